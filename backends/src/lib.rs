@@ -1,0 +1,1 @@
+//! Internal to oatmill: IR to machine code and tables, through Cranelift.

@@ -1,0 +1,3 @@
+//! The `oatmill` command.
+
+fn main() {}

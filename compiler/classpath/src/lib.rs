@@ -1,0 +1,1 @@
+//! Internal to oatmill: containers, class and DEX parsing, resolution and layout.

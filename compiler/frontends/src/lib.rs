@@ -1,0 +1,1 @@
+//! Internal to oatmill: JVM and DEX bytecode to IR.

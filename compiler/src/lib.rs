@@ -1,0 +1,1 @@
+//! Compiles a class path of JVM or DEX bytecode to native code.

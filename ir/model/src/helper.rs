@@ -1,0 +1,118 @@
+//! The runtime functions that compiled code calls.
+
+/// How a helper is called. Its first argument is always the thread.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Convention {
+    /// Like a Java method.
+    Ordinary,
+    /// Like a Java method, but it neither throws nor lets the collector run.
+    Leaf,
+    /// Every register survives, so that a slow path costs its fast path nothing. A result comes
+    /// back in the thread's `result`.
+    Preserving,
+    /// It throws and never returns. Arguments are passed as for `Preserving`.
+    Throwing,
+}
+
+/// A helper's argument or result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operand {
+    /// A value of the program.
+    Value(crate::Kind),
+    /// The address of a slot or of literal data.
+    Address,
+}
+
+/// One row of the helper table.
+#[derive(Clone, Copy, Debug)]
+pub struct HelperSignature {
+    /// The name in dumps.
+    pub name: &'static str,
+    /// How it is called.
+    pub convention: Convention,
+    /// The arguments after the thread.
+    pub params: &'static [Operand],
+    /// The result in a register.
+    pub result: Option<Operand>,
+}
+
+const INT: Operand = Operand::Value(crate::Kind::Int);
+const FLOAT: Operand = Operand::Value(crate::Kind::Float);
+const DOUBLE: Operand = Operand::Value(crate::Kind::Double);
+const REF: Operand = Operand::Value(crate::Kind::Ref);
+const SLOT: Operand = Operand::Address;
+const DATA: Operand = Operand::Address;
+
+macro_rules! helpers {
+    (@result) => { None };
+    (@result $result:ident) => { Some($result) };
+    ($($(#[$doc:meta])* $convention:ident $name:ident($($param:ident),*) $(-> $result:ident)?;)*) => {
+        /// A runtime function. The discriminant indexes the thread's `helpers`, so new ones go last.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub enum Helper { $($(#[$doc])* $name,)* }
+
+        impl Helper {
+            /// Every helper, in the order of its discriminant.
+            pub const ALL: &[Self] = &[$(Self::$name,)*];
+
+            /// How to call it.
+            pub fn signature(self) -> &'static HelperSignature {
+                const TABLE: &[HelperSignature] = &[$(HelperSignature {
+                    name: stringify!($name),
+                    convention: Convention::$convention,
+                    params: &[$($param),*],
+                    result: helpers!(@result $($result)?),
+                },)*];
+                &TABLE[self as usize]
+            }
+        }
+    };
+}
+
+helpers! {
+    /// Throws its argument, or a `NullPointerException` in place of null.
+    Throwing Throw(REF);
+    /// Throws a `NullPointerException`.
+    Throwing ThrowNullPointer();
+    /// Throws for an index and the length that it is not below.
+    Throwing ThrowBounds(INT, INT);
+    /// Throws an `ArithmeticException`.
+    Throwing ThrowDivideByZero();
+
+    /// Fills a slot's `value`: loads the class, interns the string or links the member.
+    Preserving Link(SLOT);
+    /// Like `Link`, then initialises the class, or the holder of a static field.
+    Preserving Initialize(SLOT);
+    /// Serves the thread's `requests`.
+    Preserving Suspend();
+    /// Throws unless the object is null or an instance of the slot's class.
+    Preserving CheckCast(REF, SLOT);
+    /// Answers 1 if the object is an instance of the slot's class, and 0 if not or if it is null.
+    Preserving InstanceOf(REF, SLOT);
+    /// Like `InstanceOf`, but a class that cannot be loaded has no instances and nothing is thrown.
+    Preserving Catches(REF, SLOT);
+    /// Throws unless the array, the first argument, can hold the second.
+    Preserving CheckStore(REF, REF);
+    /// Locks an object whose lock word is not zero.
+    Preserving MonitorEnter(REF);
+    /// Unlocks an object whose lock word is not the thread's `lock_id`.
+    Preserving MonitorExit(REF);
+
+    /// Links a string slot and returns its value.
+    Ordinary LoadString(SLOT) -> REF;
+    /// Links a class slot and returns the `java.lang.Class`.
+    Ordinary LoadMirror(SLOT) -> REF;
+    /// Initialises the slot's class and allocates an instance.
+    Ordinary NewObject(SLOT) -> REF;
+    /// Allocates an array of the slot's class and the given length.
+    Ordinary NewArray(SLOT, INT) -> REF;
+    /// Allocates nested arrays of the slot's class, with the lengths in an `int[]`.
+    Ordinary NewMultiArray(SLOT, REF) -> REF;
+
+    /// Copies so many bytes of literal data over an array's first elements.
+    Leaf FillArray(REF, DATA, INT);
+    /// Java's `%` on floats.
+    Leaf FloatRemainder(FLOAT, FLOAT) -> FLOAT;
+    /// Java's `%` on doubles.
+    Leaf DoubleRemainder(DOUBLE, DOUBLE) -> DOUBLE;
+}

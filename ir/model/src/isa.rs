@@ -1,0 +1,54 @@
+//! The instruction sets that oatmill compiles for.
+
+use std::fmt;
+
+/// A target instruction set, always under Linux.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[expect(missing_docs, reason = "the names are those of target triples")]
+pub enum Isa {
+    X86_64,
+    Aarch64,
+    Riscv64,
+    S390x,
+}
+
+impl Isa {
+    /// Every instruction set, in the order of its discriminant.
+    pub const ALL: [Self; 4] = [Self::X86_64, Self::Aarch64, Self::Riscv64, Self::S390x];
+
+    /// The instruction set of this process, if it is one of ours.
+    pub fn host() -> Option<Self> {
+        Self::from_name(std::env::consts::ARCH)
+    }
+
+    /// The inverse of [`Self::name`].
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|isa| isa.name() == name)
+    }
+
+    /// The first part of a target triple.
+    pub fn name(self) -> &'static str {
+        ["x86_64", "aarch64", "riscv64", "s390x"][self as usize]
+    }
+
+    /// The number of bytes that divides the address of every instruction.
+    pub fn instruction_alignment(self) -> u32 {
+        [1, 4, 2, 2][self as usize]
+    }
+
+    /// Whether the most significant byte comes first in memory.
+    pub fn is_big_endian(self) -> bool {
+        self == Self::S390x
+    }
+
+    /// Whether other processors may see two stores in the opposite order.
+    pub fn reorders_stores(self) -> bool {
+        matches!(self, Self::Aarch64 | Self::Riscv64)
+    }
+}
+
+impl fmt::Display for Isa {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}

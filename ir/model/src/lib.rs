@@ -1,0 +1,27 @@
+//! What oatmill's compiler and runtime share: value kinds, symbolic references, memory layouts,
+//! the runtime's helpers and the [`Resolver`]. `docs/abi.md` explains how they fit together.
+//!
+//! This crate is internal to oatmill and makes no promise of stability.
+
+#![forbid(unsafe_code)]
+
+mod descriptor;
+mod helper;
+mod isa;
+mod kind;
+pub mod layout;
+mod mutf8;
+mod resolver;
+mod slot;
+mod symbol;
+
+pub use descriptor::{FieldType, MethodType};
+pub use helper::{Convention, Helper, HelperSignature, Operand};
+pub use isa::Isa;
+pub use kind::{Kind, Storage};
+pub use mutf8::Mutf8;
+pub use resolver::{
+    CallKind, ClassBinding, FieldAccess, FieldBinding, MethodBinding, Resolver, Unresolving,
+};
+pub use slot::Slot;
+pub use symbol::{ClassName, FieldRef, MethodRef};

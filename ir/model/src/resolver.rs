@@ -1,0 +1,163 @@
+//! The compiler's only window onto classes.
+
+use crate::{ClassName, FieldRef, MethodRef};
+
+/// Binds symbolic references on behalf of one method.
+///
+/// `None` is never an error. It means that the reference is left to the runtime, which links it or
+/// throws when the code is reached. A resolver answers `None` for whatever would not link: a class
+/// that is missing or has a missing ancestor, a member that is absent, inaccessible or of the wrong
+/// sort, a final field written from outside.
+pub trait Resolver {
+    /// Binds a class, which may be an array class.
+    fn class(&self, name: ClassName<'_>) -> Option<ClassBinding>;
+
+    /// Binds a field for the given use.
+    fn field(&self, field: FieldRef<'_>, access: FieldAccess) -> Option<FieldBinding<'_>>;
+
+    /// Binds a call. `names_interface` is how a class file tags the reference; DEX has no such tag.
+    fn method(
+        &self,
+        method: MethodRef<'_>,
+        kind: CallKind,
+        names_interface: Option<bool>,
+    ) -> Option<MethodBinding<'_>>;
+
+    /// Whether static members of `class` can be used without an initialisation check: it is the
+    /// running method's class and that method is static or a constructor, or it is a superclass
+    /// whose initialisation is therefore under way or over, or no initialiser would run at all.
+    fn is_initialized(&self, class: ClassName<'_>) -> bool;
+
+    /// Whether every instance of `sub` is known to be an instance of `sup`.
+    fn is_subtype(&self, sub: ClassName<'_>, sup: ClassName<'_>) -> bool;
+}
+
+/// The resolver that knows no class, and so leaves everything to the runtime.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Unresolving;
+
+impl Resolver for Unresolving {
+    fn class(&self, _: ClassName<'_>) -> Option<ClassBinding> {
+        None
+    }
+
+    fn field(&self, _: FieldRef<'_>, _: FieldAccess) -> Option<FieldBinding<'_>> {
+        None
+    }
+
+    fn method(&self, _: MethodRef<'_>, _: CallKind, _: Option<bool>) -> Option<MethodBinding<'_>> {
+        None
+    }
+
+    fn is_initialized(&self, _: ClassName<'_>) -> bool {
+        false
+    }
+
+    fn is_subtype(&self, sub: ClassName<'_>, sup: ClassName<'_>) -> bool {
+        sub == sup || sup == ClassName::OBJECT
+    }
+}
+
+/// What compiled code may assume of a class.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct ClassBinding {
+    /// The number of superclasses, for a class that is neither an interface nor an array.
+    pub depth: Option<u32>,
+    /// Whether every instance has exactly this class: it is final, or an array of primitives or of
+    /// such a class.
+    pub is_exact: bool,
+    /// The size of an instance in bytes, a multiple of the object alignment. It is `None` unless
+    /// allocation is just that: for an abstract class, an interface, an array, a class with a
+    /// finalizer and `java.lang.Class`.
+    pub instance_size: Option<u32>,
+}
+
+/// The four ways to use a field.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[expect(missing_docs, reason = "the names are the instructions'")]
+pub enum FieldAccess {
+    Get,
+    Put,
+    GetStatic,
+    PutStatic,
+}
+
+impl FieldAccess {
+    /// Every access, in the order of its discriminant.
+    pub const ALL: [Self; 4] = [Self::Get, Self::Put, Self::GetStatic, Self::PutStatic];
+
+    /// The spelling in text IR and dumps.
+    pub fn name(self) -> &'static str {
+        ["get", "put", "get_static", "put_static"][self as usize]
+    }
+
+    /// Whether the field must be static.
+    pub fn is_static(self) -> bool {
+        matches!(self, Self::GetStatic | Self::PutStatic)
+    }
+
+    /// Whether the field is written.
+    pub fn is_put(self) -> bool {
+        matches!(self, Self::Put | Self::PutStatic)
+    }
+}
+
+/// Where a field lies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FieldBinding<'a> {
+    /// The class that declares it.
+    pub holder: ClassName<'a>,
+    /// Bytes from the start of the object or, for a static field, of the holder's class record.
+    pub offset: u32,
+    /// Whether each access must happen, and in order. Besides `volatile` fields, this holds for
+    /// those that the runtime changes behind the code's back: `Reference.referent`, and `System.in`,
+    /// `out` and `err`.
+    pub is_volatile: bool,
+}
+
+/// The instruction that makes a call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum CallKind {
+    /// No receiver.
+    Static,
+    /// The JVM's `invokespecial` and DEX's `invoke-direct`.
+    Special,
+    /// DEX's `invoke-super`.
+    Super,
+    /// Dispatched on the receiver's class.
+    Virtual,
+    /// Dispatched on a receiver that must implement the named interface.
+    Interface,
+}
+
+impl CallKind {
+    /// Every kind, in the order of its discriminant.
+    pub const ALL: [Self; 5] =
+        [Self::Static, Self::Special, Self::Super, Self::Virtual, Self::Interface];
+
+    /// The spelling in text IR and dumps.
+    pub fn name(self) -> &'static str {
+        ["static", "special", "super", "virtual", "interface"][self as usize]
+    }
+
+    /// Whether the first argument is a receiver.
+    pub fn has_receiver(self) -> bool {
+        self != Self::Static
+    }
+
+    /// Whether the receiver's class chooses the callee.
+    pub fn is_dispatched(self) -> bool {
+        matches!(self, Self::Virtual | Self::Interface)
+    }
+}
+
+/// How a call reaches its callee.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum MethodBinding<'a> {
+    /// Only one method can be meant: the one of that name and type that this class declares.
+    Direct(ClassName<'a>),
+    /// Through this entry of the receiver's vtable.
+    Vtable(u32),
+    /// Through the receiver's dispatch cache, which also proves that it implements the interface.
+    Interface,
+}

@@ -1,0 +1,1 @@
+//! Internal to oatmill: the arena IR, its text form, verifier and analyses.

@@ -1,0 +1,1 @@
+//! Internal to oatmill: the passes from IR to IR.

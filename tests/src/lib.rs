@@ -1,0 +1,1 @@
+//! File tests, programs, real corpora and benchmarks of oatmill.

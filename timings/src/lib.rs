@@ -1,0 +1,1 @@
+//! Timing splits for a compiler's stages, and their cumulative breakdown.
