@@ -1,1 +1,15 @@
-//! Internal to oatmill: containers, class and DEX parsing, resolution and layout.
+//! Containers, class-file and DEX parsing, one class model, resolution and layout.
+//!
+//! This crate is internal to oatmill and makes no promise of stability.
+
+mod class;
+pub mod classfile;
+pub mod dex;
+mod lambda;
+mod reader;
+
+pub use class::{
+    AccessFlags, Bootstrap, CallSite, Class, Code, Constant, Constants, Field, HandleKind, Member,
+    Method, MethodHandle, Target,
+};
+pub use reader::FormatError;

@@ -1,0 +1,236 @@
+//! One model of a class, whichever format it came from.
+//!
+//! A [`Class`] shares its file's bytes and keeps offsets into them, so it has no lifetime and
+//! copies no text. Parsing checks the class's own names and members. Code, and the constants that
+//! only code uses, are checked when they are asked for, so that a bad method spoils only itself.
+
+mod constant;
+mod flags;
+mod member;
+pub(crate) mod names;
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+pub use constant::{Bootstrap, CallSite, Constant, HandleKind, MethodHandle, Target};
+pub use flags::AccessFlags;
+pub use member::{Code, Field, Member, Method};
+pub(crate) use member::{Descriptor, MemberInfo, Members, Signature};
+use oatmill_model::{ClassName, MethodType, Mutf8};
+
+use crate::classfile::{Attributes, ConstantPool};
+use crate::dex::DexFile;
+use crate::reader::{Result, Span, ensure};
+
+/// The tables that a class's code indexes.
+#[derive(Debug)]
+pub enum Constants {
+    /// A class file's own.
+    Jvm(ConstantPool),
+    /// Those that all classes of a DEX file share.
+    Dex(Arc<DexFile>),
+}
+
+impl Constants {
+    fn text(&self, span: Span) -> Mutf8<'_> {
+        Mutf8(span.of(match self {
+            Self::Jvm(pool) => pool.bytes(),
+            Self::Dex(file) => file.bytes(),
+        }))
+    }
+}
+
+/// What a parser records of a class besides its members.
+#[derive(Debug, Default)]
+pub(crate) struct Header {
+    pub(crate) flags: AccessFlags,
+    pub(crate) name: Span,
+    pub(crate) superclass: Option<Span>,
+    pub(crate) interfaces: Vec<Span>,
+    pub(crate) source_file: Option<Span>,
+    pub(crate) nest_host: Option<Span>,
+    pub(crate) nest_members: Vec<Span>,
+    pub(crate) permitted_subclasses: Option<Vec<Span>>,
+    /// The file offset of its attributes or, in DEX, of its annotations directory.
+    pub(crate) details: u32,
+}
+
+/// A parsed class or interface. It knows no other class but by name.
+pub struct Class {
+    constants: Constants,
+    header: Header,
+    fields: Members,
+    methods: Members,
+    hidden: OnceLock<Box<[Arc<Class>]>>,
+}
+
+impl Class {
+    pub(crate) fn new(
+        constants: Constants,
+        header: Header,
+        fields: Vec<MemberInfo>,
+        methods: Vec<MemberInfo>,
+    ) -> Result<Self> {
+        let fields = Members::new(fields, &constants)?;
+        let methods = Members::new(methods, &constants)?;
+        let class = Self { constants, header, fields, methods, hidden: OnceLock::new() };
+        class.check()?;
+        Ok(class)
+    }
+
+    /// The rules that both formats share and that later stages rely on.
+    fn check(&self) -> Result<()> {
+        for name in self.interfaces().chain(self.superclass()).chain([self.name()]) {
+            ensure!(name.component().is_none(), "the array class {name} is in the hierarchy");
+        }
+        ensure!(
+            self.superclass().is_some() != (self.name() == ClassName::OBJECT)
+                || self.flags().contains(AccessFlags::MODULE),
+            "java.lang.Object, and no other class, must lack a superclass"
+        );
+        for field in self.fields().filter(|_| self.is_interface()) {
+            ensure!(field.is_static(), "an interface has the instance field {}", field.name());
+        }
+        for method in self.methods() {
+            let (name, flags) = (method.name(), method.flags());
+            let needs_code = !flags.intersects(AccessFlags::ABSTRACT | AccessFlags::NATIVE);
+            ensure!(method.has_code() || !needs_code, "method {name} has no code");
+            ensure!(needs_code || !method.has_code(), "abstract or native method {name} has code");
+            ensure!(name != "<init>" || !method.is_static(), "a constructor is static");
+        }
+        Ok(())
+    }
+
+    /// Its name.
+    pub fn name(&self) -> ClassName<'_> {
+        self.name_at(&self.header.name)
+    }
+
+    /// Its flags.
+    pub fn flags(&self) -> AccessFlags {
+        self.header.flags
+    }
+
+    /// Whether it is an interface.
+    pub fn is_interface(&self) -> bool {
+        self.flags().contains(AccessFlags::INTERFACE)
+    }
+
+    /// The direct superclass, which only `java.lang.Object` lacks.
+    pub fn superclass(&self) -> Option<ClassName<'_>> {
+        self.header.superclass.as_ref().map(|span| self.name_at(span))
+    }
+
+    /// The direct superinterfaces.
+    pub fn interfaces(&self) -> impl ExactSizeIterator<Item = ClassName<'_>> + Clone {
+        self.names_at(&self.header.interfaces)
+    }
+
+    /// The tables that its code indexes, which also know the format's version.
+    pub fn constants(&self) -> &Constants {
+        &self.constants
+    }
+
+    /// The fields that it declares, in the file's order.
+    pub fn fields(&self) -> impl ExactSizeIterator<Item = Field<'_>> + Clone {
+        self.fields.iter(self).map(Field)
+    }
+
+    /// The methods that it declares, in the file's order.
+    pub fn methods(&self) -> impl ExactSizeIterator<Item = Method<'_>> + Clone {
+        self.methods.iter(self).map(Method)
+    }
+
+    /// The method with this [index](Member::index), which must be one of this class's.
+    pub fn method(&self, index: u32) -> Method<'_> {
+        Method(self.methods.get(self, index))
+    }
+
+    /// The method of this name and type that it declares.
+    pub fn find_method(&self, name: Mutf8<'_>, ty: MethodType<'_>) -> Option<Method<'_>> {
+        self.declared_method(Signature::new(name, ty.text()))
+    }
+
+    pub(crate) fn declared_method(&self, signature: Signature<'_>) -> Option<Method<'_>> {
+        self.methods.find(self, signature).map(Method)
+    }
+
+    /// The name of the file that it was compiled from.
+    pub fn source_file(&self) -> Option<Mutf8<'_>> {
+        self.header.source_file.map(|span| self.constants.text(span))
+    }
+
+    /// The class whose nest it claims to be in.
+    pub fn nest_host(&self) -> Option<ClassName<'_>> {
+        self.header.nest_host.as_ref().map(|span| self.name_at(span))
+    }
+
+    /// The classes that it admits to its nest.
+    pub fn nest_members(&self) -> impl Iterator<Item = ClassName<'_>> {
+        self.names_at(&self.header.nest_members)
+    }
+
+    /// The only classes that may extend it, if it is sealed.
+    pub fn permitted_subclasses(&self) -> Option<impl Iterator<Item = ClassName<'_>>> {
+        self.header.permitted_subclasses.as_deref().map(|spans| self.names_at(spans))
+    }
+
+    /// Its attributes. A DEX class has none.
+    pub fn attributes(&self) -> Attributes<'_> {
+        self.attributes_at(self.header.details)
+    }
+
+    /// The offset in [`DexFile::bytes`] of a DEX class's annotations directory.
+    pub fn dex_annotations(&self) -> Option<u32> {
+        let offset = self.header.details;
+        (matches!(self.constants, Constants::Dex(_)) && offset != 0).then_some(offset)
+    }
+
+    /// The classes that stand for its lambda sites, in the order of their numbers.
+    ///
+    /// They are made on first use. One that would pass a limit of the class-file format is left
+    /// out, and its site must then link at run time.
+    pub fn hidden_classes(&self) -> &[Arc<Class>] {
+        self.hidden.get_or_init(|| {
+            let files = crate::lambda::class_files(self).into_iter();
+            let mut classes: Box<[_]> = files.flat_map(Self::parse).map(Arc::new).collect();
+            classes.sort_by(|a, b| numeric_order(a.name()).cmp(&numeric_order(b.name())));
+            classes
+        })
+    }
+
+    /// The place of the class of this name among the [hidden ones](Self::hidden_classes).
+    pub fn hidden_class_index(&self, name: ClassName<'_>) -> Option<usize> {
+        let order = numeric_order(name);
+        self.hidden_classes().binary_search_by(|class| numeric_order(class.name()).cmp(&order)).ok()
+    }
+
+    fn attributes_at(&self, offset: u32) -> Attributes<'_> {
+        match &self.constants {
+            Constants::Jvm(pool) => Attributes::at(pool, offset),
+            Constants::Dex(_) => Attributes::default(),
+        }
+    }
+
+    fn name_at(&self, span: &Span) -> ClassName<'_> {
+        ClassName(self.constants.text(*span))
+    }
+
+    fn names_at<'a>(
+        &'a self,
+        spans: &'a [Span],
+    ) -> impl ExactSizeIterator<Item = ClassName<'a>> + Clone {
+        spans.iter().map(|span| self.name_at(span))
+    }
+}
+
+/// Orders names that differ only in a final number by that number.
+fn numeric_order(name: ClassName<'_>) -> (usize, ClassName<'_>) {
+    (name.bytes().len(), name)
+}
+
+impl fmt::Debug for Class {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "class {}", self.name())
+    }
+}

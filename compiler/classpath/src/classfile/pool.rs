@@ -1,0 +1,234 @@
+//! The constant pool (JVMS 4.4).
+
+use std::fmt;
+
+use bytes::Bytes;
+use oatmill_model::{ClassName, FieldRef, MethodRef, MethodType, Mutf8};
+
+use crate::class::names;
+use crate::reader::{Reader, Result, ensure, malformed};
+use crate::{Bootstrap, CallSite, Constant, HandleKind, MethodHandle, Target};
+
+const UTF8: u8 = 1;
+const INTEGER: u8 = 3;
+const FLOAT: u8 = 4;
+const LONG: u8 = 5;
+const DOUBLE: u8 = 6;
+const CLASS: u8 = 7;
+const STRING: u8 = 8;
+const FIELD: u8 = 9;
+const METHOD: u8 = 10;
+const INTERFACE_METHOD: u8 = 11;
+const NAME_AND_TYPE: u8 = 12;
+const METHOD_HANDLE: u8 = 15;
+const METHOD_TYPE: u8 = 16;
+const DYNAMIC: u8 = 17;
+const INVOKE_DYNAMIC: u8 = 18;
+const MODULE: u8 = 19;
+const PACKAGE: u8 = 20;
+
+/// A class file's constants. Each accessor checks the index and all that the entry refers to.
+pub struct ConstantPool {
+    bytes: Bytes,
+    version: u16,
+    /// Each entry's file offset, or zero for an index that names none.
+    entries: Box<[u32]>,
+    /// Each bootstrap method's file offset.
+    pub(super) bootstraps: Box<[u32]>,
+}
+
+impl ConstantPool {
+    /// Indexes the pool that `reader`, a cursor in `bytes`, is at.
+    pub(super) fn parse(bytes: &Bytes, version: u16, reader: &mut Reader<'_>) -> Result<Self> {
+        let mut entries = vec![0; reader.be16()?.into()];
+        let mut index = 1;
+        while index < entries.len() {
+            entries[index] = (bytes.len() - reader.rest().len()) as u32;
+            let tag = reader.u8()?;
+            let (size, since) = match tag {
+                UTF8 => (reader.be16()?.into(), 0),
+                CLASS | STRING => (2, 0),
+                INTEGER | FLOAT | FIELD | METHOD | INTERFACE_METHOD | NAME_AND_TYPE => (4, 0),
+                LONG | DOUBLE => (8, 0),
+                METHOD_TYPE => (2, 51),
+                METHOD_HANDLE => (3, 51),
+                INVOKE_DYNAMIC => (4, 51),
+                MODULE | PACKAGE => (2, 53),
+                DYNAMIC => (4, 55),
+                _ => return Err(malformed!("constant {index} has the unknown tag {tag}")),
+            };
+            ensure!(version >= since, "constant {index} needs class version {since}");
+            let body = reader.take(size)?;
+            ensure!(tag != UTF8 || Mutf8(body).is_valid(), "constant {index} is not valid text");
+            index += if matches!(tag, LONG | DOUBLE) { 2 } else { 1 };
+        }
+        ensure!(index == entries.len(), "the constant pool's count is wrong");
+        Ok(Self { bytes: bytes.clone(), version, entries: entries.into(), bootstraps: [].into() })
+    }
+
+    /// The whole class file.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// The class file's major version.
+    pub fn version(&self) -> u16 {
+        self.version
+    }
+
+    /// The indices of the `CONSTANT_InvokeDynamic` entries, in order.
+    pub fn call_site_indices(&self) -> impl Iterator<Item = u16> {
+        let is_site = |&index: &u16| self.tagged(index).is_some_and(|e| e.0 == INVOKE_DYNAMIC);
+        (0..self.entries.len() as u16).filter(is_site)
+    }
+
+    /// A `CONSTANT_Utf8`.
+    pub fn utf8(&self, index: u16) -> Result<Mutf8<'_>> {
+        let mut entry = self.entry(index, UTF8, "text")?;
+        let length = entry.be16()?;
+        entry.take(length.into()).map(Mutf8)
+    }
+
+    /// A `CONSTANT_Class`, which may name an array class.
+    pub fn class(&self, index: u16) -> Result<ClassName<'_>> {
+        names::class(self.utf8(self.entry(index, CLASS, "a class")?.be16()?)?)
+    }
+
+    /// The name in a `CONSTANT_Module`.
+    pub fn module(&self, index: u16) -> Result<Mutf8<'_>> {
+        self.utf8(self.entry(index, MODULE, "a module")?.be16()?)
+    }
+
+    /// The name in a `CONSTANT_Package`.
+    pub fn package(&self, index: u16) -> Result<Mutf8<'_>> {
+        self.utf8(self.entry(index, PACKAGE, "a package")?.be16()?)
+    }
+
+    /// A `CONSTANT_Fieldref`.
+    pub fn field(&self, index: u16) -> Result<FieldRef<'_>> {
+        let mut entry = self.entry(index, FIELD, "a field")?;
+        let class = self.class(entry.be16()?)?;
+        let (name, ty) = self.name_and_type(entry.be16()?)?;
+        Ok(FieldRef { class, name: names::field(name)?, ty: names::field_type(ty)? })
+    }
+
+    /// A `CONSTANT_Methodref` or, with `true`, a `CONSTANT_InterfaceMethodref`.
+    pub fn method(&self, index: u16) -> Result<(MethodRef<'_>, bool)> {
+        let Some((tag @ (METHOD | INTERFACE_METHOD), mut entry)) = self.tagged(index) else {
+            return Err(malformed!("constant {index} is not a method"));
+        };
+        let class = self.class(entry.be16()?)?;
+        let (name, ty) = self.method_name_and_type(entry.be16()?)?;
+        Ok((MethodRef { class, name, ty }, tag == INTERFACE_METHOD))
+    }
+
+    /// A `CONSTANT_MethodHandle`.
+    pub fn method_handle(&self, index: u16) -> Result<MethodHandle<'_>> {
+        use HandleKind::*;
+        const KINDS: [HandleKind; 9] = [
+            GetField,
+            GetStatic,
+            PutField,
+            PutStatic,
+            InvokeVirtual,
+            InvokeStatic,
+            InvokeSpecial,
+            NewInvokeSpecial,
+            InvokeInterface,
+        ];
+        let mut entry = self.entry(index, METHOD_HANDLE, "a method handle")?;
+        let (number, member) = (entry.u8()?, entry.be16()?);
+        let kind = KINDS.into_iter().find(|&kind| kind as u8 == number);
+        let kind = kind.ok_or_else(|| malformed!("method handle {index} has kind {number}"))?;
+        if kind.is_field() {
+            return MethodHandle::new(kind, Target::Field(self.field(member)?));
+        }
+        let (method, names_interface) = self.method(member)?;
+        let fits = match kind {
+            InvokeStatic | InvokeSpecial => !names_interface || self.version >= 52,
+            _ => names_interface == (kind == InvokeInterface),
+        };
+        ensure!(fits, "method handle {index} names the wrong sort of method");
+        MethodHandle::new(kind, Target::Method(method, Some(names_interface)))
+    }
+
+    /// Any entry that `ldc` or `ldc2_w` can load.
+    pub fn constant(&self, index: u16) -> Result<Constant<'_>> {
+        let (tag, mut entry) = self.tagged(index).unwrap_or_default();
+        Ok(match tag {
+            INTEGER => Constant::Int(i32::from_be_bytes(entry.array()?)),
+            LONG => Constant::Long(i64::from_be_bytes(entry.array()?)),
+            FLOAT => Constant::Float(entry.be32()?),
+            DOUBLE => Constant::Double(u64::from_be_bytes(entry.array()?)),
+            STRING => Constant::String(self.utf8(entry.be16()?)?),
+            CLASS => Constant::Class(self.class(index)?),
+            METHOD_TYPE => Constant::MethodType(names::method_type(self.utf8(entry.be16()?)?)?),
+            METHOD_HANDLE => Constant::MethodHandle(self.method_handle(index)?),
+            DYNAMIC => {
+                let bootstrap = entry.be16()?;
+                self.bootstrap_entry(bootstrap)?;
+                let (name, ty) = self.name_and_type(entry.be16()?)?;
+                let (name, ty) = (names::field(name)?, names::field_type(ty)?);
+                Constant::Dynamic { bootstrap, name, ty }
+            }
+            _ => return Err(malformed!("constant {index} cannot be loaded")),
+        })
+    }
+
+    /// A `CONSTANT_InvokeDynamic`.
+    pub fn call_site(&self, index: u16) -> Result<CallSite<'_>> {
+        let mut entry = self.entry(index, INVOKE_DYNAMIC, "a call site")?;
+        let bootstrap = self.bootstrap(entry.be16()?)?;
+        let (name, ty) = self.method_name_and_type(entry.be16()?)?;
+        ensure!(name != "<init>", "call site {index} is named as a constructor");
+        Ok(CallSite { bootstrap, name, ty })
+    }
+
+    /// An entry of the `BootstrapMethods` attribute.
+    pub fn bootstrap(&self, index: u16) -> Result<Bootstrap<'_>> {
+        let mut entry = self.bootstrap_entry(index)?;
+        let handle = self.method_handle(entry.be16()?)?;
+        let arguments = (0..entry.be16()?).map(|_| self.constant(entry.be16()?));
+        Ok(Bootstrap { handle, arguments: arguments.collect::<Result<_>>()? })
+    }
+
+    /// The constant whose index is at this file offset.
+    pub(crate) fn constant_at(&self, offset: u32) -> Result<Constant<'_>> {
+        self.constant(Reader::at(&self.bytes, offset)?.be16()?)
+    }
+
+    fn bootstrap_entry(&self, index: u16) -> Result<Reader<'_>> {
+        let offset = self.bootstraps.get(usize::from(index));
+        Reader::at(&self.bytes, *offset.ok_or_else(|| malformed!("no bootstrap method {index}"))?)
+    }
+
+    fn name_and_type(&self, index: u16) -> Result<(Mutf8<'_>, Mutf8<'_>)> {
+        let mut entry = self.entry(index, NAME_AND_TYPE, "a name and type")?;
+        Ok((self.utf8(entry.be16()?)?, self.utf8(entry.be16()?)?))
+    }
+
+    fn method_name_and_type(&self, index: u16) -> Result<(Mutf8<'_>, MethodType<'_>)> {
+        let (name, ty) = self.name_and_type(index)?;
+        let (name, ty) = (names::method(name)?, names::method_type(ty)?);
+        let is_callable = name != "<clinit>" && (name != "<init>" || ty.result().is_none());
+        ensure!(is_callable, "{name}{ty} cannot be called");
+        Ok((name, ty))
+    }
+
+    fn tagged(&self, index: u16) -> Option<(u8, Reader<'_>)> {
+        let offset = *self.entries.get(usize::from(index)).filter(|&&offset| offset != 0)?;
+        let (&tag, body) = self.bytes[offset as usize..].split_first()?;
+        Some((tag, Reader::new(body)))
+    }
+
+    fn entry(&self, index: u16, expected: u8, what: &str) -> Result<Reader<'_>> {
+        let entry = self.tagged(index).filter(|&(tag, _)| tag == expected);
+        entry.map(|(_, body)| body).ok_or_else(|| malformed!("constant {index} is not {what}"))
+    }
+}
+
+impl fmt::Debug for ConstantPool {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "a pool of {} constants", self.entries.len())
+    }
+}
