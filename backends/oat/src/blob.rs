@@ -1,78 +1,178 @@
 //! One compiled method, before it has an address.
 
-use oatmill_model::{Helper, Slot};
+use oatmill_model::{Helper, Isa, MethodRef, Mutf8};
 
-/// A place in the code that `Link` must complete.
+use crate::packing::{Directory, Row, Schema, Table};
+use crate::schema::{BlobMethodRow, BlobSchema, BlobStringRow, RelocationRow, SlotRow};
+use crate::{Form, MethodTables, Relocation, Target, slot};
+
+const WELL_FORMED: &str = "a blob is as its builder made it";
+
+/// A method's code, tables and symbolic relocations, in one allocation. It holds no number that
+/// depends on another method. [`BlobBuilder`](crate::BlobBuilder) makes it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Blob {
+    /// Each [`Part`] in turn.
+    pub(crate) bytes: Box<[u8]>,
+    pub(crate) part_ends: [u32; Part::COUNT],
+    pub(crate) code_size: u32,
+    pub(crate) tables_hash: u32,
+    /// The hash of the body, if it has no site and so may be shared with other methods.
+    pub(crate) shareable_hash: Option<u32>,
+    pub(crate) alignment: u16,
+    pub(crate) isa: Isa,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Part {
+    /// Code, then literal data.
+    Body,
+    Tables,
+    Symbols,
+    Slots,
+    Strings,
+}
+
+impl Part {
+    pub(crate) const COUNT: usize = Self::Strings as usize + 1;
+}
+
+/// The variants of [`Target`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Relocation<'a> {
-    /// Bytes from the start of the code to the field or instruction that `form` names.
-    pub offset: u32,
-    /// How the address is encoded.
-    pub form: Form,
-    /// Whose address it is.
-    pub target: Target<'a>,
+pub(crate) enum TargetKind {
+    Slot,
+    Thunk,
+    Method,
+    Helper,
+    Literal,
 }
 
-/// The encodings of an address. All are relative to the code, which can thus be mapped anywhere.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Form {
-    /// A 32-bit field that counts bytes from its own end.
-    X86Relative,
-    /// A `b` or `bl`.
-    Aarch64Branch,
-    /// An `adrp` and the `add` after it.
-    Aarch64PagePair,
-    /// An `auipc` and the uncompressed `jalr` or `addi` after it.
-    RiscvPair,
-    /// A 32-bit field that counts halfwords from the start of its instruction, two bytes earlier.
-    S390xRelative,
+impl RelocationRow {
+    pub(crate) fn form(self) -> Form {
+        Form::ALL[self.form as usize]
+    }
+
+    pub(crate) fn target(self) -> TargetKind {
+        use TargetKind::*;
+        [Slot, Thunk, Method, Helper, Literal][self.target as usize]
+    }
 }
 
-/// What a relocation refers to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Target<'a> {
-    /// The slot itself.
-    Slot(Slot<'a>),
-    /// A thunk that calls the method record in the `state` of this method or dynamic slot.
-    Thunk(Slot<'a>),
-    /// The code of this slot's method, which is bound and needs no initialisation check. Where the
-    /// file does not hold that code, it is the `Thunk`.
-    Method(Slot<'a>),
-    /// A thunk that jumps to the helper.
-    Helper(Helper),
-    /// The blob's own literal data, so many bytes from the start of its code.
-    Literal(u32),
+impl Blob {
+    /// The instruction set of the code.
+    pub fn isa(&self) -> Isa {
+        self.isa
+    }
+
+    /// The method that was compiled.
+    pub fn method(&self) -> MethodRef<'_> {
+        let row = self.symbols().method();
+        slot::method_ref([row.class, row.name, row.ty], |number| {
+            self.symbols().strings().nth(number as usize - 1).map(|(bytes, _)| Mutf8(bytes))
+        })
+        .expect(WELL_FORMED)
+    }
+
+    /// The size of the method's bytecode in bytes.
+    pub fn bytecode_size(&self) -> u32 {
+        self.symbols().method().bytecode_size
+    }
+
+    /// The machine code, not yet relocated.
+    pub fn code(&self) -> &[u8] {
+        &self.bytes[..self.code_size as usize]
+    }
+
+    /// The code and the literal data after it.
+    pub fn body(&self) -> &[u8] {
+        self.part(Part::Body)
+    }
+
+    /// The number of bytes that must divide the body's address.
+    pub fn alignment(&self) -> u32 {
+        self.alignment.into()
+    }
+
+    /// The frame, pc table and GC map.
+    pub fn tables(&self) -> MethodTables<'_> {
+        MethodTables::parse(self.isa, self.part(Part::Tables)).expect(WELL_FORMED)
+    }
+
+    /// The relocations, in the order in which they were given.
+    pub fn relocations(&self) -> impl Iterator<Item = Relocation<'_>> {
+        let (symbols, slots) = (self.symbols(), self.slots());
+        let strings: Vec<_> = symbols.strings().map(|(bytes, _)| Mutf8(bytes)).collect();
+        symbols.relocations().rows().map(move |row| {
+            let string = |number: u32| strings.get(number as usize - 1).copied();
+            let slot =
+                || slots.get(row.operand).and_then(|row| row.decode(string)).expect(WELL_FORMED);
+            let target = match row.target() {
+                TargetKind::Slot => Target::Slot(slot()),
+                TargetKind::Thunk => Target::Thunk(slot()),
+                TargetKind::Method => Target::Method(slot()),
+                TargetKind::Helper => Target::Helper(Helper::ALL[row.operand as usize]),
+                TargetKind::Literal => Target::Literal(row.operand),
+            };
+            Relocation { offset: row.offset, form: row.form(), target }
+        })
+    }
+
+    /// The bytes of memory that the blob holds.
+    pub fn memory_size(&self) -> usize {
+        size_of::<Self>() + self.bytes.len()
+    }
+
+    pub(crate) fn part(&self, part: Part) -> &[u8] {
+        &self.onward(part)[..(self.part_ends[part as usize] - self.part_start(part)) as usize]
+    }
+
+    pub(crate) fn symbols(&self) -> Symbols<'_> {
+        Symbols { blob: self, directory: self.directory(Part::Symbols) }
+    }
+
+    pub(crate) fn slots(&self) -> Table<'_, SlotRow> {
+        self.directory(Part::Slots).table(self.onward(Part::Slots))
+    }
+
+    fn directory<S: Schema>(&self, part: Part) -> Directory<S> {
+        Directory::parse(self.onward(part)).expect(WELL_FORMED)
+    }
+
+    /// A part and all after it, since bits are read fastest where eight bytes remain.
+    fn onward(&self, part: Part) -> &[u8] {
+        &self.bytes[self.part_start(part) as usize..]
+    }
+
+    fn part_start(&self, part: Part) -> u32 {
+        (part as usize).checked_sub(1).map_or(0, |previous| self.part_ends[previous])
+    }
 }
 
-/// A point at which the runtime may find a frame stopped.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Site {
-    /// The offset of the return address, or of the instruction that faults.
-    pub native_pc: u32,
-    /// Why the frame is stopped there.
-    pub kind: SiteKind,
-    /// The offset of the bytecode instruction: in bytes for a class file, in code units for DEX.
-    pub bytecode_pc: u32,
-    /// The offset at which to resume if the call throws.
-    pub handler: Option<u32>,
+/// A blob's name and relocations, in its own numbering.
+#[derive(Clone, Copy)]
+pub(crate) struct Symbols<'a> {
+    blob: &'a Blob,
+    directory: Directory<BlobSchema>,
 }
 
-/// Why a frame is stopped at a [`Site`]. A fault and a return address may share an offset.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum SiteKind {
-    /// It made a call.
-    Call,
-    /// It faulted on a null reference. Such a site has no handler and no roots.
-    NullFault,
-    /// It trapped on a zero divisor. Such a site has no handler and no roots.
-    ZeroFault,
-}
+impl<'a> Symbols<'a> {
+    pub(crate) fn method(&self) -> BlobMethodRow {
+        self.table().get(0).expect(WELL_FORMED)
+    }
 
-/// The shape of a method's stack frame.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Frame {
-    /// Bytes from the stack pointer, once the prologue has run, up to the frame pointer.
-    pub size: u32,
-    /// Bytes from that stack pointer to root 0. Root `n` lies `4 * n` bytes further up.
-    pub roots_offset: u32,
+    pub(crate) fn relocations(&self) -> Table<'a, RelocationRow> {
+        self.table()
+    }
+
+    /// Each string and its hash, from number 1.
+    pub(crate) fn strings(&self) -> impl Iterator<Item = (&'a [u8], u32)> + use<'a> {
+        let mut rest = self.blob.part(Part::Strings);
+        self.table().rows().map(move |row: BlobStringRow| {
+            (rest.split_off(..row.length as usize).expect(WELL_FORMED), row.hash)
+        })
+    }
+
+    fn table<R: Row<Schema = BlobSchema>>(&self) -> Table<'a, R> {
+        self.directory.table(self.blob.onward(Part::Symbols))
+    }
 }

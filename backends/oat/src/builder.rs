@@ -1,0 +1,205 @@
+//! Packages the output of a back end as a [`Blob`].
+
+use std::iter::once;
+
+use oatmill_model::{Isa, MethodRef, Slot};
+
+use crate::blob::{Part, TargetKind};
+use crate::interner::{Interner, hash};
+use crate::packing::GroupWriter;
+use crate::schema::{
+    BlobMethodRow, BlobSchema, BlobStringRow, FileSchema, FrameRow, MethodSchema, RelocationRow,
+    RootWordRow, SiteRootsRow, SiteRow, SlotRow,
+};
+use crate::{Blob, Frame, Relocation, Site, Target};
+
+/// The largest alignment that code or literal data may ask for.
+pub const MAX_ALIGNMENT: u32 = 256;
+
+/// Makes blobs one after another in the same scratch memory; a worker keeps one.
+///
+/// A method takes [`start`](Self::start), any [`literal`](Self::literal) and
+/// [`relocations`](Self::relocations), at most one [`pc_table`](Self::pc_table) with at most one
+/// [`gc_map`](Self::gc_map) after it, and [`finish`](Self::finish). A step panics if its arguments
+/// break its rules, which is a fault of the back end. The next `start` recovers.
+#[derive(Debug)]
+pub struct BlobBuilder {
+    isa: Isa,
+    body: Vec<u8>,
+    code_size: u32,
+    alignment: u32,
+    site_count: usize,
+    tables: GroupWriter<MethodSchema>,
+    masks: Interner<RootWordRow>,
+    mask: Vec<RootWordRow>,
+    site_roots: Vec<SiteRootsRow>,
+    relocations: Vec<RelocationRow>,
+    slots: Vec<SlotRow>,
+    strings: Interner<u8>,
+    packed_symbols: GroupWriter<BlobSchema>,
+    packed_slots: GroupWriter<FileSchema>,
+}
+
+impl BlobBuilder {
+    /// A builder of blobs for this instruction set.
+    pub fn new(isa: Isa) -> Self {
+        Self {
+            isa,
+            body: Vec::new(),
+            code_size: 0,
+            alignment: 1,
+            site_count: 0,
+            tables: GroupWriter::new(),
+            masks: Interner::default(),
+            mask: Vec::new(),
+            site_roots: Vec::new(),
+            relocations: Vec::new(),
+            slots: Vec::new(),
+            strings: Interner::default(),
+            packed_symbols: GroupWriter::new(),
+            packed_slots: GroupWriter::new(),
+        }
+    }
+
+    /// Begins a method. The code is not empty, and `alignment` is a power of two.
+    pub fn start(&mut self, code: &[u8], alignment: u32, frame: Frame) {
+        assert!(!code.is_empty(), "a method has no code");
+        self.body.clear();
+        self.relocations.clear();
+        self.slots.clear();
+        self.strings.clear();
+        self.tables.restart();
+        (self.alignment, self.site_count) = (self.isa.instruction_alignment(), 0);
+
+        self.literal(code, alignment);
+        self.code_size = offset(self.body.len());
+        self.tables.table(once(FrameRow { size: frame.size, roots_offset: frame.roots_offset }));
+    }
+
+    /// Appends data after the code, and returns its offset for a [`Target::Literal`].
+    pub fn literal(&mut self, data: &[u8], alignment: u32) -> u32 {
+        assert!(alignment.is_power_of_two() && alignment <= MAX_ALIGNMENT, "alignment {alignment}");
+        self.alignment = self.alignment.max(alignment);
+        // s390x can address only halfwords.
+        let alignment = alignment.max(self.isa.instruction_alignment());
+        let start = self.body.len().next_multiple_of(alignment as usize);
+        self.body.resize(start, 0);
+        self.body.extend_from_slice(data);
+        offset(start)
+    }
+
+    /// Adds relocations, which lie within the code.
+    pub fn relocations<'a>(&mut self, relocations: impl IntoIterator<Item = Relocation<'a>>) {
+        for Relocation { offset, form, target } in relocations {
+            assert!(
+                offset + form.size() <= self.code_size,
+                "{form:?} at {offset} is past the code"
+            );
+            let (target, operand) = match target {
+                Target::Slot(slot) => (TargetKind::Slot, self.slot(slot)),
+                Target::Thunk(slot @ (Slot::Method { .. } | Slot::Dynamic { .. })) => {
+                    (TargetKind::Thunk, self.slot(slot))
+                }
+                Target::Method(slot @ Slot::Method { .. }) => (TargetKind::Method, self.slot(slot)),
+                Target::Thunk(slot) | Target::Method(slot) => panic!("{slot:?} cannot be called"),
+                Target::Helper(helper) => (TargetKind::Helper, helper as u32),
+                Target::Literal(offset) => (TargetKind::Literal, offset),
+            };
+            let (form, target) = (form as u32, target as u32);
+            self.relocations.push(RelocationRow { offset, form, target, operand });
+        }
+    }
+
+    fn slot(&mut self, slot: Slot<'_>) -> u32 {
+        self.slots.push(SlotRow::encode(slot, |text| self.strings.intern(text)));
+        self.slots.len() as u32 - 1
+    }
+
+    /// Packs the sites, which strictly ascend by native pc and then by kind.
+    pub fn pc_table(&mut self, sites: &[Site]) {
+        let key = |site: &Site| (site.native_pc, site.kind);
+        assert!(sites.is_sorted_by(|a, b| key(a) < key(b)), "sites are out of order");
+        let (unit, code_size) = (self.isa.instruction_alignment(), self.code_size);
+        let pack = |pc: u32| {
+            assert!(pc & (unit - 1) == 0 && pc <= code_size, "no instruction is at {pc}");
+            pc >> unit.trailing_zeros()
+        };
+        self.site_count = sites.len();
+        self.tables.table(sites.iter().map(|site| SiteRow {
+            native_pc: pack(site.native_pc),
+            kind: site.kind as u32,
+            bytecode_pc: site.bytecode_pc,
+            handler: site.handler.map_or(0, |pc| pack(pc) + 1),
+        }));
+    }
+
+    /// Packs the ascending indexes of the live roots, given for each site of the pc table in turn.
+    pub fn gc_map<'a>(&mut self, roots_by_site: impl IntoIterator<Item = &'a [u32]>) {
+        self.masks.clear();
+        self.site_roots.clear();
+        for roots in roots_by_site {
+            let first_word = if roots.is_empty() { 0 } else { self.intern_mask(roots) + 1 };
+            self.site_roots.push(SiteRootsRow { first_word });
+        }
+        assert_eq!(self.site_roots.len(), self.site_count, "sets of roots, and sites");
+        if !self.masks.items().is_empty() {
+            self.tables.table(self.site_roots.iter().copied());
+            self.tables.table(self.masks.items().iter().copied());
+        }
+    }
+
+    fn intern_mask(&mut self, roots: &[u32]) -> u32 {
+        assert!(roots.is_sorted(), "roots are out of order");
+        let position = |root: &u32| root / u32::BITS;
+        let last = roots.last().map(position);
+        self.mask.clear();
+        self.mask.extend(roots.chunk_by(|a, b| position(a) == position(b)).map(|word| {
+            RootWordRow {
+                bits: word.iter().fold(0, |bits, root| bits | 1 << (root % u32::BITS)),
+                position: position(&word[0]),
+                continues: u32::from(word.first().map(position) != last),
+            }
+        }));
+        let id = self.masks.intern(&self.mask);
+        offset(self.masks.range(id).start)
+    }
+
+    /// Names the method and makes its blob.
+    pub fn finish(&mut self, method: MethodRef<'_>, bytecode_size: u32) -> Blob {
+        let [class, name, ty] =
+            [method.class.0, method.name, method.ty.text()].map(|text| self.strings.intern(text.0));
+        let strings = self.strings.iter();
+        self.packed_symbols.restart();
+        self.packed_symbols.table(self.relocations.iter().copied());
+        self.packed_symbols.table(once(BlobMethodRow { class, name, ty, bytecode_size }));
+        self.packed_symbols
+            .table(strings.map(|(text, hash)| BlobStringRow { length: offset(text.len()), hash }));
+        self.packed_slots.restart();
+        self.packed_slots.table(self.slots.iter().copied());
+
+        let parts: [&[u8]; Part::COUNT] = [
+            &self.body,
+            self.tables.finish(),
+            self.packed_symbols.finish(),
+            self.packed_slots.finish(),
+            self.strings.items(),
+        ];
+        let mut end = 0;
+        Blob {
+            bytes: parts.concat().into(),
+            part_ends: parts.map(|part| {
+                end += part.len();
+                offset(end)
+            }),
+            code_size: self.code_size,
+            tables_hash: hash(parts[Part::Tables as usize]),
+            shareable_hash: (self.site_count == 0).then(|| hash(&self.body)),
+            alignment: self.alignment as u16,
+            isa: self.isa,
+        }
+    }
+}
+
+fn offset(length: usize) -> u32 {
+    length.try_into().expect("a method is smaller than 4 GiB")
+}

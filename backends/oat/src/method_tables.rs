@@ -1,0 +1,136 @@
+//! What the runtime needs to know of a method's frames, read in place.
+
+use oatmill_model::Isa;
+
+use crate::packing::{ColumnSize, Directory, Table};
+use crate::schema::{FrameRow, MethodSchema, RootWordRow, SiteRootsRow, SiteRow};
+
+/// A point at which the runtime may find a frame stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Site {
+    /// The offset of the return address, or of the instruction that faults.
+    pub native_pc: u32,
+    /// Why the frame is stopped there.
+    pub kind: SiteKind,
+    /// The offset of the bytecode instruction: in bytes for a class file, in code units for DEX.
+    pub bytecode_pc: u32,
+    /// The offset at which to resume if the call throws.
+    pub handler: Option<u32>,
+}
+
+/// Why a frame is stopped at a [`Site`]. A fault and a return address may share an offset.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum SiteKind {
+    /// It made a call.
+    Call,
+    /// It faulted on a null reference. Such a site has no handler and no roots.
+    NullFault,
+    /// It trapped on a zero divisor. Such a site has no handler and no roots.
+    ZeroFault,
+}
+
+impl SiteKind {
+    /// Every kind, in the order of its discriminant.
+    pub const ALL: [Self; 3] = [Self::Call, Self::NullFault, Self::ZeroFault];
+
+    /// The spelling in dumps.
+    pub fn name(self) -> &'static str {
+        ["call", "null_fault", "zero_fault"][self as usize]
+    }
+}
+
+/// The shape of a method's stack frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Frame {
+    /// Bytes from the stack pointer, once the prologue has run, up to the frame pointer.
+    pub size: u32,
+    /// Bytes from that stack pointer to root 0. Root `n` lies `4 * n` bytes further up.
+    pub roots_offset: u32,
+}
+
+/// A method's frame, pc table and GC map.
+#[derive(Clone, Copy, Debug)]
+pub struct MethodTables<'a> {
+    bytes: &'a [u8],
+    directory: Directory<MethodSchema>,
+    pc_unit: u32,
+}
+
+impl<'a> MethodTables<'a> {
+    /// Reads the tables at the start of `bytes`, unless they are cut short.
+    pub(crate) fn parse(isa: Isa, bytes: &'a [u8]) -> Option<Self> {
+        let directory = Directory::parse(bytes)?;
+        Some(Self { bytes, directory, pc_unit: isa.instruction_alignment() })
+    }
+
+    /// The shape of the frame.
+    pub fn frame(&self) -> Frame {
+        let row = self.directory.table::<FrameRow>(self.bytes).get(0).unwrap_or_default();
+        Frame { size: row.size, roots_offset: row.roots_offset }
+    }
+
+    /// The site of this kind at this offset, and its roots.
+    pub fn find(&self, native_pc: u32, kind: SiteKind) -> Option<(Site, Roots<'a>)> {
+        let key = (native_pc / self.pc_unit, kind as u32);
+        let index = self.site_rows().partition_point(|row| (row.native_pc, row.kind) < key);
+        self.site(index).filter(|(site, _)| (site.native_pc, site.kind) == (native_pc, kind))
+    }
+
+    /// Every site with its roots, in order of offset and then of kind.
+    pub fn sites(&self) -> impl Iterator<Item = (Site, Roots<'a>)> + use<'a> {
+        let tables = *self;
+        (0..self.site_rows().len()).filter_map(move |index| tables.site(index))
+    }
+
+    /// The bytes that the tables take. What their columns leave of that is headers and padding.
+    pub fn size(&self) -> usize {
+        self.directory.size()
+    }
+
+    /// The bits that each column takes.
+    pub fn column_sizes(&self) -> impl Iterator<Item = ColumnSize> {
+        self.directory.column_sizes()
+    }
+
+    fn site_rows(&self) -> Table<'a, SiteRow> {
+        self.directory.table(self.bytes)
+    }
+
+    fn site(&self, index: u32) -> Option<(Site, Roots<'a>)> {
+        let row = self.site_rows().get(index)?;
+        let site = Site {
+            native_pc: row.native_pc.wrapping_mul(self.pc_unit),
+            kind: *SiteKind::ALL.get(row.kind as usize)?,
+            bytecode_pc: row.bytecode_pc,
+            handler: row.handler.checked_sub(1).map(|pc| pc.wrapping_mul(self.pc_unit)),
+        };
+        let mask = self.directory.table::<SiteRootsRow>(self.bytes).get(index).unwrap_or_default();
+        let words = self.directory.table(self.bytes);
+        Some((site, Roots { words, next: mask.first_word.checked_sub(1), base: 0, bits: 0 }))
+    }
+}
+
+/// The indexes of the roots that are live at a site, in ascending order.
+#[derive(Clone, Debug)]
+pub struct Roots<'a> {
+    words: Table<'a, RootWordRow>,
+    next: Option<u32>,
+    base: u32,
+    bits: u32,
+}
+
+impl Iterator for Roots<'_> {
+    type Item = u32;
+
+    fn next(&mut self) -> Option<u32> {
+        while self.bits == 0 {
+            let index = self.next?;
+            let word = self.words.get(index)?;
+            self.next = (word.continues != 0).then_some(index + 1);
+            (self.base, self.bits) = (word.position.wrapping_mul(u32::BITS), word.bits);
+        }
+        let lowest = self.bits.trailing_zeros();
+        self.bits &= self.bits - 1;
+        Some(self.base + lowest)
+    }
+}
