@@ -1,1 +1,26 @@
-//! Internal to oatmill: the arena IR, its text form, verifier and analyses.
+//! oatmill's intermediate representation, with its text form, verifier and analyses.
+//!
+//! A [`Function`] lives in one arena and names its parts by typed 32-bit indices. Front ends build
+//! it over typed virtual registers, and `SSATransform` rewrites it in place into SSA, where block
+//! parameters play the part of phis. `docs/ir.md` teaches it from an example.
+//!
+//! This crate is internal to oatmill and makes no promise of stability.
+
+#![forbid(unsafe_code)]
+
+pub mod analysis;
+mod arena;
+mod condition;
+mod entity;
+mod function;
+mod op;
+mod operand;
+mod terminator;
+
+pub use arena::{Arena, ArenaMap, ArenaVec, BitSet, arena_map, filled};
+pub use condition::Condition;
+pub use entity::{Block, Entity, Inst, Table, Value};
+pub use function::{BlockData, Form, Function, Instruction, Position};
+pub use op::{Effects, Op, Opcode};
+pub use operand::{ArrayData, Bias, BinaryOp, Class, Constant, Field, Method, Nullness, Readiness};
+pub use terminator::{Case, Edge, Terminator};

@@ -23,9 +23,8 @@ pub trait Resolver {
         names_interface: Option<bool>,
     ) -> Option<MethodBinding<'_>>;
 
-    /// Whether static members of `class` can be used without an initialisation check: it is the
-    /// running method's class and that method is static or a constructor, or it is a superclass
-    /// whose initialisation is therefore under way or over, or no initialiser would run at all.
+    /// Whether static members of `class` can be used without an initialisation check, because the
+    /// running method is static or a constructor, and `class` is its own or a superclass of that.
     fn is_initialized(&self, class: ClassName<'_>) -> bool;
 
     /// Whether every instance of `sub` is known to be an instance of `sup`.

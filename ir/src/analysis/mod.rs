@@ -1,0 +1,7 @@
+//! Facts about a function. Each is computed afresh by whoever needs it, so that none goes stale.
+
+mod cfg;
+mod definitions;
+
+pub use cfg::Cfg;
+pub use definitions::Definitions;

@@ -1,0 +1,199 @@
+//! The operations, and the one table of their effects.
+//!
+//! No operation checks what another can: `ArrayLoad` trusts that a `NullCheck` and a `BoundsCheck`
+//! came first, so that passes can remove each check by itself.
+
+use oatmill_model::{MethodType, Mutf8, Storage};
+
+use crate::{
+    ArrayData, Bias, BinaryOp, Class, Condition, Constant, Field, Method, Nullness, Readiness,
+};
+
+bitflags::bitflags! {
+    /// What an operation does besides computing its result from its arguments.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Effects: u8 {
+        /// It may throw, so in a try region it ends its block.
+        const THROWS = 1;
+        /// The collector may move objects before it goes on to the next instruction.
+        const SAFEPOINT = 1 << 1;
+        /// Its result depends on memory that can change.
+        const READS = 1 << 2;
+        /// It changes memory, runs code that may, or orders other accesses.
+        const WRITES = 1 << 3;
+        /// It relies on earlier checks or branches, and must not be moved above them.
+        const GUARDED = 1 << 4;
+        /// Once it has completed, the same operation on the same arguments does nothing, or gives
+        /// the same result.
+        const IDEMPOTENT = 1 << 5;
+    }
+}
+
+const PURE: Effects = Effects::IDEMPOTENT;
+const GUARDED: Effects = PURE.union(Effects::GUARDED);
+const CHECK: Effects = PURE.union(Effects::THROWS);
+/// Loading a class or allocating can collect, but changes nothing that the method can see.
+const ALLOCATE: Effects = Effects::THROWS.union(Effects::SAFEPOINT);
+const LINK: Effects = ALLOCATE.union(PURE);
+const LOAD: Effects = Effects::READS.union(Effects::GUARDED);
+const STORE: Effects = Effects::WRITES.union(Effects::GUARDED);
+const CALL: Effects = ALLOCATE.union(LOAD).union(STORE);
+/// A class's initialiser is arbitrary code, but runs once.
+const INITIALIZE: Effects = LINK.union(Effects::WRITES);
+const POLL: Effects = Effects::SAFEPOINT;
+
+macro_rules! operations {
+    ($($(#[$doc:meta])* $name:ident $(($($operand:ty),*))? = $text:literal, $effects:expr;)*) => {
+        /// An operation with its operands. Each comment gives `arguments -> result`.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Op<'a> { $($(#[$doc])* $name $(($($operand),*))?,)* }
+
+        /// An [`Op`] without its operands.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Opcode { $($(#[$doc])* $name,)* }
+
+        impl Op<'_> {
+            /// Which operation it is.
+            #[inline]
+            pub fn opcode(&self) -> Opcode {
+                match self { $(Self::$name { .. } => Opcode::$name,)* }
+            }
+        }
+
+        impl Opcode {
+            /// Every opcode, in the order of its discriminant.
+            pub const ALL: &[Self] = &[$(Self::$name,)*];
+
+            /// The spelling in text IR.
+            pub fn name(self) -> &'static str {
+                [$($text,)*][self as usize]
+            }
+
+            #[inline]
+            fn effects(self) -> Effects {
+                const TABLE: &[Effects] = &[$($effects,)*];
+                TABLE[self as usize]
+            }
+        }
+    };
+}
+
+operations! {
+    /// What is left of a removed instruction until the function is swept.
+    Nop = "nop", PURE;
+    /// `-> value`
+    Const(Constant) = "const", PURE;
+    /// `value -> value`. Only before SSA.
+    Move = "move", PURE;
+    /// `left, right -> value`
+    Binary(BinaryOp) = "binary", PURE;
+    /// `value -> value`
+    Negate = "neg", PURE;
+    /// `number -> number` of another kind, by Java's cast.
+    Convert = "convert", PURE;
+    /// `int -> int`, as stored and loaded again as a byte, char or short, or a boolean's low bit.
+    Narrow(Storage) = "narrow", PURE;
+    /// `left, right -> int`: -1, 0 or 1, for longs, floats or doubles.
+    Compare(Bias) = "compare", PURE;
+    /// `left, right, if_true, if_false -> value`
+    Select(Condition) = "select", PURE;
+
+    /// `-> ref`: an interned string.
+    String(Mutf8<'a>) = "string", LINK;
+    /// `-> ref`: a `java.lang.Class`.
+    Mirror(&'a Class<'a>) = "mirror", LINK;
+
+    /// `ref`
+    NullCheck = "null_check", CHECK;
+    /// `index, length`
+    BoundsCheck = "bounds_check", CHECK;
+    /// `divisor`, an int or a long.
+    ZeroCheck = "zero_check", CHECK;
+    /// `ref`. Null passes, without the class being loaded.
+    CastCheck(&'a Class<'a>, Nullness) = "cast_check", LINK;
+    /// `array, ref`: the array, which is not null, can hold the reference.
+    StoreCheck = "store_check", LINK.union(Effects::GUARDED);
+    /// Initialises a bound class, whose static fields may then be used.
+    InitCheck(&'a Class<'a>) = "init_check", INITIALIZE;
+    /// Links a field, and initialises a static one's holder. One comes before every access, ahead
+    /// of its null check. Where `Resolve` binds the field, this goes or becomes an `InitCheck`.
+    FieldCheck(&'a Field<'a>) = "field_check", INITIALIZE;
+    /// `receiver`: if it is null, links the callee, whose errors outrank the null check that
+    /// follows. Where `Resolve` binds the callee, this goes.
+    MethodCheck(&'a Method<'a>) = "method_check", LINK;
+    /// Lets the runtime stop the thread. Every cycle has one, or a call.
+    SuspendCheck = "suspend_check", POLL;
+
+    /// `ref -> int`: 1 or 0. Null is no instance, and the class is then not loaded.
+    InstanceOf(&'a Class<'a>, Nullness) = "instance_of", LINK;
+    /// `-> ref`: the exception. First in each block that exception edges lead to, and nowhere else.
+    Catch = "catch", LOAD.union(STORE);
+    /// `exception -> int`: whether a handler for the class takes it. One for a missing class does not.
+    Catches(&'a Class<'a>) = "catches", POLL.union(GUARDED);
+
+    /// `-> ref`: initialises the class as `InitCheck` does, and allocates a zeroed instance.
+    New(&'a Class<'a>) = "new", ALLOCATE.union(Effects::WRITES);
+    /// `length -> ref`. The class is the array's own. A negative length throws.
+    NewArray(&'a Class<'a>) = "new_array", ALLOCATE;
+    /// `lengths -> ref`, where the lengths are an `int[]`, outermost first.
+    NewMultiArray(&'a Class<'a>) = "new_multi_array", ALLOCATE.union(LOAD);
+
+    /// `array -> int`
+    ArrayLength = "array_length", GUARDED;
+    /// `array, index -> value`. `Byte` also serves arrays of booleans.
+    ArrayLoad(Storage) = "array_load", LOAD;
+    /// `array, index, value`. The value is truncated to the element's size.
+    ArrayStore(Storage) = "array_store", STORE;
+    /// `array`, which has room for the data.
+    FillArray(&'a ArrayData<'a>) = "fill_array", STORE;
+    /// `object -> value`, without the object if the field is static.
+    Get(&'a Field<'a>) = "get", LOAD;
+    /// `object, value`, without the object if the field is static. The value is truncated to the
+    /// field's size, and one for a boolean must be 0 or 1.
+    Put(&'a Field<'a>) = "put", STORE;
+
+    /// `arguments -> result`, starting with any receiver, which is not null. The result may be left out.
+    Call(&'a Method<'a>, Readiness) = "call", CALL;
+    /// `arguments -> result` of this type: a call to whatever the bytecode at this position links
+    /// to through `java.lang.invoke`. A receiver counts among the type's parameters.
+    CallDynamic(MethodType<'a>) = "call_dynamic", CALL;
+
+    /// `object`, which is not null.
+    MonitorEnter = "monitor_enter", CALL;
+    /// `object`, which is not null.
+    MonitorExit = "monitor_exit", CALL;
+    /// Keeps earlier stores ahead of later ones. It ends a constructor that sets a final field.
+    PublishFence = "publish_fence", STORE;
+}
+
+impl Op<'_> {
+    /// The opcode's effects, and those that its operands add.
+    #[inline]
+    pub fn effects(&self) -> Effects {
+        let added = match self {
+            Self::Binary(op) if op.is_division() => Effects::GUARDED,
+            Self::Get(field) if field.may_be_volatile() => Effects::WRITES,
+            Self::CastCheck(_, Nullness::NonNull) | Self::InstanceOf(_, Nullness::NonNull) => {
+                Effects::GUARDED
+            }
+            _ => Effects::empty(),
+        };
+        self.opcode().effects() | added
+    }
+
+    /// Whether it may throw.
+    #[inline]
+    pub fn can_throw(&self) -> bool {
+        self.opcode().effects().contains(Effects::THROWS)
+    }
+
+    /// Whether it may go when nothing uses its result.
+    pub fn is_removable(&self) -> bool {
+        match self {
+            // These can only run out of memory, which a program cannot count on.
+            Self::String(_) | Self::Catches(_) => true,
+            Self::Mirror(class) | Self::InstanceOf(class, _) => class.binding.is_some(),
+            _ => !self.effects().intersects(Effects::THROWS | Effects::WRITES | Effects::SAFEPOINT),
+        }
+    }
+}
