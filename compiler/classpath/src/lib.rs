@@ -12,4 +12,5 @@ pub use class::{
     AccessFlags, Bootstrap, CallSite, Class, Code, Constant, Constants, Field, HandleKind, Member,
     Method, MethodHandle, Target,
 };
+pub use lambda::Lambda;
 pub use reader::FormatError;

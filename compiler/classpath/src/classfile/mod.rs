@@ -1,7 +1,7 @@
 //! JVM class files (JVMS 4).
 
 mod attribute;
-mod pool;
+pub(crate) mod pool;
 
 use std::ops::RangeInclusive;
 

@@ -2,6 +2,7 @@
 
 mod class;
 mod code;
+mod instruction;
 mod value;
 
 use std::ffi::CStr;
@@ -10,6 +11,7 @@ use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
 pub use code::{Catch, DexCode, Try};
+pub use instruction::{Instruction, Registers};
 use oatmill_model::{ClassName, FieldRef, FieldType, MethodRef, MethodType, Mutf8};
 
 use crate::class::names;

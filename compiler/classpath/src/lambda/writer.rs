@@ -1,0 +1,216 @@
+//! Writes class files whose methods have no branch, and so need no stack map.
+
+use oatmill_model::{ClassName, FieldRef, FieldType, Kind, MethodRef, Mutf8};
+use rustc_hash::FxHashMap;
+
+use crate::AccessFlags;
+use crate::classfile::{MAGIC, pool as tag};
+
+/// Java 11, the first whose `invokevirtual` and `invokeinterface` reach a nestmate's private method.
+const VERSION: u16 = 55;
+
+pub(super) mod opcode {
+    pub(crate) const SIPUSH: u8 = 0x11;
+    pub(crate) const LDC_W: u8 = 0x13;
+    pub(crate) const ILOAD: u8 = 0x15;
+    pub(crate) const AASTORE: u8 = 0x53;
+    pub(crate) const DUP: u8 = 0x59;
+    pub(crate) const I2L: u8 = 0x85;
+    pub(crate) const I2F: u8 = 0x86;
+    pub(crate) const I2D: u8 = 0x87;
+    pub(crate) const L2F: u8 = 0x89;
+    pub(crate) const L2D: u8 = 0x8a;
+    pub(crate) const F2D: u8 = 0x8d;
+    pub(crate) const IRETURN: u8 = 0xac;
+    pub(crate) const RETURN: u8 = 0xb1;
+    pub(crate) const PUTSTATIC: u8 = 0xb3;
+    pub(crate) const GETFIELD: u8 = 0xb4;
+    pub(crate) const INVOKEVIRTUAL: u8 = 0xb6;
+    pub(crate) const INVOKESPECIAL: u8 = 0xb7;
+    pub(crate) const INVOKESTATIC: u8 = 0xb8;
+    pub(crate) const INVOKEINTERFACE: u8 = 0xb9;
+    pub(crate) const NEW: u8 = 0xbb;
+    pub(crate) const ANEWARRAY: u8 = 0xbd;
+    pub(crate) const CHECKCAST: u8 = 0xc0;
+}
+
+/// How many local variables or stack entries values of these types take.
+pub(super) fn slots<'a>(types: impl IntoIterator<Item = FieldType<'a>>) -> usize {
+    types.into_iter().map(|ty| 1 + usize::from(ty.kind().is_wide())).sum()
+}
+
+/// Items that are written after their count.
+#[derive(Default)]
+struct List {
+    count: usize,
+    bytes: Vec<u8>,
+}
+
+impl List {
+    fn push(&mut self, parts: &[&[u8]]) {
+        self.count += 1;
+        parts.iter().for_each(|&part| self.bytes.extend(part));
+    }
+}
+
+/// A class in the making. Instructions collect until [`Self::end_method`] takes them.
+#[derive(Default)]
+pub(super) struct ClassWriter {
+    pool: List,
+    indices: FxHashMap<Vec<u8>, [u8; 2]>,
+    fields: List,
+    methods: List,
+    code: Vec<u8>,
+    /// Whether some number did not fit the place that the format has for it.
+    overflowed: bool,
+}
+
+impl ClassWriter {
+    pub(super) fn add_field(&mut self, flags: AccessFlags, field: FieldRef<'_>) {
+        let header = self.member_header(flags, field.name, field.ty.text());
+        self.fields.push(&[header.as_flattened(), &[0, 0]]);
+    }
+
+    /// Makes a method of the instructions so far.
+    pub(super) fn end_method(
+        &mut self,
+        flags: AccessFlags,
+        (name, descriptor): (Mutf8<'_>, Mutf8<'_>),
+        max_stack: usize,
+        max_locals: usize,
+    ) {
+        let header = self.member_header(flags, name, descriptor);
+        let code = std::mem::take(&mut self.code);
+        let sizes = [max_stack, max_locals, 0, code.len()].map(|size| self.u16(size));
+        let no_handlers_or_attributes = [0; 4];
+        let body = [sizes.as_flattened(), &code, &no_handlers_or_attributes].concat();
+        let (attribute, length) = (self.utf8(Mutf8::plain("Code")), body.len() as u32);
+        let one = 1_u16.to_be_bytes();
+        self.methods.push(&[header.as_flattened(), &one, &attribute, &length.to_be_bytes(), &body]);
+    }
+
+    /// The class file, unless it would pass a limit of the format.
+    pub(super) fn finish(
+        mut self,
+        flags: AccessFlags,
+        name: ClassName<'_>,
+        interfaces: &[ClassName<'_>],
+    ) -> Option<Vec<u8>> {
+        let mut header = vec![self.u16(flags.bits() as usize)];
+        header.extend([
+            self.class(name),
+            self.class(ClassName::OBJECT),
+            self.u16(interfaces.len()),
+        ]);
+        header.extend(interfaces.iter().map(|&interface| self.class(interface)));
+        let counts = [self.pool.count + 1, self.fields.count, self.methods.count];
+        let [constants, fields, methods] = counts.map(|count| self.u16(count));
+        let file = [
+            [MAGIC, &u32::from(VERSION).to_be_bytes()],
+            [&constants, &self.pool.bytes],
+            [header.as_flattened(), &[]],
+            [&fields, &self.fields.bytes],
+            [&methods, &self.methods.bytes],
+            [&[0, 0], &[]],
+        ];
+        (!self.overflowed).then(|| file.as_flattened().concat())
+    }
+
+    pub(super) fn op(&mut self, opcode: u8) {
+        self.code.push(opcode);
+    }
+
+    pub(super) fn load(&mut self, kind: Kind, local: usize) {
+        let local = self.u8(local);
+        self.code.extend([opcode::ILOAD + kind as u8, local]);
+    }
+
+    pub(super) fn return_(&mut self, result: Option<Kind>) {
+        self.op(result.map_or(opcode::RETURN, |kind| opcode::IRETURN + kind as u8));
+    }
+
+    pub(super) fn push_int(&mut self, value: usize) {
+        let value = self.u8(value);
+        self.op_with(opcode::SIPUSH, [0, value]);
+    }
+
+    pub(super) fn push_string(&mut self, text: Mutf8<'_>) {
+        let text = self.utf8(text);
+        let string = self.constant(tag::STRING, &[&text]);
+        self.op_with(opcode::LDC_W, string);
+    }
+
+    pub(super) fn class_op(&mut self, opcode: u8, class: ClassName<'_>) {
+        let class = self.class(class);
+        self.op_with(opcode, class);
+    }
+
+    pub(super) fn field_op(&mut self, opcode: u8, field: FieldRef<'_>) {
+        let field = self.member(tag::FIELD, field.class, field.name, field.ty.text());
+        self.op_with(opcode, field);
+    }
+
+    pub(super) fn invoke(&mut self, opcode: u8, method: MethodRef<'_>, names_interface: bool) {
+        let tag = if names_interface { tag::INTERFACE_METHOD } else { tag::METHOD };
+        let index = self.member(tag, method.class, method.name, method.ty.text());
+        self.op_with(opcode, index);
+        if opcode == opcode::INVOKEINTERFACE {
+            let count = self.u8(1 + slots(method.ty.params()));
+            self.code.extend([count, 0]);
+        }
+    }
+
+    /// Calls a method of a class of the JDK.
+    pub(super) fn invoke_known(&mut self, opcode: u8, class: ClassName<'_>, name: &str, ty: &str) {
+        let index = self.member(tag::METHOD, class, Mutf8::plain(name), Mutf8::plain(ty));
+        self.op_with(opcode, index);
+    }
+
+    fn op_with(&mut self, opcode: u8, [high, low]: [u8; 2]) {
+        self.code.extend([opcode, high, low]);
+    }
+
+    fn member_header(
+        &mut self,
+        flags: AccessFlags,
+        name: Mutf8<'_>,
+        ty: Mutf8<'_>,
+    ) -> [[u8; 2]; 3] {
+        [self.u16(flags.bits() as usize), self.utf8(name), self.utf8(ty)]
+    }
+
+    fn member(&mut self, tag: u8, class: ClassName<'_>, name: Mutf8<'_>, ty: Mutf8<'_>) -> [u8; 2] {
+        let (class, name, ty) = (self.class(class), self.utf8(name), self.utf8(ty));
+        let name_and_type = self.constant(tag::NAME_AND_TYPE, &[&name, &ty]);
+        self.constant(tag, &[&class, &name_and_type])
+    }
+
+    fn class(&mut self, class: ClassName<'_>) -> [u8; 2] {
+        let name = self.utf8(class.0);
+        self.constant(tag::CLASS, &[&name])
+    }
+
+    fn utf8(&mut self, text: Mutf8<'_>) -> [u8; 2] {
+        let length = self.u16(text.0.len());
+        self.constant(tag::UTF8, &[&length, text.0])
+    }
+
+    fn constant(&mut self, tag: u8, parts: &[&[u8]]) -> [u8; 2] {
+        let mut entry = vec![tag];
+        parts.iter().for_each(|&part| entry.extend(part));
+        *self.indices.entry(entry).or_insert_with_key(|entry| {
+            self.pool.push(&[entry]);
+            (self.pool.count as u16).to_be_bytes()
+        })
+    }
+
+    fn u8(&mut self, number: usize) -> u8 {
+        self.overflowed |= number > u8::MAX.into();
+        number as u8
+    }
+
+    fn u16(&mut self, number: usize) -> [u8; 2] {
+        self.overflowed |= number > u16::MAX.into();
+        (number as u16).to_be_bytes()
+    }
+}
