@@ -1,1 +1,31 @@
-//! Internal to oatmill: JVM and DEX bytecode to IR.
+//! JVM and DEX bytecode to IR.
+//!
+//! A front end decodes its format, checks structure and value kinds, and maps its locals to typed
+//! registers. What each instruction means is written once, in the emitter that both drive. No class
+//! is loaded: every reference stays symbolic.
+//!
+//! This crate is internal to oatmill and makes no promise of stability.
+
+#![forbid(unsafe_code)]
+
+mod desugar;
+mod emit;
+mod rejection;
+
+use oatmill_classpath::{Class, Code, Method};
+use oatmill_ir::{Arena, Function};
+pub use rejection::Rejection;
+
+/// Translates a method of `class` into a function over registers.
+pub fn build<'a>(
+    arena: &'a Arena,
+    class: &'a Class,
+    method: Method<'a>,
+) -> Result<Function<'a>, Rejection> {
+    let code = method.code()?.ok_or_else(|| Rejection::new("the method has no code"))?;
+    let emit = emit::Emitter::new(arena, class, method);
+    match code {
+        Code::Jvm(_) => Err(Rejection::new("no JVM front end")),
+        Code::Dex(_) => Err(Rejection::new("no DEX front end")),
+    }
+}

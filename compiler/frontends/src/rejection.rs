@@ -1,0 +1,64 @@
+//! Why a method is not translated.
+
+use std::fmt;
+
+use oatmill_classpath::FormatError;
+use oatmill_ir::Position;
+
+/// A method's code is invalid, or past a stated limit.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub struct Rejection {
+    position: Option<Position>,
+    cause: Box<str>,
+}
+
+impl Rejection {
+    #[cold]
+    pub(crate) fn new(cause: impl fmt::Display) -> Self {
+        Self { position: None, cause: cause.to_string().into() }
+    }
+
+    /// Blames the instruction at `position`, unless one is blamed already.
+    pub(crate) fn at(self, position: Position) -> Self {
+        Self { position: self.position.or(Some(position)), ..self }
+    }
+
+    /// The instruction at fault, if it is one instruction.
+    pub fn position(&self) -> Option<Position> {
+        self.position
+    }
+}
+
+impl fmt::Display for Rejection {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(Position(offset)) = self.position {
+            write!(f, "at offset {offset}: ")?;
+        }
+        f.write_str(&self.cause)
+    }
+}
+
+impl From<FormatError> for Rejection {
+    fn from(error: FormatError) -> Self {
+        Self::new(error)
+    }
+}
+
+pub(crate) type Result<T, E = Rejection> = std::result::Result<T, E>;
+
+/// Returns a [`Rejection`] made from a format string.
+macro_rules! reject {
+    ($($cause:tt)*) => { return Err($crate::Rejection::new(format_args!($($cause)*))) };
+}
+
+/// Rejects unless the condition holds.
+macro_rules! require {
+    ($condition:expr, $($cause:tt)*) => {
+        let holds: bool = $condition;
+        if !holds {
+            $crate::rejection::reject!($($cause)*);
+        }
+    };
+}
+
+pub(crate) use {reject, require};
