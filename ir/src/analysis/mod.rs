@@ -2,6 +2,8 @@
 
 mod cfg;
 mod definitions;
+mod dominators;
 
 pub use cfg::Cfg;
 pub use definitions::Definitions;
+pub use dominators::Dominators;
