@@ -1,0 +1,101 @@
+//! Binds symbolic references, and drops the checks that would have linked them at run time.
+
+use oatmill_ir::{Arena, ArenaMap, Class, Field, Function, Method, Op, Readiness, arena_map};
+use oatmill_model::{CallKind, ClassName, MethodBinding, Resolver};
+
+/// Binds each class, field and method that `resolver` knows, and leaves the rest to the runtime.
+pub fn resolve<'a>(function: &mut Function<'a>, resolver: &'a dyn Resolver) {
+    let arena = function.arena;
+    let mut binder = Binder {
+        arena,
+        resolver,
+        own_class: function.method.class,
+        classes: arena_map(arena),
+        fields: arena_map(arena),
+        methods: arena_map(arena),
+    };
+    for inst in crate::shared::instructions(function) {
+        match binder.bind(function[inst].op) {
+            Some(op) => function[inst].op = op,
+            None => function.remove(inst),
+        }
+    }
+    function.sweep();
+}
+
+/// Asks the resolver once for each reference.
+struct Binder<'a> {
+    arena: &'a Arena,
+    resolver: &'a dyn Resolver,
+    own_class: ClassName<'a>,
+    classes: ArenaMap<'a, ClassName<'a>, &'a Class<'a>>,
+    fields: ArenaMap<'a, &'a Field<'a>, &'a Field<'a>>,
+    methods: ArenaMap<'a, &'a Method<'a>, &'a Method<'a>>,
+}
+
+impl<'a> Binder<'a> {
+    /// The operation with its reference bound, or `None` if that leaves it nothing to do.
+    fn bind(&mut self, op: Op<'a>) -> Option<Op<'a>> {
+        Some(match op {
+            Op::Mirror(class) => Op::Mirror(self.class(class)),
+            Op::CastCheck(class, nullness) => Op::CastCheck(self.class(class), nullness),
+            Op::InstanceOf(class, nullness) => Op::InstanceOf(self.class(class), nullness),
+            Op::Catches(class) => Op::Catches(self.class(class)),
+            Op::New(class) => Op::New(self.class(class)),
+            Op::NewArray(class) => Op::NewArray(self.class(class)),
+            Op::NewMultiArray(class) => Op::NewMultiArray(self.class(class)),
+            Op::Get(field) => Op::Get(self.field(field)),
+            Op::Put(field) => Op::Put(self.field(field)),
+            Op::FieldCheck(field) => match self.field(field).binding {
+                None => op,
+                Some(binding) if field.access.is_static() => self.init_check(binding.holder)?,
+                Some(_) => return None,
+            },
+            Op::MethodCheck(method) if self.method(method).binding.is_some() => return None,
+            Op::Call(method, readiness) => {
+                let method = self.method(method);
+                let is_ready = method.kind == CallKind::Static
+                    && matches!(method.binding, Some(MethodBinding::Direct(holder))
+                        if self.resolver.is_initialized(holder));
+                Op::Call(method, if is_ready { Readiness::Ready } else { readiness })
+            }
+            _ => op,
+        })
+    }
+
+    /// What must precede an access to a static field of `holder`.
+    fn init_check(&mut self, holder: ClassName<'a>) -> Option<Op<'a>> {
+        // Even an initialised superclass needs the check: it fills the slot that finds the fields.
+        if holder == self.own_class && self.resolver.is_initialized(holder) {
+            return None;
+        }
+        // A public field may be inherited from a class that this method could not name.
+        let binding = self.class_named(holder).binding.or(Some(Default::default()));
+        Some(Op::InitCheck(self.arena.alloc(Class { name: holder, binding })))
+    }
+
+    fn class(&mut self, class: &'a Class<'a>) -> &'a Class<'a> {
+        if class.binding.is_some() { class } else { self.class_named(class.name) }
+    }
+
+    fn class_named(&mut self, name: ClassName<'a>) -> &'a Class<'a> {
+        self.classes
+            .entry(name)
+            .or_insert_with(|| self.arena.alloc(Class { name, binding: self.resolver.class(name) }))
+    }
+
+    fn field(&mut self, field: &'a Field<'a>) -> &'a Field<'a> {
+        self.fields.entry(field).or_insert_with(|| {
+            let ask = || self.resolver.field(field.reference, field.access);
+            self.arena.alloc(Field { binding: field.binding.or_else(ask), ..*field })
+        })
+    }
+
+    fn method(&mut self, method: &'a Method<'a>) -> &'a Method<'a> {
+        self.methods.entry(method).or_insert_with(|| {
+            let ask =
+                || self.resolver.method(method.reference, method.kind, method.names_interface);
+            self.arena.alloc(Method { binding: method.binding.or_else(ask), ..*method })
+        })
+    }
+}

@@ -1,0 +1,150 @@
+//! From registers to pruned SSA.
+//!
+//! A register gets a phi where its assignments meet and it is still live. Then one walk down the
+//! dominator tree gives each assignment a value of its own, and dissolves the moves.
+
+mod placement;
+
+use oatmill_ir::analysis::{Cfg, Dominators};
+use oatmill_ir::{ArenaVec, Block, Edge, Form, Function, Inst, Op, Table, Terminator, Value};
+use oatmill_model::Resolver;
+
+use crate::shared::{self, phis};
+
+/// Rewrites a function over registers into SSA, without moves and without a needless phi.
+pub fn ssa_transform<'a>(function: &mut Function<'a>, _: &'a dyn Resolver) {
+    function.sweep();
+    if function.form == Form::Ssa {
+        return;
+    }
+    let mut cfg = Cfg::new(function);
+    if split_result_edges(function, &cfg) {
+        cfg = Cfg::new(function);
+    }
+    let dominators = Dominators::new(function, &cfg);
+    let registers = placement::place_phis(function, &cfg, &dominators);
+    let mut renamer = Renamer::new(function, registers);
+    for &block in dominators.preorder() {
+        renamer.forget_all_but(|earlier| dominators.dominates(earlier, block));
+        renamer.rename(function, &cfg, block);
+    }
+    function.form = Form::Ssa;
+    function.sweep();
+    phis::simplify(function);
+}
+
+/// A tried instruction assigns its result on the normal edge alone. This gives each such edge a
+/// target of its own, at whose top the assignment can be taken to happen, and says if any lacked one.
+fn split_result_edges(function: &mut Function<'_>, cfg: &Cfg<'_>) -> bool {
+    let count = function.order.len();
+    for &block in cfg.reverse_postorder() {
+        if let Terminator::Try { inst, normal, handler } = function[block].terminator
+            && function[inst].result.is_some()
+            && cfg.predecessors(normal.target).len() > 1
+        {
+            let between = function.add_block();
+            function[between].terminator = Terminator::Goto(normal);
+            function[block].terminator = Terminator::Try { inst, normal: between.into(), handler };
+        }
+    }
+    function.order.len() > count
+}
+
+/// The tried instruction whose result is assigned at the top of `block`.
+fn arriving(function: &Function<'_>, cfg: &Cfg<'_>, block: Block) -> Option<Inst> {
+    match function[*cfg.predecessors(block).first()?].terminator {
+        Terminator::Try { inst, normal, .. } if normal.target == block => Some(inst),
+        _ => None,
+    }
+}
+
+struct Renamer<'a> {
+    /// The register that each of a block's phis stands for.
+    phi_registers: Table<'a, Block, &'a [Value]>,
+    /// The value that each register holds.
+    current: Table<'a, Value, Value>,
+    /// Whether a register's own number is taken. Its first definition keeps it.
+    is_defined: Table<'a, Value, bool>,
+    /// Each assignment on the way down: its block, its register and what that held before.
+    undo: ArenaVec<'a, (Block, Value, Value)>,
+}
+
+impl<'a> Renamer<'a> {
+    fn new(function: &Function<'a>, phi_registers: Table<'a, Block, &'a [Value]>) -> Self {
+        let mut is_defined = function.per_value(false);
+        let mut current = Table::new(function.arena);
+        for register in is_defined.keys() {
+            current.push(register);
+        }
+        function[Block::ENTRY].params.iter().for_each(|&param| is_defined[param] = true);
+        Self { phi_registers, current, is_defined, undo: ArenaVec::new_in(function.arena) }
+    }
+
+    /// Undoes the assignments of the blocks that the walk has left.
+    fn forget_all_but(&mut self, is_above: impl Fn(Block) -> bool) {
+        while let Some(&(block, register, earlier)) = self.undo.last()
+            && !is_above(block)
+        {
+            self.current[register] = earlier;
+            self.undo.pop();
+        }
+    }
+
+    fn rename(&mut self, function: &mut Function<'a>, cfg: &Cfg<'a>, block: Block) {
+        let arena = function.arena;
+        for &register in self.phi_registers[block] {
+            let phi = self.define(function, block, register);
+            function[block].params.push(phi);
+        }
+        if let Some(inst) = arriving(function, cfg, block) {
+            self.rename_result(function, block, inst);
+        }
+        let tried = shared::tried(function, block);
+        for inst in shared::instructions_of(function, block) {
+            let instruction = function[inst];
+            if let (Op::Move, Some(register)) = (instruction.op, instruction.result) {
+                self.assign(block, register, self.current[instruction.args[0]]);
+                function.remove(inst);
+                continue;
+            }
+            if instruction.args.iter().any(|&arg| self.current[arg] != arg) {
+                function[inst].args = self.values(function, instruction.args);
+            }
+            if tried != Some(inst) {
+                self.rename_result(function, block, inst);
+            }
+        }
+        let mut terminator = function[block].terminator;
+        terminator.args_mut().iter_mut().for_each(|arg| *arg = self.current[*arg]);
+        terminator.map_edges(arena, |edge| Edge {
+            args: self.values(function, self.phi_registers[edge.target]),
+            ..edge
+        });
+        function[block].terminator = terminator;
+    }
+
+    fn values(&self, function: &Function<'a>, registers: &[Value]) -> &'a [Value] {
+        function.arena.alloc_slice_fill_iter(registers.iter().map(|&held| self.current[held]))
+    }
+
+    fn rename_result(&mut self, function: &mut Function<'a>, block: Block, inst: Inst) {
+        if let Some(register) = function[inst].result {
+            function[inst].result = Some(self.define(function, block, register));
+        }
+    }
+
+    /// Puts a value that has no other definition into a register.
+    fn define(&mut self, function: &mut Function<'a>, block: Block, register: Value) -> Value {
+        let is_taken = std::mem::replace(&mut self.is_defined[register], true);
+        let value = if is_taken { function.add_value(function.kind(register)) } else { register };
+        self.assign(block, register, value);
+        value
+    }
+
+    fn assign(&mut self, block: Block, register: Value, value: Value) {
+        let earlier = std::mem::replace(&mut self.current[register], value);
+        if earlier != value {
+            self.undo.push((block, register, earlier));
+        }
+    }
+}
