@@ -16,6 +16,8 @@ mod function;
 mod op;
 mod operand;
 mod terminator;
+mod text;
+mod verifier;
 
 pub use arena::{Arena, ArenaMap, ArenaVec, BitSet, arena_map, filled};
 pub use condition::Condition;
@@ -24,3 +26,5 @@ pub use function::{BlockData, Form, Function, Instruction, Position};
 pub use op::{Effects, Op, Opcode};
 pub use operand::{ArrayData, Bias, BinaryOp, Class, Constant, Field, Method, Nullness, Readiness};
 pub use terminator::{Case, Edge, Terminator};
+pub use text::{ParseError, parse};
+pub use verifier::{VerifyError, verify};
