@@ -66,6 +66,10 @@ impl<T: Copy + Eq + Hash> Interner<T> {
         &self.items
     }
 
+    pub(crate) fn into_items(self) -> Vec<T> {
+        self.items
+    }
+
     /// Each sequence and its hash, in order.
     pub(crate) fn iter(&self) -> impl Iterator<Item = (&[T], u32)> + Clone {
         (1..).zip(&self.entries).map(|(id, &(_, hash))| (self.get(id), hash))

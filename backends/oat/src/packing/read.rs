@@ -1,6 +1,7 @@
 //! Reads tables in place.
 
 use std::marker::PhantomData;
+use std::ops::Range;
 
 use super::bits::BitReader;
 use super::{MAX_COLUMNS, MAX_TABLES, Row, Schema};
@@ -111,6 +112,12 @@ impl<R: Row> Table<'_, R> {
         (0..self.len()).map(move |index| self.row(index))
     }
 
+    /// The rows in `range` that the table has.
+    pub(crate) fn slice(self, range: Range<u32>) -> Self {
+        let rows = range.end.min(self.len()).saturating_sub(range.start);
+        Self { shape: Shape { first_bit: self.position(range.start), rows, ..self.shape }, ..self }
+    }
+
     /// The index of the first row that is not `before`, in a table where those that are come first.
     pub(crate) fn partition_point(self, mut before: impl FnMut(R) -> bool) -> u32 {
         let (mut low, mut high) = (0, self.len());
@@ -121,10 +128,13 @@ impl<R: Row> Table<'_, R> {
         low
     }
 
+    fn position(self, index: u32) -> u64 {
+        self.shape.first_bit + u64::from(index) * u64::from(self.shape.row_bits)
+    }
+
     #[inline]
     fn row(self, index: u32) -> R {
-        let position = self.shape.first_bit + u64::from(index) * u64::from(self.shape.row_bits);
-        let mut reader = BitReader { bytes: self.bytes, position };
+        let mut reader = BitReader { bytes: self.bytes, position: self.position(index) };
         let mut widths = self.shape.widths.iter();
         R::from_cells(|| widths.next().map_or(0, |&bits| reader.read(bits.into())))
     }

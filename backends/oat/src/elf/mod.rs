@@ -1,0 +1,64 @@
+//! The ELF container. `docs/oat-format.md` describes it.
+
+mod read;
+mod write;
+
+use oatmill_model::layout::SlotRecord;
+
+pub(crate) use read::Layout;
+pub use read::Segment;
+
+/// The version of the format that this crate writes. It reads every version up to this one.
+pub const FORMAT_VERSION: u32 = 1;
+
+/// The start of `.oat.index`, before the version.
+pub(crate) const MAGIC: &[u8] = b"oatmill\n";
+
+/// The address and file offset of `.text`. All ELF headers fit below it.
+pub(crate) const TEXT_ADDRESS: u32 = 0x400;
+const _: () = assert!(TEXT_ADDRESS.is_multiple_of(crate::MAX_ALIGNMENT));
+
+/// The largest page size of any target.
+pub(crate) const SEGMENT_ALIGNMENT: u32 = 0x1_0000;
+
+pub(crate) const SLOT_SIZE: u32 = size_of::<SlotRecord>() as u32;
+
+/// The sections, in the order in which they are written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Section {
+    Text,
+    Slots,
+    Index,
+    Tables,
+    Strings,
+    Symbols,
+    SectionNames,
+    /// The XXH3 of every byte before it, least significant byte first.
+    Checksum,
+}
+
+impl Section {
+    const ALL: [Self; 8] = [
+        Self::Text,
+        Self::Slots,
+        Self::Index,
+        Self::Tables,
+        Self::Strings,
+        Self::Symbols,
+        Self::SectionNames,
+        Self::Checksum,
+    ];
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Text => ".text",
+            Self::Slots => ".oat.slots",
+            Self::Index => ".oat.index",
+            Self::Tables => ".oat.tables",
+            Self::Strings => ".strtab",
+            Self::Symbols => ".symtab",
+            Self::SectionNames => ".shstrtab",
+            Self::Checksum => ".oat.checksum",
+        }
+    }
+}

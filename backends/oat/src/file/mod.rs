@@ -1,0 +1,190 @@
+//! A file, mapped and read in place.
+
+mod entries;
+mod error;
+
+use std::fs::File;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use memmap2::Mmap;
+use oatmill_model::{ClassName, Helper, Isa, MethodRef, Mutf8, Slot};
+
+pub use entries::{Class, Method};
+pub use error::{Problem, ReadError};
+
+use crate::elf::{Layout, SLOT_SIZE};
+use crate::packing::{ColumnSize, Directory, Row, Table};
+use crate::schema::{BodyRow, ClassRow, FileSchema, MethodRow, SlotRow, StringRow, ThunkRow};
+use crate::{Header, Segment, SiteKind, SlotKind, Target};
+
+/// An `.oat` file. Opening it reads only its headers; a damaged entry is an error when it is used.
+///
+/// Addresses are those of the ELF file, to which a loader adds the base of its mapping.
+#[derive(Debug)]
+pub struct OatFile {
+    path: PathBuf,
+    map: Mmap,
+    layout: Layout,
+    index: Directory<FileSchema>,
+    header: Header,
+}
+
+impl OatFile {
+    /// Maps the file and checks that it is whole and ours.
+    pub fn open(path: &Path) -> Result<Self, ReadError> {
+        Self::read(path).map_err(|problem| ReadError { path: path.into(), problem })
+    }
+
+    fn read(path: &Path) -> Result<Self, Problem> {
+        if !path.metadata()?.is_file() {
+            return Err(Problem::Foreign);
+        }
+        let file = File::open(path)?;
+        #[expect(unsafe_code, reason = "tables are read in place")]
+        // SAFETY: oatmill never changes an `.oat` file; it replaces it by a rename.
+        let map = unsafe { Mmap::map(&file) }?;
+        let layout = Layout::parse(&map)?;
+        let index =
+            Directory::parse(&map[layout.index.clone()]).ok_or(Problem::Damaged("index"))?;
+        let mut oat = Self { path: path.into(), map, layout, index, header: Header::default() };
+
+        let string = |number| oat.string(number).map(|text| text.0);
+        let header =
+            oat.table().get(0).and_then(|row| Header::decode(row, oat.table().rows(), string));
+        oat.header = header.ok_or(Problem::Damaged("header"))?;
+        if oat.layout.slot_addresses.len() as u64
+            != u64::from(oat.slot_count()) * u64::from(SLOT_SIZE)
+        {
+            return Err(Problem::Damaged("number of slots"));
+        }
+        Ok(oat)
+    }
+
+    /// Checks every byte against the file's checksum.
+    pub fn verify(&self) -> Result<(), ReadError> {
+        self.require("checksum", self.layout.is_checksum_right(&self.map).then_some(()))
+    }
+
+    /// The version of the format.
+    pub fn version(&self) -> u32 {
+        self.layout.version
+    }
+
+    /// The instruction set of the code.
+    pub fn isa(&self) -> Isa {
+        self.layout.isa
+    }
+
+    /// How the file was made.
+    pub fn header(&self) -> &Header {
+        &self.header
+    }
+
+    /// What a loader maps: the code, then the slots.
+    pub fn segments(&self) -> impl Iterator<Item = Segment<'_>> {
+        self.layout.segments(&self.map)
+    }
+
+    /// The bits that each column of the index takes.
+    pub fn column_sizes(&self) -> impl Iterator<Item = ColumnSize> {
+        self.index.column_sizes()
+    }
+
+    /// The classes that have a method in the file, sorted by the bytes of their names.
+    pub fn classes(&self) -> impl ExactSizeIterator<Item = Class<'_>> {
+        (0..self.table::<ClassRow>().len()).map(|index| Class::new(self, index))
+    }
+
+    /// The class of this name.
+    pub fn class(&self, name: ClassName<'_>) -> Option<Class<'_>> {
+        let (classes, name) = (self.table::<ClassRow>(), Some(name.0));
+        let index = classes.partition_point(|row| self.string(row.name) < name);
+        (self.string(classes.get(index)?.name) == name).then(|| Class::new(self, index))
+    }
+
+    /// Every method, sorted by class, name and type.
+    pub fn methods(&self) -> impl ExactSizeIterator<Item = Method<'_>> {
+        (0..self.table::<MethodRow>().len()).map(|index| Method::new(self, index))
+    }
+
+    /// The method of this class, name and type.
+    pub fn method(&self, method: MethodRef<'_>) -> Option<Method<'_>> {
+        self.class(method.class)?.method(method.name, method.ty)
+    }
+
+    /// The method whose code or literal data holds this byte. Of methods that share their code,
+    /// which then has no site, it is the one that was linked first.
+    pub fn method_at(&self, address: u32) -> Option<Method<'_>> {
+        let bodies = self.table::<BodyRow>();
+        let body =
+            bodies.get(bodies.partition_point(|row| row.address <= address).checked_sub(1)?)?;
+        let size = body.code_size.saturating_add(body.literal_size);
+        (address.checked_sub(body.address)? < size).then(|| Method::new(self, body.method))
+    }
+
+    /// The method of a frame that is stopped at `pc`. A call may be a method's last instruction,
+    /// and then its return address is already the next method's.
+    pub fn method_stopped_at(&self, pc: u32, kind: SiteKind) -> Option<Method<'_>> {
+        self.method_at(pc.checked_sub(u32::from(kind == SiteKind::Call))?)
+    }
+
+    /// The number of slots.
+    pub fn slot_count(&self) -> u32 {
+        self.table::<SlotRow>().len()
+    }
+
+    /// The indexes of the slots of one kind.
+    pub fn slots(&self, kind: SlotKind) -> Range<u32> {
+        let start = |kind| self.table::<SlotRow>().partition_point(|row| row.kind < kind);
+        start(kind as u32)..start(kind as u32 + 1)
+    }
+
+    /// The meaning of a slot.
+    pub fn slot(&self, index: u32) -> Result<Slot<'_>, ReadError> {
+        let row = self.table::<SlotRow>().get(index);
+        self.require("slot", row.and_then(|row| row.decode(|number| self.string(number))))
+    }
+
+    /// The address of a slot's record, for an index up to [`Self::slot_count`].
+    pub fn slot_address(&self, index: u32) -> u32 {
+        self.layout.slot_addresses.start + index * SLOT_SIZE
+    }
+
+    /// The index of the slot whose record holds this byte.
+    pub fn slot_at(&self, address: u32) -> Option<u32> {
+        let slots = &self.layout.slot_addresses;
+        slots.contains(&address).then(|| (address - slots.start) / SLOT_SIZE)
+    }
+
+    /// The [`Target::Thunk`] or [`Target::Helper`] that starts at this address.
+    pub fn thunk_at(&self, address: u32) -> Result<Option<Target<'_>>, ReadError> {
+        let thunks = self.table::<ThunkRow>();
+        let thunk = thunks.get(thunks.partition_point(|row| row.address < address));
+        let target = |thunk: ThunkRow| match thunk.is_helper {
+            0 => self.slot(thunk.operand).map(Target::Thunk),
+            _ => self
+                .require("helper", Helper::ALL.get(thunk.operand as usize).copied())
+                .map(Target::Helper),
+        };
+        thunk.filter(|thunk| thunk.address == address).map(target).transpose()
+    }
+
+    fn table<R: Row<Schema = FileSchema>>(&self) -> Table<'_, R> {
+        self.index.table(self.section(&self.layout.index))
+    }
+
+    fn section(&self, range: &Range<usize>) -> &[u8] {
+        &self.map[range.clone()]
+    }
+
+    fn string(&self, number: u32) -> Option<Mutf8<'_>> {
+        let row = self.table::<StringRow>().get(number.checked_sub(1)?)?;
+        let strings = self.section(&self.layout.strings);
+        strings.get(row.offset as usize..)?.get(..row.length as usize).map(Mutf8)
+    }
+
+    fn require<T>(&self, part: &'static str, value: Option<T>) -> Result<T, ReadError> {
+        value.ok_or_else(|| ReadError { path: self.path.clone(), problem: Problem::Damaged(part) })
+    }
+}

@@ -1,0 +1,29 @@
+//! x86-64. The thread is in `rdi`, and a slot thunk overwrites `rax`.
+
+use oatmill_model::layout::helper_entry;
+use object::elf;
+
+use super::{CALLEE, Description, displacement, set_field};
+use crate::Form;
+
+pub(super) static DESCRIPTION: Description = Description {
+    machine: elf::EM_X86_64,
+    elf_flags: elf::FileFlags(0),
+    padding: 0xcc,
+    slot_thunk: |code| {
+        code.extend([0x8b, 0x05, 0, 0, 0, 0]); // mov eax, [rip + state]
+        code.extend([0x89, 0x47, CALLEE as u8]); // mov [rdi + callee], eax
+        code.extend([0x8b, 0x00]); // mov eax, [rax]
+        code.extend([0xff, 0xe0]); // jmp rax
+    },
+    slot_thunk_relocation: (2, Form::X86Relative),
+    helper_thunk: |code, helper| {
+        code.extend([0xff, 0xa7]); // jmp [rdi + helper]
+        code.extend(helper_entry(helper).to_le_bytes());
+    },
+};
+
+pub(super) fn patch_relative(code: &mut [u8], place: i64, target: i64) -> Option<()> {
+    set_field(code, 0, 32, displacement(target - (place + 4), 1, 32)?);
+    Some(())
+}

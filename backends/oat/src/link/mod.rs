@@ -1,0 +1,94 @@
+//! `Link`: gives blobs their numbers and addresses. Everything is numbered in order of first use
+//! or by sorting, so the result depends only on the arguments.
+
+mod index;
+mod names;
+mod resolve;
+mod text;
+
+use oatmill_model::Isa;
+
+use crate::{Blob, Header};
+
+/// Why blobs do not make a file.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum LinkError {
+    /// Two blobs are of the same method.
+    #[error("{0} was compiled twice")]
+    Duplicate(String),
+    /// A blob is for another instruction set.
+    #[error("{0} was compiled for {1}, which is not the target")]
+    WrongIsa(String, Isa),
+    /// A relocation cannot express its target.
+    #[error(
+        "{0} cannot reach an address that it refers to; a call on aarch64 spans at most 128 MiB, \
+         so compile the class path in parts"
+    )]
+    OutOfRange(String),
+    /// The code, the slots, the tables or the names pass the limit.
+    #[error("a section of the output would pass 1 GiB; compile the class path in parts")]
+    TooLarge,
+}
+
+/// The sections of a file, ready to be [written](Self::write).
+#[derive(Debug)]
+pub struct Linked {
+    pub(crate) isa: Isa,
+    pub(crate) text: Vec<u8>,
+    pub(crate) slots_address: u32,
+    pub(crate) slots_size: u32,
+    pub(crate) index: Vec<u8>,
+    pub(crate) tables: Vec<u8>,
+    pub(crate) strings: Vec<u8>,
+    pub(crate) symbols: Vec<Symbol>,
+}
+
+/// A function in the ELF symbol table.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Symbol {
+    pub(crate) name: u32,
+    pub(crate) address: u32,
+    pub(crate) size: u32,
+}
+
+impl Linked {
+    /// The bytes of code, literal data and thunks, with shared code counted once.
+    pub fn code_size(&self) -> usize {
+        self.text.len()
+    }
+}
+
+/// Links blobs, whose code is laid out in the order given.
+pub fn link<'a>(
+    isa: Isa,
+    header: &Header,
+    blobs: impl IntoIterator<Item = &'a Blob>,
+) -> Result<Linked, LinkError> {
+    let mut program = resolve::resolve(isa, blobs)?;
+    let header = header.encode(|text| program.strings.intern(text));
+    let text = text::lay_out(isa, &program)?;
+    let names = names::spell(&program, &text)?;
+    let (index, tables) = index::pack(header, &program, &text, &names.ranges)?;
+    Ok(Linked {
+        isa,
+        text: text.bytes,
+        slots_address: text.slots_address,
+        slots_size: text.slots_size,
+        index,
+        tables,
+        strings: names.bytes,
+        symbols: names.symbols,
+    })
+}
+
+/// An offset in a section. The limit keeps every address within 32 signed bits of every other.
+fn offset(bytes: usize) -> Result<u32, LinkError> {
+    if bytes <= 1 << 30 { Ok(bytes as u32) } else { Err(LinkError::TooLarge) }
+}
+
+/// The place of each index in `order`, a permutation.
+fn places(order: &[usize]) -> Vec<u32> {
+    let mut places = vec![0; order.len()];
+    order.iter().zip(0..).for_each(|(&index, place)| places[index] = place);
+    places
+}
