@@ -4,13 +4,21 @@
 
 mod class;
 pub mod classfile;
+mod container;
 pub mod dex;
+mod error;
+mod jdk;
 mod lambda;
+pub mod link;
+mod path;
 mod reader;
 
 pub use class::{
     AccessFlags, Bootstrap, CallSite, Class, Code, Constant, Constants, Field, HandleKind, Member,
     Method, MethodHandle, Target,
 };
+pub use error::{Error, Origin};
+pub use jdk::Jdk;
 pub use lambda::Lambda;
+pub use path::{ClassEntry, ClassPath, Element, MethodResolver, Role, Source};
 pub use reader::FormatError;

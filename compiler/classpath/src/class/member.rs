@@ -56,6 +56,10 @@ impl<'a> Signature<'a> {
     pub(crate) fn new(name: Mutf8<'a>, descriptor: Mutf8<'a>) -> Self {
         Self { hash: FxBuildHasher.hash_one((name, descriptor)), texts: (name, descriptor) }
     }
+
+    pub(crate) fn matches(self, member: Member<'_>) -> bool {
+        member.info.texts(&member.class.constants) == self.texts
+    }
 }
 
 /// A class's fields or its methods, in order and by signature.
@@ -67,6 +71,7 @@ pub(crate) struct Members {
 
 impl Members {
     pub(crate) fn new(list: Vec<MemberInfo>, constants: &Constants) -> Result<Self> {
+        ensure!(list.len() <= 0xffff, "the class has more than 65,535 fields or methods");
         let signature = |&index: &u32| {
             let (name, descriptor) = list[index as usize].texts(constants);
             Signature::new(name, descriptor)
@@ -96,7 +101,7 @@ impl Members {
     }
 
     pub(super) fn find<'a>(&'a self, class: &'a Class, key: Signature<'_>) -> Option<Member<'a>> {
-        let is_same = |&index: &u32| self.list[index as usize].texts(&class.constants) == key.texts;
+        let is_same = |&index: &u32| key.matches(self.get(class, index));
         self.by_signature.find(key.hash, is_same).map(|&index| self.get(class, index))
     }
 }
@@ -145,7 +150,11 @@ impl<'a> Member<'a> {
         matches!(self.class.constants, Constants::Dex(_)).then_some(self.info.details)
     }
 
-    pub(crate) fn descriptor(self) -> Mutf8<'a> {
+    pub(crate) fn signature(self) -> Signature<'a> {
+        Signature::new(self.name(), self.descriptor())
+    }
+
+    fn descriptor(self) -> Mutf8<'a> {
         self.info.texts(&self.class.constants).1
     }
 }

@@ -67,10 +67,13 @@ pub struct Class {
 impl Class {
     pub(crate) fn new(
         constants: Constants,
-        header: Header,
+        mut header: Header,
         fields: Vec<MemberInfo>,
         methods: Vec<MemberInfo>,
     ) -> Result<Self> {
+        for names in header.permitted_subclasses.iter_mut().chain([&mut header.nest_members]) {
+            names.sort_unstable_by_key(|&name| constants.text(name));
+        }
         let fields = Members::new(fields, &constants)?;
         let methods = Members::new(methods, &constants)?;
         let class = Self { constants, header, fields, methods, hidden: OnceLock::new() };
@@ -104,6 +107,12 @@ impl Class {
     /// Its name.
     pub fn name(&self) -> ClassName<'_> {
         self.name_at(&self.header.name)
+    }
+
+    /// Its name up to the last slash.
+    pub fn package(&self) -> &[u8] {
+        let name = self.name().bytes();
+        &name[..name.iter().rposition(|&byte| byte == b'/').unwrap_or(0)]
     }
 
     /// Its flags.
@@ -151,6 +160,10 @@ impl Class {
         self.declared_method(Signature::new(name, ty.text()))
     }
 
+    pub(crate) fn declared_field(&self, signature: Signature<'_>) -> Option<Field<'_>> {
+        self.fields.find(self, signature).map(Field)
+    }
+
     pub(crate) fn declared_method(&self, signature: Signature<'_>) -> Option<Method<'_>> {
         self.methods.find(self, signature).map(Method)
     }
@@ -165,14 +178,26 @@ impl Class {
         self.header.nest_host.as_ref().map(|span| self.name_at(span))
     }
 
-    /// The classes that it admits to its nest.
+    /// The classes that it admits to its nest, in the order of their names.
     pub fn nest_members(&self) -> impl Iterator<Item = ClassName<'_>> {
         self.names_at(&self.header.nest_members)
     }
 
-    /// The only classes that may extend it, if it is sealed.
+    /// The only classes that may extend it, if it is sealed, in the order of their names.
     pub fn permitted_subclasses(&self) -> Option<impl Iterator<Item = ClassName<'_>>> {
         self.header.permitted_subclasses.as_deref().map(|spans| self.names_at(spans))
+    }
+
+    pub(crate) fn has_nest_member(&self, name: ClassName<'_>) -> bool {
+        self.lists(&self.header.nest_members, name)
+    }
+
+    pub(crate) fn permits(&self, name: ClassName<'_>) -> bool {
+        self.header.permitted_subclasses.as_ref().is_none_or(|names| self.lists(names, name))
+    }
+
+    fn lists(&self, sorted: &[Span], name: ClassName<'_>) -> bool {
+        sorted.binary_search_by(|span| self.name_at(span).cmp(&name)).is_ok()
     }
 
     /// Its attributes. A DEX class has none.

@@ -16,6 +16,9 @@ use crate::{AccessFlags, Class, Constants};
 
 pub(crate) const MAGIC: &[u8] = b"\xca\xfe\xba\xbe";
 const VERSIONS: RangeInclusive<u16> = 45..=69;
+/// A major version less the Java release that introduced it.
+const RELEASE_OFFSET: u16 = 44;
+pub(crate) const NEWEST_RELEASE: u16 = *VERSIONS.end() - RELEASE_OFFSET;
 
 impl Class {
     /// Parses a class file.

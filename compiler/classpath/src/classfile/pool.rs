@@ -76,6 +76,11 @@ impl ConstantPool {
         self.version
     }
 
+    /// The Java release that introduced its version.
+    pub(crate) fn release(&self) -> u16 {
+        self.version - super::RELEASE_OFFSET
+    }
+
     /// The indices of the `CONSTANT_InvokeDynamic` entries, in order.
     pub fn call_site_indices(&self) -> impl Iterator<Item = u16> {
         let is_site = |&index: &u16| self.tagged(index).is_some_and(|e| e.0 == INVOKE_DYNAMIC);

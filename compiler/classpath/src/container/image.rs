@@ -1,0 +1,117 @@
+//! The JDK's `lib/modules`, a "jimage": an index of resources, then their bytes.
+//!
+//! The index is a header, a perfect hash table of offsets to locations, the locations, and the
+//! strings that they name. Its words are in the byte order of the machine that it is for.
+
+use std::ffi::CStr;
+
+use bytes::Bytes;
+use flate2::bufread::ZlibDecoder;
+
+use super::read_exactly;
+use crate::FormatError;
+use crate::reader::{Reader, Result, ensure, malformed};
+
+const MAGIC: u32 = 0xcafe_dada;
+const MAJOR_VERSION: u32 = 1;
+const COMPRESSED_MAGIC: u32 = 0xcafe_fafa;
+
+/// A parsed index.
+#[derive(Debug)]
+pub(crate) struct Image {
+    bytes: Bytes,
+    index_size: usize,
+    offsets: Bytes,
+    locations: Bytes,
+    strings: Bytes,
+}
+
+/// The resource `/module/parent/base.extension`.
+pub(crate) struct Location<'a> {
+    pub(crate) module: &'a [u8],
+    pub(crate) parent: &'a [u8],
+    pub(crate) base: &'a [u8],
+    pub(crate) extension: &'a [u8],
+    pub(crate) content: Content,
+}
+
+/// Where a resource's bytes are.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Content {
+    offset: u32,
+    size: u32,
+    is_compressed: bool,
+}
+
+impl Image {
+    pub(crate) fn parse(bytes: Bytes) -> Result<Self> {
+        let mut reader = Reader::new(&bytes);
+        let mut word = || reader.array().map(u32::from_ne_bytes);
+        ensure!(word() == Ok(MAGIC), "this is not a JDK image for this machine");
+        let version = word()? >> 16;
+        ensure!(version == MAJOR_VERSION, "image version {version} is not supported");
+        let (_flags, _resources, slots) = (word()?, word()?, word()?);
+        let sizes = [4 * slots as usize, 4 * slots as usize, word()? as usize, word()? as usize];
+        let [_redirects, offsets, locations, strings] =
+            sizes.map(|size| reader.take(size).map(|part| bytes.slice_ref(part)));
+        let index_size = bytes.len() - reader.rest().len();
+        Ok(Self { offsets: offsets?, locations: locations?, strings: strings?, index_size, bytes })
+    }
+
+    /// The index, which holds every resource's name and size, and the size of the whole.
+    pub(crate) fn summary(&self) -> (&[u8], u64) {
+        (&self.bytes[..self.index_size], self.bytes.len() as u64)
+    }
+
+    pub(crate) fn locations(&self) -> impl ExactSizeIterator<Item = Result<Location<'_>>> {
+        self.offsets.as_chunks().0.iter().map(|&offset| self.location(u32::from_ne_bytes(offset)))
+    }
+
+    /// A location is a run of attributes, each a byte of kind and length, then a big-endian value.
+    fn location(&self, offset: u32) -> Result<Location<'_>> {
+        let mut reader = Reader::at(&self.locations, offset)?;
+        let mut values = [0; 8];
+        for _ in 0..values.len() {
+            let first = usize::from(reader.u8()?);
+            let (kind @ 1..8, length) = (first >> 3, (first & 7) + 1) else { break };
+            ensure!(length <= 4, "the image is 4 GiB or more");
+            let value = reader.take(length)?;
+            values[kind] = value.iter().fold(0, |value, &byte| value << 8 | u32::from(byte));
+        }
+        let [_, module, parent, base, extension, offset, compressed_size, size] = values;
+        let is_compressed = compressed_size != 0;
+        let size = if is_compressed { compressed_size } else { size };
+        Ok(Location {
+            module: self.string(module)?,
+            parent: self.string(parent)?,
+            base: self.string(base)?,
+            extension: self.string(extension)?,
+            content: Content { offset, size, is_compressed },
+        })
+    }
+
+    fn string(&self, offset: u32) -> Result<&[u8]> {
+        let text = CStr::from_bytes_until_nul(Reader::at(&self.strings, offset)?.rest());
+        text.map(CStr::to_bytes).map_err(FormatError::new)
+    }
+
+    pub(crate) fn read(&self, content: Content) -> Result<Bytes> {
+        let mut data = Reader::at(&self.bytes[self.index_size..], content.offset)?;
+        let stored = data.take(content.size as usize)?;
+        if !content.is_compressed {
+            return Ok(self.bytes.slice_ref(stored));
+        }
+        let mut header = Reader::new(stored);
+        ensure!(header.array()? == COMPRESSED_MAGIC.to_ne_bytes(), "its compression is damaged");
+        let (_compressed_size, size) = (header.take(8)?, u64::from_ne_bytes(header.array()?));
+        let method = self.string(u32::from_ne_bytes(header.array()?))?;
+        let _settings_and_is_last = header.take(5)?;
+        match method {
+            b"zip" => read_exactly(ZlibDecoder::new(header.rest()), size).map_err(FormatError::new),
+            _ => Err(malformed!(
+                "jlink's {} compression is not supported; link the JDK with zip compression or none",
+                method.escape_ascii()
+            )),
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! The main section of a JAR's manifest.
+
+use std::ffi::OsString;
+use std::os::unix::ffi::OsStringExt;
+use std::path::PathBuf;
+
+use percent_encoding::percent_decode;
+
+/// The main attributes, each as one unfolded `Name: value` line.
+#[derive(Debug, Default)]
+pub(crate) struct Manifest(Vec<Vec<u8>>);
+
+impl Manifest {
+    pub(crate) const PATH: &[u8] = b"META-INF/MANIFEST.MF";
+
+    /// Works on bytes, since a line may be folded in the middle of a character.
+    pub(crate) fn parse(text: &[u8]) -> Self {
+        let mut rest = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text).trim_ascii_start();
+        let mut attributes: Vec<Vec<u8>> = Vec::new();
+        loop {
+            let end = rest.iter().position(|byte| b"\r\n".contains(byte)).unwrap_or(rest.len());
+            let (line, after) = rest.split_at(end);
+            match (line, attributes.last_mut()) {
+                ([], _) => return Self(attributes),
+                ([b' ', more @ ..], Some(last)) => last.extend(more),
+                _ => attributes.push(line.into()),
+            }
+            rest = after.strip_prefix(b"\r\n").or(after.get(1..)).unwrap_or_default();
+        }
+    }
+
+    fn get(&self, name: &str) -> &[u8] {
+        let value = self.0.iter().rev().find_map(|line| {
+            let (key, rest) = line.split_at_checked(name.len())?;
+            rest.strip_prefix(b":").filter(|_| key.eq_ignore_ascii_case(name.as_bytes()))
+        });
+        value.unwrap_or_default().trim_ascii()
+    }
+
+    pub(crate) fn is_multi_release(&self) -> bool {
+        self.get("Multi-Release").eq_ignore_ascii_case(b"true")
+    }
+
+    /// The local files that `Class-Path` names, which may be relative to the JAR's folder.
+    pub(crate) fn class_path(&self) -> impl Iterator<Item = PathBuf> {
+        let urls = self.get("Class-Path").split(u8::is_ascii_whitespace);
+        let paths = urls.filter(|url| !url.is_empty()).filter_map(local_path);
+        paths.map(|path| OsString::from_vec(percent_decode(path).collect()).into())
+    }
+}
+
+/// The path in a relative or `file:` URL.
+fn local_path(url: &[u8]) -> Option<&[u8]> {
+    let rest = match url.iter().position(|byte| b":/".contains(byte)) {
+        Some(colon) if url[colon] == b':' => {
+            url[..colon].eq_ignore_ascii_case(b"file").then_some(&url[colon + 1..])?
+        }
+        _ => url,
+    };
+    match rest.strip_prefix(b"//localhost").or(rest.strip_prefix(b"//")) {
+        Some(path) => path.starts_with(b"/").then_some(path),
+        None => Some(rest),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn class_path(text: &str) -> Vec<String> {
+        let manifest = Manifest::parse(text.as_bytes());
+        manifest.class_path().map(|path| path.display().to_string()).collect()
+    }
+
+    #[test]
+    fn lines_end_and_fold_as_any_editor_saves_them() {
+        for end in ["\n", "\r\n", "\r"] {
+            let text = format!("\u{feff}{end}class-path: a.j{end} ar  b{end}  c{end}X: y");
+            assert_eq!(class_path(&text), ["a.jar", "b", "c"]);
+        }
+    }
+
+    #[test]
+    fn only_the_main_section_counts() {
+        assert_eq!(class_path("A: b\n\nName: c\nClass-Path: d.jar\n"), [""; 0]);
+    }
+
+    #[test]
+    fn only_local_urls_are_followed() {
+        let urls = "a%20b.jar file:/c file:///d file://localhost/e file://host/f other:g h/i:j";
+        assert_eq!(
+            class_path(&format!("Class-Path: {urls}")),
+            ["a b.jar", "/c", "/d", "/e", "h/i:j"]
+        );
+    }
+}

@@ -1,0 +1,56 @@
+//! ZIP archives, read from their central directory.
+
+use std::io;
+use std::sync::Arc;
+
+use bytes::Bytes;
+use flate2::bufread::DeflateDecoder;
+use rawzip::{CompressionMethod, ZipArchive, ZipArchiveEntryWayfinder, ZipSliceArchive};
+
+use super::{Listing, Resource, read_exactly};
+
+/// One file of an archive.
+#[derive(Clone, Debug)]
+pub(crate) struct Entry {
+    archive: Arc<ZipSliceArchive<Bytes>>,
+    place: ZipArchiveEntryWayfinder,
+    method: CompressionMethod,
+}
+
+/// Lists an archive. Of two entries with one name the later counts, as it does for `java`.
+pub(crate) fn list(bytes: &Bytes) -> Result<Listing, rawzip::Error> {
+    let archive = Arc::new(ZipArchive::from_slice(bytes.clone())?);
+    let mut listing = Listing::new();
+    for record in archive.entries() {
+        let record = record?;
+        let (place, method) = (record.wayfinder(), record.compression_method());
+        let entry = Entry { archive: Arc::clone(&archive), place, method };
+        listing.insert(bytes.slice_ref(record.file_path().as_ref()), Resource::Zip(entry));
+    }
+    Ok(listing)
+}
+
+impl Entry {
+    pub(super) fn size(&self) -> u64 {
+        self.place.uncompressed_size_hint()
+    }
+
+    pub(super) fn read(&self) -> io::Result<Bytes> {
+        let entry = self.archive.get_entry(self.place).map_err(io::Error::other)?;
+        let (data, claim) = (entry.data(), entry.claim_verifier());
+        let bytes = match self.method {
+            CompressionMethod::STORE if data.len() as u64 == self.size() => {
+                self.archive.get_ref().slice_ref(data)
+            }
+            CompressionMethod::STORE => read_exactly(data, self.size())?,
+            CompressionMethod::DEFLATE => read_exactly(DeflateDecoder::new(data), self.size())?,
+            other => return Err(io::Error::other(format!("compression {other} is not supported"))),
+        };
+        let mut checksum = flate2::Crc::new();
+        checksum.update(&bytes);
+        if checksum.sum() != claim.crc {
+            return Err(io::Error::other("its checksum is wrong"));
+        }
+        Ok(bytes)
+    }
+}

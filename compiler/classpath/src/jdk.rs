@@ -1,0 +1,169 @@
+//! An installed JDK, whose class library everything else is resolved against.
+
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::{env, fs};
+
+use bytes::Bytes;
+use oatmill_model::ClassName;
+use rustc_hash::{FxHashMap, FxHashSet};
+use xxhash_rust::xxh3::Xxh3;
+
+use crate::container::image::{Content, Image};
+use crate::reader::{Reader, Result, Span, malformed};
+use crate::{Class, Constants, Error, Origin, container};
+
+const IMAGE: &str = "lib/modules";
+
+/// A JDK or JRE of Java 9 or later, with its image mapped and its classes listed.
+#[derive(Debug)]
+pub struct Jdk {
+    home: PathBuf,
+    image: Image,
+    release: u16,
+    /// In the order of their names.
+    modules: Vec<Module>,
+    /// The text of every class's name.
+    names: Vec<u8>,
+}
+
+/// One of the JDK's modules.
+#[derive(Debug, Default)]
+pub(crate) struct Module {
+    pub(crate) name: String,
+    classes: Vec<(Span, Content)>,
+    descriptor: Option<Content>,
+    exports: OnceLock<FxHashSet<Box<[u8]>>>,
+}
+
+impl Jdk {
+    /// Opens the JDK at `explicit`. Without that, it is the one at `JAVA_HOME` or else that of the
+    /// `java` on `PATH`, and `None` if neither leads to one.
+    pub fn find(explicit: Option<&Path>) -> Result<Option<Self>, Error> {
+        let has_image = |home: &PathBuf| home.join(IMAGE).is_file();
+        let from_variable = || env::var_os("JAVA_HOME").filter(|home| !home.is_empty());
+        let from_path = || {
+            let java = which::which("java").ok()?.canonicalize().ok()?;
+            Some(java.parent()?.parent()?.to_owned())
+        };
+        let home = explicit
+            .map(Path::to_owned)
+            .or_else(|| from_variable().map(PathBuf::from).filter(has_image))
+            .or_else(|| from_path().filter(has_image));
+        home.as_deref().map(Self::open).transpose()
+    }
+
+    /// Opens the JDK in this folder.
+    pub fn open(home: &Path) -> Result<Self, Error> {
+        let home = home.canonicalize().map_err(|cause| Origin::file(home).error(cause))?;
+        let origin = Origin::file(home.join(IMAGE));
+        if !origin.file.exists() {
+            let cause = format_args!("this is not a JDK of Java 9 or later: it has no {IMAGE}");
+            return Err(Origin::file(home).error(cause));
+        }
+        let bytes = container::map(&origin.file).map_err(|cause| origin.error(cause))?;
+        Self::index(home, bytes).map_err(|cause| origin.error(cause))
+    }
+
+    fn index(home: PathBuf, bytes: Bytes) -> Result<Self> {
+        let image = Image::parse(bytes)?;
+        let mut modules = FxHashMap::<_, Module>::default();
+        let (mut names, mut object) = (Vec::new(), None);
+        for location in image.locations() {
+            let location = location?;
+            // The other two are the folders of the `jrt:` file system.
+            if location.extension != b"class" || matches!(location.module, b"modules" | b"packages")
+            {
+                continue;
+            }
+            let module = modules.entry(location.module).or_default();
+            if location.parent.is_empty() {
+                if location.base == b"module-info" {
+                    module.descriptor = Some(location.content);
+                }
+                continue;
+            }
+            let start = names.len();
+            [location.parent, b"/", location.base].iter().for_each(|part| names.extend(*part));
+            module.classes.push((Span::locate(&names[start..], &names), location.content));
+            if &names[start..] == ClassName::OBJECT.bytes() {
+                object = Some(location.content);
+            }
+        }
+        let named =
+            |(name, module)| Module { name: String::from_utf8_lossy(name).into(), ..module };
+        let mut modules: Vec<_> = modules.into_iter().map(named).collect();
+        modules.sort_by(|a, b| a.name.cmp(&b.name));
+        let object = object.ok_or_else(|| malformed!("the image has no java.lang.Object"))?;
+        let release = match Class::parse(image.read(object)?)?.constants() {
+            Constants::Jvm(pool) => pool.release(),
+            Constants::Dex(_) => unreachable!("it was parsed as a class file"),
+        };
+        Ok(Self { home, image, release, modules, names })
+    }
+
+    /// Its folder.
+    pub fn home(&self) -> &Path {
+        &self.home
+    }
+
+    /// The Java release that it implements, such as 17.
+    pub fn release(&self) -> u16 {
+        self.release
+    }
+
+    pub(crate) fn image_path(&self) -> PathBuf {
+        self.home.join(IMAGE)
+    }
+
+    /// Tells builds apart without reading the classes themselves.
+    pub(crate) fn hash(&self) -> u128 {
+        let (index, size) = self.image.summary();
+        let mut hash = Xxh3::new();
+        hash.update(index);
+        hash.update(&size.to_le_bytes());
+        hash.update(&fs::read(self.home.join("release")).unwrap_or_default());
+        hash.digest128()
+    }
+
+    pub(crate) fn modules(&self) -> &[Module] {
+        &self.modules
+    }
+
+    pub(crate) fn classes<'a>(
+        &'a self,
+        module: &'a Module,
+    ) -> impl Iterator<Item = (&'a [u8], Content)> {
+        module.classes.iter().map(|&(name, content)| (name.of(&self.names), content))
+    }
+
+    pub(crate) fn read(&self, content: Content) -> Result<Bytes> {
+        self.image.read(content)
+    }
+
+    /// Whether the module exports the package to everyone.
+    pub(crate) fn exports(&self, module: &Module, package: &[u8]) -> bool {
+        let read = || read_exports(self.read(module.descriptor?).ok()?);
+        module.exports.get_or_init(|| read().unwrap_or_default()).contains(package)
+    }
+}
+
+/// The unqualified exports in a `module-info` (JVMS 4.7.25).
+fn read_exports(bytes: Bytes) -> Option<FxHashSet<Box<[u8]>>> {
+    let descriptor = Class::parse(bytes).ok()?;
+    let Constants::Jvm(pool) = descriptor.constants() else { return None };
+    let mut reader = Reader::new(descriptor.attributes().get("Module")?);
+    let mut read = || -> Result<_> {
+        let (_name_flags_and_version, requires) = (reader.take(6)?, reader.be16()?);
+        reader.records::<6>(requires)?;
+        let mut packages = FxHashSet::default();
+        for _ in 0..reader.be16()? {
+            let (package, _flags, targets) = (reader.be16()?, reader.be16()?, reader.be16()?);
+            if reader.records::<2>(targets)?.is_empty() {
+                packages.insert(pool.package(package)?.0.into());
+            }
+        }
+        Ok(packages)
+    };
+    read().ok()
+}

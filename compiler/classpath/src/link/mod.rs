@@ -1,0 +1,290 @@
+//! Classes joined to their ancestors: layout, resolution and selection (JVMS 5.3.5 and 5.4).
+//!
+//! Nothing here finds a class by name, so the compiler and the runtime, which do that differently,
+//! get the same offsets and vtable indices from the same code.
+
+mod fields;
+mod resolve;
+mod vtable;
+
+use std::sync::Arc;
+use std::{fmt, iter, ptr};
+
+pub use fields::FieldArea;
+use fields::FieldLayout;
+use oatmill_model::layout::OBJECT_ALIGNMENT;
+use oatmill_model::{ClassName, Mutf8};
+pub use resolve::{LinkedField, LinkedMethod, Selection};
+use rustc_hash::FxHashSet;
+use vtable::Slots;
+
+use crate::class::Signature;
+use crate::{AccessFlags, Class, Code, Error};
+
+/// The longest chain of supertypes that a class may have above it.
+pub const MAX_HEIGHT: u32 = 512;
+/// The most interfaces that a class may implement, directly or not.
+pub const MAX_INTERFACES: usize = 1024;
+
+/// Why a class cannot be used. A class fails as the first of its supertypes that fails.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum LinkError {
+    /// No class has this name.
+    #[error("class {0} is missing")]
+    Missing(Arc<str>),
+    /// A class cannot be loaded.
+    #[error(transparent)]
+    Damaged(Error),
+    /// A class is its own ancestor.
+    #[error("the hierarchy is circular")]
+    Circular,
+    /// A class passes [`MAX_HEIGHT`] or [`MAX_INTERFACES`].
+    #[error(
+        "the hierarchy is over the limit of {MAX_HEIGHT} levels or {MAX_INTERFACES} interfaces"
+    )]
+    TooLarge,
+    /// A class may not use a supertype of its own.
+    #[error("{0}")]
+    Inaccessible(Arc<str>),
+    /// A class extends or overrides what it may not.
+    #[error("{0}")]
+    Incompatible(Arc<str>),
+}
+
+impl LinkError {
+    pub(crate) fn missing(name: ClassName<'_>) -> Self {
+        Self::Missing(name.dotted().to_string().into())
+    }
+}
+
+/// Where a class was defined, as far as access depends on it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Domain {
+    /// Tells its loader from others.
+    pub loader: u32,
+    /// Whether other loaders' classes may use its package.
+    pub is_exported: bool,
+}
+
+/// A run-time package: a package's name under one loader.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the type explains its fields")]
+pub struct Package<'a> {
+    pub loader: u32,
+    pub name: &'a [u8],
+}
+
+impl Package<'_> {
+    /// Whether code in this package may name the class (JVMS 5.4.4).
+    pub fn can_access(self, class: &LinkedClass) -> bool {
+        let is_reachable = class.domain.is_exported || self.loader == class.domain.loader;
+        class.is_public() && is_reachable || self == class.package()
+    }
+}
+
+/// A class whose supertypes are all present and legal, with its layout.
+pub struct LinkedClass {
+    class: Arc<Class>,
+    domain: Domain,
+    superclass: Option<Arc<Self>>,
+    interfaces: Box<[Arc<Self>]>,
+    own_interface_count: usize,
+    depth: u32,
+    /// The length of the longest chain of supertypes above it.
+    height: u32,
+    slots: Slots,
+    fields: FieldLayout,
+    has_finalizer: bool,
+    runs_initializer: bool,
+}
+
+impl LinkedClass {
+    /// Joins a class to the classes that its superclass and its direct interfaces name.
+    pub fn new(
+        class: Arc<Class>,
+        domain: Domain,
+        superclass: Option<Arc<Self>>,
+        interfaces: &[Arc<Self>],
+    ) -> Result<Self, LinkError> {
+        let parent = superclass.as_deref();
+        let supertypes = || superclass.iter().chain(interfaces);
+        let (all, own_interface_count) = all_interfaces(parent, interfaces);
+        let mut linked = Self {
+            domain,
+            interfaces: all,
+            own_interface_count,
+            depth: parent.map_or(0, |parent| parent.depth + 1),
+            height: supertypes().map(|supertype| supertype.height + 1).max().unwrap_or(0),
+            slots: Slots::default(),
+            fields: FieldLayout::default(),
+            has_finalizer: own_finalizer(&class)
+                .unwrap_or(parent.is_some_and(|parent| parent.has_finalizer)),
+            runs_initializer: has_initializer(&class),
+            superclass: superclass.clone(),
+            class,
+        };
+        if linked.height > MAX_HEIGHT || linked.interfaces.len() > MAX_INTERFACES {
+            return Err(LinkError::TooLarge);
+        }
+        parent.iter().try_for_each(|parent| linked.check_supertype(parent, false))?;
+        interfaces.iter().try_for_each(|interface| linked.check_supertype(interface, true))?;
+        if !linked.class.is_interface() {
+            linked.runs_initializer |= parent.is_some_and(Self::runs_initializer)
+                || linked.own_interfaces().any(|it| it.runs_initializer && it.has_default_method());
+        }
+        linked.slots = Slots::assign(&linked)?;
+        linked.fields = FieldLayout::new(&linked);
+        Ok(linked)
+    }
+
+    fn check_supertype(&self, supertype: &Self, as_interface: bool) -> Result<(), LinkError> {
+        let (own, other) = (&self.class, &supertype.class);
+        let message = |fault| {
+            let verb = if as_interface && !own.is_interface() { "implement" } else { "extend" };
+            format!(
+                "{} cannot {verb} {}, which {fault}",
+                own.name().dotted(),
+                other.name().dotted()
+            )
+        };
+        let is_permitted = other.permitted_subclasses().is_none()
+            || other.permits(own.name())
+                && self.domain.loader == supertype.domain.loader
+                && (self.is_public() || self.shares_package(supertype));
+        let faults = [
+            (as_interface && !other.is_interface(), "is not an interface"),
+            (!as_interface && other.is_interface(), "is an interface"),
+            (!as_interface && own.is_interface() && supertype.depth > 0, "is a class"),
+            (supertype.is_final(), "is final"),
+            (!is_permitted, "is sealed"),
+        ];
+        if let Some((_, fault)) = faults.into_iter().find(|fault| fault.0) {
+            return Err(LinkError::Incompatible(message(fault).into()));
+        }
+        if !self.package().can_access(supertype) {
+            return Err(LinkError::Inaccessible(message("is not accessible").into()));
+        }
+        Ok(())
+    }
+
+    /// The parsed class.
+    pub fn class(&self) -> &Arc<Class> {
+        &self.class
+    }
+
+    /// The direct superclass, which for an interface is `Object`.
+    pub fn superclass(&self) -> Option<&Self> {
+        self.superclass.as_deref()
+    }
+
+    /// This class, then each of its superclasses.
+    pub fn ancestry(&self) -> impl Iterator<Item = &Self> + Clone {
+        iter::successors(Some(self), |class| class.superclass())
+    }
+
+    /// Every superinterface, once.
+    pub fn interfaces(&self) -> impl Iterator<Item = &Self> + Clone {
+        self.interfaces.iter().map(Arc::as_ref)
+    }
+
+    /// The direct superinterfaces and theirs, depth first.
+    fn own_interfaces(&self) -> impl Iterator<Item = &Self> + Clone {
+        self.interfaces().take(self.own_interface_count)
+    }
+
+    /// The number of superclasses.
+    pub fn depth(&self) -> u32 {
+        self.depth
+    }
+
+    /// The size of an instance in bytes, a multiple of the object alignment.
+    pub fn instance_size(&self) -> u32 {
+        self.instance_fields().end.next_multiple_of(OBJECT_ALIGNMENT)
+    }
+
+    /// Whether an instance has a `finalize` that does something.
+    pub fn has_finalizer(&self) -> bool {
+        self.has_finalizer
+    }
+
+    /// Whether initialising it could run any code (JVMS 5.5). Static fields'
+    /// [initial values](crate::Field::initial_value) do not count: they are stored on linking.
+    pub fn runs_initializer(&self) -> bool {
+        self.runs_initializer
+    }
+
+    /// Whether it is `other` or has that as a superclass or superinterface.
+    pub fn is_subtype_of(&self, other: &Self) -> bool {
+        match other.class.is_interface() {
+            true => self == other || self.interfaces().any(|interface| interface == other),
+            false => self.ancestry().find(|class| class.depth <= other.depth) == Some(other),
+        }
+    }
+
+    /// Its run-time package.
+    pub fn package(&self) -> Package<'_> {
+        Package { loader: self.domain.loader, name: self.class.package() }
+    }
+
+    /// Whether both are in one run-time package.
+    pub fn shares_package(&self, other: &Self) -> bool {
+        self.package() == other.package()
+    }
+
+    /// Whether no class can extend it.
+    pub fn is_final(&self) -> bool {
+        self.class.flags().contains(AccessFlags::FINAL)
+    }
+
+    fn is_public(&self) -> bool {
+        self.class.flags().contains(AccessFlags::PUBLIC)
+    }
+
+    fn has_default_method(&self) -> bool {
+        self.class.methods().any(|method| method.has_code() && !method.is_static())
+    }
+}
+
+/// Classes are equal only to themselves: two loaders may each define one from the same bytes.
+impl PartialEq for LinkedClass {
+    fn eq(&self, other: &Self) -> bool {
+        ptr::eq(self, other)
+    }
+}
+
+impl fmt::Debug for LinkedClass {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.class.fmt(f)
+    }
+}
+
+/// The interfaces that `direct` leads to, depth first, and how many they are; then those that only
+/// the superclass has.
+fn all_interfaces(
+    parent: Option<&LinkedClass>,
+    direct: &[Arc<LinkedClass>],
+) -> (Box<[Arc<LinkedClass>]>, usize) {
+    let mut seen = FxHashSet::default();
+    let mut is_new = |interface: &&Arc<LinkedClass>| seen.insert(Arc::as_ptr(interface));
+    let own = direct.iter().flat_map(|it| iter::once(it).chain(&it.interfaces));
+    let mut all: Vec<_> = own.filter(&mut is_new).take(MAX_INTERFACES + 1).cloned().collect();
+    let own_count = all.len();
+    all.extend(parent.into_iter().flat_map(|it| &it.interfaces).filter(is_new).cloned());
+    (all.into(), own_count)
+}
+
+fn has_initializer(class: &Class) -> bool {
+    class.declared_method(Signature::new(Mutf8(b"<clinit>"), Mutf8(b"()V"))).is_some()
+}
+
+/// Whether the class's own `finalize`, if it has one, does more than return.
+fn own_finalizer(class: &Class) -> Option<bool> {
+    const JVM_RETURN: &[u8] = &[0xb1];
+    const DEX_RETURN: &[u8] = &[0x0e, 0];
+    let method = class.declared_method(Signature::new(Mutf8(b"finalize"), Mutf8(b"()V")))?;
+    vtable::is_virtual(method).then(|| match method.code() {
+        Ok(Some(code @ Code::Jvm(_))) => code.bytes() != JVM_RETURN,
+        Ok(Some(code @ Code::Dex(_))) => code.bytes() != DEX_RETURN,
+        _ => true,
+    })
+}

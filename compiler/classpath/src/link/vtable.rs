@@ -1,0 +1,162 @@
+//! Which vtable entry each method is called through.
+//!
+//! An entry stands for the method that introduced it, and in each class holds what
+//! [selection](LinkedClass::select) makes of that method. So a class records only the entries
+//! that it adds, and compiling against a class never builds its vtable. A final method, and any
+//! method of a final class, is called directly and adds none.
+
+use hashbrown::HashTable;
+
+use super::{LinkError, LinkedClass, LinkedMethod, Selection};
+use crate::class::Signature;
+use crate::{AccessFlags, Method};
+
+/// One class's part in its vtable.
+#[derive(Default)]
+pub(super) struct Slots {
+    /// For each declared method, the entry that it is called through.
+    declared: Box<[Option<u32>]>,
+    /// The entries added for interface methods that no class declares: default and miranda methods.
+    adopted: HashTable<Adopted>,
+    length: u32,
+}
+
+struct Adopted {
+    /// The place of its holder among the class's interfaces.
+    interface: usize,
+    method: u32,
+    slot: u32,
+}
+
+impl Adopted {
+    fn method<'a>(&self, class: &'a LinkedClass) -> LinkedMethod<'a> {
+        let holder = &class.interfaces[self.interface];
+        LinkedMethod { holder, method: holder.class.method(self.method) }
+    }
+}
+
+/// Whether a method can override and be overridden (JVMS 5.4.5).
+pub(super) fn is_virtual(method: Method<'_>) -> bool {
+    !method.flags().intersects(AccessFlags::STATIC | AccessFlags::PRIVATE)
+        && !method.name().0.starts_with(b"<")
+}
+
+/// Whether a method can be overridden from any package.
+pub(super) fn is_open(method: Method<'_>) -> bool {
+    method.flags().intersects(AccessFlags::PUBLIC | AccessFlags::PROTECTED)
+}
+
+impl Slots {
+    pub(super) fn assign(class: &LinkedClass) -> Result<Self, LinkError> {
+        let length = class.superclass().map_or(0, LinkedClass::vtable_length);
+        let mut slots = Self { length, ..Self::default() };
+        if class.class.is_interface() {
+            return Ok(slots);
+        }
+        let declared = class.class.methods().map(|method| slots.declare(class, method));
+        slots.declared = declared.collect::<Result<_, _>>()?;
+        if !class.is_final() {
+            slots.adopt(class);
+        }
+        Ok(slots)
+    }
+
+    fn declare(
+        &mut self,
+        class: &LinkedClass,
+        method: Method<'_>,
+    ) -> Result<Option<u32>, LinkError> {
+        if !is_virtual(method) {
+            return Ok(None);
+        }
+        let signature = method.signature();
+        let mut nearest = None;
+        for other in class.declarations(signature).skip(1).filter(|it| is_virtual(it.method)) {
+            if is_open(other.method) || class.shares_package(other.holder) {
+                if other.method.flags().contains(AccessFlags::FINAL) {
+                    let (own, other) = (class.class.name().dotted(), other.method.reference());
+                    let message = format!("{own} overrides the final method {other}");
+                    return Err(LinkError::Incompatible(message.into()));
+                }
+                nearest = nearest.or(Some(other));
+            }
+        }
+        if class.is_final() || method.flags().contains(AccessFlags::FINAL) {
+            return Ok(None);
+        }
+        // Two methods can share an entry only if whatever overrides one overrides the other, and
+        // that fails for a package-private method that overrides an open one.
+        let shared = match nearest {
+            Some(other) if is_open(method) || !is_open(other.method) => other.own_slot(),
+            None if is_open(method) => class.adopted_slot(signature),
+            _ => None,
+        };
+        Ok(Some(shared.unwrap_or_else(|| self.add())))
+    }
+
+    fn adopt(&mut self, class: &LinkedClass) {
+        for (interface, holder) in class.own_interfaces().enumerate() {
+            for method in holder.class.methods().filter(|&method| is_virtual(method)) {
+                let signature = method.signature();
+                let known = self.find_adopted(class, signature).or(class.adopted_slot(signature));
+                if known.is_none() && class.declarations(signature).next().is_none() {
+                    let adopted = Adopted { interface, method: method.index(), slot: self.add() };
+                    let rehash = |it: &Adopted| it.method(class).method.signature().hash;
+                    self.adopted.insert_unique(signature.hash, adopted, rehash);
+                }
+            }
+        }
+    }
+
+    fn find_adopted(&self, class: &LinkedClass, signature: Signature<'_>) -> Option<u32> {
+        let is_same = |adopted: &Adopted| signature.matches(*adopted.method(class).method);
+        self.adopted.find(signature.hash, is_same).map(|adopted| adopted.slot)
+    }
+
+    fn add(&mut self) -> u32 {
+        self.length += 1;
+        self.length - 1
+    }
+}
+
+impl LinkedMethod<'_> {
+    fn own_slot(self) -> Option<u32> {
+        *self.holder.slots.declared.get(self.method.index() as usize)?
+    }
+}
+
+impl LinkedClass {
+    /// The number of entries in its vtable.
+    pub fn vtable_length(&self) -> u32 {
+        self.slots.length
+    }
+
+    /// The entry for a method that resolution found from this class, if it needs one.
+    pub fn vtable_index(&self, resolved: LinkedMethod<'_>) -> Option<u32> {
+        match resolved.holder.class.is_interface() {
+            true => self.adopted_slot(resolved.method.signature()),
+            false => resolved.own_slot(),
+        }
+    }
+
+    /// Builds its vtable.
+    pub fn vtable(&self) -> Vec<Selection<'_>> {
+        let mut table = vec![Selection::Absent; self.slots.length as usize];
+        for class in self.ancestry() {
+            let inherited = class.superclass().map_or(0, Self::vtable_length);
+            let declared = class.class.methods().filter_map(|method| {
+                let method = LinkedMethod { holder: class, method };
+                Some((method.own_slot().filter(|&slot| slot >= inherited)?, method))
+            });
+            let adopted = class.slots.adopted.iter().map(|it| (it.slot, it.method(class)));
+            for (slot, method) in declared.chain(adopted) {
+                table[slot as usize] = self.select(method);
+            }
+        }
+        table
+    }
+
+    fn adopted_slot(&self, signature: Signature<'_>) -> Option<u32> {
+        self.ancestry().find_map(|class| class.slots.find_adopted(class, signature))
+    }
+}

@@ -1,0 +1,131 @@
+//! A class path: which classes there are, and which of them are compiled.
+//!
+//! Opening one reads only directories of names. A class is parsed and linked when it is first
+//! needed, once, by whichever thread gets there first; no answer depends on which that is.
+
+mod linking;
+mod open;
+mod resolver;
+mod scan;
+mod source;
+mod table;
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::sync::{Arc, Mutex};
+
+use oatmill_model::{ClassName, Mutf8};
+pub use resolver::MethodResolver;
+pub use source::{Element, Role, Source};
+use table::{EntryId, Table};
+
+use crate::link::{LinkError, LinkedClass};
+use crate::{Class, Error, Jdk, Method, Origin};
+
+/// The JDK, the inputs and the libraries, as one name space. The default one is empty.
+#[derive(Default)]
+pub struct ClassPath {
+    jdk: Option<Arc<Jdk>>,
+    table: Table,
+    inputs: Vec<EntryId>,
+    elements: Vec<Element>,
+    problems: Vec<Error>,
+    missing: Mutex<BTreeSet<Box<[u8]>>>,
+}
+
+impl ClassPath {
+    /// The JDK that it was opened with.
+    pub fn jdk(&self) -> Option<&Jdk> {
+        self.jdk.as_deref()
+    }
+
+    /// The classes to compile, in an order that depends only on the sources. No two share a name.
+    pub fn inputs(&self) -> impl ExactSizeIterator<Item = ClassEntry<'_>> + Clone {
+        self.inputs.iter().map(|&id| ClassEntry { path: self, id })
+    }
+
+    /// The one of the [inputs](Self::inputs) at this index.
+    pub fn input(&self, index: usize) -> ClassEntry<'_> {
+        ClassEntry { path: self, id: self.inputs[index] }
+    }
+
+    /// The first definition of a name. Hidden classes are reached through [`Self::link`].
+    pub fn find(&self, name: ClassName<'_>) -> Option<ClassEntry<'_>> {
+        self.table.find(name.bytes()).map(|id| ClassEntry { path: self, id })
+    }
+
+    /// The class of this name, which may be a hidden one, with its ancestors and its layout.
+    pub fn link(&self, name: ClassName<'_>) -> Result<&Arc<LinkedClass>, LinkError> {
+        let hidden = || {
+            let host = self.table.find(linking::host_name(name)?)?;
+            self.link_hidden(host, name)
+        };
+        let linked = self.table.find(name.bytes()).map(|id| self.link_entry(id)).or_else(hidden);
+        linked.ok_or_else(|| LinkError::missing(name))?.as_ref().map_err(Clone::clone)
+    }
+
+    /// All that was opened, in the order in which it is searched.
+    pub fn elements(&self) -> &[Element] {
+        &self.elements
+    }
+
+    /// What was damaged or left out on opening. Trouble within a class shows when it is loaded.
+    pub fn problems(&self) -> &[Error] {
+        &self.problems
+    }
+
+    /// The sorted, dotted names of the classes that resolution has looked for in vain so far.
+    pub fn missing_classes(&self) -> Vec<String> {
+        let missing = self.missing.lock().expect("nothing panics under the lock");
+        missing.iter().map(|name| ClassName(Mutf8(name)).dotted().to_string()).collect()
+    }
+
+    fn note_missing(&self, name: ClassName<'_>) {
+        let mut missing = self.missing.lock().expect("nothing panics under the lock");
+        if !missing.contains(name.bytes()) {
+            missing.insert(name.bytes().into());
+        }
+    }
+
+    fn add_input(&mut self, id: EntryId) {
+        if !self.table[id].is_input {
+            self.table.mark_input(id);
+            self.inputs.push(id);
+        }
+    }
+}
+
+impl fmt::Debug for ClassPath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.elements.iter().map(|element| &element.path)).finish()
+    }
+}
+
+/// A class of a class path, which may not have been read yet.
+#[derive(Clone, Copy, Debug)]
+pub struct ClassEntry<'a> {
+    path: &'a ClassPath,
+    id: EntryId,
+}
+
+impl<'a> ClassEntry<'a> {
+    /// The name that its container lists it under.
+    pub fn name(self) -> ClassName<'a> {
+        self.path.table.name(self.id)
+    }
+
+    /// The file and entry that it comes from.
+    pub fn origin(self) -> Origin {
+        self.path.table.origin(self.id)
+    }
+
+    /// Parses it, unless that has been done.
+    pub fn load(self) -> Result<&'a Class, &'a Error> {
+        self.path.table.load(self.id).map(Arc::as_ref)
+    }
+
+    /// The resolver for a method of this class or of one of its hidden classes.
+    pub fn resolver(self, method: Method<'a>) -> MethodResolver<'a> {
+        MethodResolver::new(self.path, self.id, method)
+    }
+}

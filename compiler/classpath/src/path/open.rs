@@ -1,0 +1,185 @@
+//! Opens the parts of a class path in order, and lets the first definition of each name win.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use bytes::Bytes;
+use rustc_hash::FxHashSet;
+
+use super::scan::Scan;
+use super::source::{Content, expand_wildcard};
+use super::table::Definition;
+use super::{ClassPath, Element, Role, Source};
+use crate::{Error, Jdk, Origin, classfile, container};
+
+impl ClassPath {
+    /// Lists the classes of the JDK, then of `inputs`, then of `libraries`.
+    ///
+    /// # Errors
+    ///
+    /// If something that a source names cannot be opened at all, or if damage leaves no input
+    /// class. Lesser trouble goes to [`Self::problems`].
+    pub fn open(jdk: Option<Jdk>, inputs: &[Source], libraries: &[Source]) -> Result<Self, Error> {
+        let mut opener = Opener::default();
+        if let Some(jdk) = jdk {
+            opener.add_jdk(jdk.into());
+        }
+        for (sources, role) in [(inputs, Role::Input), (libraries, Role::Library)] {
+            sources.iter().try_for_each(|source| opener.add_source(source, role))?;
+        }
+        let path = opener.path;
+        match path.problems.iter().find(|problem| !problem.is_warning()) {
+            Some(problem) if path.inputs.is_empty() => Err(problem.clone()),
+            _ => Ok(path),
+        }
+    }
+}
+
+#[derive(Default)]
+struct Opener {
+    path: ClassPath,
+    /// The paths of the elements so far, which ends cycles among manifests.
+    opened: FxHashSet<PathBuf>,
+    /// The names of the input classes that the JDK also defines.
+    shadowed: FxHashSet<Bytes>,
+}
+
+impl Opener {
+    fn add_jdk(&mut self, jdk: Arc<Jdk>) {
+        let table = &mut self.path.table;
+        table.reserve(jdk.modules().iter().map(|module| jdk.classes(module).count()).sum());
+        for (module, index) in jdk.modules().iter().zip(0..) {
+            for (name, content) in jdk.classes(module) {
+                table.insert(name, Definition::Jdk { jdk: jdk.clone(), module: index, content });
+            }
+        }
+        let content = Content::Jdk(Arc::clone(&jdk));
+        self.path.elements.push(Element { path: jdk.image_path(), role: Role::Jdk, content });
+        self.path.jdk = Some(jdk);
+    }
+
+    fn add_source(&mut self, source: &Source, role: Role) -> Result<(), Error> {
+        match source {
+            Source::Path(path) => self.add_with_references(path, role),
+            Source::Wildcard(folder) => {
+                let paths = expand_wildcard(folder)?;
+                if paths.is_empty() {
+                    self.path
+                        .problems
+                        .push(Origin::file(folder).warning("there is no archive in it"));
+                }
+                for path in paths {
+                    let outcome = self.add_with_references(&path, role);
+                    self.path.problems.extend(outcome.err());
+                }
+                Ok(())
+            }
+            Source::Module(name) => self.add_modules(Some(name), role),
+            Source::AllModules => self.add_modules(None, role),
+            Source::Memory { name, bytes } => {
+                let origin = Origin::file(name);
+                let scan = Scan::file(&origin, bytes, self.release())?;
+                let content = Content::File(bytes.clone());
+                self.add_element(&origin, Element { path: name.clone(), role, content }, scan);
+                Ok(())
+            }
+        }
+    }
+
+    /// The JDK's classes are listed already, so this only makes inputs of them.
+    fn add_modules(&mut self, wanted: Option<&str>, role: Role) -> Result<(), Error> {
+        let origin = Origin::file(format!("jrt:{}", wanted.unwrap_or("all")));
+        let jdk = self.path.jdk.clone().ok_or_else(|| {
+            origin.error("there is no JDK; name one with --jdk or JAVA_HOME, or put java on PATH")
+        })?;
+        let modules = jdk.modules().iter().filter(|it| wanted.is_none_or(|name| it.name == name));
+        if modules.clone().next().is_none() {
+            let home = jdk.home().display();
+            return Err(origin.error(format_args!("the JDK at {home} has no such module")));
+        }
+        if role != Role::Input || !self.opened.insert(origin.file.clone()) {
+            return Ok(());
+        }
+        for module in modules {
+            let mut names: Vec<_> = jdk.classes(module).map(|(name, _)| name).collect();
+            names.sort_unstable();
+            for name in names.into_iter().filter(|&name| !self.shadowed.contains(name)) {
+                if let Some(id) = self.path.table.find(name) {
+                    self.path.add_input(id);
+                }
+            }
+        }
+        self.path.elements.push(Element { path: origin.file, role, content: Content::Jdk(jdk) });
+        Ok(())
+    }
+
+    /// Adds a file or folder, then depth first what manifests refer to. Like `java`, this passes
+    /// over references to nothing.
+    fn add_with_references(&mut self, path: &Path, role: Role) -> Result<(), Error> {
+        let mut pending = Vec::new();
+        self.add_path(path, role, &mut pending)?;
+        while let Some(path) = pending.pop() {
+            if path.exists() {
+                let outcome = self.add_path(&path, role, &mut pending);
+                self.path.problems.extend(outcome.err().map(Error::into_warning));
+            }
+        }
+        Ok(())
+    }
+
+    fn add_path(
+        &mut self,
+        given: &Path,
+        role: Role,
+        pending: &mut Vec<PathBuf>,
+    ) -> Result<(), Error> {
+        let origin = Origin::file(given);
+        let path = given.canonicalize().map_err(|cause| origin.error(cause))?;
+        if !self.opened.insert(path.clone()) {
+            return Ok(());
+        }
+        let (scan, content) = if path.is_dir() {
+            let listing = container::list_folder(given, &mut self.path.problems)?;
+            (Scan::folder(&origin, &listing)?, Content::Folder(listing))
+        } else {
+            let bytes = container::map(&path).map_err(|cause| origin.error(cause))?;
+            (Scan::file(&origin, &bytes, self.release())?, Content::File(bytes))
+        };
+        let first = pending.len();
+        pending
+            .extend(scan.manifest.class_path().map(|it| path.parent().unwrap_or(&path).join(it)));
+        pending[first..].reverse();
+        self.add_element(&origin, Element { path, role, content }, scan);
+        Ok(())
+    }
+
+    fn add_element(&mut self, origin: &Origin, element: Element, scan: Scan) {
+        let is_input = element.role == Role::Input;
+        let is_bare = scan.classes.is_empty() && scan.manifest.class_path().next().is_none();
+        if is_input && is_bare && scan.problems.is_empty() {
+            self.path.problems.push(origin.warning("there is no class in it"));
+        }
+        self.path.problems.extend(scan.problems);
+        self.path.elements.push(element);
+        for (name, definition) in scan.classes {
+            let table = &mut self.path.table;
+            let id = match table.find(&name).map(|first| &table[first]) {
+                None => table.insert(&name, definition),
+                // It was asked for, so it is compiled, but every reference finds the JDK's.
+                Some(first)
+                    if is_input && !first.is_input && self.shadowed.insert(name.clone()) =>
+                {
+                    table.push(&name, definition)
+                }
+                Some(_) => continue,
+            };
+            if is_input {
+                self.path.add_input(id);
+            }
+        }
+    }
+
+    fn release(&self) -> u16 {
+        self.path.jdk.as_ref().map_or(classfile::NEWEST_RELEASE, |jdk| jdk.release())
+    }
+}
