@@ -7,6 +7,7 @@
 
 mod blob;
 mod builder;
+mod disassembly;
 mod elf;
 mod file;
 mod header;
@@ -21,6 +22,7 @@ mod slot;
 
 pub use blob::Blob;
 pub use builder::{BlobBuilder, MAX_ALIGNMENT};
+pub use disassembly::disassemble;
 pub use elf::{FORMAT_VERSION, Segment};
 pub use file::{Class, Method, OatFile, Problem, ReadError};
 pub use header::{Header, Input, Role};

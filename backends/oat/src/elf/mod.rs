@@ -32,7 +32,8 @@ enum Section {
     Tables,
     Strings,
     Symbols,
-    SectionNames,
+    /// The names of the sections.
+    OwnNames,
     /// The XXH3 of every byte before it, least significant byte first.
     Checksum,
 }
@@ -45,7 +46,7 @@ impl Section {
         Self::Tables,
         Self::Strings,
         Self::Symbols,
-        Self::SectionNames,
+        Self::OwnNames,
         Self::Checksum,
     ];
 
@@ -57,7 +58,7 @@ impl Section {
             Self::Tables => ".oat.tables",
             Self::Strings => ".strtab",
             Self::Symbols => ".symtab",
-            Self::SectionNames => ".shstrtab",
+            Self::OwnNames => ".shstrtab",
             Self::Checksum => ".oat.checksum",
         }
     }

@@ -45,7 +45,7 @@ impl Linked {
             Section::Tables => &self.tables,
             Section::Strings => &self.strings,
             Section::Symbols => &symbols,
-            Section::SectionNames => &section_names,
+            Section::OwnNames => &section_names,
             Section::Checksum => &[0; size_of::<u64>()],
         });
         let headers = self.section_headers(encoder, contents);
@@ -107,7 +107,7 @@ impl Linked {
                     ..data
                 },
                 Section::Index | Section::Tables | Section::Checksum => data,
-                Section::Strings | Section::SectionNames => encoder.strtab_section_header(),
+                Section::Strings | Section::OwnNames => encoder.strtab_section_header(),
                 Section::Symbols => encoder.symtab_section_header(number(Section::Strings), 1),
             };
             header.sh_name = name;
@@ -151,7 +151,7 @@ impl Linked {
             e_shoff: encoder.file_header_size()
                 + segments.len() as u64 * encoder.program_header_size(),
             section_num: sections.len() as u32 + 1,
-            shstrtab_index: number(Section::SectionNames),
+            shstrtab_index: number(Section::OwnNames),
         };
         let mut bytes = Vec::new();
         encoder.file_header(&mut bytes, &header, &layout).map_err(io::Error::other)?;

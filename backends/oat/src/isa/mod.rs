@@ -81,6 +81,25 @@ mod tests {
     use super::*;
 
     #[test]
+    fn capstone_reads_each_slot_thunk_as_it_is_meant() {
+        let expected = [
+            "mov eax, dword ptr [rip]; mov dword ptr [rdi + 0x24], eax; mov eax, dword ptr [rax]; jmp rax",
+            "adrp x16, #0; add x16, x16, #0; ldr w16, [x16]; str w16, [x2, #0x24]; ldr w16, [x16]; br x16",
+            "auipc t6, 0; lwu t6, 0(t6); sw t6, 0x24(a0); lwu t6, 0(t6); jr t6",
+            "llgfrl %r1, 0; st %r1, 0x24(%r2); llgf %r1, 0(%r1); br %r1",
+        ];
+        for (isa, expected) in Isa::ALL.into_iter().zip(expected) {
+            let mut code = Vec::new();
+            (describe(isa).slot_thunk)(&mut code);
+            let capstone = crate::disassembly::decoder::capstone(isa);
+            let decoded = capstone.disasm_all(&code, 0).unwrap();
+            let text =
+                decoded.iter().map(|it| [it.mnemonic().unwrap(), it.op_str().unwrap()].join(" "));
+            assert_eq!(Vec::from_iter(text).join("; "), expected);
+        }
+    }
+
+    #[test]
     fn an_aarch64_branch_reaches_128_mib_each_way() {
         let place = 1 << 28;
         let bl = |target| {

@@ -1,0 +1,99 @@
+//! Files that are cut, foreign, damaged or old.
+
+use std::fs;
+use std::path::Path;
+
+use oatmill_model::Isa;
+use oatmill_oat::{OatFile, Problem, ReadError, SlotKind, disassemble};
+
+use crate::support::{header, sample, write};
+
+fn open(folder: &Path, bytes: &[u8]) -> Result<OatFile, ReadError> {
+    let path = folder.join("changed.oat");
+    fs::write(&path, bytes).unwrap();
+    let file = OatFile::open(&path);
+    fs::remove_file(path).unwrap();
+    file
+}
+
+/// Everything that can be read of a file, errors included.
+fn read_all(file: &OatFile) -> Vec<Result<String, String>> {
+    let methods = file.classes().flat_map(|class| class.methods()).map(|method| {
+        let found = file.method(method.reference()?).map(|found| found.bytecode_size());
+        Ok(format!("{found:?} {:?} {}", method.class().slot()?, disassemble(method)?))
+    });
+    let slots = SlotKind::ALL.into_iter().flat_map(|kind| file.slots(kind));
+    let slots = slots.map(|index| Ok(format!("{:?}", file.slot(index)?)));
+    let segments = file.segments().map(|segment| Ok(segment.is_writable.to_string()));
+    let parts = methods.chain(slots).chain(segments);
+    parts.map(|part| part.map_err(|error: ReadError| error.to_string())).collect()
+}
+
+#[test]
+fn every_prefix_is_called_truncated() {
+    let written = write(Isa::X86_64, &sample(Isa::X86_64));
+    let bytes = fs::read(&written.path).unwrap();
+    for length in 4..bytes.len() {
+        let error = open(written.folder.path(), &bytes[..length]).unwrap_err();
+        assert!(
+            error.to_string().ends_with("changed.oat: the file is truncated"),
+            "{length}: {error}"
+        );
+    }
+}
+
+#[test]
+fn other_files_are_called_foreign() {
+    let folder = write(Isa::X86_64, &[]).folder;
+    let errors = [
+        open(folder.path(), b""),
+        open(folder.path(), b"PK\x03\x04"),
+        OatFile::open(&std::env::current_exe().unwrap()),
+        OatFile::open(folder.path()),
+    ];
+    for error in errors.map(Result::unwrap_err) {
+        assert!(matches!(error.problem, Problem::Foreign), "{error}");
+    }
+    assert!(matches!(
+        OatFile::open(&folder.path().join("none")).unwrap_err().problem,
+        Problem::Io(_)
+    ));
+}
+
+#[test]
+fn a_later_version_is_named() {
+    let written = write(Isa::X86_64, &[]);
+    let mut bytes = fs::read(&written.path).unwrap();
+    let magic = bytes.windows(8).position(|window| window == b"oatmill\n").unwrap();
+    bytes[magic + 8] = 200;
+    assert!(matches!(
+        open(written.folder.path(), &bytes).unwrap_err().problem,
+        Problem::Version(200)
+    ));
+}
+
+#[test]
+fn no_changed_byte_panics_or_passes_the_checksum() {
+    for (isa, flip) in Isa::ALL.into_iter().zip([0xff, 0x80, 0x11, 0x04]) {
+        let written = write(isa, &sample(isa));
+        let mut bytes = fs::read(&written.path).unwrap();
+        for index in 0..bytes.len() {
+            bytes[index] ^= flip;
+            if let Ok(file) = open(written.folder.path(), &bytes) {
+                read_all(&file);
+                assert!(file.verify().is_err(), "{isa} at {index}");
+            }
+            bytes[index] ^= flip;
+        }
+    }
+}
+
+/// The file is `sample` as version 1 of the format holds it. It is never to be written again.
+#[test]
+fn version_1_stays_readable() {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/oat/version-1.oat");
+    let file = OatFile::open(&path).unwrap();
+    file.verify().unwrap();
+    assert_eq!((file.version(), file.header()), (1, &header()));
+    assert_eq!(read_all(&file), read_all(&write(Isa::X86_64, &sample(Isa::X86_64)).file));
+}

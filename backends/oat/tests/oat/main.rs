@@ -1,0 +1,9 @@
+//! Builds blobs, links and writes them, and checks the result by reading it with our reader, with
+//! capstone and with binutils.
+
+mod blobs;
+mod container;
+mod damage;
+mod disassembly;
+mod linking;
+mod support;
