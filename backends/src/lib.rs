@@ -1,1 +1,38 @@
-//! Internal to oatmill: IR to machine code and tables, through Cranelift.
+//! Turns IR in SSA form into machine code and its tables, through Cranelift.
+//!
+//! Cranelift's time grows with the instructions and blocks that it is given, and is most of the
+//! whole compiler's. So its optimiser is off, and the lowering is written to hand over little.
+//! `docs/abi.md` describes the code that comes out.
+//!
+//! This crate is internal to oatmill and makes no promise of stability.
+
+#![forbid(unsafe_code)]
+
+mod backend;
+mod emitter;
+mod entry_check;
+mod liveness;
+mod lower;
+mod package;
+mod roots;
+mod stages;
+mod target;
+mod trivial;
+
+pub use backend::{Backend, Settings};
+pub use target::{Cpu, Target};
+pub use trivial::Trivial;
+
+/// Why there is no code.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The name is no instruction set or triple of ours.
+    #[error("{0:?} is not a target; the targets are x86_64, aarch64, riscv64 and s390x, on Linux")]
+    UnknownTarget(String),
+    /// This machine's processor was asked for, but the target is another.
+    #[error("this machine's CPU is no {0}, so only the baseline CPU can be compiled for")]
+    ForeignCpu(oatmill_model::Isa),
+    /// Cranelift refused what it was given, which is a fault of ours.
+    #[error("Cranelift: {0}")]
+    Cranelift(String),
+}

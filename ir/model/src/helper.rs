@@ -79,7 +79,7 @@ helpers! {
     /// Throws an `ArithmeticException`.
     Throwing ThrowDivideByZero();
 
-    /// Fills a slot's `value`: loads the class, interns the string or links the member.
+    /// Loads the class, interns the string or links the member, and answers with the slot's `value`.
     Preserving Link(SLOT);
     /// Like `Link`, then initialises the class, or the holder of a static field.
     Preserving Initialize(SLOT);
@@ -93,9 +93,9 @@ helpers! {
     Preserving Catches(REF, SLOT);
     /// Throws unless the array, the first argument, can hold the second.
     Preserving CheckStore(REF, REF);
-    /// Locks an object whose lock word is not zero.
+    /// Locks an object.
     Preserving MonitorEnter(REF);
-    /// Unlocks an object whose lock word is not the thread's `lock_id`.
+    /// Unlocks an object, or throws if the thread does not hold its lock.
     Preserving MonitorExit(REF);
 
     /// Links a string slot and returns its value.

@@ -1,0 +1,124 @@
+//! One worker's way from a function to a blob.
+
+use cranelift_codegen::control::ControlPlane;
+use cranelift_codegen::dominator_tree::DominatorTree;
+use cranelift_codegen::flowgraph::ControlFlowGraph;
+use cranelift_codegen::{CompiledCode, Context};
+use oatmill_ir::Function;
+use oatmill_oat::{Blob, BlobBuilder, Frame};
+use rustc_hash::FxHashMap;
+
+use crate::emitter::Emitter;
+use crate::stages::{
+    self, ASSEMBLE, CLEANUP, REGISTER_ALLOCATION, SETUP, SPECIAL_MIR2LIR, VERIFIER,
+};
+use crate::{Error, Target, Trivial, lower, package};
+
+/// How to generate code.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Settings {
+    /// Allocates registers in a single pass, for slower and larger code.
+    pub quick: bool,
+    /// Has Cranelift verify what it is given.
+    pub verify: bool,
+}
+
+/// Generates code for one target. A worker keeps one, which reuses its memory from method to method.
+pub struct Backend {
+    target: Target,
+    settings: Settings,
+    context: Context,
+    builder: BlobBuilder,
+    templates: FxHashMap<Trivial, Template>,
+}
+
+/// The code that all trivial methods of one shape have.
+struct Template {
+    code: Box<[u8]>,
+    alignment: u32,
+}
+
+impl Backend {
+    /// A back end for `target`.
+    pub fn new(target: &Target, settings: Settings) -> Self {
+        Self {
+            target: target.clone(),
+            settings,
+            context: Context::new(),
+            builder: BlobBuilder::new(target.isa()),
+            templates: FxHashMap::default(),
+        }
+    }
+
+    /// The stage in which the last call on this thread failed.
+    pub fn stage(&self) -> &'static str {
+        stages::current()
+    }
+
+    /// Compiles a function in SSA form.
+    pub fn compile(&mut self, function: &Function<'_>, bytecode_size: u32) -> Result<Blob, Error> {
+        stages::begin_method();
+        let isa = self.target.isa();
+        let lowered = lower::lower(function, isa, &mut self.context.func);
+        let instructions = self.context.func.dfg.num_insts() as u64;
+        let compiled = self.generate()?;
+        for stage in [&SETUP, &REGISTER_ALLOCATION, &ASSEMBLE] {
+            stage.add_work(instructions);
+        }
+        package::package(function.arena, isa, &lowered, &compiled, &mut self.builder);
+
+        let _stage = stages::enter(&CLEANUP);
+        CLEANUP.add_work(compiled.buffer.relocs().len() as u64);
+        drop(compiled);
+        Ok(self.builder.finish(function.method, bytecode_size))
+    }
+
+    /// Gives a trivial method the code of its shape, which only the first of that shape generates.
+    /// `None` means that the method must take the long way after all.
+    pub fn compile_trivial(
+        &mut self,
+        function: &Function<'_>,
+        trivial: &Trivial,
+        bytecode_size: u32,
+    ) -> Option<Blob> {
+        stages::begin_method();
+        let _stage = stages::enter(&SPECIAL_MIR2LIR);
+        SPECIAL_MIR2LIR.add_work(1);
+        if !self.templates.contains_key(trivial) {
+            trivial.emit(&mut Emitter::new(function, &mut self.context.func));
+            let buffer = self.generate().ok()?.buffer;
+            self.templates.insert(
+                *trivial,
+                Template { code: buffer.data().into(), alignment: buffer.alignment },
+            );
+        }
+        let template = &self.templates[trivial];
+        self.builder.start(&template.code, template.alignment, Frame::default());
+        Some(self.builder.finish(function.method, bytecode_size))
+    }
+
+    /// Runs Cranelift's code generator on the context's function.
+    ///
+    /// `Context::compile` would first look for unreachable blocks and constant phis. The lowering
+    /// makes neither, and the search costs a twentieth of the compile.
+    fn generate(&mut self) -> Result<CompiledCode, Error> {
+        let generator = self.target.generator(self.settings.quick);
+        let Context { func, cfg, domtree, regalloc_ctx, .. } = &mut self.context;
+        if self.settings.verify {
+            let _stage = stages::enter(&VERIFIER);
+            cranelift_codegen::verify_function(func, generator)
+                .map_err(|errors| Error::Cranelift(errors.to_string()))?;
+        }
+        let _stage = stages::enter(&SETUP);
+        ControlFlowGraph::compute(cfg, func);
+        DominatorTree::compute(domtree, func, cfg);
+        let stencil = generator.compile_function(
+            func,
+            domtree,
+            regalloc_ctx,
+            false,
+            &mut ControlPlane::default(),
+        );
+        Ok(stencil.map_err(|error| Error::Cranelift(error.to_string()))?.apply_params(&func.params))
+    }
+}

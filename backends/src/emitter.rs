@@ -1,0 +1,245 @@
+//! Writes Cranelift IR in the terms of oatmill's ABI: kinds, references, symbols and signatures.
+//!
+//! A reference is 32 bits in memory and zero-extended to 64 in a register, where it is thus its own
+//! address. [`Emitter::load`] and [`Emitter::store`] are the only places that know.
+
+use cranelift_codegen::cursor::{Cursor, FuncCursor};
+use cranelift_codegen::entity::EntityRef;
+use cranelift_codegen::ir::immediates::{Ieee32, Ieee64};
+use cranelift_codegen::ir::types::{F32, F64, I8, I32, I64};
+use cranelift_codegen::ir::{self as clif, InstBuilder, MemFlagsData};
+use cranelift_codegen::isa::CallConv;
+use oatmill_ir::{Arena, ArenaMap, ArenaVec, Constant, Function, arena_map};
+use oatmill_model::layout::{CARD_DIRTY, CARD_SHIFT, CARD_TABLE};
+use oatmill_model::{Kind, Storage};
+use oatmill_oat::Target;
+
+/// The type of an address or a reference in a register.
+pub(crate) const WORD: clif::Type = I64;
+
+/// How a 32-bit address of a record is stored, which is just as a reference is.
+pub(crate) const ADDRESS: Storage = Storage::Ref;
+
+pub(crate) fn clif_type(kind: Kind) -> clif::Type {
+    [I32, I64, F32, F64, WORD][kind as usize]
+}
+
+/// A place in memory.
+#[derive(Clone, Copy)]
+pub(crate) struct Place {
+    base: clif::Value,
+    offset: i32,
+    flags: MemFlagsData,
+}
+
+impl Place {
+    /// So many bytes after an address that is not null.
+    pub(crate) fn at(base: clif::Value, offset: impl TryInto<i32>) -> Self {
+        let Ok(offset) = offset.try_into() else { panic!("an offset exceeds 2 GiB") };
+        Self { base, offset, flags: MemFlagsData::trusted() }
+    }
+
+    /// The same place, whose first access is to be recorded under `fault` as its base may be null.
+    pub(crate) fn faulting(self, fault: Option<clif::TrapCode>) -> Self {
+        Self { flags: self.flags.with_trap_code(fault), ..self }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct SignatureKey<'a> {
+    convention: CallConv,
+    params: &'a [clif::Type],
+    result: Option<clif::Type>,
+}
+
+/// Appends to one Cranelift function.
+pub(crate) struct Emitter<'f, 'a> {
+    pub(crate) cursor: FuncCursor<'f>,
+    pub(crate) thread: clif::Value,
+    /// What each external name refers to, by its index.
+    pub(crate) targets: ArenaVec<'a, Target<'a>>,
+    arena: &'a Arena,
+    entry: clif::Block,
+    signatures: ArenaMap<'a, SignatureKey<'a>, clif::SigRef>,
+}
+
+impl<'f, 'a> Emitter<'f, 'a> {
+    /// Starts `output` afresh with the signature of `function`, at its entry block.
+    pub(crate) fn new(function: &Function<'a>, output: &'f mut clif::Function) -> Self {
+        output.clear();
+        output.signature.call_conv = CallConv::Tail;
+        let entry = output.dfg.make_block();
+        output.layout.append_block(entry);
+        for ty in [WORD].into_iter().chain(function.param_kinds().map(clif_type)) {
+            output.signature.params.push(clif::AbiParam::new(ty));
+            output.dfg.append_block_param(entry, ty);
+        }
+        let result = function.method.ty.result();
+        output.signature.returns.extend(result.map(|ty| clif::AbiParam::new(clif_type(ty.kind()))));
+
+        let (arena, thread) = (function.arena, output.dfg.block_params(entry)[0]);
+        let cursor = FuncCursor::new(output).at_bottom(entry);
+        Self {
+            cursor,
+            thread,
+            targets: ArenaVec::new_in(arena),
+            arena,
+            entry,
+            signatures: arena_map(arena),
+        }
+    }
+
+    pub(crate) fn ins(&mut self) -> impl InstBuilder<'_> {
+        self.cursor.ins()
+    }
+
+    pub(crate) fn dfg(&mut self) -> &mut clif::DataFlowGraph {
+        &mut self.cursor.func.dfg
+    }
+
+    /// One of the method's own parameters, counting `this` but not the thread.
+    pub(crate) fn param(&self, index: usize) -> clif::Value {
+        self.cursor.func.dfg.block_params(self.entry)[index + 1]
+    }
+
+    pub(crate) fn add_block(&mut self, is_cold: bool) -> clif::Block {
+        let block = self.dfg().make_block();
+        self.cursor.func.layout.append_block(block);
+        if is_cold {
+            self.cursor.func.layout.set_cold(block);
+        }
+        block
+    }
+
+    pub(crate) fn is_cold(&self, block: clif::Block) -> bool {
+        self.cursor.func.layout.is_cold(block)
+    }
+
+    pub(crate) fn current_block(&self) -> clif::Block {
+        self.cursor.current_block().expect("the cursor is always in a block")
+    }
+
+    pub(crate) fn switch_to(&mut self, block: clif::Block) {
+        self.cursor.goto_bottom(block);
+    }
+
+    pub(crate) fn constant(&mut self, constant: Constant) -> clif::Value {
+        match constant {
+            Constant::Int(value) => self.ins().iconst(I32, i64::from(value.cast_unsigned())),
+            Constant::Long(value) => self.ins().iconst(I64, value),
+            Constant::Float(bits) => self.ins().f32const(Ieee32::with_bits(bits)),
+            Constant::Double(bits) => self.ins().f64const(Ieee64::with_bits(bits)),
+            Constant::Null => self.ins().iconst(WORD, 0),
+        }
+    }
+
+    pub(crate) fn load(&mut self, storage: Storage, place: Place) -> clif::Value {
+        let Place { base, offset, flags } = place;
+        match storage {
+            Storage::Boolean => self.ins().uload8(I32, flags, base, offset),
+            Storage::Byte => self.ins().sload8(I32, flags, base, offset),
+            Storage::Char => self.ins().uload16(I32, flags, base, offset),
+            Storage::Short => self.ins().sload16(I32, flags, base, offset),
+            Storage::Ref => self.ins().uload32(flags, base, offset),
+            _ => self.ins().load(clif_type(storage.kind()), flags, base, offset),
+        }
+    }
+
+    pub(crate) fn store(&mut self, storage: Storage, value: clif::Value, place: Place) {
+        let Place { base, offset, flags } = place;
+        match storage {
+            Storage::Boolean | Storage::Byte => self.ins().istore8(flags, value, base, offset),
+            Storage::Char | Storage::Short => self.ins().istore16(flags, value, base, offset),
+            Storage::Ref => self.ins().istore32(flags, value, base, offset),
+            _ => self.ins().store(flags, value, base, offset),
+        };
+    }
+
+    pub(crate) fn load_volatile(&mut self, storage: Storage, place: Place) -> clif::Value {
+        let address = self.address(place);
+        let bits = self.ins().atomic_load(bits_type(storage), place.flags, address);
+        let ty = clif_type(storage.kind());
+        match storage {
+            Storage::Boolean | Storage::Char | Storage::Ref => self.ins().uextend(ty, bits),
+            Storage::Byte | Storage::Short => self.ins().sextend(ty, bits),
+            Storage::Float | Storage::Double => self.ins().bitcast(ty, MemFlagsData::new(), bits),
+            Storage::Int | Storage::Long => bits,
+        }
+    }
+
+    pub(crate) fn store_volatile(&mut self, storage: Storage, value: clif::Value, place: Place) {
+        let bits = match storage {
+            Storage::Int | Storage::Long => value,
+            Storage::Float | Storage::Double => {
+                self.ins().bitcast(bits_type(storage), MemFlagsData::new(), value)
+            }
+            _ => self.ins().ireduce(bits_type(storage), value),
+        };
+        let address = self.address(place);
+        self.ins().atomic_store(place.flags, bits, address);
+    }
+
+    /// The write barrier, which follows the store of a reference with no safepoint between.
+    pub(crate) fn mark_card(&mut self, stored_to: Place) {
+        let address = self.address(stored_to);
+        let card = self.ins().ushr_imm_u(address, i64::from(CARD_SHIFT));
+        let dirty = self.ins().iconst(I8, i64::from(CARD_DIRTY));
+        self.ins().store(MemFlagsData::trusted(), dirty, card, CARD_TABLE.cast_signed());
+    }
+
+    /// The result may point into an object, and so must not outlive a safepoint.
+    pub(crate) fn address(&mut self, place: Place) -> clif::Value {
+        match place.offset {
+            0 => place.base,
+            offset => self.ins().iadd_imm_s(place.base, i64::from(offset)),
+        }
+    }
+
+    pub(crate) fn address_of(&mut self, target: Target<'a>) -> clif::Value {
+        let name = self.name(target);
+        let symbol =
+            clif::GlobalValueData::Symbol { name, offset: 0.into(), colocated: true, tls: false };
+        let symbol = self.cursor.func.create_global_value(symbol);
+        self.ins().symbol_value(WORD, symbol)
+    }
+
+    pub(crate) fn callee(&mut self, target: Target<'a>, signature: clif::SigRef) -> clif::FuncRef {
+        let name = self.name(target);
+        self.cursor.func.import_function(clif::ExtFuncData {
+            name,
+            signature,
+            colocated: true,
+            patchable: false,
+        })
+    }
+
+    /// The signature of a call with these arguments.
+    pub(crate) fn signature(
+        &mut self,
+        convention: CallConv,
+        args: &[clif::Value],
+        result: Option<Kind>,
+    ) -> clif::SigRef {
+        let function = &mut *self.cursor.func;
+        let params =
+            self.arena.alloc_slice_fill_iter(args.iter().map(|&arg| function.dfg.value_type(arg)));
+        let key = SignatureKey { convention, params, result: result.map(clif_type) };
+        *self.signatures.entry(key).or_insert_with(|| {
+            function.import_signature(clif::Signature {
+                params: key.params.iter().copied().map(clif::AbiParam::new).collect(),
+                returns: key.result.map(clif::AbiParam::new).into_iter().collect(),
+                call_conv: convention,
+            })
+        })
+    }
+
+    fn name(&mut self, target: Target<'a>) -> clif::ExternalName {
+        self.targets.push(target);
+        clif::ExternalName::User(clif::UserExternalNameRef::new(self.targets.len() - 1))
+    }
+}
+
+fn bits_type(storage: Storage) -> clif::Type {
+    clif::Type::int_with_byte_size(storage.size() as u16)
+        .expect("every storage has an integer's size")
+}

@@ -1,0 +1,121 @@
+//! Fields and array elements.
+
+use std::mem::offset_of;
+
+use cranelift_codegen::ir::{self as clif, InstBuilder};
+use oatmill_ir::{ArrayData, Constant, Field, Value};
+use oatmill_model::layout::{self, ArrayHeader, ObjectHeader};
+use oatmill_model::{Helper, Storage};
+use oatmill_oat::Target;
+
+use super::Lowering;
+use super::calls::Argument;
+use crate::emitter::{ADDRESS, Place, WORD};
+
+/// A constant index below this fits an instruction's offset, whatever the element's size.
+const MAX_FOLDED_INDEX: i32 = 1 << 27;
+
+impl<'a> Lowering<'_, 'a> {
+    /// A place in an object, whose access may be standing in for a null check.
+    fn in_object(&mut self, object: clif::Value, offset: impl TryInto<i32>) -> Place {
+        Place::at(object, offset).faulting(self.at.null_fault.take())
+    }
+
+    pub(super) fn class_of(&mut self, object: clif::Value) -> clif::Value {
+        let place = self.in_object(object, offset_of!(ObjectHeader, class));
+        self.emit.load(ADDRESS, place)
+    }
+
+    pub(super) fn array_length(&mut self, array: Value) -> clif::Value {
+        let array = self.value(array);
+        let place = self.in_object(array, offset_of!(ArrayHeader, length));
+        self.emit.load(Storage::Int, place)
+    }
+
+    pub(super) fn get(&mut self, field: &Field<'a>, args: &[Value]) -> clif::Value {
+        let (storage, place) = (field.reference.ty.storage(), self.field_place(field, args));
+        if field.may_be_volatile() {
+            self.emit.load_volatile(storage, place)
+        } else {
+            self.emit.load(storage, place)
+        }
+    }
+
+    pub(super) fn put(&mut self, field: &Field<'a>, args: &[Value]) {
+        let value = *args.last().expect("a put has a value");
+        let (storage, lowered) = (field.reference.ty.storage(), self.value(value));
+        let place = self.field_place(field, args);
+        if field.may_be_volatile() {
+            self.emit.store_volatile(storage, lowered, place);
+        } else {
+            self.emit.store(storage, lowered, place);
+        }
+        self.write_barrier(storage, value, place);
+    }
+
+    fn field_place(&mut self, field: &Field<'a>, args: &[Value]) -> Place {
+        let object = (!field.access.is_static()).then(|| self.value(args[0]));
+        if let Some((object, binding)) = object.zip(field.binding) {
+            return self.in_object(object, binding.offset);
+        }
+        // The holder's record, the static field's address or the instance field's offset.
+        let linked = self.slot_value(self.field_slot(field));
+        let base = object.map_or(linked, |object| self.emit.ins().iadd(object, linked));
+        Place::at(base, field.binding.map_or(0, |binding| binding.offset))
+    }
+
+    pub(super) fn array_load(
+        &mut self,
+        storage: Storage,
+        array: Value,
+        index: Value,
+    ) -> clif::Value {
+        let place = self.element_place(storage, array, index);
+        self.emit.load(storage, place)
+    }
+
+    pub(super) fn array_store(
+        &mut self,
+        storage: Storage,
+        array: Value,
+        index: Value,
+        value: Value,
+    ) {
+        let (lowered, place) = (self.value(value), self.element_place(storage, array, index));
+        self.emit.store(storage, lowered, place);
+        self.write_barrier(storage, value, place);
+    }
+
+    fn element_place(&mut self, storage: Storage, array: Value, index: Value) -> Place {
+        let (array, first) = (self.value(array), layout::array_data(storage));
+        if let Some(Constant::Int(index @ 0..MAX_FOLDED_INDEX)) = self.values.constant(index) {
+            return Place::at(array, first + index.cast_unsigned() * storage.size());
+        }
+        let offset = self.size_of_elements(storage, index);
+        Place::at(self.emit.ins().iadd(array, offset), first)
+    }
+
+    /// The bytes that `count` elements take, as a word. A negative count comes out above 2 GiB.
+    pub(super) fn size_of_elements(&mut self, storage: Storage, count: Value) -> clif::Value {
+        let count = self.value(count);
+        let count = self.emit.ins().uextend(WORD, count);
+        match storage.size().trailing_zeros() {
+            0 => count,
+            shift => self.emit.ins().ishl_imm_u(count, i64::from(shift)),
+        }
+    }
+
+    fn write_barrier(&mut self, storage: Storage, value: Value, place: Place) {
+        if storage == Storage::Ref && self.values.constant(value).is_none() {
+            self.emit.mark_card(place);
+        }
+    }
+
+    pub(super) fn fill_array(&mut self, array: Value, data: &ArrayData<'a>) {
+        let literal = Argument::Address(Target::Literal(self.literals.len() as u32));
+        self.literals.push(*data);
+        let size = Constant::Int(data.bytes.len().try_into().expect("literal data is below 2 GiB"));
+        let args = [self.argument(array), literal, Argument::Constant(size)];
+        self.call_helper(Helper::FillArray, &args);
+    }
+}

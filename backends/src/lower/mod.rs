@@ -1,0 +1,250 @@
+//! Lowers a function in SSA form to Cranelift IR.
+//!
+//! Hot code gets each operation's fast path inline, and a launchpad out of line for the rest.
+//! *Compact* code, which is cold blocks and class initialisers, calls the helper outright: that
+//! is a fraction of the size, and of the time to compile.
+
+mod allocation;
+mod arithmetic;
+mod calls;
+mod checks;
+mod control;
+mod heap;
+mod launchpads;
+mod origins;
+mod slots;
+mod switch;
+mod type_tests;
+mod values;
+
+use cranelift_codegen::ir::{self as clif, InstBuilder};
+use oatmill_ir::analysis::Cfg;
+use oatmill_ir::{ArenaVec, ArrayData, Block, Effects, Function, Inst, Op, Table, Terminator};
+use oatmill_model::{Helper, Isa};
+use oatmill_oat::Target;
+
+use self::launchpads::Launchpad;
+pub(crate) use self::origins::Origin;
+use self::origins::Origins;
+use self::values::Values;
+use crate::emitter::{Emitter, clif_type};
+use crate::roots::Roots;
+use crate::stages::{self, GC_MAP, LAUNCHPADS, MIR2LIR};
+
+/// What it takes to make sense of the machine code.
+pub(crate) struct Lowered<'a> {
+    /// What each external name refers to. A `Literal` counts through `literals`.
+    pub(crate) targets: ArenaVec<'a, Target<'a>>,
+    pub(crate) literals: ArenaVec<'a, ArrayData<'a>>,
+    pub(crate) origins: Origins<'a>,
+    pub(crate) roots: Roots<'a>,
+    pub(crate) root_area: Option<clif::StackSlot>,
+    pub(crate) calls_java: bool,
+}
+
+/// Replaces what `output` holds with `function`.
+pub(crate) fn lower<'a>(
+    function: &Function<'a>,
+    isa: Isa,
+    output: &mut clif::Function,
+) -> Lowered<'a> {
+    let size = function.size() as u64;
+    let _stage = stages::enter(&MIR2LIR);
+    MIR2LIR.add_work(size);
+    let cfg = Cfg::new(function);
+    let roots = {
+        let _stage = stages::enter(&GC_MAP);
+        GC_MAP.add_work(size);
+        Roots::new(function, &cfg)
+    };
+
+    let mut emit = Emitter::new(function, output);
+    let mut lowering = Lowering {
+        function,
+        cfg: &cfg,
+        isa,
+        values: Values::new(function, &roots, &mut emit),
+        emit,
+        blocks: function.per_block(None),
+        origins: Origins::new(function.arena),
+        literals: ArenaVec::new_in(function.arena),
+        launchpads: ArenaVec::new_in(function.arena),
+        calls_java: false,
+        at: Context::default(),
+    };
+    lowering.blocks[Block::ENTRY] = Some(lowering.emit.current_block());
+    cfg.reverse_postorder().iter().for_each(|&block| lowering.block(block));
+    if !lowering.launchpads.is_empty() {
+        let _stage = stages::enter(&LAUNCHPADS);
+        LAUNCHPADS.add_work(lowering.launchpads.len() as u64);
+        lowering.emit_launchpads();
+    }
+
+    let Lowering { emit, values, origins, literals, calls_java, .. } = lowering;
+    let root_area = values.root_area();
+    Lowered { targets: emit.targets, literals, origins, roots, root_area, calls_java }
+}
+
+struct Lowering<'l, 'a> {
+    function: &'l Function<'a>,
+    cfg: &'l Cfg<'a>,
+    isa: Isa,
+    emit: Emitter<'l, 'a>,
+    values: Values<'l, 'a>,
+    /// Where each block's code starts, once an edge has led to it.
+    blocks: Table<'a, Block, Option<clif::Block>>,
+    origins: Origins<'a>,
+    literals: ArenaVec<'a, ArrayData<'a>>,
+    launchpads: ArenaVec<'a, Launchpad<'a>>,
+    calls_java: bool,
+    at: Context,
+}
+
+/// The circumstances of the instruction being lowered.
+#[derive(Clone, Copy, Default)]
+struct Context {
+    origin: Origin,
+    is_cold: bool,
+    is_compact: bool,
+    /// Where its exceptions go, if it is in a try region.
+    handler: Option<clif::Block>,
+    /// Set if it stands in for the null check before it: its first access must fault under this code.
+    null_fault: Option<clif::TrapCode>,
+}
+
+impl<'a> Lowering<'_, 'a> {
+    fn block(&mut self, block: Block) {
+        let function = self.function;
+        let data = &function[block];
+        let start = self.blocks[block].expect("an earlier block leads here");
+        self.emit.switch_to(start);
+        let runs_once = function.method.name == "<clinit>";
+        self.at = Context {
+            is_cold: data.is_cold,
+            is_compact: data.is_cold || runs_once,
+            ..Context::default()
+        };
+
+        let closes_cycle = |&source: &Block| self.cfg.rank(source) >= self.cfg.rank(block);
+        self.values.enter(block, self.cfg.predecessors(block).iter().any(closes_cycle));
+        for (index, &param) in data.params.iter().enumerate() {
+            let value = match block {
+                Block::ENTRY => self.emit.param(index),
+                _ => self.emit.dfg().block_params(start)[index],
+            };
+            self.values.define(&mut self.emit, param, value);
+        }
+
+        for (index, &inst) in data.insts.iter().enumerate() {
+            if matches!(data.terminator, Terminator::Try { inst: tried, .. } if tried == inst) {
+                self.at.handler = Some(self.emit.add_block(true));
+            }
+            self.at.origin = Origin { position: function[inst].position, inst: Some(inst) };
+            self.instruction(inst, &data.insts[index + 1..]);
+        }
+        self.terminator(data.terminator);
+    }
+
+    fn instruction(&mut self, inst: Inst, following: &[Inst]) {
+        let instruction = &self.function[inst];
+        let args = instruction.args;
+        let result = match instruction.op {
+            Op::Nop => None,
+            Op::Const(constant) => {
+                instruction
+                    .result
+                    .into_iter()
+                    .for_each(|result| self.values.define_constant(result, constant));
+                None
+            }
+            Op::Move => Some(self.value(args[0])),
+            Op::Binary(op) => Some(self.binary(op, args[0], args[1])),
+            Op::Negate => Some(self.negate(args[0])),
+            Op::Convert => {
+                instruction.result.map(|result| self.convert(args[0], self.function.kind(result)))
+            }
+            Op::Narrow(storage) => Some(self.narrow(args[0], storage)),
+            Op::Compare(bias) => Some(self.compare(bias, args[0], args[1])),
+            Op::Select(condition) => {
+                Some(self.select(condition, [args[0], args[1]], args[2], args[3]))
+            }
+
+            Op::String(text) => Some(self.string(text)),
+            Op::Mirror(class) => Some(self.mirror(class)),
+            Op::InstanceOf(class, nullness) => {
+                Some(self.instance_of(Helper::InstanceOf, args[0], class, nullness))
+            }
+            Op::Catches(class) => Some(self.instance_of(
+                Helper::Catches,
+                args[0],
+                class,
+                oatmill_ir::Nullness::NonNull,
+            )),
+            Op::Catch => Some(self.catch()),
+
+            Op::New(class) => Some(self.new_object(class)),
+            Op::NewArray(class) => Some(self.new_array(class, args[0])),
+            Op::NewMultiArray(class) => Some(self.new_multi_array(class, args[0])),
+            Op::ArrayLength => Some(self.array_length(args[0])),
+            Op::ArrayLoad(storage) => Some(self.array_load(storage, args[0], args[1])),
+            Op::Get(field) => Some(self.get(field, args)),
+            Op::Call(method, readiness) => self.call_method(method, readiness, args),
+            Op::CallDynamic(ty) => self.call_dynamic(ty, args),
+
+            op => {
+                self.statement(op, args, following);
+                None
+            }
+        };
+        if instruction.op.effects().contains(Effects::SAFEPOINT) {
+            self.values.pass_safepoint();
+        }
+        if let Some((value, lowered)) = instruction.result.zip(result) {
+            self.values.define(&mut self.emit, value, lowered);
+        }
+    }
+
+    /// Lowers an operation that never has a result.
+    fn statement(&mut self, op: Op<'a>, args: &[oatmill_ir::Value], following: &[Inst]) {
+        match op {
+            Op::NullCheck => self.null_check(args[0], following),
+            Op::BoundsCheck => self.bounds_check(args[0], args[1]),
+            Op::ZeroCheck => self.zero_check(args[0]),
+            Op::CastCheck(class, nullness) => self.cast_check(args[0], class, nullness),
+            Op::StoreCheck => self.store_check(args[0], args[1]),
+            Op::InitCheck(class) => self.initialize(self.class_slot(class)),
+            Op::FieldCheck(field) => self.field_check(field),
+            Op::MethodCheck(method) => self.method_check(method, args[0]),
+            Op::SuspendCheck => self.suspend_check(),
+            Op::ArrayStore(storage) => self.array_store(storage, args[0], args[1], args[2]),
+            Op::FillArray(data) => self.fill_array(args[0], data),
+            Op::Put(field) => self.put(field, args),
+            Op::MonitorEnter => self.monitor_enter(args[0]),
+            Op::MonitorExit => self.monitor_exit(args[0]),
+            Op::PublishFence => self.publish(),
+            _ => unreachable!("{op:?} has a result"),
+        }
+    }
+
+    fn value(&mut self, value: oatmill_ir::Value) -> clif::Value {
+        self.values.get(&mut self.emit, value)
+    }
+
+    /// A block on the way through the current instruction.
+    fn add_block(&mut self) -> clif::Block {
+        self.emit.add_block(self.at.is_cold)
+    }
+
+    /// Like [`Self::add_block`], for the paths of an instruction to bring their results to.
+    fn add_join(&mut self, kind: oatmill_model::Kind) -> (clif::Block, clif::Value) {
+        let block = self.add_block();
+        (block, self.emit.dfg().append_block_param(block, clif_type(kind)))
+    }
+
+    /// Keeps the stores so far ahead of any that could show their object to another thread.
+    fn publish(&mut self) {
+        if self.isa.reorders_stores() {
+            self.emit.ins().fence();
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! The machine that code is compiled for.
+
+use cranelift_codegen::isa::{self, OwnedTargetIsa};
+use cranelift_codegen::settings::{self, Configurable};
+use oatmill_model::Isa;
+use target_lexicon::{Architecture, Endianness, OperatingSystem, Triple};
+
+use crate::Error;
+
+/// Which of an instruction set's extensions may be used.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cpu {
+    /// Those that every processor has.
+    Baseline,
+    /// Those of this machine.
+    Native,
+}
+
+/// An instruction set with its extensions. Workers share one.
+#[derive(Clone)]
+pub struct Target {
+    isa: Isa,
+    thorough: OwnedTargetIsa,
+    quick: OwnedTargetIsa,
+}
+
+impl Target {
+    /// Describes a processor.
+    pub fn new(isa: Isa, cpu: Cpu) -> Result<Self, Error> {
+        let builder = match cpu {
+            Cpu::Native if Isa::host() != Some(isa) => return Err(Error::ForeignCpu(isa)),
+            Cpu::Native => cranelift_native::builder().map_err(str::to_owned),
+            Cpu::Baseline => isa::lookup_by_name(&format!("{isa}-unknown-linux-gnu"))
+                .map_err(|error| error.to_string()),
+        }
+        .map_err(Error::Cranelift)?;
+        let with_allocator = |allocator| {
+            builder.finish(flags(allocator)).map_err(|error| Error::Cranelift(error.to_string()))
+        };
+        Ok(Self {
+            isa,
+            thorough: with_allocator("backtracking")?,
+            quick: with_allocator("single_pass")?,
+        })
+    }
+
+    /// Reads the name of an instruction set, or a Linux triple that starts with one.
+    pub fn parse_isa(text: &str) -> Result<Isa, Error> {
+        let of_triple = |triple: Triple| match (triple.architecture, triple.operating_system) {
+            (architecture, OperatingSystem::Linux) => match architecture {
+                Architecture::X86_64 => Some(Isa::X86_64),
+                Architecture::Aarch64(arm) if arm.endianness() == Endianness::Little => {
+                    Some(Isa::Aarch64)
+                }
+                Architecture::Riscv64(_) => Some(Isa::Riscv64),
+                Architecture::S390x => Some(Isa::S390x),
+                _ => None,
+            },
+            _ => None,
+        };
+        Isa::from_name(text)
+            .or_else(|| of_triple(text.parse().ok()?))
+            .ok_or_else(|| Error::UnknownTarget(text.to_owned()))
+    }
+
+    /// The instruction set.
+    pub fn isa(&self) -> Isa {
+        self.isa
+    }
+
+    /// The extensions that the code may use, separated by commas.
+    pub fn features(&self) -> String {
+        let flags = self.thorough.isa_flags();
+        let enabled = flags.iter().filter(|flag| flag.as_bool() == Some(true));
+        enabled.filter_map(|flag| flag.name.strip_prefix("has_")).collect::<Vec<_>>().join(",")
+    }
+
+    /// Cranelift's code generator, with the single-pass register allocator if `quick`.
+    pub(crate) fn generator(&self, quick: bool) -> &dyn isa::TargetIsa {
+        if quick { &*self.quick } else { &*self.thorough }
+    }
+}
+
+impl std::fmt::Debug for Target {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} ({})", self.isa, self.features())
+    }
+}
+
+fn flags(allocator: &str) -> settings::Flags {
+    let mut flags = settings::builder();
+    for (name, value) in [
+        // The optimiser would also be free to move a load of a reference past a safepoint.
+        ("opt_level", "none"),
+        ("regalloc_algorithm", allocator),
+        ("enable_verifier", "false"),
+        ("preserve_frame_pointers", "true"),
+        ("unwind_info", "false"),
+        ("enable_table_access_spectre_mitigation", "false"),
+    ] {
+        flags.set(name, value).expect("Cranelift has this setting");
+    }
+    settings::Flags::new(flags)
+}
