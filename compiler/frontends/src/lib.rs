@@ -9,6 +9,7 @@
 #![forbid(unsafe_code)]
 
 mod desugar;
+mod dex;
 mod emit;
 mod rejection;
 
@@ -23,9 +24,9 @@ pub fn build<'a>(
     method: Method<'a>,
 ) -> Result<Function<'a>, Rejection> {
     let code = method.code()?.ok_or_else(|| Rejection::new("the method has no code"))?;
-    let emit = emit::Emitter::new(arena, class, method);
+    let mut emit = emit::Emitter::new(arena, class, method);
     match code {
         Code::Jvm(_) => Err(Rejection::new("no JVM front end")),
-        Code::Dex(_) => Err(Rejection::new("no DEX front end")),
+        Code::Dex(code) => dex::translate(&mut emit, code).map(|()| emit.finish()),
     }
 }
