@@ -3,7 +3,7 @@
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::dominator_tree::DominatorTree;
 use cranelift_codegen::flowgraph::ControlFlowGraph;
-use cranelift_codegen::{CompiledCode, Context};
+use cranelift_codegen::{CompiledCode, ir as clif};
 use oatmill_ir::Function;
 use oatmill_oat::{Blob, BlobBuilder, Frame};
 use rustc_hash::FxHashMap;
@@ -27,7 +27,10 @@ pub struct Settings {
 pub struct Backend {
     target: Target,
     settings: Settings,
-    context: Context,
+    function: clif::Function,
+    cfg: ControlFlowGraph,
+    dominators: DominatorTree,
+    allocator: regalloc2::Ctx,
     builder: BlobBuilder,
     templates: FxHashMap<Trivial, Template>,
 }
@@ -44,7 +47,10 @@ impl Backend {
         Self {
             target: target.clone(),
             settings,
-            context: Context::new(),
+            function: clif::Function::new(),
+            cfg: ControlFlowGraph::new(),
+            dominators: DominatorTree::new(),
+            allocator: regalloc2::Ctx::default(),
             builder: BlobBuilder::new(target.isa()),
             templates: FxHashMap::default(),
         }
@@ -59,8 +65,8 @@ impl Backend {
     pub fn compile(&mut self, function: &Function<'_>, bytecode_size: u32) -> Result<Blob, Error> {
         stages::begin_method();
         let isa = self.target.isa();
-        let lowered = lower::lower(function, isa, &mut self.context.func);
-        let instructions = self.context.func.dfg.num_insts() as u64;
+        let lowered = lower::lower(function, isa, &mut self.function);
+        let instructions = self.function.dfg.num_insts() as u64;
         let compiled = self.generate()?;
         for stage in [&SETUP, &REGISTER_ALLOCATION, &ASSEMBLE] {
             stage.add_work(instructions);
@@ -85,7 +91,7 @@ impl Backend {
         let _stage = stages::enter(&SPECIAL_MIR2LIR);
         SPECIAL_MIR2LIR.add_work(1);
         if !self.templates.contains_key(trivial) {
-            trivial.emit(&mut Emitter::new(function, &mut self.context.func));
+            trivial.emit(&mut Emitter::new(function, &mut self.function));
             let buffer = self.generate().ok()?.buffer;
             self.templates.insert(
                 *trivial,
@@ -97,21 +103,21 @@ impl Backend {
         Some(self.builder.finish(function.method, bytecode_size))
     }
 
-    /// Runs Cranelift's code generator on the context's function.
+    /// Runs Cranelift's code generator on the function that was just emitted.
     ///
     /// `Context::compile` would first look for unreachable blocks and constant phis. The lowering
-    /// makes neither, and the search costs a twentieth of the compile.
+    /// makes next to none, so that time is saved.
     fn generate(&mut self) -> Result<CompiledCode, Error> {
-        let generator = self.target.generator(self.settings.quick);
-        let Context { func, cfg, domtree, regalloc_ctx, .. } = &mut self.context;
-        if self.settings.verify {
+        let Self { target, settings, function, cfg, dominators, allocator, .. } = self;
+        let generator = target.generator(settings.quick);
+        if settings.verify {
             let _stage = stages::enter(&VERIFIER);
-            cranelift_codegen::verify_function(func, generator)
+            cranelift_codegen::verify_function(function, generator)
                 .map_err(|errors| Error::Cranelift(errors.to_string()))?;
         }
         let _stage = stages::enter(&SETUP);
-        ControlFlowGraph::compute(cfg, func);
-        DominatorTree::compute(domtree, func, cfg);
+        cfg.compute(function);
+        dominators.compute(function, cfg);
         let stencil = generator.compile_function(
             func,
             domtree,
@@ -119,6 +125,8 @@ impl Backend {
             false,
             &mut ControlPlane::default(),
         );
-        Ok(stencil.map_err(|error| Error::Cranelift(error.to_string()))?.apply_params(&func.params))
+        Ok(stencil
+            .map_err(|error| Error::Cranelift(error.to_string()))?
+            .apply_params(&function.params))
     }
 }
