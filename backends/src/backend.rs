@@ -119,9 +119,9 @@ impl Backend {
         cfg.compute(function);
         dominators.compute(function, cfg);
         let stencil = generator.compile_function(
-            func,
-            domtree,
-            regalloc_ctx,
+            function,
+            dominators,
+            allocator,
             false,
             &mut ControlPlane::default(),
         );
