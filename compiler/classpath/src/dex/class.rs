@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use oatmill_model::{ClassName, Mutf8};
 
-use super::DexFile;
 use super::value::{ARRAY, Scalar};
+use super::{DexFile, MAX_LIST};
 use crate::class::{Descriptor, Header, MemberInfo};
 use crate::reader::{Reader, Result, Span, ensure, malformed};
 use crate::{AccessFlags, Class, Constant, Constants};
@@ -75,8 +75,9 @@ impl DexFile {
             return Ok(());
         }
         let mut set = self.at(offset)?;
-        let mut previous = None;
-        for _ in 0..set.le32()? {
+        let (count, mut previous) = (set.le32()?, None);
+        ensure!(count <= MAX_LIST, "the class has {count} annotations");
+        for _ in 0..count {
             let mut annotation = self.at(set.le32()?)?;
             let (visibility, ty) = (annotation.u8()?, annotation.uleb128()?);
             ensure!(previous.replace(ty) != Some(ty), "a class annotation is repeated");

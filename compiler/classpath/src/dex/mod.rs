@@ -25,6 +25,8 @@ const CALL_SITE_SECTION: u16 = 7;
 const METHOD_HANDLE_SECTION: u16 = 8;
 /// A class file's limit, which keeps a small DEX file from spelling out huge descriptors.
 const MAX_DESCRIPTOR: usize = 0xffff;
+/// The most interfaces or annotations of one class. Any number of classes can share one list.
+const MAX_LIST: u32 = 1024;
 
 type Spelling = Result<Box<[u8]>>;
 
@@ -262,7 +264,7 @@ impl DexFile {
     fn type_list(&self, offset: u32) -> Result<impl Iterator<Item = u32>> {
         let mut list = self.at(offset)?;
         let count = if offset == 0 { 0 } else { list.le32()? };
-        ensure!(count <= 0xffff, "a type list has {count} entries");
+        ensure!(count <= MAX_LIST, "a type list has {count} entries");
         Ok(list.records(count)?.iter().map(|&index| u16::from_le_bytes(index).into()))
     }
 

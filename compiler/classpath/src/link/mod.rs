@@ -95,7 +95,6 @@ pub struct LinkedClass {
     slots: Slots,
     fields: FieldLayout,
     has_finalizer: bool,
-    runs_initializer: bool,
 }
 
 impl LinkedClass {
@@ -119,7 +118,6 @@ impl LinkedClass {
             fields: FieldLayout::default(),
             has_finalizer: own_finalizer(&class)
                 .unwrap_or(parent.is_some_and(|parent| parent.has_finalizer)),
-            runs_initializer: has_initializer(&class),
             superclass: superclass.clone(),
             class,
         };
@@ -128,10 +126,6 @@ impl LinkedClass {
         }
         parent.iter().try_for_each(|parent| linked.check_supertype(parent, false))?;
         interfaces.iter().try_for_each(|interface| linked.check_supertype(interface, true))?;
-        if !linked.class.is_interface() {
-            linked.runs_initializer |= parent.is_some_and(Self::runs_initializer)
-                || linked.own_interfaces().any(|it| it.runs_initializer && it.has_default_method());
-        }
         linked.slots = Slots::assign(&linked)?;
         linked.fields = FieldLayout::new(&linked);
         Ok(linked)
@@ -207,12 +201,6 @@ impl LinkedClass {
         self.has_finalizer
     }
 
-    /// Whether initialising it could run any code (JVMS 5.5). Static fields'
-    /// [initial values](crate::Field::initial_value) do not count: they are stored on linking.
-    pub fn runs_initializer(&self) -> bool {
-        self.runs_initializer
-    }
-
     /// Whether it is `other` or has that as a superclass or superinterface.
     pub fn is_subtype_of(&self, other: &Self) -> bool {
         match other.class.is_interface() {
@@ -238,10 +226,6 @@ impl LinkedClass {
 
     fn is_public(&self) -> bool {
         self.class.flags().contains(AccessFlags::PUBLIC)
-    }
-
-    fn has_default_method(&self) -> bool {
-        self.class.methods().any(|method| method.has_code() && !method.is_static())
     }
 }
 
@@ -271,10 +255,6 @@ fn all_interfaces(
     let own_count = all.len();
     all.extend(parent.into_iter().flat_map(|it| &it.interfaces).filter(is_new).cloned());
     (all.into(), own_count)
-}
-
-fn has_initializer(class: &Class) -> bool {
-    class.declared_method(Signature::new(Mutf8(b"<clinit>"), Mutf8(b"()V"))).is_some()
 }
 
 /// Whether the class's own `finalize`, if it has one, does more than return.

@@ -27,11 +27,16 @@ impl ClassPath {
         for (sources, role) in [(inputs, Role::Input), (libraries, Role::Library)] {
             sources.iter().try_for_each(|source| opener.add_source(source, role))?;
         }
-        let path = opener.path;
-        match path.problems.iter().find(|problem| !problem.is_warning()) {
-            Some(problem) if path.inputs.is_empty() => Err(problem.clone()),
-            _ => Ok(path),
+        let mut path = opener.path;
+        if path.inputs.is_empty() {
+            if let Some(problem) = path.problems.iter().find(|problem| !problem.is_warning()) {
+                return Err(problem.clone());
+            }
+            let inputs = path.elements.iter().filter(|element| element.role == Role::Input);
+            let warn = |input: &Element| Origin::file(&input.path).warning("it adds no class");
+            path.problems.extend(inputs.map(warn));
         }
+        Ok(path)
     }
 }
 
@@ -80,7 +85,7 @@ impl Opener {
                 let origin = Origin::file(name);
                 let scan = Scan::file(&origin, bytes, self.release())?;
                 let content = Content::File(bytes.clone());
-                self.add_element(&origin, Element { path: name.clone(), role, content }, scan);
+                self.add_element(Element { path: name.clone(), role, content }, scan);
                 Ok(())
             }
         }
@@ -149,16 +154,12 @@ impl Opener {
         pending
             .extend(scan.manifest.class_path().map(|it| path.parent().unwrap_or(&path).join(it)));
         pending[first..].reverse();
-        self.add_element(&origin, Element { path, role, content }, scan);
+        self.add_element(Element { path, role, content }, scan);
         Ok(())
     }
 
-    fn add_element(&mut self, origin: &Origin, element: Element, scan: Scan) {
+    fn add_element(&mut self, element: Element, scan: Scan) {
         let is_input = element.role == Role::Input;
-        let is_bare = scan.classes.is_empty() && scan.manifest.class_path().next().is_none();
-        if is_input && is_bare && scan.problems.is_empty() {
-            self.path.problems.push(origin.warning("there is no class in it"));
-        }
         self.path.problems.extend(scan.problems);
         self.path.elements.push(element);
         for (name, definition) in scan.classes {

@@ -204,6 +204,10 @@ impl Resolver for MethodResolver<'_> {
         kind: CallKind,
         names_interface: Option<bool>,
     ) -> Option<MethodBinding<'_>> {
+        // A hidden class is a class file even if its host is DEX, and must then guess its tags.
+        let is_guessed =
+            self.host.is_some_and(|it| matches!(it.class().constants(), Constants::Dex(_)));
+        let names_interface = names_interface.filter(|_| !is_guessed);
         let must_be_interface = kind.is_dispatched().then_some(kind == CallKind::Interface);
         let fits = |is: bool| ![names_interface, must_be_interface].contains(&Some(!is));
         if method.class.component().is_some() {
@@ -241,16 +245,11 @@ impl Resolver for MethodResolver<'_> {
 
     fn is_initialized(&self, name: ClassName<'_>) -> bool {
         let own_name = self.method.class().name();
-        let is_under_way = self.method.is_static() || self.method.name() == "<init>";
-        if is_under_way && name == own_name {
-            return true;
-        }
-        let Some(class) = name.component().is_none().then(|| self.find(name)).flatten() else {
-            return false;
+        let is_ancestor = |own: &LinkedClass| {
+            !own.class().is_interface() && own.ancestry().any(|it| it.class().name() == name)
         };
-        let is_superclass =
-            |own: &LinkedClass| !class.class().is_interface() && own.is_subtype_of(class);
-        !class.runs_initializer() || is_under_way && self.find(own_name).is_some_and(is_superclass)
+        (self.method.is_static() || self.method.name() == "<init>")
+            && (name == own_name || self.find(own_name).is_some_and(is_ancestor))
     }
 
     fn is_subtype(&self, mut sub: ClassName<'_>, mut sup: ClassName<'_>) -> bool {

@@ -1,6 +1,5 @@
 //! Finds the class definitions in one file or folder.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -182,10 +181,7 @@ impl Scan {
         let container = Arc::new(origin.clone());
         for (name, (_, path, resource)) in newest {
             self.charge(origin, resource)?;
-            let name = match modified_utf8(name) {
-                Cow::Borrowed(name) => path.slice_ref(name),
-                Cow::Owned(name) => name.into(),
-            };
+            let name = modified_utf8(name);
             let (container, path, resource) = (container.clone(), path.clone(), resource.clone());
             self.classes
                 .push((name, Definition::Stored(Stored { container, path, resource }.into())));
@@ -232,9 +228,9 @@ fn split_version(path: &[u8]) -> Option<(u16, &[u8])> {
 }
 
 /// A path is in UTF-8, which differs from a class's name beyond U+FFFF.
-fn modified_utf8(path: &[u8]) -> Cow<'_, [u8]> {
+fn modified_utf8(path: &[u8]) -> Bytes {
     match str::from_utf8(path) {
         Ok(text) if !text.is_ascii() => Mutf8::encode(text.encode_utf16()).collect(),
-        _ => path.into(),
+        _ => Bytes::copy_from_slice(path),
     }
 }

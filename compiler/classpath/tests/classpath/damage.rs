@@ -1,0 +1,160 @@
+//! Bad input: each fault gets a message, spares the rest, and never panics.
+
+use oatmill_classpath::{Class, ClassPath, Code, Constants};
+use oatmill_model::{CallKind, FieldAccess, Resolver};
+
+use crate::parsing::{JAVA, SMALI};
+use crate::support::{Sandbox, class_file, in_memory, jar, plain_class, zip};
+
+/// Asks for everything that a file has, and says whether any class in it loads.
+fn explore(bytes: Vec<u8>, library: &[u8]) -> bool {
+    let library = in_memory(library.into());
+    let Ok(path) = ClassPath::open(None, &[in_memory(bytes)], &[library]) else { return false };
+    let mut loads = false;
+    for (input, class) in path.inputs().filter_map(|input| Some((input, input.load().ok()?))) {
+        loads = true;
+        _ = (class.attributes().count(), class.hidden_classes());
+        _ = path.link(class.name()).map(|linked| linked.vtable());
+        for method in class.methods() {
+            let resolver = input.resolver(method);
+            _ = CallKind::ALL.map(|kind| resolver.method(method.reference(), kind, None));
+            for field in class.fields() {
+                _ = (field.initial_value(), resolver.field(field.reference(), FieldAccess::Put));
+            }
+            match method.code() {
+                Ok(Some(Code::Jvm(code))) => code.handlers().for_each(drop),
+                Ok(Some(Code::Dex(code))) => {
+                    code.tries().flat_map(|range| code.catches(range)).flatten().for_each(drop);
+                }
+                _ => {}
+            }
+        }
+        for index in 0..80 {
+            match class.constants() {
+                Constants::Jvm(pool) => {
+                    _ = (pool.constant(index), pool.field(index));
+                    _ = (pool.method(index), pool.call_site(index));
+                }
+                Constants::Dex(file) => {
+                    let index = index.into();
+                    _ = (file.field(index), file.method(index), file.call_site(index));
+                }
+            }
+        }
+    }
+    loads
+}
+
+/// A `java.lang.Object`, so that classes link without a JDK.
+fn root_class() -> Vec<u8> {
+    let mut class = plain_class("java/lang/Object");
+    let superclass = class.len() - 9;
+    class[superclass] = 0;
+    class
+}
+
+fn cut_and_mutate(original: &[u8]) {
+    let library = zip(&[("java/lang/Object.class", root_class())]);
+    assert!(explore(original.into(), &library));
+    for position in 0..original.len() {
+        assert!(!explore(original[..position].into(), &library), "cut at {position}");
+        let byte = original[position];
+        for value in [0, 0x7f, 0xff, byte ^ 1, byte ^ 8, byte.wrapping_add(2)] {
+            let mut bytes = original.to_vec();
+            bytes[position] = value;
+            explore(bytes, &library);
+        }
+    }
+}
+
+#[test]
+fn no_cut_or_changed_byte_of_a_class_file_panics() {
+    let sandbox = Sandbox::new();
+    sandbox.javac(&[("Rich", &JAVA.replace("implements Runnable", ""))]);
+    cut_and_mutate(&sandbox.read("classes/Rich.class"));
+}
+
+#[test]
+fn no_cut_or_changed_byte_of_a_dex_file_panics() {
+    let source = SMALI.replace(".implements Ljava/lang/Runnable;", "");
+    cut_and_mutate(&Sandbox::new().smali("rich.dex", &[source]));
+}
+
+#[test]
+fn no_cut_or_changed_byte_of_an_archive_panics() {
+    cut_and_mutate(&jar("Multi-Release: true\n", &["A", "p/B"]));
+}
+
+#[test]
+fn a_damaged_entry_spares_the_others() {
+    let sandbox = Sandbox::new();
+    let mut too_new = plain_class("C");
+    too_new[7] = 70;
+    let entries = [
+        ("A\x1b.class", plain_class("A")[..20].into()),
+        ("B.class", plain_class("B")),
+        ("C.class", too_new),
+        ("D.class", class_file("D", "[I")),
+        ("classes.dex", b"dex\n042\0".into()),
+    ];
+    sandbox.write("a.jar", zip(&entries));
+    let path = sandbox.open("a.jar");
+    assert_eq!(
+        sandbox.contents(&path),
+        [
+            r"a.jar!A\u001b.class: the data is cut short",
+            "B a.jar!B.class",
+            "a.jar!C.class: class version 70 is not supported; 45 to 69 are",
+            "a.jar!D.class: the array class [I is in the hierarchy",
+            "a.jar!classes.dex: DEX version 042 is not supported; 035 to 041 are",
+        ]
+    );
+    assert!(!path.problems()[0].is_warning());
+}
+
+#[test]
+fn a_source_that_cannot_be_opened_is_an_error() {
+    let sandbox = Sandbox::new();
+    sandbox.write("text", "text");
+    sandbox.write("cut.jar", &jar("", &["A"])[..50]);
+    sandbox.write("cut.class", &plain_class("A")[..20]);
+    for (source, message) in [
+        ("absent", "absent: No such file"),
+        ("absent/*", "absent/: No such file"),
+        ("text", "text: this is not a class file, a DEX file or an archive"),
+        ("cut.jar", "cut.jar: the archive is damaged or cut short"),
+        ("cut.class", "cut.class: the data is cut short"),
+        ("/dev/null", "/dev/null: this is not a regular file"),
+    ] {
+        let error =
+            sandbox.relative(ClassPath::open(None, &sandbox.sources(source), &[]).unwrap_err());
+        assert!(error.starts_with(message), "{error}");
+    }
+    sandbox.write("empty.jar", jar("", &[]));
+    assert_eq!(sandbox.contents(&sandbox.open("empty.jar")), ["empty.jar: it adds no class"]);
+}
+
+#[test]
+fn an_archive_is_held_to_what_its_directory_claims() {
+    const CHECKSUM: usize = 16;
+    const SIZE: usize = 24;
+    let claiming = |offset: usize, value: u32| {
+        let mut bytes = zip(&[("A.class", plain_class("A"))]);
+        let record = bytes.windows(4).position(|window| window == b"PK\x01\x02").unwrap();
+        bytes[record + offset..][..4].copy_from_slice(&value.to_le_bytes());
+        let path = ClassPath::open(None, &[in_memory(bytes)], &[]);
+        path.map_or_else(|it| it.to_string(), |it| it.input(0).load().unwrap_err().to_string())
+    };
+    assert_eq!(claiming(CHECKSUM, 0), "memory!A.class: its checksum is wrong");
+    assert_eq!(claiming(SIZE, 5), "memory!A.class: its size is not the stated 5 bytes");
+    assert_eq!(
+        claiming(SIZE, 300 << 20),
+        "memory: the archive expands past the limit of 256 MiB and 100 times its size"
+    );
+}
+
+#[test]
+fn bytes_after_a_class_are_refused() {
+    let error = Class::parse([plain_class("A"), vec![0]].concat()).unwrap_err();
+    assert_eq!(error.to_string(), "there are bytes after the end of the class");
+}
