@@ -1,7 +1,108 @@
-/// Sweeps the function.
-pub fn code_layout<'a>(
-    function: &mut oatmill_ir::Function<'a>,
-    _: &'a dyn oatmill_model::Resolver,
-) {
-    function.sweep();
+//! Marks what runs rarely, turns branches so that the likely side falls through, and orders blocks.
+//!
+//! Cranelift keeps only the first two: it emits reverse postorder, with cold blocks last.
+
+use oatmill_ir::analysis::{Cfg, Dominators, Loops};
+use oatmill_ir::{ArenaVec, Block, Function, Op, Table, Terminator};
+use oatmill_model::Resolver;
+
+use crate::shared;
+
+/// Moves throwing paths and handlers out of line, and keeps each loop together.
+pub fn code_layout<'a>(function: &mut Function<'a>, _: &'a dyn Resolver) {
+    let cfg = Cfg::new(function);
+    mark_cold(function, &cfg);
+    if function.order.len() == 1 {
+        return;
+    }
+    let loops = Loops::new(function, &cfg, &Dominators::new(function, &cfg));
+    for &block in cfg.reverse_postorder() {
+        orient_branch(function, &cfg, &loops, block);
+    }
+    order_blocks(function, &loops);
+}
+
+/// The successors other than a handler.
+fn usual_successors<'a>(terminator: &Terminator<'a>) -> impl Iterator<Item = Block> + use<'a> {
+    let count = if matches!(terminator, Terminator::Try { .. }) { 1 } else { usize::MAX };
+    terminator.successors().take(count)
+}
+
+/// A block is hot if it can be reached without an exception, and left without one.
+fn mark_cold(function: &mut Function<'_>, cfg: &Cfg<'_>) {
+    let is_doomed = doomed_blocks(function, cfg);
+    let hot =
+        shared::postorder(function, (!is_doomed[Block::ENTRY]).then_some(Block::ENTRY), |block| {
+            usual_successors(&function[block].terminator).filter(|&next| !is_doomed[next])
+        });
+    cfg.reverse_postorder().iter().for_each(|&block| function[block].is_cold = true);
+    hot.iter().for_each(|&block| function[block].is_cold = false);
+}
+
+/// The blocks from which every path throws or meets a block that is already cold. A block of a
+/// cycle is not among them, since a loop that only an exception ends may well be the hottest.
+fn doomed_blocks<'a>(function: &Function<'a>, cfg: &Cfg<'a>) -> Table<'a, Block, bool> {
+    let mut is_doomed = function.per_block(false);
+    for &block in cfg.reverse_postorder().iter().rev() {
+        let data = &function[block];
+        // A throw inside a try region jumps to the tests of the handlers' classes.
+        let picks_handler = function.instructions(block).any(|i| matches!(i.op, Op::Catches(_)));
+        is_doomed[block] = data.is_cold
+            || picks_handler
+            || !matches!(data.terminator, Terminator::Return(_))
+                && usual_successors(&data.terminator).all(|next| is_doomed[next]);
+    }
+    is_doomed
+}
+
+/// Makes `if_false` the side that is hot, or else the one that leaves fewer loops.
+fn orient_branch(function: &mut Function<'_>, cfg: &Cfg<'_>, loops: &Loops<'_>, block: Block) {
+    let Terminator::Branch { condition, args, if_true, if_false } = function[block].terminator
+    else {
+        return;
+    };
+    let likelihood = |target: Block| {
+        let enters_loop = loops.is_header(target) && cfg.rank(target) > cfg.rank(block);
+        (!function[target].is_cold, loops.depth(target) - u32::from(enters_loop))
+    };
+    if likelihood(if_true.target) > likelihood(if_false.target) {
+        let condition = condition.negated(function.kind(args[0]));
+        function[block].terminator =
+            Terminator::Branch { condition, args, if_true: if_false, if_false: if_true };
+    }
+}
+
+/// Reverse postorder with the likely side first, but each loop in one piece and cold blocks last.
+fn order_blocks(function: &mut Function<'_>, loops: &Loops<'_>) {
+    let arena = function.arena;
+    // The successor that the search takes last comes first in the order.
+    let postorder = shared::postorder(function, [Block::ENTRY], |block| {
+        let terminator = &function[block].terminator;
+        let mut successors = ArenaVec::from_iter_in(terminator.successors(), arena);
+        if !matches!(terminator, Terminator::Branch { .. }) {
+            successors.reverse();
+        }
+        successors.into_iter()
+    });
+    // Each loop takes a run of places, and the entry stands for the whole function.
+    let owner = |block| loops.enclosing(block).unwrap_or(Block::ENTRY);
+    let inner_blocks = &postorder[..postorder.len() - 1];
+    let mut sizes = function.per_block(1);
+    for &block in inner_blocks {
+        sizes[owner(block)] += sizes[block];
+    }
+    let mut order = oatmill_ir::filled(arena, postorder.len(), Block::ENTRY);
+    let mut next_places = function.per_block(1);
+    for &block in inner_blocks.iter().rev() {
+        let place = next_places[owner(block)];
+        order[place] = block;
+        next_places[block] = place + 1;
+        next_places[owner(block)] += sizes[block];
+    }
+    let blocks = |is_cold| {
+        let function = &*function;
+        order[1..].iter().filter(move |&&block| function[block].is_cold == is_cold)
+    };
+    let sorted = order[..1].iter().chain(blocks(false)).chain(blocks(true));
+    function.order = ArenaVec::from_iter_in(sorted.copied(), arena);
 }

@@ -3,7 +3,9 @@
 mod cfg;
 mod definitions;
 mod dominators;
+mod loops;
 
 pub use cfg::Cfg;
 pub use definitions::Definitions;
 pub use dominators::Dominators;
+pub use loops::Loops;

@@ -1,7 +1,134 @@
-/// Sweeps the function.
-pub fn constant_prop<'a>(
-    function: &mut oatmill_ir::Function<'a>,
-    _: &'a dyn oatmill_model::Resolver,
-) {
+//! Finds the values that are the same on every run, and folds all that they decide.
+
+mod facts;
+mod solver;
+
+use oatmill_ir::{BinaryOp, Block, Function, Inst, Instruction, Op, Position, Terminator, Value};
+use oatmill_model::{Kind, Resolver};
+
+use self::facts::{Facts, Verdict};
+use self::solver::Solution;
+use crate::shared::{self, Aliases, phis};
+
+/// Folds arithmetic, branches, switches and checks. What this leaves unused is for `BBOpt` to drop.
+pub fn constant_prop<'a>(function: &mut Function<'a>, _: &'a dyn Resolver) {
+    let solution = Solution::new(function);
+    let mut aliases = Aliases::new(function);
+    for block in shared::blocks(function) {
+        let Some(progress) = solution.progress[block] else { continue };
+        for inst in shared::instructions_of(function, block).take(progress as usize) {
+            fold_instruction(function, &solution.facts, &mut aliases, inst);
+        }
+        if (progress as usize) < function[block].insts.len() {
+            end_at_failure(function, block, progress as usize);
+        } else if let Some(edge) = solution.taken_edge(function, block) {
+            function[block].terminator = Terminator::Goto(edge);
+        }
+        fold_phis(function, &solution.facts, &mut aliases, block);
+    }
     function.sweep();
+    aliases.apply(function);
+    phis::simplify(function);
+}
+
+fn fold_instruction<'a>(
+    function: &mut Function<'a>,
+    facts: &Facts<'a>,
+    aliases: &mut Aliases<'a>,
+    inst: Inst,
+) {
+    let instruction = function[inst];
+    let Some(result) = instruction.result else {
+        if facts.verdict(&instruction) == Verdict::Passes {
+            function.remove(inst);
+        }
+        return;
+    };
+    if let Some(constant) = facts.constant(result) {
+        function[inst] = Instruction { op: Op::Const(constant), args: &[], ..instruction };
+        return;
+    }
+    match identity(function, facts, &instruction) {
+        Some(Identity::Copies(operand)) => {
+            aliases.replace(result, operand);
+            function.remove(inst);
+        }
+        Some(Identity::Negates(operand)) => {
+            let args = function.arena.alloc([operand]);
+            function[inst] = Instruction { op: Op::Negate, args, ..instruction };
+        }
+        None => {}
+    }
+}
+
+/// All that an operation does to one of its operands.
+enum Identity {
+    Copies(Value),
+    Negates(Value),
+}
+
+/// Floats have none: zeros have signs, and arithmetic changes a signalling NaN.
+fn identity(
+    function: &Function<'_>,
+    facts: &Facts<'_>,
+    instruction: &Instruction<'_>,
+) -> Option<Identity> {
+    use BinaryOp::{Add, And, Div, Mul, Or, Sub, Xor};
+    use Identity::{Copies, Negates};
+    match (instruction.op, instruction.args) {
+        (Op::Select(condition), &[left, right, if_true, if_false]) => {
+            let holds = facts.decide(function, condition, [left, right]);
+            let holds = holds.or((if_true == if_false).then_some(true))?;
+            Some(Copies(if holds { if_true } else { if_false }))
+        }
+        (Op::Binary(op), &[left, count]) if op.is_shift() => {
+            let width = if function.kind(left) == Kind::Long { 64 } else { 32 };
+            (facts.integer(count)? % width == 0).then_some(Copies(left))
+        }
+        (Op::Binary(op), &[left, right]) => match (op, facts.integer(left), facts.integer(right)) {
+            (Add | Sub | Or | Xor, _, Some(0)) | (Mul | Div, _, Some(1)) | (And, _, Some(-1)) => {
+                Some(Copies(left))
+            }
+            (Add | Or | Xor, Some(0), _) | (Mul, Some(1), _) | (And, Some(-1), _) => {
+                Some(Copies(right))
+            }
+            (Mul | Div, _, Some(-1)) => Some(Negates(left)),
+            (Sub, Some(0), _) | (Mul, Some(-1), _) => Some(Negates(right)),
+            (And | Or, ..) if left == right => Some(Copies(left)),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+/// Cuts off what follows the instruction at `index`, which always throws.
+fn end_at_failure(function: &mut Function<'_>, block: Block, index: usize) {
+    function[block].insts.truncate(index + 1);
+    function[block].terminator = match function[block].terminator {
+        Terminator::Try { inst, handler, .. } if inst == function[block].insts[index] => {
+            Terminator::Try { inst, normal: function.add_block().into(), handler }
+        }
+        _ => Terminator::Unreachable,
+    };
+}
+
+/// Replaces each constant phi with a `Const` at the top of its block.
+fn fold_phis<'a>(
+    function: &mut Function<'a>,
+    facts: &Facts<'a>,
+    aliases: &mut Aliases<'a>,
+    block: Block,
+) {
+    let is_handler = function.instructions(block).next().is_some_and(|first| first.op == Op::Catch);
+    let count = function[block].insts.len();
+    for index in 0..function[block].params.len() {
+        let phi = function[block].params[index];
+        if let Some(constant) = facts.constant(phi) {
+            let value = function.add_value(constant.kind());
+            function.append(block, Op::Const(constant), &[], Some(value), Position::default());
+            aliases.replace(phi, value);
+        }
+    }
+    let added = function[block].insts.len() - count;
+    function[block].insts[usize::from(is_handler)..].rotate_right(added);
 }

@@ -1,13 +1,15 @@
 //! What several passes need.
 
 mod aliases;
+pub(crate) mod arithmetic;
 mod lists;
 pub(crate) mod phis;
+pub(crate) mod proofs;
 
 pub(crate) use aliases::Aliases;
 pub(crate) use lists::Lists;
 
-use oatmill_ir::{ArenaVec, Block, Function, Inst, Terminator};
+use oatmill_ir::{ArenaVec, Block, Edge, Function, Inst, Terminator};
 
 /// The function's blocks as they are now, so that it can be changed while they are visited.
 pub(crate) fn blocks<'a>(function: &Function<'a>) -> impl Iterator<Item = Block> + use<'a> {
@@ -35,4 +37,52 @@ pub(crate) fn tried(function: &Function<'_>, block: Block) -> Option<Inst> {
         Terminator::Try { inst, .. } => Some(inst),
         _ => None,
     }
+}
+
+/// The edge that a branch takes when its test comes out so.
+pub(crate) fn side<'a>(terminator: &Terminator<'a>, holds: bool) -> Option<Edge<'a>> {
+    match *terminator {
+        Terminator::Branch { if_true, if_false, .. } => {
+            Some(if holds { if_true } else { if_false })
+        }
+        _ => None,
+    }
+}
+
+/// Ends a block with a jump to one side of its branch.
+pub(crate) fn fold_branch(function: &mut Function<'_>, block: Block, holds: bool) {
+    if let Some(edge) = side(&function[block].terminator, holds) {
+        function[block].terminator = Terminator::Goto(edge);
+    }
+}
+
+/// The blocks that `successors` leads to from `roots`, each after its successors except in cycles.
+pub(crate) fn postorder<'a, Successors: Iterator<Item = Block>>(
+    function: &Function<'a>,
+    roots: impl IntoIterator<Item = Block>,
+    successors: impl Fn(Block) -> Successors,
+) -> &'a [Block] {
+    let mut order = ArenaVec::with_capacity_in(function.order.len(), function.arena);
+    let mut is_seen = function.per_block(false);
+    let mut path: ArenaVec<'_, (Block, Successors)> = ArenaVec::new_in(function.arena);
+    let mut roots = roots.into_iter();
+    loop {
+        match path.last_mut().map_or_else(|| roots.next(), |(_, rest)| rest.next()) {
+            Some(next) if std::mem::replace(&mut is_seen[next], true) => {}
+            Some(next) => path.push((next, successors(next))),
+            None => match path.pop() {
+                Some((finished, _)) => order.push(finished),
+                None => return order.into_bump_slice(),
+            },
+        }
+    }
+}
+
+/// Empties a block.
+pub(crate) fn take_instructions<'a>(
+    function: &mut Function<'a>,
+    block: Block,
+) -> ArenaVec<'a, Inst> {
+    let empty = ArenaVec::new_in(function.arena);
+    std::mem::replace(&mut function[block].insts, empty)
 }

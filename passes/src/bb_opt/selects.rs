@@ -1,0 +1,85 @@
+//! Replaces a branch with selects where both sides do next to nothing and meet at once.
+
+use oatmill_ir::{
+    ArenaVec, Block, Edge, Effects, Function, Instruction, Op, Position, Table, Terminator,
+};
+
+use crate::shared;
+
+/// How many instructions of each side may run when the other was meant.
+const MAX_SPECULATED: usize = 2;
+/// How many selects may stand for one branch.
+const MAX_SELECTS: usize = 2;
+
+/// Converts the branch that ends `head` if it can, and keeps the count of edges into each block.
+pub(super) fn convert(
+    function: &mut Function<'_>,
+    entrances: &mut Table<'_, Block, usize>,
+    head: Block,
+) {
+    let Terminator::Branch { condition, args: [left, right], if_true, if_false } =
+        function[head].terminator
+    else {
+        return;
+    };
+    let sides = [if_true, if_false].map(|edge| Side::new(function, entrances, edge));
+    let [first, second] = sides.map(|side| side.exit);
+    let choices = first.args.iter().zip(second.args);
+    if first.target != second.target
+        || choices.clone().filter(|(a, b)| a != b).count() > MAX_SELECTS
+    {
+        return;
+    }
+    for arm in sides.into_iter().filter_map(|side| side.arm) {
+        let insts = shared::take_instructions(function, arm);
+        function[head].insts.extend_from_slice_copy(&insts);
+        function[arm].terminator = Terminator::Unreachable;
+    }
+    let position = function.instructions(head).last().map_or(Position::default(), |i| i.position);
+    let mut args = ArenaVec::with_capacity_in(first.args.len(), function.arena);
+    for (&if_true, &if_false) in choices {
+        let mut chosen = if_true;
+        if if_true != if_false {
+            chosen = function.add_value(function.kind(if_true));
+            let operands = [left, right, if_true, if_false];
+            function.append(head, Op::Select(condition), &operands, Some(chosen), position);
+        }
+        args.push(chosen);
+    }
+    function[head].terminator = Terminator::Goto(Edge { args: args.into_bump_slice(), ..first });
+    entrances[first.target] -= 1;
+}
+
+/// One side of a branch.
+#[derive(Clone, Copy)]
+struct Side<'a> {
+    /// A block that only this side runs, and that the other could run without harm.
+    arm: Option<Block>,
+    /// Where it goes after that.
+    exit: Edge<'a>,
+}
+
+impl<'a> Side<'a> {
+    fn new(function: &Function<'a>, entrances: &Table<'_, Block, usize>, edge: Edge<'a>) -> Self {
+        let arm = &function[edge.target];
+        match arm.terminator {
+            Terminator::Goto(exit)
+                if entrances[edge.target] == 1
+                    && arm.params.is_empty()
+                    && arm.insts.len() <= MAX_SPECULATED
+                    && function.instructions(edge.target).all(|i| is_cheap(function, i)) =>
+            {
+                Self { arm: Some(edge.target), exit }
+            }
+            _ => Self { arm: None, exit: edge },
+        }
+    }
+}
+
+fn is_cheap(function: &Function<'_>, instruction: &Instruction<'_>) -> bool {
+    match instruction.op {
+        Op::Convert => function.kind(instruction.args[0]).is_integer(),
+        Op::Compare(_) => false,
+        op => op.effects() == Effects::IDEMPOTENT,
+    }
+}

@@ -1,0 +1,137 @@
+//! Wegman and Zadeck's sparse conditional propagation, in which a check can also end a block.
+//!
+//! Most values vary from the start and never change again. So uses are not listed in advance: a
+//! user subscribes to an operand only when it finds that operand constant.
+
+use oatmill_ir::{ArenaVec, Block, Edge, Function, Table, Terminator, Value};
+
+use super::facts::{Fact, Facts, Verdict};
+use crate::shared::{self, Lists, arithmetic};
+
+/// What holds on every run.
+pub(super) struct Solution<'a> {
+    pub(super) facts: Facts<'a>,
+    /// For a block that can be reached, how many instructions can complete. Any next one throws.
+    pub(super) progress: Table<'a, Block, Option<u32>>,
+}
+
+impl<'a> Solution<'a> {
+    pub(super) fn new(function: &Function<'a>) -> Self {
+        let facts = Facts(function.per_value(Fact::Unreached));
+        let mut solver = Solver {
+            function,
+            solution: Self { facts, progress: function.per_block(None) },
+            subscribers: Lists::new(function.arena, function.value_count()),
+            pending: ArenaVec::new_in(function.arena),
+        };
+        function[Block::ENTRY].params.iter().for_each(|&param| solver.lower(param, Fact::Varying));
+        solver.follow(Block::ENTRY.into());
+        while let Some(user) = solver.pending.pop() {
+            match user {
+                User::Inst(block, index) => solver.visit_from(block, index),
+                User::Terminator(block) => solver.visit_terminator(block),
+                User::Phi { phi, input } => solver.feed(phi, input),
+            }
+        }
+        solver.solution
+    }
+
+    /// The only edge that a block's jump, branch or switch can take.
+    pub(super) fn taken_edge(&self, function: &Function<'a>, block: Block) -> Option<Edge<'a>> {
+        let terminator = &function[block].terminator;
+        match *terminator {
+            Terminator::Branch { condition, args, .. } => {
+                shared::side(terminator, self.facts.decide(function, condition, args)?)
+            }
+            _ => arithmetic::taken_edge(terminator, |value| self.facts.constant(value)),
+        }
+    }
+}
+
+/// Something to look at again when a fact changes.
+#[derive(Clone, Copy)]
+enum User {
+    Inst(Block, u32),
+    Terminator(Block),
+    Phi { phi: Value, input: Value },
+}
+
+struct Solver<'f, 'a> {
+    function: &'f Function<'a>,
+    solution: Solution<'a>,
+    subscribers: Lists<'a, Value, User>,
+    pending: ArenaVec<'a, User>,
+}
+
+impl<'a> Solver<'_, 'a> {
+    /// Visits one instruction, and if the block had got no further, goes on as far as it can.
+    fn visit_from(&mut self, block: Block, mut index: u32) {
+        let function = self.function;
+        while let Some(&inst) = function[block].insts.get(index as usize) {
+            let instruction = &function[inst];
+            self.subscribe(instruction.args, User::Inst(block, index));
+            let verdict = self.solution.facts.verdict(instruction);
+            if let Terminator::Try { inst: tried, handler, .. } = function[block].terminator
+                && tried == inst
+                && verdict != Verdict::Passes
+            {
+                self.follow(handler);
+            }
+            if verdict == Verdict::Throws {
+                return;
+            }
+            if let Some(result) = instruction.result {
+                let kind = function.kind(result);
+                self.lower(result, self.solution.facts.of_result(function, instruction, kind));
+            }
+            if self.solution.progress[block] != Some(index) {
+                return;
+            }
+            index += 1;
+            self.solution.progress[block] = Some(index);
+        }
+        self.visit_terminator(block);
+    }
+
+    fn visit_terminator(&mut self, block: Block) {
+        let terminator = &self.function[block].terminator;
+        if let Terminator::Try { normal, .. } = *terminator {
+            self.follow(normal);
+        } else if let Some(edge) = self.solution.taken_edge(self.function, block) {
+            self.subscribe(terminator.args(), User::Terminator(block));
+            self.follow(edge);
+        } else {
+            terminator.edges().for_each(|edge| self.follow(edge));
+        }
+    }
+
+    fn follow(&mut self, edge: Edge<'a>) {
+        for (&phi, &input) in self.function[edge.target].params.iter().zip(edge.args) {
+            self.feed(phi, input);
+        }
+        if self.solution.progress[edge.target].is_none() {
+            self.solution.progress[edge.target] = Some(0);
+            self.pending.push(User::Inst(edge.target, 0));
+        }
+    }
+
+    fn feed(&mut self, phi: Value, input: Value) {
+        self.subscribe(&[input], User::Phi { phi, input });
+        self.lower(phi, self.solution.facts[input]);
+    }
+
+    fn subscribe(&mut self, operands: &[Value], user: User) {
+        for &operand in operands {
+            if self.solution.facts[operand] != Fact::Varying {
+                self.subscribers.push(operand, user);
+            }
+        }
+    }
+
+    fn lower(&mut self, value: Value, fact: Fact) {
+        let known = &mut self.solution.facts.0[value];
+        if std::mem::replace(known, known.meet(fact)) != *known {
+            self.pending.extend(self.subscribers.of(value));
+        }
+    }
+}
