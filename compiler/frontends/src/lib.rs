@@ -11,6 +11,7 @@
 mod desugar;
 mod dex;
 mod emit;
+mod jvm;
 mod rejection;
 
 use oatmill_classpath::{Class, Code, Method};
@@ -26,7 +27,7 @@ pub fn build<'a>(
     let code = method.code()?.ok_or_else(|| Rejection::new("the method has no code"))?;
     let mut emit = emit::Emitter::new(arena, class, method);
     match code {
-        Code::Jvm(_) => Err(Rejection::new("no JVM front end")),
+        Code::Jvm(code) => jvm::build(emit, code),
         Code::Dex(code) => dex::translate(&mut emit, code).map(|()| emit.finish()),
     }
 }
