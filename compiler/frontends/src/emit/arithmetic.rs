@@ -1,9 +1,21 @@
 //! Constants and arithmetic.
 
+use oatmill_classpath::Constant as Loadable;
 use oatmill_ir::{Bias, BinaryOp, Constant, Op, Value};
 use oatmill_model::{ClassName, Kind, Mutf8, Storage};
 
 use super::Emitter;
+
+/// The constant, if it is a number.
+pub(crate) fn number(constant: Loadable<'_>) -> Option<Constant> {
+    match constant {
+        Loadable::Int(value) => Some(Constant::Int(value)),
+        Loadable::Long(value) => Some(Constant::Long(value)),
+        Loadable::Float(bits) => Some(Constant::Float(bits)),
+        Loadable::Double(bits) => Some(Constant::Double(bits)),
+        _ => None,
+    }
+}
 
 impl<'a> Emitter<'a> {
     /// A number or null.

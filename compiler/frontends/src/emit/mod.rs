@@ -14,6 +14,7 @@ mod control;
 mod exception;
 mod heap;
 
+pub(crate) use arithmetic::number;
 pub(crate) use call::is_signature_polymorphic;
 pub(crate) use exception::Handlers;
 use oatmill_classpath::{AccessFlags, Class, Method};

@@ -83,7 +83,8 @@ impl<'a> Translator<'a> {
         let run = &self.outline[id];
         let (instructions, end, last) = (run.instructions, run.end, run.last().bytecode);
         if self.context != Context::MAIN {
-            self.budget.spend((end.0 - run.start().0) as usize * 4 + run.handlers.len())?;
+            let bytes = (end.0 - run.start().0) as usize;
+            self.budget.spend(bytes * super::STEPS_PER_INLINED_BYTE + run.handlers.len())?;
         }
         let mut handlers = Handlers::NONE;
         for index in (0..run.handlers.len()).rev() {

@@ -5,7 +5,7 @@ use oatmill_model::Storage;
 
 use super::Translator;
 use super::decode::{Bytecode, Instruction};
-use super::translate::number;
+use crate::emit::number;
 
 /// Fewer elements are stored faster one by one.
 const MIN_ELEMENTS: usize = 6;

@@ -22,8 +22,11 @@ use crate::emit::Emitter;
 use crate::rejection::{Result, require};
 
 /// The limit on work that can outgrow the code: stack entries carried along edges or searched, runs
-/// covered by each handler, and the bytes of inlined subroutines.
+/// covered by each handler, inlined subroutines, and the constants of call sites.
 const MAX_STEPS: usize = 1 << 20;
+/// So subroutines may come to 256 KiB once they are inlined.
+const STEPS_PER_INLINED_BYTE: usize = 4;
+const STEPS_PER_CONSTANT: usize = 8;
 
 /// The part of [`MAX_STEPS`] that is spent.
 #[derive(Default)]
@@ -34,7 +37,7 @@ impl Budget {
         self.0 += steps;
         require!(
             self.0 <= MAX_STEPS,
-            "the method's stack, handlers and subroutines take over {MAX_STEPS} steps to follow"
+            "the method's stack, handlers, subroutines and call sites take over {MAX_STEPS} steps"
         );
         Ok(())
     }

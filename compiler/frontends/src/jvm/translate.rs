@@ -7,24 +7,13 @@ use oatmill_model::{CallKind, ClassName, FieldAccess, FieldType, Kind, MethodTyp
 use super::Translator;
 use super::decode::{Bytecode, Instruction};
 use super::stack::{Content, Entry};
-use crate::emit::is_signature_polymorphic;
+use crate::emit::{is_signature_polymorphic, number};
 use crate::rejection::{Result, reject, require};
 
 /// The first class version in which `ldc` loads a class.
 const CLASS_CONSTANTS: u16 = 49;
 /// The first class version in which an interface's method may be called without dispatch.
 const INTERFACE_BODIES: u16 = 52;
-
-/// The constant, if it is a number.
-pub(super) fn number(constant: Loadable<'_>) -> Option<Constant> {
-    match constant {
-        Loadable::Int(value) => Some(Constant::Int(value)),
-        Loadable::Long(value) => Some(Constant::Long(value)),
-        Loadable::Float(bits) => Some(Constant::Float(bits)),
-        Loadable::Double(bits) => Some(Constant::Double(bits)),
-        _ => None,
-    }
-}
 
 impl<'a> Translator<'a> {
     /// Translates the instructions of a run that is followed by `end`.
@@ -110,6 +99,7 @@ impl<'a> Translator<'a> {
             }
             Bytecode::InvokeDynamic(index) => {
                 let site = pool.call_site(index)?;
+                self.budget.spend(site.bootstrap.arguments.len() * super::STEPS_PER_CONSTANT)?;
                 self.pop_arguments(false, site.ty)?;
                 self.emit.call_site(index.into(), &site, &self.args)
             }
