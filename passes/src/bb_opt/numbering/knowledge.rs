@@ -5,10 +5,9 @@
 
 use oatmill_ir::analysis::Dominators;
 use oatmill_ir::{
-    Arena, ArenaMap, BinaryOp, Block, Condition, Function, Instruction, Nullness, Op, Value,
-    arena_map,
+    ArenaMap, BinaryOp, Block, Condition, Function, Instruction, Nullness, Op, Value, arena_map,
 };
-use oatmill_model::ClassName;
+use oatmill_model::{ClassName, Kind};
 
 use super::memory::Location;
 use crate::shared::Lists;
@@ -19,8 +18,8 @@ const PROPERTY_WINDOW: usize = 8;
 /// Something that has been done, and that may have given a value.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Event<'a> {
-    /// An idempotent operation completed.
-    Completed(Op<'a>, &'a [Value]),
+    /// An idempotent operation completed. The kind of its result tells conversions apart.
+    Completed(Op<'a>, &'a [Value], Option<Kind>),
     /// A string or a mirror was loaded in this stretch of code without calls.
     Loaded(Op<'a>, u32),
     /// A location was read or written at this version of memory.
@@ -33,17 +32,16 @@ pub(super) enum Event<'a> {
 
 impl<'a> Event<'a> {
     /// The completion of an instruction, in a form that is the same for its equivalents.
-    pub(super) fn completion(arena: &'a Arena, instruction: &Instruction<'a>) -> Self {
+    pub(super) fn completion(function: &Function<'a>, instruction: &Instruction<'a>) -> Self {
         use BinaryOp::{Add, And, Mul, Or, Xor};
-        match (instruction.op, instruction.args) {
+        let (op, args) = match (instruction.op, instruction.args) {
             (op @ Op::Binary(Add | Mul | And | Or | Xor), &[left, right]) if left > right => {
-                Self::Completed(op, arena.alloc([right, left]))
+                (op, &function.arena.alloc([right, left])[..])
             }
-            (Op::InstanceOf(class, _), args) => {
-                Self::Completed(Op::InstanceOf(class, Nullness::MaybeNull), args)
-            }
-            (op, args) => Self::Completed(op, args),
-        }
+            (Op::InstanceOf(class, _), args) => (Op::InstanceOf(class, Nullness::MaybeNull), args),
+            as_written => as_written,
+        };
+        Self::Completed(op, args, instruction.result.map(|result| function.kind(result)))
     }
 }
 

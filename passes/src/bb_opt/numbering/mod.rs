@@ -178,7 +178,7 @@ impl<'a> Numbering<'_, 'a> {
             op @ (Op::String(_) | Op::Mirror(_)) => Some(Event::Loaded(op, self.stretch)),
             Op::Get(_) | Op::ArrayLoad(_) => Location::of(instruction).map(|at| self.access(at)),
             op if op.effects().contains(Effects::IDEMPOTENT) => {
-                Some(Event::completion(self.function.arena, instruction))
+                Some(Event::completion(self.function, instruction))
             }
             _ => None,
         }
