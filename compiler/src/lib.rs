@@ -1,1 +1,47 @@
-//! Compiles a class path of JVM or DEX bytecode to native code.
+//! Compiles a class path of JVM or DEX bytecode to native code, and says where the time went.
+//!
+//! ```no_run
+//! use oatmill_compiler::{Cpu, Isa, Job, Options, Output, Source, Target};
+//!
+//! let mut options = Options::default();
+//! options.timings = true;
+//! let target = Target::new(Isa::Aarch64, Cpu::Baseline)?;
+//! let outputs = [Output { target, path: "app.oat".into() }];
+//! let report = Job::new(options, None)?.run(&Source::split("app.jar"), &[], &outputs, &mut ())?;
+//! print!("{report}");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! An invalid class or method, or a panic while one is compiled, is a [`Problem`] that costs only
+//! that class or method. To keep such panics off the terminal, the first job wraps the program's
+//! panic hook, which still gets every other panic.
+//!
+//! What is documented here is stable.
+
+#![forbid(unsafe_code)]
+
+mod clock;
+mod error;
+mod fault;
+mod job;
+mod options;
+mod output;
+mod pattern;
+mod pipeline;
+mod plan;
+mod report;
+mod schedule;
+mod text;
+mod worker;
+
+pub use error::Error;
+pub use job::Job;
+pub use oatmill_backends::{Cpu, Target};
+pub use oatmill_classpath::Source;
+pub use oatmill_model::Isa;
+pub use options::{Filter, Options};
+pub use output::{Output, check_writable};
+pub use pattern::Pattern;
+pub use pipeline::Pass;
+pub use report::{Blame, MethodCounts, Observer, Problem, Report};
+pub use text::{compile_ir, optimize_ir};

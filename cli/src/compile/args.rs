@@ -1,0 +1,147 @@
+//! The flags of `oatmill compile`.
+
+use std::ffi::OsString;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+use clap::builder::{PathBufValueParser, TypedValueParser};
+use oatmill_compiler::{Filter, Isa, Options, Pass, Pattern, Target};
+
+const MAX_THREADS: i64 = 1024;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Colon-separated .jar, .dex, .apk, .zip, .aar, .jmod and .class files, folders, folder/*,
+    /// jrt:MODULE and jrt:all [default: jrt:java.base]
+    #[arg(value_name = "CLASSPATH")]
+    pub(super) class_path: Vec<OsString>,
+    /// The file to write or, for several targets, the folder [default: in the cache]
+    #[arg(short, long, value_name = "FILE")]
+    pub(super) output: Option<PathBuf>,
+    /// x86_64, aarch64, riscv64, s390x, a triple, or all; may repeat [default: this machine's]
+    #[arg(long, value_name = "ISA", value_parser = parse_isas)]
+    pub(super) target: Vec<Group<Isa>>,
+    /// The processors that the code must run on [default: native for the cache, baseline with -o]
+    #[arg(long)]
+    pub(super) cpu: Option<Cpu>,
+    /// The number of threads [default: one for each core]
+    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MAX_THREADS))]
+    jobs: Option<u16>,
+    /// The JDK to compile against [default: JAVA_HOME, else that of the java on PATH]
+    #[arg(long, value_name = "DIR")]
+    pub(super) jdk: Option<PathBuf>,
+    /// Classes that are resolved against but not compiled; may repeat
+    #[arg(long, value_name = "CLASSPATH")]
+    pub(super) library: Vec<OsString>,
+    /// How hard to optimise
+    #[arg(long, value_name = "LEVEL", default_value = "default")]
+    opt: Level,
+    /// Which methods are worth compiling
+    #[arg(long, value_name = "FILTER", default_value = "everything")]
+    compiler_filter: CompilerFilter,
+    /// Only methods whose java.lang.String.length form matches, with * as a wildcard; may repeat
+    #[arg(long, value_name = "PATTERN")]
+    pub(super) only: Vec<String>,
+    /// Exit with status 1 and write no code if any class or method is rejected or fails
+    #[arg(long)]
+    pub(super) strict: bool,
+
+    /// Print where the time went
+    #[arg(long, help_heading = "Reports")]
+    pub(super) timings: bool,
+    /// Write that report as JSON; may repeat
+    #[arg(long, value_name = "FILE.json", help_heading = "Reports")]
+    #[arg(value_parser = PathBufValueParser::new().try_map(parse_report_path))]
+    pub(super) timings_out: Vec<PathBuf>,
+    /// Print the classes that the code names and the class path lacks
+    #[arg(long, help_heading = "Reports")]
+    list_missing: bool,
+
+    /// Print the IR before a pass, or before all; may repeat
+    #[arg(long, value_name = "PASS", help_heading = "Passes")]
+    #[arg(value_parser = |name: &str| parse_passes(name, Pass::takes_ir))]
+    print_before: Vec<Group<Pass>>,
+    /// Print the IR after a pass, or after all; may repeat
+    #[arg(long, value_name = "PASS", help_heading = "Passes")]
+    #[arg(value_parser = |name: &str| parse_passes(name, |_| true))]
+    print_after: Vec<Group<Pass>>,
+    /// Leave out a pass that is not mandatory; may repeat
+    #[arg(long, value_name = "PASS", help_heading = "Passes")]
+    disable_pass: Vec<Pass>,
+    /// Verify the IR after every pass
+    #[arg(long, help_heading = "Passes")]
+    verify_ir: bool,
+}
+
+/// What one value of a flag stands for, which for `all` is several things.
+type Group<T> = Box<[T]>;
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(super) enum Cpu {
+    /// Any of the instruction set
+    Baseline,
+    /// This machine's
+    Native,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Level {
+    /// Every pass
+    Default,
+    /// The mandatory passes and the single-pass register allocator
+    Quick,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum CompilerFilter {
+    /// All that have bytecode
+    Everything,
+    /// Not class initialisers, huge methods, or long ones without a branch
+    Speed,
+}
+
+impl Args {
+    pub(super) fn options(&self) -> Options {
+        let mut options = Options::default();
+        let jobs = self.jobs.and_then(|jobs| NonZeroUsize::new(jobs.into()));
+        options.threads = jobs.unwrap_or(options.threads);
+        options.quick = self.opt == Level::Quick;
+        options.filter = match self.compiler_filter {
+            CompilerFilter::Everything => Filter::Everything,
+            CompilerFilter::Speed => Filter::Speed,
+        };
+        options.only = self.only.iter().map(Pattern::new).collect();
+        options.disabled = self.disable_pass.clone();
+        options.print_before = self.print_before.concat();
+        options.print_after = self.print_after.concat();
+        options.verify_ir = self.verify_ir;
+        options.list_missing = self.list_missing;
+        options.timings = self.timings || !self.timings_out.is_empty();
+        options.strict = self.strict;
+        options
+    }
+}
+
+fn parse_isas(name: &str) -> Result<Group<Isa>, String> {
+    if name == "all" {
+        return Ok(Isa::ALL.into());
+    }
+    Target::parse_isa(name).map(|isa| [isa].into()).map_err(|error| error.to_string())
+}
+
+fn parse_passes(
+    name: &str,
+    is_among_all: fn(Pass) -> bool,
+) -> Result<Group<Pass>, oatmill_compiler::Error> {
+    if name.eq_ignore_ascii_case("all") {
+        return Ok(Pass::all().filter(|&pass| is_among_all(pass)).collect());
+    }
+    Ok([name.parse()?].into())
+}
+
+fn parse_report_path(path: PathBuf) -> Result<PathBuf, &'static str> {
+    let name = path.as_os_str().as_encoded_bytes();
+    let is_plain_json = name.ends_with(b".json") && !name.ends_with(b".trace.json");
+    is_plain_json.then_some(path).ok_or("the name must end in .json, and not in .trace.json")
+}

@@ -1,0 +1,131 @@
+//! `oatmill compile`.
+
+mod args;
+
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+pub(crate) use args::Args;
+use oatmill_compiler::{
+    Cpu, Error, Isa, Job, MethodCounts, Output, Report, Source, Target, check_writable,
+};
+
+use crate::cache;
+use crate::console::{Console, print_result, say};
+use crate::failure::Failure;
+
+const SAMPLE: &[u8] = include_bytes!("../../sample/Sample.class");
+
+impl Args {
+    pub(crate) fn run(self) -> Result<(), Failure> {
+        let (options, targets) = (self.options(), self.targets()?);
+        let job = Job::new(options.clone(), self.jdk.as_deref())?;
+        let (inputs, libraries) = (self.inputs(&job)?, sources(&self.library));
+        let key = cache::Key {
+            jdk: job.jdk_home(),
+            inputs: &inputs,
+            libraries: &libraries,
+            options: &options,
+        };
+        let outputs = self.outputs(targets, &key)?;
+        self.timings_out.iter().try_for_each(|path| check_writable(path))?;
+
+        let report = job.run(&inputs, &libraries, &outputs, &mut Console::new())?;
+
+        self.timings_out.iter().try_for_each(|path| write_json(path, &report))?;
+        let missing: String =
+            report.missing_classes.iter().map(|name| format!("{name}\n")).collect();
+        print_result(if self.timings { format!("{missing}{report}") } else { missing })?;
+        self.conclude(&report, &outputs)
+    }
+
+    fn targets(&self) -> Result<Vec<Target>, Failure> {
+        let mut isas = BTreeSet::from_iter(self.target.concat());
+        if isas.is_empty() {
+            let unsupported =
+                || Failure::usage("this machine is no target; choose one with --target");
+            isas.insert(Isa::host().ok_or_else(unsupported)?);
+        }
+        let cpu = |isa| match self.cpu {
+            Some(args::Cpu::Native) => Cpu::Native,
+            None if self.output.is_none() && Isa::host() == Some(isa) => Cpu::Native,
+            Some(args::Cpu::Baseline) | None => Cpu::Baseline,
+        };
+        isas.into_iter().map(|isa| Target::new(isa, cpu(isa)).map_err(Failure::usage)).collect()
+    }
+
+    fn inputs(&self, job: &Job) -> Result<Vec<Source>, Failure> {
+        if !self.class_path.is_empty() {
+            let inputs = Some(sources(&self.class_path)).filter(|inputs| !inputs.is_empty());
+            inputs.ok_or_else(|| Failure::usage("the class path is empty"))
+        } else if job.jdk_home().is_some() {
+            Ok(vec![Source::Module("java.base".to_owned())])
+        } else {
+            say("warning: no JDK was found through --jdk, JAVA_HOME or PATH, so a small built-in \
+                 sample is compiled in place of java.base");
+            Ok(vec![Source::Memory { name: "Sample.class".into(), bytes: SAMPLE.into() }])
+        }
+    }
+
+    fn outputs(&self, targets: Vec<Target>, key: &cache::Key<'_>) -> Result<Vec<Output>, Failure> {
+        let is_single = targets.len() == 1;
+        let output = |target: Target| {
+            let path = match &self.output {
+                Some(file) if is_single => file.clone(),
+                Some(folder) => with_folder(folder.join(format!("{}.oat", target.isa())))?,
+                None => with_folder(key.path(&target)?)?,
+            };
+            Ok(Output { target, path })
+        };
+        targets.into_iter().map(output).collect()
+    }
+
+    fn conclude(&self, report: &Report, outputs: &[Output]) -> Result<(), Failure> {
+        let methods = report.methods;
+        let counts = counts(report);
+        if self.strict && report.errors > 0 {
+            return Err(Failure::Job(format!("{counts}; nothing is written because of --strict")));
+        }
+        if !self.only.is_empty() && methods.skipped == methods.total {
+            say("warning: --only selects no method; a pattern looks like 'java.lang.String.*'");
+        }
+        say(counts);
+        outputs.iter().for_each(|output| say(format_args!("wrote {:?}", output.path)));
+        Ok(())
+    }
+}
+
+/// Such as `5 of 7 methods compiled, 2 skipped`.
+fn counts(report: &Report) -> String {
+    let MethodCounts { total, compiled, skipped, rejected, failed, .. } = report.methods;
+    let mut text = format!("{compiled} of {total} methods compiled");
+    for (count, fate) in [(skipped, "skipped"), (rejected, "rejected"), (failed, "failed")] {
+        if count > 0 {
+            text += &format!(", {count} {fate}");
+        }
+    }
+    match report.rejected_classes {
+        0 => text,
+        1 => format!("{text}; 1 class could not be read"),
+        count => format!("{text}; {count} classes could not be read"),
+    }
+}
+
+fn sources(class_paths: &[OsString]) -> Vec<Source> {
+    class_paths.iter().flat_map(Source::split).collect()
+}
+
+/// Makes the folder in which `path` is to lie.
+fn with_folder(path: PathBuf) -> Result<PathBuf, Error> {
+    match path.parent().map_or(Ok(()), fs::create_dir_all) {
+        Ok(()) => Ok(path),
+        Err(cause) => Err(Error::Output { path, cause }),
+    }
+}
+
+fn write_json(path: &Path, report: &Report) -> Result<(), Error> {
+    let json = serde_json::to_string_pretty(report).expect("a report has only text keys");
+    fs::write(path, json + "\n").map_err(|cause| Error::Output { path: path.into(), cause })
+}

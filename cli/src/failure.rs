@@ -1,0 +1,52 @@
+//! How a command ends badly.
+
+use std::fmt::Display;
+use std::io;
+use std::process::ExitCode;
+
+use oatmill_compiler::Error;
+
+use crate::console;
+
+pub(crate) enum Failure {
+    /// The command line is wrong.
+    Usage(String),
+    /// The job could not be done.
+    Job(String),
+    /// Whoever read standard output left before the job was done, and needs no telling.
+    ClosedPipe,
+}
+
+impl Failure {
+    pub(crate) fn usage(message: impl Display) -> Self {
+        Self::Usage(message.to_string())
+    }
+
+    pub(crate) fn job(message: impl Display) -> Self {
+        Self::Job(message.to_string())
+    }
+
+    pub(crate) fn of_stdout(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::BrokenPipe => Self::ClosedPipe,
+            _ => Self::Job(format!("cannot write to standard output: {error}")),
+        }
+    }
+
+    pub(crate) fn report(self) -> ExitCode {
+        if let Self::Usage(message) | Self::Job(message) = &self {
+            console::say(format_args!("error: {message}"));
+        }
+        ExitCode::from(if matches!(self, Self::Usage(_)) { 2 } else { 1 })
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Options(message) => Self::Usage(message),
+            Error::Observer(error) => Self::of_stdout(error),
+            error => Self::job(error),
+        }
+    }
+}

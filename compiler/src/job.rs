@@ -1,0 +1,154 @@
+//! A class path's way: read, compile, link, write.
+
+use std::path::Path;
+
+use oatmill_classpath::{ClassPath, Jdk};
+use oatmill_oat::{Blob, Input};
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::clock::Clock;
+use crate::plan::{ClassPlan, READ, Task};
+use crate::schedule::{self, CLEANUP, Collector};
+use crate::{Blame, Error, Observer, Options, Output, Problem, Report, Source, output};
+
+/// One compilation of a class path. Its time counts from [`Job::new`].
+#[derive(Debug)]
+pub struct Job {
+    jdk: Option<Jdk>,
+    crew: Crew,
+}
+
+/// What every step of a job works with.
+#[derive(Debug)]
+struct Crew {
+    options: Options,
+    pool: ThreadPool,
+    clock: Clock,
+}
+
+impl Job {
+    /// Prepares to compile against the JDK in this folder. Without one, the JDK is that of
+    /// `JAVA_HOME` or of the `java` on `PATH`, and there need be none.
+    pub fn new(options: Options, jdk_home: Option<&Path>) -> Result<Self, Error> {
+        options.check()?;
+        let clock = Clock::start(options.timings);
+        let pool = ThreadPoolBuilder::new().num_threads(options.threads.get()).build();
+        let pool = pool.map_err(|error| Error::Threads(error.to_string()))?;
+        let jdk = clock.time(&READ, || Jdk::find(jdk_home)).map_err(Error::input)?;
+        Ok(Self { jdk, crew: Crew { options, pool, clock } })
+    }
+
+    /// The folder of the JDK that was found.
+    pub fn jdk_home(&self) -> Option<&Path> {
+        self.jdk.as_ref().map(Jdk::home)
+    }
+
+    /// Compiles the classes of `inputs`, which may refer to those of `libraries` and of the JDK.
+    /// The outputs share one run of the front ends and passes, which is all that runs if there is
+    /// no output.
+    pub fn run(
+        self,
+        inputs: &[Source],
+        libraries: &[Source],
+        outputs: &[Output],
+        observer: &mut dyn Observer,
+    ) -> Result<Report, Error> {
+        let Self { jdk, crew } = self;
+        let Crew { options, pool, clock } = &crew;
+        let class_path = clock.time(&READ, || ClassPath::open(jdk, inputs, libraries));
+        let class_path = class_path.map_err(Error::input)?;
+        outputs.iter().try_for_each(|output| output.check(&class_path))?;
+
+        let targets: Vec<_> = outputs.iter().map(|output| &output.target).collect();
+        let mut report =
+            Report::new(targets.iter().map(|target| target.isa()), pool.current_num_threads());
+        let blobs = vec![Vec::new(); outputs.len()];
+        let mut collector = Collector { observer, report: &mut report, blobs };
+        let (tasks, chain) = pool.join(
+            || crew.plan(&class_path, &mut collector),
+            || {
+                crew.map(class_path.elements(), |element| {
+                    let _timing = READ.enter();
+                    output::describe(element)
+                })
+            },
+        );
+        schedule::run(pool, clock, options, &targets, &tasks?, &mut collector)?;
+        let blobs = collector.blobs;
+
+        let counts = &mut report.methods;
+        counts.total = counts.compiled + counts.skipped + counts.rejected + counts.failed;
+        if options.list_missing {
+            report.missing_classes = class_path.missing_classes();
+        }
+        if !options.strict || report.errors == 0 {
+            let store = || crew.store(outputs, &chain, blobs);
+            report.code_bytes = pool.join(|| clock.time(&CLEANUP, || drop(class_path)), store).1?;
+        }
+        crew.clock.stop(&mut report);
+        Ok(report)
+    }
+}
+
+impl Crew {
+    fn map<T, R: Send>(
+        &self,
+        items: impl IntoParallelIterator<Item = T> + Send,
+        work: impl Fn(T) -> R + Sync,
+    ) -> Vec<R> {
+        let timed = |item| self.clock.record(|| work(item));
+        self.pool.install(|| items.into_par_iter().map(timed).collect())
+    }
+
+    /// Reads the input classes, and lists their methods.
+    fn plan<'a>(
+        &self,
+        class_path: &'a ClassPath,
+        collector: &mut Collector<'_>,
+    ) -> Result<Vec<Task<'a>>, Error> {
+        for error in class_path.problems() {
+            collector.problem(&Problem::in_container(error));
+        }
+        let plans = self.map(0..class_path.inputs().len(), |index| {
+            ClassPlan::new(class_path.input(index), &self.options)
+        });
+        let is_any_read = plans.iter().any(Result::is_ok);
+        let mut tasks = Vec::new();
+        self.clock.time(&READ, || {
+            for plan in plans {
+                match plan {
+                    Ok(plan) => {
+                        tasks.extend(plan.tasks);
+                        collector.report.methods.skipped += plan.skipped;
+                    }
+                    Err(problem) => {
+                        collector.report.rejected_classes +=
+                            u64::from(problem.blame != Blame::Nobody);
+                        collector.problem(&problem);
+                    }
+                }
+            }
+        });
+        if is_any_read { Ok(tasks) } else { Err(Error::input("there is no class to compile")) }
+    }
+
+    /// Links and writes the files, and returns their bytes of code.
+    fn store(
+        &self,
+        outputs: &[Output],
+        chain: &[Input],
+        blobs: Vec<Vec<Blob>>,
+    ) -> Result<u64, Error> {
+        // No file is replaced unless all of them link.
+        let linked =
+            self.map((outputs, &blobs), |(output, blobs)| output.link(&self.options, chain, blobs));
+        let linked = linked.into_iter().collect::<Result<Vec<_>, _>>()?;
+        let code_bytes = linked.iter().map(|linked| linked.code_size() as u64).sum();
+        let (written, ()) = self.pool.join(
+            || self.map((outputs, linked), |(output, linked)| output.write(linked)),
+            || self.clock.time(&CLEANUP, || drop(blobs)),
+        );
+        written.into_iter().collect::<Result<(), _>>().map(|()| code_bytes)
+    }
+}

@@ -1,0 +1,127 @@
+//! How to compile.
+
+use std::num::NonZeroUsize;
+
+use oatmill_ir::Terminator::{Branch, Switch};
+use oatmill_ir::{Block, Function};
+use oatmill_model::MethodRef;
+
+use crate::pipeline::Runner;
+use crate::{Error, Pass, Pattern};
+
+/// How to compile. Start from the default, and change what you need.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// The number of workers, by default one for each core. The output does not depend on it.
+    pub threads: NonZeroUsize,
+    /// Whether to run only the mandatory passes, and the single-pass register allocator.
+    pub quick: bool,
+    /// Which methods are worth compiling.
+    pub filter: Filter,
+    /// Unless it is empty, only methods that match one of these are compiled.
+    pub only: Vec<Pattern>,
+    /// Passes to leave out. None may be mandatory.
+    pub disabled: Vec<Pass>,
+    /// Passes whose input is given to [`Observer::printed`](crate::Observer::printed).
+    pub print_before: Vec<Pass>,
+    /// Passes whose output is.
+    pub print_after: Vec<Pass>,
+    /// Whether to verify the IR after each pass, and Cranelift's too.
+    pub verify_ir: bool,
+    /// Whether to fill in [`Report::missing_classes`](crate::Report::missing_classes).
+    pub list_missing: bool,
+    /// Whether to fill in [`Report::stages`](crate::Report::stages).
+    pub timings: bool,
+    /// Whether to write nothing if there are any [`Report::errors`](crate::Report::errors).
+    pub strict: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            threads: std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
+            quick: false,
+            filter: Filter::Everything,
+            only: Vec::new(),
+            disabled: Vec::new(),
+            print_before: Vec::new(),
+            print_after: Vec::new(),
+            verify_ir: false,
+            list_missing: false,
+            timings: false,
+            strict: false,
+        }
+    }
+}
+
+/// Which methods are worth compiling. The others count as skipped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Filter {
+    /// All that have bytecode.
+    Everything,
+    /// Not those that are likely to run once: class initialisers, methods with over 20,000 bytes of
+    /// bytecode, and those with over 1,200 and no branch.
+    Speed,
+}
+
+impl Filter {
+    const MAX_BYTES: u32 = 20_000;
+    const MAX_BRANCHLESS_BYTES: u32 = 1_200;
+
+    /// Whether a method is kept, as far as can be told without translating it.
+    fn admits(self, method: MethodRef<'_>, bytecode_size: u32) -> bool {
+        self == Self::Everything || method.name != "<clinit>" && bytecode_size <= Self::MAX_BYTES
+    }
+
+    /// Whether a method is still kept once it is translated.
+    pub(crate) fn admits_body(self, function: &Function<'_>, bytecode_size: u32) -> bool {
+        let branches =
+            |&block: &Block| matches!(function[block].terminator, Branch { .. } | Switch { .. });
+        self == Self::Everything
+            || bytecode_size <= Self::MAX_BRANCHLESS_BYTES
+            || function.order.iter().any(branches)
+    }
+}
+
+impl Options {
+    /// Refuses options that ask for what cannot be. Every job starts with this.
+    pub fn check(&self) -> Result<(), Error> {
+        if let Some(pass) = self.disabled.iter().find(|pass| pass.is_mandatory()) {
+            return Err(Error::options(format!("{pass} is mandatory and cannot be disabled")));
+        }
+        if let Some(pass) = self.print_before.iter().find(|pass| !pass.takes_ir()) {
+            return Err(Error::options(format!("there is no IR to print before {pass}")));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn selects(&self, method: MethodRef<'_>, bytecode_size: u32) -> bool {
+        self.filter.admits(method, bytecode_size)
+            && (self.only.is_empty() || self.only.iter().any(|pattern| pattern.matches(method)))
+    }
+
+    /// The passes that are to run.
+    pub(crate) fn passes(&self) -> Vec<Pass> {
+        let is_wanted = |pass: &Pass| !self.quick && !self.disabled.contains(pass);
+        Pass::all().filter(|pass| pass.is_mandatory() || is_wanted(pass)).collect()
+    }
+
+    pub(crate) fn runner(&self) -> Runner<'_> {
+        Runner {
+            print_before: &self.print_before,
+            print_after: &self.print_after,
+            verifies: self.verify_ir,
+            printed: String::new(),
+        }
+    }
+
+    /// All that shapes the output, in words that are the same whenever it is.
+    pub fn summary(&self) -> String {
+        let passes: Vec<_> = self.passes().into_iter().map(Pass::name).collect();
+        let only: Vec<_> = self.only.iter().map(Pattern::as_str).collect();
+        let Self { quick, filter, .. } = self;
+        format!("quick={quick} filter={filter:?} only={only:?} passes={}", passes.join(","))
+    }
+}

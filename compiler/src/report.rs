@@ -1,0 +1,148 @@
+//! What a job tells its caller, as it goes and at its end.
+
+use std::{fmt, io};
+
+use oatmill_model::Isa;
+use oatmill_timings::Breakdown;
+use serde::Serialize;
+
+use crate::fault::Failure;
+
+/// Follows a job. The calls come one at a time, and all but those of [`Self::progress`] are the
+/// same, in the same order, for any number of threads.
+pub trait Observer: Send {
+    /// So many of the methods have been dealt with.
+    fn progress(&mut self, _done: u64, _total: u64) {}
+
+    /// Something is left out.
+    fn problem(&mut self, _problem: &Problem) {}
+
+    /// The text IR that was asked for, of some methods. An error ends the job.
+    fn printed(&mut self, _text: &str) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// Follows nothing.
+impl Observer for () {}
+
+/// Something that is left out, while the rest is compiled. It prints as a message that names the
+/// file, the entry and the cause, and is safe on a terminal.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Problem {
+    pub(crate) blame: Blame,
+    pub(crate) message: String,
+}
+
+/// Whose fault a [`Problem`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Blame {
+    /// Nobody's: a file or an entry adds nothing to the class path, as it would not for `java`.
+    Nobody,
+    /// A file, a class or a method is invalid.
+    Input,
+    /// It is a bug in oatmill.
+    Compiler,
+}
+
+impl Problem {
+    pub(crate) fn new(subject: impl fmt::Display, failure: Failure) -> Self {
+        match failure {
+            Failure::Rejected(cause) => {
+                Self { blame: Blame::Input, message: format!("{subject} is rejected: {cause}") }
+            }
+            Failure::Fault { stage, cause } => Self {
+                blame: Blame::Compiler,
+                message: format!("{subject} failed in {stage}, which is a bug in oatmill: {cause}"),
+            },
+        }
+    }
+
+    pub(crate) fn in_container(error: &oatmill_classpath::Error) -> Self {
+        let blame = if error.is_warning() { Blame::Nobody } else { Blame::Input };
+        Self { blame, message: error.to_string() }
+    }
+
+    /// Whose fault it is.
+    pub fn blame(&self) -> Blame {
+        self.blame
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.message.chars().try_for_each(|c| match c.is_control() {
+            true => write!(f, "{}", c.escape_default()),
+            false => write!(f, "{c}"),
+        })
+    }
+}
+
+/// What became of the methods that have bytecode. Those of hidden classes are not counted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct MethodCounts {
+    /// The sum of the others.
+    pub total: u64,
+    /// Compiled for every target.
+    pub compiled: u64,
+    /// Left out by a filter.
+    pub skipped: u64,
+    /// Invalid.
+    pub rejected: u64,
+    /// Left out by a fault of ours.
+    pub failed: u64,
+}
+
+/// The outcome of a job. It serialises as the JSON timing report.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// The version of the JSON form, which stays while keys are only added.
+    pub schema: u32,
+    /// The instruction sets, by name.
+    pub targets: Vec<&'static str>,
+    /// The number of workers.
+    pub threads: usize,
+    /// The time that passed.
+    pub wall_seconds: f64,
+    /// The user and system time of the whole process meanwhile.
+    pub cpu_seconds: f64,
+    /// What became of the methods.
+    pub methods: MethodCounts,
+    /// The classes that could not be read, whose methods are therefore not counted.
+    pub rejected_classes: u64,
+    /// The bytecode of the compiled methods.
+    pub bytecode_bytes: u64,
+    /// The code in the output, summed over the targets.
+    pub code_bytes: u64,
+    /// Where the time went, if [`Options::timings`](crate::Options::timings) asked.
+    pub stages: Breakdown,
+    /// The classes that code names and no input defines, sorted, if
+    /// [`Options::list_missing`](crate::Options::list_missing) asked.
+    #[serde(skip)]
+    pub missing_classes: Vec<String>,
+    /// The number of [`Problem`]s that somebody is to blame for.
+    #[serde(skip)]
+    pub errors: u64,
+}
+
+impl Report {
+    pub(crate) fn new(targets: impl IntoIterator<Item = Isa>, threads: usize) -> Self {
+        let targets = targets.into_iter().map(Isa::name).collect();
+        Self { schema: 1, targets, threads, ..Self::default() }
+    }
+}
+
+/// The timing report: a line of totals, and a row for each stage.
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} methods, ", self.methods.compiled)?;
+        if !self.targets.is_empty() {
+            let (bytecode, code) = (self.bytecode_bytes, self.code_bytes);
+            write!(f, "{bytecode} bytes of bytecode, {code} bytes of code, ")?;
+        }
+        let Self { wall_seconds, cpu_seconds, threads, stages, .. } = self;
+        write!(f, "{wall_seconds:.2} s wall, {cpu_seconds:.2} s CPU at -j{threads}\n{stages}")
+    }
+}

@@ -1,0 +1,117 @@
+//! One method's way from bytecode to a blob for each target.
+
+use oatmill_backends::{Backend, Settings, Trivial};
+use oatmill_ir::{Arena, Function};
+use oatmill_model::Resolver;
+use oatmill_oat::Blob;
+use oatmill_timings::Stage;
+
+use crate::fault::{Failure, blame, contain};
+use crate::pipeline::Runner;
+use crate::plan::Task;
+use crate::{Options, Pass, Target};
+
+static RECOGNIZE: Stage = Stage::new("SpecialMIR2LIR");
+
+/// What one thread keeps from method to method.
+pub(crate) struct Worker<'o> {
+    options: &'o Options,
+    passes: Vec<Pass>,
+    pub(crate) runner: Runner<'o>,
+    generators: Vec<Generator<'o>>,
+}
+
+impl<'o> Worker<'o> {
+    pub(crate) fn new(options: &'o Options, targets: impl IntoIterator<Item = &'o Target>) -> Self {
+        let settings = Settings { quick: options.quick, verify: options.verify_ir };
+        let generators = targets.into_iter().map(|target| Generator::new(target, settings));
+        Self {
+            options,
+            passes: options.passes(),
+            runner: options.runner(),
+            generators: generators.collect(),
+        }
+    }
+
+    /// A blob for each target, or `None` if the filter turns the method away.
+    pub(crate) fn compile(
+        &mut self,
+        arena: &Arena,
+        task: &Task<'_>,
+    ) -> Result<Option<Vec<Blob>>, Failure> {
+        let Task { host, method, bytecode_size, .. } = *task;
+        let resolver = Pass::RESOLVE.charge(|| host.resolver(method))?;
+        let function =
+            self.runner.build(|| oatmill_frontends::build(arena, method.class(), method))?;
+        let is_wanted = self.options.filter.admits_body(&function, bytecode_size);
+        is_wanted.then(|| self.compile_function(function, &resolver, bytecode_size)).transpose()
+    }
+
+    /// Takes what a front end has built the rest of the way.
+    pub(crate) fn compile_function<'a>(
+        &mut self,
+        mut function: Function<'a>,
+        resolver: &'a dyn Resolver,
+        bytecode_size: u32,
+    ) -> Result<Vec<Blob>, Failure> {
+        let (for_all, for_the_rest) =
+            self.passes.split_at(self.passes.partition_point(|&pass| pass <= Pass::RESOLVE));
+        self.runner.run(for_all, &mut function, resolver)?;
+        if let Some(blobs) = generate_trivial(&mut self.generators, &function, bytecode_size)? {
+            self.runner.skip(for_the_rest, &function);
+            return Ok(blobs);
+        }
+        self.runner.run(for_the_rest, &mut function, resolver)?;
+        self.generate(&function, bytecode_size)
+    }
+
+    pub(crate) fn generate(
+        &mut self,
+        function: &Function<'_>,
+        bytecode_size: u32,
+    ) -> Result<Vec<Blob>, Failure> {
+        let generate = |backend: &mut Backend| backend.compile(function, bytecode_size);
+        self.generators.iter_mut().map(|generator| generator.run(generate)).collect()
+    }
+}
+
+/// A blob for each target, if the method is trivial on all of them.
+fn generate_trivial(
+    generators: &mut [Generator<'_>],
+    function: &Function<'_>,
+    bytecode_size: u32,
+) -> Result<Option<Vec<Blob>>, Failure> {
+    let recognized = blame(RECOGNIZE.name(), || {
+        let _timing = RECOGNIZE.enter();
+        Trivial::recognize(function)
+    })?;
+    let Some(trivial) = recognized.filter(|_| !generators.is_empty()) else { return Ok(None) };
+    let generate =
+        |backend: &mut Backend| Ok(backend.compile_trivial(function, &trivial, bytecode_size));
+    generators.iter_mut().map(|generator| generator.run(generate)).collect()
+}
+
+/// A back end, and what it takes to replace one that a fault has left in an unknown state.
+struct Generator<'o> {
+    backend: Backend,
+    target: &'o Target,
+    settings: Settings,
+}
+
+impl<'o> Generator<'o> {
+    fn new(target: &'o Target, settings: Settings) -> Self {
+        Self { backend: Backend::new(target, settings), target, settings }
+    }
+
+    fn run<R>(
+        &mut self,
+        job: impl FnOnce(&mut Backend) -> Result<R, oatmill_backends::Error>,
+    ) -> Result<R, Failure> {
+        let outcome = contain(|| job(&mut self.backend).map_err(|error| error.to_string()));
+        outcome.flatten().map_err(|cause| {
+            let stage = self.backend.stage();
+            *self = Self::new(self.target, self.settings);
+            Failure::Fault { stage, cause: format!("for {}: {cause}", self.target.isa()) }
+        })
+    }
+}
