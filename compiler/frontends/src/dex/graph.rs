@@ -23,7 +23,8 @@ pub(super) struct Node<'a> {
     /// What each of a list's handlers catches.
     pub(super) classes: &'a [Option<ClassName<'a>>],
     pub(super) is_reached: bool,
-    /// Whether an edge leads to it from a node that is not before it in [`Graph::order`].
+    /// Whether an edge leads to it from a node that is not before it in [`Graph::order`], or it is
+    /// a handler in such a list. Every cycle has a block for which this holds.
     pub(super) closes_cycle: bool,
 }
 
@@ -114,6 +115,12 @@ impl<'a> Graph<'a> {
             }
         }
         self.order.reverse();
+        for index in 0..self.nodes.len() {
+            let Node { ref steps, successors, closes_cycle, .. } = self.nodes[index];
+            if steps.is_empty() && closes_cycle {
+                successors.iter().for_each(|&it| self.nodes[it as usize].closes_cycle = true);
+            }
+        }
     }
 
     /// Only throwing may lead to a `move-exception`.

@@ -1,7 +1,7 @@
 //! Drives the emitter through typed steps.
 
 use oatmill_classpath::dex::DexCode;
-use oatmill_ir::{ArenaVec, BinaryOp, Block, Case, Constant, Value, filled};
+use oatmill_ir::{ArenaVec, BinaryOp, Block, Case, Constant, Op, Value, filled};
 use oatmill_model::{CallKind, Kind, Storage};
 
 use super::graph::{Graph, Node};
@@ -27,7 +27,7 @@ pub(super) fn emit<'a>(
         args: ArenaVec::new_in(arena),
         emit,
     };
-    translator.enter(graph, steps, arguments);
+    translator.enter(graph, arguments);
     let nodes = graph.nodes.iter().enumerate();
     for (index, node) in nodes.filter(|(_, node)| node.is_reached && !node.steps.is_empty()) {
         translator.block(index, node, &steps[node.steps.clone()])?;
@@ -49,7 +49,7 @@ struct Translator<'a, 'e> {
 
 impl<'a> Translator<'a, '_> {
     /// Takes the arguments, and makes the labels and the lists of handlers.
-    fn enter(&mut self, graph: &Graph<'a>, steps: &[Step<'a>], arguments: &Arguments<'a>) {
+    fn enter(&mut self, graph: &Graph<'a>, arguments: &Arguments<'a>) {
         for (place, &param) in arguments.places.iter().zip(self.emit.params()) {
             self.registers[usize::from(place.register)][self.emit.kind(param) as usize] =
                 Some(param);
@@ -58,8 +58,8 @@ impl<'a> Translator<'a, '_> {
         let first = usize::from(!graph.nodes[0].closes_cycle);
         for (index, node) in graph.nodes.iter().enumerate().skip(first).filter(|it| it.1.is_reached)
         {
-            if let Some(step) = steps[node.steps.clone()].first() {
-                self.labels[index] = self.emit.label(step.position);
+            if !node.steps.is_empty() {
+                self.labels[index] = self.emit.block();
             }
             for (&class, &handler) in node.classes.iter().zip(node.successors).rev() {
                 let handler = self.labels[handler as usize];
@@ -74,6 +74,12 @@ impl<'a> Translator<'a, '_> {
     fn block(&mut self, index: usize, node: &Node<'a>, steps: &[Step<'a>]) -> Result<()> {
         if self.labels[index] != Block::ENTRY {
             self.emit.begin(self.labels[index]);
+        }
+        // The emitter's labels would poll after every backward jump, but DEX compilers share exits
+        // and move rare code away, so that many such jumps close no cycle.
+        if node.closes_cycle {
+            self.emit.at(steps[0].position);
+            self.emit.effect(Op::SuspendCheck, &[]);
         }
         for step in steps {
             self.emit.at(step.position);
