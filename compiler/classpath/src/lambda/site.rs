@@ -78,10 +78,6 @@ impl<'a> Site<'a> {
         };
         let Target::Method(method, names_interface) = handle.target else { return None };
         let is_own = method.class == host.name();
-        // Only the host can say which inherited method its `invokespecial` selects.
-        if handle.kind == HandleKind::InvokeSpecial {
-            host.find_method(method.name, method.ty).filter(|_| is_own)?;
-        }
         let names_interface = names_interface.unwrap_or(match is_own {
             true => host.is_interface(),
             false => handle.kind == HandleKind::InvokeInterface,
@@ -98,7 +94,13 @@ impl<'a> Site<'a> {
             is_serializable: false,
         };
         let unread = if takes_flags { this.read_flags(rest)? } else { rest };
-        (unread.is_empty() && this.is_consistent()).then_some(this)
+        // `invokespecial` and the serialized form both depend on the class that declares the
+        // method, which in general only loading can find.
+        let needs_declarer = this.is_serializable || handle.kind == HandleKind::InvokeSpecial;
+        let knows_declarer = handle.kind == HandleKind::NewInvokeSpecial
+            || is_own && host.find_method(method.name, method.ty).is_some();
+        (unread.is_empty() && (knows_declarer || !needs_declarer) && this.is_consistent())
+            .then_some(this)
     }
 
     /// Reads the arguments that only `altMetafactory` takes, and returns any that are left.
