@@ -1,7 +1,7 @@
 //! Lowers a function in SSA form to Cranelift IR.
 //!
 //! Hot code gets each operation's fast path inline, and a launchpad out of line for the rest.
-//! *Compact* code, which is cold blocks and class initialisers, calls the helper outright: that
+//! *Compact* code, which is cold blocks and methods that run once, calls the helper outright: that
 //! is a fraction of the size, and of the time to compile.
 
 mod allocation;
@@ -70,6 +70,7 @@ pub(crate) fn lower<'a>(
         literals: ArenaVec::new_in(function.arena),
         launchpads: ArenaVec::new_in(function.arena),
         calls_java: false,
+        runs_once: runs_once(function),
         at: Context::default(),
     };
     lowering.blocks[Block::ENTRY] = Some(lowering.emit.current_block());
@@ -85,6 +86,13 @@ pub(crate) fn lower<'a>(
     Lowered { targets: emit.targets, literals, origins, roots, root_area, calls_java }
 }
 
+/// Whether it is a class initialiser, or builds a table: long, and without a branch.
+pub(crate) fn runs_once(function: &Function<'_>) -> bool {
+    const MIN_TABLE_SIZE: usize = 400;
+    function.method.name == "<clinit>"
+        || function.order.len() == 1 && function.size() >= MIN_TABLE_SIZE
+}
+
 struct Lowering<'l, 'a> {
     function: &'l Function<'a>,
     cfg: &'l Cfg<'a>,
@@ -97,6 +105,7 @@ struct Lowering<'l, 'a> {
     literals: ArenaVec<'a, ArrayData<'a>>,
     launchpads: ArenaVec<'a, Launchpad<'a>>,
     calls_java: bool,
+    runs_once: bool,
     at: Context,
 }
 
@@ -118,10 +127,9 @@ impl<'a> Lowering<'_, 'a> {
         let data = &function[block];
         let start = self.blocks[block].expect("an earlier block leads here");
         self.emit.switch_to(start);
-        let runs_once = function.method.name == "<clinit>";
         self.at = Context {
             is_cold: data.is_cold,
-            is_compact: data.is_cold || runs_once,
+            is_compact: data.is_cold || self.runs_once,
             ..Context::default()
         };
 
