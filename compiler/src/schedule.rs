@@ -164,6 +164,7 @@ pub(crate) fn run(
         while let Some(Batch { number, tasks, .. }) = trade(finished) {
             let compile = |task| {
                 let outcome = worker.compile(&arena, task);
+                let _timing = CLEANUP.enter();
                 arena.reset();
                 outcome
             };

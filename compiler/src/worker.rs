@@ -11,7 +11,7 @@ use crate::pipeline::Runner;
 use crate::plan::Task;
 use crate::{Options, Pass, Target};
 
-static RECOGNIZE: Stage = Stage::new("SpecialMIR2LIR");
+static RECOGNIZE: Stage = Stage::new("SpotTrivial");
 
 /// What one thread keeps from method to method.
 pub(crate) struct Worker<'o> {
@@ -113,5 +113,30 @@ impl<'o> Generator<'o> {
             *self = Self::new(self.target, self.settings);
             Failure::Fault { stage, cause: format!("for {}: {cause}", self.target.isa()) }
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Cpu, Isa, Problem};
+
+    #[test]
+    fn a_back_end_that_fails_is_blamed_and_then_works_as_before() {
+        // The first function lacks an edge's argument, which only the verifier would have caught.
+        let text = "function T.bad(I)I static ssa {\nb0(v0:int):\n\
+                    branch lt v0, v0 then b1(v0) else b1\nb1(v1:int):\nreturn v1\n}\n\
+                    function T.good(I)I static ssa {\nb0(v0:int):\nv1:int = neg v0\nreturn v1\n}";
+        let arena = Arena::new();
+        let [bad, good] = &oatmill_ir::parse(&arena, text).unwrap()[..] else { panic!() };
+        let options = Options { verify_ir: true, ..Options::default() };
+        let target = Target::new(Isa::Aarch64, Cpu::Baseline).unwrap();
+        let mut worker = Worker::new(&options, [&target]);
+
+        let before = worker.generate(good, 0).unwrap();
+        let message = Problem::new(bad.method, worker.generate(bad, 0).unwrap_err()).to_string();
+        assert!(message.starts_with("T.bad(I)I failed in "), "{message}");
+        assert!(message.contains("a bug in oatmill: for aarch64: "), "{message}");
+        assert_eq!(worker.generate(good, 0).unwrap(), before);
     }
 }

@@ -36,8 +36,11 @@ impl<'t> Scanner<'t> {
             return self.error(format!("expected {what}, found the end of the line"));
         }
         let word = self.rest.chars().take_while(|c| !c.is_whitespace()).take(SHOWN_CHARS);
-        let found = word.collect::<String>();
-        self.error(format!("expected {what}, found `{}`", found.escape_debug()))
+        let shown = |c: char| match c.is_ascii_graphic() {
+            true => c.to_string(),
+            false => c.escape_debug().to_string(),
+        };
+        self.error(format!("expected {what}, found `{}`", word.map(shown).collect::<String>()))
     }
 
     pub(super) fn finish(&self) -> Parsed<()> {

@@ -1,0 +1,129 @@
+//! Wrong usage, damaged input, and outputs that cannot be written.
+
+use std::process::Command;
+
+use oatmill_tests::output_of;
+use serde_json::json;
+
+use crate::sandbox::{Sandbox, method_names};
+
+/// Makes the lambda's body, which ends with `sipush 0x1234; iadd; ireturn`, add longs.
+fn spoil_a_method(sandbox: &Sandbox) {
+    let mut class = sandbox.read("app/Shop.class");
+    let end = class.windows(5).position(|code| code == [0x11, 0x12, 0x34, 0x60, 0xac]).unwrap();
+    class[end + 3] = 0x61;
+    sandbox.write("app/Shop.class", class);
+}
+
+#[test]
+fn wrong_usage_exits_with_2_and_writes_nothing() {
+    let sandbox = Sandbox::new();
+    for (arguments, message) in [
+        ("", "Usage"),
+        ("compile app --target mips", "the targets are"),
+        ("compile app --target all --cpu native", "baseline"),
+        ("compile app -j0", "--jobs"),
+        ("compile app -j100000", "--jobs"),
+        ("compile app --opt best", "quick"),
+        ("compile app --compiler-filter speed-profile", "everything"),
+        ("compile app --disable-pass SSATransform", "SSATransform is mandatory"),
+        ("compile app --print-after Nothing", "the passes are"),
+        ("compile app --print-before BuildMIRGraph", "no IR to print"),
+        ("compile app --timings-out report.html", ".json"),
+        ("compile app --timings-out report.trace.json", ".json"),
+        ("compile :", "the class path is empty"),
+    ] {
+        assert_eq!(sandbox.run(arguments, 2).says(message).stdout, "");
+    }
+    assert_eq!(sandbox.list("."), ["app", "lib"]);
+}
+
+#[test]
+fn an_input_that_cannot_be_used_is_named_and_the_earlier_output_stays() {
+    let sandbox = Sandbox::new();
+    sandbox.write("out.oat", "earlier");
+    sandbox.write("empty.jar", "");
+    sandbox.write("cut.jar", b"PK\x03\x04 and no more");
+    sandbox.write("cut.dex", b"dex\n035\0");
+    sandbox.write("cut/Shop.class", &sandbox.read("app/Shop.class")[..100]);
+    sandbox.write("notes/readme.txt", "no class");
+    for input in [
+        "absent.jar",
+        "empty.jar",
+        "cut.jar",
+        "cut.dex",
+        "cut",
+        "cut/Shop.class",
+        "notes",
+        "jrt:no.such",
+    ] {
+        sandbox.run(&format!("compile {input} -o out.oat"), 1).says(input);
+    }
+    sandbox.run("compile app --library absent.jar -o out.oat", 1).says("absent.jar");
+    sandbox.run("compile app --jdk lib -o out.oat", 1).says("not a JDK");
+    sandbox.run("compile \x1b[2J.jar -o out.oat", 1).says("2J.jar");
+    assert_eq!(sandbox.read("out.oat"), b"earlier");
+}
+
+#[test]
+fn a_bad_class_and_a_bad_method_are_reported_while_the_rest_compiles() {
+    let sandbox = Sandbox::new();
+    spoil_a_method(&sandbox);
+    sandbox.write("app/Supplier.class", &sandbox.read("lib/Supplier.class")[..40]);
+    output_of(
+        Command::new("jar")
+            .args(["cf", "app.jar", "-C", "app", "."])
+            .current_dir(sandbox.path(".")),
+    );
+
+    sandbox
+        .run("compile app.jar -o out.oat --timings-out report.json", 0)
+        .says("error: app.jar!Supplier.class: ")
+        .says("error: app.jar!Shop.class: Shop.lambda$later$0()I is rejected: at offset 7: ")
+        .says("6 of 7 methods compiled, 1 rejected; 1 class could not be read");
+    let report = sandbox.json("report.json");
+    assert_eq!(
+        report["methods"],
+        json!({"total": 7, "compiled": 6, "skipped": 0, "rejected": 1, "failed": 0})
+    );
+    assert_eq!(report["rejected_classes"], 1);
+    assert!(method_names(&sandbox.oat("out.oat")).contains(&"Shop.total([I)I".to_owned()));
+}
+
+#[test]
+fn strict_fails_on_a_rejection_but_not_on_a_warning() {
+    let sandbox = Sandbox::new();
+    sandbox.write("app/misplaced/Supplier.class", sandbox.read("lib/Supplier.class"));
+    sandbox.run("compile app -o out.oat --strict", 0).says("warning: ").says("misplaced");
+    let earlier = sandbox.read("out.oat");
+    spoil_a_method(&sandbox);
+    sandbox.run("compile app -o out.oat --strict --timings-out report.json", 1).says("--strict");
+    assert!(sandbox.read("out.oat") == earlier);
+    assert_eq!(sandbox.json("report.json")["methods"]["rejected"], 1);
+    assert_eq!(sandbox.list("."), ["app", "lib", "out.oat", "report.json"]);
+}
+
+#[test]
+fn an_unwritable_output_is_found_before_anything_is_compiled() {
+    let sandbox = Sandbox::new();
+    for output in [
+        "-o absent/out.oat",
+        "-o absent/",
+        "-o lib",
+        "-o app/Shop.class/out.oat",
+        "-o app/Shop.class --target all",
+        "-o out.oat --timings-out absent/report.json",
+    ] {
+        let run = sandbox.run(&format!("compile app --print-after all {output}"), 1);
+        assert_eq!(run.says("cannot write").stdout, "");
+    }
+    assert_eq!(sandbox.list("."), ["app", "lib"]);
+}
+
+#[test]
+fn an_input_is_never_overwritten() {
+    let sandbox = Sandbox::new();
+    let class = sandbox.read("app/Shop.class");
+    sandbox.run("compile app/Shop.class -o app/../app/Shop.class", 1).says("on the class path");
+    assert!(sandbox.read("app/Shop.class") == class);
+}

@@ -1,0 +1,112 @@
+//! A folder in which to run the command, and what came of a run.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+
+use oatmill_oat::OatFile;
+use oatmill_tests::{compile_sources, jdk_home, scratch};
+use tempfile::TempDir;
+
+/// The class files of `Shop.java`, by name.
+static CLASSES: LazyLock<BTreeMap<&str, Vec<u8>>> = LazyLock::new(|| {
+    let folder = scratch();
+    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/Shop.java");
+    let classes = compile_sources(&[source], folder.path()).remove(0).unwrap();
+    ["Shop.class", "Supplier.class"]
+        .map(|name| (name, fs::read(classes.join(name)).unwrap()))
+        .into()
+});
+
+/// It starts with `app/Shop.class` and `lib/Supplier.class`, and its cache is `cache`.
+pub(crate) struct Sandbox(TempDir);
+
+impl Sandbox {
+    pub(crate) fn new() -> Self {
+        let sandbox = Self(scratch());
+        sandbox.write("app/Shop.class", &CLASSES["Shop.class"]);
+        sandbox.write("lib/Supplier.class", &CLASSES["Supplier.class"]);
+        sandbox
+    }
+
+    pub(crate) fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub(crate) fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), content).unwrap();
+    }
+
+    pub(crate) fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap()
+    }
+
+    pub(crate) fn json(&self, name: &str) -> serde_json::Value {
+        serde_json::from_slice(&self.read(name)).unwrap()
+    }
+
+    pub(crate) fn oat(&self, name: &str) -> OatFile {
+        OatFile::open(&self.path(name)).unwrap()
+    }
+
+    /// The sorted names in a folder.
+    pub(crate) fn list(&self, name: &str) -> Vec<String> {
+        let entries = self.path(name).read_dir().unwrap();
+        let mut names: Vec<_> =
+            entries.map(|it| it.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
+    /// The command with these arguments, which spaces separate.
+    pub(crate) fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_oatmill"));
+        command.args(arguments.split_whitespace()).current_dir(self.path("."));
+        command.env("OATMILL_CACHE", self.path("cache")).env("JAVA_HOME", jdk_home());
+        command
+    }
+
+    #[track_caller]
+    pub(crate) fn run(&self, arguments: &str, status: i32) -> Run {
+        Run::of(&mut self.command(arguments), status)
+    }
+}
+
+pub(crate) struct Run {
+    pub(crate) stdout: String,
+    pub(crate) stderr: String,
+}
+
+impl Run {
+    /// Runs a command that must end with `status`, and write nothing that a terminal would obey.
+    #[track_caller]
+    pub(crate) fn of(command: &mut Command, status: i32) -> Self {
+        let output = command.output().unwrap();
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|text| String::from_utf8(text).unwrap());
+        assert_eq!(output.status.code(), Some(status), "{command:?}\n{stderr}");
+        assert!(!stderr.contains("panicked"), "{stderr}");
+        for text in [&stdout, &stderr] {
+            assert!(!text.contains(|c: char| c.is_control() && c != '\n'), "{text:?}");
+        }
+        Self { stdout, stderr }
+    }
+
+    #[track_caller]
+    pub(crate) fn says(&self, message: &str) -> &Self {
+        assert!(self.stderr.contains(message), "no {message:?} in:\n{}", self.stderr);
+        self
+    }
+
+    /// The lines of standard output that start so.
+    pub(crate) fn lines(&self, start: &str) -> Vec<&str> {
+        self.stdout.lines().filter(|line| line.starts_with(start)).collect()
+    }
+}
+
+pub(crate) fn method_names(file: &OatFile) -> Vec<String> {
+    file.methods().map(|method| method.reference().unwrap().to_string()).collect()
+}
