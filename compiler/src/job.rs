@@ -39,6 +39,12 @@ impl Job {
         Ok(Self { jdk, crew: Crew { options, pool, clock } })
     }
 
+    /// Sets aside any JDK that was found, so that all references to it are left to the runtime.
+    #[must_use]
+    pub fn without_jdk(self) -> Self {
+        Self { jdk: None, ..self }
+    }
+
     /// The folder of the JDK that was found.
     pub fn jdk_home(&self) -> Option<&Path> {
         self.jdk.as_ref().map(Jdk::home)
