@@ -10,11 +10,11 @@ use crate::shared;
 
 /// Moves throwing paths and handlers out of line, and keeps each loop together.
 pub fn code_layout<'a>(function: &mut Function<'a>, _: &'a dyn Resolver) {
-    let cfg = Cfg::new(function);
-    mark_cold(function, &cfg);
-    if function.order.len() == 1 {
+    if let Terminator::Return(_) = function[Block::ENTRY].terminator {
         return;
     }
+    let cfg = Cfg::new(function);
+    mark_cold(function, &cfg);
     let loops = Loops::new(function, &cfg, &Dominators::new(function, &cfg));
     for &block in cfg.reverse_postorder() {
         orient_branch(function, &cfg, &loops, block);

@@ -69,6 +69,11 @@ impl<'a> Cfg<'a> {
         self.rank[block] != UNREACHED
     }
 
+    /// Whether no two edges lead to one block, as in most methods.
+    pub fn is_tree(&self) -> bool {
+        self.sources.len() < self.order.len()
+    }
+
     /// The source of each edge into `block`, in reverse postorder. A block with several such edges
     /// is listed once for each.
     pub fn predecessors(&self, block: Block) -> &[Block] {

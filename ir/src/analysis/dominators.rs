@@ -26,8 +26,14 @@ impl<'a> Dominators<'a> {
     pub fn new(function: &Function<'a>, cfg: &Cfg<'a>) -> Self {
         let order = cfg.reverse_postorder();
         let mut nodes = function.per_block(Node::default());
-        for (block, idom) in Search::new(function).immediate_dominators(cfg) {
-            nodes[block].idom = Some(idom);
+        if cfg.is_tree() {
+            order[1..]
+                .iter()
+                .for_each(|&block| nodes[block].idom = Some(cfg.predecessors(block)[0]));
+        } else {
+            for (block, idom) in Search::new(function).immediate_dominators(cfg) {
+                nodes[block].idom = Some(idom);
+            }
         }
         for &block in order.iter().rev() {
             nodes[block].size += 1;

@@ -7,7 +7,8 @@ use oatmill_ir::{ArenaVec, Block, Function, Op, arena_map};
 
 use crate::shared::{self, Aliases};
 
-pub(super) fn gather(function: &mut Function<'_>) {
+/// Returns the replacements that are still to be made.
+pub(super) fn gather<'a>(function: &mut Function<'a>) -> Aliases<'a> {
     let mut aliases = Aliases::new(function);
     let mut values = arena_map(function.arena);
     let mut gathered = ArenaVec::new_in(function.arena);
@@ -28,5 +29,5 @@ pub(super) fn gather(function: &mut Function<'_>) {
     }
     gathered.extend_from_slice_copy(&function[Block::ENTRY].insts);
     function[Block::ENTRY].insts = gathered;
-    aliases.apply(function);
+    aliases
 }

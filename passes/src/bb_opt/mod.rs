@@ -15,8 +15,8 @@ use oatmill_model::Resolver;
 /// Value numbering, repeated checks, compare-and-branch fusion, jump threading, selects, block
 /// merging and dead code.
 pub fn bb_opt<'a>(function: &mut Function<'a>, resolver: &'a dyn Resolver) {
-    constants::gather(function);
-    numbering::remove_repeats(function, resolver);
+    let aliases = constants::gather(function);
+    numbering::remove_repeats(function, resolver, aliases);
     suspend_checks::remove_needless(function);
     dead_code::remove(function);
     if function.order.len() == 1 {
@@ -24,7 +24,9 @@ pub fn bb_opt<'a>(function: &mut Function<'a>, resolver: &'a dyn Resolver) {
     }
     // Threading passes only through empty blocks, so it comes after all that empties them. It comes
     // before selects, which would hide from it the constants that reach a branch.
-    threading::thread_jumps(function);
+    let is_rerouted = threading::thread_jumps(function);
     merging::merge_blocks(function);
-    dead_code::remove(function);
+    if is_rerouted {
+        dead_code::remove(function);
+    }
 }

@@ -1,11 +1,14 @@
 //! Drops the suspend checks that no cycle relies on.
+//!
+//! A call does not stand in for one. A callee that calls nothing has no entry check, so a thread
+//! that spins on a getter could never be stopped.
 
 use oatmill_ir::analysis::{Cfg, Dominators, Loops};
 use oatmill_ir::{ArenaVec, Block, Function, Inst, Op, Table};
 
 use crate::shared;
 
-/// Afterwards every cycle that had a suspend check or a call still has one.
+/// Afterwards every cycle that had a suspend check still has one.
 pub(super) fn remove_needless(function: &mut Function<'_>) {
     let is_check = |inst: &Inst| matches!(function[*inst].op, Op::SuspendCheck);
     let mut checks = ArenaVec::new_in(function.arena);
@@ -17,9 +20,6 @@ pub(super) fn remove_needless(function: &mut Function<'_>) {
     }
     let cfg = Cfg::new(function);
     let mut polls = function.per_block(false);
-    for &block in &function.order {
-        polls[block] = function.instructions(block).any(|i| matches!(i.op, Op::Call(..)));
-    }
     remove_covered(function, &cfg, &polls, &mut checks);
     if checks.len() < 2 {
         return;

@@ -11,9 +11,11 @@ use crate::shared::arithmetic;
 /// than one step; the limit is for cycles of empty blocks.
 const MAX_STEPS: usize = 8;
 
-pub(super) fn thread_jumps(function: &mut Function<'_>) {
+/// Says whether anything changed.
+pub(super) fn thread_jumps(function: &mut Function<'_>) -> bool {
     let cfg = Cfg::new(function);
     let threader = Threader::new(function);
+    let mut is_changed = false;
     for &block in cfg.reverse_postorder().iter().rev() {
         let old = function[block].terminator;
         let mut new = threader.decided(function, &old, |value| value).map_or(old, Terminator::Goto);
@@ -29,8 +31,10 @@ pub(super) fn thread_jumps(function: &mut Function<'_>) {
             _ => new.map_edges(function.arena, |edge| threader.thread(function, edge)),
         }
         function[block].terminator = without_needless_choices(function, new);
+        is_changed |= function[block].terminator != old;
     }
     function.sweep();
+    is_changed
 }
 
 fn without_needless_choices<'a>(function: &Function<'a>, old: Terminator<'a>) -> Terminator<'a> {

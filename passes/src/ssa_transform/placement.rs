@@ -15,8 +15,7 @@ pub(super) fn place_phis<'a>(
     dominators: &Dominators<'a>,
 ) -> Table<'a, Block, &'a [Value]> {
     let mut placed = function.per_block(&[][..]);
-    let order = cfg.reverse_postorder();
-    if order.iter().all(|&block| cfg.predecessors(block).len() < 2) {
+    if cfg.is_tree() {
         return placed;
     }
     let mut placer = Placer {
@@ -38,7 +37,7 @@ pub(super) fn place_phis<'a>(
             placer.place(register);
         }
     }
-    for &block in order {
+    for &block in cfg.reverse_postorder() {
         placed[block] =
             ArenaVec::from_iter_in(placer.phis.of(block), function.arena).into_bump_slice();
     }

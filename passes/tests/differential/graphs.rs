@@ -16,9 +16,8 @@ fn reach(function: &Function<'_>, start: Block, allows: impl Fn(Block) -> bool) 
 }
 
 pub(crate) fn every_cycle_polls(function: &Function<'_>) -> bool {
-    let is_silent = |block| {
-        !function.instructions(block).any(|inst| matches!(inst.op, Op::SuspendCheck | Op::Call(..)))
-    };
+    let is_silent =
+        |block| !function.instructions(block).any(|inst| matches!(inst.op, Op::SuspendCheck));
     function.order.iter().all(|&block| !reach(function, block, is_silent).contains(&block))
 }
 

@@ -23,7 +23,12 @@ use super::fusion;
 use crate::shared::proofs::{self, ObjectTest};
 use crate::shared::{self, Aliases, Lists, phis};
 
-pub(super) fn remove_repeats<'a>(function: &mut Function<'a>, resolver: &'a dyn Resolver) {
+/// Also makes the replacements in `aliases`.
+pub(super) fn remove_repeats<'a>(
+    function: &mut Function<'a>,
+    resolver: &'a dyn Resolver,
+    aliases: Aliases<'a>,
+) {
     let cfg = Cfg::new(function);
     let dominators = Dominators::new(function, &cfg);
     let mut final_memories = function.per_block(Memory::default());
@@ -31,7 +36,7 @@ pub(super) fn remove_repeats<'a>(function: &mut Function<'a>, resolver: &'a dyn 
         resolver,
         definitions: Definitions::new(function),
         phi_inputs: phis::inputs(function),
-        aliases: Aliases::new(function),
+        aliases,
         knowledge: Knowledge::new(function, &dominators),
         ranges: function.per_value(Range::FULL),
         memory: Memory::default(),
@@ -174,7 +179,7 @@ impl<'a> Numbering<'_, 'a> {
     fn event(&self, instruction: &Instruction<'a>) -> Option<Event<'a>> {
         match instruction.op {
             // These are merged or decided in other ways.
-            Op::Const(_) | Op::InitCheck(_) | Op::CastCheck(..) => None,
+            Op::Const(_) | Op::NullCheck | Op::InitCheck(_) | Op::CastCheck(..) => None,
             op @ (Op::String(_) | Op::Mirror(_)) => Some(Event::Loaded(op, self.stretch)),
             Op::Get(_) | Op::ArrayLoad(_) => Location::of(instruction).map(|at| self.access(at)),
             op if op.effects().contains(Effects::IDEMPOTENT) => {

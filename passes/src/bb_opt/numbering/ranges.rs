@@ -24,7 +24,7 @@ impl Range {
     }
 
     /// The range of an instruction's result, given those of its arguments. It is full for every
-    /// value that is no `int`, and for a call: DEX does not make a callee narrow its result.
+    /// value that is no `int`, and for a call: native code may leave a boolean's other bits set.
     pub(super) fn of_result(instruction: &Instruction<'_>, range: impl Fn(Value) -> Self) -> Self {
         match (instruction.op, instruction.args) {
             (Op::Const(Constant::Int(number)), _) => Self { min: number, max: number },
