@@ -110,7 +110,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// Joins pieces that make a well-formed descriptor.
-    pub(crate) fn method_type(&self, pieces: &[&[u8]]) -> MethodType<'a> {
+    fn method_type(&self, pieces: &[&[u8]]) -> MethodType<'a> {
         MethodType::parse(self.join(pieces)).expect("the pieces are well formed")
     }
 }

@@ -28,7 +28,7 @@ impl<'a> Emitter<'a> {
         self.resume(block);
     }
 
-    /// Goes back to a block that was left before it had ended.
+    /// Goes back to a block that was begun. If it has ended, nothing that throws may be added.
     pub(crate) fn resume(&mut self, block: Block) {
         self.block = block;
         self.last = None;

@@ -134,7 +134,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// Fills the blocks of each link that is in use. No bytecode may be emitted afterwards.
-    pub(crate) fn build_dispatch(&mut self) {
+    pub(super) fn build_dispatch(&mut self) {
         self.exceptions.active = None;
         while let Some(link) = self.exceptions.links.pop() {
             self.at(link.last_thrower);

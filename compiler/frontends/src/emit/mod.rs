@@ -29,7 +29,7 @@ pub(crate) struct Emitter<'a> {
     block: Block,
     /// The bytecode being translated, or `None` before the first.
     position: Option<Position>,
-    /// The instruction that was emitted last, while every path to this point still ends with it.
+    /// The last instruction, while every path to here ends with it and its result may be redirected.
     last: Option<Inst>,
     /// Where each label is in the bytecode, until it is given a suspend check.
     unpolled: Table<'a, Block, Option<Position>>,
@@ -117,6 +117,7 @@ impl<'a> Emitter<'a> {
     pub(crate) fn copy(&mut self, register: Value, value: Value) {
         if register != value {
             self.inst(Op::Move, &[value], Some(register));
+            self.last = None;
         }
     }
 
