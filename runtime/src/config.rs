@@ -1,0 +1,72 @@
+//! What the launcher asks of the runtime.
+
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+use oatmill_oat::OatFile;
+
+static CONFIG: OnceLock<Config> = OnceLock::new();
+
+/// A program and its circumstances.
+#[derive(Debug)]
+pub struct Config {
+    /// The JDK's folder.
+    pub jdk_home: PathBuf,
+    /// What to run.
+    pub launch: Launch,
+    /// The arguments of `main`.
+    pub args: Vec<String>,
+    /// System properties, later ones first in effect. They include `java.class.path`, and the
+    /// `jdk.module.*` ones through which the JDK takes its module options.
+    pub properties: Vec<(String, String)>,
+    /// The launcher's own options, as the management API reports them.
+    pub vm_options: Vec<String>,
+    /// Code that the launcher has found to be fresh. All else is interpreted.
+    pub compiled: Vec<CompiledCode>,
+    /// The heap's least size in bytes, if one was asked for.
+    pub initial_heap: Option<u64>,
+    /// The heap's greatest size in bytes, if one was asked for.
+    pub max_heap: Option<u64>,
+    /// A thread's stack size in bytes, if one was asked for.
+    pub stack_size: Option<u64>,
+    /// The `-ea` and `-da` options in order: a class, a package followed by `...`, or nothing.
+    pub assertions: Vec<(String, bool)>,
+    /// Whether the JDK's own assertions are on.
+    pub system_assertions: bool,
+    /// Collects after every so many slow allocations and verifies the heap, to find our own bugs.
+    pub gc_stress: Option<u32>,
+}
+
+/// Where `main` is.
+#[derive(Debug)]
+pub enum Launch {
+    /// In the class of this binary name.
+    Class(String),
+    /// Where this JAR's manifest says.
+    Jar(String),
+    /// In `MODULE` or `MODULE/CLASS`.
+    Module(String),
+    /// Nowhere: print the version.
+    Version,
+}
+
+/// An `.oat` file, and the classes that it is for.
+#[derive(Debug)]
+pub enum CompiledCode {
+    /// Those of this module of the JDK.
+    Module(String, OatFile),
+    /// Those of the class path.
+    ClassPath(OatFile),
+}
+
+impl Config {
+    /// Makes it the process's own. There is one runtime to a process.
+    pub(crate) fn install(self) -> &'static Self {
+        CONFIG.set(self).expect("there is one runtime to a process");
+        config()
+    }
+}
+
+pub(crate) fn config() -> &'static Config {
+    CONFIG.get().expect("the runtime has started")
+}

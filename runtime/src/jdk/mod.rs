@@ -1,0 +1,6 @@
+//! All that depends on the JDK's version: the classes and members that the runtime knows by name.
+
+mod known;
+pub(crate) mod lang;
+
+pub(crate) use known::{KnownClass, KnownField, KnownMethod};

@@ -1,0 +1,41 @@
+//! Runs JVM and DEX programs on an installed JDK's class library: compiled code where there is
+//! some, and an interpreter for the rest. `docs/runtime.md` has the map.
+//!
+//! This crate is internal to oatmill and makes no promise of stability.
+
+#![expect(unsafe_code, reason = "it shares memory and control with machine code")]
+#![allow(dead_code, unused_variables, unused_imports, unused_macros)]
+
+mod boot;
+mod call;
+mod classes;
+mod code;
+mod config;
+mod exception;
+mod heap;
+mod interpreter;
+mod invoke;
+mod jdk;
+mod jni;
+mod memory;
+mod natives;
+mod object;
+mod stack;
+mod strings;
+mod threads;
+mod value;
+
+pub use boot::{StartError, run};
+pub use config::{CompiledCode, Config, Launch};
+
+/// What nearly every module needs.
+mod prelude {
+    pub(crate) use oatmill_model::{ClassName, Kind, Mutf8, Storage};
+
+    pub(crate) use crate::classes::{Class, Field, Loader, Method};
+    pub(crate) use crate::exception::{Exception, Result, Thrown};
+    pub(crate) use crate::memory::Address;
+    pub(crate) use crate::object::{Global, Object};
+    pub(crate) use crate::threads::Thread;
+    pub(crate) use crate::value::Value;
+}

@@ -1,0 +1,127 @@
+//! The low 4 GiB, which holds all that compiled code can see.
+
+use std::io;
+use std::ops::Range;
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
+
+use oatmill_model::layout::{CARD_DIRTY, CARD_SHIFT, CARD_TABLE, OBJECT_ALIGNMENT};
+
+pub(crate) const CARDS: Range<u32> = CARD_TABLE..CARD_TABLE + (1 << (32 - CARD_SHIFT));
+pub(crate) const STUBS: Range<u32> = 0x0200_0000..0x0201_0000;
+pub(crate) const IMAGES: Range<u32> = 0x0800_0000..0x2000_0000;
+pub(crate) const RECORDS: Range<u32> = 0x2000_0000..0x3000_0000;
+pub(crate) const HEAP: Range<u32> = 0x3000_0000..0xffff_0000;
+
+/// An address in the low 4 GiB, or null. That of an object is good only until the next safepoint;
+/// an [`Object`](crate::object::Object) lasts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[repr(transparent)]
+pub(crate) struct Address(pub(crate) u32);
+
+/// A type for which any bits are a value.
+pub(crate) trait Plain: Copy {}
+
+macro_rules! plain {
+    ($($ty:ty),*) => { $(impl Plain for $ty {})* };
+}
+plain!(u8, i8, u16, i16, u32, i32, u64, i64, f32, f64, Address);
+
+impl Address {
+    pub(crate) const NULL: Self = Self(0);
+
+    pub(crate) fn is_null(self) -> bool {
+        self == Self::NULL
+    }
+
+    #[inline]
+    pub(crate) fn plus(self, offset: u32) -> Self {
+        Self(self.0.wrapping_add(offset))
+    }
+
+    #[inline]
+    pub(crate) fn pointer<T>(self) -> *mut T {
+        std::ptr::with_exposed_provenance_mut(self.0 as usize)
+    }
+
+    #[inline]
+    pub(crate) fn get<T: Plain>(self, offset: u32) -> T {
+        // SAFETY: only this module's ranges are mapped so low, so any other address faults. They
+        // hold plain numbers, and the read is volatile since Java code may race on them.
+        unsafe { self.plus(offset).pointer::<T>().read_volatile() }
+    }
+
+    #[inline]
+    pub(crate) fn set<T: Plain>(self, offset: u32, value: T) {
+        // SAFETY: as for `get`.
+        unsafe { self.plus(offset).pointer::<T>().write_volatile(value) }
+    }
+
+    /// Stores a reference, with the write barrier.
+    #[inline]
+    pub(crate) fn set_ref(self, offset: u32, value: Self) {
+        self.set(offset, value);
+        self.plus(offset).mark_card();
+    }
+
+    #[inline]
+    pub(crate) fn card(self) -> Self {
+        Self(CARD_TABLE + (self.0 >> CARD_SHIFT))
+    }
+
+    #[inline]
+    pub(crate) fn mark_card(self) {
+        self.card().set(0, CARD_DIRTY);
+    }
+
+    #[inline]
+    pub(crate) fn atomic(self, offset: u32) -> &'static AtomicU32 {
+        // SAFETY: as for `get`, and the ranges are never unmapped.
+        unsafe { AtomicU32::from_ptr(self.plus(offset).pointer()) }
+    }
+
+    #[inline]
+    pub(crate) fn wide_atomic(self, offset: u32) -> &'static AtomicU64 {
+        // SAFETY: as for `atomic`.
+        unsafe { AtomicU64::from_ptr(self.plus(offset).pointer()) }
+    }
+
+    pub(crate) fn fill(self, size: u32, byte: u8) {
+        // SAFETY: as for `get`.
+        unsafe { self.pointer::<u8>().write_bytes(byte, size as usize) }
+    }
+
+    /// The two may overlap. There is no write barrier.
+    pub(crate) fn copy_from(self, source: Self, size: u32) {
+        // SAFETY: as for `get`.
+        unsafe { self.pointer::<u8>().copy_from(source.pointer(), size as usize) }
+    }
+
+    pub(crate) fn read_slice<T: Plain>(self, count: u32) -> Vec<T> {
+        // SAFETY: as for `get`.
+        unsafe { std::slice::from_raw_parts(self.pointer(), count as usize) }.to_vec()
+    }
+
+    pub(crate) fn write_slice<T: Plain>(self, values: &[T]) {
+        // SAFETY: as for `get`.
+        unsafe { self.pointer::<T>().copy_from(values.as_ptr(), values.len()) }
+    }
+}
+
+/// Maps zeros over a range that must still be free. Pages cost nothing until they are touched.
+pub(crate) fn reserve(range: Range<u32>) -> io::Result<()> {
+    let start = Address(range.start).pointer();
+    let flags =
+        libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE | libc::MAP_FIXED_NOREPLACE;
+    // SAFETY: the flags make it fail rather than replace a mapping.
+    let mapped =
+        unsafe { libc::mmap(start, range.len(), libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0) };
+    if mapped == start { Ok(()) } else { Err(io::Error::last_os_error()) }
+}
+
+/// Zeroed memory in [`RECORDS`] that is never freed or moved, or `None` if that is full.
+pub(crate) fn allocate_record(size: u32) -> Option<Address> {
+    static NEXT: AtomicU32 = AtomicU32::new(RECORDS.start);
+    let size = size.next_multiple_of(OBJECT_ALIGNMENT);
+    let claim = |start: u32| start.checked_add(size).filter(|&end| end <= RECORDS.end);
+    NEXT.try_update(Ordering::Relaxed, Ordering::Relaxed, claim).ok().map(Address)
+}

@@ -1,0 +1,34 @@
+//! The native methods that a VM must supply, one file to an area of the JDK. They are looked for
+//! here first, and only then in the JDK's libraries.
+
+mod table;
+
+pub(crate) use table::{Builtin, Native, NativeFn, natives};
+
+use std::sync::LazyLock;
+
+use oatmill_model::MethodRef;
+use rustc_hash::FxHashMap;
+
+/// One area a line, in alphabetical order.
+#[rustfmt::skip]
+const AREAS: &[&[Native]] = &[
+];
+
+/// The built-in body of a native method of the JDK, or of our own classes.
+pub(crate) fn find(method: MethodRef<'_>) -> Option<Builtin> {
+    static BY_CLASS: LazyLock<FxHashMap<&[u8], Vec<&Native>>> =
+        LazyLock::new(|| {
+            let mut by_class = FxHashMap::<_, Vec<_>>::default();
+            AREAS.iter().copied().flatten().for_each(|native| {
+                by_class.entry(native.class.as_bytes()).or_default().push(native)
+            });
+            by_class
+        });
+    let is_meant = |native: &&&Native| {
+        let descriptor = native.method.as_bytes().strip_prefix(method.name.0);
+        descriptor
+            .is_some_and(|descriptor| descriptor.is_empty() || descriptor == method.ty.text().0)
+    };
+    BY_CLASS.get(method.class.bytes())?.iter().find(is_meant).map(|native| native.body)
+}

@@ -1,0 +1,141 @@
+//! How Rust holds Java objects, which the collector may move at any safepoint.
+
+use std::mem::offset_of;
+use std::ptr::NonNull;
+
+use oatmill_model::layout::{self, ArrayHeader, ObjectHeader};
+
+use crate::memory::Plain;
+use crate::prelude::*;
+
+/// A handle to an object: the address of a word that the collector keeps up to date. It is never
+/// null, and is also JNI's `jobject`.
+///
+/// One from [`Thread::handle`] lasts until the innermost [`Thread::scope`] ends, and each call of a
+/// native or a helper is such a scope. To compare objects, use [`Self::is`].
+#[derive(Clone, Copy, Debug)]
+#[repr(transparent)]
+pub(crate) struct Object(pub(crate) NonNull<Address>);
+
+/// The address of a nullable handle's object.
+pub(crate) fn address_of(object: Option<Object>) -> Address {
+    object.map_or(Address::NULL, Object::address)
+}
+
+impl Address {
+    /// The class of the object here.
+    #[inline]
+    pub(crate) fn class(self) -> Class {
+        Class::of_record(self.get(offset_of!(ObjectHeader, class) as u32))
+    }
+
+    /// The length of the array here.
+    #[inline]
+    pub(crate) fn length(self) -> u32 {
+        self.get(offset_of!(ArrayHeader, length) as u32)
+    }
+}
+
+/// The offset of an array's element.
+#[inline]
+pub(crate) fn element_offset(storage: Storage, index: u32) -> u32 {
+    layout::array_data(storage) + index * storage.size()
+}
+
+impl Object {
+    /// Where it is until the next safepoint.
+    #[inline]
+    pub(crate) fn address(self) -> Address {
+        // SAFETY: the word lasts as long as the handle may be used, and only a stopped world changes it.
+        unsafe { self.0.read_volatile() }
+    }
+
+    pub(crate) fn is(self, other: Self) -> bool {
+        self.address() == other.address()
+    }
+
+    pub(crate) fn class(self) -> Class {
+        self.address().class()
+    }
+
+    pub(crate) fn get<T: Plain>(self, offset: u32) -> T {
+        self.address().get(offset)
+    }
+
+    pub(crate) fn set<T: Plain>(self, offset: u32, value: T) {
+        self.address().set(offset, value);
+    }
+
+    pub(crate) fn get_ref(self, thread: &Thread, offset: u32) -> Option<Self> {
+        thread.handle(self.get(offset))
+    }
+
+    pub(crate) fn set_ref(self, offset: u32, value: Option<Self>) {
+        self.address().set_ref(offset, address_of(value));
+    }
+
+    /// An array's length.
+    pub(crate) fn length(self) -> u32 {
+        self.address().length()
+    }
+
+    /// An element of an array of references. The index must be in bounds.
+    pub(crate) fn element(self, thread: &Thread, index: u32) -> Option<Self> {
+        assert!(index < self.length());
+        self.get_ref(thread, element_offset(Storage::Ref, index))
+    }
+
+    /// The index must be in bounds, and the array able to hold the value.
+    pub(crate) fn set_element(self, index: u32, value: Option<Self>) {
+        assert!(index < self.length());
+        self.set_ref(element_offset(Storage::Ref, index), value);
+    }
+
+    /// Every element of an array of references.
+    pub(crate) fn elements(self, thread: &Thread) -> Vec<Option<Self>> {
+        (0..self.length()).map(|index| self.element(thread, index)).collect()
+    }
+
+    /// A copy of a primitive array whose elements have the size of `T`.
+    pub(crate) fn to_vec<T: Plain>(self) -> Vec<T> {
+        self.data::<T>().read_slice(self.length())
+    }
+
+    /// Overwrites the first elements of such an array.
+    pub(crate) fn write<T: Plain>(self, values: &[T]) {
+        assert!(values.len() <= self.length() as usize);
+        self.data::<T>().write_slice(values);
+    }
+
+    fn data<T>(self) -> Address {
+        let storage =
+            self.class().element().filter(|storage| storage.size() as usize == size_of::<T>());
+        self.address().plus(layout::array_data(storage.expect("an array of such elements")))
+    }
+}
+
+/// A reference that any thread may use for as long as the process lives. It may be null.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Global(Address);
+
+impl Global {
+    pub(crate) fn new(object: Option<Object>) -> Self {
+        let word = crate::memory::allocate_record(Storage::Ref.size())
+            .expect("room for a global reference");
+        crate::heap::add_roots(word, 1);
+        word.set_ref(0, address_of(object));
+        Self(word)
+    }
+
+    pub(crate) fn address(self) -> Address {
+        self.0.get(0)
+    }
+
+    pub(crate) fn get(self, thread: &Thread) -> Option<Object> {
+        thread.handle(self.address())
+    }
+
+    pub(crate) fn set(self, object: Option<Object>) {
+        self.0.set_ref(0, address_of(object));
+    }
+}

@@ -1,0 +1,80 @@
+//! A thread's Java frames, of all kinds, as one stack.
+//!
+//! Each passage from Java into Rust, each interpreted frame and each native call links an
+//! [`Activation`] into a list that runs through Rust's own frames.
+
+use std::ops::ControlFlow;
+
+use crate::prelude::*;
+use crate::{code, interpreter};
+
+/// One or more frames.
+#[derive(Clone, Copy)]
+pub(crate) enum Activation {
+    /// Compiled frames, from this one out to where Rust called in.
+    Compiled(code::Stop),
+    /// The frame outlives its activation.
+    Interpreted(*const interpreter::Frame),
+    Native(Method),
+}
+
+pub(crate) struct Link {
+    activation: Activation,
+    outer: *const Link,
+}
+
+/// A method that is running.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct JavaFrame {
+    pub(crate) method: Method,
+    /// The offset of its current bytecode instruction. A native method has none.
+    pub(crate) position: Option<u32>,
+}
+
+impl Thread {
+    /// Runs `work` with `activation` on top of the stack.
+    #[inline]
+    pub(crate) fn within<R>(&self, activation: Activation, work: impl FnOnce() -> R) -> R {
+        let link = Link { activation, outer: self.top.get() };
+        self.top.set(&raw const link);
+        let result = work();
+        self.top.set(link.outer);
+        result
+    }
+
+    fn activations(&self) -> impl Iterator<Item = Activation> {
+        // SAFETY: a link stays in the list only while `within` holds it, and the list is read only
+        // by its own thread or while that is stopped.
+        let follow = |link: *const Link| unsafe { link.as_ref() };
+        std::iter::successors(follow(self.top.get()), move |link| follow(link.outer))
+            .map(|link| link.activation)
+    }
+
+    /// Visits the frames, innermost first, hidden ones too. The thread is this one or is stopped,
+    /// and `visit` must not reach a safepoint.
+    pub(crate) fn walk<B>(&self, mut visit: impl FnMut(JavaFrame) -> ControlFlow<B>) -> Option<B> {
+        let visit_all = |activation| match activation {
+            Activation::Compiled(stop) => {
+                code::frames(stop).try_for_each(|frame| visit(frame.describe()))
+            }
+            // SAFETY: the frame outlives its activation.
+            Activation::Interpreted(frame) => visit(unsafe { &*frame }.describe()),
+            Activation::Native(method) => visit(JavaFrame { method, position: None }),
+        };
+        self.activations().try_for_each(visit_all).break_value()
+    }
+
+    /// Lets `update` replace each reference that the frames hold, null ones too.
+    pub(crate) fn update_frame_roots(&self, update: &mut dyn FnMut(&mut Address)) {
+        for activation in self.activations() {
+            match activation {
+                Activation::Compiled(stop) => {
+                    code::frames(stop).for_each(|frame| frame.update_roots(update))
+                }
+                // SAFETY: the frame outlives its activation.
+                Activation::Interpreted(frame) => unsafe { &*frame }.update_roots(update),
+                Activation::Native(_) => {}
+            }
+        }
+    }
+}

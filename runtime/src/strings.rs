@@ -1,0 +1,79 @@
+//! `java.lang.String`s.
+
+use std::sync::{LazyLock, Mutex};
+
+use rustc_hash::FxHashMap;
+
+use crate::heap;
+use crate::jdk::lang::{STRING, STRING_CODER, STRING_VALUE};
+use crate::prelude::*;
+
+const LATIN1: i32 = 0;
+const UTF16: i32 = 1;
+
+/// Each interned string by its coder, which is the first byte, and its value.
+static INTERNED: LazyLock<Mutex<FxHashMap<Box<[u8]>, Global>>> = LazyLock::new(Mutex::default);
+
+pub(crate) fn new(thread: &Thread, text: &str) -> Result<Object> {
+    from_units(thread, &text.encode_utf16().collect::<Vec<_>>())
+}
+
+pub(crate) fn from_mutf8(thread: &Thread, text: Mutf8<'_>) -> Result<Object> {
+    from_units(thread, &text.units().collect::<Vec<_>>())
+}
+
+pub(crate) fn from_units(thread: &Thread, units: &[u16]) -> Result<Object> {
+    from_key(thread, &key(units))
+}
+
+fn key(units: &[u16]) -> Vec<u8> {
+    if units.iter().all(|&unit| unit <= 0xff) {
+        [LATIN1 as u8].into_iter().chain(units.iter().map(|&unit| unit as u8)).collect()
+    } else {
+        [UTF16 as u8].into_iter().chain(units.iter().flat_map(|unit| unit.to_ne_bytes())).collect()
+    }
+}
+
+fn from_key(thread: &Thread, key: &[u8]) -> Result<Object> {
+    let value = heap::new_primitive_array(thread, Storage::Byte, &key[1..])?;
+    let string = heap::new_object(thread, STRING.load(thread)?)?;
+    STRING_VALUE.set(string, value);
+    STRING_CODER.set(string, i32::from(key[0]));
+    Ok(string)
+}
+
+/// The one string with this text, as a constant gives it.
+pub(crate) fn constant(thread: &Thread, text: Mutf8<'_>) -> Result<Object> {
+    let key = key(&text.units().collect::<Vec<_>>());
+    let known = INTERNED.lock().unwrap().get(&*key).copied();
+    match known.and_then(|string| string.get(thread)) {
+        Some(string) => Ok(string),
+        None => Ok(intern(thread, from_key(thread, &key)?)),
+    }
+}
+
+pub(crate) fn intern(thread: &Thread, string: Object) -> Object {
+    let key = key(&units(thread, string)).into();
+    let interned =
+        *INTERNED.lock().unwrap().entry(key).or_insert_with(|| Global::new(Some(string)));
+    interned.get(thread).expect("an interned string is not null")
+}
+
+pub(crate) fn units(thread: &Thread, string: Object) -> Vec<u16> {
+    let bytes: Vec<u8> = thread
+        .scope(|| STRING_VALUE.get(thread, string).object().map(Object::to_vec))
+        .unwrap_or_default();
+    match STRING_CODER.get(thread, string).int() {
+        LATIN1 => bytes.into_iter().map(u16::from).collect(),
+        _ => bytes.as_chunks().0.iter().copied().map(u16::from_ne_bytes).collect(),
+    }
+}
+
+pub(crate) fn to_mutf8(thread: &Thread, string: Object) -> Vec<u8> {
+    Mutf8::encode(units(thread, string)).collect()
+}
+
+/// A lone surrogate becomes U+FFFD.
+pub(crate) fn to_rust(thread: &Thread, string: Object) -> String {
+    String::from_utf16_lossy(&units(thread, string))
+}

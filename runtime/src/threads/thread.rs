@@ -1,0 +1,180 @@
+//! What each thread has of its own: the record that compiled code sees, handles and a stack.
+
+use std::cell::{Cell, UnsafeCell};
+use std::ptr::NonNull;
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
+
+use oatmill_model::layout::ThreadRecord;
+
+use crate::prelude::*;
+use crate::stack::Link;
+
+const MAX_HANDLES: usize = 1 << 20;
+/// The stack that is kept below the limit for the runtime and for native code.
+pub(crate) const STACK_RESERVE: usize = 256 << 10;
+/// How much of that the making of a `StackOverflowError` may use.
+const OVERFLOW_ALLOWANCE: usize = 128 << 10;
+
+/// An attached thread. Another thread touches its cells only while the world is stopped.
+#[repr(C)]
+pub(crate) struct Thread {
+    record: UnsafeCell<ThreadRecord>,
+    /// The stack limit, which the record's is too while there is no request.
+    stack_limit: Cell<usize>,
+    is_overflowing: Cell<bool>,
+    handles: Box<[Cell<Address>]>,
+    handle_count: Cell<usize>,
+    pub(crate) top: Cell<*const Link>,
+}
+
+// SAFETY: see the type's comment; all else that is shared is atomic.
+unsafe impl Sync for Thread {}
+// SAFETY: nothing in it belongs to the thread that made it.
+unsafe impl Send for Thread {}
+
+macro_rules! record_fields {
+    ($($name:ident: $atomic:ty,)*) => {$(
+        #[inline]
+        pub(crate) fn $name(&self) -> &$atomic {
+            // SAFETY: the field has this size and alignment, and Rust reaches it only so.
+            unsafe { <$atomic>::from_ptr(&raw mut (*self.record.get()).$name) }
+        }
+    )*};
+}
+
+impl Thread {
+    /// A thread whose stack may grow down to `stack_end`.
+    pub(crate) fn new(lock_id: u32, stack_end: usize) -> Self {
+        let stack_limit = stack_end + STACK_RESERVE;
+        // SAFETY: zero is an address. Untouched pages of the allocation cost nothing.
+        let handles = unsafe { Box::new_zeroed_slice(MAX_HANDLES).assume_init() };
+        Self {
+            record: UnsafeCell::new(crate::code::thread_record(lock_id, stack_limit as u64)),
+            stack_limit: Cell::new(stack_limit),
+            is_overflowing: Cell::new(false),
+            handles,
+            handle_count: Cell::new(0),
+            top: Cell::new(std::ptr::null()),
+        }
+    }
+
+    record_fields! {
+        stack_limit: AtomicU64,
+        allocation_top: AtomicU64,
+        allocation_end: AtomicU64,
+        requests: AtomicU32,
+        callee: AtomicU32,
+        exception: AtomicU32,
+        result: AtomicU32,
+        lock_id: AtomicU32,
+    }
+
+    /// Has the thread come to [`Self::safepoint`] at its next loop or call.
+    pub(crate) fn request_safepoint(&self) {
+        self.requests().store(1, Ordering::SeqCst);
+        self.stack_limit().store(u64::MAX, Ordering::SeqCst);
+    }
+
+    /// Takes that back. Only the thread itself may, and before it looks whether it must stop.
+    pub(crate) fn clear_request(&self) {
+        self.stack_limit().store(self.stack_limit.get() as u64, Ordering::SeqCst);
+        self.requests().store(0, Ordering::SeqCst);
+    }
+
+    /// A handle for the object at `address`, unless that is null.
+    #[inline]
+    pub(crate) fn handle(&self, address: Address) -> Option<Object> {
+        (!address.is_null()).then(|| {
+            let word =
+                self.handles.get(self.handle_count.get()).expect("too many local references");
+            self.handle_count.set(self.handle_count.get() + 1);
+            word.set(address);
+            Object(NonNull::from(word).cast())
+        })
+    }
+
+    /// Releases the handles that `work` makes, so none may be in its result.
+    #[inline]
+    pub(crate) fn scope<R>(&self, work: impl FnOnce() -> R) -> R {
+        let mark = self.handle_mark();
+        let result = work();
+        self.release_handles(mark);
+        result
+    }
+
+    #[inline]
+    pub(crate) fn handle_mark(&self) -> usize {
+        self.handle_count.get()
+    }
+
+    #[inline]
+    pub(crate) fn release_handles(&self, mark: usize) {
+        self.handle_count.set(mark);
+    }
+
+    /// Makes `exception` pending.
+    pub(crate) fn throw(&self, exception: Object) -> Thrown {
+        self.exception().store(exception.address().0, Ordering::Relaxed);
+        Thrown
+    }
+
+    /// Takes the pending exception, if there is one.
+    pub(crate) fn take_exception(&self) -> Option<Object> {
+        self.handle(Address(self.exception().swap(0, Ordering::Relaxed)))
+    }
+
+    pub(crate) fn catch(&self, _: Thrown) -> Object {
+        self.take_exception().expect("an exception is pending")
+    }
+
+    /// Throws `StackOverflowError` if the stack is at its limit.
+    #[inline]
+    pub(crate) fn check_stack(&self) -> Result<()> {
+        let here = 0_u8;
+        self.check_stack_at((&raw const here).addr())
+    }
+
+    #[inline]
+    pub(crate) fn check_stack_at(&self, stack_pointer: usize) -> Result<()> {
+        if stack_pointer > self.stack_limit.get() { Ok(()) } else { Err(self.throw_overflow()) }
+    }
+
+    /// The error's constructor is Java code too, so the limit gives way while it runs.
+    #[cold]
+    fn throw_overflow(&self) -> Thrown {
+        assert!(
+            !self.is_overflowing.replace(true),
+            "the stack overflowed again while that was reported"
+        );
+        let limit = self.stack_limit.get();
+        self.move_stack_limit(limit - OVERFLOW_ALLOWANCE);
+        let thrown = self.scope(|| Exception::STACK_OVERFLOW.throw_bare(self));
+        self.move_stack_limit(limit);
+        self.is_overflowing.set(false);
+        thrown
+    }
+
+    fn move_stack_limit(&self, limit: usize) {
+        let old = self.stack_limit.replace(limit) as u64;
+        // This fails only where a request stands, which must stay.
+        _ = self.stack_limit().compare_exchange(
+            old,
+            limit as u64,
+            Ordering::SeqCst,
+            Ordering::SeqCst,
+        );
+    }
+
+    /// Lets `update` replace each reference that the stopped thread holds, null ones too.
+    pub(crate) fn update_roots(&self, update: &mut dyn FnMut(&mut Address)) {
+        let mut exception = Address(self.exception().load(Ordering::Relaxed));
+        update(&mut exception);
+        self.exception().store(exception.0, Ordering::Relaxed);
+        for word in &self.handles[..self.handle_count.get()] {
+            let mut address = word.get();
+            update(&mut address);
+            word.set(address);
+        }
+        self.update_frame_roots(update);
+    }
+}
