@@ -235,7 +235,7 @@ impl Class {
 }
 
 /// How a resolved call finds its method.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Callee {
     Direct(Method),
     Vtable(u32),

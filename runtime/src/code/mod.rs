@@ -1,58 +1,55 @@
 //! Compiled code: mapping it, entering it, serving it and walking its frames (`docs/abi.md`).
 
-use oatmill_model::MethodRef;
+mod dispatch;
+mod frames;
+mod helpers;
+mod image;
+mod serve;
+mod slots;
+mod x86_64;
+
+pub(crate) use frames::{Stop, frames};
+pub(crate) use image::Image;
+use oatmill_model::Helper;
 use oatmill_model::layout::ThreadRecord;
+use x86_64 as machine;
 
+use self::serve::Entry;
 use crate::prelude::*;
-use crate::stack::JavaFrame;
 
-#[derive(Clone, Copy)]
-pub(crate) struct Stop;
-pub(crate) struct Frame;
-#[derive(Debug)]
-pub(crate) struct Image;
-
-impl Frame {
-    pub(crate) fn describe(&self) -> JavaFrame {
-        unimplemented!()
-    }
-    pub(crate) fn update_roots(&self, update: &mut dyn FnMut(&mut Address)) {
-        unimplemented!()
-    }
-}
-
-impl Image {
-    /// The code of a module of the JDK, for the loader that defines its classes.
-    pub(crate) fn of_module(name: &str, loader: Loader) -> Option<&'static Self> {
-        unimplemented!()
-    }
-    /// The code of the class path, for the one loader that defines exactly its classes.
-    pub(crate) fn of_class_path(loader: Loader) -> Option<&'static Self> {
-        unimplemented!()
-    }
-    /// Must be told of each class that is defined with it, before any of the class's code runs.
-    pub(crate) fn attach(&self, class: Class) {
-        unimplemented!()
-    }
-    pub(crate) fn entry(&self, method: MethodRef<'_>) -> Option<Address> {
-        unimplemented!()
-    }
-}
-
-/// Makes the stubs and takes the signals of faults.
+/// Makes the stubs, and takes the signals of faults.
 pub(crate) fn start() -> std::io::Result<()> {
-    unimplemented!()
+    machine::install()
 }
+
 /// The entry of a method that may have no compiled code.
 pub(crate) fn bridge() -> Address {
-    unimplemented!()
+    machine::stub(Entry::Bridge)
 }
-pub(crate) fn frames(stop: Stop) -> impl Iterator<Item = Frame> {
-    [].into_iter()
-}
+
+/// Runs a method's compiled code. See [`crate::call::call_words`].
 pub(crate) fn call(thread: &Thread, method: Method, entry: Address, args: &[u64]) -> Result<u64> {
-    unimplemented!()
+    let result = machine::call(thread, entry, method.arg_kinds(), args, method.result_kind());
+    if thread.exception().load(std::sync::atomic::Ordering::Relaxed) == 0 {
+        Ok(result)
+    } else {
+        Err(Thrown)
+    }
 }
+
+/// What compiled code needs of a new thread.
 pub(crate) fn thread_record(lock_id: u32, stack_limit: u64) -> ThreadRecord {
-    unimplemented!()
+    let stub = |entry| u64::from(machine::stub(entry).0);
+    ThreadRecord {
+        stack_limit,
+        enter_stub: stub(Entry::Enter),
+        allocation_top: 0,
+        allocation_end: 0,
+        requests: 0,
+        callee: 0,
+        exception: 0,
+        result: 0,
+        lock_id,
+        helpers: std::array::from_fn(|index| stub(Entry::Helper(Helper::ALL[index]))),
+    }
 }

@@ -1,0 +1,172 @@
+//! An `.oat` file in memory. Each is mapped when the first of its classes is defined.
+
+use std::io;
+use std::mem::offset_of;
+use std::os::fd::{AsFd, AsRawFd};
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Mutex, OnceLock};
+
+use oatmill_model::layout::SlotRecord;
+use oatmill_model::{MethodRef, Slot};
+use oatmill_oat::{OatFile, SlotKind};
+
+use super::machine;
+use super::serve::Entry;
+use crate::config::{CompiledCode, config};
+use crate::prelude::*;
+use crate::{heap, memory};
+
+/// Images start at multiples of this, so that an address leads to its image in one step.
+const GRANULE_SHIFT: u32 = 20;
+const GRANULES: usize = (memory::IMAGES.end >> GRANULE_SHIFT) as usize;
+const INTACT: &str = "the launcher checked the file";
+
+static BY_GRANULE: [OnceLock<&Image>; GRANULES] = [const { OnceLock::new() }; GRANULES];
+
+#[derive(Debug)]
+pub(crate) struct Image {
+    pub(super) base: Address,
+    pub(super) file: &'static OatFile,
+    /// The loader of its classes, and so the one that gives the names in its slots their meaning.
+    pub(super) loader: Loader,
+    /// The record of each method that has been seen in a frame.
+    records: Box<[AtomicU32]>,
+}
+
+impl Image {
+    /// The code of a module of the JDK, for the loader that defines its classes.
+    pub(crate) fn of_module(name: &str, loader: Loader) -> Option<&'static Self> {
+        Self::find(loader, |code| matches!(code, CompiledCode::Module(module, _) if module == name))
+    }
+
+    /// The code of the class path, for the one loader that defines exactly its classes.
+    pub(crate) fn of_class_path(loader: Loader) -> Option<&'static Self> {
+        Self::find(loader, |code| matches!(code, CompiledCode::ClassPath(_)))
+    }
+
+    /// The first loader to ask for a file gets it.
+    fn find(loader: Loader, is_meant: impl Fn(&CompiledCode) -> bool) -> Option<&'static Self> {
+        static MAPPED: Mutex<(u32, Vec<(usize, Option<&Image>)>)> =
+            Mutex::new((memory::IMAGES.start, Vec::new()));
+        let index = config().compiled.iter().position(is_meant)?;
+        let (free, images) = &mut *MAPPED.lock().unwrap();
+        let image = images
+            .iter()
+            .find(|(known, _)| *known == index)
+            .map(|&(_, image)| image)
+            .unwrap_or_else(|| {
+                let (CompiledCode::Module(_, file) | CompiledCode::ClassPath(file)) =
+                    &config().compiled[index];
+                let mapped = Self::map(file, loader, free);
+                let image = mapped
+                    .inspect_err(|error| {
+                        eprintln!(
+                            "warning: interpreting, since compiled code cannot be mapped: {error}"
+                        )
+                    })
+                    .ok();
+                images.push((index, image));
+                image
+            });
+        image.filter(|image| image.loader == loader)
+    }
+
+    fn map(file: &'static OatFile, loader: Loader, free: &mut u32) -> io::Result<&'static Self> {
+        let (base, size) = (
+            Address(*free),
+            file.segments().map(|segment| segment.address + segment.size).max().unwrap_or(0),
+        );
+        let end = base
+            .0
+            .checked_add(size)
+            .filter(|&end| end <= memory::IMAGES.end)
+            .ok_or(io::ErrorKind::OutOfMemory)?;
+        *free = end.next_multiple_of(1 << GRANULE_SHIFT);
+        memory::reserve(base.0..*free)?;
+        // The slots start as zeros, and tables are read through the file's own mapping.
+        for segment in file.segments().filter(|segment| segment.is_executable) {
+            let (start, size) = (base.plus(segment.address).pointer(), segment.bytes.len());
+            let (protection, flags) =
+                (libc::PROT_READ | libc::PROT_EXEC, libc::MAP_PRIVATE | libc::MAP_FIXED);
+            // SAFETY: it replaces only a part of what was just reserved.
+            if unsafe {
+                libc::mmap(
+                    start,
+                    size,
+                    protection,
+                    flags,
+                    file.as_fd().as_raw_fd(),
+                    segment.file_offset as i64,
+                )
+            } != start
+            {
+                return Err(io::Error::last_os_error());
+            }
+        }
+
+        for index in file.slots(SlotKind::Method).chain(file.slots(SlotKind::Dynamic)) {
+            let slot = base.plus(file.slot_address(index));
+            slot.set(offset_of!(SlotRecord, value) as u32, machine::stub(Entry::Link));
+            slot.set(offset_of!(SlotRecord, state) as u32, slot);
+        }
+        // A string slot's `state` stays zero, and so passes for a null root.
+        let strings = file.slots(SlotKind::String);
+        heap::add_roots(base.plus(file.slot_address(strings.start)), 2 * strings.len() as u32);
+
+        // SAFETY: zero is a value of the atomic. Untouched pages of the allocation cost nothing.
+        let records = unsafe { Box::new_zeroed_slice(file.methods().len()).assume_init() };
+        let image = &*Box::leak(Box::new(Self { base, file, loader, records }));
+        for granule in
+            &BY_GRANULE[(base.0 >> GRANULE_SHIFT) as usize..(*free >> GRANULE_SHIFT) as usize]
+        {
+            granule.set(image).expect("images do not overlap");
+        }
+        Ok(image)
+    }
+
+    /// A signal handler may ask.
+    #[inline]
+    pub(super) fn containing(address: u64) -> Option<&'static Self> {
+        BY_GRANULE.get((address >> GRANULE_SHIFT) as usize)?.get().copied()
+    }
+
+    /// Must be told of each class that is defined with it, before any of the class's code runs.
+    pub(crate) fn attach(&self, class: Class) {
+        if let Some(entry) = self.file.class(class.name()) {
+            self.own_slot(entry).set(offset_of!(SlotRecord, value) as u32, class.record());
+        }
+    }
+
+    pub(super) fn attached(&self, class: oatmill_oat::Class<'_>) -> Class {
+        Class::of_record(self.own_slot(class).get(offset_of!(SlotRecord, value) as u32))
+    }
+
+    fn own_slot(&self, class: oatmill_oat::Class<'_>) -> Address {
+        self.base.plus(self.file.slot_address(class.slot().expect(INTACT)))
+    }
+
+    pub(crate) fn entry(&self, method: MethodRef<'_>) -> Option<Address> {
+        Some(self.base.plus(self.file.method(method)?.address()))
+    }
+
+    /// The image that holds a slot, and what the slot stands for.
+    pub(super) fn slot(address: Address) -> (&'static Self, Slot<'static>) {
+        let image = Self::containing(address.0.into()).expect("a slot lies in an image");
+        let index = image.file.slot_at(address.0 - image.base.0).expect("a slot starts here");
+        (image, image.file.slot(index).expect(INTACT))
+    }
+
+    /// The method that has this code, which is running.
+    pub(super) fn method(&self, compiled: oatmill_oat::Method<'_>) -> Method {
+        let known = &self.records[compiled.index() as usize];
+        if known.load(Ordering::Acquire) == 0 {
+            let class = self.attached(compiled.class());
+            let MethodRef { name, ty, .. } = compiled.reference().expect(INTACT);
+            let method = class
+                .find_method(name, ty)
+                .expect("a class has the methods that were compiled for it");
+            known.store(method.record().0, Ordering::Release);
+        }
+        Method::of_record(Address(known.load(Ordering::Acquire)))
+    }
+}

@@ -1,0 +1,164 @@
+//! Fills slots on their first use.
+
+use std::mem::offset_of;
+use std::sync::atomic::Ordering;
+
+use oatmill_ir::{Arena, Op};
+use oatmill_model::layout::SlotRecord;
+use oatmill_model::{CallKind, MethodRef, MethodType, Slot};
+
+use super::{Image, dispatch};
+use crate::classes::Callee;
+use crate::prelude::*;
+use crate::{invoke, strings};
+
+const VALUE: u32 = offset_of!(SlotRecord, value) as u32;
+pub(super) const STATE: u32 = offset_of!(SlotRecord, state) as u32;
+const READY: u32 = u32::MAX;
+
+/// The value of a class or string slot.
+#[inline]
+pub(super) fn value(thread: &Thread, slot: Address) -> Result<Address> {
+    match slot.get(VALUE) {
+        Address::NULL => link(thread, slot),
+        value => Ok(value),
+    }
+}
+
+#[inline]
+pub(super) fn class(thread: &Thread, slot: Address) -> Result<Class> {
+    value(thread, slot).map(Class::of_record)
+}
+
+/// Fills the value of a class or string slot, and returns it. Of a method, it only finds the errors.
+pub(super) fn link(thread: &Thread, slot: Address) -> Result<Address> {
+    let (image, meaning) = Image::slot(slot);
+    match meaning {
+        Slot::String(text) => slot.set_ref(VALUE, strings::constant(thread, text)?.address()),
+        Slot::Class { name, referrer: None } => {
+            slot.set(VALUE, image.loader.load(thread, name)?.record())
+        }
+        Slot::Class { name, referrer: Some(referrer) } => {
+            slot.set(VALUE, running(image, referrer).resolve_class(thread, name)?.record());
+        }
+        Slot::Method { method, kind, referrer } => {
+            resolve_call(thread, image, method, kind, referrer)?;
+        }
+        Slot::Field { .. } | Slot::Dynamic { .. } => unreachable!("{meaning:?} is not linked so"),
+    }
+    Ok(slot.get(VALUE))
+}
+
+/// Readies a class or field slot for access.
+pub(super) fn initialize(thread: &Thread, slot: Address) -> Result<()> {
+    if slot.atomic(STATE).load(Ordering::Acquire) == READY {
+        return Ok(());
+    }
+    let holder = match Image::slot(slot) {
+        (image, Slot::Field { field, access, referrer }) => {
+            let field = running(image, referrer).resolve_field(thread, field, access)?;
+            if !access.is_static() {
+                slot.set(VALUE, field.offset());
+                slot.atomic(STATE).store(READY, Ordering::Release);
+                return Ok(());
+            }
+            slot.set(VALUE, field.class.record().plus(field.offset()));
+            field.class
+        }
+        _ => class(thread, slot)?,
+    };
+    holder.initialize(thread)?;
+    note_readiness(slot, holder);
+    Ok(())
+}
+
+/// Opens the fast paths through a slot, unless its class is still being initialised.
+#[inline]
+pub(super) fn note_readiness(slot: Address, class: Class) {
+    if slot.get::<u32>(STATE) != READY && (class.element().is_some() || class.is_initialized()) {
+        slot.atomic(STATE).store(READY, Ordering::Release);
+    }
+}
+
+/// Finds the method that a call through a slot means, given the class of any receiver.
+pub(super) fn link_call(thread: &Thread, slot: Address, receiver: Option<Class>) -> Result<Method> {
+    let (method, is_final_answer) = match Image::slot(slot) {
+        (image, Slot::Dynamic { host, offset }) => {
+            (invoke::link_site(thread, running_method(image, host), offset)?, true)
+        }
+        (image, Slot::Method { method, kind, referrer }) => {
+            let callee = resolve_call(thread, image, method, kind, referrer)?;
+            match (callee, receiver.filter(|_| kind.is_dispatched())) {
+                (_, Some(receiver)) => {
+                    return dispatch::select(thread, slot, method, callee, receiver);
+                }
+                (Callee::Direct(callee), None) if kind == CallKind::Static => {
+                    callee.class().initialize(thread)?;
+                    (callee, callee.class().is_initialized())
+                }
+                (Callee::Direct(callee), None) => (callee, true),
+                _ => unreachable!("a {kind:?} call is direct"),
+            }
+        }
+        (_, meaning) => unreachable!("{meaning:?} cannot be called"),
+    };
+    if is_final_answer {
+        slot.atomic(STATE).store(method.record().0, Ordering::Release);
+    }
+    Ok(method)
+}
+
+fn resolve_call(
+    thread: &Thread,
+    image: &Image,
+    method: MethodRef<'_>,
+    kind: CallKind,
+    referrer: Option<ClassName<'_>>,
+) -> Result<Callee> {
+    if let Some(referrer) = referrer {
+        return running(image, referrer).resolve_call(thread, method, kind, None);
+    }
+    let class = image.loader.load(thread, method.class)?;
+    let found = class
+        .find_method(method.name, method.ty)
+        .ok_or_else(|| Exception::NO_SUCH_METHOD.throw(thread, method))?;
+    Ok(if kind.is_dispatched() {
+        Callee::Interface { interface: class, method: found }
+    } else {
+        Callee::Direct(found)
+    })
+}
+
+/// The kinds of the arguments that are passed through a method or dynamic slot. This is no safepoint.
+pub(super) fn arg_kinds(image: &Image, slot: Slot<'_>) -> Vec<Kind> {
+    let kinds = |receiver: Option<Kind>, ty: MethodType<'_>| {
+        receiver.into_iter().chain(ty.params().map(|param| param.kind())).collect()
+    };
+    match slot {
+        Slot::Method { method, kind, .. } => {
+            kinds(kind.has_receiver().then_some(Kind::Ref), method.ty)
+        }
+        Slot::Dynamic { host, offset } => {
+            let (host, arena) = (running_method(image, host).declared(), Arena::new());
+            let function =
+                oatmill_frontends::build(&arena, host.class(), host).expect("it was compiled");
+            let mut instructions =
+                function.order.iter().flat_map(|&block| function.instructions(block));
+            let ty = instructions.find_map(|inst| match inst.op {
+                Op::CallDynamic(ty) if inst.position.0 == offset => Some(ty),
+                _ => None,
+            });
+            kinds(None, ty.expect("the slot names a dynamic call"))
+        }
+        _ => unreachable!("{slot:?} cannot be called"),
+    }
+}
+
+/// A class of the image whose code is running.
+fn running(image: &Image, name: ClassName<'_>) -> Class {
+    image.attached(image.file.class(name).expect("the image holds the class's code"))
+}
+
+fn running_method(image: &Image, method: MethodRef<'_>) -> Method {
+    image.method(image.file.method(method).expect("the image holds the method's code"))
+}

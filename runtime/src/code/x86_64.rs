@@ -1,0 +1,312 @@
+//! The ways between Rust and compiled code on x86_64.
+
+#[cfg(not(target_arch = "x86_64"))]
+compile_error!("the runtime has been ported only to x86_64");
+
+use std::arch::naked_asm;
+use std::io;
+use std::mem::offset_of;
+
+use oatmill_model::layout::NULL_GUARD_SIZE;
+use oatmill_oat::SiteKind;
+
+use super::Image;
+use super::frames::Stop;
+use super::serve::{self, Entry, Exit};
+use crate::memory;
+use crate::prelude::*;
+
+const STUB_SIZE: u32 = 32;
+/// The registers for arguments, besides the thread's.
+const INTEGER_ARGS: usize = 5;
+const FLOAT_ARGS: usize = 8;
+/// What [`call_in`] keeps below its frame pointer.
+const CALL_IN_FRAME: u32 = 48;
+
+/// Where an argument is passed.
+#[derive(Clone, Copy)]
+enum Location {
+    Integer(usize),
+    Float(usize),
+    Stack(usize),
+}
+
+fn locations(kinds: impl Iterator<Item = Kind>) -> impl Iterator<Item = (Kind, Location)> {
+    let (mut integers, mut floats, mut stack) = (0..INTEGER_ARGS, 0..FLOAT_ARGS, 0);
+    kinds.map(move |kind| {
+        let register = if kind.is_floating() {
+            floats.next().map(Location::Float)
+        } else {
+            integers.next().map(Location::Integer)
+        };
+        stack += usize::from(register.is_none());
+        (kind, register.unwrap_or_else(|| Location::Stack(stack - 1)))
+    })
+}
+
+/// The words of stack that a callee pops.
+fn stack_words(kinds: &[Kind]) -> usize {
+    if kinds.len() <= INTEGER_ARGS {
+        return 0;
+    }
+    locations(kinds.iter().copied())
+        .filter(|(_, at)| matches!(at, Location::Stack(_)))
+        .count()
+        .next_multiple_of(2)
+}
+
+fn stack_word(address: u64) -> *mut u64 {
+    std::ptr::with_exposed_provenance_mut(address as usize)
+}
+
+/// Where the caller of the frame with this frame pointer is stopped.
+pub(super) fn caller(frame_pointer: u64) -> Stop {
+    // SAFETY: a compiled frame's frame pointer points at its caller's, below the return address.
+    let [frame_pointer, pc] = unsafe { stack_word(frame_pointer).cast::<[u64; 2]>().read() };
+    Stop { pc, kind: SiteKind::Call, frame_pointer }
+}
+
+pub(super) fn stub(entry: Entry) -> Address {
+    Address(memory::STUBS.start + entry.number() as u32 * STUB_SIZE)
+}
+
+pub(super) fn install() -> io::Result<()> {
+    let check = |status| if status == 0 { Ok(()) } else { Err(io::Error::last_os_error()) };
+    memory::reserve(memory::STUBS)?;
+    for number in 0..Entry::COUNT {
+        // push number, twice; jmp [rip]
+        let code = [0x6a, number as u8, 0x6a, number as u8, 0xff, 0x25, 0, 0, 0, 0];
+        let target = (call_out as *const ()).expose_provenance().to_le_bytes();
+        stub(Entry::from_number(number)).write_slice(&[&code[..], &target].concat());
+    }
+    // SAFETY: the range is ours, all zeros is a `sigaction`, and the handler's type is as the flag says.
+    unsafe {
+        check(libc::mprotect(
+            Address(memory::STUBS.start).pointer(),
+            memory::STUBS.len(),
+            libc::PROT_READ | libc::PROT_EXEC,
+        ))?;
+        let mut action: libc::sigaction = std::mem::zeroed();
+        action.sa_sigaction = on_fault as *const () as usize;
+        action.sa_flags = libc::SA_SIGINFO;
+        [libc::SIGSEGV, libc::SIGILL]
+            .into_iter()
+            .try_for_each(|signal| check(libc::sigaction(signal, &action, std::ptr::null_mut())))
+    }
+}
+
+/// Makes a check that faulted look as if it had called a stub. Any other fault ends the process.
+extern "C" fn on_fault(signal: i32, info: &libc::siginfo_t, context: &mut libc::ucontext_t) {
+    let registers = &mut context.uc_mcontext.gregs;
+    let pc = registers[libc::REG_RIP as usize];
+    // SAFETY: both signals come with an address.
+    let is_check =
+        signal == libc::SIGILL || unsafe { info.si_addr() }.addr() < NULL_GUARD_SIZE as usize;
+    let Some(thread) =
+        Thread::current().filter(|_| is_check && Image::containing(pc as u64).is_some())
+    else {
+        // SAFETY: this only restores the default, which the instruction then meets.
+        unsafe { libc::signal(signal, libc::SIG_DFL) };
+        return;
+    };
+    registers[libc::REG_RSP as usize] -= 8;
+    // SAFETY: compiled code keeps nothing below its stack pointer, and the kernel leaves a gap there.
+    unsafe { stack_word(registers[libc::REG_RSP as usize] as u64).write(pc as u64) };
+    registers[libc::REG_RDI as usize] = std::ptr::from_ref(thread).expose_provenance() as i64;
+    let entry = if signal == libc::SIGILL { Entry::ZeroFault } else { Entry::NullFault };
+    registers[libc::REG_RIP as usize] = stub(entry).0.into();
+}
+
+/// The stack as [`call_out`] leaves it for Rust to read and change.
+#[repr(C)]
+pub(super) struct Registers {
+    floats: [u64; 16],
+    /// rsi, rdx, rcx, r8 and r9.
+    integers: [u64; INTEGER_ARGS],
+    rax: u64,
+    others: [u64; 3],
+    frame_pointer: u64,
+    /// The entry's number on the way in. On the way out, the stack pointer to return from.
+    link: u64,
+    spare: u64,
+    return_address: u64,
+}
+
+impl Registers {
+    /// An argument in a register, counting from after the thread.
+    pub(super) fn integer(&self, index: usize) -> u64 {
+        self.integers[index]
+    }
+
+    pub(super) fn float(&self, index: usize) -> u64 {
+        self.floats[index]
+    }
+
+    /// Gives a result of any kind.
+    pub(super) fn set_result(&mut self, word: u64) {
+        (self.rax, self.floats[0]) = (word, word);
+    }
+
+    pub(super) fn stop(&self) -> Stop {
+        Stop { pc: self.return_address, kind: SiteKind::Call, frame_pointer: self.frame_pointer }
+    }
+
+    /// The caller of a method that came from its entry check, and so has no frame yet.
+    pub(super) fn stop_before_entry(&self) -> Stop {
+        // SAFETY: the method's own return address lies just above ours.
+        Stop { pc: unsafe { stack_word(self.above(1)).read() }, ..self.stop() }
+    }
+
+    /// The address of the word that is so many above the return address.
+    fn above(&self, words: usize) -> u64 {
+        ((&raw const self.return_address).addr() + 8 * words) as u64
+    }
+
+    /// The arguments of the call that led here, directly or through an entry check.
+    pub(super) fn args(
+        &mut self,
+        kinds: impl Iterator<Item = Kind>,
+        is_entering: bool,
+    ) -> impl Iterator<Item = (Kind, &mut u64)> {
+        let stack = stack_word(self.above(1 + usize::from(is_entering)));
+        let (integers, floats) = (self.integers.as_mut_ptr(), self.floats.as_mut_ptr());
+        locations(kinds).map(move |(kind, location)| {
+            let word = match location {
+                Location::Integer(index) => integers.wrapping_add(index),
+                Location::Float(index) => floats.wrapping_add(index),
+                Location::Stack(index) => stack.wrapping_add(index),
+            };
+            // SAFETY: each location comes once, and the caller put an argument there.
+            (kind, unsafe { &mut *word })
+        })
+    }
+}
+
+/// Saves every register that Rust may change, calls [`serve_call`], and goes on where that says.
+#[unsafe(naked)]
+extern "C" fn call_out() {
+    naked_asm!(
+        "push rbp",
+        ".irp register, rdi, r10, r11, rax, r9, r8, rcx, rdx, rsi",
+        "push \\register",
+        ".endr",
+        "sub rsp, 128",
+        ".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15",
+        "movq qword ptr [rsp + 8 * \\n], xmm\\n",
+        ".endr",
+        "mov rsi, rsp",
+        "mov rbp, rsp",
+        "and rsp, -16",
+        "call {serve}",
+        "mov rsp, rbp",
+        ".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15",
+        "movq xmm\\n, qword ptr [rsp + 8 * \\n]",
+        ".endr",
+        "add rsp, 128",
+        ".irp register, rsi, rdx, rcx, r8, r9, rax, r11, r10, rdi, rbp, rsp",
+        "pop \\register",
+        ".endr",
+        "ret",
+        serve = sym serve_call,
+    )
+}
+
+extern "C" fn serve_call(thread: &Thread, registers: &mut Registers) {
+    // Each way out is a `ret` from some word of the stack.
+    let (word, pc) =
+        match serve::serve(thread, Entry::from_number(registers.link as usize), registers) {
+            Exit::Resume => (registers.above(0), registers.return_address),
+            Exit::Return(kinds) => (registers.above(stack_words(kinds)), registers.return_address),
+            Exit::Jump(code) => (registers.above(0) - 8, code.0.into()),
+            Exit::Catch(catcher) => {
+                registers.frame_pointer = catcher.frame_pointer;
+                (
+                    catcher.frame_pointer
+                        - u64::from(catcher.frame_size.unwrap_or(CALL_IN_FRAME))
+                        - 8,
+                    catcher.pc,
+                )
+            }
+        };
+    registers.link = word;
+    // SAFETY: the word is `spare` or lies above it, in what the call that is ending has pushed.
+    unsafe { stack_word(word).write_volatile(pc) };
+}
+
+/// A call from Rust. The results come back in the first integer and the first float.
+#[repr(C)]
+struct Outgoing {
+    integers: [u64; INTEGER_ARGS],
+    floats: [u64; FLOAT_ARGS],
+    stack: *const u64,
+    stack_words: usize,
+    entry: u64,
+}
+
+/// An exception is left pending, and the result then means nothing.
+pub(super) fn call(
+    thread: &Thread,
+    entry: Address,
+    kinds: &[Kind],
+    args: &[u64],
+    result: Option<Kind>,
+) -> u64 {
+    let mut stack = vec![0; stack_words(kinds)];
+    let (mut integers, mut floats) = ([0; INTEGER_ARGS], [0; FLOAT_ARGS]);
+    for ((kind, location), &arg) in locations(kinds.iter().copied()).zip(args) {
+        *match location {
+            Location::Integer(index) => &mut integers[index],
+            Location::Float(index) => &mut floats[index],
+            Location::Stack(index) => &mut stack[index],
+        } = if kind == Kind::Ref { (arg as u32).into() } else { arg };
+    }
+    let mut call = Outgoing {
+        integers,
+        floats,
+        stack: stack.as_ptr(),
+        stack_words: stack.len(),
+        entry: entry.0.into(),
+    };
+    call_in(thread, &mut call);
+    let word =
+        if result.is_some_and(Kind::is_floating) { call.floats[0] } else { call.integers[0] };
+    if result.is_some_and(Kind::is_wide) { word } else { (word as u32).into() }
+}
+
+/// Any exception that compiled code does not catch ends up here too, with only `rbp` restored.
+#[unsafe(naked)]
+extern "C" fn call_in(thread: &Thread, call: &mut Outgoing) {
+    naked_asm!(
+        "push rbp",
+        "mov rbp, rsp",
+        ".irp register, rbx, r12, r13, r14, r15, rsi",
+        "push \\register",
+        ".endr",
+        "mov rax, rsi",
+        "mov rsi, [rax + {stack}]",
+        "mov rcx, [rax + {stack_words}]",
+        "jmp 3f",
+        "2: push qword ptr [rsi + 8 * rcx]",
+        "3: dec rcx",
+        "jns 2b",
+        ".irp n, 0,1,2,3,4,5,6,7",
+        "movq xmm\\n, qword ptr [rax + {floats} + 8 * \\n]",
+        ".endr",
+        "mov rsi, [rax]",
+        "mov rdx, [rax + 8]",
+        "mov rcx, [rax + 16]",
+        "mov r8, [rax + 24]",
+        "mov r9, [rax + 32]",
+        "call [rax + {entry}]",
+        ".irp register, rsi, r15, r14, r13, r12, rbx, rbp",
+        "pop \\register",
+        ".endr",
+        "mov [rsi], rax",
+        "movq qword ptr [rsi + {floats}], xmm0",
+        "ret",
+        floats = const offset_of!(Outgoing, floats),
+        stack = const offset_of!(Outgoing, stack),
+        stack_words = const offset_of!(Outgoing, stack_words),
+        entry = const offset_of!(Outgoing, entry),
+    )
+}
