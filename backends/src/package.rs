@@ -51,6 +51,12 @@ fn add_code(
     };
     let body_start = code.len() as u32;
     code.extend_from_slice_copy(buffer.data());
+    // Only s390x folds an access's offset into the address of its slot.
+    for reloc in buffer.relocs().iter().filter(|reloc| reloc.kind == Reloc::S390xPCRel32Dbl) {
+        let offset_in_slot = reloc.addend as i32 - 2;
+        code[(body_start + reloc.offset) as usize..][..4]
+            .copy_from_slice(&offset_in_slot.to_be_bytes());
+    }
     builder.start(&code, buffer.alignment, frame);
     body_start
 }
@@ -163,7 +169,7 @@ fn form(reloc: &FinalizedMachReloc) -> Option<Form> {
         (Reloc::Arm64Call, 0) => Some(Form::Aarch64Branch),
         (Reloc::Aarch64AdrPrelPgHi21, 0) => Some(Form::Aarch64PagePair),
         (Reloc::RiscvCallPlt | Reloc::RiscvPCRelHi20, 0) => Some(Form::RiscvPair),
-        (Reloc::S390xPLTRel32Dbl | Reloc::S390xPCRel32Dbl, 2) => Some(Form::S390xRelative),
+        (Reloc::S390xPLTRel32Dbl, 2) | (Reloc::S390xPCRel32Dbl, _) => Some(Form::S390xRelative),
         (Reloc::Aarch64AddAbsLo12Nc | Reloc::RiscvPCRelLo12I, 0) => None,
         _ => panic!("{reloc:?} is not relative to the code"),
     }

@@ -121,7 +121,7 @@ operations! {
     /// `receiver`: if it is null, links the callee, whose errors outrank the null check that
     /// follows. Where `Resolve` binds the callee, this goes.
     MethodCheck(&'a Method<'a>) = "method_check", LINK;
-    /// Lets the runtime stop the thread. Every cycle has one, or a call.
+    /// Lets the runtime stop the thread. Every cycle has one: a call is not enough, as a leaf never polls.
     SuspendCheck = "suspend_check", POLL;
 
     /// `ref -> int`: 1 or 0. Null is no instance, and the class is then not loaded.

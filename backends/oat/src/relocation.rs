@@ -25,6 +25,7 @@ pub enum Form {
     /// An `auipc` and the uncompressed `jalr` or `addi` after it.
     RiscvPair,
     /// A 32-bit field that counts halfwords from the start of its instruction, two bytes earlier.
+    /// Until then it holds a number of bytes to add to the address.
     S390xRelative,
 }
 

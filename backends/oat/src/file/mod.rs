@@ -5,6 +5,7 @@ mod error;
 
 use std::fs::File;
 use std::ops::Range;
+use std::os::fd::{AsFd, BorrowedFd};
 use std::path::{Path, PathBuf};
 
 use memmap2::Mmap;
@@ -24,6 +25,7 @@ use crate::{Header, Segment, SiteKind, SlotKind, Target};
 #[derive(Debug)]
 pub struct OatFile {
     path: PathBuf,
+    file: File,
     map: Mmap,
     layout: Layout,
     index: Directory<FileSchema>,
@@ -47,7 +49,8 @@ impl OatFile {
         let layout = Layout::parse(&map)?;
         let index =
             Directory::parse(&map[layout.index.clone()]).ok_or(Problem::Damaged("index"))?;
-        let mut oat = Self { path: path.into(), map, layout, index, header: Header::default() };
+        let mut oat =
+            Self { path: path.into(), file, map, layout, index, header: Header::default() };
 
         let string = |number| oat.string(number).map(|text| text.0);
         let header =
@@ -186,5 +189,12 @@ impl OatFile {
 
     fn require<T>(&self, part: &'static str, value: Option<T>) -> Result<T, ReadError> {
         value.ok_or_else(|| ReadError { path: self.path.clone(), problem: Problem::Damaged(part) })
+    }
+}
+
+/// The very file that was opened, from which to map its segments.
+impl AsFd for OatFile {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.file.as_fd()
     }
 }

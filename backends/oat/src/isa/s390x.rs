@@ -27,6 +27,8 @@ pub(super) static DESCRIPTION: Description = Description {
 };
 
 pub(super) fn patch_relative(code: &mut [u8], place: i64, target: i64) -> Option<()> {
-    code[..4].copy_from_slice(&displacement(target - (place - 2), 2, 32)?.to_be_bytes());
+    let field = code.first_chunk_mut()?;
+    let target = target + i64::from(i32::from_be_bytes(*field));
+    *field = displacement(target - (place - 2), 2, 32)?.to_be_bytes();
     Some(())
 }
