@@ -5,6 +5,7 @@
 //! [locals] are checked afterwards. `StackMapTable` is not used, so all versions are treated alike.
 //! The classes of references are not checked, since that would load them.
 
+mod booleans;
 mod decode;
 mod flow;
 mod initializer;
@@ -56,6 +57,8 @@ struct Translator<'a> {
     context: subroutine::Context,
     position: Position,
     budget: Budget,
+    /// Whether the method names `boolean[]`, once a store has had to know.
+    names_booleans: Option<bool>,
     /// Room for the arguments of the current instruction, and for their kinds.
     args: ArenaVec<'a, Value>,
     kinds: ArenaVec<'a, Kind>,
@@ -76,6 +79,7 @@ pub(crate) fn build<'a>(mut emit: Emitter<'a>, code: JvmCode<'a>) -> Result<Func
         context: subroutine::Context::MAIN,
         position: Position(0),
         budget,
+        names_booleans: None,
         args: ArenaVec::new_in(arena),
         kinds: ArenaVec::new_in(arena),
     };

@@ -91,6 +91,10 @@ impl<'a> Outline<'a> {
         }
     }
 
+    pub(super) fn instructions(&self) -> impl Iterator<Item = &Instruction<'a>> {
+        self.runs.iter().flat_map(|run| run.instructions)
+    }
+
     pub(super) fn run_count(&self) -> usize {
         self.runs.len()
     }

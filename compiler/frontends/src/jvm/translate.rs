@@ -26,6 +26,9 @@ impl<'a> Translator<'a> {
         while let Some(&Instruction { position, bytecode }) = run.get(index) {
             self.position = position;
             self.emit.at(position);
+            if bytecode == Bytecode::ArrayStore(Storage::Byte) {
+                self.narrow_for_booleans(run[..index].last())?;
+            }
             self.instruction(bytecode, end)?;
             if let Bytecode::NewPrimitiveArray(element) = bytecode
                 && let Some(data) = self.initializer(element, &run[..index], &run[index + 1..])
