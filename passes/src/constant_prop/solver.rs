@@ -3,7 +3,7 @@
 //! Most values vary from the start and never change again. So uses are not listed in advance: a
 //! user subscribes to an operand only when it finds that operand constant.
 
-use oatmill_ir::{ArenaVec, Block, Edge, Function, Table, Terminator, Value};
+use oatmill_ir::{ArenaVec, Block, Edge, Function, Inst, Table, Terminator, Value};
 
 use super::facts::{Fact, Facts, Verdict};
 use crate::shared::{self, Lists, arithmetic};
@@ -22,6 +22,8 @@ impl<'a> Solution<'a> {
             function,
             solution: Self { facts, progress: function.per_block(None) },
             subscribers: Lists::new(function.arena, function.value_count()),
+            has_subscribed: function.per_inst(false),
+            has_end_subscribed: function.per_block(false),
             pending: ArenaVec::new_in(function.arena),
         };
         function[Block::ENTRY].params.iter().for_each(|&param| solver.lower(param, Fact::Varying));
@@ -30,7 +32,7 @@ impl<'a> Solution<'a> {
             match user {
                 User::Inst(block, index) => solver.visit_from(block, index),
                 User::Terminator(block) => solver.visit_terminator(block),
-                User::Phi { phi, input } => solver.feed(phi, input),
+                User::Phi { phi, input } => solver.lower(phi, solver.solution.facts[input]),
             }
         }
         solver.solution
@@ -60,6 +62,9 @@ struct Solver<'f, 'a> {
     function: &'f Function<'a>,
     solution: Solution<'a>,
     subscribers: Lists<'a, Value, User>,
+    /// Subscribing again on each visit would double a user's visits with each operand that changes.
+    has_subscribed: Table<'a, Inst, bool>,
+    has_end_subscribed: Table<'a, Block, bool>,
     pending: ArenaVec<'a, User>,
 }
 
@@ -69,7 +74,9 @@ impl<'a> Solver<'_, 'a> {
         let function = self.function;
         while let Some(&inst) = function[block].insts.get(index as usize) {
             let instruction = &function[inst];
-            self.subscribe(instruction.args, User::Inst(block, index));
+            if !std::mem::replace(&mut self.has_subscribed[inst], true) {
+                self.subscribe(instruction.args, User::Inst(block, index));
+            }
             let verdict = self.solution.facts.verdict(instruction);
             if let Terminator::Try { inst: tried, handler, .. } = function[block].terminator
                 && tried == inst
@@ -98,7 +105,9 @@ impl<'a> Solver<'_, 'a> {
         if let Terminator::Try { normal, .. } = *terminator {
             self.follow(normal);
         } else if let Some(edge) = self.solution.taken_edge(self.function, block) {
-            self.subscribe(terminator.args(), User::Terminator(block));
+            if !std::mem::replace(&mut self.has_end_subscribed[block], true) {
+                self.subscribe(terminator.args(), User::Terminator(block));
+            }
             self.follow(edge);
         } else {
             terminator.edges().for_each(|edge| self.follow(edge));
