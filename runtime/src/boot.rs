@@ -1,13 +1,115 @@
 //! From nothing to `main`, and on to the end of the process.
 
-use crate::Config;
+use std::fmt::Display;
+use std::path::Path;
+
+use oatmill_model::MethodType;
+
+use crate::config::config;
+use crate::jdk::startup::{self, LaunchMode};
+use crate::prelude::*;
+use crate::threads::{self, signals};
+use crate::{Config, Launch, call, classes, code, heap, jni, memory, strings};
+
+const SUCCESS: u8 = 0;
+const FAILURE: u8 = 1;
+/// How many causes of an exception are reported. They may form a cycle.
+const MAX_CAUSES: usize = 8;
 
 /// Why the runtime could not start.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct StartError(String);
 
+fn cannot<E: Display>(what: &str) -> impl FnOnce(E) -> StartError {
+    move |error| StartError(format!("cannot {what}: {error}"))
+}
+
 /// Runs a program, and returns its exit status unless it ends the process itself.
 pub fn run(config: Config) -> Result<u8, StartError> {
-    unimplemented!()
+    let home = &config.install().jdk_home;
+    check_release(home)?;
+    memory::reserve(memory::RECORDS).map_err(cannot("reserve memory for classes"))?;
+    heap::start().map_err(cannot("reserve the heap"))?;
+    code::start().map_err(cannot("prepare for compiled code"))?;
+    classes::start(home).map_err(cannot("read the JDK's classes"))?;
+    jni::start(home).map_err(cannot("load the JDK's libraries"))?;
+    signals::start();
+    // The first thread's stack has a size that is not ours to choose.
+    let main = threads::spawn("main", None, || {
+        let status = run_main_thread();
+        signals::stop();
+        status
+    });
+    let main = main.map_err(cannot("start the main thread"))?;
+    signals::dispatch();
+    main.join().expect("a panic ends the process")
+}
+
+fn check_release(home: &Path) -> Result<(), StartError> {
+    let path = home.join("release");
+    let text =
+        std::fs::read_to_string(&path).map_err(cannot(&format!("read {}", path.display())))?;
+    let version = text.lines().find_map(|line| line.strip_prefix("JAVA_VERSION="));
+    let version = version.unwrap_or("unknown").trim_matches('"');
+    if version.split(['.', '-', '+']).next() == Some(startup::RELEASE) {
+        return Ok(());
+    }
+    Err(StartError(format!(
+        "the JDK in {} has version {version}, but programs run only on JDK {}",
+        home.display(),
+        startup::RELEASE
+    )))
+}
+
+fn run_main_thread() -> Result<u8, StartError> {
+    let thread = Thread::attach_bare();
+    let started = thread.running(|| {
+        startup::start_library(thread).map_err(|thrown| describe(thread, thread.catch(thrown)))
+    });
+    if !started.map_err(cannot("initialise the JDK's class library"))? {
+        return Ok(FAILURE);
+    }
+    // What `main` throws stays pending for `detach` to report.
+    let status = thread.running(|| launch(thread)).map_or(FAILURE, |()| SUCCESS);
+    Thread::detach();
+    threads::await_non_daemons();
+    if let Some(thread) = Thread::attach(Some("DestroyJavaVM"), None, false) {
+        _ = thread.running(|| startup::RUN_SHUTDOWN_HOOKS.call(thread, &[]));
+    }
+    Ok(status)
+}
+
+fn launch(thread: &Thread) -> Result<()> {
+    let to_error_stream = true.into();
+    let (mode, what) = match &config().launch {
+        Launch::Class(name) => (LaunchMode::Class, name),
+        Launch::Jar(path) => (LaunchMode::Jar, path),
+        Launch::Module(name) => (LaunchMode::Module, name),
+        Launch::Version => {
+            return startup::PRINT_VERSION.call(thread, &[to_error_stream]).map(drop);
+        }
+    };
+    let args = [to_error_stream, (mode as i32).into(), strings::new(thread, what)?.into()];
+    let mirror = startup::LOAD_MAIN_CLASS.call(thread, &args)?.object();
+    let class = Class::of_mirror(mirror.expect("the JDK exits if it finds no class"));
+    class.initialize(thread)?;
+    let ty = MethodType::parse(Mutf8(b"([Ljava/lang/String;)V")).expect("a method type");
+    let main = class.find_method(Mutf8(b"main"), ty).expect("the JDK exits if it finds no method");
+    let args = strings::new_array(thread, &config().args)?;
+    call::call(thread, main, &[args.into()]).map(drop)
+}
+
+/// An exception and its causes, without running Java code.
+fn describe(thread: &Thread, exception: Object) -> String {
+    let cause = |&effect: &Object| {
+        startup::THROWABLE_CAUSE.get(thread, effect).object().filter(|cause| !cause.is(effect))
+    };
+    let line = |exception: Object| {
+        let message = startup::THROWABLE_MESSAGE.get(thread, exception).object();
+        let message = message.map(|message| format!(": {}", strings::to_rust(thread, message)));
+        exception.class().java_name() + &message.unwrap_or_default()
+    };
+    let chain = std::iter::successors(Some(exception), cause).take(MAX_CAUSES);
+    chain.map(line).collect::<Vec<_>>().join("\nCaused by: ")
 }

@@ -18,6 +18,13 @@ pub(crate) fn new(thread: &Thread, text: &str) -> Result<Object> {
     from_units(thread, &text.encode_utf16().collect::<Vec<_>>())
 }
 
+/// A `String[]`.
+pub(crate) fn new_array(thread: &Thread, texts: &[impl AsRef<str>]) -> Result<Object> {
+    let strings = texts.iter().map(|text| new(thread, text.as_ref()).map(Some));
+    let strings = strings.collect::<Result<Vec<_>>>()?;
+    heap::new_object_array(thread, STRING.load(thread)?, &strings)
+}
+
 pub(crate) fn from_mutf8(thread: &Thread, text: Mutf8<'_>) -> Result<Object> {
     from_units(thread, &text.units().collect::<Vec<_>>())
 }

@@ -2,5 +2,7 @@
 
 mod known;
 pub(crate) mod lang;
+pub(crate) mod startup;
+pub(crate) mod threads;
 
 pub(crate) use known::{KnownClass, KnownField, KnownMethod};

@@ -1,7 +1,9 @@
 //! The native methods that a VM must supply, one file to an area of the JDK. They are looked for
 //! here first, and only then in the JDK's libraries.
 
+mod process;
 mod table;
+mod threads;
 
 pub(crate) use table::{Builtin, Native, NativeFn, natives};
 
@@ -13,6 +15,8 @@ use rustc_hash::FxHashMap;
 /// One area a line, in alphabetical order.
 #[rustfmt::skip]
 const AREAS: &[&[Native]] = &[
+    process::NATIVES,
+    threads::NATIVES,
 ];
 
 /// The built-in body of a native method of the JDK, or of our own classes.

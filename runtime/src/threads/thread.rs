@@ -2,10 +2,11 @@
 
 use std::cell::{Cell, UnsafeCell};
 use std::ptr::NonNull;
-use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering};
 
 use oatmill_model::layout::ThreadRecord;
 
+use super::lock_word::LockWord;
 use crate::prelude::*;
 use crate::stack::Link;
 
@@ -25,6 +26,13 @@ pub(crate) struct Thread {
     handles: Box<[Cell<Address>]>,
     handle_count: Cell<usize>,
     pub(crate) top: Cell<*const Link>,
+    /// It names the thread in lock words and alarms, and is used again after the thread's end.
+    pub(super) number: u32,
+    pub(super) is_running: AtomicBool,
+    /// Its `java.lang.Thread`, or null.
+    pub(super) object: Cell<Address>,
+    pub(super) keeps_process_alive: Cell<bool>,
+    pub(super) hash_seed: Cell<u64>,
 }
 
 // SAFETY: see the type's comment; all else that is shared is atomic.
@@ -43,19 +51,30 @@ macro_rules! record_fields {
 }
 
 impl Thread {
-    /// A thread whose stack may grow down to `stack_end`.
-    pub(crate) fn new(lock_id: u32, stack_end: usize) -> Self {
-        let stack_limit = stack_end + STACK_RESERVE;
+    /// A blocked thread that has no stack yet.
+    pub(super) fn new(number: u32) -> Self {
+        static COUNT: AtomicU64 = AtomicU64::new(0);
+        let lock_id = LockWord::Thin { owner: number, reentries: 0 }.bits();
         // SAFETY: zero is an address. Untouched pages of the allocation cost nothing.
         let handles = unsafe { Box::new_zeroed_slice(MAX_HANDLES).assume_init() };
         Self {
-            record: UnsafeCell::new(crate::code::thread_record(lock_id, stack_limit as u64)),
-            stack_limit: Cell::new(stack_limit),
+            record: UnsafeCell::new(crate::code::thread_record(lock_id, 0)),
+            stack_limit: Cell::new(0),
             is_overflowing: Cell::new(false),
             handles,
             handle_count: Cell::new(0),
             top: Cell::new(std::ptr::null()),
+            number,
+            is_running: AtomicBool::new(false),
+            object: Cell::new(Address::NULL),
+            keeps_process_alive: Cell::new(false),
+            hash_seed: Cell::new(COUNT.fetch_add(1, Ordering::Relaxed)),
         }
+    }
+
+    /// Lets its stack grow down to `end`.
+    pub(super) fn set_stack_end(&self, end: usize) {
+        self.move_stack_limit(end + STACK_RESERVE);
     }
 
     record_fields! {
@@ -170,7 +189,7 @@ impl Thread {
         let mut exception = Address(self.exception().load(Ordering::Relaxed));
         update(&mut exception);
         self.exception().store(exception.0, Ordering::Relaxed);
-        for word in &self.handles[..self.handle_count.get()] {
+        for word in self.handles[..self.handle_count.get()].iter().chain([&self.object]) {
             let mut address = word.get();
             update(&mut address);
             word.set(address);

@@ -1,0 +1,85 @@
+//! The order in which the class library comes to life, and its launcher.
+
+use super::lang::STRING;
+use super::{KnownClass, KnownMethod, threads};
+use crate::prelude::*;
+
+/// The release whose class library these modules describe.
+pub(crate) const RELEASE: &str = "17";
+
+static SYSTEM: KnownClass = KnownClass::new("java/lang/System");
+static INIT_PROPERTIES: KnownMethod = SYSTEM.method("initPhase1", "()V");
+static INIT_MODULES: KnownMethod = SYSTEM.method("initPhase2", "(ZZ)I");
+static INIT_SYSTEM_LOADER: KnownMethod = SYSTEM.method("initPhase3", "()V");
+static UNSAFE_CONSTANTS: KnownClass = KnownClass::new("jdk/internal/misc/UnsafeConstants");
+
+static LAUNCHER: KnownClass = KnownClass::new("sun/launcher/LauncherHelper");
+/// It takes whether to complain on the error stream, a [`LaunchMode`] and what that names.
+pub(crate) static LOAD_MAIN_CLASS: KnownMethod =
+    LAUNCHER.method("checkAndLoadMain", "(ZILjava/lang/String;)Ljava/lang/Class;");
+static VERSION: KnownClass = KnownClass::new("java/lang/VersionProps");
+pub(crate) static PRINT_VERSION: KnownMethod = VERSION.method("print", "(Z)V");
+static SHUTDOWN: KnownClass = KnownClass::new("java/lang/Shutdown");
+pub(crate) static RUN_SHUTDOWN_HOOKS: KnownMethod = SHUTDOWN.method("shutdown", "()V");
+
+static THROWABLE: KnownClass = KnownClass::new("java/lang/Throwable");
+pub(crate) static THROWABLE_MESSAGE: super::KnownField = THROWABLE.field("detailMessage");
+pub(crate) static THROWABLE_CAUSE: super::KnownField = THROWABLE.field("cause");
+
+static PLATFORM_LOADER: KnownClass =
+    KnownClass::new("jdk/internal/loader/ClassLoaders$PlatformClassLoader");
+static REFLECTION_LOADER: KnownClass =
+    KnownClass::new("jdk/internal/reflect/DelegatingClassLoader");
+pub(crate) static DIRECT_BUFFER: KnownClass = KnownClass::new("java/nio/DirectByteBuffer");
+
+pub(crate) enum LaunchMode {
+    Class = 1,
+    Jar = 2,
+    Module = 3,
+}
+
+/// Whether a class loader is neither the platform's nor one that reflection has made.
+pub(crate) fn is_user_loader(loader: Object) -> bool {
+    !PLATFORM_LOADER.has_instance(loader) && !REFLECTION_LOADER.has_instance(loader)
+}
+
+/// Takes a bare thread to where it is `main` and can load the program. It answers `false` if the
+/// module system could not start, which has then said why.
+pub(crate) fn start_library(thread: &Thread) -> Result<bool> {
+    initialize(thread, &["java/lang/Object"])?;
+    STRING.initialize(thread)?;
+    describe_machine(thread)?;
+    initialize(thread, &["java/lang/System", "java/lang/Class"])?;
+    let group = threads::make_groups(thread)?;
+    thread.adopt(Some("main"), Some(group), false)?;
+    // `Method` must come before `Reflection`'s users, and `Finalizer` starts its own thread.
+    initialize(
+        thread,
+        &["java/lang/Module", "java/lang/reflect/Method", "java/lang/ref/Finalizer"],
+    )?;
+    INIT_PROPERTIES.call(thread, &[])?;
+    // These are needed when there is no room left to initialise them.
+    initialize(thread, &["java/lang/OutOfMemoryError", "java/lang/StackOverflowError"])?;
+    if INIT_MODULES.call(thread, &[false.into(), false.into()])?.int() != 0 {
+        return Ok(false);
+    }
+    INIT_SYSTEM_LOADER.call(thread, &[]).map(|_| true)
+}
+
+fn initialize(thread: &Thread, names: &[&'static str]) -> Result<()> {
+    names.iter().try_for_each(|name| {
+        Loader::boot().load(thread, ClassName::plain(name))?.initialize(thread)
+    })
+}
+
+/// Overwrites the zeros that `UnsafeConstants` gives itself.
+fn describe_machine(thread: &Thread) -> Result<()> {
+    UNSAFE_CONSTANTS.initialize(thread)?;
+    // SAFETY: it touches no memory.
+    let page_size = unsafe { libc::sysconf(libc::_SC_PAGESIZE) };
+    UNSAFE_CONSTANTS.field("ADDRESS_SIZE0").set_static(size_of::<usize>() as i32);
+    UNSAFE_CONSTANTS.field("PAGE_SIZE").set_static(page_size as i32);
+    UNSAFE_CONSTANTS.field("BIG_ENDIAN").set_static(cfg!(target_endian = "big"));
+    UNSAFE_CONSTANTS.field("UNALIGNED_ACCESS").set_static(cfg!(target_arch = "x86_64"));
+    Ok(())
+}

@@ -1,0 +1,97 @@
+//! The process as a whole: its clocks, its options and its end.
+
+use std::ops::ControlFlow;
+use std::sync::LazyLock;
+use std::time::{Instant, SystemTime};
+
+use super::{Native, natives};
+use crate::config::config;
+use crate::jdk::startup::{DIRECT_BUFFER, is_user_loader};
+use crate::prelude::*;
+use crate::strings;
+
+const NANOS_PER_SECOND: i64 = 1_000_000_000;
+
+pub(super) const NATIVES: &[Native] = natives! {
+    "java/lang/Runtime" {
+        "availableProcessors" => |_: &Thread| Ok(*PROCESSORS),
+    }
+    "java/lang/Shutdown" {
+        "beforeHalt" => |_: &Thread| Ok(()),
+        "halt0" => halt,
+    }
+    "java/lang/System" {
+        "currentTimeMillis" => |_: &Thread| Ok((nanos_since_epoch() / 1_000_000) as i64),
+        "nanoTime" => nano_time,
+        "registerNatives" => |_: &Thread| Ok(()),
+    }
+    // There is no archive of classes, and none is being made.
+    "jdk/internal/misc/CDS" {
+        "getRandomSeedForDumping" => |_: &Thread| Ok(0_i64),
+        "initializeFromArchive" => |_: &Thread| Ok(()),
+        "isDumpingArchive0" => |_: &Thread| Ok(false),
+        "isDumpingClassList0" => |_: &Thread| Ok(false),
+        "isSharingEnabled0" => |_: &Thread| Ok(false),
+    }
+    "jdk/internal/misc/VM" {
+        "getNanoTimeAdjustment" => nano_time_adjustment,
+        "getRuntimeArguments" => |thread: &Thread| strings::new_array(thread, &config().vm_options),
+        "initialize" => |_: &Thread| Ok(()),
+        "latestUserDefinedLoader0" => latest_user_defined_loader,
+    }
+    "jdk/internal/perf/Perf" {
+        "createLong" => create_counter,
+        "highResCounter" => |_: &Thread| Ok(FIRST_COUNT.elapsed().as_nanos() as i64),
+        "highResFrequency" => |_: &Thread| Ok(NANOS_PER_SECOND),
+        "registerNatives" => |_: &Thread| Ok(()),
+    }
+};
+
+static PROCESSORS: LazyLock<i32> =
+    LazyLock::new(|| std::thread::available_parallelism().map_or(1, |count| count.get() as i32));
+static FIRST_COUNT: LazyLock<Instant> = LazyLock::new(Instant::now);
+
+fn halt(thread: &Thread, status: i32) -> Result<()> {
+    thread.blocking(|| std::process::exit(status))
+}
+
+/// Programs compare it across processes, so it is the system's own count.
+fn nano_time(_: &Thread) -> Result<i64> {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: it writes only `time`.
+    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &raw mut time) };
+    Ok(time.tv_sec * NANOS_PER_SECOND + time.tv_nsec)
+}
+
+fn nanos_since_epoch() -> i128 {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as i128
+}
+
+/// The nanoseconds since so many seconds after the epoch, or -1 if that is 2^32 seconds away.
+fn nano_time_adjustment(_: &Thread, seconds: i64) -> Result<i64> {
+    let second = i128::from(NANOS_PER_SECOND);
+    let adjustment = nanos_since_epoch() - i128::from(seconds) * second;
+    Ok(if adjustment.abs() < second << 32 { adjustment as i64 } else { -1 })
+}
+
+fn latest_user_defined_loader(thread: &Thread) -> Result<Option<Object>> {
+    Ok(thread.walk(|frame| {
+        let loader = frame.method.class().loader().object(thread);
+        loader
+            .filter(|&loader| is_user_loader(loader))
+            .map_or(ControlFlow::Continue(()), ControlFlow::Break)
+    }))
+}
+
+/// A counter that only this process can read.
+fn create_counter(
+    thread: &Thread,
+    _perf: Address,
+    _name: Address,
+    _variability: i32,
+    _units: i32,
+    value: i64,
+) -> Result<Object> {
+    let address = Box::into_raw(Box::new(value)).expose_provenance() as i64;
+    DIRECT_BUFFER.construct(thread, "(JI)V", &[address.into(), (size_of::<i64>() as i32).into()])
+}

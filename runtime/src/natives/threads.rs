@@ -1,0 +1,141 @@
+//! Threads, monitors, parking and signals.
+
+use std::ffi::CString;
+use std::time::{Duration, SystemTime};
+
+use super::{Native, natives};
+use crate::jdk::threads::{THREAD, THREAD_NUMBER};
+use crate::prelude::*;
+use crate::threads::{self, signals};
+use crate::{heap, strings};
+
+pub(super) const NATIVES: &[Native] = natives! {
+    "java/lang/Object" {
+        "hashCode" => |thread: &Thread, object: Object| Ok(threads::identity_hash(thread, object)),
+        "notify" => |thread: &Thread, object: Object| threads::notify(thread, object, 1),
+        "notifyAll" => |thread: &Thread, object: Object| threads::notify(thread, object, usize::MAX),
+        "wait" => wait,
+    }
+    "java/lang/System" {
+        "identityHashCode" => |thread: &Thread, object: Option<Object>| {
+            Ok(object.map_or(0, |object| threads::identity_hash(thread, object)))
+        },
+    }
+    "java/lang/Thread" {
+        // Only Windows has such an event.
+        "clearInterruptEvent" => |_: &Thread| Ok(()),
+        "currentThread" => |thread: &Thread| Ok(thread.java_thread(thread)),
+        "getThreads" => all_threads,
+        "holdsLock" => |thread: &Thread, object: Object| Ok(threads::holds_lock(thread, object)),
+        "interrupt0" => interrupt,
+        "isAlive" => |thread: &Thread, target: Object| Ok(THREAD_NUMBER.get(thread, target).long() != 0),
+        "registerNatives" => |_: &Thread| Ok(()),
+        "resume0" => |thread: &Thread| unsupported(thread, "Thread.resume"),
+        "setNativeName" => set_native_name,
+        // `java` too leaves scheduling to Linux.
+        "setPriority0" => |_: &Thread| Ok(()),
+        "sleep" => sleep,
+        "start0" => threads::start,
+        "stop0" => stop,
+        "suspend0" => |thread: &Thread| unsupported(thread, "Thread.suspend"),
+        "yield" => give_way,
+    }
+    "jdk/internal/misc/Signal" {
+        "findSignal0" => |thread: &Thread, name: Object| {
+            Ok(signals::find(&strings::to_rust(thread, name)).unwrap_or(-1))
+        },
+        "handle0" => |_: &Thread, signal: i32, handler: i64| Ok(signals::handle(signal, handler)),
+        "raise0" => |_: &Thread, signal: i32| {
+            signals::raise(signal);
+            Ok(())
+        },
+    }
+    "jdk/internal/misc/Unsafe" {
+        "park" => park,
+        "unpark" => unpark,
+    }
+};
+
+fn timeout(thread: &Thread, millis: i64) -> Result<Duration> {
+    u64::try_from(millis)
+        .map(Duration::from_millis)
+        .map_err(|_| Exception::ILLEGAL_ARGUMENT.throw(thread, "timeout value is negative"))
+}
+
+fn wait(thread: &Thread, object: Object, millis: i64) -> Result<()> {
+    let timeout = timeout(thread, millis)?;
+    threads::wait(thread, object, (!timeout.is_zero()).then_some(timeout))
+}
+
+fn sleep(thread: &Thread, millis: i64) -> Result<()> {
+    if millis == 0 {
+        give_way(thread)?;
+    }
+    threads::sleep(thread, timeout(thread, millis)?)
+}
+
+fn give_way(thread: &Thread) -> Result<()> {
+    thread.blocking(std::thread::yield_now);
+    Ok(())
+}
+
+fn interrupt(thread: &Thread, target: Object) -> Result<()> {
+    threads::interrupt(thread, target);
+    Ok(())
+}
+
+/// The time is in milliseconds since the epoch, or else in nanoseconds from now with zero for ever.
+fn park(thread: &Thread, _: Address, is_absolute: bool, time: i64) -> Result<()> {
+    let amount = u64::try_from(time).unwrap_or(0);
+    let timeout = if is_absolute {
+        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+        Some(Duration::from_millis(amount).saturating_sub(now))
+    } else {
+        (time != 0).then(|| Duration::from_nanos(amount))
+    };
+    threads::park(thread, timeout);
+    Ok(())
+}
+
+fn unpark(thread: &Thread, _: Address, target: Option<Object>) -> Result<()> {
+    if let Some(target) = target {
+        threads::unpark(thread, target);
+    }
+    Ok(())
+}
+
+fn all_threads(thread: &Thread) -> Result<Object> {
+    let objects: Vec<_> = thread.stop_the_world(|all| {
+        all.iter().filter_map(|other| other.java_thread(thread)).map(Some).collect()
+    });
+    heap::new_object_array(thread, THREAD.load(thread)?, &objects)
+}
+
+fn is_current(thread: &Thread, target: Object) -> bool {
+    thread.java_thread(thread).is_some_and(|current| current.is(target))
+}
+
+/// As on `java`, the system learns only of a name that a thread gives itself.
+fn set_native_name(thread: &Thread, target: Object, name: Object) -> Result<()> {
+    if is_current(thread, target)
+        && let Ok(name) = CString::new(strings::to_rust(thread, name))
+    {
+        // SAFETY: the name ends in a zero, and Linux cuts it to its own limit.
+        unsafe { libc::prctl(libc::PR_SET_NAME, name.as_ptr()) };
+    }
+    Ok(())
+}
+
+fn stop(thread: &Thread, target: Object, exception: Object) -> Result<()> {
+    if is_current(thread, target) {
+        Err(thread.throw(exception))
+    } else if THREAD_NUMBER.get(thread, target).long() == 0 {
+        Ok(())
+    } else {
+        unsupported(thread, "Thread.stop on another thread")
+    }
+}
+
+fn unsupported(thread: &Thread, what: &str) -> Result<()> {
+    Err(Exception::UNSUPPORTED_OPERATION.throw(thread, format_args!("oatmill lacks {what}")))
+}

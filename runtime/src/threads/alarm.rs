@@ -1,0 +1,116 @@
+//! How one thread wakes another: sleeping, parking and interrupts.
+//!
+//! An alarm outlives its thread, so ringing needs no lock against the thread's end. At worst it
+//! gives the next thread of that number a permit, as `LockSupport` allows.
+
+use std::sync::atomic::Ordering;
+use std::sync::{Condvar, Mutex};
+use std::time::{Duration, Instant};
+
+use super::pool::Pool;
+use crate::jdk::threads::{Status, THREAD_INTERRUPTED, THREAD_NUMBER};
+use crate::prelude::*;
+
+/// By the number of their thread.
+pub(super) static ALARMS: Pool<Alarm> = Pool::new();
+
+#[derive(Default)]
+pub(super) struct Alarm {
+    /// A bit for each [`Wake`] that has come and has not been taken.
+    rung: Mutex<u8>,
+    ringing: Condvar,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Wake {
+    Permit = 1,
+    Notify = 2,
+    /// Only a hint: the thread's Java object has the truth.
+    Interrupt = 4,
+}
+
+pub(super) fn ring(number: u32, wake: Wake) {
+    let alarm = ALARMS.get(number);
+    *alarm.rung.lock().unwrap() |= wake as u8;
+    alarm.ringing.notify_one();
+}
+
+/// Whether this has come, which is then forgotten.
+pub(super) fn take(number: u32, wake: Wake) -> bool {
+    let mut rung = ALARMS.get(number).rung.lock().unwrap();
+    let before = *rung;
+    *rung &= !(wake as u8);
+    *rung != before
+}
+
+/// Waits for `wake`, an interrupt or the timeout, and says whether it was the first.
+pub(super) fn wait(
+    thread: &Thread,
+    status: Status,
+    wake: Option<Wake>,
+    timeout: Option<Duration>,
+) -> bool {
+    let alarm = ALARMS.get(thread.number);
+    let awaited = wake.map_or(0, |wake| wake as u8) | Wake::Interrupt as u8;
+    let start = Instant::now();
+    loop {
+        if wake.is_some_and(|wake| take(thread.number, wake)) {
+            return true;
+        }
+        let left = timeout.map_or(Duration::MAX, |timeout| timeout.saturating_sub(start.elapsed()));
+        if left.is_zero() || thread.is_interrupted() {
+            return false;
+        }
+        thread.blocking_as(status, || {
+            let rung = alarm.rung.lock().unwrap();
+            let (mut rung, _) =
+                alarm.ringing.wait_timeout_while(rung, left, |rung| *rung & awaited == 0).unwrap();
+            *rung &= !(Wake::Interrupt as u8);
+        });
+    }
+}
+
+pub(crate) fn sleep(thread: &Thread, duration: Duration) -> Result<()> {
+    wait(thread, Status::Sleeping, None, Some(duration));
+    if thread.take_interrupt() {
+        return Err(Exception::INTERRUPTED.throw(thread, "sleep interrupted"));
+    }
+    Ok(())
+}
+
+pub(crate) fn park(thread: &Thread, timeout: Option<Duration>) {
+    let status = timeout.map_or(Status::Parked, |_| Status::TimedParked);
+    wait(thread, status, Some(Wake::Permit), timeout);
+}
+
+pub(crate) fn unpark(thread: &Thread, target: Object) {
+    ring_if_alive(thread, target, Wake::Permit);
+}
+
+/// Wakes a thread whose `interrupted` field has just been set.
+pub(crate) fn interrupt(thread: &Thread, target: Object) {
+    ring_if_alive(thread, target, Wake::Interrupt);
+}
+
+fn ring_if_alive(thread: &Thread, target: Object, wake: Wake) {
+    match THREAD_NUMBER.get(thread, target).long() {
+        0 => {}
+        number => ring(number as u32, wake),
+    }
+}
+
+impl Thread {
+    fn is_interrupted(&self) -> bool {
+        let object = self.object.get();
+        !object.is_null() && object.get::<u8>(THREAD_INTERRUPTED.offset()) != 0
+    }
+
+    pub(super) fn take_interrupt(&self) -> bool {
+        let is_interrupted = self.is_interrupted();
+        if is_interrupted {
+            self.object.get().set(THREAD_INTERRUPTED.offset(), 0_u8);
+            std::sync::atomic::fence(Ordering::SeqCst);
+        }
+        is_interrupted
+    }
+}

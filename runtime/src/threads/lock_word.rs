@@ -1,0 +1,70 @@
+//! The second word of an object's header.
+
+use std::mem::offset_of;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use oatmill_model::layout::ObjectHeader;
+
+use crate::prelude::*;
+
+const TAG_BITS: u32 = 2;
+const THIN: u32 = 1;
+const INFLATED: u32 = 2;
+/// What is left for a thread's number is as much as Linux has for one.
+const REENTRY_BITS: u32 = 8;
+pub(super) const MAX_THIN_REENTRIES: u32 = (1 << REENTRY_BITS) - 1;
+pub(super) const HASH_BITS: u32 = u32::BITS - TAG_BITS;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum LockWord {
+    /// The hash is zero until one is asked for.
+    Unlocked { hash: u32 },
+    /// Held by the thread of this number. The object has no hash, and nobody waits for it.
+    Thin { owner: u32, reentries: u32 },
+    /// All is in the monitor of this number.
+    Inflated(u32),
+}
+
+impl LockWord {
+    #[inline]
+    pub(super) fn of(object: Object) -> Self {
+        let bits = word(object).load(Ordering::Acquire);
+        let rest = bits >> TAG_BITS;
+        match bits % (1 << TAG_BITS) {
+            THIN => {
+                Self::Thin { owner: rest >> REENTRY_BITS, reentries: rest & MAX_THIN_REENTRIES }
+            }
+            INFLATED => Self::Inflated(rest),
+            _ => Self::Unlocked { hash: rest },
+        }
+    }
+
+    #[inline]
+    pub(super) fn bits(self) -> u32 {
+        match self {
+            Self::Unlocked { hash } => hash << TAG_BITS,
+            Self::Thin { owner, reentries } => {
+                (owner << REENTRY_BITS | reentries) << TAG_BITS | THIN
+            }
+            Self::Inflated(monitor) => monitor << TAG_BITS | INFLATED,
+        }
+    }
+
+    /// Gives the object `new` if it still has this word.
+    #[inline]
+    pub(super) fn replace(self, object: Object, new: Self) -> bool {
+        word(object)
+            .compare_exchange(self.bits(), new.bits(), Ordering::SeqCst, Ordering::Relaxed)
+            .is_ok()
+    }
+
+    #[inline]
+    pub(super) fn store(self, object: Object) {
+        word(object).store(self.bits(), Ordering::Release);
+    }
+}
+
+#[inline]
+fn word(object: Object) -> &'static AtomicU32 {
+    object.address().atomic(offset_of!(ObjectHeader, lock) as u32)
+}
