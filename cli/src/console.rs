@@ -28,30 +28,45 @@ fn print(text: &str) -> io::Result<()> {
 }
 
 /// Shows a job as it runs. The bar is drawn only on a terminal, and goes when this is dropped.
-pub(crate) struct Console(ProgressBar);
+pub(crate) struct Console {
+    bar: ProgressBar,
+    /// Whether bad input is left for the running program to meet, as it is with `java`.
+    is_quiet: bool,
+}
 
 impl Console {
     pub(crate) fn new() -> Self {
-        let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} methods")
+        let style = ProgressStyle::with_template("{msg}{wide_bar} {human_pos}/{human_len} methods")
             .expect("the template is valid");
-        Self(ProgressBar::new(0).with_style(style).with_finish(ProgressFinish::AndClear))
+        let bar = ProgressBar::new(0).with_style(style).with_finish(ProgressFinish::AndClear);
+        Self { bar, is_quiet: false }
+    }
+
+    /// For a job that a run waits for, which says why it does.
+    pub(crate) fn before_run(reason: impl Display) -> Self {
+        let Self { bar, .. } = Self::new();
+        bar.set_message(format!("{reason} "));
+        Self { bar, is_quiet: true }
     }
 }
 
 impl Observer for Console {
     fn progress(&mut self, done: u64, total: u64) {
-        if self.0.length() != Some(total) {
-            self.0.set_length(total);
+        if self.bar.length() != Some(total) {
+            self.bar.set_length(total);
         }
-        self.0.set_position(done);
+        self.bar.set_position(done);
     }
 
     fn problem(&mut self, problem: &Problem) {
+        if self.is_quiet && problem.blame() != Blame::Compiler {
+            return;
+        }
         let level = if problem.blame() == Blame::Nobody { "warning" } else { "error" };
-        self.0.suspend(|| say(format_args!("{level}: {problem}")));
+        self.bar.suspend(|| say(format_args!("{level}: {problem}")));
     }
 
     fn printed(&mut self, text: &str) -> io::Result<()> {
-        self.0.suspend(|| print(text))
+        self.bar.suspend(|| print(text))
     }
 }

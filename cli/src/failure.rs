@@ -1,6 +1,6 @@
 //! How a command ends badly.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 use std::io;
 use std::process::ExitCode;
 
@@ -38,6 +38,15 @@ impl Failure {
             console::say(format_args!("error: {message}"));
         }
         ExitCode::from(if matches!(self, Self::Usage(_)) { 2 } else { 1 })
+    }
+}
+
+impl Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Usage(message) | Self::Job(message) => f.write_str(message),
+            Self::ClosedPipe => f.write_str("standard output is closed"),
+        }
     }
 }
 

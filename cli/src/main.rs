@@ -7,10 +7,14 @@ mod compile;
 mod console;
 mod failure;
 mod opt;
+mod run;
+mod size;
 
 use std::process::ExitCode;
 
 use clap::Parser;
+
+use crate::failure::Failure;
 
 /// Compiles JARs and DEX to native code, and says where the time went.
 #[derive(Parser)]
@@ -20,12 +24,19 @@ enum Command {
     Compile(Box<compile::Args>),
     /// Run passes on text IR, and print the result.
     Opt(opt::Args),
+    /// Run a program, as java or dalvikvm would.
+    Run(run::Args),
+    /// List or remove the compiled code that is kept for later runs.
+    #[command(subcommand)]
+    Cache(cache::Command),
 }
 
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Compile(args) => args.run(),
         Command::Opt(args) => args.run(),
+        Command::Run(args) => return args.run().unwrap_or_else(Failure::report),
+        Command::Cache(command) => command.run(),
     };
-    outcome.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
+    outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }

@@ -40,7 +40,7 @@ pub use oatmill_backends::{Cpu, Target};
 pub use oatmill_classpath::Source;
 pub use oatmill_model::Isa;
 pub use options::{Filter, Options};
-pub use output::{Output, check_writable};
+pub use output::{BUILD, Output, check_writable};
 pub use pattern::Pattern;
 pub use pipeline::Pass;
 pub use report::{Blame, MethodCounts, Observer, Problem, Report};

@@ -14,7 +14,7 @@ static LINK: Stage = Stage::new("Link");
 static WRITE: Stage = Stage::new("Write");
 
 /// The version, and a hash of the sources that shape compiled code.
-const BUILD: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("OATMILL_SOURCE_HASH"));
+pub const BUILD: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("OATMILL_SOURCE_HASH"));
 
 /// An `.oat` file to make.
 pub struct Output {

@@ -12,7 +12,7 @@ use oatmill_compiler::{
     Cpu, Error, Isa, Job, MethodCounts, Output, Report, Source, Target, check_writable,
 };
 
-use crate::cache;
+use crate::cache::{self, Cache};
 use crate::console::{Console, print_result, say};
 use crate::failure::Failure;
 
@@ -34,6 +34,9 @@ impl Args {
 
         let report = job.run(&inputs, &libraries, &outputs, &mut Console::new())?;
 
+        if self.output.is_none() {
+            cache::trim(&outputs.iter().map(|output| &*output.path).collect::<Vec<_>>())?;
+        }
         self.timings_out.iter().try_for_each(|path| write_json(path, &report))?;
         let missing: String =
             report.missing_classes.iter().map(|name| format!("{name}\n")).collect();
@@ -75,7 +78,7 @@ impl Args {
             let path = match &self.output {
                 Some(file) if is_single => file.clone(),
                 Some(folder) => with_folder(folder.join(format!("{}.oat", target.isa())))?,
-                None => with_folder(key.path(&target)?)?,
+                None => Cache::open(target.isa())?.path(key, &target),
             };
             Ok(Output { target, path })
         };

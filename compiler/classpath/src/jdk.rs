@@ -40,17 +40,21 @@ impl Jdk {
     /// Opens the JDK at `explicit`. Without that, it is the one at `JAVA_HOME` or else that of the
     /// `java` on `PATH`, and `None` if neither leads to one.
     pub fn find(explicit: Option<&Path>) -> Result<Option<Self>, Error> {
+        Self::locate(explicit).as_deref().map(Self::open).transpose()
+    }
+
+    /// The folder that [`Self::find`] would open.
+    pub fn locate(explicit: Option<&Path>) -> Option<PathBuf> {
         let has_image = |home: &PathBuf| home.join(IMAGE).is_file();
         let from_variable = || env::var_os("JAVA_HOME").filter(|home| !home.is_empty());
         let from_path = || {
             let java = which::which("java").ok()?.canonicalize().ok()?;
             Some(java.parent()?.parent()?.to_owned())
         };
-        let home = explicit
+        explicit
             .map(Path::to_owned)
             .or_else(|| from_variable().map(PathBuf::from).filter(has_image))
-            .or_else(|| from_path().filter(has_image));
-        home.as_deref().map(Self::open).transpose()
+            .or_else(|| from_path().filter(has_image))
     }
 
     /// Opens the JDK in this folder.

@@ -20,5 +20,7 @@ pub use class::{
 pub use error::{Error, Origin};
 pub use jdk::Jdk;
 pub use lambda::Lambda;
-pub use path::{ClassEntry, ClassPath, Element, MethodResolver, Role, Source};
+pub use path::{
+    ClassEntry, ClassPath, Element, MethodResolver, Role, Source, expand_wildcard, files_of_folder,
+};
 pub use reader::FormatError;

@@ -12,12 +12,13 @@ mod table;
 
 use std::collections::BTreeSet;
 use std::fmt;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use oatmill_model::{ClassName, Mutf8};
 pub use resolver::MethodResolver;
-pub use source::{Element, Role, Source};
-use table::{EntryId, Table};
+pub use source::{Element, Role, Source, expand_wildcard, files_of_folder};
+use table::{Definition, EntryId, Table};
 
 use crate::link::{LinkError, LinkedClass};
 use crate::{Class, Error, Jdk, Method, Origin};
@@ -29,6 +30,7 @@ pub struct ClassPath {
     table: Table,
     inputs: Vec<EntryId>,
     elements: Vec<Element>,
+    references: Vec<PathBuf>,
     problems: Vec<Error>,
     missing: Mutex<BTreeSet<Box<[u8]>>>,
 }
@@ -67,6 +69,11 @@ impl ClassPath {
     /// All that was opened, in the order in which it is searched.
     pub fn elements(&self) -> &[Element] {
         &self.elements
+    }
+
+    /// All that manifests refer to, whether it is there or not.
+    pub fn references(&self) -> &[PathBuf] {
+        &self.references
     }
 
     /// What was damaged or left out on opening. Trouble within a class shows when it is loaded.
@@ -117,6 +124,14 @@ impl<'a> ClassEntry<'a> {
     /// The file and entry that it comes from.
     pub fn origin(self) -> Origin {
         self.path.table.origin(self.id)
+    }
+
+    /// The JDK's module that it is in.
+    pub fn module(self) -> Option<&'a str> {
+        match &self.path.table[self.id].definition {
+            Definition::Jdk { jdk, module, .. } => Some(&jdk.modules()[*module as usize].name),
+            _ => None,
+        }
     }
 
     /// Parses it, unless that has been done.

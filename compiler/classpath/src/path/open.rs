@@ -128,6 +128,7 @@ impl Opener {
                 let outcome = self.add_path(&path, role, &mut pending);
                 self.path.problems.extend(outcome.err().map(Error::into_warning));
             }
+            self.path.references.push(path);
         }
         Ok(())
     }

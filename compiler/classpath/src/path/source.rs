@@ -8,7 +8,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
-use crate::container::Listing;
+use crate::container::{self, Listing, Resource};
 use crate::{Error, Jdk, Origin};
 
 /// One part of a class path, as it was asked for.
@@ -101,8 +101,17 @@ impl Element {
     }
 }
 
+/// The files that a folder's [hash](Element::hash) covers.
+pub fn files_of_folder(folder: &Path) -> Result<impl Iterator<Item = PathBuf> + use<>, Error> {
+    let listing = container::list_folder(folder, &mut Vec::new())?;
+    Ok(listing.into_values().filter_map(|resource| match resource {
+        Resource::File(path) => Some(path),
+        Resource::Zip(_) => None,
+    }))
+}
+
 /// The files that `folder/*` stands for, in the order of their names.
-pub(super) fn expand_wildcard(folder: &Path) -> Result<Vec<PathBuf>, Error> {
+pub fn expand_wildcard(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     const ENDINGS: [&str; 5] = ["jar", "dex", "apk", "aar", "jmod"];
     let list = || folder.read_dir()?.map(|entry| Ok(entry?.path())).collect();
     let listed: std::io::Result<Vec<_>> = list();

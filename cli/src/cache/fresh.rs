@@ -1,0 +1,92 @@
+//! Whether an `.oat` file may be executed.
+
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use oatmill_classpath::{ClassPath, Jdk};
+use oatmill_compiler::{BUILD, Source, Target};
+use oatmill_oat::OatFile;
+
+use super::index::Index;
+use super::{Key, uses};
+
+/// A file that is whole and fresh.
+pub(crate) struct Code {
+    pub(crate) file: OatFile,
+    /// The modules of the JDK that it is likely to call.
+    pub(crate) uses: Vec<String>,
+}
+
+/// A file, and what it is supposed to hold.
+pub(super) struct Entry<'a> {
+    pub(super) code: &'a Path,
+    pub(super) index: PathBuf,
+    pub(super) key: &'a Key<'a>,
+    pub(super) target: &'a Target,
+}
+
+impl Entry<'_> {
+    /// Opens the file, or says what is wrong with it.
+    pub(super) fn open(&self) -> Result<Code, String> {
+        let start = SystemTime::now();
+        // It is mapped before its stamp is taken, so that a stamp vouches for what is mapped.
+        let file = OatFile::open(self.code).map_err(|error| error.problem.to_string())?;
+        self.check_origin(&file)?;
+        if let Some(index) = Index::read_if_current(&self.index, start) {
+            return Ok(Code { file, uses: index.uses });
+        }
+        file.verify().map_err(|error| error.problem.to_string())?;
+        let class_path = Jdk::find(self.key.jdk)
+            .and_then(|jdk| ClassPath::open(jdk, self.key.inputs, self.key.libraries))
+            .map_err(|error| error.to_string())?;
+        check_inputs(&file, &class_path)?;
+        let index =
+            Index { watched: self.watched(&class_path), uses: uses::of(&file, &class_path) };
+        index.write(&self.index, start);
+        Ok(Code { file, uses: index.uses })
+    }
+
+    fn check_origin(&self, file: &OatFile) -> Result<(), String> {
+        let (header, own_features) = (file.header(), self.target.features());
+        if header.compiler_build != BUILD {
+            let build = header.compiler_build.escape_debug();
+            return Err(format!("it is from oatmill {build}, and this is {BUILD}"));
+        }
+        if file.isa() != self.target.isa() {
+            return Err(format!("it is for {}", file.isa()));
+        }
+        let is_lacking = |feature: &&str| !own_features.split(',').any(|own| own == *feature);
+        match header.cpu_features.split_terminator(',').find(is_lacking) {
+            Some(feature) => Err(format!("this processor lacks {}", feature.escape_debug())),
+            None => Ok(()),
+        }
+    }
+
+    /// Every path by which the outcome of a check could change.
+    fn watched(&self, class_path: &ClassPath) -> Vec<PathBuf> {
+        let jdk =
+            class_path.jdk().map(|jdk| ["lib/modules", "release"].map(|it| jdk.home().join(it)));
+        let sources = self.key.inputs.iter().chain(self.key.libraries);
+        let sources = sources.filter_map(|source| match source {
+            Source::Path(path) => Some(path.clone()),
+            _ => None,
+        });
+        let all = [self.code.to_owned()].into_iter().chain(jdk.into_iter().flatten());
+        let all = all.chain(sources).chain(class_path.references().iter().cloned());
+        all.map(|path| std::path::absolute(&path).unwrap_or(path)).collect()
+    }
+}
+
+/// Only content and order count, so a file may move along with its inputs.
+fn check_inputs(file: &OatFile, class_path: &ClassPath) -> Result<(), String> {
+    let (then, now) = (&file.header().inputs, class_path.elements());
+    match then.iter().zip(now).find(|(then, now)| then.hash != now.hash()) {
+        Some((then, now)) if then.path == now.path => Err(format!("{:?} has changed", now.path)),
+        Some((then, now)) => Err(format!("it was made from {:?}, not {:?}", then.path, now.path)),
+        None => match (then.get(now.len()), now.get(then.len())) {
+            (Some(gone), _) => Err(format!("the class path lacks {:?}", gone.path)),
+            (_, Some(added)) => Err(format!("it was made without {:?}", added.path)),
+            (None, None) => Ok(()),
+        },
+    }
+}

@@ -1,0 +1,85 @@
+//! A record that an entry was found fresh, which holds until one of the files involved is touched.
+//!
+//! The file is a stamp, then the names of modules, then paths, with a NUL after each. The stamp is
+//! a hash of the rest and of the paths' metadata, so a torn or damaged index only fails to match.
+
+use std::ffi::OsStr;
+use std::fs::{self, File, Metadata};
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use oatmill_classpath::files_of_folder;
+use xxhash_rust::xxh3::Xxh3;
+
+pub(super) const ENDING: &str = "index";
+
+/// The coarsest clock of a file system. A file younger than this may change again unnoticed.
+const CLOCK_TICK: Duration = Duration::from_secs(2);
+
+pub(super) struct Index {
+    pub(super) uses: Vec<String>,
+    /// Files, folders of classes, and paths at which there is nothing.
+    pub(super) watched: Vec<PathBuf>,
+}
+
+impl Index {
+    /// Reads an index that still holds for a check that began at `start`, and notes its use.
+    pub(super) fn read_if_current(path: &Path, start: SystemTime) -> Option<Self> {
+        let bytes = fs::read(path).ok()?;
+        let (stamp, body) = bytes.split_first_chunk()?;
+        let mut parts = body.strip_suffix(b"\0")?.split(|&byte| byte == 0);
+        let uses = str::from_utf8(parts.next()?).ok()?.split_whitespace().map(Into::into).collect();
+        let index = Self { uses, watched: parts.map(|it| OsStr::from_bytes(it).into()).collect() };
+        (index.stamp(body, start)? == *stamp).then(|| {
+            // A cache that cannot be written is as good to read.
+            let _ = File::open(path).and_then(|file| file.set_modified(start));
+            index
+        })
+    }
+
+    /// Records a check that began at `start`. If that fails, the next run checks again.
+    pub(super) fn write(&self, path: &Path, start: SystemTime) {
+        let uses = self.uses.join(" ");
+        let paths = self.watched.iter().map(|path| path.as_os_str().as_bytes());
+        let parts = [uses.as_bytes()].into_iter().chain(paths);
+        let body: Vec<u8> = parts.flat_map(|part| part.iter().copied().chain([0])).collect();
+        let stamp = self.stamp(&body, start).unwrap_or_default();
+        // In place, since the file is also a lock.
+        let _ = fs::write(path, [&stamp, &*body].concat());
+    }
+
+    /// `None` if a file has changed too lately to be vouched for.
+    fn stamp(&self, body: &[u8], start: SystemTime) -> Option<[u8; 16]> {
+        let settled = (start - CLOCK_TICK).duration_since(SystemTime::UNIX_EPOCH).ok()?;
+        let mut hash = Xxh3::new();
+        hash.update(body);
+        let mut add = |path: &Path, metadata: Option<Metadata>| {
+            hash.update(path.as_os_str().as_bytes());
+            let Some(file) = metadata else { return Some(()) };
+            let times = [file.mtime(), file.mtime_nsec(), file.ctime(), file.ctime_nsec()];
+            let numbers =
+                [file.ino(), file.size()].into_iter().chain(times.map(i64::cast_unsigned));
+            numbers.for_each(|number| hash.update(&number.to_le_bytes()));
+            (Duration::new(file.ctime().cast_unsigned(), file.ctime_nsec() as u32) < settled)
+                .then_some(())
+        };
+        for path in &self.watched {
+            match path.metadata() {
+                Ok(metadata) if metadata.is_dir() => {
+                    files_of_folder(path).ok()?.try_for_each(|it| add(&it, it.metadata().ok()))?;
+                }
+                metadata => add(path, metadata.ok())?,
+            }
+        }
+        Some(hash.digest128().to_le_bytes())
+    }
+}
+
+/// Waits until no other process compiles the entry. The system frees the lock of one that dies.
+pub(super) fn lock(path: &Path) -> io::Result<File> {
+    let file = File::options().append(true).create(true).open(path)?;
+    file.lock().map(|()| file)
+}

@@ -1,0 +1,62 @@
+//! The names of the cache's files.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use oatmill_classpath::expand_wildcard;
+use oatmill_compiler::{BUILD, Options, Source, Target};
+use xxhash_rust::xxh3::xxh3_64;
+
+/// What tells one file of the cache from another. It leaves out the content of the inputs, so
+/// that code for a changed JAR replaces the stale code. It has the compiler's build, so that two
+/// versions of oatmill can share a cache.
+pub(crate) struct Key<'a> {
+    pub(crate) jdk: Option<&'a Path>,
+    pub(crate) inputs: &'a [Source],
+    pub(crate) libraries: &'a [Source],
+    pub(crate) options: &'a Options,
+}
+
+impl Key<'_> {
+    /// Such as `java.base-0123456789abcdef.oat`.
+    pub(super) fn file_name(&self, target: &Target) -> String {
+        let (inputs, libraries) = (resolved(self.inputs), resolved(self.libraries));
+        let sources = (self.jdk, &inputs, libraries);
+        let key = format!("{BUILD} {sources:?} {} {}", self.options.summary(), target.features());
+        let name = inputs.first().map(short_name).unwrap_or_default();
+        format!("{name}-{:016x}.oat", xxh3_64(key.as_bytes()))
+    }
+}
+
+/// The short name in the name of an entry's file, or `None` if it is no entry's.
+pub(super) fn short_name_in(file: &Path) -> Option<&str> {
+    let (name, hash) = file.file_stem()?.to_str()?.rsplit_once('-')?;
+    (hash.len() == 16 && hash.bytes().all(|byte| byte.is_ascii_hexdigit())).then_some(name)
+}
+
+/// The same however the sources were spelled.
+fn resolved(sources: &[Source]) -> Vec<Source> {
+    let canonical = |path: &PathBuf| Source::Path(path.canonicalize().unwrap_or(path.clone()));
+    let resolve = |source: &Source| match source {
+        Source::Path(path) => vec![canonical(path)],
+        Source::Wildcard(folder) => {
+            expand_wildcard(folder).unwrap_or_default().iter().map(canonical).collect()
+        }
+        other => vec![other.clone()],
+    };
+    sources.iter().flat_map(resolve).collect()
+}
+
+/// Something by which a person can tell the file, in characters that need no quoting.
+fn short_name(source: &Source) -> String {
+    const MAX_CHARS: usize = 64;
+    let name = match source {
+        Source::Path(path) | Source::Wildcard(path) | Source::Memory { name: path, .. } => {
+            path.file_stem().unwrap_or(OsStr::new("classes")).to_string_lossy()
+        }
+        Source::Module(name) => name.into(),
+        Source::AllModules => "jdk".into(),
+    };
+    let plain = |c: char| if c.is_ascii_alphanumeric() || ".-".contains(c) { c } else { '_' };
+    name.chars().map(plain).take(MAX_CHARS).collect()
+}

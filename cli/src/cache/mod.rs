@@ -1,0 +1,107 @@
+//! Compiled code that is kept for later runs.
+//!
+//! An entry is an `.oat` file in a private folder for its instruction set, and an [index](index)
+//! beside it. The file appears by a rename, so it is whole or absent. The index spares a run from
+//! hashing what has not changed, is the lock under which the entry is compiled, and has the time
+//! of the entry's last use.
+
+mod fresh;
+mod index;
+mod key;
+mod upkeep;
+mod uses;
+
+use std::fs::{self, DirBuilder, Permissions};
+use std::io;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+
+pub(crate) use fresh::Code;
+use fresh::Entry;
+pub(crate) use key::Key;
+use oatmill_compiler::{Isa, Job, Output, Source, Target};
+pub(crate) use upkeep::{Command, trim};
+
+use crate::console::Console;
+use crate::failure::Failure;
+
+const PRIVATE: u32 = 0o700;
+
+/// The entries for one instruction set.
+pub(crate) struct Cache {
+    folder: PathBuf,
+}
+
+impl Cache {
+    /// Makes the folder if need be. What is in it gets executed, so it must be the user's alone.
+    pub(crate) fn open(isa: Isa) -> Result<Self, Failure> {
+        let folder = root()?.join(isa.name());
+        let secure = || {
+            DirBuilder::new().recursive(true).mode(PRIVATE).create(&folder)?;
+            let metadata = folder.metadata()?;
+            if metadata.uid() != fs::metadata("/proc/self")?.uid() {
+                return Err(io::Error::other("it belongs to another user"));
+            }
+            match metadata.mode() & 0o077 {
+                0 => Ok(()),
+                _ => fs::set_permissions(&folder, Permissions::from_mode(PRIVATE)),
+            }
+        };
+        match secure() {
+            Ok(()) => Ok(Self { folder }),
+            Err(cause) => Err(Failure::Job(format!("cannot use the cache {folder:?}: {cause}"))),
+        }
+    }
+
+    /// Where an entry's code is or would be.
+    pub(crate) fn path(&self, key: &Key<'_>, target: &Target) -> PathBuf {
+        self.folder.join(key.file_name(target))
+    }
+
+    /// The short names of the entries, which for a module of the JDK is the module's.
+    pub(crate) fn short_names(&self) -> impl Iterator<Item = String> {
+        let files = self.folder.read_dir().into_iter().flatten().flatten().map(|file| file.path());
+        let code = files.filter(|file| file.extension().is_some_and(|ending| ending == "oat"));
+        code.filter_map(|file| Some(key::short_name_in(&file)?.to_owned()))
+    }
+
+    /// An entry's code, which is compiled first if it is absent, stale or damaged.
+    pub(crate) fn get(&self, key: &Key<'_>, target: &Target) -> Result<Code, Failure> {
+        let path = self.path(key, target);
+        let entry = Entry { code: &path, index: path.with_extension(index::ENDING), key, target };
+        if let Ok(code) = entry.open() {
+            return Ok(code);
+        }
+        let name = key::short_name_in(&path).unwrap_or_default();
+        let mut console = Console::before_run(format_args!("compiling {name}, once"));
+        let _lock = index::lock(&entry.index)
+            .map_err(|cause| Failure::Job(format!("cannot lock {:?}: {cause}", entry.index)))?;
+        // Another process may have held the lock.
+        if let Ok(code) = entry.open() {
+            return Ok(code);
+        }
+        let outputs = [Output { target: target.clone(), path: path.clone() }];
+        let job = Job::new(key.options.clone(), key.jdk)?;
+        job.run(key.inputs, key.libraries, &outputs, &mut console)?;
+        trim(&[&path])?;
+        entry.open().map_err(Failure::Job)
+    }
+
+    /// The code in a file of the user's, or why it is not right for `key`.
+    pub(crate) fn check(
+        &self,
+        file: &Path,
+        key: &Key<'_>,
+        target: &Target,
+    ) -> Result<Code, String> {
+        let inputs = [&[Source::Path(file.to_owned())], key.inputs].concat();
+        let index = self.path(&Key { inputs: &inputs, ..*key }, target);
+        Entry { code: file, index: index.with_extension(index::ENDING), key, target }.open()
+    }
+}
+
+fn root() -> Result<PathBuf, Failure> {
+    let chosen = std::env::var_os("OATMILL_CACHE").filter(|folder| !folder.is_empty());
+    let folder = chosen.map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("oatmill")));
+    folder.ok_or_else(|| Failure::job("there is no cache folder; set OATMILL_CACHE"))
+}

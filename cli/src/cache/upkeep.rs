@@ -1,0 +1,157 @@
+//! `oatmill cache`, and the bound on the cache's size.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+use std::{env, fs, io};
+
+use indicatif::{HumanBytes, HumanDuration};
+use oatmill_compiler::{BUILD, Isa};
+use oatmill_oat::{OatFile, Role};
+
+use super::{index, key, root};
+use crate::console::{print_result, say};
+use crate::failure::Failure;
+use crate::size::parse_size;
+
+const LIMIT_VARIABLE: &str = "OATMILL_CACHE_LIMIT";
+const DEFAULT_LIMIT: u64 = 2 << 30;
+/// How the files that a compiler writes and then renames are called.
+const PARTIAL_PREFIX: &str = ".oatmill-";
+/// After this long, whoever was writing such a file is taken to be dead.
+const PARTIAL_LIFE: Duration = Duration::from_secs(600);
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    /// Show each entry's size, last use and inputs, the latest used first.
+    List,
+    /// Remove every entry.
+    Clean,
+}
+
+impl Command {
+    pub(crate) fn run(self) -> Result<(), Failure> {
+        let entries = entries()?;
+        let code = || entries.iter().filter(|entry| entry.code().is_some());
+        let size = HumanBytes(entries.iter().map(|entry| entry.size).sum());
+        let count = code().count();
+        let total = format!("{count} {}, {size}", if count == 1 { "entry" } else { "entries" });
+        match self {
+            Self::List => {
+                print_result(code().map(Stored::row).collect::<String>())?;
+                say(format_args!("{total} of at most {}, in {:?}", HumanBytes(limit()?), root()?));
+            }
+            Self::Clean => {
+                entries.iter().try_for_each(Stored::remove)?;
+                say(format_args!("removed {total}"));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Removes what was used longest ago until the cache is within its limit, but spares `kept`.
+/// A program that has mapped a file goes on using it.
+pub(crate) fn trim(kept: &[&Path]) -> Result<(), Failure> {
+    let (limit, entries) = (limit()?, entries()?);
+    let mut size = 0;
+    for entry in entries {
+        size += entry.size;
+        let is_spare = match entry.code() {
+            Some(code) => size > limit && !kept.contains(&code),
+            None => entry.age() > PARTIAL_LIFE,
+        };
+        if is_spare {
+            entry.remove()?;
+        }
+    }
+    Ok(())
+}
+
+fn limit() -> Result<u64, Failure> {
+    let Some(text) = env::var_os(LIMIT_VARIABLE).filter(|text| !text.is_empty()) else {
+        return Ok(DEFAULT_LIMIT);
+    };
+    let invalid = || Failure::Usage(format!("{LIMIT_VARIABLE} is {text:?}, not a size like 500m"));
+    text.to_str().and_then(parse_size).ok_or_else(invalid)
+}
+
+/// The files of one entry, or what is left of one.
+struct Stored {
+    files: Vec<PathBuf>,
+    size: u64,
+    last_use: SystemTime,
+}
+
+impl Stored {
+    fn code(&self) -> Option<&Path> {
+        self.files.iter().map(PathBuf::as_path).find(|file| has_ending(file, "oat"))
+    }
+
+    fn age(&self) -> Duration {
+        self.last_use.elapsed().unwrap_or_default()
+    }
+
+    fn row(&self) -> String {
+        let content = match self.code().map(OatFile::open) {
+            Some(Ok(file)) => {
+                let header = file.header();
+                let mut inputs = header.inputs.iter().filter(|input| input.role == Role::Input);
+                let first = inputs.next().map(|input| input.path.to_string_lossy());
+                let mut text =
+                    format!("{}  {}", file.isa(), first.unwrap_or_default().escape_debug());
+                if let more @ 1.. = inputs.count() {
+                    text += &format!(" and {more} more");
+                }
+                if header.compiler_build != BUILD {
+                    text += " (from another build of oatmill)";
+                }
+                text
+            }
+            _ => format!("{:?} (damaged)", self.code().unwrap_or(Path::new(""))),
+        };
+        let (size, age) =
+            (HumanBytes(self.size).to_string(), HumanDuration(self.age()).to_string());
+        format!("{size:>11}  {age:>10} ago  {content}\n")
+    }
+
+    fn remove(&self) -> Result<(), Failure> {
+        self.files.iter().try_for_each(|file| match fs::remove_file(file) {
+            Err(cause) if cause.kind() != io::ErrorKind::NotFound => {
+                Err(Failure::Job(format!("cannot remove {file:?}: {cause}")))
+            }
+            _ => Ok(()),
+        })
+    }
+}
+
+/// The latest used first. Files that oatmill did not name are left out.
+fn entries() -> Result<Vec<Stored>, Failure> {
+    let root = root()?;
+    let folders = Isa::ALL.iter().filter_map(|isa| root.join(isa.name()).read_dir().ok());
+    let mut entries = BTreeMap::new();
+    for path in folders.flatten().flatten().map(|file| file.path()).filter(|path| is_ours(path)) {
+        // Another process may have removed it since.
+        let Ok(metadata) = path.metadata() else { continue };
+        let last_use = metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH);
+        let empty = Stored { files: Vec::new(), size: 0, last_use };
+        let entry = entries.entry(path.with_extension("")).or_insert(empty);
+        entry.size += metadata.len();
+        entry.last_use = entry.last_use.max(last_use);
+        entry.files.push(path);
+    }
+    let mut entries: Vec<_> = entries.into_values().collect();
+    entries.sort_by_key(|entry| Reverse(entry.last_use));
+    Ok(entries)
+}
+
+fn is_ours(file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    let is_known = has_ending(file, "oat") || has_ending(file, index::ENDING);
+    name.starts_with(PARTIAL_PREFIX) || is_known && key::short_name_in(file).is_some()
+}
+
+fn has_ending(file: &Path, ending: &str) -> bool {
+    file.extension().is_some_and(|own| own == ending)
+}

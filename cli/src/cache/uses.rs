@@ -1,0 +1,37 @@
+//! Which of the JDK's modules some code is likely to call.
+
+use std::collections::BTreeSet;
+
+use oatmill_classpath::ClassPath;
+use oatmill_model::{ClassName, Slot};
+use oatmill_oat::OatFile;
+
+/// Classes that lead to a module through a service, which no code names.
+const PROVIDERS: [(&str, &str); 6] = [
+    ("java/lang/management/ManagementFactory", "jdk.management"),
+    ("java/nio/file/FileSystems", "jdk.zipfs"),
+    ("java/util/spi/ToolProvider", "jdk.compiler"),
+    ("javax/net/ssl/SSLContext", "jdk.crypto.ec"),
+    ("javax/net/ssl/SSLSocketFactory", "jdk.crypto.ec"),
+    ("javax/tools/ToolProvider", "jdk.compiler"),
+];
+
+/// Code reaches whatever is outside its file through a slot.
+pub(super) fn of(file: &OatFile, class_path: &ClassPath) -> Vec<String> {
+    let slots = (0..file.slot_count()).filter_map(|index| file.slot(index).ok());
+    let outside = slots.filter_map(class_of).filter(|&name| file.class(name).is_none());
+    let modules = outside.flat_map(|name| {
+        let provider = PROVIDERS.iter().find(|(class, _)| class.as_bytes() == name.bytes());
+        [class_path.find(name).and_then(|class| class.module()), provider.map(|entry| entry.1)]
+    });
+    modules.flatten().collect::<BTreeSet<_>>().into_iter().map(str::to_owned).collect()
+}
+
+fn class_of(slot: Slot<'_>) -> Option<ClassName<'_>> {
+    match slot {
+        Slot::Class { name, .. } => Some(name),
+        Slot::Field { field, .. } => Some(field.class),
+        Slot::Method { method, .. } => Some(method.class),
+        Slot::String(_) | Slot::Dynamic { .. } => None,
+    }
+}

@@ -1,0 +1,42 @@
+//! What the launcher must know of a JDK, which its `release` file says without a class being read.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use oatmill_classpath::Jdk;
+
+use crate::failure::Failure;
+
+const SUPPORTED_RELEASE: &str = "17";
+const ADVICE: &str = "name one with --jdk or JAVA_HOME, or put its java on PATH";
+
+pub(super) struct Installation {
+    pub(super) home: PathBuf,
+    modules: String,
+}
+
+impl Installation {
+    pub(super) fn find(explicit: Option<&Path>) -> Result<Self, Failure> {
+        let refuse = |cause: String| {
+            Failure::Job(format!("{cause}. Programs run on JDK {SUPPORTED_RELEASE}: {ADVICE}"))
+        };
+        let given = Jdk::locate(explicit).ok_or_else(|| refuse("no JDK was found".into()))?;
+        let read = || Ok((given.canonicalize()?, fs::read_to_string(given.join("release"))?));
+        let (home, release) = read().map_err(|cause: std::io::Error| {
+            refuse(format!("{given:?} is not a JDK, as its release file cannot be read: {cause}"))
+        })?;
+        let value = |name: &str| {
+            let value = release.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix('='));
+            value.unwrap_or_default().trim().trim_matches('"')
+        };
+        let version = value("JAVA_VERSION");
+        if version.split(['.', '-', '+']).next() != Some(SUPPORTED_RELEASE) {
+            return Err(refuse(format!("the JDK at {home:?} has version {version:?}")));
+        }
+        Ok(Self { home, modules: value("MODULES").to_owned() })
+    }
+
+    pub(super) fn has_module(&self, name: &str) -> bool {
+        self.modules.split(' ').any(|module| module == name)
+    }
+}

@@ -1,0 +1,40 @@
+//! `oatmill run`. Its options are `java`'s, whose grammar is not clap's.
+
+mod class_path;
+mod code;
+mod flags;
+mod jdk;
+mod request;
+mod words;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use jdk::Installation;
+use oatmill_runtime::Config;
+use request::{Goal, Request};
+
+use crate::console::print_result;
+use crate::failure::Failure;
+
+const HELP: &str = include_str!("help.txt");
+
+#[derive(clap::Args)]
+#[command(disable_help_flag = true, override_help = HELP)]
+pub(crate) struct Args {
+    #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+    words: Vec<OsString>,
+}
+
+impl Args {
+    pub(crate) fn run(self) -> Result<ExitCode, Failure> {
+        let words = self.words.iter().map(|word| word.to_string_lossy().into()).collect();
+        let (request, Goal::Launch(launch)) = Request::parse(words)? else {
+            return print_result(HELP).map(|()| ExitCode::SUCCESS);
+        };
+        let jdk = Installation::find(request.jdk.as_deref())?;
+        let compiled = code::gather(&request, &launch, &jdk);
+        let config = Config { compiled, ..request.into_config(launch, jdk.home) };
+        oatmill_runtime::run(config).map(ExitCode::from).map_err(Failure::job)
+    }
+}
