@@ -127,6 +127,11 @@ impl Global {
         Self(word)
     }
 
+    /// Where it is kept, which never changes.
+    pub(crate) fn word(self) -> Address {
+        self.0
+    }
+
     pub(crate) fn address(self) -> Address {
         self.0.get(0)
     }

@@ -1,6 +1,6 @@
 //! A thread's Java frames, of all kinds, as one stack.
 //!
-//! Each passage from Java into Rust, each interpreted frame and each native call links an
+//! Each passage from Java into Rust, each run of interpreted frames and each native call links an
 //! [`Activation`] into a list that runs through Rust's own frames.
 
 use std::ops::ControlFlow;
@@ -13,8 +13,8 @@ use crate::{code, interpreter};
 pub(crate) enum Activation {
     /// Compiled frames, from this one out to where Rust called in.
     Compiled(code::Stop),
-    /// The frame outlives its activation.
-    Interpreted(*const interpreter::Frame),
+    /// The frames outlive their activation.
+    Interpreted(*const interpreter::Frames),
     Native(Method),
 }
 
@@ -57,8 +57,10 @@ impl Thread {
             Activation::Compiled(stop) => {
                 code::frames(stop).try_for_each(|frame| visit(frame.describe()))
             }
-            // SAFETY: the frame outlives its activation.
-            Activation::Interpreted(frame) => visit(unsafe { &*frame }.describe()),
+            // SAFETY: the frames outlive their activation.
+            Activation::Interpreted(frames) => {
+                unsafe { &*frames }.describe().try_for_each(&mut visit)
+            }
             Activation::Native(method) => visit(JavaFrame { method, position: None }),
         };
         self.activations().try_for_each(visit_all).break_value()
@@ -71,8 +73,8 @@ impl Thread {
                 Activation::Compiled(stop) => {
                     code::frames(stop).for_each(|frame| frame.update_roots(update))
                 }
-                // SAFETY: the frame outlives its activation.
-                Activation::Interpreted(frame) => unsafe { &*frame }.update_roots(update),
+                // SAFETY: the frames outlive their activation.
+                Activation::Interpreted(frames) => unsafe { &*frames }.update_roots(update),
                 Activation::Native(_) => {}
             }
         }

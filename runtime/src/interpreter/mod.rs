@@ -1,25 +1,85 @@
 //! Runs methods that have no compiled code.
+//!
+//! On its first call a method goes through its front end, like one that is compiled. [`select`]
+//! turns that IR into steps that make their own checks, and [`assemble`] packs them into a
+//! [`Program`] of fixed-size instructions over a frame's registers.
+//!
+//! The loop in [`execute`] handles only the common case of each instruction, and leaves all else to
+//! [`slow`]: linking, after which the instruction is rewritten to a quick form, throwing, and
+//! whatever needs the runtime. Frames lie in a buffer on the Rust stack, and interpreted callees
+//! share their caller's while it has room. Which registers are roots is worked out by [`liveness`],
+//! only for methods that a collection finds running.
+
+mod assemble;
+mod execute;
+mod frame;
+mod instruction;
+mod liveness;
+mod program;
+mod select;
+mod site;
+mod slow;
+
+use std::mem::MaybeUninit;
+
+pub(crate) use frame::Frames;
+use oatmill_ir::Arena;
+pub(crate) use program::Program;
 
 use crate::prelude::*;
-use crate::stack::JavaFrame;
-
-/// A method's bytecode in the form that is run.
-#[derive(Debug)]
-pub(crate) struct Program;
-
-pub(crate) struct Frame;
-
-impl Frame {
-    pub(crate) fn describe(&self) -> JavaFrame {
-        unimplemented!()
-    }
-
-    pub(crate) fn update_roots(&self, update: &mut dyn FnMut(&mut Address)) {
-        unimplemented!()
-    }
-}
+use crate::stack::Activation;
 
 /// See [`crate::call::call_words`].
 pub(crate) fn run(thread: &Thread, method: Method, args: &[u64]) -> Result<u64> {
-    unimplemented!()
+    let program = match method.program().get() {
+        Some(program) => program,
+        None => thread.scope(|| translate(thread, method))?,
+    };
+    // Rust cannot size a local at run time, so buffers come in a few sizes.
+    match program.extent {
+        ..=96 => run_in::<128>(thread, program, args),
+        97..=448 => run_large::<512>(thread, program, args),
+        449..=4096 => run_large::<4096>(thread, program, args),
+        _ => run_large::<{ frame::MAX_EXTENT }>(thread, program, args),
+    }
+}
+
+fn run_large<const WORDS: usize>(
+    thread: &Thread,
+    program: &'static Program,
+    args: &[u64],
+) -> Result<u64> {
+    let here = (&raw const program).addr();
+    thread.check_stack_at(here - size_of::<[u64; WORDS]>())?;
+    run_in::<WORDS>(thread, program, args)
+}
+
+#[inline(never)]
+fn run_in<const WORDS: usize>(
+    thread: &Thread,
+    program: &'static Program,
+    args: &[u64],
+) -> Result<u64> {
+    let mut buffer = [const { MaybeUninit::uninit() }; WORDS];
+    let frames = Frames::new(&mut buffer, program, args);
+    thread.within(Activation::Interpreted(&raw const frames), || execute::execute(thread, &frames))
+}
+
+/// Unless it throws, this is no safepoint, so the caller's arguments stay good.
+#[cold]
+fn translate(thread: &Thread, method: Method) -> Result<&'static Program> {
+    let declared = method.declared();
+    let arena = Arena::with_capacity(16 << 10);
+    let built = oatmill_frontends::build(&arena, declared.class(), declared)
+        .map_err(|rejection| rejection.to_string())
+        .and_then(|function| {
+            assemble::assemble(method, &function, select::select(&function))
+                .ok_or_else(|| "the method needs too many registers".into())
+        });
+    match built {
+        Ok(program) => Ok(method.program().get_or_init(|| program)),
+        Err(cause) => {
+            Err(Exception::VERIFY.throw(thread, format_args!("{}: {cause}", method.reference())))
+        }
+    }
 }

@@ -1,0 +1,217 @@
+//! Frames, and the words in their registers.
+
+use std::cell::Cell;
+use std::mem::{MaybeUninit, offset_of};
+use std::ptr::NonNull;
+
+use super::instruction::Instruction;
+use super::liveness::Liveness;
+use super::program::Program;
+use crate::prelude::*;
+use crate::stack::JavaFrame;
+
+/// The start of a frame. The parameters follow it, and then the other registers.
+#[repr(C)]
+struct Header {
+    scratch: u64,
+    statics: u64,
+    program: &'static Program,
+    /// The instruction being run. It is up to date only while the runtime or a callee runs.
+    current: &'static Instruction,
+    caller: Option<Frame>,
+}
+
+pub(super) const HEADER_WORDS: usize = size_of::<Header>() / 8;
+/// The most that a frame and the arguments of its calls can take.
+pub(super) const MAX_EXTENT: usize = (1 << u16::BITS) + HEADER_WORDS + 256;
+/// What [`Register::STATICS`] holds. Anything but null would do.
+pub(super) const STATICS_BASE: Address = Address(1);
+
+/// The index of a word in a frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Register(pub(super) u16);
+
+impl Register {
+    /// Stands for an operand or a result that is absent.
+    pub(super) const SCRATCH: Self = Self(offset_of!(Header, scratch) as u16 / 8);
+    /// Serves as the object of every static field, so that one set of opcodes does for all fields.
+    pub(super) const STATICS: Self = Self(offset_of!(Header, statics) as u16 / 8);
+}
+
+/// A type that a register can hold.
+pub(super) trait Word: Copy {
+    fn from_word(word: u64) -> Self;
+    fn word(self) -> u64;
+}
+
+macro_rules! words {
+    ($($ty:ty: |$word:ident| $from:expr, |$value:ident| $into:expr;)*) => {$(
+        impl Word for $ty {
+            #[inline(always)]
+            fn from_word($word: u64) -> Self {
+                $from
+            }
+
+            #[inline(always)]
+            fn word(self) -> u64 {
+                let $value = self;
+                $into
+            }
+        }
+    )*};
+    ($($ty:ty),*) => { words! { $($ty: |word| word as $ty, |value| (value as u32).into();)* } };
+}
+
+words!(i8, i16, u16, i32, u32);
+words! {
+    u64: |word| word, |value| value;
+    i64: |word| word.cast_signed(), |value| value.cast_unsigned();
+    f32: |word| f32::from_bits(word as u32), |value| value.to_bits().into();
+    f64: |word| f64::from_bits(word), |value| value.to_bits();
+    Address: |word| Address(word as u32), |value| value.0.into();
+}
+
+/// A running method's frame. It is used only while the method runs, and only with the registers of
+/// its program, for which [`Frames`] has made sure of room.
+#[derive(Clone, Copy)]
+pub(super) struct Frame(NonNull<Header>);
+
+impl Frame {
+    #[inline(always)]
+    fn word(self, index: usize) -> *mut u64 {
+        self.0.as_ptr().cast::<u64>().wrapping_add(index)
+    }
+
+    #[inline(always)]
+    pub(super) fn get<T: Word>(self, register: Register) -> T {
+        // SAFETY: see the type's comment. The front ends let no register be read before it is set.
+        T::from_word(unsafe { *self.word(register.0.into()) })
+    }
+
+    #[inline(always)]
+    pub(super) fn set(self, register: Register, value: impl Word) {
+        // SAFETY: see the type's comment.
+        unsafe { *self.word(register.0.into()) = value.word() }
+    }
+
+    #[inline(always)]
+    pub(super) fn program(self) -> &'static Program {
+        // SAFETY: see the type's comment.
+        unsafe { (*self.0.as_ptr()).program }
+    }
+
+    #[inline(always)]
+    pub(super) fn current(self) -> &'static Instruction {
+        // SAFETY: see the type's comment.
+        unsafe { (*self.0.as_ptr()).current }
+    }
+
+    #[inline(always)]
+    pub(super) fn set_current(self, instruction: &'static Instruction) {
+        // SAFETY: see the type's comment.
+        unsafe { (*self.0.as_ptr()).current = instruction }
+    }
+
+    #[inline(always)]
+    fn caller(self) -> Option<Self> {
+        // SAFETY: see the type's comment.
+        unsafe { (*self.0.as_ptr()).caller }
+    }
+
+    /// Copies a call's arguments to where the next frame has its parameters. They are no roots there.
+    #[inline(always)]
+    pub(super) fn pass<'a>(self, arguments: &[Register]) -> &'a [u64] {
+        let first = self.word(self.program().size + HEADER_WORDS);
+        // SAFETY: the program's extent has room for the arguments of any of its calls.
+        unsafe {
+            for (place, &argument) in arguments.iter().enumerate() {
+                first.add(place).write(self.get(argument));
+            }
+            std::slice::from_raw_parts(first, arguments.len())
+        }
+    }
+
+    /// # Safety
+    /// There is room at `start` for the program's extent, and the parameters are there or will be.
+    #[inline(always)]
+    unsafe fn start(start: *mut u64, program: &'static Program, caller: Option<Self>) -> Self {
+        let (statics, current) = (STATICS_BASE.word(), &program.code[0]);
+        // SAFETY: the caller promises the room.
+        unsafe {
+            let header = NonNull::new_unchecked(start).cast();
+            header.write(Header { scratch: 0, statics, program, current, caller });
+            Self(header)
+        }
+    }
+}
+
+/// The frames in one buffer, each called by the one before it.
+pub(crate) struct Frames {
+    top: Cell<Frame>,
+    end: *mut u64,
+}
+
+impl Frames {
+    /// Starts the first frame. The buffer must outlast the result.
+    #[inline]
+    pub(super) fn new(
+        buffer: &mut [MaybeUninit<u64>],
+        program: &'static Program,
+        args: &[u64],
+    ) -> Self {
+        assert!(program.extent <= buffer.len());
+        buffer[HEADER_WORDS..][..args.len()].write_copy_of_slice(args);
+        let range = buffer.as_mut_ptr_range();
+        // SAFETY: the room was checked above.
+        let top = unsafe { Frame::start(range.start.cast(), program, None) };
+        Self { top: Cell::new(top), end: range.end.cast() }
+    }
+
+    #[inline(always)]
+    pub(super) fn top(&self) -> Frame {
+        self.top.get()
+    }
+
+    /// Starts a frame on the arguments that `top` has [passed](Frame::pass), if there is room.
+    #[inline(always)]
+    pub(super) fn push(&self, top: Frame, program: &'static Program) -> Option<Frame> {
+        let start = top.word(top.program().size);
+        if start.wrapping_add(program.extent) > self.end {
+            return None;
+        }
+        // SAFETY: the room was checked above.
+        self.top.set(unsafe { Frame::start(start, program, Some(top)) });
+        Some(self.top())
+    }
+
+    /// Ends `top` and returns its caller, unless it is the first.
+    #[inline(always)]
+    pub(super) fn pop(&self, top: Frame) -> Option<Frame> {
+        top.caller().inspect(|&caller| self.top.set(caller))
+    }
+
+    fn iter(&self) -> impl Iterator<Item = Frame> {
+        std::iter::successors(Some(self.top()), |frame| frame.caller())
+    }
+
+    /// Each frame, innermost first.
+    pub(crate) fn describe(&self) -> impl Iterator<Item = JavaFrame> {
+        self.iter().map(|frame| {
+            let program = frame.program();
+            let position = program.origin(frame.current()).position;
+            JavaFrame { method: program.method, position: Some(position) }
+        })
+    }
+
+    pub(crate) fn update_roots(&self, update: &mut dyn FnMut(&mut Address)) {
+        for frame in self.iter() {
+            let program = frame.program();
+            let liveness = program.liveness.get_or_init(|| Liveness::of(program));
+            for register in liveness.before(program.index_of(frame.current())) {
+                let mut address = frame.get(register);
+                update(&mut address);
+                frame.set(register, address);
+            }
+        }
+    }
+}

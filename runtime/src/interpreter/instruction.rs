@@ -1,0 +1,176 @@
+//! The form in which code is run.
+
+use std::sync::atomic::{AtomicU8, AtomicU64, Ordering};
+
+use super::frame::Register;
+use crate::prelude::*;
+
+/// What an instruction does. Unless a comment says otherwise, it computes `result` from `left` and
+/// `right`. One that ends in `With` has its [immediate](Instruction::immediate) in place of `right`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(u8)]
+#[rustfmt::skip]
+pub(super) enum Opcode {
+    /// The data is the value.
+    Const,
+    Move,
+
+    AddInt, SubInt, MulInt, DivInt, RemInt, AndInt, OrInt, XorInt, ShlInt, ShrInt, UshrInt,
+    AddWith, MulWith, AndWith, OrWith, XorWith, ShlWith, ShrWith, UshrWith,
+    AddLong, SubLong, MulLong, DivLong, RemLong, AndLong, OrLong, XorLong,
+    ShlLong, ShrLong, UshrLong, NegateLong,
+    AddFloat, SubFloat, MulFloat, DivFloat, RemFloat, NegateFloat,
+    AddDouble, SubDouble, MulDouble, DivDouble, RemDouble, NegateDouble,
+
+    IntToByte, IntToShort, IntToLong, IntToFloat, IntToDouble, LongToFloat, LongToDouble,
+    FloatToInt, FloatToLong, FloatToDouble, DoubleToInt, DoubleToLong, DoubleToFloat,
+    /// The immediate is the answer for NaN.
+    CompareLong, CompareFloat, CompareDouble,
+
+    /// These jump by their [distance](Instruction::distance). References compare as `int`s.
+    IfEq, IfNe, IfLt, IfGe, IfGt, IfLe,
+    IfEqWith, IfNeWith, IfLtWith, IfGeWith, IfGtWith, IfLeWith,
+    /// The immediate has the [`outcome_bit`] of each outcome for which they jump.
+    IfLong, IfFloat, IfDouble,
+    Goto,
+    /// A `Goto` to a `Poll`, which it passes over if there is no request.
+    Loop,
+    /// The data is the index of its table.
+    Switch,
+    Return,
+    Throw,
+
+    Poll,
+    NullCheck,
+    /// `left` is the index and `right` the bound.
+    BoundsCheck,
+    Catch,
+    Fence,
+    MonitorEnter,
+    MonitorExit,
+
+    /// `left` is the array and `right` the index.
+    ArrayLength, LoadByte, LoadChar, LoadShort, Load32, Load64,
+    /// These read `result`, which is the value.
+    Store8, Store16, Store32, Store64, StoreRef,
+    FillArray,
+
+    /// These become one of the next two rows once they are linked.
+    Get, Put, String, Mirror,
+    /// `left` is the object, `right` any value, and the data the offset.
+    GetByte, GetChar, GetShort, Get32, Get64, GetVolatile,
+    Put8, Put16, Put32, Put64, PutRef, PutVolatile,
+
+    /// The data is the class's record, or zero until it is linked.
+    CastCheck, InstanceOf, Catches, NewArray, NewMultiArray,
+    /// It becomes `Allocate` once nothing but memory is needed.
+    New,
+    /// The data is the class's record, and the immediate the size.
+    Allocate,
+
+    /// It becomes one of the calls below once it is linked. All have a list of arguments.
+    Call,
+    /// The data is the method's record.
+    CallStatic, CallDirect,
+    /// The data is the index in the vtable.
+    CallVirtual,
+    /// The data is the method's record for the last receiver, and the immediate that one's class.
+    CallInterface,
+}
+
+impl Opcode {
+    pub(super) fn is_call(self) -> bool {
+        self >= Self::Call
+    }
+
+    pub(super) fn is_jump(self) -> bool {
+        (Self::IfEq..=Self::Loop).contains(&self)
+    }
+
+    pub(super) fn stores_element(self) -> bool {
+        (Self::Store8..=Self::StoreRef).contains(&self)
+    }
+
+    pub(super) fn falls_through(self) -> bool {
+        !(Self::Goto..=Self::Throw).contains(&self)
+    }
+}
+
+/// A set of outcomes of a comparison is the sum of these. `None` is unordered.
+#[inline]
+pub(super) fn outcome_bit(outcome: Option<std::cmp::Ordering>) -> i32 {
+    outcome.map_or(8, |order| 1 << (order as i32 + 1))
+}
+
+/// Data whose high half is an immediate.
+pub(super) fn pack(low: u32, immediate: u32) -> u64 {
+    u64::from(immediate) << 32 | u64::from(low)
+}
+
+/// Linking changes the opcode and the data while other threads may be running them.
+#[derive(Debug)]
+#[repr(C, align(16))]
+pub(super) struct Instruction {
+    opcode: AtomicU8,
+    /// That of the field that it accesses, if any.
+    pub(super) storage: Storage,
+    pub(super) result: Register,
+    pub(super) left: Register,
+    pub(super) right: Register,
+    data: AtomicU64,
+}
+
+impl Instruction {
+    pub(super) fn new(
+        opcode: Opcode,
+        storage: Storage,
+        [result, left, right]: [Register; 3],
+        data: u64,
+    ) -> Self {
+        Self { opcode: (opcode as u8).into(), storage, result, left, right, data: data.into() }
+    }
+
+    #[inline(always)]
+    pub(super) fn opcode(&self) -> Opcode {
+        // SAFETY: only opcodes are stored there.
+        unsafe { std::mem::transmute::<u8, Opcode>(self.opcode.load(Ordering::Acquire)) }
+    }
+
+    #[inline(always)]
+    pub(super) fn data(&self) -> u64 {
+        self.data.load(Ordering::Acquire)
+    }
+
+    #[inline(always)]
+    pub(super) fn low(&self) -> u32 {
+        self.data() as u32
+    }
+
+    #[inline(always)]
+    pub(super) fn immediate(&self) -> i32 {
+        (self.data() >> 32) as i32
+    }
+
+    /// How many instructions ahead a jump leads.
+    #[inline(always)]
+    pub(super) fn distance(&self) -> isize {
+        self.low().cast_signed() as isize
+    }
+
+    /// What a call has in place of `left` and `right`, for its list at this place in the program's.
+    pub(super) fn name_list(start: u32) -> [Register; 2] {
+        [Register(start as u16), Register((start >> 16) as u16)]
+    }
+
+    /// The inverse of [`Self::name_list`].
+    #[inline(always)]
+    pub(super) fn list(&self) -> usize {
+        usize::from(self.left.0) | usize::from(self.right.0) << 16
+    }
+
+    /// Replaces it by a form that does the same with less work.
+    pub(super) fn quicken(&self, opcode: Opcode, data: u64) {
+        self.data.store(data, Ordering::Release);
+        self.opcode.store(opcode as u8, Ordering::Release);
+    }
+}

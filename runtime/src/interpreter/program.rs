@@ -1,0 +1,100 @@
+//! One method's instructions, and the tables beside them.
+
+use std::sync::OnceLock;
+
+use super::frame::Register;
+use super::instruction::Instruction;
+use super::liveness::Liveness;
+use super::site::{Site, Sites};
+use crate::prelude::*;
+
+/// A method's bytecode in the form that is run.
+#[derive(Debug)]
+pub(crate) struct Program {
+    pub(super) method: Method,
+    pub(super) code: Box<[Instruction]>,
+    /// The words of its frame.
+    pub(super) size: usize,
+    /// Those, and the words that its calls fill of the next frame.
+    pub(super) extent: usize,
+    /// The lists of arguments, each after its length.
+    pub(super) lists: Box<[Register]>,
+    pub(super) switches: Box<[Switch]>,
+    /// One for each instruction.
+    pub(super) origins: Box<[Origin]>,
+    pub(super) sites: Sites,
+    /// Whether each register is for references.
+    pub(super) is_reference: Box<[bool]>,
+    pub(super) liveness: OnceLock<Liveness>,
+}
+
+/// What is needed of an instruction only off the quick path.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Origin {
+    /// The offset of its bytecode.
+    pub(super) position: u32,
+    /// The index of the instruction that takes its exceptions.
+    pub(super) handler: Option<u32>,
+    /// The index of its site, if it names something.
+    pub(super) site: u32,
+}
+
+impl Program {
+    pub(super) fn index_of(&self, instruction: &Instruction) -> usize {
+        self.code.element_offset(instruction).expect("the instruction is this program's")
+    }
+
+    pub(super) fn origin(&self, instruction: &Instruction) -> Origin {
+        self.origins[self.index_of(instruction)]
+    }
+
+    pub(super) fn site(&self, instruction: &Instruction) -> Site<'_> {
+        self.sites.get(self.origin(instruction).site)
+    }
+
+    #[inline(always)]
+    pub(super) fn arguments(&self, call: &Instruction) -> &[Register] {
+        let start = call.list();
+        &self.lists[start + 1..][..self.lists[start].0.into()]
+    }
+}
+
+/// Where a switch leads, as distances from it.
+#[derive(Debug)]
+pub(super) struct Switch {
+    /// Keys with their distances, ascending.
+    cases: Box<[(i32, i32)]>,
+    default: i32,
+}
+
+impl Switch {
+    /// Small gaps between the keys are filled, so that most tables can be indexed.
+    pub(super) fn new(cases: impl ExactSizeIterator<Item = (i32, i32)>, default: i32) -> Self {
+        const MAX_GAP: u32 = 16;
+        let mut filled: Vec<(i32, i32)> = Vec::with_capacity(cases.len());
+        for case @ (key, _) in cases {
+            if let Some(&(last, _)) = filled.last()
+                && key.abs_diff(last) <= MAX_GAP
+            {
+                filled.extend((last + 1..key).map(|key| (key, default)));
+            }
+            filled.push(case);
+        }
+        Self { cases: filled.into(), default }
+    }
+
+    #[inline]
+    pub(super) fn distance(&self, key: i32) -> isize {
+        let first = self.cases.first().map_or(0, |case| case.0);
+        let distance = match self.cases.get(key.wrapping_sub(first) as usize) {
+            Some(&(found, distance)) if found == key => distance,
+            _ => (self.cases.binary_search_by_key(&key, |case| case.0))
+                .map_or(self.default, |index| self.cases[index].1),
+        };
+        distance as isize
+    }
+
+    pub(super) fn distances(&self) -> impl Iterator<Item = isize> {
+        self.cases.iter().map(|case| case.1).chain([self.default]).map(|distance| distance as isize)
+    }
+}

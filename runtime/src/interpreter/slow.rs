@@ -1,0 +1,258 @@
+//! All that the dispatch loop leaves undone: linking, throwing, and work for the runtime.
+//!
+//! An instruction's operands are roots while it runs, so they are read again after a safepoint.
+
+use std::mem::offset_of;
+use std::sync::atomic::{Ordering, fence};
+
+use oatmill_model::layout::ClassRecord;
+
+use super::frame::{Frame, Register, STATICS_BASE};
+use super::instruction::{Instruction, Opcode, pack};
+use super::site::Site;
+use crate::classes::{self, Callee};
+use crate::exception::{self, non_null};
+use crate::prelude::*;
+use crate::{heap, invoke, strings, threads};
+
+/// What the loop is to do next.
+pub(super) enum Then {
+    Proceed,
+    /// Run the instruction again, in the form that it has now.
+    Retry,
+    Call(Method),
+}
+
+/// Runs an instruction whose common case did not apply.
+#[inline(never)]
+pub(super) fn step(thread: &Thread, frame: Frame, at: &'static Instruction) -> Result<Then> {
+    frame.set_current(at);
+    thread.scope(|| Slow { thread, frame, at }.run())
+}
+
+#[inline]
+pub(super) fn load_volatile(field: Address, storage: Storage) -> u64 {
+    let word = field.load(0, storage);
+    fence(Ordering::Acquire);
+    word
+}
+
+#[inline]
+pub(super) fn store_volatile(field: Address, storage: Storage, word: u64) {
+    fence(Ordering::Release);
+    field.store(0, storage, word);
+    fence(Ordering::SeqCst);
+}
+
+#[derive(Clone, Copy)]
+struct Slow<'t> {
+    thread: &'t Thread,
+    frame: Frame,
+    at: &'static Instruction,
+}
+
+impl Slow<'_> {
+    fn run(self) -> Result<Then> {
+        use Opcode::*;
+        let Self { thread, frame, at } = self;
+        // Another thread may have quickened it since the loop looked.
+        match at.opcode() {
+            DivInt | RemInt | DivLong | RemLong => {
+                return Err(exception::throw_zero_divisor(thread));
+            }
+            Throw => return Err(thread.throw(self.object(at.left)?)),
+            Poll => thread.safepoint(),
+            NullCheck | ArrayLength => _ = self.object(at.left)?,
+            BoundsCheck => {
+                return Err(exception::throw_bounds(
+                    thread,
+                    frame.get(at.left),
+                    frame.get(at.right),
+                ));
+            }
+            MonitorEnter => threads::monitor_enter(thread, self.object(at.left)?),
+            MonitorExit => threads::monitor_exit(thread, self.object(at.left)?)?,
+
+            LoadByte | LoadChar | LoadShort | Load32 | Load64 | Store8 | Store16 | Store32
+            | Store64 | StoreRef => {
+                self.check_index(frame.get(at.right))?;
+                return Err(exception::throw_store(thread, self.object(at.result)?.class()));
+            }
+            FillArray => self.fill_array()?,
+
+            Get | Put => return self.link_field(),
+            GetByte | GetChar | GetShort | Get32 | Get64 | GetVolatile | Put8 | Put16 | Put32
+            | Put64 | PutRef | PutVolatile => return self.object(at.left).map(|_| Then::Retry),
+            String => {
+                let string = strings::constant(thread, Mutf8(self.site().bytes().0))?;
+                return Ok(self.become_static(Get32, Global::new(Some(string)).word()));
+            }
+            Mirror => {
+                let class = self.class()?;
+                class.mirror(thread)?;
+                let word = class.record().plus(offset_of!(ClassRecord, mirror) as u32);
+                return Ok(self.become_static(Get32, word));
+            }
+
+            CastCheck => {
+                let (class, found) = (self.link_class()?, self.object(at.left)?.class());
+                if !found.is_subtype_of(class) {
+                    return Err(classes::throw_cast(thread, found, class));
+                }
+            }
+            InstanceOf => return self.link_class().map(|_| Then::Retry),
+            Catches => match self.link_class() {
+                Ok(_) => return Ok(Then::Retry),
+                Err(thrown) => {
+                    thread.catch(thrown);
+                    frame.set(at.result, 0);
+                }
+            },
+            New | Allocate => self.answer(self.new_object()?),
+            NewArray => self.answer(heap::new_array(thread, self.class()?, frame.get(at.left))?),
+            NewMultiArray => {
+                let lengths = self.object(at.left)?.to_vec();
+                self.answer(heap::new_multi_array(thread, self.class()?, &lengths)?);
+            }
+
+            Call | CallStatic | CallDirect | CallVirtual | CallInterface => {
+                return self.link_call().map(Then::Call);
+            }
+            opcode => unreachable!("{opcode:?} has only a common case"),
+        }
+        Ok(Then::Proceed)
+    }
+
+    fn site(self) -> Site<'static> {
+        self.frame.program().site(self.at)
+    }
+
+    fn host(self) -> Class {
+        self.frame.program().method.class()
+    }
+
+    fn class(self) -> Result<Class> {
+        self.site().class(self.thread, self.host())
+    }
+
+    fn link_class(self) -> Result<Class> {
+        self.class().inspect(|class| self.at.quicken(self.at.opcode(), class.record().0.into()))
+    }
+
+    fn object(self, register: Register) -> Result<Object> {
+        non_null(self.thread, self.thread.handle(self.frame.get(register)))
+    }
+
+    fn answer(self, object: Object) {
+        self.frame.set(self.at.result, object.address());
+    }
+
+    fn check_index(self, index: i32) -> Result<Object> {
+        let array = self.object(self.at.left)?;
+        match index.cast_unsigned() < array.length() {
+            true => Ok(array),
+            false => Err(exception::throw_bounds(self.thread, index, array.length() as i32)),
+        }
+    }
+
+    fn fill_array(self) -> Result<()> {
+        let (bytes, size) = self.site().bytes();
+        let array = self.check_index((bytes.len() / size as usize - 1) as i32)?;
+        let element = array.class().element().expect("it is an array");
+        // The data is little-endian, as is every machine that the runtime supports.
+        array.address().plus(oatmill_model::layout::array_data(element)).write_slice(bytes);
+        Ok(())
+    }
+
+    fn new_object(self) -> Result<Object> {
+        let class = self.class()?;
+        classes::prepare_instantiation(self.thread, class)?;
+        if self.at.opcode() == Opcode::New
+            && class.is_initialized()
+            && !class.linked().has_finalizer()
+        {
+            self.at
+                .quicken(Opcode::Allocate, pack(class.record().0, class.linked().instance_size()));
+        }
+        heap::new_object(self.thread, class)
+    }
+
+    /// Makes the instruction an access to a fixed address.
+    fn become_static(self, opcode: Opcode, address: Address) -> Then {
+        self.at.quicken(opcode, (address.0 - STATICS_BASE.0).into());
+        Then::Retry
+    }
+
+    fn link_field(self) -> Result<Then> {
+        let Self { thread, frame, at } = self;
+        let (field, access) = self.site().field(thread, self.host())?;
+        let is_volatile =
+            field.declared().flags().contains(oatmill_classpath::AccessFlags::VOLATILE);
+        let opcodes =
+            if is_volatile { VOLATILE_ACCESSES } else { FIELD_ACCESSES[at.storage as usize] };
+        let opcode = opcodes[usize::from(access.is_put())];
+        if !access.is_static() {
+            at.quicken(opcode, field.offset().into());
+            return Ok(Then::Retry);
+        }
+        field.class.initialize(thread)?;
+        let address = field.class.record().plus(field.offset());
+        if field.class.is_initialized() {
+            return Ok(self.become_static(opcode, address));
+        }
+        // This thread is initialising the class, and any other must still wait for that.
+        match access.is_put() {
+            true => store_volatile(address, at.storage, frame.get(at.right)),
+            false => frame.set(at.result, load_volatile(address, at.storage)),
+        }
+        Ok(Then::Proceed)
+    }
+
+    fn link_call(self) -> Result<Method> {
+        let Self { thread, frame, at } = self;
+        let program = frame.program();
+        let receiver = || self.object(program.arguments(at)[0]).map(Object::class);
+        let direct = |opcode, method: Method| {
+            at.quicken(opcode, method.record().0.into());
+            method
+        };
+        Ok(match self.site().callee(thread, self.host())? {
+            None => {
+                let position = program.origin(at).position;
+                direct(Opcode::CallStatic, invoke::link_site(thread, program.method, position)?)
+            }
+            Some(Callee::Direct(method)) if method.is_static() => {
+                method.class().initialize(thread)?;
+                let is_ready = method.class().is_initialized();
+                if is_ready { direct(Opcode::CallStatic, method) } else { method }
+            }
+            Some(Callee::Direct(method)) => {
+                receiver().map(|_| direct(Opcode::CallDirect, method))?
+            }
+            Some(Callee::Vtable(index)) => {
+                at.quicken(Opcode::CallVirtual, index.into());
+                receiver()?.vtable_entry(index)
+            }
+            Some(Callee::Interface { interface, method }) => {
+                let class = receiver()?;
+                if !class.is_subtype_of(interface) {
+                    return Err(classes::throw_unimplemented(thread, class, interface));
+                }
+                let selected = class.select(thread, method)?;
+                at.quicken(Opcode::CallInterface, pack(selected.record().0, class.record().0));
+                selected
+            }
+        })
+    }
+}
+
+/// The get and the put, by storage.
+#[rustfmt::skip]
+const FIELD_ACCESSES: [[Opcode; 2]; 9] = {
+    use Opcode::*;
+    [
+        [GetByte, Put8], [GetByte, Put8], [GetChar, Put16], [GetShort, Put16],
+        [Get32, Put32], [Get64, Put64], [Get32, Put32], [Get64, Put64], [Get32, PutRef],
+    ]
+};
+const VOLATILE_ACCESSES: [Opcode; 2] = [Opcode::GetVolatile, Opcode::PutVolatile];
