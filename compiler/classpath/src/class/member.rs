@@ -146,7 +146,7 @@ impl<'a> Member<'a> {
     }
 
     /// Its index in a DEX file's `field_ids` or `method_ids`, by which annotations name it.
-    pub fn dex_index(self) -> Option<u32> {
+    pub(crate) fn dex_index(self) -> Option<u32> {
         matches!(self.class.constants, Constants::Dex(_)).then_some(self.info.details)
     }
 
@@ -178,6 +178,11 @@ impl<'a> Field<'a> {
     /// The reference that names it.
     pub fn reference(self) -> FieldRef<'a> {
         FieldRef { class: self.class.name(), name: self.name(), ty: self.ty() }
+    }
+
+    /// Its attributes, in the sense of [`Class::metadata`].
+    pub fn metadata(self) -> Result<Attributes<'a>> {
+        self.0.class.metadata_at(self.info.details, 1 + self.index as usize)
     }
 
     /// What a static field holds before any initialiser runs, if the file says.
@@ -219,6 +224,14 @@ impl<'a> Code<'a> {
             Self::Dex(code) => code.units.as_flattened(),
         }
     }
+
+    /// The source line of the instruction at a position, if the file says.
+    pub fn line(self, position: u32) -> Option<u32> {
+        match self {
+            Self::Jvm(code) => code.line(position),
+            Self::Dex(code) => code.line(position),
+        }
+    }
 }
 
 impl<'a> Method<'a> {
@@ -230,6 +243,12 @@ impl<'a> Method<'a> {
     /// The reference that names it.
     pub fn reference(self) -> MethodRef<'a> {
         MethodRef { class: self.class.name(), name: self.name(), ty: self.ty() }
+    }
+
+    /// Its attributes, in the sense of [`Class::metadata`].
+    pub fn metadata(self) -> Result<Attributes<'a>> {
+        let place = 1 + self.class.fields().len() + self.index as usize;
+        self.0.class.metadata_at(self.info.details, place)
     }
 
     /// Whether it has bytecode, which is so unless it is abstract or native.

@@ -19,7 +19,7 @@ pub(crate) use member::{Descriptor, MemberInfo, Members, Signature};
 use oatmill_model::{ClassName, MethodType, Mutf8};
 
 use crate::classfile::{Attributes, ConstantPool};
-use crate::dex::DexFile;
+use crate::dex::{DexFile, Metadata};
 use crate::reader::{Result, Span, ensure};
 
 /// The tables that a class's code indexes.
@@ -62,6 +62,7 @@ pub struct Class {
     fields: Members,
     methods: Members,
     hidden: OnceLock<Box<[Arc<Class>]>>,
+    dex_metadata: OnceLock<Result<Box<Metadata>>>,
 }
 
 impl Class {
@@ -76,7 +77,8 @@ impl Class {
         }
         let fields = Members::new(fields, &constants)?;
         let methods = Members::new(methods, &constants)?;
-        let class = Self { constants, header, fields, methods, hidden: OnceLock::new() };
+        let (hidden, dex_metadata) = Default::default();
+        let class = Self { constants, header, fields, methods, hidden, dex_metadata };
         class.check()?;
         Ok(class)
     }
@@ -205,10 +207,9 @@ impl Class {
         self.attributes_at(self.header.details)
     }
 
-    /// The offset in [`DexFile::bytes`] of a DEX class's annotations directory.
-    pub fn dex_annotations(&self) -> Option<u32> {
-        let offset = self.header.details;
-        (matches!(self.constants, Constants::Dex(_)) && offset != 0).then_some(offset)
+    /// Its attributes or, for a DEX class, those that its annotations stand for.
+    pub fn metadata(&self) -> Result<Attributes<'_>> {
+        self.metadata_at(self.header.details, 0)
     }
 
     /// The classes that stand for its lambda sites, in the order of their numbers.
@@ -235,6 +236,14 @@ impl Class {
             Constants::Jvm(pool) => Attributes::at(pool, offset),
             Constants::Dex(_) => Attributes::default(),
         }
+    }
+
+    /// `place` counts the class, its fields and its methods.
+    fn metadata_at(&self, offset: u32, place: usize) -> Result<Attributes<'_>> {
+        let Constants::Dex(file) = &self.constants else { return Ok(self.attributes_at(offset)) };
+        let translate = || Metadata::translate(file, self, self.header.details).map(Box::new);
+        let metadata = self.dex_metadata.get_or_init(translate).as_ref();
+        Ok(metadata.map_err(Clone::clone)?.attributes(place))
     }
 
     fn name_at(&self, span: &Span) -> ClassName<'_> {

@@ -29,6 +29,11 @@ impl<'a> Attributes<'a> {
         Self::parse(pool, &mut reader).expect("the parser has checked it")
     }
 
+    /// The constants that they index. The empty list of a DEX class has none.
+    pub fn pool(self) -> Option<&'a ConstantPool> {
+        self.pool
+    }
+
     /// The body of the first with this name.
     pub fn get(mut self, name: &str) -> Option<&'a [u8]> {
         self.find(|attribute| attribute.0 == name).map(|(_, body)| body)

@@ -1,12 +1,16 @@
 //! JVM class files (JVMS 4).
 
 mod attribute;
+mod metadata;
 pub(crate) mod pool;
+pub(crate) mod writer;
 
 use std::ops::RangeInclusive;
 
 pub use attribute::{Attributes, ExceptionHandler, JvmCode};
 use bytes::Bytes;
+pub(crate) use metadata::MAX_NESTING;
+pub use metadata::{Enclosure, InnerClass, Parameter, RecordComponent};
 use oatmill_model::Mutf8;
 pub use pool::ConstantPool;
 

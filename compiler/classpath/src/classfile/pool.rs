@@ -10,10 +10,10 @@ use crate::reader::{Reader, Result, ensure, malformed};
 use crate::{Bootstrap, CallSite, Constant, HandleKind, MethodHandle, Target};
 
 pub(crate) const UTF8: u8 = 1;
-const INTEGER: u8 = 3;
-const FLOAT: u8 = 4;
-const LONG: u8 = 5;
-const DOUBLE: u8 = 6;
+pub(crate) const INTEGER: u8 = 3;
+pub(crate) const FLOAT: u8 = 4;
+pub(crate) const LONG: u8 = 5;
+pub(crate) const DOUBLE: u8 = 6;
 pub(crate) const CLASS: u8 = 7;
 pub(crate) const STRING: u8 = 8;
 pub(crate) const FIELD: u8 = 9;
@@ -39,7 +39,7 @@ pub struct ConstantPool {
 
 impl ConstantPool {
     /// Indexes the pool that `reader`, a cursor in `bytes`, is at.
-    pub(super) fn parse(bytes: &Bytes, version: u16, reader: &mut Reader<'_>) -> Result<Self> {
+    pub(crate) fn parse(bytes: &Bytes, version: u16, reader: &mut Reader<'_>) -> Result<Self> {
         let mut entries = vec![0; reader.be16()?.into()];
         let mut index = 1;
         while index < entries.len() {
@@ -85,6 +85,23 @@ impl ConstantPool {
     pub fn call_site_indices(&self) -> impl Iterator<Item = u16> {
         let is_site = |&index: &u16| self.tagged(index).is_some_and(|e| e.0 == INVOKE_DYNAMIC);
         (0..self.entries.len() as u16).filter(is_site)
+    }
+
+    /// One more than the greatest index.
+    pub fn count(&self) -> u16 {
+        self.entries.len() as u16
+    }
+
+    /// An entry's tag, unless the index names none.
+    pub fn tag(&self, index: u16) -> Option<u8> {
+        self.tagged(index).map(|(tag, _)| tag)
+    }
+
+    /// The indices of the class and of the name and type that a field's or a method's entry has.
+    pub fn member_parts(&self, index: u16) -> Option<(u16, u16)> {
+        let is_member = |&(tag, _): &_| matches!(tag, FIELD | METHOD | INTERFACE_METHOD);
+        let (_, mut entry) = self.tagged(index).filter(is_member)?;
+        entry.be16().ok().zip(entry.be16().ok())
     }
 
     /// A `CONSTANT_Utf8`.
@@ -207,7 +224,8 @@ impl ConstantPool {
         Reader::at(&self.bytes, *offset.ok_or_else(|| malformed!("no bootstrap method {index}"))?)
     }
 
-    fn name_and_type(&self, index: u16) -> Result<(Mutf8<'_>, Mutf8<'_>)> {
+    /// A `CONSTANT_NameAndType`, unchecked.
+    pub fn name_and_type(&self, index: u16) -> Result<(Mutf8<'_>, Mutf8<'_>)> {
         let mut entry = self.entry(index, NAME_AND_TYPE, "a name and type")?;
         Ok((self.utf8(entry.be16()?)?, self.utf8(entry.be16()?)?))
     }

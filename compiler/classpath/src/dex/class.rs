@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use oatmill_model::{ClassName, Mutf8};
 
+use super::annotation::SYSTEM_VISIBILITY;
 use super::value::{ARRAY, Scalar};
 use super::{DexFile, MAX_LIST};
 use crate::class::{Descriptor, Header, MemberInfo};
@@ -11,7 +12,6 @@ use crate::reader::{Reader, Result, Span, ensure, malformed};
 use crate::{AccessFlags, Class, Constant, Constants};
 
 const NO_INDEX: u32 = u32::MAX;
-const SYSTEM_VISIBILITY: u8 = 2;
 
 impl DexFile {
     /// The number of classes that it defines.

@@ -17,7 +17,7 @@ pub struct DexCode<'a> {
     /// The most registers that one call passes.
     pub outs: u16,
     /// The offset in [`DexFile::bytes`] of the line numbers, or zero.
-    pub debug_info: u32,
+    pub(super) debug_info: u32,
     /// The instructions, as little-endian code units. There is at least one.
     pub units: &'a [[u8; 2]],
     tries: &'a [[u8; 8]],

@@ -1,8 +1,11 @@
 //! Dalvik executables: the header and the tables that code indexes.
 
+mod annotation;
 mod class;
 mod code;
+mod debug;
 mod instruction;
+mod metadata;
 mod value;
 
 use std::ffi::CStr;
@@ -12,6 +15,7 @@ use std::sync::{Arc, OnceLock};
 use bytes::Bytes;
 pub use code::{Catch, DexCode, Try};
 pub use instruction::{Instruction, Registers};
+pub(crate) use metadata::Metadata;
 use oatmill_model::{ClassName, FieldRef, FieldType, MethodRef, MethodType, Mutf8};
 
 use crate::class::names;

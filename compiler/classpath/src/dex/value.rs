@@ -15,13 +15,28 @@ const METHOD_TYPE: u8 = 0x15;
 const METHOD_HANDLE: u8 = 0x16;
 const STRING: u8 = 0x17;
 const TYPE: u8 = 0x18;
+pub(super) const METHOD: u8 = 0x1a;
+pub(super) const ENUM: u8 = 0x1b;
 pub(super) const ARRAY: u8 = 0x1c;
+pub(super) const ANNOTATION: u8 = 0x1d;
 const NULL: u8 = 0x1e;
 const BOOLEAN: u8 = 0x1f;
 
+/// The descriptor of a type that is held as an `int`, from the tag of its encoding.
+pub(super) fn letter(tag: u8) -> u8 {
+    match tag {
+        BYTE => b'B',
+        SHORT => b'S',
+        CHAR => b'C',
+        BOOLEAN => b'Z',
+        _ => b'I',
+    }
+}
+
 /// A value that is not made of others, with what it refers to left unread.
+#[derive(Clone, Copy)]
 pub(super) struct Scalar {
-    tag: u8,
+    pub(super) tag: u8,
     /// The encoded bytes, zero-extended.
     bits: u64,
     /// How many of the 64 bits were not encoded.
@@ -36,7 +51,7 @@ impl Scalar {
             NULL | BOOLEAN => return Ok(Self { tag, bits: argument.into(), unused: 0 }),
             BYTE => 1,
             SHORT | CHAR => 2,
-            INT | FLOAT | METHOD_TYPE | METHOD_HANDLE | STRING | TYPE => 4,
+            INT | FLOAT | METHOD_TYPE | METHOD_HANDLE | STRING | TYPE | METHOD | ENUM => 4,
             LONG | DOUBLE => 8,
             _ => return Err(malformed!("a value of type {tag:#x} is not a constant")),
         };
@@ -46,6 +61,11 @@ impl Scalar {
         let bits = bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte));
         Ok(Self { tag, bits, unused: u64::BITS - 8 * u32::from(size) })
     }
+
+    /// The index in one of the file's tables that it stands for.
+    pub(super) fn index(self) -> u32 {
+        self.bits as u32
+    }
 }
 
 impl DexFile {
@@ -54,10 +74,14 @@ impl DexFile {
     }
 
     pub(super) fn read_constant(&self, reader: &mut Reader<'_>) -> Result<Constant<'_>> {
-        let Scalar { tag, bits, unused } = Scalar::read(reader)?;
+        self.constant(Scalar::read(reader)?)
+    }
+
+    pub(super) fn constant(&self, scalar: Scalar) -> Result<Constant<'_>> {
+        let Scalar { tag, bits, unused } = scalar;
         // Floating-point values drop their low bytes, and integers their high ones.
         let high = bits << unused;
-        let (signed, index) = (high as i64 >> unused, bits as u32);
+        let (signed, index) = (high as i64 >> unused, scalar.index());
         Ok(match tag {
             BYTE | SHORT | INT => Constant::Int(signed as i32),
             CHAR | BOOLEAN => Constant::Int(bits as i32),
@@ -71,7 +95,8 @@ impl DexFile {
                 [letter] if b"ZBCSIJFDV".contains(&letter) => Constant::PrimitiveClass(letter),
                 _ => Constant::Class(self.class_name(index)?),
             },
-            _ => Constant::Null,
+            NULL => Constant::Null,
+            _ => return Err(malformed!("a value of type {tag:#x} is not a constant")),
         })
     }
 }

@@ -1,9 +1,9 @@
 //! Writes class files whose methods have no branch, and so need no stack map.
 
 use oatmill_model::{ClassName, FieldRef, FieldType, Kind, MethodRef, Mutf8};
-use rustc_hash::FxHashMap;
 
 use crate::AccessFlags;
+use crate::classfile::writer::{List, PoolWriter};
 use crate::classfile::{MAGIC, pool as tag};
 
 /// Java 11, the first whose `invokevirtual` and `invokeinterface` reach a nestmate's private method.
@@ -39,30 +39,13 @@ pub(super) fn slots<'a>(types: impl IntoIterator<Item = FieldType<'a>>) -> usize
     types.into_iter().map(|ty| 1 + usize::from(ty.kind().is_wide())).sum()
 }
 
-/// Items that are written after their count.
-#[derive(Default)]
-struct List {
-    count: usize,
-    bytes: Vec<u8>,
-}
-
-impl List {
-    fn push(&mut self, parts: &[&[u8]]) {
-        self.count += 1;
-        parts.iter().for_each(|&part| self.bytes.extend(part));
-    }
-}
-
 /// A class in the making. Instructions collect until [`Self::end_method`] takes them.
 #[derive(Default)]
 pub(super) struct ClassWriter {
-    pool: List,
-    indices: FxHashMap<Vec<u8>, [u8; 2]>,
+    pool: PoolWriter,
     fields: List,
     methods: List,
     code: Vec<u8>,
-    /// Whether some number did not fit the place that the format has for it.
-    overflowed: bool,
 }
 
 impl ClassWriter {
@@ -81,10 +64,10 @@ impl ClassWriter {
     ) {
         let header = self.member_header(flags, name, descriptor);
         let code = std::mem::take(&mut self.code);
-        let sizes = [max_stack, max_locals, 0, code.len()].map(|size| self.u16(size));
+        let sizes = [max_stack, max_locals, 0, code.len()].map(|size| self.pool.u16(size));
         let no_handlers_or_attributes = [0; 4];
         let body = [sizes.as_flattened(), &code, &no_handlers_or_attributes].concat();
-        let (attribute, length) = (self.utf8(Mutf8::plain("Code")), body.len() as u32);
+        let (attribute, length) = (self.pool.utf8(Mutf8::plain("Code")), body.len() as u32);
         let one = 1_u16.to_be_bytes();
         self.methods.push(&[header.as_flattened(), &one, &attribute, &length.to_be_bytes(), &body]);
     }
@@ -96,24 +79,24 @@ impl ClassWriter {
         name: ClassName<'_>,
         interfaces: &[ClassName<'_>],
     ) -> Option<Vec<u8>> {
-        let mut header = vec![self.u16(flags.bits() as usize)];
+        let mut header = vec![self.pool.u16(flags.bits() as usize)];
         header.extend([
-            self.class(name),
-            self.class(ClassName::OBJECT),
-            self.u16(interfaces.len()),
+            self.pool.class(name),
+            self.pool.class(ClassName::OBJECT),
+            self.pool.u16(interfaces.len()),
         ]);
-        header.extend(interfaces.iter().map(|&interface| self.class(interface)));
-        let counts = [self.pool.count + 1, self.fields.count, self.methods.count];
-        let [constants, fields, methods] = counts.map(|count| self.u16(count));
+        header.extend(interfaces.iter().map(|&interface| self.pool.class(interface)));
+        let counts = [self.fields.count, self.methods.count];
+        let [fields, methods] = counts.map(|count| self.pool.u16(count));
+        let pool = self.pool.finish()?;
         let file = [
             [MAGIC, &u32::from(VERSION).to_be_bytes()],
-            [&constants, &self.pool.bytes],
-            [header.as_flattened(), &[]],
+            [&pool, header.as_flattened()],
             [&fields, &self.fields.bytes],
             [&methods, &self.methods.bytes],
             [&[0, 0], &[]],
         ];
-        (!self.overflowed).then(|| file.as_flattened().concat())
+        Some(file.as_flattened().concat())
     }
 
     pub(super) fn op(&mut self, opcode: u8) {
@@ -121,7 +104,7 @@ impl ClassWriter {
     }
 
     pub(super) fn load(&mut self, kind: Kind, local: usize) {
-        let local = self.u8(local);
+        let local = self.pool.u8(local);
         self.code.extend([opcode::ILOAD + kind as u8, local]);
     }
 
@@ -130,39 +113,39 @@ impl ClassWriter {
     }
 
     pub(super) fn push_int(&mut self, value: usize) {
-        let value = self.u8(value);
+        let value = self.pool.u8(value);
         self.op_with(opcode::SIPUSH, [0, value]);
     }
 
     pub(super) fn push_string(&mut self, text: Mutf8<'_>) {
-        let text = self.utf8(text);
-        let string = self.constant(tag::STRING, &[&text]);
+        let text = self.pool.utf8(text);
+        let string = self.pool.constant(tag::STRING, &[&text]);
         self.op_with(opcode::LDC_W, string);
     }
 
     pub(super) fn class_op(&mut self, opcode: u8, class: ClassName<'_>) {
-        let class = self.class(class);
+        let class = self.pool.class(class);
         self.op_with(opcode, class);
     }
 
     pub(super) fn field_op(&mut self, opcode: u8, field: FieldRef<'_>) {
-        let field = self.member(tag::FIELD, field.class, field.name, field.ty.text());
+        let field = self.pool.member(tag::FIELD, field.class, field.name, field.ty.text());
         self.op_with(opcode, field);
     }
 
     pub(super) fn invoke(&mut self, opcode: u8, method: MethodRef<'_>, names_interface: bool) {
         let tag = if names_interface { tag::INTERFACE_METHOD } else { tag::METHOD };
-        let index = self.member(tag, method.class, method.name, method.ty.text());
+        let index = self.pool.member(tag, method.class, method.name, method.ty.text());
         self.op_with(opcode, index);
         if opcode == opcode::INVOKEINTERFACE {
-            let count = self.u8(1 + slots(method.ty.params()));
+            let count = self.pool.u8(1 + slots(method.ty.params()));
             self.code.extend([count, 0]);
         }
     }
 
     /// Calls a method of a class of the JDK.
     pub(super) fn invoke_known(&mut self, opcode: u8, class: ClassName<'_>, name: &str, ty: &str) {
-        let index = self.member(tag::METHOD, class, Mutf8::plain(name), Mutf8::plain(ty));
+        let index = self.pool.member(tag::METHOD, class, Mutf8::plain(name), Mutf8::plain(ty));
         self.op_with(opcode, index);
     }
 
@@ -176,41 +159,6 @@ impl ClassWriter {
         name: Mutf8<'_>,
         ty: Mutf8<'_>,
     ) -> [[u8; 2]; 3] {
-        [self.u16(flags.bits() as usize), self.utf8(name), self.utf8(ty)]
-    }
-
-    fn member(&mut self, tag: u8, class: ClassName<'_>, name: Mutf8<'_>, ty: Mutf8<'_>) -> [u8; 2] {
-        let (class, name, ty) = (self.class(class), self.utf8(name), self.utf8(ty));
-        let name_and_type = self.constant(tag::NAME_AND_TYPE, &[&name, &ty]);
-        self.constant(tag, &[&class, &name_and_type])
-    }
-
-    fn class(&mut self, class: ClassName<'_>) -> [u8; 2] {
-        let name = self.utf8(class.0);
-        self.constant(tag::CLASS, &[&name])
-    }
-
-    fn utf8(&mut self, text: Mutf8<'_>) -> [u8; 2] {
-        let length = self.u16(text.0.len());
-        self.constant(tag::UTF8, &[&length, text.0])
-    }
-
-    fn constant(&mut self, tag: u8, parts: &[&[u8]]) -> [u8; 2] {
-        let mut entry = vec![tag];
-        parts.iter().for_each(|&part| entry.extend(part));
-        *self.indices.entry(entry).or_insert_with_key(|entry| {
-            self.pool.push(&[entry]);
-            (self.pool.count as u16).to_be_bytes()
-        })
-    }
-
-    fn u8(&mut self, number: usize) -> u8 {
-        self.overflowed |= number > u8::MAX.into();
-        number as u8
-    }
-
-    fn u16(&mut self, number: usize) -> [u8; 2] {
-        self.overflowed |= number > u16::MAX.into();
-        (number as u16).to_be_bytes()
+        [self.pool.u16(flags.bits() as usize), self.pool.utf8(name), self.pool.utf8(ty)]
     }
 }
