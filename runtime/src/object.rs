@@ -141,6 +141,10 @@ impl Global {
     }
 
     pub(crate) fn set(self, object: Option<Object>) {
-        self.0.set_ref(0, address_of(object));
+        self.set_address(address_of(object));
+    }
+
+    pub(crate) fn set_address(self, object: Address) {
+        self.0.set_ref(0, object);
     }
 }

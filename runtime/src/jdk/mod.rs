@@ -1,5 +1,6 @@
 //! All that depends on the JDK's version: the classes and members that the runtime knows by name.
 
+pub(crate) mod heap;
 mod known;
 pub(crate) mod lang;
 pub(crate) mod startup;

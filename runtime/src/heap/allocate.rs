@@ -1,0 +1,245 @@
+//! Making objects, and `OutOfMemoryError` when that cannot be done.
+
+use std::cell::Cell;
+use std::mem::offset_of;
+use std::sync::OnceLock;
+use std::sync::atomic::{Ordering, fence};
+
+use oatmill_model::layout::{ArrayHeader, ObjectHeader};
+
+use super::space::{Block, MAX_HEAP};
+use super::{Collection, Heap, heap, mark_cards};
+use crate::jdk::heap::{OUT_OF_MEMORY_ERROR, REGISTER_FINALIZER, THROWABLE_MESSAGE};
+use crate::memory::Plain;
+use crate::prelude::*;
+use crate::strings;
+
+/// HotSpot's limit.
+const MAX_LENGTH: i32 = i32::MAX - 2;
+const HEAP_IS_FULL: &str = "Java heap space";
+
+/// Is thrown when there is no room even for an error.
+static LAST_ERROR: OnceLock<Global> = OnceLock::new();
+
+thread_local! {
+    static IS_MAKING_ERROR: Cell<bool> = const { Cell::new(false) };
+}
+
+/// A zeroed instance, whether or not its class is initialised or abstract. It is registered if it
+/// has a finalizer.
+#[inline]
+pub(crate) fn new_object(thread: &Thread, class: Class) -> Result<Object> {
+    let object = allocate(thread, Request { class, size: class.shape().base_size, length: None })?;
+    register(thread, object, class)
+}
+
+/// An array of this array class. A negative length throws.
+#[inline]
+pub(crate) fn new_array(thread: &Thread, class: Class, length: i32) -> Result<Object> {
+    let size = class.shape().array_size(length.cast_unsigned());
+    if !(0..=MAX_LENGTH).contains(&length) || size > MAX_HEAP.into() {
+        return Err(refuse_length(thread, length));
+    }
+    allocate(thread, Request { class, size: size as u32, length: Some(length.cast_unsigned()) })
+}
+
+/// Nested arrays of this array class, outermost length first.
+pub(crate) fn new_multi_array(thread: &Thread, class: Class, lengths: &[i32]) -> Result<Object> {
+    if let Some(&negative) = lengths.iter().find(|&&length| length < 0) {
+        return Err(refuse_length(thread, negative));
+    }
+    let (&length, inner) = lengths.split_first().expect("an array has a dimension");
+    let array = new_array(thread, class, length)?;
+    if let Some(component) = class.component().filter(|_| !inner.is_empty()) {
+        for index in 0..array.length() {
+            thread.scope(|| {
+                new_multi_array(thread, component, inner).map(|it| array.set_element(index, Some(it)))
+            })?;
+        }
+    }
+    Ok(array)
+}
+
+pub(crate) fn new_primitive_array<T: Plain>(
+    thread: &Thread,
+    element: Storage,
+    values: &[T],
+) -> Result<Object> {
+    let array = new_array_of(thread, Class::primitive(Some(element)), values.len())?;
+    array.write(values);
+    Ok(array)
+}
+
+/// An array whose element class is `component`.
+pub(crate) fn new_object_array(
+    thread: &Thread,
+    component: Class,
+    elements: &[Option<Object>],
+) -> Result<Object> {
+    let array = new_array_of(thread, component, elements.len())?;
+    (0..).zip(elements).for_each(|(index, &element)| array.set_element(index, element));
+    Ok(array)
+}
+
+fn new_array_of(thread: &Thread, component: Class, length: usize) -> Result<Object> {
+    new_array(thread, component.array(thread)?, length.try_into().unwrap_or(i32::MAX))
+}
+
+/// A shallow copy, with a lock and an identity of its own.
+pub(crate) fn duplicate(thread: &Thread, original: Object) -> Result<Object> {
+    const HEADER: u32 = size_of::<ObjectHeader>() as u32;
+    let class = original.class();
+    let shape = class.shape();
+    let size = shape.size_of(original.address());
+    let length = shape.is_array().then(|| original.length());
+    let copy = allocate(thread, Request { class, size, length })?;
+    copy.address().plus(HEADER).copy_from(original.address().plus(HEADER), size - HEADER);
+    if shape.has_references() {
+        mark_cards(copy.address(), size);
+    }
+    register(thread, copy, class)
+}
+
+#[inline]
+fn register(thread: &Thread, object: Object, class: Class) -> Result<Object> {
+    if class.shape().has_finalizer {
+        REGISTER_FINALIZER.call(thread, &[object.into()])?;
+    }
+    Ok(object)
+}
+
+/// An object that is to be made.
+#[derive(Clone, Copy)]
+struct Request {
+    class: Class,
+    size: u32,
+    length: Option<u32>,
+}
+
+impl Request {
+    /// Makes it at the start of zeroed memory.
+    #[inline]
+    fn build(self, thread: &Thread, address: Address) -> Object {
+        address.set(offset_of!(ObjectHeader, class) as u32, self.class.record());
+        if let Some(length) = self.length {
+            address.set(offset_of!(ArrayHeader, length) as u32, length);
+        }
+        fence(Ordering::Release);
+        thread.handle(address).expect("the heap is not at null")
+    }
+
+    /// Makes it at the start of `block`, any rest of which becomes the thread's buffer.
+    fn build_in(self, thread: &Thread, block: &Block) -> Object {
+        block.zero();
+        if block.size > self.size {
+            thread.allocation_top().store(block.start.plus(self.size).0.into(), Ordering::Relaxed);
+            thread.allocation_end().store(block.start.plus(block.size).0.into(), Ordering::Relaxed);
+        }
+        self.build(thread, block.start)
+    }
+}
+
+#[inline]
+fn allocate(thread: &Thread, request: Request) -> Result<Object> {
+    let top = thread.allocation_top().load(Ordering::Relaxed);
+    let new_top = top + u64::from(request.size);
+    if new_top > thread.allocation_end().load(Ordering::Relaxed) {
+        return allocate_slowly(thread, request);
+    }
+    thread.allocation_top().store(new_top, Ordering::Relaxed);
+    Ok(request.build(thread, Address(top as u32)))
+}
+
+#[cold]
+fn allocate_slowly(thread: &Thread, request: Request) -> Result<Object> {
+    let (block, collections) = {
+        let mut heap = heap();
+        let block = if heap.policy.is_stress_due() { None } else { heap.claim(request.size, false) };
+        (block, heap.collections())
+    };
+    if let Some(block) = block {
+        return Ok(request.build_in(thread, &block));
+    }
+    // It is built before the world resumes, so no other thread can take the room that was made.
+    let object = thread.stop_the_world(|threads| {
+        let mut heap = heap();
+        let has_collected = heap.collections() != collections;
+        let block = has_collected.then(|| heap.claim(request.size, false)).flatten();
+        let block = block.or_else(|| heap.collect_and_claim(threads, request.size))?;
+        Some(request.build_in(thread, &block))
+    });
+    object.ok_or_else(|| throw_out_of_memory(thread, HEAP_IS_FULL))
+}
+
+impl Heap {
+    fn collections(&self) -> u64 {
+        self.young.count + self.full.count
+    }
+
+    /// Room for an object, and for a new buffer after it if it is small. Only a heap that has just
+    /// been collected in full may `grow` past the old space's limit.
+    fn claim(&mut self, size: u32, grow: bool) -> Option<Block> {
+        let Self { spaces, policy, .. } = self;
+        let room = policy.room(spaces, IS_MAKING_ERROR.get());
+        if policy.is_large(size) {
+            let fits = size <= room && (grow || spaces.old.used() + size <= policy.old_limit);
+            return fits.then(|| spaces.take_old(size));
+        }
+        // A larger object leaves the thread its buffer, of which much may be left.
+        let buffer = policy.buffer_size();
+        let wanted = if size <= buffer / 4 { buffer } else { size };
+        let fits = wanted <= room && spaces.eden.used() + wanted <= policy.eden_size;
+        fits.then(|| spaces.eden.take(wanted))
+    }
+
+    /// Tries ever more thorough collections.
+    fn collect_and_claim(&mut self, threads: &[&Thread], size: u32) -> Option<Block> {
+        if size > self.policy.max {
+            return None;
+        }
+        let first = self.policy.choose(&self.spaces, size);
+        let collections = [Collection::Young, Collection::Full, Collection::LastResort];
+        collections.into_iter().skip_while(|&it| it != first).find_map(|collection| {
+            self.collect(threads, collection);
+            let room = self.policy.room(&self.spaces, IS_MAKING_ERROR.get());
+            let is_enough = room.saturating_sub(size) >= self.policy.least_room();
+            is_enough.then(|| self.claim(size, collection != Collection::Young)).flatten()
+        })
+    }
+}
+
+#[cold]
+fn refuse_length(thread: &Thread, length: i32) -> Thrown {
+    match length {
+        ..0 => Exception::NEGATIVE_ARRAY_SIZE.throw(thread, length),
+        0..=MAX_LENGTH => throw_out_of_memory(thread, HEAP_IS_FULL),
+        _ => throw_out_of_memory(thread, "Requested array size exceeds VM limit"),
+    }
+}
+
+/// Makes the error of last resort, which has no stack trace, the first time that any is thrown:
+/// the reserve is still whole then, and most programs never pay for it.
+fn preallocate_error(thread: &Thread) -> Result<()> {
+    if LAST_ERROR.get().is_none() {
+        let error = new_object(thread, OUT_OF_MEMORY_ERROR.initialize(thread)?)?;
+        THROWABLE_MESSAGE.set(error, strings::new(thread, HEAP_IS_FULL)?);
+        LAST_ERROR.get_or_init(|| Global::new(Some(error)));
+    }
+    Ok(())
+}
+
+#[cold]
+fn throw_out_of_memory(thread: &Thread, message: &str) -> Thrown {
+    if IS_MAKING_ERROR.replace(true) {
+        let error = LAST_ERROR.get().and_then(|error| error.get(thread));
+        return thread.throw(error.expect("the heap has room for its first OutOfMemoryError"));
+    }
+    let thrown = thread.scope(|| match preallocate_error(thread) {
+        Ok(()) => Exception::OUT_OF_MEMORY.throw(thread, message),
+        Err(thrown) => thrown,
+    });
+    IS_MAKING_ERROR.set(false);
+    // The program gets no part of the reserve.
+    super::retire_thread(thread);
+    thrown
+}
