@@ -53,7 +53,8 @@ pub(crate) fn new_multi_array(thread: &Thread, class: Class, lengths: &[i32]) ->
     if let Some(component) = class.component().filter(|_| !inner.is_empty()) {
         for index in 0..array.length() {
             thread.scope(|| {
-                new_multi_array(thread, component, inner).map(|it| array.set_element(index, Some(it)))
+                new_multi_array(thread, component, inner)
+                    .map(|it| array.set_element(index, Some(it)))
             })?;
         }
     }
@@ -154,7 +155,8 @@ fn allocate(thread: &Thread, request: Request) -> Result<Object> {
 fn allocate_slowly(thread: &Thread, request: Request) -> Result<Object> {
     let (block, collections) = {
         let mut heap = heap();
-        let block = if heap.policy.is_stress_due() { None } else { heap.claim(request.size, false) };
+        let block =
+            if heap.policy.is_stress_due() { None } else { heap.claim(request.size, false) };
         (block, heap.collections())
     };
     if let Some(block) = block {

@@ -39,7 +39,8 @@ pub(super) fn take_dirty(range: Range<u32>) -> Option<Range<u32>> {
     const GROUP: u32 = size_of::<u64>() as u32 * CARD_SIZE;
     let mut start = range.start;
     while start < range.end && !is_dirty(Address(start)) {
-        let is_group_clean = start.is_multiple_of(GROUP) && Address(start).card().get::<u64>(0) == 0;
+        let is_group_clean =
+            start.is_multiple_of(GROUP) && Address(start).card().get::<u64>(0) == 0;
         start += if is_group_clean { GROUP } else { CARD_SIZE };
     }
     let mut rest = (start..range.end).step_by(CARD_SIZE as usize);

@@ -91,7 +91,9 @@ impl Marks {
             let (word, bit) = place(range.start);
             match self.0[word] >> bit {
                 0 => range.start += (u64::BITS - bit) * OBJECT_ALIGNMENT,
-                bits => return Some(Address(range.start + bits.trailing_zeros() * OBJECT_ALIGNMENT)),
+                bits => {
+                    return Some(Address(range.start + bits.trailing_zeros() * OBJECT_ALIGNMENT));
+                }
             }
         }
         None

@@ -168,7 +168,8 @@ impl Policy {
 /// The machine's memory, or that of the container if it is less.
 fn usable_memory() -> u64 {
     // SAFETY: `sysconf` only answers a question.
-    let physical = unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) * libc::sysconf(libc::_SC_PAGESIZE) };
+    let physical =
+        unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) * libc::sysconf(libc::_SC_PAGESIZE) };
     let limit = std::fs::read_to_string("/sys/fs/cgroup/memory.max").ok();
     limit.and_then(|text| text.trim().parse().ok()).unwrap_or(u64::MAX).min(physical as u64)
 }

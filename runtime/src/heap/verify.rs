@@ -78,7 +78,8 @@ impl Verifier<'_> {
 
     fn check_starts(&self, object: Range<u32>) {
         let start = Address(object.start);
-        let mut cards = (start.0.next_multiple_of(CARD_SIZE)..object.end).step_by(CARD_SIZE as usize);
+        let mut cards =
+            (start.0.next_multiple_of(CARD_SIZE)..object.end).step_by(CARD_SIZE as usize);
         if !is_young(start) && cards.any(|card| self.spaces.starts.covering(card) != start) {
             self.fail(format_args!("a card does not know the object at {:#x}", start.0));
         }
@@ -100,7 +101,11 @@ impl Verifier<'_> {
             && (self.starts.contains(target)
                 || eden.contains(&target.0) && self.admit(target, eden.end).is_some());
         if !is_object && !target.is_null() {
-            self.fail(format_args!("{} holds {:#x}, which is no object", holder.describe(), target.0));
+            self.fail(format_args!(
+                "{} holds {:#x}, which is no object",
+                holder.describe(),
+                target.0
+            ));
         }
     }
 

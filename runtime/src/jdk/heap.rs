@@ -34,3 +34,14 @@ pub(crate) static THROWABLE_MESSAGE: KnownField = THROWABLE.field("detailMessage
 
 pub(crate) static SCOPED_MEMORY_ACCESS: KnownClass =
     KnownClass::new("jdk/internal/misc/ScopedMemoryAccess");
+
+static FIELD: KnownClass = KnownClass::new("java/lang/reflect/Field");
+pub(crate) static FIELD_CLASS: KnownField = FIELD.field("clazz");
+pub(crate) static FIELD_SLOT: KnownField = FIELD.field("slot");
+
+static CLASS_LOADER: KnownClass = KnownClass::new("java/lang/ClassLoader");
+pub(crate) static DEFINE_CLASS: KnownMethod = CLASS_LOADER.method(
+    "defineClass1",
+    "(Ljava/lang/ClassLoader;Ljava/lang/String;[BIILjava/security/ProtectionDomain;\
+     Ljava/lang/String;)Ljava/lang/Class;",
+);

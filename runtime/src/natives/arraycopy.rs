@@ -35,7 +35,8 @@ fn arraycopy(
     let source = source.plus(element_offset(storage, source_index as u32));
     let target = target.plus(element_offset(storage, target_index as u32));
     let length = length as u32;
-    let count = if from == to || from.is_subtype_of(to) { length } else { storable(source, length, to) };
+    let count =
+        if from == to || from.is_subtype_of(to) { length } else { storable(source, length, to) };
     target.copy_from(source, count * storage.size());
     if storage == Storage::Ref {
         heap::mark_cards(target, count * storage.size());
@@ -96,7 +97,9 @@ fn throw_bounds(thread: &Thread, element: Storage, ends: [(i32, u32); 2], length
     let mut ends = ["source", "destination"].into_iter().zip(ends);
     let negative = ends.clone().find(|(_, (index, _))| *index < 0);
     let fault = match negative {
-        Some((end, (index, size))) => format!("{end} index {index} out of bounds for {array}[{size}]"),
+        Some((end, (index, size))) => {
+            format!("{end} index {index} out of bounds for {array}[{size}]")
+        }
         None if length < 0 => format!("length {length} is negative"),
         None => ends
             .find_map(|(end, (index, size))| {

@@ -1,9 +1,13 @@
 //! The native methods that a VM must supply, one file to an area of the JDK. They are looked for
 //! here first, and only then in the JDK's libraries.
 
+mod arraycopy;
+mod heap;
 mod process;
 mod table;
 mod threads;
+mod unsafe_access;
+mod unsafe_classes;
 
 pub(crate) use table::{Builtin, Native, NativeFn, natives};
 
@@ -15,8 +19,12 @@ use rustc_hash::FxHashMap;
 /// One area a line, in alphabetical order.
 #[rustfmt::skip]
 const AREAS: &[&[Native]] = &[
+    arraycopy::NATIVES,
+    heap::NATIVES,
     process::NATIVES,
     threads::NATIVES,
+    unsafe_access::NATIVES,
+    unsafe_classes::NATIVES,
 ];
 
 /// The built-in body of a native method of the JDK, or of our own classes.

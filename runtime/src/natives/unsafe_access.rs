@@ -128,14 +128,29 @@ fn put_volatile<T: Plain>(_: &Thread, _: This, base: Address, offset: i64, value
     Ok(())
 }
 
-fn exchange<T: Plain>(_: &Thread, _: This, base: Address, offset: i64, old: T, new: T) -> Result<T> {
+fn exchange<T: Plain>(
+    _: &Thread,
+    _: This,
+    base: Address,
+    offset: i64,
+    old: T,
+    new: T,
+) -> Result<T> {
     Ok(with_atomic!(T, place(base, offset), |atomic| {
-        let (Ok(found) | Err(found)) = atomic.compare_exchange(cast(old), cast(new), SeqCst, SeqCst);
+        let (Ok(found) | Err(found)) =
+            atomic.compare_exchange(cast(old), cast(new), SeqCst, SeqCst);
         cast(found)
     }))
 }
 
-fn compare_and_set<T: Plain + Eq>(thread: &Thread, this: This, base: Address, offset: i64, old: T, new: T) -> Result<bool> {
+fn compare_and_set<T: Plain + Eq>(
+    thread: &Thread,
+    this: This,
+    base: Address,
+    offset: i64,
+    old: T,
+    new: T,
+) -> Result<bool> {
     Ok(exchange(thread, this, base, offset, old, new)? == old)
 }
 
@@ -143,26 +158,57 @@ fn get_boolean(thread: &Thread, this: This, base: Address, offset: i64) -> Resul
     Ok(get_volatile::<u8>(thread, this, base, offset)? != 0)
 }
 
-fn get_reference(thread: &Thread, this: This, base: Address, offset: i64) -> Result<Option<Object>> {
+fn get_reference(
+    thread: &Thread,
+    this: This,
+    base: Address,
+    offset: i64,
+) -> Result<Option<Object>> {
     Ok(thread.handle(get_volatile(thread, this, base, offset)?))
 }
 
-fn put_reference(thread: &Thread, this: This, base: Address, offset: i64, value: Address) -> Result<()> {
+fn put_reference(
+    thread: &Thread,
+    this: This,
+    base: Address,
+    offset: i64,
+    value: Address,
+) -> Result<()> {
     mark_card(base, offset);
     put(thread, this, base, offset, value)
 }
 
-fn put_reference_volatile(thread: &Thread, this: This, base: Address, offset: i64, value: Address) -> Result<()> {
+fn put_reference_volatile(
+    thread: &Thread,
+    this: This,
+    base: Address,
+    offset: i64,
+    value: Address,
+) -> Result<()> {
     mark_card(base, offset);
     put_volatile(thread, this, base, offset, value)
 }
 
-fn exchange_reference(thread: &Thread, this: This, base: Address, offset: i64, old: Address, new: Address) -> Result<Option<Object>> {
+fn exchange_reference(
+    thread: &Thread,
+    this: This,
+    base: Address,
+    offset: i64,
+    old: Address,
+    new: Address,
+) -> Result<Option<Object>> {
     mark_card(base, offset);
     Ok(thread.handle(exchange(thread, this, base, offset, old, new)?))
 }
 
-fn compare_and_set_reference(thread: &Thread, this: This, base: Address, offset: i64, old: Address, new: Address) -> Result<bool> {
+fn compare_and_set_reference(
+    thread: &Thread,
+    this: This,
+    base: Address,
+    offset: i64,
+    old: Address,
+    new: Address,
+) -> Result<bool> {
     mark_card(base, offset);
     compare_and_set(thread, this, base, offset, old, new)
 }
@@ -205,17 +251,37 @@ fn fill(_: &Thread, _: This, base: Address, offset: i64, size: i64, byte: i8) ->
     Ok(())
 }
 
-fn copy(_: &Thread, _: This, source: Address, source_offset: i64, target: Address, target_offset: i64, size: i64) -> Result<()> {
+fn copy(
+    _: &Thread,
+    _: This,
+    source: Address,
+    source_offset: i64,
+    target: Address,
+    target_offset: i64,
+    size: i64,
+) -> Result<()> {
     // SAFETY: the caller answers for both places, which may overlap.
-    unsafe { place::<u8>(target, target_offset).copy_from(place(source, source_offset), size as usize) };
+    unsafe {
+        place::<u8>(target, target_offset).copy_from(place(source, source_offset), size as usize)
+    };
     Ok(())
 }
 
 #[expect(clippy::too_many_arguments, reason = "the JDK declares them")]
-fn copy_swapped(thread: &Thread, this: This, source: Address, source_offset: i64, target: Address, target_offset: i64, size: i64, element_size: i64) -> Result<()> {
+fn copy_swapped(
+    thread: &Thread,
+    this: This,
+    source: Address,
+    source_offset: i64,
+    target: Address,
+    target_offset: i64,
+    size: i64,
+    element_size: i64,
+) -> Result<()> {
     copy(thread, this, source, source_offset, target, target_offset, size)?;
     // SAFETY: these are the bytes that have just been written.
-    let bytes = unsafe { slice::from_raw_parts_mut(place::<u8>(target, target_offset), size as usize) };
+    let bytes =
+        unsafe { slice::from_raw_parts_mut(place::<u8>(target, target_offset), size as usize) };
     bytes.chunks_exact_mut(element_size as usize).for_each(<[u8]>::reverse);
     Ok(())
 }
