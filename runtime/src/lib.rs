@@ -20,9 +20,11 @@ mod jni;
 mod memory;
 mod natives;
 mod object;
+mod reflect;
 mod stack;
 mod strings;
 mod threads;
+mod trace;
 mod value;
 
 pub use boot::{StartError, run};

@@ -66,6 +66,32 @@ impl Thread {
         self.activations().try_for_each(visit_all).break_value()
     }
 
+    /// The objects that this thread's frame at a depth will still use.
+    pub(crate) fn frame_references(&self, mut depth: usize) -> Vec<Object> {
+        let mut objects = Vec::new();
+        let note = &mut |address: &mut Address| objects.extend(self.handle(*address));
+        for activation in self.activations() {
+            let count = match activation {
+                Activation::Compiled(stop) => {
+                    if let Some(frame) = code::frames(stop).nth(depth) {
+                        frame.update_roots(note);
+                    }
+                    code::frames(stop).take(depth + 1).count()
+                }
+                Activation::Interpreted(frames) => {
+                    // SAFETY: the frames outlive their activation.
+                    let frames = unsafe { &*frames };
+                    frames.update_roots_of(depth..depth + 1, note);
+                    frames.describe().take(depth + 1).count()
+                }
+                Activation::Native(_) => 1,
+            };
+            let Some(rest) = depth.checked_sub(count) else { break };
+            depth = rest;
+        }
+        objects
+    }
+
     /// Lets `update` replace each reference that the frames hold, null ones too.
     pub(crate) fn update_frame_roots(&self, update: &mut dyn FnMut(&mut Address)) {
         for activation in self.activations() {

@@ -204,7 +204,16 @@ impl Frames {
     }
 
     pub(crate) fn update_roots(&self, update: &mut dyn FnMut(&mut Address)) {
-        for frame in self.iter() {
+        self.update_roots_of(0..usize::MAX, update);
+    }
+
+    /// The same for some of the frames, counting from the innermost.
+    pub(crate) fn update_roots_of(
+        &self,
+        depths: std::ops::Range<usize>,
+        update: &mut dyn FnMut(&mut Address),
+    ) {
+        for frame in self.iter().take(depths.end).skip(depths.start) {
             let program = frame.program();
             let liveness = program.liveness.get_or_init(|| Liveness::of(program));
             for register in liveness.before(program.index_of(frame.current())) {

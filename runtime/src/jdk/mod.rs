@@ -3,7 +3,9 @@
 pub(crate) mod heap;
 mod known;
 pub(crate) mod lang;
+pub(crate) mod reflect;
 pub(crate) mod startup;
 pub(crate) mod threads;
+pub(crate) mod trace;
 
 pub(crate) use known::{KnownClass, KnownField, KnownMethod};

@@ -1,11 +1,19 @@
 //! The native methods that a VM must supply, one file to an area of the JDK. They are looked for
 //! here first, and only then in the JDK's libraries.
 
+mod array;
 mod arraycopy;
+mod assertions;
+mod class;
+mod constant_pool;
 mod heap;
+mod members;
+mod nesting;
 mod process;
+mod security;
 mod table;
 mod threads;
+mod throwable;
 mod unsafe_access;
 mod unsafe_classes;
 
@@ -19,10 +27,18 @@ use rustc_hash::FxHashMap;
 /// One area a line, in alphabetical order.
 #[rustfmt::skip]
 const AREAS: &[&[Native]] = &[
+    array::NATIVES,
     arraycopy::NATIVES,
+    assertions::NATIVES,
+    class::NATIVES,
+    constant_pool::NATIVES,
     heap::NATIVES,
+    members::NATIVES,
+    nesting::NATIVES,
     process::NATIVES,
+    security::NATIVES,
     threads::NATIVES,
+    throwable::NATIVES,
     unsafe_access::NATIVES,
     unsafe_classes::NATIVES,
 ];

@@ -1,0 +1,43 @@
+//! Stack traces, and the other things that look at the stack.
+
+use super::{KnownClass, KnownField};
+
+/// Annotations on methods, which count only in the JDK's own classes.
+pub(crate) const HIDDEN: &str = "Ljdk/internal/vm/annotation/Hidden;";
+pub(crate) const LAMBDA_FORM: &str = "Ljava/lang/invoke/LambdaForm$Compiled;";
+pub(crate) const CALLER_SENSITIVE: &str = "Ljdk/internal/reflect/CallerSensitive;";
+
+pub(crate) static THROWABLE: KnownClass = KnownClass::new("java/lang/Throwable");
+pub(crate) static THROWABLE_BACKTRACE: KnownField = THROWABLE.field("backtrace");
+pub(crate) static THROWABLE_DEPTH: KnownField = THROWABLE.field("depth");
+
+pub(crate) static ELEMENT: KnownClass = KnownClass::new("java/lang/StackTraceElement");
+pub(crate) static ELEMENT_MIRROR: KnownField = ELEMENT.field("declaringClassObject");
+pub(crate) static ELEMENT_LOADER: KnownField = ELEMENT.field("classLoaderName");
+pub(crate) static ELEMENT_MODULE: KnownField = ELEMENT.field("moduleName");
+pub(crate) static ELEMENT_VERSION: KnownField = ELEMENT.field("moduleVersion");
+pub(crate) static ELEMENT_CLASS: KnownField = ELEMENT.field("declaringClass");
+pub(crate) static ELEMENT_METHOD: KnownField = ELEMENT.field("methodName");
+pub(crate) static ELEMENT_FILE: KnownField = ELEMENT.field("fileName");
+pub(crate) static ELEMENT_LINE: KnownField = ELEMENT.field("lineNumber");
+pub(crate) const UNKNOWN_LINE: i32 = -1;
+pub(crate) const NATIVE_LINE: i32 = -2;
+
+static LOADER: KnownClass = KnownClass::new("java/lang/ClassLoader");
+pub(crate) static LOADER_NAME: KnownField = LOADER.field("name");
+
+pub(crate) static ACCESS_CONTROLLER: KnownClass = KnownClass::new("java/security/AccessController");
+/// The methods of that class whose frames end a search for protection domains.
+pub(crate) const EXECUTE_PRIVILEGED: &str = "executePrivileged";
+pub(crate) static DOMAIN: KnownClass = KnownClass::new("java/security/ProtectionDomain");
+pub(crate) static CONTEXT: KnownClass = KnownClass::new("java/security/AccessControlContext");
+pub(crate) static CONTEXT_DOMAINS: KnownField = CONTEXT.field("context");
+pub(crate) static CONTEXT_IS_PRIVILEGED: KnownField = CONTEXT.field("isPrivileged");
+pub(crate) static CONTEXT_IS_AUTHORIZED: KnownField = CONTEXT.field("isAuthorized");
+pub(crate) static CONTEXT_PRIVILEGED: KnownField = CONTEXT.field("privilegedContext");
+
+static THREAD: KnownClass = KnownClass::new("java/lang/Thread");
+pub(crate) static THREAD_CONTEXT: KnownField = THREAD.field("inheritedAccessControlContext");
+
+static MANAGER: KnownClass = KnownClass::new("java/lang/SecurityManager");
+pub(crate) static MANAGER_INITIALIZED: KnownField = MANAGER.field("initialized");

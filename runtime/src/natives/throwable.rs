@@ -1,0 +1,32 @@
+//! The stack traces and messages of exceptions.
+
+use super::{Native, natives};
+use crate::exception::non_null;
+use crate::prelude::*;
+use crate::trace::{self, Backtrace};
+
+pub(super) const NATIVES: &[Native] = natives! {
+    "java/lang/Throwable" {
+        "fillInStackTrace(I)Ljava/lang/Throwable;" => fill_in_stack_trace,
+    }
+    "java/lang/StackTraceElement" {
+        "initStackTraceElements" => init_elements,
+    }
+};
+
+fn fill_in_stack_trace(thread: &Thread, this: Object) -> Result<Object> {
+    // Without memory for its trace, the exception is still the one to throw.
+    if let Err(thrown) = Backtrace::capture(thread, this.class()).store(thread, this) {
+        thread.catch(thrown);
+    }
+    Ok(this)
+}
+
+fn init_elements(thread: &Thread, elements: Object, throwable: Object) -> Result<()> {
+    let frames = Backtrace::load(thread, throwable).frames;
+    (0..elements.length()).zip(frames).try_for_each(|(index, frame)| {
+        thread.scope(|| {
+            trace::fill_element(thread, non_null(thread, elements.element(thread, index))?, frame)
+        })
+    })
+}

@@ -1,0 +1,63 @@
+//! The frames that a throwable remembers.
+
+use crate::heap;
+use crate::jdk::trace::{THROWABLE_BACKTRACE, THROWABLE_DEPTH};
+use crate::prelude::*;
+use crate::stack::JavaFrame;
+
+/// The most frames in a trace, which is HotSpot's default.
+pub(crate) const MAX_DEPTH: usize = 1024;
+const NO_POSITION: u32 = u32::MAX;
+
+/// It is stored as the flag, and then a method record and a position for each frame.
+#[derive(Debug, Default)]
+pub(crate) struct Backtrace {
+    /// Whether the throwable was made in a hidden frame, and so not in the first of `frames`.
+    pub(crate) is_top_hidden: bool,
+    pub(crate) frames: Vec<JavaFrame>,
+}
+
+impl Backtrace {
+    /// The current frames, without those that are busy making a throwable of this class.
+    pub(crate) fn capture(thread: &Thread, class: Class) -> Self {
+        let mut preamble: &[&str] = &["fillInStackTrace", "<init>"];
+        let (mut is_top_hidden, mut is_top) = (false, true);
+        let frames = thread.frames(MAX_DEPTH, |method| {
+            while let [name, rest @ ..] = preamble {
+                if method.declared().name() == *name && class.is_subtype_of(method.class()) {
+                    return false;
+                }
+                preamble = rest;
+            }
+            let is_hidden = method.is_hidden();
+            is_top_hidden |= std::mem::take(&mut is_top) && is_hidden;
+            !is_hidden
+        });
+        Self { is_top_hidden, frames }
+    }
+
+    pub(crate) fn store(&self, thread: &Thread, throwable: Object) -> Result<()> {
+        let encode =
+            |frame: &JavaFrame| [frame.method.record().0, frame.position.unwrap_or(NO_POSITION)];
+        let frames = self.frames.iter().flat_map(encode);
+        let words: Vec<u32> = [self.is_top_hidden.into()].into_iter().chain(frames).collect();
+        let words = heap::new_primitive_array(thread, Storage::Int, &words)?;
+        THROWABLE_BACKTRACE.set(throwable, words);
+        THROWABLE_DEPTH.set(throwable, self.frames.len() as i32);
+        Ok(())
+    }
+
+    /// It is empty if none was stored.
+    pub(crate) fn load(thread: &Thread, throwable: Object) -> Self {
+        let words = THROWABLE_BACKTRACE.get(thread, throwable).object().map(Object::to_vec::<u32>);
+        let Some([flag, frames @ ..]) = words.as_deref() else { return Self::default() };
+        let decode = |&[method, position]: &[u32; 2]| JavaFrame {
+            method: Method::of_record(Address(method)),
+            position: (position != NO_POSITION).then_some(position),
+        };
+        Self {
+            is_top_hidden: *flag != 0,
+            frames: frames.as_chunks().0.iter().map(decode).collect(),
+        }
+    }
+}

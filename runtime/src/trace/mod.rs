@@ -1,0 +1,62 @@
+//! What Java code is told of the stack: traces, callers, and why a reference was null.
+//!
+//! A throwable keeps only an `int[]` of method records and bytecode positions. Names, lines and
+//! messages are looked up when they are asked for, which for most exceptions is never.
+
+mod backtrace;
+mod element;
+
+use std::ops::ControlFlow;
+
+pub(crate) use backtrace::{Backtrace, MAX_DEPTH};
+pub(crate) use element::{elements, fill_element};
+
+use crate::jdk::reflect::{METHOD, METHOD_ACCESSOR};
+use crate::jdk::trace::{HIDDEN, LAMBDA_FORM};
+use crate::prelude::*;
+use crate::stack::JavaFrame;
+
+impl Method {
+    /// Whether stack traces leave it out.
+    pub(crate) fn is_hidden(self) -> bool {
+        self.class().is_hidden() || self.is_marked(HIDDEN)
+    }
+
+    /// Whether it only passes on a reflective call, and so is never counted as the caller.
+    pub(crate) fn is_forwarder(self) -> bool {
+        let class = self.class();
+        (METHOD.loaded() == Some(class) && self.declared().name() == "invoke")
+            || METHOD_ACCESSOR.loaded().is_some_and(|accessor| class.is_subtype_of(accessor))
+            || self.is_marked(LAMBDA_FORM)
+    }
+
+    /// Whether it is the JDK's, and has one of the annotations that speak to the VM.
+    pub(crate) fn is_marked(self, annotation: &str) -> bool {
+        self.class().loader() == Loader::boot()
+            && self.declared().attributes().has_annotation(annotation)
+    }
+}
+
+impl Thread {
+    /// At most `limit` of the frames that `is_wanted` accepts, innermost first. The thread is this
+    /// one or is stopped.
+    pub(crate) fn frames(
+        &self,
+        limit: usize,
+        mut is_wanted: impl FnMut(Method) -> bool,
+    ) -> Vec<JavaFrame> {
+        let mut frames = Vec::new();
+        self.walk(|frame| {
+            if frames.len() < limit && is_wanted(frame.method) {
+                frames.push(frame);
+            }
+            if frames.len() < limit { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        });
+        frames
+    }
+
+    /// The frames that a dump of this thread shows; [`elements`] describes them.
+    pub(crate) fn visible_frames(&self) -> Vec<JavaFrame> {
+        self.frames(MAX_DEPTH, |method| !method.is_hidden())
+    }
+}
