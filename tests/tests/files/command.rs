@@ -43,6 +43,9 @@ pub(crate) enum Command {
     Disassemble {
         #[arg(long, value_delimiter = ',', value_parser = Target::parse_isa)]
         target: Vec<Isa>,
+        /// Prints only so many lines of each method.
+        #[arg(long, default_value_t = usize::MAX)]
+        lines: usize,
         #[command(flatten)]
         flags: Flags,
     },
@@ -111,9 +114,10 @@ impl Command {
                 optimize(&log.printed, &[])?;
                 log.printed.strip_suffix('\n').unwrap_or_default().to_owned()
             }
-            (Self::Disassemble { target, flags }, _) => disassemble(
+            (Self::Disassemble { target, lines, flags }, _) => disassemble(
                 subject,
                 if target.is_empty() { &Isa::ALL } else { &target },
+                lines,
                 flags.options(),
             )?,
             _ => return Err("that command is not for this kind of file".into()),
@@ -154,7 +158,12 @@ fn reject_paragraphs(text: &str) -> Result<String, Failed> {
     Ok(messages)
 }
 
-fn disassemble(subject: Subject<'_>, isas: &[Isa], options: Options) -> Result<String, Failed> {
+fn disassemble(
+    subject: Subject<'_>,
+    isas: &[Isa],
+    lines: usize,
+    options: Options,
+) -> Result<String, Failed> {
     let folder = scratch();
     let output = |&isa: &Isa| {
         let path = folder.path().join(isa.name());
@@ -173,7 +182,8 @@ fn disassemble(subject: Subject<'_>, isas: &[Isa], options: Options) -> Result<S
     let mut listings = Vec::new();
     for Output { target, path } in &outputs {
         for method in OatFile::open(path)?.methods() {
-            listings.push(format!("{}: {}", target.isa(), oatmill_oat::disassemble(method)?));
+            let listing = format!("{}: {}", target.isa(), oatmill_oat::disassemble(method)?);
+            listings.push(listing.split_inclusive('\n').take(lines).collect::<String>());
         }
     }
     Ok(listings.join("\n"))
