@@ -9,7 +9,8 @@ use oatmill_model::layout::{ArrayHeader, ObjectHeader};
 
 use super::space::{Block, MAX_HEAP};
 use super::{Collection, Heap, heap, mark_cards};
-use crate::jdk::heap::{OUT_OF_MEMORY_ERROR, REGISTER_FINALIZER, THROWABLE_MESSAGE};
+use crate::jdk::heap::{OUT_OF_MEMORY_ERROR, REGISTER_FINALIZER};
+use crate::jdk::startup::THROWABLE_MESSAGE;
 use crate::memory::Plain;
 use crate::prelude::*;
 use crate::strings;

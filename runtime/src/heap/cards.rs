@@ -5,6 +5,7 @@ use std::ops::Range;
 use oatmill_model::layout::{CARD_DIRTY, CARD_SHIFT};
 
 use super::space::MAX_HEAP;
+use super::table::Table;
 use crate::memory::HEAP;
 use crate::prelude::*;
 
@@ -50,11 +51,11 @@ pub(super) fn take_dirty(range: Range<u32>) -> Option<Range<u32>> {
 }
 
 /// For each card of the old space, the object that covers its first byte.
-pub(super) struct ObjectStarts(Vec<u32>);
+pub(super) struct ObjectStarts(Table<u32>);
 
 impl ObjectStarts {
     pub(super) fn new() -> Self {
-        Self(vec![0; (MAX_HEAP / CARD_SIZE) as usize])
+        Self(Table::new((MAX_HEAP / CARD_SIZE) as usize))
     }
 
     #[inline]

@@ -11,6 +11,7 @@ use super::cards;
 use super::references::{self, Discovery, Tracer};
 use super::roots::Roots;
 use super::space::{Space, Spaces};
+use super::table::Table;
 use crate::memory::HEAP;
 use crate::prelude::*;
 
@@ -51,8 +52,8 @@ pub(super) fn collect(spaces: &mut Spaces, roots: &Roots<'_>, soft_limit: i64) {
     }
 }
 
-/// A bit for each unit of alignment in the heap. Pages of it that stay zero cost nothing.
-pub(super) struct Marks(Vec<u64>);
+/// A bit for each unit of alignment in the heap.
+pub(super) struct Marks(Table<u64>);
 
 /// The word and the bit for an address.
 #[inline]
@@ -63,7 +64,7 @@ fn place(address: u32) -> (usize, u32) {
 
 impl Marks {
     pub(super) fn new() -> Self {
-        Self(vec![0; BLOCKS])
+        Self(Table::new(BLOCKS))
     }
 
     #[inline]
@@ -145,14 +146,14 @@ impl Tracer for Marker {
 struct Plan {
     marks: Marks,
     /// For each block, where its first live byte goes.
-    bases: Vec<u32>,
+    bases: Table<u32>,
     /// All below is live, and stays where it is.
     dense_end: u32,
 }
 
 impl Plan {
     fn new(marks: Marks, ranges: &[Range<u32>]) -> Self {
-        let mut bases = vec![0; BLOCKS];
+        let mut bases = Table::new(BLOCKS);
         let mut next = HEAP.start;
         for range in ranges.iter().filter(|range| !range.is_empty()) {
             let blocks = place(range.start).0..=place(range.end - 1).0;

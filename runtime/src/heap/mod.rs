@@ -16,6 +16,7 @@ mod references;
 mod roots;
 mod shape;
 mod space;
+mod table;
 mod verify;
 mod young;
 
@@ -34,6 +35,7 @@ pub(crate) use roots::{Hold, add_roots, delete_global, hold_of, new_global};
 pub(crate) use shape::Shape;
 use space::Spaces;
 
+use crate::config::config;
 use crate::memory;
 use crate::prelude::*;
 
@@ -116,6 +118,7 @@ impl Heap {
     /// The world is stopped.
     fn collect(&mut self, threads: &[&Thread], collection: Collection) {
         let started = Instant::now();
+        let used_before = self.spaces.used();
         let is_stressed = self.policy.is_stressed();
         references::prepare();
         let roots = roots::Roots::of(threads);
@@ -139,6 +142,13 @@ impl Heap {
         }
         tally.count += 1;
         tally.time += started.elapsed();
+        if config().vm_options.iter().any(|option| option == "-verbose:gc") {
+            let [before, after] = [used_before, self.spaces.used()].map(|size| size >> 10);
+            eprintln!(
+                "[gc] {collection:?}: {before} KiB to {after} KiB in {:.1?}",
+                started.elapsed()
+            );
+        }
         self.policy.adapt(collection, started, &mut self.spaces);
     }
 }

@@ -144,7 +144,7 @@ impl Policy {
         if collection != Collection::Young {
             self.set_old_limit();
             spaces.old.release_beyond(self.old_limit);
-        } else if !self.is_stressed() && (now - started) * TIME_SHARE > now - self.resumed {
+        } else if (now - started) * TIME_SHARE > now - self.resumed {
             self.resize_eden(self.eden_size * 2);
         }
         if let Some(stress) = &mut self.stress {
@@ -155,7 +155,8 @@ impl Policy {
     }
 
     fn resize_eden(&mut self, size: u32) {
-        self.eden_size = size.min(self.max / 4).min(MAX_EDEN);
+        let limit = if self.is_stressed() { FIRST_EDEN } else { MAX_EDEN };
+        self.eden_size = size.min(self.max / 4).min(limit);
     }
 
     /// The old space may double, but take no more than half of the room that is left.

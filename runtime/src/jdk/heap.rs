@@ -29,15 +29,9 @@ pub(crate) static REGISTER_FINALIZER: KnownMethod =
 
 pub(crate) static CLONEABLE: KnownClass = KnownClass::new("java/lang/Cloneable");
 pub(crate) static OUT_OF_MEMORY_ERROR: KnownClass = KnownClass::new("java/lang/OutOfMemoryError");
-static THROWABLE: KnownClass = KnownClass::new("java/lang/Throwable");
-pub(crate) static THROWABLE_MESSAGE: KnownField = THROWABLE.field("detailMessage");
 
 pub(crate) static SCOPED_MEMORY_ACCESS: KnownClass =
     KnownClass::new("jdk/internal/misc/ScopedMemoryAccess");
-
-static FIELD: KnownClass = KnownClass::new("java/lang/reflect/Field");
-pub(crate) static FIELD_CLASS: KnownField = FIELD.field("clazz");
-pub(crate) static FIELD_SLOT: KnownField = FIELD.field("slot");
 
 static CLASS_LOADER: KnownClass = KnownClass::new("java/lang/ClassLoader");
 pub(crate) static DEFINE_CLASS: KnownMethod = CLASS_LOADER.method(

@@ -71,7 +71,7 @@ pub(super) const NATIVES: &[Native] = natives! {
 };
 
 /// The receiver, which means nothing.
-type This = Address;
+pub(super) type This = Address;
 
 #[inline]
 fn place<T>(base: Address, offset: i64) -> *mut T {

@@ -5,11 +5,13 @@ use std::ops::ControlFlow;
 use oatmill_classpath::AccessFlags;
 use oatmill_model::layout;
 
+use super::unsafe_access::This;
 use super::{Native, natives};
-use crate::jdk::heap::{DEFINE_CLASS, FIELD_CLASS, FIELD_SLOT, SCOPED_MEMORY_ACCESS};
+use crate::jdk::heap::{DEFINE_CLASS, SCOPED_MEMORY_ACCESS};
+use crate::jdk::reflect::{CLASS, INSTANTIATION};
 use crate::prelude::*;
 use crate::stack::JavaFrame;
-use crate::{heap, strings};
+use crate::{heap, reflect, strings};
 
 pub(super) const NATIVES: &[Native] = natives! {
     "jdk/internal/misc/Unsafe" {
@@ -33,10 +35,6 @@ pub(super) const NATIVES: &[Native] = natives! {
     }
 };
 
-/// The receiver, which means nothing.
-type This = Address;
-
-const INSTANTIATION: Exception = Exception(ClassName::plain("java/lang/InstantiationException"));
 const ILLEGAL_ACCESS: Exception = Exception(ClassName::plain("java/lang/IllegalAccessException"));
 
 fn is_static(field: Field) -> bool {
@@ -50,9 +48,7 @@ fn offset(field: Field) -> i64 {
 }
 
 fn reflected(thread: &Thread, field: Object, must_be_static: bool) -> Result<Field> {
-    let class = FIELD_CLASS.get(thread, field).object().expect("a field has a class");
-    let index = FIELD_SLOT.get(thread, field).int().cast_unsigned();
-    let field = Field { class: Class::of_mirror(class), index };
+    let field = reflect::field_of(thread, field);
     if is_static(field) != must_be_static {
         return Err(Exception::ILLEGAL_ARGUMENT.throw_bare(thread));
     }
@@ -96,7 +92,7 @@ fn allocate_instance(thread: &Thread, _: This, class: Class) -> Result<Object> {
         Err(INSTANTIATION.throw_bare(thread))
     } else if class.parsed().is_none_or(|parsed| parsed.flags().intersects(abstract_kinds)) {
         Err(INSTANTIATION.throw(thread, class.java_name()))
-    } else if class.name() == ClassName::plain("java/lang/Class") {
+    } else if CLASS.loaded() == Some(class) {
         Err(ILLEGAL_ACCESS.throw(thread, class.java_name()))
     } else {
         class.initialize(thread)?;
