@@ -2,4 +2,4 @@
 
 mod tools;
 
-pub use tools::{compile_sources, jdk_home, output_of, scratch};
+pub use tools::{apps, compile_sources, dx_jar, jdk_home, output_of, scratch, shared_cache, with_time_limit};

@@ -1,5 +1,7 @@
 //! The outside tools that tests run. A missing one fails the test.
 
+use std::env;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -18,6 +20,34 @@ pub fn jdk_home() -> PathBuf {
     let javac = which::which("javac").expect("javac is on PATH");
     let javac = javac.canonicalize().expect("javac's link leads somewhere");
     javac.ancestors().nth(2).expect("javac is in a JDK's bin folder").to_owned()
+}
+
+/// Android's class-to-DEX compiler.
+pub fn dx_jar() -> PathBuf {
+    fetched("OATMILL_DX")
+}
+
+/// A folder of real Android apps.
+pub fn apps() -> PathBuf {
+    fetched("OATMILL_APPS")
+}
+
+/// What `tests/fetch` brought.
+pub(crate) fn fetched(variable: &str) -> PathBuf {
+    env::var_os(variable).unwrap_or_else(|| panic!("tests/run must set {variable}")).into()
+}
+
+/// The one cache of the tests that run programs, so that each module of the JDK is compiled once.
+pub fn shared_cache(kept_folder: &Path) -> PathBuf {
+    env::var_os("OATMILL_CACHE").map_or_else(|| kept_folder.join("cache"), PathBuf::from)
+}
+
+/// A launcher of Java programs that is ended if it hangs, and that no variable gives options to.
+pub fn with_time_limit(launcher: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new("timeout");
+    command.args(["--foreground", "--signal=KILL", "300"]).arg(launcher);
+    command.env_remove("CLASSPATH").env_remove("JAVA_TOOL_OPTIONS").env_remove("JDK_JAVA_OPTIONS");
+    command
 }
 
 /// Runs a command that must succeed, and returns its standard output.

@@ -1,11 +1,11 @@
 //! Real libraries and apps compile whole, with the IR verified after every pass.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use oatmill_compiler::{Cpu, Isa, Job, Observer, Options, Output, Problem, Source, Target};
 use oatmill_oat::OatFile;
-use oatmill_tests::{jdk_home, output_of, scratch};
+use oatmill_tests::{apps, jdk_home, output_of, scratch};
 
 const LARGEST_APP: &str = "tests/fdroid/org.andstatus.app_254.dex";
 /// DEX 036 never was a version, and `dexlist` refuses it.
@@ -49,12 +49,6 @@ fn compile_whole(class_path: impl AsRef<std::ffi::OsStr>, isas: &[Isa]) -> u64 {
 fn census(target: &str) -> u64 {
     let source = concat!(env!("CARGO_MANIFEST_DIR"), "/benchmark/hotspot-ctw/Census.java");
     output_of(Command::new("java").args([source, target])).trim().parse().unwrap()
-}
-
-fn apps() -> PathBuf {
-    std::env::var_os("OATMILL_APPS")
-        .expect("tests/run fetches the apps and sets OATMILL_APPS")
-        .into()
 }
 
 fn dexlist_count(app: &Path) -> u64 {

@@ -1,0 +1,20 @@
+//! Programs that must do under `oatmill run` what they do under `java`. `docs/testing.md` says how
+//! to add one.
+
+mod own;
+mod subject;
+
+use std::process::ExitCode;
+
+use libtest_mimic::Arguments;
+use oatmill_tests::scratch;
+
+fn main() -> std::io::Result<ExitCode> {
+    let (arguments, folder) = (Arguments::from_args(), scratch());
+    let trials = own::trials(&arguments, &folder.path().join("runtime"))?;
+    let conclusion = libtest_mimic::run(&arguments, trials);
+    if conclusion.has_failed() {
+        eprintln!("What the tests ran is kept in {}", folder.keep().display());
+    }
+    Ok(conclusion.exit_code())
+}

@@ -1,0 +1,147 @@
+//! The programs under `tests/runtime`, each of which is a `.java` file and what lies beside it.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::{Arc, OnceLock};
+use std::{fs, io};
+
+use libtest_mimic::{Arguments, Failed, Trial};
+use oatmill_tests::{dx_jar, jdk_home, output_of};
+
+use crate::subject::{MODES, Mode, Outcome, java, oatmill};
+
+const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/runtime");
+const PREPARER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/runtime/Prepare.java");
+/// The launcher's options that javac needs too, by how they start.
+const SHARED_OPTIONS: [&str; 3] = ["--add-exports=", "--add-modules=", "--enable-preview"];
+
+/// Builds the programs that `arguments` select in `folder`, and gives a trial for each mode.
+pub(crate) fn trials(arguments: &Arguments, folder: &Path) -> io::Result<Vec<Trial>> {
+    let (mut trials, mut requests) = (Vec::new(), Vec::new());
+    for source in sources(Path::new(ROOT))? {
+        let program = Arc::new(Program::read(source, folder)?);
+        let first = trials.len();
+        for mode in MODES.into_iter().filter(|mode| program.takes(mode)) {
+            let (name, program) = (format!("{}/{}", program.name, mode.name), program.clone());
+            trials.push(Trial::test(name, move || program.run(mode)));
+        }
+        if !arguments.list && !trials[first..].iter().all(|it| arguments.is_filtered_out(it)) {
+            requests.push(program.request());
+        }
+    }
+    if !requests.is_empty() {
+        output_of(java().arg("-cp").arg(dx_jar()).arg(PREPARER).args(requests));
+    }
+    Ok(trials)
+}
+
+/// A folder with the name of a source beside it holds that test's files, and no further tests.
+fn sources(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut found = Vec::new();
+    for entry in folder.read_dir()? {
+        let path = entry?.path();
+        if path.extension() == Some("java".as_ref()) {
+            found.push(path);
+        } else if path.is_dir() && !path.with_extension("java").exists() {
+            found.extend(sources(&path)?);
+        }
+    }
+    found.sort();
+    Ok(found)
+}
+
+struct Program {
+    source: PathBuf,
+    /// Such as `heap/Weak`.
+    name: String,
+    /// Where it is built.
+    folder: PathBuf,
+    is_jvm_only: bool,
+    is_dex_only: bool,
+    options: Vec<String>,
+    expected: OnceLock<Result<Outcome, Failed>>,
+}
+
+impl Program {
+    fn read(source: PathBuf, folder: &Path) -> io::Result<Self> {
+        let text = fs::read_to_string(&source)?;
+        let lines = text.trim_start_matches('\u{feff}').lines().filter(|line| !line.is_empty());
+        let header: Vec<_> = lines.map_while(|it| Some(it.strip_prefix("//")?.trim())).collect();
+        let name = source.strip_prefix(ROOT).unwrap_or(&source).with_extension("");
+        let folder = folder.join(&name);
+        let options = header.iter().filter_map(|line| line.strip_prefix("args:"));
+        let options = options.flat_map(str::split_whitespace);
+        let has = |mark| header.iter().any(|line| line.starts_with(mark));
+        Ok(Self {
+            name: name.display().to_string(),
+            is_jvm_only: has("jvm-only"),
+            is_dex_only: has("dex-only"),
+            options: options.map(|it| it.replace("{files}", &folder.to_string_lossy())).collect(),
+            folder,
+            source,
+            expected: OnceLock::new(),
+        })
+    }
+
+    fn takes(&self, mode: &Mode) -> bool {
+        !(mode.is_dex && self.is_jvm_only) && (mode.is_dex || !self.is_dex_only)
+    }
+
+    /// An argument for `Prepare.java`.
+    fn request(&self) -> String {
+        let (source, folder) = (self.source.display(), self.folder.display());
+        let form = if self.is_jvm_only { "jvm" } else { "dex" };
+        let is_shared = |option: &&String| SHARED_OPTIONS.iter().any(|it| option.starts_with(it));
+        let options = self.options.iter().filter(is_shared).map(|option| format!("{option}\n"));
+        format!("{source}\n{folder}\n{form}\n-source\n17\n{}", options.collect::<String>())
+    }
+
+    fn run(&self, mode: Mode) -> Result<(), Failed> {
+        let expected = self.expected.get_or_init(|| self.consult_oracle()).clone()?;
+        let code = if mode.is_dex { "classes.dex" } else { "classes" };
+        expected.check(&mut self.launch(oatmill(mode.flags), code, mode.name)?)
+    }
+
+    fn consult_oracle(&self) -> Result<Outcome, Failed> {
+        if let Ok(errors) = fs::read_to_string(self.folder.join("errors")) {
+            return Err(errors.into());
+        }
+        self.build_library()?;
+        match fs::read_to_string(self.source.with_extension("expected")) {
+            Ok(text) => Ok(Outcome::success(text.replace("\r\n", "\n"))),
+            Err(_) => Outcome::of_oracle(&mut self.launch(java(), "classes", "java")?),
+        }
+    }
+
+    fn build_library(&self) -> Result<(), Failed> {
+        let source = self.source.with_extension("c");
+        if source.exists() {
+            let mut cc = Command::new("cc");
+            cc.args(["-shared", "-fPIC", "-pthread", "-o"]);
+            cc.arg(self.folder.join(format!("lib{}.so", self.main()))).arg(source);
+            for headers in ["include", "include/linux"] {
+                cc.arg("-I").arg(jdk_home().join(headers));
+            }
+            output_of(&mut cc);
+        }
+        Ok(())
+    }
+
+    /// Each run has an empty folder of its own to work in.
+    fn launch(&self, mut launcher: Command, code: &str, run: &str) -> io::Result<Command> {
+        let (files, own_folder) = (self.folder.display(), self.folder.join(format!("run.{run}")));
+        fs::create_dir(&own_folder)?;
+        launcher.arg(format!("-Dtest.files={files}")).arg(format!("-Djava.library.path={files}"));
+        let mut class_path = format!("{files}/{code}");
+        if self.folder.join("resources").exists() {
+            class_path += &format!(":{files}/resources");
+        }
+        launcher.args(["-cp", &class_path]).args(&self.options).arg(self.main());
+        launcher.current_dir(own_folder);
+        Ok(launcher)
+    }
+
+    fn main(&self) -> &str {
+        self.name.rsplit('/').next().unwrap_or_default()
+    }
+}

@@ -1,0 +1,103 @@
+//! The ways in which `oatmill run` is tried, and how a run is judged.
+
+use std::path::Path;
+use std::process::{Command, Output};
+
+use libtest_mimic::Failed;
+use oatmill_tests::{jdk_home, shared_cache, with_time_limit};
+use similar::TextDiff;
+
+const STRESS: &str = "-Xgc-stress:8";
+const SHOWN_LINES: usize = 30;
+
+/// One way to run a program.
+#[derive(Clone, Copy)]
+pub(crate) struct Mode {
+    pub(crate) name: &'static str,
+    pub(crate) is_dex: bool,
+    pub(crate) flags: &'static [&'static str],
+}
+
+pub(crate) const MODES: [Mode; 6] = [
+    Mode { name: "class-compiled", is_dex: false, flags: &["--aot"] },
+    Mode { name: "class-interpreted", is_dex: false, flags: &["-Xint"] },
+    Mode { name: "class-stress", is_dex: false, flags: &["--aot", STRESS] },
+    Mode { name: "dex-compiled", is_dex: true, flags: &["--aot"] },
+    Mode { name: "dex-interpreted", is_dex: true, flags: &["-Xint"] },
+    // The program is interpreted and java.base is compiled, so both kinds of frame are scanned.
+    Mode { name: "mixed-stress", is_dex: false, flags: &["--no-oat", STRESS] },
+];
+
+pub(crate) fn java() -> Command {
+    let mut java = with_time_limit(jdk_home().join("bin/java"));
+    java.args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]);
+    java
+}
+
+pub(crate) fn oatmill(flags: &[&str]) -> Command {
+    let mut oatmill = with_time_limit(env!("CARGO_BIN_EXE_oatmill"));
+    oatmill.env("OATMILL_CACHE", shared_cache(Path::new(env!("CARGO_TARGET_TMPDIR"))));
+    oatmill.args(["run", "--jdk"]).arg(jdk_home()).args(flags);
+    oatmill
+}
+
+/// What is compared of a run.
+#[derive(Clone)]
+pub(crate) struct Outcome {
+    stdout: String,
+    status: Option<i32>,
+}
+
+impl Outcome {
+    /// What a run is held to, which is worth nothing if it is silent.
+    pub(crate) fn of_oracle(java: &mut Command) -> Result<Self, Failed> {
+        let output = java.output()?;
+        if output.stdout.is_empty() {
+            return Err(format!("{java:?} prints nothing\n{}", errors(&output)).into());
+        }
+        Ok(Self::of(&output))
+    }
+
+    pub(crate) fn success(stdout: String) -> Self {
+        Self { stdout, status: Some(0) }
+    }
+
+    pub(crate) fn check(&self, oatmill: &mut Command) -> Result<(), Failed> {
+        let output = oatmill.output()?;
+        let (actual, errors) = (Self::of(&output), errors(&output));
+        if actual.stdout == self.stdout && actual.status == self.status && !fell_back(&errors) {
+            return Ok(());
+        }
+        let differences = differences(&self.stdout, &actual.stdout);
+        let statuses = format!("{}, expected {:?}", output.status, self.status);
+        Err(format!("{oatmill:?}\n{statuses}\n{differences}\n{errors}").into())
+    }
+
+    fn of(output: &Output) -> Self {
+        let lines = output.stdout.split_inclusive(|&byte| byte == b'\n');
+        // Bytes that are not text must still differ when they do.
+        let text = |line: &[u8]| match str::from_utf8(line) {
+            Ok(text) => text.to_owned(),
+            Err(_) => format!("{}\n", line.escape_ascii()),
+        };
+        Self { stdout: lines.map(text).collect(), status: output.status.code() }
+    }
+}
+
+/// Whether code that was to be compiled was not, so that the run proves less than it should.
+pub(crate) fn fell_back(errors: &str) -> bool {
+    errors.contains(" is interpreted: ") || errors.contains("a bug in oatmill")
+}
+
+pub(crate) fn differences(expected: &str, actual: &str) -> String {
+    let differences = TextDiff::from_lines(expected, actual);
+    first_lines(&differences.unified_diff().header("java", "oatmill").to_string())
+}
+
+fn errors(output: &Output) -> String {
+    first_lines(&String::from_utf8_lossy(&output.stderr))
+}
+
+fn first_lines(text: &str) -> String {
+    text.lines().take(SHOWN_LINES).collect::<Vec<_>>().join("\n")
+}
