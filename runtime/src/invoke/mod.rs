@@ -1,9 +1,102 @@
 //! The VM's side of `java.lang.invoke`.
+//!
+//! The JDK does most of the work in Java, by spinning classes from lambda forms. What is left is to
+//! find what a `CallDynamic` stands for ([`site`]), to ask the JDK for [`constants`] and for the
+//! method that serves a site, to resolve [`member`] names, and to supply the few [`adapters`] that
+//! Java cannot express.
 
+mod adapters;
+mod constants;
+pub(crate) mod member;
+mod once;
+pub(crate) mod resolve;
+mod site;
+
+use oatmill_classpath::{CallSite, HandleKind};
+use oatmill_model::{MethodRef, MethodType};
+
+use self::adapters::{Appending, Intrinsic, Known};
+use self::once::Outcomes;
+use self::site::Site;
+use crate::classes::Adapter;
+use crate::jdk::invoke::{LINK_CALL_SITE, LINK_METHOD};
+use crate::jdk::reflect::OBJECT;
 use crate::prelude::*;
+use crate::{heap, strings};
 
 /// Links the `CallDynamic` at `offset` in `host`, and returns an adapter with that instruction's
 /// type. Each site links once, to one adapter or one error, however many threads ask.
 pub(crate) fn link_site(thread: &Thread, host: Method, offset: u32) -> Result<Method> {
-    unimplemented!()
+    static SITES: Outcomes<(Method, u32), Method> = Outcomes::new();
+    SITES.settle(thread, (host, offset), || {
+        let class = host.class();
+        match Site::at(host, offset) {
+            Site::Dynamic(site) => link_call_site(thread, class, &site),
+            Site::Polymorphic(method) => link_polymorphic(thread, class, method),
+            Site::Constant(constant) => {
+                let descriptor = constants::descriptor(constant);
+                let value = constants::resolve(thread, class, constant)?;
+                let ty = leak_type(&[b"()", descriptor]);
+                adapt(thread, class, ty, Known::new(thread, value, ty)?)
+            }
+        }
+    })
+}
+
+fn link_call_site(thread: &Thread, host: Class, site: &CallSite<'static>) -> Result<Method> {
+    let describe = || constants::method_type(thread, host, site.ty);
+    let request = constants::request(thread, host, &site.bootstrap, site.name, describe)?;
+    let invoker = ask_for_invoker(thread, &LINK_CALL_SITE, &request)?;
+    adapt(thread, host, site.ty, invoker)
+}
+
+fn link_polymorphic(thread: &Thread, host: Class, method: MethodRef<'static>) -> Result<Method> {
+    let holder = host.resolve_class(thread, method.class)?;
+    if let Some(intrinsic) = Intrinsic::named(holder, method.name) {
+        // Calls of these go unchecked, so they are for the JDK's own package only.
+        if !host.linked().shares_package(holder.linked()) {
+            let message = format_args!("class {} tried to access {method}", host.java_name());
+            return Err(Exception::ILLEGAL_ACCESS.throw(thread, message));
+        }
+        return intrinsic.method(thread, method.ty);
+    }
+    let request = [
+        host.mirror(thread)?.into(),
+        (HandleKind::InvokeVirtual as i32).into(),
+        holder.mirror(thread)?.into(),
+        strings::constant(thread, method.name)?.into(),
+        constants::method_type(thread, host, method.ty)?.into(),
+    ];
+    let invoker = ask_for_invoker(thread, &LINK_METHOD, &request)?;
+    adapt(thread, host, with_receiver(method.class, method.ty), invoker)
+}
+
+/// Makes an upcall that answers with a method, and leaves that one's last argument in an array.
+fn ask_for_invoker(
+    thread: &Thread,
+    upcall: &crate::jdk::KnownMethod,
+    request: &[Value],
+) -> Result<Appending> {
+    let appendix = heap::new_object_array(thread, OBJECT.load(thread)?, &[None])?;
+    let name = upcall.call(thread, &[request, &[appendix.into()]].concat())?.object();
+    let invoker = member::method(name.expect("the JDK throws if it cannot link").address());
+    invoker.class().initialize(thread)?;
+    Ok(Appending::new(invoker, appendix.element(thread, 0)))
+}
+
+fn adapt(
+    thread: &Thread,
+    host: Class,
+    ty: MethodType<'static>,
+    body: impl Adapter + 'static,
+) -> Result<Method> {
+    Method::adapter(thread, host, ty, Box::leak(Box::new(body)))
+}
+
+fn with_receiver(class: ClassName<'_>, ty: MethodType<'_>) -> MethodType<'static> {
+    leak_type(&[b"(L", class.bytes(), b";", &ty.text().0[1..]])
+}
+
+fn leak_type(pieces: &[&[u8]]) -> MethodType<'static> {
+    MethodType::parse(Mutf8(pieces.concat().leak())).expect("the pieces are well formed")
 }

@@ -1,6 +1,7 @@
 //! All that depends on the JDK's version: the classes and members that the runtime knows by name.
 
 pub(crate) mod heap;
+pub(crate) mod invoke;
 mod known;
 pub(crate) mod lang;
 pub(crate) mod reflect;

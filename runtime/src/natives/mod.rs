@@ -7,6 +7,7 @@ mod assertions;
 mod class;
 mod constant_pool;
 mod heap;
+mod invoke;
 mod members;
 mod nesting;
 mod process;
@@ -33,6 +34,7 @@ const AREAS: &[&[Native]] = &[
     class::NATIVES,
     constant_pool::NATIVES,
     heap::NATIVES,
+    invoke::NATIVES,
     members::NATIVES,
     nesting::NATIVES,
     process::NATIVES,

@@ -42,7 +42,7 @@ fn is_static(field: Field) -> bool {
 }
 
 /// A static field's base is null, so its offset is its address.
-fn offset(field: Field) -> i64 {
+pub(super) fn offset(field: Field) -> i64 {
     let base = if is_static(field) { field.class.record() } else { Address::NULL };
     base.plus(field.offset()).0.into()
 }

@@ -18,11 +18,15 @@ pub(crate) fn field_object(thread: &Thread, field: Field) -> Result<Object> {
     let (class, declared) = (field.class, field.declared());
     let attributes = class.well_formed(thread, declared.metadata())?;
     let object = member_object(thread, &jdk::FIELD_FIELDS, class, *declared, attributes)?;
-    jdk::FIELD_FIELDS.modifiers.set(object, (declared.flags().bits() & FIELD_FLAGS) as i32);
+    jdk::FIELD_FIELDS.modifiers.set(object, field_modifiers(field));
     jdk::FIELD_NAME.set(object, strings::constant(thread, declared.name())?);
     jdk::FIELD_TYPE.set(object, type_mirror(thread, class, Some(declared.ty()))?);
     jdk::FIELD_TRUSTED_FINAL.set(object, is_trusted_final(field));
     Ok(object)
+}
+
+pub(crate) fn field_modifiers(field: Field) -> i32 {
+    (field.declared().flags().bits() & FIELD_FLAGS) as i32
 }
 
 /// Whether not even reflection may change it.

@@ -12,8 +12,8 @@ pub(crate) mod pending;
 pub(crate) use boxing::{boxed, unboxed, widened};
 pub(crate) use call::{call_constructor, call_method};
 pub(crate) use members::{
-    field_object, field_of, is_trusted_final, method_modifiers, method_object, method_of,
-    record_components,
+    field_modifiers, field_object, field_of, is_trusted_final, method_modifiers, method_object,
+    method_of, record_components,
 };
 use oatmill_classpath::FormatError;
 use oatmill_classpath::classfile::Attributes;

@@ -1,0 +1,74 @@
+//! `java.lang.invoke`.
+
+use std::sync::atomic::{Ordering, fence};
+
+use oatmill_classpath::HandleKind;
+
+use super::{Native, natives};
+use crate::invoke::{member, resolve};
+use crate::jdk::invoke::{SITE_TARGET, flags};
+use crate::jdk::reflect::{FIELD, OBJECT};
+use crate::prelude::*;
+use crate::{heap, reflect};
+
+pub(super) const NATIVES: &[Native] = natives! {
+    "java/lang/invoke/MethodHandleNatives" {
+        "registerNatives" => |_: &Thread| Ok(()),
+        "init" => init,
+        "expand" => member::expand,
+        "resolve" => resolve::resolve,
+        "objectFieldOffset" => offset,
+        "staticFieldOffset" => offset,
+        "staticFieldBase" => |_: &Thread| Ok(Value::NULL),
+        "getMemberVMInfo" => describe,
+        "setCallSiteTargetNormal" => set_target,
+        "setCallSiteTargetVolatile" => set_target,
+        // No code depends on a call site's target, so there is nothing to clear.
+        "clearCallSiteContext" => |_: &Thread| Ok(()),
+        // It lists constants for an assertion to compare, and may list none.
+        "getNamedCon" => |_: &Thread| Ok(0),
+    }
+    "java/lang/invoke/MethodHandle" {
+        "invoke" => refuse_reflection,
+        "invokeExact" => refuse_reflection,
+    }
+};
+
+/// Binds a name to what a `Field`, a `Method` or a `Constructor` stands for.
+fn init(thread: &Thread, name: Object, reflected: Object) -> Result<()> {
+    if FIELD.has_instance(reflected) {
+        return member::bind_field(thread, name, reflect::field_of(thread, reflected), false);
+    }
+    match reflect::method_of(thread, reflected) {
+        method if resolve::is_signature_polymorphic(method) => Ok(()),
+        method => member::bind_method(thread, name, method),
+    }
+}
+
+fn offset(thread: &Thread, name: Object) -> Result<i64> {
+    member::field(thread, name).map(super::unsafe_classes::offset)
+}
+
+/// For the JDK's assertions: an index, which is negative for a call without dispatch, and a target.
+fn describe(thread: &Thread, name: Object) -> Result<Object> {
+    let (index, target) = if member::flags(name) & flags::FIELD != 0 {
+        (offset(thread, name)?, member::field(thread, name)?.class.mirror(thread)?)
+    } else {
+        let dispatched = [HandleKind::InvokeVirtual as i32, HandleKind::InvokeInterface as i32];
+        let record = member::method(name.address()).record().0.into();
+        (if dispatched.contains(&member::reference_kind(name)) { record } else { -1 }, name)
+    };
+    let index = reflect::boxed(thread, Storage::Long, index.into())?;
+    heap::new_object_array(thread, OBJECT.load(thread)?, &[index, Some(target)])
+}
+
+fn set_target(_: &Thread, site: Object, target: Option<Object>) -> Result<()> {
+    fence(Ordering::Release);
+    SITE_TARGET.set(site, target);
+    fence(Ordering::SeqCst);
+    Ok(())
+}
+
+fn refuse_reflection(thread: &Thread) -> Result<()> {
+    Err(Exception::UNSUPPORTED_OPERATION.throw(thread, "cannot reflectively invoke MethodHandle"))
+}
