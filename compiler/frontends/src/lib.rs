@@ -12,6 +12,7 @@ mod desugar;
 mod dex;
 mod emit;
 mod jvm;
+mod null;
 mod rejection;
 
 use oatmill_classpath::{Class, Code, Method};
@@ -29,5 +30,19 @@ pub fn build<'a>(
     match code {
         Code::Jvm(code) => jvm::build(emit, code),
         Code::Dex(code) => dex::translate(&mut emit, code).map(|()| emit.finish()),
+    }
+}
+
+/// The message for a `NullPointerException` at a position in a method, if the instruction there is
+/// one that fails on null.
+pub fn null_pointer_message(method: Method<'_>, position: u32) -> Option<String> {
+    let arena = &Arena::default();
+    match method.code().ok()?? {
+        Code::Jvm(code) => null::message(&jvm::Stacks::new(arena, code)?, method, position),
+        Code::Dex(code) => {
+            let emit = emit::Emitter::new(arena, method.class(), method);
+            let analysis = dex::analyse(emit.function(), code).ok()?;
+            null::message(&dex::Registers { code, ty: method.ty(), analysis }, method, position)
+        }
     }
 }

@@ -3,6 +3,7 @@
 use super::{Native, natives};
 use crate::exception::non_null;
 use crate::prelude::*;
+use crate::strings;
 use crate::trace::{self, Backtrace};
 
 pub(super) const NATIVES: &[Native] = natives! {
@@ -11,6 +12,9 @@ pub(super) const NATIVES: &[Native] = natives! {
     }
     "java/lang/StackTraceElement" {
         "initStackTraceElements" => init_elements,
+    }
+    "java/lang/NullPointerException" {
+        "getExtendedNPEMessage" => null_pointer_message,
     }
 };
 
@@ -29,4 +33,12 @@ fn init_elements(thread: &Thread, elements: Object, throwable: Object) -> Result
             trace::fill_element(thread, non_null(thread, elements.element(thread, index))?, frame)
         })
     })
+}
+
+fn null_pointer_message(thread: &Thread, this: Object) -> Result<Option<Object>> {
+    let Backtrace { is_top_hidden, frames } = Backtrace::load(thread, this);
+    let message = frames.first().filter(|_| !is_top_hidden).and_then(|frame| {
+        oatmill_frontends::null_pointer_message(frame.method.declared(), frame.position?)
+    });
+    message.map(|message| strings::new(thread, &message)).transpose()
 }

@@ -14,26 +14,41 @@ mod decode;
 mod demand;
 mod flow;
 mod graph;
+mod null;
 mod step;
 mod translate;
 mod types;
 mod typing;
 
+pub(crate) use null::Registers;
 use oatmill_classpath::dex::DexCode;
+use oatmill_ir::{ArenaVec, Function};
 
 use crate::emit::Emitter;
 use crate::rejection::{Result, require};
 
 /// Emits a method's code.
 pub(crate) fn translate<'a>(emit: &mut Emitter<'a>, code: DexCode<'a>) -> Result<()> {
-    let (arena, function) = (emit.arena(), emit.function());
+    let Analysis { graph, steps, arguments } = analyse(emit.function(), code)?;
+    translate::emit(emit, code, &graph, &steps, &arguments)
+}
+
+/// What all stages but the last find out.
+pub(crate) struct Analysis<'a> {
+    graph: graph::Graph<'a>,
+    steps: ArenaVec<'a, step::Step<'a>>,
+    arguments: typing::Arguments<'a>,
+}
+
+pub(crate) fn analyse<'a>(function: &Function<'a>, code: DexCode<'a>) -> Result<Analysis<'a>> {
+    let arena = function.arena;
     let mut limits = Limits::default();
     let mut steps = decode::steps(arena, code, function.method.ty, &mut limits)?;
     let graph = graph::Graph::new(arena, code, &mut steps, &mut limits)?;
     let arguments = typing::arguments(function, code)?;
     typing::infer(arena, &graph, &mut steps, &arguments, &mut limits)?;
     demand::propagate(arena, &graph, &mut steps, code.registers.into(), &mut limits)?;
-    translate::emit(emit, code, &graph, &steps, &arguments)
+    Ok(Analysis { graph, steps, arguments })
 }
 
 /// What is left of the most that one method may take. DEX bounds neither a method's length nor how

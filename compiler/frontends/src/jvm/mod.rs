@@ -10,11 +10,13 @@ mod decode;
 mod flow;
 mod initializer;
 mod locals;
+mod null;
 mod outline;
 mod stack;
 mod subroutine;
 mod translate;
 
+pub(crate) use null::Stacks;
 use oatmill_classpath::classfile::{ConstantPool, JvmCode};
 use oatmill_ir::{ArenaVec, Function, Position, Value};
 use oatmill_model::Kind;
