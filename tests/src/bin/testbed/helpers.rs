@@ -1,0 +1,282 @@
+//! What the runtime does for each helper and stub.
+
+use std::mem::offset_of;
+
+use oatmill_classpath::link::LinkedMethod;
+use oatmill_model::layout::{
+    self, ClassRecord, MethodRecord, ObjectHeader, SlotRecord, ThreadRecord, VACANT,
+};
+use oatmill_model::{CallKind, Convention, Helper, Kind, MethodRef, Operand, Slot};
+use oatmill_oat::SiteKind;
+
+use crate::heap::{self, class_of};
+use crate::images::Stop;
+use crate::memory::Address;
+use crate::stubs::{Entry, Exit, Registers};
+use crate::{LOCK_ID, Outcome, Testbed, Thrown};
+
+const VALUE: usize = offset_of!(SlotRecord, value);
+const STATE: usize = offset_of!(SlotRecord, state);
+const STACK_LIMIT: usize = offset_of!(ThreadRecord, stack_limit);
+const CALLEE: usize = offset_of!(ThreadRecord, callee);
+/// What a lock word gains each time that its owner locks it again.
+const RELOCKED: u32 = 0x100;
+
+impl Testbed {
+    pub(crate) fn serve(
+        &mut self,
+        entry: Entry,
+        registers: &mut Registers,
+        stop: Stop,
+    ) -> Outcome<Exit> {
+        let outcome = self.answer(entry, registers, stop);
+        if let Err(Thrown(exception)) = outcome
+            && entry != Entry::Helper(Helper::Throw)
+        {
+            self.note_positions(exception, stop)?;
+        }
+        outcome
+    }
+
+    fn answer(&mut self, entry: Entry, registers: &mut Registers, stop: Stop) -> Outcome<Exit> {
+        let has_reference = match entry {
+            Entry::Enter => return self.enter(registers),
+            Entry::Fault(SiteKind::ZeroFault) => {
+                return Err(self.exception("java/lang/ArithmeticException"));
+            }
+            Entry::Fault(_) => return Err(self.exception("java/lang/NullPointerException")),
+            Entry::Link => {
+                let record =
+                    self.link_call(self.thread.get(CALLEE), Address(registers.args[0] as u32))?;
+                self.thread.set(CALLEE, record);
+                return Ok(Exit::Jump(record.get(offset_of!(MethodRecord, entry))));
+            }
+            Entry::Native => {
+                let method = self.methods[&self.thread.get(CALLEE)].method.reference();
+                self.native(method, registers)?;
+                self.heap.is_due |= method.class.0 == "Probe";
+                method.ty.result().is_some_and(|result| result.kind() == Kind::Ref)
+            }
+            Entry::Helper(helper) => {
+                let (signature, answer) = (helper.signature(), self.help(helper, registers)?);
+                match signature.convention {
+                    Convention::Leaf => return Ok(Exit::Return),
+                    Convention::Ordinary => registers.result = answer.0.into(),
+                    _ => self.thread.set(offset_of!(ThreadRecord, result), answer),
+                }
+                signature.result == Some(Operand::Value(Kind::Ref))
+            }
+        };
+        self.pass_safepoint(stop, has_reference.then_some(&mut registers.result));
+        // The next method to start takes the way of a thread that is asked to stop.
+        self.thread.set(STACK_LIMIT, u64::MAX);
+        Ok(Exit::Return)
+    }
+
+    fn enter(&mut self, registers: &Registers) -> Outcome<Exit> {
+        let was_asked_to_stop = self.thread.get::<u64>(STACK_LIMIT) == u64::MAX;
+        self.thread.set(STACK_LIMIT, self.stack_limit);
+        let room = registers.stack_pointer().saturating_sub(self.stack_limit);
+        if was_asked_to_stop && room > self.images.frame_size(registers.return_address).into() {
+            return Ok(Exit::Return);
+        }
+        // A stub's and a method's return addresses, and a frame pointer, come on top of a frame.
+        let overrun = self.stack_limit.saturating_sub(registers.stack_pointer() + 24);
+        assert!(overrun <= layout::STACK_SLACK.into(), "a large frame went unchecked");
+        Err(self.exception("java/lang/StackOverflowError"))
+    }
+
+    fn help(&mut self, helper: Helper, registers: &mut Registers) -> Outcome<Address> {
+        let [first, second, third, ..] = registers.args.map(|arg| Address(arg as u32));
+        let [left, right, ..] = registers.floats;
+        match helper {
+            Helper::Throw if first != Address::NULL => return Err(Thrown(first)),
+            Helper::Throw | Helper::ThrowNullPointer => {
+                return Err(self.exception("java/lang/NullPointerException"));
+            }
+            Helper::ThrowDivideByZero => {
+                return Err(self.exception("java/lang/ArithmeticException"));
+            }
+            Helper::ThrowBounds => {
+                let text = format!(
+                    "Index {} out of bounds for length {}",
+                    first.0.cast_signed(),
+                    second.0
+                );
+                let message = self.new_string(text.encode_utf16())?;
+                let thrown = self.exception("java/lang/ArrayIndexOutOfBoundsException");
+                self.field(thrown.0, "detailMessage", "Ljava/lang/String;").set(0, message);
+                return Err(thrown);
+            }
+            Helper::Link | Helper::LoadString => return self.link(first, false),
+            Helper::Initialize => return self.link(first, true),
+            Helper::LoadMirror => {
+                return self.link(first, false).and_then(|class| self.mirror(class));
+            }
+            Helper::NewObject => return self.link(first, true).map(|class| self.new_object(class)),
+            Helper::NewArray => {
+                return self
+                    .link(first, true)
+                    .and_then(|class| self.new_array(class, second.0.cast_signed()));
+            }
+            Helper::NewMultiArray => {
+                let class = self.link(first, true)?;
+                return self.new_multi_array(class, &heap::ints(second));
+            }
+            Helper::InstanceOf => {
+                return self.is_instance(first, second).map(|is| Address(is.into()));
+            }
+            Helper::Catches => {
+                return Ok(Address(self.is_instance(first, second).unwrap_or(false).into()));
+            }
+            Helper::CheckCast if first != Address::NULL && !self.is_instance(first, second)? => {
+                return Err(self.exception("java/lang/ClassCastException"));
+            }
+            Helper::CheckStore if second != Address::NULL => {
+                let component = class_of(first).get(offset_of!(ClassRecord, component));
+                if !self.is_subtype(class_of(second), component) {
+                    return Err(self.exception("java/lang/ArrayStoreException"));
+                }
+                class_of(second).set(offset_of!(ClassRecord, last_stored_as), component);
+            }
+            Helper::CheckCast | Helper::CheckStore | Helper::Suspend => {}
+            Helper::MonitorEnter | Helper::MonitorExit => {
+                let word = first.plus(offset_of!(ObjectHeader, lock));
+                match (helper, word.get(0)) {
+                    (Helper::MonitorEnter, 0) => word.set(0, LOCK_ID),
+                    (Helper::MonitorEnter, held) => word.set(0, held + RELOCKED),
+                    (_, 0) => return Err(self.exception("java/lang/IllegalMonitorStateException")),
+                    (_, held) => word.set(0, u32::saturating_sub(held, RELOCKED)),
+                }
+            }
+            Helper::FillArray => {
+                let element = self.classes[&class_of(first)].element.expect("an array");
+                first.plus(layout::array_data(element)).copy_from(second, third.0);
+            }
+            Helper::FloatRemainder => {
+                registers.floats[0] =
+                    (f32::from_bits(left as u32) % f32::from_bits(right as u32)).to_bits().into()
+            }
+            Helper::DoubleRemainder => {
+                registers.floats[0] = (f64::from_bits(left) % f64::from_bits(right)).to_bits()
+            }
+        }
+        Ok(Address::NULL)
+    }
+
+    /// Fills a slot, and returns its value.
+    fn link(&mut self, slot: Address, initializes: bool) -> Outcome<Address> {
+        let (value, is_ready) = match self.images.slot(slot) {
+            Slot::String(text) => {
+                if slot.get::<Address>(VALUE) == Address::NULL {
+                    self.heap.globals.push(slot.plus(VALUE));
+                }
+                (self.intern(text)?.get(0), false)
+            }
+            Slot::Class { name, .. } => {
+                let class = self.load(name)?;
+                (class, initializes && self.initialize(class)?)
+            }
+            Slot::Field { field, access, .. } => {
+                let class = self.load(field.class)?;
+                let Some(found) = self.classes[&class].linked.resolve_field(field.name, field.ty)
+                else {
+                    return Err(self.exception("java/lang/NoSuchFieldError"));
+                };
+                let (holder, offset) = (
+                    self.load(found.holder.class().name())?,
+                    found.holder.field_offset(found.field),
+                );
+                if access.is_static() {
+                    (holder.plus(offset), self.initialize(holder)?)
+                } else {
+                    (Address(offset), true)
+                }
+            }
+            Slot::Method { method, .. } => return self.resolve(method).map(|_| slot.get(VALUE)),
+            Slot::Dynamic { host, .. } => panic!("{host} needs java.lang.invoke"),
+        };
+        slot.set(VALUE, value);
+        if is_ready {
+            slot.set(STATE, u32::MAX);
+        }
+        Ok(value)
+    }
+
+    fn resolve(&mut self, method: MethodRef<'static>) -> Outcome<LinkedMethod<'static>> {
+        let class = self.load(method.class)?;
+        let found = self.classes[&class].linked.resolve_method(method.name, method.ty);
+        found.ok_or_else(|| self.exception("java/lang/NoSuchMethodError"))
+    }
+
+    /// Returns the record of the method that a call through `slot` means.
+    fn link_call(&mut self, slot: Address, receiver: Address) -> Outcome<Address> {
+        let Slot::Method { method, kind, .. } = self.images.slot(slot) else {
+            panic!("a call needs java.lang.invoke")
+        };
+        let resolved = self.resolve(method)?;
+        if !kind.is_dispatched() {
+            let (holder, record) =
+                (self.load(resolved.holder.class().name())?, self.method_record(resolved));
+            if kind != CallKind::Static || self.initialize(holder)? {
+                slot.set(STATE, record);
+            }
+            return Ok(record);
+        }
+        let (class, named) = (class_of(receiver), self.load(method.class)?);
+        let selected = self.classes[&class]
+            .linked
+            .select(resolved)
+            .method()
+            .filter(|_| self.is_subtype(class, named));
+        let selected =
+            selected.ok_or_else(|| self.exception("java/lang/IncompatibleClassChangeError"))?;
+        let record = self.method_record(selected);
+        // The slot's own address, which `state` starts as, serves as its key.
+        remember(class, layout::method_cache_index(method), slot, record.0);
+        Ok(record)
+    }
+
+    fn is_instance(&mut self, object: Address, slot: Address) -> Outcome<bool> {
+        if object == Address::NULL {
+            return Ok(false);
+        }
+        let wanted = self.link(slot, false)?;
+        let answer = self.is_subtype(class_of(object), wanted);
+        remember(
+            class_of(object),
+            layout::class_cache_index(self.classes[&wanted].name),
+            wanted,
+            answer.into(),
+        );
+        Ok(answer)
+    }
+
+    pub(crate) fn new_multi_array(&mut self, class: Address, lengths: &[i32]) -> Outcome<Address> {
+        // A negative length throws even behind a zero.
+        let array = self.new_array(
+            class,
+            lengths.iter().copied().find(|&length| length < 0).unwrap_or(lengths[0]),
+        )?;
+        if lengths.len() > 1 {
+            for word in self.references_in(array) {
+                heap::store(
+                    word,
+                    self.new_multi_array(
+                        class.get(offset_of!(ClassRecord, component)),
+                        &lengths[1..],
+                    )?,
+                );
+            }
+        }
+        Ok(array)
+    }
+}
+
+/// Fills an entry of a class's dispatch cache, unless something else has it.
+fn remember(class: Address, index: u32, key: Address, answer: u32) {
+    let entry = class.get::<Address>(offset_of!(ClassRecord, dispatch_cache)).plus(8 * index);
+    if entry.get::<u32>(0) == VACANT {
+        entry.set(0, u64::from(answer) << 32 | u64::from(key.0));
+    }
+}

@@ -1,0 +1,160 @@
+//! The few methods that the test programs need and that have no code: natives, and those left
+//! uncompiled because they lead into parts of the JDK that need a whole runtime.
+
+use std::mem::offset_of;
+
+use oatmill_model::layout::{self, ObjectHeader};
+use oatmill_model::{ClassName, MethodRef, Storage};
+
+use crate::classes::Class;
+use crate::heap::{self, class_of, length_of};
+use crate::images::Stop;
+use crate::memory::Address;
+use crate::stubs::Registers;
+use crate::{Outcome, Testbed};
+
+const NOTED_FRAMES: i32 = 3;
+
+impl Testbed {
+    pub(crate) fn native(
+        &mut self,
+        method: MethodRef<'static>,
+        registers: &mut Registers,
+    ) -> Outcome<()> {
+        let args = registers.args.map(|arg| Address(arg as u32));
+        let name = format!("{}.{}", method.class, method.name);
+        let result = match name.rsplit('/').next().unwrap() {
+            "Probe.print" => {
+                println!("{}", self.text(args[0]));
+                Address::NULL
+            }
+            "Probe.position" => {
+                let positions: Address = self.backtrace(args[0]).get(0);
+                positions.get(layout::array_data(Storage::Int) + 4 * args[1].0)
+            }
+            "Class.getSimpleName" => {
+                let name = self.classes[&self.mirrored(args[0])].name.to_string();
+                self.new_string(name.rsplit(['/', '$']).next().unwrap().encode_utf16())?
+            }
+            "Class.getName" => {
+                let name = self.classes[&self.mirrored(args[0])].name.to_string().replace('/', ".");
+                self.new_string(name.encode_utf16())?
+            }
+            "Float.floatToRawIntBits" | "Double.doubleToRawLongBits" => {
+                registers.result = registers.floats[0];
+                return Ok(());
+            }
+            "Float.intBitsToFloat" | "Double.longBitsToDouble" => {
+                registers.floats[0] = registers.args[0];
+                return Ok(());
+            }
+            "StrictMath.log" => {
+                registers.floats[0] = f64::from_bits(registers.floats[0]).ln().to_bits();
+                return Ok(());
+            }
+            "Object.getClass" => self.mirror(class_of(args[0]))?,
+            "Object.clone" => {
+                let size = self.size_of(args[0]);
+                let copy = self.heap.allocate(class_of(args[0]), size);
+                copy.copy_from(args[0], size);
+                copy.set(offset_of!(ObjectHeader, lock), 0_u32);
+                copy
+            }
+            "Class.getComponentType" => {
+                self.mirror(self.mirrored(args[0]).get(offset_of!(layout::ClassRecord, component)))?
+            }
+            "Class.getPrimitiveClass" => {
+                let mirror = self.instantiate("java/lang/Class")?;
+                self.primitive_name(mirror).set(0, args[0]);
+                mirror
+            }
+            "Array.newArray" => {
+                let class = self.array_class(args[0], 1)?;
+                self.new_array(class, args[1].0.cast_signed())?
+            }
+            "Array.multiNewArray" => {
+                let class = self.array_class(args[0], length_of(args[1]) as usize)?;
+                self.new_multi_array(class, &heap::ints(args[1]))?
+            }
+            "StringConcatHelper.newArray" => {
+                let (class, coder) = (self.load(ClassName::plain("[B"))?, registers.args[0] >> 32);
+                self.new_array(class, args[0].0.cast_signed() << coder)?
+            }
+            "Thread.holdsLock" => {
+                Address((args[0].get::<u32>(offset_of!(ObjectHeader, lock)) != 0).into())
+            }
+            "System.arraycopy" => self.copy_array(args),
+            "Throwable.fillInStackTrace" => args[0],
+            "Probe.collect"
+            | "Class.getGenericInterfaces"
+            | "Class.desiredAssertionStatus"
+            | "StringUTF16.isBigEndian"
+            | "VM.getSavedProperty"
+            | "CDS.initializeFromArchive" => Address::NULL,
+            _ => panic!("{method} has no code"),
+        };
+        registers.result = result.0.into();
+        Ok(())
+    }
+
+    /// Keeps the bytecode offsets of the innermost frames for `Probe.position`.
+    pub(crate) fn note_positions(&mut self, exception: Address, stop: Stop) -> Outcome<()> {
+        let class = self.load(ClassName::plain("[I"))?;
+        let positions = self.new_array(class, NOTED_FRAMES)?;
+        for (index, frame) in (0..length_of(positions)).zip(self.images.frames(stop)) {
+            positions.set(layout::array_data(Storage::Int) + 4 * index, frame.bytecode_pc);
+        }
+        heap::store(self.backtrace(exception), positions);
+        Ok(())
+    }
+
+    /// Null unless the mirror is a primitive type's.
+    fn primitive_name(&self, mirror: Address) -> Address {
+        self.field(mirror, "name", "Ljava/lang/String;")
+    }
+
+    fn array_class(&mut self, element: Address, dimensions: usize) -> Outcome<Address> {
+        let element = match self.primitive_name(element).get(0) {
+            Address::NULL => match self.classes[&self.mirrored(element)] {
+                Class { name, element: Some(_), .. } => name.to_string(),
+                Class { name, .. } => format!("L{name};"),
+            },
+            name => match self.text(name).as_str() {
+                "boolean" => "Z".into(),
+                "long" => "J".into(),
+                name => name[..1].to_uppercase(),
+            },
+        };
+        self.load(ClassName::plain(("[".repeat(dimensions) + &element).leak()))
+    }
+
+    fn backtrace(&self, exception: Address) -> Address {
+        self.field(exception, "backtrace", "Ljava/lang/Object;")
+    }
+
+    fn copy_array(&self, [source, from, destination, to, count]: [Address; 5]) -> Address {
+        let (from, to, count) = (from.0, to.0, count.0);
+        assert!(from + count <= length_of(source) && to + count <= length_of(destination));
+        let element = self.classes[&class_of(source)].element.expect("an array");
+        let at = |array: Address, index: u32| {
+            array.plus(layout::array_data(element) + index * element.size())
+        };
+        at(destination, to).copy_from(at(source, from), count * element.size());
+        if element == Storage::Ref {
+            (to..to + count)
+                .map(|index| at(destination, index))
+                .for_each(|word| heap::store(word, word.get(0)));
+        }
+        Address::NULL
+    }
+
+    fn text(&self, string: Address) -> String {
+        let value: Address = self.field(string, "value", "[B").get(0);
+        let (bytes, length) = (value.plus(layout::array_data(Storage::Byte)), length_of(value));
+        let units: Vec<u16> = match self.field(string, "coder", "B").get::<u8>(0) {
+            0 => (0..length).map(|index| bytes.get::<u8>(index).into()).collect(),
+            _ => (0..length).step_by(2).map(|index| bytes.get(index)).collect(),
+        };
+        String::from_utf16_lossy(&units)
+    }
+}
