@@ -3,11 +3,13 @@
 use std::ffi::CString;
 use std::time::{Duration, SystemTime};
 
+use rustc_hash::FxHashMap;
+
 use super::{Native, natives};
 use crate::jdk::threads::{THREAD, THREAD_NUMBER};
 use crate::prelude::*;
 use crate::threads::{self, signals};
-use crate::{heap, strings};
+use crate::{heap, strings, trace};
 
 pub(super) const NATIVES: &[Native] = natives! {
     "java/lang/Object" {
@@ -25,6 +27,7 @@ pub(super) const NATIVES: &[Native] = natives! {
         // Only Windows has such an event.
         "clearInterruptEvent" => |_: &Thread| Ok(()),
         "currentThread" => |thread: &Thread| Ok(thread.java_thread(thread)),
+        "dumpThreads" => dump_threads,
         "getThreads" => all_threads,
         "holdsLock" => |thread: &Thread, object: Object| Ok(threads::holds_lock(thread, object)),
         "interrupt0" => interrupt,
@@ -109,6 +112,23 @@ fn all_threads(thread: &Thread) -> Result<Object> {
         all.iter().filter_map(|other| other.java_thread(thread)).map(Some).collect()
     });
     heap::new_object_array(thread, THREAD.load(thread)?, &objects)
+}
+
+/// A stack trace for each thread, or null for one that is not alive.
+fn dump_threads(thread: &Thread, targets: Object) -> Result<Object> {
+    let targets = targets.elements(thread);
+    let stacks: Vec<_> = thread.stop_the_world(|all| {
+        let by_number: FxHashMap<_, _> = all.iter().map(|other| (other.number, other)).collect();
+        let stack = |target: Option<Object>| {
+            let number = THREAD_NUMBER.get(thread, target?).long() as u32;
+            Some(by_number.get(&number)?.visible_frames())
+        };
+        targets.into_iter().map(stack).collect()
+    });
+    let describe = |stack: Option<Vec<_>>| stack.map(|frames| trace::elements(thread, &frames));
+    let traces = stacks.into_iter().map(|stack| describe(stack).transpose());
+    let traces = traces.collect::<Result<Vec<_>>>()?;
+    heap::new_object_array(thread, trace::elements(thread, &[])?.class(), &traces)
 }
 
 fn is_current(thread: &Thread, target: Object) -> bool {

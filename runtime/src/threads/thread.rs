@@ -27,7 +27,7 @@ pub(crate) struct Thread {
     handle_count: Cell<usize>,
     pub(crate) top: Cell<*const Link>,
     /// It names the thread in lock words and alarms, and is used again after the thread's end.
-    pub(super) number: u32,
+    pub(crate) number: u32,
     pub(super) is_running: AtomicBool,
     /// Its `java.lang.Thread`, or null.
     pub(super) object: Cell<Address>,
