@@ -36,6 +36,47 @@ pub(crate) struct Module {
     exports: OnceLock<FxHashSet<Box<[u8]>>>,
 }
 
+/// A JDK's image, for a runtime that reads a few classes and has no time to list them all.
+#[derive(Debug)]
+pub struct JdkImage {
+    origin: Origin,
+    image: Image,
+}
+
+impl JdkImage {
+    /// Maps the image of the JDK in this folder.
+    pub fn open(home: &Path) -> Result<Self, Error> {
+        let origin = Origin::file(home.join(IMAGE));
+        let bytes = container::map(&origin.file).map_err(|cause| origin.error(cause))?;
+        let image = Image::parse(bytes).map_err(|cause| origin.error(cause))?;
+        Ok(Self { origin, image })
+    }
+
+    /// Where it is.
+    pub fn path(&self) -> &Path {
+        &self.origin.file
+    }
+
+    /// The whole file.
+    pub fn bytes(&self) -> &[u8] {
+        self.image.bytes()
+    }
+
+    /// Parses a module's class, if it has one of this name.
+    pub fn class(&self, module: &str, name: ClassName<'_>) -> Result<Option<Class>, Error> {
+        let parse = |content| Class::parse(self.image.read(content)?);
+        let found = self.image.find_class(module.as_bytes(), name.bytes());
+        let class = found.and_then(|content| content.map(parse).transpose());
+        class.map_err(|cause| self.origin.join(name.bytes()).error(cause))
+    }
+
+    /// Parses `java.lang.Object`, which every image must have.
+    pub fn object(&self) -> Result<Class, Error> {
+        let class = self.class("java.base", ClassName::OBJECT)?;
+        class.ok_or_else(|| self.origin.error("the image has no java.lang.Object"))
+    }
+}
+
 impl Jdk {
     /// Opens the JDK at `explicit`. Without that, it is the one at `JAVA_HOME` or else that of the
     /// `java` on `PATH`, and `None` if neither leads to one.

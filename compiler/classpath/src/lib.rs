@@ -18,7 +18,7 @@ pub use class::{
     Method, MethodHandle, Target,
 };
 pub use error::{Error, Origin};
-pub use jdk::Jdk;
+pub use jdk::{Jdk, JdkImage};
 pub use lambda::Lambda;
 pub use path::{
     ClassEntry, ClassPath, Element, MethodResolver, Role, Source, expand_wildcard, files_of_folder,

@@ -157,6 +157,11 @@ impl Class {
         Method(self.methods.get(self, index))
     }
 
+    /// The field with this [index](Member::index), which must be one of this class's.
+    pub fn field(&self, index: u32) -> Field<'_> {
+        Field(self.fields.get(self, index))
+    }
+
     /// The method of this name and type that it declares.
     pub fn find_method(&self, name: Mutf8<'_>, ty: MethodType<'_>) -> Option<Method<'_>> {
         self.declared_method(Signature::new(name, ty.text()))
@@ -190,7 +195,8 @@ impl Class {
         self.header.permitted_subclasses.as_deref().map(|spans| self.names_at(spans))
     }
 
-    pub(crate) fn has_nest_member(&self, name: ClassName<'_>) -> bool {
+    /// Whether it admits the class of this name to its nest.
+    pub fn has_nest_member(&self, name: ClassName<'_>) -> bool {
         self.lists(&self.header.nest_members, name)
     }
 

@@ -13,6 +13,7 @@ use crate::FormatError;
 use crate::reader::{Reader, Result, ensure, malformed};
 
 const MAGIC: u32 = 0xcafe_dada;
+const HASH_MULTIPLIER: u32 = 0x0100_0193;
 const MAJOR_VERSION: u32 = 1;
 const COMPRESSED_MAGIC: u32 = 0xcafe_fafa;
 
@@ -21,6 +22,7 @@ const COMPRESSED_MAGIC: u32 = 0xcafe_fafa;
 pub(crate) struct Image {
     bytes: Bytes,
     index_size: usize,
+    redirects: Bytes,
     offsets: Bytes,
     locations: Bytes,
     strings: Bytes,
@@ -52,10 +54,17 @@ impl Image {
         ensure!(version == MAJOR_VERSION, "image version {version} is not supported");
         let (_flags, _resources, slots) = (word()?, word()?, word()?);
         let sizes = [4 * slots as usize, 4 * slots as usize, word()? as usize, word()? as usize];
-        let [_redirects, offsets, locations, strings] =
+        let [redirects, offsets, locations, strings] =
             sizes.map(|size| reader.take(size).map(|part| bytes.slice_ref(part)));
         let index_size = bytes.len() - reader.rest().len();
-        Ok(Self { offsets: offsets?, locations: locations?, strings: strings?, index_size, bytes })
+        Ok(Self {
+            redirects: redirects?,
+            offsets: offsets?,
+            locations: locations?,
+            strings: strings?,
+            index_size,
+            bytes,
+        })
     }
 
     /// The index, which holds every resource's name and size, and the size of the whole.
@@ -65,6 +74,34 @@ impl Image {
 
     pub(crate) fn locations(&self) -> impl ExactSizeIterator<Item = Result<Location<'_>>> {
         self.offsets.as_chunks().0.iter().map(|&offset| self.location(u32::from_ne_bytes(offset)))
+    }
+
+    pub(crate) fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// Looks up the class file of a class in a package. The redirect at a path's hash is zero for a
+    /// miss, the complement of the path's slot, or else the seed of a second hash.
+    pub(crate) fn find_class(&self, module: &[u8], name: &[u8]) -> Result<Option<Content>> {
+        let (redirects, offsets) = (self.redirects.as_chunks().0, self.offsets.as_chunks().0);
+        let slot = |seed| {
+            let path = [b"/", module, b"/", name, b".class"].into_iter().flatten();
+            let hash = path.fold(seed, |hash: u32, &byte| {
+                hash.wrapping_mul(HASH_MULTIPLIER) ^ u32::from(byte)
+            });
+            ((hash & 0x7fff_ffff) as usize).checked_rem(offsets.len())
+        };
+        let slot = match slot(HASH_MULTIPLIER).map_or(0, |slot| i32::from_ne_bytes(redirects[slot]))
+        {
+            0 => None,
+            complement @ ..0 => Some(!complement as usize),
+            seed => slot(seed.cast_unsigned()),
+        };
+        let Some(&offset) = slot.and_then(|slot| offsets.get(slot)) else { return Ok(None) };
+        let found = self.location(u32::from_ne_bytes(offset))?;
+        let is_meant = (found.module, found.extension) == (module, b"class")
+            && [found.parent, b"/", found.base].into_iter().flatten().eq(name);
+        Ok(is_meant.then_some(found.content))
     }
 
     /// A location is a run of attributes, each a byte of kind and length, then a big-endian value.

@@ -32,6 +32,15 @@ pub enum Lambda<'a> {
     Capturing(&'a Class),
 }
 
+impl Lambda<'_> {
+    /// What would be the host's name if this were the name of a hidden class.
+    pub fn host_name(name: ClassName<'_>) -> Option<ClassName<'_>> {
+        let digits = name.bytes().iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
+        let host = name.bytes()[..name.bytes().len() - digits].strip_suffix(b"$$Lambda$")?;
+        Some(ClassName(Mutf8(host)))
+    }
+}
+
 impl Class {
     /// The lambda at a call site, given by its index in the constant pool or in `call_site_ids`.
     /// There is none if the site has another bootstrap method, or is unusual and links at run time.

@@ -3,6 +3,7 @@
 //! Nothing here finds a class by name, so the compiler and the runtime, which do that differently,
 //! get the same offsets and vtable indices from the same code.
 
+mod access;
 mod fields;
 mod resolve;
 mod vtable;
@@ -10,6 +11,7 @@ mod vtable;
 use std::sync::Arc;
 use std::{fmt, iter, ptr};
 
+pub use access::{Accessor, Fault};
 pub use fields::FieldArea;
 use fields::FieldLayout;
 use oatmill_model::layout::OBJECT_ALIGNMENT;
@@ -25,6 +27,10 @@ use crate::{AccessFlags, Class, Code, Error};
 pub const MAX_HEIGHT: u32 = 512;
 /// The most interfaces that a class may implement, directly or not.
 pub const MAX_INTERFACES: usize = 1024;
+
+/// The interfaces that every array implements.
+pub const ARRAY_INTERFACES: [ClassName<'_>; 2] =
+    [ClassName::plain("java/lang/Cloneable"), ClassName::plain("java/io/Serializable")];
 
 /// Why a class cannot be used. A class fails as the first of its supertypes that fails.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -132,33 +138,18 @@ impl LinkedClass {
     }
 
     fn check_supertype(&self, supertype: &Self, as_interface: bool) -> Result<(), LinkError> {
-        let (own, other) = (&self.class, &supertype.class);
-        let message = |fault| {
-            let verb = if as_interface && !own.is_interface() { "implement" } else { "extend" };
-            format!(
-                "{} cannot {verb} {}, which {fault}",
-                own.name().dotted(),
-                other.name().dotted()
-            )
+        let own = &self.class;
+        let Some(fault) = supertype.fault_as_supertype(own, self.domain.loader, as_interface)
+        else {
+            return Ok(());
         };
-        let is_permitted = other.permitted_subclasses().is_none()
-            || other.permits(own.name())
-                && self.domain.loader == supertype.domain.loader
-                && (self.is_public() || self.shares_package(supertype));
-        let faults = [
-            (as_interface && !other.is_interface(), "is not an interface"),
-            (!as_interface && other.is_interface(), "is an interface"),
-            (!as_interface && own.is_interface() && supertype.depth > 0, "is a class"),
-            (supertype.is_final(), "is final"),
-            (!is_permitted, "is sealed"),
-        ];
-        if let Some((_, fault)) = faults.into_iter().find(|fault| fault.0) {
-            return Err(LinkError::Incompatible(message(fault).into()));
-        }
-        if !self.package().can_access(supertype) {
-            return Err(LinkError::Inaccessible(message("is not accessible").into()));
-        }
-        Ok(())
+        let verb = if as_interface && !own.is_interface() { "implement" } else { "extend" };
+        let (own, other) = (own.name().dotted(), supertype.class.name().dotted());
+        let message = format!("{own} cannot {verb} {other}, which {fault}").into();
+        Err(match fault {
+            Fault::Inaccessible => LinkError::Inaccessible(message),
+            _ => LinkError::Incompatible(message),
+        })
     }
 
     /// The parsed class.

@@ -75,7 +75,7 @@ impl Slots {
             if is_open(other.method) || class.shares_package(other.holder) {
                 if other.method.flags().contains(AccessFlags::FINAL) {
                     let (own, other) = (class.class.name().dotted(), other.method.reference());
-                    let message = format!("{own} overrides the final method {other}");
+                    let message = format!("class {own} overrides final method {other}");
                     return Err(LinkError::Incompatible(message.into()));
                 }
                 nearest = nearest.or(Some(other));
@@ -142,18 +142,21 @@ impl LinkedClass {
     /// Builds its vtable.
     pub fn vtable(&self) -> Vec<Selection<'_>> {
         let mut table = vec![Selection::Absent; self.slots.length as usize];
-        for class in self.ancestry() {
+        self.vtable_methods().for_each(|(slot, method)| table[slot as usize] = self.select(method));
+        table
+    }
+
+    /// Each index of its vtable, in no order, with the method that the entry stands for.
+    pub fn vtable_methods(&self) -> impl Iterator<Item = (u32, LinkedMethod<'_>)> {
+        self.ancestry().flat_map(|class| {
             let inherited = class.superclass().map_or(0, Self::vtable_length);
-            let declared = class.class.methods().filter_map(|method| {
+            let declared = class.class.methods().filter_map(move |method| {
                 let method = LinkedMethod { holder: class, method };
                 Some((method.own_slot().filter(|&slot| slot >= inherited)?, method))
             });
             let adopted = class.slots.adopted.iter().map(|it| (it.slot, it.method(class)));
-            for (slot, method) in declared.chain(adopted) {
-                table[slot as usize] = self.select(method);
-            }
-        }
-        table
+            declared.chain(adopted)
+        })
     }
 
     fn adopted_slot(&self, signature: Signature<'_>) -> Option<u32> {

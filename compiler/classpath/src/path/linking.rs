@@ -16,12 +16,6 @@ pub(super) type Linked = Result<Arc<LinkedClass>, LinkError>;
 const JDK_LOADER: u32 = 0;
 const APPLICATION_LOADER: u32 = 1;
 
-/// What would be the host's name if this were the name of a hidden class.
-pub(super) fn host_name(name: ClassName<'_>) -> Option<&[u8]> {
-    let digits = name.bytes().iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
-    name.bytes()[..name.bytes().len() - digits].strip_suffix(b"$$Lambda$")
-}
-
 fn supertypes(class: &Class) -> impl Iterator<Item = ClassName<'_>> {
     class.superclass().into_iter().chain(class.interfaces())
 }

@@ -21,7 +21,7 @@ pub use source::{Element, Role, Source, expand_wildcard, files_of_folder};
 use table::{Definition, EntryId, Table};
 
 use crate::link::{LinkError, LinkedClass};
-use crate::{Class, Error, Jdk, Method, Origin};
+use crate::{Class, Error, Jdk, Lambda, Method, Origin};
 
 /// The JDK, the inputs and the libraries, as one name space. The default one is empty.
 #[derive(Default)]
@@ -59,7 +59,7 @@ impl ClassPath {
     /// The class of this name, which may be a hidden one, with its ancestors and its layout.
     pub fn link(&self, name: ClassName<'_>) -> Result<&Arc<LinkedClass>, LinkError> {
         let hidden = || {
-            let host = self.table.find(linking::host_name(name)?)?;
+            let host = self.table.find(Lambda::host_name(name)?.bytes())?;
             self.link_hidden(host, name)
         };
         let linked = self.table.find(name.bytes()).map(|id| self.link_entry(id)).or_else(hidden);

@@ -6,19 +6,12 @@ use oatmill_model::{
 };
 
 use super::ClassPath;
-use super::linking::{Linked, host_name};
+use super::linking::Linked;
 use super::table::EntryId;
-use crate::link::{LinkedClass, LinkedMethod, Package, Selection};
-use crate::{AccessFlags, Constants, Member, Method};
+use crate::link::{ARRAY_INTERFACES, Accessor, LinkedClass, Package, Selection};
+use crate::{AccessFlags, Constants, Lambda, Member, Method};
 
 const CLASS: ClassName<'_> = ClassName::plain("java/lang/Class");
-const ARRAY_SUPERTYPES: [ClassName<'_>; 3] = [
-    ClassName::OBJECT,
-    ClassName::plain("java/lang/Cloneable"),
-    ClassName::plain("java/io/Serializable"),
-];
-/// The classes whose native methods with variable arguments take any signature (JVMS 2.9.3).
-const POLYMORPHIC: [&str; 2] = ["java/lang/invoke/MethodHandle", "java/lang/invoke/VarHandle"];
 /// The fields that the runtime changes behind compiled code's back.
 const UNSTABLE_FIELDS: [(&str, &str); 4] = [
     ("java/lang/ref/Reference", "referent"),
@@ -26,8 +19,6 @@ const UNSTABLE_FIELDS: [(&str, &str); 4] = [
     ("java/lang/System", "out"),
     ("java/lang/System", "err"),
 ];
-/// From this class version on, only initialisers may write final fields.
-const STRICT_FINALS_VERSION: u16 = 53;
 
 /// The [`Resolver`] for one running method. Making one is cheap.
 ///
@@ -60,7 +51,7 @@ impl<'a> MethodResolver<'a> {
 
     /// Only its host and the host's other hidden classes can name a hidden class.
     fn find_hidden(&self, name: ClassName<'_>) -> Option<&'a Linked> {
-        host_name(name).filter(|&host| host == self.path.table.name(self.entry).bytes())?;
+        Lambda::host_name(name).filter(|&host| host == self.path.table.name(self.entry))?;
         self.path.link_hidden(self.entry, name)
     }
 
@@ -72,23 +63,12 @@ impl<'a> MethodResolver<'a> {
         matches!(self.method.class().constants(), Constants::Dex(_))
     }
 
-    /// Whether the method may use `holder`'s member, which it found from `named` (JVMS 5.4.4).
+    fn accessor(&self) -> Accessor<'a> {
+        Accessor { package: self.package, host: self.host, is_dex: self.is_dex() }
+    }
+
     fn can_use(&self, member: Member<'_>, holder: &'a LinkedClass, named: &LinkedClass) -> bool {
-        let flags = member.flags();
-        if flags.contains(AccessFlags::PUBLIC) {
-            return true;
-        }
-        if self.package != holder.package() {
-            return flags.contains(AccessFlags::PROTECTED)
-                && self.host.is_some_and(|host| {
-                    let is_related = || host.is_subtype_of(named) || named.is_subtype_of(host);
-                    !host.class().is_interface()
-                        && host.is_subtype_of(holder)
-                        && (member.is_static() || self.is_dex() || is_related())
-                });
-        }
-        !flags.contains(AccessFlags::PRIVATE)
-            || self.host.is_some_and(|host| host == holder || self.nest(host) == self.nest(holder))
+        self.accessor().can_use(member, holder, named, |host| self.nest(host) == self.nest(holder))
     }
 
     /// The host of the nest that a class of the running method's package is in.
@@ -102,16 +82,6 @@ impl<'a> MethodResolver<'a> {
         claimed.filter(admits).unwrap_or(class)
     }
 
-    fn can_write_final(&self, field: Member<'_>) -> bool {
-        let initializer = if field.is_static() { "<clinit>" } else { "<init>" };
-        let is_strict = matches!(
-            field.class().constants(),
-            Constants::Jvm(pool) if pool.version() >= STRICT_FINALS_VERSION
-        );
-        std::ptr::eq(field.class(), self.method.class())
-            && (!is_strict || self.method.name() == initializer)
-    }
-
     /// An array has `Object`'s methods, overrides none, and makes `clone` public.
     fn array_method(&self, method: MethodRef<'_>, kind: CallKind) -> Option<MethodBinding<'a>> {
         self.class(method.class).filter(|_| kind == CallKind::Virtual)?;
@@ -120,39 +90,10 @@ impl<'a> MethodResolver<'a> {
             found.method.flags().contains(AccessFlags::PUBLIC) || method.name == "clone";
         direct(found.into()).filter(|_| is_public && !found.method.is_static())
     }
-
-    /// What `invokespecial`, `invoke-direct` or `invoke-super` runs, if not a constructor.
-    fn select_special(
-        &self,
-        named: &'a LinkedClass,
-        resolved: LinkedMethod<'a>,
-        kind: CallKind,
-    ) -> Option<Selection<'a>> {
-        let host = self.host?;
-        let is_private = resolved.method.flags().contains(AccessFlags::PRIVATE);
-        if kind == CallKind::Special && (self.is_dex() || is_private && resolved.holder == named) {
-            return is_private.then(|| resolved.into());
-        }
-        if !host.is_subtype_of(named) || kind == CallKind::Super && is_private {
-            return None;
-        }
-        Some(match kind {
-            _ if named.class().is_interface() => named.select_special(resolved),
-            // As if dispatched on an instance of the superclass, whichever class is named.
-            CallKind::Super => host.superclass()?.select(resolved),
-            _ if named == host => host.select_special(resolved),
-            _ => host.superclass()?.select_special(resolved),
-        })
-    }
 }
 
 fn direct(selection: Selection<'_>) -> Option<MethodBinding<'_>> {
     selection.method().map(|it| MethodBinding::Direct(it.holder.class().name()))
-}
-
-fn is_signature_polymorphic(method: Method<'_>) -> bool {
-    method.flags().contains(AccessFlags::NATIVE | AccessFlags::VARARGS)
-        && POLYMORPHIC.iter().any(|class| method.class().name().0 == *class)
 }
 
 /// What is left of a class after all array dimensions are taken off, unless that is primitive.
@@ -189,7 +130,7 @@ impl Resolver for MethodResolver<'_> {
         let writes_final = access.is_put() && field.flags().contains(AccessFlags::FINAL);
         let links = field.is_static() == access.is_static()
             && self.can_use(*field, found.holder, named)
-            && (!writes_final || self.can_write_final(*field));
+            && (!writes_final || self.method.can_write_final(*field));
         links.then(|| FieldBinding {
             holder,
             offset: found.holder.field_offset(field),
@@ -218,7 +159,7 @@ impl Resolver for MethodResolver<'_> {
         let links = fits(named.class().is_interface())
             && resolved.method.is_static() != kind.has_receiver()
             && self.can_use(*resolved.method, resolved.holder, named)
-            && !is_signature_polymorphic(resolved.method);
+            && !resolved.method.is_signature_polymorphic();
         if !links {
             return None;
         }
@@ -233,7 +174,7 @@ impl Resolver for MethodResolver<'_> {
         match kind {
             CallKind::Static => direct(resolved.into()),
             CallKind::Special | CallKind::Super => {
-                direct(self.select_special(named, resolved, kind)?)
+                direct(self.accessor().select_special(named, resolved, kind)?)
             }
             CallKind::Virtual if is_fixed => direct(resolved.into()),
             CallKind::Virtual if named.is_final() => direct(named.select(resolved)),
@@ -259,7 +200,7 @@ impl Resolver for MethodResolver<'_> {
                     Some(components) => (sub, sup) = components,
                     None => return false,
                 },
-                (Some(_), None) => return ARRAY_SUPERTYPES.contains(&sup),
+                (Some(_), None) => return ARRAY_INTERFACES.contains(&sup),
                 (None, Some(_)) => return false,
                 // A cast to a class that cannot be named must stay, in order to throw.
                 (None, None) => {

@@ -144,7 +144,7 @@ fn illegal_hierarchies_do_not_link() {
         ("D - java/lang/constant/ClassDesc", "which is sealed"),
         ("E java/util/RegularEnumSet", "which is not accessible"),
         ("F sun/net/www/MessageHeader", "which is not accessible"),
-        ("G Fixed : public", "G overrides the final method Fixed.m()V"),
+        ("G Fixed : public", "class G overrides final method Fixed.m()V"),
         ("H p/Absent p/Gone", "class p.Absent is missing"),
         ("I H", "class p.Absent is missing"),
     ];
