@@ -4,6 +4,7 @@ pub(crate) mod heap;
 pub(crate) mod invoke;
 mod known;
 pub(crate) mod lang;
+pub(crate) mod loading;
 pub(crate) mod reflect;
 pub(crate) mod startup;
 pub(crate) mod threads;

@@ -8,7 +8,9 @@ mod class;
 mod constant_pool;
 mod heap;
 mod invoke;
+mod loader;
 mod members;
+mod module;
 mod nesting;
 mod process;
 mod security;
@@ -35,7 +37,9 @@ const AREAS: &[&[Native]] = &[
     constant_pool::NATIVES,
     heap::NATIVES,
     invoke::NATIVES,
+    loader::NATIVES,
     members::NATIVES,
+    module::NATIVES,
     nesting::NATIVES,
     process::NATIVES,
     security::NATIVES,

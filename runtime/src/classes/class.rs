@@ -1,0 +1,295 @@
+//! What the runtime knows of a class.
+
+use std::mem::offset_of;
+use std::sync::{Arc, LazyLock, OnceLock};
+use std::{fmt, iter};
+
+use oatmill_classpath::AccessFlags;
+use oatmill_classpath::link::{ARRAY_INTERFACES, LinkedClass};
+use oatmill_model::layout::ClassRecord;
+
+use super::initialize::Initialization;
+use super::record::Blueprint;
+use super::tables::SideTable;
+use super::{Module, library};
+use crate::code::Image;
+use crate::heap::Shape;
+use crate::prelude::*;
+
+const MAX_DIMENSIONS: usize = 255;
+/// The descriptors of the primitive types, in the order of [`Storage`], and last that of `void`.
+const PRIMITIVE_LETTERS: [u8; 9] = *b"ZBCSIJFDV";
+
+pub(super) static CLASSES: SideTable<ClassData> = SideTable::new();
+
+handle! {
+    /// A loaded class, interface, array class or primitive type.
+    Class(ClassData)
+}
+
+pub(super) struct ClassData {
+    pub(super) record: Address,
+    pub(super) name: Box<[u8]>,
+    pub(super) sort: Sort,
+    pub(super) is_interface: bool,
+    pub(super) module: Module,
+    pub(super) linked: Arc<LinkedClass>,
+    pub(super) shape: Shape,
+    /// Its superclasses, from `Object` down.
+    pub(super) ancestors: Box<[Class]>,
+    pub(super) interfaces: Box<[Class]>,
+    pub(super) all_interfaces: Box<[Class]>,
+    pub(super) origin: Origin,
+    /// The first of its methods' records, which are all together.
+    pub(super) method_records: Address,
+    pub(super) methods: Box<[OnceLock<Method>]>,
+    pub(super) initialization: Initialization,
+    pub(super) lazy: LazyParts,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Sort {
+    /// A class or an interface, from a file.
+    Declared,
+    Array(Class),
+    Primitive(Option<Storage>),
+}
+
+/// What remains of how a class was defined.
+#[derive(Default)]
+pub(super) struct Origin {
+    pub(super) image: Option<&'static Image>,
+    pub(super) protection_domain: Option<Global>,
+    pub(super) is_hidden: bool,
+    /// The class whose nest a hidden class joins.
+    pub(super) nestmate: Option<Class>,
+    /// The class that has the site for which this is the lambda class.
+    pub(super) lambda_host: Option<Class>,
+}
+
+#[derive(Default)]
+pub(super) struct LazyParts {
+    array: OnceLock<Option<Class>>,
+    pub(super) nest_host: OnceLock<Class>,
+    pub(super) signers: OnceLock<Global>,
+    /// One for each of its file's hidden classes.
+    pub(super) lambdas: OnceLock<Box<[OnceLock<Class>]>>,
+}
+
+impl Class {
+    #[inline]
+    pub(crate) fn of_record(record: Address) -> Self {
+        let index = record.get(offset_of!(ClassRecord, details) as u32);
+        Self(CLASSES.get(index).expect("a class record"))
+    }
+
+    /// Every class so far.
+    pub(crate) fn all() -> impl Iterator<Item = Self> {
+        CLASSES.iter().map(Self)
+    }
+
+    /// A primitive type, or `void` for `None`.
+    pub(crate) fn primitive(storage: Option<Storage>) -> Self {
+        static PRIMITIVES: LazyLock<[Class; 9]> = LazyLock::new(|| {
+            PRIMITIVE_LETTERS.map(Storage::from_letter).map(|storage| {
+                let blueprint = Blueprint {
+                    name: storage.map_or("void", Storage::name).as_bytes().into(),
+                    sort: Sort::Primitive(storage),
+                    module: Module::base(),
+                    linked: Arc::clone(&library().object),
+                    superclass: None,
+                    interfaces: [].into(),
+                    origin: Origin::default(),
+                };
+                blueprint.build().expect("room for the primitive types")
+            })
+        });
+        PRIMITIVES[primitive_index(storage)]
+    }
+
+    /// Its `ClassRecord`, which holds its static fields.
+    #[inline]
+    pub(crate) fn record(self) -> Address {
+        self.0.record
+    }
+
+    /// That of a hidden class lacks the suffix that makes it unique.
+    pub(crate) fn name(self) -> ClassName<'static> {
+        ClassName(Mutf8(&self.0.name))
+    }
+
+    /// What `Class.getName` answers.
+    pub(crate) fn java_name(self) -> String {
+        let mut name = super::errors::dotted(self.name().bytes());
+        let base = self.base();
+        if base.is_hidden() {
+            let end = name.len() - usize::from(base != self);
+            name.insert_str(end, &format!("/{:#018x}", base.record().0));
+        }
+        name
+    }
+
+    /// The name of its package, or of that of an array's elements, with slashes.
+    pub(crate) fn package(self) -> &'static [u8] {
+        package_of(self.base().name())
+    }
+
+    pub(crate) fn loader(self) -> Loader {
+        self.0.module.loader()
+    }
+
+    pub(crate) fn module(self) -> Module {
+        self.0.module
+    }
+
+    /// The compiled code that it was defined with.
+    pub(crate) fn image(self) -> Option<&'static Image> {
+        self.0.origin.image
+    }
+
+    /// What its file says. Arrays and primitive types have none.
+    pub(crate) fn parsed(self) -> Option<&'static oatmill_classpath::Class> {
+        (self.0.sort == Sort::Declared).then(|| &**self.0.linked.class())
+    }
+
+    /// Those in its file's header. An array is as public as its elements.
+    pub(crate) fn flags(self) -> AccessFlags {
+        self.parsed().map(|parsed| parsed.flags()).unwrap_or_else(|| {
+            let base = self.base().parsed().map_or(AccessFlags::PUBLIC, |base| base.flags());
+            base & AccessFlags::PUBLIC | AccessFlags::ABSTRACT | AccessFlags::FINAL
+        })
+    }
+
+    /// Its layout. That of an array or a primitive type is `Object`'s.
+    #[inline]
+    pub(crate) fn linked(self) -> &'static LinkedClass {
+        &self.0.linked
+    }
+
+    /// That of an interface or an array is `Object`.
+    pub(crate) fn superclass(self) -> Option<Self> {
+        self.0.ancestors.last().copied()
+    }
+
+    /// Its direct superinterfaces.
+    pub(crate) fn interfaces(self) -> &'static [Self] {
+        &self.0.interfaces
+    }
+
+    #[inline]
+    pub(crate) fn is_interface(self) -> bool {
+        self.0.is_interface
+    }
+
+    pub(crate) fn is_primitive(self) -> bool {
+        matches!(self.0.sort, Sort::Primitive(_))
+    }
+
+    pub(crate) fn is_hidden(self) -> bool {
+        self.0.origin.is_hidden
+    }
+
+    /// How a value of this type is stored. `void` has none.
+    #[inline]
+    pub(crate) fn storage(self) -> Option<Storage> {
+        match self.0.sort {
+            Sort::Primitive(storage) => storage,
+            Sort::Declared | Sort::Array(_) => Some(Storage::Ref),
+        }
+    }
+
+    /// How an array class stores its elements.
+    #[inline]
+    pub(crate) fn element(self) -> Option<Storage> {
+        self.component()?.storage()
+    }
+
+    #[inline]
+    pub(crate) fn component(self) -> Option<Self> {
+        match self.0.sort {
+            Sort::Array(component) => Some(component),
+            Sort::Declared | Sort::Primitive(_) => None,
+        }
+    }
+
+    /// What is left when all array dimensions are taken off.
+    pub(crate) fn base(self) -> Self {
+        iter::successors(Some(self), |class| class.component()).last().unwrap_or(self)
+    }
+
+    /// The class of arrays of it.
+    #[inline]
+    pub(crate) fn array(self, thread: &Thread) -> Result<Self> {
+        self.existing_array().map_or_else(|| self.make_array(thread), Ok)
+    }
+
+    #[inline]
+    pub(super) fn existing_array(self) -> Option<Self> {
+        *self.0.lazy.array.get()?
+    }
+
+    #[cold]
+    fn make_array(self, thread: &Thread) -> Result<Self> {
+        let name = match self.0.sort {
+            Sort::Declared => [b"[L", &*self.0.name, b";"].concat(),
+            Sort::Array(_) => [b"[", &*self.0.name].concat(),
+            Sort::Primitive(storage) => vec![b'[', PRIMITIVE_LETTERS[primitive_index(storage)]],
+        };
+        if self.storage().is_none() || name.get(MAX_DIMENSIONS) == Some(&b'[') {
+            return Err(Exception::ILLEGAL_ARGUMENT.throw_bare(thread));
+        }
+        let load = |name| Loader::boot().load(thread, name);
+        let object = load(ClassName::OBJECT)?;
+        let blueprint = Blueprint {
+            name: name.into(),
+            sort: Sort::Array(self),
+            module: self.module(),
+            linked: Arc::clone(&object.0.linked),
+            superclass: Some(object),
+            interfaces: ARRAY_INTERFACES.into_iter().map(load).collect::<Result<_>>()?,
+            origin: Origin::default(),
+        };
+        let array = self.0.lazy.array.get_or_init(|| blueprint.build());
+        array.ok_or_else(|| super::errors::throw_no_room(thread))
+    }
+
+    /// The size and the references of an instance, which the collector works out and keeps here.
+    #[inline]
+    pub(crate) fn shape(self) -> &'static Shape {
+        &self.0.shape
+    }
+
+    /// This is no safepoint.
+    #[inline]
+    pub(crate) fn is_subtype_of(self, other: Self) -> bool {
+        self == other
+            || match (self.0.sort, other.0.sort) {
+                _ if other.is_interface() => self.0.all_interfaces.contains(&other),
+                (Sort::Array(own), Sort::Array(other)) => own.is_subtype_of(other),
+                _ => self.0.ancestors.get(other.0.ancestors.len()) == Some(&other),
+            }
+    }
+
+    /// The class with this layout, among itself and its supertypes.
+    pub(super) fn supertype(self, linked: &LinkedClass) -> Self {
+        let found = match linked.class().is_interface() {
+            true => self.0.all_interfaces.iter().find(|interface| interface.linked() == linked),
+            false => self.0.ancestors.get(linked.depth() as usize),
+        };
+        found.copied().unwrap_or(self)
+    }
+}
+
+fn primitive_index(storage: Option<Storage>) -> usize {
+    storage.map_or(PRIMITIVE_LETTERS.len() - 1, |storage| storage as usize)
+}
+
+pub(super) fn package_of(name: ClassName<'_>) -> &[u8] {
+    &name.bytes()[..name.bytes().iter().rposition(|&byte| byte == b'/').unwrap_or(0)]
+}
+
+impl fmt::Debug for Class {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.name())
+    }
+}

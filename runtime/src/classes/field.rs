@@ -1,0 +1,46 @@
+//! The fields of loaded classes.
+
+use oatmill_model::FieldType;
+
+use crate::prelude::*;
+
+/// A field of a loaded class.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Field {
+    pub(crate) class: Class,
+    /// Its place among those that the class declares.
+    pub(crate) index: u32,
+}
+
+impl Field {
+    pub(crate) fn declared(self) -> oatmill_classpath::Field<'static> {
+        self.class.linked().class().field(self.index)
+    }
+
+    /// From the start of an instance or, if it is static, of its class's record.
+    pub(crate) fn offset(self) -> u32 {
+        self.class.linked().field_offset(self.declared())
+    }
+
+    pub(crate) fn storage(self) -> Storage {
+        self.declared().ty().storage()
+    }
+}
+
+impl Class {
+    /// The fields that it declares, in its file's order.
+    pub(crate) fn fields(self) -> impl ExactSizeIterator<Item = Field> {
+        let count = self.parsed().map_or(0, |parsed| parsed.fields().len() as u32);
+        (0..count).map(move |index| Field { class: self, index })
+    }
+
+    pub(crate) fn declared_field(self, name: &str) -> Option<Field> {
+        self.fields().find(|field| field.declared().name() == name)
+    }
+
+    /// Searches it and its supertypes as resolution does, without regard to access.
+    pub(crate) fn find_field(self, name: Mutf8<'_>, ty: FieldType<'_>) -> Option<Field> {
+        let found = self.linked().resolve_field(name, ty)?;
+        Some(Field { class: self.supertype(found.holder), index: found.field.index() })
+    }
+}

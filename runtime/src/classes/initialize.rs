@@ -1,0 +1,187 @@
+//! Runs class initialisers, once each and in order (JVMS 5.5).
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Condvar, Mutex, OnceLock};
+
+use oatmill_classpath::{AccessFlags, Constant};
+
+use super::errors;
+use crate::jdk::loading::CLASS;
+use crate::jdk::loading::{
+    DETAIL_MESSAGE, ERROR, GET_STACK_TRACE, INITIALIZER_ERROR, SET_STACK_TRACE, THREAD_NAME,
+};
+use crate::prelude::*;
+use crate::{call, strings};
+
+const PENDING: usize = 0;
+const DONE: usize = 1;
+const FAILED: usize = 2;
+
+/// Waiting for another thread's initialiser is rare, so all classes share one place for it.
+static WAITING: (Mutex<()>, Condvar) = (Mutex::new(()), Condvar::new());
+
+pub(super) struct Initialization {
+    /// One of the constants above, or the address of the thread that is at work.
+    state: AtomicUsize,
+    /// What later attempts give as their cause.
+    failure: OnceLock<Global>,
+}
+
+impl Initialization {
+    pub(super) fn new(is_done: bool) -> Self {
+        Self {
+            state: AtomicUsize::new(if is_done { DONE } else { PENDING }),
+            failure: OnceLock::new(),
+        }
+    }
+
+    fn wait(&self) {
+        let is_running = |_: &mut ()| self.state.load(Ordering::Acquire) > FAILED;
+        drop(WAITING.1.wait_while(WAITING.0.lock().unwrap(), is_running));
+    }
+
+    fn finish(&self, state: usize) {
+        let _lock = WAITING.0.lock().unwrap();
+        self.state.store(state, Ordering::Release);
+        WAITING.1.notify_all();
+    }
+}
+
+impl Class {
+    /// Whether its initialisation has ended well.
+    #[inline]
+    pub(crate) fn is_initialized(self) -> bool {
+        self.0.initialization.state.load(Ordering::Acquire) == DONE
+    }
+
+    /// Returns at once if it is initialised, or if this thread is initialising it.
+    #[inline]
+    pub(crate) fn initialize(self, thread: &Thread) -> Result<()> {
+        if self.is_initialized() { Ok(()) } else { thread.scope(|| self.initialize_slowly(thread)) }
+    }
+
+    #[cold]
+    fn initialize_slowly(self, thread: &Thread) -> Result<()> {
+        let (progress, own) = (&self.0.initialization, std::ptr::from_ref(thread).addr());
+        loop {
+            match progress.state.compare_exchange(
+                PENDING,
+                own,
+                Ordering::Acquire,
+                Ordering::Acquire,
+            ) {
+                Ok(_) => break,
+                Err(state) if state == DONE || state == own => return Ok(()),
+                Err(FAILED) => return Err(self.throw_failed(thread)),
+                Err(_) => thread.blocking(|| progress.wait()),
+            }
+        }
+        let Err(thrown) = self.run_initializers(thread) else {
+            progress.finish(DONE);
+            return Ok(());
+        };
+        let exception = thread.catch(thrown);
+        match summarize(thread, exception) {
+            Ok(summary) => _ = progress.failure.set(Global::new(Some(summary))),
+            Err(thrown) => _ = thread.catch(thrown),
+        }
+        progress.finish(FAILED);
+        if ERROR.has_instance(exception) {
+            return Err(thread.throw(exception));
+        }
+        let error =
+            INITIALIZER_ERROR.construct(thread, "(Ljava/lang/Throwable;)V", &[exception.into()])?;
+        Err(thread.throw(error))
+    }
+
+    fn run_initializers(self, thread: &Thread) -> Result<()> {
+        for field in self.fields().filter(|field| field.declared().is_static()) {
+            thread.scope(|| self.set_initial_value(thread, field))?;
+        }
+        if !self.is_interface() {
+            self.superclass().map_or(Ok(()), |parent| parent.initialize(thread))?;
+            self.initialize_interfaces(thread, &mut Vec::new())?;
+        }
+        let initializer = self.declared_method("<clinit>", "()V");
+        initializer.map_or(Ok(()), |method| call::call_words(thread, method, &[]).map(drop))
+    }
+
+    /// Initialises the superinterfaces that have default methods, each after its own.
+    fn initialize_interfaces(self, thread: &Thread, seen: &mut Vec<Self>) -> Result<()> {
+        for &interface in self.interfaces() {
+            if !seen.contains(&interface) {
+                seen.push(interface);
+                interface.initialize_interfaces(thread, seen)?;
+                let is_default = |flags: AccessFlags| {
+                    !flags.intersects(AccessFlags::ABSTRACT | AccessFlags::STATIC)
+                };
+                if interface.linked().class().methods().any(|method| is_default(method.flags())) {
+                    interface.initialize(thread)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn set_initial_value(self, thread: &Thread, field: Field) -> Result<()> {
+        let malformed = |why: &dyn std::fmt::Display| {
+            Exception::CLASS_FORMAT
+                .throw(thread, format_args!("{why} in class file {}", self.name()))
+        };
+        let Some(constant) = field.declared().initial_value().map_err(|error| malformed(&error))?
+        else {
+            return Ok(());
+        };
+        let value: Value = match (constant, field.storage().kind()) {
+            (Constant::Int(value), Kind::Int) => value.into(),
+            (Constant::Long(value), Kind::Long) => value.into(),
+            (Constant::Float(bits), Kind::Float) => f32::from_bits(bits).into(),
+            (Constant::Double(bits), Kind::Double) => f64::from_bits(bits).into(),
+            (Constant::Null, Kind::Ref) => Value::NULL,
+            (Constant::String(text), Kind::Ref) => strings::constant(thread, text)?.into(),
+            (Constant::Class(name), Kind::Ref) => {
+                self.resolve_class(thread, name)?.mirror(thread)?.into()
+            }
+            (Constant::PrimitiveClass(letter), Kind::Ref) => {
+                Class::primitive(Storage::from_letter(letter)).mirror(thread)?.into()
+            }
+            _ => return Err(malformed(&"Inconsistent constant value type")),
+        };
+        self.record().store(field.offset(), field.storage(), value.word());
+        Ok(())
+    }
+
+    fn throw_failed(self, thread: &Thread) -> Thrown {
+        let message = format!("Could not initialize class {}", self.java_name());
+        let cause = self.0.initialization.failure.get().and_then(|cause| cause.get(thread));
+        errors::caused_by(thread, Exception::NO_CLASS_DEF_FOUND.throw(thread, message), cause)
+    }
+}
+
+/// An error that tells of an initialiser's exception without keeping it alive.
+fn summarize(thread: &Thread, exception: Object) -> Result<Object> {
+    let read = |string: Value| string.object().map(|string| strings::to_rust(thread, string));
+    let detail = read(DETAIL_MESSAGE.get(thread, exception)).map(|detail| format!(": {detail}"));
+    let name = thread.java_thread(thread).and_then(|it| read(THREAD_NAME.get(thread, it)));
+    let message = format!(
+        "Exception {}{} [in thread \"{}\"]",
+        exception.class().java_name(),
+        detail.unwrap_or_default(),
+        name.unwrap_or_default()
+    );
+    let message = strings::new(thread, &message)?;
+    let error = INITIALIZER_ERROR.construct(thread, "(Ljava/lang/String;)V", &[message.into()])?;
+    let trace = GET_STACK_TRACE.call(thread, &[exception.into()])?;
+    SET_STACK_TRACE.call(thread, &[error.into(), trace]).map(|_| error)
+}
+
+/// Initialises the class for a `new`, or throws if it cannot have instances.
+pub(crate) fn prepare_instantiation(thread: &Thread, class: Class) -> Result<()> {
+    if class.flags().intersects(AccessFlags::ABSTRACT | AccessFlags::INTERFACE) {
+        return Err(Exception::INSTANTIATION.throw(thread, class.java_name()));
+    }
+    if Some(class) == CLASS.loaded() {
+        return Err(Exception::ILLEGAL_ACCESS.throw(thread, class.java_name()));
+    }
+    class.initialize(thread)
+}

@@ -1,0 +1,176 @@
+//! Finds classes by name (JVMS 5.3.1 to 5.3.3).
+
+use std::fmt;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{LazyLock, OnceLock, RwLock};
+
+use oatmill_classpath::Lambda;
+use oatmill_model::FieldType;
+use rustc_hash::FxHashMap;
+
+use super::class::package_of;
+use super::module::Packages;
+use super::tables::ObjectTable;
+use super::{Definition, Module, errors, jdk_image, leak};
+use crate::jdk::loading::{
+    APP_LOADER, DELEGATING_LOADER, LOAD_CLASS, LOADER_LOCKS, PLATFORM_LOADER,
+};
+use crate::prelude::*;
+use crate::{strings, threads};
+
+handle! {
+    /// A class loader, as the runtime knows it.
+    Loader(LoaderData)
+}
+
+#[derive(Default)]
+pub(super) struct LoaderData {
+    object: Option<Global>,
+    /// Classes share a run-time package only if their loaders agree in this.
+    pub(super) package_space: u32,
+    /// The classes that it has defined or initiated the loading of.
+    classes: RwLock<FxHashMap<ClassName<'static>, Class>>,
+    pub(super) packages: Packages,
+    pub(super) unnamed_module: OnceLock<Module>,
+}
+
+impl Loader {
+    pub(crate) fn boot() -> Self {
+        static BOOT: LazyLock<LoaderData> = LazyLock::new(LoaderData::default);
+        Self(&BOOT)
+    }
+
+    /// That of a `java.lang.ClassLoader`, or the boot loader for null.
+    pub(crate) fn of(thread: &Thread, loader: Option<Object>) -> Self {
+        static LOADERS: ObjectTable<Loader> = ObjectTable::new();
+        static NEXT_SPACE: AtomicU32 = AtomicU32::new(1);
+        let Some(loader) = loader else { return Self::boot() };
+        LOADERS.get_or_insert(thread, loader, |object| {
+            // The accessors that reflection generates extend package-private classes of the JDK.
+            let package_space = match DELEGATING_LOADER.has_instance(loader) {
+                true => Self::boot().0.package_space,
+                false => NEXT_SPACE.fetch_add(1, Ordering::Relaxed),
+            };
+            Self(leak(LoaderData { object: Some(object), package_space, ..LoaderData::default() }))
+        })
+    }
+
+    pub(crate) fn object(self, thread: &Thread) -> Option<Object> {
+        self.0.object?.get(thread)
+    }
+
+    /// Whether it is the JDK's loader of the class path.
+    pub(crate) fn is_application(self) -> bool {
+        self.0.object.is_some_and(|object| Some(object.address().class()) == APP_LOADER.loaded())
+    }
+
+    /// Whether it is the boot, the platform or the application loader.
+    pub(crate) fn is_built_in(self) -> bool {
+        let is_platform =
+            |object: Global| Some(object.address().class()) == PLATFORM_LOADER.loaded();
+        self.0.object.is_none_or(is_platform) || self.is_application()
+    }
+
+    /// A class that it has defined or has been asked for. This is no safepoint.
+    pub(crate) fn find_loaded(self, name: ClassName<'_>) -> Option<Class> {
+        let Some(component) = name.component() else {
+            let classes: &FxHashMap<ClassName<'_>, _> = &self.0.classes.read().unwrap();
+            return classes.get(&name).copied();
+        };
+        let primitive = || Some(Class::primitive(Some(component.storage())));
+        component.class().map_or_else(primitive, |name| self.find_loaded(name))?.existing_array()
+    }
+
+    /// Notes that its name means this class, unless it means another already, and returns that.
+    pub(super) fn record(self, class: Class) -> Class {
+        *self.0.classes.write().unwrap().entry(class.name()).or_insert(class)
+    }
+
+    /// Loads a class, which may be an array or a lambda class, or throws `NoClassDefFoundError`.
+    pub(crate) fn load(self, thread: &Thread, name: ClassName<'_>) -> Result<Class> {
+        if let Some(class) = self.find_loaded(name) {
+            return Ok(class);
+        }
+        if let Some(host) = Lambda::host_name(name).and_then(|host| self.find_loaded(host))
+            && let Some(lambda) = host.lambda_class(thread, name)?
+        {
+            return Ok(lambda);
+        }
+        thread.scope(|| {
+            let cause = match self.find(thread, name).map_err(|thrown| thread.catch(thrown)) {
+                Ok(Some(class)) => return Ok(class),
+                Ok(None) => None,
+                Err(cause) if Exception::CLASS_NOT_FOUND.matches(cause) => Some(cause),
+                Err(other) => return Err(thread.throw(other)),
+            };
+            let thrown = Exception::NO_CLASS_DEF_FOUND.throw(thread, errors::text(name.bytes()));
+            Err(errors::caused_by(thread, thrown, cause))
+        })
+    }
+
+    /// The class of a field descriptor or `V`.
+    pub(crate) fn load_type(self, thread: &Thread, descriptor: Mutf8<'_>) -> Result<Class> {
+        let ty = FieldType::parse(descriptor);
+        match ty.and_then(FieldType::class) {
+            Some(name) => self.load(thread, name),
+            None => Ok(Class::primitive(ty.map(FieldType::storage))),
+        }
+    }
+
+    /// Loads a class or an array class as `Class.forName` does: what `loadClass` throws passes
+    /// through, and there is `None` if the loader has no such class and throws nothing.
+    pub(crate) fn find(self, thread: &Thread, name: ClassName<'_>) -> Result<Option<Class>> {
+        if let Some(class) = self.find_loaded(name) {
+            return Ok(Some(class));
+        }
+        if let Some(component) = name.component() {
+            let component = match component.class() {
+                Some(name) => self.find(thread, name)?,
+                None => Some(Class::primitive(Some(component.storage()))),
+            };
+            return component.map(|component| component.array(thread)).transpose();
+        }
+        thread.scope(|| match self.object(thread) {
+            Some(loader) => self.ask(thread, loader, name),
+            None => self.read_from_jdk(thread, name),
+        })
+    }
+
+    fn ask(self, thread: &Thread, loader: Object, name: ClassName<'_>) -> Result<Option<Class>> {
+        let dotted: Vec<_> =
+            name.bytes().iter().map(|&byte| if byte == b'/' { b'.' } else { byte }).collect();
+        let dotted = strings::from_mutf8(thread, Mutf8(&dotted))?;
+        let call = || LOAD_CLASS.call_virtual(thread, &[loader.into(), dotted.into()]);
+        let is_parallel = LOADER_LOCKS.get(thread, loader).object().is_some();
+        let mirror = if is_parallel {
+            call()?
+        } else {
+            threads::monitor_enter(thread, loader);
+            // Another thread may have had the answer meanwhile, and a loader is asked only once.
+            let known = self.find_loaded(name).map(|class| class.mirror(thread).map(Value::from));
+            let mirror = known.unwrap_or_else(call);
+            threads::monitor_exit(thread, loader).and(mirror)?
+        };
+        let class = mirror.object().map(Class::of_mirror);
+        let is_meant = |class: &Class| class.name() == name && !class.is_hidden();
+        Ok(class.filter(is_meant).map(|class| self.record(class)))
+    }
+
+    fn read_from_jdk(self, thread: &Thread, name: ClassName<'_>) -> Result<Option<Class>> {
+        let module = self.module_of(package_of(name));
+        let Some(module_name) = module.name() else { return Ok(None) };
+        let parsed = jdk_image().class(module_name, name);
+        let Some(parsed) = parsed.map_err(|error| Exception::CLASS_FORMAT.throw(thread, error))?
+        else {
+            return Ok(None);
+        };
+        let how = Definition { image: module.image(), ..Definition::default() };
+        self.define(thread, parsed.into(), how).map(Some)
+    }
+}
+
+impl fmt::Debug for Loader {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "loader {}", self.0.package_space)
+    }
+}

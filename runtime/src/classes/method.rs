@@ -1,0 +1,301 @@
+//! The methods of loaded classes, and what runs when one is called.
+
+use std::fmt;
+use std::mem::offset_of;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use oatmill_classpath::AccessFlags;
+use oatmill_classpath::link::LinkedMethod;
+use oatmill_model::layout::{self, MethodRecord};
+use oatmill_model::{FieldType, MethodRef, MethodType};
+
+use super::tables::SideTable;
+use super::{errors, leak};
+use crate::code;
+use crate::interpreter::Program;
+use crate::memory::{RECORDS, allocate_record};
+use crate::natives::{self, Builtin};
+use crate::prelude::*;
+
+/// The methods that are not among those of any class.
+static UNLISTED: SideTable<MethodData> = SideTable::new();
+
+#[repr(C)]
+struct Record {
+    shared: MethodRecord,
+    /// The record of its class or, below all records, its index in [`UNLISTED`].
+    owner: u32,
+}
+
+const ENTRY: u32 = offset_of!(Record, shared.entry) as u32;
+const OWNER: u32 = offset_of!(Record, owner) as u32;
+const RECORD_SIZE: u32 = size_of::<Record>() as u32;
+
+handle! {
+    /// A method of a loaded class, or an adapter.
+    Method(MethodData)
+}
+
+pub(super) struct MethodData {
+    record: Address,
+    class: Class,
+    declared: Option<oatmill_classpath::Method<'static>>,
+    reference: MethodRef<'static>,
+    flags: AccessFlags,
+    arg_kinds: Box<[Kind]>,
+    result_kind: Option<Kind>,
+    vtable_index: Option<u32>,
+    body: OnceLock<Body>,
+    program: OnceLock<Program>,
+    native_address: AtomicUsize,
+    unimplemented: OnceLock<Option<Method>>,
+}
+
+/// What runs when a method is called.
+#[derive(Clone, Copy)]
+pub(crate) enum Body {
+    Compiled(Address),
+    Bytecode,
+    Builtin(Builtin),
+    Jni,
+    Adapter(&'static dyn Adapter),
+    /// An abstract method, or a conflict of default methods: calling it throws.
+    Abstract,
+}
+
+/// The body of a method that no class declares, such as a linked call site. It has no frame.
+pub(crate) trait Adapter: Sync {
+    fn call(&self, thread: &Thread, args: &[u64]) -> Result<u64>;
+}
+
+/// Makes so many method records in a row, and returns the first.
+pub(super) fn make_records(owner: u32, count: u32) -> Option<Address> {
+    let (first, bridge) = (allocate_record(count * RECORD_SIZE)?, code::bridge());
+    for record in (0..count).map(|index| first.plus(index * RECORD_SIZE)) {
+        record.set(ENTRY, bridge);
+        record.set(OWNER, owner);
+    }
+    Some(first)
+}
+
+impl MethodData {
+    fn new(class: Class, reference: MethodRef<'static>, flags: AccessFlags) -> Self {
+        let receiver = (!flags.contains(AccessFlags::STATIC)).then_some(Kind::Ref);
+        Self {
+            record: Address::NULL,
+            class,
+            declared: None,
+            reference,
+            flags,
+            arg_kinds: receiver
+                .into_iter()
+                .chain(reference.ty.params().map(FieldType::kind))
+                .collect(),
+            result_kind: reference.ty.result().map(FieldType::kind),
+            vtable_index: None,
+            body: OnceLock::new(),
+            program: OnceLock::new(),
+            native_address: AtomicUsize::new(0),
+            unimplemented: OnceLock::new(),
+        }
+    }
+
+    fn declared(class: Class, method: oatmill_classpath::Method<'static>) -> Self {
+        let holder = class.linked();
+        Self {
+            record: class.method_record(method.index()),
+            declared: Some(method),
+            vtable_index: holder.vtable_index(LinkedMethod { holder, method }),
+            ..Self::new(class, method.reference(), method.flags())
+        }
+    }
+
+    fn into_unlisted(self, body: Body) -> Option<Method> {
+        let data = leak(Self { record: make_records(0, 1)?, body: body.into(), ..self });
+        data.record.set(OWNER, UNLISTED.push(data)?);
+        Some(Method(data))
+    }
+}
+
+impl Method {
+    #[inline]
+    pub(crate) fn of_record(record: Address) -> Self {
+        let owner: u32 = record.get(OWNER);
+        if owner < RECORDS.start {
+            return Self(UNLISTED.get(owner).expect("a method record"));
+        }
+        let class = Class::of_record(Address(owner));
+        class.method((record.0 - class.0.method_records.0) / RECORD_SIZE)
+    }
+
+    /// A static method of this type on behalf of `host`.
+    pub(crate) fn adapter(
+        thread: &Thread,
+        host: Class,
+        ty: MethodType<'static>,
+        body: &'static dyn Adapter,
+    ) -> Result<Self> {
+        let reference = MethodRef { class: host.name(), name: Mutf8::plain("<adapter>"), ty };
+        let data = MethodData::new(host, reference, AccessFlags::STATIC | AccessFlags::SYNTHETIC);
+        data.into_unlisted(Body::Adapter(body)).ok_or_else(|| errors::throw_no_room(thread))
+    }
+
+    /// What a vtable holds for this method where selection fails: one of the same type that throws.
+    pub(super) fn unimplemented(self) -> Option<Self> {
+        if self.flags().contains(AccessFlags::ABSTRACT) {
+            return Some(self);
+        }
+        let make =
+            || MethodData::declared(self.class(), self.declared()).into_unlisted(Body::Abstract);
+        *self.0.unimplemented.get_or_init(make)
+    }
+
+    /// Its `MethodRecord`, whose entry starts as `code::bridge()`.
+    #[inline]
+    pub(crate) fn record(self) -> Address {
+        self.0.record
+    }
+
+    #[inline]
+    pub(crate) fn class(self) -> Class {
+        self.0.class
+    }
+
+    /// What its class's file says. An adapter must not be asked.
+    #[inline]
+    pub(crate) fn declared(self) -> oatmill_classpath::Method<'static> {
+        self.0.declared.expect("an adapter has no declaration")
+    }
+
+    pub(super) fn linked(self) -> LinkedMethod<'static> {
+        LinkedMethod { holder: self.class().linked(), method: self.declared() }
+    }
+
+    #[inline]
+    pub(crate) fn reference(self) -> MethodRef<'static> {
+        self.0.reference
+    }
+
+    #[inline]
+    pub(crate) fn flags(self) -> AccessFlags {
+        self.0.flags
+    }
+
+    #[inline]
+    pub(crate) fn is_static(self) -> bool {
+        self.flags().contains(AccessFlags::STATIC)
+    }
+
+    /// The kind of any receiver, and of each parameter.
+    #[inline]
+    pub(crate) fn arg_kinds(self) -> &'static [Kind] {
+        &self.0.arg_kinds
+    }
+
+    #[inline]
+    pub(crate) fn result_kind(self) -> Option<Kind> {
+        self.0.result_kind
+    }
+
+    /// It is worked out on first use, with no safepoint. Compiled code then becomes the record's entry.
+    #[inline]
+    pub(crate) fn body(self) -> Body {
+        *self.0.body.get_or_init(|| self.find_body())
+    }
+
+    fn find_body(self) -> Body {
+        let class = self.class();
+        if self.flags().contains(AccessFlags::ABSTRACT) {
+            Body::Abstract
+        } else if self.flags().contains(AccessFlags::NATIVE) {
+            let is_ours = class.loader() == Loader::boot() || class.module().is_from_jdk();
+            is_ours
+                .then(|| natives::find(self.reference()))
+                .flatten()
+                .map_or(Body::Jni, Body::Builtin)
+        } else if let Some(entry) = class.image().and_then(|image| image.entry(self.reference())) {
+            self.record().atomic(ENTRY).store(entry.0, Ordering::Release);
+            Body::Compiled(entry)
+        } else {
+            Body::Bytecode
+        }
+    }
+
+    /// Where the interpreter keeps its form of the bytecode.
+    #[inline]
+    pub(crate) fn program(self) -> &'static OnceLock<Program> {
+        &self.0.program
+    }
+
+    /// The C function of a JNI method, or zero until it is linked.
+    pub(crate) fn native_address(self) -> &'static AtomicUsize {
+        &self.0.native_address
+    }
+}
+
+impl fmt::Debug for Method {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.reference())
+    }
+}
+
+impl Class {
+    /// The methods that it declares, in its file's order.
+    pub(crate) fn methods(self) -> impl ExactSizeIterator<Item = Method> {
+        (0..self.0.methods.len() as u32).map(move |index| self.method(index))
+    }
+
+    /// The method at this place among those.
+    #[inline]
+    pub(crate) fn method(self, index: u32) -> Method {
+        let make = || Method(leak(MethodData::declared(self, self.linked().class().method(index))));
+        *self.0.methods[index as usize].get_or_init(make)
+    }
+
+    pub(super) fn method_record(self, index: u32) -> Address {
+        self.0.method_records.plus(index * RECORD_SIZE)
+    }
+
+    /// A method that was found in its layout or in that of a supertype.
+    pub(super) fn inherited_method(self, found: LinkedMethod<'_>) -> Method {
+        self.supertype(found.holder).method(found.method.index())
+    }
+
+    pub(crate) fn declared_method(self, name: &str, descriptor: &str) -> Option<Method> {
+        let ty = MethodType::parse(Mutf8::plain(descriptor))?;
+        Some(self.method(self.parsed()?.find_method(Mutf8::plain(name), ty)?.index()))
+    }
+
+    /// Searches it and its supertypes as resolution does, without regard to access.
+    pub(crate) fn find_method(self, name: Mutf8<'_>, ty: MethodType<'_>) -> Option<Method> {
+        let found = self.linked().resolve_method(name, ty).filter(|_| !self.is_primitive())?;
+        Some(self.inherited_method(found))
+    }
+
+    /// What a dispatched call of `resolved` runs on an instance of it.
+    pub(crate) fn select(self, thread: &Thread, resolved: Method) -> Result<Method> {
+        let selected = match resolved.0.vtable_index {
+            Some(index) if self.is_subtype_of(resolved.class()) && !self.is_interface() => {
+                Some(self.vtable_entry(index))
+            }
+            _ => {
+                self.linked().select(resolved.linked()).method().map(|it| self.inherited_method(it))
+            }
+        };
+        let selected = selected.filter(|it| !matches!(it.body(), Body::Abstract));
+        let selected = selected.ok_or_else(|| errors::throw_unselected(thread, self, resolved))?;
+        let is_open = selected == resolved || selected.flags().contains(AccessFlags::PUBLIC);
+        if resolved.class().is_interface() && !is_open {
+            let name = errors::signature(Some(self), selected.reference());
+            return Err(Exception::ILLEGAL_ACCESS.throw(thread, format_args!("'{name}'")));
+        }
+        Ok(selected)
+    }
+
+    /// The method at this index of its vtable.
+    #[inline]
+    pub(crate) fn vtable_entry(self, index: u32) -> Method {
+        Method::of_record(self.record().get(layout::vtable_entry(index)))
+    }
+}

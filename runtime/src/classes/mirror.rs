@@ -1,0 +1,74 @@
+//! Each class's `java.lang.Class`, and what the VM keeps on its behalf.
+
+use std::mem::offset_of;
+use std::sync::atomic::Ordering;
+
+use oatmill_model::layout::ClassRecord;
+
+use super::Module;
+use crate::heap;
+use crate::jdk::loading::{CLASS, CLASS_COMPONENT, CLASS_LOADER, CLASS_MODULE, CLASS_RECORD};
+use crate::prelude::*;
+
+const MIRROR: u32 = offset_of!(ClassRecord, mirror) as u32;
+
+impl Class {
+    #[inline]
+    pub(crate) fn of_mirror(mirror: Object) -> Self {
+        Self::of_record(mirror.get(CLASS_RECORD.offset()))
+    }
+
+    /// Its `java.lang.Class`, which is made on first use.
+    #[inline]
+    pub(crate) fn mirror(self, thread: &Thread) -> Result<Object> {
+        match self.existing_mirror(thread) {
+            Some(mirror) => Ok(mirror),
+            None => thread.scope(|| self.make_mirror(thread)).and_then(|()| self.mirror(thread)),
+        }
+    }
+
+    #[inline]
+    fn existing_mirror(self, thread: &Thread) -> Option<Object> {
+        thread.handle(Address(self.record().atomic(MIRROR).load(Ordering::Acquire)))
+    }
+
+    #[cold]
+    fn make_mirror(self, thread: &Thread) -> Result<()> {
+        let component = self.component().map(|component| component.mirror(thread)).transpose()?;
+        let mirror = heap::new_object(thread, CLASS.load(thread)?)?;
+        mirror.set(CLASS_RECORD.offset(), self.record());
+        CLASS_COMPONENT.set(mirror, component);
+        CLASS_LOADER.set(mirror, self.loader().object(thread));
+        CLASS_MODULE.set(mirror, self.module().object(thread));
+        let (word, address) = (self.record().plus(MIRROR), mirror.address().0);
+        if word.atomic(0).compare_exchange(0, address, Ordering::Release, Ordering::Relaxed).is_ok()
+        {
+            heap::add_roots(word, 1);
+            word.mark_card();
+        }
+        Ok(())
+    }
+
+    /// That of its elements, if it is an array class.
+    pub(crate) fn protection_domain(self, thread: &Thread) -> Option<Object> {
+        self.base().0.origin.protection_domain?.get(thread)
+    }
+
+    /// The array that was last given to [`Self::set_signers`].
+    pub(crate) fn signers(self, thread: &Thread) -> Option<Object> {
+        self.0.lazy.signers.get()?.get(thread)
+    }
+
+    pub(crate) fn set_signers(self, signers: Option<Object>) {
+        self.0.lazy.signers.get_or_init(|| Global::new(None)).set(signers);
+    }
+}
+
+/// Completes the mirrors that were made before their module had an object.
+pub(super) fn patch_module(thread: &Thread, module: Module) {
+    let object = module.object(thread);
+    for class in Class::all().filter(|class| class.module() == module) {
+        thread
+            .scope(|| class.existing_mirror(thread).map(|mirror| CLASS_MODULE.set(mirror, object)));
+    }
+}

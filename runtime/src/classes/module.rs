@@ -1,0 +1,226 @@
+//! Modules: which one a package is in, which it reads and what it exports (JVMS 5.3.6).
+//!
+//! The JDK resolves and checks the module graph, and tells us the outcome.
+
+use std::sync::{LazyLock, OnceLock, RwLock};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::tables::ObjectTable;
+use super::{leak, mirror};
+use crate::code::Image;
+use crate::config::config;
+use crate::jdk::loading::{LOADER_UNNAMED_MODULE, MODULE_LOADER, MODULE_NAME};
+use crate::prelude::*;
+use crate::strings;
+
+const BASE: &str = "java.base";
+
+/// The packages of one loader's named modules.
+pub(super) type Packages = RwLock<FxHashMap<Box<[u8]>, Module>>;
+
+handle! {
+    /// A named module, or a loader's unnamed one.
+    Module(ModuleData)
+}
+
+pub(super) struct ModuleData {
+    name: Option<String>,
+    loader: Loader,
+    object: OnceLock<Global>,
+    declaration: OnceLock<Declaration>,
+    image: OnceLock<Option<&'static Image>>,
+    reads: RwLock<FxHashSet<Audience>>,
+    exports: RwLock<FxHashMap<Box<[u8]>, Vec<Audience>>>,
+}
+
+struct Declaration {
+    is_open: bool,
+    version: Option<String>,
+    location: Option<String>,
+}
+
+/// Those that a module reads, or exports a package to.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Audience {
+    All,
+    AllUnnamed,
+    Only(Module),
+}
+
+/// What keeps a module from another's public class.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Barrier {
+    NotRead,
+    NotExported,
+}
+
+impl Module {
+    fn new(name: Option<String>, loader: Loader) -> Self {
+        Self(leak(ModuleData {
+            name,
+            loader,
+            object: OnceLock::new(),
+            declaration: OnceLock::new(),
+            image: OnceLock::new(),
+            reads: RwLock::default(),
+            exports: RwLock::default(),
+        }))
+    }
+
+    /// `java.base`, which has classes long before it has an object.
+    pub(super) fn base() -> Self {
+        static MODULE: LazyLock<Module> =
+            LazyLock::new(|| Module::new(Some(BASE.into()), Loader::boot()));
+        *MODULE
+    }
+
+    /// That of a `java.lang.Module`.
+    pub(crate) fn of(thread: &Thread, object: Object) -> Self {
+        static NAMED: ObjectTable<Module> = ObjectTable::new();
+        let loader = Loader::of(thread, MODULE_LOADER.get(thread, object).object());
+        let Some(name) = MODULE_NAME.get(thread, object).object() else {
+            return loader.unnamed_module();
+        };
+        NAMED.get_or_insert(thread, object, |object| {
+            let name = strings::to_rust(thread, name);
+            let is_base = name == BASE && loader == Loader::boot();
+            let module = if is_base { Self::base() } else { Self::new(Some(name), loader) };
+            module.0.object.get_or_init(|| object);
+            module
+        })
+    }
+
+    /// Its `java.lang.Module`, which the boot loader's modules lack early in the boot.
+    pub(crate) fn object(self, thread: &Thread) -> Option<Object> {
+        match self.0.object.get() {
+            Some(object) => object.get(thread),
+            None => LOADER_UNNAMED_MODULE.get(thread, self.loader().object(thread)?).object(),
+        }
+    }
+
+    /// Gives the boot loader's unnamed module its object.
+    pub(crate) fn set_boot_unnamed(thread: &Thread, object: Object) {
+        let module = Loader::boot().unnamed_module();
+        module.0.object.get_or_init(|| Global::new(Some(object)));
+        mirror::patch_module(thread, module);
+    }
+
+    pub(crate) fn name(self) -> Option<&'static str> {
+        self.0.name.as_deref()
+    }
+
+    pub(crate) fn loader(self) -> Loader {
+        self.0.loader
+    }
+
+    pub(crate) fn version(self) -> Option<&'static str> {
+        self.0.declaration.get()?.version.as_deref()
+    }
+
+    pub(crate) fn location(self) -> Option<&'static str> {
+        self.0.declaration.get()?.location.as_deref()
+    }
+
+    /// Whether a built-in loader reads it from the JDK's image.
+    pub(crate) fn is_from_jdk(self) -> bool {
+        let is_in_image = self.location().is_some_and(|location| location.starts_with("jrt:/"));
+        self == Self::base() || is_in_image && self.loader().is_built_in()
+    }
+
+    /// The compiled code of a module of the JDK, unless `--patch-module` has changed its classes.
+    pub(crate) fn image(self) -> Option<&'static Image> {
+        let name = self.name().filter(|_| self.is_from_jdk())?;
+        let is_patch = |(key, value): &(String, String)| {
+            key.starts_with("jdk.module.patch.") && value.split('=').next() == Some(name)
+        };
+        let is_intact = || !config().properties.iter().any(is_patch);
+        *self.0.image.get_or_init(|| is_intact().then(|| Image::of_module(name, self.loader()))?)
+    }
+
+    /// Declares a named module with its packages, or says which of them another module has.
+    pub(crate) fn declare(
+        self,
+        thread: &Thread,
+        is_open: bool,
+        version: Option<String>,
+        location: Option<String>,
+        packages: Vec<Box<[u8]>>,
+    ) -> Result<(), (Box<[u8]>, Self)> {
+        let mut known = self.loader().0.packages.write().unwrap();
+        if let Some((package, &other)) = packages.iter().find_map(|it| known.get_key_value(it)) {
+            return Err((package.clone(), other));
+        }
+        known.extend(packages.into_iter().map(|package| (package, self)));
+        self.0.declaration.get_or_init(|| Declaration { is_open, version, location });
+        if self == Self::base() {
+            mirror::patch_module(thread, self);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn add_reads(self, audience: Audience) {
+        self.0.reads.write().unwrap().insert(audience);
+    }
+
+    pub(crate) fn add_exports(self, package: Box<[u8]>, audience: Audience) {
+        let mut exports = self.0.exports.write().unwrap();
+        let audiences = exports.entry(package).or_default();
+        if !audiences.contains(&audience) {
+            audiences.push(audience);
+        }
+    }
+
+    fn is_in(self, audience: Audience) -> bool {
+        match audience {
+            Audience::All => true,
+            Audience::AllUnnamed => self.name().is_none(),
+            Audience::Only(module) => module == self,
+        }
+    }
+
+    fn reads(self, other: Self) -> bool {
+        let reads = self.0.reads.read().unwrap();
+        let is_listed = |audience| other.is_in(audience) && reads.contains(&audience);
+        self.name().is_none()
+            || other == Self::base()
+            || [Audience::Only(other), Audience::AllUnnamed].into_iter().any(is_listed)
+    }
+
+    fn exports(self, package: &[u8], to: Self) -> bool {
+        let exports = self.0.exports.read().unwrap();
+        self.0.declaration.get().is_none_or(|declaration| declaration.is_open)
+            || exports
+                .get(package)
+                .is_some_and(|all| all.iter().any(|&audience| to.is_in(audience)))
+    }
+
+    /// What keeps its code from using a class, if that is public.
+    pub(super) fn barrier_to(self, class: Class) -> Option<Barrier> {
+        match class.module() {
+            module if module == self => None,
+            module if !self.reads(module) => Some(Barrier::NotRead),
+            module => (!module.exports(class.package(), self)).then_some(Barrier::NotExported),
+        }
+    }
+}
+
+impl Loader {
+    fn unnamed_module(self) -> Module {
+        *self.0.unnamed_module.get_or_init(|| Module::new(None, self))
+    }
+
+    /// The module that it defines a package's classes in.
+    pub(crate) fn module_of(self, package: &[u8]) -> Module {
+        if self == Self::boot() && Module::base().0.declaration.get().is_none() {
+            return Module::base();
+        }
+        self.0
+            .packages
+            .read()
+            .unwrap()
+            .get(package)
+            .copied()
+            .unwrap_or_else(|| self.unnamed_module())
+    }
+}

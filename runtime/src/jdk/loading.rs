@@ -1,0 +1,56 @@
+//! Mirrors, class loaders and modules, and the errors of linking and initialisation.
+
+use super::{KnownClass, KnownField, KnownMethod};
+
+pub(crate) static CLASS: KnownClass = KnownClass::new("java/lang/Class");
+pub(crate) static CLASS_COMPONENT: KnownField = CLASS.field("componentType");
+pub(crate) static CLASS_DATA: KnownField = CLASS.field("classData");
+pub(crate) static CLASS_LOADER: KnownField = CLASS.field("classLoader");
+pub(crate) static CLASS_MODULE: KnownField = CLASS.field("module");
+/// The JDK only ever asks whether this has changed, so it can hold the address of the record.
+pub(crate) static CLASS_RECORD: KnownField = CLASS.field("classRedefinedCount");
+
+static LOADER: KnownClass = KnownClass::new("java/lang/ClassLoader");
+pub(crate) static LOAD_CLASS: KnownMethod =
+    LOADER.method("loadClass", "(Ljava/lang/String;)Ljava/lang/Class;");
+/// Null unless the loader is parallel capable.
+pub(crate) static LOADER_LOCKS: KnownField = LOADER.field("parallelLockMap");
+pub(crate) static LOADER_NAME_AND_ID: KnownField = LOADER.field("nameAndId");
+pub(crate) static LOADER_PARENT: KnownField = LOADER.field("parent");
+pub(crate) static LOADER_UNNAMED_MODULE: KnownField = LOADER.field("unnamedModule");
+
+pub(crate) static APP_LOADER: KnownClass =
+    KnownClass::new("jdk/internal/loader/ClassLoaders$AppClassLoader");
+pub(crate) static PLATFORM_LOADER: KnownClass =
+    KnownClass::new("jdk/internal/loader/ClassLoaders$PlatformClassLoader");
+pub(crate) static DELEGATING_LOADER: KnownClass =
+    KnownClass::new("jdk/internal/reflect/DelegatingClassLoader");
+pub(crate) static MAGIC_ACCESSOR: KnownClass =
+    KnownClass::new("jdk/internal/reflect/MagicAccessorImpl");
+
+/// The flags of `ClassLoader.defineClass0`.
+pub(crate) const NESTMATE_CLASS: i32 = 1;
+pub(crate) const HIDDEN_CLASS: i32 = 2;
+
+static MODULE: KnownClass = KnownClass::new("java/lang/Module");
+pub(crate) static MODULE_LOADER: KnownField = MODULE.field("loader");
+pub(crate) static MODULE_NAME: KnownField = MODULE.field("name");
+
+static BUFFER: KnownClass = KnownClass::new("java/nio/Buffer");
+pub(crate) static BUFFER_ADDRESS: KnownField = BUFFER.field("address");
+pub(crate) static DIRECT_BUFFER: KnownClass = KnownClass::new("java/nio/DirectByteBuffer");
+
+static THROWABLE: KnownClass = KnownClass::new("java/lang/Throwable");
+pub(crate) static DETAIL_MESSAGE: KnownField = THROWABLE.field("detailMessage");
+pub(crate) static INIT_CAUSE: KnownMethod =
+    THROWABLE.method("initCause", "(Ljava/lang/Throwable;)Ljava/lang/Throwable;");
+pub(crate) static GET_STACK_TRACE: KnownMethod =
+    THROWABLE.method("getStackTrace", "()[Ljava/lang/StackTraceElement;");
+pub(crate) static SET_STACK_TRACE: KnownMethod =
+    THROWABLE.method("setStackTrace", "([Ljava/lang/StackTraceElement;)V");
+pub(crate) static ERROR: KnownClass = KnownClass::new("java/lang/Error");
+pub(crate) static INITIALIZER_ERROR: KnownClass =
+    KnownClass::new("java/lang/ExceptionInInitializerError");
+
+static THREAD: KnownClass = KnownClass::new("java/lang/Thread");
+pub(crate) static THREAD_NAME: KnownField = THREAD.field("name");
