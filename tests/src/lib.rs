@@ -1,5 +1,9 @@
 //! What oatmill's tests share. `docs/testing.md` describes them.
 
 mod tools;
+mod workloads;
 
-pub use tools::{apps, compile_sources, dx_jar, jdk_home, output_of, scratch, shared_cache, with_time_limit};
+pub use tools::{
+    apps, compile_sources, dx_jar, jdk_home, output_of, scratch, shared_cache, with_time_limit,
+};
+pub use workloads::{Inputs, WORKLOADS, Workload, files_written};

@@ -1,7 +1,9 @@
 //! The `oatmill` command, as a user meets it.
 
 mod bad_input;
+mod cache;
 mod compile;
+mod launcher;
 mod opt;
 mod reports;
 mod sandbox;

@@ -7,18 +7,22 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 use oatmill_oat::OatFile;
-use oatmill_tests::{compile_sources, jdk_home, scratch};
+use oatmill_tests::{compile_sources, jdk_home, output_of, scratch, shared_cache};
 use tempfile::TempDir;
 
-/// The class files of `Shop.java`, by name.
+/// The class files of `Shop.java` and `Echo.java`, by name.
 static CLASSES: LazyLock<BTreeMap<&str, Vec<u8>>> = LazyLock::new(|| {
-    let folder = scratch();
-    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/Shop.java");
-    let classes = compile_sources(&[source], folder.path()).remove(0).unwrap();
-    ["Shop.class", "Supplier.class"]
-        .map(|name| (name, fs::read(classes.join(name)).unwrap()))
+    let (folder, own) = (scratch(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cli"));
+    let made = compile_sources(&[own.join("Shop.java"), own.join("Echo.java")], folder.path());
+    [(0, "Shop.class"), (0, "Supplier.class"), (1, "Echo.class")]
+        .map(|(source, name)| (name, fs::read(made[source].as_ref().unwrap().join(name)).unwrap()))
         .into()
 });
+
+/// The cache that outlives the tests.
+pub(crate) fn kept_cache() -> PathBuf {
+    shared_cache(env!("CARGO_TARGET_TMPDIR").as_ref())
+}
 
 /// It starts with `app/Shop.class` and `lib/Supplier.class`, and its cache is `cache`.
 pub(crate) struct Sandbox(TempDir);
@@ -29,6 +33,23 @@ impl Sandbox {
         sandbox.write("app/Shop.class", &CLASSES["Shop.class"]);
         sandbox.write("lib/Supplier.class", &CLASSES["Supplier.class"]);
         sandbox
+    }
+
+    /// It also has `echo/Echo.class`.
+    pub(crate) fn with_echo() -> Self {
+        let sandbox = Self::new();
+        sandbox.write("echo/Echo.class", &CLASSES["Echo.class"]);
+        sandbox
+    }
+
+    /// Packs a folder, with these lines in its manifest.
+    pub(crate) fn jar(&self, name: &str, folder: &str, manifest: &str) {
+        self.write("manifest", format!("{manifest}\n"));
+        self.write(name, "");
+        let mut jar = Command::new("jar");
+        output_of(
+            jar.args(["cfm", name, "manifest", "-C", folder, "."]).current_dir(self.path(".")),
+        );
     }
 
     pub(crate) fn path(&self, name: impl AsRef<Path>) -> PathBuf {
@@ -53,7 +74,7 @@ impl Sandbox {
     }
 
     /// The sorted names in a folder.
-    pub(crate) fn list(&self, name: &str) -> Vec<String> {
+    pub(crate) fn list(&self, name: impl AsRef<Path>) -> Vec<String> {
         let entries = self.path(name).read_dir().unwrap();
         let mut names: Vec<_> =
             entries.map(|it| it.unwrap().file_name().into_string().unwrap()).collect();
@@ -66,7 +87,20 @@ impl Sandbox {
         let mut command = Command::new(env!("CARGO_BIN_EXE_oatmill"));
         command.args(arguments.split_whitespace()).current_dir(self.path("."));
         command.env("OATMILL_CACHE", self.path("cache")).env("JAVA_HOME", jdk_home());
+        command.env_remove("JAVA_TOOL_OPTIONS").env_remove("JDK_JAVA_OPTIONS");
         command
+    }
+
+    /// `oatmill run` with these arguments, and with the cache that is kept.
+    pub(crate) fn launcher(&self, arguments: &str) -> Command {
+        let mut command = self.command(&format!("run {arguments}"));
+        command.env("OATMILL_CACHE", kept_cache());
+        command
+    }
+
+    #[track_caller]
+    pub(crate) fn launch(&self, arguments: &str, status: i32) -> Run {
+        Run::of(&mut self.launcher(arguments), status)
     }
 
     #[track_caller]

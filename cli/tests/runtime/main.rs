@@ -3,6 +3,7 @@
 
 mod own;
 mod subject;
+mod tools;
 
 use std::process::ExitCode;
 
@@ -11,7 +12,8 @@ use oatmill_tests::scratch;
 
 fn main() -> std::io::Result<ExitCode> {
     let (arguments, folder) = (Arguments::from_args(), scratch());
-    let trials = own::trials(&arguments, &folder.path().join("runtime"))?;
+    let mut trials = own::trials(&arguments, &folder.path().join("runtime"))?;
+    trials.extend(tools::trials(&folder.path().join("tools")));
     let conclusion = libtest_mimic::run(&arguments, trials);
     if conclusion.has_failed() {
         eprintln!("What the tests ran is kept in {}", folder.keep().display());
