@@ -91,7 +91,8 @@ impl Class {
         kind: CallKind,
         names_interface: Option<bool>,
     ) -> Result<Callee> {
-        let (named, method) = self.resolve_method(thread, reference, kind, names_interface)?;
+        let named = self.resolve_class(thread, reference.class)?;
+        let method = named.resolve_method(thread, Some(self), reference, kind, names_interface)?;
         let is_fixed = method.flags().intersects(AccessFlags::PRIVATE | AccessFlags::FINAL)
             && !method.class().is_interface();
         Ok(match kind {
@@ -111,45 +112,51 @@ impl Class {
         })
     }
 
-    /// The class that a reference names, and the method that it means before any selection.
+    /// The method that a reference to this class means, before any selection. Without a `user`,
+    /// access is not checked.
     pub(crate) fn resolve_method(
         self,
         thread: &Thread,
+        user: Option<Self>,
         reference: MethodRef<'_>,
         kind: CallKind,
         names_interface: Option<bool>,
-    ) -> Result<(Self, Method)> {
+    ) -> Result<Method> {
         let incompatible =
             |message| Err(Exception::INCOMPATIBLE_CLASS_CHANGE.throw(thread, message));
-        let named = self.resolve_class(thread, reference.class)?;
-        let quoted = || format!("'{}'", signature(Some(named), reference));
-        let (found, wanted, tag) = match named.is_interface() {
+        let quoted = || format!("'{}'", signature(Some(self), reference));
+        let (found, wanted, tag) = match self.is_interface() {
             true => ("interface", "class", "InterfaceMethodref"),
             false => ("class", "interface", "Methodref"),
         };
-        if kind.is_dispatched() && (kind == CallKind::Interface) != named.is_interface() {
+        if kind.is_dispatched() && (kind == CallKind::Interface) != self.is_interface() {
             return incompatible(format!(
                 "Found {found} {}, but {wanted} was expected",
-                named.java_name()
+                self.java_name()
             ));
         }
         // A lambda class is a class file even if its host is DEX, and must then guess its tags.
-        let is_dex = self.rights_holder().is_dex();
-        if names_interface == Some(!named.is_interface()) && !is_dex {
+        let is_dex = user.is_some_and(|user| user.rights_holder().is_dex());
+        if names_interface == Some(!self.is_interface()) && !is_dex {
             return incompatible(format!("Method {} must be {tag} constant", quoted()));
         }
-        // R8 removes constructors that only call their superclass's, and ART finds that one.
-        let is_found =
-            |method: &Method| reference.name != "<init>" || method.class() == named || is_dex;
-        let Some(method) = named.find_method(reference.name, reference.ty).filter(is_found) else {
+        let Some(method) = self.find_method(reference.name, reference.ty) else {
             return Err(Exception::NO_SUCH_METHOD.throw(thread, quoted()));
         };
-        let is_array_clone = named.component().is_some() && reference.name == "clone";
-        if !is_array_clone && !self.can_use(thread, *method.declared(), method.class(), named) {
+        // R8 removes constructors that only call their superclass's, and ART finds that one.
+        if reference.name == "<init>" && method.class() != self && !is_dex {
+            let (class, method) = (self.java_name(), signature(None, reference));
+            let message = format!("{class}: method '{method}' not found");
+            return Err(Exception::NO_SUCH_METHOD.throw(thread, message));
+        }
+        let is_array_clone = self.component().is_some() && reference.name == "clone";
+        if let Some(user) = user.filter(|_| !is_array_clone)
+            && !user.can_use(thread, *method.declared(), method.class(), self)
+        {
             let what = format!("method '{}'", signature(Some(method.class()), reference));
             return Err(errors::throw_member_access(
                 thread,
-                self,
+                user,
                 method.class(),
                 method.flags(),
                 &what,
@@ -163,7 +170,7 @@ impl Class {
             };
             return incompatible(format!("{expectation} method {}", quoted()));
         }
-        Ok((named, method))
+        Ok(method)
     }
 
     fn select_special(

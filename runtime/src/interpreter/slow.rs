@@ -186,6 +186,9 @@ impl Slow<'_> {
     fn link_field(self) -> Result<Then> {
         let Self { thread, frame, at } = self;
         let (field, access) = self.site().field(thread, self.host())?;
+        if access.is_put() {
+            frame.program().method.check_write(thread, field)?;
+        }
         let is_volatile =
             field.declared().flags().contains(oatmill_classpath::AccessFlags::VOLATILE);
         let opcodes =

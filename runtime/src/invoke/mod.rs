@@ -54,7 +54,7 @@ fn link_polymorphic(thread: &Thread, host: Class, method: MethodRef<'static>) ->
     let holder = host.resolve_class(thread, method.class)?;
     if let Some(intrinsic) = Intrinsic::named(holder, method.name) {
         // Calls of these go unchecked, so they are for the JDK's own package only.
-        if !host.linked().shares_package(holder.linked()) {
+        if !host.shares_package(holder) {
             let message = format_args!("class {} tried to access {method}", host.java_name());
             return Err(Exception::ILLEGAL_ACCESS.throw(thread, message));
         }

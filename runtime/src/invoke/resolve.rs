@@ -1,7 +1,7 @@
-//! Finds the member that a `MemberName` describes. The JDK then checks the caller's access to it.
+//! Finds the member that a `MemberName` describes.
 
 use oatmill_classpath::{AccessFlags, HandleKind};
-use oatmill_model::{FieldType, MethodType};
+use oatmill_model::{CallKind, FieldType, MethodRef, MethodType};
 
 use super::adapters::Intrinsic;
 use super::member;
@@ -28,15 +28,17 @@ pub(crate) fn resolve(
     };
     let (name, ty) = (strings::to_mutf8(thread, name), descriptor(thread, ty));
     let class = Class::of_mirror(class);
-    let search = Search { thread, member, class, name: Mutf8(&name), caller };
+    let search = Search { thread, member, class, name: Mutf8(&name), caller, speculative };
     let found = match member::flags(member) & flags::FIELD {
         0 => search.method(Mutf8(&ty)),
         _ => search.field(Mutf8(&ty)),
     };
-    match found? {
-        Ok(()) => Ok(Some(member)),
-        Err(_) if speculative => Ok(None),
-        Err((error, message)) => Err(error.throw(thread, message)),
+    match found {
+        Ok(is_found) => Ok(is_found.then_some(member)),
+        Err(thrown) => match thread.catch(thrown) {
+            error if speculative && Exception::LINKAGE.matches(error) => Ok(None),
+            error => Err(thread.throw(error)),
+        },
     }
 }
 
@@ -69,15 +71,20 @@ fn class_descriptor(class: Class) -> Vec<u8> {
     }
 }
 
-/// The error for a member that is not there, which is made only if it is wanted.
-type Found = Result<(), (Exception, String)>;
+const CALL_KINDS: [(HandleKind, CallKind); 3] = [
+    (HandleKind::InvokeStatic, CallKind::Static),
+    (HandleKind::InvokeVirtual, CallKind::Virtual),
+    (HandleKind::InvokeInterface, CallKind::Interface),
+];
 
+/// Each search answers whether it has bound the member.
 struct Search<'a> {
     thread: &'a Thread,
     member: Object,
     class: Class,
     name: Mutf8<'a>,
     caller: Option<Class>,
+    speculative: bool,
 }
 
 impl Search<'_> {
@@ -85,49 +92,41 @@ impl Search<'_> {
         member::reference_kind(self.member) == kind as i32
     }
 
-    fn field(&self, ty: Mutf8<'_>) -> Result<Found> {
-        let ty = FieldType::parse(ty).filter(|_| !self.class.is_primitive());
-        let Some(field) = ty.and_then(|ty| self.class.find_field(self.name, ty)) else {
-            return Ok(Err((Exception::NO_SUCH_FIELD, self.name.to_string())));
-        };
-        let is_put = self.asks_for(HandleKind::PutField) || self.asks_for(HandleKind::PutStatic);
-        member::bind_field(self.thread, self.member, field, is_put).map(Ok)
+    /// Making an error costs more than the search, and is spared where none is wanted.
+    fn missing(&self, error: Exception) -> Result<bool> {
+        if self.speculative { Ok(false) } else { Err(error.throw(self.thread, self.name)) }
     }
 
-    fn method(&self, ty: Mutf8<'_>) -> Result<Found> {
-        let Self { thread, member, class, name, .. } = *self;
-        let ty = MethodType::parse(ty).filter(|_| !class.is_primitive());
+    fn field(&self, ty: Mutf8<'_>) -> Result<bool> {
+        let Some(field) = FieldType::parse(ty).and_then(|ty| self.class.find_field(self.name, ty))
+        else {
+            return self.missing(Exception::NO_SUCH_FIELD);
+        };
+        let is_put = self.asks_for(HandleKind::PutField) || self.asks_for(HandleKind::PutStatic);
+        member::bind_field(self.thread, self.member, field, is_put).map(|()| true)
+    }
+
+    fn method(&self, ty: Mutf8<'_>) -> Result<bool> {
+        let Self { thread, member, class, name, caller, speculative } = *self;
+        let is_possible = |&ty: &MethodType<'_>| match class.find_method(name, ty) {
+            Some(method) => !is_signature_polymorphic(method) && name != "<clinit>",
+            None => !speculative,
+        };
+        let ty = MethodType::parse(ty);
         if let Some((intrinsic, ty)) = Intrinsic::named(class, name).zip(ty) {
-            return self.intrinsic(intrinsic, ty).map(Ok);
+            return self.intrinsic(intrinsic, ty).map(|()| true);
         }
-        let is_meant = |&method: &Method| {
-            !is_signature_polymorphic(method)
-                && name != "<clinit>"
-                && (name != "<init>" || method.class() == class)
+        let Some(ty) = ty.filter(is_possible) else {
+            return self.missing(Exception::NO_SUCH_METHOD);
         };
-        let Some(method) = ty.and_then(|ty| class.find_method(name, ty)).filter(is_meant) else {
-            return Ok(Err((Exception::NO_SUCH_METHOD, format!("{}.{name}", class.java_name()))));
-        };
-        let changed = |expected: &str| {
-            let message = format!("Expected {expected} {}", method.reference());
-            Ok(Err((Exception::INCOMPATIBLE_CLASS_CHANGE, message)))
-        };
-        let is_dispatched =
-            self.asks_for(HandleKind::InvokeVirtual) || self.asks_for(HandleKind::InvokeInterface);
-        if method.is_static() != self.asks_for(HandleKind::InvokeStatic) {
-            return changed(if method.is_static() {
-                "instance not static method"
-            } else {
-                "static method"
-            });
-        }
-        if is_dispatched && class.is_interface() != self.asks_for(HandleKind::InvokeInterface) {
-            return changed(if class.is_interface() { "a class for" } else { "an interface for" });
-        }
-        if !is_dispatched && method.declared().flags().contains(AccessFlags::ABSTRACT) {
-            return Ok(Err((Exception::ABSTRACT_METHOD, method.reference().to_string())));
-        }
-        member::bind_call(thread, member, method, is_dispatched.then_some(class)).map(Ok)
+        let kind = CALL_KINDS
+            .iter()
+            .find(|row| self.asks_for(row.0))
+            .map_or(CallKind::Special, |row| row.1);
+        let reference = MethodRef { class: class.name(), name, ty };
+        let method = class.resolve_method(thread, caller, reference, kind, None)?;
+        member::bind_call(thread, member, method, kind.is_dispatched().then_some(class))
+            .map(|()| true)
     }
 
     fn intrinsic(&self, intrinsic: Intrinsic, ty: MethodType<'_>) -> Result<()> {

@@ -29,8 +29,8 @@ pub(super) const NATIVES: &[Native] = natives! {
         "getNamedCon" => |_: &Thread| Ok(0),
     }
     "java/lang/invoke/MethodHandle" {
-        "invoke" => refuse_reflection,
-        "invokeExact" => refuse_reflection,
+        "invoke" => |thread: &Thread| refuse_reflection(thread, "invoke"),
+        "invokeExact" => |thread: &Thread| refuse_reflection(thread, "invokeExact"),
     }
 };
 
@@ -69,6 +69,7 @@ fn set_target(_: &Thread, site: Object, target: Option<Object>) -> Result<()> {
     Ok(())
 }
 
-fn refuse_reflection(thread: &Thread) -> Result<()> {
-    Err(Exception::UNSUPPORTED_OPERATION.throw(thread, "cannot reflectively invoke MethodHandle"))
+fn refuse_reflection(thread: &Thread, name: &str) -> Result<()> {
+    Err(Exception::UNSUPPORTED_OPERATION
+        .throw(thread, format_args!("MethodHandle.{name} cannot be invoked reflectively")))
 }
