@@ -1,6 +1,6 @@
 //! Stack traces, and the other things that look at the stack.
 
-use super::{KnownClass, KnownField};
+use super::{KnownClass, KnownField, KnownMethod};
 
 /// Annotations on methods, which count only in the JDK's own classes.
 pub(crate) const HIDDEN: &str = "Ljdk/internal/vm/annotation/Hidden;";
@@ -22,6 +22,24 @@ pub(crate) static ELEMENT_FILE: KnownField = ELEMENT.field("fileName");
 pub(crate) static ELEMENT_LINE: KnownField = ELEMENT.field("lineNumber");
 pub(crate) const UNKNOWN_LINE: i32 = -1;
 pub(crate) const NATIVE_LINE: i32 = -2;
+
+pub(crate) static WALKER: KnownClass = KnownClass::new("java/lang/StackWalker");
+pub(crate) static TRAVERSER: KnownClass =
+    KnownClass::new("java/lang/StackStreamFactory$AbstractStackWalker");
+pub(crate) static TRAVERSE: KnownMethod =
+    TRAVERSER.method("doStackWalk", "(JIIII)Ljava/lang/Object;");
+
+static FRAME: KnownClass = KnownClass::new("java/lang/StackFrameInfo");
+pub(crate) static FRAME_MEMBER: KnownField = FRAME.field("memberName");
+pub(crate) static FRAME_POSITION: KnownField = FRAME.field("bci");
+
+/// The bits that say what a walk is for.
+pub(crate) mod walk_mode {
+    pub(crate) const CLASSES_ONLY: i64 = 0x2;
+    pub(crate) const CALLER: i64 = 0x4;
+    pub(crate) const SHOW_HIDDEN: i64 = 0x20;
+    pub(crate) const LIVE_FRAMES: i64 = 0x100;
+}
 
 static LOADER: KnownClass = KnownClass::new("java/lang/ClassLoader");
 pub(crate) static LOADER_NAME: KnownField = LOADER.field("name");

@@ -14,6 +14,7 @@ mod module;
 mod nesting;
 mod process;
 mod security;
+mod stack_walker;
 mod table;
 mod threads;
 mod throwable;
@@ -43,6 +44,7 @@ const AREAS: &[&[Native]] = &[
     nesting::NATIVES,
     process::NATIVES,
     security::NATIVES,
+    stack_walker::NATIVES,
     threads::NATIVES,
     throwable::NATIVES,
     unsafe_access::NATIVES,
