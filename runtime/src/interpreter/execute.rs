@@ -1,8 +1,9 @@
 //! The dispatch loop, with the common case of each instruction.
 
+use std::mem::offset_of;
 use std::sync::atomic::{Ordering, fence};
 
-use oatmill_model::layout::{ArrayHeader, ObjectHeader};
+use oatmill_model::layout::{ArrayHeader, ClassRecord, ObjectHeader};
 
 use super::frame::{Frame, Frames, Word};
 use super::instruction::{Instruction, Opcode, outcome_bit};
@@ -107,6 +108,7 @@ fn unwind(frames: &Frames, thrown: Thrown) -> Result<(Frame, &'static Instructio
 #[derive(Clone, Copy)]
 struct Cursor(Frame, &'static Instruction);
 
+const CLASS: u32 = offset_of!(ObjectHeader, class) as u32;
 const PROCEED: Option<Next> = Some(Next::Go(1));
 
 impl Cursor {
@@ -221,9 +223,7 @@ impl Cursor {
             StoreRef => {
                 let (element, value) =
                     (self.element::<Address>()?, frame.get::<Address>(at.result));
-                if !value.is_null()
-                    && !value.class().is_subtype_of(self.object()?.class().component()?)
-                {
+                if !value.is_null() && !can_hold(record(self.left()), record(value)) {
                     return None;
                 }
                 store_ref(element, value)
@@ -251,13 +251,13 @@ impl Cursor {
             }
             Allocate => self.allocate(thread),
 
-            CallStatic => Some(Next::Call(Method::of_record(Address(at.low())))),
-            CallDirect => self.receiver().map(|_| Next::Call(Method::of_record(Address(at.low())))),
-            CallVirtual => Some(Next::Call(self.receiver()?.class().vtable_entry(at.low()))),
-            CallInterface => {
-                let last = at.data();
-                (self.receiver()?.class().record() == Address((last >> 32) as u32))
-                    .then(|| Next::Call(Method::of_record(Address(last as u32))))
+            // SAFETY: these are the linked calls.
+            CallStatic => Some(Next::Call(unsafe { at.target() }.method)),
+            // SAFETY: as above.
+            CallDirect => self.receiver().and(Some(Next::Call(unsafe { at.target() }.method))),
+            // SAFETY: as above.
+            CallDispatched => {
+                unsafe { at.target() }.select(record(self.receiver()?)).map(Next::Call)
             }
 
             DivInt | RemInt | DivLong | RemLong | Throw | Poll | MonitorEnter | MonitorExit
@@ -344,8 +344,12 @@ impl Cursor {
 
     #[inline(always)]
     fn is_instance(self) -> Option<bool> {
-        let record = Some(Address(self.1.low())).filter(|record| !record.is_null())?;
-        Some(self.left::<Address>().class().is_subtype_of(Class::of_record(record)))
+        let (data, own) = (self.1.data(), record(self.left()));
+        let (wanted, first) = (Address(data as u32), (data >> 32) as u32);
+        if first & !1 == own.0 {
+            return Some(first & 1 != 0);
+        }
+        (!wanted.is_null()).then(|| is_subtype(own, wanted))
     }
 
     /// As compiled code does it.
@@ -357,11 +361,28 @@ impl Cursor {
             return None;
         }
         thread.allocation_top().store(end, Ordering::Relaxed);
-        Address::from_word(start)
-            .set(std::mem::offset_of!(ObjectHeader, class) as u32, self.1.low());
+        Address::from_word(start).set(CLASS, self.1.low());
         fence(Ordering::Release);
         self.answer(start)
     }
+}
+
+#[inline(always)]
+fn record(object: Address) -> Address {
+    object.get(CLASS)
+}
+
+#[inline(never)]
+fn is_subtype(record: Address, other: Address) -> bool {
+    Class::of_record(record).is_subtype_of(Class::of_record(other))
+}
+
+/// Whether arrays of one class can hold instances of another.
+#[inline(always)]
+fn can_hold(array: Address, element: Address) -> bool {
+    let component = array.get(offset_of!(ClassRecord, component) as u32);
+    element.get::<Address>(array.get(offset_of!(ClassRecord, component_offset) as u32)) == component
+        || is_subtype(element, component)
 }
 
 #[inline(always)]

@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicU8, AtomicU64, Ordering};
 
 use super::frame::Register;
+use super::target::Target;
 use crate::prelude::*;
 
 /// What an instruction does. Unless a comment says otherwise, it computes `result` from `left` and
@@ -61,8 +62,10 @@ pub(super) enum Opcode {
     GetByte, GetChar, GetShort, Get32, Get64, GetVolatile,
     Put8, Put16, Put32, Put64, PutRef, PutVolatile,
 
-    /// The data is the class's record, or zero until it is linked.
-    CastCheck, InstanceOf, Catches, NewArray, NewMultiArray,
+    /// The data is zero until they are linked. It is then the class's record, and the immediate
+    /// that of the first class that was tested, plus one if that passed.
+    CastCheck, InstanceOf, Catches,
+    NewArray, NewMultiArray,
     /// It becomes `Allocate` once nothing but memory is needed.
     New,
     /// The data is the class's record, and the immediate the size.
@@ -70,12 +73,8 @@ pub(super) enum Opcode {
 
     /// It becomes one of the calls below once it is linked. All have a list of arguments.
     Call,
-    /// The data is the method's record.
-    CallStatic, CallDirect,
-    /// The data is the index in the vtable.
-    CallVirtual,
-    /// The data is the method's record for the last receiver, and the immediate that one's class.
-    CallInterface,
+    /// The data is the address of a [`Target`].
+    CallStatic, CallDirect, CallDispatched,
 }
 
 impl Opcode {
@@ -166,6 +165,18 @@ impl Instruction {
     #[inline(always)]
     pub(super) fn list(&self) -> usize {
         usize::from(self.left.0) | usize::from(self.right.0) << 16
+    }
+
+    /// # Safety
+    /// It is a call that has been linked.
+    #[inline(always)]
+    pub(super) unsafe fn target(&self) -> &'static Target {
+        // SAFETY: `link` has stored such a reference.
+        unsafe { &*std::ptr::with_exposed_provenance(self.data() as usize) }
+    }
+
+    pub(super) fn link(&self, opcode: Opcode, target: &'static Target) {
+        self.quicken(opcode, std::ptr::from_ref(target).expose_provenance() as u64);
     }
 
     /// Replaces it by a form that does the same with less work.

@@ -19,6 +19,7 @@ mod program;
 mod select;
 mod site;
 mod slow;
+mod target;
 
 use std::mem::MaybeUninit;
 

@@ -10,7 +10,8 @@ use oatmill_model::layout::ClassRecord;
 use super::frame::{Frame, Register, STATICS_BASE};
 use super::instruction::{Instruction, Opcode, pack};
 use super::site::Site;
-use crate::classes::{self, Callee};
+use super::target::Target;
+use crate::classes::{self, Body, Callee};
 use crate::exception::{self, non_null};
 use crate::prelude::*;
 use crate::{heap, invoke, strings, threads};
@@ -115,7 +116,7 @@ impl Slow<'_> {
                 self.answer(heap::new_multi_array(thread, self.class()?, &lengths)?);
             }
 
-            Call | CallStatic | CallDirect | CallVirtual | CallInterface => {
+            Call | CallStatic | CallDirect | CallDispatched => {
                 return self.link_call().map(Then::Call);
             }
             opcode => unreachable!("{opcode:?} has only a common case"),
@@ -135,8 +136,12 @@ impl Slow<'_> {
         self.site().class(self.thread, self.host())
     }
 
+    /// Links a type test, whose object is not null.
     fn link_class(self) -> Result<Class> {
-        self.class().inspect(|class| self.at.quicken(self.at.opcode(), class.record().0.into()))
+        let (class, own) = (self.class()?, self.object(self.at.left)?.class());
+        let outcome = own.record().0 + u32::from(own.is_subtype_of(class));
+        self.at.quicken(self.at.opcode(), pack(class.record().0, outcome));
+        Ok(class)
     }
 
     fn object(self, register: Register) -> Result<Object> {
@@ -215,37 +220,42 @@ impl Slow<'_> {
         let Self { thread, frame, at } = self;
         let program = frame.program();
         let receiver = || self.object(program.arguments(at)[0]).map(Object::class);
-        let direct = |opcode, method: Method| {
-            at.quicken(opcode, method.record().0.into());
-            method
+        let callee = match self.site().callee(thread, self.host())? {
+            Some(callee) => callee,
+            None => Callee::Direct(invoke::link_site(
+                thread,
+                program.method,
+                program.origin(at).position,
+            )?),
         };
-        Ok(match self.site().callee(thread, self.host())? {
-            None => {
-                let position = program.origin(at).position;
-                direct(Opcode::CallStatic, invoke::link_site(thread, program.method, position)?)
+        let (opcode, record, method) = match callee {
+            Callee::Direct(method) if method.is_static() => {
+                // An adapter only borrows its class, whose code is running already.
+                if !matches!(method.body(), Body::Adapter(_)) {
+                    method.class().initialize(thread)?;
+                    if !method.class().is_initialized() {
+                        return Ok(method);
+                    }
+                }
+                (Opcode::CallStatic, Address::NULL, method)
             }
-            Some(Callee::Direct(method)) if method.is_static() => {
-                method.class().initialize(thread)?;
-                let is_ready = method.class().is_initialized();
-                if is_ready { direct(Opcode::CallStatic, method) } else { method }
+            Callee::Direct(method) => {
+                receiver().map(|_| (Opcode::CallDirect, Address::NULL, method))?
             }
-            Some(Callee::Direct(method)) => {
-                receiver().map(|_| direct(Opcode::CallDirect, method))?
+            Callee::Vtable(index) => {
+                let class = receiver()?;
+                (Opcode::CallDispatched, class.record(), class.vtable_entry(index))
             }
-            Some(Callee::Vtable(index)) => {
-                at.quicken(Opcode::CallVirtual, index.into());
-                receiver()?.vtable_entry(index)
-            }
-            Some(Callee::Interface { interface, method }) => {
+            Callee::Interface { interface, method } => {
                 let class = receiver()?;
                 if !class.is_subtype_of(interface) {
                     return Err(classes::throw_unimplemented(thread, class, interface));
                 }
-                let selected = class.select(thread, method)?;
-                at.quicken(Opcode::CallInterface, pack(selected.record().0, class.record().0));
-                selected
+                (Opcode::CallDispatched, class.record(), class.select(thread, method)?)
             }
-        })
+        };
+        at.link(opcode, Target::get(callee, record, method));
+        Ok(method)
     }
 }
 

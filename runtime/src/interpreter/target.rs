@@ -1,0 +1,70 @@
+//! What linked calls lead to.
+//!
+//! A call keeps the last target that it had to work out. For a receiver of another class it looks
+//! in one table that all calls share, so a warm site is not written to and threads do not contend.
+
+use std::hash::BuildHasher;
+use std::ptr;
+use std::sync::atomic::{AtomicPtr, Ordering};
+
+use rustc_hash::FxBuildHasher;
+
+use crate::classes::Callee;
+use crate::prelude::*;
+
+const BUCKET_BITS: u32 = 14;
+
+/// Chains that only ever grow, at the front.
+static BUCKETS: [AtomicPtr<Target>; 1 << BUCKET_BITS] =
+    [const { AtomicPtr::new(ptr::null_mut()) }; _];
+
+/// The method that a callee selects for one class of receiver.
+pub(super) struct Target {
+    /// That class's record, or null if the call is not dispatched.
+    receiver: Address,
+    pub(super) method: Method,
+    callee: Callee,
+    callee_hash: u32,
+    next: Option<&'static Self>,
+}
+
+impl Target {
+    pub(super) fn get(callee: Callee, receiver: Address, method: Method) -> &'static Self {
+        let callee_hash = FxBuildHasher.hash_one(callee) as u32;
+        let mut target = Self { receiver, method, callee, callee_hash, next: None };
+        target.sibling(receiver).unwrap_or_else(|| {
+            let bucket = target.bucket(receiver);
+            target.next = first(bucket);
+            let target = Box::leak(Box::new(target));
+            // If threads race, an entry is lost, and is made again when it is missed.
+            bucket.store(ptr::from_mut(target), Ordering::Release);
+            target
+        })
+    }
+
+    /// The method for a receiver whose class has this record, if any call has found it before.
+    #[inline(always)]
+    pub(super) fn select(&self, receiver: Address) -> Option<Method> {
+        if self.receiver == receiver {
+            Some(self.method)
+        } else {
+            Some(self.sibling(receiver)?.method)
+        }
+    }
+
+    fn sibling(&self, receiver: Address) -> Option<&'static Self> {
+        std::iter::successors(first(self.bucket(receiver)), |target| target.next)
+            .find(|target| target.receiver == receiver && target.callee == self.callee)
+    }
+
+    fn bucket(&self, receiver: Address) -> &'static AtomicPtr<Self> {
+        const GOLDEN_RATIO: u32 = 0x9e37_79b9;
+        let hash = (self.callee_hash ^ receiver.0).wrapping_mul(GOLDEN_RATIO);
+        &BUCKETS[(hash >> (u32::BITS - BUCKET_BITS)) as usize]
+    }
+}
+
+fn first(bucket: &AtomicPtr<Target>) -> Option<&'static Target> {
+    // SAFETY: a bucket is null, or holds a target that is never changed or freed.
+    unsafe { bucket.load(Ordering::Acquire).as_ref() }
+}
