@@ -7,7 +7,6 @@ use oatmill_model::FieldType;
 use super::{Native, natives};
 use crate::jdk::reflect::{CONSTRUCTOR, FIELD, METHOD};
 use crate::prelude::*;
-use crate::reflect::pending::*;
 use crate::reflect::{self, ANNOTATIONS, TYPE_ANNOTATIONS, array_of};
 use crate::strings;
 
@@ -110,8 +109,7 @@ fn interfaces(thread: &Thread, this: Class) -> Result<Object> {
 
 /// A nested class has the modifiers of its source, and an array the visibility of its elements.
 fn modifiers(thread: &Thread, this: Class) -> Result<i32> {
-    let element = std::iter::successors(Some(this), |class| class.component()).last();
-    let element = element.unwrap_or(this);
+    let element = this.base();
     let mut flags = match element.parsed() {
         Some(parsed) => element.nesting(thread)?.map_or(parsed.flags(), |row| row.flags),
         None => AccessFlags::PUBLIC | UNEXTENDABLE,

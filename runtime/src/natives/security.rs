@@ -5,7 +5,6 @@ use crate::jdk::KnownClass;
 use crate::jdk::reflect::CLASS;
 use crate::jdk::trace::{self as jdk, ACCESS_CONTROLLER, CONTEXT, DOMAIN, EXECUTE_PRIVILEGED};
 use crate::prelude::*;
-use crate::reflect::pending::*;
 use crate::{heap, reflect};
 
 pub(super) const NATIVES: &[Native] = natives! {

@@ -26,7 +26,7 @@ pub(crate) fn call_method(
             let message = "object is not an instance of declaring class";
             return Err(Exception::ILLEGAL_ARGUMENT.throw(thread, message));
         }
-        if !method.declared().flags().contains(AccessFlags::PRIVATE) {
+        if !method.flags().contains(AccessFlags::PRIVATE) {
             target = wrapping(thread, receiver.class().select(thread, method))?;
         }
         values.push(receiver.into());
@@ -44,7 +44,7 @@ pub(crate) fn call_constructor(
     let constructor = method_of(thread, reflected);
     let class = constructor.class();
     class.initialize(thread)?;
-    if constructor.declared().class().flags().contains(AccessFlags::ABSTRACT) {
+    if class.flags().contains(AccessFlags::ABSTRACT) {
         return Err(INSTANTIATION.throw(thread, class.java_name()));
     }
     let object = heap::new_object(thread, class)?;

@@ -83,7 +83,7 @@ pub(crate) fn method_of(thread: &Thread, object: Object) -> Method {
     let is_method = jdk::METHOD.has_instance(object);
     let fields = if is_method { &jdk::METHOD_FIELDS } else { &jdk::CONSTRUCTOR_FIELDS };
     let (class, index) = place_of(thread, &fields.member, object);
-    class.methods().nth(index as usize).expect("the slot is a method's index")
+    class.method(index)
 }
 
 /// A `RecordComponent[]`, if the class is a record.

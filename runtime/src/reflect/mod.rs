@@ -7,7 +7,6 @@
 mod boxing;
 mod call;
 mod members;
-pub(crate) mod pending;
 
 pub(crate) use boxing::{boxed, unboxed, widened};
 pub(crate) use call::{call_constructor, call_method};
@@ -18,7 +17,7 @@ pub(crate) use members::{
 use oatmill_classpath::FormatError;
 use oatmill_classpath::classfile::Attributes;
 
-use crate::jdk::reflect::CLASS;
+use crate::jdk::reflect::{CLASS, CLASS_NAME};
 use crate::prelude::*;
 use crate::{heap, strings};
 
@@ -81,7 +80,6 @@ pub(crate) fn optional_string(thread: &Thread, text: Option<Mutf8<'_>>) -> Resul
 
 /// What `Class.getName` answers, which is interned and kept in the mirror.
 pub(crate) fn class_name(thread: &Thread, class: Class) -> Result<Object> {
-    use crate::jdk::reflect::CLASS_NAME;
     let mirror = class.mirror(thread)?;
     if let Some(name) = CLASS_NAME.get(thread, mirror).object() {
         return Ok(name);

@@ -2,7 +2,6 @@
 
 use crate::jdk::trace::{self as jdk, ELEMENT, LOADER_NAME, NATIVE_LINE, UNKNOWN_LINE};
 use crate::prelude::*;
-use crate::reflect::pending::*;
 use crate::stack::JavaFrame;
 use crate::{heap, reflect, strings};
 
@@ -26,9 +25,9 @@ pub(crate) fn fill_element(thread: &Thread, element: Object, frame: JavaFrame) -
     if let Some(loader) = class.loader().object(thread) {
         jdk::ELEMENT_LOADER.set(element, LOADER_NAME.get(thread, loader));
     }
-    let (name, version) = class.module_name_and_version();
-    jdk::ELEMENT_MODULE.set(element, interned(name.map(Mutf8::plain))?);
-    jdk::ELEMENT_VERSION.set(element, interned(version.map(Mutf8::plain))?);
+    let module = class.module();
+    jdk::ELEMENT_MODULE.set(element, interned(module.name().map(Mutf8::plain))?);
+    jdk::ELEMENT_VERSION.set(element, interned(module.version().map(Mutf8::plain))?);
     Ok(())
 }
 
