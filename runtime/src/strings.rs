@@ -1,11 +1,13 @@
 //! `java.lang.String`s.
 
+use std::ops::Range;
 use std::sync::{LazyLock, Mutex};
 
 use rustc_hash::FxHashMap;
 
 use crate::heap;
 use crate::jdk::lang::{STRING, STRING_CODER, STRING_VALUE};
+use crate::object::element_offset;
 use crate::prelude::*;
 
 const LATIN1: i32 = 0;
@@ -66,13 +68,24 @@ pub(crate) fn intern(thread: &Thread, string: Object) -> Object {
     interned.get(thread).expect("an interned string is not null")
 }
 
+/// How many UTF-16 units it has.
+pub(crate) fn length(thread: &Thread, string: Object) -> u32 {
+    let value: Address = string.get(STRING_VALUE.offset());
+    if value.is_null() { 0 } else { value.length() >> STRING_CODER.get(thread, string).int() }
+}
+
 pub(crate) fn units(thread: &Thread, string: Object) -> Vec<u16> {
-    let bytes: Vec<u8> = thread
-        .scope(|| STRING_VALUE.get(thread, string).object().map(Object::to_vec))
-        .unwrap_or_default();
+    units_in(thread, string, 0..length(thread, string))
+}
+
+/// The range must be in bounds.
+pub(crate) fn units_in(thread: &Thread, string: Object, range: Range<u32>) -> Vec<u16> {
+    let value: Address = string.get(STRING_VALUE.offset());
     match STRING_CODER.get(thread, string).int() {
-        LATIN1 => bytes.into_iter().map(u16::from).collect(),
-        _ => bytes.as_chunks().0.iter().copied().map(u16::from_ne_bytes).collect(),
+        LATIN1 => {
+            range.map(|at| value.get::<u8>(element_offset(Storage::Byte, at)).into()).collect()
+        }
+        _ => range.map(|at| value.get(element_offset(Storage::Char, at))).collect(),
     }
 }
 

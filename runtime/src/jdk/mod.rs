@@ -2,6 +2,7 @@
 
 pub(crate) mod heap;
 pub(crate) mod invoke;
+pub(crate) mod jni;
 mod known;
 pub(crate) mod lang;
 pub(crate) mod loading;

@@ -13,6 +13,7 @@ mod members;
 mod module;
 mod nesting;
 mod process;
+mod properties;
 mod security;
 mod stack_walker;
 mod table;
@@ -20,7 +21,9 @@ mod threads;
 mod throwable;
 mod unsafe_access;
 mod unsafe_classes;
+mod values;
 
+pub(crate) use process::nano_time;
 pub(crate) use table::{Builtin, Native, NativeFn, natives};
 
 use std::sync::LazyLock;
@@ -43,12 +46,14 @@ const AREAS: &[&[Native]] = &[
     module::NATIVES,
     nesting::NATIVES,
     process::NATIVES,
+    properties::NATIVES,
     security::NATIVES,
     stack_walker::NATIVES,
     threads::NATIVES,
     throwable::NATIVES,
     unsafe_access::NATIVES,
     unsafe_classes::NATIVES,
+    values::NATIVES,
 ];
 
 /// The built-in body of a native method of the JDK, or of our own classes.

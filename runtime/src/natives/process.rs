@@ -22,7 +22,7 @@ pub(super) const NATIVES: &[Native] = natives! {
     }
     "java/lang/System" {
         "currentTimeMillis" => |_: &Thread| Ok((nanos_since_epoch() / 1_000_000) as i64),
-        "nanoTime" => nano_time,
+        "nanoTime" => |_: &Thread| Ok(nano_time()),
         "registerNatives" => |_: &Thread| Ok(()),
     }
     // There is no archive of classes, and none is being made.
@@ -56,11 +56,11 @@ fn halt(thread: &Thread, status: i32) -> Result<()> {
 }
 
 /// Programs compare it across processes, so it is the system's own count.
-fn nano_time(_: &Thread) -> Result<i64> {
+pub(crate) fn nano_time() -> i64 {
     let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
     // SAFETY: it writes only `time`.
     unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &raw mut time) };
-    Ok(time.tv_sec * NANOS_PER_SECOND + time.tv_nsec)
+    time.tv_sec * NANOS_PER_SECOND + time.tv_nsec
 }
 
 fn nanos_since_epoch() -> i128 {

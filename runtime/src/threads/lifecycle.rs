@@ -104,6 +104,7 @@ impl Thread {
             }
             heap::retire_thread(thread);
         });
+        crate::jni::forget_locals();
         CURRENT.set(None);
         thread.unregister();
     }

@@ -63,8 +63,9 @@ impl Thread {
         result
     }
 
+    /// The switch behind those two, for a change that does not end with a Rust scope.
     #[inline]
-    fn set_running(&self, is_running: bool) {
+    pub(crate) fn set_running(&self, is_running: bool) {
         if is_running {
             self.is_running.store(true, Ordering::SeqCst);
             self.safepoint();

@@ -1,0 +1,45 @@
+//! The system properties that come from the VM. `libjava.so` supplies those of the platform.
+
+use super::{Native, natives};
+use crate::config::config;
+use crate::prelude::*;
+use crate::strings;
+
+pub(super) const NATIVES: &[Native] = natives! {
+    "jdk/internal/util/SystemProps$Raw" {
+        "vmProperties" => vm_properties,
+    }
+};
+
+/// Where `System.loadLibrary` looks after `LD_LIBRARY_PATH`: OpenJDK's folders, with Debian's.
+const LIBRARY_PATH: &str = "/usr/java/packages/lib:/usr/lib/x86_64-linux-gnu/jni:\
+    /lib/x86_64-linux-gnu:/usr/lib/x86_64-linux-gnu:/usr/lib/jni:/usr/lib64:/lib64:/lib:/usr/lib";
+
+/// Keys and values in turn. The JDK keeps the last value of a key.
+fn vm_properties(thread: &Thread) -> Result<Object> {
+    let home = config().jdk_home.to_string_lossy();
+    let boot_library_path = format!("{home}/lib");
+    let library_path = match std::env::var("LD_LIBRARY_PATH") {
+        Ok(path) if !path.is_empty() => format!("{path}:{LIBRARY_PATH}"),
+        _ => LIBRARY_PATH.to_owned(),
+    };
+    let mode = if config().compiled.is_empty() { "interpreted mode" } else { "mixed mode" };
+    let own = [
+        ("java.class.path", ""),
+        ("java.home", &home),
+        ("java.library.path", &library_path),
+        ("java.vm.info", mode),
+        ("java.vm.name", "oatmill"),
+        ("java.vm.specification.name", "Java Virtual Machine Specification"),
+        ("java.vm.specification.vendor", "Oracle Corporation"),
+        ("java.vm.specification.version", crate::jdk::jni::SPECIFICATION_VERSION),
+        ("java.vm.vendor", "oatmill"),
+        ("java.vm.version", env!("CARGO_PKG_VERSION")),
+        ("jdk.debug", "release"),
+        ("sun.boot.library.path", &boot_library_path),
+        ("sun.java.launcher", "SUN_STANDARD"),
+    ];
+    let given = config().properties.iter().map(|(key, value)| (key.as_str(), value.as_str()));
+    let texts: Vec<_> = own.into_iter().chain(given).flat_map(<[&str; 2]>::from).collect();
+    strings::new_array(thread, &texts)
+}
