@@ -38,10 +38,16 @@ const ROWS: &[Row] = &[
     ("oatmill, code (MB)", "", |round| number(&round.report, "code_bytes") / 1e6),
     ("CPU at -j1 / C1's", "<= 1.0", |round| round.serial.cpu_seconds / c1_seconds(round)),
     ("CPU with --opt quick / C1's", "", |round| round.quick.cpu_seconds / c1_seconds(round)),
-    ("wall at -j1 / wall at -j2", ">= 1.8", |round| round.serial.wall_seconds / round.parallel.wall_seconds),
-    ("code / C1's", "<= 0.5", |round| number(&round.report, "code_bytes") / number(&round.c1, "native_code_bytes")),
+    ("wall at -j1 / wall at -j2", ">= 1.8", |round| {
+        round.serial.wall_seconds / round.parallel.wall_seconds
+    }),
+    ("code / C1's", "<= 0.5", |round| {
+        number(&round.report, "code_bytes") / number(&round.c1, "native_code_bytes")
+    }),
     ("peak memory at -j2 (MB)", "< 400", |round| round.parallel.peak_megabytes),
-    ("CPU with --timings / without", "< 1.03", |round| round.timed.cpu_seconds / round.serial.cpu_seconds),
+    ("CPU with --timings / without", "< 1.03", |round| {
+        round.timed.cpu_seconds / round.serial.cpu_seconds
+    }),
 ];
 
 fn main() {
@@ -54,7 +60,12 @@ fn main() {
     for (name, target, figure) in ROWS {
         let mut figures: Vec<f64> = rounds.iter().map(figure).collect();
         figures.sort_by(f64::total_cmp);
-        println!("{name:<32}{:>9.3}{:>9.3}{:>9.3}  {target}", figures[ROUNDS / 2], figures[0], figures[ROUNDS - 1]);
+        println!(
+            "{name:<32}{:>9.3}{:>9.3}{:>9.3}  {target}",
+            figures[ROUNDS / 2],
+            figures[0],
+            figures[ROUNDS - 1]
+        );
     }
 }
 
@@ -62,20 +73,34 @@ fn round(oatmill: &Path) -> Round {
     let folder = scratch();
     let compile = |flags: &[&str]| {
         let mut time = Command::new("time");
-        time.args(["--format=%e %U %S %M", "--output=usage"]).arg(oatmill.canonicalize().expect("oatmill is built"));
-        output_of(time.args(["compile", "--strict", "-o", "base.oat"]).args(flags).current_dir(&folder));
-        let usage = std::fs::read_to_string(folder.path().join("usage")).expect("GNU time wrote its output");
-        let figures: Vec<f64> = usage.split_whitespace().map(|figure| figure.parse().expect("a number")).collect();
-        Usage { wall_seconds: figures[0], cpu_seconds: figures[1] + figures[2], peak_megabytes: figures[3] * 1024.0 / 1e6 }
+        time.args(["--format=%e %U %S %M", "--output=usage"])
+            .arg(oatmill.canonicalize().expect("oatmill is built"));
+        output_of(
+            time.args(["compile", "--strict", "-o", "base.oat"]).args(flags).current_dir(&folder),
+        );
+        let usage = std::fs::read_to_string(folder.path().join("usage"))
+            .expect("GNU time wrote its output");
+        let figures: Vec<f64> =
+            usage.split_whitespace().map(|figure| figure.parse().expect("a number")).collect();
+        Usage {
+            wall_seconds: figures[0],
+            cpu_seconds: figures[1] + figures[2],
+            peak_megabytes: figures[3] * 1024.0 / 1e6,
+        }
     };
     let harness = concat!(env!("CARGO_MANIFEST_DIR"), "/benchmark/hotspot-ctw/run");
     Round {
-        c1: output_of(Command::new(harness).args(["c1", "java.base"])).parse().expect("the harness prints JSON"),
+        c1: output_of(Command::new(harness).args(["c1", "java.base"]))
+            .parse()
+            .expect("the harness prints JSON"),
         serial: compile(&["-j1"]),
         timed: compile(&["-j1", "--timings", "--timings-out", "report.json"]),
         parallel: compile(&["-j2"]),
         quick: compile(&["-j1", "--opt", "quick"]),
-        report: std::fs::read_to_string(folder.path().join("report.json")).expect("a report").parse().expect("JSON"),
+        report: std::fs::read_to_string(folder.path().join("report.json"))
+            .expect("a report")
+            .parse()
+            .expect("JSON"),
     }
 }
 
