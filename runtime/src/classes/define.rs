@@ -1,12 +1,13 @@
 //! Turns a parsed class into a loaded one (JVMS 5.3.5).
 
 use std::cell::RefCell;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 
 use oatmill_classpath::link::{Domain, Fault, LinkError, LinkedClass};
 use oatmill_classpath::{AccessFlags, Class as Parsed, Constants};
 
 use super::class::{Origin, Sort, package_of};
+use super::constraints::Constraints;
 use super::errors::{self, dotted, text};
 use super::record::Blueprint;
 use super::{Module, library};
@@ -16,9 +17,6 @@ use crate::prelude::*;
 
 const UNSUPPORTED_VERSION: Exception =
     Exception(ClassName::plain("java/lang/UnsupportedClassVersionError"));
-
-/// Held while a name is checked to be free and a class takes it, which reaches no safepoint.
-static NAMING: Mutex<()> = Mutex::new(());
 
 thread_local! {
     /// The classes whose supertypes this thread is loading.
@@ -90,24 +88,26 @@ impl Loader {
             lambda_host: None,
         };
         let blueprint = thread.scope(|| self.link(thread, class, name, origin))?;
-        let naming = (!how.is_hidden).then(|| NAMING.lock().unwrap());
-        let name = ClassName(Mutf8(&blueprint.name));
-        if let Some(other) = self.find_loaded(name).filter(|_| !how.is_hidden) {
-            drop(naming);
-            return if self == Self::boot() {
-                Ok(other)
-            } else {
-                Err(errors::throw_duplicate(thread, self, other))
-            };
-        }
-        let class =
-            blueprint.build().map(|class| if how.is_hidden { class } else { self.record(class) });
-        drop(naming);
-        let class = class.ok_or_else(|| errors::throw_no_room(thread))?;
+        let class = match how.is_hidden {
+            true => blueprint.build().ok_or_else(|| errors::throw_no_room(thread))?,
+            false => self.build_named(thread, blueprint)?,
+        };
         if how.class_data.is_some() {
             CLASS_DATA.set(class.mirror(thread)?, how.class_data);
         }
         Ok(class)
+    }
+
+    fn build_named(self, thread: &Thread, blueprint: Blueprint) -> Result<Class> {
+        let (flags, mut constraints) = (blueprint.linked.class().flags(), Constraints::lock());
+        let outcome = match constraints.meaning(self, ClassName(Mutf8(&blueprint.name))) {
+            Some(other) if self == Self::boot() && other.loader() == self => Ok(Some(other)),
+            Some(other) => Err(other),
+            None => Ok(blueprint.build().inspect(|&class| self.record(&mut constraints, class))),
+        };
+        drop(constraints);
+        let class = outcome.map_err(|other| self.throw_taken(thread, flags, other))?;
+        class.ok_or_else(|| errors::throw_no_room(thread))
     }
 
     /// Loads a class's supertypes, checks that it may have them, and lays it out.
@@ -170,70 +170,61 @@ fn check_supertype(
     supertype: Class,
     as_interface: bool,
 ) -> Result<()> {
-    let loader = module.loader().0.package_space;
+    let loader = module.loader();
     let is_sealed = supertype.linked().class().permitted_subclasses().is_some();
-    let fault = supertype.linked().fault_as_supertype(class, loader, as_interface);
-    let fault = fault.or((is_sealed && supertype.module() != module).then_some(Fault::Sealed));
-    let is_accessor = loader == Loader::boot().0.package_space && module.loader() != Loader::boot();
-    let barrier = module.barrier_to(supertype).filter(|_| !is_accessor);
-    if fault.is_none() && barrier.is_none() {
-        return Ok(());
+    let fault = supertype.linked().fault_as_supertype(class, loader.0.package_space, as_interface);
+    if let Some(fault) =
+        fault.or((is_sealed && supertype.module() != module).then_some(Fault::Sealed))
+    {
+        return Err(throw_fault(thread, fault, class, module, supertype));
     }
+    let Some(barrier) = module.barrier_to(supertype).filter(|_| !loader.defines_accessors()) else {
+        return Ok(());
+    };
+    let why = errors::explain(thread, barrier, (&dotted(class.name().bytes()), module), supertype);
+    let message = format!("{} access check failed: {why}", role(supertype));
+    Err(Exception::ILLEGAL_ACCESS.throw(thread, message))
+}
+
+fn role(supertype: Class) -> &'static str {
+    if supertype.is_interface() { "superinterface" } else { "superclass" }
+}
+
+fn throw_fault(
+    thread: &Thread,
+    fault: Fault,
+    class: &Parsed,
+    module: Module,
+    supertype: Class,
+) -> Thrown {
     let (own, other) = (dotted(class.name().bytes()), supertype.java_name());
-    let (exception, message) = match fault {
-        Some(fault) => {
-            let exception = match fault {
-                Fault::Class => Exception::CLASS_FORMAT,
-                Fault::Inaccessible => Exception::ILLEGAL_ACCESS,
-                _ => Exception::INCOMPATIBLE_CLASS_CHANGE,
-            };
-            let is_abstract = supertype.flags().contains(AccessFlags::ABSTRACT);
-            let verb = if class.is_interface() { "extend" } else { "implement" };
-            (
-                exception,
-                match fault {
-                    Fault::NotInterface => format!(
-                        "class {own} can not implement {other}, because it is not an interface ({})",
-                        errors::place(thread, supertype)
-                    ),
-                    Fault::Interface => format!("class {own} has interface {other} as super class"),
-                    Fault::Class => format!(
-                        "Interfaces must have java.lang.Object as superclass in class file {}",
-                        class.name()
-                    ),
-                    Fault::Final => format!("class {own} cannot inherit from final class {other}"),
-                    Fault::Sealed if as_interface => {
-                        format!("class {own} cannot {verb} sealed interface {other}")
-                    }
-                    Fault::Sealed => {
-                        format!("class {own} cannot inherit from sealed class {other}")
-                    }
-                    Fault::Inaccessible => {
-                        let role = if as_interface {
-                            "superinterface"
-                        } else if is_abstract {
-                            "abstract superclass"
-                        } else {
-                            "superclass"
-                        };
-                        let places =
-                            errors::places(thread, (&own, module), (&other, supertype.module()));
-                        format!("class {own} cannot access its {role} {other} ({places})")
-                    }
-                },
-            )
+    let predicate = match fault {
+        Fault::NotInterface => {
+            let place = errors::place(thread, supertype);
+            format!("can not implement {other}, because it is not an interface ({place})")
         }
-        None => {
-            let role = if as_interface { "superinterface" } else { "superclass" };
-            let why =
-                barrier.map(|barrier| errors::explain(thread, barrier, (&own, module), supertype));
-            (
-                Exception::ILLEGAL_ACCESS,
-                format!("{role} access check failed: {}", why.unwrap_or_default()),
-            )
+        Fault::Interface => format!("has interface {other} as super class"),
+        Fault::Final => format!("cannot inherit from final class {other}"),
+        Fault::Sealed if class.is_interface() => format!("cannot extend sealed interface {other}"),
+        Fault::Sealed if supertype.is_interface() => {
+            format!("cannot implement sealed interface {other}")
+        }
+        Fault::Sealed => format!("cannot inherit from sealed class {other}"),
+        Fault::Class => {
+            let message = "Interfaces must have java.lang.Object as superclass in class file";
+            return Exception::CLASS_FORMAT
+                .throw(thread, format_args!("{message} {}", class.name()));
+        }
+        Fault::Inaccessible => {
+            let is_abstract =
+                !supertype.is_interface() && supertype.flags().contains(AccessFlags::ABSTRACT);
+            let role = if is_abstract { "abstract superclass" } else { role(supertype) };
+            let places = errors::places(thread, (&own, module), (&other, supertype.module()));
+            let message = format!("class {own} cannot access its {role} {other} ({places})");
+            return Exception::ILLEGAL_ACCESS.throw(thread, message);
         }
     };
-    Err(exception.throw(thread, message))
+    Exception::INCOMPATIBLE_CLASS_CHANGE.throw(thread, format_args!("class {own} {predicate}"))
 }
 
 impl Class {
@@ -255,7 +246,7 @@ impl Class {
                 self.loader().link(thread, Arc::clone(&files[index]), name.bytes().into(), origin)
             };
             let blueprint = thread.scope(link)?;
-            let naming = NAMING.lock().unwrap();
+            let naming = Constraints::lock();
             if lambdas[index].get().is_none()
                 && let Some(class) = blueprint.build()
             {

@@ -40,14 +40,14 @@ pub(crate) fn signature(class: Option<Class>, method: MethodRef<'_>) -> String {
     format!("{result} {class}{}({})", text(method.name.0), params.join(", "))
 }
 
-fn loader_name(thread: &Thread, loader: Option<Object>) -> String {
-    let Some(loader) = loader else { return "'bootstrap'".into() };
+pub(super) fn loader_name(thread: &Thread, loader: Loader) -> String {
+    let Some(loader) = loader.object(thread) else { return "'bootstrap'".into() };
     let name = LOADER_NAME_AND_ID.get(thread, loader).object();
     name.map_or_else(|| loader.class().java_name(), |name| strings::to_rust(thread, name))
 }
 
 fn whereabouts(thread: &Thread, module: Module) -> String {
-    let loader = loader_name(thread, module.loader().object(thread));
+    let loader = loader_name(thread, module.loader());
     match (module.name(), module.version().filter(|_| !module.is_from_jdk())) {
         (None, _) => format!("unnamed module of loader {loader}"),
         (Some(name), None) => format!("module {name} of loader {loader}"),
@@ -57,6 +57,15 @@ fn whereabouts(thread: &Thread, module: Module) -> String {
 
 pub(super) fn place(thread: &Thread, class: Class) -> String {
     format!("{} is in {}", class.java_name(), whereabouts(thread, class.module()))
+}
+
+/// Like [`place`], with the parent of a user's loader.
+pub(super) fn lineage(thread: &Thread, class: Class) -> String {
+    let loader = class.loader().object(thread).filter(|_| !class.loader().is_built_in());
+    let parent =
+        loader.map(|loader| Loader::of(thread, LOADER_PARENT.get(thread, loader).object()));
+    let parent = parent.map(|parent| format!(", parent loader {}", loader_name(thread, parent)));
+    place(thread, class) + &parent.unwrap_or_default()
 }
 
 pub(super) fn places(thread: &Thread, first: Placed<'_>, second: Placed<'_>) -> String {
@@ -91,10 +100,10 @@ pub(super) fn explain(thread: &Thread, barrier: Barrier, user: Placed<'_>, class
     format!("class {user} (in {from}) cannot access class {class} (in {to}) because {why}")
 }
 
-fn sort_of(class: Class) -> &'static str {
-    match class.is_interface() {
+pub(super) fn sort_of(class: AccessFlags) -> &'static str {
+    match class.contains(AccessFlags::INTERFACE) {
         true => "interface",
-        false if class.flags().contains(AccessFlags::ABSTRACT) => "abstract class",
+        false if class.contains(AccessFlags::ABSTRACT) => "abstract class",
         false => "class",
     }
 }
@@ -124,20 +133,12 @@ pub(super) fn throw_no_room(thread: &Thread) -> Thrown {
 }
 
 pub(super) fn throw_duplicate(thread: &Thread, loader: Loader, class: Class) -> Thrown {
-    let parent =
-        class.loader().object(thread).filter(|_| !class.loader().is_built_in()).map(|it| {
-            format!(
-                ", parent loader {}",
-                loader_name(thread, LOADER_PARENT.get(thread, it).object())
-            )
-        });
     let message = format!(
-        "loader {} attempted duplicate {} definition for {}. ({}{})",
-        loader_name(thread, loader.object(thread)),
-        sort_of(class),
+        "loader {} attempted duplicate {} definition for {}. ({})",
+        loader_name(thread, loader),
+        sort_of(class.flags()),
         class.java_name(),
-        place(thread, class),
-        parent.unwrap_or_default()
+        lineage(thread, class)
     );
     Exception::LINKAGE.throw(thread, message)
 }
@@ -184,7 +185,7 @@ pub(super) fn throw_unselected(thread: &Thread, receiver: Class, resolved: Metho
         receiver.java_name(),
         modifiers(resolved.flags() & !AccessFlags::PROTECTED),
         signature(None, resolved.reference()),
-        sort_of(resolved.class()),
+        sort_of(resolved.class().flags()),
         resolved.class().java_name()
     );
     Exception::ABSTRACT_METHOD.throw(thread, message)

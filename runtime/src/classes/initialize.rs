@@ -63,6 +63,9 @@ impl Class {
     #[cold]
     fn initialize_slowly(self, thread: &Thread) -> Result<()> {
         let (progress, own) = (&self.0.initialization, std::ptr::from_ref(thread).addr());
+        if progress.state.load(Ordering::Relaxed) == PENDING {
+            self.constrain_overrides(thread)?;
+        }
         loop {
             match progress.state.compare_exchange(
                 PENDING,

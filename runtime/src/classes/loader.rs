@@ -4,11 +4,12 @@ use std::fmt;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{LazyLock, OnceLock, RwLock};
 
-use oatmill_classpath::Lambda;
+use oatmill_classpath::{AccessFlags, Lambda};
 use oatmill_model::FieldType;
 use rustc_hash::FxHashMap;
 
 use super::class::package_of;
+use super::constraints::{Constraints, throw_broken_promise};
 use super::module::Packages;
 use super::tables::ObjectTable;
 use super::{Definition, Module, errors, jdk_image, leak};
@@ -59,6 +60,11 @@ impl Loader {
         self.0.object?.get(thread)
     }
 
+    /// Whether it is one of those that reflection makes for the accessors that it generates.
+    pub(super) fn defines_accessors(self) -> bool {
+        self != Self::boot() && self.0.package_space == Self::boot().0.package_space
+    }
+
     /// Whether it is the JDK's loader of the class path.
     pub(crate) fn is_application(self) -> bool {
         self.0.object.is_some_and(|object| Some(object.address().class()) == APP_LOADER.loaded())
@@ -81,9 +87,10 @@ impl Loader {
         component.class().map_or_else(primitive, |name| self.find_loaded(name))?.existing_array()
     }
 
-    /// Notes that its name means this class, unless it means another already, and returns that.
-    pub(super) fn record(self, class: Class) -> Class {
-        *self.0.classes.write().unwrap().entry(class.name()).or_insert(class)
+    /// Notes that its name means this class.
+    pub(super) fn record(self, constraints: &mut Constraints, class: Class) {
+        self.0.classes.write().unwrap().insert(class.name(), class);
+        constraints.promise(self, class);
     }
 
     /// Loads a class, which may be an array or a lambda class, or throws `NoClassDefFoundError`.
@@ -153,7 +160,27 @@ impl Loader {
         };
         let class = mirror.object().map(Class::of_mirror);
         let is_meant = |class: &Class| class.name() == name && !class.is_hidden();
-        Ok(class.filter(is_meant).map(|class| self.record(class)))
+        class.filter(is_meant).map(|class| self.initiate(thread, class)).transpose()
+    }
+
+    /// Notes that it has answered with this class.
+    fn initiate(self, thread: &Thread, class: Class) -> Result<Class> {
+        let mut constraints = Constraints::lock();
+        let meaning = constraints.meaning(self, class.name()).unwrap_or(class);
+        if meaning == class {
+            self.record(&mut constraints, class);
+            return Ok(class);
+        }
+        drop(constraints);
+        Err(self.throw_taken(thread, class.flags(), meaning))
+    }
+
+    /// Throws for a class with these flags whose name it must keep for `meaning`.
+    pub(super) fn throw_taken(self, thread: &Thread, flags: AccessFlags, meaning: Class) -> Thrown {
+        match self.find_loaded(meaning.name()) {
+            Some(_) => errors::throw_duplicate(thread, self, meaning),
+            None => throw_broken_promise(thread, self, errors::sort_of(flags), meaning),
+        }
     }
 
     fn read_from_jdk(self, thread: &Thread, name: ClassName<'_>) -> Result<Option<Class>> {

@@ -35,6 +35,7 @@ macro_rules! handle {
 
 mod access;
 mod class;
+mod constraints;
 mod define;
 mod errors;
 mod field;

@@ -9,7 +9,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::tables::ObjectTable;
 use super::{leak, mirror};
 use crate::code::Image;
-use crate::config::config;
 use crate::jdk::loading::{LOADER_UNNAMED_MODULE, MODULE_LOADER, MODULE_NAME};
 use crate::prelude::*;
 use crate::strings;
@@ -128,14 +127,10 @@ impl Module {
         self == Self::base() || is_in_image && self.loader().is_built_in()
     }
 
-    /// The compiled code of a module of the JDK, unless `--patch-module` has changed its classes.
+    /// The compiled code of a module of the JDK.
     pub(crate) fn image(self) -> Option<&'static Image> {
         let name = self.name().filter(|_| self.is_from_jdk())?;
-        let is_patch = |(key, value): &(String, String)| {
-            key.starts_with("jdk.module.patch.") && value.split('=').next() == Some(name)
-        };
-        let is_intact = || !config().properties.iter().any(is_patch);
-        *self.0.image.get_or_init(|| is_intact().then(|| Image::of_module(name, self.loader()))?)
+        *self.0.image.get_or_init(|| Image::of_module(name, self.loader()))
     }
 
     /// Declares a named module with its packages, or says which of them another module has.

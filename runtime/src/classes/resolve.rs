@@ -65,6 +65,7 @@ impl Class {
             let what = format!("field {}.{name}", holder.java_name());
             return Err(errors::throw_member_access(thread, self, holder, declared.flags(), &what));
         }
+        self.constrain_field(thread, field)?;
         let sort = staticness(access.is_static());
         if declared.is_static() != access.is_static() {
             let message = format!("Expected {sort} field {}.{name}", named.java_name());
@@ -162,6 +163,7 @@ impl Class {
                 &what,
             ));
         }
+        user.map_or(Ok(()), |user| user.constrain_call(thread, self, method))?;
         if method.is_static() == kind.has_receiver() {
             let expectation = match kind {
                 CallKind::Static => "Expected static",

@@ -130,6 +130,11 @@ impl Image {
         BY_GRANULE.get((address >> GRANULE_SHIFT) as usize)?.get().copied()
     }
 
+    /// Whether a class of this name was compiled into it.
+    pub(crate) fn holds(&self, name: ClassName<'_>) -> bool {
+        self.file.class(name).is_some()
+    }
+
     /// Must be told of each class that is defined with it, before any of the class's code runs.
     pub(crate) fn attach(&self, class: Class) {
         if let Some(entry) = self.file.class(class.name()) {

@@ -13,6 +13,8 @@ pub(crate) static CLASS_RECORD: KnownField = CLASS.field("classRedefinedCount");
 static LOADER: KnownClass = KnownClass::new("java/lang/ClassLoader");
 pub(crate) static LOAD_CLASS: KnownMethod =
     LOADER.method("loadClass", "(Ljava/lang/String;)Ljava/lang/Class;");
+pub(crate) static SYSTEM_RESOURCE: KnownMethod =
+    LOADER.method("getSystemResourceAsStream", "(Ljava/lang/String;)Ljava/io/InputStream;");
 /// Null unless the loader is parallel capable.
 pub(crate) static LOADER_LOCKS: KnownField = LOADER.field("parallelLockMap");
 pub(crate) static LOADER_NAME_AND_ID: KnownField = LOADER.field("nameAndId");
@@ -35,6 +37,9 @@ pub(crate) const HIDDEN_CLASS: i32 = 2;
 static MODULE: KnownClass = KnownClass::new("java/lang/Module");
 pub(crate) static MODULE_LOADER: KnownField = MODULE.field("loader");
 pub(crate) static MODULE_NAME: KnownField = MODULE.field("name");
+
+static INPUT_STREAM: KnownClass = KnownClass::new("java/io/InputStream");
+pub(crate) static READ_ALL_BYTES: KnownMethod = INPUT_STREAM.method("readAllBytes", "()[B");
 
 static BUFFER: KnownClass = KnownClass::new("java/nio/Buffer");
 pub(crate) static BUFFER_ADDRESS: KnownField = BUFFER.field("address");

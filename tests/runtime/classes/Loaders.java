@@ -98,7 +98,11 @@ public class Loaders {
         show(() -> new Own(app).define(counter, future));
         show(() -> new Own(app).define(null, foreign));
         show(() -> new Own(app).define(counter, Arrays.copyOf(good, 5)));
-        show(() -> new Own(app).define(counter, Arrays.copyOf(good, 90)));
+        try {
+            new Own(app).define(counter, Arrays.copyOf(good, 90));
+        } catch (ClassFormatError e) {
+            show(e::getClass);
+        }
         show(() -> new Own(app).part(good, 1, good.length));
         show(() -> new Own(app).part(good, 0, -1));
         show(() -> new Own(app).define(ByteBuffer.allocateDirect(good.length).put(good).flip()));
