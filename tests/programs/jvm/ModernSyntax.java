@@ -69,7 +69,8 @@ public class ModernSyntax {
             Probe.print(classify(object) + " " + labelled.equals(object) + " " + new Point(2, 3).equals(object));
         }
         Probe.print(labelled.hashCode() + " " + new Empty().hashCode() + " " + new Real(1, -0.0).hashCode());
-        Probe.print(new Real(Float.NaN, 0).equals(new Real(Float.NaN, 0)) + " " + new Real(1, 0).equals(new Real(1, -0.0)));
+        Probe.print(new Real(Float.NaN, 0).equals(new Real(Float.NaN, 0)) + " "
+                + new Real(1, 0).equals(new Real(1, -0.0)));
         Probe.print(constants("b", 1, Level.HIGH) + constants("ab", 1000, Level.LOW) + constants("c", 0, Level.OTHER));
         Probe.attempt("no case for null", () -> constants("a", null, Level.LOW));
 

@@ -25,7 +25,8 @@ public class OddBytecode {
 
         @Bytecode("""
             again: jsr outer; iinc 0 -1; iload 0; ifgt again; aload 1; areturn
-            outer: astore 2; jsr inner; ldc 100; invokestatic OddBytecode$Code note (I)V; jsr inner; aconst_null; areturn
+            outer: astore 2; jsr inner; ldc 100; invokestatic OddBytecode$Code note (I)V
+            jsr inner; aconst_null; areturn
             inner: astore 3; iload 0; invokestatic OddBytecode$Code note (I)V
             iload 0; iconst_2; if_icmpgt both; ret 3
             both: ret 2
@@ -145,7 +146,8 @@ public class OddBytecode {
             show("no calls", Code.irreducibleWithoutCalls(x * 3, new int[1], new int[2]));
             show("on the stack", Code.loopOnTheStack(x, "a", "b"));
             show("wide", Code.wide(x));
-            show("narrowing", Code.narrowing(x * 127, new boolean[1]) + " " + Code.bothSmallArrays(x * 127, new byte[1]));
+            show("narrowing", Code.narrowing(x * 127, new boolean[1]));
+            show("both arrays", Code.bothSmallArrays(x * 127, new byte[1]));
         }
         Code.shuffles(9, 0x7_0000_0008L);
         show("shuffles", "");

@@ -1,5 +1,6 @@
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.math.RoundingMode;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -69,7 +70,7 @@ public class Library {
         BigInteger prime = BigInteger.ONE.shiftLeft(521).subtract(BigInteger.ONE);
         Probe.print("quotient", factorial.pow(3).multiply(factorial).divide(prime.pow(30)));
         Probe.print("power", factorial.modPow(BigInteger.valueOf(65537), prime).modInverse(prime));
-        Probe.print("decimal", BigDecimal.ONE.divide(BigDecimal.valueOf(7), 50, java.math.RoundingMode.UP).unscaledValue());
+        Probe.print("decimal", BigDecimal.ONE.divide(BigDecimal.valueOf(7), 50, RoundingMode.UP).unscaledValue());
         Probe.print(Probe.bits(StrictMath.cbrt(10)) + " " + Probe.bits(StrictMath.exp(2.5)) + " " + Math.round(-2.5));
         Probe.attempt("exact", () -> Math.multiplyExact(1L << 32, 1L << 31));
     }
