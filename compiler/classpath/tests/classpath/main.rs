@@ -5,5 +5,6 @@ mod containers;
 mod damage;
 mod jdk;
 mod layout;
+mod metadata;
 mod parsing;
 mod support;
