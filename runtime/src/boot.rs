@@ -86,8 +86,8 @@ fn launch(thread: &Thread) -> Result<()> {
         Launch::Class(name) => (LaunchMode::Class, name),
         Launch::Jar(path) => (LaunchMode::Jar, path),
         Launch::Module(name) => (LaunchMode::Module, name),
-        Launch::Version => {
-            return startup::PRINT_VERSION.call(thread, &[to_error_stream]).map(drop);
+        Launch::Version { to_stdout } => {
+            return startup::PRINT_VERSION.call(thread, &[(!to_stdout).into()]).map(drop);
         }
     };
     let args = [to_error_stream, (mode as i32).into(), strings::new(thread, what)?.into()];

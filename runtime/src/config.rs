@@ -47,7 +47,10 @@ pub enum Launch {
     /// In `MODULE` or `MODULE/CLASS`.
     Module(String),
     /// Nowhere: print the version.
-    Version,
+    Version {
+        /// Whether it is a result, as for `--version`, and not a message.
+        to_stdout: bool,
+    },
 }
 
 /// An `.oat` file, and the classes that it is for.

@@ -1,8 +1,10 @@
 //! What oatmill's tests share. `docs/testing.md` describes them.
 
+mod programs;
 mod tools;
 mod workloads;
 
+pub use programs::{Form, Programs};
 pub use tools::{
     apps, compile_sources, dx_jar, jdk_home, output_of, scratch, shared_cache, with_time_limit,
 };

@@ -4,31 +4,16 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::sync::{Arc, OnceLock};
-use std::{env, fs, io, panic, thread};
+use std::{env, fs, io, panic};
 
 use libtest_mimic::{Arguments, Failed, Trial};
 use oatmill_compiler::{
     Cpu, Isa, Job, Observer, Options, Output, Pattern, Problem, Source, Target,
 };
-use oatmill_tests::{compile_sources, jdk_home, output_of, scratch};
+use oatmill_tests::{Form, Programs, jdk_home, scratch};
 use similar::TextDiff;
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/programs");
-const PREPARER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src/PreparePrograms.java");
-
-/// The bytecode that a program is compiled from.
-#[derive(Clone, Copy)]
-struct Form {
-    name: &'static str,
-    /// The folders under `tests/programs` whose programs take this form.
-    folders: &'static [&'static str],
-}
-
-const FORMS: [Form; 3] = [
-    Form { name: "class", folders: &["portable", "jvm"] },
-    Form { name: "dex", folders: &["portable"] },
-    Form { name: "smali", folders: &["smali"] },
-];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Mode {
@@ -44,15 +29,13 @@ fn main() -> io::Result<ExitCode> {
     let folder = scratch();
     let workshop = Arc::new(Workshop { folder: folder.path().into(), prepared: OnceLock::new() });
     let mut trials = Vec::new();
-    for form in FORMS {
-        let programs = sources(form.folders, "java")?;
+    for form in Form::ALL {
         for mode in [Mode::Default, Mode::Quick, Mode::Native, Mode::Unbound] {
             let name = format!("{}-{mode:?}", form.name).to_lowercase();
             let variant =
                 Variant { workshop: workshop.clone(), form, mode, name, oat: OnceLock::new() };
             let variant = Arc::new(variant);
-            for source in &programs {
-                let main = source.file_stem().expect("it has an ending").display().to_string();
+            for main in form.programs()? {
                 let variant = variant.clone();
                 trials.push(Trial::test(format!("{}/{main}", variant.name), move || {
                     variant.run(&main)
@@ -67,18 +50,6 @@ fn main() -> io::Result<ExitCode> {
     Ok(conclusion.exit_code())
 }
 
-fn sources(folders: &[&str], ending: &str) -> io::Result<Vec<PathBuf>> {
-    let mut files = Vec::new();
-    for folder in folders {
-        for entry in Path::new(ROOT).join(folder).read_dir()? {
-            files.push(entry?.path());
-        }
-    }
-    files.retain(|file| file.extension() == Some(ending.as_ref()));
-    files.sort();
-    Ok(files)
-}
-
 /// What all tests share, which the first to run makes.
 struct Workshop {
     folder: PathBuf,
@@ -87,7 +58,7 @@ struct Workshop {
 
 struct Prepared {
     library: PathBuf,
-    assembled: Vec<PathBuf>,
+    programs: Programs,
 }
 
 impl Workshop {
@@ -100,22 +71,7 @@ impl Workshop {
     }
 
     fn prepare(&self) -> Result<Prepared, Failed> {
-        let dx =
-            env::var_os("OATMILL_DX").ok_or("OATMILL_DX must name dx's jar; tests/run sets it")?;
-        let mut java = Command::new("java");
-        java.args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]);
-        java.arg("--add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED");
-        java.arg("--add-exports=java.base/jdk.internal.org.objectweb.asm.tree=ALL-UNNAMED");
-        java.arg("--add-opens=java.base/java.lang=ALL-UNNAMED");
-        java.arg("-cp").arg(dx).args([PREPARER, ROOT]).arg(&self.folder);
-
-        let smali = sources(&["smali"], "smali")?;
-        let assembled = thread::scope(|scope| {
-            scope.spawn(|| output_of(&mut java));
-            compile_sources(&smali, &self.folder.join("assembled"))
-        });
-        let assembled = assembled.into_iter().collect::<Result<_, _>>()?;
-
+        let programs = Programs::build(&self.folder)?;
         let mut options = Options::default();
         let patterns = fs::read_to_string(Path::new(ROOT).join("support/library.txt"))?;
         options.only = patterns
@@ -125,23 +81,10 @@ impl Workshop {
             .map(Pattern::new)
             .collect();
         let mut inputs = Source::split("jrt:java.base");
-        inputs.push(Source::Path(self.support()));
+        inputs.push(Source::Path(programs.support()));
         let job = Job::new(options, Some(&jdk_home()))?;
         let library = compile(job, &inputs, &[], Cpu::Baseline, self.folder.join("library.oat"))?;
-        Ok(Prepared { library, assembled })
-    }
-
-    fn support(&self) -> PathBuf {
-        self.folder.join("support")
-    }
-
-    fn class_path(&self, form: Form) -> Result<Vec<PathBuf>, Failed> {
-        let prepared = self.prepared()?;
-        Ok(match form.name {
-            "smali" => prepared.assembled.clone(),
-            "dex" => vec![self.folder.join("portable.dex")],
-            _ => form.folders.iter().map(|folder| self.folder.join(folder)).collect(),
-        })
+        Ok(Prepared { library, programs })
     }
 }
 
@@ -156,7 +99,8 @@ struct Variant {
 
 impl Variant {
     fn compile(&self) -> Result<PathBuf, Failed> {
-        let inputs = self.workshop.class_path(self.form)?;
+        let programs = &self.workshop.prepared()?.programs;
+        let inputs = programs.class_path(self.form);
         let inputs: Vec<_> = inputs.into_iter().map(Source::Path).collect();
         let mut options = Options::default();
         options.verify_ir = true;
@@ -165,18 +109,18 @@ impl Variant {
         let job = if self.mode == Mode::Unbound { job.without_jdk() } else { job };
         let cpu = if self.mode == Mode::Native { Cpu::Native } else { Cpu::Baseline };
         let path = self.workshop.folder.join(&self.name).with_extension("oat");
-        compile(job, &inputs, &[Source::Path(self.workshop.support())], cpu, path)
+        compile(job, &inputs, &[Source::Path(programs.support())], cpu, path)
     }
 
     fn run(&self, main: &str) -> Result<(), Failed> {
-        let workshop = &*self.workshop;
+        let Prepared { library, programs } = self.workshop.prepared()?;
         let oat = self.oat.get_or_init(|| self.compile()).clone()?;
-        let class_path = workshop.class_path(self.form)?.into_iter().chain([workshop.support()]);
+        let class_path = programs.class_path(self.form).into_iter().chain([programs.support()]);
         let mut testbed = Command::new(env!("CARGO_BIN_EXE_testbed"));
         testbed.arg(jdk_home()).arg(env::join_paths(class_path)?).arg(main);
-        let output = testbed.arg(oat).arg(&workshop.prepared()?.library).output()?;
+        let output = testbed.arg(oat).arg(library).output()?;
 
-        let expected = fs::read_to_string(workshop.folder.join(main).with_extension("out"))?;
+        let expected = programs.expected(main)?;
         let [actual, log] =
             [&output.stdout, &output.stderr].map(|text| String::from_utf8_lossy(text));
         if actual != expected || !output.status.success() {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use oatmill_classpath::{ClassPath, Jdk};
+use oatmill_classpath::JdkImage;
 use oatmill_compiler::{Cpu, Isa, Options, Source, Target};
 use oatmill_model::{ClassName, Mutf8};
 use oatmill_oat::{OatFile, Role};
@@ -18,8 +18,6 @@ use crate::console::say;
 use crate::failure::Failure;
 
 const BASE: &str = "java.base";
-/// How the names of the JDK's own main classes start.
-const JDK_PACKAGES: [&str; 3] = ["com.sun.", "jdk.", "sun."];
 
 pub(super) fn gather(request: &Request, launch: &Launch, jdk: &Installation) -> Vec<CompiledCode> {
     if request.interprets {
@@ -62,7 +60,7 @@ impl<'a> Gatherer<'a> {
 
     fn gather(mut self, launch: &Launch) -> Vec<CompiledCode> {
         let request = self.request;
-        if request.no_oat || matches!(launch, Launch::Version) {
+        if request.no_oat || matches!(launch, Launch::Version { .. }) {
             self.add_module(BASE, true);
             return self.found;
         }
@@ -89,10 +87,11 @@ impl<'a> Gatherer<'a> {
     fn module_with_main(&self, launch: &Launch) -> Option<String> {
         match launch {
             Launch::Module(main) => Some(module_of(main).to_owned()),
-            Launch::Class(main) if JDK_PACKAGES.iter().any(|start| main.starts_with(start)) => {
-                let jdk = ClassPath::open(Jdk::open(&self.jdk.home).ok(), &[], &[]).ok()?;
-                let name = main.replace('.', "/");
-                Some(jdk.find(ClassName(Mutf8(name.as_bytes())))?.module()?.to_owned())
+            Launch::Class(main) => {
+                let (image, name) = (JdkImage::open(&self.jdk.home).ok()?, main.replace('.', "/"));
+                let name = ClassName(Mutf8(name.as_bytes()));
+                let has_main = |module: &&str| matches!(image.class(module, name), Ok(Some(_)));
+                self.jdk.modules().find(has_main).map(str::to_owned)
             }
             _ => None,
         }
@@ -128,7 +127,9 @@ impl<'a> Gatherer<'a> {
     }
 
     fn add_module(&mut self, name: &str, is_needed: bool) {
-        if (name == BASE || self.jdk.has_module(name)) && self.settled.insert(name.to_owned()) {
+        if (name == BASE || self.jdk.modules().any(|module| module == name))
+            && self.settled.insert(name.to_owned())
+        {
             self.add_cached(Some(name), &[Source::Module(name.to_owned())], is_needed);
         }
     }

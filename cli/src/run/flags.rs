@@ -18,7 +18,9 @@ pub(super) enum Flag {
     ClassPath,
     Jar,
     Module,
-    Version,
+    Version {
+        to_stdout: bool,
+    },
     Help,
     NoArgumentFiles,
     Aot,
@@ -38,7 +40,7 @@ pub(super) enum Flag {
     MaxHeap,
     StackSize,
     GcStress,
-    /// It tunes or watches something that only HotSpot has.
+    /// It tunes or watches HotSpot. The runtime may still heed it, as it does `-verbose:gc`.
     Ignored,
     /// It changes what a program does, in a way that oatmill lacks.
     Unsupported,
@@ -54,7 +56,8 @@ const FLAGS: &[(&[&str], Form, Flag)] = {
         (&["-cp", "-classpath", "--class-path"], Apart, ClassPath),
         (&["-jar"], Alone, Jar),
         (&["-m", "--module"], Apart, Module),
-        (&["-version", "--version"], Alone, Version),
+        (&["-version"], Alone, Version { to_stdout: false }),
+        (&["--version"], Alone, Version { to_stdout: true }),
         (&["-h", "-help", "--help", "-?"], Alone, Help),
         (&["--disable-@files"], Alone, NoArgumentFiles),
         (&["--aot"], Alone, Aot),

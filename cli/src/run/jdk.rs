@@ -36,7 +36,7 @@ impl Installation {
         Ok(Self { home, modules: value("MODULES").to_owned() })
     }
 
-    pub(super) fn has_module(&self, name: &str) -> bool {
-        self.modules.split(' ').any(|module| module == name)
+    pub(super) fn modules(&self) -> impl Iterator<Item = &str> {
+        self.modules.split_whitespace()
     }
 }

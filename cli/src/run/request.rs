@@ -142,7 +142,9 @@ impl Request {
         let size = || parse_size(&value).ok_or("needs a size, such as 512k, 64m or 2g");
         match flag {
             Flag::Module => return Ok(Some(Goal::Launch(Launch::Module(value)))),
-            Flag::Version => return Ok(Some(Goal::Launch(Launch::Version))),
+            Flag::Version { to_stdout } => {
+                return Ok(Some(Goal::Launch(Launch::Version { to_stdout })));
+            }
             Flag::Help => return Ok(Some(Goal::Help)),
             Flag::Unsupported => return Err("is not supported by oatmill"),
             Flag::Jar => self.is_jar = true,

@@ -2,6 +2,7 @@
 //! to add one.
 
 mod own;
+mod probed;
 mod subject;
 mod tools;
 
@@ -13,6 +14,7 @@ use oatmill_tests::scratch;
 fn main() -> std::io::Result<ExitCode> {
     let (arguments, folder) = (Arguments::from_args(), scratch());
     let mut trials = own::trials(&arguments, &folder.path().join("runtime"))?;
+    trials.extend(probed::trials(&folder.path().join("programs"))?);
     trials.extend(tools::trials(&folder.path().join("tools")));
     let conclusion = libtest_mimic::run(&arguments, trials);
     if conclusion.has_failed() {

@@ -8,22 +8,34 @@ use std::{fs, io};
 use libtest_mimic::{Arguments, Failed, Trial};
 use oatmill_tests::{dx_jar, jdk_home, output_of};
 
-use crate::subject::{MODES, Mode, Outcome, java, oatmill};
+use crate::subject::{Outcome, WAYS, Way, java, oatmill};
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/runtime");
 const PREPARER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/runtime/Prepare.java");
 /// The launcher's options that javac needs too, by how they start.
 const SHARED_OPTIONS: [&str; 3] = ["--add-exports=", "--add-modules=", "--enable-preview"];
 
-/// Builds the programs that `arguments` select in `folder`, and gives a trial for each mode.
+/// The bytecode that a program runs from.
+#[derive(Clone, Copy)]
+struct Form {
+    name: &'static str,
+    /// Where `Prepare.java` puts it.
+    code: &'static str,
+}
+
+const CLASS: Form = Form { name: "class", code: "classes" };
+const DEX: Form = Form { name: "dex", code: "classes.dex" };
+
+/// Builds the programs that `arguments` select in `folder`, and gives a trial for each run.
 pub(crate) fn trials(arguments: &Arguments, folder: &Path) -> io::Result<Vec<Trial>> {
     let (mut trials, mut requests) = (Vec::new(), Vec::new());
     for source in sources(Path::new(ROOT))? {
         let program = Arc::new(Program::read(source, folder)?);
         let first = trials.len();
-        for mode in MODES.into_iter().filter(|mode| program.takes(mode)) {
-            let (name, program) = (format!("{}/{}", program.name, mode.name), program.clone());
-            trials.push(Trial::test(name, move || program.run(mode)));
+        for (form, way) in program.forms().iter().flat_map(|&form| WAYS.map(|way| (form, way))) {
+            let (run, program) = (format!("{}-{}", form.name, way.name), program.clone());
+            let name = format!("{}/{run}", program.name);
+            trials.push(Trial::test(name, move || program.run(form, way, &run)));
         }
         if !arguments.list && !trials[first..].iter().all(|it| arguments.is_filtered_out(it)) {
             requests.push(program.request());
@@ -83,8 +95,12 @@ impl Program {
         })
     }
 
-    fn takes(&self, mode: &Mode) -> bool {
-        !(mode.is_dex && self.is_jvm_only) && (mode.is_dex || !self.is_dex_only)
+    fn forms(&self) -> &'static [Form] {
+        match (self.is_jvm_only, self.is_dex_only) {
+            (true, _) => &[CLASS],
+            (_, true) => &[DEX],
+            _ => &[CLASS, DEX],
+        }
     }
 
     /// An argument for `Prepare.java`.
@@ -96,10 +112,9 @@ impl Program {
         format!("{source}\n{folder}\n{form}\n-source\n17\n{}", options.collect::<String>())
     }
 
-    fn run(&self, mode: Mode) -> Result<(), Failed> {
+    fn run(&self, form: Form, way: Way, run: &str) -> Result<(), Failed> {
         let expected = self.expected.get_or_init(|| self.consult_oracle()).clone()?;
-        let code = if mode.is_dex { "classes.dex" } else { "classes" };
-        expected.check(&mut self.launch(oatmill(mode.flags), code, mode.name)?)
+        expected.check(&mut self.launch(oatmill(way.flags), form.code, run)?)
     }
 
     fn consult_oracle(&self) -> Result<Outcome, Failed> {
@@ -109,7 +124,7 @@ impl Program {
         self.build_library()?;
         match fs::read_to_string(self.source.with_extension("expected")) {
             Ok(text) => Ok(Outcome::success(text.replace("\r\n", "\n"))),
-            Err(_) => Outcome::of_oracle(&mut self.launch(java(), "classes", "java")?),
+            Err(_) => Outcome::of_oracle(&mut self.launch(java(), CLASS.code, "java")?),
         }
     }
 

@@ -12,20 +12,17 @@ const SHOWN_LINES: usize = 30;
 
 /// One way to run a program.
 #[derive(Clone, Copy)]
-pub(crate) struct Mode {
+pub(crate) struct Way {
     pub(crate) name: &'static str,
-    pub(crate) is_dex: bool,
     pub(crate) flags: &'static [&'static str],
 }
 
-pub(crate) const MODES: [Mode; 6] = [
-    Mode { name: "class-compiled", is_dex: false, flags: &["--aot"] },
-    Mode { name: "class-interpreted", is_dex: false, flags: &["-Xint"] },
-    Mode { name: "class-stress", is_dex: false, flags: &["--aot", STRESS] },
-    Mode { name: "dex-compiled", is_dex: true, flags: &["--aot"] },
-    Mode { name: "dex-interpreted", is_dex: true, flags: &["-Xint"] },
+pub(crate) const WAYS: [Way; 4] = [
+    Way { name: "compiled", flags: &["--aot"] },
+    Way { name: "interpreted", flags: &["-Xint"] },
+    Way { name: "stress", flags: &["--aot", STRESS] },
     // The program is interpreted and java.base is compiled, so both kinds of frame are scanned.
-    Mode { name: "mixed-stress", is_dex: false, flags: &["--no-oat", STRESS] },
+    Way { name: "mixed-stress", flags: &["--no-oat", STRESS] },
 ];
 
 pub(crate) fn java() -> Command {

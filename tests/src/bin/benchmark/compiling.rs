@@ -1,7 +1,4 @@
 //! Compiles java.base with oatmill and with HotSpot's C1, and prints how they compare.
-//!
-//! The argument is a release build of `oatmill`. Rounds alternate between the contenders so that
-//! both see the same machine, and each figure is the median of the rounds.
 
 use std::path::Path;
 use std::process::Command;
@@ -9,14 +6,10 @@ use std::process::Command;
 use oatmill_tests::{output_of, scratch};
 use serde_json::Value;
 
-const ROUNDS: usize = 5;
+use crate::sorted;
+use crate::usage::Usage;
 
-/// One whole process, as the kernel accounts for it.
-struct Usage {
-    wall_seconds: f64,
-    cpu_seconds: f64,
-    peak_megabytes: f64,
-}
+const ROUNDS: usize = 5;
 
 struct Round {
     c1: Value,
@@ -50,16 +43,14 @@ const ROWS: &[Row] = &[
     }),
 ];
 
-fn main() {
-    let oatmill = std::env::args_os().nth(1).expect("the argument is the oatmill to measure");
+pub(crate) fn print(oatmill: &Path) {
     let rounds: Vec<Round> = (1..=ROUNDS)
         .inspect(|round| eprintln!("round {round} of {ROUNDS}"))
-        .map(|_| round(oatmill.as_ref()))
+        .map(|_| round(oatmill))
         .collect();
     println!("{:<32}{:>9}{:>9}{:>9}  target", "java.base", "median", "least", "most");
     for (name, target, figure) in ROWS {
-        let mut figures: Vec<f64> = rounds.iter().map(figure).collect();
-        figures.sort_by(f64::total_cmp);
+        let figures = sorted(rounds.iter().map(figure));
         println!(
             "{name:<32}{:>9.3}{:>9.3}{:>9.3}  {target}",
             figures[ROUNDS / 2],
@@ -72,21 +63,8 @@ fn main() {
 fn round(oatmill: &Path) -> Round {
     let folder = scratch();
     let compile = |flags: &[&str]| {
-        let mut time = Command::new("time");
-        time.args(["--format=%e %U %S %M", "--output=usage"])
-            .arg(oatmill.canonicalize().expect("oatmill is built"));
-        output_of(
-            time.args(["compile", "--strict", "-o", "base.oat"]).args(flags).current_dir(&folder),
-        );
-        let usage = std::fs::read_to_string(folder.path().join("usage"))
-            .expect("GNU time wrote its output");
-        let figures: Vec<f64> =
-            usage.split_whitespace().map(|figure| figure.parse().expect("a number")).collect();
-        Usage {
-            wall_seconds: figures[0],
-            cpu_seconds: figures[1] + figures[2],
-            peak_megabytes: figures[3] * 1024.0 / 1e6,
-        }
+        let flags = ["compile", "--strict", "-o", "base.oat"].iter().chain(flags).map(Path::new);
+        Usage::of([oatmill].into_iter().chain(flags), folder.path())
     };
     let harness = concat!(env!("CARGO_MANIFEST_DIR"), "/benchmark/hotspot-ctw/run");
     Round {
