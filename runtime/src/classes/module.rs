@@ -193,7 +193,7 @@ impl Module {
     /// What keeps its code from using a class, if that is public.
     pub(super) fn barrier_to(self, class: Class) -> Option<Barrier> {
         match class.module() {
-            module if module == self => None,
+            module if module == self || class.is_primitive() => None,
             module if !self.reads(module) => Some(Barrier::NotRead),
             module => (!module.exports(class.package(), self)).then_some(Barrier::NotExported),
         }
