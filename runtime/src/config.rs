@@ -1,11 +1,13 @@
 //! What the launcher asks of the runtime.
 
 use std::path::PathBuf;
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
+use std::time::{Duration, Instant};
 
 use oatmill_oat::OatFile;
 
 static CONFIG: OnceLock<Config> = OnceLock::new();
+static STARTED: LazyLock<Instant> = LazyLock::new(Instant::now);
 
 /// A program and its circumstances.
 #[derive(Debug)]
@@ -65,6 +67,7 @@ pub enum CompiledCode {
 impl Config {
     /// Makes it the process's own. There is one runtime to a process.
     pub(crate) fn install(self) -> &'static Self {
+        LazyLock::force(&STARTED);
         CONFIG.set(self).expect("there is one runtime to a process");
         config()
     }
@@ -72,4 +75,9 @@ impl Config {
 
 pub(crate) fn config() -> &'static Config {
     CONFIG.get().expect("the runtime has started")
+}
+
+/// How long ago the runtime started.
+pub(crate) fn uptime() -> Duration {
+    STARTED.elapsed()
 }

@@ -46,6 +46,8 @@ struct Heap {
     policy: Policy,
     young: Tally,
     full: Tally,
+    /// The most that was in use when a collection began.
+    peak: u32,
 }
 
 /// How much a collection takes on.
@@ -68,6 +70,7 @@ pub(crate) struct Tally {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Usage {
     pub(crate) used: u64,
+    pub(crate) peak: u64,
     /// What it may fill before it next decides whether to grow.
     pub(crate) committed: u64,
     pub(crate) max: u64,
@@ -81,7 +84,7 @@ pub(crate) fn start() -> io::Result<()> {
     memory::reserve(memory::HEAP)?;
     HEAP.get_or_init(|| {
         let (young, full) = Default::default();
-        Mutex::new(Heap { spaces: Spaces::new(), policy: Policy::new(), young, full })
+        Mutex::new(Heap { spaces: Spaces::new(), policy: Policy::new(), young, full, peak: 0 })
     });
     Ok(())
 }
@@ -107,6 +110,7 @@ pub(crate) fn usage() -> Usage {
     let used = heap.spaces.used();
     Usage {
         used: used.into(),
+        peak: heap.peak.max(used).into(),
         committed: heap.policy.committed().max(used).into(),
         max: heap.policy.max.into(),
         young: heap.young,
@@ -114,11 +118,16 @@ pub(crate) fn usage() -> Usage {
     }
 }
 
+pub(crate) fn reset_peak() {
+    heap().peak = 0;
+}
+
 impl Heap {
     /// The world is stopped.
     fn collect(&mut self, threads: &[&Thread], collection: Collection) {
         let started = Instant::now();
         let used_before = self.spaces.used();
+        self.peak = self.peak.max(used_before);
         let is_stressed = self.policy.is_stressed();
         references::prepare();
         let roots = roots::Roots::of(threads);

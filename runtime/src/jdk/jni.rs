@@ -4,12 +4,10 @@ use super::reflect::CLASS;
 use super::trace::THROWABLE;
 use super::{KnownClass, KnownField, KnownMethod};
 
-pub(crate) const SPECIFICATION_VERSION: &str = "17";
-
 /// The version of every symbol in `libjvm.so`.
 pub(crate) const LIBJVM_VERSION: &str = "SUNWprivate_1.1";
 /// What libraries other than `libjava.so` import from it, and we do not define.
-pub(crate) const OTHER_IMPORTS: [&str; 2] = ["JVM_GetManagement", "JVM_MaxObjectInspectionAge"];
+pub(crate) const OTHER_IMPORTS: [&str; 1] = ["JVM_MaxObjectInspectionAge"];
 
 pub(crate) static GET_MODULE: KnownMethod = CLASS.method("getModule", "()Ljava/lang/Module;");
 
@@ -25,10 +23,6 @@ pub(crate) static LIBRARY_REQUESTER: KnownMethod =
     NATIVE_LIBRARIES.method("getFromClass", "()Ljava/lang/Class;");
 
 pub(crate) static PRINT_STACK_TRACE: KnownMethod = THROWABLE.method("printStackTrace", "()V");
-
-pub(crate) static PHANTOM_REFERENCE: KnownClass = KnownClass::new("java/lang/ref/PhantomReference");
-pub(crate) const PHANTOM_REFERENCE_NEW: &str =
-    "(Ljava/lang/Object;Ljava/lang/ref/ReferenceQueue;)V";
 
 static BUFFER: KnownClass = KnownClass::new("java/nio/Buffer");
 pub(crate) static BUFFER_ADDRESS: KnownField = BUFFER.field("address");

@@ -6,6 +6,7 @@ pub(crate) mod jni;
 mod known;
 pub(crate) mod lang;
 pub(crate) mod loading;
+pub(crate) mod management;
 pub(crate) mod reflect;
 pub(crate) mod startup;
 pub(crate) mod threads;

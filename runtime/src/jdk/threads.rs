@@ -13,7 +13,7 @@ pub(crate) static THREAD_NAME: KnownField = THREAD.field("name");
 pub(crate) static THREAD_NUMBER: KnownField = THREAD.field("eetop");
 pub(crate) static THREAD_PRIORITY: KnownField = THREAD.field("priority");
 pub(crate) static THREAD_STACK_SIZE: KnownField = THREAD.field("stackSize");
-static THREAD_STATUS: KnownField = THREAD.field("threadStatus");
+pub(crate) static THREAD_STATUS: KnownField = THREAD.field("threadStatus");
 pub(crate) static NAMED_THREAD: KnownMethod =
     THREAD.method("<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V");
 pub(crate) static UNNAMED_THREAD: KnownMethod =

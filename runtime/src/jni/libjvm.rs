@@ -7,6 +7,7 @@ use std::error::Error;
 use std::ffi::{CStr, CString, c_char, c_int};
 use std::fs::File;
 use std::io::{self, Write};
+use std::ops::ControlFlow;
 use std::os::fd::{AsRawFd, FromRawFd};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
@@ -19,6 +20,7 @@ use super::arch::VaList;
 use super::export::{Pointer, attached, bare};
 use super::{elf, invocation, is_supported};
 use crate::jdk::jni::{LIBJVM_VERSION, OTHER_IMPORTS};
+use crate::jdk::management::{GET_VERSION_INDEX, INTERFACE_LENGTH};
 use crate::prelude::*;
 
 static LIBJAVA: OnceLock<Pointer> = OnceLock::new();
@@ -86,12 +88,33 @@ fn find(library: Pointer, symbol: &CStr) -> Pointer {
 
 fn missing(name: &str) -> usize {
     let name = name.to_owned();
-    attached(move |thread: &Thread| {
-        Err::<(), _>(
-            Exception::UNSATISFIED_LINK
-                .throw(thread, format_args!("oatmill does not implement {name}")),
-        )
-    })
+    attached(move |thread: &Thread| throw_missing(thread, &name))
+}
+
+fn throw_missing(thread: &Thread, name: &str) -> Result<()> {
+    Err(Exception::UNSATISFIED_LINK
+        .throw(thread, format_args!("oatmill does not implement {name}")))
+}
+
+/// The table that the management libraries insist on when they are loaded. Built-ins replace the
+/// natives that we support, so all but `GetVersion` throw, with the name of the native.
+fn management_interface(args: &mut VaList) -> u64 {
+    static INTERFACE: OnceLock<[usize; INTERFACE_LENGTH]> = OnceLock::new();
+    let version = args.next(false);
+    let interface = INTERFACE.get_or_init(|| {
+        let missing = attached(|thread: &Thread| {
+            let native =
+                thread.walk(|frame| ControlFlow::Break(frame.method)).expect("a native is running");
+            throw_missing(
+                thread,
+                &format!("{}.{}", native.class().java_name(), native.reference().name),
+            )
+        });
+        let mut functions = [missing; INTERFACE_LENGTH];
+        functions[GET_VERSION_INDEX] = bare(move |_| version);
+        functions
+    });
+    Pointer::to(interface).0
 }
 
 fn definitions() -> Vec<(&'static str, usize)> {
@@ -105,9 +128,10 @@ fn definitions() -> Vec<(&'static str, usize)> {
             "JVM_FindLibraryEntry",
             bare(|args| find(args.pointer(), args.pointer().text().unwrap_or_default()).0),
         ),
+        ("JVM_GetManagement", bare(management_interface)),
         ("JVM_IsSupportedJNIVersion", bare(|args| is_supported(args.next(false) as i32).into())),
         ("JVM_LoadLibrary", bare(load_library)),
-        ("JVM_NanoTime", bare(|_| crate::natives::nano_time() as u64)),
+        ("JVM_NanoTime", bare(|_| crate::natives::read_clock(libc::CLOCK_MONOTONIC) as u64)),
         ("JVM_NativePath", bare(|args| args.pointer().0)),
         ("JVM_RawMonitorCreate", bare(|_| new_mutex().0)),
         ("JVM_RawMonitorDestroy", bare(free_mutex)),

@@ -1,21 +1,14 @@
 //! Local, global and weak references. Each is the address of a word that the collector updates.
 //!
-//! A local one is a thread's handle, and a global one is a root among the records. A weak one is a
-//! global one to a `PhantomReference`, which has just the strength that JNI asks for.
+//! A local one is a thread's handle, and the heap keeps the others.
 
 use std::cell::RefCell;
-use std::sync::Mutex;
+use std::ptr::NonNull;
 
 use super::export::Pointer;
-use super::transition;
-use crate::jdk::heap::REFERENT;
-use crate::jdk::jni::{PHANTOM_REFERENCE, PHANTOM_REFERENCE_NEW};
+use crate::heap::{self, Hold};
 use crate::object::address_of;
 use crate::prelude::*;
-use crate::{heap, memory};
-
-const WEAK_TAG: u64 = 1;
-const GLOBALS_AT_ONCE: u32 = 128;
 
 /// A `jobject`.
 #[derive(Clone, Copy, Debug)]
@@ -47,8 +40,6 @@ thread_local! {
     static LOCALS: std::mem::ManuallyDrop<RefCell<Locals>> = Default::default();
 }
 
-static FREE_GLOBALS: Mutex<Vec<Address>> = Mutex::new(Vec::new());
-
 fn with_locals<R>(work: impl FnOnce(&mut Locals) -> R) -> R {
     LOCALS.with(|locals| work(&mut locals.borrow_mut()))
 }
@@ -59,31 +50,25 @@ impl Reference {
     }
 
     fn word(self) -> Pointer {
-        Pointer(self.0 & !WEAK_TAG)
+        Pointer(self.0)
+    }
+
+    /// Itself as a handle, which lasts until it is deleted. That of a weak one may lose its object.
+    pub(super) fn in_place(self) -> Option<Object> {
+        NonNull::new(self.word().raw()).map(Object)
     }
 
     pub(super) fn strength(self) -> Strength {
-        match u32::try_from(self.0) {
-            Ok(0) => Strength::Invalid,
-            _ if self.0 & WEAK_TAG != 0 => Strength::Weak,
-            Ok(word) if memory::RECORDS.contains(&word) => Strength::Global,
-            _ => Strength::Local,
+        match self.in_place().map(heap::hold_of) {
+            None => Strength::Invalid,
+            Some(None) => Strength::Local,
+            Some(Some(Hold::Strong)) => Strength::Global,
+            Some(Some(Hold::Weak)) => Strength::Weak,
         }
     }
 
     pub(super) fn address(self) -> Address {
-        match self.strength() {
-            Strength::Invalid => Address::NULL,
-            Strength::Local | Strength::Global => self.word().slice(1)[0],
-            Strength::Weak => self.word().slice::<Address>(1)[0].get(REFERENT.offset()),
-        }
-    }
-
-    /// A strong reference as a handle, which lasts until the reference is deleted.
-    pub(super) fn in_place(self) -> Option<Object> {
-        std::ptr::NonNull::new(self.word().raw())
-            .map(Object)
-            .filter(|_| self.strength() != Strength::Weak)
+        address_of(self.in_place())
     }
 
     pub(super) fn get(self, thread: &Thread) -> Option<Object> {
@@ -148,43 +133,14 @@ pub(crate) fn forget_locals() {
 }
 
 /// As for an object that is null, the result is null if there is no room.
-pub(super) fn new_global(_: &Thread, object: Option<Object>) -> Result<Reference> {
-    let word = object.and_then(|_| free_global());
-    word.inspect(|word| word.set_ref(0, address_of(object)));
-    Ok(Reference(word.unwrap_or_default().0.into()))
-}
-
-fn free_global() -> Option<Address> {
-    let mut free = FREE_GLOBALS.lock().unwrap();
-    if free.is_empty() {
-        let size = Storage::Ref.size();
-        let first = memory::allocate_record(GLOBALS_AT_ONCE * size)?;
-        heap::add_roots(first, GLOBALS_AT_ONCE);
-        free.extend((0..GLOBALS_AT_ONCE).map(|index| first.plus(index * size)));
-    }
-    free.pop()
-}
-
-pub(super) fn new_weak(thread: &Thread, object: Option<Object>) -> Result<Reference> {
-    let wrap = |object: Object| {
-        transition::keeping_exception(thread, || {
-            PHANTOM_REFERENCE.construct(
-                thread,
-                PHANTOM_REFERENCE_NEW,
-                &[object.into(), Value::NULL],
-            )
-        })
-    };
-    let global = new_global(thread, object.map(wrap).transpose()?)?;
-    Ok(if global.0 == 0 { global } else { Reference(global.0 | WEAK_TAG) })
+pub(super) fn new_global(object: Option<Object>, hold: Hold) -> Reference {
+    Reference::of(object.and_then(|object| heap::new_global(object, hold)))
 }
 
 /// Deletes a global or a weak reference.
 pub(super) fn delete_global(_: &Thread, reference: Reference) -> Result<()> {
-    if matches!(reference.strength(), Strength::Global | Strength::Weak) {
-        let word = Address(reference.word().0 as u32);
-        word.set(0, Address::NULL);
-        FREE_GLOBALS.lock().unwrap().push(word);
+    if let Some(global) = reference.in_place() {
+        heap::delete_global(global);
     }
     Ok(())
 }

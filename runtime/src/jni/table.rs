@@ -8,6 +8,7 @@ use super::export::{Pointer, bare, with_env as jni};
 use super::members::{self, Dispatch, Form};
 use super::references::{self, Reference};
 use super::{ERROR, OK, VERSION, arrays, invocation, link, objects, text, transition};
+use crate::heap::Hold;
 use crate::jdk::jni::GET_MODULE;
 use crate::prelude::*;
 use crate::{reflect, strings, threads};
@@ -97,7 +98,7 @@ fn references_and_objects() -> Vec<usize> {
             let (_env, kept) = (args.pointer(), Reference(args.next(false)));
             transition::from_c(|thread| references::pop_frame(thread, kept).0)
         }),
-        jni(references::new_global),
+        jni(|_: &Thread, object| Ok(references::new_global(object, Hold::Strong))),
         jni(references::delete_global),
         jni(references::delete_local),
         jni(|_: &Thread, one: Reference, other: Reference| Ok(one.address() == other.address())),
@@ -185,7 +186,7 @@ fn remainder() -> Vec<usize> {
         }),
         jni(text::chars),
         jni(text::release),
-        jni(references::new_weak),
+        jni(|_: &Thread, object| Ok(references::new_global(object, Hold::Weak))),
         jni(references::delete_global),
         jni(|thread: &Thread| Ok(objects::pending_exception(thread).is_some())),
         jni(objects::new_direct_buffer),

@@ -9,6 +9,8 @@ mod constant_pool;
 mod heap;
 mod invoke;
 mod loader;
+mod management;
+mod management_threads;
 mod members;
 mod module;
 mod nesting;
@@ -23,7 +25,7 @@ mod unsafe_access;
 mod unsafe_classes;
 mod values;
 
-pub(crate) use process::nano_time;
+pub(crate) use process::read_clock;
 pub(crate) use table::{Builtin, Native, NativeFn, natives};
 
 use std::sync::LazyLock;
@@ -42,6 +44,8 @@ const AREAS: &[&[Native]] = &[
     heap::NATIVES,
     invoke::NATIVES,
     loader::NATIVES,
+    management::NATIVES,
+    management_threads::NATIVES,
     members::NATIVES,
     module::NATIVES,
     nesting::NATIVES,

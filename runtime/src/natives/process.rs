@@ -22,7 +22,7 @@ pub(super) const NATIVES: &[Native] = natives! {
     }
     "java/lang/System" {
         "currentTimeMillis" => |_: &Thread| Ok((nanos_since_epoch() / 1_000_000) as i64),
-        "nanoTime" => |_: &Thread| Ok(nano_time()),
+        "nanoTime" => |_: &Thread| Ok(read_clock(libc::CLOCK_MONOTONIC)),
         "registerNatives" => |_: &Thread| Ok(()),
     }
     // There is no archive of classes, and none is being made.
@@ -47,7 +47,7 @@ pub(super) const NATIVES: &[Native] = natives! {
     }
 };
 
-static PROCESSORS: LazyLock<i32> =
+pub(super) static PROCESSORS: LazyLock<i32> =
     LazyLock::new(|| std::thread::available_parallelism().map_or(1, |count| count.get() as i32));
 static FIRST_COUNT: LazyLock<Instant> = LazyLock::new(Instant::now);
 
@@ -56,10 +56,11 @@ fn halt(thread: &Thread, status: i32) -> Result<()> {
 }
 
 /// Programs compare it across processes, so it is the system's own count.
-pub(crate) fn nano_time() -> i64 {
+/// In nanoseconds.
+pub(crate) fn read_clock(clock: libc::clockid_t) -> i64 {
     let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
     // SAFETY: it writes only `time`.
-    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &raw mut time) };
+    unsafe { libc::clock_gettime(clock, &raw mut time) };
     time.tv_sec * NANOS_PER_SECOND + time.tv_nsec
 }
 

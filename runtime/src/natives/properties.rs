@@ -32,7 +32,7 @@ fn vm_properties(thread: &Thread) -> Result<Object> {
         ("java.vm.name", "oatmill"),
         ("java.vm.specification.name", "Java Virtual Machine Specification"),
         ("java.vm.specification.vendor", "Oracle Corporation"),
-        ("java.vm.specification.version", crate::jdk::jni::SPECIFICATION_VERSION),
+        ("java.vm.specification.version", crate::jdk::startup::RELEASE),
         ("java.vm.vendor", "oatmill"),
         ("java.vm.version", env!("CARGO_PKG_VERSION")),
         ("jdk.debug", "release"),

@@ -107,7 +107,7 @@ fn unpark(thread: &Thread, _: Address, target: Option<Object>) -> Result<()> {
     Ok(())
 }
 
-fn all_threads(thread: &Thread) -> Result<Object> {
+pub(super) fn all_threads(thread: &Thread) -> Result<Object> {
     let objects: Vec<_> = thread.stop_the_world(|all| {
         all.iter().filter_map(|other| other.java_thread(thread)).map(Some).collect()
     });

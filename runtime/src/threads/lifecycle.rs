@@ -130,11 +130,13 @@ impl Thread {
 
     fn make_current(&'static self) {
         self.set_stack_end(stack_end());
+        self.statistics.note_system_thread();
         CURRENT.set(Some(self));
     }
 
     fn bind(&self, object: Object, is_daemon: bool) {
         self.object.set(object.address());
+        self.statistics.note_start(is_daemon);
         self.keeps_process_alive.set(!is_daemon);
         *NON_DAEMONS.lock().unwrap() += usize::from(!is_daemon);
         THREAD_NUMBER.set(object, i64::from(self.number));
@@ -156,6 +158,7 @@ impl Thread {
         }
         // `Thread.join` waits on the object.
         monitor_enter(self, object);
+        self.statistics.note_end();
         Status::Terminated.store(object.address());
         THREAD_NUMBER.set(object, 0_i64);
         self.object.set(Address::NULL);

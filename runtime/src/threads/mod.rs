@@ -11,9 +11,11 @@ mod monitor;
 mod pool;
 mod safepoint;
 pub(crate) mod signals;
+mod statistics;
 mod thread;
 
 pub(crate) use alarm::{interrupt, park, sleep, unpark};
 pub(crate) use lifecycle::{await_non_daemons, spawn, start};
 pub(crate) use monitor::{holds_lock, identity_hash, monitor_enter, monitor_exit, notify, wait};
+pub(crate) use statistics::{CENSUS, CpuClock};
 pub(crate) use thread::Thread;

@@ -129,6 +129,7 @@ pub(crate) fn monitor_enter(thread: &Thread, object: Object) {
     } else {
         state.expected += 1;
         drop(state);
+        thread.statistics.monitor.set(Some(object));
         acquire(thread, number, 0);
     }
 }
@@ -174,6 +175,16 @@ pub(crate) fn holds_lock(thread: &Thread, object: Object) -> bool {
     }
 }
 
+/// The number of the thread that holds an object's lock, while the world is stopped.
+pub(super) fn owner(object: Object) -> Option<u32> {
+    let owner = match LockWord::of(object) {
+        LockWord::Unlocked { .. } => NOBODY,
+        LockWord::Thin { owner, .. } => owner,
+        LockWord::Inflated(number) => Inflated::lock(number).state.owner,
+    };
+    (owner != NOBODY).then_some(owner)
+}
+
 /// `Object.wait`, for ever if there is no timeout.
 pub(crate) fn wait(thread: &Thread, object: Object, timeout: Option<Duration>) -> Result<()> {
     let mut monitor = Inflated::owned(thread, object)?;
@@ -187,6 +198,7 @@ pub(crate) fn wait(thread: &Thread, object: Object, timeout: Option<Duration>) -
     monitor.release();
     drop(monitor);
 
+    thread.statistics.monitor.set(Some(object));
     let status = timeout.map_or(Status::Waiting, |_| Status::TimedWaiting);
     let is_notified = alarm::wait(thread, status, Some(Wake::Notify), timeout) || {
         // A notification that came too late to wake the thread must still not be lost.

@@ -76,6 +76,7 @@ impl Thread {
 
     /// Like [`Self::blocking`], and `Thread.getState` tells why.
     pub(super) fn blocking_as(&self, status: Status, work: impl FnOnce()) {
+        self.statistics.note_wait(status);
         status.store(self.object.get());
         self.blocking(work);
         Status::Runnable.store(self.object.get());

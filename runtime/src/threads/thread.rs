@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering};
 use oatmill_model::layout::ThreadRecord;
 
 use super::lock_word::LockWord;
+use super::statistics::Statistics;
 use crate::prelude::*;
 use crate::stack::Link;
 
@@ -33,6 +34,7 @@ pub(crate) struct Thread {
     pub(super) object: Cell<Address>,
     pub(super) keeps_process_alive: Cell<bool>,
     pub(super) hash_seed: Cell<u64>,
+    pub(crate) statistics: Statistics,
 }
 
 // SAFETY: see the type's comment; all else that is shared is atomic.
@@ -68,6 +70,7 @@ impl Thread {
             is_running: AtomicBool::new(false),
             object: Cell::new(Address::NULL),
             keeps_process_alive: Cell::new(false),
+            statistics: Statistics::default(),
             hash_seed: Cell::new(COUNT.fetch_add(1, Ordering::Relaxed)),
         }
     }
