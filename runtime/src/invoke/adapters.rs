@@ -44,6 +44,10 @@ impl Appending {
     pub(super) fn new(invoker: Method, appendix: Option<Object>) -> Self {
         Self { invoker, appendix: appendix.is_some().then(|| Global::new(appendix)) }
     }
+
+    pub(super) fn appendix(&self, thread: &Thread) -> Option<Object> {
+        self.appendix?.get(thread)
+    }
 }
 
 impl Adapter for Appending {

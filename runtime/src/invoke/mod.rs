@@ -11,6 +11,7 @@ pub(crate) mod member;
 mod once;
 pub(crate) mod resolve;
 mod site;
+mod variable;
 
 use oatmill_classpath::{CallSite, HandleKind};
 use oatmill_model::{MethodRef, MethodType};
@@ -18,8 +19,9 @@ use oatmill_model::{MethodRef, MethodType};
 use self::adapters::{Appending, Intrinsic, Known};
 use self::once::Outcomes;
 use self::site::Site;
+use self::variable::VariableAccess;
 use crate::classes::Adapter;
-use crate::jdk::invoke::{LINK_CALL_SITE, LINK_METHOD};
+use crate::jdk::invoke::{LINK_CALL_SITE, LINK_METHOD, VAR_HANDLE};
 use crate::jdk::reflect::OBJECT;
 use crate::prelude::*;
 use crate::{heap, strings};
@@ -68,7 +70,11 @@ fn link_polymorphic(thread: &Thread, host: Class, method: MethodRef<'static>) ->
         constants::method_type(thread, host, method.ty)?.into(),
     ];
     let invoker = ask_for_invoker(thread, &LINK_METHOD, &request)?;
-    adapt(thread, host, with_receiver(method.class, method.ty), invoker)
+    let ty = with_receiver(method.class, method.ty);
+    match VAR_HANDLE.loaded() == Some(holder) {
+        true => adapt(thread, host, ty, VariableAccess::new(thread, invoker)),
+        false => adapt(thread, host, ty, invoker),
+    }
 }
 
 /// Makes an upcall that answers with a method, and leaves that one's last argument in an array.

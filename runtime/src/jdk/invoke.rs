@@ -34,6 +34,18 @@ static LAMBDA_FORM: KnownClass = KnownClass::new("java/lang/invoke/LambdaForm");
 pub(crate) static FORM_ENTRY: KnownField = LAMBDA_FORM.field("vmentry");
 
 pub(crate) static VAR_HANDLE: KnownClass = KnownClass::new("java/lang/invoke/VarHandle");
+pub(crate) static VARIABLE_FORM: KnownField = VAR_HANDLE.field("vform");
+pub(crate) static VARIABLE_IS_EXACT: KnownField = VAR_HANDLE.field("exact");
+static VAR_FORM: KnownClass = KnownClass::new("java/lang/invoke/VarForm");
+pub(crate) static FORM_TYPES: KnownField = VAR_FORM.field("methodType_table");
+pub(crate) static FORM_METHODS: KnownField = VAR_FORM.field("memberName_table");
+static ACCESS: KnownClass = KnownClass::new("java/lang/invoke/VarHandle$AccessDescriptor");
+pub(crate) static ACCESS_ERASED_TYPE: KnownField = ACCESS.field("symbolicMethodTypeErased");
+pub(crate) static ACCESS_RESULT: KnownField = ACCESS.field("returnType");
+pub(crate) static ACCESS_SORT: KnownField = ACCESS.field("type");
+pub(crate) static ACCESS_MODE: KnownField = ACCESS.field("mode");
+pub(crate) static CAST: KnownMethod =
+    super::reflect::CLASS.method("cast", "(Ljava/lang/Object;)Ljava/lang/Object;");
 
 pub(crate) static METHOD_TYPE: KnownClass = KnownClass::new("java/lang/invoke/MethodType");
 pub(crate) static TYPE_RESULT: KnownField = METHOD_TYPE.field("rtype");

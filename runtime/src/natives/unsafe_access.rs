@@ -1,7 +1,7 @@
 //! `Unsafe`'s access to memory. None of it is a safepoint.
 //!
-//! A place is a base and an offset. With a null base the offset is an address, which is also how a
-//! static field is named. The Java caller answers for the place being valid, as on any VM.
+//! A place is a base and an offset. With a null base the offset is an address. The Java caller
+//! answers for the place being valid, as on any VM.
 
 use std::sync::atomic::Ordering::{Acquire, Release, SeqCst};
 use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, fence};
@@ -73,15 +73,20 @@ pub(super) const NATIVES: &[Native] = natives! {
 /// The receiver, which means nothing.
 pub(super) type This = Address;
 
+/// Marks an offset as the address of a static field. The JDK wants the base of one to be its
+/// `Class`, which does not hold it.
+pub(super) const STATIC: i64 = 1 << 62;
+
 #[inline]
 fn place<T>(base: Address, offset: i64) -> *mut T {
-    ptr::with_exposed_provenance_mut((base.0 as usize).wrapping_add(offset as usize))
+    let start = if offset & STATIC == 0 { i64::from(base.0) } else { -STATIC };
+    ptr::with_exposed_provenance_mut(start.wrapping_add(offset) as usize)
 }
 
 /// The write barrier. Only the low 4 GiB can hold a reference.
 #[inline]
 fn mark_card(base: Address, offset: i64) {
-    base.plus(offset as u32).mark_card();
+    Address(place::<u8>(base, offset).addr() as u32).mark_card();
 }
 
 /// Runs `$work` with `$atomic` as the atomic integer at a place that holds a `$ty`.

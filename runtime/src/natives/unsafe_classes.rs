@@ -41,10 +41,14 @@ fn is_static(field: Field) -> bool {
     field.declared().flags().contains(AccessFlags::STATIC)
 }
 
-/// A static field's base is null, so its offset is its address.
+/// A static field's offset is its address, marked as such.
 pub(super) fn offset(field: Field) -> i64 {
-    let base = if is_static(field) { field.class.record() } else { Address::NULL };
-    base.plus(field.offset()).0.into()
+    match is_static(field) {
+        true => {
+            i64::from(field.class.record().plus(field.offset()).0) | super::unsafe_access::STATIC
+        }
+        false => field.offset().into(),
+    }
 }
 
 fn reflected(thread: &Thread, field: Object, must_be_static: bool) -> Result<Field> {
@@ -63,8 +67,8 @@ fn static_offset(thread: &Thread, _: This, field: Object) -> Result<i64> {
     reflected(thread, field, true).map(offset)
 }
 
-fn static_base(thread: &Thread, _: This, field: Object) -> Result<Value> {
-    reflected(thread, field, true).map(|_| Value::NULL)
+fn static_base(thread: &Thread, _: This, field: Object) -> Result<Object> {
+    reflected(thread, field, true)?.class.mirror(thread)
 }
 
 fn offset_by_name(thread: &Thread, _: This, class: Class, name: Object) -> Result<i64> {
