@@ -107,7 +107,8 @@ impl<'a> Gatherer<'a> {
             return Vec::new();
         }
         match properties[CLASS_PATH].as_str() {
-            "" if starts_in_jdk || matches!(launch, Launch::Module(_)) => Vec::new(),
+            "" if matches!(launch, Launch::Module(_)) => Vec::new(),
+            "." if starts_in_jdk => Vec::new(),
             path => class_path::sources(path),
         }
     }

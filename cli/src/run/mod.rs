@@ -8,10 +8,11 @@ mod request;
 mod words;
 
 use std::ffi::OsString;
+use std::fs::File;
 use std::process::ExitCode;
 
 use jdk::Installation;
-use oatmill_runtime::Config;
+use oatmill_runtime::{Config, Launch};
 use request::{Goal, Request};
 
 use crate::console::print_result;
@@ -32,6 +33,11 @@ impl Args {
         let (request, Goal::Launch(launch)) = Request::parse(words)? else {
             return print_result(HELP).map(|()| ExitCode::SUCCESS);
         };
+        if let Launch::Jar(path) = &launch
+            && let Err(cause) = File::open(path)
+        {
+            return Err(Failure::Job(format!("cannot open the JAR {path:?}: {cause}")));
+        }
         let jdk = Installation::find(request.jdk.as_deref())?;
         let compiled = code::gather(&request, &launch, &jdk);
         let config = Config { compiled, ..request.into_config(launch, jdk.home) };

@@ -180,7 +180,8 @@ impl Request {
     /// Sets the properties by which `java` tells the JDK what it launches.
     fn describe(&mut self, launch: &Launch) {
         self.set("sun.java.launcher", "SUN_STANDARD");
-        self.properties.entry(CLASS_PATH.into()).or_default();
+        let default = if matches!(launch, Launch::Class(_)) { "." } else { "" };
+        self.properties.entry(CLASS_PATH.into()).or_insert(default.into());
         let (Launch::Class(what) | Launch::Jar(what) | Launch::Module(what)) = launch else {
             return;
         };

@@ -145,12 +145,12 @@ fn wrong_usage_is_named() {
 }
 
 #[test]
-fn a_missing_program_is_reported_as_by_java() {
+fn a_missing_program_is_named() {
     let sandbox = Sandbox::with_echo();
     sandbox.jar("plain.jar", "echo", "");
     sandbox.launch("-cp echo Absent", 1).says("Could not find or load main class Absent");
     sandbox.launch("-cp lib Supplier", 1).says("Main method not found in class Supplier");
-    sandbox.launch("-jar absent.jar", 1).says("Unable to access jarfile absent.jar");
+    sandbox.launch("-jar absent.jar", 1).says("cannot open the JAR \"absent.jar\": No such");
     sandbox.launch("-jar plain.jar", 1).says("no main manifest attribute");
 }
 
