@@ -6,10 +6,9 @@
 //! - every card of the old space knows the object that covers it.
 
 use std::fmt::Arguments;
-use std::mem::offset_of;
 use std::ops::Range;
 
-use oatmill_model::layout::{ClassRecord, OBJECT_ALIGNMENT};
+use oatmill_model::layout::OBJECT_ALIGNMENT;
 
 use super::cards::{self, CARD_SIZE};
 use super::full::Marks;
@@ -69,7 +68,7 @@ impl Verifier<'_> {
         let record: Address = object.get(0);
         let is_class = memory::RECORDS.contains(&record.0)
             && record.0.is_multiple_of(OBJECT_ALIGNMENT)
-            && record.get::<u32>(offset_of!(ClassRecord, details) as u32) != 0;
+            && object.class().record() == record;
         let size = is_class.then(|| object.class().shape().size_of(object))?;
         self.starts.insert(object, OBJECT_ALIGNMENT);
         self.unscanned.push(object);
