@@ -49,6 +49,7 @@ pub(super) struct MethodData {
     body: OnceLock<Body>,
     program: OnceLock<Program>,
     native_address: AtomicUsize,
+    hiddenness: OnceLock<bool>,
     unimplemented: OnceLock<Option<Method>>,
 }
 
@@ -96,6 +97,7 @@ impl MethodData {
             vtable_index: None,
             body: OnceLock::new(),
             program: OnceLock::new(),
+            hiddenness: OnceLock::new(),
             native_address: AtomicUsize::new(0),
             unimplemented: OnceLock::new(),
         }
@@ -226,6 +228,11 @@ impl Method {
     #[inline]
     pub(crate) fn program(self) -> &'static OnceLock<Program> {
         &self.0.program
+    }
+
+    /// Where stack traces note whether they leave it out.
+    pub(crate) fn hiddenness(self) -> &'static OnceLock<bool> {
+        &self.0.hiddenness
     }
 
     /// The C function of a JNI method, or zero until it is linked.

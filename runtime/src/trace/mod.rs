@@ -19,7 +19,7 @@ use crate::stack::JavaFrame;
 impl Method {
     /// Whether stack traces leave it out.
     pub(crate) fn is_hidden(self) -> bool {
-        self.class().is_hidden() || self.is_marked(HIDDEN)
+        *self.hiddenness().get_or_init(|| self.class().is_hidden() || self.is_marked(HIDDEN))
     }
 
     /// Whether it only passes on a reflective call, and so is never counted as the caller.
