@@ -61,7 +61,7 @@ impl Class {
             return Err(Exception::NO_SUCH_FIELD.throw(thread, name));
         };
         let (declared, holder) = (field.declared(), field.class);
-        if !self.can_use(thread, *declared, holder, named) {
+        if !self.can_use(thread, *declared, holder, named)? {
             let what = format!("field {}.{name}", holder.java_name());
             return Err(errors::throw_member_access(thread, self, holder, declared.flags(), &what));
         }
@@ -152,7 +152,7 @@ impl Class {
         }
         let is_array_clone = self.component().is_some() && reference.name == "clone";
         if let Some(user) = user.filter(|_| !is_array_clone)
-            && !user.can_use(thread, *method.declared(), method.class(), self)
+            && !user.can_use(thread, *method.declared(), method.class(), self)?
         {
             let what = format!("method '{}'", signature(Some(method.class()), reference));
             return Err(errors::throw_member_access(

@@ -14,7 +14,7 @@ pub(super) const NATIVES: &[Native] = natives! {
         "getSimpleBinaryName0" => simple_name,
         "getEnclosingMethod0" => enclosing_method,
         "getDeclaredClasses0" => member_classes,
-        "getNestHost0" => |thread: &Thread, this: Class| this.nest_host(thread).mirror(thread),
+        "getNestHost0" => |thread: &Thread, this: Class| this.nest_host(thread)?.mirror(thread),
         "getNestMembers0" => nest_members,
         "getPermittedSubclasses0" => permitted_subclasses,
     }
@@ -64,13 +64,15 @@ fn member_classes(thread: &Thread, this: Class) -> Result<Object> {
 }
 
 fn are_nest_mates(thread: &Thread, one: Class, other: Class) -> Result<bool> {
-    Ok(one.nest_host(thread) == other.nest_host(thread))
+    Ok(one.nest_host(thread)? == other.nest_host(thread)?)
 }
 
 fn nest_members(thread: &Thread, this: Class) -> Result<Object> {
-    let host = this.nest_host(thread);
+    let host = this.nest_host(thread)?;
     let members = loadable(thread, host, "NestMembers")?.unwrap_or_default();
-    let members = members.into_iter().filter(|member| member.nest_host(thread) == host);
+    let members =
+        members.into_iter().map(|member| Ok((member.nest_host(thread)? == host).then_some(member)));
+    let members = members.collect::<Result<Vec<_>>>()?.into_iter().flatten();
     mirrors(thread, [host].into_iter().chain(members))
 }
 
