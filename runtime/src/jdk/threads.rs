@@ -19,6 +19,8 @@ pub(crate) static NAMED_THREAD: KnownMethod =
 pub(crate) static UNNAMED_THREAD: KnownMethod =
     THREAD.method("<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V");
 pub(crate) static THREAD_RUN: KnownMethod = THREAD.method("run", "()V");
+pub(crate) static THREAD_STATE: KnownMethod =
+    THREAD.method("getState", "()Ljava/lang/Thread$State;");
 pub(crate) static THREAD_EXIT: KnownMethod = THREAD.method("exit", "()V");
 pub(crate) static DISPATCH_UNCAUGHT: KnownMethod =
     THREAD.method("dispatchUncaughtException", "(Ljava/lang/Throwable;)V");
@@ -27,6 +29,9 @@ static GROUP: KnownClass = KnownClass::new("java/lang/ThreadGroup");
 pub(crate) static GROUP_ADD: KnownMethod = GROUP.method("add", "(Ljava/lang/Thread;)V");
 pub(crate) static SYSTEM_GROUP: OnceLock<Global> = OnceLock::new();
 pub(crate) static MAIN_GROUP: OnceLock<Global> = OnceLock::new();
+
+static OBJECT: KnownClass = KnownClass::new("java/lang/Object");
+pub(crate) static TO_STRING: KnownMethod = OBJECT.method("toString", "()Ljava/lang/String;");
 
 static SIGNAL: KnownClass = KnownClass::new("jdk/internal/misc/Signal");
 pub(crate) static SIGNAL_DISPATCH: KnownMethod = SIGNAL.method("dispatch", "(I)V");

@@ -45,12 +45,15 @@ impl Thread {
     }
 
     /// Attaches the calling thread, which is left blocked. The group is a global reference, and by
-    /// default the main one.
+    /// default the main one. It fails if the stack has no room for the reserve, or Java code throws.
     pub(crate) fn attach(
         name: Option<&str>,
         group: Option<Object>,
         is_daemon: bool,
     ) -> Option<&'static Self> {
+        if (&raw const is_daemon).addr().saturating_sub(stack_end()) < STACK_RESERVE {
+            return None;
+        }
         let thread = Self::attach_bare();
         let adopt = || {
             let group = group.or_else(|| MAIN_GROUP.get()?.get(thread));
@@ -167,7 +170,7 @@ impl Thread {
             .expect("the thread holds the lock");
     }
 
-    fn name_of(&self, object: Object) -> String {
+    pub(super) fn name_of(&self, object: Object) -> String {
         let name = THREAD_NAME.get(self, object).object();
         name.map(|name| strings::to_rust(self, name)).unwrap_or_default()
     }

@@ -5,6 +5,7 @@
 //! uncontended lock or an identity hash, and leads to a monitor only while it needs more than that.
 
 mod alarm;
+mod dump;
 mod lifecycle;
 mod lock_word;
 mod monitor;

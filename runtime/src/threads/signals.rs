@@ -21,7 +21,7 @@ const NAMES: &[(&str, c_int)] = names!(
     SIGPOLL SIGPROF SIGPWR SIGQUIT SIGSEGV SIGSTKFLT SIGSTOP SIGSYS SIGTERM SIGTRAP SIGTSTP SIGTTIN
     SIGTTOU SIGURG SIGUSR1 SIGUSR2 SIGVTALRM SIGWINCH SIGXCPU SIGXFSZ
 );
-/// Faults are the runtime's own, and `java` keeps the last one too.
+/// Faults are the runtime's own, and the last one asks for a dump of the threads.
 const RESERVED: [c_int; 4] = [libc::SIGSEGV, libc::SIGILL, libc::SIGFPE, libc::SIGQUIT];
 /// One of these that the parent had ignored, as `nohup` does, stays ignored.
 const SHUTDOWN: [c_int; 3] = [libc::SIGHUP, libc::SIGINT, libc::SIGTERM];
@@ -45,11 +45,13 @@ fn futex(operation: c_int, value: u32) {
     unsafe { libc::syscall(libc::SYS_futex, ARRIVALS.as_ptr(), operation, value, no_timeout) };
 }
 
-/// Lets a write to a closed pipe, or past the limit on a file's size, fail with an error instead.
+/// Lets a write to a closed pipe, or past the limit on a file's size, fail with an error instead,
+/// and takes `SIGQUIT`.
 pub(crate) fn start() {
     for signal in [libc::SIGPIPE, libc::SIGXFSZ] {
         swap_handler(signal, Some(post_nothing as *const () as usize));
     }
+    swap_handler(libc::SIGQUIT, Some(post as *const () as usize));
 }
 
 /// Unlike ignoring a signal, this is not handed down to child processes.
@@ -81,7 +83,10 @@ fn deliver(signal: c_int) {
     _ = thread.running(|| {
         let group = SYSTEM_GROUP.get().and_then(|group| group.get(thread));
         thread.adopt(Some("Signal Dispatcher"), group, true)?;
-        SIGNAL_DISPATCH.call(thread, &[signal.into()])
+        match signal {
+            libc::SIGQUIT => super::dump::print(thread),
+            _ => SIGNAL_DISPATCH.call(thread, &[signal.into()]).map(drop),
+        }
     });
     Thread::detach();
 }

@@ -1,6 +1,7 @@
 //! What each thread has of its own: the record that compiled code sees, handles and a stack.
 
 use std::cell::{Cell, UnsafeCell};
+use std::mem::MaybeUninit;
 use std::ptr::NonNull;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering};
 
@@ -24,7 +25,8 @@ pub(crate) struct Thread {
     /// The stack limit, which the record's is too while there is no request.
     stack_limit: Cell<usize>,
     is_overflowing: Cell<bool>,
-    handles: Box<[Cell<Address>]>,
+    /// Only the first `handle_count` are initialised, so a new thread touches no page of them.
+    handles: Box<[MaybeUninit<Cell<Address>>]>,
     handle_count: Cell<usize>,
     pub(crate) top: Cell<*const Link>,
     /// It names the thread in lock words and alarms, and is used again after the thread's end.
@@ -57,13 +59,11 @@ impl Thread {
     pub(super) fn new(number: u32) -> Self {
         static COUNT: AtomicU64 = AtomicU64::new(0);
         let lock_id = LockWord::Thin { owner: number, reentries: 0 }.bits();
-        // SAFETY: zero is an address. Untouched pages of the allocation cost nothing.
-        let handles = unsafe { Box::new_zeroed_slice(MAX_HANDLES).assume_init() };
         Self {
             record: UnsafeCell::new(crate::code::thread_record(lock_id, 0)),
             stack_limit: Cell::new(0),
             is_overflowing: Cell::new(false),
-            handles,
+            handles: Box::new_uninit_slice(MAX_HANDLES),
             handle_count: Cell::new(0),
             top: Cell::new(std::ptr::null()),
             number,
@@ -110,7 +110,8 @@ impl Thread {
             let word =
                 self.handles.get(self.handle_count.get()).expect("too many local references");
             self.handle_count.set(self.handle_count.get() + 1);
-            word.set(address);
+            // SAFETY: the word is a cell, and only this thread writes to it while it runs.
+            unsafe { word.as_ptr().cast::<Address>().cast_mut().write(address) };
             Object(NonNull::from(word).cast())
         })
     }
@@ -192,7 +193,9 @@ impl Thread {
         let mut exception = Address(self.exception().load(Ordering::Relaxed));
         update(&mut exception);
         self.exception().store(exception.0, Ordering::Relaxed);
-        for word in self.handles[..self.handle_count.get()].iter().chain([&self.object]) {
+        // SAFETY: `handle` has written each word below the count.
+        let handles = unsafe { self.handles[..self.handle_count.get()].assume_init_ref() };
+        for word in handles.iter().chain([&self.object]) {
             let mut address = word.get();
             update(&mut address);
             word.set(address);
