@@ -86,8 +86,8 @@ fn types_of(ty: MethodType<'_>) -> impl Iterator<Item = FieldType<'_>> {
     ty.params().chain(ty.result())
 }
 
-fn throw(thread: &Thread, violation: &str, [a, b]: [Class; 2]) -> Thrown {
-    let (a, b) = (lineage(thread, a), lineage(thread, b));
+fn throw(thread: &Thread, violation: &str, classes: [Class; 2]) -> Thrown {
+    let [a, b] = classes.map(|class| lineage(thread, (&class.java_name(), class.module())));
     Exception::LINKAGE
         .throw(thread, format_args!("loader constraint violation{violation} ({a}; {b})"))
 }
@@ -106,7 +106,7 @@ pub(super) fn throw_broken_promise(
         promised.java_name(),
         sort_of(promised.flags()),
         loader_name(thread, promised.loader()),
-        lineage(thread, promised)
+        lineage(thread, (&promised.java_name(), promised.module()))
     );
     Exception::LINKAGE.throw(thread, message)
 }

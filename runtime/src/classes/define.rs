@@ -99,14 +99,15 @@ impl Loader {
     }
 
     fn build_named(self, thread: &Thread, blueprint: Blueprint) -> Result<Class> {
-        let (flags, mut constraints) = (blueprint.linked.class().flags(), Constraints::lock());
+        let (flags, module) = (blueprint.linked.class().flags(), blueprint.module);
+        let mut constraints = Constraints::lock();
         let outcome = match constraints.meaning(self, ClassName(Mutf8(&blueprint.name))) {
             Some(other) if self == Self::boot() && other.loader() == self => Ok(Some(other)),
             Some(other) => Err(other),
             None => Ok(blueprint.build().inspect(|&class| self.record(&mut constraints, class))),
         };
         drop(constraints);
-        let class = outcome.map_err(|other| self.throw_taken(thread, flags, other))?;
+        let class = outcome.map_err(|other| self.throw_taken(thread, flags, module, other))?;
         class.ok_or_else(|| errors::throw_no_room(thread))
     }
 

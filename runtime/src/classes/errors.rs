@@ -60,12 +60,12 @@ pub(super) fn place(thread: &Thread, class: Class) -> String {
 }
 
 /// Like [`place`], with the parent of a user's loader.
-pub(super) fn lineage(thread: &Thread, class: Class) -> String {
-    let loader = class.loader().object(thread).filter(|_| !class.loader().is_built_in());
+pub(super) fn lineage(thread: &Thread, (name, module): Placed<'_>) -> String {
+    let loader = module.loader().object(thread).filter(|_| !module.loader().is_built_in());
     let parent =
         loader.map(|loader| Loader::of(thread, LOADER_PARENT.get(thread, loader).object()));
     let parent = parent.map(|parent| format!(", parent loader {}", loader_name(thread, parent)));
-    place(thread, class) + &parent.unwrap_or_default()
+    format!("{name} is in {}{}", whereabouts(thread, module), parent.unwrap_or_default())
 }
 
 pub(super) fn places(thread: &Thread, first: Placed<'_>, second: Placed<'_>) -> String {
@@ -132,14 +132,15 @@ pub(super) fn throw_no_room(thread: &Thread) -> Thrown {
     Exception::OUT_OF_MEMORY.throw(thread, "Metaspace")
 }
 
-pub(super) fn throw_duplicate(thread: &Thread, loader: Loader, class: Class) -> Thrown {
-    let message = format!(
-        "loader {} attempted duplicate {} definition for {}. ({})",
-        loader_name(thread, loader),
-        sort_of(class.flags()),
-        class.java_name(),
-        lineage(thread, class)
-    );
+pub(super) fn throw_duplicate(
+    thread: &Thread,
+    loader: Loader,
+    sort: &str,
+    class: Placed<'_>,
+) -> Thrown {
+    let (loader, name, lineage) = (loader_name(thread, loader), class.0, lineage(thread, class));
+    let message =
+        format!("loader {loader} attempted duplicate {sort} definition for {name}. ({lineage})");
     Exception::LINKAGE.throw(thread, message)
 }
 

@@ -172,14 +172,21 @@ impl Loader {
             return Ok(class);
         }
         drop(constraints);
-        Err(self.throw_taken(thread, class.flags(), meaning))
+        Err(self.throw_taken(thread, class.flags(), class.module(), meaning))
     }
 
-    /// Throws for a class with these flags whose name it must keep for `meaning`.
-    pub(super) fn throw_taken(self, thread: &Thread, flags: AccessFlags, meaning: Class) -> Thrown {
+    /// Throws for a class with these flags and this module, whose name it must keep for `meaning`.
+    pub(super) fn throw_taken(
+        self,
+        thread: &Thread,
+        flags: AccessFlags,
+        module: Module,
+        meaning: Class,
+    ) -> Thrown {
+        let sort = errors::sort_of(flags);
         match self.find_loaded(meaning.name()) {
-            Some(_) => errors::throw_duplicate(thread, self, meaning),
-            None => throw_broken_promise(thread, self, errors::sort_of(flags), meaning),
+            Some(_) => errors::throw_duplicate(thread, self, sort, (&meaning.java_name(), module)),
+            None => throw_broken_promise(thread, self, sort, meaning),
         }
     }
 
