@@ -46,25 +46,21 @@ pub(crate) fn start(jdk_home: &Path) -> io::Result<()> {
 
 /// Links a native method if need be, and calls it. See [`crate::call::call_words`].
 pub(crate) fn call_native(thread: &Thread, method: Method, args: &[u64]) -> Result<u64> {
-    let values = method.arg_kinds().iter().zip(args);
-    let values: Vec<_> =
-        values.map(|(&kind, &word)| Value::from_word(thread, Some(kind), word)).collect();
-    let function = link::function(thread, method)?;
-    let (holder, params) = match method.is_static() {
-        true => (method.class().mirror(thread)?, &values[..]),
-        false => (values[0].object().expect("the receiver is not null"), &values[1..]),
-    };
-
+    // Every reference gets its handle before the first safepoint.
+    let receiver = if method.is_static() { None } else { thread.handle(Address(args[0] as u32)) };
     let mut call = arch::Call::default();
     call.push(false, table::env().0);
-    // C may delete its reference, and ours must last until the monitor is left.
-    call.push(false, Reference::of(thread.handle(holder.address())).0);
-    for &param in params {
-        match param {
-            Value::Ref(object) => call.push(false, Reference::of(object).0),
-            _ => call.push(matches!(param, Value::Float(_) | Value::Double(_)), param.word()),
+    let own = call.reserve();
+    for (kind, &word) in method.arg_kinds().iter().zip(args).skip(receiver.iter().len()) {
+        match kind {
+            Kind::Ref => call.push(false, Reference::of(thread.handle(Address(word as u32))).0),
+            _ => call.push(kind.is_floating(), word),
         }
     }
+    let function = link::function(thread, method)?;
+    let holder = receiver.map_or_else(|| method.class().mirror(thread), Ok)?;
+    // C may delete its reference, and ours must last until the monitor is left.
+    call.fill(own, Reference::of(thread.handle(holder.address())).0);
 
     let is_synchronized = method.declared().flags().contains(AccessFlags::SYNCHRONIZED);
     if is_synchronized {
@@ -81,11 +77,14 @@ fn run(thread: &Thread, method: Method, function: usize, call: &arch::Call) -> R
     let kind = method.result_kind();
     // SAFETY: a native method's function has the method's signature, after the first two parameters.
     let code = || unsafe { call.make(function, kind.is_some_and(Kind::is_floating)) };
-    let read = |bits| match (objects::pending_exception(thread), method.reference().ty.result()) {
+    let read = |bits| match (objects::pending_exception(thread), kind) {
         (Some(_), _) => Err(Thrown),
-        (None, result) => {
-            Ok(result.map_or(0, |ty| members::value_from_c(thread, ty.storage(), bits).word()))
+        (None, Some(Kind::Ref)) => Ok(Reference(bits).address().0.into()),
+        (None, Some(Kind::Int)) => {
+            let ty = method.reference().ty.result().expect("it has a result");
+            Ok(members::value_from_c(thread, ty.storage(), bits).word())
         }
+        (None, _) => Ok(bits),
     };
     transition::to_c(thread, code, read).map(|word| Value::from_word(thread, kind, word))
 }

@@ -93,6 +93,16 @@ impl Call {
         }
     }
 
+    /// Keeps the next integer register for an argument that is not yet known.
+    pub(super) fn reserve(&mut self) -> usize {
+        self.integer_count += 1;
+        self.integer_count - 1
+    }
+
+    pub(super) fn fill(&mut self, reserved: usize, word: u64) {
+        self.integers[reserved] = word;
+    }
+
     /// Returns the result's bits. Those above its type's width are undefined.
     ///
     /// # Safety

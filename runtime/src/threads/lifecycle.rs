@@ -87,13 +87,13 @@ impl Thread {
         let object = heap::new_object(self, THREAD.initialize(self)?)?;
         // The constructor copies from the current thread, which is the object itself.
         THREAD_PRIORITY.set(object, NORMAL_PRIORITY);
-        THREAD_DAEMON.set(object, is_daemon);
         self.bind(object, is_daemon);
         let (constructor, last) = match name {
             Some(name) => (&NAMED_THREAD, strings::new(self, name)?.into()),
             None => (&UNNAMED_THREAD, Value::NULL),
         };
         constructor.call(self, &[object.into(), group.into(), last])?;
+        THREAD_DAEMON.set(object, is_daemon);
         Ok(object)
     }
 

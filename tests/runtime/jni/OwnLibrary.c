@@ -1,4 +1,4 @@
-/* The natives of OwnLibrary.java, which between them call every JNI function but FatalError. */
+/* The natives of OwnLibrary.java, which between them call nearly every JNI function. */
 #include <jni.h>
 #include <pthread.h>
 #include <stdarg.h>
@@ -207,11 +207,11 @@ NATIVE(void, failures) {
     jint ints[4];
     jintArray array = J(NewIntArray, 2);
     jobjectArray classes = J(NewObjectArray, 1, J(GetObjectClass, self), NULL);
-    JNINativeMethod absent = {"absent", "()V", twice}, plain = {"same", "(I)I", twice};
+    JNINativeMethod absent = {"fail", "(I)I", twice}, plain = {"same", "(I)I", twice};
 #define FAILS(...) J(__VA_ARGS__); show_pending(env)
     FAILS(FindClass, "no/Such");
     FAILS(FindClass, "java.lang.String");
-    FAILS(GetMethodID, self, "absent", "()V");
+    FAILS(GetMethodID, self, "next", "()V");
     FAILS(GetMethodID, self, "same", "(I)I");
     FAILS(GetStaticMethodID, self, "next", "(I)I");
     FAILS(GetFieldID, self, "i", "J");
