@@ -85,7 +85,7 @@ fn new_array(thread: &Thread, component: Class, length: i32) -> Result<Object> {
 
 fn new_multi_array(thread: &Thread, component: Class, lengths: Object) -> Result<Object> {
     if !(1..=MAX_DIMENSIONS).contains(&(lengths.length() as usize)) {
-        return Err(Exception::ILLEGAL_ARGUMENT.throw(thread, "Wrong number of dimensions"));
+        return Err(Exception::ILLEGAL_ARGUMENT.throw_bare(thread));
     }
     let lengths = lengths.to_vec();
     heap::new_multi_array(thread, array_class(thread, component, &lengths)?, &lengths)

@@ -70,7 +70,7 @@ fn for_name(
     if dotted.contains(&b'/') {
         return not_found(&dotted);
     }
-    if slashed.starts_with(b"[") && FieldType::parse(Mutf8(&slashed)).is_none() {
+    if !is_class_name(&slashed) {
         return not_found(&slashed);
     }
     let Some(class) = Loader::of(thread, loader).find(thread, ClassName(Mutf8(&slashed)))? else {
@@ -80,6 +80,17 @@ fn for_name(
         class.initialize(thread)?;
     }
     class.mirror(thread)
+}
+
+/// No loader is asked for a name that is not.
+fn is_class_name(name: &[u8]) -> bool {
+    match name {
+        [b'[', ..] => FieldType::parse(Mutf8(name)).is_some(),
+        [] | [b'/', ..] => false,
+        _ => {
+            !name.iter().any(|byte| b";[".contains(byte)) && !name.windows(2).any(|it| it == b"//")
+        }
+    }
 }
 
 fn primitive_class(thread: &Thread, name: Object) -> Result<Object> {
