@@ -57,8 +57,8 @@ impl Thread {
             Activation::Compiled(stop) => {
                 code::frames(stop).try_for_each(|frame| visit(frame.describe()))
             }
-            // SAFETY: the frames outlive their activation.
             Activation::Interpreted(frames) => {
+                // SAFETY: the frames outlive their activation.
                 unsafe { &*frames }.describe().try_for_each(&mut visit)
             }
             Activation::Native(method) => visit(JavaFrame { method, position: None }),

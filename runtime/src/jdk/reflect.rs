@@ -89,8 +89,6 @@ pub(crate) static POOL_OWNER: KnownField = POOL.field("constantPoolOop");
 
 pub(crate) static METHOD_ACCESSOR: KnownClass =
     KnownClass::new("jdk/internal/reflect/MethodAccessorImpl");
-pub(crate) static CONSTRUCTOR_ACCESSOR: KnownClass =
-    KnownClass::new("jdk/internal/reflect/ConstructorAccessorImpl");
 
 pub(crate) static DIRECTIVES: KnownClass = KnownClass::new("java/lang/AssertionStatusDirectives");
 /// The names, and whether each is enabled.
