@@ -22,5 +22,6 @@ pub use jdk::{Jdk, JdkImage};
 pub use lambda::Lambda;
 pub use path::{
     ClassEntry, ClassPath, Element, MethodResolver, Role, Source, expand_wildcard, files_of_folder,
+    holds_dex, is_loadable, loadable_parts,
 };
 pub use reader::FormatError;

@@ -14,7 +14,7 @@ use bytes::Bytes;
 pub(crate) use folder::list as list_folder;
 pub(crate) use manifest::Manifest;
 use memmap2::Mmap;
-pub(crate) use zip::list as list_zip;
+pub(crate) use zip::{has as zip_has, list as list_zip};
 
 use crate::Origin;
 

@@ -30,6 +30,14 @@ pub(crate) fn list(bytes: &Bytes) -> Result<Listing, rawzip::Error> {
     Ok(listing)
 }
 
+/// Whether an archive has an entry, which is much quicker to tell than to list it.
+pub(crate) fn has(bytes: &[u8], path: &str) -> bool {
+    ZipArchive::from_slice(bytes).is_ok_and(|archive| {
+        let mut records = archive.entries().map_while(Result::ok);
+        records.any(|record| record.file_path().as_ref() == path.as_bytes())
+    })
+}
+
 impl Entry {
     pub(super) fn size(&self) -> u64 {
         self.place.uncompressed_size_hint()

@@ -4,6 +4,7 @@
 //! needed, once, by whichever thread gets there first; no answer depends on which that is.
 
 mod linking;
+mod loadable;
 mod open;
 mod resolver;
 mod scan;
@@ -15,6 +16,7 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
+pub use loadable::{holds_dex, is_loadable, loadable_parts};
 use oatmill_model::{ClassName, Mutf8};
 pub use resolver::MethodResolver;
 pub use source::{Element, Role, Source, expand_wildcard, files_of_folder};
@@ -137,6 +139,11 @@ impl<'a> ClassEntry<'a> {
     /// Parses it, unless that has been done.
     pub fn load(self) -> Result<&'a Class, &'a Error> {
         self.path.table.load(self.id).map(Arc::as_ref)
+    }
+
+    /// Parses it, for a user that keeps the class and not the path.
+    pub fn share(self) -> Result<Arc<Class>, &'a Error> {
+        self.path.table.load(self.id).cloned()
     }
 
     /// The resolver for a method of this class or of one of its hidden classes.

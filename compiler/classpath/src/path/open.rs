@@ -20,7 +20,7 @@ impl ClassPath {
     /// If something that a source names cannot be opened at all, or if damage leaves no input
     /// class. Lesser trouble goes to [`Self::problems`].
     pub fn open(jdk: Option<Jdk>, inputs: &[Source], libraries: &[Source]) -> Result<Self, Error> {
-        let mut opener = Opener::default();
+        let mut opener = Opener::new(jdk.as_ref().map_or(classfile::NEWEST_RELEASE, Jdk::release));
         if let Some(jdk) = jdk {
             opener.add_jdk(jdk.into());
         }
@@ -38,11 +38,24 @@ impl ClassPath {
         }
         Ok(path)
     }
+
+    /// Lists the classes that a class loader of this Java release finds in `sources`. Whatever
+    /// cannot be opened goes to [`Self::problems`].
+    pub fn of_loader(release: u16, sources: &[Source]) -> Self {
+        let mut opener = Opener::new(release);
+        for source in sources {
+            let outcome = opener.add_source(source, Role::Library);
+            opener.path.problems.extend(outcome.err());
+        }
+        opener.path
+    }
 }
 
 #[derive(Default)]
 struct Opener {
     path: ClassPath,
+    /// The Java release for which multi-release JARs are read.
+    release: u16,
     /// The paths of the elements so far, which ends cycles among manifests.
     opened: FxHashSet<PathBuf>,
     /// The names of the input classes that the JDK also defines.
@@ -50,6 +63,10 @@ struct Opener {
 }
 
 impl Opener {
+    fn new(release: u16) -> Self {
+        Self { release, ..Self::default() }
+    }
+
     fn add_jdk(&mut self, jdk: Arc<Jdk>) {
         let table = &mut self.path.table;
         table.reserve(jdk.modules().iter().map(|module| jdk.classes(module).count()).sum());
@@ -83,7 +100,7 @@ impl Opener {
             Source::AllModules => self.add_modules(None, role),
             Source::Memory { name, bytes } => {
                 let origin = Origin::file(name);
-                let scan = Scan::file(&origin, bytes, self.release())?;
+                let scan = Scan::file(&origin, bytes, self.release)?;
                 let content = Content::File(bytes.clone());
                 self.add_element(Element { path: name.clone(), role, content }, scan);
                 Ok(())
@@ -149,7 +166,7 @@ impl Opener {
             (Scan::folder(&origin, &listing)?, Content::Folder(listing))
         } else {
             let bytes = container::map(&path).map_err(|cause| origin.error(cause))?;
-            (Scan::file(&origin, &bytes, self.release())?, Content::File(bytes))
+            (Scan::file(&origin, &bytes, self.release)?, Content::File(bytes))
         };
         let first = pending.len();
         pending
@@ -179,9 +196,5 @@ impl Opener {
                 self.path.add_input(id);
             }
         }
-    }
-
-    fn release(&self) -> u16 {
-        self.path.jdk.as_ref().map_or(classfile::NEWEST_RELEASE, |jdk| jdk.release())
     }
 }

@@ -11,6 +11,7 @@ use crate::container::{self, Listing, Manifest, Resource};
 use crate::dex::{self, DexFile};
 use crate::{AccessFlags, Class, Error, Origin, classfile};
 
+pub(super) const FIRST_DEX: &str = "classes.dex";
 const JMOD_MAGIC: &[u8] = b"JM\x01\x00";
 const VERSIONS_FOLDER: &[u8] = b"META-INF/versions/";
 /// The lowest version that `java` looks for in a multi-release JAR.
@@ -63,10 +64,10 @@ impl Scan {
         let has = |path: &str| listing.contains_key(path.as_bytes());
         let is_android = has("AndroidManifest.xml");
         // Class files in an app are resources, which Android does not load.
-        if !(is_android && has("classes.dex")) {
+        if !(is_android && has(FIRST_DEX)) {
             self.manifest = self.jar(origin, listing)?;
         }
-        if has("classes.dex") {
+        if has(FIRST_DEX) {
             self.multidex(origin, listing)
         } else if is_android || has("classes.jar") {
             self.android_library(origin, listing)
@@ -104,7 +105,7 @@ impl Scan {
     /// `classes.dex`, `classes2.dex` and so on, until the first that is absent.
     fn multidex(&mut self, origin: &Origin, listing: &Listing) -> Result<(), Error> {
         let later = (2..).map(|number| format!("classes{number}.dex"));
-        for path in std::iter::once("classes.dex".into()).chain(later).map(String::into_bytes) {
+        for path in std::iter::once(FIRST_DEX.into()).chain(later).map(String::into_bytes) {
             let Some(resource) = listing.get(&*path) else { break };
             if let Some(bytes) = self.read(origin, &path, resource)?
                 && let Err(error) = self.dex(&resource.origin(origin, &path), &bytes)
