@@ -65,6 +65,11 @@ pub enum CompiledCode {
 }
 
 impl Config {
+    /// The value that the launcher gives a system property.
+    pub(crate) fn property(&self, name: &str) -> Option<&str> {
+        self.properties.iter().rev().find(|(key, _)| key == name).map(|(_, value)| &**value)
+    }
+
     /// Makes it the process's own. There is one runtime to a process.
     pub(crate) fn install(self) -> &'static Self {
         LazyLock::force(&STARTED);

@@ -11,6 +11,7 @@ mod call;
 mod classes;
 mod code;
 mod config;
+mod dalvik;
 mod exception;
 mod heap;
 mod interpreter;

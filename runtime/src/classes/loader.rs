@@ -17,7 +17,7 @@ use crate::jdk::loading::{
     APP_LOADER, DELEGATING_LOADER, LOAD_CLASS, LOADER_LOCKS, PLATFORM_LOADER,
 };
 use crate::prelude::*;
-use crate::{strings, threads};
+use crate::{dalvik, strings, threads};
 
 handle! {
     /// A class loader, as the runtime knows it.
@@ -65,16 +65,20 @@ impl Loader {
         self != Self::boot() && self.0.package_space == Self::boot().0.package_space
     }
 
-    /// Whether it is the JDK's loader of the class path.
-    pub(crate) fn is_application(self) -> bool {
+    /// Whether it is the one loader of `java.class.path`.
+    pub(crate) fn defines_class_path(self) -> bool {
+        dalvik::system_loader().map_or_else(|| self.is_application(), |loader| loader == self)
+    }
+
+    fn is_application(self) -> bool {
         self.0.object.is_some_and(|object| Some(object.address().class()) == APP_LOADER.loaded())
     }
 
-    /// Whether it is the boot, the platform or the application loader.
+    /// Whether it is the boot, the platform, the application or the class path's loader.
     pub(crate) fn is_built_in(self) -> bool {
         let is_platform =
             |object: Global| Some(object.address().class()) == PLATFORM_LOADER.loaded();
-        self.0.object.is_none_or(is_platform) || self.is_application()
+        self.0.object.is_none_or(is_platform) || self.is_application() || self.defines_class_path()
     }
 
     /// A class that it has defined or has been asked for. This is no safepoint.
@@ -192,7 +196,10 @@ impl Loader {
 
     fn read_from_jdk(self, thread: &Thread, name: ClassName<'_>) -> Result<Option<Class>> {
         let module = self.module_of(package_of(name));
-        let Some(module_name) = module.name() else { return Ok(None) };
+        let Some(module_name) = module.name() else {
+            let define = |class| self.define(thread, class, Definition::default());
+            return dalvik::built_in(name).map(define).transpose();
+        };
         let parsed = jdk_image().class(module_name, name);
         let Some(parsed) = parsed.map_err(|error| Exception::CLASS_FORMAT.throw(thread, error))?
         else {

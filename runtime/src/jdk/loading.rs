@@ -10,7 +10,7 @@ pub(crate) static CLASS_MODULE: KnownField = CLASS.field("module");
 /// The JDK only ever asks whether this has changed, so it can hold the address of the record.
 pub(crate) static CLASS_RECORD: KnownField = CLASS.field("classRedefinedCount");
 
-static LOADER: KnownClass = KnownClass::new("java/lang/ClassLoader");
+pub(super) static LOADER: KnownClass = KnownClass::new("java/lang/ClassLoader");
 pub(crate) static LOAD_CLASS: KnownMethod =
     LOADER.method("loadClass", "(Ljava/lang/String;)Ljava/lang/Class;");
 pub(crate) static SYSTEM_RESOURCE: KnownMethod =
@@ -57,5 +57,5 @@ pub(crate) static ERROR: KnownClass = KnownClass::new("java/lang/Error");
 pub(crate) static INITIALIZER_ERROR: KnownClass =
     KnownClass::new("java/lang/ExceptionInInitializerError");
 
-static THREAD: KnownClass = KnownClass::new("java/lang/Thread");
+pub(super) static THREAD: KnownClass = KnownClass::new("java/lang/Thread");
 pub(crate) static THREAD_NAME: KnownField = THREAD.field("name");

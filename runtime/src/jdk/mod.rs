@@ -9,6 +9,7 @@ pub(crate) mod loading;
 pub(crate) mod management;
 pub(crate) mod reflect;
 pub(crate) mod startup;
+pub(crate) mod system_loader;
 pub(crate) mod threads;
 pub(crate) mod trace;
 

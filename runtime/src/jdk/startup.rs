@@ -63,7 +63,8 @@ pub(crate) fn start_library(thread: &Thread) -> Result<bool> {
     if INIT_MODULES.call(thread, &[false.into(), false.into()])?.int() != 0 {
         return Ok(false);
     }
-    INIT_SYSTEM_LOADER.call(thread, &[]).map(|_| true)
+    INIT_SYSTEM_LOADER.call(thread, &[])?;
+    crate::dalvik::take_over_class_path(thread).map(|()| true)
 }
 
 fn initialize(thread: &Thread, names: &[&'static str]) -> Result<()> {

@@ -14,7 +14,7 @@ use crate::jdk::loading::{
 };
 use crate::object::element_offset;
 use crate::prelude::*;
-use crate::{heap, strings};
+use crate::{dalvik, heap, strings};
 
 pub(super) const NATIVES: &[Native] = natives! {
     "java/lang/ClassLoader" {
@@ -74,7 +74,7 @@ fn define(
         how.name = Some(name);
     }
     let module = loader.module_of(parsed.package());
-    if !how.is_hidden && module.name().is_none() && loader.is_application() {
+    if !how.is_hidden && module.name().is_none() && loader.defines_class_path() {
         how.image = Image::of_class_path(loader).filter(|image| image.holds(parsed.name()));
         if how.image.is_some() && !has_source && loader.find_loaded(parsed.name()).is_none() {
             check_same_as_compiled(thread, &parsed)?;
@@ -174,7 +174,8 @@ fn define_for_lookup(
 
 fn find_bootstrap_class(thread: &Thread, name: Option<Object>) -> Result<Option<Object>> {
     let Some(name) = name.map(|name| internal_name(thread, name)) else { return Ok(None) };
-    let class = Loader::boot().find(thread, ClassName(Mutf8(&name)))?;
+    let name = ClassName(Mutf8(&name));
+    let class = if dalvik::is_replaced(name) { None } else { Loader::boot().find(thread, name)? };
     class.map(|class| class.mirror(thread)).transpose()
 }
 

@@ -6,6 +6,7 @@ mod arraycopy;
 mod assertions;
 mod class;
 mod constant_pool;
+mod dalvik;
 mod heap;
 mod invoke;
 mod loader;
@@ -41,6 +42,7 @@ const AREAS: &[&[Native]] = &[
     assertions::NATIVES,
     class::NATIVES,
     constant_pool::NATIVES,
+    dalvik::NATIVES,
     heap::NATIVES,
     invoke::NATIVES,
     loader::NATIVES,

@@ -1,0 +1,35 @@
+//! Our own classes. Their files are committed, so that installing needs no javac, and
+//! `runtime/tests/java.rs` keeps them true to their sources.
+
+use std::sync::Arc;
+
+use oatmill_classpath::Class;
+use oatmill_model::ClassName;
+
+macro_rules! files {
+    ($($name:literal,)*) => {
+        &[$(($name, include_bytes!(concat!("../../java/", $name, ".class"))),)*]
+    };
+}
+
+const FILES: &[(&str, &[u8])] = files![
+    "android/util/Base64",
+    "android/util/Log",
+    "dalvik/system/BaseDexClassLoader",
+    "dalvik/system/DexClassLoader",
+    "dalvik/system/InMemoryDexClassLoader",
+    "dalvik/system/PathClassLoader",
+];
+
+fn file(name: ClassName<'_>) -> Option<&'static [u8]> {
+    FILES.iter().find(|(own, _)| own.as_bytes() == name.bytes()).map(|&(_, bytes)| bytes)
+}
+
+pub(super) fn has(name: ClassName<'_>) -> bool {
+    file(name).is_some()
+}
+
+/// The class of this name, if it is one of ours.
+pub(crate) fn built_in(name: ClassName<'_>) -> Option<Arc<Class>> {
+    file(name).map(|bytes| Class::parse(bytes).expect("javac wrote it").into())
+}

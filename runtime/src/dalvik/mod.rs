@@ -1,0 +1,77 @@
+//! What DEX programs expect beyond the JDK: the `dalvik.system` loaders and two `android.util` classes.
+//!
+//! They are written in Java, under `runtime/java`, and the boot loader defines them in its unnamed
+//! module. Each loader reads an [`oatmill_classpath::ClassPath`], so it finds the very classes
+//! that the compiler does. If `java.class.path` holds any DEX, a `PathClassLoader` over all of it
+//! becomes the system class loader, and the JDK's application loader its parent.
+
+mod library;
+
+use std::path::Path;
+use std::sync::{LazyLock, OnceLock, RwLock};
+
+pub(crate) use library::built_in;
+use oatmill_classpath::{ClassPath, Source, holds_dex, loadable_parts};
+use rustc_hash::FxHashMap;
+
+use crate::config::config;
+use crate::jdk::{KnownClass, startup, system_loader};
+use crate::prelude::*;
+use crate::{Launch, strings};
+
+static PATH_LOADER: KnownClass = KnownClass::new("dalvik/system/PathClassLoader");
+
+static SYSTEM_LOADER: OnceLock<Loader> = OnceLock::new();
+static PATHS: LazyLock<RwLock<FxHashMap<Loader, &ClassPath>>> = LazyLock::new(RwLock::default);
+
+/// The loader of `java.class.path`, if that holds DEX.
+pub(crate) fn system_loader() -> Option<Loader> {
+    SYSTEM_LOADER.get().copied()
+}
+
+/// Gives the class path to a `PathClassLoader` if the JDK's loader could not read all of it.
+pub(crate) fn take_over_class_path(thread: &Thread) -> Result<()> {
+    if !class_path().any(holds_dex) {
+        return Ok(());
+    }
+    let parent = system_loader::application_loader(thread).ok_or_else(|| {
+        let message = "java.system.class.loader cannot be set when the class path holds DEX";
+        Exception::UNSUPPORTED_OPERATION.throw(thread, message)
+    })?;
+    let parts: Vec<_> = class_path().map(Path::to_string_lossy).collect();
+    let args = [strings::new(thread, &parts.join(":"))?.into(), parent.into()];
+    let loader =
+        PATH_LOADER.construct(thread, "(Ljava/lang/String;Ljava/lang/ClassLoader;)V", &args)?;
+    SYSTEM_LOADER.get_or_init(|| Loader::of(thread, Some(loader)));
+    system_loader::replace(thread, parent, loader)
+}
+
+fn class_path() -> impl Iterator<Item = &'static Path> {
+    let is_given = |path: &&str| !path.is_empty() || !matches!(config().launch, Launch::Module(_));
+    config().property("java.class.path").filter(is_given).into_iter().flat_map(loadable_parts)
+}
+
+/// Whether the class path has its own version of one of our classes. Then other loaders get that,
+/// as they do on `java`, and as the class path's compiled code expects.
+pub(crate) fn is_replaced(name: ClassName<'_>) -> bool {
+    static WITHOUT_DEX: LazyLock<ClassPath> = LazyLock::new(|| {
+        read(&class_path().map(|path| Source::Path(path.into())).collect::<Vec<_>>())
+    });
+    let class_path = || system_loader().and_then(path_of).unwrap_or_else(|| &WITHOUT_DEX);
+    library::has(name) && class_path().find(name).is_some()
+}
+
+/// Opens what a `dalvik.system` loader finds its classes in.
+pub(crate) fn open(loader: Loader, sources: &[Source]) -> &'static ClassPath {
+    let path = Box::leak(Box::new(read(sources)));
+    PATHS.write().unwrap().insert(loader, path);
+    path
+}
+
+pub(crate) fn path_of(loader: Loader) -> Option<&'static ClassPath> {
+    PATHS.read().unwrap().get(&loader).copied()
+}
+
+fn read(sources: &[Source]) -> ClassPath {
+    ClassPath::of_loader(startup::RELEASE.parse().expect("a release is a number"), sources)
+}
