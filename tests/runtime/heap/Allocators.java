@@ -8,7 +8,7 @@ public class Allocators {
         final String label;
 
         Parcel(int number) {
-            numbers = new int[1 + number % 300];
+            numbers = new int[1 + (number % 500 == 0 ? 100_000 : number % 7)];
             numbers[numbers.length - 1] = number;
             label = Integer.toString(number);
         }
@@ -26,9 +26,9 @@ public class Allocators {
         System.gc();
         Thread[] threads = new Thread[12];
         for (int t = 0; t < threads.length; t++) {
-            int first = t * 1500;
+            int first = t * 1000;
             threads[t] = new Thread(() -> {
-                for (int number = first; number < first + 1500; number++) {
+                for (int number = first; number < first + 1000; number++) {
                     Parcel taken = shelf.getAndSet(number * 7 % shelf.length(), new Parcel(number));
                     if (taken != null) total.addAndGet(taken.open());
                     if (number % 5000 == 0) System.gc();

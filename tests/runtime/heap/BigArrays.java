@@ -31,7 +31,7 @@ public class BigArrays {
         table[LENGTH - 1] = new StringBuilder("last");
         System.arraycopy(table, 1, shifted, 0, LENGTH - 1);
         table = null;
-        for (int i = 0; i < 3000; i++) sum += new byte[4000].length;
+        for (int i = 0; i < 50; i++) sum += new byte[250_000].length;
         System.gc();
         System.out.println(cloned[20_012] + " " + shifted[20_012] + " " + shifted[LENGTH - 2]);
 

@@ -45,7 +45,7 @@ public class Churn {
         for (int round = 0; round < 3000; round++) {
             total += new Node(3, round).sum();
             table[random.nextInt(table.length)] = new long[] {round, total};
-            latest = new byte[random.nextInt(6000)];
+            latest = new byte[random.nextInt(round % 50 == 0 ? 300_000 : 40)];
             map.computeIfAbsent(random.nextInt(200), key -> new ArrayList<>()).add("r" + round);
             map.remove(random.nextInt(800));
         }
