@@ -1,4 +1,3 @@
-// jvm-only
 import static java.lang.invoke.MethodHandles.*;
 import static java.lang.invoke.MethodType.methodType;
 

@@ -1,4 +1,3 @@
-// jvm-only
 import java.lang.invoke.*;
 import java.nio.*;
 
