@@ -91,6 +91,19 @@ pub(crate) fn non_null(thread: &Thread, object: Option<Object>) -> Result<Object
     object.ok_or_else(|| Exception::NULL_POINTER.throw_bare(thread))
 }
 
+/// Whether a handler takes an exception of `class`, after `failure` to load the class that it names.
+/// A missing class catches nothing. If only memory or stack was lacking, as it is when their errors
+/// are to be caught, the name must do.
+pub(crate) fn is_caught_by_name(
+    thread: &Thread,
+    failure: Thrown,
+    class: Class,
+    name: ClassName<'_>,
+) -> bool {
+    !Exception::LINKAGE.matches(thread.catch(failure))
+        && class.linked().ancestry().any(|ancestor| ancestor.class().name() == name)
+}
+
 /// Throws for an array index that is out of bounds.
 pub(crate) fn throw_bounds(thread: &Thread, index: i32, length: i32) -> Thrown {
     Exception::ARRAY_INDEX

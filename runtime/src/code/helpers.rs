@@ -41,10 +41,7 @@ fn answer(thread: &Thread, helper: Helper, registers: &Registers) -> Result<u64>
 
         Helper::CheckCast => check_cast(thread, address(0), address(1))?.into(),
         Helper::InstanceOf => is_instance(thread, address(0), address(1))?.into(),
-        Helper::Catches => is_instance(thread, address(0), address(1))
-            .map_err(|thrown| thread.catch(thrown))
-            .unwrap_or(false)
-            .into(),
+        Helper::Catches => catches(thread, address(0), address(1)).into(),
         Helper::CheckStore => check_store(thread, address(0), address(1))?.into(),
         Helper::MonitorEnter => threads::monitor_enter(thread, object(0)?).into(),
         Helper::MonitorExit => threads::monitor_exit(thread, object(0)?)?.into(),
@@ -94,6 +91,16 @@ fn classes_to_compare(
 fn is_instance(thread: &Thread, object: Address, slot: Address) -> Result<bool> {
     Ok(classes_to_compare(thread, object, slot)?
         .is_some_and(|(own, wanted)| dispatch::is_subtype(own, wanted)))
+}
+
+fn catches(thread: &Thread, exception: Address, slot: Address) -> bool {
+    let class = exception.class();
+    is_instance(thread, exception, slot).unwrap_or_else(|failure| {
+        let (_, oatmill_model::Slot::Class { name, .. }) = super::Image::slot(slot) else {
+            unreachable!("a handler names a class")
+        };
+        crate::exception::is_caught_by_name(thread, failure, class, name)
+    })
 }
 
 fn check_cast(thread: &Thread, object: Address, slot: Address) -> Result<()> {

@@ -251,14 +251,9 @@ impl Cursor {
             }
             Allocate => self.allocate(thread),
 
-            // SAFETY: these are the linked calls.
-            CallStatic => Some(Next::Call(unsafe { at.target() }.method)),
-            // SAFETY: as above.
-            CallDirect => self.receiver().and(Some(Next::Call(unsafe { at.target() }.method))),
-            // SAFETY: as above.
-            CallDispatched => {
-                unsafe { at.target() }.select(record(self.receiver()?)).map(Next::Call)
-            }
+            CallStatic => Some(Next::Call(at.target()?.method)),
+            CallDirect => self.receiver().and(Some(Next::Call(at.target()?.method))),
+            CallDispatched => at.target()?.select(record(self.receiver()?)).map(Next::Call),
 
             DivInt | RemInt | DivLong | RemLong | Throw | Poll | MonitorEnter | MonitorExit
             | FillArray | Get | Put | String | Mirror | CastCheck | NewArray | NewMultiArray

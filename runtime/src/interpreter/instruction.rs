@@ -167,12 +167,12 @@ impl Instruction {
         usize::from(self.left.0) | usize::from(self.right.0) << 16
     }
 
-    /// # Safety
-    /// It is a call that has been linked.
+    /// That of a call that has been linked.
     #[inline(always)]
-    pub(super) unsafe fn target(&self) -> &'static Target {
-        // SAFETY: `link` has stored such a reference.
-        unsafe { &*std::ptr::with_exposed_provenance(self.data() as usize) }
+    pub(super) fn target(&self) -> Option<&'static Target> {
+        let target = std::ptr::with_exposed_provenance::<Target>(self.data() as usize);
+        // SAFETY: a call's data is zero until `link` stores such a reference.
+        if self.opcode().is_call() { unsafe { target.as_ref() } } else { None }
     }
 
     pub(super) fn link(&self, opcode: Opcode, target: &'static Target) {

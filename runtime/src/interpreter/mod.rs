@@ -9,6 +9,9 @@
 //! whatever needs the runtime. Frames lie in a buffer on the Rust stack, and interpreted callees
 //! share their caller's while it has room. Which registers are roots is worked out by [`liveness`],
 //! only for methods that a collection finds running.
+//!
+//! Every entry to a method passes `execute::enter` and every loop a `Loop` or a `Poll`, so those
+//! are the places at which to count how hot a [`Program`] is.
 
 mod assemble;
 mod execute;

@@ -89,6 +89,11 @@ impl<'a> Site<'a> {
         (self.text(span).0, *size)
     }
 
+    pub(super) fn class_name(self) -> ClassName<'a> {
+        let Symbol::Class(name, _) = self.symbol else { unreachable!("it names no class") };
+        ClassName(self.text(name))
+    }
+
     pub(super) fn class(self, thread: &Thread, host: Class) -> Result<Class> {
         let Symbol::Class(name, known) = self.symbol else { unreachable!("it names no class") };
         remember(known, || host.resolve_class(thread, ClassName(self.text(name))))

@@ -104,9 +104,10 @@ impl Slow<'_> {
             InstanceOf => return self.link_class().map(|_| Then::Retry),
             Catches => match self.link_class() {
                 Ok(_) => return Ok(Then::Retry),
-                Err(thrown) => {
-                    thread.catch(thrown);
-                    frame.set(at.result, 0);
+                Err(failure) => {
+                    let (class, name) = (self.object(at.left)?.class(), self.site().class_name());
+                    let is_caught = exception::is_caught_by_name(thread, failure, class, name);
+                    frame.set(at.result, i32::from(is_caught));
                 }
             },
             New | Allocate => self.answer(self.new_object()?),
