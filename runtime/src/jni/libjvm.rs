@@ -74,8 +74,8 @@ pub(super) fn find_in_libjava(symbol: &CStr) -> Pointer {
 fn open(path: &CStr, scope: c_int) -> Result<Pointer, String> {
     // SAFETY: running a library's initialisers is what the program asks for.
     let handle = Pointer::to(unsafe { libc::dlopen(path.as_ptr(), libc::RTLD_LAZY | scope) });
-    // SAFETY: the message is this thread's own, and is copied at once.
     let error = || {
+        // SAFETY: the message is this thread's own, and is copied at once.
         Pointer::to(unsafe { libc::dlerror() }).text().unwrap_or_default().to_string_lossy().into()
     };
     if handle.is_null() { Err(error()) } else { Ok(handle) }
