@@ -124,6 +124,9 @@ impl Search<'_> {
             .find(|row| self.asks_for(row.0))
             .map_or(CallKind::Special, |row| row.1);
         let reference = MethodRef { class: class.name(), name, ty };
+        // DEX code may call an inherited constructor, but a lookup finds none on anyone's behalf.
+        let is_inherited = |method: Method| name == "<init>" && method.class() != class;
+        let caller = caller.filter(|_| !class.find_method(name, ty).is_some_and(is_inherited));
         let method = class.resolve_method(thread, caller, reference, kind, None)?;
         member::bind_call(thread, member, method, kind.is_dispatched().then_some(class))
             .map(|()| true)
