@@ -9,6 +9,8 @@
 //! Definition makes the records. Mirrors, the details of methods, lambda classes and the initial
 //! values of statics all wait for their first use.
 
+#![expect(clippy::mutable_key_type, reason = "a handle is hashed by its address alone")]
+
 /// Declares a handle that is compared by the address of its data.
 macro_rules! handle {
     ($(#[$doc:meta])* $name:ident($data:ty)) => {
