@@ -30,6 +30,7 @@ mod value;
 
 pub use boot::{StartError, run};
 pub use config::{CompiledCode, Config, Launch};
+pub use jdk::startup::RELEASE as SUPPORTED_RELEASE;
 
 /// What nearly every module needs.
 mod prelude {

@@ -4,10 +4,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use oatmill_classpath::Jdk;
+use oatmill_runtime::SUPPORTED_RELEASE;
 
 use crate::failure::Failure;
 
-const SUPPORTED_RELEASE: &str = "17";
 const ADVICE: &str = "name one with --jdk or JAVA_HOME, or put its java on PATH";
 
 pub(super) struct Installation {

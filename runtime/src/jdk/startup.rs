@@ -1,11 +1,11 @@
 //! The order in which the class library comes to life, and its launcher.
 
 use super::lang::STRING;
-use super::{KnownClass, KnownMethod, threads};
+use super::{KnownClass, KnownField, KnownMethod, threads};
 use crate::prelude::*;
 
-/// The release whose class library these modules describe.
-pub(crate) const RELEASE: &str = "17";
+/// The release of the JDK that programs run on.
+pub const RELEASE: &str = "17";
 
 static SYSTEM: KnownClass = KnownClass::new("java/lang/System");
 static INIT_PROPERTIES: KnownMethod = SYSTEM.method("initPhase1", "()V");
@@ -23,8 +23,8 @@ static SHUTDOWN: KnownClass = KnownClass::new("java/lang/Shutdown");
 pub(crate) static RUN_SHUTDOWN_HOOKS: KnownMethod = SHUTDOWN.method("shutdown", "()V");
 
 static THROWABLE: KnownClass = KnownClass::new("java/lang/Throwable");
-pub(crate) static THROWABLE_MESSAGE: super::KnownField = THROWABLE.field("detailMessage");
-pub(crate) static THROWABLE_CAUSE: super::KnownField = THROWABLE.field("cause");
+pub(crate) static THROWABLE_MESSAGE: KnownField = THROWABLE.field("detailMessage");
+pub(crate) static THROWABLE_CAUSE: KnownField = THROWABLE.field("cause");
 
 static PLATFORM_LOADER: KnownClass =
     KnownClass::new("jdk/internal/loader/ClassLoaders$PlatformClassLoader");

@@ -88,7 +88,6 @@ impl Thread {
         callee: AtomicU32,
         exception: AtomicU32,
         result: AtomicU32,
-        lock_id: AtomicU32,
     }
 
     /// Has the thread come to [`Self::safepoint`] at its next loop or call.
