@@ -18,12 +18,17 @@ use crate::strings;
 /// HotSpot's limit.
 const MAX_LENGTH: i32 = i32::MAX - 2;
 const HEAP_IS_FULL: &str = "Java heap space";
+/// What a thread may allocate after an `OutOfMemoryError`, since a handler may have to ask a class
+/// loader for the class that it catches.
+const GRACE: u32 = 64 << 10;
 
 /// Is thrown when there is no room even for an error.
 static LAST_ERROR: OnceLock<Global> = OnceLock::new();
 
 thread_local! {
     static IS_MAKING_ERROR: Cell<bool> = const { Cell::new(false) };
+    /// How many more bytes the thread may take even if they come from the reserve.
+    static GRACE_LEFT: Cell<u32> = const { Cell::new(0) };
 }
 
 /// A zeroed instance, whether or not its class is initialised or abstract. It is registered if it
@@ -174,6 +179,10 @@ fn allocate_slowly(thread: &Thread, request: Request) -> Result<Object> {
     object.ok_or_else(|| throw_out_of_memory(thread, HEAP_IS_FULL))
 }
 
+fn has_grace(size: u32) -> bool {
+    IS_MAKING_ERROR.get() || size <= GRACE_LEFT.get()
+}
+
 impl Heap {
     fn collections(&self) -> u64 {
         self.young.count + self.full.count
@@ -183,16 +192,20 @@ impl Heap {
     /// been collected in full may `grow` past the old space's limit.
     fn claim(&mut self, size: u32, grow: bool) -> Option<Block> {
         let Self { spaces, policy, .. } = self;
-        let room = policy.room(spaces, IS_MAKING_ERROR.get());
+        let has_grace = has_grace(size);
+        let room = policy.room(spaces, has_grace);
         if policy.is_large(size) {
             let fits = size <= room && (grow || spaces.old.used() + size <= policy.old_limit);
             return fits.then(|| spaces.take_old(size));
         }
         // A larger object leaves the thread its buffer, of which much may be left.
         let buffer = policy.buffer_size();
-        let wanted = if size <= buffer / 4 { buffer } else { size };
+        let wanted = if size <= buffer / 4 && !has_grace { buffer } else { size };
         let fits = wanted <= room && spaces.eden.used() + wanted <= policy.eden_size;
-        fits.then(|| spaces.eden.take(wanted))
+        fits.then(|| {
+            GRACE_LEFT.set(GRACE_LEFT.get().saturating_sub(wanted));
+            spaces.eden.take(wanted)
+        })
     }
 
     /// Tries ever more thorough collections.
@@ -204,8 +217,8 @@ impl Heap {
         let collections = [Collection::Young, Collection::Full, Collection::LastResort];
         collections.into_iter().skip_while(|&it| it != first).find_map(|collection| {
             self.collect(threads, collection);
-            let room = self.policy.room(&self.spaces, IS_MAKING_ERROR.get());
-            let is_enough = room.saturating_sub(size) >= self.policy.least_room();
+            let spare = self.policy.room(&self.spaces, false).saturating_sub(size);
+            let is_enough = spare >= self.policy.least_room() || has_grace(size);
             is_enough.then(|| self.claim(size, collection != Collection::Young)).flatten()
         })
     }
@@ -242,7 +255,6 @@ fn throw_out_of_memory(thread: &Thread, message: &str) -> Thrown {
         Err(thrown) => thrown,
     });
     IS_MAKING_ERROR.set(false);
-    // The program gets no part of the reserve.
-    super::retire_thread(thread);
+    GRACE_LEFT.set(GRACE);
     thrown
 }

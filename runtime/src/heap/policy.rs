@@ -18,8 +18,8 @@ const TIME_SHARE: u32 = 20;
 /// The heap counts as full when a collection frees less than one part in so many, since the
 /// program would then do little but collect.
 const LEAST_FREE_SHARE: u32 = 64;
-/// The last bytes of the heap are for making an `OutOfMemoryError`.
-const ERROR_RESERVE: u32 = 128 << 10;
+/// The last bytes of the heap are for making and catching an `OutOfMemoryError`.
+const ERROR_RESERVE: u32 = 512 << 10;
 /// An unused soft reference lasts a second for each free mebibyte, as on HotSpot.
 const SOFT_MILLIS_PER_MIB: i64 = 1000;
 /// Under stress, every so many collections one is full.
@@ -98,8 +98,8 @@ impl Policy {
     }
 
     /// How many more bytes the heap may hold.
-    pub(super) fn room(&self, spaces: &Spaces, is_for_error: bool) -> u32 {
-        let limit = if is_for_error { self.max } else { self.max - ERROR_RESERVE };
+    pub(super) fn room(&self, spaces: &Spaces, with_reserve: bool) -> u32 {
+        let limit = if with_reserve { self.max } else { self.max - ERROR_RESERVE };
         limit.saturating_sub(spaces.used())
     }
 
