@@ -82,7 +82,8 @@ public class Members {
             System.out.println(" " + to.isInstance(new Base[0]) + to.isInstance(null));
         }
 
-        ClassLoader own = Members.class.getClassLoader();
+        // A DEX loader words its own refusal as Android's does.
+        ClassLoader own = new ClassLoader(Members.class.getClassLoader()) {};
         for (String name : new String[] {"java.lang.String", "java/lang/String", "[[I", "[Ljava.lang.String;",
                 "[Lno.Such;", "no.Such", "int", "[V", "[", "", "a..b", "Ljava.lang.String;", "Members$Lazy"}) {
             find(name, false, own);
