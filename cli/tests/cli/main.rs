@@ -3,6 +3,7 @@
 mod bad_input;
 mod cache;
 mod compile;
+mod dalvik;
 mod launcher;
 mod opt;
 mod reports;

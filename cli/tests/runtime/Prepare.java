@@ -18,6 +18,8 @@ import java.util.stream.Stream;
 class Prepare {
     /** The lowest Android API level that has method handles as constants. */
     static final int API_LEVEL = 28;
+    /** The folder of oatmill's own classes. */
+    static final String BUILT_IN = System.getProperty("built.in");
 
     final ByteArrayOutputStream log = new ByteArrayOutputStream();
     final Path folder;
@@ -79,12 +81,15 @@ class Prepare {
     /** A part sees the test's own classes, and the modules among the parts before it. */
     void compile(List<Path> sources, Path output) throws IOException {
         List<String> args = new ArrayList<>(options);
-        args.addAll(List.of("-d", output.toString(), "-cp", folder.resolve("classes").toString()));
+        args.addAll(List.of("-d", output.toString(), "-cp", folder.resolve("classes") + ":" + BUILT_IN));
         if (sources.stream().anyMatch(source -> source.endsWith("module-info.java"))) {
             try (Stream<Path> parts = Files.list(folder)) {
                 Stream<Path> modules = parts.filter(part -> Files.exists(part.resolve("module-info.class")));
                 args.add("--module-path=" + String.join(":", modules.map(Path::toString).toList()) + ":");
             }
+        } else {
+            // Otherwise javac would also take sources from the class path.
+            args.addAll(List.of("-sourcepath", ""));
         }
         sources.forEach(source -> args.add(source.toString()));
         run("javac", args);

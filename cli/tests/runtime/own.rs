@@ -12,6 +12,7 @@ use crate::subject::{Outcome, WAYS, Way, java, oatmill};
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/runtime");
 const PREPARER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/runtime/Prepare.java");
+const BUILT_IN: &str = concat!("-Dbuilt.in=", env!("CARGO_MANIFEST_DIR"), "/../runtime/java");
 /// The launcher's options that javac needs too, by how they start.
 const SHARED_OPTIONS: [&str; 3] = ["--add-exports=", "--add-modules=", "--enable-preview"];
 
@@ -42,7 +43,7 @@ pub(crate) fn trials(arguments: &Arguments, folder: &Path) -> io::Result<Vec<Tri
         }
     }
     if !requests.is_empty() {
-        output_of(java().arg("-cp").arg(dx_jar()).arg(PREPARER).args(requests));
+        output_of(java().args([BUILT_IN, "-cp"]).arg(dx_jar()).arg(PREPARER).args(requests));
     }
     Ok(trials)
 }

@@ -1,5 +1,5 @@
-//! Our own classes. Their files are committed, so that installing needs no javac, and
-//! `runtime/tests/java.rs` keeps them true to their sources.
+//! Our own classes. Their files are committed, so that installing needs no javac, and a test
+//! keeps them true to their sources.
 
 use std::sync::Arc;
 
