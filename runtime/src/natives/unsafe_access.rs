@@ -48,7 +48,7 @@ pub(super) const NATIVES: &[Native] = natives! {
         "getReference" => get_reference,
         "putReference" => put_reference,
         "getReferenceVolatile" => get_reference,
-        "putReferenceVolatile" => put_reference_volatile,
+        "putReferenceVolatile" => put_reference,
         "compareAndSetInt" => compare_and_set::<i32>,
         "compareAndSetLong" => compare_and_set::<i64>,
         "compareAndSetReference" => compare_and_set_reference,
@@ -173,17 +173,6 @@ fn get_reference(
 }
 
 fn put_reference(
-    thread: &Thread,
-    this: This,
-    base: Address,
-    offset: i64,
-    value: Address,
-) -> Result<()> {
-    mark_card(base, offset);
-    put(thread, this, base, offset, value)
-}
-
-fn put_reference_volatile(
     thread: &Thread,
     this: This,
     base: Address,
