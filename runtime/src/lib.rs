@@ -4,7 +4,6 @@
 //! This crate is internal to oatmill and makes no promise of stability.
 
 #![expect(unsafe_code, reason = "it shares memory and control with machine code")]
-#![allow(dead_code, unused_variables, unused_imports, unused_macros)]
 
 mod boot;
 mod call;

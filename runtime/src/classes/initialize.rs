@@ -6,7 +6,7 @@ use std::sync::{Condvar, Mutex, OnceLock};
 use oatmill_classpath::{AccessFlags, Constant};
 
 use super::errors;
-use crate::jdk::loading::CLASS;
+use crate::jdk::lang::CLASS;
 use crate::jdk::loading::{
     DETAIL_MESSAGE, ERROR, GET_STACK_TRACE, INITIALIZER_ERROR, SET_STACK_TRACE, THREAD_NAME,
 };

@@ -13,9 +13,9 @@ use super::constraints::{Constraints, throw_broken_promise};
 use super::module::Packages;
 use super::tables::ObjectTable;
 use super::{Definition, Module, errors, jdk_image, leak};
-use crate::jdk::loading::{
-    APP_LOADER, DELEGATING_LOADER, LOAD_CLASS, LOADER_LOCKS, PLATFORM_LOADER,
-};
+use crate::jdk::lang::DELEGATING_LOADER;
+use crate::jdk::lang::PLATFORM_LOADER;
+use crate::jdk::loading::{APP_LOADER, LOAD_CLASS, LOADER_LOCKS};
 use crate::prelude::*;
 use crate::{dalvik, strings, threads};
 

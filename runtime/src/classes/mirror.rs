@@ -7,7 +7,8 @@ use oatmill_model::layout::ClassRecord;
 
 use super::Module;
 use crate::heap;
-use crate::jdk::loading::{CLASS, CLASS_COMPONENT, CLASS_LOADER, CLASS_MODULE, CLASS_RECORD};
+use crate::jdk::lang::CLASS;
+use crate::jdk::loading::{CLASS_COMPONENT, CLASS_MODULE, CLASS_RECORD, MIRROR_LOADER};
 use crate::prelude::*;
 
 const MIRROR: u32 = offset_of!(ClassRecord, mirror) as u32;
@@ -38,7 +39,7 @@ impl Class {
         let mirror = heap::new_object(thread, CLASS.load(thread)?)?;
         mirror.set(CLASS_RECORD.offset(), self.record());
         CLASS_COMPONENT.set(mirror, component);
-        CLASS_LOADER.set(mirror, self.loader().object(thread));
+        MIRROR_LOADER.set(mirror, self.loader().object(thread));
         CLASS_MODULE.set(mirror, self.module().object(thread));
         let (word, address) = (self.record().plus(MIRROR), mirror.address().0);
         if word.atomic(0).compare_exchange(0, address, Ordering::Release, Ordering::Relaxed).is_ok()

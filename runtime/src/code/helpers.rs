@@ -37,13 +37,19 @@ fn answer(thread: &Thread, helper: Helper, registers: &Registers) -> Result<u64>
         Helper::LoadString => return Ok(slots::value(thread, address(0))?.0.into()),
         Helper::Initialize => slots::initialize(thread, address(0))?.into(),
         Helper::LoadMirror => slots::class(thread, address(0))?.mirror(thread)?.into(),
-        Helper::Suspend => thread.safepoint().into(),
+        Helper::Suspend => {
+            thread.safepoint();
+            Value::Void
+        }
 
         Helper::CheckCast => check_cast(thread, address(0), address(1))?.into(),
         Helper::InstanceOf => is_instance(thread, address(0), address(1))?.into(),
         Helper::Catches => catches(thread, address(0), address(1)).into(),
         Helper::CheckStore => check_store(thread, address(0), address(1))?.into(),
-        Helper::MonitorEnter => threads::monitor_enter(thread, object(0)?).into(),
+        Helper::MonitorEnter => {
+            threads::monitor_enter(thread, object(0)?);
+            Value::Void
+        }
         Helper::MonitorExit => threads::monitor_exit(thread, object(0)?)?.into(),
 
         Helper::NewObject => {
@@ -66,7 +72,8 @@ fn answer(thread: &Thread, helper: Helper, registers: &Registers) -> Result<u64>
             // DEX may give data of another width than the array's, which must not run past its end.
             let size =
                 int(2).cast_unsigned().min(address(0).length().saturating_mul(element.size()));
-            address(0).plus(layout::array_data(element)).copy_from(address(1), size).into()
+            address(0).plus(layout::array_data(element)).copy_from(address(1), size);
+            Value::Void
         }
         Helper::FloatRemainder => (f32::from_bits(registers.float(0) as u32)
             % f32::from_bits(registers.float(1) as u32))

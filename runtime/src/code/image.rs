@@ -23,6 +23,13 @@ const INTACT: &str = "the launcher checked the file";
 
 static BY_GRANULE: [OnceLock<&Image>; GRANULES] = [const { OnceLock::new() }; GRANULES];
 
+struct Mapped {
+    /// Where the next image goes.
+    free: u32,
+    /// What came of each file that has been asked for, by its index in the configuration.
+    images: Vec<(usize, Option<&'static Image>)>,
+}
+
 #[derive(Debug)]
 pub(crate) struct Image {
     pub(super) base: Address,
@@ -46,10 +53,10 @@ impl Image {
 
     /// The first loader to ask for a file gets it.
     fn find(loader: Loader, is_meant: impl Fn(&CompiledCode) -> bool) -> Option<&'static Self> {
-        static MAPPED: Mutex<(u32, Vec<(usize, Option<&Image>)>)> =
-            Mutex::new((memory::IMAGES.start, Vec::new()));
+        static MAPPED: Mutex<Mapped> =
+            Mutex::new(Mapped { free: memory::IMAGES.start, images: Vec::new() });
         let index = config().compiled.iter().position(is_meant)?;
-        let (free, images) = &mut *MAPPED.lock().unwrap();
+        let Mapped { free, images } = &mut *MAPPED.lock().unwrap();
         let image = images
             .iter()
             .find(|(known, _)| *known == index)

@@ -5,7 +5,8 @@ use oatmill_model::{FieldType, MethodType};
 
 use super::once::Outcomes;
 use crate::jdk::invoke::*;
-use crate::jdk::reflect::{CLASS, OBJECT};
+use crate::jdk::lang::CLASS;
+use crate::jdk::lang::OBJECT;
 use crate::prelude::*;
 use crate::{heap, reflect, strings};
 

@@ -22,7 +22,7 @@ use self::site::Site;
 use self::variable::VariableAccess;
 use crate::classes::Adapter;
 use crate::jdk::invoke::{LINK_CALL_SITE, LINK_METHOD, VAR_HANDLE};
-use crate::jdk::reflect::OBJECT;
+use crate::jdk::lang::OBJECT;
 use crate::prelude::*;
 use crate::{heap, strings};
 

@@ -6,7 +6,7 @@ use oatmill_model::{CallKind, FieldType, MethodRef, MethodType};
 use super::adapters::Intrinsic;
 use super::member;
 use crate::jdk::invoke::*;
-use crate::jdk::reflect::CLASS;
+use crate::jdk::lang::CLASS;
 use crate::prelude::*;
 use crate::strings;
 

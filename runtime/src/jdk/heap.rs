@@ -1,5 +1,6 @@
 //! What the collector and `Unsafe` know by name.
 
+use super::lang::CLASS_LOADER;
 use oatmill_model::{ClassName, Mutf8};
 
 use super::{KnownClass, KnownField, KnownMethod};
@@ -33,7 +34,6 @@ pub(crate) static OUT_OF_MEMORY_ERROR: KnownClass = KnownClass::new("java/lang/O
 pub(crate) static SCOPED_MEMORY_ACCESS: KnownClass =
     KnownClass::new("jdk/internal/misc/ScopedMemoryAccess");
 
-static CLASS_LOADER: KnownClass = KnownClass::new("java/lang/ClassLoader");
 pub(crate) static DEFINE_CLASS: KnownMethod = CLASS_LOADER.method(
     "defineClass1",
     "(Ljava/lang/ClassLoader;Ljava/lang/String;[BIILjava/security/ProtectionDomain;\

@@ -45,7 +45,7 @@ pub(crate) static ACCESS_RESULT: KnownField = ACCESS.field("returnType");
 pub(crate) static ACCESS_SORT: KnownField = ACCESS.field("type");
 pub(crate) static ACCESS_MODE: KnownField = ACCESS.field("mode");
 pub(crate) static CAST: KnownMethod =
-    super::reflect::CLASS.method("cast", "(Ljava/lang/Object;)Ljava/lang/Object;");
+    super::lang::CLASS.method("cast", "(Ljava/lang/Object;)Ljava/lang/Object;");
 
 pub(crate) static METHOD_TYPE: KnownClass = KnownClass::new("java/lang/invoke/MethodType");
 pub(crate) static TYPE_RESULT: KnownField = METHOD_TYPE.field("rtype");

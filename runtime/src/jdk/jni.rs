@@ -1,7 +1,8 @@
 //! What JNI needs of the JDK.
 
-use super::reflect::CLASS;
-use super::trace::THROWABLE;
+use super::lang::CLASS;
+use super::lang::THROWABLE;
+use super::lang::{BUFFER, CLASS_LOADER};
 use super::{KnownClass, KnownField, KnownMethod};
 
 /// The version of every symbol in `libjvm.so`.
@@ -11,7 +12,6 @@ pub(crate) const OTHER_IMPORTS: [&str; 1] = ["JVM_MaxObjectInspectionAge"];
 
 pub(crate) static GET_MODULE: KnownMethod = CLASS.method("getModule", "()Ljava/lang/Module;");
 
-static CLASS_LOADER: KnownClass = KnownClass::new("java/lang/ClassLoader");
 pub(crate) static SYSTEM_CLASS_LOADER: KnownMethod =
     CLASS_LOADER.method("getSystemClassLoader", "()Ljava/lang/ClassLoader;");
 pub(crate) static FIND_NATIVE: KnownMethod =
@@ -24,9 +24,7 @@ pub(crate) static LIBRARY_REQUESTER: KnownMethod =
 
 pub(crate) static PRINT_STACK_TRACE: KnownMethod = THROWABLE.method("printStackTrace", "()V");
 
-static BUFFER: KnownClass = KnownClass::new("java/nio/Buffer");
 pub(crate) static BUFFER_ADDRESS: KnownField = BUFFER.field("address");
 pub(crate) static BUFFER_CAPACITY: KnownField = BUFFER.field("capacity");
 pub(crate) static DIRECT_BUFFER: KnownClass = KnownClass::new("sun/nio/ch/DirectBuffer");
-pub(crate) static DIRECT_BYTE_BUFFER: KnownClass = KnownClass::new("java/nio/DirectByteBuffer");
 pub(crate) const DIRECT_BYTE_BUFFER_NEW: &str = "(JI)V";

@@ -1,6 +1,18 @@
-//! Strings.
+//! The classes that several areas need, and strings.
 
 use super::{KnownClass, KnownField};
+
+pub(crate) static OBJECT: KnownClass = KnownClass::new("java/lang/Object");
+pub(crate) static CLASS: KnownClass = KnownClass::new("java/lang/Class");
+pub(crate) static CLASS_LOADER: KnownClass = KnownClass::new("java/lang/ClassLoader");
+pub(crate) static THREAD: KnownClass = KnownClass::new("java/lang/Thread");
+pub(crate) static THROWABLE: KnownClass = KnownClass::new("java/lang/Throwable");
+pub(crate) static BUFFER: KnownClass = KnownClass::new("java/nio/Buffer");
+pub(crate) static DIRECT_BYTE_BUFFER: KnownClass = KnownClass::new("java/nio/DirectByteBuffer");
+pub(crate) static PLATFORM_LOADER: KnownClass =
+    KnownClass::new("jdk/internal/loader/ClassLoaders$PlatformClassLoader");
+pub(crate) static DELEGATING_LOADER: KnownClass =
+    KnownClass::new("jdk/internal/reflect/DelegatingClassLoader");
 
 pub(crate) static STRING: KnownClass = KnownClass::new("java/lang/String");
 pub(crate) static STRING_VALUE: KnownField = STRING.field("value");

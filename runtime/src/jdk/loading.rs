@@ -1,32 +1,27 @@
 //! Mirrors, class loaders and modules, and the errors of linking and initialisation.
 
+use super::lang::{BUFFER, CLASS, CLASS_LOADER, THREAD, THROWABLE};
 use super::{KnownClass, KnownField, KnownMethod};
 
-pub(crate) static CLASS: KnownClass = KnownClass::new("java/lang/Class");
 pub(crate) static CLASS_COMPONENT: KnownField = CLASS.field("componentType");
 pub(crate) static CLASS_DATA: KnownField = CLASS.field("classData");
-pub(crate) static CLASS_LOADER: KnownField = CLASS.field("classLoader");
+pub(crate) static MIRROR_LOADER: KnownField = CLASS.field("classLoader");
 pub(crate) static CLASS_MODULE: KnownField = CLASS.field("module");
 /// The JDK only ever asks whether this has changed, so it can hold the address of the record.
 pub(crate) static CLASS_RECORD: KnownField = CLASS.field("classRedefinedCount");
 
-pub(super) static LOADER: KnownClass = KnownClass::new("java/lang/ClassLoader");
 pub(crate) static LOAD_CLASS: KnownMethod =
-    LOADER.method("loadClass", "(Ljava/lang/String;)Ljava/lang/Class;");
+    CLASS_LOADER.method("loadClass", "(Ljava/lang/String;)Ljava/lang/Class;");
 pub(crate) static SYSTEM_RESOURCE: KnownMethod =
-    LOADER.method("getSystemResourceAsStream", "(Ljava/lang/String;)Ljava/io/InputStream;");
+    CLASS_LOADER.method("getSystemResourceAsStream", "(Ljava/lang/String;)Ljava/io/InputStream;");
 /// Null unless the loader is parallel capable.
-pub(crate) static LOADER_LOCKS: KnownField = LOADER.field("parallelLockMap");
-pub(crate) static LOADER_NAME_AND_ID: KnownField = LOADER.field("nameAndId");
-pub(crate) static LOADER_PARENT: KnownField = LOADER.field("parent");
-pub(crate) static LOADER_UNNAMED_MODULE: KnownField = LOADER.field("unnamedModule");
+pub(crate) static LOADER_LOCKS: KnownField = CLASS_LOADER.field("parallelLockMap");
+pub(crate) static LOADER_NAME_AND_ID: KnownField = CLASS_LOADER.field("nameAndId");
+pub(crate) static LOADER_PARENT: KnownField = CLASS_LOADER.field("parent");
+pub(crate) static LOADER_UNNAMED_MODULE: KnownField = CLASS_LOADER.field("unnamedModule");
 
 pub(crate) static APP_LOADER: KnownClass =
     KnownClass::new("jdk/internal/loader/ClassLoaders$AppClassLoader");
-pub(crate) static PLATFORM_LOADER: KnownClass =
-    KnownClass::new("jdk/internal/loader/ClassLoaders$PlatformClassLoader");
-pub(crate) static DELEGATING_LOADER: KnownClass =
-    KnownClass::new("jdk/internal/reflect/DelegatingClassLoader");
 pub(crate) static MAGIC_ACCESSOR: KnownClass =
     KnownClass::new("jdk/internal/reflect/MagicAccessorImpl");
 
@@ -41,11 +36,8 @@ pub(crate) static MODULE_NAME: KnownField = MODULE.field("name");
 static INPUT_STREAM: KnownClass = KnownClass::new("java/io/InputStream");
 pub(crate) static READ_ALL_BYTES: KnownMethod = INPUT_STREAM.method("readAllBytes", "()[B");
 
-static BUFFER: KnownClass = KnownClass::new("java/nio/Buffer");
 pub(crate) static BUFFER_ADDRESS: KnownField = BUFFER.field("address");
-pub(crate) static DIRECT_BUFFER: KnownClass = KnownClass::new("java/nio/DirectByteBuffer");
 
-static THROWABLE: KnownClass = KnownClass::new("java/lang/Throwable");
 pub(crate) static DETAIL_MESSAGE: KnownField = THROWABLE.field("detailMessage");
 pub(crate) static INIT_CAUSE: KnownMethod =
     THROWABLE.method("initCause", "(Ljava/lang/Throwable;)Ljava/lang/Throwable;");
@@ -57,5 +49,4 @@ pub(crate) static ERROR: KnownClass = KnownClass::new("java/lang/Error");
 pub(crate) static INITIALIZER_ERROR: KnownClass =
     KnownClass::new("java/lang/ExceptionInInitializerError");
 
-pub(super) static THREAD: KnownClass = KnownClass::new("java/lang/Thread");
 pub(crate) static THREAD_NAME: KnownField = THREAD.field("name");

@@ -1,6 +1,6 @@
 //! `java.lang.management`.
 
-use super::threads::THREAD;
+use super::lang::THREAD;
 use super::{KnownClass, KnownField, KnownMethod};
 
 /// How many functions HotSpot's `jmmInterface` has at most, and which of them is `GetVersion`.

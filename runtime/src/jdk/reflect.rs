@@ -1,12 +1,11 @@
 //! Core reflection.
 
+use super::lang::CLASS;
 use oatmill_model::Storage;
 
 use super::{KnownClass, KnownField};
 use crate::prelude::{ClassName, Exception};
 
-pub(crate) static OBJECT: KnownClass = KnownClass::new("java/lang/Object");
-pub(crate) static CLASS: KnownClass = KnownClass::new("java/lang/Class");
 pub(crate) static CLASS_NAME: KnownField = CLASS.field("name");
 
 pub(crate) const INVOCATION_TARGET: Exception =

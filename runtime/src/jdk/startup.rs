@@ -1,6 +1,7 @@
 //! The order in which the class library comes to life, and its launcher.
 
 use super::lang::STRING;
+use super::lang::{DELEGATING_LOADER, PLATFORM_LOADER, THROWABLE};
 use super::{KnownClass, KnownField, KnownMethod, threads};
 use crate::prelude::*;
 
@@ -22,15 +23,8 @@ pub(crate) static PRINT_VERSION: KnownMethod = VERSION.method("print", "(Z)V");
 static SHUTDOWN: KnownClass = KnownClass::new("java/lang/Shutdown");
 pub(crate) static RUN_SHUTDOWN_HOOKS: KnownMethod = SHUTDOWN.method("shutdown", "()V");
 
-static THROWABLE: KnownClass = KnownClass::new("java/lang/Throwable");
 pub(crate) static THROWABLE_MESSAGE: KnownField = THROWABLE.field("detailMessage");
 pub(crate) static THROWABLE_CAUSE: KnownField = THROWABLE.field("cause");
-
-static PLATFORM_LOADER: KnownClass =
-    KnownClass::new("jdk/internal/loader/ClassLoaders$PlatformClassLoader");
-static REFLECTION_LOADER: KnownClass =
-    KnownClass::new("jdk/internal/reflect/DelegatingClassLoader");
-pub(crate) static DIRECT_BUFFER: KnownClass = KnownClass::new("java/nio/DirectByteBuffer");
 
 pub(crate) enum LaunchMode {
     Class = 1,
@@ -40,7 +34,7 @@ pub(crate) enum LaunchMode {
 
 /// Whether a class loader is neither the platform's nor one that reflection has made.
 pub(crate) fn is_user_loader(loader: Object) -> bool {
-    !PLATFORM_LOADER.has_instance(loader) && !REFLECTION_LOADER.has_instance(loader)
+    !PLATFORM_LOADER.has_instance(loader) && !DELEGATING_LOADER.has_instance(loader)
 }
 
 /// Takes a bare thread to where it is `main` and can load the program. It answers `false` if the

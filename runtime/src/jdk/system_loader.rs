@@ -1,10 +1,12 @@
 //! Puts another loader in the place of the JDK's loader of the class path.
 
-use super::loading::{LOADER, LOADER_NAME_AND_ID, THREAD};
+use super::lang::CLASS_LOADER;
+use super::lang::THREAD;
+use super::loading::LOADER_NAME_AND_ID;
 use super::{KnownClass, KnownField, KnownMethod};
 use crate::prelude::*;
 
-static SYSTEM_LOADER: KnownField = LOADER.field("scl");
+static SYSTEM_LOADER: KnownField = CLASS_LOADER.field("scl");
 static CONTEXT_LOADER: KnownField = THREAD.field("contextClassLoader");
 static CURRENT_THREAD: KnownMethod = THREAD.method("currentThread", "()Ljava/lang/Thread;");
 static BUILT_IN_LOADER: KnownClass = KnownClass::new("jdk/internal/loader/BuiltinClassLoader");

@@ -1,11 +1,11 @@
 //! Threads, their groups and signals.
 
+use super::lang::{OBJECT, THREAD};
 use std::sync::OnceLock;
 
 use super::{KnownClass, KnownField, KnownMethod};
 use crate::prelude::*;
 
-pub(crate) static THREAD: KnownClass = KnownClass::new("java/lang/Thread");
 pub(crate) static THREAD_DAEMON: KnownField = THREAD.field("daemon");
 pub(crate) static THREAD_INTERRUPTED: KnownField = THREAD.field("interrupted");
 pub(crate) static THREAD_NAME: KnownField = THREAD.field("name");
@@ -30,7 +30,6 @@ pub(crate) static GROUP_ADD: KnownMethod = GROUP.method("add", "(Ljava/lang/Thre
 pub(crate) static SYSTEM_GROUP: OnceLock<Global> = OnceLock::new();
 pub(crate) static MAIN_GROUP: OnceLock<Global> = OnceLock::new();
 
-static OBJECT: KnownClass = KnownClass::new("java/lang/Object");
 pub(crate) static TO_STRING: KnownMethod = OBJECT.method("toString", "()Ljava/lang/String;");
 
 static SIGNAL: KnownClass = KnownClass::new("jdk/internal/misc/Signal");

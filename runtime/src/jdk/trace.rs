@@ -1,5 +1,6 @@
 //! Stack traces, and the other things that look at the stack.
 
+use super::lang::{CLASS_LOADER, THREAD, THROWABLE};
 use super::{KnownClass, KnownField, KnownMethod};
 
 /// Annotations on methods, which count only in the JDK's own classes.
@@ -7,7 +8,6 @@ pub(crate) const HIDDEN: &str = "Ljdk/internal/vm/annotation/Hidden;";
 pub(crate) const LAMBDA_FORM: &str = "Ljava/lang/invoke/LambdaForm$Compiled;";
 pub(crate) const CALLER_SENSITIVE: &str = "Ljdk/internal/reflect/CallerSensitive;";
 
-pub(crate) static THROWABLE: KnownClass = KnownClass::new("java/lang/Throwable");
 pub(crate) static THROWABLE_BACKTRACE: KnownField = THROWABLE.field("backtrace");
 pub(crate) static THROWABLE_DEPTH: KnownField = THROWABLE.field("depth");
 
@@ -41,8 +41,7 @@ pub(crate) mod walk_mode {
     pub(crate) const LIVE_FRAMES: i64 = 0x100;
 }
 
-static LOADER: KnownClass = KnownClass::new("java/lang/ClassLoader");
-pub(crate) static LOADER_NAME: KnownField = LOADER.field("name");
+pub(crate) static LOADER_NAME: KnownField = CLASS_LOADER.field("name");
 
 pub(crate) static ACCESS_CONTROLLER: KnownClass = KnownClass::new("java/security/AccessController");
 /// The methods of that class whose frames end a search for protection domains.
@@ -54,7 +53,6 @@ pub(crate) static CONTEXT_IS_PRIVILEGED: KnownField = CONTEXT.field("isPrivilege
 pub(crate) static CONTEXT_IS_AUTHORIZED: KnownField = CONTEXT.field("isAuthorized");
 pub(crate) static CONTEXT_PRIVILEGED: KnownField = CONTEXT.field("privilegedContext");
 
-static THREAD: KnownClass = KnownClass::new("java/lang/Thread");
 pub(crate) static THREAD_CONTEXT: KnownField = THREAD.field("inheritedAccessControlContext");
 
 static MANAGER: KnownClass = KnownClass::new("java/lang/SecurityManager");

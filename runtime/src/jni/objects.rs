@@ -9,6 +9,7 @@ use super::export::Pointer;
 use super::{text, transition};
 use crate::jdk::heap::DEFINE_CLASS;
 use crate::jdk::jni::*;
+use crate::jdk::lang::DIRECT_BYTE_BUFFER;
 use crate::jdk::threads::THREAD_NAME;
 use crate::prelude::*;
 use crate::{call, heap, strings};

@@ -7,7 +7,8 @@ use oatmill_classpath::HandleKind;
 use super::{Native, natives};
 use crate::invoke::{member, resolve};
 use crate::jdk::invoke::{SITE_TARGET, flags};
-use crate::jdk::reflect::{FIELD, OBJECT};
+use crate::jdk::lang::OBJECT;
+use crate::jdk::reflect::FIELD;
 use crate::prelude::*;
 use crate::{heap, reflect};
 

@@ -8,9 +8,10 @@ use oatmill_classpath::Constants;
 use super::{Native, natives};
 use crate::classes::{self, Definition, Module};
 use crate::code::Image;
+use crate::jdk::lang::DIRECT_BYTE_BUFFER;
 use crate::jdk::lang::STRING;
 use crate::jdk::loading::{
-    BUFFER_ADDRESS, DIRECT_BUFFER, HIDDEN_CLASS, NESTMATE_CLASS, READ_ALL_BYTES, SYSTEM_RESOURCE,
+    BUFFER_ADDRESS, HIDDEN_CLASS, NESTMATE_CLASS, READ_ALL_BYTES, SYSTEM_RESOURCE,
 };
 use crate::object::element_offset;
 use crate::prelude::*;
@@ -223,6 +224,6 @@ fn map_image(thread: &Thread, path: Object) -> Result<Option<Object>> {
     let size = i32::try_from(image.bytes().len()).ok();
     let size = size.filter(|_| Path::new(&strings::to_rust(thread, path)) == image.path());
     let start = image.bytes().as_ptr().expose_provenance() as i64;
-    size.map(|size| DIRECT_BUFFER.construct(thread, "(JI)V", &[start.into(), size.into()]))
+    size.map(|size| DIRECT_BYTE_BUFFER.construct(thread, "(JI)V", &[start.into(), size.into()]))
         .transpose()
 }

@@ -3,8 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::{Native, natives};
+use crate::jdk::lang::THREAD;
 use crate::jdk::management::{THREAD_ID, THREAD_INFO, THREAD_INFO_NEW};
-use crate::jdk::threads::{Status, THREAD, THREAD_STATUS};
+use crate::jdk::threads::{Status, THREAD_STATUS};
 use crate::prelude::*;
 use crate::stack::JavaFrame;
 use crate::threads::{CENSUS, CpuClock};

@@ -4,7 +4,7 @@ use oatmill_classpath::classfile::{Attributes, InnerClass};
 
 use super::{Native, natives};
 use crate::heap;
-use crate::jdk::reflect::OBJECT;
+use crate::jdk::lang::OBJECT;
 use crate::prelude::*;
 use crate::reflect::{mirrors, optional_string};
 

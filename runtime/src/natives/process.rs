@@ -6,7 +6,8 @@ use std::time::{Instant, SystemTime};
 
 use super::{Native, natives};
 use crate::config::config;
-use crate::jdk::startup::{DIRECT_BUFFER, is_user_loader};
+use crate::jdk::lang::DIRECT_BYTE_BUFFER;
+use crate::jdk::startup::is_user_loader;
 use crate::prelude::*;
 use crate::strings;
 
@@ -94,5 +95,9 @@ fn create_counter(
     value: i64,
 ) -> Result<Object> {
     let address = Box::into_raw(Box::new(value)).expose_provenance() as i64;
-    DIRECT_BUFFER.construct(thread, "(JI)V", &[address.into(), (size_of::<i64>() as i32).into()])
+    DIRECT_BYTE_BUFFER.construct(
+        thread,
+        "(JI)V",
+        &[address.into(), (size_of::<i64>() as i32).into()],
+    )
 }

@@ -6,7 +6,8 @@ use std::time::{Duration, SystemTime};
 use rustc_hash::FxHashMap;
 
 use super::{Native, natives};
-use crate::jdk::threads::{THREAD, THREAD_NUMBER};
+use crate::jdk::lang::THREAD;
+use crate::jdk::threads::THREAD_NUMBER;
 use crate::prelude::*;
 use crate::threads::{self, signals};
 use crate::{heap, strings, trace};

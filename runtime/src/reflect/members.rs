@@ -5,7 +5,8 @@ use oatmill_classpath::{AccessFlags, Member};
 use oatmill_model::{FieldType, MethodType};
 
 use super::{ANNOTATIONS, TYPE_ANNOTATIONS, array_of, attribute_bytes, optional_string};
-use crate::jdk::reflect::{self as jdk, CLASS, MemberFields};
+use crate::jdk::lang::CLASS;
+use crate::jdk::reflect::{self as jdk, MemberFields};
 use crate::prelude::*;
 use crate::{heap, strings};
 

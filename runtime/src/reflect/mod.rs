@@ -17,7 +17,8 @@ pub(crate) use members::{
 use oatmill_classpath::FormatError;
 use oatmill_classpath::classfile::Attributes;
 
-use crate::jdk::reflect::{CLASS, CLASS_NAME};
+use crate::jdk::lang::CLASS;
+use crate::jdk::reflect::CLASS_NAME;
 use crate::prelude::*;
 use crate::{heap, strings};
 

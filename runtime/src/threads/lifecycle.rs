@@ -12,6 +12,7 @@ use super::safepoint::THREADS;
 use super::thread::STACK_RESERVE;
 use super::{monitor_enter, monitor_exit, notify};
 use crate::config::config;
+use crate::jdk::lang::THREAD;
 use crate::jdk::threads::*;
 use crate::prelude::*;
 use crate::{heap, strings};
