@@ -44,7 +44,13 @@ impl<'o> Worker<'o> {
         let function =
             self.runner.build(|| oatmill_frontends::build(arena, method.class(), method))?;
         let is_wanted = self.options.filter.admits_body(&function, bytecode_size);
-        is_wanted.then(|| self.compile_function(function, &resolver, bytecode_size)).transpose()
+        let mut blobs = is_wanted
+            .then(|| self.compile_function(function, &resolver, bytecode_size))
+            .transpose()?;
+        if host.is_shadowed() {
+            blobs.iter_mut().flatten().for_each(Blob::mark_shadowed);
+        }
+        Ok(blobs)
     }
 
     /// Takes what a front end has built the rest of the way.

@@ -21,6 +21,7 @@ pub struct Blob {
     pub(crate) shareable_hash: Option<u32>,
     pub(crate) alignment: u16,
     pub(crate) isa: Isa,
+    pub(crate) is_shadowed: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -59,6 +60,11 @@ impl RelocationRow {
 }
 
 impl Blob {
+    /// Says that its class's name means another class, so that no call is bound to it.
+    pub fn mark_shadowed(&mut self) {
+        self.is_shadowed = true;
+    }
+
     /// The instruction set of the code.
     pub fn isa(&self) -> Isa {
         self.isa

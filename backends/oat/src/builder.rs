@@ -196,6 +196,7 @@ impl BlobBuilder {
             shareable_hash: (self.site_count == 0).then(|| hash(&self.body)),
             alignment: self.alignment as u16,
             isa: self.isa,
+            is_shadowed: false,
         }
     }
 }

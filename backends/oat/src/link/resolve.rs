@@ -137,8 +137,10 @@ impl<'a> Resolver<'a> {
 
     fn bind(&mut self, slot: SlotRow) -> Resolved {
         match self.methods.get(&[slot.class, slot.name, slot.ty]) {
-            Some(&method) => Resolved::Method(method),
-            None => Resolved::Thunk(self.slot(slot)),
+            Some(&method) if !self.program.methods[method as usize].blob.is_shadowed => {
+                Resolved::Method(method)
+            }
+            _ => Resolved::Thunk(self.slot(slot)),
         }
     }
 

@@ -123,6 +123,11 @@ impl<'a> ClassEntry<'a> {
         self.path.table.name(self.id)
     }
 
+    /// Whether its name leads to another class, which is the JDK's.
+    pub fn is_shadowed(self) -> bool {
+        self.path.table.find(self.name().bytes()) != Some(self.id)
+    }
+
     /// The file and entry that it comes from.
     pub fn origin(self) -> Origin {
         self.path.table.origin(self.id)
