@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
-use oatmill_tests::{apps, output_of};
+use oatmill_tests::{apps, compile_sources, output_of};
 
 use crate::sandbox::Sandbox;
 
@@ -57,4 +57,16 @@ fn a_class_path_with_dex_fails_clearly() {
     sandbox.launch("-Xint -cp cut.dex Main", 1).says("Could not find or load main class Main");
     sandbox.write("app.apk", fs::read(apps().join("tests/a2dp.Vol_137.apk")).unwrap());
     sandbox.launch("-Xint -cp app.apk a2dp.Vol.main", 1).says("NoClassDefFoundError: android/app/");
+}
+
+#[test]
+fn dex_links_method_handles_and_call_sites() {
+    let sandbox = Sandbox::new();
+    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/Handles.smali");
+    let dex = compile_sources(&[source], &sandbox.path(".")).remove(0).unwrap();
+    sandbox.write("handles.dex", fs::read(dex).unwrap());
+    for way in ["-Xint", "--aot", "--aot -Xgc-stress:8"] {
+        let run = sandbox.launch(&format!("{way} -cp handles.dex Handles"), 0);
+        assert_eq!(run.stdout, "(int,long)String\n36\n42\n1\n13\n", "{way}");
+    }
 }
