@@ -66,7 +66,7 @@ impl Trivial {
                     Op::Get(field) if is_on_this && trivial.store.is_none() => {
                         Some(Source::Field(OwnField::new(field)?))
                     }
-                    Op::Put(field) if is_on_this && trivial.store.is_none() => {
+                    Op::Put(field, _) if is_on_this && trivial.store.is_none() => {
                         trivial.store = Some((OwnField::new(field)?, arg(1)?));
                         None
                     }

@@ -5,6 +5,8 @@
 mod cache;
 mod compile;
 mod console;
+mod dump;
+mod explain;
 mod failure;
 mod opt;
 mod run;
@@ -22,6 +24,10 @@ use crate::failure::Failure;
 enum Command {
     /// Compile a class path into an .oat file.
     Compile(Box<compile::Args>),
+    /// Show what an .oat file holds, and where its bytes go.
+    Dump(dump::Args),
+    /// Write a page that shows a method at each stage of its compilation.
+    Explain(explain::Args),
     /// Run passes on text IR, and print the result.
     Opt(opt::Args),
     /// Run a program, as java or dalvikvm would.
@@ -34,6 +40,8 @@ enum Command {
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Compile(args) => args.run(),
+        Command::Dump(args) => args.run(),
+        Command::Explain(args) => args.run(),
         Command::Opt(args) => args.run(),
         Command::Run(args) => return args.run().unwrap_or_else(Failure::report),
         Command::Cache(command) => command.run(),

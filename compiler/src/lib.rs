@@ -22,6 +22,8 @@
 
 mod clock;
 mod error;
+#[doc(hidden)]
+pub mod explain;
 mod fault;
 mod job;
 mod options;
@@ -30,8 +32,10 @@ mod pattern;
 mod pipeline;
 mod plan;
 mod report;
+mod runner;
 mod schedule;
 mod text;
+mod window;
 mod worker;
 
 pub use error::Error;

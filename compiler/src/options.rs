@@ -6,7 +6,7 @@ use oatmill_ir::Terminator::{Branch, Switch};
 use oatmill_ir::{Block, Function};
 use oatmill_model::MethodRef;
 
-use crate::pipeline::Runner;
+use crate::runner::Runner;
 use crate::{Error, Pass, Pattern};
 
 /// How to compile. Start from the default, and change what you need.

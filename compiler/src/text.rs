@@ -7,7 +7,7 @@ use oatmill_timings::Stage;
 
 use crate::clock::Clock;
 use crate::fault::Failure;
-use crate::pipeline::Runner;
+use crate::runner::Runner;
 use crate::worker::Worker;
 use crate::{Error, Options, Pass, Problem, Report, Target};
 

@@ -1,14 +1,14 @@
 //! One method's way from bytecode to a blob for each target.
 
 use oatmill_backends::{Backend, Settings, Trivial};
-use oatmill_ir::{Arena, Function};
-use oatmill_model::Resolver;
+use oatmill_ir::{Arena, Function, Program};
 use oatmill_oat::Blob;
 use oatmill_timings::Stage;
 
 use crate::fault::{Failure, blame, contain};
-use crate::pipeline::Runner;
 use crate::plan::Task;
+use crate::runner::Runner;
+use crate::window::Window;
 use crate::{Options, Pass, Target};
 
 static RECOGNIZE: Stage = Stage::new("SpotTrivial");
@@ -40,12 +40,12 @@ impl<'o> Worker<'o> {
         task: &Task<'_>,
     ) -> Result<Option<Vec<Blob>>, Failure> {
         let Task { host, method, bytecode_size, .. } = *task;
-        let resolver = Pass::RESOLVE.charge(|| host.resolver(method))?;
+        let window = Pass::RESOLVE.charge(|| Window::new(host.resolver(method)))?;
         let function =
             self.runner.build(|| oatmill_frontends::build(arena, method.class(), method))?;
         let is_wanted = self.options.filter.admits_body(&function, bytecode_size);
         let mut blobs = is_wanted
-            .then(|| self.compile_function(function, &resolver, bytecode_size))
+            .then(|| self.compile_function(function, &window, bytecode_size))
             .transpose()?;
         if host.is_shadowed() {
             blobs.iter_mut().flatten().for_each(Blob::mark_shadowed);
@@ -57,17 +57,17 @@ impl<'o> Worker<'o> {
     pub(crate) fn compile_function<'a>(
         &mut self,
         mut function: Function<'a>,
-        resolver: &'a dyn Resolver,
+        program: &'a dyn Program,
         bytecode_size: u32,
     ) -> Result<Vec<Blob>, Failure> {
         let (for_all, for_the_rest) =
             self.passes.split_at(self.passes.partition_point(|&pass| pass <= Pass::RESOLVE));
-        self.runner.run(for_all, &mut function, resolver)?;
+        self.runner.run(for_all, &mut function, program)?;
         if let Some(blobs) = generate_trivial(&mut self.generators, &function, bytecode_size)? {
             self.runner.skip(for_the_rest, &function);
             return Ok(blobs);
         }
-        self.runner.run(for_the_rest, &mut function, resolver)?;
+        self.runner.run(for_the_rest, &mut function, program)?;
         self.generate(&function, bytecode_size)
     }
 

@@ -4,11 +4,9 @@ use std::ops::{Index, IndexMut};
 
 use oatmill_model::{Kind, MethodRef};
 
-use crate::{Arena, ArenaVec, Block, Edge, Inst, Op, Table, Terminator, Value};
-
-/// The offset of a bytecode instruction: in bytes for a class file, in code units for DEX.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Position(pub u32);
+use crate::{
+    Arena, ArenaVec, Block, Edge, Inlined, Inst, LineStart, Op, Position, Table, Terminator, Value,
+};
 
 /// An operation applied to values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,6 +56,10 @@ pub struct Function<'a> {
     pub form: Form,
     /// The blocks that belong to it, the entry first. `CodeLayout` chooses the final order.
     pub order: ArenaVec<'a, Block>,
+    /// The calls that have been inlined, by ascending start.
+    pub inlined: ArenaVec<'a, Inlined<'a>>,
+    /// The source lines of its own bytecode, by ascending position. Text IR has none.
+    pub lines: &'a [LineStart],
     kinds: Table<'a, Value, Kind>,
     insts: Table<'a, Inst, Instruction<'a>>,
     blocks: Table<'a, Block, BlockData<'a>>,
@@ -72,6 +74,8 @@ impl<'a> Function<'a> {
             is_static,
             form: Form::Registers,
             order: ArenaVec::new_in(arena),
+            inlined: ArenaVec::new_in(arena),
+            lines: &[],
             kinds: Table::new(arena),
             insts: Table::new(arena),
             blocks: Table::new(arena),

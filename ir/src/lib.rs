@@ -15,6 +15,8 @@ mod entity;
 mod function;
 mod op;
 mod operand;
+mod position;
+mod program;
 mod terminator;
 mod text;
 mod verifier;
@@ -22,9 +24,13 @@ mod verifier;
 pub use arena::{Arena, ArenaMap, ArenaVec, BitSet, arena_map, filled};
 pub use condition::Condition;
 pub use entity::{Block, Entity, Inst, Table, Value};
-pub use function::{BlockData, Form, Function, Instruction, Position};
+pub use function::{BlockData, Form, Function, Instruction};
 pub use op::{Effects, Op, Opcode};
-pub use operand::{ArrayData, Bias, BinaryOp, Class, Constant, Field, Method, Nullness, Readiness};
+pub use operand::{
+    ArrayData, Barrier, Bias, BinaryOp, Class, Constant, Field, Guess, Method, Nullness, Readiness,
+};
+pub use position::{Inlined, LineStart, Position};
+pub use program::{Callee, Implementation, Program};
 pub use terminator::{Case, Edge, Terminator};
 pub use text::{ParseError, parse};
 pub use verifier::{VerifyError, verify};

@@ -6,7 +6,8 @@
 use oatmill_model::{MethodType, Mutf8, Storage};
 
 use crate::{
-    ArrayData, Bias, BinaryOp, Class, Condition, Constant, Field, Method, Nullness, Readiness,
+    ArrayData, Barrier, Bias, BinaryOp, Class, Condition, Constant, Field, Guess, Method, Nullness,
+    Readiness,
 };
 
 bitflags::bitflags! {
@@ -126,6 +127,12 @@ operations! {
 
     /// `ref -> int`: 1 or 0. Null is no instance, and the class is then not loaded.
     InstanceOf(&'a Class<'a>, Nullness) = "instance_of", LINK;
+    /// `object -> int`, of an object that is not null: 1 only if this is its very class. It may be
+    /// 0 even so, until something else has made the code's file aware of the class.
+    IsExactly(&'a Class<'a>) = "is_exactly", GUARDED;
+    /// `receiver -> int`, of one that is not null: 1 only if the call would do what the guessed
+    /// method does. It may be 0 even so.
+    Selects(&'a Guess<'a>) = "selects", GUARDED;
     /// `-> ref`: the exception. First in each block that exception edges lead to, and nowhere else.
     Catch = "catch", LOAD.union(STORE);
     /// `exception -> int`: whether a handler for the class takes it. One for a missing class does not.
@@ -143,14 +150,14 @@ operations! {
     /// `array, index -> value`. `Byte` also serves arrays of booleans.
     ArrayLoad(Storage) = "array_load", LOAD;
     /// `array, index, value`. The value is truncated to the element's size.
-    ArrayStore(Storage) = "array_store", STORE;
+    ArrayStore(Storage, Barrier) = "array_store", STORE;
     /// `array`, which has room for the data.
     FillArray(&'a ArrayData<'a>) = "fill_array", STORE;
     /// `object -> value`, without the object if the field is static.
     Get(&'a Field<'a>) = "get", LOAD;
     /// `object, value`, without the object if the field is static. The value is truncated to the
     /// field's size, and one for a boolean must be 0 or 1.
-    Put(&'a Field<'a>) = "put", STORE;
+    Put(&'a Field<'a>, Barrier) = "put", STORE;
 
     /// `arguments -> result`, starting with any receiver, which is not null. The result may be left out.
     Call(&'a Method<'a>, Readiness) = "call", CALL;

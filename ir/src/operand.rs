@@ -103,6 +103,15 @@ pub enum Readiness {
     Ready,
 }
 
+/// Whether the collector must be told of a reference that is stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Barrier {
+    /// It must, unless the reference is null.
+    Needed,
+    /// It is proven to find the reference anyway.
+    Needless,
+}
+
 /// A class that an instruction names. `Resolve` fills in the binding where it can.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "the types explain the fields")]
@@ -136,6 +145,15 @@ pub struct Method<'a> {
     /// How a class file tags the reference. DEX has no such tag.
     pub names_interface: Option<bool>,
     pub binding: Option<MethodBinding<'a>>,
+}
+
+/// A dispatched call, and the method that it is expected to choose.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Guess<'a> {
+    /// The call as the bytecode has it.
+    pub call: Method<'a>,
+    /// The class that declares the expected method.
+    pub holder: ClassName<'a>,
 }
 
 /// The first elements of a primitive array.

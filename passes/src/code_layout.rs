@@ -3,13 +3,12 @@
 //! Cranelift keeps only the first two: it emits reverse postorder, with cold blocks last.
 
 use oatmill_ir::analysis::{Cfg, Dominators, Loops};
-use oatmill_ir::{ArenaVec, Block, Function, Op, Table, Terminator};
-use oatmill_model::Resolver;
+use oatmill_ir::{ArenaVec, Block, Function, Op, Program, Table, Terminator};
 
 use crate::shared;
 
 /// Moves throwing paths and handlers out of line, and keeps each loop together.
-pub fn code_layout<'a>(function: &mut Function<'a>, _: &'a dyn Resolver) {
+pub fn code_layout<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
     if let Terminator::Return(_) = function[Block::ENTRY].terminator {
         return;
     }

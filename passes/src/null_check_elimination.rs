@@ -5,8 +5,8 @@
 //! optimistically, so that a reference stays proven around a loop.
 
 use oatmill_ir::analysis::{Cfg, Definitions, Dominators};
-use oatmill_ir::{ArenaVec, Block, Function, Inst, Op, Table, Terminator, Value};
-use oatmill_model::{Kind, Resolver};
+use oatmill_ir::{ArenaVec, Block, Function, Inst, Op, Program, Table, Terminator, Value};
+use oatmill_model::Kind;
 
 use crate::shared::proofs::{self, ObjectTest};
 use crate::shared::{self, Lists, phis};
@@ -15,7 +15,7 @@ use crate::shared::{self, Lists, phis};
 const JOIN_WINDOW: usize = 32;
 
 /// Removes null checks, folds null tests and marks type tests, where a reference is never null.
-pub fn null_check_elimination<'a>(function: &mut Function<'a>, _: &'a dyn Resolver) {
+pub fn null_check_elimination<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
     let cfg = Cfg::new(function);
     let dominators = Dominators::new(function, &cfg);
     let mut prover = Prover::new(function, &cfg, &dominators);

@@ -1,10 +1,12 @@
 //! Binds symbolic references, and drops the checks that would have linked them at run time.
 
-use oatmill_ir::{Arena, ArenaMap, Class, Field, Function, Method, Op, Readiness, arena_map};
+use oatmill_ir::{
+    Arena, ArenaMap, Class, Field, Function, Method, Op, Program, Readiness, arena_map,
+};
 use oatmill_model::{CallKind, ClassName, MethodBinding, Resolver};
 
 /// Binds each class, field and method that `resolver` knows, and leaves the rest to the runtime.
-pub fn resolve<'a>(function: &mut Function<'a>, resolver: &'a dyn Resolver) {
+pub fn resolve<'a>(function: &mut Function<'a>, resolver: &'a dyn Program) {
     let arena = function.arena;
     let mut binder = Binder {
         arena,
@@ -45,7 +47,7 @@ impl<'a> Binder<'a> {
             Op::NewArray(class) => Op::NewArray(self.class(class)),
             Op::NewMultiArray(class) => Op::NewMultiArray(self.class(class)),
             Op::Get(field) => Op::Get(self.field(field)),
-            Op::Put(field) => Op::Put(self.field(field)),
+            Op::Put(field, barrier) => Op::Put(self.field(field), barrier),
             Op::FieldCheck(field) => match self.field(field).binding {
                 None => op,
                 Some(binding) if field.access.is_static() => self.init_check(binding.holder)?,

@@ -54,13 +54,8 @@ impl<'a> Lowering<'_, 'a> {
             {
                 Callee::Named(Target::Method(slot))
             }
-            Some(MethodBinding::Vtable(index)) => {
-                let class = self.class_of(args[1]);
-                let record = self.emit.load(ADDRESS, Place::at(class, layout::vtable_entry(index)));
-                self.entry_of(record)
-            }
             _ if is_dispatched(method) => {
-                let record = self.look_up_callee(args[1], method.reference, slot);
+                let record = self.dispatch(args[1], method);
                 self.entry_of(record)
             }
             _ => Callee::Named(Target::Thunk(slot)),
@@ -73,7 +68,8 @@ impl<'a> Lowering<'_, 'a> {
         ty: MethodType<'a>,
         args: &[Value],
     ) -> Option<clif::Value> {
-        let slot = Slot::Dynamic { host: self.function.method, offset: self.at.origin.position.0 };
+        let (host, offset) = self.function.locate(self.at.origin.position);
+        let slot = Slot::Dynamic { host, offset };
         let args = self.java_args(args);
         self.call_java(Callee::Named(Target::Thunk(slot)), args, ty)
     }
@@ -89,6 +85,15 @@ impl<'a> Lowering<'_, 'a> {
                 Slot::Method { method: reference, kind, referrer: self.referrer(binding.is_some()) }
             }
         }
+    }
+
+    /// The record of the method that a dispatched call chooses, or of what stands in for it.
+    pub(super) fn dispatch(&mut self, receiver: clif::Value, method: &Method<'a>) -> clif::Value {
+        let Some(MethodBinding::Vtable(index)) = method.binding else {
+            return self.look_up_callee(receiver, method.reference, self.method_slot(method));
+        };
+        let class = self.class_of(receiver);
+        self.emit.load(ADDRESS, Place::at(class, layout::vtable_entry(index)))
     }
 
     /// Consults the receiver's dispatch cache. A miss needs no branch: the slot stands in as the

@@ -95,7 +95,7 @@ fn starts_by_accessing(inst: &Instruction<'_>, object: Value) -> bool {
     inst.args.first() == Some(&object)
         && match inst.op {
             Op::ArrayLength => true,
-            Op::Get(field) | Op::Put(field) => {
+            Op::Get(field) | Op::Put(field, _) => {
                 !field.access.is_static()
                     && field.binding.is_some_and(|binding| {
                         !binding.is_volatile && binding.offset < NULL_GUARD_SIZE

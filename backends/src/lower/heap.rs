@@ -3,7 +3,7 @@
 use std::mem::offset_of;
 
 use cranelift_codegen::ir::{self as clif, InstBuilder};
-use oatmill_ir::{ArrayData, Constant, Field, Value};
+use oatmill_ir::{ArrayData, Barrier, Constant, Field, Value};
 use oatmill_model::layout::{self, ArrayHeader, ObjectHeader};
 use oatmill_model::{Helper, Storage};
 use oatmill_oat::Target;
@@ -41,7 +41,7 @@ impl<'a> Lowering<'_, 'a> {
         }
     }
 
-    pub(super) fn put(&mut self, field: &Field<'a>, args: &[Value]) {
+    pub(super) fn put(&mut self, field: &Field<'a>, barrier: Barrier, args: &[Value]) {
         let value = *args.last().expect("a put has a value");
         let (storage, lowered) = (field.reference.ty.storage(), self.value(value));
         let place = self.field_place(field, args);
@@ -50,7 +50,7 @@ impl<'a> Lowering<'_, 'a> {
         } else {
             self.emit.store(storage, lowered, place);
         }
-        self.write_barrier(storage, value, place);
+        self.write_barrier(barrier, storage, value, place);
     }
 
     fn field_place(&mut self, field: &Field<'a>, args: &[Value]) -> Place {
@@ -74,16 +74,11 @@ impl<'a> Lowering<'_, 'a> {
         self.emit.load(storage, place)
     }
 
-    pub(super) fn array_store(
-        &mut self,
-        storage: Storage,
-        array: Value,
-        index: Value,
-        value: Value,
-    ) {
+    pub(super) fn array_store(&mut self, storage: Storage, barrier: Barrier, args: &[Value]) {
+        let (array, index, value) = (args[0], args[1], args[2]);
         let (lowered, place) = (self.value(value), self.element_place(storage, array, index));
         self.emit.store(storage, lowered, place);
-        self.write_barrier(storage, value, place);
+        self.write_barrier(barrier, storage, value, place);
     }
 
     fn element_place(&mut self, storage: Storage, array: Value, index: Value) -> Place {
@@ -105,8 +100,11 @@ impl<'a> Lowering<'_, 'a> {
         }
     }
 
-    fn write_barrier(&mut self, storage: Storage, value: Value, place: Place) {
-        if storage == Storage::Ref && self.values.constant(value).is_none() {
+    fn write_barrier(&mut self, barrier: Barrier, storage: Storage, value: Value, place: Place) {
+        if barrier == Barrier::Needed
+            && storage == Storage::Ref
+            && self.values.constant(value).is_none()
+        {
             self.emit.mark_card(place);
         }
     }

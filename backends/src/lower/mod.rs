@@ -9,6 +9,7 @@ mod arithmetic;
 mod calls;
 mod checks;
 mod control;
+mod guards;
 mod heap;
 mod launchpads;
 mod origins;
@@ -188,6 +189,8 @@ impl<'a> Lowering<'_, 'a> {
                 class,
                 oatmill_ir::Nullness::NonNull,
             )),
+            Op::IsExactly(class) => Some(self.is_exactly(args[0], class)),
+            Op::Selects(guess) => Some(self.selects(args[0], guess)),
             Op::Catch => Some(self.catch()),
 
             Op::New(class) => Some(self.new_object(class)),
@@ -224,9 +227,9 @@ impl<'a> Lowering<'_, 'a> {
             Op::FieldCheck(field) => self.field_check(field),
             Op::MethodCheck(method) => self.method_check(method, args[0]),
             Op::SuspendCheck => self.suspend_check(),
-            Op::ArrayStore(storage) => self.array_store(storage, args[0], args[1], args[2]),
+            Op::ArrayStore(storage, barrier) => self.array_store(storage, barrier, args),
             Op::FillArray(data) => self.fill_array(args[0], data),
-            Op::Put(field) => self.put(field, args),
+            Op::Put(field, barrier) => self.put(field, barrier, args),
             Op::MonitorEnter => self.monitor_enter(args[0]),
             Op::MonitorExit => self.monitor_exit(args[0]),
             Op::PublishFence => self.publish(),

@@ -16,7 +16,12 @@ use crate::emitter::{ADDRESS, Place};
 impl<'a> Lowering<'_, 'a> {
     /// Whose access rights the runtime must check, which it need not for what the compiler bound.
     pub(super) fn referrer(&self, is_bound: bool) -> Option<ClassName<'a>> {
-        (!is_bound).then_some(self.function.method.class)
+        (!is_bound).then(|| self.running_class())
+    }
+
+    /// The class whose bytecode is being lowered, which inlining may have brought here.
+    fn running_class(&self) -> ClassName<'a> {
+        self.function.locate(self.at.origin.position).0.class
     }
 
     pub(super) fn class_slot(&self, class: &Class<'a>) -> Slot<'a> {
@@ -30,7 +35,7 @@ impl<'a> Lowering<'_, 'a> {
             None => Slot::Field {
                 field: field.reference,
                 access: field.access,
-                referrer: self.function.method.class,
+                referrer: self.running_class(),
             },
         }
     }

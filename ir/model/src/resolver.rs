@@ -112,6 +112,9 @@ pub struct FieldBinding<'a> {
     /// those that the runtime changes behind the code's back: `Reference.referent`, and `System.in`,
     /// `out` and `err`.
     pub is_volatile: bool,
+    /// Whether it is declared final. A static one then changes only in its class's initialiser;
+    /// reflection can still change that of an instance.
+    pub is_final: bool,
 }
 
 /// The instruction that makes a call.

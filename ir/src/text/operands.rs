@@ -8,8 +8,8 @@ use oatmill_model::{
 use super::scanner::{Parsed, Scanner};
 use super::{DOUBLE_NAN, FLOAT_NAN, TAGS, usual_tag};
 use crate::{
-    Arena, ArenaVec, ArrayData, Bias, BinaryOp, Class, Condition, Constant, Field, Method,
-    Nullness, Op, Opcode, Readiness,
+    Arena, ArenaVec, ArrayData, Barrier, Bias, BinaryOp, Class, Condition, Constant, Field, Guess,
+    Method, Nullness, Op, Opcode, Readiness,
 };
 
 impl Scanner<'_> {
@@ -20,7 +20,11 @@ impl Scanner<'_> {
         }
         if let Some(access) = FieldAccess::ALL.into_iter().find(|access| self.eat(access.name())) {
             let field = self.field(arena, access)?;
-            return Ok(if access.is_put() { Op::Put(field) } else { Op::Get(field) });
+            return Ok(if access.is_put() {
+                Op::Put(field, self.barrier())
+            } else {
+                Op::Get(field)
+            });
         }
         Ok(match self.one_of("an operation", Opcode::ALL, Opcode::name)? {
             Opcode::Binary | Opcode::Get | Opcode::Put => {
@@ -53,6 +57,12 @@ impl Scanner<'_> {
             Opcode::MethodCheck => Op::MethodCheck(self.method(arena)?),
             Opcode::SuspendCheck => Op::SuspendCheck,
             Opcode::InstanceOf => Op::InstanceOf(self.class(arena)?, self.nullness()),
+            Opcode::IsExactly => Op::IsExactly(self.class(arena)?),
+            Opcode::Selects => {
+                let call = *self.method(arena)?;
+                self.expect("of")?;
+                Op::Selects(arena.alloc(Guess { call, holder: self.symbol(arena)? }))
+            }
             Opcode::Catch => Op::Catch,
             Opcode::Catches => Op::Catches(self.class(arena)?),
             Opcode::New => Op::New(self.class(arena)?),
@@ -60,7 +70,7 @@ impl Scanner<'_> {
             Opcode::NewMultiArray => Op::NewMultiArray(self.class(arena)?),
             Opcode::ArrayLength => Op::ArrayLength,
             Opcode::ArrayLoad => Op::ArrayLoad(self.storage()?),
-            Opcode::ArrayStore => Op::ArrayStore(self.storage()?),
+            Opcode::ArrayStore => Op::ArrayStore(self.storage()?, self.barrier()),
             Opcode::FillArray => Op::FillArray(self.array_data(arena)?),
             Opcode::Call => {
                 let method = self.method(arena)?;
@@ -80,6 +90,10 @@ impl Scanner<'_> {
 
     fn storage(&mut self) -> Parsed<Storage> {
         self.word("an element type such as `byte`", Storage::from_name)
+    }
+
+    fn barrier(&mut self) -> Barrier {
+        if self.eat("no_barrier") { Barrier::Needless } else { Barrier::Needed }
     }
 
     fn nullness(&mut self) -> Nullness {
@@ -137,7 +151,8 @@ impl Scanner<'_> {
             let offset = offset.ok_or_else(|| line.expected("`offset`"))?;
             let holder = line.setting("holder", |line| line.symbol(arena))?;
             let holder = holder.unwrap_or(reference.class);
-            Ok(FieldBinding { holder, offset, is_volatile: line.eat("volatile") })
+            let (is_volatile, is_final) = (line.eat("volatile"), line.eat("final"));
+            Ok(FieldBinding { holder, offset, is_volatile, is_final })
         })?;
         Ok(arena.alloc(Field { reference, access, binding }))
     }

@@ -5,8 +5,8 @@ use oatmill_model::Kind;
 
 use super::scanner::{Parsed, Scanner};
 use crate::{
-    Arena, ArenaMap, ArenaVec, Block, Case, Edge, Form, Function, Position, Terminator, Value,
-    arena_map,
+    Arena, ArenaMap, ArenaVec, Block, Case, Edge, Form, Function, Inlined, Position, Terminator,
+    Value, arena_map,
 };
 
 /// Why text is not IR.
@@ -65,7 +65,17 @@ impl<'a, 't> Parser<'a, 't> {
             if line.eat("}") {
                 break line;
             }
-            declared.push(self.declare(line)?);
+            let mut rest = line;
+            if declared.is_empty()
+                && rest.eat("inlined")
+                && let Ok(start) = rest.number()
+            {
+                let (start, method) = (Position(start), rest.symbol(self.function.arena)?);
+                self.function.inlined.push(Inlined { start, method, call: position(&mut rest)? });
+                rest.finish()?;
+            } else {
+                declared.push(self.declare(line)?);
+            }
         };
         closing.finish()?;
         if self.blocks.is_empty() {
@@ -230,5 +240,8 @@ impl<'a, 't> Parser<'a, 't> {
 }
 
 fn position(line: &mut Scanner<'_>) -> Parsed<Position> {
-    Ok(Position(if line.eat("@") { line.number()? } else { 0 }))
+    let sum = |word: &str| {
+        word.split('+').try_fold(0_u32, |sum, term| sum.checked_add(term.parse().ok()?))
+    };
+    Ok(Position(if line.eat("@") { line.word("a number", sum)? } else { 0 }))
 }

@@ -8,8 +8,8 @@ use oatmill_model::{ClassName, MethodBinding};
 use super::names::Symbol;
 use super::{DOUBLE_NAN, FLOAT_NAN, TAGS, usual_tag};
 use crate::{
-    ArrayData, Bias, Block, Class, Constant, Edge, Entity, Field, Form, Function, Instruction,
-    Method, Nullness, Op, Position, Readiness, Table, Terminator, Value,
+    ArrayData, Barrier, Bias, Block, Class, Constant, Edge, Entity, Field, Form, Function,
+    Instruction, Method, Nullness, Op, Position, Readiness, Table, Terminator, Value,
 };
 
 impl Display for Function<'_> {
@@ -18,6 +18,10 @@ impl Display for Function<'_> {
         let (is_static, is_ssa) =
             (flag(self.is_static, "static"), flag(self.form == Form::Ssa, "ssa"));
         writeln!(f, "function {}{is_static}{is_ssa} {{", self.method.spelled())?;
+        for inlined in &self.inlined {
+            let (start, call) = (inlined.start.0, printer.position(inlined.call));
+            writeln!(f, "inlined {start} {}{call}", inlined.method.spelled())?;
+        }
         for &block in &self.order {
             writeln!(f, "{}", printer.label(block))?;
             for instruction in self.instructions(block) {
@@ -97,7 +101,15 @@ impl<'f, 'a> Printer<'f, 'a> {
             if !instruction.args.is_empty() {
                 write!(f, " {}", self.uses(instruction.args))?;
             }
-            write_position(f, instruction.position)
+            self.position(instruction.position).fmt(f)
+        })
+    }
+
+    fn position(&self, position: Position) -> impl Display {
+        fmt::from_fn(move |f| match (self.function.inlined_at(position), position.0) {
+            (Some(inlined), at) => write!(f, " @{}+{}", inlined.start.0, at - inlined.start.0),
+            (None, 0) => Ok(()),
+            (None, offset) => write!(f, " @{offset}"),
         })
     }
 
@@ -128,8 +140,7 @@ impl<'f, 'a> Printer<'f, 'a> {
             Terminator::Return(None) => write!(f, "return"),
             Terminator::Return(Some(_)) => write!(f, "return {args}"),
             Terminator::Throw { position, .. } => {
-                write!(f, "throw {args}")?;
-                write_position(f, position)
+                write!(f, "throw {args}{}", self.position(position))
             }
             Terminator::Unreachable => write!(f, "unreachable"),
         })
@@ -149,20 +160,17 @@ fn flag(is_set: bool, word: &str) -> impl Display {
     fmt::from_fn(move |f| if is_set { write!(f, " {word}") } else { Ok(()) })
 }
 
-fn write_position(f: &mut Formatter<'_>, Position(offset): Position) -> fmt::Result {
-    if offset == 0 { Ok(()) } else { write!(f, " @{offset}") }
-}
-
 fn write_op(f: &mut Formatter<'_>, op: Op<'_>) -> fmt::Result {
     f.write_str(match op {
         Op::Binary(op) => op.name(),
-        Op::Get(field) | Op::Put(field) => field.access.name(),
+        Op::Get(field) | Op::Put(field, _) => field.access.name(),
         _ => op.opcode().name(),
     })?;
     match op {
         Op::Const(constant) => write_constant(f, constant),
-        Op::Narrow(storage) | Op::ArrayLoad(storage) | Op::ArrayStore(storage) => {
-            write!(f, " {}", storage.name())
+        Op::Narrow(storage) | Op::ArrayLoad(storage) => write!(f, " {}", storage.name()),
+        Op::ArrayStore(storage, barrier) => {
+            write!(f, " {}{}", storage.name(), flag(barrier == Barrier::Needless, "no_barrier"))
         }
         Op::Compare(bias) => flag(bias == Bias::Greater, "nan_greater").fmt(f),
         Op::Select(condition) => write!(f, " {}", condition.name()),
@@ -170,6 +178,7 @@ fn write_op(f: &mut Formatter<'_>, op: Op<'_>) -> fmt::Result {
         Op::Mirror(class)
         | Op::InitCheck(class)
         | Op::Catches(class)
+        | Op::IsExactly(class)
         | Op::New(class)
         | Op::NewArray(class)
         | Op::NewMultiArray(class) => write_class(f, class),
@@ -181,7 +190,15 @@ fn write_op(f: &mut Formatter<'_>, op: Op<'_>) -> fmt::Result {
             write!(f, " {}", field.access.name())?;
             write_field(f, field)
         }
-        Op::Get(field) | Op::Put(field) => write_field(f, field),
+        Op::Get(field) => write_field(f, field),
+        Op::Put(field, barrier) => {
+            write_field(f, field)?;
+            flag(barrier == Barrier::Needless, "no_barrier").fmt(f)
+        }
+        Op::Selects(guess) => {
+            write_method(f, &guess.call)?;
+            write!(f, " of {}", guess.holder.spelled())
+        }
         Op::FillArray(data) => write_array_data(f, data),
         Op::MethodCheck(method) => write_method(f, method),
         Op::Call(method, readiness) => {
@@ -245,7 +262,9 @@ fn write_field(f: &mut Formatter<'_>, field: &Field<'_>) -> fmt::Result {
     write!(f, " {}", field.reference.spelled())?;
     let Some(binding) = field.binding else { return Ok(()) };
     let holder = holder(binding.holder, field.reference.class);
-    write!(f, " {{offset={}{holder}{}}}", binding.offset, flag(binding.is_volatile, "volatile"))
+    let (is_volatile, is_final) =
+        (flag(binding.is_volatile, "volatile"), flag(binding.is_final, "final"));
+    write!(f, " {{offset={}{holder}{is_volatile}{is_final}}}", binding.offset)
 }
 
 fn write_method(f: &mut Formatter<'_>, method: &Method<'_>) -> fmt::Result {

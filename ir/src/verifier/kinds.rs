@@ -87,12 +87,16 @@ impl Verifier<'_, '_> {
             Op::BoundsCheck => takes(&[Int, Int], None),
             Op::ZeroCheck => takes(&[first], None),
             Op::StoreCheck => takes(&[Ref, Ref], None),
-            Op::InstanceOf(..) | Op::Catches(_) | Op::ArrayLength => takes(&[Ref], Some(Int)),
+            Op::InstanceOf(..)
+            | Op::Catches(_)
+            | Op::IsExactly(_)
+            | Op::Selects(_)
+            | Op::ArrayLength => takes(&[Ref], Some(Int)),
             Op::NewArray(_) => takes(&[Int], Some(Ref)),
             Op::NewMultiArray(_) => takes(&[Ref], Some(Ref)),
             Op::ArrayLoad(element) => takes(&[Ref, Int], Some(element.kind())),
-            Op::ArrayStore(element) => takes(&[Ref, Int, element.kind()], None),
-            Op::Get(field) | Op::Put(field) => {
+            Op::ArrayStore(element, _) => takes(&[Ref, Int, element.kind()], None),
+            Op::Get(field) | Op::Put(field, _) => {
                 let kind = field.reference.ty.kind();
                 match (field.access.is_static(), field.access.is_put()) {
                     (false, false) => takes(&[Ref], Some(kind)),
@@ -128,6 +132,7 @@ impl Verifier<'_, '_> {
             Op::Compare(Bias::Greater) => (first.is_floating(), "it takes floats or doubles"),
             Op::Select(condition) => suits(condition, first),
             Op::InitCheck(class) => (class.binding.is_some(), "the class must be bound"),
+            Op::Selects(guess) => (guess.call.kind.is_dispatched(), "the call is not dispatched"),
             Op::MethodCheck(method) => (method.kind.has_receiver(), "the callee has no receiver"),
             Op::NewArray(class) | Op::NewMultiArray(class) => {
                 (class.name.component().is_some(), "the class must be an array's")
@@ -138,7 +143,7 @@ impl Verifier<'_, '_> {
                 "the data must be whole elements of a primitive type",
             ),
             Op::Get(field) => (!field.access.is_put(), "a get must not ask to write"),
-            Op::Put(field) => (field.access.is_put(), "a put must ask to write"),
+            Op::Put(field, _) => (field.access.is_put(), "a put must ask to write"),
             Op::Call(method, Readiness::Unknown) => {
                 (!method.kind.has_receiver(), "a call with a receiver is always ready")
             }

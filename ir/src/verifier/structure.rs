@@ -9,6 +9,12 @@ impl Verifier<'_, '_> {
         let starts_at_entry = function.order.first() == Some(&Block::ENTRY);
         self.require(starts_at_entry, Place::Label(Block::ENTRY), "the entry must come first")?;
 
+        let inlined = &function.inlined;
+        let is_in_order = inlined.is_sorted_by(|low, high| low.start < high.start)
+            && inlined.iter().all(|inlined| inlined.call < inlined.start);
+        let problem = "each inlined method must start after its call and after the one above";
+        self.require(is_in_order, Place::Label(Block::ENTRY), problem)?;
+
         let mut is_listed = function.per_block(false);
         let mut is_held = function.per_inst(false);
         for &block in &function.order {

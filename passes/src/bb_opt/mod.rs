@@ -9,12 +9,11 @@ mod selects;
 mod suspend_checks;
 mod threading;
 
-use oatmill_ir::Function;
-use oatmill_model::Resolver;
+use oatmill_ir::{Function, Program};
 
 /// Value numbering, repeated checks, compare-and-branch fusion, jump threading, selects, block
 /// merging and dead code.
-pub fn bb_opt<'a>(function: &mut Function<'a>, resolver: &'a dyn Resolver) {
+pub fn bb_opt<'a>(function: &mut Function<'a>, resolver: &'a dyn Program) {
     let aliases = constants::gather(function);
     numbering::remove_repeats(function, resolver, aliases);
     suspend_checks::remove_needless(function);

@@ -3,15 +3,17 @@
 mod facts;
 mod solver;
 
-use oatmill_ir::{BinaryOp, Block, Function, Inst, Instruction, Op, Position, Terminator, Value};
-use oatmill_model::{Kind, Resolver};
+use oatmill_ir::{
+    BinaryOp, Block, Function, Inst, Instruction, Op, Position, Program, Terminator, Value,
+};
+use oatmill_model::Kind;
 
 use self::facts::{Facts, Verdict};
 use self::solver::Solution;
 use crate::shared::{self, Aliases, phis};
 
 /// Folds arithmetic, branches, switches and checks. What this leaves unused is for `BBOpt` to drop.
-pub fn constant_prop<'a>(function: &mut Function<'a>, _: &'a dyn Resolver) {
+pub fn constant_prop<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
     let solution = Solution::new(function);
     let mut aliases = Aliases::new(function);
     for block in shared::blocks(function) {

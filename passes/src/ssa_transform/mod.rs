@@ -6,13 +6,14 @@
 mod placement;
 
 use oatmill_ir::analysis::{Cfg, Dominators};
-use oatmill_ir::{ArenaVec, Block, Edge, Form, Function, Inst, Op, Table, Terminator, Value};
-use oatmill_model::Resolver;
+use oatmill_ir::{
+    ArenaVec, Block, Edge, Form, Function, Inst, Op, Program, Table, Terminator, Value,
+};
 
 use crate::shared::{self, phis};
 
 /// Rewrites a function over registers into SSA, without moves and without a needless phi.
-pub fn ssa_transform<'a>(function: &mut Function<'a>, _: &'a dyn Resolver) {
+pub fn ssa_transform<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
     function.sweep();
     if function.form == Form::Ssa {
         return;

@@ -222,7 +222,7 @@ impl<'a> Machine<'a> {
             (Op::ArrayLoad(_), &[Ref(Some(array)), Int(index)]) => {
                 *self.heap[array].elements.get(index as usize).ok_or("unguarded index")?
             }
-            (Op::ArrayStore(storage), &[Ref(Some(array)), Int(index), datum]) => {
+            (Op::ArrayStore(storage, _), &[Ref(Some(array)), Int(index), datum]) => {
                 let element = self.heap[array].elements.get_mut(index as usize);
                 *element.ok_or("unguarded index")? = truncate(storage, datum);
                 return Ok(None);
@@ -230,7 +230,7 @@ impl<'a> Machine<'a> {
             (Op::Get(field), &[]) if self.located.contains(&field.reference.class) => {
                 self.statics[&field.reference.class]
             }
-            (Op::Put(field), &[datum]) if self.located.contains(&field.reference.class) => {
+            (Op::Put(field, _), &[datum]) if self.located.contains(&field.reference.class) => {
                 self.statics.insert(field.reference.class, datum);
                 return Ok(None);
             }
@@ -241,7 +241,7 @@ impl<'a> Machine<'a> {
                 let zero = if kind == Some(Kind::Ref) { Ref(None) } else { Int(0) };
                 *self.heap[object].fields.get(&field.reference.name).unwrap_or(&zero)
             }
-            (Op::Put(field), &[Ref(Some(object)), datum]) => {
+            (Op::Put(field, _), &[Ref(Some(object)), datum]) => {
                 let datum = truncate(field.reference.ty.storage(), datum);
                 self.heap[object].fields.insert(field.reference.name, datum);
                 return Ok(None);

@@ -31,7 +31,12 @@ impl Resolver for Classes {
     fn field(&self, field: FieldRef<'_>, _: FieldAccess) -> Option<FieldBinding<'_>> {
         let index = FIELDS.iter().position(|name| field.name == *name)? as u32;
         let is_volatile = field.name == "volatile";
-        Some(FieldBinding { holder: known(field.class)?, offset: 8 + 4 * index, is_volatile })
+        Some(FieldBinding {
+            holder: known(field.class)?,
+            offset: 8 + 4 * index,
+            is_volatile,
+            is_final: false,
+        })
     }
 
     fn method(
@@ -51,3 +56,5 @@ impl Resolver for Classes {
         known(sub).is_some() && is_subclass(sub, sup)
     }
 }
+
+impl oatmill_ir::Program for Classes {}

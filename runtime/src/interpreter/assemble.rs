@@ -43,14 +43,14 @@ pub(super) fn assemble<'a>(
                 lists.extend(source.args.iter().map(|&arg| registers[arg]));
                 most_arguments = most_arguments.max(source.args.len());
             }
-            Op::Get(field) | Op::Put(field) => {
+            Op::Get(field) | Op::Put(field, _) => {
                 storage = field.reference.ty.storage();
                 if field.access.is_static() {
                     operands = [Register::STATICS, operands[0]];
                 }
             }
             Op::String(_) | Op::Mirror(_) => operands[0] = Register::STATICS,
-            Op::ArrayStore(_) => result = register(source.args.get(2)),
+            Op::ArrayStore(_, _) => result = register(source.args.get(2)),
             _ => {}
         }
         let distance = |target: Block| starts[target] - index;

@@ -127,7 +127,7 @@ impl<'f, 'a> Selector<'f, 'a> {
         let Some(check) = self.null_check else { return };
         let checks_first_arg = match inst.op {
             Op::Narrow(_) if inst.position == check.position => return,
-            Op::Get(field) | Op::Put(field) => !field.access.is_static(),
+            Op::Get(field) | Op::Put(field, _) => !field.access.is_static(),
             Op::Call(method, _) => method.kind.has_receiver(),
             op => matches!(op, Op::ArrayLength | Op::MonitorEnter | Op::MonitorExit),
         };
@@ -176,7 +176,7 @@ impl<'f, 'a> Selector<'f, 'a> {
                 immediate(unordered(bias) as i32),
             ),
             Op::ArrayLoad(element) => (ELEMENT_ACCESSES[element as usize].0, 0),
-            Op::ArrayStore(element) => (ELEMENT_ACCESSES[element as usize].1, 0),
+            Op::ArrayStore(element, _) => (ELEMENT_ACCESSES[element as usize].1, 0),
 
             Op::String(_) => (String, 0),
             Op::Mirror(_) => (Mirror, 0),
@@ -191,11 +191,12 @@ impl<'f, 'a> Selector<'f, 'a> {
             Op::ArrayLength => (ArrayLength, 0),
             Op::FillArray(_) => (FillArray, 0),
             Op::Get(_) => (Get, 0),
-            Op::Put(_) => (Put, 0),
+            Op::Put(_, _) => (Put, 0),
             Op::Call(..) | Op::CallDynamic(_) => (Call, 0),
             Op::MonitorEnter => (MonitorEnter, 0),
             Op::MonitorExit => (MonitorExit, 0),
             Op::PublishFence => (Fence, 0),
+            Op::IsExactly(_) | Op::Selects(_) => unreachable!("only passes make {:?}", inst.op),
         };
         self.push(opcode, inst, data);
     }

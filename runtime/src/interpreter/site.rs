@@ -45,7 +45,7 @@ impl Sites {
             | Op::New(class)
             | Op::NewArray(class)
             | Op::NewMultiArray(class) => Symbol::Class(keep(class.name.bytes()), OnceLock::new()),
-            Op::Get(field) | Op::Put(field) => {
+            Op::Get(field) | Op::Put(field, _) => {
                 let FieldRef { class, name, ty } = field.reference;
                 let texts = [class.bytes(), name.0, ty.text().0].map(keep);
                 Symbol::Field(texts, field.access, OnceLock::new())

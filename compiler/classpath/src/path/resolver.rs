@@ -134,6 +134,7 @@ impl Resolver for MethodResolver<'_> {
         links.then(|| FieldBinding {
             holder,
             offset: found.holder.field_offset(field),
+            is_final: field.flags().contains(AccessFlags::FINAL),
             is_volatile: field.flags().contains(AccessFlags::VOLATILE)
                 || UNSTABLE_FIELDS.iter().any(|it| holder.0 == it.0 && reference.name == it.1),
         })

@@ -1,6 +1,6 @@
 //! Objects, fields, arrays and monitors.
 
-use oatmill_ir::{ArrayData, Field, Nullness, Op, Value};
+use oatmill_ir::{ArrayData, Barrier, Field, Nullness, Op, Value};
 use oatmill_model::{ClassName, FieldAccess, FieldRef, Kind, Storage};
 
 use super::Emitter;
@@ -53,8 +53,8 @@ impl<'a> Emitter<'a> {
             value = self.narrow(Storage::Boolean, value);
         }
         match object {
-            Some(object) => self.effect(Op::Put(checked), &[object, value]),
-            None => self.effect(Op::Put(checked), &[value]),
+            Some(object) => self.effect(Op::Put(checked, Barrier::Needed), &[object, value]),
+            None => self.effect(Op::Put(checked, Barrier::Needed), &[value]),
         }
     }
 
@@ -145,6 +145,6 @@ impl<'a> Emitter<'a> {
         if element == Storage::Ref {
             self.effect(Op::StoreCheck, &[array, value]);
         }
-        self.effect(Op::ArrayStore(element), &[array, index, value]);
+        self.effect(Op::ArrayStore(element, Barrier::Needed), &[array, index, value]);
     }
 }

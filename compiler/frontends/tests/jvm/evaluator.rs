@@ -107,7 +107,7 @@ impl Machine<'_> {
             (Op::ArrayLoad(storage), &[array, index]) => {
                 narrow(storage, self.array(array)[index as usize])
             }
-            (Op::ArrayStore(_), &[array, index, value]) => {
+            (Op::ArrayStore(_, _), &[array, index, value]) => {
                 std::mem::replace(&mut self.array(array)[index as usize], value)
             }
             (Op::FillArray(data), &[array]) => {

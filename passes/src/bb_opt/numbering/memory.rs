@@ -19,12 +19,12 @@ impl<'a> Location<'a> {
     /// What an instruction loads or stores.
     pub(super) fn of(instruction: &Instruction<'a>) -> Option<Self> {
         match instruction.op {
-            Op::ArrayLoad(storage) | Op::ArrayStore(storage) => Some(Self::Element {
+            Op::ArrayLoad(storage) | Op::ArrayStore(storage, _) => Some(Self::Element {
                 array: instruction.args[0],
                 index: instruction.args[1],
                 storage,
             }),
-            Op::Get(field) | Op::Put(field) => {
+            Op::Get(field) | Op::Put(field, _) => {
                 let binding = field.binding.filter(|binding| !binding.is_volatile)?;
                 let (offset, storage) = (binding.offset, field.reference.ty.storage());
                 Some(match field.access.is_static() {

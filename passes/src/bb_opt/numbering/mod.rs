@@ -134,8 +134,8 @@ impl<'a> Numbering<'_, 'a> {
             Op::InstanceOf(class, Nullness::NonNull) if self.passes_cast(args[0], class) => {
                 (op, args) = (Op::Const(Constant::Int(1)), &[]);
             }
-            Op::ArrayStore(storage) => args = self.without_narrowing(args, storage),
-            Op::Put(field) => args = self.without_narrowing(args, field.reference.ty.storage()),
+            Op::ArrayStore(storage, _) => args = self.without_narrowing(args, storage),
+            Op::Put(field, _) => args = self.without_narrowing(args, field.reference.ty.storage()),
             _ => {}
         }
         self.function[inst] = Instruction { op, args, ..self.function[inst] };
@@ -213,7 +213,7 @@ impl<'a> Numbering<'_, 'a> {
             (Op::InitCheck(class) | Op::New(class), _) if class.binding.is_some() => {
                 self.knowledge.record(Event::Initialized(class.name), None);
             }
-            (Op::Put(_) | Op::ArrayStore(_), &[.., value]) => {
+            (Op::Put(_, _) | Op::ArrayStore(_, _), &[.., value]) => {
                 if let Some(location) = Location::of(instruction)
                     && self.ranges[value].fits(location.storage())
                 {

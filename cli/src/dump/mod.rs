@@ -1,0 +1,12 @@
+//! `oatmill dump`.
+
+use crate::failure::Failure;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {}
+
+impl Args {
+    pub(crate) fn run(self) -> Result<(), Failure> {
+        Err(Failure::job("`dump` is not built yet"))
+    }
+}

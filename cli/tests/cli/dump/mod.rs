@@ -1,0 +1,1 @@
+//! `oatmill dump`.

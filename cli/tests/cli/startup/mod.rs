@@ -1,0 +1,1 @@
+//! What a stored boot image must not change.

@@ -1,0 +1,1 @@
+//! One method at each stage of its way, for `oatmill explain`.
