@@ -71,7 +71,7 @@ impl Backend {
         for stage in [&SETUP, &REGISTER_ALLOCATION, &ASSEMBLE] {
             stage.add_work(instructions);
         }
-        package::package(function.arena, isa, &lowered, &compiled, &mut self.builder);
+        package::package(function, isa, &lowered, &compiled, &mut self.builder);
 
         let _stage = stages::enter(&CLEANUP);
         CLEANUP.add_work(compiled.buffer.relocs().len() as u64);

@@ -6,9 +6,9 @@ use cranelift_codegen::ir::ExternalName;
 use cranelift_codegen::{
     CompiledCode, FinalizedMachExceptionHandler, FinalizedMachReloc, FinalizedRelocTarget,
 };
-use oatmill_ir::{Arena, ArenaVec, ArrayData};
+use oatmill_ir::{Arena, ArenaVec, ArrayData, Function};
 use oatmill_model::Isa;
-use oatmill_oat::{BlobBuilder, Form, Frame, Relocation, Site, SiteKind, Target};
+use oatmill_oat::{BlobBuilder, Form, Frame, InlinedCall, Relocation, Site, SiteKind, Target};
 
 use crate::entry_check;
 use crate::lower::{Lowered, Origin};
@@ -16,16 +16,17 @@ use crate::stages::{self, CLEANUP, GC_MAP, LAUNCHPADS, LITERAL_DATA, PC_MAPPING_
 
 /// Gives `builder` everything but the method's name.
 pub(crate) fn package<'a>(
-    arena: &'a Arena,
+    function: &Function<'a>,
     isa: Isa,
     lowered: &Lowered<'a>,
     compiled: &CompiledCode,
     builder: &mut BlobBuilder,
 ) {
+    let arena = function.arena;
     let body_start = add_code(arena, isa, lowered, compiled, builder);
     let package = Package { arena, isa, lowered, compiled, body_start };
     let literal_offsets = package.add_literals(builder);
-    let origins = package.add_pc_table(builder);
+    let origins = package.add_pc_table(function, builder);
     package.add_gc_map(&origins, builder);
     package.add_relocations(&literal_offsets, builder);
 }
@@ -85,7 +86,11 @@ impl<'a> Package<'_, 'a> {
     }
 
     /// Returns the origin of each call, in the order of the table.
-    fn add_pc_table(&self, builder: &mut BlobBuilder) -> ArenaVec<'a, Option<Origin>> {
+    fn add_pc_table(
+        &self,
+        function: &Function<'a>,
+        builder: &mut BlobBuilder,
+    ) -> ArenaVec<'a, Option<Origin>> {
         let _stage = stages::enter(&PC_MAPPING_TABLE);
         let mut sites = ArenaVec::new_in(self.arena);
         if self.body_start != 0 {
@@ -126,7 +131,15 @@ impl<'a> Package<'_, 'a> {
         }
         sites.sort_unstable_by_key(|(site, _)| (site.native_pc, site.kind));
         PC_MAPPING_TABLE.add_work(sites.len() as u64);
-        builder.pc_table(self.arena.alloc_slice_fill_iter(sites.iter().map(|&(site, _)| site)));
+        let inlined = function.inlined.iter().map(|inlined| InlinedCall {
+            start: inlined.start.0,
+            method: inlined.method,
+            call: inlined.call.0,
+        });
+        builder.pc_table(
+            self.arena.alloc_slice_fill_iter(sites.iter().map(|&(site, _)| site)),
+            self.arena.alloc_slice_fill_iter(inlined),
+        );
         ArenaVec::from_iter_in(sites.iter().map(|&(_, origin)| origin), self.arena)
     }
 

@@ -3,7 +3,9 @@
 use oatmill_model::{Helper, Isa, MethodRef, Mutf8};
 
 use crate::packing::{Directory, Row, Schema, Table};
-use crate::schema::{BlobMethodRow, BlobSchema, BlobStringRow, RelocationRow, SlotRow};
+use crate::schema::{
+    BlobCalleeRow, BlobMethodRow, BlobSchema, BlobStringRow, RelocationRow, SlotRow,
+};
 use crate::{Form, MethodTables, Relocation, Target, slot};
 
 const WELL_FORMED: &str = "a blob is as its builder made it";
@@ -128,6 +130,41 @@ impl Blob {
         size_of::<Self>() + self.bytes.len()
     }
 
+    /// Appends a form that [`Self::decode`] reads, in this build only.
+    pub fn encode(&self, out: &mut Vec<u8>) {
+        let flags =
+            [self.isa as u8, self.is_shadowed.into(), self.shareable_hash.is_some().into(), 0];
+        let words = [
+            u32::from_le_bytes(flags),
+            self.code_size,
+            self.tables_hash,
+            self.shareable_hash.unwrap_or(0),
+            self.alignment(),
+        ];
+        out.extend(words.iter().chain(&self.part_ends).flat_map(|word| word.to_le_bytes()));
+        out.extend_from_slice(&self.bytes);
+    }
+
+    /// The inverse of [`Self::encode`]. It checks only lengths, so the caller must vouch for the rest.
+    pub fn decode(mut bytes: &[u8]) -> Option<Self> {
+        let [flags, code_size, tables_hash, shareable_hash, alignment] = take_words(&mut bytes)?;
+        let [isa, is_shadowed, is_shareable, _] = flags.to_le_bytes();
+        let part_ends: [u32; Part::COUNT] = take_words(&mut bytes)?;
+        let is_whole = part_ends.is_sorted()
+            && code_size <= part_ends[0]
+            && part_ends[Part::COUNT - 1] as usize == bytes.len();
+        Some(Self {
+            bytes: is_whole.then(|| bytes.into())?,
+            part_ends,
+            code_size,
+            tables_hash,
+            shareable_hash: (is_shareable != 0).then_some(shareable_hash),
+            alignment: alignment.try_into().ok()?,
+            isa: *Isa::ALL.get(usize::from(isa))?,
+            is_shadowed: is_shadowed != 0,
+        })
+    }
+
     pub(crate) fn part(&self, part: Part) -> &[u8] {
         &self.onward(part)[..(self.part_ends[part as usize] - self.part_start(part)) as usize]
     }
@@ -154,6 +191,11 @@ impl Blob {
     }
 }
 
+fn take_words<const N: usize>(bytes: &mut &[u8]) -> Option<[u32; N]> {
+    let words = bytes.split_off(..N * size_of::<u32>())?.as_chunks().0;
+    Some(std::array::from_fn(|index| u32::from_le_bytes(words[index])))
+}
+
 /// A blob's name and relocations, in its own numbering.
 #[derive(Clone, Copy)]
 pub(crate) struct Symbols<'a> {
@@ -167,6 +209,10 @@ impl<'a> Symbols<'a> {
     }
 
     pub(crate) fn relocations(&self) -> Table<'a, RelocationRow> {
+        self.table()
+    }
+
+    pub(crate) fn callees(&self) -> Table<'a, BlobCalleeRow> {
         self.table()
     }
 

@@ -8,10 +8,11 @@ use crate::blob::{Part, TargetKind};
 use crate::interner::{Interner, hash};
 use crate::packing::GroupWriter;
 use crate::schema::{
-    BlobMethodRow, BlobSchema, BlobStringRow, FileSchema, FrameRow, MethodSchema, RelocationRow,
-    RootWordRow, SiteRootsRow, SiteRow, SlotRow,
+    BlobCalleeRow, BlobMethodRow, BlobSchema, BlobStringRow, FileSchema, FrameRow, InlinedRow,
+    MethodSchema, RelocationRow, RootWordRow, SiteRootsRow, SiteRow, SlotRow,
 };
-use crate::{Blob, Frame, Relocation, Site, Target};
+use crate::source::Positions;
+use crate::{Blob, Frame, InlinedCall, Relocation, Site, Target};
 
 /// The largest alignment that code or literal data may ask for.
 pub const MAX_ALIGNMENT: u32 = 256;
@@ -33,6 +34,9 @@ pub struct BlobBuilder {
     masks: Interner<RootWordRow>,
     mask: Vec<RootWordRow>,
     site_roots: Vec<SiteRootsRow>,
+    positions: Positions,
+    inlined: Vec<InlinedRow>,
+    callees: Vec<BlobCalleeRow>,
     relocations: Vec<RelocationRow>,
     slots: Vec<SlotRow>,
     strings: Interner<u8>,
@@ -53,6 +57,9 @@ impl BlobBuilder {
             masks: Interner::default(),
             mask: Vec::new(),
             site_roots: Vec::new(),
+            positions: Positions::default(),
+            inlined: Vec::new(),
+            callees: Vec::new(),
             relocations: Vec::new(),
             slots: Vec::new(),
             strings: Interner::default(),
@@ -65,6 +72,8 @@ impl BlobBuilder {
     pub fn start(&mut self, code: &[u8], alignment: u32, frame: Frame) {
         assert!(!code.is_empty(), "a method has no code");
         self.body.clear();
+        self.inlined.clear();
+        self.callees.clear();
         self.relocations.clear();
         self.slots.clear();
         self.strings.clear();
@@ -115,8 +124,9 @@ impl BlobBuilder {
         self.slots.len() as u32 - 1
     }
 
-    /// Packs the sites, which strictly ascend by native pc and then by kind.
-    pub fn pc_table(&mut self, sites: &[Site]) {
+    /// Packs the sites, which strictly ascend by native pc and then by kind, and those of the
+    /// inlined calls that they lie in or under. The calls strictly ascend by start.
+    pub fn pc_table(&mut self, sites: &[Site], inlined: &[InlinedCall<'_>]) {
         let key = |site: &Site| (site.native_pc, site.kind);
         assert!(sites.is_sorted_by(|a, b| key(a) < key(b)), "sites are out of order");
         let (unit, code_size) = (self.isa.instruction_alignment(), self.code_size);
@@ -125,10 +135,16 @@ impl BlobBuilder {
             pc >> unit.trailing_zeros()
         };
         self.site_count = sites.len();
+        self.positions.compact(sites, inlined);
+        for (row, callee) in self.positions.calls(inlined) {
+            let [class, name, ty] = intern_name(&mut self.strings, callee);
+            self.inlined.push(row);
+            self.callees.push(BlobCalleeRow { class, name, ty });
+        }
         self.tables.table(sites.iter().map(|site| SiteRow {
             native_pc: pack(site.native_pc),
             kind: site.kind as u32,
-            bytecode_pc: site.bytecode_pc,
+            bytecode_pc: self.positions.renumber(site.bytecode_pc),
             handler: site.handler.map_or(0, |pc| pack(pc) + 1),
         }));
     }
@@ -166,14 +182,15 @@ impl BlobBuilder {
 
     /// Names the method and makes its blob.
     pub fn finish(&mut self, method: MethodRef<'_>, bytecode_size: u32) -> Blob {
-        let [class, name, ty] =
-            [method.class.0, method.name, method.ty.text()].map(|text| self.strings.intern(text.0));
+        self.tables.table(self.inlined.iter().copied());
+        let [class, name, ty] = intern_name(&mut self.strings, method);
         let strings = self.strings.iter();
         self.packed_symbols.restart();
         self.packed_symbols.table(self.relocations.iter().copied());
         self.packed_symbols.table(once(BlobMethodRow { class, name, ty, bytecode_size }));
         self.packed_symbols
             .table(strings.map(|(text, hash)| BlobStringRow { length: offset(text.len()), hash }));
+        self.packed_symbols.table(self.callees.iter().copied());
         self.packed_slots.restart();
         self.packed_slots.table(self.slots.iter().copied());
 
@@ -199,6 +216,10 @@ impl BlobBuilder {
             is_shadowed: false,
         }
     }
+}
+
+fn intern_name(strings: &mut Interner<u8>, method: MethodRef<'_>) -> [u32; 3] {
+    [method.class.0, method.name, method.ty.text()].map(|text| strings.intern(text.0))
 }
 
 fn offset(length: usize) -> u32 {

@@ -3,7 +3,9 @@
 use oatmill_model::Isa;
 
 use crate::packing::{ColumnSize, Directory, Table};
-use crate::schema::{FrameRow, MethodSchema, RootWordRow, SiteRootsRow, SiteRow};
+use crate::schema::{
+    CalleeRow, CalleeSchema, FrameRow, InlinedRow, MethodSchema, RootWordRow, SiteRootsRow, SiteRow,
+};
 
 /// A point at which the runtime may find a frame stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,7 +14,8 @@ pub struct Site {
     pub native_pc: u32,
     /// Why the frame is stopped there.
     pub kind: SiteKind,
-    /// The offset of the bytecode instruction: in bytes for a class file, in code units for DEX.
+    /// The position of the bytecode instruction, which [`MethodTables::locations`] makes sense of.
+    /// Outside inlined code it is the instruction's offset.
     pub bytecode_pc: u32,
     /// The offset at which to resume if the call throws.
     pub handler: Option<u32>,
@@ -37,6 +40,16 @@ impl SiteKind {
     pub fn name(self) -> &'static str {
         ["call", "null_fault", "zero_fault"][self as usize]
     }
+}
+
+/// One of the Java frames that a site stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Location {
+    /// The index for [`OatFile::inlined_method`](crate::OatFile::inlined_method), or `None` in the
+    /// compiled method itself.
+    pub inlined: Option<u32>,
+    /// The offset of the bytecode instruction: in bytes for a class file, in code units for DEX.
+    pub offset: u32,
 }
 
 /// The shape of a method's stack frame.
@@ -82,6 +95,16 @@ impl<'a> MethodTables<'a> {
         (0..self.site_rows().len()).filter_map(move |index| tables.site(index))
     }
 
+    /// The Java frames at one of the sites: any inlined ones, innermost first, and then the
+    /// method's own. Only a file's tables name the inlined methods.
+    pub fn locations(&self, site: Site) -> Locations<'a> {
+        Locations {
+            calls: self.directory.table(self.bytes),
+            callees: &self.bytes[self.directory.size()..],
+            position: Some(site.bytecode_pc),
+        }
+    }
+
     /// The bytes that the tables take. What their columns leave of that is headers and padding.
     pub fn size(&self) -> usize {
         self.directory.size()
@@ -107,6 +130,34 @@ impl<'a> MethodTables<'a> {
         let mask = self.directory.table::<SiteRootsRow>(self.bytes).get(index).unwrap_or_default();
         let words = self.directory.table(self.bytes);
         Some((site, Roots { words, next: mask.first_word.checked_sub(1), base: 0, bits: 0 }))
+    }
+}
+
+/// The Java frames at a site, innermost first.
+#[derive(Clone, Debug)]
+pub struct Locations<'a> {
+    calls: Table<'a, InlinedRow>,
+    /// Not parsed until an inlined frame is asked for.
+    callees: &'a [u8],
+    position: Option<u32>,
+}
+
+impl Iterator for Locations<'_> {
+    type Item = Location;
+
+    fn next(&mut self) -> Option<Location> {
+        let position = self.position.take()?;
+        let Some(index) = self.calls.partition_point(|row| row.start <= position).checked_sub(1)
+        else {
+            return Some(Location { inlined: None, offset: position });
+        };
+        let call = self.calls.get(index)?;
+        let callees = Directory::<CalleeSchema>::parse(self.callees)?;
+        let callee = callees.table::<CalleeRow>(self.callees).get(index)?;
+        // A caller comes before its callee, so even a damaged chain ends.
+        self.calls = self.calls.slice(0..index);
+        self.position = Some(call.call);
+        Some(Location { inlined: Some(callee.method), offset: position.checked_sub(call.start)? })
     }
 }
 

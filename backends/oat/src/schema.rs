@@ -37,6 +37,26 @@ schema! {
         /// Whether the next row belongs to the same mask.
         continues,
     }
+
+    /// The inlined calls that a site lies in or under, sorted by start.
+    Inlined: InlinedRow {
+        /// The position of the callee's offset 0.
+        start,
+        /// The position of the call.
+        call,
+    }
+}
+
+schema! {
+    /// What follows a method's tables in a file, if they have inlined calls. It stands apart since
+    /// only `Link` knows these numbers.
+    CalleeSchema:
+
+    /// A row for each inlined call.
+    Callees: CalleeRow {
+        /// An index in the file's `InlinedMethods`.
+        method,
+    }
 }
 
 schema! {
@@ -65,6 +85,13 @@ schema! {
     Strings: BlobStringRow {
         length,
         hash,
+    }
+
+    /// A row for each inlined call.
+    Callees: BlobCalleeRow {
+        class,
+        name,
+        ty,
     }
 }
 
@@ -139,5 +166,12 @@ schema! {
         is_helper,
         /// The index of the slot or helper.
         operand,
+    }
+
+    /// The distinct methods in which an inlined site or call lies.
+    InlinedMethods: InlinedMethodRow {
+        class,
+        name,
+        ty,
     }
 }

@@ -5,19 +5,15 @@ use std::ops::Range;
 
 use oatmill_model::Isa;
 
+use super::Line;
 use super::decoder::{Decoder, Instruction, Use};
 use crate::{Method, ReadError};
 
 const BYTES_PER_LINE: usize = 8;
 const JUMP_TABLE_ENTRY_SIZE: u32 = 4;
 
-pub(super) struct Line {
-    pub(super) offset: u32,
-    pub(super) text: String,
-}
-
 /// `entries` are offsets at which an instruction is known to start.
-pub(super) fn list(method: Method<'_>, entries: BTreeSet<u32>) -> Result<Vec<Line>, ReadError> {
+pub(super) fn list(method: Method<'_>, entries: BTreeSet<u32>) -> Result<Vec<Line<'_>>, ReadError> {
     let (isa, code, literals) = (method.file().isa(), method.code()?, method.literals()?);
     let start = i64::from(method.address());
     let mut walk = Walk {
@@ -50,7 +46,7 @@ struct Walk<'a> {
     /// falls back into step after bytes that it took for what they are not.
     marks: BTreeMap<u32, Use>,
     offset: u32,
-    lines: Vec<Line>,
+    lines: Vec<Line<'a>>,
 }
 
 impl<'a> Walk<'a> {
@@ -61,7 +57,7 @@ impl<'a> Walk<'a> {
     }
 
     fn push(&mut self, size: u32, text: String) {
-        self.lines.push(Line { offset: self.offset, text });
+        self.lines.push(Line { offset: self.offset, size, text, sites: Vec::new() });
         self.offset += size;
     }
 

@@ -2,46 +2,54 @@
 
 pub(crate) mod decoder;
 mod listing;
+mod notes;
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use oatmill_model::{ClassName, Slot};
 
-use crate::{Method, ReadError, Roots, Site, SiteKind, Target};
-use listing::Line;
+pub use notes::{SiteNote, SourceFrame, site_notes};
 
-/// Lists a method: its name and frame, then a line for each instruction and for each run of data.
-///
-/// Offsets count from the method's start. Other addresses appear as names in angle brackets, and a
-/// site as a comment on the instruction that calls or faults. Code that several methods share goes
-/// by the name of the first that was linked.
-pub fn disassemble(method: Method<'_>) -> Result<String, ReadError> {
-    let tables = method.tables()?;
-    let frame = tables.frame();
-    let mut text = format!("{}\n", method.reference()?);
-    text += &format!("  frame size {}, roots at {}\n", frame.size, frame.roots_offset);
+use crate::{Method, ReadError, Target};
 
-    let entries =
-        tables.sites().flat_map(|(site, _)| [Some(site.native_pc), site.handler]).flatten();
-    let lines = listing::list(method, entries.collect())?;
-    let mut comments = BTreeMap::<_, String>::new();
-    for (site, roots) in tables.sites() {
-        let byte = site.native_pc.saturating_sub(u32::from(site.kind == SiteKind::Call));
-        let line = lines.partition_point(|line| line.offset <= byte).saturating_sub(1);
-        *comments.entry(line).or_default() += &format!("  ; {}", describe_site(site, roots));
-    }
-    for (index, Line { offset, text: line }) in lines.iter().enumerate() {
-        text += &format!("  {offset:04x}  {line}{}\n", comments.remove(&index).unwrap_or_default());
-    }
-    Ok(text)
+/// An instruction or a run of data.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Line<'a> {
+    /// Bytes from the method's start.
+    pub offset: u32,
+    /// The bytes that it covers.
+    pub size: u32,
+    /// Offsets in it count from the method's start. Other addresses are names in angle brackets, and
+    /// code that several methods share goes by the name of the first that was linked.
+    pub text: String,
+    /// The sites at which it calls or faults.
+    pub sites: Vec<SiteNote<'a>>,
 }
 
-fn describe_site(site: Site, roots: Roots<'_>) -> String {
-    let handler = site.handler.map(|pc| format!(", handler {pc:#x}")).unwrap_or_default();
-    let roots: Vec<_> = roots.collect();
-    let roots = if roots.is_empty() { String::new() } else { format!(", roots {roots:?}") };
-    format!("{} at bytecode {}{handler}{roots}", site.kind.name(), site.bytecode_pc)
+/// A method's code and then its literal data.
+pub fn lines(method: Method<'_>) -> Result<Vec<Line<'_>>, ReadError> {
+    let notes = site_notes(method)?;
+    let entries = notes.iter().flat_map(|note| [Some(note.site.native_pc), note.site.handler]);
+    let mut lines = listing::list(method, entries.flatten().collect())?;
+    for note in notes {
+        let after = lines.partition_point(|line| line.offset <= note.instruction_byte());
+        if let Some(line) = lines[..after].last_mut() {
+            line.sites.push(note);
+        }
+    }
+    Ok(lines)
+}
+
+/// A method's name, its frame and its [`lines`], with the sites as comments.
+pub fn disassemble(method: Method<'_>) -> Result<String, ReadError> {
+    let frame = method.tables()?.frame();
+    let mut text = format!("{}\n", method.reference()?);
+    text += &format!("  frame size {}, roots at {}\n", frame.size, frame.roots_offset);
+    for Line { offset, text: line, sites, .. } in lines(method)? {
+        let comments: String = sites.iter().map(|site| format!("  ; {site}")).collect();
+        text += &format!("  {offset:04x}  {line}{comments}\n");
+    }
+    Ok(text)
 }
 
 /// Names an address that `method`, whose code and literals lie at `own`, refers to.

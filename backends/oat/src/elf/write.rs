@@ -1,8 +1,6 @@
 //! Streams linked sections to a file.
 
-use std::fs::{self, File, Permissions};
 use std::io::{self, BufWriter, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use object::write::elf::{
@@ -12,26 +10,14 @@ use object::{Endianness, elf};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::{SEGMENT_ALIGNMENT, SLOT_SIZE, Section, TEXT_ADDRESS};
-use crate::{Linked, MAX_ALIGNMENT, isa};
+use crate::{Linked, MAX_ALIGNMENT, isa, replace_file};
 
 type Headers = [SectionHeader; Section::ALL.len()];
 
 impl Linked {
-    /// Writes the file. Whatever was at `path` stays whole until the new file is, and a process
-    /// that has it mapped keeps it.
+    /// Writes the file, as [`replace_file`] does.
     pub fn write(&self, path: &Path) -> io::Result<()> {
-        // A rename would replace a device, a pipe or a link, where the user means what is behind it.
-        if fs::metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
-            return self.write_to(File::create(path)?);
-        }
-        let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-        let temporary = tempfile::Builder::new()
-            .prefix(".oatmill-")
-            .permissions(Permissions::from_mode(0o666))
-            .tempfile_in(path.parent().unwrap_or(&path))?;
-        self.write_to(temporary.as_file())?;
-        temporary.persist(path)?;
-        Ok(())
+        replace_file(path, |file| self.write_to(file))
     }
 
     fn write_to(&self, file: impl Write) -> io::Result<()> {

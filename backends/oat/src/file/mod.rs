@@ -16,8 +16,10 @@ pub use error::{Problem, ReadError};
 
 use crate::elf::{Layout, SLOT_SIZE};
 use crate::packing::{ColumnSize, Directory, Row, Table};
-use crate::schema::{BodyRow, ClassRow, FileSchema, MethodRow, SlotRow, StringRow, ThunkRow};
-use crate::{Header, Segment, SiteKind, SlotKind, Target};
+use crate::schema::{
+    BodyRow, ClassRow, FileSchema, InlinedMethodRow, MethodRow, SlotRow, StringRow, ThunkRow,
+};
+use crate::{Header, Segment, SiteKind, SlotKind, Target, slot};
 
 /// An `.oat` file. Opening it reads only its headers; a damaged entry is an error when it is used.
 ///
@@ -130,6 +132,19 @@ impl OatFile {
     /// and then its return address is already the next method's.
     pub fn method_stopped_at(&self, pc: u32, kind: SiteKind) -> Option<Method<'_>> {
         self.method_at(pc.checked_sub(u32::from(kind == SiteKind::Call))?)
+    }
+
+    /// The number of distinct methods that a [`Location`](crate::Location) can name as inlined.
+    pub fn inlined_method_count(&self) -> u32 {
+        self.table::<InlinedMethodRow>().len()
+    }
+
+    /// One of those methods, by the class that declares it.
+    pub fn inlined_method(&self, index: u32) -> Result<MethodRef<'_>, ReadError> {
+        let method = self.table().get(index).and_then(|InlinedMethodRow { class, name, ty }| {
+            slot::method_ref([class, name, ty], |number| self.string(number))
+        });
+        self.require("inlined method", method)
     }
 
     /// The number of slots.

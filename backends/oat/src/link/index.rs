@@ -45,14 +45,23 @@ pub(super) fn pack(
     }));
     group.table(program.slots.iter().copied());
     group.table(text.thunks.iter().map(|thunk| thunk.row));
+    group.table(program.inlined_methods.iter().copied());
     Ok(([MAGIC, &FORMAT_VERSION.to_le_bytes(), group.finish()].concat(), tables))
 }
 
 /// The distinct tables end to end, and the offset of each method's.
 fn share_tables(program: &Program<'_>) -> Result<(Vec<u8>, Vec<u32>), LinkError> {
     let mut tables = Interner::default();
+    let mut callees = GroupWriter::new();
     let offsets = program.methods.iter().map(|method| {
-        let id = tables.intern_hashed(method.blob.part(Part::Tables), method.blob.tables_hash);
+        let own = method.blob.part(Part::Tables);
+        let id = if method.callees.is_empty() {
+            tables.intern_hashed(own, method.blob.tables_hash)
+        } else {
+            callees.restart();
+            callees.table(program.callees[method.callees.clone()].iter().copied());
+            tables.intern(&[own, callees.finish()].concat())
+        };
         offset(tables.range(id).start)
     });
     let offsets = offsets.collect::<Result<_, _>>()?;

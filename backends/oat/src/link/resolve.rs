@@ -8,9 +8,9 @@ use oatmill_model::{Helper, Isa};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{LinkError, places};
-use crate::blob::TargetKind;
+use crate::blob::{Symbols, TargetKind};
 use crate::interner::Interner;
-use crate::schema::SlotRow;
+use crate::schema::{CalleeRow, InlinedMethodRow, SlotRow};
 use crate::{Blob, Form, SlotKind};
 
 /// Everything in the file, numbered but without addresses.
@@ -20,6 +20,8 @@ pub(super) struct Program<'a> {
     pub(super) methods: Vec<Method<'a>>,
     pub(super) bodies: Vec<Body>,
     pub(super) patches: Vec<Patch>,
+    pub(super) inlined_methods: Vec<InlinedMethodRow>,
+    pub(super) callees: Vec<CalleeRow>,
     /// Sorted by kind.
     pub(super) slots: Vec<SlotRow>,
 }
@@ -32,6 +34,7 @@ pub(super) struct Method<'a> {
     pub(super) bytecode_size: u32,
     pub(super) class_slot: u32,
     pub(super) body: u32,
+    pub(super) callees: Range<usize>,
 }
 
 pub(super) struct Body {
@@ -83,6 +86,7 @@ struct Resolver<'a> {
     program: Program<'a>,
     methods: FxHashMap<[u32; 3], u32>,
     slots: FxHashMap<SlotRow, u32>,
+    inlined_methods: FxHashMap<InlinedMethodRow, u32>,
     /// The hash and index of each body that has no site.
     shareable: HashTable<(u64, u32)>,
 }
@@ -104,6 +108,7 @@ impl<'a> Resolver<'a> {
         let class_slot =
             self.slot(SlotRow { kind: SlotKind::Class as u32, class, ..SlotRow::default() });
         let bytecode_size = row.bytecode_size;
+        let callees = self.add_callees(symbols, &numbers[run..]);
         self.program.methods.push(Method {
             blob,
             class,
@@ -112,8 +117,24 @@ impl<'a> Resolver<'a> {
             bytecode_size,
             class_slot,
             body: 0,
+            callees,
         });
         Ok(())
+    }
+
+    fn add_callees(&mut self, symbols: Symbols<'_>, numbers: &[u32]) -> Range<usize> {
+        let Program { inlined_methods, callees, .. } = &mut self.program;
+        let first = callees.len();
+        for row in symbols.callees().rows() {
+            let [class, name, ty] = [row.class, row.name, row.ty].map(|n| numbers[n as usize]);
+            let row = InlinedMethodRow { class, name, ty };
+            let method = *self.inlined_methods.entry(row).or_insert_with(|| {
+                inlined_methods.push(row);
+                inlined_methods.len() as u32 - 1
+            });
+            callees.push(CalleeRow { method });
+        }
+        first..callees.len()
     }
 
     /// Resolves a method's relocations and gives it a body.

@@ -15,7 +15,7 @@ pub(crate) use read::{Directory, Table};
 pub(crate) use write::GroupWriter;
 
 /// Bounds on a schema, which let a [`Directory`] live on the stack. They are no part of the format.
-pub(crate) const MAX_TABLES: usize = 8;
+pub(crate) const MAX_TABLES: usize = 9;
 pub(crate) const MAX_COLUMNS: usize = 8;
 
 /// The tables of a group.

@@ -6,13 +6,13 @@ use oatmill_model::{Helper, Isa};
 use oatmill_oat::{Blob, BlobBuilder, Form, Frame, Relocation, Site, SiteKind, Target};
 use proptest::prelude::*;
 
-use crate::support::{all_slots, call_site, method, static_slot};
+use crate::support::{all_slots, call_site, method, sample, static_slot};
 
 const CODE: [u8; 400] = [0; 400];
 
 fn build(builder: &mut BlobBuilder, frame: Frame, sites: &[Site], roots: &[Vec<u32>]) -> Blob {
     builder.start(&CODE, 1, frame);
-    builder.pc_table(sites);
+    builder.pc_table(sites, &[]);
     builder.gc_map(roots.iter().map(Vec::as_slice));
     builder.finish(method("a/B.f()V"), 1)
 }
@@ -117,6 +117,19 @@ fn relocations_literals_and_names_come_back() {
 }
 
 #[test]
+fn a_blob_is_decoded_as_it_was_encoded_and_only_whole() {
+    for mut blob in Isa::ALL.into_iter().flat_map(sample) {
+        if blob.bytecode_size() % 2 == 0 {
+            blob.mark_shadowed();
+        }
+        let mut bytes = Vec::new();
+        blob.encode(&mut bytes);
+        assert_eq!(Blob::decode(&bytes), Some(blob));
+        assert!((0..bytes.len()).all(|length| Blob::decode(&bytes[..length]).is_none()));
+    }
+}
+
+#[test]
 fn a_method_that_was_abandoned_leaves_no_trace() {
     let make = |builder: &mut _| build(builder, Frame::default(), &[call_site(5, 0)], &[vec![2]]);
     let mut used = BlobBuilder::new(Isa::X86_64);
@@ -126,7 +139,7 @@ fn a_method_that_was_abandoned_leaves_no_trace() {
         form: Form::X86Relative,
         target: Target::Slot(all_slots()[0]),
     }]);
-    used.pc_table(&[call_site(9, 1)]);
+    used.pc_table(&[call_site(9, 1)], &[]);
     used.gc_map([&[7][..]]);
     assert_eq!(make(&mut used), make(&mut BlobBuilder::new(Isa::X86_64)));
 }

@@ -6,4 +6,5 @@ mod container;
 mod damage;
 mod disassembly;
 mod linking;
+mod source;
 mod support;

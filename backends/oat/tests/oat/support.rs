@@ -127,7 +127,7 @@ impl<'a> Code<'a> {
         let mut builder = BlobBuilder::new(self.isa);
         let frame_size = if self.sites.is_empty() { 0 } else { 32 };
         builder.start(&self.bytes, 1, Frame { size: frame_size, roots_offset: frame_size / 4 });
-        builder.pc_table(&self.sites.iter().map(|&(site, _)| site).collect::<Vec<_>>());
+        builder.pc_table(&self.sites.iter().map(|&(site, _)| site).collect::<Vec<_>>(), &[]);
         builder.gc_map(self.sites.iter().map(|&(_, roots)| roots));
         for mut relocation in self.relocations {
             if let Target::Literal(offset) = &mut relocation.target {
