@@ -12,6 +12,7 @@ use walkdir::{DirEntry, WalkDir};
 use crate::tools::{apps, dx_jar, fetched, output_of};
 
 const OWN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/workloads");
+const BENCHMARK: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benchmark");
 const UNITS: usize = 120;
 const UNITS_IN_A_PACKAGE: usize = 10;
 
@@ -80,13 +81,16 @@ impl Workload {
 /// What a `{name}` in a step stands for, and how to make it in a folder that is given.
 type Input = (&'static str, fn(&Path) -> PathBuf);
 
-const INPUTS: [Input; 8] = [
+const INPUTS: [Input; 11] = [
     ("{own}", |_| OWN.into()),
     ("{jars}", |_| JARS.into()),
     ("{apps}", |_| apps()),
     ("{kotlin}", |_| fetched("OATMILL_KOTLIN")),
     ("{tree}", generate_tree),
     ("{drivers}", compile_drivers),
+    ("{benchmark}", |_| BENCHMARK.into()),
+    ("{small}", |folder| compile_benchmark(folder, "small")),
+    ("{long}", |folder| compile_benchmark(folder, "long")),
     ("{js.dex}", |folder| dex(folder, "js")),
     ("{baksmali.dex}", |folder| dex(folder, "baksmali")),
 ];
@@ -157,6 +161,14 @@ fn compile_drivers(folder: &Path) -> PathBuf {
     let mut javac = Command::new("javac");
     javac.args(["-cp", &format!("{JARS}/junit4.jar"), "-d"]).arg(folder);
     output_of(javac.args(["Http.java", "Suite.java"]).current_dir(OWN));
+    folder.to_owned()
+}
+
+fn compile_benchmark(folder: &Path, part: &str) -> PathBuf {
+    let files = WalkDir::new(Path::new(BENCHMARK).join(part)).into_iter().flatten();
+    let sources =
+        files.map(DirEntry::into_path).filter(|file| file.extension() == Some("java".as_ref()));
+    output_of(Command::new("javac").arg("-d").arg(folder).args(sources));
     folder.to_owned()
 }
 

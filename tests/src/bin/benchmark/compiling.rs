@@ -1,89 +1,97 @@
-//! Compiles java.base with oatmill and with HotSpot's C1, and prints how they compare.
+//! Compiles with oatmill and with HotSpot's C1.
 
+use std::fs;
 use std::path::Path;
-use std::process::Command;
 
 use oatmill_tests::{output_of, scratch};
 use serde_json::Value;
 
-use crate::sorted;
+use crate::bench::{Bench, Job};
+use crate::table::Row;
+use crate::table::Target::{AtLeast, AtMost};
 use crate::usage::Usage;
 
-const ROUNDS: usize = 5;
+const HARNESS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benchmark/hotspot-ctw/run");
+const LIBRARIES: [Job; 2] = [("java.base", "jrt:java.base"), ("guava", "{jars}/guava.jar")];
 
 struct Round {
-    c1: Value,
+    c1_seconds: f64,
+    c1_code_bytes: f64,
+    code_bytes: f64,
     serial: Usage,
     parallel: Usage,
     timed: Usage,
     quick: Usage,
-    report: Value,
 }
 
-/// A line of the result: what it is, its target, and how to work it out from a round.
-type Row = (&'static str, &'static str, fn(&Round) -> f64);
-
-const ROWS: &[Row] = &[
-    ("C1, compiler thread CPU (s)", "", |round| c1_seconds(round)),
-    ("oatmill -j1, process CPU (s)", "", |round| round.serial.cpu_seconds),
-    ("oatmill -j2, wall (s)", "", |round| round.parallel.wall_seconds),
-    ("C1, code (MB)", "", |round| number(&round.c1, "native_code_bytes") / 1e6),
-    ("oatmill, code (MB)", "", |round| number(&round.report, "code_bytes") / 1e6),
-    ("CPU at -j1 / C1's", "<= 1.0", |round| round.serial.cpu_seconds / c1_seconds(round)),
-    ("CPU with --opt quick / C1's", "", |round| round.quick.cpu_seconds / c1_seconds(round)),
-    ("wall at -j1 / wall at -j2", ">= 1.8", |round| {
-        round.serial.wall_seconds / round.parallel.wall_seconds
-    }),
-    ("code / C1's", "<= 0.5", |round| {
-        number(&round.report, "code_bytes") / number(&round.c1, "native_code_bytes")
-    }),
-    ("peak memory at -j2 (MB)", "< 400", |round| round.parallel.peak_megabytes),
-    ("CPU with --timings / without", "< 1.03", |round| {
-        round.timed.cpu_seconds / round.serial.cpu_seconds
-    }),
-];
-
-pub(crate) fn print(oatmill: &Path) {
-    let rounds: Vec<Round> = (1..=ROUNDS)
-        .inspect(|round| eprintln!("round {round} of {ROUNDS}"))
-        .map(|_| round(oatmill))
-        .collect();
-    println!("{:<32}{:>9}{:>9}{:>9}  target", "java.base", "median", "least", "most");
-    for (name, target, figure) in ROWS {
-        let figures = sorted(rounds.iter().map(figure));
-        println!(
-            "{name:<32}{:>9.3}{:>9.3}{:>9.3}  {target}",
-            figures[ROUNDS / 2],
-            figures[0],
-            figures[ROUNDS - 1]
-        );
-    }
+pub(crate) fn beside_c1(bench: &Bench) -> Vec<Row> {
+    let measure = |&(name, input): &Job| rows(name, &bench.repeat(name, || round(bench, input)));
+    bench.wanted(&LIBRARIES, |job| job.0).into_iter().flat_map(measure).collect()
 }
 
-fn round(oatmill: &Path) -> Round {
+fn round(bench: &Bench, input: &str) -> Round {
     let folder = scratch();
-    let compile = |flags: &[&str]| {
-        let flags = ["compile", "--strict", "-o", "base.oat"].iter().chain(flags).map(Path::new);
-        Usage::of([oatmill].into_iter().chain(flags), folder.path())
-    };
-    let harness = concat!(env!("CARGO_MANIFEST_DIR"), "/benchmark/hotspot-ctw/run");
+    let compile = |flags| bench.compile_cold(folder.path(), &format!("{input} {flags}"));
+    let serial = compile("-j1");
+    let c1 = format!("c1 {}", input.trim_start_matches("jrt:"));
+    let c1 = json(&output_of(&mut bench.command(Path::new(HARNESS), &c1)));
+    let quick = compile("-j1 --opt quick");
+    let timed = compile("-j1 --timings --timings-out report.json");
+    let report = json(&fs::read_to_string(folder.path().join("report.json")).expect("a report"));
     Round {
-        c1: output_of(Command::new(harness).args(["c1", "java.base"]))
-            .parse()
-            .expect("the harness prints JSON"),
-        serial: compile(&["-j1"]),
-        timed: compile(&["-j1", "--timings", "--timings-out", "report.json"]),
-        parallel: compile(&["-j2"]),
-        quick: compile(&["-j1", "--opt", "quick"]),
-        report: std::fs::read_to_string(folder.path().join("report.json"))
-            .expect("a report")
-            .parse()
-            .expect("JSON"),
+        c1_seconds: number(&c1, "compiler_thread_cpu_s"),
+        c1_code_bytes: number(&c1, "native_code_bytes"),
+        code_bytes: number(&report, "code_bytes"),
+        parallel: compile("-j2"),
+        serial,
+        timed,
+        quick,
     }
 }
 
-fn c1_seconds(round: &Round) -> f64 {
-    number(&round.c1, "compiler_thread_cpu_s")
+fn rows(name: &str, rounds: &[Round]) -> Vec<Row> {
+    let row = |name: &str, figure: fn(&Round) -> f64| Row::new(name, rounds, figure);
+    let default =
+        row(&format!("Compile {name}: CPU / C1's"), |it| it.serial.cpu_seconds / it.c1_seconds);
+    let mut rows = default.aiming(AtMost(0.8)).above([
+        row("C1, compiler thread CPU (s)", |it| it.c1_seconds),
+        row("oatmill -j1, process CPU (s)", |it| it.serial.cpu_seconds),
+        row("oatmill -j2, wall (s)", |it| it.parallel.wall_seconds),
+        row("wall at -j1 / wall at -j2", |it| it.serial.wall_seconds / it.parallel.wall_seconds)
+            .aiming(AtLeast(1.8)),
+        row("peak memory at -j2 (MB)", |it| it.parallel.peak_megabytes).aiming(AtMost(400.0)),
+        row("code (MB)", |it| it.code_bytes / 1e6),
+        row("code / C1's", |it| it.code_bytes / it.c1_code_bytes).aiming(AtMost(0.5)),
+        row("CPU with --timings / without", |it| it.timed.cpu_seconds / it.serial.cpu_seconds)
+            .aiming(AtMost(1.03)),
+    ]);
+    let quick = row(&format!("Compile {name} with --opt quick: CPU / C1's"), |it| {
+        it.quick.cpu_seconds / it.c1_seconds
+    });
+    let seconds = row("oatmill -j1, process CPU (s)", |it| it.quick.cpu_seconds);
+    rows.extend(quick.aiming(AtMost(0.5)).above([seconds]));
+    rows
+}
+
+/// `dump --stats` on java.base.
+pub(crate) fn statistics(bench: &Bench) -> Vec<Row> {
+    let folder = scratch();
+    let oatmill = |arguments| Usage::within(folder.path(), &bench.oatmill(arguments));
+    bench.compile_cold(folder.path(), "jrt:java.base");
+    let rounds = bench.repeat("dump", || oatmill("dump code.oat --stats"));
+    let sizes = json(&oatmill("dump code.oat --stats --json").printed);
+    let mut kinds = sizes["kinds"].as_array().into_iter().flatten();
+    let code = kinds.find(|kind| kind["name"] == "Code").expect("a kind named Code");
+    let share = 1.0 - number(code, "bits") / 8.0 / number(&sizes, "file_bytes");
+    vec![
+        Row::new("dump --stats on java.base: wall (s)", &rounds, |it| it.wall_seconds)
+            .aiming(AtMost(1.0)),
+        Row::new("Share of that file which is not code", &[share], |it| *it).aiming(AtMost(0.25)),
+    ]
+}
+
+fn json(text: &str) -> Value {
+    text.parse().unwrap_or_else(|error| panic!("{error} in {text}"))
 }
 
 fn number(json: &Value, key: &str) -> f64 {

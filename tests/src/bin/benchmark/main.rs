@@ -1,32 +1,72 @@
-//! OATMILL [TABLE]: measures a release build of `oatmill` beside HotSpot, and prints the table
-//! `compiling`, the table `running`, or both.
+//! OATMILL [--rounds N] [PART | PART/JOB]...: measures a release build of `oatmill` beside HotSpot.
 //!
-//! Rounds alternate between the contenders so that all see the same machine, and each figure is
-//! the median of the rounds.
+//! Each part is printed as soon as it is measured, and the headlines of all again at the end.
+//! Rounds alternate between the contenders so that all see the same machine, and a ratio is taken
+//! within a round.
 
+mod bench;
 mod compiling;
+mod computing;
 mod running;
+mod scaling;
+mod starting;
+mod table;
 mod usage;
 
 use std::env;
 use std::path::Path;
 
-type Table = (&'static str, fn(&Path));
+use bench::Bench;
+use table::Row;
 
-const TABLES: [Table; 2] = [("compiling", compiling::print), ("running", running::print)];
+const DEFAULT_ROUNDS: usize = 3;
 
-fn main() {
-    let oatmill = env::args_os().nth(1).expect("the argument is the oatmill to measure");
-    let oatmill = Path::new(&oatmill).canonicalize().expect("oatmill is built");
-    let wanted = env::args().nth(2);
-    let is_wanted = |(name, _): &&Table| wanted.as_ref().is_none_or(|wanted| wanted == name);
-    let tables: Vec<_> = TABLES.iter().filter(is_wanted).collect();
-    assert!(!tables.is_empty(), "the tables are compiling and running");
-    tables.iter().for_each(|(_, print)| print(&oatmill));
+struct Part {
+    name: &'static str,
+    measure: fn(&Bench) -> Vec<Row>,
+    is_default: bool,
 }
 
-fn sorted(figures: impl Iterator<Item = f64>) -> Vec<f64> {
-    let mut figures: Vec<_> = figures.collect();
-    figures.sort_by(f64::total_cmp);
-    figures
+const PARTS: [Part; 7] = [
+    Part { name: "compiling", measure: compiling::beside_c1, is_default: true },
+    Part { name: "recompiling", measure: scaling::after_an_edit, is_default: true },
+    Part { name: "growing", measure: scaling::at_ten_times, is_default: true },
+    Part { name: "dumping", measure: compiling::statistics, is_default: true },
+    Part { name: "starting", measure: starting::measure, is_default: true },
+    Part { name: "computing", measure: computing::measure, is_default: true },
+    // It waits minutes for `java -Xint`.
+    Part { name: "running", measure: running::measure, is_default: false },
+];
+
+fn main() {
+    let mut words = env::args().skip(1);
+    let oatmill = words.next().expect("the first argument is the oatmill to measure");
+    let mut bench = Bench::new(Path::new(&oatmill), DEFAULT_ROUNDS);
+    let mut wanted = Vec::new();
+    while let Some(word) = words.next() {
+        if word == "--rounds" {
+            let rounds = words.next().and_then(|it| it.parse().ok()).filter(|&it| it > 0);
+            bench.rounds = rounds.expect("--rounds takes a positive number");
+        } else {
+            let (name, job) = word.split_once('/').unwrap_or((&word, ""));
+            let part = PARTS.iter().find(|part| part.name == name);
+            let part =
+                part.unwrap_or_else(|| panic!("the parts are {:?}", PARTS.map(|it| it.name)));
+            wanted.push((part, job.to_owned()));
+        }
+    }
+    if wanted.is_empty() {
+        wanted.extend(PARTS.iter().filter(|it| it.is_default).map(|part| (part, String::new())));
+    }
+
+    let mut all = Vec::new();
+    for (part, job) in &wanted {
+        bench.only.clone_from(job);
+        let rows = (part.measure)(&bench);
+        table::print(part.name, &rows);
+        all.extend(rows);
+    }
+    if wanted.len() > 1 {
+        table::print("in all", all.iter().filter(|row| row.is_headline()));
+    }
 }

@@ -1,0 +1,79 @@
+//! What the parts share: the contenders, their inputs, and the number of rounds.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use oatmill_tests::{Inputs, jdk_home, scratch, shared_cache};
+use tempfile::TempDir;
+
+use crate::usage::Usage;
+
+/// A job's name, and its arguments as [`Inputs::arguments`] takes them.
+pub(crate) type Job = (&'static str, &'static str);
+
+pub(crate) struct Bench {
+    pub(crate) rounds: usize,
+    /// The one job of a part that is wanted, or empty for all.
+    pub(crate) only: String,
+    oatmill: PathBuf,
+    jdk: PathBuf,
+    inputs: Inputs,
+    folder: TempDir,
+}
+
+impl Bench {
+    pub(crate) fn new(oatmill: &Path, rounds: usize) -> Self {
+        let folder = scratch();
+        Self {
+            rounds,
+            only: String::new(),
+            oatmill: oatmill.canonicalize().expect("oatmill is built"),
+            jdk: jdk_home(),
+            inputs: Inputs::new(folder.path().join("inputs")),
+            folder,
+        }
+    }
+
+    /// `oatmill` with these arguments. All parts share a cache, so the JDK is compiled once.
+    pub(crate) fn oatmill(&self, arguments: &str) -> Command {
+        let mut oatmill = self.command(&self.oatmill, arguments);
+        oatmill.env("OATMILL_CACHE", shared_cache(self.folder.path()));
+        oatmill
+    }
+
+    /// Runs `oatmill compile` in `folder`, with an empty cache so that it reuses nothing.
+    pub(crate) fn compile_cold(&self, folder: &Path, arguments: &str) -> Usage {
+        let cache = scratch();
+        let mut oatmill = self.oatmill(&format!("compile --strict -o code.oat {arguments}"));
+        Usage::within(folder, oatmill.env("OATMILL_CACHE", cache.path()))
+    }
+
+    /// `oatmill run --aot` with `java`'s arguments.
+    pub(crate) fn run(&self, arguments: &str) -> Command {
+        self.oatmill(&format!("run --aot {arguments}"))
+    }
+
+    pub(crate) fn java(&self, arguments: &str) -> Command {
+        self.command(&self.jdk.join("bin/java"), arguments)
+    }
+
+    pub(crate) fn command(&self, program: &Path, arguments: &str) -> Command {
+        let mut command = Command::new(program);
+        command.args(self.inputs.arguments(arguments)).env("JAVA_HOME", &self.jdk);
+        command
+    }
+
+    /// Those of `jobs` that were asked for.
+    pub(crate) fn wanted<'a, T>(&self, jobs: &'a [T], name: fn(&T) -> &str) -> Vec<&'a T> {
+        let is_wanted = |job: &&T| self.only.is_empty() || self.only == name(job);
+        let wanted: Vec<_> = jobs.iter().filter(is_wanted).collect();
+        assert!(!wanted.is_empty(), "the jobs are {:?}", Vec::from_iter(jobs.iter().map(name)));
+        wanted
+    }
+
+    /// What `measure` gives in each round.
+    pub(crate) fn repeat<T>(&self, name: &str, measure: impl Fn() -> T) -> Vec<T> {
+        let announce = |round: &usize| eprintln!("{name}: round {round} of {}", self.rounds);
+        (1..=self.rounds).inspect(announce).map(|_| measure()).collect()
+    }
+}

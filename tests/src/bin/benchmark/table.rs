@@ -1,0 +1,62 @@
+//! Figures from several rounds, and how they are printed.
+
+#[derive(Clone, Copy)]
+pub(crate) enum Target {
+    AtMost(f64),
+    AtLeast(f64),
+}
+
+/// One figure, as each round found it.
+pub(crate) struct Row {
+    name: String,
+    figures: Vec<f64>,
+    target: Option<Target>,
+    /// How far it is indented under the row that it explains.
+    depth: usize,
+}
+
+impl Row {
+    pub(crate) fn new<T>(name: impl ToString, rounds: &[T], figure: impl Fn(&T) -> f64) -> Self {
+        let figures = rounds.iter().map(figure).collect();
+        Self { name: name.to_string(), figures, target: None, depth: 0 }
+    }
+
+    /// One figure from those that several rows have for the same round.
+    pub(crate) fn combining(name: &str, rows: &[Self], combine: fn(&[f64]) -> f64) -> Self {
+        let of_round = |round| rows.iter().map(|row| row.figures[round]).collect::<Vec<_>>();
+        let rounds: Vec<_> = (0..rows[0].figures.len()).map(of_round).collect();
+        Self::new(name, &rounds, |figures| combine(figures))
+    }
+
+    pub(crate) fn aiming(self, target: Target) -> Self {
+        Self { target: Some(target), ..self }
+    }
+
+    /// This row with others under it.
+    pub(crate) fn above(self, details: impl IntoIterator<Item = Self>) -> Vec<Self> {
+        let details = details.into_iter().map(|row| Self { depth: row.depth + 1, ..row });
+        [self].into_iter().chain(details).collect()
+    }
+
+    pub(crate) fn is_headline(&self) -> bool {
+        self.depth == 0
+    }
+}
+
+pub(crate) fn print<'a>(title: &str, rows: impl IntoIterator<Item = &'a Row>) {
+    println!("\n{title:<60}{:>9}{:>9}{:>9}  target", "median", "least", "most");
+    for row in rows {
+        let mut sorted = row.figures.clone();
+        sorted.sort_by(f64::total_cmp);
+        let last = sorted.len() - 1;
+        let median = sorted[last / 2].midpoint(sorted[last.div_ceil(2)]);
+        let verdict = |is_met| if is_met { "met" } else { "MISSED" };
+        let target = match row.target {
+            Some(Target::AtMost(limit)) => format!("  <= {limit} {}", verdict(median <= limit)),
+            Some(Target::AtLeast(limit)) => format!("  >= {limit} {}", verdict(median >= limit)),
+            None => String::new(),
+        };
+        let name = "  ".repeat(row.depth) + &row.name;
+        println!("{name:<60}{median:>9.3}{:>9.3}{:>9.3}{target}", sorted[0], sorted[last]);
+    }
+}
