@@ -13,6 +13,7 @@ mod arena;
 mod condition;
 mod entity;
 mod function;
+mod intrinsic;
 mod op;
 mod operand;
 mod position;
@@ -25,6 +26,7 @@ pub use arena::{Arena, ArenaMap, ArenaVec, BitSet, arena_map, filled};
 pub use condition::Condition;
 pub use entity::{Block, Entity, Inst, Table, Value};
 pub use function::{BlockData, Form, Function, Instruction};
+pub use intrinsic::{Intrinsic, Overload};
 pub use op::{Effects, Op, Opcode};
 pub use operand::{
     ArrayData, Barrier, Bias, BinaryOp, Class, Constant, Field, Guess, Method, Nullness, Readiness,

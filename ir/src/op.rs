@@ -3,11 +3,11 @@
 //! No operation checks what another can: `ArrayLoad` trusts that a `NullCheck` and a `BoundsCheck`
 //! came first, so that passes can remove each check by itself.
 
-use oatmill_model::{MethodType, Mutf8, Storage};
+use oatmill_model::{AccessMode, Helper, MethodType, Mutf8, Storage};
 
 use crate::{
-    ArrayData, Barrier, Bias, BinaryOp, Class, Condition, Constant, Field, Guess, Method, Nullness,
-    Readiness,
+    ArrayData, Barrier, Bias, BinaryOp, Class, Condition, Constant, Field, Guess, Intrinsic,
+    Method, Nullness, Readiness,
 };
 
 bitflags::bitflags! {
@@ -30,14 +30,14 @@ bitflags::bitflags! {
     }
 }
 
-const PURE: Effects = Effects::IDEMPOTENT;
-const GUARDED: Effects = PURE.union(Effects::GUARDED);
+pub(crate) const PURE: Effects = Effects::IDEMPOTENT;
+pub(crate) const GUARDED: Effects = PURE.union(Effects::GUARDED);
 const CHECK: Effects = PURE.union(Effects::THROWS);
 /// Loading a class or allocating can collect, but changes nothing that the method can see.
 const ALLOCATE: Effects = Effects::THROWS.union(Effects::SAFEPOINT);
-const LINK: Effects = ALLOCATE.union(PURE);
-const LOAD: Effects = Effects::READS.union(Effects::GUARDED);
-const STORE: Effects = Effects::WRITES.union(Effects::GUARDED);
+pub(crate) const LINK: Effects = ALLOCATE.union(PURE);
+pub(crate) const LOAD: Effects = Effects::READS.union(Effects::GUARDED);
+pub(crate) const STORE: Effects = Effects::WRITES.union(Effects::GUARDED);
 const CALL: Effects = ALLOCATE.union(LOAD).union(STORE);
 /// A class's initialiser is arbitrary code, but runs once.
 const INITIALIZE: Effects = LINK.union(Effects::WRITES);
@@ -164,6 +164,8 @@ operations! {
     /// `arguments -> result` of this type: a call to whatever the bytecode at this position links
     /// to through `java.lang.invoke`. A receiver counts among the type's parameters.
     CallDynamic(MethodType<'a>) = "call_dynamic", CALL;
+    /// A `CallDynamic` that is known to be an access through the `VarHandle` in its first argument.
+    CallVariable(AccessMode, MethodType<'a>) = "call_variable", CALL;
 
     /// `object`, which is not null.
     MonitorEnter = "monitor_enter", CALL;
@@ -171,6 +173,14 @@ operations! {
     MonitorExit = "monitor_exit", CALL;
     /// Keeps earlier stores ahead of later ones. It ends a constructor that sets a final field.
     PublishFence = "publish_fence", STORE;
+
+    /// Its own table gives its arguments, result and effects.
+    Intrinsic(Intrinsic) = "intrinsic", Effects::empty();
+    /// `base, offset, values -> result`: an access to any memory, which need be aligned only if it
+    /// is ordered. A null base counts as 0. An `int` offset is unsigned, and a `long` one `Unsafe`'s.
+    Access(AccessMode, Storage) = "access", LOAD;
+    /// `arguments -> result`: calls a leaf helper.
+    Leaf(Helper) = "leaf", LOAD.union(STORE);
 }
 
 impl Op<'_> {
@@ -179,6 +189,8 @@ impl Op<'_> {
     pub fn effects(&self) -> Effects {
         let added = match self {
             Self::Binary(op) if op.is_division() => Effects::GUARDED,
+            Self::Intrinsic(intrinsic) => intrinsic.effects(),
+            Self::Access(mode, _) if *mode != AccessMode::Load => Effects::WRITES,
             Self::Get(field) if field.may_be_volatile() => Effects::WRITES,
             Self::CastCheck(_, Nullness::NonNull) | Self::InstanceOf(_, Nullness::NonNull) => {
                 Effects::GUARDED
@@ -191,14 +203,14 @@ impl Op<'_> {
     /// Whether it may throw.
     #[inline]
     pub fn can_throw(&self) -> bool {
-        self.opcode().effects().contains(Effects::THROWS)
+        self.effects().contains(Effects::THROWS)
     }
 
     /// Whether it may go when nothing uses its result.
     pub fn is_removable(&self) -> bool {
         match self {
             // These can only run out of memory, which a program cannot count on.
-            Self::String(_) | Self::Catches(_) => true,
+            Self::String(_) | Self::Catches(_) | Self::Intrinsic(Intrinsic::GetClass) => true,
             Self::Mirror(class) | Self::InstanceOf(class, _) => class.binding.is_some(),
             _ => !self.effects().intersects(Effects::THROWS | Effects::WRITES | Effects::SAFEPOINT),
         }

@@ -200,7 +200,7 @@ impl<'a> Lowering<'_, 'a> {
             Op::ArrayLoad(storage) => Some(self.array_load(storage, args[0], args[1])),
             Op::Get(field) => Some(self.get(field, args)),
             Op::Call(method, readiness) => self.call_method(method, readiness, args),
-            Op::CallDynamic(ty) => self.call_dynamic(ty, args),
+            Op::CallDynamic(ty) | Op::CallVariable(_, ty) => self.call_dynamic(ty, args),
 
             op => {
                 self.statement(op, args, following);

@@ -23,6 +23,16 @@ pub enum Operand {
     Address,
 }
 
+impl Operand {
+    /// How it is held in a register.
+    pub fn kind(self) -> crate::Kind {
+        match self {
+            Self::Value(kind) => kind,
+            Self::Address => crate::Kind::Long,
+        }
+    }
+}
+
 /// One row of the helper table.
 #[derive(Clone, Copy, Debug)]
 pub struct HelperSignature {
@@ -36,6 +46,11 @@ pub struct HelperSignature {
     pub result: Option<Operand>,
 }
 
+/// What a leaf that stands for a method may always answer, to have that method called after all.
+/// It has then changed nothing that the method would not.
+pub const DECLINED: i32 = i32::MIN;
+
+const LONG: Operand = Operand::Value(crate::Kind::Long);
 const INT: Operand = Operand::Value(crate::Kind::Int);
 const FLOAT: Operand = Operand::Value(crate::Kind::Float);
 const DOUBLE: Operand = Operand::Value(crate::Kind::Double);
@@ -115,4 +130,61 @@ helpers! {
     Leaf FloatRemainder(FLOAT, FLOAT) -> FLOAT;
     /// Java's `%` on doubles.
     Leaf DoubleRemainder(DOUBLE, DOUBLE) -> DOUBLE;
+
+    /// Returns the `java.lang.Class` of an object that is not null.
+    Ordinary GetClass(REF) -> REF;
+    /// Answers with the key of a `VarHandle`, and may cache both in the slot. It neither throws nor
+    /// lets the collector run.
+    Preserving VariableKey(REF, SLOT);
+    /// Interns the strings in so many bytes of literal data, each of which a zero ends, and stores
+    /// them in an array from an index on. The array has room, and can hold strings.
+    Ordinary FillStrings(REF, INT, DATA, INT);
+
+    /// `Math.floor`, for a processor that lacks it, as are the next four.
+    Leaf Floor(DOUBLE) -> DOUBLE;
+    /// `Math.ceil`.
+    Leaf Ceil(DOUBLE) -> DOUBLE;
+    /// `Math.rint`.
+    Leaf Rint(DOUBLE) -> DOUBLE;
+    /// `Math.fma`.
+    Leaf FloatFma(FLOAT, FLOAT, FLOAT) -> FLOAT;
+    /// `Math.fma`.
+    Leaf DoubleFma(DOUBLE, DOUBLE, DOUBLE) -> DOUBLE;
+
+    /// `StringLatin1.equals`. This and all after it may answer [`DECLINED`].
+    Leaf EqualBytes(REF, REF) -> INT;
+    /// `StringLatin1.compareTo`.
+    Leaf CompareLatin1(REF, REF) -> INT;
+    /// `StringUTF16.compareTo`.
+    Leaf CompareUtf16(REF, REF) -> INT;
+    /// `StringLatin1.hashCode`.
+    Leaf HashLatin1(REF) -> INT;
+    /// `StringUTF16.hashCode`.
+    Leaf HashUtf16(REF) -> INT;
+    /// `Arrays.hashCode`, of bytes, chars, shorts or ints.
+    Leaf HashArray(REF) -> INT;
+    /// `StringLatin1.indexOfChar`.
+    Leaf FindLatin1(REF, INT, INT, INT) -> INT;
+    /// `StringUTF16.indexOfCharUnsafe`.
+    Leaf FindUtf16(REF, INT, INT, INT) -> INT;
+    /// `StringLatin1.indexOf`, of a string.
+    Leaf SearchLatin1(REF, INT, REF, INT, INT) -> INT;
+    /// `StringUTF16.indexOfUnsafe`.
+    Leaf SearchUtf16(REF, INT, REF, INT, INT) -> INT;
+    /// `StringLatin1.inflate`.
+    Leaf Inflate(REF, INT, REF, INT, INT) -> INT;
+    /// `StringUTF16.compress`.
+    Leaf Compress(REF, INT, REF, INT, INT) -> INT;
+    /// `StringCoding.implEncodeISOArray`.
+    Leaf EncodeLatin1(REF, INT, REF, INT, INT) -> INT;
+    /// `StringCoding.implEncodeAsciiArray`.
+    Leaf EncodeAscii(REF, INT, REF, INT, INT) -> INT;
+    /// `StringCoding.hasNegatives`.
+    Leaf HasNegatives(REF, INT, INT) -> INT;
+    /// `ArraysSupport.vectorizedMismatch`.
+    Leaf Mismatch(REF, LONG, REF, LONG, INT, INT) -> INT;
+    /// `Arrays.fill` of a range of primitives, with the low bits of the last argument.
+    Leaf Fill(REF, INT, INT, LONG) -> INT;
+    /// `Arrays.fill` of a range of references.
+    Leaf FillReferences(REF, INT, INT, REF) -> INT;
 }

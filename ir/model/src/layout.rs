@@ -24,6 +24,10 @@ pub const CARD_DIRTY: u8 = 1;
 /// The bytes of frame that a method may use below the thread's `stack_limit` without saying so.
 pub const STACK_SLACK: u32 = 2048;
 
+/// Marks an offset of `Unsafe` whose low half is the address of a static field. The JDK wants the
+/// base of such a field to be its `Class`, which does not hold it.
+pub const STATIC_OFFSET: i64 = 1 << 62;
+
 /// The start of every object.
 #[repr(C)]
 #[derive(Debug)]
@@ -113,7 +117,14 @@ pub const DISPATCH_ENTRIES: u32 = 64;
 /// An entry's low half is a key or [`VACANT`], and its high half the answer: a method record for a
 /// method slot's key, and 1 or 0 for a class record that it is or is not a subtype of. The runtime
 /// writes an entry in one store.
-pub type DispatchCache = [u64; DISPATCH_ENTRIES as usize];
+#[repr(C)]
+#[derive(Debug)]
+pub struct DispatchCache {
+    /// Compiled code looks at only the one that a question's index names.
+    pub entries: [u64; DISPATCH_ENTRIES as usize],
+    /// The runtime's own, for the answers whose entry is taken. It starts as zero.
+    pub overflow: u32,
+}
 
 /// Where a dispatch cache keeps the callee for a method of this name and type.
 pub fn method_cache_index(method: MethodRef<'_>) -> u32 {
@@ -155,6 +166,8 @@ pub struct ThreadRecord {
     pub result: u32,
     /// The lock word of an object that this thread holds once. Never zero.
     pub lock_id: u32,
+    /// Its `java.lang.Thread`, and a root for the collector.
+    pub object: u32,
     /// Each [`Helper`]'s address.
     pub helpers: [u64; Helper::ALL.len()],
 }

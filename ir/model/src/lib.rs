@@ -5,6 +5,7 @@
 
 #![forbid(unsafe_code)]
 
+mod access;
 mod descriptor;
 mod helper;
 mod isa;
@@ -15,8 +16,9 @@ mod resolver;
 mod slot;
 mod symbol;
 
+pub use access::{AccessMode, Coordinates, VariableUse};
 pub use descriptor::{FieldType, MethodType};
-pub use helper::{Convention, Helper, HelperSignature, Operand};
+pub use helper::{Convention, DECLINED, Helper, HelperSignature, Operand};
 pub use isa::Isa;
 pub use kind::{Kind, Storage};
 pub use mutf8::Mutf8;

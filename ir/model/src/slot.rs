@@ -25,3 +25,18 @@ pub enum Slot<'a> {
     /// It is filled like a static `Method`.
     Dynamic { host: MethodRef<'a>, offset: u32 },
 }
+
+impl<'a> Slot<'a> {
+    /// Where the call on a `VarHandle` at `offset` in `host` keeps a handle, in `value`, and that
+    /// handle's key, in `state`. It takes the name of a place inside the call's instruction, which
+    /// no other slot can have. What such a slot starts with equals no reference.
+    pub fn variable_cache(host: MethodRef<'a>, offset: u32) -> Self {
+        Self::Dynamic { host, offset: offset + 1 }
+    }
+
+    /// The inverse of [`Self::variable_cache`].
+    pub fn cached_call(self) -> Option<(MethodRef<'a>, u32)> {
+        let Self::Dynamic { host, offset } = self else { return None };
+        Some((host, offset.checked_sub(1)?))
+    }
+}

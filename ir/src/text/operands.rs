@@ -1,15 +1,15 @@
 //! Reads an operation: its name, and what stands between that and its arguments.
 
 use oatmill_model::{
-    CallKind, ClassBinding, FieldAccess, FieldBinding, FieldRef, Kind, MethodBinding, MethodRef,
-    Storage,
+    AccessMode, CallKind, ClassBinding, FieldAccess, FieldBinding, FieldRef, Helper, Kind,
+    MethodBinding, MethodRef, Storage,
 };
 
 use super::scanner::{Parsed, Scanner};
 use super::{DOUBLE_NAN, FLOAT_NAN, TAGS, usual_tag};
 use crate::{
     Arena, ArenaVec, ArrayData, Barrier, Bias, BinaryOp, Class, Condition, Constant, Field, Guess,
-    Method, Nullness, Op, Opcode, Readiness,
+    Intrinsic, Method, Nullness, Op, Opcode, Readiness,
 };
 
 impl Scanner<'_> {
@@ -81,6 +81,14 @@ impl Scanner<'_> {
             Opcode::MonitorEnter => Op::MonitorEnter,
             Opcode::MonitorExit => Op::MonitorExit,
             Opcode::PublishFence => Op::PublishFence,
+            Opcode::CallVariable => Op::CallVariable(self.access_mode()?, self.symbol(arena)?),
+            Opcode::Intrinsic => {
+                Op::Intrinsic(self.one_of("an intrinsic", Intrinsic::ALL, Intrinsic::name)?)
+            }
+            Opcode::Access => Op::Access(self.access_mode()?, self.storage()?),
+            Opcode::Leaf => {
+                Op::Leaf(self.one_of("a helper", Helper::ALL, |it| it.signature().name)?)
+            }
         })
     }
 
@@ -90,6 +98,10 @@ impl Scanner<'_> {
 
     fn storage(&mut self) -> Parsed<Storage> {
         self.word("an element type such as `byte`", Storage::from_name)
+    }
+
+    fn access_mode(&mut self) -> Parsed<AccessMode> {
+        self.one_of("an access such as `load`", &AccessMode::ALL, AccessMode::name)
     }
 
     fn barrier(&mut self) -> Barrier {

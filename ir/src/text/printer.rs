@@ -206,6 +206,10 @@ fn write_op(f: &mut Formatter<'_>, op: Op<'_>) -> fmt::Result {
             flag(readiness == Readiness::Ready && !method.kind.has_receiver(), "ready").fmt(f)
         }
         Op::CallDynamic(ty) => write!(f, " {}", ty.spelled()),
+        Op::CallVariable(mode, ty) => write!(f, " {} {}", mode.name(), ty.spelled()),
+        Op::Intrinsic(intrinsic) => write!(f, " {}", intrinsic.name()),
+        Op::Access(mode, storage) => write!(f, " {} {}", mode.name(), storage.name()),
+        Op::Leaf(helper) => write!(f, " {}", helper.signature().name),
         Op::Nop
         | Op::Move
         | Op::Binary(_)

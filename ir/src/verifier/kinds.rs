@@ -1,7 +1,7 @@
 //! The number and kinds of what each operation and terminator takes and gives.
 
 use oatmill_model::Kind::{self, Int, Ref};
-use oatmill_model::{FieldType, MethodType, Storage};
+use oatmill_model::{Convention, FieldType, MethodType, Storage};
 
 use super::{Checked, Place, Verifier};
 use crate::{Bias, BinaryOp, Block, Condition, Instruction, Op, Readiness, Terminator, Value};
@@ -108,7 +108,24 @@ impl Verifier<'_, '_> {
             Op::Call(method, _) => {
                 calls(method.kind.has_receiver().then_some(Ref), method.reference.ty)
             }
-            Op::CallDynamic(ty) => calls(None, ty),
+            Op::CallDynamic(ty) | Op::CallVariable(_, ty) => calls(None, ty),
+            Op::Intrinsic(intrinsic) => {
+                let overloads = intrinsic.overloads();
+                let suited = overloads.iter().find(|(params, _)| params.first() == Some(&first));
+                let (params, gives) = *suited.unwrap_or(&overloads[0]);
+                takes(params, gives)
+            }
+            Op::Access(mode, storage) => {
+                let offset = Some(self.arg_kind(instruction, 1)).filter(|kind| kind.is_integer());
+                let params = [Ref, offset.unwrap_or(Int), storage.kind(), storage.kind()];
+                takes(&params[..2 + mode.value_count()], mode.result(storage).map(Storage::kind))
+            }
+            Op::Leaf(helper) => {
+                let signature = helper.signature();
+                let params = signature.params.iter().map(|param| param.kind());
+                self.expect(place, "arguments", instruction.args, params)?;
+                self.expect(place, "result", result, signature.result.map(|it| it.kind()))
+            }
         }
     }
 
@@ -142,6 +159,11 @@ impl Verifier<'_, '_> {
                     && data.bytes.len().is_multiple_of(data.element.size() as usize),
                 "the data must be whole elements of a primitive type",
             ),
+            Op::Access(mode, storage) => (mode.suits(storage), "the access does not suit the type"),
+            Op::Leaf(helper) => {
+                (helper.signature().convention == Convention::Leaf, "the helper is no leaf")
+            }
+            Op::CallVariable(..) => (first == Ref, "the first argument must be the handle"),
             Op::Get(field) => (!field.access.is_put(), "a get must not ask to write"),
             Op::Put(field, _) => (field.access.is_put(), "a put must ask to write"),
             Op::Call(method, Readiness::Unknown) => {

@@ -81,6 +81,7 @@ fn answer(thread: &Thread, helper: Helper, registers: &Registers) -> Result<u64>
         Helper::DoubleRemainder => {
             (f64::from_bits(registers.float(0)) % f64::from_bits(registers.float(1))).into()
         }
+        _ => unreachable!("no code calls {helper:?}"),
     };
     Ok(answer.word())
 }

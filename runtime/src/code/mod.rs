@@ -50,6 +50,7 @@ pub(crate) fn thread_record(lock_id: u32, stack_limit: u64) -> ThreadRecord {
         exception: 0,
         result: 0,
         lock_id,
+        object: 0,
         helpers: std::array::from_fn(|index| stub(Entry::Helper(Helper::ALL[index]))),
     }
 }

@@ -37,7 +37,7 @@ pub(super) fn assemble<'a>(
         let mut operands = [0, 1].map(|place| register(source.args.get(place)));
         let mut storage = Storage::Ref;
         match source.op {
-            Op::Call(..) | Op::CallDynamic(_) => {
+            Op::Call(..) | Op::CallDynamic(_) | Op::CallVariable(..) => {
                 operands = Instruction::name_list(lists.len() as u32);
                 lists.push(Register(source.args.len() as u16));
                 lists.extend(source.args.iter().map(|&arg| registers[arg]));

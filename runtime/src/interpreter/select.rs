@@ -192,11 +192,13 @@ impl<'f, 'a> Selector<'f, 'a> {
             Op::FillArray(_) => (FillArray, 0),
             Op::Get(_) => (Get, 0),
             Op::Put(_, _) => (Put, 0),
-            Op::Call(..) | Op::CallDynamic(_) => (Call, 0),
+            Op::Call(..) | Op::CallDynamic(_) | Op::CallVariable(..) => (Call, 0),
             Op::MonitorEnter => (MonitorEnter, 0),
             Op::MonitorExit => (MonitorExit, 0),
             Op::PublishFence => (Fence, 0),
-            Op::IsExactly(_) | Op::Selects(_) => unreachable!("only passes make {:?}", inst.op),
+            Op::IsExactly(_) | Op::Selects(_) | Op::Intrinsic(_) | Op::Access(..) | Op::Leaf(_) => {
+                unreachable!("only passes make {:?}", inst.op)
+            }
         };
         self.push(opcode, inst, data);
     }

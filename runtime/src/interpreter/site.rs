@@ -55,7 +55,7 @@ impl Sites {
                 let texts = [class.bytes(), name.0, ty.text().0].map(keep);
                 Symbol::Method(texts, method.kind, method.names_interface, OnceLock::new())
             }
-            Op::CallDynamic(_) => Symbol::Dynamic,
+            Op::CallDynamic(_) | Op::CallVariable(..) => Symbol::Dynamic,
             _ => return None,
         });
         Some(self.symbols.len() as u32 - 1)

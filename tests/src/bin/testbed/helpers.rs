@@ -160,6 +160,7 @@ impl Testbed {
             Helper::DoubleRemainder => {
                 registers.floats[0] = (f64::from_bits(left) % f64::from_bits(right)).to_bits()
             }
+            _ => panic!("no code calls {helper:?}"),
         }
         Ok(Address::NULL)
     }
