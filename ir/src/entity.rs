@@ -68,7 +68,7 @@ impl Block {
 }
 
 /// A `T` for each entity of type `K`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Table<'a, K, T> {
     rows: ArenaVec<'a, T>,
     key: PhantomData<K>,

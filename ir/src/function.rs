@@ -1,15 +1,17 @@
 //! One method's control-flow graph.
 
+use std::hash::{Hash, Hasher};
 use std::ops::{Index, IndexMut};
 
 use oatmill_model::{Kind, MethodRef};
 
+use crate::visits::count_visit;
 use crate::{
     Arena, ArenaVec, Block, Edge, Inlined, Inst, LineStart, Op, Position, Table, Terminator, Value,
 };
 
 /// An operation applied to values.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Instruction<'a> {
     /// What it does.
     pub op: Op<'a>,
@@ -22,7 +24,7 @@ pub struct Instruction<'a> {
 }
 
 /// A run of instructions that is entered at the top.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct BlockData<'a> {
     /// The phis: each edge brings one value for each. Before SSA only the entry has any.
     pub params: ArenaVec<'a, Value>,
@@ -35,7 +37,7 @@ pub struct BlockData<'a> {
 }
 
 /// What a [`Value`] stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Form {
     /// A register, which may be assigned many times but is assigned on every path to each use.
     Registers,
@@ -216,6 +218,20 @@ impl<'a> Function<'a> {
     }
 }
 
+/// By content, and by all of it: code is reused while the hash of what it was made from stands.
+impl Hash for Function<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let Self { arena: _, method, is_static, form, order, inlined, lines, kinds, insts, blocks } =
+            self;
+        (method, is_static, form, order, kinds, insts, blocks, inlined.len(), lines.len())
+            .hash(state);
+        inlined
+            .iter()
+            .for_each(|Inlined { start, method, call }| (start, method, call).hash(state));
+        lines.iter().for_each(|LineStart { position, line }| (position, line).hash(state));
+    }
+}
+
 /// Maps a list, and copies it only if something changes.
 fn map_list<'a>(
     arena: &'a Arena,
@@ -239,6 +255,7 @@ macro_rules! index_by {
 
             #[inline]
             fn index(&self, key: $key) -> &Self::Output {
+                count_visit();
                 &self.$table[key]
             }
         }
@@ -246,6 +263,7 @@ macro_rules! index_by {
         impl IndexMut<$key> for Function<'_> {
             #[inline]
             fn index_mut(&mut self, key: $key) -> &mut Self::Output {
+                count_visit();
                 &mut self.$table[key]
             }
         }

@@ -21,6 +21,7 @@ mod program;
 mod terminator;
 mod text;
 mod verifier;
+mod visits;
 
 pub use arena::{Arena, ArenaMap, ArenaVec, BitSet, arena_map, filled};
 pub use condition::Condition;
@@ -36,3 +37,4 @@ pub use program::{Callee, Implementation, Program};
 pub use terminator::{Case, Edge, Terminator};
 pub use text::{ParseError, parse};
 pub use verifier::{VerifyError, verify};
+pub use visits::visits;
