@@ -11,10 +11,12 @@ mod failure;
 mod opt;
 mod run;
 mod size;
+mod timings;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
+use clap_complete::Shell;
 
 use crate::failure::Failure;
 
@@ -28,6 +30,9 @@ enum Command {
     Dump(dump::Args),
     /// Write a page that shows a method at each stage of its compilation.
     Explain(explain::Args),
+    /// Compare timing reports.
+    #[command(subcommand)]
+    Timings(timings::Command),
     /// Run passes on text IR, and print the result.
     Opt(opt::Args),
     /// Run a program, as java or dalvikvm would.
@@ -35,6 +40,11 @@ enum Command {
     /// List or remove the compiled code that is kept for later runs.
     #[command(subcommand)]
     Cache(cache::Command),
+    /// Print the script that makes a shell complete oatmill's commands and flags.
+    Completions {
+        /// The shell that is to run the script.
+        shell: Shell,
+    },
 }
 
 fn main() -> ExitCode {
@@ -42,9 +52,18 @@ fn main() -> ExitCode {
         Command::Compile(args) => args.run(),
         Command::Dump(args) => args.run(),
         Command::Explain(args) => args.run(),
+        Command::Timings(command) => command.run(),
         Command::Opt(args) => args.run(),
         Command::Run(args) => return args.run().unwrap_or_else(Failure::report),
         Command::Cache(command) => command.run(),
+        Command::Completions { shell } => print_completions(shell),
     };
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}
+
+fn print_completions(shell: Shell) -> Result<(), Failure> {
+    // Given standard output itself, the library would panic if that is closed.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Command::command(), "oatmill", &mut script);
+    console::print_result(String::from_utf8_lossy(&script))
 }

@@ -4,12 +4,14 @@ use std::path::Path;
 
 use oatmill_classpath::{ClassPath, Jdk};
 use oatmill_oat::{Blob, Input};
+use oatmill_timings::Stage;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::clock::Clock;
+use crate::output::{LINK, WRITE};
 use crate::plan::{ClassPlan, READ, Task};
 use crate::schedule::{self, CLEANUP, Collector};
+use crate::timing::Clock;
 use crate::{Blame, Error, Observer, Options, Output, Problem, Report, Source, output};
 
 /// One compilation of a class path. Its time counts from [`Job::new`].
@@ -73,12 +75,7 @@ impl Job {
         let mut collector = Collector { observer, report: &mut report, blobs };
         let (tasks, chain) = pool.join(
             || crew.plan(&class_path, &mut collector),
-            || {
-                crew.map(class_path.elements(), |element| {
-                    let _timing = READ.enter();
-                    output::describe(element)
-                })
-            },
+            || crew.map(&READ, class_path.elements(), output::describe),
         );
         schedule::run(pool, clock, options, &targets, &tasks?, &mut collector)?;
         let blobs = collector.blobs;
@@ -100,10 +97,11 @@ impl Job {
 impl Crew {
     fn map<T, R: Send>(
         &self,
+        stage: &'static Stage,
         items: impl IntoParallelIterator<Item = T> + Send,
         work: impl Fn(T) -> R + Sync,
     ) -> Vec<R> {
-        let timed = |item| self.clock.record(|| work(item));
+        let timed = |item| self.clock.time(stage, || work(item));
         self.pool.install(|| items.into_par_iter().map(timed).collect())
     }
 
@@ -116,7 +114,7 @@ impl Crew {
         for error in class_path.problems() {
             collector.problem(&Problem::in_container(error));
         }
-        let plans = self.map(0..class_path.inputs().len(), |index| {
+        let plans = self.map(&READ, 0..class_path.inputs().len(), |index| {
             ClassPlan::new(class_path.input(index), &self.options)
         });
         let is_any_read = plans.iter().any(Result::is_ok);
@@ -147,12 +145,13 @@ impl Crew {
         blobs: Vec<Vec<Blob>>,
     ) -> Result<u64, Error> {
         // No file is replaced unless all of them link.
-        let linked =
-            self.map((outputs, &blobs), |(output, blobs)| output.link(&self.options, chain, blobs));
+        let linked = self.map(&LINK, (outputs, &blobs), |(output, blobs)| {
+            output.link(&self.options, chain, blobs)
+        });
         let linked = linked.into_iter().collect::<Result<Vec<_>, _>>()?;
         let code_bytes = linked.iter().map(|linked| linked.code_size() as u64).sum();
         let (written, ()) = self.pool.join(
-            || self.map((outputs, linked), |(output, linked)| output.write(linked)),
+            || self.map(&WRITE, (outputs, linked), |(output, linked)| output.write(linked)),
             || self.clock.time(&CLEANUP, || drop(blobs)),
         );
         written.into_iter().collect::<Result<(), _>>().map(|()| code_bytes)

@@ -20,7 +20,6 @@
 
 #![forbid(unsafe_code)]
 
-mod clock;
 mod error;
 #[doc(hidden)]
 pub mod explain;
@@ -35,6 +34,7 @@ mod report;
 mod runner;
 mod schedule;
 mod text;
+mod timing;
 mod window;
 mod worker;
 
@@ -43,9 +43,11 @@ pub use job::Job;
 pub use oatmill_backends::{Cpu, Target};
 pub use oatmill_classpath::Source;
 pub use oatmill_model::Isa;
+pub use oatmill_timings::Superlinear;
 pub use options::{Filter, Options};
 pub use output::{BUILD, Output, check_writable};
 pub use pattern::Pattern;
 pub use pipeline::Pass;
-pub use report::{Blame, MethodCounts, Observer, Problem, Report};
+pub use report::{Blame, MethodCounts, Observer, Problem, Report, printable};
 pub use text::{compile_ir, optimize_ir};
+pub use timing::{Activity, GroupTiming, Interval, MethodTiming, WorkerTiming};

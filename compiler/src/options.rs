@@ -113,7 +113,7 @@ impl Options {
             print_before: &self.print_before,
             print_after: &self.print_after,
             verifies: self.verify_ir,
-            printed: String::new(),
+            ..Runner::default()
         }
     }
 

@@ -10,8 +10,8 @@ use oatmill_timings::Stage;
 use crate::fault::blame;
 use crate::{Error, Options, Problem, Target};
 
-static LINK: Stage = Stage::new("Link");
-static WRITE: Stage = Stage::new("Write");
+pub(crate) static LINK: Stage = Stage::new("Link");
+pub(crate) static WRITE: Stage = Stage::new("Write");
 
 /// The version, and a hash of the sources that shape compiled code.
 pub const BUILD: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("OATMILL_SOURCE_HASH"));
@@ -68,7 +68,6 @@ impl Output {
         inputs: &[Input],
         blobs: &[Blob],
     ) -> Result<Linked, Error> {
-        let _timing = LINK.enter();
         LINK.add_work(blobs.len() as u64);
         let header = Header {
             compiler_build: BUILD.to_owned(),
@@ -83,7 +82,6 @@ impl Output {
     }
 
     pub(crate) fn write(&self, linked: Linked) -> Result<(), Error> {
-        let _timing = WRITE.enter();
         WRITE.add_work(linked.code_size() as u64);
         let written = linked.write(&self.path);
         drop(linked);

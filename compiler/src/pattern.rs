@@ -18,7 +18,9 @@ impl Pattern {
         &self.0
     }
 
-    pub(crate) fn matches(&self, method: MethodRef<'_>) -> bool {
+    /// Whether it selects this method.
+    #[doc(hidden)]
+    pub fn matches(&self, method: MethodRef<'_>) -> bool {
         self.matches_text(&if self.0.contains('(') {
             method.to_string()
         } else {

@@ -29,7 +29,6 @@ pub(crate) struct ClassPlan<'a> {
 
 impl<'a> ClassPlan<'a> {
     pub(crate) fn new(host: ClassEntry<'a>, options: &Options) -> Result<Self, Problem> {
-        let _timing = READ.enter();
         let failed = |failure| {
             Problem::new(format_args!("{}: {}", host.origin(), host.name().dotted()), failure)
         };

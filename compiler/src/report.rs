@@ -3,10 +3,11 @@
 use std::{fmt, io};
 
 use oatmill_model::Isa;
-use oatmill_timings::Breakdown;
+use oatmill_timings::{Breakdown, Superlinear};
 use serde::Serialize;
 
 use crate::fault::Failure;
+use crate::{Activity, GroupTiming, MethodTiming, WorkerTiming};
 
 /// Follows a job. The calls come one at a time, and all but those of [`Self::progress`] are the
 /// same, in the same order, for any number of threads.
@@ -71,11 +72,20 @@ impl Problem {
 
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.message.chars().try_for_each(|c| match c.is_control() {
-            true => write!(f, "{}", c.escape_default()),
-            false => write!(f, "{c}"),
-        })
+        f.write_str(&printable(&self.message))
     }
+}
+
+/// The text with its control characters escaped, so that it does nothing to a terminal.
+#[doc(hidden)]
+pub fn printable(text: &str) -> String {
+    text.chars().fold(String::new(), |mut plain, c| {
+        match c.is_control() {
+            true => plain.extend(c.escape_default()),
+            false => plain.push(c),
+        }
+        plain
+    })
 }
 
 /// What became of the methods that have bytecode. Those of hidden classes are not counted.
@@ -116,8 +126,22 @@ pub struct Report {
     pub bytecode_bytes: u64,
     /// The code in the output, summed over the targets.
     pub code_bytes: u64,
-    /// Where the time went, if [`Options::timings`](crate::Options::timings) asked.
+    /// Where the time went, if [`Options::timings`](crate::Options::timings) asked. The same
+    /// goes for the fields down to [`Self::timeline`].
     pub stages: Breakdown,
+    /// The stages whose time grows faster than the size of a method's bytecode, the steepest first.
+    pub superlinear: Vec<Superlinear>,
+    /// How busy each worker was.
+    pub workers: Vec<WorkerTiming>,
+    /// The inputs, the slowest first.
+    pub by_input: Vec<GroupTiming>,
+    /// The packages, the slowest first.
+    pub by_package: Vec<GroupTiming>,
+    /// Every method that was compiled, the slowest first.
+    pub by_method: Vec<MethodTiming>,
+    /// What the threads did besides whole methods, in no order.
+    #[serde(skip)]
+    pub timeline: Vec<Activity>,
     /// The classes that code names and no input defines, sorted, if
     /// [`Options::list_missing`](crate::Options::list_missing) asked.
     #[serde(skip)]
@@ -131,18 +155,5 @@ impl Report {
     pub(crate) fn new(targets: impl IntoIterator<Item = Isa>, threads: usize) -> Self {
         let targets = targets.into_iter().map(Isa::name).collect();
         Self { schema: 1, targets, threads, ..Self::default() }
-    }
-}
-
-/// The timing report: a line of totals, and a row for each stage.
-impl fmt::Display for Report {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} methods, ", self.methods.compiled)?;
-        if !self.targets.is_empty() {
-            let (bytecode, code) = (self.bytecode_bytes, self.code_bytes);
-            write!(f, "{bytecode} bytes of bytecode, {code} bytes of code, ")?;
-        }
-        let Self { wall_seconds, cpu_seconds, threads, stages, .. } = self;
-        write!(f, "{wall_seconds:.2} s wall, {cpu_seconds:.2} s CPU at -j{threads}\n{stages}")
     }
 }

@@ -10,12 +10,12 @@ use std::sync::Mutex;
 
 use oatmill_ir::Arena;
 use oatmill_oat::Blob;
-use oatmill_timings::Stage;
+use oatmill_timings::{Lap, Stage};
 use rayon::ThreadPool;
 
-use crate::clock::Clock;
 use crate::fault::Failure;
 use crate::plan::Task;
+use crate::timing::{Clock, MethodLog, Timed};
 use crate::worker::Worker;
 use crate::{Blame, Error, Observer, Options, Problem, Report, Target};
 
@@ -25,6 +25,8 @@ pub(crate) static CLEANUP: Stage = Stage::new("Cleanup");
 /// A method's weight is its bytes of bytecode, plus this for what every method costs.
 const METHOD_WEIGHT: u32 = 16;
 const BATCH_WEIGHT: u32 = 2048;
+/// Enough for nearly any method. Pages that are never touched cost nothing.
+const ARENA_BYTES: usize = 8 << 20;
 
 /// Consecutive tasks, and their place among the batches.
 struct Batch<'t, 'a> {
@@ -56,6 +58,7 @@ struct Finished<'t, 'a> {
     tasks: &'t [Task<'a>],
     outcomes: Vec<Result<Option<Vec<Blob>>, Failure>>,
     printed: String,
+    timed: Vec<(&'t Task<'a>, Timed)>,
 }
 
 /// Where results go, in order.
@@ -111,6 +114,7 @@ struct Exchange<'c, 'r, 't, 'a> {
     done: u64,
     total: u64,
     collector: &'c mut Collector<'r>,
+    log: MethodLog<'a>,
     error: Option<io::Error>,
 }
 
@@ -122,9 +126,10 @@ impl<'t, 'a> Exchange<'_, '_, 't, 'a> {
             self.early.insert(number, finished);
         }
         while self.error.is_none()
-            && let Some(finished) = self.early.remove(&self.next_number)
+            && let Some(mut finished) = self.early.remove(&self.next_number)
         {
             self.next_number += 1;
+            finished.timed.drain(..).for_each(|(task, timed)| self.log.add(task, timed));
             self.error = self.collector.collect(finished).err();
         }
         self.collector.observer.progress(self.done, self.total);
@@ -149,12 +154,13 @@ pub(crate) fn run(
         done: 0,
         total: tasks.iter().filter(|task| task.is_counted).count() as u64,
         collector,
+        log: MethodLog::default(),
         error: None,
     }));
     let work = || {
         let (mut arena, mut worker) = {
             let _timing = SCHEDULE.enter();
-            (Arena::new(), Worker::new(options, targets.iter().copied()))
+            (Arena::with_capacity(ARENA_BYTES), Worker::new(options, targets.iter().copied()))
         };
         let trade = |finished| {
             let _timing = SCHEDULE.enter();
@@ -162,19 +168,34 @@ pub(crate) fn run(
         };
         let mut finished = None;
         while let Some(Batch { number, tasks, .. }) = trade(finished) {
+            let mut timed = Vec::new();
             let compile = |task| {
-                let outcome = worker.compile(&arena, task);
+                let (outcome, lap) = Lap::measure(|| worker.compile(&arena, task));
                 let _timing = CLEANUP.enter();
-                arena.reset();
+                if let (Ok(Some(blobs)), Some(lap)) = (&outcome, lap) {
+                    timed.push((task, Timed::new(task, blobs, lap, clock)));
+                }
+                renew(&mut arena);
                 outcome
             };
             let outcomes = tasks.iter().map(compile).collect();
             let printed = std::mem::take(&mut worker.runner.printed);
-            finished = Some((number, Finished { tasks, outcomes, printed }));
+            finished = Some((number, Finished { tasks, outcomes, printed, timed }));
         }
         let _timing = CLEANUP.enter();
         drop((arena, worker));
     };
-    pool.broadcast(|_| clock.record(work));
-    exchange.into_inner().expect(UNPOISONED).error.map(Error::Observer).map_or(Ok(()), Err)
+    pool.broadcast(|_| clock.record("Compile", work));
+    let Exchange { collector, log, error, .. } = exchange.into_inner().expect(UNPOISONED);
+    log.finish(collector.report);
+    error.map(Error::Observer).map_or(Ok(()), Err)
+}
+
+/// Empties an arena. Every method finds it in the same state, so that the bytes that a pass takes
+/// do not depend on what the worker did before, and a huge method's memory is given back.
+fn renew(arena: &mut Arena) {
+    arena.reset();
+    if arena.allocated_bytes() > ARENA_BYTES * 3 / 2 {
+        *arena = Arena::with_capacity(ARENA_BYTES);
+    }
 }

@@ -5,9 +5,9 @@ use oatmill_model::{MethodRef, Unresolving};
 use oatmill_oat::Blob;
 use oatmill_timings::Stage;
 
-use crate::clock::Clock;
 use crate::fault::Failure;
 use crate::runner::Runner;
+use crate::timing::Clock;
 use crate::worker::Worker;
 use crate::{Error, Options, Pass, Problem, Report, Target};
 
@@ -20,7 +20,7 @@ pub fn optimize_ir(text: &str, passes: &[Pass]) -> Result<(String, Report), Erro
         return Err(Error::options(format!("{pass} takes bytecode, not IR")));
     }
     let (clock, mut report) = (Clock::start(true), Report::new([], 1));
-    let printed = clock.record(|| {
+    let printed = clock.record("Optimize", || {
         let arena = Arena::new();
         let mut runner = Runner { verifies: true, ..Runner::default() };
         for mut function in read(&arena, text)? {
@@ -38,6 +38,7 @@ pub fn optimize_ir(text: &str, passes: &[Pass]) -> Result<(String, Report), Erro
         Ok(runner.printed)
     })?;
     clock.stop(&mut report);
+    report.workers.clear();
     Ok((printed, report))
 }
 

@@ -33,6 +33,11 @@ impl<'o> Worker<'o> {
         }
     }
 
+    /// The back end of each target.
+    pub(crate) fn backends(&mut self) -> impl Iterator<Item = &mut Backend> {
+        self.generators.iter_mut().map(|generator| &mut generator.backend)
+    }
+
     /// A blob for each target, or `None` if the filter turns the method away.
     pub(crate) fn compile(
         &mut self,
@@ -42,7 +47,7 @@ impl<'o> Worker<'o> {
         let Task { host, method, bytecode_size, .. } = *task;
         let window = Pass::RESOLVE.charge(|| Window::new(host.resolver(method)))?;
         let function =
-            self.runner.build(|| oatmill_frontends::build(arena, method.class(), method))?;
+            self.runner.build(arena, || oatmill_frontends::build(arena, method.class(), method))?;
         let is_wanted = self.options.filter.admits_body(&function, bytecode_size);
         let mut blobs = is_wanted
             .then(|| self.compile_function(function, &window, bytecode_size))

@@ -5,6 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Effect;
 use crate::ledger::Tally;
 
 /// Percentages are whole numbers of thousandths, as they print.
@@ -19,6 +20,8 @@ const MIN_LABEL_WIDTH: usize = 29;
 /// ```text
 /// MIR2LIR:                      29.674%    2.41 s
 /// ```
+///
+/// The alternate form, `{:#}`, adds a heading and columns for the [effects](Row::effect).
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Breakdown {
@@ -39,6 +42,9 @@ pub struct Row {
     pub calls: u64,
     /// The sum given to [`Stage::add_work`](crate::Stage::add_work).
     pub work: u64,
+    /// The sum given to [`Stage::add_effect`](crate::Stage::add_effect), if any was.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub effect: Option<Effect>,
 }
 
 impl Row {
@@ -47,15 +53,16 @@ impl Row {
 }
 
 impl Breakdown {
-    pub(crate) fn new(mut tallies: Vec<(String, Tally)>) -> Self {
+    pub(crate) fn new(mut tallies: Vec<(&str, Tally)>) -> Self {
         tallies.sort_by_key(|(_, tally)| Reverse(tally.time));
         let times: Vec<_> = tallies.iter().map(|(_, tally)| tally.time.as_nanos()).collect();
         let rows = tallies.into_iter().zip(apportion(&times)).map(|((name, tally), parts)| Row {
-            name,
+            name: name.to_owned(),
             seconds: tally.time.as_nanos() as f64 / 1e9,
             percent: parts as f64 / PARTS_PER_PERCENT as f64,
             calls: tally.calls,
             work: tally.work,
+            effect: tally.effect,
         });
         Self { rows: rows.collect() }
     }
@@ -96,9 +103,23 @@ impl fmt::Display for Breakdown {
         let label = |row: &Row| format!("{}:", row.name.escape_debug());
         let widths = self.rows.iter().map(|row| label(row).chars().count());
         let width = widths.fold(MIN_LABEL_WIDTH, usize::max).min(u16::MAX.into());
-        self.rows.iter().try_for_each(|row| {
-            writeln!(f, "{:width$}{:7.3}%{:8.2} s", label(row), row.percent, row.seconds)
-        })
+        if f.alternate() {
+            writeln!(
+                f,
+                "{:width$}   share      time  removed: insts  blocks  checks  arena kB",
+                "Stage"
+            )?;
+        }
+        for row in &self.rows {
+            write!(f, "{:width$}{:7.3}%{:8.2} s", label(row), row.percent, row.seconds)?;
+            if let Some(effect) = row.effect.filter(|_| f.alternate()) {
+                let Effect { instructions_removed, blocks_removed, checks_removed, .. } = effect;
+                write!(f, " {instructions_removed:15} {blocks_removed:7} {checks_removed:7}")?;
+                write!(f, " {:9}", effect.arena_bytes.div_ceil(1000))?;
+            }
+            writeln!(f)?;
+        }
+        Ok(())
     }
 }
 
@@ -111,8 +132,9 @@ mod tests {
     use super::*;
 
     fn breakdown<'a>(rows: impl IntoIterator<Item = (&'a str, u64)>) -> Breakdown {
-        let tally = |nanos| Tally { time: Duration::from_nanos(nanos), calls: 2, work: 3 };
-        Breakdown::new(rows.into_iter().map(|(name, nanos)| (name.into(), tally(nanos))).collect())
+        let tally =
+            |nanos| Tally { time: Duration::from_nanos(nanos), calls: 2, work: 3, effect: None };
+        Breakdown::new(rows.into_iter().map(|(name, nanos)| (name, tally(nanos))).collect())
     }
 
     #[test]
@@ -122,6 +144,19 @@ mod tests {
                         MIROpt:BBOpt:                 33.000%    0.99 s\n\
                         Other:                         0.333%    0.01 s\n";
         assert_eq!(breakdown(rows).to_string(), expected);
+    }
+
+    #[test]
+    fn the_alternate_form_shows_effects() {
+        let mut breakdown = breakdown([("Inline", 3_000_000_000), ("Link", 1_000_000_000)]);
+        let (instructions_removed, checks_removed, arena_bytes) = (-120, 7, 2500);
+        breakdown.rows[0].effect =
+            Some(Effect { instructions_removed, checks_removed, arena_bytes, ..Effect::default() });
+        let expected = "\
+            Stage                           share      time  removed: insts  blocks  checks  arena kB\n\
+            Inline:                       75.000%    3.00 s            -120       0       7         3\n\
+            Link:                         25.000%    1.00 s\n";
+        assert_eq!(format!("{breakdown:#}"), expected);
     }
 
     #[test]

@@ -30,7 +30,7 @@ impl Timings {
 
     /// The sum of every `record` that has ended.
     pub fn breakdown(&self) -> Breakdown {
-        let mut by_name = BTreeMap::from([(Row::OTHER.to_owned(), Tally::default())]);
+        let mut by_name = BTreeMap::from([(Row::OTHER, Tally::default())]);
         for (account, &tally) in self.totals().iter().enumerate() {
             if tally != Tally::default() {
                 *by_name.entry(logger::name(account)).or_default() += tally;

@@ -22,6 +22,9 @@
 
 mod breakdown;
 mod collector;
+mod effect;
+mod growth;
+mod lap;
 mod ledger;
 mod logger;
 mod stage;
@@ -29,5 +32,9 @@ mod stopwatch;
 
 pub use breakdown::{Breakdown, Row};
 pub use collector::Timings;
+pub use effect::Effect;
+pub use growth::{Growth, Superlinear};
+pub use lap::{Lap, Stretch};
+pub use ledger::is_recording;
 pub use stage::{Stage, StageGuard};
 pub use stopwatch::{Elapsed, Stopwatch};

@@ -3,11 +3,9 @@
 //! Stage spans belong to a dispatcher of their own, which is never a thread's default for longer
 //! than it takes to make one. So the program remains free to install any subscriber.
 
-use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
-use tracing::field::{Field, Visit};
 use tracing::span::{Attributes, Id, Record};
 use tracing::{Dispatch, Event, Metadata, Span, Subscriber};
 use tracing_subscriber::layer::{Context, Layer};
@@ -18,10 +16,12 @@ use crate::ledger::{self, Account};
 static DISPATCH: LazyLock<Dispatch> =
     LazyLock::new(|| Dispatch::new(ExclusiveTime.with_subscriber(Numbering::default())));
 
-static NAMES: Mutex<Vec<(Account, String)>> = Mutex::new(Vec::new());
+static NAMES: Mutex<Vec<(Account, &str)>> = Mutex::new(Vec::new());
 
 pub(crate) fn new_span(name: &'static str) -> Span {
-    tracing::dispatcher::with_default(&DISPATCH, || tracing::info_span!("stage", name))
+    let span = tracing::dispatcher::with_default(&DISPATCH, || tracing::info_span!("stage", name));
+    names().extend(span.id().map(|id| (account(&id), name)));
+    span
 }
 
 pub(crate) fn account(span: &Id) -> Account {
@@ -29,23 +29,19 @@ pub(crate) fn account(span: &Id) -> Account {
 }
 
 /// The name of the row to which an account belongs.
-pub(crate) fn name(account: Account) -> String {
+pub(crate) fn name(account: Account) -> &'static str {
     let names = names();
     let found = names.iter().find(|(named, _)| *named == account);
-    found.map_or(Row::OTHER, |(_, name)| name).to_owned()
+    found.map_or(Row::OTHER, |(_, name)| name)
 }
 
-fn names() -> MutexGuard<'static, Vec<(Account, String)>> {
+fn names() -> MutexGuard<'static, Vec<(Account, &'static str)>> {
     NAMES.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 struct ExclusiveTime;
 
 impl<S: Subscriber> Layer<S> for ExclusiveTime {
-    fn on_new_span(&self, attributes: &Attributes<'_>, span: &Id, _: Context<'_, S>) {
-        attributes.record(&mut Naming(account(span)));
-    }
-
     fn on_enter(&self, span: &Id, _: Context<'_, S>) {
         ledger::with_current(|ledger| ledger.enter(account(span)));
     }
@@ -53,16 +49,6 @@ impl<S: Subscriber> Layer<S> for ExclusiveTime {
     fn on_exit(&self, span: &Id, _: Context<'_, S>) {
         ledger::with_current(|ledger| ledger.exit(account(span)));
     }
-}
-
-struct Naming(Account);
-
-impl Visit for Naming {
-    fn record_str(&mut self, _: &Field, name: &str) {
-        names().push((self.0, name.to_owned()));
-    }
-
-    fn record_debug(&mut self, _: &Field, _: &dyn fmt::Debug) {}
 }
 
 /// Numbers spans from 1 and stores nothing. The usual `Registry` counts references on every entry,

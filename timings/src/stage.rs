@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use tracing::Span;
 use tracing::span::Entered;
 
-use crate::{ledger, logger};
+use crate::{Effect, ledger, logger};
 
 /// A part of the job, to be kept in a `static`. Stages of the same name share a row.
 #[derive(Debug)]
@@ -42,9 +42,16 @@ impl Stage {
         }
     }
 
+    /// Adds to the stage's [`Row::effect`](crate::Row::effect), as [`Self::add_work`] does to its work.
+    pub fn add_effect(&'static self, effect: Effect) {
+        if let Some(id) = self.recorded_span().and_then(Span::id) {
+            ledger::with_current(|ledger| ledger.add_effect(logger::account(&id), effect));
+        }
+    }
+
     #[inline]
     fn recorded_span(&'static self) -> Option<&'static Span> {
-        ledger::is_open().then(|| self.span.get_or_init(|| logger::new_span(self.name)))
+        ledger::is_recording().then(|| self.span.get_or_init(|| logger::new_span(self.name)))
     }
 }
 

@@ -33,5 +33,14 @@ impl Stopwatch {
 }
 
 fn process_cpu_time() -> Duration {
-    clock_gettime(ClockId::ProcessCPUTime).try_into().unwrap_or_default()
+    read(ClockId::ProcessCPUTime)
+}
+
+/// Unlike the wall clock, this takes a system call.
+pub(crate) fn thread_cpu_time() -> Duration {
+    read(ClockId::ThreadCPUTime)
+}
+
+fn read(clock: ClockId) -> Duration {
+    clock_gettime(clock).try_into().unwrap_or_default()
 }

@@ -5,7 +5,7 @@ use std::any::Any;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use oatmill_timings::{Row, Stage, Stopwatch, Timings};
+use oatmill_timings::{Effect, Lap, Row, Stage, Stopwatch, Timings};
 
 static OUTER: Stage = Stage::new("Outer");
 static INNER: Stage = Stage::new("Inner");
@@ -125,6 +125,31 @@ fn the_program_may_have_its_own_subscriber() {
     });
     assert_eq!(counts(&timings, "Fresh"), Some((1, 0)));
     assert_eq!(timings.breakdown().rows().len(), 2);
+}
+
+#[test]
+fn a_lap_has_its_own_work_and_leaves_out_waiting() {
+    assert_eq!(Lap::measure(|| 1), (1, None));
+    let mut effect = Effect::default();
+    (effect.visits, effect.blocks_removed) = (4, -1);
+    let timings = Timings::new();
+    let ((), lap) = timings.record(|| {
+        INNER.add_work(100);
+        INNER.add_effect(effect);
+        Lap::measure(|| {
+            let _inner = INNER.enter();
+            INNER.add_work(3);
+            INNER.add_effect(effect);
+            (0..5).for_each(|_| nap());
+        })
+    });
+    let lap = lap.unwrap();
+    assert_eq!(lap.work, 7);
+    assert!(lap.time() + 4 * NAP <= lap.end - lap.start, "{lap:?}");
+    assert!(lap.stretches.iter().any(|it| it.stage == "Inner" && it.end - it.start >= 5 * NAP));
+    assert!(naps(&timings, "Inner") >= 5.0);
+    let sum = timings.breakdown().row("Inner").unwrap().effect.unwrap();
+    assert_eq!((sum.visits, sum.blocks_removed), (8, -2));
 }
 
 #[test]

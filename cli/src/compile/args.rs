@@ -8,7 +8,11 @@ use clap::ValueEnum;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use oatmill_compiler::{Filter, Isa, Options, Pass, Pattern, Target};
 
+use crate::timings::ReportFile;
+
 const MAX_THREADS: i64 = 1024;
+/// Instruction sets that ART has compiled for and Cranelift does not.
+const ABSENT_ISAS: [&str; 5] = ["arm", "thumb2", "x86", "mips", "mips64"];
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -16,11 +20,14 @@ pub(crate) struct Args {
     /// jrt:MODULE and jrt:all [default: jrt:java.base]
     #[arg(value_name = "CLASSPATH")]
     pub(super) class_path: Vec<OsString>,
+    /// One more file for the end of the class path, as dex2oat takes it; may repeat
+    #[arg(long, value_name = "FILE")]
+    pub(super) dex_file: Vec<PathBuf>,
     /// The file to write or, for several targets, the folder [default: in the cache]
-    #[arg(short, long, value_name = "FILE")]
+    #[arg(short, long, visible_alias = "oat-file", value_name = "FILE")]
     pub(super) output: Option<PathBuf>,
     /// x86_64, aarch64, riscv64, s390x, a triple, or all; may repeat [default: this machine's]
-    #[arg(long, value_name = "ISA", value_parser = parse_isas)]
+    #[arg(long, visible_alias = "instruction-set", value_name = "ISA", value_parser = parse_isas)]
     pub(super) target: Vec<Group<Isa>>,
     /// The processors that the code must run on [default: native for the cache, baseline with -o]
     #[arg(long)]
@@ -40,6 +47,9 @@ pub(crate) struct Args {
     /// Which methods are worth compiling
     #[arg(long, value_name = "FILTER", default_value = "everything")]
     compiler_filter: CompilerFilter,
+    /// Not supported yet: it is ignored, with a warning
+    #[arg(long, visible_alias = "profile-file", value_name = "FILE")]
+    pub(super) profile: Option<PathBuf>,
     /// Only methods whose java.lang.String.length form matches, with * as a wildcard; may repeat
     #[arg(long, value_name = "PATTERN")]
     pub(super) only: Vec<String>,
@@ -48,12 +58,13 @@ pub(crate) struct Args {
     pub(super) strict: bool,
 
     /// Print where the time went
-    #[arg(long, help_heading = "Reports")]
+    #[arg(long, help_heading = "Reports", overrides_with = "timings")]
+    #[arg(visible_aliases = ["dump-timings", "dump-pass-timings"])]
     pub(super) timings: bool,
-    /// Write that report as JSON; may repeat
-    #[arg(long, value_name = "FILE.json", help_heading = "Reports")]
-    #[arg(value_parser = PathBufValueParser::new().try_map(parse_report_path))]
-    pub(super) timings_out: Vec<PathBuf>,
+    /// Write that report, by its ending as .json, .html or .trace.json; may repeat
+    #[arg(long, value_name = "FILE", help_heading = "Reports")]
+    #[arg(value_parser = PathBufValueParser::new().try_map(ReportFile::new))]
+    pub(super) timings_out: Vec<ReportFile>,
     /// Print the classes that the code names and the class path lacks
     #[arg(long, help_heading = "Reports")]
     list_missing: bool,
@@ -86,7 +97,7 @@ pub(super) enum Cpu {
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Level {
+pub(crate) enum Level {
     /// Every pass
     Default,
     /// The mandatory passes and the single-pass register allocator
@@ -127,7 +138,16 @@ fn parse_isas(name: &str) -> Result<Group<Isa>, String> {
     if name == "all" {
         return Ok(Isa::ALL.into());
     }
-    Target::parse_isa(name).map(|isa| [isa].into()).map_err(|error| error.to_string())
+    parse_isa(name).map(|isa| [isa].into())
+}
+
+/// Reads the name of one target, which may be ART's name for it.
+pub(crate) fn parse_isa(name: &str) -> Result<Isa, String> {
+    if ABSENT_ISAS.contains(&name) {
+        let targets = Isa::ALL.map(Isa::name).join(", ");
+        return Err(format!("Cranelift has no {name} target; the targets are {targets}"));
+    }
+    Target::parse_isa(if name == "arm64" { "aarch64" } else { name }).map_err(|it| it.to_string())
 }
 
 fn parse_passes(
@@ -138,10 +158,4 @@ fn parse_passes(
         return Ok(Pass::all().filter(|&pass| is_among_all(pass)).collect());
     }
     Ok([name.parse()?].into())
-}
-
-fn parse_report_path(path: PathBuf) -> Result<PathBuf, &'static str> {
-    let name = path.as_os_str().as_encoded_bytes();
-    let is_plain_json = name.ends_with(b".json") && !name.ends_with(b".trace.json");
-    is_plain_json.then_some(path).ok_or("the name must end in .json, and not in .trace.json")
 }

@@ -5,9 +5,9 @@ mod args;
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-pub(crate) use args::Args;
+pub(crate) use args::{Args, Level, parse_isa};
 use oatmill_compiler::{
     Cpu, Error, Isa, Job, MethodCounts, Output, Report, Source, Target, check_writable,
 };
@@ -30,14 +30,17 @@ impl Args {
             options: &options,
         };
         let outputs = self.outputs(targets, &key)?;
-        self.timings_out.iter().try_for_each(|path| check_writable(path))?;
+        self.timings_out.iter().try_for_each(|file| check_writable(file.path()))?;
+        if let Some(profile) = &self.profile {
+            say(format_args!("warning: profiles are not supported yet, so {profile:?} is ignored"));
+        }
 
         let report = job.run(&inputs, &libraries, &outputs, &mut Console::new())?;
 
         if self.output.is_none() {
             cache::trim(&outputs.iter().map(|output| &*output.path).collect::<Vec<_>>())?;
         }
-        self.timings_out.iter().try_for_each(|path| write_json(path, &report))?;
+        self.timings_out.iter().try_for_each(|file| file.write(&report))?;
         let missing: String =
             report.missing_classes.iter().map(|name| format!("{name}\n")).collect();
         print_result(if self.timings { format!("{missing}{report}") } else { missing })?;
@@ -60,8 +63,10 @@ impl Args {
     }
 
     fn inputs(&self, job: &Job) -> Result<Vec<Source>, Failure> {
-        if !self.class_path.is_empty() {
-            let inputs = Some(sources(&self.class_path)).filter(|inputs| !inputs.is_empty());
+        if !self.class_path.is_empty() || !self.dex_file.is_empty() {
+            let mut inputs = sources(&self.class_path);
+            inputs.extend(self.dex_file.iter().cloned().map(Source::Path));
+            let inputs = Some(inputs).filter(|inputs| !inputs.is_empty());
             inputs.ok_or_else(|| Failure::usage("the class path is empty"))
         } else if job.jdk_home().is_some() {
             Ok(vec![Source::Module("java.base".to_owned())])
@@ -116,7 +121,7 @@ fn counts(report: &Report) -> String {
     }
 }
 
-fn sources(class_paths: &[OsString]) -> Vec<Source> {
+pub(crate) fn sources(class_paths: &[OsString]) -> Vec<Source> {
     class_paths.iter().flat_map(Source::split).collect()
 }
 
@@ -126,9 +131,4 @@ fn with_folder(path: PathBuf) -> Result<PathBuf, Error> {
         Ok(()) => Ok(path),
         Err(cause) => Err(Error::Output { path, cause }),
     }
-}
-
-fn write_json(path: &Path, report: &Report) -> Result<(), Error> {
-    let json = serde_json::to_string_pretty(report).expect("a report has only text keys");
-    fs::write(path, json + "\n").map_err(|cause| Error::Output { path: path.into(), cause })
 }

@@ -20,7 +20,10 @@ fn wrong_usage_exits_with_2_and_writes_nothing() {
     let sandbox = Sandbox::new();
     for (arguments, message) in [
         ("", "Usage"),
-        ("compile app --target mips", "the targets are"),
+        ("compile app --target sparc", "the targets are"),
+        ("compile app --target mips", "Cranelift has no mips target; the targets are x86_64, "),
+        ("compile app --instruction-set=arm", "Cranelift has no arm target"),
+        ("compile app --instruction-set=x86", "Cranelift has no x86 target"),
         ("compile app --target all --cpu native", "baseline"),
         ("compile app -j0", "--jobs"),
         ("compile app -j100000", "--jobs"),
@@ -29,8 +32,9 @@ fn wrong_usage_exits_with_2_and_writes_nothing() {
         ("compile app --disable-pass SSATransform", "SSATransform is mandatory"),
         ("compile app --print-after Nothing", "the passes are"),
         ("compile app --print-before BuildMIRGraph", "no IR to print"),
-        ("compile app --timings-out report.html", ".json"),
-        ("compile app --timings-out report.trace.json", ".json"),
+        ("compile app --timings-out report.txt", ".trace.json"),
+        ("timings diff a.json b.json --fail-over NaN", "0 or more"),
+        ("completions cmd", "bash"),
         ("compile :", "the class path is empty"),
     ] {
         assert_eq!(sandbox.run(arguments, 2).says(message).stdout, "");

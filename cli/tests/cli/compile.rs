@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use oatmill_compiler::Isa;
+use oatmill_compiler::{Isa, Pass};
 use oatmill_oat::Role;
 use oatmill_tests::{compile_sources, output_of};
 
@@ -31,6 +31,19 @@ fn class_paths_join_by_colons_or_as_arguments() {
     sandbox.run("compile app:lib.jar -o a.oat", 0).says("8 of 8 methods");
     sandbox.run("compile app lib.jar -o b.oat", 0);
     assert!(sandbox.read("a.oat") == sandbox.read("b.oat"));
+}
+
+#[test]
+fn the_spellings_of_dex2oat_work() {
+    let sandbox = Sandbox::new();
+    sandbox.run("compile app lib --target aarch64 -o ours.oat", 0);
+    let run = sandbox.run(
+        "compile --dex-file=app --dex-file=lib --instruction-set=arm64 --oat-file=theirs.oat \
+         --profile-file=app.prof --dump-timings --dump-pass-timings",
+        0,
+    );
+    assert_eq!(run.says("profiles are not supported yet").lines("Link:").len(), 1);
+    assert!(sandbox.read("ours.oat") == sandbox.read("theirs.oat"));
 }
 
 #[test]
@@ -154,13 +167,11 @@ fn quick_and_disable_pass_leave_passes_out() {
         run.lines("; after ").concat().replace("; after", "")
     };
     let mandatory = " BuildMIRGraph Resolve SSATransform";
-    assert_eq!(
-        passes(""),
-        format!("{mandatory} ConstantProp NullCheckElimination BBOpt CodeLayout")
-    );
+    let all: String = Pass::all().map(|pass| format!(" {pass}")).collect();
+    assert_eq!(passes(""), all);
     assert_eq!(passes("--opt quick"), mandatory);
     assert_eq!(
         passes("--disable-pass bbopt --disable-pass MIROpt:ConstantProp"),
-        format!("{mandatory} NullCheckElimination CodeLayout")
+        all.replace(" BBOpt", "").replace(" ConstantProp", "")
     );
 }

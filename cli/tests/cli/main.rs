@@ -9,5 +9,6 @@ mod launcher;
 mod opt;
 mod pages;
 mod reports;
+mod reports_diff;
 mod sandbox;
 mod startup;

@@ -25,7 +25,7 @@ fn a_pass_refuses_the_wrong_form() {
     sandbox.run("opt sum.mir --passes BBOpt", 1).says("T.f()I: BBOpt needs SSA");
     sandbox.run("opt sum.mir --passes SSATransform,SSATransform", 1).says("in SSA already");
     sandbox.run("opt sum.mir --passes BuildMIRGraph", 2).says("takes bytecode");
-    sandbox.run("opt sum.mir --passes Inline", 2).says("the passes are BuildMIRGraph, Resolve");
+    sandbox.run("opt sum.mir --passes Nothing", 2).says("the passes are BuildMIRGraph, Resolve");
 }
 
 #[test]
