@@ -9,10 +9,11 @@ use oatmill_oat::{Blob, BlobBuilder, Frame};
 use rustc_hash::FxHashMap;
 
 use crate::emitter::Emitter;
+use crate::lower::Trail;
 use crate::stages::{
     self, ASSEMBLE, CLEANUP, REGISTER_ALLOCATION, SETUP, SPECIAL_MIR2LIR, VERIFIER,
 };
-use crate::{Error, Target, Trivial, lower, package};
+use crate::{Error, Listing, Target, Trivial, lower, package};
 
 /// How to generate code.
 #[derive(Clone, Copy, Debug, Default)]
@@ -33,6 +34,8 @@ pub struct Backend {
     allocator: regalloc2::Ctx,
     builder: BlobBuilder,
     templates: FxHashMap<Trivial, Template>,
+    is_listing: bool,
+    listing: Option<Listing>,
 }
 
 /// The code that all trivial methods of one shape have.
@@ -53,7 +56,19 @@ impl Backend {
             allocator: regalloc2::Ctx::default(),
             builder: BlobBuilder::new(target.isa()),
             templates: FxHashMap::default(),
+            is_listing: false,
+            listing: None,
         }
+    }
+
+    /// Has each method from now on leave a listing, at the cost of generating its code twice.
+    pub fn start_listing(&mut self) {
+        self.is_listing = true;
+    }
+
+    /// The listing of the last method.
+    pub fn take_listing(&mut self) -> Option<Listing> {
+        self.listing.take()
     }
 
     /// The stage in which the last call on this thread failed.
@@ -65,7 +80,8 @@ impl Backend {
     pub fn compile(&mut self, function: &Function<'_>, bytecode_size: u32) -> Result<Blob, Error> {
         stages::begin_method();
         let isa = self.target.isa();
-        let lowered = lower::lower(function, isa, &mut self.function);
+        let mut trail = self.is_listing.then(Trail::default);
+        let lowered = lower::lower(function, isa, &mut self.function, trail.as_mut());
         let instructions = self.function.dfg.num_insts() as u64;
         let compiled = self.generate()?;
         for stage in [&SETUP, &REGISTER_ALLOCATION, &ASSEMBLE] {
@@ -76,7 +92,11 @@ impl Backend {
         let _stage = stages::enter(&CLEANUP);
         CLEANUP.add_work(compiled.buffer.relocs().len() as u64);
         drop(compiled);
-        Ok(self.builder.finish(function.method, bytecode_size))
+        let blob = self.builder.finish(function.method, bytecode_size);
+        if let Some(trail) = trail {
+            self.list(Listing::new(&self.function, &lowered.targets, trail), &blob)?;
+        }
+        Ok(blob)
     }
 
     /// Gives a trivial method the code of its shape, which only the first of that shape generates.
@@ -90,7 +110,7 @@ impl Backend {
         stages::begin_method();
         let _stage = stages::enter(&SPECIAL_MIR2LIR);
         SPECIAL_MIR2LIR.add_work(1);
-        if !self.templates.contains_key(trivial) {
+        if self.is_listing || !self.templates.contains_key(trivial) {
             trivial.emit(&mut Emitter::new(function, &mut self.function));
             let buffer = self.generate().ok()?.buffer;
             self.templates.insert(
@@ -100,7 +120,19 @@ impl Backend {
         }
         let template = &self.templates[trivial];
         self.builder.start(&template.code, template.alignment, Frame::default());
-        Some(self.builder.finish(function.method, bytecode_size))
+        let blob = self.builder.finish(function.method, bytecode_size);
+        if self.is_listing {
+            self.list(Listing::new(&self.function, &[], Trail::default()), &blob).ok()?;
+        }
+        Some(blob)
+    }
+
+    /// Generates the code of `blob` once more, to learn which instruction each byte is for.
+    fn list(&mut self, mut listing: Listing, blob: &Blob) -> Result<(), Error> {
+        Listing::number_locations(&mut self.function);
+        listing.locate(&self.generate()?, blob);
+        self.listing = Some(listing);
+        Ok(())
     }
 
     /// Runs Cranelift's code generator on the function that was just emitted.

@@ -11,6 +11,7 @@
 mod backend;
 mod emitter;
 mod entry_check;
+mod listing;
 mod liveness;
 mod lower;
 mod package;
@@ -20,6 +21,8 @@ mod target;
 mod trivial;
 
 pub use backend::{Backend, Settings};
+pub use listing::{ListedBlock, ListedInst, Listing};
+pub use lower::Part;
 pub use target::{Cpu, Target};
 pub use trivial::Trivial;
 

@@ -35,6 +35,6 @@ pub use operand::{
 pub use position::{Inlined, LineStart, Position};
 pub use program::{Callee, Implementation, Program};
 pub use terminator::{Case, Edge, Terminator};
-pub use text::{ParseError, parse};
+pub use text::{ParseError, Printer, parse};
 pub use verifier::{VerifyError, verify};
 pub use visits::visits;

@@ -6,7 +6,7 @@ use oatmill_model::{Helper, Storage};
 
 use super::calls::Argument;
 use super::control::Test;
-use super::{Context, Lowering};
+use super::{Context, Lowering, Part};
 
 /// Where a launchpad goes after its call.
 #[derive(Clone, Copy)]
@@ -72,6 +72,7 @@ impl<'a> Lowering<'_, 'a> {
         {
             let Launchpad { block, helper, args, rejoin, context } = launchpad;
             self.at = context;
+            context.origin.inst.into_iter().for_each(|inst| self.note_part(Part::Inst(inst)));
             self.emit.switch_to(block);
             match rejoin {
                 Rejoin::Never => {

@@ -15,6 +15,7 @@ mod launchpads;
 mod origins;
 mod slots;
 mod switch;
+mod trail;
 mod type_tests;
 mod values;
 
@@ -27,6 +28,8 @@ use oatmill_oat::Target;
 use self::launchpads::Launchpad;
 pub(crate) use self::origins::Origin;
 use self::origins::Origins;
+pub use self::trail::Part;
+pub(crate) use self::trail::Trail;
 use self::values::Values;
 use crate::emitter::{Emitter, clif_type};
 use crate::roots::Roots;
@@ -48,6 +51,7 @@ pub(crate) fn lower<'a>(
     function: &Function<'a>,
     isa: Isa,
     output: &mut clif::Function,
+    trail: Option<&mut Trail>,
 ) -> Lowered<'a> {
     let size = function.size() as u64;
     let _stage = stages::enter(&MIR2LIR);
@@ -73,6 +77,7 @@ pub(crate) fn lower<'a>(
         calls_java: false,
         runs_once: runs_once(function),
         at: Context::default(),
+        trail,
     };
     lowering.blocks[Block::ENTRY] = Some(lowering.emit.current_block());
     cfg.reverse_postorder().iter().for_each(|&block| lowering.block(block));
@@ -108,6 +113,7 @@ struct Lowering<'l, 'a> {
     calls_java: bool,
     runs_once: bool,
     at: Context,
+    trail: Option<&'l mut Trail>,
 }
 
 /// The circumstances of the instruction being lowered.
@@ -128,6 +134,7 @@ impl<'a> Lowering<'_, 'a> {
         let data = &function[block];
         let start = self.blocks[block].expect("an earlier block leads here");
         self.emit.switch_to(start);
+        self.note_part(Part::Label(block));
         self.at = Context {
             is_cold: data.is_cold,
             is_compact: data.is_cold || self.runs_once,
@@ -141,6 +148,7 @@ impl<'a> Lowering<'_, 'a> {
                 Block::ENTRY => self.emit.param(index),
                 _ => self.emit.dfg().block_params(start)[index],
             };
+            self.note_value(param, value);
             self.values.define(&mut self.emit, param, value);
         }
 
@@ -149,8 +157,10 @@ impl<'a> Lowering<'_, 'a> {
                 self.at.handler = Some(self.emit.add_block(true));
             }
             self.at.origin = Origin { position: function[inst].position, inst: Some(inst) };
+            self.note_part(Part::Inst(inst));
             self.instruction(inst, &data.insts[index + 1..]);
         }
+        self.note_part(Part::Terminator(block));
         self.terminator(data.terminator);
     }
 
@@ -211,6 +221,7 @@ impl<'a> Lowering<'_, 'a> {
             self.values.pass_safepoint();
         }
         if let Some((value, lowered)) = instruction.result.zip(result) {
+            self.note_value(value, lowered);
             self.values.define(&mut self.emit, value, lowered);
         }
     }
@@ -238,7 +249,8 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     fn value(&mut self, value: oatmill_ir::Value) -> clif::Value {
-        self.values.get(&mut self.emit, value)
+        let lowered = self.values.get(&mut self.emit, value);
+        self.note_value(value, lowered)
     }
 
     /// A block on the way through the current instruction.

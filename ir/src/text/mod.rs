@@ -10,7 +10,7 @@ mod scanner;
 mod tests;
 
 pub use parser::{ParseError, parse};
-pub(crate) use printer::Printer;
+pub use printer::Printer;
 
 use oatmill_model::CallKind;
 

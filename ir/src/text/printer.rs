@@ -34,7 +34,7 @@ impl Display for Function<'_> {
 }
 
 /// Spells the parts of one function, even of a broken one.
-pub(crate) struct Printer<'f, 'a> {
+pub struct Printer<'f, 'a> {
     function: &'f Function<'a>,
     values: Table<'a, Value, Option<Value>>,
     blocks: Table<'a, Block, Option<Block>>,
@@ -65,6 +65,11 @@ impl<'f, 'a> Printer<'f, 'a> {
         }
     }
 
+    /// Keeps the function's own numbers, which last from pass to pass.
+    pub fn verbatim(function: &'f Function<'a>) -> Self {
+        Self { function, values: function.per_value(None), blocks: function.per_block(None) }
+    }
+
     pub(crate) fn value(&self, value: Value) -> Value {
         self.values[value].unwrap_or(value)
     }
@@ -81,7 +86,8 @@ impl<'f, 'a> Printer<'f, 'a> {
         commas(values.iter().map(|&value| self.value(value)))
     }
 
-    fn label(&self, block: Block) -> impl Display {
+    /// The line that starts a block.
+    pub fn label(&self, block: Block) -> impl Display {
         let data = &self.function[block];
         fmt::from_fn(move |f| {
             write!(f, "{}", self.block(block))?;
@@ -92,7 +98,8 @@ impl<'f, 'a> Printer<'f, 'a> {
         })
     }
 
-    pub(crate) fn instruction(&self, instruction: &Instruction<'_>) -> impl Display {
+    /// An instruction's line.
+    pub fn instruction(&self, instruction: &Instruction<'_>) -> impl Display {
         fmt::from_fn(move |f| {
             if let Some(result) = instruction.result {
                 write!(f, "{} = ", self.definition(result))?;
@@ -120,7 +127,8 @@ impl<'f, 'a> Printer<'f, 'a> {
         })
     }
 
-    pub(crate) fn terminator(&self, terminator: &Terminator<'_>) -> impl Display {
+    /// The line that ends a block.
+    pub fn terminator(&self, terminator: &Terminator<'_>) -> impl Display {
         let args = self.uses(terminator.args());
         fmt::from_fn(move |f| match *terminator {
             Terminator::Goto(edge) => write!(f, "goto {}", self.edge(edge)),

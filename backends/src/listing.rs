@@ -1,0 +1,113 @@
+//! A method's Cranelift IR as text, tied to our IR before it and to the machine code after it.
+
+use std::ops::Range;
+
+use cranelift_codegen::CompiledCode;
+use cranelift_codegen::entity::EntityRef;
+use cranelift_codegen::ir::{self as clif, ExternalName, GlobalValueData, InstructionData};
+use oatmill_ir::Value;
+use oatmill_model::Slot;
+use oatmill_oat::{Blob, Target};
+
+use crate::lower::{Part, Trail};
+
+/// What Cranelift was given for one method.
+#[derive(Clone, Debug)]
+pub struct Listing {
+    /// The blocks, in the order of the layout.
+    pub blocks: Vec<ListedBlock>,
+    /// The names of Cranelift's values, each with one of ours that it holds.
+    pub values: Vec<(String, Value)>,
+    /// Ascending ranges of the blob's code, each with the number of the instruction that it is for.
+    pub code: Vec<(Range<u32>, u32)>,
+}
+
+/// One of Cranelift's blocks.
+#[derive(Clone, Debug)]
+pub struct ListedBlock {
+    /// Its name and parameters.
+    pub label: String,
+    /// Its instructions, of which the last names its successors.
+    pub insts: Vec<ListedInst>,
+}
+
+/// One of Cranelift's instructions.
+#[derive(Clone, Debug)]
+pub struct ListedInst {
+    /// Tells it from the others.
+    pub number: u32,
+    /// As Cranelift spells it.
+    pub text: String,
+    /// What it calls or takes the address of.
+    pub symbol: Option<String>,
+    /// What it was made for.
+    pub part: Option<Part>,
+}
+
+impl Listing {
+    pub(crate) fn new(function: &clif::Function, targets: &[Target<'_>], trail: Trail) -> Self {
+        let inst = |inst: clif::Inst| ListedInst {
+            number: inst.as_u32(),
+            text: function.dfg.display_inst(inst).to_string(),
+            symbol: target_index(function, inst).map(|index| describe(targets[index])),
+            part: trail.part_of(inst),
+        };
+        let blocks = function.layout.blocks().map(|block| {
+            let mut label = String::new();
+            cranelift_codegen::write::write_block_header(&mut label, function, block, 4)
+                .expect("a string takes any text");
+            let insts = function.layout.block_insts(block).map(inst).collect();
+            ListedBlock { label: label.trim_end().to_owned(), insts }
+        });
+        let values = trail.values.iter().map(|&(lowered, value)| (lowered.to_string(), value));
+        Self { blocks: blocks.collect(), values: values.collect(), code: Vec::new() }
+    }
+
+    /// Puts each instruction's number in place of its source location, which changes no code.
+    pub(crate) fn number_locations(function: &mut clif::Function) {
+        for inst in (0..function.dfg.num_insts()).map(clif::Inst::new) {
+            function.set_srcloc(inst, clif::SourceLoc::new(inst.as_u32()));
+        }
+    }
+
+    /// Takes the ranges from code that was generated after [`Self::number_locations`].
+    pub(crate) fn locate(&mut self, numbered: &CompiledCode, blob: &Blob) {
+        // The entry check comes before Cranelift's code.
+        let start = (blob.code().len() - numbered.buffer.data().len()) as u32;
+        let ranges = numbered.buffer.get_srclocs_sorted().iter();
+        self.code = ranges
+            .filter(|range| !range.loc.is_default())
+            .map(|range| (start + range.start..start + range.end, range.loc.bits()))
+            .collect();
+    }
+}
+
+fn target_index(function: &clif::Function, inst: clif::Inst) -> Option<usize> {
+    let name = match function.dfg.insts[inst] {
+        InstructionData::Call { func_ref, .. } | InstructionData::TryCall { func_ref, .. } => {
+            &function.dfg.ext_funcs[func_ref].name
+        }
+        InstructionData::UnaryGlobalValue { global_value, .. } => {
+            let GlobalValueData::Symbol { name, .. } = &function.global_values[global_value] else {
+                return None;
+            };
+            name
+        }
+        _ => return None,
+    };
+    if let ExternalName::User(name) = name { Some(name.index()) } else { None }
+}
+
+fn describe(target: Target<'_>) -> String {
+    match target {
+        Target::Helper(helper) => format!("helper {}", helper.signature().name),
+        Target::Literal(_) => "array data".to_owned(),
+        Target::Slot(slot) | Target::Thunk(slot) | Target::Method(slot) => match slot {
+            Slot::Class { name, .. } => name.dotted().to_string(),
+            Slot::String(text) => format!("{text:?}"),
+            Slot::Field { field, .. } => field.to_string(),
+            Slot::Method { method, .. } => method.to_string(),
+            Slot::Dynamic { .. } => "call site".to_owned(),
+        },
+    }
+}
