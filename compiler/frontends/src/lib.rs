@@ -12,6 +12,7 @@ mod desugar;
 mod dex;
 mod emit;
 mod jvm;
+pub mod listing;
 mod null;
 mod rejection;
 

@@ -14,12 +14,14 @@ mod decode;
 mod demand;
 mod flow;
 mod graph;
+mod listing;
 mod null;
 mod step;
 mod translate;
 mod types;
 mod typing;
 
+pub(crate) use listing::list;
 pub(crate) use null::Registers;
 use oatmill_classpath::dex::DexCode;
 use oatmill_ir::{ArenaVec, Function};

@@ -9,6 +9,7 @@ mod booleans;
 mod decode;
 mod flow;
 mod initializer;
+mod listing;
 mod locals;
 mod null;
 mod outline;
@@ -16,6 +17,7 @@ mod stack;
 mod subroutine;
 mod translate;
 
+pub(crate) use listing::list;
 pub(crate) use null::Stacks;
 use oatmill_classpath::classfile::{ConstantPool, JvmCode};
 use oatmill_ir::{ArenaVec, Function, Position, Value};
