@@ -5,6 +5,7 @@ mod own;
 mod probed;
 mod subject;
 mod tools;
+mod way;
 
 use std::process::ExitCode;
 

@@ -8,7 +8,8 @@ use std::{fs, io};
 use libtest_mimic::{Arguments, Failed, Trial};
 use oatmill_tests::{dx_jar, jdk_home, output_of};
 
-use crate::subject::{Outcome, WAYS, Way, java, oatmill};
+use crate::subject::{Outcome, java};
+use crate::way::{Rotation, Way};
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/runtime");
 const PREPARER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/runtime/Prepare.java");
@@ -30,11 +31,13 @@ const DEX: Form = Form { name: "dex", code: "classes.dex" };
 /// Builds the programs that `arguments` select in `folder`, and gives a trial for each run.
 pub(crate) fn trials(arguments: &Arguments, folder: &Path) -> io::Result<Vec<Trial>> {
     let (mut trials, mut requests) = (Vec::new(), Vec::new());
+    let mut rotation = Rotation::default();
     for source in sources(Path::new(ROOT))? {
         let program = Arc::new(Program::read(source, folder)?);
         let first = trials.len();
-        for (form, way) in program.forms().iter().flat_map(|&form| WAYS.map(|way| (form, way))) {
-            let (run, program) = (format!("{}-{}", form.name, way.name), program.clone());
+        let ways = |&form| rotation.next().into_iter().map(move |way| (form, way));
+        for (form, way) in program.forms().iter().flat_map(ways) {
+            let (run, program) = (format!("{}-{}", form.name, way.name()), program.clone());
             let name = format!("{}/{run}", program.name);
             trials.push(Trial::test(name, move || program.run(form, way, &run)));
         }
@@ -42,6 +45,7 @@ pub(crate) fn trials(arguments: &Arguments, folder: &Path) -> io::Result<Vec<Tri
             requests.push(program.request());
         }
     }
+    rotation.finish();
     if !requests.is_empty() {
         output_of(java().args([BUILT_IN, "-cp"]).arg(dx_jar()).arg(PREPARER).args(requests));
     }
@@ -115,7 +119,8 @@ impl Program {
 
     fn run(&self, form: Form, way: Way, run: &str) -> Result<(), Failed> {
         let expected = self.expected.get_or_init(|| self.consult_oracle()).clone()?;
-        expected.check(&mut self.launch(oatmill(way.flags), form.code, run)?)
+        let launcher = way.launcher(self.class_path(form).as_ref(), &self.own_folder(run)?);
+        expected.check(&mut self.launch(launcher, form))
     }
 
     fn consult_oracle(&self) -> Result<Outcome, Failed> {
@@ -125,7 +130,9 @@ impl Program {
         self.build_library()?;
         match fs::read_to_string(self.source.with_extension("expected")) {
             Ok(text) => Ok(Outcome::success(text.replace("\r\n", "\n"))),
-            Err(_) => Outcome::of_oracle(&mut self.launch(java(), CLASS.code, "java")?),
+            Err(_) => {
+                Outcome::of_oracle(self.launch(java(), CLASS).current_dir(self.own_folder("java")?))
+            }
         }
     }
 
@@ -144,17 +151,28 @@ impl Program {
     }
 
     /// Each run has an empty folder of its own to work in.
-    fn launch(&self, mut launcher: Command, code: &str, run: &str) -> io::Result<Command> {
-        let (files, own_folder) = (self.folder.display(), self.folder.join(format!("run.{run}")));
-        fs::create_dir(&own_folder)?;
-        launcher.arg(format!("-Dtest.files={files}")).arg(format!("-Djava.library.path={files}"));
-        let mut class_path = format!("{files}/{code}");
+    fn own_folder(&self, run: &str) -> io::Result<PathBuf> {
+        let folder = self.folder.join(format!("run.{run}"));
+        fs::create_dir(&folder).map(|()| folder)
+    }
+
+    fn class_path(&self, form: Form) -> String {
+        if let Some([_, own]) = self.options.array_windows().find(|[option, _]| option == "-cp") {
+            return own.clone();
+        }
+        let files = self.folder.display();
+        let mut class_path = format!("{files}/{}", form.code);
         if self.folder.join("resources").exists() {
             class_path += &format!(":{files}/resources");
         }
-        launcher.args(["-cp", &class_path]).args(&self.options).arg(self.main());
-        launcher.current_dir(own_folder);
-        Ok(launcher)
+        class_path
+    }
+
+    fn launch(&self, mut launcher: Command, form: Form) -> Command {
+        let files = self.folder.display();
+        launcher.arg(format!("-Dtest.files={files}")).arg(format!("-Djava.library.path={files}"));
+        launcher.args(["-cp", &self.class_path(form)]).args(&self.options).arg(self.main());
+        launcher
     }
 
     fn main(&self) -> &str {

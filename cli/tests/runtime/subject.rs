@@ -1,4 +1,4 @@
-//! The ways in which `oatmill run` is tried, and how a run is judged.
+//! The two launchers, and how a run is judged.
 
 use std::path::Path;
 use std::process::{Command, Output};
@@ -7,23 +7,10 @@ use libtest_mimic::Failed;
 use oatmill_tests::{jdk_home, shared_cache, with_time_limit};
 use similar::TextDiff;
 
-const STRESS: &str = "-Xgc-stress:8";
+/// What oatmill says when it does without compiled code.
+const FALLBACKS: [&str; 4] =
+    [" is interpreted: ", " is not used: ", "warning: interpreting", "a bug in oatmill"];
 const SHOWN_LINES: usize = 30;
-
-/// One way to run a program.
-#[derive(Clone, Copy)]
-pub(crate) struct Way {
-    pub(crate) name: &'static str,
-    pub(crate) flags: &'static [&'static str],
-}
-
-pub(crate) const WAYS: [Way; 4] = [
-    Way { name: "compiled", flags: &["--aot"] },
-    Way { name: "interpreted", flags: &["-Xint"] },
-    Way { name: "stress", flags: &["--aot", STRESS] },
-    // The program is interpreted and java.base is compiled, so both kinds of frame are scanned.
-    Way { name: "mixed-stress", flags: &["--no-oat", STRESS] },
-];
 
 pub(crate) fn java() -> Command {
     let mut java = with_time_limit(jdk_home().join("bin/java"));
@@ -31,10 +18,17 @@ pub(crate) fn java() -> Command {
     java
 }
 
+/// `oatmill run`.
 pub(crate) fn oatmill(flags: &[&str]) -> Command {
+    let mut oatmill = subcommand("run");
+    oatmill.args(flags);
+    oatmill
+}
+
+pub(crate) fn subcommand(name: &str) -> Command {
     let mut oatmill = with_time_limit(env!("CARGO_BIN_EXE_oatmill"));
     oatmill.env("OATMILL_CACHE", shared_cache(Path::new(env!("CARGO_TARGET_TMPDIR"))));
-    oatmill.args(["run", "--jdk"]).arg(jdk_home()).args(flags);
+    oatmill.args([name, "--jdk"]).arg(jdk_home());
     oatmill
 }
 
@@ -83,7 +77,7 @@ impl Outcome {
 
 /// Whether code that was to be compiled was not, so that the run proves less than it should.
 pub(crate) fn fell_back(errors: &str) -> bool {
-    errors.contains(" is interpreted: ") || errors.contains("a bug in oatmill")
+    FALLBACKS.iter().any(|words| errors.contains(words))
 }
 
 pub(crate) fn differences(expected: &str, actual: &str) -> String {

@@ -1,0 +1,86 @@
+//! The ways in which a program is run.
+
+use std::env;
+use std::ffi::OsStr;
+use std::path::Path;
+use std::process::Command;
+
+use oatmill_compiler::Pass;
+use oatmill_tests::output_of;
+
+use crate::subject::{oatmill, subcommand};
+
+const STRESS: &str = "-Xgc-stress:8";
+/// If this is set, each program is run without each pass in turn, and not only without one.
+const EVERY_PASS: &str = "OATMILL_EVERY_PASS";
+
+#[derive(Clone, Copy)]
+pub(crate) enum Way {
+    /// A name, and flags for `oatmill run`.
+    Flags(&'static str, &'static [&'static str]),
+    /// The program's own code is compiled without this pass.
+    Without(Pass),
+}
+
+const ALWAYS: [Way; 4] = [
+    Way::Flags("compiled", &["--aot"]),
+    Way::Flags("interpreted", &["-Xint"]),
+    Way::Flags("stress", &["--aot", STRESS]),
+    // The program is interpreted and java.base is compiled, so both kinds of frame are scanned.
+    Way::Flags("mixed-stress", &["--no-oat", STRESS]),
+];
+
+/// Deals out the optional passes to programs, one each.
+#[derive(Default)]
+pub(crate) struct Rotation {
+    dealt: usize,
+}
+
+impl Rotation {
+    /// The ways for the next program.
+    pub(crate) fn next(&mut self) -> Vec<Way> {
+        let turn = self.dealt % optional_passes().count();
+        self.dealt += 1;
+        let is_all = env::var_os(EVERY_PASS).is_some();
+        let passes = optional_passes().enumerate().filter(|&(index, _)| is_all || index == turn);
+        ALWAYS.into_iter().chain(passes.map(|(_, pass)| Way::Without(pass))).collect()
+    }
+
+    pub(crate) fn finish(self) {
+        assert!(self.dealt >= optional_passes().count(), "some pass has had no turn");
+    }
+}
+
+pub(crate) fn optional_passes() -> impl Iterator<Item = Pass> {
+    Pass::all().filter(|pass| !pass.is_mandatory())
+}
+
+impl Way {
+    pub(crate) fn name(self) -> String {
+        match self {
+            Self::Flags(name, _) => name.to_owned(),
+            Self::Without(pass) => format!("without-{pass}"),
+        }
+    }
+
+    /// `oatmill run` for a program that has this class path and works in `folder`. Any file that it
+    /// needs is made beside that.
+    pub(crate) fn launcher(self, class_path: &OsStr, folder: &Path) -> Command {
+        let mut launcher = match self {
+            Self::Flags(_, flags) => oatmill(flags),
+            Self::Without(pass) => {
+                let file = folder.with_added_extension("oat");
+                let mut compile = subcommand("compile");
+                compile.args(["--verify-ir", "--disable-pass", pass.name(), "-o"]).arg(&file);
+                // A launcher takes an empty entry for its folder, and passes over a missing one.
+                let entries = env::split_paths(class_path).map(|entry| folder.join(entry));
+                output_of(compile.args(entries.filter(|entry| entry.exists())));
+                let mut launcher = oatmill(&["--aot", "--oat"]);
+                launcher.arg(file);
+                launcher
+            }
+        };
+        launcher.current_dir(folder);
+        launcher
+    }
+}
