@@ -1,7 +1,6 @@
 //! From nothing to `main`, and on to the end of the process.
 
 use std::fmt::Display;
-use std::path::Path;
 
 use oatmill_model::MethodType;
 
@@ -28,7 +27,7 @@ fn cannot<E: Display>(what: &str) -> impl FnOnce(E) -> StartError {
 /// Runs a program, and returns its exit status unless it ends the process itself.
 pub fn run(config: Config) -> Result<u8, StartError> {
     let home = &config.install().jdk_home;
-    check_release(home)?;
+    memory::tune_malloc();
     memory::reserve(memory::RECORDS).map_err(cannot("reserve memory for classes"))?;
     heap::start().map_err(cannot("reserve the heap"))?;
     code::start().map_err(cannot("prepare for compiled code"))?;
@@ -44,22 +43,6 @@ pub fn run(config: Config) -> Result<u8, StartError> {
     let main = main.map_err(cannot("start the main thread"))?;
     signals::dispatch();
     main.join().expect("a panic ends the process")
-}
-
-fn check_release(home: &Path) -> Result<(), StartError> {
-    let path = home.join("release");
-    let text =
-        std::fs::read_to_string(&path).map_err(cannot(&format!("read {}", path.display())))?;
-    let version = text.lines().find_map(|line| line.strip_prefix("JAVA_VERSION="));
-    let version = version.unwrap_or("unknown").trim_matches('"');
-    if version.split(['.', '-', '+']).next() == Some(startup::RELEASE) {
-        return Ok(());
-    }
-    Err(StartError(format!(
-        "the JDK in {} has version {version}, but programs run only on JDK {}",
-        home.display(),
-        startup::RELEASE
-    )))
 }
 
 fn run_main_thread() -> Result<u8, StartError> {

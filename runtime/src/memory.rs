@@ -125,3 +125,11 @@ pub(crate) fn allocate_record(size: u32) -> Option<Address> {
     let claim = |start: u32| start.checked_add(size).filter(|&end| end <= RECORDS.end);
     NEXT.try_update(Ordering::Relaxed, Ordering::Relaxed, claim).ok().map(Address)
 }
+
+/// Has `malloc` reserve its arenas in one step. By default it extends a thread's arena a page at a
+/// time, with a system call for each, and classes are loaded by threads other than the first.
+pub(crate) fn tune_malloc() {
+    const ARENA_STEP: i32 = 16 << 20;
+    // SAFETY: it only sets a number.
+    unsafe { libc::mallopt(libc::M_TOP_PAD, ARENA_STEP) };
+}

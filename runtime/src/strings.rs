@@ -1,9 +1,10 @@
 //! `java.lang.String`s.
 
+use std::hash::BuildHasher;
 use std::ops::Range;
-use std::sync::{LazyLock, Mutex};
+use std::sync::Mutex;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::heap;
 use crate::jdk::lang::{STRING, STRING_CODER, STRING_VALUE};
@@ -13,8 +14,30 @@ use crate::prelude::*;
 const LATIN1: i32 = 0;
 const UTF16: i32 = 1;
 
-/// Each interned string by its coder, which is the first byte, and its value.
-static INTERNED: LazyLock<Mutex<FxHashMap<Box<[u8]>, Global>>> = LazyLock::new(Mutex::default);
+static INTERNED: Mutex<Interned> = Mutex::new(Interned(FxHashMap::with_hasher(FxBuildHasher)));
+
+/// The interned strings, by the hash of their *key*: the coder in one byte, and then the value. The
+/// text itself is only in the heap. A string whose hash is taken has the next number that is free.
+struct Interned(FxHashMap<u32, Global>);
+
+impl Interned {
+    /// The place for a key, and the string that is there.
+    fn find(&self, key: &[u8]) -> (u32, Option<Global>) {
+        let mut place = FxBuildHasher.hash_one(key) as u32;
+        while self.0.get(&place).is_some_and(|other| !has_key(other.address(), key)) {
+            place = place.wrapping_add(1);
+        }
+        (place, self.0.get(&place).copied())
+    }
+}
+
+fn has_key(string: Address, key: &[u8]) -> bool {
+    let value: Address = string.get(STRING_VALUE.offset());
+    let length = if value.is_null() { 0 } else { value.length() };
+    let byte = |index| value.get::<u8>(element_offset(Storage::Byte, index));
+    string.get::<u8>(STRING_CODER.offset()) == key[0]
+        && (0..length).map(byte).eq(key[1..].iter().copied())
+}
 
 pub(crate) fn new(thread: &Thread, text: &str) -> Result<Object> {
     from_units(thread, &text.encode_utf16().collect::<Vec<_>>())
@@ -28,7 +51,7 @@ pub(crate) fn new_array(thread: &Thread, texts: &[impl AsRef<str>]) -> Result<Ob
 }
 
 pub(crate) fn from_mutf8(thread: &Thread, text: Mutf8<'_>) -> Result<Object> {
-    from_units(thread, &text.units().collect::<Vec<_>>())
+    from_key(thread, &key_of_text(text))
 }
 
 pub(crate) fn from_units(thread: &Thread, units: &[u16]) -> Result<Object> {
@@ -43,6 +66,13 @@ fn key(units: &[u16]) -> Vec<u8> {
     }
 }
 
+fn key_of_text(text: Mutf8<'_>) -> Vec<u8> {
+    match text.0.is_ascii() && !text.0.contains(&0) {
+        true => [&[LATIN1 as u8], text.0].concat(),
+        false => key(&text.units().collect::<Vec<_>>()),
+    }
+}
+
 fn from_key(thread: &Thread, key: &[u8]) -> Result<Object> {
     let value = heap::new_primitive_array(thread, Storage::Byte, &key[1..])?;
     let string = heap::new_object(thread, STRING.load(thread)?)?;
@@ -53,19 +83,24 @@ fn from_key(thread: &Thread, key: &[u8]) -> Result<Object> {
 
 /// The one string with this text, as a constant gives it.
 pub(crate) fn constant(thread: &Thread, text: Mutf8<'_>) -> Result<Object> {
-    let key = key(&text.units().collect::<Vec<_>>());
-    let known = INTERNED.lock().unwrap().get(&*key).copied();
+    let key = key_of_text(text);
+    let known = INTERNED.lock().unwrap().find(&key).1;
     match known.and_then(|string| string.get(thread)) {
         Some(string) => Ok(string),
-        None => Ok(intern(thread, from_key(thread, &key)?)),
+        None => Ok(intern_as(thread, from_key(thread, &key)?, &key)),
     }
 }
 
 pub(crate) fn intern(thread: &Thread, string: Object) -> Object {
-    let key = key(&units(thread, string)).into();
-    let interned =
-        *INTERNED.lock().unwrap().entry(key).or_insert_with(|| Global::new(Some(string)));
-    interned.get(thread).expect("an interned string is not null")
+    intern_as(thread, string, &key(&units(thread, string)))
+}
+
+fn intern_as(thread: &Thread, string: Object, key: &[u8]) -> Object {
+    let mut interned = INTERNED.lock().unwrap();
+    let (place, known) = interned.find(key);
+    let known =
+        known.unwrap_or_else(|| *interned.0.entry(place).or_insert(Global::new(Some(string))));
+    known.get(thread).expect("an interned string is not null")
 }
 
 /// How many UTF-16 units it has.

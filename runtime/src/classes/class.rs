@@ -70,6 +70,7 @@ pub(super) struct Origin {
 #[derive(Default)]
 pub(super) struct LazyParts {
     array: OnceLock<Option<Class>>,
+    compiled: OnceLock<Option<oatmill_oat::Class<'static>>>,
     pub(super) nest_host: OnceLock<Class>,
     pub(super) signers: OnceLock<Global>,
     /// One for each of its file's hidden classes.
@@ -145,6 +146,11 @@ impl Class {
     /// The compiled code that it was defined with.
     pub(crate) fn image(self) -> Option<&'static Image> {
         self.0.origin.image
+    }
+
+    /// Its entry in that code's file, if it has any code.
+    pub(crate) fn compiled(self) -> Option<oatmill_oat::Class<'static>> {
+        *self.0.lazy.compiled.get_or_init(|| self.image()?.class(self.name()))
     }
 
     /// What its file says. Arrays and primitive types have none.

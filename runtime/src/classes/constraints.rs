@@ -78,7 +78,7 @@ fn disagreement(
 }
 
 /// What is left when all array dimensions are taken off, unless that is primitive.
-fn base_name(name: ClassName<'_>) -> Option<ClassName<'_>> {
+pub(super) fn base_name(name: ClassName<'_>) -> Option<ClassName<'_>> {
     name.component().map_or(Some(name), |component| base_name(component.class()?))
 }
 

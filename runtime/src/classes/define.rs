@@ -229,6 +229,11 @@ fn throw_fault(
 }
 
 impl Class {
+    pub(super) fn existing_lambda_class(self, name: ClassName<'_>) -> Option<Self> {
+        let lambdas = self.0.lazy.lambdas.get()?;
+        lambdas[self.linked().class().hidden_class_index(name)?].get().copied()
+    }
+
     /// The class of this name among those that stand for its lambda sites, defined on first use.
     pub(super) fn lambda_class(self, thread: &Thread, name: ClassName<'_>) -> Result<Option<Self>> {
         let parsed = self.linked().class();

@@ -17,8 +17,9 @@ const PENDING: usize = 0;
 const DONE: usize = 1;
 const FAILED: usize = 2;
 
-/// Waiting for another thread's initialiser is rare, so all classes share one place for it.
-static WAITING: (Mutex<()>, Condvar) = (Mutex::new(()), Condvar::new());
+/// Waiting for another thread's initialiser is rare, so all classes share one place for it. It
+/// counts those who wait, since waking nobody would still cost a system call.
+static WAITING: (Mutex<u32>, Condvar) = (Mutex::new(0), Condvar::new());
 
 pub(super) struct Initialization {
     /// One of the constants above, or the address of the thread that is at work.
@@ -36,14 +37,18 @@ impl Initialization {
     }
 
     fn wait(&self) {
-        let is_running = |_: &mut ()| self.state.load(Ordering::Acquire) > FAILED;
-        drop(WAITING.1.wait_while(WAITING.0.lock().unwrap(), is_running));
+        let is_running = |_: &mut u32| self.state.load(Ordering::Acquire) > FAILED;
+        let mut waiters = WAITING.0.lock().unwrap();
+        *waiters += 1;
+        *WAITING.1.wait_while(waiters, is_running).unwrap() -= 1;
     }
 
     fn finish(&self, state: usize) {
-        let _lock = WAITING.0.lock().unwrap();
+        let waiters = WAITING.0.lock().unwrap();
         self.state.store(state, Ordering::Release);
-        WAITING.1.notify_all();
+        if *waiters > 0 {
+            WAITING.1.notify_all();
+        }
     }
 }
 

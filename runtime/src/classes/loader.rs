@@ -9,7 +9,7 @@ use oatmill_model::FieldType;
 use rustc_hash::FxHashMap;
 
 use super::class::package_of;
-use super::constraints::{Constraints, throw_broken_promise};
+use super::constraints::{Constraints, base_name, throw_broken_promise};
 use super::module::Packages;
 use super::tables::ObjectTable;
 use super::{Definition, Module, errors, jdk_image, leak};
@@ -89,6 +89,21 @@ impl Loader {
         };
         let primitive = || Some(Class::primitive(Some(component.storage())));
         component.class().map_or_else(primitive, |name| self.find_loaded(name))?.existing_array()
+    }
+
+    /// A class that has been defined, by it or by the boot loader. It may be a lambda class. This is
+    /// no safepoint.
+    pub(crate) fn find_running(self, name: ClassName<'_>) -> Option<Class> {
+        let find = |name| self.find_loaded(name).or_else(|| Self::boot().find_loaded(name));
+        find(name).or_else(|| find(Lambda::host_name(name)?)?.existing_lambda_class(name))
+    }
+
+    /// Like [`Self::load`], for a name that the compiler has bound. A built-in loader leaves the
+    /// packages of `java.base` to the boot loader, so it need not be asked for those.
+    pub(crate) fn load_bound(self, thread: &Thread, name: ClassName<'_>) -> Result<Class> {
+        let is_in_base = base_name(name)
+            .is_none_or(|name| Self::boot().module_of(package_of(name)) == Module::base());
+        if is_in_base { Self::boot() } else { self }.load(thread, name)
     }
 
     /// Notes that its name means this class.

@@ -216,7 +216,9 @@ impl Method {
                 .then(|| natives::find(self.reference()))
                 .flatten()
                 .map_or(Body::Jni, Body::Builtin)
-        } else if let Some(entry) = class.image().and_then(|image| image.entry(self.reference())) {
+        } else if let Some(entry) =
+            class.image().and_then(|image| image.entry(class, self.reference()))
+        {
             self.record().atomic(ENTRY).store(entry.0, Ordering::Release);
             Body::Compiled(entry)
         } else {

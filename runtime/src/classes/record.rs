@@ -101,7 +101,11 @@ fn fill_dispatch(class: Class) -> Option<()> {
     let cache = allocate_record(size_of::<DispatchCache>() as u32)?;
     cache.write_slice(&[u64::from(VACANT); DISPATCH_ENTRIES as usize]);
     class.record().set(offset_of!(ClassRecord, dispatch_cache) as u32, cache);
-    for (index, resolved) in class.linked().vtable_methods() {
+    if let Some(parent) = class.superclass() {
+        let [start, end] = [0, parent.linked().vtable_length()].map(layout::vtable_entry);
+        class.record().plus(start).copy_from(parent.record().plus(start), end - start);
+    }
+    for (index, resolved) in class.linked().revised_vtable_methods() {
         let record = match class.linked().select(resolved).method() {
             Some(selected) => {
                 class.supertype(selected.holder).method_record(selected.method.index())

@@ -38,6 +38,21 @@ pub(crate) struct Image {
     pub(super) loader: Loader,
     /// The record of each method that has been seen in a frame.
     records: Box<[AtomicU32]>,
+    /// The same for the methods that were inlined.
+    inlined_records: Box<[AtomicU32]>,
+}
+
+fn vacant_records(count: usize) -> Box<[AtomicU32]> {
+    // SAFETY: zero is a value of the atomic. Untouched pages of the allocation cost nothing.
+    unsafe { Box::new_zeroed_slice(count).assume_init() }
+}
+
+/// The method whose record is `known`, or else the one that is found, which is then noted there.
+fn remembered(known: &AtomicU32, find: impl FnOnce() -> Option<Method>) -> Option<Method> {
+    match known.load(Ordering::Acquire) {
+        0 => find().inspect(|method| known.store(method.record().0, Ordering::Release)),
+        record => Some(Method::of_record(Address(record))),
+    }
 }
 
 impl Image {
@@ -120,9 +135,9 @@ impl Image {
         let strings = file.slots(SlotKind::String);
         heap::add_roots(base.plus(file.slot_address(strings.start)), 2 * strings.len() as u32);
 
-        // SAFETY: zero is a value of the atomic. Untouched pages of the allocation cost nothing.
-        let records = unsafe { Box::new_zeroed_slice(file.methods().len()).assume_init() };
-        let image = &*Box::leak(Box::new(Self { base, file, loader, records }));
+        let records = vacant_records(file.methods().len());
+        let inlined_records = vacant_records(file.inlined_method_count() as usize);
+        let image = &*Box::leak(Box::new(Self { base, file, loader, records, inlined_records }));
         for granule in
             &BY_GRANULE[(base.0 >> GRANULE_SHIFT) as usize..(*free >> GRANULE_SHIFT) as usize]
         {
@@ -142,9 +157,14 @@ impl Image {
         self.file.class(name).is_some()
     }
 
+    /// What it has for the class of this name.
+    pub(crate) fn class(&self, name: ClassName<'_>) -> Option<oatmill_oat::Class<'static>> {
+        self.file.class(name)
+    }
+
     /// Must be told of each class that is defined with it, before any of the class's code runs.
     pub(crate) fn attach(&self, class: Class) {
-        if let Some(entry) = self.file.class(class.name()) {
+        if let Some(entry) = class.compiled() {
             self.own_slot(entry).set(offset_of!(SlotRecord, value) as u32, class.record());
         }
     }
@@ -157,8 +177,9 @@ impl Image {
         self.base.plus(self.file.slot_address(class.slot().expect(INTACT)))
     }
 
-    pub(crate) fn entry(&self, method: MethodRef<'_>) -> Option<Address> {
-        Some(self.base.plus(self.file.method(method)?.address()))
+    /// The code of a method of a class that was defined with it.
+    pub(crate) fn entry(&self, class: Class, method: MethodRef<'_>) -> Option<Address> {
+        Some(self.base.plus(class.compiled()?.method(method.name, method.ty)?.address()))
     }
 
     /// The image that holds a slot, and what the slot stands for.
@@ -170,15 +191,19 @@ impl Image {
 
     /// The method that has this code, which is running.
     pub(super) fn method(&self, compiled: oatmill_oat::Method<'_>) -> Method {
-        let known = &self.records[compiled.index() as usize];
-        if known.load(Ordering::Acquire) == 0 {
-            let class = self.attached(compiled.class());
+        let find = || {
             let MethodRef { name, ty, .. } = compiled.reference().expect(INTACT);
-            let method = class
-                .find_method(name, ty)
-                .expect("a class has the methods that were compiled for it");
-            known.store(method.record().0, Ordering::Release);
-        }
-        Method::of_record(Address(known.load(Ordering::Acquire)))
+            self.attached(compiled.class()).find_method(name, ty)
+        };
+        remembered(&self.records[compiled.index() as usize], find)
+            .expect("a class has the methods that were compiled for it")
+    }
+
+    /// One of the methods that were inlined into its code, if that one's class has been defined.
+    pub(super) fn inlined_method(&self, index: u32) -> Option<Method> {
+        remembered(&self.inlined_records[index as usize], || {
+            let MethodRef { class, name, ty } = self.file.inlined_method(index).expect(INTACT);
+            self.loader.find_running(class)?.find_method(name, ty)
+        })
     }
 }

@@ -35,9 +35,13 @@ pub(crate) enum Hold {
 /// barrier, so that a young collection can pass over clean cards. This is no safepoint.
 pub(crate) fn add_roots(first: Address, count: u32) {
     let mut words = WORDS.lock().unwrap();
-    for word in (0..count).map(|index| first.0 + index * REFERENCE_SIZE) {
-        let offset = word % CARD_SIZE;
-        *words.strong.entry(Address(word - offset)).or_default() |= 1 << (offset / REFERENCE_SIZE);
+    let (mut start, end) = (first.0, first.0 + count * REFERENCE_SIZE);
+    while start < end {
+        let card = start - start % CARD_SIZE;
+        let stop = end.min(card + CARD_SIZE);
+        let run = u128::MAX >> (u128::BITS - (stop - start) / REFERENCE_SIZE);
+        *words.strong.entry(Address(card)).or_default() |= run << ((start - card) / REFERENCE_SIZE);
+        start = stop;
     }
 }
 

@@ -9,6 +9,8 @@ use super::{KnownClass, KnownField, KnownMethod};
 pub(crate) const LIBJVM_VERSION: &str = "SUNWprivate_1.1";
 /// What libraries other than `libjava.so` import from it, and we do not define.
 pub(crate) const OTHER_IMPORTS: [&str; 1] = ["JVM_MaxObjectInspectionAge"];
+/// The library, under the JDK's folder, for which built-ins stand in.
+pub(crate) const REPLACED_LIBRARY: &str = "lib/libjimage.so";
 
 pub(crate) static GET_MODULE: KnownMethod = CLASS.method("getModule", "()Ljava/lang/Module;");
 

@@ -19,7 +19,7 @@ use object::{NativeEndian, Object as _, ObjectSymbol};
 use super::arch::VaList;
 use super::export::{Pointer, attached, bare};
 use super::{elf, invocation, is_supported};
-use crate::jdk::jni::{LIBJVM_VERSION, OTHER_IMPORTS};
+use crate::jdk::jni::{LIBJVM_VERSION, OTHER_IMPORTS, REPLACED_LIBRARY};
 use crate::jdk::management::{GET_VERSION_INDEX, INTERFACE_LENGTH};
 use crate::prelude::*;
 
@@ -155,6 +155,9 @@ fn load_library(args: &mut VaList) -> u64 {
             _ = thread.scope(|| Exception::UNSATISFIED_LINK.throw(thread, message))
         });
     };
+    // We replace the one native of `libjimage.so`, which would bring the C++ library with it.
+    let own = crate::config::config().jdk_home.join(REPLACED_LIBRARY);
+    let path = if path.to_bytes() == own.as_os_str().as_bytes() { c"libjvm.so" } else { path };
     open(path, libc::RTLD_LOCAL)
         .map_err(|error| should_throw.then(|| throw(error)))
         .map_or(0, |handle| handle.0)

@@ -58,8 +58,10 @@ impl ConstantPool {
                 _ => return Err(malformed!("constant {index} has the unknown tag {tag}")),
             };
             ensure!(version >= since, "constant {index} needs class version {since}");
+            let rest = reader.rest();
             let body = reader.take(size)?;
-            ensure!(tag != UTF8 || Mutf8(body).is_valid(), "constant {index} is not valid text");
+            let is_valid = tag != UTF8 || starts_with_ascii(rest, size) || Mutf8(body).is_valid();
+            ensure!(is_valid, "constant {index} is not valid text");
             index += if matches!(tag, LONG | DOUBLE) { 2 } else { 1 };
         }
         ensure!(index == entries.len(), "the constant pool's count is wrong");
@@ -250,8 +252,43 @@ impl ConstantPool {
     }
 }
 
+/// Says `true` only if so many first bytes are ASCII and not zero. Most constants are short, so it
+/// reads whole blocks, past the text's end, and spares the branches of a loop over the last bytes.
+fn starts_with_ascii(bytes: &[u8], length: usize) -> bool {
+    const BLOCK: usize = size_of::<u128>();
+    const ONES: u128 = u128::MAX / 0xff;
+    let Some((last, whole)) =
+        bytes.as_chunks().0.get(..=length / BLOCK).and_then(<[_]>::split_last)
+    else {
+        return false;
+    };
+    // Subtracting one sets the high bit of a zero byte, and borrows only from the bytes after it.
+    let faults = |block: &[u8; BLOCK]| {
+        let block = u128::from_le_bytes(*block);
+        (block | block.wrapping_sub(ONES)) & ONES << 7
+    };
+    let in_text = (1 << (length % BLOCK * 8)) - 1;
+    whole.iter().fold(faults(last) & in_text, |found, block| found | faults(block)) == 0
+}
+
 impl fmt::Debug for ConstantPool {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "a pool of {} constants", self.entries.len())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::starts_with_ascii;
+
+    #[test]
+    fn only_the_bytes_of_the_text_count() {
+        for (place, byte) in (0..48).flat_map(|place| [0, 0x80, 0xff].map(|byte| (place, byte))) {
+            let mut bytes = [1, 0x7f].repeat(32);
+            bytes[place] = byte;
+            for length in 0..48 {
+                assert_eq!(starts_with_ascii(&bytes, length), length <= place, "{place} {length}");
+            }
+        }
     }
 }

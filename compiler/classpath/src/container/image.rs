@@ -85,10 +85,9 @@ impl Image {
     pub(crate) fn find_class(&self, module: &[u8], name: &[u8]) -> Result<Option<Content>> {
         let (redirects, offsets) = (self.redirects.as_chunks().0, self.offsets.as_chunks().0);
         let slot = |seed| {
-            let path = [b"/", module, b"/", name, b".class"].into_iter().flatten();
-            let hash = path.fold(seed, |hash: u32, &byte| {
-                hash.wrapping_mul(HASH_MULTIPLIER) ^ u32::from(byte)
-            });
+            let add = |hash: u32, &byte| hash.wrapping_mul(HASH_MULTIPLIER) ^ u32::from(byte);
+            let path = [b"/", module, b"/", name, b".class"];
+            let hash = path.iter().fold(seed, |hash, part| part.iter().fold(hash, add));
             ((hash & 0x7fff_ffff) as usize).checked_rem(offsets.len())
         };
         let slot = match slot(HASH_MULTIPLIER).map_or(0, |slot| i32::from_ne_bytes(redirects[slot]))
@@ -100,7 +99,8 @@ impl Image {
         let Some(&offset) = slot.and_then(|slot| offsets.get(slot)) else { return Ok(None) };
         let found = self.location(u32::from_ne_bytes(offset))?;
         let is_meant = (found.module, found.extension) == (module, b"class")
-            && [found.parent, b"/", found.base].into_iter().flatten().eq(name);
+            && name.strip_prefix(found.parent).and_then(|it| it.strip_prefix(b"/"))
+                == Some(found.base);
         Ok(is_meant.then_some(found.content))
     }
 

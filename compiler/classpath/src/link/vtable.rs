@@ -123,6 +123,12 @@ impl LinkedMethod<'_> {
     fn own_slot(self) -> Option<u32> {
         *self.holder.slots.declared.get(self.method.index() as usize)?
     }
+
+    /// Its entry, if it is the method that the entry stands for.
+    fn introduced_entry(self) -> Option<(u32, Self)> {
+        let inherited = self.holder.superclass().map_or(0, LinkedClass::vtable_length);
+        Some((self.own_slot().filter(|&slot| slot >= inherited)?, self))
+    }
 }
 
 impl LinkedClass {
@@ -149,14 +155,23 @@ impl LinkedClass {
     /// Each index of its vtable, in no order, with the method that the entry stands for.
     pub fn vtable_methods(&self) -> impl Iterator<Item = (u32, LinkedMethod<'_>)> {
         self.ancestry().flat_map(|class| {
-            let inherited = class.superclass().map_or(0, Self::vtable_length);
-            let declared = class.class.methods().filter_map(move |method| {
-                let method = LinkedMethod { holder: class, method };
-                Some((method.own_slot().filter(|&slot| slot >= inherited)?, method))
-            });
-            let adopted = class.slots.adopted.iter().map(|it| (it.slot, it.method(class)));
-            declared.chain(adopted)
+            let declared =
+                class.class.methods().map(|method| LinkedMethod { holder: class, method });
+            declared.filter_map(LinkedMethod::introduced_entry).chain(class.adopted_entries())
         })
+    }
+
+    /// Those of the [entries](Self::vtable_methods) that may differ from the superclass's: the ones
+    /// for a signature that it declares, and the ones for interface methods.
+    pub fn revised_vtable_methods(&self) -> impl Iterator<Item = (u32, LinkedMethod<'_>)> {
+        let declared = self.class.methods().filter(|&method| is_virtual(method));
+        let namesakes = declared.flat_map(|method| self.declarations(method.signature()));
+        let adopted = self.ancestry().flat_map(Self::adopted_entries);
+        namesakes.filter_map(LinkedMethod::introduced_entry).chain(adopted)
+    }
+
+    fn adopted_entries(&self) -> impl Iterator<Item = (u32, LinkedMethod<'_>)> {
+        self.slots.adopted.iter().map(|adopted| (adopted.slot, adopted.method(self)))
     }
 
     fn adopted_slot(&self, signature: Signature<'_>) -> Option<u32> {
