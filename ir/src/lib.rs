@@ -33,7 +33,7 @@ pub use operand::{
     ArrayData, Barrier, Bias, BinaryOp, Class, Constant, Field, Guess, Method, Nullness, Readiness,
 };
 pub use position::{Inlined, LineStart, Position};
-pub use program::{Callee, Implementation, Program};
+pub use program::{Callee, Implementation, Neighbours, Program, Type};
 pub use terminator::{Case, Edge, Terminator};
 pub use text::{ParseError, Printer, parse};
 pub use verifier::{VerifyError, verify};

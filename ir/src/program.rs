@@ -2,7 +2,7 @@
 
 use oatmill_model::{ClassName, MethodRef, Resolver, Unresolving};
 
-use crate::{Arena, Function, Method};
+use crate::{Arena, ArenaMap, Function, Method, arena_map};
 
 /// A [`Resolver`] that also knows bodies and the class hierarchy. `None` is never an error.
 pub trait Program: Resolver {
@@ -17,32 +17,77 @@ pub trait Program: Resolver {
         None
     }
 
-    /// The class that declares what a dispatched call chooses for an instance of exactly `class`.
-    fn select(&self, _class: ClassName<'_>, _call: &Method<'_>) -> Option<ClassName<'_>> {
+    /// Whether initialising a class changes nothing but its own fields, and cannot throw. Its
+    /// `init_check` must stay even so, since that is also what loads it.
+    fn has_no_initializer(&self, _class: ClassName<'_>) -> bool {
+        false
+    }
+
+    /// The class that declares what a dispatched call chooses, if that is one method for every
+    /// receiver of this type.
+    fn select(&self, _receiver: Type<'_>, _call: &Method<'_>) -> Option<ClassName<'_>> {
         None
     }
 
-    /// What a dispatched call chooses for every receiver that is known, if that is one method. A
-    /// class that is loaded later may yet bring another.
-    fn only_implementation(&self, _call: &Method<'_>) -> Option<Implementation<'_>> {
+    /// What a dispatched call is likely to choose. A class that is loaded later may prove it wrong.
+    fn likely_callee(&self, _call: &Method<'_>) -> Option<Implementation<'_>> {
         None
     }
 }
 
-/// A method's body, and the view that its own class has of the program.
-#[expect(missing_docs, reason = "the types explain the fields")]
+/// What is known of an object's class.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Type<'a> {
+    /// It is this one.
+    Exact(ClassName<'a>),
+    /// It is declared to be this one or a subtype, which proves nothing if this is an interface.
+    Declared(ClassName<'a>),
+}
+
+/// A method's body, and what it takes to move it into another.
 pub struct Callee<'a> {
+    /// As a front end made it.
     pub function: Function<'a>,
+    /// The view that its own class has, with that class's access rights.
     pub program: &'a dyn Program,
 }
 
-/// The one method that a call is known to reach.
+/// The method that a call is expected to reach.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Implementation<'a> {
     /// The class that declares it.
     pub holder: ClassName<'a>,
-    /// The receiver's class, if only one is known.
+    /// The receiver's class, if only one is expected.
     pub receiver: Option<ClassName<'a>>,
 }
 
 impl Program for Unresolving {}
+
+/// The functions of one text, as callees of each other. An instruction counts as a byte.
+#[derive(Debug)]
+pub struct Neighbours<'a>(ArenaMap<'a, String, Function<'a>>);
+
+impl<'a> Neighbours<'a> {
+    /// Keeps a copy of each function that holds nothing inlined.
+    pub fn new(arena: &'a Arena, functions: &[Function<'a>]) -> Self {
+        let mut by_name = arena_map(arena);
+        let plain = functions.iter().filter(|function| function.inlined.is_empty());
+        by_name.extend(plain.map(|function| (function.method.to_string(), function.clone())));
+        Self(by_name)
+    }
+}
+
+impl Resolver for Neighbours<'_> {}
+
+impl Program for Neighbours<'_> {
+    fn callee<'a>(
+        &'a self,
+        _: &'a Arena,
+        method: MethodRef<'_>,
+        max_bytes: u32,
+    ) -> Option<Callee<'a>> {
+        let function =
+            self.0.get(&method.to_string()).filter(|it| it.size() <= max_bytes as usize)?;
+        Some(Callee { function: function.clone(), program: self })
+    }
+}

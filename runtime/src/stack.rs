@@ -54,9 +54,8 @@ impl Thread {
     /// and `visit` must not reach a safepoint.
     pub(crate) fn walk<B>(&self, mut visit: impl FnMut(JavaFrame) -> ControlFlow<B>) -> Option<B> {
         let visit_all = |activation| match activation {
-            Activation::Compiled(stop) => {
-                code::frames(stop).try_for_each(|frame| visit(frame.describe()))
-            }
+            Activation::Compiled(stop) => code::frames(stop)
+                .try_for_each(|frame| frame.describe().iter().copied().try_for_each(&mut visit)),
             Activation::Interpreted(frames) => {
                 // SAFETY: the frames outlive their activation.
                 unsafe { &*frames }.describe().try_for_each(&mut visit)
@@ -66,17 +65,22 @@ impl Thread {
         self.activations().try_for_each(visit_all).break_value()
     }
 
-    /// The objects that this thread's frame at a depth will still use.
+    /// The objects that this thread's frame at a depth will still use, or any that it is inlined with.
     pub(crate) fn frame_references(&self, mut depth: usize) -> Vec<Object> {
         let mut objects = Vec::new();
         let note = &mut |address: &mut Address| objects.extend(self.handle(*address));
         for activation in self.activations() {
             let count = match activation {
                 Activation::Compiled(stop) => {
-                    if let Some(frame) = code::frames(stop).nth(depth) {
-                        frame.update_roots(note);
+                    let mut count = 0;
+                    for frame in code::frames(stop) {
+                        count += frame.describe().len();
+                        if count > depth {
+                            frame.update_roots(note);
+                            break;
+                        }
                     }
-                    code::frames(stop).take(depth + 1).count()
+                    count
                 }
                 Activation::Interpreted(frames) => {
                     // SAFETY: the frames outlive their activation.

@@ -7,55 +7,45 @@ use crate::{ClassName, FieldRef, MethodRef};
 /// `None` is never an error. It means that the reference is left to the runtime, which links it or
 /// throws when the code is reached. A resolver answers `None` for whatever would not link: a class
 /// that is missing or has a missing ancestor, a member that is absent, inaccessible or of the wrong
-/// sort, a final field written from outside.
+/// sort, a final field written from outside. By default it knows no class.
 pub trait Resolver {
     /// Binds a class, which may be an array class.
-    fn class(&self, name: ClassName<'_>) -> Option<ClassBinding>;
+    fn class(&self, _name: ClassName<'_>) -> Option<ClassBinding> {
+        None
+    }
 
     /// Binds a field for the given use.
-    fn field(&self, field: FieldRef<'_>, access: FieldAccess) -> Option<FieldBinding<'_>>;
+    fn field(&self, _field: FieldRef<'_>, _access: FieldAccess) -> Option<FieldBinding<'_>> {
+        None
+    }
 
     /// Binds a call. `names_interface` is how a class file tags the reference; DEX has no such tag.
     fn method(
         &self,
-        method: MethodRef<'_>,
-        kind: CallKind,
-        names_interface: Option<bool>,
-    ) -> Option<MethodBinding<'_>>;
+        _method: MethodRef<'_>,
+        _kind: CallKind,
+        _names_interface: Option<bool>,
+    ) -> Option<MethodBinding<'_>> {
+        None
+    }
 
     /// Whether static members of `class` can be used without an initialisation check, because the
     /// running method is static or a constructor, and `class` is its own or a superclass of that.
-    fn is_initialized(&self, class: ClassName<'_>) -> bool;
+    fn is_initialized(&self, _class: ClassName<'_>) -> bool {
+        false
+    }
 
-    /// Whether every instance of `sub` is known to be an instance of `sup`.
-    fn is_subtype(&self, sub: ClassName<'_>, sup: ClassName<'_>) -> bool;
+    /// Whether every instance of `sub` is known to be an instance of `sup`, whoever may name them.
+    fn is_subtype(&self, sub: ClassName<'_>, sup: ClassName<'_>) -> bool {
+        sub == sup || sup == ClassName::OBJECT
+    }
 }
 
 /// The resolver that knows no class, and so leaves everything to the runtime.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Unresolving;
 
-impl Resolver for Unresolving {
-    fn class(&self, _: ClassName<'_>) -> Option<ClassBinding> {
-        None
-    }
-
-    fn field(&self, _: FieldRef<'_>, _: FieldAccess) -> Option<FieldBinding<'_>> {
-        None
-    }
-
-    fn method(&self, _: MethodRef<'_>, _: CallKind, _: Option<bool>) -> Option<MethodBinding<'_>> {
-        None
-    }
-
-    fn is_initialized(&self, _: ClassName<'_>) -> bool {
-        false
-    }
-
-    fn is_subtype(&self, sub: ClassName<'_>, sup: ClassName<'_>) -> bool {
-        sub == sup || sup == ClassName::OBJECT
-    }
-}
+impl Resolver for Unresolving {}
 
 /// What compiled code may assume of a class.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -112,8 +102,8 @@ pub struct FieldBinding<'a> {
     /// those that the runtime changes behind the code's back: `Reference.referent`, and `System.in`,
     /// `out` and `err`.
     pub is_volatile: bool,
-    /// Whether it is declared final. A static one then changes only in its class's initialiser;
-    /// reflection can still change that of an instance.
+    /// Whether it is final. A static one then changes only in its class's initialiser, while that of
+    /// an instance is only declared so: reflection can change it.
     pub is_final: bool,
 }
 

@@ -1,6 +1,208 @@
 //! Replaces calls by the bodies of their callees.
+//!
+//! It works from the top down, hottest blocks first. A copy's own calls are looked at in turn, with
+//! what is known of the arguments, so a lambda that is passed to a small method ends up inline.
 
-use oatmill_ir::{Function, Program};
+mod frames;
+mod policy;
+mod splice;
+mod survey;
 
-/// Replaces calls by the bodies of their callees.
-pub fn inline<'a>(_: &mut Function<'a>, _: &'a dyn Program) {}
+use frames::Frames;
+use oatmill_ir::analysis::Cfg;
+use oatmill_ir::{
+    ArenaMap, ArenaVec, Block, Callee, Class, Function, Guess, Inst, Instruction, Method, Op,
+    Program, Readiness, Terminator, arena_map,
+};
+use oatmill_model::{ClassName, MethodBinding, MethodRef};
+use policy::{Allowance, Heat};
+use survey::Survey;
+
+use crate::devirtualize::{self, Origins};
+use crate::shared::{self, Aliases};
+
+/// Inlines the calls that are worth their growth, behind a guard where the callee is only likely.
+pub fn inline<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
+    let has_call =
+        |&block: &Block| function.instructions(block).any(|it| matches!(it.op, Op::Call(..)));
+    if function.method.name == "<clinit>" || !function.order.iter().any(has_call) {
+        return;
+    }
+    let arena = function.arena;
+    let cfg = Cfg::new(function);
+    let heat = Heat::of_blocks(function, &cfg);
+    let blocks = cfg.reverse_postorder().iter().filter(|block| has_call(block));
+    let mut unvisited = ArenaVec::from_iter_in(blocks.map(|&it| (it, heat[it])), arena);
+    unvisited.sort_unstable_by_key(|&(block, heat)| (heat, std::cmp::Reverse(cfg.rank(block))));
+
+    let mut inliner = Inliner {
+        program,
+        unvisited,
+        budget: policy::budget(function),
+        frames: Frames::new(function),
+        origins: Origins::new(function),
+        aliases: Aliases::new(function),
+        split_handlers: arena_map(arena),
+        function,
+    };
+    let inlined_before = inliner.function.inlined.len();
+    while let Some((block, heat)) = inliner.unvisited.pop() {
+        inliner.visit(block, heat);
+    }
+    let Inliner { function, aliases, .. } = inliner;
+    if function.inlined.len() > inlined_before {
+        aliases.apply(function);
+        function.sweep();
+    }
+}
+
+struct Inliner<'f, 'a> {
+    function: &'f mut Function<'a>,
+    program: &'a dyn Program,
+    /// The blocks whose calls are yet to be looked at, the next one last.
+    unvisited: ArenaVec<'a, (Block, Heat)>,
+    /// The growth that is left.
+    budget: i32,
+    frames: Frames<'a>,
+    origins: Origins<'a>,
+    aliases: Aliases<'a>,
+    /// What follows the `catch` of each handler that an inlined `throw` jumps into.
+    split_handlers: ArenaMap<'a, Block, Block>,
+}
+
+/// A call that is to be replaced.
+struct Inlinee<'a> {
+    /// It is direct.
+    call: Instruction<'a>,
+    heat: Heat,
+    /// The test that the receiver must pass, and the dispatched call to make otherwise.
+    guard: Option<(Op<'a>, Op<'a>)>,
+    init_check: Option<Op<'a>>,
+    callee: Function<'a>,
+    survey: Survey<'a>,
+}
+
+impl Inlinee<'_> {
+    /// That of one of the callee's blocks, in its new place.
+    fn heat_of(&self, block: Block) -> Heat {
+        if self.survey.is_doomed[block] { Heat::Cold } else { self.heat }
+    }
+}
+
+impl<'a> Inliner<'_, 'a> {
+    fn visit(&mut self, mut block: Block, heat: Heat) {
+        // A handler keeps its `catch`, and may be split while its own calls are being replaced.
+        if self.function.instructions(block).next().is_some_and(|it| it.op == Op::Catch) {
+            return;
+        }
+        let mut end = self.function[block].terminator;
+        let mut pending = shared::take_instructions(self.function, block);
+        pending.reverse();
+        while let Some(inst) = pending.pop() {
+            let Some(inlinee) = self.choose(inst, heat) else {
+                self.function[block].insts.push(inst);
+                continue;
+            };
+            match end {
+                Terminator::Try { inst: tried, normal, handler } if tried == inst => {
+                    block = self.splice(block, &inlinee, Some(handler));
+                    end = Terminator::Goto(normal);
+                }
+                _ if inlinee.survey.is_straight && inlinee.guard.is_none() => {
+                    pending.extend(self.splice_straight(&inlinee).into_iter().rev());
+                }
+                _ => block = self.splice(block, &inlinee, None),
+            }
+        }
+        self.function[block].terminator = end;
+    }
+
+    /// Decides on an instruction, and binds it if it is a call whose callee has become known.
+    fn choose(&mut self, inst: Inst, heat: Heat) -> Option<Inlinee<'a>> {
+        let arena = self.function.arena;
+        let mut call = self.function[inst];
+        let Op::Call(mut method, readiness) = call.op else { return None };
+        call.args =
+            arena.alloc_slice_fill_iter(call.args.iter().map(|&it| self.aliases.resolve(it)));
+        let allowance = self.allowance(&call, heat);
+        let mut guard = None;
+        if devirtualize::is_dispatched(method) {
+            if let Some(direct) = self.bind(&call, method) {
+                method = direct;
+                self.function[inst].op = Op::Call(method, readiness);
+            } else if allowance.growth >= policy::GUARD_SIZE {
+                let (test, direct) = self.guess(method)?;
+                (guard, method) = (Some((test, call.op)), direct);
+            }
+            call.op = Op::Call(method, readiness);
+        }
+        let Some(MethodBinding::Direct(class)) = method.binding else { return None };
+        let reference = MethodRef { class, ..method.reference };
+        if crate::intrinsics::covers(reference)
+            || !self.frames.admit(self.function, call.position, reference)
+        {
+            return None;
+        }
+
+        let Callee { function: mut callee, program } =
+            self.program.callee(arena, reference, allowance.bytes)?;
+        crate::resolve(&mut callee, program);
+        crate::ssa_transform(&mut callee, program);
+        let constants = call.args.iter().map(|&arg| self.origins.constant(self.function, arg));
+        let survey = Survey::new(&callee, constants, policy::call_size(&call))?;
+        let needs_check = match readiness {
+            Readiness::Unknown => {
+                survey.has_sites || survey.uses_own_statics || !program.has_no_initializer(class)
+            }
+            Readiness::Ready => {
+                survey.uses_own_statics
+                    && class != self.function.method.class
+                    && program.is_initialized(class)
+            }
+        };
+        let growth = survey.size - policy::call_size(&call)
+            + i32::from(needs_check) * policy::INIT_CHECK_SIZE
+            + i32::from(guard.is_some()) * policy::GUARD_SIZE;
+        if growth > allowance.growth {
+            return None;
+        }
+        self.budget -= growth.max(0);
+        let init_check = needs_check.then(|| Op::InitCheck(self.class(program, class)));
+        Some(Inlinee { call, heat, guard, init_check, callee, survey })
+    }
+
+    fn allowance(&self, call: &Instruction<'a>, heat: Heat) -> Allowance {
+        let is_fresh = |&arg: &_| matches!(self.origins.op(self.function, arg), Some(Op::New(_)));
+        let is_fresh = heat == Heat::Plain && call.args.iter().any(is_fresh);
+        let allowance = if is_fresh { Heat::Fresh } else { heat }.allowance();
+        Allowance { growth: allowance.growth.min(self.budget), ..allowance }
+    }
+
+    /// `Devirtualize` has not seen what inlining brings together.
+    fn bind(&self, call: &Instruction<'a>, method: &Method<'a>) -> Option<&'a Method<'a>> {
+        let (function, receiver) = (&*self.function, call.args[0]);
+        if function.inlined.is_empty() {
+            return None;
+        }
+        let ty = self.frames.type_of(function, call.position, receiver);
+        let ty = ty.or_else(|| self.origins.type_of(function, receiver))?;
+        devirtualize::bind(function.arena, self.program, ty, method)
+    }
+
+    /// The guard for a call's likely callee, and the direct call of that.
+    fn guess(&self, call: &Method<'a>) -> Option<(Op<'a>, &'a Method<'a>)> {
+        let (arena, likely) = (self.function.arena, self.program.likely_callee(call)?);
+        let guard = match likely.receiver {
+            Some(class) => Op::IsExactly(self.class(self.program, class)),
+            None => Op::Selects(arena.alloc(Guess { call: *call, holder: likely.holder })),
+        };
+        let binding = Some(MethodBinding::Direct(likely.holder));
+        Some((guard, arena.alloc(Method { binding, ..*call })))
+    }
+
+    /// A class that is known to link, though the caller may have no right to name it.
+    fn class(&self, program: &dyn Program, name: ClassName<'a>) -> &'a Class<'a> {
+        let binding = Some(program.class(name).unwrap_or_default());
+        self.function.arena.alloc(Class { name, binding })
+    }
+}

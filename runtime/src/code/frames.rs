@@ -1,10 +1,21 @@
-//! Walks compiled frames by their frame pointers, and reads each one's tables.
+//! Walks compiled frames by their frame pointers.
+//!
+//! A site's tables are bit-packed, and take far longer to read than a frame takes to unwind. So
+//! what they say is kept, for each site at which a frame has ever been found.
 
-use oatmill_oat::{Roots, Site, SiteKind};
+use std::sync::OnceLock;
 
-use super::{Image, machine};
+use oatmill_oat::{Location, Locations, SiteKind};
+
+use super::{Image, machine, slots};
 use crate::prelude::*;
 use crate::stack::JavaFrame;
+
+const BUCKET_BITS: u32 = 12;
+
+static SITES: [Chain; 1 << BUCKET_BITS] = [const { OnceLock::new() }; _];
+
+type Chain = OnceLock<&'static Site>;
 
 /// Where a frame is stopped. It may be that of Rust's call into compiled code.
 #[derive(Clone, Copy)]
@@ -16,12 +27,20 @@ pub(crate) struct Stop {
 
 /// A compiled frame.
 pub(crate) struct Frame {
-    image: &'static Image,
-    compiled: oatmill_oat::Method<'static>,
-    shape: oatmill_oat::Frame,
-    site: Site,
-    roots: Roots<'static>,
+    site: &'static Site,
     frame_pointer: u64,
+}
+
+/// What all frames that are stopped at one place have in common.
+struct Site {
+    key: (u32, SiteKind),
+    next: Chain,
+    frame_size: u32,
+    handler: Option<Address>,
+    /// How far below the frame pointer each root is.
+    roots: Box<[u32]>,
+    /// Not looked up for the collector or a handler, which do not need them.
+    java_frames: OnceLock<Box<[JavaFrame]>>,
 }
 
 /// Where compiled code, or Rust's call into it, goes on with a pending exception.
@@ -43,58 +62,109 @@ pub(crate) fn frames(stop: Stop) -> impl Iterator<Item = Frame> {
 }
 
 pub(super) fn find_catcher(mut stop: Stop) -> Catcher {
-    while let Some(frame) = Frame::at(stop) {
-        if let Some(handler) = frame.site.handler {
-            let pc = frame.image.base.plus(frame.compiled.address() + handler).0.into();
+    while let Some(Frame { site, frame_pointer }) = Frame::at(stop) {
+        if let Some(handler) = site.handler {
             return Catcher {
-                pc,
-                frame_pointer: stop.frame_pointer,
-                frame_size: Some(frame.shape.size),
+                pc: handler.0.into(),
+                frame_pointer,
+                frame_size: Some(site.frame_size),
             };
         }
-        stop = machine::caller(stop.frame_pointer);
+        stop = machine::caller(frame_pointer);
     }
     Catcher { pc: stop.pc, frame_pointer: stop.frame_pointer, frame_size: None }
 }
 
 impl Frame {
+    #[inline]
     pub(super) fn at(stop: Stop) -> Option<Self> {
-        let image = Image::containing(stop.pc)?;
-        let pc = stop.pc as u32 - image.base.0;
-        let find = || {
-            let compiled = image.file.method_stopped_at(pc, stop.kind)?;
-            let tables = compiled.tables().ok()?;
-            let (site, roots) = tables.find(pc - compiled.address(), stop.kind)?;
-            Some(Self {
-                image,
-                compiled,
-                shape: tables.frame(),
-                site,
-                roots,
-                frame_pointer: stop.frame_pointer,
-            })
-        };
-        Some(find().unwrap_or_else(|| {
-            panic!("compiled code stopped at {:#x}, which is no {:?} site", stop.pc, stop.kind)
-        }))
-    }
-
-    pub(super) fn size(&self) -> u32 {
-        self.shape.size
-    }
-
-    pub(crate) fn describe(&self) -> JavaFrame {
-        JavaFrame {
-            method: self.image.method(self.compiled),
-            position: Some(self.site.bytecode_pc),
+        Image::containing(stop.pc)?;
+        let key = (stop.pc as u32, stop.kind);
+        let mut chain =
+            &SITES[(key.0.wrapping_mul(0x9e37_79b9) >> (u32::BITS - BUCKET_BITS)) as usize];
+        loop {
+            let site = *chain.get_or_init(|| Box::leak(Box::new(Site::read(key))));
+            if site.key == key {
+                return Some(Self { site, frame_pointer: stop.frame_pointer });
+            }
+            chain = &site.next;
         }
     }
 
+    pub(super) fn size(&self) -> u32 {
+        self.site.frame_size
+    }
+
+    /// The methods that are running in it: any inlined ones, innermost first, and then its own.
+    pub(crate) fn describe(&self) -> &'static [JavaFrame] {
+        self.site.java_frames.get_or_init(|| {
+            let Entry { image, compiled, locations, .. } = Entry::find(self.site.key);
+            // An inlined method's class is loaded, unless unverified code gave it a wrong receiver.
+            let describe = |Location { inlined, offset }| {
+                let method = match inlined {
+                    Some(index) => {
+                        slots::running_method(image, image.file.inlined_method(index).ok()?)?
+                    }
+                    None => image.method(compiled),
+                };
+                Some(JavaFrame { method, position: Some(offset) })
+            };
+            locations.filter_map(describe).collect()
+        })
+    }
+
+    /// The method that was compiled.
+    pub(super) fn method(&self) -> Method {
+        self.describe().last().expect("a frame has a method of its own").method
+    }
+
     pub(crate) fn update_roots(self, update: &mut dyn FnMut(&mut Address)) {
-        let first =
-            self.frame_pointer - u64::from(self.shape.size) + u64::from(self.shape.roots_offset);
-        let first = std::ptr::with_exposed_provenance_mut::<Address>(first as usize);
-        // SAFETY: the GC map says that these words of a stopped frame are roots.
-        self.roots.for_each(|index| update(unsafe { &mut *first.add(index as usize) }));
+        for &distance in &self.site.roots {
+            let root = (self.frame_pointer - u64::from(distance)) as usize;
+            // SAFETY: the GC map says that this word of a stopped frame is a root.
+            update(unsafe { &mut *std::ptr::with_exposed_provenance_mut(root) });
+        }
+    }
+}
+
+impl Site {
+    #[cold]
+    fn read(key: (u32, SiteKind)) -> Self {
+        let Entry { image, compiled, shape, handler, roots, .. } = Entry::find(key);
+        Self {
+            key,
+            next: OnceLock::new(),
+            frame_size: shape.size,
+            handler: handler.map(|offset| image.base.plus(compiled.address() + offset)),
+            roots: roots.map(|index| shape.size - shape.roots_offset - 4 * index).collect(),
+            java_frames: OnceLock::new(),
+        }
+    }
+}
+
+/// A site as its file has it.
+struct Entry {
+    image: &'static Image,
+    compiled: oatmill_oat::Method<'static>,
+    shape: oatmill_oat::Frame,
+    handler: Option<u32>,
+    roots: oatmill_oat::Roots<'static>,
+    locations: Locations<'static>,
+}
+
+impl Entry {
+    fn find((address, kind): (u32, SiteKind)) -> Self {
+        let find = || {
+            let image = Image::containing(address.into())?;
+            let pc = address - image.base.0;
+            let compiled = image.file.method_stopped_at(pc, kind)?;
+            let tables = compiled.tables().ok()?;
+            let (site, roots) = tables.find(pc - compiled.address(), kind)?;
+            let (shape, locations) = (tables.frame(), tables.locations(site));
+            Some(Self { image, compiled, shape, handler: site.handler, roots, locations })
+        };
+        find().unwrap_or_else(|| {
+            panic!("compiled code stopped at {address:#x}, which is no {kind:?} site")
+        })
     }
 }

@@ -3,6 +3,7 @@
 use std::mem::offset_of;
 use std::sync::atomic::Ordering;
 
+use oatmill_classpath::Lambda;
 use oatmill_ir::{Arena, Op};
 use oatmill_model::layout::SlotRecord;
 use oatmill_model::{CallKind, MethodRef, MethodType, Slot};
@@ -12,6 +13,8 @@ use crate::classes::Callee;
 use crate::prelude::*;
 use crate::{invoke, strings};
 
+const BASE: &str = "java.base";
+const RUNNING: &str = "the class of running code is loaded";
 const VALUE: u32 = offset_of!(SlotRecord, value) as u32;
 pub(super) const STATE: u32 = offset_of!(SlotRecord, state) as u32;
 const READY: u32 = u32::MAX;
@@ -36,7 +39,7 @@ pub(super) fn link(thread: &Thread, slot: Address) -> Result<Address> {
     match meaning {
         Slot::String(text) => slot.set_ref(VALUE, strings::constant(thread, text)?.address()),
         Slot::Class { name, referrer: None } => {
-            slot.set(VALUE, image.loader.load(thread, name)?.record())
+            slot.set(VALUE, loader_of(image, name).load(thread, name)?.record())
         }
         Slot::Class { name, referrer: Some(referrer) } => {
             slot.set(VALUE, running(image, referrer).resolve_class(thread, name)?.record());
@@ -84,7 +87,7 @@ pub(super) fn note_readiness(slot: Address, class: Class) {
 pub(super) fn link_call(thread: &Thread, slot: Address, receiver: Option<Class>) -> Result<Method> {
     let (method, is_final_answer) = match Image::slot(slot) {
         (image, Slot::Dynamic { host, offset }) => {
-            (invoke::link_site(thread, running_method(image, host), offset)?, true)
+            (invoke::link_site(thread, running_method(image, host).expect(RUNNING), offset)?, true)
         }
         (image, Slot::Method { method, kind, referrer }) => {
             let callee = resolve_call(thread, image, method, kind, referrer)?;
@@ -118,7 +121,7 @@ fn resolve_call(
     if let Some(referrer) = referrer {
         return running(image, referrer).resolve_call(thread, method, kind, None);
     }
-    let class = image.loader.load(thread, method.class)?;
+    let class = loader_of(image, method.class).load(thread, method.class)?;
     let found = class
         .find_method(method.name, method.ty)
         .ok_or_else(|| Exception::NO_SUCH_METHOD.throw(thread, method))?;
@@ -139,7 +142,8 @@ pub(super) fn arg_kinds(image: &Image, slot: Slot<'_>) -> Vec<Kind> {
             kinds(kind.has_receiver().then_some(Kind::Ref), method.ty)
         }
         Slot::Dynamic { host, offset } => {
-            let (host, arena) = (running_method(image, host).declared(), Arena::new());
+            let (host, arena) =
+                (running_method(image, host).expect(RUNNING).declared(), Arena::new());
             let function =
                 oatmill_frontends::build(&arena, host.class(), host).expect("it was compiled");
             let mut instructions =
@@ -159,6 +163,26 @@ fn running(image: &Image, name: ClassName<'_>) -> Class {
     image.attached(image.file.class(name).expect("the image holds the class's code"))
 }
 
-fn running_method(image: &Image, method: MethodRef<'_>) -> Method {
-    image.method(image.file.method(method).expect("the image holds the method's code"))
+/// A method whose code is running, which may have been inlined from `java.base`. This is no safepoint.
+pub(super) fn running_method(image: &Image, method: MethodRef<'_>) -> Option<Method> {
+    let (name, loader) = (method.class, loader_of(image, method.class));
+    let lambda = || {
+        let home = if loader == image.loader { image } else { Image::of_module(BASE, loader)? };
+        Some(home.attached(home.file.class(name)?))
+    };
+    let class = if Lambda::host_name(name).is_some() { lambda() } else { None };
+    class.or_else(|| loader.find_loaded(name))?.find_method(method.name, method.ty)
+}
+
+/// The loader of a class that the compiler has bound. Code inlined from `java.base` names classes
+/// that its new home may have no right to ask for.
+fn loader_of(image: &Image, mut class: ClassName<'_>) -> Loader {
+    while let Some(element) = class.component().and_then(|component| component.class()) {
+        class = element;
+    }
+    let package = class.bytes().iter().rposition(|&byte| byte == b'/');
+    let package = &class.bytes()[..package.unwrap_or(0)];
+    let is_base =
+        image.loader == Loader::boot() || Loader::boot().module_of(package).name() == Some(BASE);
+    if is_base { Loader::boot() } else { image.loader }
 }

@@ -21,10 +21,14 @@ fn supertypes(class: &Class) -> impl Iterator<Item = ClassName<'_>> {
 }
 
 impl ClassPath {
-    /// The class that `referrer` means by a name. The JDK's classes see only each other.
+    /// The JDK's classes see only each other.
+    pub(super) fn can_see(&self, referrer: EntryId, other: EntryId) -> bool {
+        !self.table[referrer].is_jdk() || self.table[other].is_jdk()
+    }
+
+    /// The class that `referrer` means by a name.
     pub(super) fn lookup(&self, name: ClassName<'_>, referrer: EntryId) -> Option<EntryId> {
-        let is_visible = |&id: &EntryId| !self.table[referrer].is_jdk() || self.table[id].is_jdk();
-        let found = self.table.find(name.bytes()).filter(is_visible);
+        let found = self.table.find(name.bytes()).filter(|&id| self.can_see(referrer, id));
         if found.is_none() {
             self.note_missing(name);
         }
@@ -73,18 +77,19 @@ impl ClassPath {
 
     /// The hidden class of `host` that has this name.
     pub(super) fn link_hidden(&self, host: EntryId, name: ClassName<'_>) -> Option<&Linked> {
-        let class = self.table.load(host).ok()?;
-        let index = class.hidden_class_index(name)?;
+        let index = self.table.load(host).ok()?.hidden_class_index(name)?;
+        self.link_all_hidden(host).get(index)
+    }
+
+    pub(super) fn link_all_hidden(&self, host: EntryId) -> &[Linked] {
+        let Ok(class) = self.table.load(host) else { return &[] };
         let link = |hidden: &Arc<Class>| {
             for id in supertypes(hidden).filter_map(|name| self.lookup(name, host)) {
                 self.link_entry(id);
             }
             self.link_class(hidden, host)
         };
-        self.table[host]
-            .hidden
-            .get_or_init(|| class.hidden_classes().iter().map(link).collect())
-            .get(index)
+        self.table[host].hidden.get_or_init(|| class.hidden_classes().iter().map(link).collect())
     }
 
     /// Links the class of `entry`, or a hidden class of it, after a visit to all its supertypes.

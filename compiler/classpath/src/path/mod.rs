@@ -3,6 +3,9 @@
 //! Opening one reads only directories of names. A class is parsed and linked when it is first
 //! needed, once, by whichever thread gets there first; no answer depends on which that is.
 
+mod callees;
+mod finals;
+mod hierarchy;
 mod linking;
 mod loadable;
 mod open;
@@ -14,11 +17,13 @@ mod table;
 use std::collections::BTreeSet;
 use std::fmt;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
+pub use callees::Inlinable;
+use hierarchy::Hierarchy;
 pub use loadable::{holds_dex, is_loadable, loadable_parts};
 use oatmill_model::{ClassName, Mutf8};
-pub use resolver::MethodResolver;
+pub use resolver::{MethodResolver, Witness};
 pub use source::{Element, Role, Source, expand_wildcard, files_of_folder};
 use table::{Definition, EntryId, Table};
 
@@ -34,6 +39,8 @@ pub struct ClassPath {
     elements: Vec<Element>,
     references: Vec<PathBuf>,
     problems: Vec<Error>,
+    finals: finals::Finals,
+    hierarchy: OnceLock<Hierarchy>,
     missing: Mutex<BTreeSet<Box<[u8]>>>,
 }
 
@@ -45,17 +52,17 @@ impl ClassPath {
 
     /// The classes to compile, in an order that depends only on the sources. No two share a name.
     pub fn inputs(&self) -> impl ExactSizeIterator<Item = ClassEntry<'_>> + Clone {
-        self.inputs.iter().map(|&id| ClassEntry { path: self, id })
+        self.inputs.iter().map(|&id| self.entry(id))
     }
 
     /// The one of the [inputs](Self::inputs) at this index.
     pub fn input(&self, index: usize) -> ClassEntry<'_> {
-        ClassEntry { path: self, id: self.inputs[index] }
+        self.entry(self.inputs[index])
     }
 
     /// The first definition of a name. Hidden classes are reached through [`Self::link`].
     pub fn find(&self, name: ClassName<'_>) -> Option<ClassEntry<'_>> {
-        self.table.find(name.bytes()).map(|id| ClassEntry { path: self, id })
+        self.table.find(name.bytes()).map(|id| self.entry(id))
     }
 
     /// The class of this name, which may be a hidden one, with its ancestors and its layout.
@@ -87,6 +94,10 @@ impl ClassPath {
     pub fn missing_classes(&self) -> Vec<String> {
         let missing = self.missing.lock().expect("nothing panics under the lock");
         missing.iter().map(|name| ClassName(Mutf8(name)).dotted().to_string()).collect()
+    }
+
+    fn entry(&self, id: EntryId) -> ClassEntry<'_> {
+        ClassEntry { path: self, id }
     }
 
     fn note_missing(&self, name: ClassName<'_>) {

@@ -20,28 +20,58 @@ const UNSTABLE_FIELDS: [(&str, &str); 4] = [
     ("java/lang/System", "err"),
 ];
 
+/// Is told of all that a resolver's answers rest on, so that code can be reused while that stands.
+pub trait Witness: std::fmt::Debug {
+    /// A class was looked for, and perhaps not found.
+    fn class(&self, name: ClassName<'_>);
+    /// A method's code was looked for, in the class that the reference names.
+    fn body(&self, method: MethodRef<'_>);
+    /// [`ClassPath::likely_callee`] was asked.
+    fn only(&self, method: MethodRef<'_>, kind: CallKind);
+}
+
 /// The [`Resolver`] for one running method. Making one is cheap.
 ///
 /// A class that does not link on this class path may yet link at run time. Its methods still bind
 /// the references whose access does not depend on its ancestors.
 #[derive(Clone, Copy, Debug)]
 pub struct MethodResolver<'a> {
-    path: &'a ClassPath,
-    entry: EntryId,
+    pub(super) path: &'a ClassPath,
+    pub(super) entry: EntryId,
     method: Method<'a>,
     package: Package<'a>,
     /// The class whose access rights apply: the method's own or, for a hidden class, its host.
     host: Option<&'a LinkedClass>,
+    pub(super) witness: Option<&'a dyn Witness>,
 }
 
 impl<'a> MethodResolver<'a> {
     pub(super) fn new(path: &'a ClassPath, entry: EntryId, method: Method<'a>) -> Self {
         let package = Package { loader: path.loader(entry), name: method.class().package() };
-        Self { path, entry, method, package, host: path.link_entry(entry).as_deref().ok() }
+        Self {
+            path,
+            entry,
+            method,
+            package,
+            host: path.link_entry(entry).as_deref().ok(),
+            witness: None,
+        }
+    }
+
+    /// The same resolver, with a witness to its answers.
+    #[must_use]
+    pub fn witnessed(self, witness: Option<&'a dyn Witness>) -> Self {
+        Self { witness, ..self }
+    }
+
+    /// The method that it binds for.
+    pub fn running(&self) -> MethodRef<'a> {
+        self.method.reference()
     }
 
     /// The class of this name, accessible or not.
     fn find(&self, name: ClassName<'_>) -> Option<&'a LinkedClass> {
+        self.witness.inspect(|witness| witness.class(name));
         if name == self.path.table.name(self.entry) {
             return self.host;
         }
@@ -134,7 +164,8 @@ impl Resolver for MethodResolver<'_> {
         links.then(|| FieldBinding {
             holder,
             offset: found.holder.field_offset(field),
-            is_final: field.flags().contains(AccessFlags::FINAL),
+            is_final: field.flags().contains(AccessFlags::FINAL)
+                && !(field.is_static() && self.path.finals.are_reassigned(found.holder.class())),
             is_volatile: field.flags().contains(AccessFlags::VOLATILE)
                 || UNSTABLE_FIELDS.iter().any(|it| holder.0 == it.0 && reference.name == it.1),
         })
@@ -203,10 +234,9 @@ impl Resolver for MethodResolver<'_> {
                 },
                 (Some(_), None) => return ARRAY_INTERFACES.contains(&sup),
                 (None, Some(_)) => return false,
-                // A cast to a class that cannot be named must stay, in order to throw.
                 (None, None) => {
-                    let classes = self.find(sub).zip(self.find_accessible(sup));
-                    return classes.is_some_and(|(sub, sup)| sub.is_subtype_of(sup));
+                    let classes = self.known(sub).zip(self.known(sup));
+                    return classes.is_some_and(|((_, sub), (_, sup))| sub.is_subtype_of(sup));
                 }
             }
         }

@@ -1,0 +1,122 @@
+//! What the inliner asks of a class path. Access plays no part: the call has linked already.
+
+use oatmill_model::{CallKind, ClassName, MethodRef, Mutf8};
+
+use super::hierarchy::{Hierarchy, is_concrete};
+use super::table::EntryId;
+use super::{ClassPath, MethodResolver};
+use crate::class::Signature;
+use crate::link::{LinkedClass, LinkedMethod};
+use crate::{AccessFlags, Lambda, Method};
+
+const BASE: &str = "java.base";
+
+/// A method whose code may be copied into the resolver's own.
+#[derive(Clone, Copy, Debug)]
+pub struct Inlinable<'a> {
+    /// The resolver for its references, which has the same witness.
+    pub resolver: MethodResolver<'a>,
+    /// The method.
+    pub method: Method<'a>,
+}
+
+impl<'a> MethodResolver<'a> {
+    /// A method of the class that `method` names, if the running method's file may hold a copy.
+    ///
+    /// The runtime must find its class by name, and by the names in the copy mean the same classes.
+    /// That holds for `java.base`, and for the inputs that share the running method's loader.
+    pub fn inlinable(&self, method: MethodRef<'_>) -> Option<Inlinable<'a>> {
+        self.witness.inspect(|witness| witness.body(method));
+        let (id, holder) = self.known(method.class)?;
+        let (host, own) = (self.path.entry(id), self.path.entry(self.entry));
+        let is_neighbour = self.path.table[id].is_input && host.module() == own.module();
+        let method = holder.class().find_method(method.name, method.ty)?;
+        let resolver = host.resolver(method).witnessed(self.witness);
+        (is_neighbour || host.module() == Some(BASE)).then_some(Inlinable { resolver, method })
+    }
+
+    /// The class that declares what a dispatched call chooses for `class` or, unless `is_exact`,
+    /// for it and for any class that could extend it.
+    pub fn select(
+        &self,
+        class: ClassName<'_>,
+        is_exact: bool,
+        call: MethodRef<'_>,
+        kind: CallKind,
+    ) -> Option<ClassName<'a>> {
+        let (_, class) = self.known(class)?;
+        let (_, named) = self.known(call.class).filter(|(_, named)| class.is_subtype_of(named))?;
+        let chosen = choose(class, named.resolve_method(call.name, call.ty)?, kind)?;
+        let is_final = class.is_final() || chosen.method.flags().contains(AccessFlags::FINAL);
+        let is_certain = !class.class().is_interface() && (is_exact || is_final);
+        is_certain.then(|| chosen.holder.class().name())
+    }
+
+    /// Whether initialising a class may run any code.
+    pub fn has_initializer(&self, class: ClassName<'_>) -> bool {
+        let initializer = Signature::new(Mutf8(b"<clinit>"), Mutf8(b"()V"));
+        self.known(class).is_none_or(|(_, class)| {
+            let mut classes = class.ancestry().chain(class.interfaces());
+            classes.any(|it| it.class().declared_method(initializer).is_some())
+        })
+    }
+
+    /// See [`ClassPath::likely_callee`].
+    pub fn likely_callee(&self, call: MethodRef<'_>, kind: CallKind) -> Option<Likely<'a>> {
+        self.witness.inspect(|witness| witness.only(call, kind));
+        self.path.likely_callee(call, kind)
+    }
+
+    pub(super) fn known(&self, name: ClassName<'_>) -> Option<(EntryId, &'a LinkedClass)> {
+        self.witness.inspect(|witness| witness.class(name));
+        self.path.known(name).filter(|&(id, _)| self.path.can_see(self.entry, id))
+    }
+}
+
+/// The class that declares a call's likely callee, and the receiver's class if only one is likely.
+type Likely<'a> = (ClassName<'a>, Option<ClassName<'a>>);
+
+impl ClassPath {
+    /// What a dispatched call is likely to choose.
+    ///
+    /// If it names an input, that is what all the known subtypes agree on. Below any other class
+    /// nothing is known, and the guess is that class itself.
+    pub fn likely_callee(&self, call: MethodRef<'_>, kind: CallKind) -> Option<Likely<'_>> {
+        let (id, named) = self.known(call.class)?;
+        let resolved = named.resolve_method(call.name, call.ty)?;
+        let (receiver, is_alone) = if self.table[id].is_input {
+            let hierarchy = self.hierarchy.get_or_init(|| Hierarchy::new(self));
+            let receivers = hierarchy.agreeing(named, resolved)?;
+            (&*receivers[0], receivers.len() == 1)
+        } else {
+            (Some(named).filter(|it| is_concrete(it) && it.depth() > 0)?, true)
+        };
+        let holder = choose(receiver, resolved, kind)?.holder.class().name();
+        // A guard on the method finds only code in the same file.
+        let can_guard = is_alone || self.table[self.known(holder)?.0].is_input;
+        can_guard.then(|| (holder, is_alone.then(|| receiver.class().name())))
+    }
+
+    /// A class, hidden or not, and its entry or its host's. One that is missing is not noted as such.
+    fn known(&self, name: ClassName<'_>) -> Option<(EntryId, &LinkedClass)> {
+        let (id, linked) = match self.table.find(name.bytes()) {
+            Some(id) => (id, self.link_entry(id)),
+            None => {
+                let host = self.table.find(Lambda::host_name(name)?.bytes())?;
+                (host, self.link_hidden(host, name)?)
+            }
+        };
+        Some((id, linked.as_deref().ok()?))
+    }
+}
+
+/// What a call runs on an instance of `class`, unless it throws.
+fn choose<'a>(
+    class: &'a LinkedClass,
+    resolved: LinkedMethod<'a>,
+    kind: CallKind,
+) -> Option<LinkedMethod<'a>> {
+    let open = AccessFlags::PUBLIC | AccessFlags::PRIVATE;
+    let chosen = class.select(resolved).method()?;
+    (kind != CallKind::Interface || chosen.method.flags().intersects(open)).then_some(chosen)
+}

@@ -1,0 +1,82 @@
+//! The inlined frames that a position lies in.
+
+use oatmill_ir::{ArenaVec, Block, Function, Inlined, Op, Position, Terminator, Type, Value};
+use oatmill_model::MethodRef;
+
+use super::Inlinee;
+use super::policy::MAX_DEPTH;
+
+pub(super) struct Frames<'a> {
+    /// The first position that no frame has.
+    unused: Position,
+    /// By a frame's start, the receiver whose class its guard has tested, and that class.
+    guarded: ArenaVec<'a, (Position, Value, Type<'a>)>,
+}
+
+impl<'a> Frames<'a> {
+    pub(super) fn new(function: &Function<'a>) -> Self {
+        Self { unused: end(function), guarded: ArenaVec::new_in(function.arena) }
+    }
+
+    /// Gives a callee its range of positions, and returns where that starts.
+    pub(super) fn enter(&mut self, function: &mut Function<'a>, inlinee: &Inlinee<'a>) -> Position {
+        let (start, method, call) = (self.unused, inlinee.callee.method, inlinee.call.position);
+        self.unused.0 += end(&inlinee.callee).0;
+        function.inlined.push(Inlined { start, method, call });
+        if let Some((Op::IsExactly(class), _)) = inlinee.guard {
+            self.guarded.push((start, inlinee.call.args[0], Type::Exact(class.name)));
+        }
+        start
+    }
+
+    /// Whether a call at this position may be replaced: not too deep down, and not in itself.
+    pub(super) fn admit(
+        &self,
+        function: &Function<'a>,
+        at: Position,
+        callee: MethodRef<'_>,
+    ) -> bool {
+        const MAX_POSITION: u32 = u32::MAX / 2;
+        let fits =
+            |(depth, frame): (usize, &Inlined<'_>)| depth < MAX_DEPTH && frame.method != callee;
+        self.unused.0 < MAX_POSITION
+            && callee != function.method
+            && (1..).zip(around(function, at)).all(fits)
+    }
+
+    /// What the guard of a frame around this position has proven of a value.
+    pub(super) fn type_of(
+        &self,
+        function: &Function<'a>,
+        at: Position,
+        value: Value,
+    ) -> Option<Type<'a>> {
+        around(function, at).find_map(|frame| {
+            let index = self.guarded.binary_search_by_key(&frame.start, |it| it.0).ok()?;
+            let (_, receiver, ty) = self.guarded[index];
+            (receiver == value).then_some(ty)
+        })
+    }
+}
+
+/// Innermost first.
+fn around<'f, 'a>(
+    function: &'f Function<'a>,
+    at: Position,
+) -> impl Iterator<Item = &'f Inlined<'a>> {
+    std::iter::successors(function.inlined_at(at), |frame| function.inlined_at(frame.call))
+}
+
+/// The position after the last that a function uses.
+fn end(function: &Function<'_>) -> Position {
+    let in_block = |&block: &Block| {
+        let thrown = match function[block].terminator {
+            Terminator::Throw { position, .. } => Some(position),
+            _ => None,
+        };
+        function.instructions(block).map(|it| it.position).chain(thrown)
+    };
+    let positions = function.order.iter().flat_map(in_block);
+    let last = positions.chain(function.inlined.last().map(|it| it.start)).max();
+    Position(last.unwrap_or_default().0.saturating_add(1))
+}

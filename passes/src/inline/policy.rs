@@ -1,0 +1,124 @@
+//! How much a function may grow for each call that it loses.
+//!
+//! Sizes are in rough units of Cranelift's time, which goes with the size of the code. A callee
+//! that is no larger than its call makes the compile shorter, and is always taken.
+
+use oatmill_ir::analysis::{Cfg, Dominators, Loops};
+use oatmill_ir::{Block, Function, Instruction, Op, Table, Terminator};
+use oatmill_model::Kind;
+
+/// The most inlined frames that one instruction may lie in.
+pub(super) const MAX_DEPTH: usize = 8;
+/// What a guard and its fallback add to a call.
+pub(super) const GUARD_SIZE: i32 = 12;
+pub(super) const INIT_CHECK_SIZE: i32 = 5;
+
+/// How often a call is likely to run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Heat {
+    /// On the way to or from an exception.
+    Cold,
+    Plain,
+    /// A plain call with an argument that was just allocated, which inlining may keep from escaping.
+    Fresh,
+    Loop,
+    InnerLoop,
+}
+
+/// The limits for one call.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Allowance {
+    /// A callee with more bytecode is not even looked at.
+    pub(super) bytes: u32,
+    pub(super) growth: i32,
+}
+
+impl Heat {
+    pub(super) fn allowance(self) -> Allowance {
+        //                     Cold    Plain    Fresh     Loop       InnerLoop
+        const TABLE: [(u32, i32); 5] = [(5, -3), (28, 2), (40, 8), (100, 40), (160, 70)];
+        let (bytes, growth) = TABLE[self as usize];
+        if let Ok(t) = std::env::var("TUNE") {
+            let v: Vec<i32> = t.split(',').map(|x| x.parse().unwrap()).collect();
+            return Allowance {
+                bytes: v[self as usize * 2] as u32,
+                growth: v[self as usize * 2 + 1],
+            };
+        }
+        Allowance { bytes, growth }
+    }
+
+    pub(super) fn of_blocks<'a>(function: &Function<'a>, cfg: &Cfg<'a>) -> Table<'a, Block, Self> {
+        let order = cfg.reverse_postorder();
+        let has_cycle = order.iter().any(|&block| {
+            cfg.predecessors(block).last().is_some_and(|&it| cfg.rank(it) >= cfg.rank(block))
+        });
+        let loops = has_cycle.then(|| Loops::new(function, cfg, &Dominators::new(function, cfg)));
+        let is_cold = cold_blocks(function, cfg);
+        let mut heat = function.per_block(Self::Cold);
+        for &block in order.iter().filter(|&&block| !is_cold[block]) {
+            heat[block] = match loops.as_ref().map_or(0, |loops| loops.depth(block)) {
+                0 => Self::Plain,
+                1 => Self::Loop,
+                _ => Self::InnerLoop,
+            };
+        }
+        heat
+    }
+}
+
+fn cold_blocks<'a>(function: &Function<'a>, cfg: &Cfg<'a>) -> Table<'a, Block, bool> {
+    let usual = |block: Block| {
+        let end = &function[block].terminator;
+        end.successors().take(if matches!(end, Terminator::Try { .. }) { 1 } else { usize::MAX })
+    };
+    let mut is_doomed = function.per_block(false);
+    for &block in cfg.reverse_postorder().iter().rev() {
+        is_doomed[block] = function.instructions(block).any(|i| matches!(i.op, Op::Catches(_)))
+            || !matches!(function[block].terminator, Terminator::Return(_))
+                && usual(block).all(|next| is_doomed[next]);
+    }
+    let mut is_cold = function.per_block(true);
+    is_cold[Block::ENTRY] = is_doomed[Block::ENTRY];
+    for &block in cfg.reverse_postorder() {
+        if !is_cold[block] {
+            usual(block).for_each(|next| is_cold[next] = is_doomed[next]);
+        }
+    }
+    is_cold
+}
+
+/// The growth that all of a function's calls share. It keeps the compile linear in the input.
+pub(super) fn budget(function: &Function<'_>) -> i32 {
+    300 + function.size() as i32
+}
+
+pub(super) fn size(function: &Function<'_>, instruction: &Instruction<'_>) -> i32 {
+    let stores_reference =
+        || instruction.args.last().is_some_and(|&it| function.kind(it) == Kind::Ref);
+    match instruction.op {
+        Op::Const(_) | Op::NullCheck | Op::Narrow(_) | Op::PublishFence => 0,
+        Op::Put(..) | Op::ArrayStore(..) if stores_reference() => 3,
+        Op::Get(field) if field.access.is_static() => 2,
+        Op::BoundsCheck => 4,
+        Op::InitCheck(_) | Op::String(_) => INIT_CHECK_SIZE,
+        Op::Mirror(_) | Op::CastCheck(..) | Op::InstanceOf(..) | Op::Catches(_) => 7,
+        Op::StoreCheck | Op::MonitorEnter | Op::MonitorExit => 8,
+        Op::New(_) | Op::NewArray(_) => 10,
+        Op::Call(call, _) if crate::devirtualize::is_dispatched(call) => call_size(instruction) + 3,
+        op if op.can_throw() => call_size(instruction),
+        _ => 1,
+    }
+}
+
+/// That of a direct call with this instruction's arguments.
+pub(super) fn call_size(instruction: &Instruction<'_>) -> i32 {
+    4 + instruction.args.len() as i32
+}
+
+pub(super) fn terminator_size(terminator: &Terminator<'_>) -> i32 {
+    match terminator {
+        Terminator::Goto(_) | Terminator::Return(_) | Terminator::Unreachable => 0,
+        _ => 1 + terminator.edges().count() as i32,
+    }
+}

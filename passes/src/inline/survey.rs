@@ -1,0 +1,163 @@
+//! What a callee would come to at one call.
+//!
+//! Constant arguments decide some of its branches. And a path that can only throw need not be
+//! copied if nothing on the way there has an effect or reads what can change: the real call then
+//! takes the same path and throws. That leaves `requireNonNull` a test and a cold call.
+
+use oatmill_ir::analysis::Cfg;
+use oatmill_ir::{Block, Constant, Effects, Function, Instruction, Op, Table, Terminator};
+
+use super::policy;
+use crate::shared::arithmetic;
+
+/// What becomes of one of the callee's blocks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Fate<'a> {
+    Unreached,
+    /// It is copied, with this end.
+    Copied(Terminator<'a>),
+    /// The real call stands in for it.
+    Recalled,
+}
+
+pub(super) struct Survey<'a> {
+    /// Each block after its predecessors.
+    pub(super) order: &'a [Block],
+    pub(super) fates: Table<'a, Block, Fate<'a>>,
+    /// Whether no path from the block returns.
+    pub(super) is_doomed: Table<'a, Block, bool>,
+    pub(super) size: i32,
+    pub(super) returns: usize,
+    /// Whether the copied blocks are one run, without a branch.
+    pub(super) is_straight: bool,
+    /// Whether a frame can stop in the copy. Its class must then be loaded, to be named in a trace.
+    pub(super) has_sites: bool,
+    /// Whether the copy uses its class's statics, which only an `init_check` finds for another file.
+    pub(super) uses_own_statics: bool,
+}
+
+impl<'a> Survey<'a> {
+    /// There is none if the callee has a loop, which would dwarf the call, or an unbound reference,
+    /// which must link with the rights of its own class.
+    pub(super) fn new(
+        callee: &Function<'a>,
+        args: impl Iterator<Item = Option<Constant>>,
+        call_size: i32,
+    ) -> Option<Self> {
+        let order = acyclic_order(callee)?;
+        let mut constants = callee.per_value(None);
+        callee[Block::ENTRY].params.iter().zip(args).for_each(|(&it, arg)| constants[it] = arg);
+        let mut survey = Self {
+            order,
+            fates: callee.per_block(Fate::Unreached),
+            is_doomed: doomed_blocks(callee, order),
+            size: 0,
+            returns: 0,
+            is_straight: true,
+            has_sites: false,
+            uses_own_statics: false,
+        };
+        // For each block that is reached, whether every way there would be taken again.
+        let mut is_repeatable = callee.per_block(None);
+        is_repeatable[Block::ENTRY] = Some(true);
+        for &block in order {
+            let Some(mut repeats) = is_repeatable[block] else { continue };
+            if repeats && survey.is_doomed[block] {
+                survey.fates[block] = Fate::Recalled;
+                survey.size += call_size / 2;
+                continue;
+            }
+            for instruction in callee.instructions(block) {
+                if let (Op::Const(constant), Some(result)) = (instruction.op, instruction.result) {
+                    constants[result] = Some(constant);
+                }
+                if !is_redundant(callee, instruction) {
+                    survey.add(callee, block, instruction)?;
+                    repeats &= can_repeat(instruction.op);
+                }
+            }
+            let end = callee[block].terminator;
+            let end = arithmetic::taken_edge(&end, |value| constants[value])
+                .map_or(end, Terminator::Goto);
+            survey.fates[block] = Fate::Copied(end);
+            survey.size += policy::terminator_size(&end);
+            survey.returns += usize::from(matches!(end, Terminator::Return(_)));
+            survey.is_straight &= matches!(end, Terminator::Goto(_) | Terminator::Return(_));
+            survey.has_sites |= matches!(end, Terminator::Throw { .. });
+            repeats &= !matches!(end, Terminator::Try { .. });
+            for next in end.successors() {
+                is_repeatable[next] = Some(repeats && is_repeatable[next] != Some(false));
+            }
+        }
+        (survey.returns > 0).then_some(survey)
+    }
+
+    fn add(&mut self, callee: &Function<'a>, block: Block, inst: &Instruction<'a>) -> Option<()> {
+        if !is_bound(inst.op) {
+            return None;
+        }
+        // Cold code calls helpers outright.
+        let size = policy::size(callee, inst);
+        self.size += if self.is_doomed[block] { size.min(3) } else { size };
+        self.has_sites |= inst.op.effects().intersects(Effects::THROWS | Effects::SAFEPOINT);
+        if let Op::Get(field) | Op::Put(field, _) = inst.op {
+            self.uses_own_statics |=
+                field.access.is_static() && field.binding?.holder == callee.method.class;
+        }
+        Some(())
+    }
+}
+
+/// Whether it checks the receiver, as the caller has done already.
+pub(super) fn is_redundant(callee: &Function<'_>, instruction: &Instruction<'_>) -> bool {
+    instruction.op == Op::NullCheck
+        && !callee.is_static
+        && instruction.args[0] == callee[Block::ENTRY].params[0]
+}
+
+fn acyclic_order<'a>(callee: &Function<'a>) -> Option<&'a [Block]> {
+    if let Terminator::Return(_) = callee[Block::ENTRY].terminator {
+        return Some(&[Block::ENTRY]);
+    }
+    let cfg = Cfg::new(callee);
+    let order = callee.arena.alloc_slice_copy(cfg.reverse_postorder());
+    let follows_all =
+        |&block: &Block| cfg.predecessors(block).iter().all(|&it| cfg.rank(it) < cfg.rank(block));
+    order.iter().all(follows_all).then_some(order)
+}
+
+fn doomed_blocks<'a>(callee: &Function<'a>, order: &[Block]) -> Table<'a, Block, bool> {
+    let mut is_doomed = callee.per_block(false);
+    for &block in order.iter().rev() {
+        let end = &callee[block].terminator;
+        is_doomed[block] =
+            !matches!(end, Terminator::Return(_)) && end.successors().all(|next| is_doomed[next]);
+    }
+    is_doomed
+}
+
+/// Whether doing it a second time changes nothing, and gives the same.
+fn can_repeat(op: Op<'_>) -> bool {
+    match op {
+        Op::Get(field) => {
+            field.access.is_static()
+                && field.binding.is_some_and(|it| it.is_final && !it.is_volatile)
+        }
+        _ => op.effects().contains(Effects::IDEMPOTENT) && !op.effects().contains(Effects::READS),
+    }
+}
+
+fn is_bound(op: Op<'_>) -> bool {
+    match op {
+        Op::Mirror(class)
+        | Op::CastCheck(class, _)
+        | Op::InstanceOf(class, _)
+        | Op::Catches(class)
+        | Op::New(class)
+        | Op::NewArray(class)
+        | Op::NewMultiArray(class) => class.binding.is_some(),
+        Op::Get(field) | Op::Put(field, _) | Op::FieldCheck(field) => field.binding.is_some(),
+        Op::Call(method, _) | Op::MethodCheck(method) => method.binding.is_some(),
+        _ => true,
+    }
+}
