@@ -18,7 +18,7 @@ use crate::{Error, Listing, Target, Trivial, lower, package};
 /// How to generate code.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Settings {
-    /// Allocates registers in a single pass, for slower and larger code.
+    /// Allocates registers in a single pass and calls helpers outside loops, for slower code.
     pub quick: bool,
     /// Has Cranelift verify what it is given.
     pub verify: bool,
@@ -81,7 +81,8 @@ impl Backend {
         stages::begin_method();
         let isa = self.target.isa();
         let mut trail = self.is_listing.then(Trail::default);
-        let lowered = lower::lower(function, isa, &mut self.function, trail.as_mut());
+        let lowered =
+            lower::lower(function, &self.target, self.settings, &mut self.function, trail.as_mut());
         let instructions = self.function.dfg.num_insts() as u64;
         let compiled = self.generate()?;
         for stage in [&SETUP, &REGISTER_ALLOCATION, &ASSEMBLE] {
@@ -111,7 +112,7 @@ impl Backend {
         let _stage = stages::enter(&SPECIAL_MIR2LIR);
         SPECIAL_MIR2LIR.add_work(1);
         if self.is_listing || !self.templates.contains_key(trivial) {
-            trivial.emit(&mut Emitter::new(function, &mut self.function));
+            trivial.emit(&mut Emitter::new(function, self.target.isa(), &mut self.function));
             let buffer = self.generate().ok()?.buffer;
             self.templates.insert(
                 *trivial,

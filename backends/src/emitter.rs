@@ -1,17 +1,17 @@
 //! Writes Cranelift IR in the terms of oatmill's ABI: kinds, references, symbols and signatures.
 //!
 //! A reference is 32 bits in memory and zero-extended to 64 in a register, where it is thus its own
-//! address. [`Emitter::load`] and [`Emitter::store`] are the only places that know.
+//! address. The [`Emitter`]'s loads and stores are the only places that know.
 
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::entity::EntityRef;
 use cranelift_codegen::ir::immediates::{Ieee32, Ieee64};
 use cranelift_codegen::ir::types::{F32, F64, I8, I32, I64};
-use cranelift_codegen::ir::{self as clif, InstBuilder, MemFlagsData};
+use cranelift_codegen::ir::{self as clif, AtomicRmwOp, InstBuilder, MemFlagsData};
 use cranelift_codegen::isa::CallConv;
 use oatmill_ir::{Arena, ArenaMap, ArenaVec, Constant, Function, arena_map};
 use oatmill_model::layout::{CARD_DIRTY, CARD_SHIFT, CARD_TABLE};
-use oatmill_model::{Kind, Storage};
+use oatmill_model::{Isa, Kind, Storage};
 use oatmill_oat::Target;
 
 /// The type of an address or a reference in a register.
@@ -33,6 +33,11 @@ pub(crate) struct Place {
 }
 
 impl Place {
+    /// Another offset from the same base.
+    pub(crate) fn beside(self, offset: usize) -> Self {
+        Self::at(self.base, offset)
+    }
+
     /// So many bytes after an address that is not null.
     pub(crate) fn at(base: clif::Value, offset: impl TryInto<i32>) -> Self {
         let Ok(offset) = offset.try_into() else { panic!("an offset exceeds 2 GiB") };
@@ -42,6 +47,11 @@ impl Place {
     /// The same place, whose first access is to be recorded under `fault` as its base may be null.
     pub(crate) fn faulting(self, fault: Option<clif::TrapCode>) -> Self {
         Self { flags: self.flags.with_trap_code(fault), ..self }
+    }
+
+    /// The same place, which may lie at any address.
+    pub(crate) fn unaligned(self) -> Self {
+        Self { flags: MemFlagsData::new().with_notrap(), ..self }
     }
 }
 
@@ -55,7 +65,9 @@ struct SignatureKey<'a> {
 /// Appends to one Cranelift function.
 pub(crate) struct Emitter<'f, 'a> {
     pub(crate) cursor: FuncCursor<'f>,
-    pub(crate) thread: clif::Value,
+    pub(crate) isa: Isa,
+    /// The thread, unless it has a register of its own.
+    thread: Option<clif::Value>,
     /// What each external name refers to, by its index.
     pub(crate) targets: ArenaVec<'a, Target<'a>>,
     arena: &'a Arena,
@@ -65,22 +77,25 @@ pub(crate) struct Emitter<'f, 'a> {
 
 impl<'f, 'a> Emitter<'f, 'a> {
     /// Starts `output` afresh with the signature of `function`, at its entry block.
-    pub(crate) fn new(function: &Function<'a>, output: &'f mut clif::Function) -> Self {
+    pub(crate) fn new(function: &Function<'a>, isa: Isa, output: &'f mut clif::Function) -> Self {
         output.clear();
         output.signature.call_conv = CallConv::Tail;
         let entry = output.dfg.make_block();
         output.layout.append_block(entry);
-        for ty in [WORD].into_iter().chain(function.param_kinds().map(clif_type)) {
+        let thread_type = (!isa.pins_thread()).then_some(WORD);
+        for ty in thread_type.into_iter().chain(function.param_kinds().map(clif_type)) {
             output.signature.params.push(clif::AbiParam::new(ty));
             output.dfg.append_block_param(entry, ty);
         }
         let result = function.method.ty.result();
         output.signature.returns.extend(result.map(|ty| clif::AbiParam::new(clif_type(ty.kind()))));
 
-        let (arena, thread) = (function.arena, output.dfg.block_params(entry)[0]);
+        let (arena, thread) =
+            (function.arena, thread_type.map(|_| output.dfg.block_params(entry)[0]));
         let cursor = FuncCursor::new(output).at_bottom(entry);
         Self {
             cursor,
+            isa,
             thread,
             targets: ArenaVec::new_in(arena),
             arena,
@@ -99,7 +114,19 @@ impl<'f, 'a> Emitter<'f, 'a> {
 
     /// One of the method's own parameters, counting `this` but not the thread.
     pub(crate) fn param(&self, index: usize) -> clif::Value {
-        self.cursor.func.dfg.block_params(self.entry)[index + 1]
+        self.cursor.func.dfg.block_params(self.entry)[index + usize::from(self.thread.is_some())]
+    }
+
+    /// The start of a call's arguments: the thread, if it is passed.
+    pub(crate) fn start_arguments(&self, count: usize) -> ArenaVec<'a, clif::Value> {
+        let mut args = ArenaVec::with_capacity_in(count + 1, self.arena);
+        args.extend(self.thread);
+        args
+    }
+
+    /// A field of the thread's record.
+    pub(crate) fn in_thread(&mut self, offset: usize) -> Place {
+        Place::at(self.thread.unwrap_or_else(|| self.ins().get_pinned_reg(WORD)), offset)
     }
 
     pub(crate) fn add_block(&mut self, is_cold: bool) -> clif::Block {
@@ -158,6 +185,64 @@ impl<'f, 'a> Emitter<'f, 'a> {
     pub(crate) fn load_volatile(&mut self, storage: Storage, place: Place) -> clif::Value {
         let address = self.address(place);
         let bits = self.ins().atomic_load(bits_type(storage), place.flags, address);
+        self.decode(storage, bits)
+    }
+
+    pub(crate) fn store_volatile(&mut self, storage: Storage, value: clif::Value, place: Place) {
+        let (bits, address) = (self.encode(storage, value), self.address(place));
+        // An exchange takes half the time of the store and `mfence` that Cranelift would emit.
+        if self.isa == Isa::X86_64 {
+            self.ins().atomic_rmw(
+                bits_type(storage),
+                place.flags,
+                AtomicRmwOp::Xchg,
+                address,
+                bits,
+            );
+        } else {
+            self.ins().atomic_store(place.flags, bits, address);
+        }
+    }
+
+    /// Changes a place atomically, and returns what it held.
+    pub(crate) fn update(
+        &mut self,
+        op: AtomicRmwOp,
+        storage: Storage,
+        operand: clif::Value,
+        place: Place,
+    ) -> clif::Value {
+        let (bits, address) = (self.encode(storage, operand), self.address(place));
+        let found = self.ins().atomic_rmw(bits_type(storage), place.flags, op, address, bits);
+        self.decode(storage, found)
+    }
+
+    /// Stores `value` if the place holds `expected`, and returns what it held.
+    pub(crate) fn compare_exchange(
+        &mut self,
+        storage: Storage,
+        expected: clif::Value,
+        value: clif::Value,
+        place: Place,
+    ) -> clif::Value {
+        let [expected, bits] = [expected, value].map(|value| self.encode(storage, value));
+        let address = self.address(place);
+        let found = self.ins().atomic_cas(place.flags, address, expected, bits);
+        self.decode(storage, found)
+    }
+
+    /// A value as the integer that stands for it in memory.
+    fn encode(&mut self, storage: Storage, value: clif::Value) -> clif::Value {
+        match storage {
+            Storage::Int | Storage::Long => value,
+            Storage::Float | Storage::Double => {
+                self.ins().bitcast(bits_type(storage), MemFlagsData::new(), value)
+            }
+            _ => self.ins().ireduce(bits_type(storage), value),
+        }
+    }
+
+    fn decode(&mut self, storage: Storage, bits: clif::Value) -> clif::Value {
         let ty = clif_type(storage.kind());
         match storage {
             Storage::Boolean | Storage::Char | Storage::Ref => self.ins().uextend(ty, bits),
@@ -165,18 +250,6 @@ impl<'f, 'a> Emitter<'f, 'a> {
             Storage::Float | Storage::Double => self.ins().bitcast(ty, MemFlagsData::new(), bits),
             Storage::Int | Storage::Long => bits,
         }
-    }
-
-    pub(crate) fn store_volatile(&mut self, storage: Storage, value: clif::Value, place: Place) {
-        let bits = match storage {
-            Storage::Int | Storage::Long => value,
-            Storage::Float | Storage::Double => {
-                self.ins().bitcast(bits_type(storage), MemFlagsData::new(), value)
-            }
-            _ => self.ins().ireduce(bits_type(storage), value),
-        };
-        let address = self.address(place);
-        self.ins().atomic_store(place.flags, bits, address);
     }
 
     /// The write barrier, which follows the store of a reference with no safepoint between.

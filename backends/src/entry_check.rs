@@ -40,21 +40,21 @@ pub(crate) fn encode(arena: &Arena, isa: Isa, frame_size: u32, alignment: u32) -
 
 fn x86_64(code: &mut ArenaVec<'_, u8>, pages: u32) -> &'static [u8] {
     if pages == 0 {
-        code.extend([0x48, 0x3b, 0x27]); // cmp rsp, [rdi]
+        code.extend([0x49, 0x3b, 0x27]); // cmp rsp, [r15]
     } else {
         code.extend([0x48, 0x8d, 0x84, 0x24]); // lea rax, [rsp - size]
         code.extend((pages << PAGE_SHIFT).wrapping_neg().to_le_bytes());
-        code.extend([0x48, 0x3b, 0x07]); // cmp rax, [rdi]
+        code.extend([0x49, 0x3b, 0x07]); // cmp rax, [r15]
     }
     const { assert!(LIMIT == 0) };
-    code.extend([0x77, 3]); // ja body
-    code.extend([0xff, 0x57, STUB as u8]); // call [rdi + STUB]
+    code.extend([0x77, 4]); // ja body
+    code.extend([0x41, 0xff, 0x57, STUB as u8]); // call [r15 + STUB]
     &[0x90]
 }
 
 fn aarch64(code: &mut ArenaVec<'_, u8>, pages: u32) -> &'static [u8] {
     assert!(pages < 1 << 12, "a frame exceeds 16 MiB");
-    let load_x16 = |offset: u32| 0xf940_0050 | (offset / 8) << 10; // ldr x16, [x2, offset]
+    let load_x16 = |offset: u32| 0xf940_02b0 | (offset / 8) << 10; // ldr x16, [x21, offset]
     let compare: &[u32] = match pages {
         0 => &[0xeb30_63ff],                            // cmp sp, x16
         _ => &[0xd140_03f1 | pages << 10, 0xeb10_023f], // sub x17, sp, size; cmp x17, x16

@@ -58,7 +58,7 @@ impl<'a> Liveness<'a> {
         self.homes[value].is_some()
     }
 
-    /// The values defined before `block` and used in it or later.
+    /// The values defined before `block` and used in it or later, in ascending order.
     pub(crate) fn live_in(&self, block: Block) -> &[Value] {
         &self.live_in[block]
     }

@@ -2,7 +2,8 @@
 
 use cranelift_codegen::isa::{self, OwnedTargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
-use oatmill_model::Isa;
+use oatmill_ir::Intrinsic;
+use oatmill_model::{Helper, Isa, Kind};
 use target_lexicon::{Architecture, Endianness, OperatingSystem, Triple};
 
 use crate::Error;
@@ -35,7 +36,9 @@ impl Target {
         }
         .map_err(Error::Cranelift)?;
         let with_allocator = |allocator| {
-            builder.finish(flags(allocator)).map_err(|error| Error::Cranelift(error.to_string()))
+            builder
+                .finish(flags(isa, allocator))
+                .map_err(|error| Error::Cranelift(error.to_string()))
         };
         Ok(Self {
             isa,
@@ -75,6 +78,21 @@ impl Target {
         enabled.filter_map(|flag| flag.name.strip_prefix("has_")).collect::<Vec<_>>().join(",")
     }
 
+    /// The helper to call for an intrinsic with this kind of result, if the processor lacks it.
+    pub(crate) fn substitute(&self, intrinsic: Intrinsic, kind: Kind) -> Option<Helper> {
+        let (feature, helper) = match intrinsic {
+            Intrinsic::Floor => ("has_sse41", Helper::Floor),
+            Intrinsic::Ceil => ("has_sse41", Helper::Ceil),
+            Intrinsic::Rint => ("has_sse41", Helper::Rint),
+            Intrinsic::Fma if kind == Kind::Float => ("has_fma", Helper::FloatFma),
+            Intrinsic::Fma => ("has_fma", Helper::DoubleFma),
+            _ => return None,
+        };
+        let is_lacking =
+            |flag: &settings::Value| flag.name == feature && flag.as_bool() == Some(false);
+        self.thorough.isa_flags().iter().any(is_lacking).then_some(helper)
+    }
+
     /// Cranelift's code generator, with the single-pass register allocator if `quick`.
     pub(crate) fn generator(&self, quick: bool) -> &dyn isa::TargetIsa {
         if quick { &*self.quick } else { &*self.thorough }
@@ -87,12 +105,13 @@ impl std::fmt::Debug for Target {
     }
 }
 
-fn flags(allocator: &str) -> settings::Flags {
+fn flags(isa: Isa, allocator: &str) -> settings::Flags {
     let mut flags = settings::builder();
     for (name, value) in [
         // The optimiser would also be free to move a load of a reference past a safepoint.
         ("opt_level", "none"),
         ("regalloc_algorithm", allocator),
+        ("enable_pinned_reg", if isa.pins_thread() { "true" } else { "false" }),
         ("enable_verifier", "false"),
         ("preserve_frame_pointers", "true"),
         ("unwind_info", "false"),

@@ -19,9 +19,10 @@ use crate::emitter::{ADDRESS, Place, WORD};
 impl<'a> Lowering<'_, 'a> {
     pub(super) fn new_object(&mut self, class: &Class<'a>) -> clif::Value {
         let slot = self.class_slot(class);
-        let args = [slot.into()];
         let size = class.binding.and_then(|binding| binding.instance_size);
-        let Some(size) = size.filter(|_| !self.at.is_compact) else {
+        let args =
+            [slot.into(), Argument::Constant(Constant::Int(size.map_or(-1, u32::cast_signed)))];
+        let Some(size) = size.filter(|_| self.allocates_inline()) else {
             return self.ask_helper(Helper::NewObject, &args);
         };
         let size = self.emit.ins().iconst(WORD, i64::from(size));
@@ -30,12 +31,14 @@ impl<'a> Lowering<'_, 'a> {
 
     pub(super) fn new_array(&mut self, class: &Class<'a>, length: Value) -> clif::Value {
         let slot = self.class_slot(class);
-        let args = [slot.into(), self.argument(length)];
-        let Some(element) = class.name.component().filter(|_| !self.at.is_compact) else {
+        let storage = class.name.component().expect("the class is an array's").storage();
+        let shift = Constant::Int(storage.size().trailing_zeros().cast_signed());
+        let args = [slot.into(), self.argument(length), Argument::Constant(shift)];
+        if !self.allocates_inline() {
             return self.ask_helper(Helper::NewArray, &args);
-        };
+        }
         // A negative length needs no check of its own: no buffer has room for it.
-        let (storage, mask) = (element.storage(), i64::from(OBJECT_ALIGNMENT - 1));
+        let mask = i64::from(OBJECT_ALIGNMENT - 1);
         let padded_header = i64::from(layout::array_data(storage)) + mask;
         let size = if let Some(Constant::Int(length)) = self.values.constant(length) {
             let elements = i64::from(length.cast_unsigned()) * i64::from(storage.size());
@@ -53,6 +56,11 @@ impl<'a> Lowering<'_, 'a> {
         self.ask_helper(Helper::NewMultiArray, &args)
     }
 
+    /// The helpers bump the buffer as quickly, so inline code saves only a call.
+    fn allocates_inline(&self) -> bool {
+        self.at.is_in_loop && !self.at.is_compact
+    }
+
     fn allocate(
         &mut self,
         slot: Slot<'a>,
@@ -63,7 +71,7 @@ impl<'a> Lowering<'_, 'a> {
     ) -> clif::Value {
         let (join, result) = self.add_join(Kind::Ref);
         let launchpad = self.launchpad(helper, args, Rejoin::WithAnswer(join, Storage::Ref));
-        let top = Place::at(self.emit.thread, offset_of!(ThreadRecord, allocation_top));
+        let top = self.emit.in_thread(offset_of!(ThreadRecord, allocation_top));
         let object = self.emit.load(Storage::Long, top);
         let new_top = self.emit.ins().iadd(object, size);
 
@@ -75,10 +83,8 @@ impl<'a> Lowering<'_, 'a> {
             slot,
             offset_of!(SlotRecord, state) as i32,
         );
-        let end = self.emit.load(
-            Storage::Long,
-            Place::at(self.emit.thread, offset_of!(ThreadRecord, allocation_end)),
-        );
+        let end =
+            self.emit.load(Storage::Long, top.beside(offset_of!(ThreadRecord, allocation_end)));
         let end = self.emit.ins().band(state, end);
         let is_full = self.compare_integers(IntCC::UnsignedGreaterThan, new_top, end);
         self.leave_if(is_full, launchpad.into());

@@ -46,7 +46,7 @@ impl<'a> Lowering<'_, 'a> {
         readiness: Readiness,
         args: &[Value],
     ) -> Option<clif::Value> {
-        let args = self.java_args(args);
+        let (declared, args) = (args.len(), self.java_args(args));
         let slot = self.method_slot(method);
         let callee = match method.binding {
             Some(MethodBinding::Direct(_))
@@ -55,7 +55,7 @@ impl<'a> Lowering<'_, 'a> {
                 Callee::Named(Target::Method(slot))
             }
             _ if is_dispatched(method) => {
-                let record = self.dispatch(args[1], method);
+                let record = self.dispatch(args[args.len() - declared], method);
                 self.entry_of(record)
             }
             _ => Callee::Named(Target::Thunk(slot)),
@@ -121,22 +121,17 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     fn entry_of(&mut self, record: clif::Value) -> Callee<'a> {
-        self.emit.store(
-            ADDRESS,
-            record,
-            Place::at(self.emit.thread, offset_of!(ThreadRecord, callee)),
-        );
+        let callee = self.emit.in_thread(offset_of!(ThreadRecord, callee));
+        self.emit.store(ADDRESS, record, callee);
         Callee::Computed(
             self.emit.load(ADDRESS, Place::at(record, offset_of!(MethodRecord, entry))),
         )
     }
 
     fn java_args(&mut self, args: &[Value]) -> &'a [clif::Value] {
-        let lowered = self.function.arena.alloc_slice_fill_copy(args.len() + 1, self.emit.thread);
-        for (lowered, &arg) in lowered[1..].iter_mut().zip(args) {
-            *lowered = self.value(arg);
-        }
-        lowered
+        let mut lowered = self.emit.start_arguments(args.len());
+        lowered.extend(args.iter().map(|&arg| self.value(arg)));
+        lowered.into_bump_slice()
     }
 
     fn call_java(
@@ -162,27 +157,29 @@ impl<'a> Lowering<'_, 'a> {
         args: &[Argument<'a>],
     ) -> Option<clif::Value> {
         let signature = helper.signature();
-        let lowered = self.function.arena.alloc_slice_fill_copy(args.len() + 1, self.emit.thread);
-        for (lowered, &arg) in lowered[1..].iter_mut().zip(args) {
-            *lowered = match arg {
-                Argument::Value(value) => value,
-                Argument::Constant(constant) => self.emit.constant(constant),
-                Argument::Address(target) => self.emit.address_of(target),
-            };
-        }
+        let mut lowered = self.emit.start_arguments(args.len());
+        lowered.extend(args.iter().map(|&arg| match arg {
+            Argument::Value(value) => value,
+            Argument::Constant(constant) => self.emit.constant(constant),
+            Argument::Address(target) => self.emit.address_of(target),
+        }));
         let convention = match signature.convention {
             Convention::Ordinary | Convention::Leaf => CallConv::Tail,
             Convention::Preserving | Convention::Throwing => CallConv::PreserveAll,
         };
-        let result = signature.result.map(|result| match result {
-            Operand::Value(kind) => kind,
-            Operand::Address => Kind::Long,
-        });
-        let result = self.call(Callee::Named(Target::Helper(helper)), convention, lowered, result);
+        let result = signature.result.map(Operand::kind);
+        let result = self.call(Callee::Named(Target::Helper(helper)), convention, &lowered, result);
         if signature.convention == Convention::Throwing {
             self.emit.ins().trap(UNREACHABLE);
         }
         result
+    }
+
+    /// Calls a helper with values of the program.
+    pub(super) fn apply_helper(&mut self, helper: Helper, args: &[Value]) -> Option<clif::Value> {
+        let arena = self.function.arena;
+        let args = arena.alloc_slice_fill_iter(args.iter().map(|&arg| self.argument(arg)));
+        self.call_helper(helper, args)
     }
 
     /// Calls a helper that has a result in a register.
@@ -199,7 +196,8 @@ impl<'a> Lowering<'_, 'a> {
     ) -> clif::Value {
         let result = self.call_helper(helper, args);
         result.unwrap_or_else(|| {
-            self.emit.load(answer, Place::at(self.emit.thread, offset_of!(ThreadRecord, result)))
+            let place = self.emit.in_thread(offset_of!(ThreadRecord, result));
+            self.emit.load(answer, place)
         })
     }
 

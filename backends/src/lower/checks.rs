@@ -1,18 +1,17 @@
-//! The checks that need no class, and monitors.
+//! The checks that need no class.
 
 use std::mem::offset_of;
 
+use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::{self as clif, InstBuilder, MemFlagsData};
-use oatmill_ir::{Constant, Inst, Instruction, Op, Value};
-use oatmill_model::layout::{NULL_GUARD_SIZE, ObjectHeader, ThreadRecord};
+use oatmill_ir::{Inst, Instruction, Intrinsic, Op, Value};
+use oatmill_model::layout::{NULL_GUARD_SIZE, ThreadRecord};
 use oatmill_model::{Helper, Storage};
 
 use super::Lowering;
-use super::calls::{Argument, is_dispatched};
+use super::calls::is_dispatched;
 use super::control::Test;
 use super::origins::{Origins, ZERO_DIVISOR};
-use crate::emitter::Place;
 
 impl Lowering<'_, '_> {
     /// Outside a try region the check is an access that faults, and mostly one that was due anyway.
@@ -49,44 +48,10 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn suspend_check(&mut self) {
-        let requests = self
-            .emit
-            .load(Storage::Int, Place::at(self.emit.thread, offset_of!(ThreadRecord, requests)));
+        let requests = self.emit.in_thread(offset_of!(ThreadRecord, requests));
+        let requests = self.emit.load(Storage::Int, requests);
         let next = self.add_block();
         self.call_if(Test::nonzero(requests), Helper::Suspend, &[], next);
-    }
-
-    pub(super) fn monitor_enter(&mut self, object: Value) {
-        self.swap_lock(Helper::MonitorEnter, object, |unlocked, owned| (unlocked, owned));
-    }
-
-    pub(super) fn monitor_exit(&mut self, object: Value) {
-        self.swap_lock(Helper::MonitorExit, object, |unlocked, owned| (owned, unlocked));
-    }
-
-    /// `change` gives the lock word before and after. From any other word, `helper` takes over.
-    fn swap_lock(
-        &mut self,
-        helper: Helper,
-        object: Value,
-        change: fn(clif::Value, clif::Value) -> (clif::Value, clif::Value),
-    ) {
-        let object = self.value(object);
-        let args = [Argument::Value(object)];
-        if self.at.is_compact {
-            self.call_helper(helper, &args);
-            return;
-        }
-        let unlocked = self.emit.constant(Constant::Int(0));
-        let owned = self
-            .emit
-            .load(Storage::Int, Place::at(self.emit.thread, offset_of!(ThreadRecord, lock_id)));
-        let (before, after) = change(unlocked, owned);
-        let word = self.emit.address(Place::at(object, offset_of!(ObjectHeader, lock)));
-        let found = self.emit.ins().atomic_cas(MemFlagsData::trusted(), word, before, after);
-        let has_failed = self.compare_integers(IntCC::NotEqual, found, before);
-        let next = self.add_block();
-        self.call_if(has_failed, helper, &args, next);
     }
 }
 
@@ -94,7 +59,7 @@ impl Lowering<'_, '_> {
 fn starts_by_accessing(inst: &Instruction<'_>, object: Value) -> bool {
     inst.args.first() == Some(&object)
         && match inst.op {
-            Op::ArrayLength => true,
+            Op::ArrayLength | Op::Intrinsic(Intrinsic::ClassRecord) => true,
             Op::Get(field) | Op::Put(field, _) => {
                 !field.access.is_static()
                     && field.binding.is_some_and(|binding| {

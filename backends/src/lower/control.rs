@@ -11,7 +11,7 @@ use oatmill_model::{Helper, Storage};
 
 use super::origins::UNREACHABLE;
 use super::{Lowering, Origin};
-use crate::emitter::{Place, clif_type};
+use crate::emitter::clif_type;
 
 /// An edge in Cranelift's terms.
 #[derive(Clone, Copy)]
@@ -95,6 +95,11 @@ impl<'a> Lowering<'_, 'a> {
             self.blocks[edge.target] = Some(self.emit.current_block());
             self.values.leave_for(edge.target);
         } else {
+            if self.blocks[edge.target].is_none() {
+                for value in self.loops.wanted(edge.target) {
+                    self.values.preload(&mut self.emit, value, edge.target);
+                }
+            }
             let jump = self.edge(edge);
             self.emit.ins().jump(jump.block, jump.args);
         }
@@ -184,7 +189,7 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     pub(super) fn catch(&mut self) -> clif::Value {
-        let place = Place::at(self.emit.thread, offset_of!(ThreadRecord, exception));
+        let place = self.emit.in_thread(offset_of!(ThreadRecord, exception));
         let exception = self.emit.load(Storage::Ref, place);
         let null = self.emit.constant(Constant::Null);
         self.emit.store(Storage::Ref, null, place);

@@ -31,7 +31,7 @@ impl<'a> Lowering<'_, 'a> {
         self.are_equal(entry, wanted)
     }
 
-    fn are_equal(&mut self, left: clif::Value, right: clif::Value) -> clif::Value {
+    pub(super) fn are_equal(&mut self, left: clif::Value, right: clif::Value) -> clif::Value {
         let is_equal = self.emit.ins().icmp(IntCC::Equal, left, right);
         self.emit.ins().uextend(I32, is_equal)
     }

@@ -100,7 +100,13 @@ impl<'a> Lowering<'_, 'a> {
         }
     }
 
-    fn write_barrier(&mut self, barrier: Barrier, storage: Storage, value: Value, place: Place) {
+    pub(super) fn write_barrier(
+        &mut self,
+        barrier: Barrier,
+        storage: Storage,
+        value: Value,
+        place: Place,
+    ) {
         if barrier == Barrier::Needed
             && storage == Storage::Ref
             && self.values.constant(value).is_none()

@@ -11,7 +11,9 @@ mod checks;
 mod control;
 mod guards;
 mod heap;
+mod intrinsics;
 mod launchpads;
+mod loops;
 mod origins;
 mod slots;
 mod switch;
@@ -22,15 +24,17 @@ mod values;
 use cranelift_codegen::ir::{self as clif, InstBuilder};
 use oatmill_ir::analysis::Cfg;
 use oatmill_ir::{ArenaVec, ArrayData, Block, Effects, Function, Inst, Op, Table, Terminator};
-use oatmill_model::{Helper, Isa};
+use oatmill_model::Helper;
 use oatmill_oat::Target;
 
 use self::launchpads::Launchpad;
+use self::loops::LoopFacts;
 pub(crate) use self::origins::Origin;
 use self::origins::Origins;
 pub use self::trail::Part;
 pub(crate) use self::trail::Trail;
 use self::values::Values;
+use crate::Settings;
 use crate::emitter::{Emitter, clif_type};
 use crate::roots::Roots;
 use crate::stages::{self, GC_MAP, LAUNCHPADS, MIR2LIR};
@@ -49,7 +53,8 @@ pub(crate) struct Lowered<'a> {
 /// Replaces what `output` holds with `function`.
 pub(crate) fn lower<'a>(
     function: &Function<'a>,
-    isa: Isa,
+    target: &crate::Target,
+    settings: Settings,
     output: &mut clif::Function,
     trail: Option<&mut Trail>,
 ) -> Lowered<'a> {
@@ -63,11 +68,15 @@ pub(crate) fn lower<'a>(
         Roots::new(function, &cfg)
     };
 
-    let mut emit = Emitter::new(function, output);
+    let loops = LoopFacts::new(function, &cfg);
+
+    let mut emit = Emitter::new(function, target.isa(), output);
     let mut lowering = Lowering {
         function,
         cfg: &cfg,
-        isa,
+        loops: &loops,
+        target,
+        is_quick: settings.quick,
         values: Values::new(function, &roots, &mut emit),
         emit,
         blocks: function.per_block(None),
@@ -102,7 +111,9 @@ pub(crate) fn runs_once(function: &Function<'_>) -> bool {
 struct Lowering<'l, 'a> {
     function: &'l Function<'a>,
     cfg: &'l Cfg<'a>,
-    isa: Isa,
+    loops: &'l LoopFacts<'a>,
+    target: &'l crate::Target,
+    is_quick: bool,
     emit: Emitter<'l, 'a>,
     values: Values<'l, 'a>,
     /// Where each block's code starts, once an edge has led to it.
@@ -122,6 +133,7 @@ struct Context {
     origin: Origin,
     is_cold: bool,
     is_compact: bool,
+    is_in_loop: bool,
     /// Where its exceptions go, if it is in a try region.
     handler: Option<clif::Block>,
     /// Set if it stands in for the null check before it: its first access must fault under this code.
@@ -135,14 +147,15 @@ impl<'a> Lowering<'_, 'a> {
         let start = self.blocks[block].expect("an earlier block leads here");
         self.emit.switch_to(start);
         self.note_part(Part::Label(block));
+        let is_in_loop = self.loops.is_in_loop(block);
         self.at = Context {
             is_cold: data.is_cold,
-            is_compact: data.is_cold || self.runs_once,
+            is_compact: data.is_cold || (self.runs_once || self.is_quick) && !is_in_loop,
+            is_in_loop,
             ..Context::default()
         };
 
-        let closes_cycle = |&source: &Block| self.cfg.rank(source) >= self.cfg.rank(block);
-        self.values.enter(block, self.cfg.predecessors(block).iter().any(closes_cycle));
+        self.values.enter(block, self.loops.is_quiet(self.cfg, block));
         for (index, &param) in data.params.iter().enumerate() {
             let value = match block {
                 Block::ENTRY => self.emit.param(index),
@@ -211,6 +224,9 @@ impl<'a> Lowering<'_, 'a> {
             Op::Get(field) => Some(self.get(field, args)),
             Op::Call(method, readiness) => self.call_method(method, readiness, args),
             Op::CallDynamic(ty) | Op::CallVariable(_, ty) => self.call_dynamic(ty, args),
+            Op::Intrinsic(intrinsic) => self.intrinsic(intrinsic, args, instruction.result),
+            Op::Access(mode, storage) => self.access(mode, storage, args),
+            Op::Leaf(helper) => self.apply_helper(helper, args),
 
             op => {
                 self.statement(op, args, following);
@@ -241,8 +257,8 @@ impl<'a> Lowering<'_, 'a> {
             Op::ArrayStore(storage, barrier) => self.array_store(storage, barrier, args),
             Op::FillArray(data) => self.fill_array(args[0], data),
             Op::Put(field, barrier) => self.put(field, barrier, args),
-            Op::MonitorEnter => self.monitor_enter(args[0]),
-            Op::MonitorExit => self.monitor_exit(args[0]),
+            Op::MonitorEnter => _ = self.apply_helper(Helper::MonitorEnter, args),
+            Op::MonitorExit => _ = self.apply_helper(Helper::MonitorExit, args),
             Op::PublishFence => self.publish(),
             _ => unreachable!("{op:?} has a result"),
         }
@@ -251,6 +267,10 @@ impl<'a> Lowering<'_, 'a> {
     fn value(&mut self, value: oatmill_ir::Value) -> clif::Value {
         let lowered = self.values.get(&mut self.emit, value);
         self.note_value(value, lowered)
+    }
+
+    fn lowered(&mut self, values: &[oatmill_ir::Value]) -> &'a [clif::Value] {
+        self.function.arena.alloc_slice_fill_iter(values.iter().map(|&value| self.value(value)))
     }
 
     /// A block on the way through the current instruction.
@@ -266,7 +286,7 @@ impl<'a> Lowering<'_, 'a> {
 
     /// Keeps the stores so far ahead of any that could show their object to another thread.
     fn publish(&mut self) {
-        if self.isa.reorders_stores() {
+        if self.emit.isa.reorders_stores() {
             self.emit.ins().fence();
         }
     }

@@ -104,6 +104,14 @@ impl<'l, 'a> Values<'l, 'a> {
         self.epoch += 1;
     }
 
+    /// Loads a value from its root ahead of need, if it has one and is live into `target`.
+    pub(super) fn preload(&mut self, emit: &mut Emitter<'_, 'a>, value: Value, target: Block) {
+        let is_live = self.roots.liveness.live_in(target).binary_search(&value).is_ok();
+        if is_live && matches!(self.whereabouts[value], Whereabouts::Root { .. }) {
+            self.get(emit, value);
+        }
+    }
+
     /// Notes an edge from here to `target`.
     pub(super) fn leave_for(&mut self, target: Block) {
         let mut copies = self.arriving[target].take();
@@ -120,10 +128,11 @@ impl<'l, 'a> Values<'l, 'a> {
         self.arriving[target] = copies;
     }
 
-    /// Starts a block with the copies that all its edges bring, unless some are yet to be seen.
-    pub(super) fn enter(&mut self, block: Block, has_unseen_edges: bool) {
+    /// Starts a block with the copies that all its edges bring, if those that are yet to be seen
+    /// will bring them too.
+    pub(super) fn enter(&mut self, block: Block, keeps_copies: bool) {
         self.epoch += 1;
-        for &(value, copy) in self.arriving[block].iter().flatten().filter(|_| !has_unseen_edges) {
+        for &(value, copy) in self.arriving[block].iter().flatten().filter(|_| keeps_copies) {
             self.whereabouts[value] = Whereabouts::Root { copy, epoch: self.epoch };
         }
     }

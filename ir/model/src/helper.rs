@@ -1,6 +1,6 @@
 //! The runtime functions that compiled code calls.
 
-/// How a helper is called. Its first argument is always the thread.
+/// How a helper is called. It gets the thread as a method does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Convention {
     /// Like a Java method.
@@ -117,10 +117,11 @@ helpers! {
     Ordinary LoadString(SLOT) -> REF;
     /// Links a class slot and returns the `java.lang.Class`.
     Ordinary LoadMirror(SLOT) -> REF;
-    /// Initialises the slot's class and allocates an instance.
-    Ordinary NewObject(SLOT) -> REF;
-    /// Allocates an array of the slot's class and the given length.
-    Ordinary NewArray(SLOT, INT) -> REF;
+    /// Initialises the slot's class and allocates an instance, whose size is given or all ones.
+    Ordinary NewObject(SLOT, INT) -> REF;
+    /// Allocates an array of the slot's class and the given length. The last argument is the base
+    /// 2 logarithm of an element's size.
+    Ordinary NewArray(SLOT, INT, INT) -> REF;
     /// Allocates nested arrays of the slot's class, with the lengths in an `int[]`.
     Ordinary NewMultiArray(SLOT, REF) -> REF;
 

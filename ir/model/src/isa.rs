@@ -41,6 +41,11 @@ impl Isa {
         self == Self::S390x
     }
 
+    /// Whether a register is set aside for the thread. If not, it is every call's first argument.
+    pub fn pins_thread(self) -> bool {
+        matches!(self, Self::X86_64 | Self::Aarch64)
+    }
+
     /// Whether other processors may see two stores in the opposite order.
     pub fn reorders_stores(self) -> bool {
         matches!(self, Self::Aarch64 | Self::Riscv64)

@@ -143,7 +143,7 @@ fn cache_index<'a>(bytes: impl Iterator<Item = &'a u8>) -> u32 {
     (hash ^ hash >> 16) % DISPATCH_ENTRIES
 }
 
-/// A thread, which is the first argument of every call.
+/// A thread, whose address all compiled code has at hand.
 #[repr(C)]
 #[derive(Debug)]
 pub struct ThreadRecord {

@@ -1,16 +1,136 @@
-//! Replaces calls of well-known methods by operations.
+//! Replaces calls of well-known methods by operations. `docs/intrinsics.md` lists them.
+//!
+//! A fast path never throws. Where the method would, or in any doubt, a cold block makes the real
+//! call, so exceptions and their stack traces are the library's own.
 
-#[allow(dead_code)]
+mod recipes;
+mod site;
 mod table;
+mod variables;
 
-use oatmill_ir::{Function, Program};
+use oatmill_ir::{ArenaVec, Block, Class, Function, Inst, Op, Program, Table, Terminator, Value};
+use oatmill_model::{AccessMode, MethodBinding, MethodRef, VariableUse};
+
+use self::site::{Fallback, Site};
+use self::table::Recipe;
+use crate::shared::{self, Aliases};
 
 /// Replaces calls of well-known methods by operations.
-pub fn intrinsics<'a>(_: &mut Function<'a>, _: &'a dyn Program) {}
+pub fn intrinsics<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
+    let mut pass = Pass { function, renamed: None, mirrors: None };
+    shared::blocks(pass.function).for_each(|block| pass.visit(block));
+    if let Some(renamed) = pass.renamed {
+        let mut aliases = Aliases::new(function);
+        renamed.into_iter().for_each(|(result, answer)| aliases.replace(result, answer));
+        aliases.apply(function);
+        function.sweep();
+    }
+}
 
 /// Whether this pass replaces the calls of `method`, named by its declaring class. The inliner
 /// leaves those.
 #[allow(dead_code)]
-pub(crate) fn covers(method: oatmill_model::MethodRef<'_>) -> bool {
+pub(crate) fn covers(method: MethodRef<'_>) -> bool {
     table::find(method).is_some()
+}
+
+#[derive(Clone, Copy)]
+enum Plan<'a> {
+    /// With the receiver, if that is a constant class.
+    Method(Recipe, Option<&'a Class<'a>>),
+    Variable(AccessMode, VariableUse<'a>),
+}
+
+struct Pass<'f, 'a> {
+    function: &'f mut Function<'a>,
+    /// The results that now go by another name, from the first replacement on.
+    renamed: Option<ArenaVec<'a, (Value, Value)>>,
+    /// The bound class that each value is the constant of, once that has been asked.
+    mirrors: Option<Table<'a, Value, Option<&'a Class<'a>>>>,
+}
+
+impl<'a> Pass<'_, 'a> {
+    fn visit(&mut self, block: Block) {
+        let arena = self.function.arena;
+        let mut plans = ArenaVec::new_in(arena);
+        for place in 0..self.function[block].insts.len() {
+            let inst = self.function[block].insts[place];
+            plans.extend(self.plan(inst).map(|plan| (inst, plan)));
+        }
+        if plans.is_empty() {
+            return;
+        }
+        let renamed = self.renamed.get_or_insert_with(|| ArenaVec::new_in(arena));
+        let (mut plans, mut current) = (plans.into_iter().peekable(), block);
+        let mut end =
+            std::mem::replace(&mut self.function[block].terminator, Terminator::Unreachable);
+        for inst in shared::take_instructions(self.function, block) {
+            let Some((_, plan)) = plans.next_if(|&(planned, _)| planned == inst) else {
+                self.function[current].insts.push(inst);
+                continue;
+            };
+            let mut handler = None;
+            if let Terminator::Try { inst: tried, normal, handler: edge } = end
+                && tried == inst
+            {
+                (handler, end) = (Some(edge), Terminator::Goto(normal));
+            }
+            let mut site = Site::new(self.function, current, inst, handler);
+            let (answer, outcome) = match plan {
+                Plan::Method(recipe, class) => (site.follow(recipe, class), outcome(recipe)),
+                Plan::Variable(mode, usage) => (site.use_variable(mode, usage), Fallback::Returns),
+            };
+            current = site.finish(answer, outcome, renamed);
+        }
+        self.function[current].terminator = end;
+    }
+
+    fn plan(&mut self, inst: Inst) -> Option<Plan<'a>> {
+        let instruction = self.function[inst];
+        match instruction.op {
+            Op::CallVariable(mode, ty) => {
+                Some(Plan::Variable(mode, VariableUse::of_call(mode, ty)?))
+            }
+            Op::Call(method, _) => {
+                let MethodBinding::Direct(class) = method.binding? else { return None };
+                match table::find(MethodRef { class, ..method.reference })? {
+                    recipe @ (Recipe::IsInstance | Recipe::Cast) => {
+                        let class = (*self.mirrors().get(instruction.args[0])?)?;
+                        Some(Plan::Method(recipe, Some(class)))
+                    }
+                    // Code that runs once is better off short.
+                    Recipe::Leaf(_) | Recipe::Fill | Recipe::Requiring(_) | Recipe::Exact(_)
+                        if self.function.method.name == "<clinit>" =>
+                    {
+                        None
+                    }
+                    recipe => Some(Plan::Method(recipe, None)),
+                }
+            }
+            _ => None,
+        }
+    }
+
+    fn mirrors(&mut self) -> &Table<'a, Value, Option<&'a Class<'a>>> {
+        let function = &*self.function;
+        self.mirrors.get_or_insert_with(|| {
+            let mut mirrors = function.per_value(None);
+            for instruction in function.order.iter().flat_map(|&block| function.instructions(block))
+            {
+                if let (Op::Mirror(class), Some(result)) = (instruction.op, instruction.result) {
+                    mirrors[result] = class.binding.and(Some(class));
+                }
+            }
+            mirrors
+        })
+    }
+}
+
+fn outcome(recipe: Recipe) -> Fallback {
+    match recipe {
+        Recipe::Exact(_) | Recipe::ToIntExact | Recipe::Requiring(_) | Recipe::Cast => {
+            Fallback::Throws
+        }
+        _ => Fallback::Returns,
+    }
 }

@@ -230,7 +230,7 @@ impl Class {
     }
 
     #[inline]
-    pub(super) fn existing_array(self) -> Option<Self> {
+    pub(crate) fn existing_array(self) -> Option<Self> {
         *self.0.lazy.array.get()?
     }
 

@@ -1,16 +1,18 @@
 //! The runtime's half of each [`Helper`].
 
 use std::mem::offset_of;
+use std::sync::Mutex;
 use std::sync::atomic::Ordering;
 
-use oatmill_model::layout::{self, ClassRecord};
+use oatmill_model::layout::ClassRecord;
 use oatmill_model::{Convention, Helper};
 
-use super::machine::Registers;
-use super::{dispatch, slots};
+use super::machine::{self, Registers};
+use super::serve::Entry;
+use super::{Image, dispatch, slots};
 use crate::exception::{self, non_null};
 use crate::prelude::*;
-use crate::{classes, heap, threads};
+use crate::{classes, heap, invoke, strings, threads};
 
 #[inline]
 pub(super) fn help(thread: &Thread, helper: Helper, registers: &mut Registers) -> Result<()> {
@@ -67,23 +69,43 @@ fn answer(thread: &Thread, helper: Helper, registers: &Registers) -> Result<u64>
             let lengths = object(1)?.to_vec();
             heap::new_multi_array(thread, slots::class(thread, address(0))?, &lengths)?.into()
         }
-        Helper::FillArray => {
-            let element = address(0).class().element().expect("the front end fills only arrays");
-            // DEX may give data of another width than the array's, which must not run past its end.
-            let size =
-                int(2).cast_unsigned().min(address(0).length().saturating_mul(element.size()));
-            address(0).plus(layout::array_data(element)).copy_from(address(1), size);
-            Value::Void
+        Helper::GetClass => address(0).class().mirror(thread)?.into(),
+        Helper::VariableKey => return Ok(variable_key(address(0), address(1)).into()),
+        Helper::FillStrings => {
+            let data = address(2).read_slice(int(3).cast_unsigned());
+            fill_strings(thread, object(0)?, int(1).cast_unsigned(), &data)?.into()
         }
-        Helper::FloatRemainder => (f32::from_bits(registers.float(0) as u32)
-            % f32::from_bits(registers.float(1) as u32))
-        .into(),
-        Helper::DoubleRemainder => {
-            (f64::from_bits(registers.float(0)) % f64::from_bits(registers.float(1))).into()
-        }
-        _ => unreachable!("no code calls {helper:?}"),
+        _ => unreachable!("{helper:?} is a leaf"),
     };
     Ok(answer.word())
+}
+
+/// A call's cache keeps the first handle that it meets. With any other the call is really made.
+fn variable_key(handle: Address, slot: Address) -> u32 {
+    static FILLING: Mutex<()> = Mutex::new(());
+    let is_empty = || slot.get::<Address>(slots::VALUE) == machine::stub(Entry::Link);
+    if !is_empty() {
+        return 0;
+    }
+    let (image, meaning) = Image::slot(slot);
+    let (host, offset) = meaning.cached_call().expect("the slot is a call's cache");
+    let key =
+        slots::running_method(image, host).and_then(|it| invoke::variable_key(it, offset, handle));
+    let Some(key) = key else { return 0 };
+    let _filling = FILLING.lock().unwrap();
+    if is_empty() {
+        slot.set(slots::STATE, key);
+        slot.set_ref(slots::VALUE, handle);
+        heap::add_roots(slot.plus(slots::VALUE), 1);
+    }
+    key
+}
+
+fn fill_strings(thread: &Thread, array: Object, first: u32, data: &[u8]) -> Result<()> {
+    (first..).zip(data.split_inclusive(|&byte| byte == 0)).try_for_each(|(index, text)| {
+        let string = || strings::constant(thread, Mutf8(&text[..text.len() - 1]));
+        thread.scope(|| string().map(|string| array.set_element(index, Some(string))))
+    })
 }
 
 /// The object's class and the slot's, if the object is not null.
@@ -104,7 +126,7 @@ fn is_instance(thread: &Thread, object: Address, slot: Address) -> Result<bool> 
 fn catches(thread: &Thread, exception: Address, slot: Address) -> bool {
     let class = exception.class();
     is_instance(thread, exception, slot).unwrap_or_else(|failure| {
-        let (_, oatmill_model::Slot::Class { name, .. }) = super::Image::slot(slot) else {
+        let (_, oatmill_model::Slot::Class { name, .. }) = Image::slot(slot) else {
             unreachable!("a handler names a class")
         };
         crate::exception::is_caught_by_name(thread, failure, class, name)
@@ -126,7 +148,7 @@ fn check_store(thread: &Thread, array: Address, element: Address) -> Result<()> 
     }
     let (own, wanted) =
         (element.class(), array.class().component().expect("only arrays are stored into"));
-    if !own.is_subtype_of(wanted) {
+    if !dispatch::is_subtype(own, wanted) {
         return Err(exception::throw_store(thread, own));
     }
     if !dispatch::is_in_displays(wanted) {

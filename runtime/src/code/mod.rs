@@ -1,10 +1,13 @@
 //! Compiled code: mapping it, entering it, serving it and walking its frames (`docs/abi.md`).
 
 mod dispatch;
+mod fast_paths;
 mod frames;
 mod helpers;
 mod image;
+mod leaves;
 mod serve;
+mod shortcuts;
 mod slots;
 mod x86_64;
 
@@ -51,6 +54,11 @@ pub(crate) fn thread_record(lock_id: u32, stack_limit: u64) -> ThreadRecord {
         result: 0,
         lock_id,
         object: 0,
-        helpers: std::array::from_fn(|index| stub(Entry::Helper(Helper::ALL[index]))),
+        helpers: std::array::from_fn(|index| {
+            let helper = Helper::ALL[index];
+            let fast = fast_paths::fast_path(helper).map(|code| code as *const ());
+            let code = fast.or_else(|| leaves::leaf(helper));
+            code.map_or(stub(Entry::Helper(helper)), |code| code.expose_provenance() as u64)
+        }),
     }
 }

@@ -9,7 +9,7 @@ use oatmill_oat::SiteKind;
 
 use super::frames::{Catcher, Frame, Stop, find_catcher};
 use super::machine::Registers;
-use super::{Image, dispatch, helpers, slots};
+use super::{Image, helpers, shortcuts, slots};
 use crate::classes::Body;
 use crate::prelude::*;
 use crate::stack::Activation;
@@ -23,6 +23,8 @@ const MAX_ARGS: usize = 257;
 pub(super) enum Entry {
     /// It called a method whose record's entry is not compiled code, or not yet.
     Bridge,
+    /// It called a native that has no shortcut, or whose shortcut has declined.
+    Native,
     /// It called a slot in place of a method record.
     Link,
     /// A method's entry check failed.
@@ -33,26 +35,27 @@ pub(super) enum Entry {
 }
 
 impl Entry {
-    const OTHERS: [Self; 5] =
-        [Self::Bridge, Self::Link, Self::Enter, Self::NullFault, Self::ZeroFault];
-    pub(super) const COUNT: usize = Self::OTHERS.len() + Helper::ALL.len();
+    const OTHERS: [Self; 6] =
+        [Self::Bridge, Self::Native, Self::Link, Self::Enter, Self::NullFault, Self::ZeroFault];
+    pub(super) const COUNT: usize = Helper::ALL.len() + Self::OTHERS.len();
 
-    pub(super) fn number(self) -> usize {
-        match self {
-            Self::Bridge => 0,
-            Self::Link => 1,
-            Self::Enter => 2,
-            Self::NullFault => 3,
-            Self::ZeroFault => 4,
-            Self::Helper(helper) => Self::OTHERS.len() + helper as usize,
-        }
+    /// A helper's is its discriminant.
+    pub(super) const fn number(self) -> usize {
+        Helper::ALL.len()
+            + match self {
+                Self::Helper(helper) => return helper as usize,
+                Self::Bridge => 0,
+                Self::Native => 1,
+                Self::Link => 2,
+                Self::Enter => 3,
+                Self::NullFault => 4,
+                Self::ZeroFault => 5,
+            }
     }
 
     pub(super) fn from_number(number: usize) -> Self {
-        Self::OTHERS
-            .get(number)
-            .copied()
-            .unwrap_or_else(|| Self::Helper(Helper::ALL[number - Self::OTHERS.len()]))
+        let helper = Helper::ALL.get(number).copied();
+        helper.map_or_else(|| Self::OTHERS[number - Helper::ALL.len()], Self::Helper)
     }
 }
 
@@ -76,7 +79,7 @@ pub(super) fn serve(thread: &Thread, entry: Entry, registers: &mut Registers) ->
         _ => registers.stop(),
     };
     let work = || match entry {
-        Entry::Bridge => bridge(thread, registers),
+        Entry::Bridge | Entry::Native => bridge(thread, entry, registers),
         Entry::Link => link(thread, registers),
         Entry::Enter => enter(thread, registers),
         Entry::NullFault => Err(Exception::NULL_POINTER.throw_bare(thread)),
@@ -87,7 +90,7 @@ pub(super) fn serve(thread: &Thread, entry: Entry, registers: &mut Registers) ->
     outcome.unwrap_or_else(|Thrown| Exit::Catch(find_catcher(stop)))
 }
 
-fn bridge(thread: &Thread, registers: &mut Registers) -> Result<Exit> {
+fn bridge(thread: &Thread, entry: Entry, registers: &mut Registers) -> Result<Exit> {
     let method = Method::of_record(Address(thread.callee().load(Ordering::Relaxed)));
     if let Body::Compiled(entry) = method.body() {
         return Ok(Exit::Jump(entry));
@@ -100,25 +103,20 @@ fn bridge(thread: &Thread, registers: &mut Registers) -> Result<Exit> {
     // SAFETY: the loop wrote one word for each kind.
     let words = unsafe { words[..kinds.len()].assume_init_ref() };
     registers.set_result(call::call_words(thread, method, words)?);
+    if matches!((entry, method.body()), (Entry::Bridge, Body::Builtin(_) | Body::Jni)) {
+        shortcuts::choose_entry(method);
+    }
     Ok(Exit::Return(kinds))
 }
 
 fn link(thread: &Thread, registers: &mut Registers) -> Result<Exit> {
     let slot = Address(thread.callee().load(Ordering::Relaxed));
-    let receiver = |registers: &Registers| Address(registers.integer(0) as u32);
-    let record = match dispatch::cached_callee(slot, receiver(registers)) {
-        Some(record) => record,
-        None => {
-            let (image, meaning) = Image::slot(slot);
-            let has_receiver = matches!(meaning, Slot::Method { kind, .. } if kind.has_receiver());
-            let class = has_receiver.then(|| receiver(registers).class());
-            let kinds = slots::arg_kinds(image, meaning);
-            keeping_args(thread, registers, &kinds, false, || {
-                slots::link_call(thread, slot, class)
-            })?
-            .record()
-        }
-    };
+    let (image, meaning) = Image::slot(slot);
+    let has_receiver = matches!(meaning, Slot::Method { kind, .. } if kind.has_receiver());
+    let class = has_receiver.then(|| Address(registers.integer(0) as u32).class());
+    let kinds = slots::arg_kinds(image, meaning);
+    let link = || slots::link_call(thread, slot, class);
+    let record = keeping_args(thread, registers, &kinds, false, link)?.record();
     thread.callee().store(record.0, Ordering::Relaxed);
     Ok(Exit::Jump(record.get(offset_of!(MethodRecord, entry) as u32)))
 }

@@ -4,9 +4,8 @@ use std::mem::offset_of;
 use std::sync::atomic::Ordering;
 
 use oatmill_classpath::Lambda;
-use oatmill_ir::{Arena, Op};
 use oatmill_model::layout::SlotRecord;
-use oatmill_model::{CallKind, MethodRef, MethodType, Slot};
+use oatmill_model::{CallKind, MethodRef, Slot};
 
 use super::{Image, dispatch};
 use crate::classes::Callee;
@@ -15,7 +14,7 @@ use crate::{invoke, strings};
 
 const BASE: &str = "java.base";
 const RUNNING: &str = "the class of running code is loaded";
-const VALUE: u32 = offset_of!(SlotRecord, value) as u32;
+pub(super) const VALUE: u32 = offset_of!(SlotRecord, value) as u32;
 pub(super) const STATE: u32 = offset_of!(SlotRecord, state) as u32;
 const READY: u32 = u32::MAX;
 
@@ -134,25 +133,13 @@ fn resolve_call(
 
 /// The kinds of the arguments that are passed through a method or dynamic slot. This is no safepoint.
 pub(super) fn arg_kinds(image: &Image, slot: Slot<'_>) -> Vec<Kind> {
-    let kinds = |receiver: Option<Kind>, ty: MethodType<'_>| {
-        receiver.into_iter().chain(ty.params().map(|param| param.kind())).collect()
-    };
     match slot {
         Slot::Method { method, kind, .. } => {
-            kinds(kind.has_receiver().then_some(Kind::Ref), method.ty)
+            let receiver = kind.has_receiver().then_some(Kind::Ref);
+            receiver.into_iter().chain(method.ty.params().map(|param| param.kind())).collect()
         }
         Slot::Dynamic { host, offset } => {
-            let (host, arena) =
-                (running_method(image, host).expect(RUNNING).declared(), Arena::new());
-            let function =
-                oatmill_frontends::build(&arena, host.class(), host).expect("it was compiled");
-            let mut instructions =
-                function.order.iter().flat_map(|&block| function.instructions(block));
-            let ty = instructions.find_map(|inst| match inst.op {
-                Op::CallDynamic(ty) if inst.position.0 == offset => Some(ty),
-                _ => None,
-            });
-            kinds(None, ty.expect("the slot names a dynamic call"))
+            invoke::arg_kinds(running_method(image, host).expect(RUNNING), offset)
         }
         _ => unreachable!("{slot:?} cannot be called"),
     }

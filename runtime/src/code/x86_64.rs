@@ -10,15 +10,15 @@ use std::mem::offset_of;
 use oatmill_model::layout::NULL_GUARD_SIZE;
 use oatmill_oat::SiteKind;
 
-use super::Image;
 use super::frames::Stop;
 use super::serve::{self, Entry, Exit};
+use super::shortcuts::{FUNCTION_ADDRESSES, SHORTCUTS};
+use super::{Image, fast_paths};
 use crate::memory;
 use crate::prelude::*;
 
 const STUB_SIZE: u32 = 32;
-/// The registers for arguments, besides the thread's.
-const INTEGER_ARGS: usize = 5;
+const INTEGER_ARGS: usize = 6;
 const FLOAT_ARGS: usize = 8;
 /// What [`call_in`] keeps below its frame pointer.
 const CALL_IN_FRAME: u32 = 48;
@@ -66,19 +66,60 @@ pub(super) fn caller(frame_pointer: u64) -> Stop {
     Stop { pc, kind: SiteKind::Call, frame_pointer }
 }
 
+fn numbered_stub(number: usize) -> Address {
+    Address(memory::STUBS.start + number as u32 * STUB_SIZE)
+}
+
 pub(super) fn stub(entry: Entry) -> Address {
-    Address(memory::STUBS.start + entry.number() as u32 * STUB_SIZE)
+    numbered_stub(entry.number())
+}
+
+pub(super) fn shortcut_stub(index: usize) -> Address {
+    numbered_stub(Entry::COUNT + index)
+}
+
+pub(super) fn function_stub(index: usize) -> Address {
+    shortcut_stub(SHORTCUTS.len() + index)
+}
+
+/// A stub gives code of this process an address that is low, and the same in every process.
+fn write_stub(stub: Address, start: &[u8], target: extern "C" fn()) {
+    let jump = [0xff, 0x25, 0, 0, 0, 0]; // jmp [rip]
+    let target = (target as *const ()).expose_provenance().to_le_bytes();
+    stub.write_slice(&[start, &jump, &target].concat());
+}
+
+fn write_stubs() {
+    for number in 0..Entry::COUNT {
+        let push = [0x6a, number as u8];
+        write_stub(numbered_stub(number), [push; 2].as_flattened(), call_out);
+    }
+    write_stub(stub(Entry::Link), &[], fast_paths::link);
+    let load_rax = |address: *const ()| {
+        [&[0x48, 0xb8][..], &address.expose_provenance().to_le_bytes()].concat()
+    };
+    for (index, &(_, _, shortcut)) in SHORTCUTS.iter().enumerate() {
+        write_stub(shortcut_stub(index), &load_rax(shortcut as _), fast_paths::try_shortcut);
+    }
+    for (index, address) in FUNCTION_ADDRESSES.iter().enumerate() {
+        write_stub(
+            function_stub(index),
+            &load_rax(address.as_ptr().cast()),
+            fast_paths::try_function,
+        );
+    }
+}
+
+/// The way to Rust for the entry of this number, as from its stub.
+#[unsafe(naked)]
+pub(super) extern "C" fn slow<const NUMBER: usize>() {
+    naked_asm!("push {0}", "push {0}", "jmp {1}", const NUMBER, sym call_out)
 }
 
 pub(super) fn install() -> io::Result<()> {
     let check = |status| if status == 0 { Ok(()) } else { Err(io::Error::last_os_error()) };
     memory::reserve(memory::STUBS)?;
-    for number in 0..Entry::COUNT {
-        // push number, twice; jmp [rip]
-        let code = [0x6a, number as u8, 0x6a, number as u8, 0xff, 0x25, 0, 0, 0, 0];
-        let target = (call_out as *const ()).expose_provenance().to_le_bytes();
-        stub(Entry::from_number(number)).write_slice(&[&code[..], &target].concat());
-    }
+    write_stubs();
     // SAFETY: the range is ours, all zeros is a `sigaction`, and the handler's type is as the flag says.
     unsafe {
         check(libc::mprotect(
@@ -102,17 +143,14 @@ extern "C" fn on_fault(signal: i32, info: &libc::siginfo_t, context: &mut libc::
     // SAFETY: both signals come with an address.
     let is_check =
         signal == libc::SIGILL || unsafe { info.si_addr() }.addr() < NULL_GUARD_SIZE as usize;
-    let Some(thread) =
-        Thread::current().filter(|_| is_check && Image::containing(pc as u64).is_some())
-    else {
+    if !is_check || Image::containing(pc as u64).is_none() {
         // SAFETY: this only restores the default, which the instruction then meets.
         unsafe { libc::signal(signal, libc::SIG_DFL) };
         return;
-    };
+    }
     registers[libc::REG_RSP as usize] -= 8;
     // SAFETY: compiled code keeps nothing below its stack pointer, and the kernel leaves a gap there.
     unsafe { stack_word(registers[libc::REG_RSP as usize] as u64).write(pc as u64) };
-    registers[libc::REG_RDI as usize] = std::ptr::from_ref(thread).expose_provenance() as i64;
     let entry = if signal == libc::SIGILL { Entry::ZeroFault } else { Entry::NullFault };
     registers[libc::REG_RIP as usize] = stub(entry).0.into();
 }
@@ -121,10 +159,10 @@ extern "C" fn on_fault(signal: i32, info: &libc::siginfo_t, context: &mut libc::
 #[repr(C)]
 pub(super) struct Registers {
     floats: [u64; 16],
-    /// rsi, rdx, rcx, r8 and r9.
+    /// rdi, rsi, rdx, rcx, r8 and r9.
     integers: [u64; INTEGER_ARGS],
     rax: u64,
-    others: [u64; 3],
+    others: [u64; 2],
     frame_pointer: u64,
     /// The entry's number on the way in. On the way out, the stack pointer to return from.
     link: u64,
@@ -133,13 +171,9 @@ pub(super) struct Registers {
 }
 
 impl Registers {
-    /// An argument in a register, counting from after the thread.
+    /// An argument in a register.
     pub(super) fn integer(&self, index: usize) -> u64 {
         self.integers[index]
-    }
-
-    pub(super) fn float(&self, index: usize) -> u64 {
-        self.floats[index]
     }
 
     /// Gives a result of any kind.
@@ -187,13 +221,14 @@ impl Registers {
 extern "C" fn call_out() {
     naked_asm!(
         "push rbp",
-        ".irp register, rdi, r10, r11, rax, r9, r8, rcx, rdx, rsi",
+        ".irp register, r10, r11, rax, r9, r8, rcx, rdx, rsi, rdi",
         "push \\register",
         ".endr",
         "sub rsp, 128",
         ".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15",
         "movq qword ptr [rsp + 8 * \\n], xmm\\n",
         ".endr",
+        "mov rdi, r15",
         "mov rsi, rsp",
         "mov rbp, rsp",
         "and rsp, -16",
@@ -203,7 +238,7 @@ extern "C" fn call_out() {
         "movq xmm\\n, qword ptr [rsp + 8 * \\n]",
         ".endr",
         "add rsp, 128",
-        ".irp register, rsi, rdx, rcx, r8, r9, rax, r11, r10, rdi, rbp, rsp",
+        ".irp register, rdi, rsi, rdx, rcx, r8, r9, rax, r11, r10, rbp, rsp",
         "pop \\register",
         ".endr",
         "ret",
@@ -282,6 +317,7 @@ extern "C" fn call_in(thread: &Thread, call: &mut Outgoing) {
         ".irp register, rbx, r12, r13, r14, r15, rsi",
         "push \\register",
         ".endr",
+        "mov r15, rdi",
         "mov rax, rsi",
         "mov rsi, [rax + {stack}]",
         "mov rcx, [rax + {stack_words}]",
@@ -292,11 +328,12 @@ extern "C" fn call_in(thread: &Thread, call: &mut Outgoing) {
         ".irp n, 0,1,2,3,4,5,6,7",
         "movq xmm\\n, qword ptr [rax + {floats} + 8 * \\n]",
         ".endr",
-        "mov rsi, [rax]",
-        "mov rdx, [rax + 8]",
-        "mov rcx, [rax + 16]",
-        "mov r8, [rax + 24]",
-        "mov r9, [rax + 32]",
+        "mov rdi, [rax]",
+        "mov rsi, [rax + 8]",
+        "mov rdx, [rax + 16]",
+        "mov rcx, [rax + 24]",
+        "mov r8, [rax + 32]",
+        "mov r9, [rax + 40]",
         "call [rax + {entry}]",
         ".irp register, rsi, r15, r14, r13, r12, rbx, rbp",
         "pop \\register",

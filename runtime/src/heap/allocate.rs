@@ -17,6 +17,7 @@ use crate::strings;
 
 /// HotSpot's limit.
 const MAX_LENGTH: i32 = i32::MAX - 2;
+const HEADER: u32 = size_of::<ObjectHeader>() as u32;
 const HEAP_IS_FULL: &str = "Java heap space";
 /// What a thread may allocate after an `OutOfMemoryError`, since a handler may have to ask a class
 /// loader for the class that it catches.
@@ -94,7 +95,6 @@ fn new_array_of(thread: &Thread, component: Class, length: usize) -> Result<Obje
 
 /// A shallow copy, with a lock and an identity of its own.
 pub(crate) fn duplicate(thread: &Thread, original: Object) -> Result<Object> {
-    const HEADER: u32 = size_of::<ObjectHeader>() as u32;
     let class = original.class();
     let shape = class.shape();
     let size = shape.size_of(original.address());
@@ -105,6 +105,25 @@ pub(crate) fn duplicate(thread: &Thread, original: Object) -> Result<Object> {
         mark_cards(copy.address(), size);
     }
     register(thread, copy, class)
+}
+
+/// Like [`new_array`], if the thread's buffer has room. This is no safepoint.
+#[inline]
+pub(crate) fn try_new_array(thread: &Thread, class: Class, length: u32) -> Option<Address> {
+    let array = bump(thread, class.shape().array_size(length))?;
+    Request { class, size: 0, length: Some(length) }.write_header(array);
+    Some(array)
+}
+
+/// Like [`duplicate`], if the thread's buffer has room and there is no finalizer. This is no safepoint.
+#[inline]
+pub(crate) fn try_duplicate(thread: &Thread, original: Address) -> Option<Address> {
+    let class = Some(original.class()).filter(|class| !class.shape().has_finalizer)?;
+    let size = class.shape().size_of(original);
+    let copy = bump(thread, size.into())?;
+    copy.plus(HEADER).copy_from(original.plus(HEADER), size - HEADER);
+    Request { class, size, length: None }.write_header(copy);
+    Some(copy)
 }
 
 #[inline]
@@ -124,14 +143,19 @@ struct Request {
 }
 
 impl Request {
-    /// Makes it at the start of zeroed memory.
     #[inline]
-    fn build(self, thread: &Thread, address: Address) -> Object {
+    fn write_header(self, address: Address) {
         address.set(offset_of!(ObjectHeader, class) as u32, self.class.record());
         if let Some(length) = self.length {
             address.set(offset_of!(ArrayHeader, length) as u32, length);
         }
         fence(Ordering::Release);
+    }
+
+    /// Makes it at the start of zeroed memory.
+    #[inline]
+    fn build(self, thread: &Thread, address: Address) -> Object {
+        self.write_header(address);
         thread.handle(address).expect("the heap is not at null")
     }
 
@@ -148,13 +172,19 @@ impl Request {
 
 #[inline]
 fn allocate(thread: &Thread, request: Request) -> Result<Object> {
-    let top = thread.allocation_top().load(Ordering::Relaxed);
-    let new_top = top + u64::from(request.size);
-    if new_top > thread.allocation_end().load(Ordering::Relaxed) {
-        return allocate_slowly(thread, request);
+    match bump(thread, request.size.into()) {
+        Some(address) => Ok(request.build(thread, address)),
+        None => allocate_slowly(thread, request),
     }
-    thread.allocation_top().store(new_top, Ordering::Relaxed);
-    Ok(request.build(thread, Address(top as u32)))
+}
+
+#[inline]
+fn bump(thread: &Thread, size: u64) -> Option<Address> {
+    let top = thread.allocation_top().load(Ordering::Relaxed);
+    (top + size <= thread.allocation_end().load(Ordering::Relaxed)).then(|| {
+        thread.allocation_top().store(top + size, Ordering::Relaxed);
+        Address(top as u32)
+    })
 }
 
 #[cold]

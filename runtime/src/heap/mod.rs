@@ -27,6 +27,7 @@ use std::time::{Duration, Instant};
 
 pub(crate) use allocate::{
     duplicate, new_array, new_multi_array, new_object, new_object_array, new_primitive_array,
+    try_duplicate, try_new_array,
 };
 pub(crate) use cards::mark_cards;
 use policy::Policy;

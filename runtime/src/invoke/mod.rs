@@ -7,6 +7,7 @@
 
 mod adapters;
 mod constants;
+mod keys;
 pub(crate) mod member;
 mod once;
 pub(crate) mod resolve;
@@ -17,6 +18,7 @@ use oatmill_classpath::{CallSite, HandleKind};
 use oatmill_model::{MethodRef, MethodType};
 
 use self::adapters::{Appending, Intrinsic, Known};
+pub(crate) use self::keys::variable_key;
 use self::once::Outcomes;
 use self::site::Site;
 use self::variable::VariableAccess;
@@ -43,6 +45,16 @@ pub(crate) fn link_site(thread: &Thread, host: Method, offset: u32) -> Result<Me
             }
         }
     })
+}
+
+/// The kinds of the arguments of that `CallDynamic`. This is no safepoint.
+pub(crate) fn arg_kinds(host: Method, offset: u32) -> Vec<Kind> {
+    let (has_receiver, ty) = match Site::at(host, offset) {
+        Site::Dynamic(site) => (false, site.ty),
+        Site::Polymorphic(method) => (!method.name.0.starts_with(b"linkTo"), method.ty),
+        Site::Constant(_) => return Vec::new(),
+    };
+    has_receiver.then_some(Kind::Ref).into_iter().chain(ty.params().map(|it| it.kind())).collect()
 }
 
 fn link_call_site(thread: &Thread, host: Class, site: &CallSite<'static>) -> Result<Method> {

@@ -11,6 +11,36 @@ pub(super) const NATIVES: &[Native] = natives! {
     }
 };
 
+/// Copies from an index of one array to one of another, unless an element must be checked or
+/// something thrown.
+#[inline]
+pub(crate) fn copy_plainly(
+    source: (Address, u32),
+    target: (Address, u32),
+    count: u32,
+) -> Option<()> {
+    // A negative number is above every length.
+    let class_if_fitting = |(array, index): (Address, u32)| {
+        let class = (!array.is_null()).then(|| array.class())?;
+        class.element()?;
+        (u64::from(index) + u64::from(count) <= array.length().into()).then_some(class)
+    };
+    let (from, to) = (class_if_fitting(source)?, class_if_fitting(target)?);
+    let storage = to.element().filter(|_| from.is_subtype_of(to))?;
+    let [source, target] =
+        [source, target].map(|(array, at)| array.plus(element_offset(storage, at)));
+    copy(storage, source, target, count);
+    Some(())
+}
+
+#[inline]
+fn copy(storage: Storage, source: Address, target: Address, count: u32) {
+    target.copy_from(source, count * storage.size());
+    if storage == Storage::Ref {
+        heap::mark_cards(target, count * storage.size());
+    }
+}
+
 /// Nothing reaches a safepoint but an exception, whose message is complete by then.
 fn arraycopy(
     thread: &Thread,
@@ -37,10 +67,7 @@ fn arraycopy(
     let length = length as u32;
     let count =
         if from == to || from.is_subtype_of(to) { length } else { storable(source, length, to) };
-    target.copy_from(source, count * storage.size());
-    if storage == Storage::Ref {
-        heap::mark_cards(target, count * storage.size());
-    }
+    copy(storage, source, target, count);
     if count < length { Err(throw_store(thread, describe_element(from, to))) } else { Ok(()) }
 }
 

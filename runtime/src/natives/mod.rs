@@ -26,6 +26,7 @@ mod unsafe_access;
 mod unsafe_classes;
 mod values;
 
+pub(crate) use arraycopy::copy_plainly;
 pub(crate) use process::read_clock;
 pub(crate) use table::{Builtin, Native, NativeFn, natives};
 

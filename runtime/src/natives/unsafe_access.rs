@@ -7,6 +7,8 @@ use std::sync::atomic::Ordering::{Acquire, Release, SeqCst};
 use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, fence};
 use std::{mem, ptr, slice};
 
+use oatmill_model::layout::STATIC_OFFSET;
+
 use super::{Native, natives};
 use crate::memory::Plain;
 use crate::prelude::*;
@@ -73,13 +75,9 @@ pub(super) const NATIVES: &[Native] = natives! {
 /// The receiver, which means nothing.
 pub(super) type This = Address;
 
-/// Marks an offset as the address of a static field. The JDK wants the base of one to be its
-/// `Class`, which does not hold it.
-pub(super) const STATIC: i64 = 1 << 62;
-
 #[inline]
 fn place<T>(base: Address, offset: i64) -> *mut T {
-    let start = if offset & STATIC == 0 { i64::from(base.0) } else { -STATIC };
+    let start = if offset & STATIC_OFFSET == 0 { i64::from(base.0) } else { -STATIC_OFFSET };
     ptr::with_exposed_provenance_mut(start.wrapping_add(offset) as usize)
 }
 

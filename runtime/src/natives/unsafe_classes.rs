@@ -45,9 +45,7 @@ fn is_static(field: Field) -> bool {
 /// A static field's offset is its address, marked as such.
 pub(super) fn offset(field: Field) -> i64 {
     match is_static(field) {
-        true => {
-            i64::from(field.class.record().plus(field.offset()).0) | super::unsafe_access::STATIC
-        }
+        true => i64::from(field.class.record().plus(field.offset()).0) | layout::STATIC_OFFSET,
         false => field.offset().into(),
     }
 }

@@ -101,14 +101,14 @@ fn ring_if_alive(thread: &Thread, target: Object, wake: Wake) {
 
 impl Thread {
     fn is_interrupted(&self) -> bool {
-        let object = self.object.get();
+        let object = self.object().get();
         !object.is_null() && object.get::<u8>(THREAD_INTERRUPTED.offset()) != 0
     }
 
     pub(super) fn take_interrupt(&self) -> bool {
         let is_interrupted = self.is_interrupted();
         if is_interrupted {
-            self.object.get().set(THREAD_INTERRUPTED.offset(), 0_u8);
+            self.object().get().set(THREAD_INTERRUPTED.offset(), 0_u8);
             std::sync::atomic::fence(Ordering::SeqCst);
         }
         is_interrupted

@@ -42,7 +42,7 @@ impl Thread {
     /// Its `java.lang.Thread`, once it has one. It is the caller or is stopped.
     #[inline]
     pub(crate) fn java_thread(&self, caller: &Self) -> Option<Object> {
-        caller.handle(self.object.get())
+        caller.handle(self.object().get())
     }
 
     /// Attaches the calling thread, which is left blocked. The group is a global reference, and by
@@ -139,7 +139,7 @@ impl Thread {
     }
 
     fn bind(&self, object: Object, is_daemon: bool) {
-        self.object.set(object.address());
+        self.object().set(object.address());
         self.statistics.note_start(is_daemon);
         self.keeps_process_alive.set(!is_daemon);
         *NON_DAEMONS.lock().unwrap() += usize::from(!is_daemon);
@@ -165,7 +165,7 @@ impl Thread {
         self.statistics.note_end();
         Status::Terminated.store(object.address());
         THREAD_NUMBER.set(object, 0_i64);
-        self.object.set(Address::NULL);
+        self.object().set(Address::NULL);
         notify(self, object, usize::MAX)
             .and_then(|()| monitor_exit(self, object))
             .expect("the thread holds the lock");

@@ -77,9 +77,9 @@ impl Thread {
     /// Like [`Self::blocking`], and `Thread.getState` tells why.
     pub(super) fn blocking_as(&self, status: Status, work: impl FnOnce()) {
         self.statistics.note_wait(status);
-        status.store(self.object.get());
+        status.store(self.object().get());
         self.blocking(work);
-        Status::Runnable.store(self.object.get());
+        Status::Runnable.store(self.object().get());
     }
 
     /// Runs `work` on all attached threads, this one too, while every other is at a safepoint.

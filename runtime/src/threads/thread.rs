@@ -32,8 +32,6 @@ pub(crate) struct Thread {
     /// It names the thread in lock words and alarms, and is used again after the thread's end.
     pub(crate) number: u32,
     pub(super) is_running: AtomicBool,
-    /// Its `java.lang.Thread`, or null.
-    pub(super) object: Cell<Address>,
     pub(super) keeps_process_alive: Cell<bool>,
     pub(super) hash_seed: Cell<u64>,
     pub(crate) statistics: Statistics,
@@ -68,7 +66,6 @@ impl Thread {
             top: Cell::new(std::ptr::null()),
             number,
             is_running: AtomicBool::new(false),
-            object: Cell::new(Address::NULL),
             keeps_process_alive: Cell::new(false),
             statistics: Statistics::default(),
             hash_seed: Cell::new(COUNT.fetch_add(1, Ordering::Relaxed)),
@@ -88,6 +85,12 @@ impl Thread {
         callee: AtomicU32,
         exception: AtomicU32,
         result: AtomicU32,
+    }
+
+    /// Its `java.lang.Thread`, or null.
+    pub(super) fn object(&self) -> &Cell<Address> {
+        // SAFETY: the field has this size and alignment, and Rust reaches it only so.
+        unsafe { &*(&raw const (*self.record.get()).object).cast() }
     }
 
     /// Has the thread come to [`Self::safepoint`] at its next loop or call.
@@ -194,7 +197,7 @@ impl Thread {
         self.exception().store(exception.0, Ordering::Relaxed);
         // SAFETY: `handle` has written each word below the count.
         let handles = unsafe { self.handles[..self.handle_count.get()].assume_init_ref() };
-        for word in handles.iter().chain([&self.object]) {
+        for word in handles.iter().chain([self.object()]) {
             let mut address = word.get();
             update(&mut address);
             word.set(address);

@@ -1,7 +1,5 @@
-//! AArch64. The thread is in `x2` under the convention of Java methods and in `x0` under the one
-//! that preserves registers. Thunks overwrite `x16`.
+//! AArch64. The thread is in `x21`. Thunks overwrite `x16`.
 
-use oatmill_model::Convention;
 use oatmill_model::layout::helper_entry;
 use object::elf;
 
@@ -9,8 +7,7 @@ use super::{CALLEE, Description, append_words, displacement, set_field};
 use crate::Form;
 
 const SCRATCH: u32 = 16;
-const JAVA_THREAD: u32 = 2;
-const PRESERVING_THREAD: u32 = 0;
+const THREAD: u32 = 21;
 
 const ADRP: u32 = 0x9000_0000 | SCRATCH;
 const ADD: u32 = 0x9100_0000 | SCRATCH << 5 | SCRATCH;
@@ -27,15 +24,11 @@ pub(super) static DESCRIPTION: Description = Description {
     padding: 0,
     slot_thunk: |code| {
         let load = access(LDR_W, SCRATCH, 0);
-        append_words(code, &[ADRP, ADD, load, access(STR_W, JAVA_THREAD, CALLEE), load, BR]);
+        append_words(code, &[ADRP, ADD, load, access(STR_W, THREAD, CALLEE), load, BR]);
     },
     slot_thunk_relocation: (0, Form::Aarch64PagePair),
     helper_thunk: |code, helper| {
-        let thread = match helper.signature().convention {
-            Convention::Ordinary | Convention::Leaf => JAVA_THREAD,
-            Convention::Preserving | Convention::Throwing => PRESERVING_THREAD,
-        };
-        append_words(code, &[access(LDR_X, thread, helper_entry(helper)), BR]);
+        append_words(code, &[access(LDR_X, THREAD, helper_entry(helper)), BR]);
     },
 };
 

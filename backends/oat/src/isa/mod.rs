@@ -83,8 +83,8 @@ mod tests {
     #[test]
     fn capstone_reads_each_slot_thunk_as_it_is_meant() {
         let expected = [
-            "mov eax, dword ptr [rip]; mov dword ptr [rdi + 0x24], eax; mov eax, dword ptr [rax]; jmp rax",
-            "adrp x16, #0; add x16, x16, #0; ldr w16, [x16]; str w16, [x2, #0x24]; ldr w16, [x16]; br x16",
+            "mov eax, dword ptr [rip]; mov dword ptr [r15 + 0x24], eax; mov eax, dword ptr [rax]; jmp rax",
+            "adrp x16, #0; add x16, x16, #0; ldr w16, [x16]; str w16, [x21, #0x24]; ldr w16, [x16]; br x16",
             "auipc t6, 0; lwu t6, 0(t6); sw t6, 0x24(a0); lwu t6, 0(t6); jr t6",
             "llgfrl %r1, 0; st %r1, 0x24(%r2); llgf %r1, 0(%r1); br %r1",
         ];

@@ -1,4 +1,4 @@
-//! x86-64. The thread is in `rdi`, and a slot thunk overwrites `rax`.
+//! x86-64. The thread is in `r15`, and a slot thunk overwrites `rax`.
 
 use oatmill_model::layout::helper_entry;
 use object::elf;
@@ -12,13 +12,13 @@ pub(super) static DESCRIPTION: Description = Description {
     padding: 0xcc,
     slot_thunk: |code| {
         code.extend([0x8b, 0x05, 0, 0, 0, 0]); // mov eax, [rip + state]
-        code.extend([0x89, 0x47, CALLEE as u8]); // mov [rdi + callee], eax
+        code.extend([0x41, 0x89, 0x47, CALLEE as u8]); // mov [r15 + callee], eax
         code.extend([0x8b, 0x00]); // mov eax, [rax]
         code.extend([0xff, 0xe0]); // jmp rax
     },
     slot_thunk_relocation: (2, Form::X86Relative),
     helper_thunk: |code, helper| {
-        code.extend([0xff, 0xa7]); // jmp [rdi + helper]
+        code.extend([0x41, 0xff, 0xa7]); // jmp [r15 + helper]
         code.extend(helper_entry(helper).to_le_bytes());
     },
 };

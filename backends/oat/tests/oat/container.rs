@@ -66,12 +66,12 @@ fn thunks_are_what_objdump_says_they_are() {
 
         let expected = match isa {
             Isa::X86_64 => format!(
-                "jmp *{link:#x}(%rdi); int3; int3; jmp *{remainder:#x}(%rdi); int3; int3; \
-                 mov 0xfbe6(%rip),%eax # 1000c; mov %eax,0x24(%rdi); mov (%rax),%eax; jmp *%rax"
+                "jmp *{link:#x}(%r15); int3; jmp *{remainder:#x}(%r15); int3; \
+                 mov 0xfbe6(%rip),%eax # 1000c; mov %eax,0x24(%r15); mov (%rax),%eax; jmp *%rax"
             ),
             Isa::Aarch64 => format!(
-                "ldr x16, [x0, #{link}]; br x16; ldr x16, [x2, #{remainder}]; br x16; adrp x16, 10000; \
-                 add x16, x16, #0xc; ldr w16, [x16]; str w16, [x2, #36]; ldr w16, [x16]; br x16"
+                "ldr x16, [x21, #{link}]; br x16; ldr x16, [x21, #{remainder}]; br x16; adrp x16, 10000; \
+                 add x16, x16, #0xc; ldr w16, [x16]; str w16, [x21, #36]; ldr w16, [x16]; br x16"
             ),
             Isa::Riscv64 => format!(
                 "ld t6,{link}(a0); jr t6; ld t6,{remainder}(a0); jr t6; \

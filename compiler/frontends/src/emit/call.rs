@@ -2,32 +2,24 @@
 
 use oatmill_classpath::CallSite;
 use oatmill_ir::{ArenaVec, Method, Op, Readiness, Value};
-use oatmill_model::{CallKind, FieldType, MethodRef, MethodType, Mutf8};
+use oatmill_model::{AccessMode, CallKind, FieldType, MethodRef, MethodType, Mutf8};
 
 use super::Emitter;
 use crate::desugar;
 
 /// Whether a call takes whatever type its caller gives it (JVMS 2.9.3).
 pub(crate) fn is_signature_polymorphic(method: MethodRef<'_>) -> bool {
-    let names = match method.class.bytes() {
-        b"java/lang/invoke/MethodHandle" => {
-            "invoke invokeExact invokeBasic \
-             linkToVirtual linkToStatic linkToSpecial linkToInterface linkToNative"
-        }
-        b"java/lang/invoke/VarHandle" => {
-            "get getVolatile getOpaque getAcquire set setVolatile setOpaque setRelease \
-             compareAndSet compareAndExchange compareAndExchangeAcquire compareAndExchangeRelease \
-             weakCompareAndSet weakCompareAndSetPlain \
-             weakCompareAndSetAcquire weakCompareAndSetRelease \
-             getAndSet getAndSetAcquire getAndSetRelease \
-             getAndAdd getAndAddAcquire getAndAddRelease \
-             getAndBitwiseOr getAndBitwiseOrAcquire getAndBitwiseOrRelease \
-             getAndBitwiseAnd getAndBitwiseAndAcquire getAndBitwiseAndRelease \
-             getAndBitwiseXor getAndBitwiseXorAcquire getAndBitwiseXorRelease"
-        }
-        _ => return false,
-    };
-    names.split(' ').any(|name| method.name == name)
+    const OF_METHOD_HANDLE: &str = "invoke invokeExact invokeBasic \
+        linkToVirtual linkToStatic linkToSpecial linkToInterface linkToNative";
+    match method.class.bytes() {
+        b"java/lang/invoke/MethodHandle" => OF_METHOD_HANDLE.split(' ').any(|it| method.name == it),
+        _ => access_mode(method).is_some(),
+    }
+}
+
+fn access_mode(method: MethodRef<'_>) -> Option<AccessMode> {
+    (method.class.0 == "java/lang/invoke/VarHandle")
+        .then(|| AccessMode::of_method(method.name.0))?
 }
 
 impl<'a> Emitter<'a> {
@@ -61,7 +53,8 @@ impl<'a> Emitter<'a> {
             self.null_check(args[0]);
             ty = self.method_type(&[b"(L", method.class.bytes(), b";", &ty.text().0[1..]]);
         }
-        self.invoke(Op::CallDynamic(ty), ty, args)
+        let mode = access_mode(method).filter(|_| kind.has_receiver());
+        self.invoke(mode.map_or(Op::CallDynamic(ty), |mode| Op::CallVariable(mode, ty)), ty, args)
     }
 
     /// Runs the call site with this index in the constant pool or in DEX's `call_site_ids`.

@@ -45,7 +45,7 @@ fn summary(class: &Class, method: &str) -> String {
             let letters = callee.reference.ty.params().map(|param| param.text().0[0] as char);
             Some(format!("{}({})", callee.reference.name, letters.collect::<String>()))
         }
-        Op::CallDynamic(ty) => Some(format!("dynamic{ty}")),
+        Op::CallDynamic(ty) | Op::CallVariable(_, ty) => Some(format!("dynamic{ty}")),
         Op::String(text) => Some(format!("'{text}'")),
         Op::Get(field) => Some(format!(".{}", field.reference.name)),
         op => Some(op.opcode().name().into()),

@@ -6,7 +6,9 @@ use oatmill_classpath::link::LinkedMethod;
 use oatmill_model::layout::{
     self, ClassRecord, MethodRecord, ObjectHeader, SlotRecord, ThreadRecord, VACANT,
 };
-use oatmill_model::{CallKind, Convention, Helper, Kind, MethodRef, Operand, Slot};
+use oatmill_model::{
+    CallKind, Convention, DECLINED, Helper, Kind, MethodRef, Mutf8, Operand, Slot, Storage,
+};
 use oatmill_oat::SiteKind;
 
 use crate::heap::{self, class_of};
@@ -87,7 +89,7 @@ impl Testbed {
     }
 
     fn help(&mut self, helper: Helper, registers: &mut Registers) -> Outcome<Address> {
-        let [first, second, third, ..] = registers.args.map(|arg| Address(arg as u32));
+        let [first, second, third, fourth, ..] = registers.args.map(|arg| Address(arg as u32));
         let [left, right, ..] = registers.floats;
         match helper {
             Helper::Throw if first != Address::NULL => return Err(Thrown(first)),
@@ -160,7 +162,25 @@ impl Testbed {
             Helper::DoubleRemainder => {
                 registers.floats[0] = (f64::from_bits(left) % f64::from_bits(right)).to_bits()
             }
-            _ => panic!("no code calls {helper:?}"),
+            Helper::GetClass => return self.mirror(class_of(first)),
+            Helper::Floor | Helper::Ceil | Helper::Rint => {
+                let ways = [f64::floor, f64::ceil, f64::round_ties_even];
+                let round = ways[helper as usize - Helper::Floor as usize];
+                registers.floats[0] = round(f64::from_bits(left)).to_bits();
+            }
+            Helper::FloatFma | Helper::DoubleFma | Helper::VariableKey => {
+                panic!("no program needs {helper:?}")
+            }
+            Helper::FillStrings => {
+                let data = (0..fourth.0).map(|index| third.get::<u8>(index)).collect::<Vec<_>>();
+                let texts = data.leak().split_inclusive(|&byte| byte == 0);
+                for (index, text) in (second.0..).zip(texts) {
+                    let string = self.intern(Mutf8(&text[..text.len() - 1]))?.get(0);
+                    heap::store(first.plus(layout::array_data(Storage::Ref) + 4 * index), string);
+                }
+            }
+            // The leaves that stand for methods all decline, so the calls behind them are tested.
+            _ => registers.result = DECLINED.cast_unsigned().into(),
         }
         Ok(Address::NULL)
     }

@@ -132,7 +132,7 @@ impl Testbed {
         self.field(exception, "backtrace", "Ljava/lang/Object;")
     }
 
-    fn copy_array(&self, [source, from, destination, to, count]: [Address; 5]) -> Address {
+    fn copy_array(&self, [source, from, destination, to, count, _]: [Address; 6]) -> Address {
         let (from, to, count) = (from.0, to.0, count.0);
         assert!(from + count <= length_of(source) && to + count <= length_of(destination));
         let element = self.classes[&class_of(source)].element.expect("an array");

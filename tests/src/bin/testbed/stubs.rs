@@ -58,11 +58,11 @@ impl Entry {
 #[repr(C)]
 pub(crate) struct Registers {
     pub(crate) floats: [u64; 16],
-    /// After the thread: rsi, rdx, rcx, r8 and r9.
-    pub(crate) args: [u64; 5],
+    /// rdi, rsi, rdx, rcx, r8 and r9.
+    pub(crate) args: [u64; 6],
     /// rax.
     pub(crate) result: u64,
-    others: [u64; 3],
+    others: [u64; 2],
     frame_pointer: u64,
     /// The entry's number on the way in. On the way out, the stack pointer to return from.
     link: u64,
@@ -126,7 +126,7 @@ extern "C" fn on_fault(signal: i32, info: *mut libc::siginfo_t, context: *mut li
 extern "C" fn call_out() {
     naked_asm!(
         "push rbp",
-        ".irp register, rdi, r10, r11, rax, r9, r8, rcx, rdx, rsi",
+        ".irp register, r10, r11, rax, r9, r8, rcx, rdx, rsi, rdi",
         "push \\register",
         ".endr",
         "sub rsp, 128",
@@ -142,7 +142,7 @@ extern "C" fn call_out() {
         "movq xmm\\n, qword ptr [rsp + 8 * \\n]",
         ".endr",
         "add rsp, 128",
-        ".irp register, rsi, rdx, rcx, r8, r9, rax, r11, r10, rdi, rbp, rsp",
+        ".irp register, rdi, rsi, rdx, rcx, r8, r9, rax, r11, r10, rbp, rsp",
         "pop \\register",
         ".endr",
         "ret",
@@ -189,13 +189,14 @@ fn word(address: u64) -> *mut u64 {
 
 /// Calls compiled code with the thread and a null, and is where any exception from it ends up.
 #[unsafe(naked)]
-extern "C" fn call_in(thread: u64, null: u64, code: u64) {
+extern "C" fn call_in(null: u64, thread: u64, code: u64) {
     naked_asm!(
         "push rbp",
         "mov rbp, rsp",
         ".irp register, rbx, r12, r13, r14, r15, rax",
         "push \\register",
         ".endr",
+        "mov r15, rsi",
         "call rdx",
         ".irp register, rax, r15, r14, r13, r12, rbx, rbp",
         "pop \\register",
@@ -210,7 +211,7 @@ impl Testbed {
         self.depth += 1;
         let thread = self.thread;
         let outer = TESTBED.replace(self);
-        call_in(thread.0.into(), 0, code.0.into());
+        call_in(0, thread.0.into(), code.0.into());
         TESTBED.set(outer);
         self.depth -= 1;
         let exception = thread.get(offset_of!(ThreadRecord, exception));
