@@ -3,7 +3,6 @@
 use std::mem::offset_of;
 use std::sync::atomic::Ordering;
 
-use oatmill_classpath::Lambda;
 use oatmill_model::layout::SlotRecord;
 use oatmill_model::{CallKind, MethodRef, Slot};
 
@@ -12,7 +11,6 @@ use crate::classes::Callee;
 use crate::prelude::*;
 use crate::{invoke, strings};
 
-const BASE: &str = "java.base";
 const RUNNING: &str = "the class of running code is loaded";
 pub(super) const VALUE: u32 = offset_of!(SlotRecord, value) as u32;
 pub(super) const STATE: u32 = offset_of!(SlotRecord, state) as u32;
@@ -38,7 +36,7 @@ pub(super) fn link(thread: &Thread, slot: Address) -> Result<Address> {
     match meaning {
         Slot::String(text) => slot.set_ref(VALUE, strings::constant(thread, text)?.address()),
         Slot::Class { name, referrer: None } => {
-            slot.set(VALUE, loader_of(image, name).load(thread, name)?.record())
+            slot.set(VALUE, image.loader.load_bound(thread, name)?.record())
         }
         Slot::Class { name, referrer: Some(referrer) } => {
             slot.set(VALUE, running(image, referrer).resolve_class(thread, name)?.record());
@@ -120,7 +118,7 @@ fn resolve_call(
     if let Some(referrer) = referrer {
         return running(image, referrer).resolve_call(thread, method, kind, None);
     }
-    let class = loader_of(image, method.class).load(thread, method.class)?;
+    let class = image.loader.load_bound(thread, method.class)?;
     let found = class
         .find_method(method.name, method.ty)
         .ok_or_else(|| Exception::NO_SUCH_METHOD.throw(thread, method))?;
@@ -152,24 +150,5 @@ fn running(image: &Image, name: ClassName<'_>) -> Class {
 
 /// A method whose code is running, which may have been inlined from `java.base`. This is no safepoint.
 pub(super) fn running_method(image: &Image, method: MethodRef<'_>) -> Option<Method> {
-    let (name, loader) = (method.class, loader_of(image, method.class));
-    let lambda = || {
-        let home = if loader == image.loader { image } else { Image::of_module(BASE, loader)? };
-        Some(home.attached(home.file.class(name)?))
-    };
-    let class = if Lambda::host_name(name).is_some() { lambda() } else { None };
-    class.or_else(|| loader.find_loaded(name))?.find_method(method.name, method.ty)
-}
-
-/// The loader of a class that the compiler has bound. Code inlined from `java.base` names classes
-/// that its new home may have no right to ask for.
-fn loader_of(image: &Image, mut class: ClassName<'_>) -> Loader {
-    while let Some(element) = class.component().and_then(|component| component.class()) {
-        class = element;
-    }
-    let package = class.bytes().iter().rposition(|&byte| byte == b'/');
-    let package = &class.bytes()[..package.unwrap_or(0)];
-    let is_base =
-        image.loader == Loader::boot() || Loader::boot().module_of(package).name() == Some(BASE);
-    if is_base { Loader::boot() } else { image.loader }
+    image.loader.find_running(method.class)?.find_method(method.name, method.ty)
 }
