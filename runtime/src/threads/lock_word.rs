@@ -9,32 +9,42 @@ use crate::prelude::*;
 
 const TAG_BITS: u32 = 2;
 const THIN: u32 = 1;
-const INFLATED: u32 = 2;
 /// What is left for a thread's number is as much as Linux has for one.
 const REENTRY_BITS: u32 = 8;
 pub(super) const MAX_THIN_REENTRIES: u32 = (1 << REENTRY_BITS) - 1;
 pub(super) const HASH_BITS: u32 = u32::BITS - TAG_BITS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum LockWord {
+pub(crate) enum LockWord {
     /// The hash is zero until one is asked for.
     Unlocked { hash: u32 },
     /// Held by the thread of this number. The object has no hash, and nobody waits for it.
     Thin { owner: u32, reentries: u32 },
-    /// All is in the monitor of this number.
-    Inflated(u32),
+    /// All is in the monitor at this address.
+    Inflated(Address),
 }
 
 impl LockWord {
+    /// The tag that is added to a monitor's address. No other has this bit.
+    pub(crate) const INFLATED: u32 = 2;
+    /// What entering a thin lock again adds to it.
+    pub(crate) const ONE_REENTRY: u32 = 1 << TAG_BITS;
+    /// All the bits of that count.
+    pub(crate) const MOST_REENTRIES: u32 = MAX_THIN_REENTRIES * Self::ONE_REENTRY;
+
     #[inline]
     pub(super) fn of(object: Object) -> Self {
-        let bits = word(object).load(Ordering::Acquire);
+        Self::from_bits(word(object.address()).load(Ordering::Acquire))
+    }
+
+    #[inline]
+    pub(super) fn from_bits(bits: u32) -> Self {
         let rest = bits >> TAG_BITS;
         match bits % (1 << TAG_BITS) {
             THIN => {
                 Self::Thin { owner: rest >> REENTRY_BITS, reentries: rest & MAX_THIN_REENTRIES }
             }
-            INFLATED => Self::Inflated(rest),
+            Self::INFLATED => Self::Inflated(Address(bits - Self::INFLATED)),
             _ => Self::Unlocked { hash: rest },
         }
     }
@@ -46,25 +56,25 @@ impl LockWord {
             Self::Thin { owner, reentries } => {
                 (owner << REENTRY_BITS | reentries) << TAG_BITS | THIN
             }
-            Self::Inflated(monitor) => monitor << TAG_BITS | INFLATED,
+            Self::Inflated(monitor) => monitor.0 + Self::INFLATED,
         }
     }
 
     /// Gives the object `new` if it still has this word.
     #[inline]
     pub(super) fn replace(self, object: Object, new: Self) -> bool {
-        word(object)
+        word(object.address())
             .compare_exchange(self.bits(), new.bits(), Ordering::SeqCst, Ordering::Relaxed)
             .is_ok()
     }
 
     #[inline]
-    pub(super) fn store(self, object: Object) {
+    pub(super) fn store(self, object: Address) {
         word(object).store(self.bits(), Ordering::Release);
     }
 }
 
 #[inline]
-fn word(object: Object) -> &'static AtomicU32 {
-    object.address().atomic(offset_of!(ObjectHeader, lock) as u32)
+fn word(object: Address) -> &'static AtomicU32 {
+    object.atomic(offset_of!(ObjectHeader, lock) as u32)
 }

@@ -2,7 +2,7 @@
 //!
 //! Each Java thread is a thread of the system. It is either *running*, and may touch the heap, or
 //! *blocked*; the world is stopped when all but one are blocked. An object's lock word holds an
-//! uncontended lock or an identity hash, and leads to a monitor only while it needs more than that.
+//! uncontended lock or an identity hash, and leads to a monitor if it needs more than that.
 
 mod alarm;
 mod dump;
@@ -17,6 +17,10 @@ mod thread;
 
 pub(crate) use alarm::{interrupt, park, sleep, unpark};
 pub(crate) use lifecycle::{await_non_daemons, spawn, start};
-pub(crate) use monitor::{holds_lock, identity_hash, monitor_enter, monitor_exit, notify, wait};
+pub(crate) use lock_word::LockWord;
+pub(crate) use monitor::{
+    MonitorRecord, deflate_idle_monitors, holds_lock, identity_hash, monitor_enter, monitor_exit,
+    notify, wait,
+};
 pub(crate) use statistics::{CENSUS, CpuClock};
 pub(crate) use thread::Thread;

@@ -1,0 +1,221 @@
+//! Monitors: the locks that have outgrown their lock words.
+//!
+//! An object loses its monitor only while the world is stopped. So a running thread that has read
+//! a monitor's address may use it with no further check, until its next safepoint.
+
+use std::collections::VecDeque;
+use std::mem::offset_of;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU32};
+use std::sync::{Condvar, Mutex, MutexGuard, OnceLock};
+
+use crate::jdk::threads::Status;
+use crate::memory;
+use crate::prelude::*;
+use crate::threads::lock_word::LockWord;
+use crate::threads::pool::Pool;
+
+/// A record has about a cache line to itself.
+const RECORD_SIZE: u32 = 64;
+/// So many monitors may be made before the idle ones are taken back without a collection.
+const LEAST_BATCH: usize = 1024;
+const NOBODY: u32 = 0;
+
+static QUEUES: Pool<Queues> = Pool::new();
+static STOCK: Mutex<Stock> = Mutex::new(Stock { in_use: Vec::new(), spare: Vec::new(), kept: 0 });
+static ARE_TOO_MANY: AtomicBool = AtomicBool::new(false);
+
+/// The part of a monitor that machine code reads and writes.
+#[repr(C)]
+pub(crate) struct MonitorRecord {
+    /// The `lock_id` of the thread that holds it, perhaps with [`Self::TELL`], or zero.
+    pub(crate) owner: u32,
+    /// Only the owner touches it, and leaves it zero.
+    pub(crate) reentries: u32,
+    hash: u32,
+    /// How many threads will take the lock later, having queued for it or called `wait`.
+    expected: u32,
+    /// The number of its [`Queues`].
+    queues: u32,
+}
+
+impl MonitorRecord {
+    /// Set in `owner` if the release must come to Rust: a thread may be asleep, or the monitor is
+    /// new and may be one too many. No `lock_id` has this bit.
+    pub(crate) const TELL: u32 = 2;
+}
+
+/// The rest of a monitor.
+#[derive(Default)]
+struct Queues {
+    /// A root for the object, so that its lock word can be found.
+    object: OnceLock<Global>,
+    /// The threads that have yet to be notified. Its lock is also that of `released`.
+    wait_set: Mutex<VecDeque<u32>>,
+    released: Condvar,
+}
+
+struct Stock {
+    in_use: Vec<Monitor>,
+    spare: Vec<Monitor>,
+    /// How many were busy at the last deflation.
+    kept: usize,
+}
+
+/// The address of a [`MonitorRecord`].
+#[derive(Clone, Copy)]
+pub(super) struct Monitor(Address);
+
+macro_rules! words {
+    ($($name:ident: $field:ident,)*) => {$(
+        #[inline]
+        fn $name(self) -> &'static AtomicU32 {
+            self.0.atomic(offset_of!(MonitorRecord, $field) as u32)
+        }
+    )*};
+}
+
+impl Monitor {
+    words! {
+        owner_word: owner,
+        reentries_word: reentries,
+        hash_word: hash,
+        expected_word: expected,
+        queues_word: queues,
+    }
+
+    pub(super) fn at(record: Address) -> Self {
+        Self(record)
+    }
+
+    /// Gives the object a monitor that `owner` holds, if its lock word is still `word`.
+    pub(super) fn inflate(
+        object: Object,
+        word: LockWord,
+        owner: u32,
+        reentries: u32,
+        hash: u32,
+    ) -> bool {
+        let mut stock = STOCK.lock().unwrap();
+        let monitor = stock.spare.pop().unwrap_or_else(Self::new);
+        monitor.owner_word().store(lock_id(owner) | MonitorRecord::TELL, Relaxed);
+        monitor.set_reentries(reentries);
+        monitor.hash_word().store(hash, Relaxed);
+        let is_given = word.replace(object, LockWord::Inflated(monitor.0));
+        if is_given {
+            monitor.object().set(Some(object));
+            stock.in_use.push(monitor);
+            ARE_TOO_MANY.store(stock.in_use.len() > 2 * stock.kept + LEAST_BATCH, Relaxed);
+        } else {
+            stock.spare.push(monitor);
+        }
+        is_given
+    }
+
+    fn new() -> Self {
+        let monitor = Self(memory::allocate_record(RECORD_SIZE).expect("room for a monitor"));
+        monitor.queues_word().store(QUEUES.claim(), Relaxed);
+        monitor
+    }
+
+    fn queues(self) -> &'static Queues {
+        QUEUES.get(self.queues_word().load(Relaxed))
+    }
+
+    fn object(self) -> Global {
+        *self.queues().object.get_or_init(|| Global::new(None))
+    }
+
+    /// The number of the thread that holds it.
+    pub(super) fn owner(self) -> Option<u32> {
+        match LockWord::from_bits(self.owner_word().load(Acquire) & !MonitorRecord::TELL) {
+            LockWord::Thin { owner, .. } => Some(owner),
+            _ => None,
+        }
+    }
+
+    pub(super) fn reentries(self) -> u32 {
+        self.reentries_word().load(Relaxed)
+    }
+
+    pub(super) fn set_reentries(self, reentries: u32) {
+        self.reentries_word().store(reentries, Relaxed);
+    }
+
+    pub(super) fn hash_or(self, fresh: impl FnOnce() -> u32) -> u32 {
+        if self.hash_word().load(Relaxed) == 0 {
+            // If this fails, another thread has chosen.
+            _ = self.hash_word().compare_exchange(0, fresh(), Relaxed, Relaxed);
+        }
+        self.hash_word().load(Relaxed)
+    }
+
+    /// No safepoint may come while this is held.
+    pub(super) fn wait_set(self) -> MutexGuard<'static, VecDeque<u32>> {
+        self.queues().wait_set.lock().unwrap()
+    }
+
+    /// Keeps the monitor with its object through `work`, which ends by taking the lock.
+    pub(super) fn expecting<R>(self, work: impl FnOnce() -> R) -> R {
+        self.expected_word().fetch_add(1, Relaxed);
+        let result = work();
+        self.expected_word().fetch_sub(1, Relaxed);
+        result
+    }
+
+    pub(super) fn try_acquire(self, thread: &Thread) -> bool {
+        let take = |held| (held == NOBODY).then(|| lock_id(thread.number));
+        self.owner_word().try_update(SeqCst, Relaxed, take).is_ok()
+    }
+
+    /// Sleeps until the thread has the lock, which must be [`Self::expecting`] it.
+    pub(super) fn acquire(self, thread: &Thread) {
+        // Others may be asleep too, so a thread that has slept must tell of its release.
+        let take_or_ask = |held| {
+            (if held == NOBODY { lock_id(thread.number) } else { held }) | MonitorRecord::TELL
+        };
+        thread.blocking_as(Status::Blocked, || {
+            let is_held =
+                |_: &mut _| self.owner_word().update(SeqCst, SeqCst, take_or_ask) != NOBODY;
+            if !self.try_acquire(thread) {
+                drop(self.queues().released.wait_while(self.wait_set(), is_held));
+            }
+        });
+    }
+
+    pub(super) fn release(self) {
+        let must_tell = self.owner_word().swap(NOBODY, SeqCst) & MonitorRecord::TELL != 0;
+        if must_tell && self.expected_word().load(SeqCst) != 0 {
+            // A thread that has asked to be told holds this until it sleeps.
+            drop(self.wait_set());
+            self.queues().released.notify_one();
+        }
+    }
+
+    fn is_idle(self) -> bool {
+        self.expected_word().load(Relaxed) == 0 && self.owner().is_none()
+    }
+}
+
+fn lock_id(owner: u32) -> u32 {
+    LockWord::Thin { owner, reentries: 0 }.bits()
+}
+
+/// Whether a program that locks much and allocates little should deflate now.
+pub(super) fn are_too_many() -> bool {
+    ARE_TOO_MANY.load(Relaxed)
+}
+
+/// Puts the hash back in the lock word of each object whose monitor no thread needs. The world is
+/// stopped, and no object has yet moved.
+pub(crate) fn deflate_idle_monitors() {
+    let Stock { in_use, spare, kept } = &mut *STOCK.lock().unwrap();
+    for monitor in in_use.extract_if(.., |monitor| monitor.is_idle()) {
+        let hash = monitor.hash_word().load(Relaxed);
+        LockWord::Unlocked { hash }.store(monitor.object().address());
+        monitor.object().set(None);
+        spare.push(monitor);
+    }
+    *kept = in_use.len();
+    ARE_TOO_MANY.store(false, Relaxed);
+}
