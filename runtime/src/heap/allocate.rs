@@ -1,4 +1,7 @@
 //! Making objects, and `OutOfMemoryError` when that cannot be done.
+//!
+//! A new object is young, or else all its cards are dirty. So until the next safepoint, compiled
+//! code may store into it without the write barrier.
 
 use std::cell::Cell;
 use std::mem::offset_of;
@@ -7,7 +10,7 @@ use std::sync::atomic::{Ordering, fence};
 
 use oatmill_model::layout::{ArrayHeader, ObjectHeader};
 
-use super::space::{Block, MAX_HEAP};
+use super::space::{Block, MAX_HEAP, is_young};
 use super::{Collection, Heap, heap, mark_cards};
 use crate::jdk::heap::{OUT_OF_MEMORY_ERROR, REGISTER_FINALIZER};
 use crate::jdk::startup::THROWABLE_MESSAGE;
@@ -64,6 +67,7 @@ pub(crate) fn new_multi_array(thread: &Thread, class: Class, lengths: &[i32]) ->
                     .map(|it| array.set_element(index, Some(it)))
             })?;
         }
+        dirty_if_old(array);
     }
     Ok(array)
 }
@@ -101,9 +105,6 @@ pub(crate) fn duplicate(thread: &Thread, original: Object) -> Result<Object> {
     let length = shape.is_array().then(|| original.length());
     let copy = allocate(thread, Request { class, size, length })?;
     copy.address().plus(HEADER).copy_from(original.address().plus(HEADER), size - HEADER);
-    if shape.has_references() {
-        mark_cards(copy.address(), size);
-    }
     register(thread, copy, class)
 }
 
@@ -130,8 +131,17 @@ pub(crate) fn try_duplicate(thread: &Thread, original: Address) -> Option<Addres
 fn register(thread: &Thread, object: Object, class: Class) -> Result<Object> {
     if class.shape().has_finalizer {
         REGISTER_FINALIZER.call(thread, &[object.into()])?;
+        dirty_if_old(object);
     }
     Ok(object)
+}
+
+/// For a new object that was born old, or that has been through a safepoint.
+fn dirty_if_old(object: Object) {
+    let (address, shape) = (object.address(), object.class().shape());
+    if !is_young(address) && (shape.has_references() || shape.referent.is_some()) {
+        mark_cards(address, shape.size_of(address));
+    }
 }
 
 /// An object that is to be made.
@@ -166,7 +176,9 @@ impl Request {
             thread.allocation_top().store(block.start.plus(self.size).0.into(), Ordering::Relaxed);
             thread.allocation_end().store(block.start.plus(block.size).0.into(), Ordering::Relaxed);
         }
-        self.build(thread, block.start)
+        let object = self.build(thread, block.start);
+        dirty_if_old(object);
+        object
     }
 }
 

@@ -61,7 +61,11 @@ impl ObjectStarts {
     #[inline]
     pub(super) fn record(&mut self, object: Address, size: u32) {
         let card_from = |address: u32| (address - HEAP.start).div_ceil(CARD_SIZE) as usize;
-        self.0[card_from(object.0)..card_from(object.0 + size)].fill(object.0);
+        let cards = card_from(object.0)..card_from(object.0 + size);
+        // Most objects cover the start of no card.
+        if !cards.is_empty() {
+            self.0[cards].fill(object.0);
+        }
     }
 
     pub(super) fn covering(&self, card_start: u32) -> Address {

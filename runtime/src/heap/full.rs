@@ -12,8 +12,10 @@ use super::references::{self, Discovery, Tracer};
 use super::roots::Roots;
 use super::space::{Space, Spaces};
 use super::table::Table;
+use super::young::prefetch;
 use crate::memory::HEAP;
 use crate::prelude::*;
+use crate::threads;
 
 /// The bytes that one word of the bitmap stands for.
 const BLOCK: u32 = u64::BITS * OBJECT_ALIGNMENT;
@@ -21,6 +23,7 @@ const BLOCKS: usize = ((HEAP.end - HEAP.start) / BLOCK) as usize;
 
 /// Soft references that were last used before `soft_limit` may be cleared.
 pub(super) fn collect(spaces: &mut Spaces, roots: &Roots<'_>, soft_limit: i64) {
+    threads::deflate_idle_monitors();
     let discovery = Discovery::new(soft_limit);
     let mut marker = Marker { marks: Marks::new(), unscanned: Vec::new(), discovery };
     roots.each_strong_slot(|slot| marker.keep(slot));
@@ -103,6 +106,7 @@ impl Marks {
 
 struct Marker {
     marks: Marks,
+    /// Objects of which only the start is marked, so that none has yet had to be read.
     unscanned: Vec<Address>,
     discovery: Discovery,
 }
@@ -111,11 +115,9 @@ impl Marker {
     #[inline(always)]
     fn mark(&mut self, object: Address) {
         if !self.is_live(object) {
-            let shape = object.class().shape();
-            self.marks.insert(object, shape.size_of(object));
-            if shape.has_references() {
-                self.unscanned.push(object);
-            }
+            prefetch(object);
+            self.marks.insert(object, OBJECT_ALIGNMENT);
+            self.unscanned.push(object);
         }
     }
 }
@@ -133,6 +135,7 @@ impl Tracer for Marker {
 
     fn drain(&mut self) {
         while let Some(object) = self.unscanned.pop() {
+            self.marks.insert(object, object.class().shape().size_of(object));
             references::scan(self, object);
         }
     }

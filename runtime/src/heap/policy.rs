@@ -1,6 +1,6 @@
 //! How large the spaces may grow, and when to collect which.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use oatmill_model::layout::OBJECT_ALIGNMENT;
 
@@ -9,12 +9,17 @@ use super::space::{MAX_EDEN, MAX_HEAP, MAX_SURVIVOR, Spaces};
 use crate::config::config;
 
 const MIN_HEAP: u32 = 4 << 20;
-const FIRST_EDEN: u32 = 8 << 20;
+const FIRST_EDEN: u32 = 4 << 20;
 /// The old space may fill this much before its first collection.
 const FIRST_OLD: u32 = 32 << 20;
 const BUFFER: u32 = 32 << 10;
-/// Eden doubles when a young collection takes more than one part in so many of the time.
-const TIME_SHARE: u32 = 20;
+/// Eden's size is reviewed once young collections have taken as long as it would take the system to
+/// supply as much again, and this much more. So a short job never pays for memory that it could
+/// not earn back.
+const PATIENCE: Duration = Duration::from_millis(20);
+const SUPPLYING_A_MIB: Duration = Duration::from_millis(1);
+/// If young collections took more than one part in so many of the time, eden grows so many times.
+const GROWTH: [(u32, u32); 2] = [(4, 4), (40, 2)];
 /// The heap counts as full when a collection frees less than one part in so many, since the
 /// program would then do little but collect.
 const LEAST_FREE_SHARE: u32 = 64;
@@ -35,9 +40,16 @@ pub(super) struct Policy {
     least_old_limit: u32,
     /// What was left by the last collection.
     live: u32,
+    review: Review,
     stress: Option<Stress>,
     born: Instant,
     resumed: Instant,
+}
+
+/// The time since eden's size was last reviewed.
+struct Review {
+    start: Instant,
+    collecting: Duration,
 }
 
 struct Stress {
@@ -62,6 +74,7 @@ impl Policy {
             old_limit: 0,
             least_old_limit: FIRST_OLD.max(initial),
             live: 0,
+            review: Review { start: now, collecting: Duration::ZERO },
             stress: config.gc_stress.map(|period| Stress {
                 period,
                 slow_allocations: 0,
@@ -94,7 +107,7 @@ impl Policy {
 
     /// Whether an object is born in the old space, to spare copying it.
     pub(super) fn is_large(&self, size: u32) -> bool {
-        size > self.eden_size / 4
+        size > self.eden_size / 2
     }
 
     /// How many more bytes the heap may hold.
@@ -144,14 +157,24 @@ impl Policy {
         if collection != Collection::Young {
             self.set_old_limit();
             spaces.old.release_beyond(self.old_limit);
-        } else if (now - started) * TIME_SHARE > now - self.resumed {
-            self.resize_eden(self.eden_size * 2);
+        } else {
+            self.review.collecting += now - started;
+            self.review_eden(now);
         }
         if let Some(stress) = &mut self.stress {
             stress.slow_allocations = 0;
             stress.collections += 1;
         }
         self.resumed = now;
+    }
+
+    fn review_eden(&mut self, now: Instant) {
+        let Review { start, collecting } = self.review;
+        if collecting > PATIENCE + SUPPLYING_A_MIB * (self.eden_size >> 20) {
+            let growth = GROWTH.iter().find(|&&(share, _)| collecting * share > now - start);
+            self.resize_eden(self.eden_size * growth.map_or(1, |&(_, times)| times));
+            self.review = Review { start: now, collecting: Duration::ZERO };
+        }
     }
 
     fn resize_eden(&mut self, size: u32) {

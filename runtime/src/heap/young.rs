@@ -7,6 +7,7 @@ use super::references::{self, Discovery, Tracer};
 use super::roots::Roots;
 use super::space::{Spaces, is_young};
 use crate::prelude::*;
+use crate::threads;
 
 /// Added to the address of the copy, this takes the place of a copied object's class. No class
 /// record is at an odd address.
@@ -14,22 +15,29 @@ const FORWARDED: u32 = 1;
 /// Objects up to this size are copied faster by a loop than by a call.
 const SMALL: u32 = 64;
 
+/// How many slots before its turn an object is fetched again, as the first fetch may be long past.
+const LOOKAHEAD: usize = 8;
+
 struct Copier<'a> {
     spaces: &'a mut Spaces,
     /// Where the survivors of this collection may lie. Those that do not fit are promoted.
     destination: Range<u32>,
-    /// Copies whose references are still those of the originals.
-    unscanned: Vec<Address>,
+    /// Slots whose objects are yet to be moved, and are meanwhile being fetched into the cache.
+    slots: Vec<Address>,
+    /// Copies of `java.lang.ref.Reference`s that are yet to be scanned.
+    references: Vec<Address>,
     discovery: Discovery,
 }
 
 pub(super) fn collect(spaces: &mut Spaces, roots: &Roots<'_>, survivor_size: u32) {
+    threads::deflate_idle_monitors();
     let old = spaces.old.range();
     let start = spaces.next_survivors.range().start;
     let mut copier = Copier {
         spaces,
         destination: start..start + survivor_size,
-        unscanned: Vec::new(),
+        slots: Vec::new(),
+        references: Vec::new(),
         discovery: Discovery::new(i64::MIN),
     };
     // Cards come first: they are cleaned as they are read, and tracing may dirty them again.
@@ -39,6 +47,14 @@ pub(super) fn collect(spaces: &mut Spaces, roots: &Roots<'_>, survivor_size: u32
     references::finish(&mut copier, roots);
 }
 
+/// Starts to fetch an object's header, which a collection mostly finds in no cache.
+#[inline(always)]
+pub(super) fn prefetch(object: Address) {
+    use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+    // SAFETY: it is only a hint, and every x86_64 has SSE.
+    unsafe { _mm_prefetch::<_MM_HINT_T0>(object.pointer()) }
+}
+
 impl Copier<'_> {
     /// An old reference object holds its referent strongly here, until a full collection.
     fn keep_from_cards(&mut self, mut rest: Range<u32>) {
@@ -46,7 +62,7 @@ impl Copier<'_> {
             let mut object = self.spaces.starts.covering(run.start);
             while object.0 < run.end {
                 let shape = object.class().shape();
-                shape.each_slot_near(object, run.clone(), |slot| self.keep(slot));
+                shape.each_slot_near(object, run.clone(), |slot| self.put_off(slot));
                 object = object.plus(shape.size_of(object));
             }
             rest.start = run.end;
@@ -56,6 +72,16 @@ impl Copier<'_> {
     #[inline(always)]
     fn must_move(&self, object: Address) -> bool {
         is_young(object) && !self.destination.contains(&object.0)
+    }
+
+    /// Has the slot kept later, if it leads into the nursery.
+    #[inline(always)]
+    fn put_off(&mut self, slot: Address) {
+        let object = slot.get(0);
+        if is_young(object) {
+            prefetch(object);
+            self.slots.push(slot);
+        }
     }
 
     /// The address of the object's one copy.
@@ -81,8 +107,10 @@ impl Copier<'_> {
             copy.copy_from(object, size);
         }
         object.set(0, copy.0 + FORWARDED);
-        if shape.has_references() {
-            self.unscanned.push(copy);
+        if shape.referent.is_some() {
+            self.references.push(copy);
+        } else {
+            shape.each_strong_slot(copy, |slot| self.put_off(slot));
         }
         copy
     }
@@ -106,8 +134,15 @@ impl Tracer for Copier<'_> {
     }
 
     fn drain(&mut self) {
-        while let Some(object) = self.unscanned.pop() {
-            references::scan(self, object);
+        loop {
+            while let Some(slot) = self.slots.pop() {
+                if let Some(later) = self.slots.len().checked_sub(LOOKAHEAD) {
+                    prefetch(self.slots[later].get(0));
+                }
+                self.keep(slot);
+            }
+            let Some(reference) = self.references.pop() else { return };
+            references::scan(self, reference);
         }
     }
 
