@@ -28,20 +28,28 @@ const fn row(
 }
 
 #[rustfmt::skip]
-static PIPELINE: [Row; 10] = {
+static PIPELINE: [Row; 17] = {
     use Form::{Registers, Ssa};
+    use passes::*;
     [
-        //  timing row                     function                              mandatory  needs
-        row("BuildMIRGraph",               None,                                 true,      None),
-        row("Resolve",                     Some(passes::resolve),                true,      None),
-        row("MIROpt:SSATransform",         Some(passes::ssa_transform),          true,      Some(Registers)),
-        row("MIROpt:Devirtualize",         Some(passes::devirtualize),           false,     Some(Ssa)),
-        row("MIROpt:Inline",               Some(passes::inline),                 false,     Some(Ssa)),
-        row("MIROpt:Intrinsics",           Some(passes::intrinsics),             false,     Some(Ssa)),
-        row("MIROpt:ConstantProp",         Some(passes::constant_prop),          false,     Some(Ssa)),
-        row("MIROpt:NullCheckElimination", Some(passes::null_check_elimination), false,     Some(Ssa)),
-        row("MIROpt:BBOpt",                Some(passes::bb_opt),                 false,     Some(Ssa)),
-        row("MIROpt:CodeLayout",           Some(passes::code_layout),            false,     Some(Ssa)),
+        //  timing row                        function                         mandatory  needs
+        row("BuildMIRGraph",                  None,                            true,      None),
+        row("Resolve",                        Some(resolve),                   true,      None),
+        row("MIROpt:SSATransform",            Some(ssa_transform),             true,      Some(Registers)),
+        row("MIROpt:Devirtualize",            Some(devirtualize),              false,     Some(Ssa)),
+        row("MIROpt:Inline",                  Some(inline),                    false,     Some(Ssa)),
+        row("MIROpt:Intrinsics",              Some(intrinsics),                false,     Some(Ssa)),
+        row("MIROpt:ConstantProp",            Some(constant_prop),             false,     Some(Ssa)),
+        row("MIROpt:ScalarReplacement",       Some(scalar_replacement),        false,     Some(Ssa)),
+        row("MIROpt:NullCheckElimination",    Some(null_check_elimination),    false,     Some(Ssa)),
+        row("MIROpt:LoopPeeling",             Some(loop_peeling),              false,     Some(Ssa)),
+        row("MIROpt:GVN",                     Some(gvn),                       false,     Some(Ssa)),
+        row("MIROpt:LICM",                    Some(licm),                      false,     Some(Ssa)),
+        row("MIROpt:BoundsCheckElimination",  Some(bounds_check_elimination),  false,     Some(Ssa)),
+        row("MIROpt:SuspendCheckElimination", Some(suspend_check_elimination), false,     Some(Ssa)),
+        row("MIROpt:BBOpt",                   Some(bb_opt),                    false,     Some(Ssa)),
+        row("MIROpt:WriteBarrierElimination", Some(write_barrier_elimination), false,     Some(Ssa)),
+        row("MIROpt:CodeLayout",              Some(code_layout),               false,     Some(Ssa)),
     ]
 };
 

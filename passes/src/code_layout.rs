@@ -3,7 +3,7 @@
 //! Cranelift keeps only the first two: it emits reverse postorder, with cold blocks last.
 
 use oatmill_ir::analysis::{Cfg, Dominators, Loops};
-use oatmill_ir::{ArenaVec, Block, Function, Op, Program, Table, Terminator};
+use oatmill_ir::{ArenaVec, Block, Function, Program, Terminator};
 
 use crate::shared;
 
@@ -13,45 +13,13 @@ pub fn code_layout<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
         return;
     }
     let cfg = Cfg::new(function);
-    mark_cold(function, &cfg);
+    let is_cold = shared::cold_blocks(function, &cfg);
+    cfg.reverse_postorder().iter().for_each(|&block| function[block].is_cold = is_cold[block]);
     let loops = Loops::new(function, &cfg, &Dominators::new(function, &cfg));
     for &block in cfg.reverse_postorder() {
         orient_branch(function, &cfg, &loops, block);
     }
     order_blocks(function, &loops);
-}
-
-/// The successors other than a handler.
-fn usual_successors<'a>(terminator: &Terminator<'a>) -> impl Iterator<Item = Block> + use<'a> {
-    let count = if matches!(terminator, Terminator::Try { .. }) { 1 } else { usize::MAX };
-    terminator.successors().take(count)
-}
-
-/// A block is hot if it can be reached without an exception, and left without one.
-fn mark_cold(function: &mut Function<'_>, cfg: &Cfg<'_>) {
-    let is_doomed = doomed_blocks(function, cfg);
-    let hot =
-        shared::postorder(function, (!is_doomed[Block::ENTRY]).then_some(Block::ENTRY), |block| {
-            usual_successors(&function[block].terminator).filter(|&next| !is_doomed[next])
-        });
-    cfg.reverse_postorder().iter().for_each(|&block| function[block].is_cold = true);
-    hot.iter().for_each(|&block| function[block].is_cold = false);
-}
-
-/// The blocks from which every path throws or meets a block that is already cold. A block of a
-/// cycle is not among them, since a loop that only an exception ends may well be the hottest.
-fn doomed_blocks<'a>(function: &Function<'a>, cfg: &Cfg<'a>) -> Table<'a, Block, bool> {
-    let mut is_doomed = function.per_block(false);
-    for &block in cfg.reverse_postorder().iter().rev() {
-        let data = &function[block];
-        // A throw inside a try region jumps to the tests of the handlers' classes.
-        let picks_handler = function.instructions(block).any(|i| matches!(i.op, Op::Catches(_)));
-        is_doomed[block] = data.is_cold
-            || picks_handler
-            || !matches!(data.terminator, Terminator::Return(_))
-                && usual_successors(&data.terminator).all(|next| is_doomed[next]);
-    }
-    is_doomed
 }
 
 /// Makes `if_false` the side that is hot, or else the one that leaves fewer loops.

@@ -1,9 +1,9 @@
 //! Binds symbolic references, and drops the checks that would have linked them at run time.
 
 use oatmill_ir::{
-    Arena, ArenaMap, Class, Field, Function, Method, Op, Program, Readiness, arena_map,
+    Arena, ArenaMap, Class, Constant, Field, Function, Method, Op, Program, Readiness, arena_map,
 };
-use oatmill_model::{CallKind, ClassName, MethodBinding, Resolver};
+use oatmill_model::{CallKind, ClassName, FieldAccess, MethodBinding, Resolver};
 
 /// Binds each class, field and method that `resolver` knows, and leaves the rest to the runtime.
 pub fn resolve<'a>(function: &mut Function<'a>, resolver: &'a dyn Program) {
@@ -46,6 +46,8 @@ impl<'a> Binder<'a> {
             Op::New(class) => Op::New(self.class(class)),
             Op::NewArray(class) => Op::NewArray(self.class(class)),
             Op::NewMultiArray(class) => Op::NewMultiArray(self.class(class)),
+            Op::Get(field) if self.is_compact_strings(field) => Op::Const(Constant::Int(1)),
+            Op::FieldCheck(field) if self.is_compact_strings(field) => return None,
             Op::Get(field) => Op::Get(self.field(field)),
             Op::Put(field, barrier) => Op::Put(self.field(field), barrier),
             Op::FieldCheck(field) => match self.field(field).binding {
@@ -69,6 +71,14 @@ impl<'a> Binder<'a> {
             }
             _ => op,
         })
+    }
+
+    /// Whether it is a read of the flag for compact strings, which the runtime never turns off.
+    fn is_compact_strings(&self, field: &Field<'a>) -> bool {
+        field.access == FieldAccess::GetStatic
+            && field.reference.name == "COMPACT_STRINGS"
+            && field.reference.class == ClassName::STRING
+            && self.resolver.field(field.reference, field.access).is_some()
     }
 
     /// What must precede an access to a static field of `holder`.

@@ -4,12 +4,23 @@ use std::time::{Duration, Instant};
 
 use oatmill_ir::{Arena, parse, verify};
 use oatmill_model::Unresolving;
-use oatmill_passes::{
-    Pass, bb_opt, code_layout, constant_prop, null_check_elimination, resolve, ssa_transform,
-};
+use oatmill_passes::*;
 
-const PASSES: [Pass; 6] =
-    [resolve, ssa_transform, constant_prop, null_check_elimination, bb_opt, code_layout];
+const PASSES: [Pass; 13] = [
+    resolve,
+    ssa_transform,
+    constant_prop,
+    scalar_replacement,
+    null_check_elimination,
+    loop_peeling,
+    gvn,
+    licm,
+    bounds_check_elimination,
+    suspend_check_elimination,
+    bb_opt,
+    write_barrier_elimination,
+    code_layout,
+];
 
 const PIECES: usize = 40_000;
 /// Each shape takes under a tenth of this. A quadratic pass takes longer.
@@ -94,6 +105,53 @@ fn a_ladder_of_irreducible_loops() {
         format!(
             "suspend_check\nv0:int = neg v0\nswitch v0 [0: b{back}, 1: b{ahead}] else b{}",
             n + 1
+        )
+    });
+}
+
+/// A shape whose pieces have `weight` blocks is given a piece of its own only so often.
+fn sparsely(n: usize, weight: usize, piece: String) -> String {
+    if n.is_multiple_of(weight) { piece } else { format!("goto b{}", n + 1) }
+}
+
+#[test]
+fn a_row_of_loops_over_an_array() {
+    check("v3:int = const 1", |n| {
+        let test = format!("branch lt v4, v0 then body{n} else b{}", n + 1);
+        let store = "v5:int = array_length v1\nbounds_check v4, v5\narray_store int v1, v4, v0";
+        let body = format!("bounds_check v4, v0\ninit_check A {{}}\n{store}\nv4:int = add v4, v3");
+        let head = format!("v4:int = const 0\ngoto head{n}\nhead{n}:\nsuspend_check\n{test}");
+        sparsely(n, 4, format!("{head}\nbody{n}:\n{body}\ngoto head{n}"))
+    });
+}
+
+#[test]
+fn a_chain_of_objects_that_meet_in_phis() {
+    let new = "v3:ref = new A {size=16}\nput A.x:I {offset=8} v3, v0";
+    check(new, |n| {
+        let (load, next) = ("v0:int = get A.x:I {offset=8} v3", n + 1);
+        let test = format!("v4:int = const {n}\nbranch lt v0, v4 then anew{n} else b{next}");
+        sparsely(n, 4, format!("{load}\n{test}\nanew{n}:\nv0:int = neg v0\n{new}\ngoto b{next}"))
+    });
+}
+
+#[test]
+fn a_row_of_locked_objects_that_hold_each_other() {
+    check("", |n| {
+        let new = "v3:ref = new A {size=16}\nmonitor_enter v3\nput A.next:LA; {offset=8} v3, v1";
+        sparsely(n, 2, format!("{new}\nmonitor_exit v3\nv1:ref = move v3\ngoto b{}", n + 1))
+    });
+}
+
+#[test]
+fn a_ladder_of_comparisons_and_merging_stores() {
+    check("v3:int = array_length v1", |n| {
+        let (load, next) = ("v4:int = get A.x:I {offset=8} v1\nbounds_check v4, v3", n + 1);
+        let store = format!("v0:int = add v0, v4\nput A.x:I {{offset=8}} v1, v0\ngoto b{next}");
+        sparsely(
+            n,
+            2,
+            format!("{load}\nbranch lt v4, v0 then set{n} else b{next}\nset{n}:\n{store}"),
         )
     });
 }

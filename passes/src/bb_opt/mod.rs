@@ -1,22 +1,17 @@
-//! Removes repeated work, then every instruction, phi and block that is not needed.
+//! Removes every instruction, phi and block that is not needed.
 
-mod constants;
 mod dead_code;
-mod fusion;
 mod merging;
-mod numbering;
 mod selects;
-mod suspend_checks;
 mod threading;
 
-use oatmill_ir::{Function, Program};
+use oatmill_ir::{Block, Function, Instruction, Op, Program};
 
-/// Value numbering, repeated checks, compare-and-branch fusion, jump threading, selects, block
-/// merging and dead code.
-pub fn bb_opt<'a>(function: &mut Function<'a>, resolver: &'a dyn Program) {
-    let aliases = constants::gather(function);
-    numbering::remove_repeats(function, resolver, aliases);
-    suspend_checks::remove_needless(function);
+use crate::shared::{self, Aliases, Constants};
+
+/// Jump threading, selects, block merging and dead code.
+pub fn bb_opt<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
+    gather_constants(function);
     dead_code::remove(function);
     if function.order.len() == 1 {
         return;
@@ -28,4 +23,24 @@ pub fn bb_opt<'a>(function: &mut Function<'a>, resolver: &'a dyn Program) {
     if is_rerouted {
         dead_code::remove(function);
     }
+}
+
+/// Has nothing to do after `GVN`.
+fn gather_constants(function: &mut Function<'_>) {
+    let holds_constant =
+        |&block: &Block| function.instructions(block).any(|it| matches!(it.op, Op::Const(_)));
+    if !function.order[1..].iter().any(holds_constant) {
+        return;
+    }
+    let (mut constants, mut aliases) = (Constants::new(function), Aliases::new(function));
+    for inst in shared::instructions(function) {
+        if let Instruction { op: Op::Const(constant), result: Some(result), .. } = function[inst] {
+            let first = constants.admit(inst, constant, result);
+            if first != result {
+                aliases.replace(result, first);
+            }
+        }
+    }
+    constants.gather(function);
+    aliases.apply(function);
 }

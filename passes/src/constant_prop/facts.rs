@@ -3,27 +3,33 @@
 use std::cmp::Ordering;
 use std::ops::Index;
 
-use oatmill_ir::{BinaryOp, Condition, Constant, Function, Instruction, Op, Table, Value};
+use oatmill_ir::{
+    BinaryOp, Class, Condition, Constant, Function, Instruction, Op, Program, Table, Value,
+};
 use oatmill_model::Kind;
 
-use crate::shared::arithmetic;
+use crate::shared::{arithmetic, proofs};
 
 /// A point of the lattice. A value's fact only ever moves down this list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Fact {
+pub(super) enum Fact<'a> {
     /// No path to its definition has been found.
     Unreached,
     Constant(Constant),
-    ArrayOfLength(i32),
+    /// An object of exactly this class, and if it is an array, perhaps its length.
+    Object(&'a Class<'a>, Option<i32>),
     Varying,
 }
 
-impl Fact {
+impl Fact<'_> {
     /// The fact of a value that may be either.
     pub(super) fn meet(self, other: Self) -> Self {
         match (self, other) {
             (Self::Unreached, only) | (only, Self::Unreached) => only,
             _ if self == other => self,
+            (Self::Object(class, _), Self::Object(other, _)) if class == other => {
+                Self::Object(class, None)
+            }
             _ => Self::Varying,
         }
     }
@@ -39,17 +45,20 @@ pub(super) enum Verdict {
 }
 
 /// The fact of each value.
-pub(super) struct Facts<'a>(pub(super) Table<'a, Value, Fact>);
+pub(super) struct Facts<'a> {
+    pub(super) table: Table<'a, Value, Fact<'a>>,
+    pub(super) program: &'a dyn Program,
+}
 
-impl Index<Value> for Facts<'_> {
-    type Output = Fact;
+impl<'a> Index<Value> for Facts<'a> {
+    type Output = Fact<'a>;
 
-    fn index(&self, value: Value) -> &Fact {
-        &self.0[value]
+    fn index(&self, value: Value) -> &Fact<'a> {
+        &self.table[value]
     }
 }
 
-impl Facts<'_> {
+impl<'a> Facts<'a> {
     pub(super) fn constant(&self, value: Value) -> Option<Constant> {
         match self[value] {
             Fact::Constant(constant) => Some(constant),
@@ -62,7 +71,32 @@ impl Facts<'_> {
     }
 
     fn is_null(&self, value: Value) -> bool {
-        self[value] == Fact::Constant(Constant::Null)
+        matches!(self[value], Fact::Constant(Constant::Null))
+    }
+
+    fn class(&self, value: Value) -> Option<&'a Class<'a>> {
+        match self[value] {
+            Fact::Object(class, _) => Some(class),
+            _ => None,
+        }
+    }
+
+    /// How a test of an object's class comes out, if that class is known and decides it.
+    fn type_test(&self, op: Op<'_>, object: Value) -> Option<bool> {
+        let own = self.class(object)?;
+        match op {
+            Op::IsExactly(class) => Some(own.name == class.name),
+            Op::Selects(guess) => Some(self.program.select(own.name, &guess.call)? == guess.holder),
+            Op::CastCheck(class, _) | Op::InstanceOf(class, _) => {
+                if proofs::passes_cast(self.program, own.name, class) {
+                    return Some(true);
+                }
+                // The resolver may just not know, but an ancestor is always nearer the root.
+                let depths = own.binding?.depth.zip(class.binding?.depth);
+                depths.is_some_and(|(own, other)| own <= other).then_some(false)
+            }
+            _ => None,
+        }
     }
 
     pub(super) fn verdict(&self, instruction: &Instruction<'_>) -> Verdict {
@@ -71,6 +105,22 @@ impl Facts<'_> {
             (Op::NullCheck, &[reference]) if self.is_null(reference) => Verdict::Throws,
             (Op::CastCheck(..) | Op::InstanceOf(..) | Op::StoreCheck, &[.., reference])
                 if self.is_null(reference) =>
+            {
+                Verdict::Passes
+            }
+            (Op::NullCheck | Op::MethodCheck(_), &[object]) if self.class(object).is_some() => {
+                Verdict::Passes
+            }
+            (op @ (Op::CastCheck(..) | Op::InstanceOf(..)), &[object]) => {
+                match (op, self.type_test(op, object)) {
+                    (Op::InstanceOf(..), Some(_)) | (_, Some(true)) => Verdict::Passes,
+                    _ => Verdict::Open,
+                }
+            }
+            (Op::StoreCheck, &[array, element])
+                if let Some(array) = self.class(array)
+                    && let known = self.class(element).map(|class| class.name)
+                    && proofs::can_hold(self.program, array, known) =>
             {
                 Verdict::Passes
             }
@@ -93,9 +143,9 @@ impl Facts<'_> {
     pub(super) fn of_result(
         &self,
         function: &Function<'_>,
-        instruction: &Instruction<'_>,
+        instruction: &Instruction<'a>,
         kind: Kind,
-    ) -> Fact {
+    ) -> Fact<'a> {
         let constant = match (instruction.op, instruction.args) {
             (Op::Const(constant), _) => Some(constant),
             (Op::Negate | Op::Convert | Op::Narrow(_), &[operand]) => self
@@ -112,14 +162,19 @@ impl Facts<'_> {
                 };
             }
             (Op::InstanceOf(..), &[reference]) if self.is_null(reference) => Some(Constant::Int(0)),
-            (Op::NewArray(_), &[length]) => match self[length] {
-                Fact::Constant(Constant::Int(length)) => return Fact::ArrayOfLength(length),
-                _ => None,
-            },
+            (op @ (Op::InstanceOf(..) | Op::IsExactly(_) | Op::Selects(_)), &[object]) => {
+                self.type_test(op, object).map(|holds| Constant::Int(holds.into()))
+            }
+            (Op::NewArray(class), &[length]) => {
+                return Fact::Object(class, self.integer(length).map(|length| length as i32));
+            }
             (Op::ArrayLength, &[array]) => match self[array] {
-                Fact::ArrayOfLength(length) => Some(Constant::Int(length)),
+                Fact::Object(_, length) => length.map(Constant::Int),
                 _ => None,
             },
+            (op, _) if let Some(class) = proofs::exact_class(op) => {
+                return Fact::Object(class, None);
+            }
             _ => None,
         };
         constant.map_or(Fact::Varying, Fact::Constant)
@@ -161,6 +216,13 @@ impl Facts<'_> {
         if left == right && !function.kind(left).is_floating() {
             return Some(Some(Ordering::Equal));
         }
-        Some(arithmetic::compare(self.constant(left)?, self.constant(right)?))
+        match (self[left], self[right]) {
+            (Fact::Constant(left), Fact::Constant(right)) => Some(arithmetic::compare(left, right)),
+            // References are only tested for equality, so any other outcome will do.
+            (Fact::Object(..), Fact::Constant(_)) | (Fact::Constant(_), Fact::Object(..)) => {
+                Some(Some(Ordering::Less))
+            }
+            _ => None,
+        }
     }
 }

@@ -12,9 +12,9 @@ use self::facts::{Facts, Verdict};
 use self::solver::Solution;
 use crate::shared::{self, Aliases, phis};
 
-/// Folds arithmetic, branches, switches and checks. What this leaves unused is for `BBOpt` to drop.
-pub fn constant_prop<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
-    let solution = Solution::new(function);
+/// Folds arithmetic, branches, checks and type tests. What this leaves unused is for `BBOpt` to drop.
+pub fn constant_prop<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
+    let solution = Solution::new(function, program);
     let mut aliases = Aliases::new(function);
     for block in shared::blocks(function) {
         let Some(progress) = solution.progress[block] else { continue };
@@ -121,7 +121,7 @@ fn fold_phis<'a>(
     aliases: &mut Aliases<'a>,
     block: Block,
 ) {
-    let is_handler = function.instructions(block).next().is_some_and(|first| first.op == Op::Catch);
+    let is_handler = shared::is_handler(function, block);
     let count = function[block].insts.len();
     for index in 0..function[block].params.len() {
         let phi = function[block].params[index];

@@ -3,7 +3,7 @@
 //! Most values vary from the start and never change again. So uses are not listed in advance: a
 //! user subscribes to an operand only when it finds that operand constant.
 
-use oatmill_ir::{ArenaVec, Block, Edge, Function, Inst, Table, Terminator, Value};
+use oatmill_ir::{ArenaVec, Block, Edge, Function, Inst, Program, Table, Terminator, Value};
 
 use super::facts::{Fact, Facts, Verdict};
 use crate::shared::{self, Lists, arithmetic};
@@ -16,8 +16,8 @@ pub(super) struct Solution<'a> {
 }
 
 impl<'a> Solution<'a> {
-    pub(super) fn new(function: &Function<'a>) -> Self {
-        let facts = Facts(function.per_value(Fact::Unreached));
+    pub(super) fn new(function: &Function<'a>, program: &'a dyn Program) -> Self {
+        let facts = Facts { table: function.per_value(Fact::Unreached), program };
         let mut solver = Solver {
             function,
             solution: Self { facts, progress: function.per_block(None) },
@@ -131,14 +131,14 @@ impl<'a> Solver<'_, 'a> {
 
     fn subscribe(&mut self, operands: &[Value], user: User) {
         for &operand in operands {
-            if self.solution.facts[operand] != Fact::Varying {
+            if !matches!(self.solution.facts[operand], Fact::Varying) {
                 self.subscribers.push(operand, user);
             }
         }
     }
 
-    fn lower(&mut self, value: Value, fact: Fact) {
-        let known = &mut self.solution.facts.0[value];
+    fn lower(&mut self, value: Value, fact: Fact<'a>) {
+        let known = &mut self.solution.facts.table[value];
         if std::mem::replace(known, known.meet(fact)) != *known {
             self.pending.extend(self.subscribers.of(value));
         }

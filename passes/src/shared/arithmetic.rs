@@ -3,7 +3,8 @@
 use std::cmp::Ordering;
 
 use oatmill_ir::Constant::{self, Double, Float, Int, Long, Null};
-use oatmill_ir::{Bias, BinaryOp, Edge, Op, Terminator, Value};
+use oatmill_ir::analysis::Definitions;
+use oatmill_ir::{Bias, BinaryOp, Edge, Function, Op, Terminator, Value};
 use oatmill_model::{Kind, Storage};
 
 /// The result of a unary operation, of kind `result`.
@@ -134,6 +135,22 @@ pub(crate) fn taken_edge<'a>(
             let found = cases.binary_search_by_key(&key, |case| case.key.into());
             Some(found.map_or(default, |index| cases[index].edge))
         }
+        _ => None,
+    }
+}
+
+/// An int as another plus a constant, if its definition makes it so. The sum may wrap.
+pub(crate) fn as_sum<'a>(
+    function: &Function<'a>,
+    definitions: &Definitions<'a>,
+    value: Value,
+) -> Option<(Value, i64)> {
+    let definition = definitions.of(function, value)?;
+    let (Op::Binary(op), &[left, right]) = (definition.op, definition.args) else { return None };
+    match (op, definitions.constant(function, left), definitions.constant(function, right)) {
+        (BinaryOp::Add, _, Some(Int(number))) => Some((left, number.into())),
+        (BinaryOp::Add, Some(Int(number)), _) => Some((right, number.into())),
+        (BinaryOp::Sub, _, Some(Int(number))) => Some((left, -i64::from(number))),
         _ => None,
     }
 }

@@ -2,14 +2,22 @@
 
 mod aliases;
 pub(crate) mod arithmetic;
+mod cold;
+mod constants;
+pub(crate) mod inner_loops;
 mod lists;
+pub(crate) mod memory;
 pub(crate) mod phis;
 pub(crate) mod proofs;
+mod ranges;
 
 pub(crate) use aliases::Aliases;
+pub(crate) use cold::{cold_blocks, doomed_blocks};
+pub(crate) use constants::Constants;
 pub(crate) use lists::Lists;
+pub(crate) use ranges::Range;
 
-use oatmill_ir::{ArenaVec, Block, Edge, Function, Inst, Terminator};
+use oatmill_ir::{Arena, ArenaVec, Block, Edge, Function, Inst, Op, Terminator, Value};
 
 /// The function's blocks as they are now, so that it can be changed while they are visited.
 pub(crate) fn blocks<'a>(function: &Function<'a>) -> impl Iterator<Item = Block> + use<'a> {
@@ -85,4 +93,33 @@ pub(crate) fn take_instructions<'a>(
 ) -> ArenaVec<'a, Inst> {
     let empty = ArenaVec::new_in(function.arena);
     std::mem::replace(&mut function[block].insts, empty)
+}
+
+/// Makes each edge from `source` to one of `old` lead to its counterpart in `new`.
+pub(crate) fn redirect(function: &mut Function<'_>, source: Block, old: &[Block], new: &[Block]) {
+    let arena = function.arena;
+    function[source].terminator.map_edges(arena, |edge| {
+        let place = old.iter().position(|&block| block == edge.target);
+        Edge { target: place.map_or(edge.target, |place| new[place]), ..edge }
+    });
+}
+
+/// Whether any instruction's operation is one that `is_wanted` accepts.
+pub(crate) fn holds(function: &Function<'_>, is_wanted: impl Fn(&Op<'_>) -> bool) -> bool {
+    let mut blocks = function.order.iter();
+    blocks.any(|&block| function.instructions(block).any(|instruction| is_wanted(&instruction.op)))
+}
+
+/// Whether exceptions lead to it.
+pub(crate) fn is_handler(function: &Function<'_>, block: Block) -> bool {
+    function.instructions(block).next().is_some_and(|first| matches!(first.op, Op::Catch))
+}
+
+/// `list` and then `more`.
+pub(crate) fn extended<'a>(
+    arena: &'a Arena,
+    list: &[Value],
+    more: impl IntoIterator<Item = Value>,
+) -> &'a [Value] {
+    ArenaVec::from_iter_in(list.iter().copied().chain(more), arena).into_bump_slice()
 }

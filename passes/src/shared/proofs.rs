@@ -4,11 +4,52 @@ use std::cmp::Ordering;
 
 use oatmill_ir::analysis::Definitions;
 use oatmill_ir::{Class, Condition, Constant, Function, Nullness, Op, Terminator, Value};
+use oatmill_model::{ClassName, Resolver};
 
 /// Whether its result is always an object.
 pub(crate) fn yields_object(op: Op<'_>) -> bool {
     use Op::{Catch, Mirror, New, NewArray, NewMultiArray, String};
     matches!(op, New(_) | NewArray(_) | NewMultiArray(_) | String(_) | Mirror(_) | Catch)
+}
+
+/// The very class of its result, if it makes or loads one of a known class.
+pub(crate) fn exact_class(op: Op<'_>) -> Option<&Class<'_>> {
+    const STRING: Class<'_> = Class { name: ClassName::STRING, binding: None };
+    const CLASS: Class<'_> = Class { name: ClassName::plain("java/lang/Class"), binding: None };
+    match op {
+        Op::New(class) | Op::NewArray(class) | Op::NewMultiArray(class) => Some(class),
+        Op::String(_) => Some(&STRING),
+        Op::Mirror(_) => Some(&CLASS),
+        _ => None,
+    }
+}
+
+/// Whether an instance of `known` passes a cast to `class`. An unbound class may fail to link,
+/// unless it is the very one.
+pub(crate) fn passes_cast(
+    resolver: &dyn Resolver,
+    known: ClassName<'_>,
+    class: &Class<'_>,
+) -> bool {
+    known == class.name || class.binding.is_some() && resolver.is_subtype(known, class.name)
+}
+
+/// Whether an array of exactly this class can hold an instance of one of `known`, or else anything.
+pub(crate) fn can_hold<'a>(
+    resolver: &dyn Resolver,
+    array: &Class<'_>,
+    known: impl IntoIterator<Item = ClassName<'a>>,
+) -> bool {
+    array.name.component().and_then(|component| component.class()).is_some_and(|component| {
+        component == ClassName::OBJECT
+            || known.into_iter().any(|known| resolver.is_subtype(known, component))
+    })
+}
+
+/// Whether it is the test before an inlined call. Only its success is worth keeping: one that has
+/// failed may pass once the real call has been made.
+pub(crate) fn is_guess(op: Op<'_>) -> bool {
+    matches!(op, Op::IsExactly(_) | Op::Selects(_))
 }
 
 /// For an operation that asks whether its argument is null, what is left to do if it is not.
@@ -32,7 +73,7 @@ pub(crate) struct ObjectTest<'a> {
 }
 
 impl<'a> ObjectTest<'a> {
-    /// Recognises a comparison with null, or of an `InstanceOf` with a constant.
+    /// Recognises a comparison with null, or of a type test with a constant.
     pub(crate) fn of(
         function: &Function<'a>,
         definitions: &Definitions<'a>,
@@ -44,7 +85,9 @@ impl<'a> ObjectTest<'a> {
             return Some(Self { reference: tested, side, class: None });
         }
         let test = definitions.of(function, tested)?;
-        let (Op::InstanceOf(class, _), Constant::Int(number)) = (test.op, constant) else {
+        let (Op::InstanceOf(class, _) | Op::IsExactly(class), Constant::Int(number)) =
+            (test.op, constant)
+        else {
             return None;
         };
         let side = !condition.holds(Some(0.cmp(&number)));

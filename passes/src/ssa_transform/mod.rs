@@ -14,10 +14,15 @@ use crate::shared::{self, phis};
 
 /// Rewrites a function over registers into SSA, without moves and without a needless phi.
 pub fn ssa_transform<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
-    function.sweep();
-    if function.form == Form::Ssa {
-        return;
+    if function.form == Form::Registers {
+        restore_ssa(function);
     }
+}
+
+/// Brings into SSA a function in which values are assigned many times, as registers are. Unlike a
+/// front end's, its blocks may have parameters already.
+pub(crate) fn restore_ssa(function: &mut Function<'_>) {
+    function.sweep();
     let mut cfg = Cfg::new(function);
     if split_result_edges(function, &cfg) {
         cfg = Cfg::new(function);
@@ -41,9 +46,10 @@ fn split_result_edges(function: &mut Function<'_>, cfg: &Cfg<'_>) -> bool {
     for &block in cfg.reverse_postorder() {
         if let Terminator::Try { inst, normal, handler } = function[block].terminator
             && function[inst].result.is_some()
-            && cfg.predecessors(normal.target).len() > 1
+            && (cfg.predecessors(normal.target).len() > 1 || !normal.args.is_empty())
         {
             let between = function.add_block();
+            function[between].is_cold = function[block].is_cold;
             function[between].terminator = Terminator::Goto(normal);
             function[block].terminator = Terminator::Try { inst, normal: between.into(), handler };
         }
@@ -72,12 +78,11 @@ struct Renamer<'a> {
 
 impl<'a> Renamer<'a> {
     fn new(function: &Function<'a>, phi_registers: Table<'a, Block, &'a [Value]>) -> Self {
-        let mut is_defined = function.per_value(false);
+        let is_defined = function.per_value(false);
         let mut current = Table::new(function.arena);
         for register in is_defined.keys() {
             current.push(register);
         }
-        function[Block::ENTRY].params.iter().for_each(|&param| is_defined[param] = true);
         Self { phi_registers, current, is_defined, undo: ArenaVec::new_in(function.arena) }
     }
 
@@ -93,9 +98,10 @@ impl<'a> Renamer<'a> {
 
     fn rename(&mut self, function: &mut Function<'a>, cfg: &Cfg<'a>, block: Block) {
         let arena = function.arena;
-        for &register in self.phi_registers[block] {
-            let phi = self.define(function, block, register);
-            function[block].params.push(phi);
+        function[block].params.extend_from_slice_copy(self.phi_registers[block]);
+        for index in 0..function[block].params.len() {
+            let register = function[block].params[index];
+            function[block].params[index] = self.define(function, block, register);
         }
         if let Some(inst) = arriving(function, cfg, block) {
             self.rename_result(function, block, inst);
@@ -109,7 +115,7 @@ impl<'a> Renamer<'a> {
                 continue;
             }
             if instruction.args.iter().any(|&arg| self.current[arg] != arg) {
-                function[inst].args = self.values(function, instruction.args);
+                function[inst].args = self.values(function, instruction.args, &[]);
             }
             if tried != Some(inst) {
                 self.rename_result(function, block, inst);
@@ -118,14 +124,17 @@ impl<'a> Renamer<'a> {
         let mut terminator = function[block].terminator;
         terminator.args_mut().iter_mut().for_each(|arg| *arg = self.current[*arg]);
         terminator.map_edges(arena, |edge| Edge {
-            args: self.values(function, self.phi_registers[edge.target]),
+            args: self.values(function, edge.args, self.phi_registers[edge.target]),
             ..edge
         });
         function[block].terminator = terminator;
     }
 
-    fn values(&self, function: &Function<'a>, registers: &[Value]) -> &'a [Value] {
-        function.arena.alloc_slice_fill_iter(registers.iter().map(|&held| self.current[held]))
+    /// What two lists of registers hold.
+    fn values(&self, function: &Function<'a>, first: &[Value], rest: &[Value]) -> &'a [Value] {
+        function.arena.alloc_slice_fill_with(first.len() + rest.len(), |index| {
+            self.current[*first.get(index).unwrap_or_else(|| &rest[index - first.len()])]
+        })
     }
 
     fn rename_result(&mut self, function: &mut Function<'a>, block: Block, inst: Inst) {

@@ -72,7 +72,7 @@ impl<'a> Accesses<'a> {
                     accesses.write(block, result);
                 }
             }
-            data.terminator.args().iter().for_each(|&arg| accesses.read(block, arg));
+            data.terminator.uses().for_each(|arg| accesses.read(block, arg));
         }
         accesses
     }

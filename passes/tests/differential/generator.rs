@@ -42,6 +42,10 @@ const CHOICES: &[(char, &str)] = &[
     ('t', "A B Unbound"),
     ('g', "A.x:I A.x:I A.y:I A.small:B A.volatile:I Unbound.x:I"),
     ('h', "A B T"),
+    ('x', "v16 v16 v17"),
+    ('u', "1 1 1 1 2 0 -1"),
+    ('y', "lt lt lt lt le ne gt"),
+    ('v', "v18 v18 v19"),
     ('m', "compare compare\tnan_greater"),
 ];
 
@@ -57,10 +61,13 @@ const PROLOGUE: &[&[&str]] = &[
     &["v13:ref = const null", "v13:ref = new $t", "v13:ref = move v0"],
     &["v14:ref = move v6", "v20:int = const 3 | v14:ref = new_array [B v20"],
     &["v15:ref = move v7", "v20:int = const 3 | v15:ref = new_array [L$t; v20"],
+    &["v16:int = const 0 | v17:int = const 1"],
+    &["v18:ref = new A | v19:ref = new B", "v18:ref = new A | v19:ref = move v18"],
+    &["v20:int = const 3 | v24:ref = new_array [B v20"],
 ];
 
 /// A `!` marks an instruction that can throw, and `#array index` stands for the checks of an
-/// element. `v20` and later registers are scratch.
+/// element. `v20` to `v23` are scratch. `$x` counts loops, and `$v` and `v24` seldom escape.
 const STATEMENTS: &[&str] = &[
     "$i:int = const $k",
     "$i:int = const $n",
@@ -109,6 +116,71 @@ const STATEMENTS: &[&str] = &[
     "v21:int = const $n | #$r v21 | !store_check $r, $o | array_store ref $r, v21, $o",
 ];
 
+/// What loops do.
+const ITERATIONS: &[&str] = &[
+    "#$a $x | v21:int = array_load byte $a, $x | $i:int = add $i, v21",
+    "#$a $x | array_store byte $a, $x, $i",
+    "v20:int = const $u | v21:int = add $x, v20 | #$a v21 | $i:int = array_load byte $a, v21",
+    "v21:int = sub $X, $x | #$a v21 | array_store byte $a, v21, $x",
+    "#$r $x | $o:ref = array_load ref $r, $x",
+    "!null_check $o | v22:ref = get A.bytes:[B $o | #v22 $x | $i:int = array_load byte v22, $x",
+    "!null_check $o | put A.bytes:[B $o, $a",
+    "!null_check $o | v21:int = get A.x:I $o | v21:int = add v21, $x | put A.x:I $o, v21",
+    "!null_check $a | v20:int = array_length $a | !zero_check v20 | v21:int = rem $x, v20 | #$a v21",
+    "!null_check $a | v20:int = array_length $a | v21:int = const $u | v21:int = sub v20, v21 \
+     | v21:int = $b v21, $i | #$a v21",
+    "v20:int = const $k | v21:int = $s $x, v20 | #$a v21",
+    "v21:int = select $c $i, $x, $i, $x | #$a v21",
+    "!cast_check B $o | !null_check $o | $i:int = get B.own:I $o",
+    "branch $c $x, $i then @0 else @1 | @1: | throw $o | @0:",
+];
+
+/// What befalls objects that may not escape.
+const LOCALS: &[&str] = &[
+    "!$v:ref = new $t | put A.x:I $v, $i | publish_fence",
+    "v21:int = get A.x:I $v | v21:int = add v21, $i | !$V:ref = new A | put A.x:I $V, v21",
+    "!$v:ref = new A | put A.next:LA; $v, $o",
+    "$v:ref = move $V",
+    "$o:ref = move $v",
+    "$i:int = get $g $v",
+    "$i:int = get A.x:I $v",
+    "put $g $v, $i",
+    "put A.next:LA; $v, $V",
+    "$o:ref = get A.next:LA; $v",
+    "!cast_check $t $v | !$i:int = instance_of $T $v",
+    "!monitor_enter $v | ... | !monitor_exit $v",
+    "!monitor_exit $v",
+    "branch $z $v, $V then @0 else @1 | @0: | ... | goto @1 | @1:",
+    "branch $z $v, $o then @0 else @1 | @0: | ... | goto @1 | @1:",
+    "v21:int = const $n | #v24 v21 | array_store byte v24, v21, $i",
+    "v21:int = const $n | #v24 v21 | $i:int = array_load byte v24, v21",
+];
+
+/// `...` stands for more statements, and `@0` for a label of this use of the template.
+const STRUCTURES: &[&str] = &[
+    "$x:int = const $n | goto @0 | @0: | suspend_check | !null_check $a | v20:int = array_length $a \
+     | branch $y $x, v20 then @1 else @2 | @1: | ... | v20:int = const $u | $x:int = add $x, v20 \
+     | goto @0 | @2:",
+    "$x:int = const 0 | goto @0 | @0: | suspend_check | !null_check $a | v20:int = array_length $a \
+     | branch $y $x, v20 then @1 else @2 | @1: | #$a $x | array_store byte $a, $x, $i | ... \
+     | v20:int = const $u | $x:int = add $x, v20 | goto @0 | @2:",
+    "!null_check $a | $x:int = array_length $a | goto @0 | @0: | suspend_check | v20:int = const $u \
+     | $x:int = sub $x, v20 | v20:int = const $n | branch $y $x, v20 then @2 else @1 | @1: | ... \
+     | goto @0 | @2:",
+    "$x:int = move $I | goto @0 | @0: | suspend_check | branch $y $x, $i then @1 else @2 | @1: | ... \
+     | v20:int = const $u | $x:int = add $x, v20 | goto @0 | @2:",
+    "$x:int = const 0 | goto @0 | @0: | suspend_check | ... | v20:int = const $u \
+     | $x:int = add $x, v20 | v20:int = const $n | branch $y $x, v20 then @0 else @1 | @1:",
+    "branch $c $i, $x then @0 else @1 | @0: | ... | goto @2 | @1: | ... | goto @2 | @2:",
+    "v22:ref = const null | branch eq $o, v22 then @1 else @0 | @0: | $i:int = get A.x:I $o \
+     | goto @1 | @1:",
+    "!null_check $o | v20:int = is_exactly B {} $o | v21:int = const 0 \
+     | branch ne v20, v21 then @0 else @1 | @0: | $i:int = get B.own:I $o | goto @2 \
+     | @1 cold: | !$i:int = call virtual A.next()I $o | goto @2 | @2:",
+    "null_check $o | try @0 catch @1 | @1: | v23:ref = catch | ... | goto @0 | @0:",
+    "!null_check $o | !monitor_enter $o | ... | !null_check $o | !monitor_exit $o",
+];
+
 /// A `>` stands for a random block.
 const ENDINGS: &[&str] = &[
     "goto >",
@@ -128,11 +200,17 @@ const ENDINGS: &[&str] = &[
 const EXITS: &[&str] = &["return $i", "return $i", "v20:int = xor $i, $I | return v20", "throw $o"];
 
 pub(crate) fn function(random: &mut Random) -> String {
-    let count = 1 + random.below(12);
+    let count = random.pick(&[1, 1, 2, 2, 3, 4, 6, 9, 12]);
     // A few kinds of statement, used often, interact more than many that are used once.
-    let statements: Vec<_> = (0..2 + random.below(12)).map(|_| random.pick(STATEMENTS)).collect();
+    let mut statements = Vec::new();
+    for (table, most) in [(STATEMENTS, 10), (ITERATIONS, 5), (LOCALS, 6), (STRUCTURES, 4)] {
+        statements.extend((0..random.below(most + 1)).map(|_| random.pick(table)));
+    }
+    statements.push(random.pick(STATEMENTS));
     let mut writer = Writer {
         random,
+        statements,
+        depth: 0,
         count,
         current: 0,
         labels: 2 * count,
@@ -145,10 +223,7 @@ pub(crate) fn function(random: &mut Random) -> String {
     writer.blocks[0].push("goto b1".to_owned());
     for block in 1..=count {
         writer.current = block;
-        for _ in 0..writer.random.pick(&[0, 0, 1, 1, 2, 3, 6]) {
-            let template = writer.random.pick(&statements);
-            writer.write(template);
-        }
+        writer.write_some(&[0, 0, 1, 1, 2, 3, 6]);
         let is_exit = block == count || writer.random.below(10) == 0;
         let template = writer.random.pick(if is_exit { EXITS } else { ENDINGS });
         writer.write(template);
@@ -166,6 +241,9 @@ pub(crate) fn function(random: &mut Random) -> String {
 
 struct Writer<'r> {
     random: &'r mut Random,
+    statements: Vec<&'static str>,
+    /// How many templates are being written, one inside the other.
+    depth: usize,
     /// Blocks 1 to `count` are the targets of jumps, and as many again their handlers.
     count: usize,
     current: usize,
@@ -174,7 +252,18 @@ struct Writer<'r> {
 }
 
 impl Writer<'_> {
+    fn write_some(&mut self, counts: &[usize]) {
+        self.depth += 1;
+        for _ in 0..self.random.pick(if self.depth > 3 { &[0] } else { counts }) {
+            let template = self.random.pick(&self.statements);
+            self.write(template);
+        }
+        self.depth -= 1;
+    }
+
     fn write(&mut self, template: &str) {
+        self.labels += 1;
+        let template = template.replace('@', &format!("b{}_", self.labels));
         let mut chosen = BTreeMap::new();
         let mut parts = template.split('$');
         let mut text = parts.next().unwrap().to_owned();
@@ -185,11 +274,14 @@ impl Writer<'_> {
             text += *chosen.entry(letter).or_insert_with(|| self.random.pick(&choices));
             text += &part[1..];
         }
-        let is_tried = self.random.below(3) == 0;
+        let is_tried = self.random.below(3 * self.depth.max(1).pow(2)) == 0 && self.current != 0;
         text.split(" | ").for_each(|line| self.line(line, is_tried));
     }
 
     fn line(&mut self, line: &str, is_tried: bool) {
+        if line == "..." {
+            return self.write_some(&[0, 1, 1, 2, 3]);
+        }
         if let Some((array, index)) = line.strip_prefix('#').and_then(|rest| rest.split_once(' ')) {
             self.line(&format!("!null_check {array}"), is_tried);
             self.line(&format!("v20:int = array_length {array}"), is_tried);

@@ -5,8 +5,8 @@ use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
 
 use oatmill_ir::{
-    Bias, BinaryOp, Block, Constant, Edge, Function, Instruction, Nullness, Op, Readiness,
-    Terminator,
+    Barrier, Bias, BinaryOp, Block, Constant, Edge, Effects, Function, Instruction, Nullness, Op,
+    Readiness, Terminator,
 };
 use oatmill_model::{ClassName, Kind, Mutf8, Storage};
 
@@ -14,8 +14,10 @@ use self::Datum::{Double, Float, Int, Long, Ref};
 use crate::generator::Random;
 use crate::world::{A, B, T, UNBOUND, is_subclass};
 
-/// How many edges a run may take.
-const FUEL: usize = 200;
+/// More edges than any bounded loop of the generator's takes.
+const MAX_WITHOUT_POLL: usize = 20_000;
+/// How many objects exist before the run, and are known to other code.
+const SHARED: usize = 4;
 
 #[derive(Debug)]
 pub(crate) struct Record {
@@ -25,6 +27,10 @@ pub(crate) struct Record {
 }
 
 impl Record {
+    pub(crate) fn ends(&self) -> bool {
+        self.end.is_some()
+    }
+
     /// A pass may change how far the fuel goes, so an endless run is compared as far as both got.
     pub(crate) fn agrees_with(&self, other: &Self) -> bool {
         match self.end {
@@ -49,6 +55,7 @@ struct Object<'a> {
     class: ClassName<'a>,
     fields: BTreeMap<Mutf8<'a>, Datum>,
     elements: Vec<Datum>,
+    locks: u32,
 }
 
 type Exception = &'static str;
@@ -60,20 +67,26 @@ struct Machine<'a> {
     initialized: BTreeSet<ClassName<'a>>,
     /// The classes whose static fields compiled code could find.
     located: BTreeSet<ClassName<'a>>,
+    /// The object that was allocated at the last safepoint.
+    fresh: Option<usize>,
+    edges_since_poll: usize,
     events: Vec<String>,
 }
 
-pub(crate) fn run(function: &Function<'_>, random: Random) -> Record {
+/// The run stops at its first suspend check after `fuel` edges.
+pub(crate) fn run(function: &Function<'_>, random: Random, fuel: usize) -> Record {
     let mut machine = Machine {
         random,
         heap: Vec::new(),
         statics: [A, B, T].map(|class| (class, Int(0))).into(),
         initialized: [T].into(),
         located: [T].into(),
+        fresh: None,
+        edges_since_poll: 0,
         events: Vec::new(),
     };
-    let end = machine.call(function);
-    let end = end.map(|end| format!("{end} {:?} {:?}", machine.statics, machine.heap));
+    let end = machine.call(function, fuel);
+    let end = end.map(|end| format!("{end} {}", machine.visible(Int(0))));
     Record { events: machine.events, end }
 }
 
@@ -85,7 +98,12 @@ impl<'a> Machine<'a> {
         let length = self.random.pick(&[1, 2, 4, 4]);
         let bytes = self.allocate(T, vec![Int(1); length]);
         let objects = self.allocate(second, vec![other; length]);
-        let ints = [0, 1, 2, 3, -1, 384, i32::MIN].map(Int);
+        for (object, next) in [(0, other), (1, self.random.pick(&[this, Ref(None)]))] {
+            let fields = [("next", next), ("bytes", bytes)];
+            self.heap[object].fields =
+                fields.map(|(name, datum)| (Mutf8::plain(name), datum)).into();
+        }
+        let ints = [0, 1, 2, 3, -1, 384, i32::MIN, i32::MAX].map(Int);
         let choices: [&[Datum]; 8] = [
             &[this],
             &ints,
@@ -99,10 +117,12 @@ impl<'a> Machine<'a> {
         choices.map(|choices| self.random.pick(choices)).into()
     }
 
-    fn call(&mut self, function: &Function<'a>) -> Option<String> {
+    fn call(&mut self, function: &Function<'a>, fuel: usize) -> Option<String> {
         let mut values = function.per_value(None);
         let (mut block, mut arguments) = (Block::ENTRY, self.arguments());
-        for _ in 0..FUEL {
+        for edges in 0.. {
+            self.edges_since_poll += 1;
+            assert!(self.edges_since_poll < MAX_WITHOUT_POLL, "it never polls:\n{function}");
             let data = &function[block];
             data.params
                 .iter()
@@ -111,6 +131,12 @@ impl<'a> Machine<'a> {
             let mut handler_edge = None;
             for &inst in &data.insts {
                 let instruction = &function[inst];
+                if instruction.op == Op::SuspendCheck && edges > fuel {
+                    return None;
+                }
+                if instruction.op.effects().contains(Effects::SAFEPOINT) {
+                    self.fresh = None;
+                }
                 let args: Vec<_> =
                     instruction.args.iter().map(|&arg| values[arg].unwrap()).collect();
                 let kind = instruction.result.map(|result| function.kind(result));
@@ -120,7 +146,7 @@ impl<'a> Machine<'a> {
                         if tried == inst =>
                     {
                         self.events.push(format!("caught {exception}"));
-                        handler_edge = Some(handler);
+                        (handler_edge, self.fresh) = (Some(handler), None);
                     }
                     (Err(exception), _) => return Some(exception.to_owned()),
                 }
@@ -138,7 +164,7 @@ impl<'a> Machine<'a> {
                 }
                 Terminator::Return(value) => return Some(format!("{:?}", values[value.unwrap()])),
                 Terminator::Throw { exception, .. } => {
-                    return Some(format!("{:?}", values[exception]));
+                    return Some(self.visible(values[exception].unwrap()));
                 }
                 Terminator::Unreachable => return Some("unreachable".to_owned()),
             };
@@ -204,7 +230,23 @@ impl<'a> Machine<'a> {
             (Op::FieldCheck(field), _) if field.access.is_static() => {
                 return self.locate(field.reference.class).map(|()| None);
             }
-            (Op::FieldCheck(_) | Op::MethodCheck(_) | Op::SuspendCheck, _) => return Ok(None),
+            (Op::FieldCheck(_) | Op::MethodCheck(_) | Op::PublishFence, _) => return Ok(None),
+            (Op::SuspendCheck, _) => {
+                self.edges_since_poll = 0;
+                return Ok(None);
+            }
+            (Op::IsExactly(class), &[Ref(Some(object))]) => {
+                Int((self.heap[object].class == class.name).into())
+            }
+            (op @ (Op::MonitorEnter | Op::MonitorExit), &[Ref(Some(object))]) => {
+                let change = if op == Op::MonitorEnter { 1 } else { -1 };
+                let locks = &mut self.heap[object].locks;
+                *locks = locks.checked_add_signed(change).ok_or("monitor")?;
+                if object < SHARED {
+                    self.interfere(format!("lock {object} {change}"));
+                }
+                return Ok(None);
+            }
             (Op::Catch, _) => Ref(Some(0)),
 
             (Op::New(class), _) => {
@@ -217,6 +259,17 @@ impl<'a> Machine<'a> {
                     Some(component) => self.allocate(component, vec![Ref(None); length]),
                     None => self.allocate(T, vec![Int(0); length]),
                 }
+            }
+            (
+                Op::Put(_, Barrier::Needless) | Op::ArrayStore(_, Barrier::Needless),
+                &[owner, ..],
+            ) if owner != Ref(self.fresh) => {
+                return Err("missing barrier");
+            }
+            (Op::Get(field), &[Ref(Some(object))])
+                if field.reference.name == "own" && self.heap[object].class != B =>
+            {
+                return Err("unguarded class");
             }
             (Op::ArrayLength, &[Ref(Some(array))]) => Int(self.heap[array].elements.len() as i32),
             (Op::ArrayLoad(_), &[Ref(Some(array)), Int(index)]) => {
@@ -251,10 +304,10 @@ impl<'a> Machine<'a> {
                     self.initialize(method.reference.class)?;
                 }
                 let is_ready = self.initialized.contains(&method.reference.class);
-                self.interfere(format!(
-                    "{} {arg:?} {is_ready} {:?}",
-                    method.reference, self.statics
-                ));
+                self.interfere(format!("{} {is_ready} {}", method.reference, self.visible(arg)));
+                if let Ref(Some(receiver)) = arg {
+                    self.heap[receiver].fields.insert(Mutf8::plain("y"), Int(5));
+                }
                 check(self.random.below(8) != 0, "callee")?;
                 Int(self.random.pick(&[0, 1, 2, 3, 300]))
             }
@@ -263,8 +316,34 @@ impl<'a> Machine<'a> {
     }
 
     fn allocate(&mut self, class: ClassName<'a>, elements: Vec<Datum>) -> Datum {
-        self.heap.push(Object { class, fields: BTreeMap::new(), elements });
-        Ref(Some(self.heap.len() - 1))
+        self.heap.push(Object { class, fields: BTreeMap::new(), elements, locks: 0 });
+        self.fresh = Some(self.heap.len() - 1);
+        Ref(self.fresh)
+    }
+
+    /// All that other code can reach if it is given `datum`, with objects numbered as they are met.
+    fn visible(&self, datum: Datum) -> String {
+        let mut met: Vec<_> = (0..SHARED).collect();
+        let renumber = |met: &mut Vec<usize>, datum| match datum {
+            Ref(Some(object)) => Ref(met.iter().position(|&it| it == object).or_else(|| {
+                met.push(object);
+                Some(met.len() - 1)
+            })),
+            _ => datum,
+        };
+        let mut seen = vec![renumber(&mut met, datum)];
+        seen.extend(self.statics.values());
+        let mut next = 0;
+        while let Some(&object) = met.get(next) {
+            let Object { class, fields, elements, locks } = &self.heap[object];
+            seen.extend([class.bytes()[0].into(), locks.cast_signed()].map(Int));
+            for (name, &datum) in fields.iter().filter(|it| ![Int(0), Ref(None)].contains(it.1)) {
+                seen.extend([Long(name.0[0].into()), renumber(&mut met, datum)]);
+            }
+            seen.extend(elements.iter().map(|&element| renumber(&mut met, element)));
+            next += 1;
+        }
+        format!("{seen:?}")
     }
 
     fn locate(&mut self, class: ClassName<'a>) -> Result<(), Exception> {
@@ -291,6 +370,8 @@ impl<'a> Machine<'a> {
         self.statics.insert(self.random.pick(&[A, B, T]), datum);
         self.heap[self.random.below(2)].fields.insert(Mutf8::plain("x"), datum);
         self.heap[2].elements[0] = datum;
+        let bytes = self.random.pick(&[Some(2), Some(2), Some(2), None]);
+        self.heap[1].fields.insert(Mutf8::plain("bytes"), Ref(bytes));
     }
 }
 

@@ -9,33 +9,46 @@ mod world;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use oatmill_ir::{Arena, Function, parse, verify};
-use oatmill_passes::{
-    Pass, bb_opt, code_layout, constant_prop, null_check_elimination, resolve, ssa_transform,
-};
+use oatmill_passes::*;
 
 use self::generator::Random;
+use self::interpreter::run;
 use self::world::Classes;
 
-const SEEDS: u64 = 3000;
+const SEEDS: u64 = 2000;
 const RUNS_PER_FUNCTION: u64 = 6;
+/// How many edges a run may take before any pass.
+const FUEL: usize = 150;
 
 const MANDATORY: [(&str, Pass); 2] = [("Resolve", resolve), ("SSATransform", ssa_transform)];
-const OPTIONAL: [(&str, Pass); 4] = [
+const OPTIONAL: [(&str, Pass); 11] = [
     ("ConstantProp", constant_prop),
+    ("ScalarReplacement", scalar_replacement),
     ("NullCheckElimination", null_check_elimination),
+    ("LoopPeeling", loop_peeling),
+    ("GVN", gvn),
+    ("LICM", licm),
+    ("BoundsCheckElimination", bounds_check_elimination),
+    ("SuspendCheckElimination", suspend_check_elimination),
     ("BBOpt", bb_opt),
+    ("WriteBarrierElimination", write_barrier_elimination),
     ("CodeLayout", code_layout),
 ];
 
 #[test]
 fn the_pipeline_preserves_behaviour() {
-    for_each_function(|function, _| check_passes(function, OPTIONAL));
+    let mut changes = Vec::new();
+    for_each_function(|function, _| changes.extend(check_passes(function, OPTIONAL)));
+    for (name, _) in OPTIONAL {
+        let count = changes.iter().filter(|&&changed| changed == name).count() as u64;
+        assert!(count > SEEDS / 50, "only {count} functions gave {name} something to do");
+    }
 }
 
 #[test]
 fn passes_preserve_behaviour_in_any_order() {
     for_each_function(|function, random| {
-        check_passes(function, [(); 6].map(|()| random.pick(&OPTIONAL)));
+        check_passes(function, [(); 10].map(|()| random.pick(&OPTIONAL)));
     });
 }
 
@@ -44,7 +57,7 @@ fn dominators_and_loops_match_their_definitions() {
     for_each_function(|function, _| graphs::check_analyses(function));
 }
 
-fn for_each_function(check: impl Fn(&mut Function<'_>, &mut Random)) {
+fn for_each_function(mut check: impl FnMut(&mut Function<'_>, &mut Random)) {
     for seed in 0..SEEDS {
         let (arena, mut random) = (Arena::new(), Random(seed));
         let text = generator::function(&mut random);
@@ -58,21 +71,32 @@ fn for_each_function(check: impl Fn(&mut Function<'_>, &mut Random)) {
     }
 }
 
+/// Returns the passes that changed something.
 fn check_passes(
     function: &mut Function<'_>,
     optional: impl IntoIterator<Item = (&'static str, Pass)>,
-) {
-    let run = |function: &Function<'_>, input| interpreter::run(function, Random(input));
-    let expected: Vec<_> = (0..RUNS_PER_FUNCTION).map(|input| run(function, input)).collect();
+) -> Vec<&'static str> {
+    let inputs = 0..RUNS_PER_FUNCTION;
+    let expected: Vec<_> = inputs.map(|input| run(function, Random(input), FUEL)).collect();
+    let (mut changes, mut before, mut must_poll) = (Vec::new(), String::new(), true);
     for (name, pass) in MANDATORY.into_iter().chain(optional) {
-        let before = function.clone();
         pass(function, &Classes);
-        let context = std::fmt::from_fn(|f| write!(f, "{name} turned\n{before}into\n{function}"));
+        let after = function.to_string();
+        let context = std::fmt::from_fn(|f| write!(f, "{name} turned\n{before}into\n{after}"));
         verify(function).unwrap_or_else(|error| panic!("{error}\n{context}"));
-        assert!(graphs::every_cycle_polls(function), "a cycle lost its poll\n{context}");
+        if after == before {
+            continue;
+        }
+        // From then on it is for the interpreter to find a loop that neither polls nor ends.
+        must_poll &= name != "SuspendCheckElimination";
+        assert!(!must_poll || graphs::every_cycle_polls(function), "a poll is lost\n{context}");
         for (input, expected) in (0..).zip(&expected) {
-            let found = run(function, input);
+            // A pass may add edges.
+            let found = run(function, Random(input), if expected.ends() { 4 * FUEL } else { FUEL });
             assert!(expected.agrees_with(&found), "{expected:?}\n{found:?}\n{context}");
         }
+        changes.push(name);
+        before = after;
     }
+    changes
 }

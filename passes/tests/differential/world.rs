@@ -1,5 +1,5 @@
 //! The classes that random functions use: `B` extends `A`, and `T` is the function's own.
-//! `Unbound` also extends `A`, but only the interpreter knows it.
+//! The field `own` is `B`'s. `Unbound` also extends `A`, but only the interpreter knows it.
 
 use oatmill_model::{
     CallKind, ClassBinding, ClassName, FieldAccess, FieldBinding, FieldRef, MethodBinding,
@@ -11,7 +11,7 @@ pub(crate) const B: ClassName<'_> = ClassName::plain("B");
 pub(crate) const T: ClassName<'_> = ClassName::plain("T");
 pub(crate) const UNBOUND: ClassName<'_> = ClassName::plain("Unbound");
 
-const FIELDS: [&str; 5] = ["x", "y", "small", "volatile", "next"];
+const FIELDS: [&str; 7] = ["x", "y", "small", "volatile", "next", "bytes", "own"];
 
 pub(crate) fn is_subclass(sub: ClassName<'_>, sup: ClassName<'_>) -> bool {
     sub == sup || sup == A && [B, UNBOUND].contains(&sub)
@@ -25,7 +25,12 @@ pub(crate) struct Classes;
 
 impl Resolver for Classes {
     fn class(&self, name: ClassName<'_>) -> Option<ClassBinding> {
-        known(name).map(|_| ClassBinding::default())
+        if let Some(component) = name.component() {
+            let is_known = component.class().is_none_or(|class| known(class).is_some());
+            return is_known.then(ClassBinding::default);
+        }
+        let depth = Some(if known(name)? == B { 2 } else { 1 });
+        Some(ClassBinding { depth, instance_size: Some(40), ..ClassBinding::default() })
     }
 
     fn field(&self, field: FieldRef<'_>, _: FieldAccess) -> Option<FieldBinding<'_>> {

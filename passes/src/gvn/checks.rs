@@ -9,18 +9,16 @@ use super::Numbering;
 use super::knowledge::{Event, Property};
 use crate::shared::proofs;
 
-const CLASS: ClassName<'_> = ClassName::plain("java/lang/Class");
-
 impl<'a> Numbering<'_, 'a> {
     /// Whether an instruction is a check that cannot fail and has nothing left to link.
     pub(super) fn must_pass(&self, instruction: &Instruction<'a>) -> bool {
         match (instruction.op, instruction.args) {
             (Op::InitCheck(class), _) => {
                 self.knowledge.recall(Event::Initialized(class.name)).is_some()
+                    || self.is_own_and_initialized(class.name)
             }
             (Op::CastCheck(class, _), &[reference]) => self.passes_cast(reference, class),
             (Op::StoreCheck, &[array, element]) => self.can_hold(array, element),
-            (Op::BoundsCheck, &[index, length]) => self.is_in_bounds(index, length),
             _ => false,
         }
     }
@@ -28,6 +26,12 @@ impl<'a> Numbering<'_, 'a> {
     pub(super) fn is_initialized(&self, class: ClassName<'a>) -> bool {
         let events = [Event::Called(class), Event::Initialized(class)];
         events.into_iter().any(|event| self.knowledge.recall(event).is_some())
+            || self.is_own_and_initialized(class)
+    }
+
+    /// `Resolve` has seen to this for the method's own bytecode, but not for what was inlined.
+    fn is_own_and_initialized(&self, class: ClassName<'a>) -> bool {
+        class == self.function.method.class && self.resolver.is_initialized(class)
     }
 
     pub(super) fn is_object(&self, reference: Value) -> bool {
@@ -35,22 +39,13 @@ impl<'a> Numbering<'_, 'a> {
             || self.knowledge.properties(reference).any(|known| known == Property::NotNull)
     }
 
-    /// An unbound class may fail to link, unless it is the very one that was tested before.
     pub(super) fn passes_cast(&self, reference: Value, class: &Class<'a>) -> bool {
-        self.classes(reference).any(|known| {
-            known == class.name
-                || class.binding.is_some() && self.resolver.is_subtype(known, class.name)
-        })
+        self.classes(reference).any(|known| proofs::passes_cast(self.resolver, known, class))
     }
 
     /// Declared types are not among these: nothing has verified them.
     fn classes(&self, reference: Value) -> impl Iterator<Item = ClassName<'a>> {
-        let made = self.definition(reference).and_then(|origin| match origin.op {
-            Op::New(class) | Op::NewArray(class) | Op::NewMultiArray(class) => Some(class.name),
-            Op::String(_) => Some(ClassName::STRING),
-            Op::Mirror(_) => Some(CLASS),
-            _ => None,
-        });
+        let made = self.exact_class(reference).map(|class| class.name);
         made.into_iter().chain(self.knowledge.properties(reference).filter_map(
             |known| match known {
                 Property::NullOrInstanceOf(class) => Some(class),
@@ -64,23 +59,14 @@ impl<'a> Numbering<'_, 'a> {
             .definition(element)
             .is_some_and(|load| matches!(load.op, Op::ArrayLoad(_)) && load.args[0] == array);
         // Only an allocation shows an array's exact class. After a cast it may still be a subtype.
-        let component = self.definition(array).and_then(|origin| match origin.op {
-            Op::NewArray(class) | Op::NewMultiArray(class) => class.name.component()?.class(),
-            _ => None,
-        });
         is_own_element
-            || component.is_some_and(|component| {
-                component == ClassName::OBJECT
-                    || self.classes(element).any(|known| self.resolver.is_subtype(known, component))
-            })
+            || self
+                .exact_class(array)
+                .is_some_and(|class| proofs::can_hold(self.resolver, class, self.classes(element)))
     }
 
-    fn is_in_bounds(&self, index: Value, length: Value) -> bool {
-        let index = self.ranges[index];
-        let covers = |known| matches!(known, Property::Exceeds(checked) if index.max <= checked);
-        index.min >= 0
-            && (index.max < self.ranges[length].min
-                || self.knowledge.properties(length).any(covers))
+    pub(super) fn exact_class(&self, reference: Value) -> Option<&'a Class<'a>> {
+        proofs::exact_class(self.definition(reference)?.op)
     }
 
     /// How a test comes out, if earlier tests of the same two values decide it.
@@ -108,7 +94,7 @@ impl<'a> Numbering<'_, 'a> {
         condition: Condition,
         [left, right]: [Value; 2],
     ) -> (Value, Condition, Value) {
-        let rank = |value| (self.definitions.constant(self.function, value).is_some(), value);
+        let rank = |value| (self.constant(value).is_some(), value);
         if rank(left) <= rank(right) {
             (left, condition, right)
         } else {

@@ -9,8 +9,8 @@ use oatmill_ir::{
 };
 use oatmill_model::{ClassName, Kind};
 
-use super::memory::Location;
 use crate::shared::Lists;
+use crate::shared::memory::Location;
 
 /// How many of the latest properties of a value are consulted. This keeps the pass linear.
 const PROPERTY_WINDOW: usize = 8;
@@ -50,8 +50,6 @@ impl<'a> Event<'a> {
 pub(super) enum Property<'a> {
     NotNull,
     NullOrInstanceOf(ClassName<'a>),
-    /// It is a length, and greater than this index.
-    Exceeds(i32),
     /// It stands in this relation to the other value.
     Compares(Condition, Value),
 }
@@ -78,8 +76,13 @@ impl<'f, 'a> Knowledge<'f, 'a> {
 
     /// If the event happened on every way here, the value that it gave.
     pub(super) fn recall(&self, event: Event<'a>) -> Option<Option<Value>> {
+        self.recall_in(self.here, event)
+    }
+
+    /// Likewise, for the end of a block that the walk has passed.
+    pub(super) fn recall_in(&self, block: Block, event: Event<'a>) -> Option<Option<Value>> {
         let &(origin, value) = self.events.get(&event)?;
-        self.holds_here(origin).then_some(value)
+        self.dominators.dominates(origin, block).then_some(value)
     }
 
     /// Notes an event, unless it is known already.

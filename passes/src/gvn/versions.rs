@@ -1,0 +1,87 @@
+//! The state of memory as a version number for each region, and what a loop does to it.
+//!
+//! Versions come from the walk's clock. Two points at which a region has one version see the same
+//! contents there.
+
+use oatmill_ir::analysis::{Cfg, Dominators, Loops};
+use oatmill_ir::{Block, Function, Table};
+use oatmill_model::ClassName;
+
+use crate::shared::memory::{self, Region, Regions};
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Versions([u32; Region::COUNT]);
+
+impl Versions {
+    pub(super) fn of(&self, region: Region) -> u32 {
+        self.0[region.index()]
+    }
+
+    /// `now` has never been a version before.
+    pub(super) fn renew(&mut self, regions: Regions, now: u32) {
+        if regions == Regions::MUTABLE {
+            let constants = self.of(Region::CONSTANTS);
+            self.0 = [now; _];
+            self.0[Region::CONSTANTS.index()] = constants;
+        } else {
+            regions.iter().for_each(|region| self.0[region.index()] = now);
+        }
+    }
+
+    /// Keeps the versions that `other` has too.
+    pub(super) fn merge(&mut self, other: &Self, now: u32) {
+        for (ours, theirs) in self.0.iter_mut().zip(other.0) {
+            *ours = if *ours == theirs { theirs } else { now };
+        }
+    }
+}
+
+/// What a loop may change.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Changes<'a> {
+    regions: Regions,
+    /// It may change anything if one of these is not initialised yet.
+    classes: [Option<ClassName<'a>>; 4],
+}
+
+impl<'a> Changes<'a> {
+    /// The changes of each loop, by its header.
+    pub(super) fn of_loops(
+        function: &Function<'a>,
+        cfg: &Cfg<'a>,
+        dominators: &Dominators<'a>,
+    ) -> Table<'a, Block, Self> {
+        let loops = Loops::new(function, cfg, dominators);
+        let mut table = function.per_block(Self::default());
+        for &block in cfg.reverse_postorder().iter().rev() {
+            let Some(header) = loops.innermost(block) else { continue };
+            for instruction in function.instructions(block) {
+                match memory::initialized_by(instruction.op) {
+                    Some(class) => table[header].add_class(class),
+                    None => table[header].regions |= Regions::changed_by(instruction),
+                }
+            }
+            if let Some(outer) = loops.enclosing(block).filter(|_| block == header) {
+                let Self { regions, classes } = table[header];
+                table[outer].regions |= regions;
+                classes.into_iter().flatten().for_each(|class| table[outer].add_class(class));
+            }
+        }
+        table
+    }
+
+    fn add_class(&mut self, class: ClassName<'a>) {
+        match self.classes.iter_mut().find(|place| place.is_none_or(|held| held == class)) {
+            Some(place) => *place = Some(class),
+            None => self.regions |= Regions::MUTABLE,
+        }
+    }
+
+    pub(super) fn regions(&self, is_initialized: impl Fn(ClassName<'a>) -> bool) -> Regions {
+        let mut regions = self.regions;
+        if !self.classes.into_iter().flatten().all(is_initialized) {
+            regions |= Regions::MUTABLE;
+        }
+        regions
+    }
+}

@@ -1,0 +1,148 @@
+//! Moves out of a small loop what is the same in every iteration.
+//!
+//! Arithmetic can always go. A check, or what relies on one, can go if the loop starts with it.
+//! Further in, a field or a length can be read early if nothing in the loop tests its object, since
+//! whatever makes it safe to read then lies before the loop.
+
+use oatmill_ir::analysis::{Cfg, Definitions};
+use oatmill_ir::{ArenaVec, Block, Edge, Effects, Function, Inst, Instruction, Op, Program};
+use oatmill_ir::{Table, Terminator, Value};
+use oatmill_model::Kind;
+
+use crate::shared::inner_loops::{self, InnerLoop, Variants};
+use crate::shared::memory::Regions;
+use crate::shared::{self, proofs};
+
+/// Hoists invariant arithmetic, loads, lengths and leading checks out of inner loops without calls.
+pub fn licm<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
+    if !inner_loops::may_loop(function) {
+        return;
+    }
+    let loops = inner_loops::find(function, &Cfg::new(function));
+    if loops.is_empty() {
+        return;
+    }
+    let mut hoister = Hoister {
+        definitions: Definitions::new(function),
+        variants: Variants::new(function),
+        tested_in: function.per_value(None),
+        hoisted: ArenaVec::new_in(function.arena),
+        function,
+    };
+    loops.iter().for_each(|inner| hoister.hoist_from(inner));
+}
+
+struct Hoister<'f, 'a> {
+    function: &'f mut Function<'a>,
+    definitions: Definitions<'a>,
+    variants: Variants<'a>,
+    /// The header of the last loop that was found to test each reference.
+    tested_in: Table<'a, Value, Option<Block>>,
+    hoisted: ArenaVec<'a, Inst>,
+}
+
+impl<'a> Hoister<'_, 'a> {
+    fn hoist_from(&mut self, inner: &InnerLoop<'a>) {
+        let mut changed = Regions::NONE;
+        for instruction in inner.blocks().flat_map(|block| self.function.instructions(block)) {
+            changed |= Regions::changed_by(instruction);
+        }
+        self.variants.enter(self.function, inner);
+
+        let mut is_first = true;
+        for member in inner.opening(self.function) {
+            self.take(member.block, |hoister, instruction, is_tried| {
+                let goes = is_first && !is_tried && hoister.can_move(instruction, changed);
+                let is_seen =
+                    instruction.op.effects().intersects(Effects::THROWS | Effects::WRITES);
+                is_first &= goes || !is_seen;
+                goes
+            });
+        }
+
+        inner.blocks().for_each(|block| self.note_tests(block, inner.header()));
+        for block in inner.hot() {
+            self.take(block, |hoister, instruction, _| {
+                hoister.can_move(instruction, changed)
+                    && hoister.is_safe_early(instruction, inner.header(), changed)
+            });
+        }
+
+        if !self.hoisted.is_empty() {
+            let preheader = preheader(self.function, inner);
+            self.function[preheader].insts.extend(self.hoisted.drain(..));
+        }
+    }
+
+    /// Takes out of `block` the instructions that `goes` picks. It is told which one is tried.
+    fn take(&mut self, block: Block, mut goes: impl FnMut(&Self, &Instruction<'a>, bool) -> bool) {
+        let tried = shared::tried(self.function, block);
+        let mut insts = shared::take_instructions(self.function, block);
+        insts.retain(|&inst| {
+            let instruction = self.function[inst];
+            let stays = !goes(self, &instruction, tried == Some(inst));
+            if !stays {
+                self.variants.settle(&instruction);
+                self.hoisted.push(inst);
+            }
+            stays
+        });
+        self.function[block].insts = insts;
+    }
+
+    fn can_move(&self, instruction: &Instruction<'a>, changed: Regions) -> bool {
+        !instruction.op.effects().contains(Effects::WRITES)
+            && !proofs::is_guess(instruction.op)
+            && self.variants.is_invariant(instruction, changed)
+    }
+
+    /// Whether an invariant instruction does no harm where the loop would not have reached it.
+    fn is_safe_early(
+        &self,
+        instruction: &Instruction<'a>,
+        header: Block,
+        changed: Regions,
+    ) -> bool {
+        match (instruction.op, instruction.args) {
+            (Op::Get(_) | Op::ArrayLength, &[object]) => self.tested_in[object] != Some(header),
+            // A loop that may initialise a class changes all memory.
+            (Op::Get(_), []) => !changed.includes(Regions::MUTABLE),
+            (op, _) => op.effects() == Effects::IDEMPOTENT,
+        }
+    }
+
+    /// Notes the references that a block checks or branches on, directly or through a type test.
+    fn note_tests(&mut self, block: Block, header: Block) {
+        let function = &*self.function;
+        let checks = function.instructions(block).filter(|check| check.op.can_throw());
+        let compared = function[block].terminator.args();
+        let tests = compared.iter().filter_map(|&value| self.definitions.of(function, value));
+        let type_tests = tests
+            .filter(|test| !matches!(test.op, Op::Get(_) | Op::ArrayLoad(_) | Op::ArrayLength));
+        let args = checks.copied().chain(type_tests).flat_map(|test| test.args).chain(compared);
+        for &arg in args.filter(|&&arg| function.kind(arg) == Kind::Ref) {
+            self.tested_in[arg] = Some(header);
+        }
+    }
+}
+
+/// A block that runs just before the loop is entered, and at no other time.
+fn preheader<'a>(function: &mut Function<'a>, inner: &InnerLoop<'a>) -> Block {
+    if let &[entry] = inner.entries
+        && let Terminator::Goto(_) = function[entry].terminator
+    {
+        return entry;
+    }
+    let (arena, header, preheader) = (function.arena, inner.header(), function.add_block());
+    for index in 0..function[header].params.len() {
+        let param = function.add_value(function.kind(function[header].params[index]));
+        function[preheader].params.push(param);
+    }
+    let args = arena.alloc_slice_copy(&function[preheader].params);
+    function[preheader].terminator = Terminator::Goto(Edge { target: header, args });
+    inner
+        .entries
+        .iter()
+        .for_each(|&entry| shared::redirect(function, entry, &[header], &[preheader]));
+    preheader
+}

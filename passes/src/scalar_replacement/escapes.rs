@@ -1,0 +1,261 @@
+//! Which allocations can be replaced.
+//!
+//! Allocations that meet in phis form a *family*, which stays or goes as one. A phi gets a copy of
+//! its input's fields. That is only right if they no longer change, so such a family may be stored to
+//! only in the straight code after each allocation.
+
+use oatmill_ir::analysis::{Cfg, Definitions};
+use oatmill_ir::{ArenaVec, Block, Constant, Function, Instruction, Op, Table, Terminator, Value};
+use oatmill_model::{Kind, Storage};
+
+use super::locks;
+use crate::shared::Lists;
+use crate::shared::memory::{Location, Place};
+
+/// The most fields or elements that a family may use.
+const MAX_SLOTS: usize = 16;
+/// How many families of one function may lose their monitors. Each takes a walk of the graph.
+const MAX_LOCKED: usize = 8;
+
+/// A field by its offset, or an element by its index.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Slot {
+    pub(super) key: u32,
+    pub(super) kind: Kind,
+}
+
+#[derive(Clone, Copy)]
+struct Member {
+    /// Another of its family, or itself if it is the head.
+    parent: Value,
+    block: Block,
+    /// The number of elements, if it is an array's allocation.
+    length: Option<u32>,
+    is_phi: bool,
+    /// Of a head, whether its family has a phi, and whether it must stay.
+    has_phi: bool,
+    escapes: bool,
+}
+
+/// The allocations and phis of a function, and what becomes of them.
+pub(super) struct Objects<'a> {
+    definitions: Definitions<'a>,
+    members: Table<'a, Value, Option<Member>>,
+    /// The slots that each family uses, by its head.
+    slots: Lists<'a, Value, Slot>,
+}
+
+impl<'a> Objects<'a> {
+    /// Gives nothing if everything escapes.
+    pub(super) fn find(function: &Function<'a>) -> Option<Self> {
+        let allocations = candidates(function)?;
+        let mut objects = Self {
+            definitions: Definitions::new(function),
+            members: function.per_value(None),
+            slots: Lists::new(function.arena, function.value_count()),
+        };
+        for &(block, object, length) in &allocations {
+            let length = length.map(|length| objects.index(function, length));
+            if length.is_none_or(|length| length.is_some_and(|n| n as usize <= MAX_SLOTS)) {
+                objects.admit(object, block, length.flatten(), false);
+            }
+        }
+        objects.join_families(function);
+        let locked = objects.examine_uses(function);
+        for (count, &object) in locked.iter().enumerate() {
+            if objects.family(object).is_some()
+                && (count >= MAX_LOCKED || !locks::are_held_when_released(function, object))
+            {
+                objects.escape(object);
+            }
+        }
+        let is_any_left = allocations.iter().any(|it| objects.family(it.1).is_some());
+        is_any_left.then_some(objects)
+    }
+
+    /// The head of a value's family, if that is to be replaced.
+    pub(super) fn family(&self, value: Value) -> Option<Value> {
+        let head = self.members.get(value)?.as_ref()?.parent;
+        self.members[head].is_some_and(|head| !head.escapes).then_some(head)
+    }
+
+    /// The slots of a value that is to be replaced, in the same order for all of its family.
+    pub(super) fn slots(&self, value: Value) -> impl Iterator<Item = Slot> {
+        self.family(value).into_iter().flat_map(|head| self.slots.of(head))
+    }
+
+    /// The slot that a load or a store uses, and its size, if that is certain.
+    pub(super) fn slot(
+        &self,
+        function: &Function<'a>,
+        access: &Instruction<'a>,
+    ) -> Option<(Slot, Storage)> {
+        let Location { place, storage, .. } = Location::of(access)?;
+        let key = match place {
+            Place::Field { offset, .. } => offset,
+            Place::Element { array, index } => {
+                let length = self.members[array]?.length?;
+                self.index(function, index).filter(|&index| index < length)?
+            }
+            Place::Static { .. } => return None,
+        };
+        Some((Slot { key, kind: storage.kind() }, storage))
+    }
+
+    fn index(&self, function: &Function<'a>, value: Value) -> Option<u32> {
+        match self.definitions.constant(function, value)? {
+            Constant::Int(number) => number.try_into().ok(),
+            _ => None,
+        }
+    }
+
+    fn admit(&mut self, value: Value, block: Block, length: Option<u32>, is_phi: bool) {
+        self.members[value] =
+            Some(Member { parent: value, block, length, is_phi, has_phi: is_phi, escapes: false });
+    }
+
+    fn member(&mut self, value: Value) -> &mut Member {
+        self.members[value].as_mut().expect("it was admitted")
+    }
+
+    /// Finds the head by halving the way there.
+    fn head(&mut self, mut value: Value) -> Value {
+        while self.member(value).parent != value {
+            let parent = self.member(value).parent;
+            self.member(value).parent = self.member(parent).parent;
+            value = self.member(value).parent;
+        }
+        value
+    }
+
+    fn escape(&mut self, value: Value) {
+        if self.members[value].is_some() {
+            let head = self.head(value);
+            self.member(head).escapes = true;
+        }
+    }
+
+    /// Afterwards each member's parent is the head of its family.
+    fn join_families(&mut self, function: &Function<'a>) {
+        for &block in &function.order[1..] {
+            let phis =
+                function[block].params.iter().filter(|&&phi| function.kind(phi) == Kind::Ref);
+            phis.for_each(|&phi| self.admit(phi, block, None, true));
+        }
+        for edge in function.order.iter().flat_map(|&block| function[block].terminator.edges()) {
+            for (&phi, &input) in function[edge.target].params.iter().zip(edge.args) {
+                if self.members[input].is_none() {
+                    self.escape(phi);
+                    continue;
+                }
+                let (head, other) = (self.head(phi), self.head(input));
+                self.member(other).parent = head;
+                let escapes = self.member(other).escapes;
+                self.member(head).escapes |= escapes;
+            }
+        }
+        for value in self.members.keys() {
+            if self.members[value].is_some() {
+                self.member(value).parent = self.head(value);
+            }
+        }
+    }
+
+    /// Lets go of the families that are used in a way that needs an object, and returns the objects
+    /// whose monitors are released.
+    fn examine_uses(&mut self, function: &Function<'a>) -> ArenaVec<'a, Value> {
+        let (mut locked, mut runs) = (ArenaVec::new_in(function.arena), None);
+        for &block in &function.order {
+            for instruction in function.instructions(block) {
+                let Some((&first, rest)) = instruction.args.split_first() else { continue };
+                rest.iter().for_each(|&arg| self.escape(arg));
+                let Some(head) = self.family(first) else { continue };
+                let (member, is_alone) = (*self.member(first), !self.member(head).has_phi);
+                let is_harmless = match instruction.op {
+                    Op::NullCheck | Op::MethodCheck(_) => true,
+                    Op::MonitorEnter => is_alone,
+                    Op::MonitorExit => {
+                        if locked.len() > MAX_LOCKED || !locked.contains(&first) {
+                            locked.push(first);
+                        }
+                        is_alone
+                    }
+                    Op::Get(_) | Op::ArrayLoad(_) => self.add_slot(function, head, instruction),
+                    Op::Put(..) | Op::ArrayStore(..) => {
+                        self.add_slot(function, head, instruction)
+                            && (is_alone
+                                || !member.is_phi && {
+                                    let runs = runs.get_or_insert_with(|| straight_runs(function));
+                                    runs[block] == runs[member.block]
+                                })
+                    }
+                    _ => false,
+                };
+                if !is_harmless {
+                    self.escape(first);
+                }
+            }
+            match function[block].terminator {
+                // Nothing but its own family can be the same as an object that has not escaped.
+                Terminator::Branch { args: [left, right], .. }
+                    if self.family(left) != self.family(right) => {}
+                ref terminator => terminator.args().iter().for_each(|&arg| self.escape(arg)),
+            }
+        }
+        locked
+    }
+
+    /// Says whether the access has a slot.
+    fn add_slot(&mut self, function: &Function<'a>, head: Value, access: &Instruction<'a>) -> bool {
+        let Some((slot, _)) = self.slot(function, access) else { return false };
+        if let Some(known) = self.slots.of(head).find(|known| known.key == slot.key) {
+            return known == slot;
+        }
+        self.slots.push(head, slot);
+        self.slots.of(head).count() <= MAX_SLOTS
+    }
+}
+
+/// An allocation's block, its result, and the length of an array.
+type Allocation = (Block, Value, Option<Value>);
+
+/// The plain allocations that no call takes, if there are any. Most methods end the search here.
+fn candidates<'a>(function: &Function<'a>) -> Option<ArenaVec<'a, Allocation>> {
+    let mut found = ArenaVec::new_in(function.arena);
+    for &block in &function.order {
+        found.extend(function.instructions(block).filter_map(|allocation| {
+            let is_plain = match allocation.op {
+                Op::New(class) => class.binding?.instance_size.is_some(),
+                Op::NewArray(class) => class.binding.is_some(),
+                _ => false,
+            };
+            is_plain.then_some((block, allocation.result?, allocation.args.first().copied()))
+        }));
+    }
+    if found.is_empty() {
+        return None;
+    }
+    let mut is_passed_on = function.per_value(false);
+    for &block in &function.order {
+        let calls = function.instructions(block).filter(|it| matches!(it.op, Op::Call(..)));
+        calls.flat_map(|call| call.args).for_each(|&arg| is_passed_on[arg] = true);
+        if let Terminator::Return(Some(result)) = function[block].terminator {
+            is_passed_on[result] = true;
+        }
+    }
+    found.retain(|&(_, object, _)| !is_passed_on[object]);
+    (!found.is_empty()).then_some(found)
+}
+
+/// For each block, the nearest that has phis or several ways in, on the way back from it.
+fn straight_runs<'a>(function: &Function<'a>) -> Table<'a, Block, Block> {
+    let cfg = Cfg::new(function);
+    let mut starts = function.per_block(Block::ENTRY);
+    for &block in cfg.reverse_postorder() {
+        starts[block] = match cfg.predecessors(block) {
+            &[source] if function[block].params.is_empty() => starts[source],
+            _ => block,
+        };
+    }
+    starts
+}

@@ -1,0 +1,26 @@
+//! Keeps the fields of an object in values, where nothing else can get hold of it.
+//!
+//! Each field becomes a register: the allocation zeroes it, and loads and stores are moves. Then SSA
+//! is restored, which gives the field its phis.
+
+mod escapes;
+mod locks;
+mod rewriting;
+
+use oatmill_ir::{Function, Program};
+
+use self::escapes::Objects;
+use crate::ssa_transform::restore_ssa;
+
+/// An object that only another held is free once that one is gone. This is how deep that may go.
+const MAX_ROUNDS: usize = 3;
+
+/// Replaces the objects and short arrays that do not escape by the values of their fields.
+pub fn scalar_replacement<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
+    for _ in 0..MAX_ROUNDS {
+        let Some(objects) = Objects::find(function) else { return };
+        rewriting::dissolve(function, &objects);
+        restore_ssa(function);
+        crate::constant_prop(function, program);
+    }
+}

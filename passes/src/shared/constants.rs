@@ -1,0 +1,42 @@
+//! One `Const` for each constant, in the entry block.
+//!
+//! The back end makes a constant anew at each use, so its place costs nothing. Out of the way it
+//! leaves blocks empty, and equal constants as one value make equal expressions alike.
+
+use oatmill_ir::{ArenaMap, ArenaVec, Block, Constant, Function, Inst, Op, Value, arena_map};
+
+use crate::shared;
+
+/// The first definition of each constant that has been seen.
+pub(crate) struct Constants<'a> {
+    values: ArenaMap<'a, Constant, Value>,
+    gathered: ArenaVec<'a, Inst>,
+}
+
+impl<'a> Constants<'a> {
+    pub(crate) fn new(function: &Function<'a>) -> Self {
+        Self { values: arena_map(function.arena), gathered: ArenaVec::new_in(function.arena) }
+    }
+
+    /// The value that is to stand for `result`, which `inst` defines as `constant`.
+    pub(crate) fn admit(&mut self, inst: Inst, constant: Constant, result: Value) -> Value {
+        *self.values.entry(constant).or_insert_with(|| {
+            self.gathered.push(inst);
+            result
+        })
+    }
+
+    /// Drops every `Const`, and starts the entry with those that stand for the rest.
+    pub(crate) fn gather(mut self, function: &mut Function<'a>) {
+        if self.gathered.is_empty() {
+            return;
+        }
+        for block in shared::blocks(function) {
+            let mut insts = shared::take_instructions(function, block);
+            insts.retain(|&inst| !matches!(function[inst].op, Op::Const(_)));
+            function[block].insts = insts;
+        }
+        self.gathered.extend_from_slice_copy(&function[Block::ENTRY].insts);
+        function[Block::ENTRY].insts = self.gathered;
+    }
+}

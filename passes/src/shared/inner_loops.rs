@@ -1,0 +1,197 @@
+//! The loops that are worth working on: small, warm, and with no other cycle inside.
+//!
+//! The limits keep every loop pass linear, and spare it the dominator tree.
+
+use oatmill_ir::analysis::Cfg;
+use oatmill_ir::{ArenaVec, Block, Effects, Function, Instruction, Op, Table, Terminator, Value};
+
+use super::memory::{self, Location, Regions};
+
+const MAX_LOOPS: usize = 64;
+const MAX_BLOCKS: usize = 48;
+/// The most edges that may lead to one block of such a loop.
+const MAX_ENTRANCES: usize = 16;
+
+/// A loop whose blocks form no cycle but through its header.
+#[derive(Clone, Copy)]
+pub(crate) struct InnerLoop<'a> {
+    /// In reverse postorder, so the header is first.
+    pub(crate) members: &'a [Member],
+    /// The blocks outside that lead to the header.
+    pub(crate) entries: &'a [Block],
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Member {
+    pub(crate) block: Block,
+    /// The header leads to it through no handler and no cold block.
+    pub(crate) is_hot: bool,
+    /// Every iteration that keeps to hot blocks passes it.
+    pub(crate) is_on_spine: bool,
+}
+
+/// Whether it may have a cycle. Each has a suspend check, until the last loop pass.
+pub(crate) fn may_loop(function: &Function<'_>) -> bool {
+    function.order.len() > 1 && super::holds(function, |op| matches!(op, Op::SuspendCheck))
+}
+
+/// The loops that make no call in a hot block. One that does gains nothing from a loop pass: the
+/// call changes all memory, and takes the registers.
+pub(crate) fn find<'a>(function: &Function<'a>, cfg: &Cfg<'a>) -> ArenaVec<'a, InnerLoop<'a>> {
+    let headers = cfg.reverse_postorder().iter().filter(|&&block| is_header(cfg, block));
+    let loops = headers.filter_map(|&header| InnerLoop::at(function, cfg, header));
+    ArenaVec::from_iter_in(loops.take(MAX_LOOPS), function.arena)
+}
+
+fn is_header(cfg: &Cfg<'_>, block: Block) -> bool {
+    cfg.predecessors(block).last().is_some_and(|&last| cfg.rank(last) >= cfg.rank(block))
+}
+
+fn is_detour(function: &Function<'_>, block: Block) -> bool {
+    function[block].is_cold || super::is_handler(function, block)
+}
+
+impl<'a> InnerLoop<'a> {
+    fn at(function: &Function<'a>, cfg: &Cfg<'a>, header: Block) -> Option<Self> {
+        let mut blocks = ArenaVec::from_iter_in([header], function.arena);
+        let mut entries = ArenaVec::new_in(function.arena);
+        let mut next = 0;
+        while let Some(&block) = blocks.get(next) {
+            next += 1;
+            let sources = cfg.predecessors(block);
+            if next > MAX_BLOCKS || sources.len() > MAX_ENTRANCES {
+                return None;
+            }
+            for &source in sources {
+                let is_outside = cfg.rank(source) < cfg.rank(header);
+                if block != header && (is_outside || cfg.rank(source) >= cfg.rank(block)) {
+                    return None;
+                }
+                let list = if is_outside { &mut entries } else { &mut blocks };
+                if !list.contains(&source) {
+                    list.push(source);
+                }
+            }
+        }
+        blocks.sort_unstable_by_key(|&block| cfg.rank(block));
+        let found =
+            Self { members: classify(function, &blocks)?, entries: entries.into_bump_slice() };
+        let is_call = |instruction: &Instruction<'_>| {
+            instruction.op.effects().contains(Effects::SAFEPOINT | Effects::READS)
+        };
+        (!found.hot().any(|block| function.instructions(block).any(is_call))).then_some(found)
+    }
+
+    pub(crate) fn header(&self) -> Block {
+        self.members[0].block
+    }
+
+    pub(crate) fn contains(&self, block: Block) -> bool {
+        self.blocks().any(|member| member == block)
+    }
+
+    pub(crate) fn blocks(&self) -> impl Iterator<Item = Block> + Clone + use<'a> {
+        self.members.iter().map(|member| member.block)
+    }
+
+    pub(crate) fn hot(&self) -> impl Iterator<Item = Block> + Clone + use<'a> {
+        self.members.iter().filter(|member| member.is_hot).map(|member| member.block)
+    }
+
+    pub(crate) fn spine(&self) -> impl Iterator<Item = Block> + Clone + use<'a> {
+        self.members.iter().filter(|member| member.is_on_spine).map(|member| member.block)
+    }
+
+    /// The header and the blocks that follow it without a choice.
+    pub(crate) fn opening(&self, function: &Function<'a>) -> &'a [Member] {
+        let links = self
+            .members
+            .windows(2)
+            .take_while(|pair| matches!(function[pair[0].block].terminator, Terminator::Goto(_)));
+        &self.members[..=links.count()]
+    }
+}
+
+/// The members of a loop with these blocks, unless every iteration takes a detour.
+fn classify<'a>(function: &Function<'a>, blocks: &[Block]) -> Option<&'a [Member]> {
+    let members = blocks.iter().map(|&block| Member { block, is_hot: false, is_on_spine: false });
+    let members = function.arena.alloc_slice_fill_iter(members);
+    members[0].is_hot = !is_detour(function, blocks[0]);
+    // The furthest member that a hot edge has led to. A back edge leads past them all.
+    let mut furthest = 0;
+    for (index, &block) in blocks.iter().enumerate() {
+        if !members[index].is_hot {
+            continue;
+        }
+        members[index].is_on_spine = furthest == index;
+        for next in function[block].terminator.successors() {
+            match blocks.iter().position(|&member| member == next) {
+                Some(0) => furthest = blocks.len(),
+                Some(place) if !is_detour(function, next) => {
+                    members[place].is_hot = true;
+                    furthest = furthest.max(place);
+                }
+                _ => {}
+            }
+        }
+    }
+    (furthest == blocks.len()).then_some(members)
+}
+
+/// The number of instructions and terminators in some blocks, less constants.
+pub(crate) fn size(function: &Function<'_>, blocks: impl Iterator<Item = Block>) -> usize {
+    let is_code = |instruction: &&Instruction<'_>| !matches!(instruction.op, Op::Const(_));
+    blocks.map(|block| function.instructions(block).filter(is_code).count() + 1).sum()
+}
+
+/// Whether an instruction may use any memory, for longer than a class takes to initialise once.
+pub(crate) fn is_opaque(instruction: &Instruction<'_>) -> bool {
+    let op = instruction.op;
+    op.effects().intersects(Effects::READS | Effects::WRITES)
+        && !matches!(op, Op::Get(_) | Op::Put(..) | Op::ArrayLoad(_) | Op::ArrayStore(..))
+        && !matches!(op, Op::PublishFence)
+        && memory::initialized_by(op).is_none()
+}
+
+/// The values that may change from one iteration of the current loop to the next.
+pub(crate) struct Variants<'a> {
+    header: Block,
+    /// The header of the loop that each value varies in.
+    homes: Table<'a, Value, Option<Block>>,
+}
+
+impl<'a> Variants<'a> {
+    pub(crate) fn new(function: &Function<'a>) -> Self {
+        Self { header: Block::ENTRY, homes: function.per_value(None) }
+    }
+
+    /// Starts on a loop, with all that it defines.
+    pub(crate) fn enter(&mut self, function: &Function<'a>, inner: &InnerLoop<'a>) {
+        self.header = inner.header();
+        for block in inner.blocks() {
+            let results = function.instructions(block).flat_map(|instruction| &instruction.result);
+            for &value in results.chain(&function[block].params) {
+                self.homes[value] = Some(self.header);
+            }
+        }
+    }
+
+    pub(crate) fn contains(&self, value: Value) -> bool {
+        self.homes.get(value) == Some(&Some(self.header))
+    }
+
+    /// Notes that an instruction does the same in every iteration.
+    pub(crate) fn settle(&mut self, instruction: &Instruction<'a>) {
+        instruction.result.into_iter().for_each(|result| self.homes[result] = None);
+    }
+
+    /// Whether an instruction does the same in every iteration of a loop that changes `changed`.
+    pub(crate) fn is_invariant(&self, instruction: &Instruction<'a>, changed: Regions) -> bool {
+        let effects = instruction.op.effects();
+        let repeats = match effects.contains(Effects::READS) {
+            true => Location::of(instruction).is_some_and(|at| !changed.contains(at.region)),
+            false => effects.contains(Effects::IDEMPOTENT),
+        };
+        repeats && !instruction.args.iter().any(|&arg| self.contains(arg))
+    }
+}

@@ -1,0 +1,57 @@
+//! Drops the write barrier of a store into an object that has just been allocated.
+//!
+//! An allocation yields an object that is young, or whose cards are all dirty, and it stays so until
+//! the collector next runs. An allocation is itself a safepoint, so only the latest is fresh.
+
+use oatmill_ir::analysis::Cfg;
+use oatmill_ir::{Barrier, Block, Effects, Function, Op, Program, Value};
+use oatmill_model::Storage;
+
+use crate::shared;
+
+/// Marks the barrier as needless where no safepoint lies between an allocation and a store into it.
+pub fn write_barrier_elimination<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
+    if !shared::holds(function, stores_reference) || !shared::holds(function, allocates) {
+        return;
+    }
+    let cfg = Cfg::new(function);
+    // A block that closes a cycle has no entry yet, so nothing is fresh at a loop's header.
+    let mut fresh_after = function.per_block(None);
+    for &block in cfg.reverse_postorder() {
+        let mut arriving = cfg.predecessors(block).iter().map(|&source| fresh_after[source]);
+        let fresh = arriving.next().filter(|&first| arriving.all(|other| other == first));
+        let fresh = fresh.flatten().filter(|_| !shared::is_handler(function, block));
+        fresh_after[block] = visit(function, block, fresh);
+    }
+}
+
+/// Takes the object that is fresh at the top of a block, and returns the one at its end.
+fn visit(function: &mut Function<'_>, block: Block, mut fresh: Option<Value>) -> Option<Value> {
+    for inst in shared::instructions_of(function, block) {
+        let instruction = &mut function[inst];
+        let is_needless = stores_reference(&instruction.op) && fresh == Some(instruction.args[0]);
+        match &mut instruction.op {
+            Op::Put(_, barrier) | Op::ArrayStore(_, barrier) if is_needless => {
+                *barrier = Barrier::Needless;
+            }
+            op if op.effects().contains(Effects::SAFEPOINT) => {
+                fresh = instruction.result.filter(|_| allocates(op));
+            }
+            _ => {}
+        }
+    }
+    fresh
+}
+
+fn allocates(op: &Op<'_>) -> bool {
+    matches!(op, Op::New(_) | Op::NewArray(_))
+}
+
+fn stores_reference(op: &Op<'_>) -> bool {
+    match op {
+        Op::Put(field, _) => {
+            !field.access.is_static() && field.reference.ty.storage() == Storage::Ref
+        }
+        op => matches!(op, Op::ArrayStore(Storage::Ref, _)),
+    }
+}
