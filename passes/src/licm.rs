@@ -14,7 +14,7 @@ use crate::shared::memory::Regions;
 use crate::shared::{self, proofs};
 
 /// Hoists invariant arithmetic, loads, lengths and leading checks out of inner loops without calls.
-pub fn licm<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
+pub fn licm<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
     if !inner_loops::may_loop(function) {
         return;
     }
@@ -29,7 +29,7 @@ pub fn licm<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
         hoisted: ArenaVec::new_in(function.arena),
         function,
     };
-    loops.iter().for_each(|inner| hoister.hoist_from(inner));
+    loops.iter().for_each(|inner| hoister.hoist_from(inner, program));
 }
 
 struct Hoister<'f, 'a> {
@@ -42,10 +42,12 @@ struct Hoister<'f, 'a> {
 }
 
 impl<'a> Hoister<'_, 'a> {
-    fn hoist_from(&mut self, inner: &InnerLoop<'a>) {
-        let mut changed = Regions::NONE;
+    fn hoist_from(&mut self, inner: &InnerLoop<'a>, program: &dyn Program) {
+        let (mut changed, mut may_initialize) = (Regions::NONE, false);
         for instruction in inner.blocks().flat_map(|block| self.function.instructions(block)) {
-            changed |= Regions::changed_by(instruction);
+            changed |= Regions::changed_by(instruction, program);
+            may_initialize |=
+                instruction.op.effects().contains(Effects::SAFEPOINT | Effects::WRITES);
         }
         self.variants.enter(self.function, inner);
 
@@ -64,7 +66,7 @@ impl<'a> Hoister<'_, 'a> {
         for block in inner.hot() {
             self.take(block, |hoister, instruction, _| {
                 hoister.can_move(instruction, changed)
-                    && hoister.is_safe_early(instruction, inner.header(), changed)
+                    && hoister.is_safe_early(instruction, inner.header(), may_initialize)
             });
         }
 
@@ -101,12 +103,11 @@ impl<'a> Hoister<'_, 'a> {
         &self,
         instruction: &Instruction<'a>,
         header: Block,
-        changed: Regions,
+        may_initialize: bool,
     ) -> bool {
         match (instruction.op, instruction.args) {
             (Op::Get(_) | Op::ArrayLength, &[object]) => self.tested_in[object] != Some(header),
-            // A loop that may initialise a class changes all memory.
-            (Op::Get(_), []) => !changed.includes(Regions::MUTABLE),
+            (Op::Get(_), []) => !may_initialize,
             (op, _) => op.effects() == Effects::IDEMPOTENT,
         }
     }

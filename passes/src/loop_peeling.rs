@@ -23,7 +23,7 @@ const COPIES_PER_SAVING: usize = 8;
 const BUDGET: usize = 400;
 
 /// Peels the first iteration where that frees a loop of checks, and moves exit tests to the bottom.
-pub fn loop_peeling<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
+pub fn loop_peeling<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
     if !inner_loops::may_loop(function) || function.method.name == "<clinit>" {
         return;
     }
@@ -40,7 +40,7 @@ pub fn loop_peeling<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
         let mut entries = inner.entries;
         let size = inner_loops::size(function, inner.hot());
         if size <= MAX_ITERATION.min(budget)
-            && size <= COPIES_PER_SAVING * savings(function, inner, &mut variants)
+            && size <= COPIES_PER_SAVING * savings(function, program, inner, &mut variants)
         {
             budget -= size;
             entries = peel_iteration(function, inner);
@@ -58,13 +58,14 @@ pub fn loop_peeling<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
 /// those that `LICM` can.
 fn savings<'a>(
     function: &Function<'a>,
+    program: &dyn Program,
     inner: &InnerLoop<'a>,
     variants: &mut Variants<'a>,
 ) -> usize {
     let (mut changed, mut is_spoilt) = (Regions::NONE, false);
     for member in inner.members {
         for instruction in function.instructions(member.block) {
-            let regions = Regions::changed_by(instruction);
+            let regions = Regions::changed_by(instruction, program);
             let runs_once = member.is_on_spine && memory::initialized_by(instruction.op).is_some();
             match runs_once || !member.is_hot {
                 true => is_spoilt |= regions == Regions::MUTABLE,

@@ -1,8 +1,6 @@
 //! The shapes that make textbook algorithms quadratic, or recursive ones overflow the stack.
 
-use std::time::{Duration, Instant};
-
-use oatmill_ir::{Arena, parse, verify};
+use oatmill_ir::{Arena, parse, verify, visits};
 use oatmill_model::Unresolving;
 use oatmill_passes::*;
 
@@ -23,8 +21,8 @@ const PASSES: [Pass; 13] = [
 ];
 
 const PIECES: usize = 40_000;
-/// Each shape takes under a tenth of this. A quadratic pass takes longer.
-const TIME_LIMIT: Duration = Duration::from_secs(5);
+/// A quadratic pass would make tens of thousands.
+const VISITS_PER_INSTRUCTION: u64 = 1000;
 const BYTES_PER_INSTRUCTION: usize = 4096;
 
 /// Runs the passes on the pieces in turn, each of which starts block `n` and leads to `n + 1`.
@@ -39,10 +37,10 @@ fn check(prologue: &str, piece: impl Fn(usize) -> String) {
     let arena = Arena::new();
     let mut function = parse(&arena, &text).unwrap().remove(0);
     function.sweep();
-    let (size, bytes, start) = (function.size(), arena.allocated_bytes(), Instant::now());
+    let (size, bytes, start) = (function.size(), arena.allocated_bytes(), visits());
     PASSES.iter().for_each(|pass| pass(&mut function, &Unresolving));
-    let (time, bytes) = (start.elapsed(), arena.allocated_bytes() - bytes);
-    assert!(time < TIME_LIMIT, "{time:?}");
+    let (work, bytes) = (visits() - start, arena.allocated_bytes() - bytes);
+    assert!(work < VISITS_PER_INSTRUCTION * size as u64, "{work} visits for {size} instructions");
     assert!(bytes < BYTES_PER_INSTRUCTION * size, "{bytes} bytes for {size} instructions");
     verify(&function).unwrap();
 }

@@ -27,7 +27,7 @@ pub(super) fn remove(function: &mut Function<'_>) {
             continue;
         }
         match instruction.op {
-            Op::Call(..) | Op::CallDynamic(_) => instruction.result = None,
+            Op::Call(..) | Op::CallDynamic(_) | Op::CallVariable(..) => instruction.result = None,
             op if op.is_removable() => function.remove(inst),
             _ => {}
         }

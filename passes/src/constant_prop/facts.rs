@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::ops::Index;
 
 use oatmill_ir::{
-    BinaryOp, Class, Condition, Constant, Function, Instruction, Op, Program, Table, Value,
+    BinaryOp, Class, Condition, Constant, Function, Instruction, Op, Program, Table, Type, Value,
 };
 use oatmill_model::Kind;
 
@@ -86,7 +86,9 @@ impl<'a> Facts<'a> {
         let own = self.class(object)?;
         match op {
             Op::IsExactly(class) => Some(own.name == class.name),
-            Op::Selects(guess) => Some(self.program.select(own.name, &guess.call)? == guess.holder),
+            Op::Selects(guess) => {
+                Some(self.program.select(Type::Exact(own.name), &guess.call)? == guess.holder)
+            }
             Op::CastCheck(class, _) | Op::InstanceOf(class, _) => {
                 if proofs::passes_cast(self.program, own.name, class) {
                     return Some(true);

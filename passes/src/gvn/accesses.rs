@@ -69,7 +69,7 @@ impl<'a> Numbering<'_, 'a> {
             && !memory::initialized_by(instruction.op).is_some_and(|it| self.is_initialized(it))
         {
             let now = self.tick();
-            self.versions.renew(Regions::changed_by(instruction), now);
+            self.versions.renew(Regions::changed_by(instruction, self.program), now);
         }
     }
 

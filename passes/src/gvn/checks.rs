@@ -31,7 +31,7 @@ impl<'a> Numbering<'_, 'a> {
 
     /// `Resolve` has seen to this for the method's own bytecode, but not for what was inlined.
     fn is_own_and_initialized(&self, class: ClassName<'a>) -> bool {
-        class == self.function.method.class && self.resolver.is_initialized(class)
+        class == self.function.method.class && self.program.is_initialized(class)
     }
 
     pub(super) fn is_object(&self, reference: Value) -> bool {
@@ -40,7 +40,7 @@ impl<'a> Numbering<'_, 'a> {
     }
 
     pub(super) fn passes_cast(&self, reference: Value, class: &Class<'a>) -> bool {
-        self.classes(reference).any(|known| proofs::passes_cast(self.resolver, known, class))
+        self.classes(reference).any(|known| proofs::passes_cast(self.program, known, class))
     }
 
     /// Declared types are not among these: nothing has verified them.
@@ -62,7 +62,7 @@ impl<'a> Numbering<'_, 'a> {
         is_own_element
             || self
                 .exact_class(array)
-                .is_some_and(|class| proofs::can_hold(self.resolver, class, self.classes(element)))
+                .is_some_and(|class| proofs::can_hold(self.program, class, self.classes(element)))
     }
 
     pub(super) fn exact_class(&self, reference: Value) -> Option<&'a Class<'a>> {

@@ -46,8 +46,9 @@ impl<'a> Numbering<'_, 'a> {
         }
         if is_header {
             let (function, cfg, dominators) = (&*self.function, self.cfg, self.dominators);
-            let loops =
-                self.loops.get_or_insert_with(|| Changes::of_loops(function, cfg, dominators));
+            let loops = self
+                .loops
+                .get_or_insert_with(|| Changes::of_loops(function, self.program, cfg, dominators));
             let changes = loops[block];
             self.versions.renew(changes.regions(|class| self.is_initialized(class)), now);
         }

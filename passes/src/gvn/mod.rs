@@ -16,7 +16,7 @@ use oatmill_ir::{
     ArenaVec, Block, Constant, Effects, Function, Inst, Instruction, Nullness, Op, Program,
     Readiness, Table, Terminator, Value,
 };
-use oatmill_model::{CallKind, ClassName, MethodBinding, Resolver};
+use oatmill_model::{CallKind, ClassName, MethodBinding};
 
 use self::accesses::{MergedLoad, UnseenStores};
 use self::knowledge::{Event, Knowledge, Property};
@@ -27,10 +27,10 @@ use crate::shared::{self, Aliases, Constants, Lists, Range, arithmetic, phis};
 
 /// Removes repeated work, needless loads and stores, and casts, store checks and class
 /// initialisation checks that cannot fail. What this leaves unused is for `BBOpt` to drop.
-pub fn gvn<'a>(function: &mut Function<'a>, resolver: &'a dyn Program) {
+pub fn gvn<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
     let cfg = Cfg::new(function);
     let dominators = Dominators::new(function, &cfg);
-    let mut numbering = Numbering::new(function, resolver, &cfg, &dominators);
+    let mut numbering = Numbering::new(function, program, &cfg, &dominators);
     for &block in dominators.preorder() {
         if numbering.enter(block) {
             numbering.visit(block);
@@ -47,7 +47,7 @@ pub fn gvn<'a>(function: &mut Function<'a>, resolver: &'a dyn Program) {
 
 struct Numbering<'f, 'a> {
     function: &'f mut Function<'a>,
-    resolver: &'a dyn Resolver,
+    program: &'a dyn Program,
     cfg: &'f Cfg<'a>,
     dominators: &'f Dominators<'a>,
     definitions: Definitions<'a>,
@@ -80,12 +80,12 @@ struct Numbering<'f, 'a> {
 impl<'f, 'a> Numbering<'f, 'a> {
     fn new(
         function: &'f mut Function<'a>,
-        resolver: &'a dyn Resolver,
+        program: &'a dyn Program,
         cfg: &'f Cfg<'a>,
         dominators: &'f Dominators<'a>,
     ) -> Self {
         Self {
-            resolver,
+            program,
             cfg,
             dominators,
             definitions: Definitions::new(function),
@@ -267,7 +267,7 @@ impl<'f, 'a> Numbering<'f, 'a> {
                     self.knowledge.record(self.access(location), Some(value));
                 }
             }
-            (op @ (Op::Call(..) | Op::CallDynamic(_)), _) => {
+            (op @ (Op::Call(..) | Op::CallDynamic(_) | Op::CallVariable(..)), _) => {
                 self.stretch = self.tick();
                 if let (Op::Call(_, Readiness::Unknown), Some(holder)) = (op, static_holder(op)) {
                     self.knowledge.record(Event::Called(holder), None);

@@ -4,7 +4,7 @@
 //! contents there.
 
 use oatmill_ir::analysis::{Cfg, Dominators, Loops};
-use oatmill_ir::{Block, Function, Table};
+use oatmill_ir::{Block, Function, Program, Table};
 use oatmill_model::ClassName;
 
 use crate::shared::memory::{self, Region, Regions};
@@ -48,6 +48,7 @@ impl<'a> Changes<'a> {
     /// The changes of each loop, by its header.
     pub(super) fn of_loops(
         function: &Function<'a>,
+        program: &dyn Program,
         cfg: &Cfg<'a>,
         dominators: &Dominators<'a>,
     ) -> Table<'a, Block, Self> {
@@ -56,9 +57,10 @@ impl<'a> Changes<'a> {
         for &block in cfg.reverse_postorder().iter().rev() {
             let Some(header) = loops.innermost(block) else { continue };
             for instruction in function.instructions(block) {
-                match memory::initialized_by(instruction.op) {
+                let regions = Regions::changed_by(instruction, program);
+                match memory::initialized_by(instruction.op).filter(|_| regions != Regions::NONE) {
                     Some(class) => table[header].add_class(class),
-                    None => table[header].regions |= Regions::changed_by(instruction),
+                    None => table[header].regions |= regions,
                 }
             }
             if let Some(outer) = loops.enclosing(block).filter(|_| block == header) {

@@ -5,7 +5,7 @@
 use oatmill_ir::analysis::Cfg;
 use oatmill_ir::{ArenaVec, Block, Effects, Function, Instruction, Op, Table, Terminator, Value};
 
-use super::memory::{self, Location, Regions};
+use super::memory::{Location, Regions};
 
 const MAX_LOOPS: usize = 64;
 const MAX_BLOCKS: usize = 48;
@@ -142,15 +142,6 @@ fn classify<'a>(function: &Function<'a>, blocks: &[Block]) -> Option<&'a [Member
 pub(crate) fn size(function: &Function<'_>, blocks: impl Iterator<Item = Block>) -> usize {
     let is_code = |instruction: &&Instruction<'_>| !matches!(instruction.op, Op::Const(_));
     blocks.map(|block| function.instructions(block).filter(is_code).count() + 1).sum()
-}
-
-/// Whether an instruction may use any memory, for longer than a class takes to initialise once.
-pub(crate) fn is_opaque(instruction: &Instruction<'_>) -> bool {
-    let op = instruction.op;
-    op.effects().intersects(Effects::READS | Effects::WRITES)
-        && !matches!(op, Op::Get(_) | Op::Put(..) | Op::ArrayLoad(_) | Op::ArrayStore(..))
-        && !matches!(op, Op::PublishFence)
-        && memory::initialized_by(op).is_none()
 }
 
 /// The values that may change from one iteration of the current loop to the next.

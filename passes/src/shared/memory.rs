@@ -2,7 +2,7 @@
 
 use std::ops::BitOrAssign;
 
-use oatmill_ir::{Effects, Field, Instruction, Op, Value};
+use oatmill_ir::{Effects, Field, Instruction, Op, Program, Value};
 use oatmill_model::{ClassName, FieldBinding, Storage};
 
 /// A field or an array element that is not volatile.
@@ -95,21 +95,19 @@ impl Regions {
     pub(crate) const MUTABLE: Self = Self(!(1 << Region::CONSTANTS.0));
 
     /// Where a load after the instruction may find something else than one before it.
-    pub(crate) fn changed_by(instruction: &Instruction<'_>) -> Self {
+    pub(crate) fn changed_by(instruction: &Instruction<'_>, program: &dyn Program) -> Self {
         match instruction.op {
             // It orders only stores.
             Op::PublishFence => Self::NONE,
             op if !op.effects().contains(Effects::WRITES) => Self::NONE,
+            // A class's own fields are not read before its check.
+            op if initialized_by(op).is_some_and(|it| program.has_no_initializer(it)) => Self::NONE,
             _ => Location::of(instruction).map_or(Self::MUTABLE, |at| at.region.into()),
         }
     }
 
     pub(crate) fn contains(self, region: Region) -> bool {
         self.0 >> region.0 & 1 != 0
-    }
-
-    pub(crate) fn includes(self, other: Self) -> bool {
-        self.0 & other.0 == other.0
     }
 
     pub(crate) fn remove(&mut self, region: Region) {

@@ -3,13 +3,16 @@
 use std::cmp::Ordering;
 
 use oatmill_ir::analysis::Definitions;
-use oatmill_ir::{Class, Condition, Constant, Function, Nullness, Op, Terminator, Value};
+use oatmill_ir::{
+    Class, Condition, Constant, Function, Intrinsic, Nullness, Op, Terminator, Value,
+};
 use oatmill_model::{ClassName, Resolver};
 
 /// Whether its result is always an object.
 pub(crate) fn yields_object(op: Op<'_>) -> bool {
     use Op::{Catch, Mirror, New, NewArray, NewMultiArray, String};
     matches!(op, New(_) | NewArray(_) | NewMultiArray(_) | String(_) | Mirror(_) | Catch)
+        || matches!(op, Op::Intrinsic(Intrinsic::GetClass | Intrinsic::CurrentThread))
 }
 
 /// The very class of its result, if it makes or loads one of a known class.

@@ -3,10 +3,10 @@
 use std::cmp::Ordering;
 
 use oatmill_ir::analysis::Definitions;
-use oatmill_ir::{BinaryOp, Block, Condition, Constant, Function, Op, Terminator, Value};
+use oatmill_ir::{BinaryOp, Block, Condition, Constant, Effects, Function, Op, Terminator, Value};
 
-use crate::shared::arithmetic;
 use crate::shared::inner_loops::{self, InnerLoop, Variants};
+use crate::shared::{arithmetic, memory};
 
 /// The most instructions in an iteration.
 const MAX_SIZE: usize = 100;
@@ -42,7 +42,7 @@ impl<'f, 'a> Judge<'f, 'a> {
         let mut instructions = inner.blocks().flat_map(|block| function.instructions(block));
         if inner.members.iter().any(|member| !member.is_hot)
             || inner_loops::size(function, inner.blocks()) > MAX_SIZE
-            || instructions.any(inner_loops::is_opaque)
+            || instructions.any(|instruction| may_take_long(instruction.op))
         {
             return false;
         }
@@ -125,4 +125,13 @@ impl<'f, 'a> Judge<'f, 'a> {
             .filter(|(_, addend)| addend.abs() <= MAX_CONSTANT)
             .unwrap_or((value, 0))
     }
+}
+
+/// Whether it may work through any amount of memory. A class is initialised only once.
+fn may_take_long(op: Op<'_>) -> bool {
+    use Op::{Access, ArrayLoad, ArrayStore, Get, Intrinsic, PublishFence, Put};
+    op.effects().intersects(Effects::READS | Effects::WRITES)
+        && !matches!(op, Get(_) | Put(..) | ArrayLoad(_) | ArrayStore(..) | Access(..))
+        && !matches!(op, Intrinsic(_) | PublishFence)
+        && memory::initialized_by(op).is_none()
 }
