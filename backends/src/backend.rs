@@ -1,5 +1,7 @@
 //! One worker's way from a function to a blob.
 
+use std::sync::Arc;
+
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::dominator_tree::DominatorTree;
 use cranelift_codegen::flowgraph::ControlFlowGraph;
@@ -10,6 +12,7 @@ use rustc_hash::FxHashMap;
 
 use crate::emitter::Emitter;
 use crate::lower::Trail;
+use crate::repeats::Repeats;
 use crate::stages::{
     self, ASSEMBLE, CLEANUP, REGISTER_ALLOCATION, SETUP, SPECIAL_MIR2LIR, VERIFIER,
 };
@@ -34,6 +37,7 @@ pub struct Backend {
     allocator: regalloc2::Ctx,
     builder: BlobBuilder,
     templates: FxHashMap<Trivial, Template>,
+    repeats: Repeats,
     is_listing: bool,
     listing: Option<Listing>,
 }
@@ -56,6 +60,7 @@ impl Backend {
             allocator: regalloc2::Ctx::default(),
             builder: BlobBuilder::new(target.isa()),
             templates: FxHashMap::default(),
+            repeats: Repeats::default(),
             is_listing: false,
             listing: None,
         }
@@ -113,7 +118,7 @@ impl Backend {
         SPECIAL_MIR2LIR.add_work(1);
         if self.is_listing || !self.templates.contains_key(trivial) {
             trivial.emit(&mut Emitter::new(function, self.target.isa(), &mut self.function));
-            let buffer = self.generate().ok()?.buffer;
+            let buffer = &self.generate().ok()?.buffer;
             self.templates.insert(
                 *trivial,
                 Template { code: buffer.data().into(), alignment: buffer.alignment },
@@ -131,7 +136,7 @@ impl Backend {
     /// Generates the code of `blob` once more, to learn which instruction each byte is for.
     fn list(&mut self, mut listing: Listing, blob: &Blob) -> Result<(), Error> {
         Listing::number_locations(&mut self.function);
-        listing.locate(&self.generate()?, blob);
+        listing.locate(&*self.generate()?, blob);
         self.listing = Some(listing);
         Ok(())
     }
@@ -140,8 +145,8 @@ impl Backend {
     ///
     /// `Context::compile` would first look for unreachable blocks and constant phis. The lowering
     /// makes next to none, so that time is saved.
-    fn generate(&mut self) -> Result<CompiledCode, Error> {
-        let Self { target, settings, function, cfg, dominators, allocator, .. } = self;
+    fn generate(&mut self) -> Result<Arc<CompiledCode>, Error> {
+        let Self { target, settings, function, cfg, dominators, allocator, repeats, .. } = self;
         let generator = target.generator(settings.quick);
         if settings.verify {
             let _stage = stages::enter(&VERIFIER);
@@ -149,17 +154,25 @@ impl Backend {
                 .map_err(|errors| Error::Cranelift(errors.to_string()))?;
         }
         let _stage = stages::enter(&SETUP);
-        cfg.compute(function);
-        dominators.compute(function, cfg);
-        let stencil = generator.compile_function(
-            function,
-            dominators,
-            allocator,
-            false,
-            &mut ControlPlane::default(),
-        );
-        Ok(stencil
-            .map_err(|error| Error::Cranelift(error.to_string()))?
-            .apply_params(&function.params))
+        let mut generate = || {
+            cfg.compute(function);
+            dominators.compute(function, cfg);
+            let stencil = generator.compile_function(
+                function,
+                dominators,
+                allocator,
+                false,
+                &mut ControlPlane::default(),
+            );
+            Ok(stencil
+                .map_err(|error| Error::Cranelift(error.to_string()))?
+                .apply_params(&function.params))
+        };
+        // Verifying is for finding faults, and so takes no short cut.
+        if settings.verify {
+            generate().map(Arc::new)
+        } else {
+            repeats.get(function, generator, generate)
+        }
     }
 }

@@ -79,6 +79,8 @@ impl<'f, 'a> Emitter<'f, 'a> {
     /// Starts `output` afresh with the signature of `function`, at its entry block.
     pub(crate) fn new(function: &Function<'a>, isa: Isa, output: &'f mut clif::Function) -> Self {
         output.clear();
+        // Cranelift leaves these to pile up.
+        output.dfg.exception_tables.clear();
         output.signature.call_conv = CallConv::Tail;
         let entry = output.dfg.make_block();
         output.layout.append_block(entry);

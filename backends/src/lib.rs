@@ -15,6 +15,7 @@ mod listing;
 mod liveness;
 mod lower;
 mod package;
+mod repeats;
 mod roots;
 mod stages;
 mod target;

@@ -71,6 +71,26 @@ fn bytes_and_printed_ir_are_the_same_for_any_number_of_threads() {
 }
 
 #[test]
+fn a_method_that_repeats_another_gets_the_code_that_it_would_get_alone() {
+    let sandbox = Sandbox::new();
+    let compile = "compile --only java.util.Collections$* --target all -j1 --strict";
+    sandbox.run(&format!("{compile} -o shared --timings-out shared.json"), 0);
+    sandbox.run(&format!("{compile} -o alone --timings-out alone.json --verify-ir"), 0);
+    for file in sandbox.list("alone") {
+        assert!(sandbox.read(&format!("shared/{file}")) == sandbox.read(&format!("alone/{file}")));
+    }
+    let [shared, alone] = ["shared.json", "alone.json"].map(|it| calls(&sandbox, it, "Assemble"));
+    assert!(shared < alone * 3 / 4, "{shared} of {alone}");
+}
+
+/// How often a stage ran, by a JSON report.
+fn calls(sandbox: &Sandbox, report: &str, stage: &str) -> u64 {
+    let report = sandbox.json(report);
+    let row = report["stages"].as_array().unwrap().iter().find(|row| row["name"] == stage);
+    row.unwrap()["calls"].as_u64().unwrap()
+}
+
+#[test]
 fn several_targets_go_into_a_folder_as_each_would_alone() {
     let sandbox = Sandbox::new();
     sandbox.run("compile app --target all --target x86_64 -o new/out --timings-out all.json", 0);
@@ -80,10 +100,7 @@ fn several_targets_go_into_a_folder_as_each_would_alone() {
     assert_eq!(sandbox.oat("one.oat").isa(), Isa::S390x);
     assert!(sandbox.read("one.oat") == sandbox.read("new/out/s390x.oat"));
 
-    let front_end_calls = |report| {
-        let stages = sandbox.json(report)["stages"].as_array().unwrap().clone();
-        stages.into_iter().find(|row| row["name"] == "BuildMIRGraph").unwrap()["calls"].clone()
-    };
+    let front_end_calls = |report| calls(&sandbox, report, "BuildMIRGraph");
     assert_eq!(front_end_calls("all.json"), front_end_calls("one.json"));
 }
 

@@ -15,6 +15,7 @@ mod mutf8;
 mod resolver;
 mod slot;
 mod symbol;
+mod transcript;
 
 pub use access::{AccessMode, Coordinates, VariableUse};
 pub use descriptor::{FieldType, MethodType};
@@ -27,3 +28,4 @@ pub use resolver::{
 };
 pub use slot::Slot;
 pub use symbol::{ClassName, FieldRef, MethodRef};
+pub use transcript::transcribe;
