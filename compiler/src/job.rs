@@ -1,6 +1,6 @@
 //! A class path's way: read, compile, link, write.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use oatmill_classpath::{ClassPath, Jdk};
 use oatmill_oat::{Blob, Input};
@@ -10,14 +10,16 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::output::{LINK, WRITE};
 use crate::plan::{ClassPlan, READ, Task};
+use crate::reuse::{Locator, Reuse};
 use crate::schedule::{self, CLEANUP, Collector};
 use crate::timing::Clock;
-use crate::{Blame, Error, Observer, Options, Output, Problem, Report, Source, output};
+use crate::{Blame, Error, Observer, Options, Output, Problem, Report, Source, Target, output};
 
 /// One compilation of a class path. Its time counts from [`Job::new`].
 #[derive(Debug)]
 pub struct Job {
     jdk: Option<Jdk>,
+    store: Option<Locator>,
     crew: Crew,
 }
 
@@ -38,13 +40,25 @@ impl Job {
         let pool = ThreadPoolBuilder::new().num_threads(options.threads.get()).build();
         let pool = pool.map_err(|error| Error::Threads(error.to_string()))?;
         let jdk = clock.time(&READ, || Jdk::find(jdk_home)).map_err(Error::input)?;
-        Ok(Self { jdk, crew: Crew { options, pool, clock } })
+        Ok(Self { jdk, store: None, crew: Crew { options, pool, clock } })
     }
 
     /// Sets aside any JDK that was found, so that all references to it are left to the runtime.
     #[must_use]
     pub fn without_jdk(self) -> Self {
         Self { jdk: None, ..self }
+    }
+
+    /// Keeps the methods' code in a store, and takes from there the code that no change since the
+    /// last job bears on. The output is the same, byte for byte. If the job has a use for a store,
+    /// it asks `locate` for the file, which must lie where only the user can write.
+    ///
+    /// A store that is absent, damaged or for other options counts as empty, and one that cannot be
+    /// written is no error. None is used for the JDK's modules, for under 16 KiB of bytecode, or if
+    /// the options ask for timings, printed IR, verified IR or missing classes.
+    #[must_use]
+    pub fn reusing(self, locate: impl FnOnce() -> Option<PathBuf> + Send + Sync + 'static) -> Self {
+        Self { store: Some(Locator(Box::new(locate))), ..self }
     }
 
     /// The folder of the JDK that was found.
@@ -62,7 +76,7 @@ impl Job {
         outputs: &[Output],
         observer: &mut dyn Observer,
     ) -> Result<Report, Error> {
-        let Self { jdk, crew } = self;
+        let Self { jdk, store, crew } = self;
         let Crew { options, pool, clock } = &crew;
         let class_path = clock.time(&READ, || ClassPath::open(jdk, inputs, libraries));
         let class_path = class_path.map_err(Error::input)?;
@@ -72,13 +86,12 @@ impl Job {
         let mut report =
             Report::new(targets.iter().map(|target| target.isa()), pool.current_num_threads());
         let blobs = vec![Vec::new(); outputs.len()];
-        let mut collector = Collector { observer, report: &mut report, blobs };
+        let mut collector = Collector { observer, report: &mut report, blobs, bases: Vec::new() };
         let (tasks, chain) = pool.join(
             || crew.plan(&class_path, &mut collector),
             || crew.map(&READ, class_path.elements(), output::describe),
         );
-        schedule::run(pool, clock, options, &targets, &tasks?, &mut collector)?;
-        let blobs = collector.blobs;
+        let blobs = crew.compile(&class_path, &tasks?, &targets, store, collector)?;
 
         let counts = &mut report.methods;
         counts.total = counts.compiled + counts.skipped + counts.rejected + counts.failed;
@@ -86,8 +99,8 @@ impl Job {
             report.missing_classes = class_path.missing_classes();
         }
         if !options.strict || report.errors == 0 {
-            let store = || crew.store(outputs, &chain, blobs);
-            report.code_bytes = pool.join(|| clock.time(&CLEANUP, || drop(class_path)), store).1?;
+            let write = || crew.write(outputs, &chain, blobs);
+            report.code_bytes = pool.join(|| clock.time(&CLEANUP, || drop(class_path)), write).1?;
         }
         crew.clock.stop(&mut report);
         Ok(report)
@@ -137,8 +150,32 @@ impl Crew {
         if is_any_read { Ok(tasks) } else { Err(Error::input("there is no class to compile")) }
     }
 
+    /// The blobs of each target, some of which may come from `store`.
+    fn compile(
+        &self,
+        class_path: &ClassPath,
+        tasks: &[Task<'_>],
+        targets: &[&Target],
+        store: Option<Locator>,
+        mut collector: Collector<'_>,
+    ) -> Result<Vec<Vec<Blob>>, Error> {
+        let Self { options, pool, clock } = self;
+        let reuse = store.and_then(|store| Reuse::new(store, class_path, tasks, options, targets));
+        let Some(reuse) = reuse else {
+            schedule::run(pool, clock, options, targets, tasks, None, &mut collector)?;
+            return Ok(collector.blobs);
+        };
+        let kept = pool.install(|| reuse.recall(tasks));
+        let rest = kept.rest(tasks);
+        schedule::run(pool, clock, options, targets, &rest, Some(&reuse), &mut collector)?;
+        let Collector { report, mut blobs, bases, .. } = collector;
+        let bases = kept.merge(tasks, bases, &mut blobs, report);
+        pool.install(|| reuse.save(&bases, &blobs));
+        Ok(blobs)
+    }
+
     /// Links and writes the files, and returns their bytes of code.
-    fn store(
+    fn write(
         &self,
         outputs: &[Output],
         chain: &[Input],

@@ -31,6 +31,7 @@ mod pattern;
 mod pipeline;
 mod plan;
 mod report;
+mod reuse;
 mod runner;
 mod schedule;
 mod text;

@@ -108,6 +108,12 @@ impl Options {
         Pass::all().filter(|pass| pass.is_mandatory() || is_wanted(pass)).collect()
     }
 
+    /// Whether the caller is to learn something from each method's way, so that none may be spared it.
+    pub(crate) fn watches_methods(&self) -> bool {
+        let prints = !self.print_before.is_empty() || !self.print_after.is_empty();
+        prints || self.verify_ir || self.list_missing || self.timings
+    }
+
     pub(crate) fn runner(&self) -> Runner<'_> {
         Runner {
             print_before: &self.print_before,

@@ -7,6 +7,7 @@ use oatmill_timings::{Breakdown, Superlinear};
 use serde::Serialize;
 
 use crate::fault::Failure;
+use crate::plan::Task;
 use crate::{Activity, GroupTiming, MethodTiming, WorkerTiming};
 
 /// Follows a job. The calls come one at a time, and all but those of [`Self::progress`] are the
@@ -146,6 +147,9 @@ pub struct Report {
     /// [`Options::list_missing`](crate::Options::list_missing) asked.
     #[serde(skip)]
     pub missing_classes: Vec<String>,
+    /// How many of the compiled methods had their code from [an earlier job](crate::Job::reusing).
+    #[serde(skip)]
+    pub reused_methods: u64,
     /// The number of [`Problem`]s that somebody is to blame for.
     #[serde(skip)]
     pub errors: u64,
@@ -155,5 +159,12 @@ impl Report {
     pub(crate) fn new(targets: impl IntoIterator<Item = Isa>, threads: usize) -> Self {
         let targets = targets.into_iter().map(Isa::name).collect();
         Self { schema: 1, targets, threads, ..Self::default() }
+    }
+
+    pub(crate) fn count_compiled(&mut self, task: &Task<'_>) {
+        if task.is_counted {
+            self.methods.compiled += 1;
+            self.bytecode_bytes += u64::from(task.bytecode_size);
+        }
     }
 }

@@ -15,6 +15,7 @@ use rayon::ThreadPool;
 
 use crate::fault::Failure;
 use crate::plan::Task;
+use crate::reuse::{Basis, Notes, Reuse};
 use crate::timing::{Clock, MethodLog, Timed};
 use crate::worker::Worker;
 use crate::{Blame, Error, Observer, Options, Problem, Report, Target};
@@ -59,6 +60,7 @@ struct Finished<'t, 'a> {
     outcomes: Vec<Result<Option<Vec<Blob>>, Failure>>,
     printed: String,
     timed: Vec<(&'t Task<'a>, Timed)>,
+    bases: Vec<Option<Basis>>,
 }
 
 /// Where results go, in order.
@@ -67,6 +69,8 @@ pub(crate) struct Collector<'r> {
     pub(crate) report: &'r mut Report,
     /// The blobs of each target.
     pub(crate) blobs: Vec<Vec<Blob>>,
+    /// If code is to be reused, the basis of each task that gave any.
+    pub(crate) bases: Vec<Option<Basis>>,
 }
 
 impl Collector<'_> {
@@ -79,23 +83,20 @@ impl Collector<'_> {
         if !finished.printed.is_empty() {
             self.observer.printed(&finished.printed)?;
         }
+        self.bases.extend(finished.bases);
         for (task, outcome) in finished.tasks.iter().zip(finished.outcomes) {
             let counts = &mut self.report.methods;
-            *match outcome {
-                Ok(Some(_)) => &mut counts.compiled,
-                Ok(None) => &mut counts.skipped,
-                Err(Failure::Rejected(_)) => &mut counts.rejected,
-                Err(Failure::Fault { .. }) => &mut counts.failed,
-            } += u64::from(task.is_counted);
             match outcome {
                 Ok(Some(blobs)) => {
-                    if task.is_counted {
-                        self.report.bytecode_bytes += u64::from(task.bytecode_size);
-                    }
+                    self.report.count_compiled(task);
                     self.blobs.iter_mut().zip(blobs).for_each(|(all, blob)| all.push(blob));
                 }
-                Ok(None) => {}
+                Ok(None) => counts.skipped += u64::from(task.is_counted),
                 Err(failure) => {
+                    *match failure {
+                        Failure::Rejected(_) => &mut counts.rejected,
+                        Failure::Fault { .. } => &mut counts.failed,
+                    } += u64::from(task.is_counted);
                     let subject = format!("{}: {}", task.host.origin(), task.method.reference());
                     self.problem(&Problem::new(subject, failure));
                 }
@@ -144,6 +145,7 @@ pub(crate) fn run(
     options: &Options,
     targets: &[&Target],
     tasks: &[Task<'_>],
+    reuse: Option<&Reuse<'_>>,
     collector: &mut Collector<'_>,
 ) -> Result<(), Error> {
     const UNPOISONED: &str = "a panic under the lock ends the job";
@@ -162,25 +164,30 @@ pub(crate) fn run(
             let _timing = SCHEDULE.enter();
             (Arena::with_capacity(ARENA_BYTES), Worker::new(options, targets.iter().copied()))
         };
+        let notes = reuse.map(Notes::new);
         let trade = |finished| {
             let _timing = SCHEDULE.enter();
             exchange.lock().expect(UNPOISONED).trade(finished)
         };
         let mut finished = None;
         while let Some(Batch { number, tasks, .. }) = trade(finished) {
-            let mut timed = Vec::new();
+            let (mut timed, mut bases) = (Vec::new(), Vec::new());
             let compile = |task| {
-                let (outcome, lap) = Lap::measure(|| worker.compile(&arena, task));
+                let (outcome, lap) =
+                    Lap::measure(|| worker.compile_noting(&arena, task, notes.as_ref()));
                 let _timing = CLEANUP.enter();
                 if let (Ok(Some(blobs)), Some(lap)) = (&outcome, lap) {
                     timed.push((task, Timed::new(task, blobs, lap, clock)));
+                }
+                if let Some(notes) = &notes {
+                    bases.push(matches!(outcome, Ok(Some(_))).then(|| notes.basis()));
                 }
                 renew(&mut arena);
                 outcome
             };
             let outcomes = tasks.iter().map(compile).collect();
             let printed = std::mem::take(&mut worker.runner.printed);
-            finished = Some((number, Finished { tasks, outcomes, printed, timed }));
+            finished = Some((number, Finished { tasks, outcomes, printed, timed, bases }));
         }
         let _timing = CLEANUP.enter();
         drop((arena, worker));

@@ -1,6 +1,6 @@
 //! Jobs that start from text IR. They know no class, so only what the text binds is bound.
 
-use oatmill_ir::{Arena, Form, Function};
+use oatmill_ir::{Arena, Form, Function, Neighbours};
 use oatmill_model::{MethodRef, Unresolving};
 use oatmill_oat::Blob;
 use oatmill_timings::Stage;
@@ -23,10 +23,12 @@ pub fn optimize_ir(text: &str, passes: &[Pass]) -> Result<(String, Report), Erro
     let printed = clock.record("Optimize", || {
         let arena = Arena::new();
         let mut runner = Runner { verifies: true, ..Runner::default() };
-        for mut function in read(&arena, text)? {
+        let functions = read(&arena, text)?;
+        let neighbours = Neighbours::new(&arena, &functions);
+        for mut function in functions {
             for &pass in passes {
                 check_form(pass, &function)?;
-                let ran = runner.run(&[pass], &mut function, &Unresolving);
+                let ran = runner.run(&[pass], &mut function, &neighbours);
                 ran.map_err(|failure| fault(function.method, failure))?;
             }
             runner.print(format_args!("{function}"));

@@ -1,12 +1,14 @@
 //! One method's way from bytecode to a blob for each target.
 
 use oatmill_backends::{Backend, Settings, Trivial};
+use oatmill_classpath::Witness;
 use oatmill_ir::{Arena, Function, Program};
 use oatmill_oat::Blob;
 use oatmill_timings::Stage;
 
 use crate::fault::{Failure, blame, contain};
 use crate::plan::Task;
+use crate::reuse::Notes;
 use crate::runner::Runner;
 use crate::window::Window;
 use crate::{Options, Pass, Target};
@@ -44,10 +46,23 @@ impl<'o> Worker<'o> {
         arena: &Arena,
         task: &Task<'_>,
     ) -> Result<Option<Vec<Blob>>, Failure> {
+        self.compile_noting(arena, task, None)
+    }
+
+    /// Like [`Self::compile`], and notes what the code rests on.
+    pub(crate) fn compile_noting(
+        &mut self,
+        arena: &Arena,
+        task: &Task<'_>,
+        notes: Option<&Notes<'_>>,
+    ) -> Result<Option<Vec<Blob>>, Failure> {
         let Task { host, method, bytecode_size, .. } = *task;
-        let window = Pass::RESOLVE.charge(|| Window::new(host.resolver(method)))?;
+        let witness = notes.map(|notes| notes as &dyn Witness);
+        let window =
+            Pass::RESOLVE.charge(|| Window::new(host.resolver(method).witnessed(witness)))?;
         let function =
             self.runner.build(arena, || oatmill_frontends::build(arena, method.class(), method))?;
+        notes.inspect(|notes| notes.begin(method, &function));
         let is_wanted = self.options.filter.admits_body(&function, bytecode_size);
         let mut blobs = is_wanted
             .then(|| self.compile_function(function, &window, bytecode_size))

@@ -26,6 +26,7 @@ use crate::console::Console;
 use crate::failure::Failure;
 
 const PRIVATE: u32 = 0o700;
+const STORE_ENDING: &str = "reuse";
 
 /// The entries for one instruction set.
 pub(crate) struct Cache {
@@ -81,7 +82,7 @@ impl Cache {
             return Ok(code);
         }
         let outputs = [Output { target: target.clone(), path: path.clone() }];
-        let job = Job::new(key.options.clone(), key.jdk)?;
+        let job = Job::new(key.options.clone(), key.jdk)?.reusing(store(key, target));
         job.run(key.inputs, key.libraries, &outputs, &mut console)?;
         trim(&[&path])?;
         entry.open().map_err(Failure::Job)
@@ -97,6 +98,17 @@ impl Cache {
         let inputs = [&[Source::Path(file.to_owned())], key.inputs].concat();
         let index = self.path(&Key { inputs: &inputs, ..*key }, target);
         Entry { code: file, index: index.with_extension(index::ENDING), key, target }.open()
+    }
+}
+
+/// Finds, when asked, the file that keeps each method's code for the next compile. It belongs to
+/// the entry, and is there even if the `.oat` file goes elsewhere.
+pub(crate) fn store(key: &Key<'_>, target: &Target) -> impl FnOnce() -> Option<PathBuf> + use<> {
+    let (isa, name) = (target.isa(), key.file_name(target));
+    move || {
+        let code = Cache::open(isa).ok()?.folder.join(name);
+        trim(&[&code]).ok()?;
+        Some(code.with_extension(STORE_ENDING))
     }
 }
 

@@ -60,6 +60,9 @@ pub(crate) fn trim(kept: &[&Path]) -> Result<(), Failure> {
         size += entry.size;
         let is_spare = match entry.code() {
             Some(code) => size > limit && !kept.contains(&code),
+            None if entry.files.iter().any(|file| has_ending(file, super::STORE_ENDING)) => {
+                size > limit
+            }
             None => entry.age() > PARTIAL_LIFE,
         };
         if is_spare {
@@ -148,7 +151,8 @@ fn entries() -> Result<Vec<Stored>, Failure> {
 
 fn is_ours(file: &Path) -> bool {
     let name = file.file_name().unwrap_or_default().to_string_lossy();
-    let is_known = has_ending(file, "oat") || has_ending(file, index::ENDING);
+    let is_known =
+        ["oat", index::ENDING, super::STORE_ENDING].iter().any(|it| has_ending(file, it));
     name.starts_with(PARTIAL_PREFIX) || is_known && key::short_name_in(file).is_some()
 }
 

@@ -56,6 +56,9 @@ pub(crate) struct Args {
     /// Exit with status 1 and write no code if any class or method is rejected or fails
     #[arg(long)]
     pub(super) strict: bool,
+    /// Compile every method afresh, and keep no code for the next time
+    #[arg(long)]
+    pub(super) no_reuse: bool,
 
     /// Print where the time went
     #[arg(long, help_heading = "Reports", overrides_with = "timings")]

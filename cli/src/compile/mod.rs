@@ -35,6 +35,8 @@ impl Args {
             say(format_args!("warning: profiles are not supported yet, so {profile:?} is ignored"));
         }
 
+        let store = cache::store(&key, &outputs[0].target);
+        let job = if self.no_reuse { job } else { job.reusing(store) };
         let report = job.run(&inputs, &libraries, &outputs, &mut Console::new())?;
 
         if self.output.is_none() {
@@ -109,7 +111,9 @@ impl Args {
 fn counts(report: &Report) -> String {
     let MethodCounts { total, compiled, skipped, rejected, failed, .. } = report.methods;
     let mut text = format!("{compiled} of {total} methods compiled");
-    for (count, fate) in [(skipped, "skipped"), (rejected, "rejected"), (failed, "failed")] {
+    let reused = (report.reused_methods, "of them reused");
+    for (count, fate) in [reused, (skipped, "skipped"), (rejected, "rejected"), (failed, "failed")]
+    {
         if count > 0 {
             text += &format!(", {count} {fate}");
         }

@@ -3,6 +3,7 @@
 mod bad_input;
 mod cache;
 mod compile;
+mod compile_again;
 mod dalvik;
 mod dump;
 mod launcher;

@@ -1,0 +1,91 @@
+//! Notes what one worker's methods ask of the class path.
+
+use std::cell::RefCell;
+use std::fmt;
+
+use oatmill_classpath::{Method, Witness};
+use oatmill_ir::Function;
+use oatmill_model::{CallKind, ClassName, MethodRef};
+use rustc_hash::FxHashMap;
+
+use super::{Basis, Fact, FactId, Reuse};
+
+pub(crate) struct Notes<'r> {
+    reuse: &'r Reuse<'r>,
+    state: RefCell<State>,
+}
+
+#[derive(Default)]
+struct State {
+    /// The facts that this worker has met, so that it seldom needs the job's lock.
+    met: FxHashMap<Box<[u8]>, Met>,
+    /// Counts the methods.
+    turn: u32,
+    basis: Vec<FactId>,
+    key: Vec<u8>,
+}
+
+struct Met {
+    /// A constant fact has none.
+    id: Option<FactId>,
+    last_turn: u32,
+}
+
+impl<'r> Notes<'r> {
+    pub(crate) fn new(reuse: &'r Reuse<'r>) -> Self {
+        Self { reuse, state: RefCell::default() }
+    }
+
+    /// Starts on a method, of which the front end has just made `function`.
+    pub(crate) fn begin(&self, method: Method<'_>, function: &Function<'_>) {
+        let value = self.reuse.judge.body(method, Some(function));
+        {
+            let State { turn, basis, key, .. } = &mut *self.state.borrow_mut();
+            Fact::Body(function.method).encode(key);
+            let mut facts = self.reuse.facts();
+            let id = facts.intern(key);
+            facts.values[id] = Some(value);
+            *turn += 1;
+            basis.clear();
+            basis.push(id);
+        }
+        self.class(function.method.class);
+    }
+
+    /// What the last method rests on.
+    pub(crate) fn basis(&self) -> Basis {
+        self.state.borrow().basis[..].into()
+    }
+
+    fn note(&self, fact: Fact<'_>) {
+        let State { met, turn, basis, key } = &mut *self.state.borrow_mut();
+        fact.encode(key);
+        if let Some(Met { id, last_turn }) = met.get_mut(&key[..]) {
+            basis.extend(id.filter(|_| std::mem::replace(last_turn, *turn) != *turn));
+            return;
+        }
+        let id = (!self.reuse.judge.is_constant(fact)).then(|| self.reuse.facts().intern(key));
+        met.insert(key[..].into(), Met { id, last_turn: *turn });
+        basis.extend(id);
+    }
+}
+
+impl Witness for Notes<'_> {
+    fn class(&self, name: ClassName<'_>) {
+        self.note(Fact::Shape(name));
+    }
+
+    fn body(&self, method: MethodRef<'_>) {
+        self.note(Fact::Body(method));
+    }
+
+    fn only(&self, method: MethodRef<'_>, kind: CallKind) {
+        self.note(Fact::Callee(method, kind));
+    }
+}
+
+impl fmt::Debug for Notes<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Notes").finish_non_exhaustive()
+    }
+}
