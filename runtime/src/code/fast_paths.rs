@@ -10,6 +10,7 @@ use oatmill_model::layout::{
 };
 
 use super::dispatch::{HASH_FACTOR, HASH_SHIFT, Overflow};
+use super::locks;
 use super::machine::slow;
 use super::serve::Entry;
 
@@ -30,6 +31,8 @@ pub(super) fn fast_path(helper: Helper) -> Option<extern "C" fn()> {
         Helper::InstanceOf => instance_of::<{ Helper::InstanceOf as usize }>,
         Helper::Catches => instance_of::<{ Helper::Catches as usize }>,
         Helper::CheckStore => check_store,
+        Helper::MonitorEnter => locks::enter,
+        Helper::MonitorExit => locks::exit,
         _ => return None,
     })
 }

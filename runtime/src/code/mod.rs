@@ -6,6 +6,7 @@ mod frames;
 mod helpers;
 mod image;
 mod leaves;
+mod locks;
 mod serve;
 mod shortcuts;
 mod slots;

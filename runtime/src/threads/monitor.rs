@@ -2,8 +2,8 @@
 //!
 //! A lock is *thin*, all in the object's lock word, until that must hold more: a hash, another
 //! thread that wants it, or one that waits. The word then leads to a [`Monitor`] until a collection
-//! finds that idle. Compiled code and `code/locks.rs` take and release both kinds by themselves
-//! while there is no contention.
+//! finds that idle. For compiled code, `code/locks.rs` takes and releases both kinds while there is
+//! no contention.
 
 mod inflated;
 
