@@ -140,6 +140,10 @@ impl<'a> Package<'_, 'a> {
             self.arena.alloc_slice_fill_iter(sites.iter().map(|&(site, _)| site)),
             self.arena.alloc_slice_fill_iter(inlined),
         );
+        builder.lines(|offset| {
+            let started = function.lines.partition_point(|start| start.position.0 <= offset);
+            function.lines[..started].last().map(|start| start.line)
+        });
         ArenaVec::from_iter_in(sites.iter().map(|&(_, origin)| origin), self.arena)
     }
 

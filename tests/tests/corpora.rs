@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 use oatmill_compiler::{Cpu, Isa, Job, Observer, Options, Output, Problem, Source, Target};
-use oatmill_oat::OatFile;
+use oatmill_oat::{OatFile, Size};
 use oatmill_tests::{apps, jdk_home, output_of, scratch};
 
 const LARGEST_APP: &str = "tests/fdroid/org.andstatus.app_254.dex";
@@ -22,6 +22,15 @@ impl Observer for Problems {
 
 /// Compiles a class path in which nothing may be left out, and returns the number of its methods.
 fn compile_whole(class_path: impl AsRef<std::ffi::OsStr>, isas: &[Isa]) -> u64 {
+    compile_and_check(class_path, isas, |_, _| {})
+}
+
+/// The same, with a further check of each file and its sizes.
+fn compile_and_check(
+    class_path: impl AsRef<std::ffi::OsStr>,
+    isas: &[Isa],
+    check: impl Fn(&OatFile, &Size),
+) -> u64 {
     let (folder, class_path) = (scratch(), class_path.as_ref());
     let output = |&isa: &Isa| Output {
         target: Target::new(isa, Cpu::Baseline).unwrap(),
@@ -41,8 +50,18 @@ fn compile_whole(class_path: impl AsRef<std::ffi::OsStr>, isas: &[Isa]) -> u64 {
         file.verify().unwrap();
         // The file also holds the methods of lambda classes.
         assert!(file.methods().len() as u64 >= report.methods.total);
+        let sizes = file.sizes().unwrap();
+        assert_eq!(sizes.bits, 8 * output.path.metadata().unwrap().len());
+        check_sums(&sizes);
+        check(&file, &sizes);
     }
     report.methods.total
+}
+
+fn check_sums(size: &Size) {
+    let parts: u64 = size.children.iter().map(|child| child.bits).sum();
+    assert!(size.children.is_empty() || parts == size.bits, "{size:#?}");
+    size.children.iter().for_each(check_sums);
 }
 
 /// The number of methods with code in a JAR or in the JDK's `java.base`, by a count written in Java.
@@ -59,7 +78,13 @@ fn dexlist_count(app: &Path) -> u64 {
 
 #[test]
 fn java_base_for_every_target() {
-    assert_eq!(compile_whole("jrt:java.base", &Isa::ALL), census("java.base"));
+    let methods = compile_and_check("jrt:java.base", &Isa::ALL, |file, sizes| {
+        let bits = |kind| sizes.child(kind).unwrap().bits;
+        assert!(4 * bits("Code") >= 3 * sizes.bits, "{}: {sizes:#?}", file.isa());
+        // These two are what the rest leaves, so anything that went uncounted would be here.
+        assert!(bits("Container") < 8 * 1200 && bits("Padding") < sizes.bits / 100, "{sizes:#?}");
+    });
+    assert_eq!(methods, census("java.base"));
 }
 
 #[test]

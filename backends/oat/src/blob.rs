@@ -4,7 +4,7 @@ use oatmill_model::{Helper, Isa, MethodRef, Mutf8};
 
 use crate::packing::{Directory, Row, Schema, Table};
 use crate::schema::{
-    BlobCalleeRow, BlobMethodRow, BlobSchema, BlobStringRow, RelocationRow, SlotRow,
+    BlobCalleeRow, BlobLineRow, BlobMethodRow, BlobSchema, BlobStringRow, RelocationRow, SlotRow,
 };
 use crate::{Form, MethodTables, Relocation, Target, slot};
 
@@ -213,6 +213,10 @@ impl<'a> Symbols<'a> {
     }
 
     pub(crate) fn callees(&self) -> Table<'a, BlobCalleeRow> {
+        self.table()
+    }
+
+    pub(crate) fn lines(&self) -> Table<'a, BlobLineRow> {
         self.table()
     }
 

@@ -8,8 +8,8 @@ use crate::blob::{Part, TargetKind};
 use crate::interner::{Interner, hash};
 use crate::packing::GroupWriter;
 use crate::schema::{
-    BlobCalleeRow, BlobMethodRow, BlobSchema, BlobStringRow, FileSchema, FrameRow, InlinedRow,
-    MethodSchema, RelocationRow, RootWordRow, SiteRootsRow, SiteRow, SlotRow,
+    BlobCalleeRow, BlobLineRow, BlobMethodRow, BlobSchema, BlobStringRow, FileSchema, FrameRow,
+    InlinedRow, MethodSchema, RelocationRow, RootWordRow, SiteRootsRow, SiteRow, SlotRow,
 };
 use crate::source::Positions;
 use crate::{Blob, Frame, InlinedCall, Relocation, Site, Target};
@@ -21,7 +21,7 @@ pub const MAX_ALIGNMENT: u32 = 256;
 ///
 /// A method takes [`start`](Self::start), any [`literal`](Self::literal) and
 /// [`relocations`](Self::relocations), at most one [`pc_table`](Self::pc_table) with at most one
-/// [`gc_map`](Self::gc_map) after it, and [`finish`](Self::finish). A step panics if its arguments
+/// [`lines`](Self::lines) and one [`gc_map`](Self::gc_map) after it, and [`finish`](Self::finish). A step panics if its arguments
 /// break its rules, which is a fault of the back end. The next `start` recovers.
 #[derive(Debug)]
 pub struct BlobBuilder {
@@ -37,6 +37,7 @@ pub struct BlobBuilder {
     positions: Positions,
     inlined: Vec<InlinedRow>,
     callees: Vec<BlobCalleeRow>,
+    lines: Vec<BlobLineRow>,
     relocations: Vec<RelocationRow>,
     slots: Vec<SlotRow>,
     strings: Interner<u8>,
@@ -60,6 +61,7 @@ impl BlobBuilder {
             positions: Positions::default(),
             inlined: Vec::new(),
             callees: Vec::new(),
+            lines: Vec::new(),
             relocations: Vec::new(),
             slots: Vec::new(),
             strings: Interner::default(),
@@ -74,6 +76,7 @@ impl BlobBuilder {
         self.body.clear();
         self.inlined.clear();
         self.callees.clear();
+        self.lines.clear();
         self.relocations.clear();
         self.slots.clear();
         self.strings.clear();
@@ -149,6 +152,18 @@ impl BlobBuilder {
         }));
     }
 
+    /// Records the source line, if `line_at` knows it, of each offset in the method's own bytecode
+    /// that the pc table leads to.
+    pub fn lines(&mut self, mut line_at: impl FnMut(u32) -> Option<u32>) {
+        let lines = self.positions.own_offsets().iter().map(|&offset| BlobLineRow {
+            line: line_at(offset).map_or(0, |line| line.wrapping_add(1)),
+        });
+        self.lines.extend(lines);
+        if self.lines.iter().all(|row| row.line == 0) {
+            self.lines.clear();
+        }
+    }
+
     /// Packs the ascending indexes of the live roots, given for each site of the pc table in turn.
     pub fn gc_map<'a>(&mut self, roots_by_site: impl IntoIterator<Item = &'a [u32]>) {
         self.masks.clear();
@@ -191,6 +206,7 @@ impl BlobBuilder {
         self.packed_symbols
             .table(strings.map(|(text, hash)| BlobStringRow { length: offset(text.len()), hash }));
         self.packed_symbols.table(self.callees.iter().copied());
+        self.packed_symbols.table(self.lines.iter().copied());
         self.packed_slots.restart();
         self.packed_slots.table(self.slots.iter().copied());
 

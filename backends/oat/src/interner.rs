@@ -53,6 +53,11 @@ impl<T: Copy + Eq + Hash> Interner<T> {
         }
     }
 
+    /// The number of sequences, and so the highest id.
+    pub(crate) fn len(&self) -> usize {
+        self.entries.len()
+    }
+
     pub(crate) fn get(&self, id: u32) -> &[T] {
         &self.items[self.range(id)]
     }

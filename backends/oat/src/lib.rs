@@ -7,6 +7,7 @@
 
 mod blob;
 mod builder;
+mod constants;
 mod disassembly;
 mod elf;
 mod file;
@@ -19,19 +20,20 @@ mod packing;
 mod relocation;
 mod replace;
 mod schema;
+mod size;
 mod slot;
 mod source;
 
 pub use blob::Blob;
 pub use builder::{BlobBuilder, MAX_ALIGNMENT};
-pub use disassembly::{Line, SiteNote, SourceFrame, disassemble, lines, site_notes};
+pub use disassembly::{Line, SiteNote, SourceFrame, disassemble, lines, name_at, site_notes};
 pub use elf::{FORMAT_VERSION, Segment};
 pub use file::{Class, Method, OatFile, Problem, ReadError};
 pub use header::{Header, Input, Role};
 pub use link::{LinkError, Linked, link};
 pub use method_tables::{Frame, Location, Locations, MethodTables, Roots, Site, SiteKind};
-pub use packing::ColumnSize;
 pub use relocation::{Form, Relocation, Target};
 pub use replace::replace_file;
+pub use size::Size;
 pub use slot::SlotKind;
 pub use source::InlinedCall;

@@ -2,7 +2,8 @@
 
 use oatmill_model::Isa;
 
-use crate::packing::{ColumnSize, Directory, Table};
+use crate::Size;
+use crate::packing::{Directory, Schema, Table, partition_point};
 use crate::schema::{
     CalleeRow, CalleeSchema, FrameRow, InlinedRow, MethodSchema, RootWordRow, SiteRootsRow, SiteRow,
 };
@@ -85,42 +86,73 @@ impl<'a> MethodTables<'a> {
     /// The site of this kind at this offset, and its roots.
     pub fn find(&self, native_pc: u32, kind: SiteKind) -> Option<(Site, Roots<'a>)> {
         let key = (native_pc / self.pc_unit, kind as u32);
-        let index = self.site_rows().partition_point(|row| (row.native_pc, row.kind) < key);
-        self.site(index).filter(|(site, _)| (site.native_pc, site.kind) == (native_pc, kind))
+        let (index, row) = self.site_rows().seek(|row| (row.native_pc, row.kind) < key)?;
+        self.site(index, row).filter(|(site, _)| (site.native_pc, site.kind) == (native_pc, kind))
     }
 
     /// Every site with its roots, in order of offset and then of kind.
     pub fn sites(&self) -> impl Iterator<Item = (Site, Roots<'a>)> + use<'a> {
         let tables = *self;
-        (0..self.site_rows().len()).filter_map(move |index| tables.site(index))
+        self.site_rows().rows().zip(0..).filter_map(move |(row, index)| tables.site(index, row))
     }
 
     /// The Java frames at one of the sites: any inlined ones, innermost first, and then the
     /// method's own. Only a file's tables name the inlined methods.
     pub fn locations(&self, site: Site) -> Locations<'a> {
         Locations {
-            calls: self.directory.table(self.bytes),
-            callees: &self.bytes[self.directory.size()..],
+            calls: self.inlined_rows(),
+            callers: self.inlined_rows().len(),
+            callees: self.callees(),
             position: Some(site.bytecode_pc),
         }
     }
 
-    /// The bytes that the tables take. What their columns leave of that is headers and padding.
-    pub fn size(&self) -> usize {
-        self.directory.size()
+    /// The bits that each table and each of its columns takes.
+    pub fn sizes(&self) -> Vec<Size> {
+        let mut sizes = Self::no_sizes();
+        self.add_sizes(&mut sizes);
+        sizes
     }
 
-    /// The bits that each column takes.
-    pub fn column_sizes(&self) -> impl Iterator<Item = ColumnSize> {
-        self.directory.column_sizes()
+    pub(crate) fn no_sizes() -> Vec<Size> {
+        [Directory::<MethodSchema>::no_sizes(), Directory::<CalleeSchema>::no_sizes()].concat()
+    }
+
+    /// Adds to what [`Self::no_sizes`] gave. Returns the bytes that the tables take, padding included.
+    pub(crate) fn add_sizes(&self, sizes: &mut [Size]) -> usize {
+        let (own, after) = sizes.split_at_mut(MethodSchema::TABLES.len());
+        self.directory.add_sizes(self.bytes, own);
+        let callees = Directory::<CalleeSchema>::parse(self.callees());
+        let callees = callees.filter(|_| self.inlined_rows().len() > 0);
+        callees.inspect(|callees| callees.add_sizes(self.callees(), after));
+        self.directory.size() + callees.map_or(0, |callees| callees.size())
+    }
+
+    /// The distinct offsets in the method's own bytecode that its sites lead to, in ascending order.
+    pub(crate) fn own_offsets(&self) -> Vec<u32> {
+        let calls = self.inlined_rows();
+        let sites = self.site_rows().rows().map(|site| site.bytecode_pc);
+        let end = calls.get(0).map(|first| first.start);
+        let positions = sites.chain(calls.rows().map(|row| row.call));
+        let mut offsets = Vec::from_iter(positions.filter(|&at| end.is_none_or(|end| at < end)));
+        offsets.sort_unstable();
+        offsets.dedup();
+        offsets
+    }
+
+    fn callees(&self) -> &'a [u8] {
+        &self.bytes[self.directory.size()..]
+    }
+
+    fn inlined_rows(&self) -> Table<'a, InlinedRow> {
+        self.directory.table(self.bytes)
     }
 
     fn site_rows(&self) -> Table<'a, SiteRow> {
         self.directory.table(self.bytes)
     }
 
-    fn site(&self, index: u32) -> Option<(Site, Roots<'a>)> {
-        let row = self.site_rows().get(index)?;
+    fn site(&self, index: u32, row: SiteRow) -> Option<(Site, Roots<'a>)> {
         let site = Site {
             native_pc: row.native_pc.wrapping_mul(self.pc_unit),
             kind: *SiteKind::ALL.get(row.kind as usize)?,
@@ -137,6 +169,8 @@ impl<'a> MethodTables<'a> {
 #[derive(Clone, Debug)]
 pub struct Locations<'a> {
     calls: Table<'a, InlinedRow>,
+    /// How many of them can still be on the chain.
+    callers: u32,
     /// Not parsed until an inlined frame is asked for.
     callees: &'a [u8],
     position: Option<u32>,
@@ -147,15 +181,15 @@ impl Iterator for Locations<'_> {
 
     fn next(&mut self) -> Option<Location> {
         let position = self.position.take()?;
-        let Some(index) = self.calls.partition_point(|row| row.start <= position).checked_sub(1)
-        else {
+        let is_started = |index| self.calls.get(index).is_some_and(|row| row.start <= position);
+        let Some(index) = partition_point(0..self.callers, is_started).checked_sub(1) else {
             return Some(Location { inlined: None, offset: position });
         };
         let call = self.calls.get(index)?;
         let callees = Directory::<CalleeSchema>::parse(self.callees)?;
         let callee = callees.table::<CalleeRow>(self.callees).get(index)?;
         // A caller comes before its callee, so even a damaged chain ends.
-        self.calls = self.calls.slice(0..index);
+        self.callers = index;
         self.position = Some(call.call);
         Some(Location { inlined: Some(callee.method), offset: position.checked_sub(call.start)? })
     }

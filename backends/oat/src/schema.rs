@@ -1,6 +1,7 @@
 //! Every table and column. Files depend on their order: add at the end, and let zero mean "none".
 //!
-//! A column that names a string holds its index plus one, or zero for no string.
+//! A column that names a string holds its number, or zero for no string. A file counts its strings
+//! from 1 through `Strings`, then `Joined`, then `Constants`.
 
 use crate::packing::schema;
 
@@ -16,11 +17,11 @@ schema! {
 
     /// The pc table, sorted by its first two columns.
     Sites: SiteRow {
-        native_pc,
+        native_pc: Rising,
         kind,
-        bytecode_pc,
+        bytecode_pc: Near,
         /// Its native pc plus one.
-        handler,
+        handler: Sparse,
     }
 
     /// A row for each site, or none if no site has a root.
@@ -93,6 +94,13 @@ schema! {
         name,
         ty,
     }
+
+    /// A row for each distinct offset of its own bytecode that a site leads to, by ascending offset,
+    /// or none if no line is known.
+    Lines: BlobLineRow {
+        /// Plus one, or zero for none.
+        line,
+    }
 }
 
 schema! {
@@ -114,7 +122,7 @@ schema! {
         hash,
     }
 
-    /// Ranges of `.strtab`, where the names and types of methods are parts of their symbols.
+    /// Ranges of `.strtab`, where many are parts of symbols.
     Strings: StringRow {
         offset,
         length,
@@ -128,21 +136,22 @@ schema! {
         first_method,
     }
 
-    /// Sorted by class, name and type.
+    /// Sorted by class, name and type, as the ELF symbols are that give their addresses and sizes.
     Methods: MethodRow {
         name,
         ty,
+        /// Only in version 1, whose symbols are in another order.
         body,
         /// An offset in `.oat.tables`.
         tables,
+        /// Only in version 1, which has no `Details`.
         bytecode_size,
     }
 
-    /// The distinct pieces of code, sorted by address.
+    /// The distinct pieces of code, sorted by address. Only version 1 has the first three columns.
     Bodies: BodyRow {
         address,
         code_size,
-        /// The bytes after the code, padding included.
         literal_size,
         /// The first method that was linked with this body.
         method,
@@ -150,22 +159,22 @@ schema! {
 
     /// A row for each slot record, sorted by kind.
     Slots: SlotRow {
-        kind,
+        kind: Rising,
         /// A field's access, a method's call kind or a dynamic slot's offset.
-        detail,
-        class,
+        detail: Small,
+        class: Sparse,
         /// A member's name or a string's text.
-        name,
-        ty,
-        referrer,
+        name: Sparse,
+        ty: Sparse,
+        referrer: Sparse,
     }
 
     /// Sorted by address.
     Thunks: ThunkRow {
-        address,
+        address: Rising,
         is_helper,
         /// The index of the slot or helper.
-        operand,
+        operand: Near,
     }
 
     /// The distinct methods in which an inlined site or call lies.
@@ -173,5 +182,46 @@ schema! {
         class,
         name,
         ty,
+    }
+
+    /// A row for each method, with what running it does not need.
+    Details: DetailRow {
+        bytecode_size: Small,
+        /// The bytes after the code, padding included.
+        literal_size: Small,
+        /// The first of the lines that its blob had.
+        first_line: Near,
+        /// Its other lines start where those of the method before it end.
+        lines_end: Rising,
+    }
+
+    /// Each method's lines after its first.
+    Lines: LineRow {
+        /// From the line before, as `Near` numbers it.
+        step: Small,
+    }
+
+    /// Descriptors, which are mostly the names of classes.
+    Joined: JoinedRow {
+        /// Its parts start where those of the row before end.
+        parts_end,
+    }
+
+    Parts: PartRow {
+        /// One of `Strings`.
+        string,
+    }
+
+    /// String constants. They lie end to end in a text that `Blocks` holds.
+    Constants: ConstantRow {
+        end: Rising,
+    }
+
+    /// Deflated pieces of that text, each of whole constants, end to end in `.oat.constants`.
+    Blocks: BlockRow {
+        text_end,
+        deflated_end,
+        /// Whether it holds the steps between its UTF-16 units: their low bytes, then their high.
+        is_steps,
     }
 }

@@ -24,6 +24,7 @@ pub struct InlinedCall<'a> {
 pub(crate) struct Positions {
     /// The method's own, then one for each inlined call.
     ranges: Vec<Range>,
+    own_offsets: Vec<u32>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -39,6 +40,7 @@ impl Positions {
         assert!(inlined.is_sorted_by(|a, b| a.start < b.start), "inlined calls are out of order");
         let starts = [0].into_iter().chain(inlined.iter().map(|call| call.start));
         self.ranges.clear();
+        self.own_offsets.clear();
         self.ranges.extend(starts.map(|old_start| Range { old_start, ..Range::default() }));
         sites.iter().for_each(|site| self.keep(site.bytecode_pc));
         for (index, InlinedCall { start, call, .. }) in inlined.iter().enumerate().rev() {
@@ -52,6 +54,13 @@ impl Positions {
             range.new_start = end;
             end += range.length;
         }
+        self.own_offsets.sort_unstable();
+        self.own_offsets.dedup();
+    }
+
+    /// The positions in the method's own range that were kept, in ascending order.
+    pub(crate) fn own_offsets(&self) -> &[u32] {
+        &self.own_offsets
     }
 
     /// The new number of a position that was kept.
@@ -74,6 +83,7 @@ impl Positions {
 
     fn keep(&mut self, position: u32) {
         let index = self.range_of(position);
+        self.own_offsets.extend((index == 0).then_some(position));
         let range = &mut self.ranges[index];
         range.length = range.length.max((position - range.old_start).saturating_add(1));
     }

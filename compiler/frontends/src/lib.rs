@@ -17,7 +17,7 @@ mod null;
 mod rejection;
 
 use oatmill_classpath::{Class, Code, Method};
-use oatmill_ir::{Arena, Function};
+use oatmill_ir::{Arena, ArenaVec, Function, LineStart, Position};
 pub use rejection::Rejection;
 
 /// Translates a method of `class` into a function over registers.
@@ -28,10 +28,14 @@ pub fn build<'a>(
 ) -> Result<Function<'a>, Rejection> {
     let code = method.code()?.ok_or_else(|| Rejection::new("the method has no code"))?;
     let mut emit = emit::Emitter::new(arena, class, method);
-    match code {
+    let mut function = match code {
         Code::Jvm(code) => jvm::build(emit, code),
         Code::Dex(code) => dex::translate(&mut emit, code).map(|()| emit.finish()),
-    }
+    }?;
+    let mut lines = ArenaVec::new_in(arena);
+    code.each_line(|start, line| lines.push(LineStart { position: Position(start), line }));
+    function.lines = lines.into_bump_slice();
+    Ok(function)
 }
 
 /// The message for a `NullPointerException` at a position in a method, if the instruction there is

@@ -56,8 +56,8 @@ impl<'a> Walk<'a> {
         &self.code[self.offset as usize..end]
     }
 
-    fn push(&mut self, size: u32, text: String) {
-        self.lines.push(Line { offset: self.offset, size, text, sites: Vec::new() });
+    fn push(&mut self, size: u32, text: String, target: Option<u32>) {
+        self.lines.push(Line { offset: self.offset, size, text, target, sites: Vec::new() });
         self.offset += size;
     }
 
@@ -74,12 +74,13 @@ impl<'a> Walk<'a> {
             self.data(&bytes[..decoder.length(bytes[0]).min(bytes.len())]);
         }
         for Instruction { size, mut text, reference } in instructions {
+            let target = reference.as_ref().map(|it| it.target).filter(|it| self.own.contains(it));
             if let Some(reference) = reference {
                 let name = super::name(self.method, &self.own, reference.target)?;
                 text.insert_str(reference.position, &name);
                 self.mark(reference.target - self.own.start, reference.usage);
             }
-            self.push(size, text);
+            self.push(size, text, target.map(|target| (target - self.own.start) as u32));
         }
         Ok(())
     }
@@ -96,7 +97,7 @@ impl<'a> Walk<'a> {
             && !(table..self.offset + JUMP_TABLE_ENTRY_SIZE).contains(&target)
         {
             self.mark(target.into(), Use::Jump);
-            self.push(JUMP_TABLE_ENTRY_SIZE, format!(".case {target:#x}"));
+            self.push(JUMP_TABLE_ENTRY_SIZE, format!(".case {target:#x}"), Some(target));
             if self.marks.contains_key(&self.offset) {
                 break;
             }
@@ -107,7 +108,7 @@ impl<'a> Walk<'a> {
     fn data(&mut self, bytes: &[u8]) {
         for line in bytes.chunks(BYTES_PER_LINE) {
             let digits: String = line.iter().map(|byte| format!(" {byte:02x}")).collect();
-            self.push(line.len() as u32, format!(".byte{digits}"));
+            self.push(line.len() as u32, format!(".byte{digits}"), None);
         }
     }
 }

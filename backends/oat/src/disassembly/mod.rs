@@ -10,7 +10,7 @@ use oatmill_model::{ClassName, Slot};
 
 pub use notes::{SiteNote, SourceFrame, site_notes};
 
-use crate::{Method, ReadError, Target};
+use crate::{Method, OatFile, ReadError, Target};
 
 /// An instruction or a run of data.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,6 +22,8 @@ pub struct Line<'a> {
     /// Offsets in it count from the method's start. Other addresses are names in angle brackets, and
     /// code that several methods share goes by the name of the first that was linked.
     pub text: String,
+    /// The offset in the method that it jumps to or reads.
+    pub target: Option<u32>,
     /// The sites at which it calls or faults.
     pub sites: Vec<SiteNote<'a>>,
 }
@@ -54,30 +56,33 @@ pub fn disassemble(method: Method<'_>) -> Result<String, ReadError> {
 
 /// Names an address that `method`, whose code and literals lie at `own`, refers to.
 fn name(method: Method<'_>, own: &Range<i64>, address: i64) -> Result<String, ReadError> {
-    const UNKNOWN: &str = "<unknown>";
     if own.contains(&address) {
         return Ok(format!("{:#x}", address - own.start));
     }
-    let (file, Ok(address)) = (method.file(), u32::try_from(address)) else {
-        return Ok(UNKNOWN.into());
-    };
+    let found = u32::try_from(address).map_or(Ok(None), |address| name_at(method.file(), address));
+    Ok(match found? {
+        None => "<unknown>".into(),
+        Some((name, 0)) => format!("<{name}>"),
+        Some((name, offset)) => format!("<{name}>+{offset}"),
+    })
+}
+
+/// The name of the slot, method or thunk that holds a byte, and the byte's offset in it.
+pub fn name_at(file: &OatFile, address: u32) -> Result<Option<(String, u32)>, ReadError> {
     let (name, start) = if let Some(slot) = file.slot_at(address) {
         (describe_slot(file.slot(slot)?), file.slot_address(slot))
-    } else if let Some(callee) = file.method_at(address) {
-        (callee.reference()?.to_string(), callee.address())
+    } else if let Some(method) = file.method_at(address) {
+        (method.reference()?.to_string(), method.address())
     } else {
         match file.thunk_at(address)? {
-            Some(Target::Helper(helper)) => {
-                (format!("helper {}", helper.signature().name), address)
+            Some((Target::Helper(helper), start)) => {
+                (format!("helper {}", helper.signature().name), start)
             }
-            Some(Target::Thunk(slot)) => (format!("thunk {}", describe_slot(slot)), address),
-            _ => return Ok(UNKNOWN.into()),
+            Some((Target::Thunk(slot), start)) => (format!("thunk {}", describe_slot(slot)), start),
+            _ => return Ok(None),
         }
     };
-    Ok(match address.wrapping_sub(start) {
-        0 => format!("<{name}>"),
-        offset => format!("<{name}>+{offset}"),
-    })
+    Ok(Some((name, address.wrapping_sub(start))))
 }
 
 fn describe_slot(slot: Slot<'_>) -> String {

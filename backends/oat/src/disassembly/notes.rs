@@ -1,8 +1,10 @@
 //! Sites with all that a reader wants to know of them.
 
+use std::collections::hash_map::Entry;
 use std::fmt;
 
 use oatmill_model::MethodRef;
+use rustc_hash::FxHashMap;
 
 use crate::{Location, Method, ReadError, Site, SiteKind};
 
@@ -40,12 +42,22 @@ impl SiteNote<'_> {
 /// Every site of a method, in order.
 pub fn site_notes(method: Method<'_>) -> Result<Vec<SiteNote<'_>>, ReadError> {
     let (tables, own) = (method.tables()?, method.reference()?);
-    let frame = |Location { inlined, offset }| {
-        let method = inlined.map_or(Ok(own), |index| method.file().inlined_method(index))?;
-        Ok(SourceFrame { method, offset, line: None })
+    let file = method.file();
+    let mut lines = FxHashMap::from_iter([(None, method.source_lines()?)]);
+    let mut frame = |Location { inlined, offset }| {
+        let method = inlined.map_or(Ok(own), |index| file.inlined_method(index))?;
+        // An inlined method's lines are those of its own compiled code, if the file has that.
+        let lines = match lines.entry(inlined) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(entry) => {
+                entry.insert(file.method(method).map_or(Ok(Vec::new()), Method::source_lines)?)
+            }
+        };
+        let found = lines.binary_search_by_key(&offset, |&(offset, _)| offset);
+        Ok(SourceFrame { method, offset, line: found.ok().map(|index| lines[index].1) })
     };
     let notes = tables.sites().map(|(site, roots)| {
-        let frames = tables.locations(site).map(frame).collect::<Result<_, _>>()?;
+        let frames = tables.locations(site).map(&mut frame).collect::<Result<_, _>>()?;
         Ok(SiteNote { site, roots: roots.collect(), frames })
     });
     notes.collect()

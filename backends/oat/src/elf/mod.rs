@@ -9,10 +9,10 @@ pub(crate) use read::Layout;
 pub use read::Segment;
 
 /// The version of the format that this crate writes. It reads every version up to this one.
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 
 /// The start of `.oat.index`, before the version.
-pub(crate) const MAGIC: &[u8] = b"oatmill\n";
+const MAGIC: &[u8] = b"oatmill\n";
 
 /// The address and file offset of `.text`. All ELF headers fit below it.
 pub(crate) const TEXT_ADDRESS: u32 = 0x400;
@@ -23,6 +23,20 @@ pub(crate) const SEGMENT_ALIGNMENT: u32 = 0x1_0000;
 
 pub(crate) const SLOT_SIZE: u32 = size_of::<SlotRecord>() as u32;
 
+/// The content of `.oat.index`, given its tables.
+pub(crate) fn index_section(group: &[u8]) -> Vec<u8> {
+    [MAGIC, &FORMAT_VERSION.to_le_bytes(), group].concat()
+}
+
+/// A function in the symbol table.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Symbol {
+    /// An offset in `.strtab`.
+    pub(crate) name: u32,
+    pub(crate) address: u32,
+    pub(crate) size: u32,
+}
+
 /// The sections, in the order in which they are written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Section {
@@ -30,6 +44,7 @@ enum Section {
     Slots,
     Index,
     Tables,
+    Constants,
     Strings,
     Symbols,
     /// The names of the sections.
@@ -39,11 +54,12 @@ enum Section {
 }
 
 impl Section {
-    const ALL: [Self; 8] = [
+    const ALL: [Self; 9] = [
         Self::Text,
         Self::Slots,
         Self::Index,
         Self::Tables,
+        Self::Constants,
         Self::Strings,
         Self::Symbols,
         Self::OwnNames,
@@ -56,6 +72,7 @@ impl Section {
             Self::Slots => ".oat.slots",
             Self::Index => ".oat.index",
             Self::Tables => ".oat.tables",
+            Self::Constants => ".oat.constants",
             Self::Strings => ".strtab",
             Self::Symbols => ".symtab",
             Self::OwnNames => ".shstrtab",

@@ -7,7 +7,7 @@ use object::read::elf::{FileHeader, ProgramHeader, SectionHeader};
 use object::{Endianness, elf};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{FORMAT_VERSION, MAGIC, Section};
+use super::{FORMAT_VERSION, MAGIC, Section, Symbol};
 use crate::{Problem, isa};
 
 /// A part of the image that a loader maps. The image's base is a multiple of 64 KiB, or at least
@@ -39,7 +39,10 @@ pub(crate) struct Layout {
     /// Without its magic and version.
     pub(crate) index: Range<usize>,
     pub(crate) tables: Range<usize>,
+    pub(crate) constants: Range<usize>,
     pub(crate) strings: Range<usize>,
+    pub(crate) symbols: Range<usize>,
+    endian: Endianness,
     checksum: Range<usize>,
     /// Each segment, and the number of its bytes.
     segments: Vec<(Segment<'static>, usize)>,
@@ -91,7 +94,10 @@ impl Layout {
             text: range(Section::Text)?,
             index: index.end - group.len()..index.end,
             tables: range(Section::Tables)?,
+            constants: if version == 1 { 0..0 } else { range(Section::Constants)? },
             strings: range(Section::Strings)?,
+            symbols: range(Section::Symbols)?,
+            endian,
             checksum: range(Section::Checksum)?,
             segments: loads.map(|load| segment(file, endian, load)).collect::<Result<_, _>>()?,
         })
@@ -101,6 +107,19 @@ impl Layout {
         self.segments.iter().map(|&(segment, length)| Segment {
             bytes: &file[segment.file_offset..][..length],
             ..segment
+        })
+    }
+
+    /// The symbol at an index that does not count the null symbol.
+    #[inline]
+    pub(crate) fn symbol(&self, file: &[u8], index: u32) -> Option<Symbol> {
+        let offset = (index as usize + 1) * size_of::<elf::Sym64<Endianness>>();
+        let bytes = file[self.symbols.clone()].get(offset..)?;
+        let (symbol, _) = object::from_bytes::<elf::Sym64<_>>(bytes).ok()?;
+        Some(Symbol {
+            name: symbol.st_name.get(self.endian),
+            address: symbol.st_value.get(self.endian) as u32,
+            size: symbol.st_size.get(self.endian) as u32,
         })
     }
 

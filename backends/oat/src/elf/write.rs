@@ -29,6 +29,7 @@ impl Linked {
             Section::Slots => &[],
             Section::Index => &self.index,
             Section::Tables => &self.tables,
+            Section::Constants => &self.constants,
             Section::Strings => &self.strings,
             Section::Symbols => &symbols,
             Section::OwnNames => &section_names,
@@ -92,7 +93,7 @@ impl Linked {
                     sh_addralign: SLOT_SIZE.into(),
                     ..data
                 },
-                Section::Index | Section::Tables | Section::Checksum => data,
+                Section::Index | Section::Tables | Section::Constants | Section::Checksum => data,
                 Section::Strings | Section::OwnNames => encoder.strtab_section_header(),
                 Section::Symbols => encoder.symtab_section_header(number(Section::Strings), 1),
             };

@@ -1,11 +1,14 @@
 //! The classes and methods of a file.
 
+use std::cmp::Ordering;
+use std::iter::successors;
 use std::ops::Range;
 
 use oatmill_model::{ClassName, MethodRef, MethodType, Mutf8};
 
 use super::{OatFile, ReadError};
-use crate::schema::{BodyRow, ClassRow, MethodRow};
+use crate::packing::step;
+use crate::schema::{ClassRow, DetailRow, LineRow, MethodRow};
 use crate::{MethodTables, slot};
 
 /// A class that has at least one method in a file.
@@ -40,12 +43,19 @@ impl<'a> Class<'a> {
 
     /// Its method of this name and type.
     pub fn method(self, name: Mutf8<'_>, ty: MethodType<'_>) -> Option<Method<'a>> {
-        let (file, indexes) = (self.file, self.method_indexes());
-        let methods = file.table::<MethodRow>().slice(indexes.clone());
-        let key = |row: MethodRow| [file.string(row.name), file.string(row.ty)];
-        let wanted = [Some(name), Some(ty.text())];
-        let place = methods.partition_point(|row| key(row) < wanted);
-        (key(methods.get(place)?) == wanted).then(|| Method::new(file, indexes.start + place))
+        let (file, methods) = (self.file, self.file.table::<MethodRow>());
+        let Range { start: mut low, end: mut high } = self.method_indexes();
+        while low < high {
+            let middle = low.midpoint(high);
+            let row = methods.get(middle)?;
+            let order = file.string(row.name)?.cmp(&name);
+            match order.then_with(|| file.compare(row.ty, ty.text())) {
+                Ordering::Less => low = middle + 1,
+                Ordering::Equal => return Some(Method::new(file, middle)),
+                Ordering::Greater => high = middle,
+            }
+        }
+        None
     }
 
     fn method_indexes(self) -> Range<u32> {
@@ -61,15 +71,15 @@ pub struct Method<'a> {
     file: &'a OatFile,
     index: u32,
     row: MethodRow,
-    body: BodyRow,
+    address: u32,
+    code_size: u32,
 }
 
 impl<'a> Method<'a> {
     /// Where a row is missing, zeros stand in. They name no string and no code, so they give errors.
     pub(super) fn new(file: &'a OatFile, index: u32) -> Self {
-        let row = file.table::<MethodRow>().get(index);
-        let body = row.and_then(|row| file.table().get(row.body));
-        Self { file, index, row: row.unwrap_or_default(), body: body.unwrap_or_default() }
+        let (address, code_size) = file.extent(index).unwrap_or_default();
+        Self { file, index, row: file.table().get(index).unwrap_or_default(), address, code_size }
     }
 
     /// The file that holds it.
@@ -98,22 +108,22 @@ impl<'a> Method<'a> {
 
     /// The size of its bytecode in bytes.
     pub fn bytecode_size(self) -> u32 {
-        self.row.bytecode_size
+        self.details().bytecode_size
     }
 
     /// The address of its first instruction. Methods that share their code have the same.
     pub fn address(self) -> u32 {
-        self.body.address
+        self.address
     }
 
     /// Its machine code.
     pub fn code(self) -> Result<&'a [u8], ReadError> {
-        Ok(self.code_and_literals()?.0)
+        self.text(0, self.code_size)
     }
 
     /// The literal data that follows the code, padding included.
     pub fn literals(self) -> Result<&'a [u8], ReadError> {
-        Ok(self.code_and_literals()?.1)
+        self.text(self.code_size, self.details().literal_size)
     }
 
     /// Where its tables lie among the file's. Methods that share their tables have the same.
@@ -130,13 +140,43 @@ impl<'a> Method<'a> {
         )
     }
 
-    fn code_and_literals(self) -> Result<(&'a [u8], &'a [u8]), ReadError> {
-        let (layout, body) = (&self.file.layout, self.body);
-        let parts = body.address.checked_sub(layout.text_address).and_then(|offset| {
-            let onward = self.file.section(&layout.text).get(offset as usize..)?;
-            let (code, after) = onward.split_at_checked(body.code_size as usize)?;
-            Some((code, after.get(..body.literal_size as usize)?))
+    /// The source line of each offset in its own bytecode that a site leads to, by ascending offset.
+    pub fn source_lines(self) -> Result<Vec<(u32, u32)>, ReadError> {
+        let rows = self.file.run(self.index, |row: DetailRow| row.lines_end).unwrap_or_default();
+        let mut steps = self.file.table::<LineRow>().rows_from(rows.start).take(rows.len());
+        let next = |&line: &u32| steps.next().map(|row| step(line, row.step));
+        let lines = successors(Some(self.details().first_line), next);
+        let lines = self.tables()?.own_offsets().into_iter().zip(lines);
+        Ok(lines.filter_map(|(offset, line)| Some((offset, line.checked_sub(1)?))).collect())
+    }
+
+    /// Whether its code or literal data holds this byte.
+    pub(super) fn holds(self, address: u32) -> bool {
+        address.checked_sub(self.address).is_some_and(|offset| {
+            offset < self.code_size || offset - self.code_size < self.details().literal_size
+        })
+    }
+
+    fn details(self) -> DetailRow {
+        if self.file.version() == 1 {
+            let literal_size =
+                self.file.body_in_version_1(self.index).unwrap_or_default().literal_size;
+            return DetailRow {
+                bytecode_size: self.row.bytecode_size,
+                literal_size,
+                ..DetailRow::default()
+            };
+        }
+        self.file.table().get(self.index).unwrap_or_default()
+    }
+
+    /// So many bytes, from so many after its address.
+    fn text(self, offset: u32, size: u32) -> Result<&'a [u8], ReadError> {
+        let layout = &self.file.layout;
+        let bytes = self.address.checked_sub(layout.text_address).and_then(|start| {
+            let onward = self.file.section(&layout.text).get(start as usize + offset as usize..)?;
+            onward.get(..size as usize)
         });
-        self.file.require("code range", parts)
+        self.file.require("code range", bytes)
     }
 }

@@ -2,6 +2,9 @@
 
 mod entries;
 mod error;
+mod sizes;
+mod strings;
+mod symbolize;
 
 use std::fs::File;
 use std::ops::Range;
@@ -9,15 +12,17 @@ use std::os::fd::{AsFd, BorrowedFd};
 use std::path::{Path, PathBuf};
 
 use memmap2::Mmap;
-use oatmill_model::{ClassName, Helper, Isa, MethodRef, Mutf8, Slot};
+use oatmill_model::{ClassName, Helper, Isa, MethodRef, Slot};
 
 pub use entries::{Class, Method};
 pub use error::{Problem, ReadError};
+pub(crate) use strings::MAX_JOINED_SIZE;
 
-use crate::elf::{Layout, SLOT_SIZE};
-use crate::packing::{ColumnSize, Directory, Row, Table};
+use self::strings::Expanded;
+use crate::elf::{Layout, SLOT_SIZE, Symbol};
+use crate::packing::{Directory, Row, Table};
 use crate::schema::{
-    BodyRow, ClassRow, FileSchema, InlinedMethodRow, MethodRow, SlotRow, StringRow, ThunkRow,
+    BodyRow, ClassRow, FileSchema, InlinedMethodRow, MethodRow, SlotRow, ThunkRow,
 };
 use crate::{Header, Segment, SiteKind, SlotKind, Target, slot};
 
@@ -32,6 +37,7 @@ pub struct OatFile {
     layout: Layout,
     index: Directory<FileSchema>,
     header: Header,
+    expanded: Expanded,
 }
 
 impl OatFile {
@@ -51,8 +57,16 @@ impl OatFile {
         let layout = Layout::parse(&map)?;
         let index =
             Directory::parse(&map[layout.index.clone()]).ok_or(Problem::Damaged("index"))?;
-        let mut oat =
-            Self { path: path.into(), file, map, layout, index, header: Header::default() };
+        let expanded = Expanded::new(&index, &map[layout.index.clone()]);
+        let mut oat = Self {
+            path: path.into(),
+            file,
+            map,
+            layout,
+            index,
+            header: Header::default(),
+            expanded,
+        };
 
         let string = |number| oat.string(number).map(|text| text.0);
         let header =
@@ -69,6 +83,16 @@ impl OatFile {
     /// Checks every byte against the file's checksum.
     pub fn verify(&self) -> Result<(), ReadError> {
         self.require("checksum", self.layout.is_checksum_right(&self.map).then_some(()))
+    }
+
+    /// The path that was opened.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The file's size in bytes.
+    pub fn size(&self) -> u64 {
+        self.map.len() as u64
     }
 
     /// The version of the format.
@@ -89,11 +113,6 @@ impl OatFile {
     /// What a loader maps: the code, then the slots.
     pub fn segments(&self) -> impl Iterator<Item = Segment<'_>> {
         self.layout.segments(&self.map)
-    }
-
-    /// The bits that each column of the index takes.
-    pub fn column_sizes(&self) -> impl Iterator<Item = ColumnSize> {
-        self.index.column_sizes()
     }
 
     /// The classes that have a method in the file, sorted by the bytes of their names.
@@ -122,10 +141,10 @@ impl OatFile {
     /// which then has no site, it is the one that was linked first.
     pub fn method_at(&self, address: u32) -> Option<Method<'_>> {
         let bodies = self.table::<BodyRow>();
-        let body =
-            bodies.get(bodies.partition_point(|row| row.address <= address).checked_sub(1)?)?;
-        let size = body.code_size.saturating_add(body.literal_size);
-        (address.checked_sub(body.address)? < size).then(|| Method::new(self, body.method))
+        let is_started =
+            |row: BodyRow| self.extent(row.method).is_some_and(|(start, _)| start <= address);
+        let body = bodies.get(bodies.partition_point(is_started).checked_sub(1)?)?;
+        Some(Method::new(self, body.method)).filter(|method| method.holds(address))
     }
 
     /// The method of a frame that is stopped at `pc`. A call may be a method's last instruction,
@@ -175,35 +194,65 @@ impl OatFile {
         slots.contains(&address).then(|| (address - slots.start) / SLOT_SIZE)
     }
 
-    /// The [`Target::Thunk`] or [`Target::Helper`] that starts at this address.
-    pub fn thunk_at(&self, address: u32) -> Result<Option<Target<'_>>, ReadError> {
+    /// The [`Target::Thunk`] or [`Target::Helper`] that holds this byte, and its address.
+    pub fn thunk_at(&self, address: u32) -> Result<Option<(Target<'_>, u32)>, ReadError> {
         let thunks = self.table::<ThunkRow>();
-        let thunk = thunks.get(thunks.partition_point(|row| row.address < address));
-        let target = |thunk: ThunkRow| match thunk.is_helper {
-            0 => self.slot(thunk.operand).map(Target::Thunk),
-            _ => self
-                .require("helper", Helper::ALL.get(thunk.operand as usize).copied())
-                .map(Target::Helper),
+        let index = thunks.partition_point(|row| row.address <= address).checked_sub(1);
+        let text_end = self.layout.text_address as usize + self.layout.text.len();
+        let thunk = index.and_then(|index| thunks.get(index));
+        let Some(thunk) = thunk.filter(|_| (address as usize) < text_end) else { return Ok(None) };
+        let helper = || self.require("helper", Helper::ALL.get(thunk.operand as usize).copied());
+        let target = match thunk.is_helper {
+            0 => Target::Thunk(self.slot(thunk.operand)?),
+            _ => Target::Helper(helper()?),
         };
-        thunk.filter(|thunk| thunk.address == address).map(target).transpose()
+        Ok(Some((target, thunk.address)))
     }
 
+    #[inline]
     fn table<R: Row<Schema = FileSchema>>(&self) -> Table<'_, R> {
         self.index.table(self.section(&self.layout.index))
     }
 
+    #[inline]
     fn section(&self, range: &Range<usize>) -> &[u8] {
         &self.map[range.clone()]
     }
 
-    fn string(&self, number: u32) -> Option<Mutf8<'_>> {
-        let row = self.table::<StringRow>().get(number.checked_sub(1)?)?;
-        let strings = self.section(&self.layout.strings);
-        strings.get(row.offset as usize..)?.get(..row.length as usize).map(Mutf8)
+    /// The range that a row stands for, in a table whose rows say where theirs ends.
+    fn run<R: Row<Schema = FileSchema>>(
+        &self,
+        index: u32,
+        end: impl Fn(R) -> u32,
+    ) -> Option<Range<u32>> {
+        let mut ends = self.table().rows_from(index.saturating_sub(1)).map(end);
+        let start = if index == 0 { 0 } else { ends.next()? };
+        Some(start..ends.next()?)
+    }
+
+    fn symbols(&self) -> impl Iterator<Item = Symbol> {
+        (0..u32::MAX).map_while(|index| self.layout.symbol(&self.map, index))
+    }
+
+    /// The address and size of a method's code.
+    #[inline]
+    fn extent(&self, method: u32) -> Option<(u32, u32)> {
+        if self.layout.version == 1 {
+            return self.body_in_version_1(method).map(|body| (body.address, body.code_size));
+        }
+        self.layout.symbol(&self.map, method).map(|symbol| (symbol.address, symbol.size))
+    }
+
+    fn body_in_version_1(&self, method: u32) -> Option<BodyRow> {
+        self.table().get(self.table::<MethodRow>().get(method)?.body)
     }
 
     fn require<T>(&self, part: &'static str, value: Option<T>) -> Result<T, ReadError> {
-        value.ok_or_else(|| ReadError { path: self.path.clone(), problem: Problem::Damaged(part) })
+        value.ok_or_else(|| self.error(Problem::Damaged(part)))
+    }
+
+    fn error(&self, problem: Problem) -> ReadError {
+        ReadError { path: self.path.clone(), problem }
     }
 }
 

@@ -1,52 +1,88 @@
 //! Packs `.oat.index` and `.oat.tables`.
 
 use std::iter::once;
+use std::mem::replace;
 
-use super::resolve::Program;
+use super::resolve::{Method, Program};
+use super::strings::Strings;
 use super::text::Text;
 use super::{LinkError, offset, places};
 use crate::blob::Part;
-use crate::elf::{FORMAT_VERSION, MAGIC};
+use crate::elf::index_section;
 use crate::interner::Interner;
-use crate::packing::GroupWriter;
-use crate::schema::{BodyRow, ClassRow, HeaderRow, InputRow, MethodRow, StringRow};
+use crate::packing::{GroupWriter, distance};
+use crate::schema::{
+    BodyRow, ClassRow, DetailRow, HeaderRow, InlinedMethodRow, InputRow, LineRow, MethodRow,
+    PartRow,
+};
 
-/// Returns the index and the method tables.
+/// Returns the index and the method tables. `order` is what [`sort_methods`] gave.
 pub(super) fn pack(
     (header, inputs): (HeaderRow, Vec<InputRow>),
     program: &Program<'_>,
+    order: &[usize],
     text: &Text,
-    strings: &[StringRow],
+    strings: &Strings,
 ) -> Result<(Vec<u8>, Vec<u8>), LinkError> {
     let (tables, table_offsets) = share_tables(program)?;
-    let (classes, order) = sort_methods(program);
-    let places = places(&order);
+    let (details, lines) = details(program, order)?;
+    let (methods, places) = (&program.methods, places(order));
+    let number = |string: u32| strings.numbers[string as usize];
 
     let mut group = GroupWriter::new();
     group.table(once(header));
     group.table(inputs.into_iter());
-    group.table(strings.iter().copied());
-    group.table(classes.into_iter());
-    group.table(order.iter().map(|&index| {
-        let method = &program.methods[index];
-        MethodRow {
-            name: method.name,
-            ty: method.ty,
-            body: method.body,
-            tables: table_offsets[index],
-            bytecode_size: method.bytecode_size,
+    group.table(strings.ranges.iter().copied());
+    group.table(order.chunk_by(|&a, &b| methods[a].class == methods[b].class).map(|class| {
+        let first = &methods[class[0]];
+        ClassRow {
+            name: number(first.class),
+            slot: first.class_slot,
+            first_method: places[class[0]],
         }
     }));
-    group.table(program.bodies.iter().zip(&text.body_addresses).map(|(body, &address)| {
-        let blob = program.blob(body);
-        let literal_size = blob.body().len() as u32 - blob.code_size;
-        let method = places[body.method as usize];
-        BodyRow { address, code_size: blob.code_size, literal_size, method }
+    group.table(order.iter().map(|&index| MethodRow {
+        name: number(methods[index].name),
+        ty: number(methods[index].ty),
+        tables: table_offsets[index],
+        ..MethodRow::default()
     }));
-    group.table(program.slots.iter().copied());
+    group.table(
+        program
+            .bodies
+            .iter()
+            .map(|body| BodyRow { method: places[body.method as usize], ..BodyRow::default() }),
+    );
+    group.table(program.slots.iter().map(|slot| slot.renumber(&strings.numbers)));
     group.table(text.thunks.iter().map(|thunk| thunk.row));
-    group.table(program.inlined_methods.iter().copied());
-    Ok(([MAGIC, &FORMAT_VERSION.to_le_bytes(), group.finish()].concat(), tables))
+    group.table(program.inlined_methods.iter().map(|row| {
+        let [class, name, ty] = [row.class, row.name, row.ty].map(number);
+        InlinedMethodRow { class, name, ty }
+    }));
+    group.table(details.iter().copied());
+    group.table(lines.iter().copied());
+    group.table(strings.joined.iter().copied());
+    group.table(strings.parts.iter().map(|&part| PartRow { string: number(part) }));
+    group.table(strings.constants.iter().copied());
+    group.table(strings.blocks.iter().copied());
+    Ok((index_section(group.finish()), tables))
+}
+
+fn details(
+    program: &Program<'_>,
+    order: &[usize],
+) -> Result<(Vec<DetailRow>, Vec<LineRow>), LinkError> {
+    let mut lines = Vec::new();
+    let details = order.iter().map(|&index| {
+        let Method { blob, bytecode_size, .. } = program.methods[index];
+        let mut own = blob.symbols().lines().rows().map(|row| row.line);
+        let first_line = own.next().unwrap_or(0);
+        let mut last = first_line;
+        lines.extend(own.map(|line| LineRow { step: distance(replace(&mut last, line), line) }));
+        let literal_size = blob.body().len() as u32 - blob.code_size;
+        Ok(DetailRow { bytecode_size, literal_size, first_line, lines_end: offset(lines.len())? })
+    });
+    Ok((details.collect::<Result<_, _>>()?, lines))
 }
 
 /// The distinct tables end to end, and the offset of each method's.
@@ -68,8 +104,8 @@ fn share_tables(program: &Program<'_>) -> Result<(Vec<u8>, Vec<u32>), LinkError>
     Ok((tables.into_items(), offsets))
 }
 
-/// The classes by name, and the indexes of the methods by class, name and type.
-fn sort_methods(program: &Program<'_>) -> (Vec<ClassRow>, Vec<usize>) {
+/// The indexes of the methods by class, name and type.
+pub(super) fn sort_methods(program: &Program<'_>) -> Vec<usize> {
     let (methods, strings) = (&program.methods, &program.strings);
     // Class names have long common prefixes, so they are compared per class and not per method.
     let mut by_class: Vec<_> = (0..methods.len()).collect();
@@ -78,15 +114,10 @@ fn sort_methods(program: &Program<'_>) -> (Vec<ClassRow>, Vec<usize>) {
         by_class.chunk_by_mut(|&a, &b| methods[a].class == methods[b].class).collect();
     groups.sort_unstable_by_key(|group| strings.get(methods[group[0]].class));
 
-    let (mut classes, mut order) = (Vec::new(), Vec::with_capacity(methods.len()));
-    for group in groups {
+    for group in &mut groups {
         group.sort_unstable_by_key(|&index| {
             [methods[index].name, methods[index].ty].map(|id| strings.get(id))
         });
-        let method = &methods[group[0]];
-        let first_method = order.len() as u32;
-        classes.push(ClassRow { name: method.class, slot: method.class_slot, first_method });
-        order.extend_from_slice(group);
     }
-    (classes, order)
+    groups.iter().flat_map(|group| group.iter().copied()).collect()
 }

@@ -2,12 +2,14 @@
 //! or by sorting, so the result depends only on the arguments.
 
 mod index;
-mod names;
 mod resolve;
+mod strings;
+mod symbols;
 mod text;
 
 use oatmill_model::Isa;
 
+use crate::elf::Symbol;
 use crate::{Blob, Header};
 
 /// Why blobs do not make a file.
@@ -39,16 +41,9 @@ pub struct Linked {
     pub(crate) slots_size: u32,
     pub(crate) index: Vec<u8>,
     pub(crate) tables: Vec<u8>,
+    pub(crate) constants: Vec<u8>,
     pub(crate) strings: Vec<u8>,
     pub(crate) symbols: Vec<Symbol>,
-}
-
-/// A function in the ELF symbol table.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Symbol {
-    pub(crate) name: u32,
-    pub(crate) address: u32,
-    pub(crate) size: u32,
 }
 
 impl Linked {
@@ -65,10 +60,14 @@ pub fn link<'a>(
     blobs: impl IntoIterator<Item = &'a Blob>,
 ) -> Result<Linked, LinkError> {
     let mut program = resolve::resolve(isa, blobs)?;
-    let header = header.encode(|text| program.strings.intern(text));
+    // Numbered again once the strings have their places.
+    header.encode(|text| program.strings.intern(text));
     let text = text::lay_out(isa, &program)?;
-    let names = names::spell(&program, &text)?;
-    let (index, tables) = index::pack(header, &program, &text, &names.ranges)?;
+    let order = index::sort_methods(&program);
+    let (mut string_table, symbols) = symbols::spell(&program, &order, &text)?;
+    let strings = strings::store(&mut program, &mut string_table)?;
+    let header = header.encode(|text| strings.numbers[program.strings.intern(text) as usize]);
+    let (index, tables) = index::pack(header, &program, &order, &text, &strings)?;
     Ok(Linked {
         isa,
         text: text.bytes,
@@ -76,13 +75,14 @@ pub fn link<'a>(
         slots_size: text.slots_size,
         index,
         tables,
-        strings: names.bytes,
-        symbols: names.symbols,
+        constants: strings.deflated,
+        strings: string_table.finish(),
+        symbols,
     })
 }
 
 /// An offset in a section. The limit keeps every address within 32 signed bits of every other.
-fn offset(bytes: usize) -> Result<u32, LinkError> {
+pub(crate) fn offset(bytes: usize) -> Result<u32, LinkError> {
     if bytes <= 1 << 30 { Ok(bytes as u32) } else { Err(LinkError::TooLarge) }
 }
 

@@ -15,6 +15,39 @@ schema! {
     Added: AddedRow { a, }
 }
 
+schema! {
+    Coded:
+    Mixed: Mixed { rising: Rising, fixed, small: Small, near: Near, sparse: Sparse, }
+    After: AfterRow { a, }
+    Narrow: NarrowRow { a: Near, }
+}
+
+fn sizes<S: Schema>(bytes: &[u8]) -> Vec<crate::Size> {
+    let mut sizes = Directory::<S>::no_sizes();
+    Directory::<S>::parse(bytes).unwrap().add_sizes(bytes, &mut sizes);
+    sizes
+}
+
+fn pack_mixed(rows: &[Mixed]) -> Vec<u8> {
+    let mut writer = GroupWriter::new();
+    writer.table(rows.iter().copied());
+    writer.table([AfterRow { a: 7 }].into_iter());
+    writer.finish().to_vec()
+}
+
+/// Sorted by their first column.
+fn mixed() -> impl Strategy<Value = Vec<Mixed>> {
+    let cell = prop::sample::select(&[0, 1, 2, 1 << 31, u32::MAX][..]);
+    let columns = (0..70usize).prop_flat_map(move |rows| {
+        let extremes = prop::collection::vec(cell.clone(), rows);
+        prop::array::uniform5(prop_oneof![column(rows), extremes])
+    });
+    columns.prop_map(|mut columns| {
+        columns[0].sort_unstable();
+        (0..columns[0].len()).map(|row| Mixed::from_cells(|column| columns[column][row])).collect()
+    })
+}
+
 fn rows<R: Row>(bytes: &[u8]) -> Vec<R> {
     Directory::parse(bytes).unwrap().table(bytes).rows().collect()
 }
@@ -44,7 +77,57 @@ fn the_encoding_is_fixed() {
     assert_eq!(bytes, [0x22, 0x32, 0xdc, 0xd0, 0x00, 0x28, 0x00, 0x10, 0x11, 0x00]);
 }
 
+#[test]
+fn a_coded_cell_takes_bits_by_its_step() {
+    let row = |n| Mixed { rising: n, near: 3 - n, sparse: n / 3 * 2, ..Mixed::default() };
+    let [table, _, _] = sizes::<Coded>(&pack_mixed(&[0, 1, 2, 3].map(row))).try_into().unwrap();
+    // The codes are 0 1 1 1, then 5 2 2 2 in a width of 3, then 0 0 0 3.
+    assert_eq!(Vec::from_iter(table.children.iter().map(|it| it.bits)), [7, 0, 0, 13, 7]);
+}
+
 proptest! {
+    #[test]
+    fn coded_rows_are_read_in_order_by_index_and_by_search(given in mixed(), sought: u32) {
+        let bytes = pack_mixed(&given);
+        prop_assert_eq!(&rows::<Mixed>(&bytes), &given);
+        prop_assert_eq!(rows::<AfterRow>(&bytes), [AfterRow { a: 7 }]);
+        let table = Directory::parse(&bytes).unwrap().table::<Mixed>(&bytes);
+        for index in 0..given.len() + 2 {
+            prop_assert_eq!(table.get(index as u32), given.get(index).copied());
+        }
+        for sought in given.iter().map(|row| row.rising).chain([sought]) {
+            let expected = (0..).zip(given.iter().copied()).find(|(_, row)| row.rising >= sought);
+            prop_assert_eq!(table.seek(|row| row.rising < sought), expected);
+        }
+    }
+
+    #[test]
+    fn a_single_column_is_read_across_its_longer_blocks(cells in column(150)) {
+        let mut writer = GroupWriter::new();
+        writer.table(cells.iter().map(|&a| NarrowRow { a }));
+        let bytes = writer.finish();
+        let directory = Directory::<Coded>::parse(bytes).unwrap();
+        let table = directory.table::<NarrowRow>(bytes);
+        prop_assert!((0..).map_while(|index| table.get(index)).map(|row| row.a).eq(cells));
+        prop_assert_eq!(directory.size(), bytes.len());
+    }
+
+    #[test]
+    fn a_damaged_coded_table_is_read_without_a_fault(
+        given in mixed(),
+        place: prop::sample::Index,
+        byte: u8,
+    ) {
+        let mut bytes = pack_mixed(&given);
+        *place.get_mut(&mut bytes) = byte;
+        if let Some(directory) = Directory::parse(&bytes) {
+            let table = directory.table::<Mixed>(&bytes);
+            prop_assert!(table.rows().count() <= 8 * bytes.len());
+            prop_assert!(table.partition_point(|row| row.rising < 9) <= table.len());
+            sizes::<Coded>(&bytes);
+        }
+    }
+
     #[test]
     fn numbers_round_trip(numbers in column(20)) {
         let mut writer = bits::BitWriter::default();
@@ -62,8 +145,7 @@ proptest! {
         let directory = Directory::<Old>::parse(&bytes).unwrap();
         let widest = pairs.iter().map(|pair| bits::width(pair.b)).max().unwrap_or(0);
         let bits = u64::from(widest) * pairs.len() as u64;
-        let expected = ColumnSize { table: "Pairs", column: "b", bits };
-        prop_assert_eq!(directory.column_sizes().nth(1), Some(expected));
+        prop_assert_eq!(sizes::<Old>(&bytes)[0].children[1].bits, bits);
         prop_assert_eq!(directory.size(), bytes.len());
     }
 

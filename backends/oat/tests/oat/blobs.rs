@@ -18,8 +18,8 @@ fn build(builder: &mut BlobBuilder, frame: Frame, sites: &[Site], roots: &[Vec<u
 }
 
 fn column_bits(blob: &Blob, table: &str, column: &str) -> u64 {
-    let tables = blob.tables();
-    tables.column_sizes().find(|size| (size.table, size.column) == (table, column)).unwrap().bits
+    let tables = blob.tables().sizes();
+    tables.iter().find(|size| size.name == table).unwrap().child(column).unwrap().bits
 }
 
 proptest! {

@@ -12,7 +12,7 @@ use oatmill_oat::{OatFile, Target, link};
 use crate::support::{Code, all_slots, header, method, sample, static_slot, write};
 
 /// The output of a tool that must not complain, with each run of blanks made one space.
-fn run(tool: &str, options: &[&str], path: &Path) -> String {
+pub(crate) fn run(tool: &str, options: &[&str], path: &Path) -> String {
     let output = Command::new(tool).args(options).arg(path).env("LC_ALL", "C").output().unwrap();
     assert!(output.status.success() && output.stderr.is_empty(), "{tool}: {output:?}");
     let text = String::from_utf8_lossy(&output.stdout);

@@ -3,10 +3,11 @@
 use std::fs;
 use std::path::Path;
 
-use oatmill_model::Isa;
-use oatmill_oat::{OatFile, Problem, ReadError, SlotKind, disassemble};
+use oatmill_model::{Isa, Mutf8, Slot};
+use oatmill_oat::{Blob, OatFile, Problem, ReadError, SlotKind, Target, disassemble};
 
-use crate::support::{header, sample, write};
+use crate::source::inlining;
+use crate::support::{Code, fixture, header, sample, write};
 
 fn open(folder: &Path, bytes: &[u8]) -> Result<OatFile, ReadError> {
     let path = folder.join("changed.oat");
@@ -20,7 +21,8 @@ fn open(folder: &Path, bytes: &[u8]) -> Result<OatFile, ReadError> {
 fn read_all(file: &OatFile) -> Vec<Result<String, String>> {
     let methods = file.classes().flat_map(|class| class.methods()).map(|method| {
         let found = file.method(method.reference()?).map(|found| found.bytecode_size());
-        Ok(format!("{found:?} {:?} {}", method.class().slot()?, disassemble(method)?))
+        let (slot, lines) = (method.class().slot()?, method.source_lines()?);
+        Ok(format!("{found:?} {slot} {lines:?} {}", disassemble(method)?))
     });
     let slots = SlotKind::ALL.into_iter().flat_map(|kind| file.slots(kind));
     let slots = slots.map(|index| Ok(format!("{:?}", file.slot(index)?)));
@@ -75,12 +77,13 @@ fn a_later_version_is_named() {
 #[test]
 fn no_changed_byte_panics_or_passes_the_checksum() {
     for (isa, flip) in Isa::ALL.into_iter().zip([0xff, 0x80, 0x11, 0x04]) {
-        let written = write(isa, &sample(isa));
+        let written = write(isa, &sample_2(isa));
         let mut bytes = fs::read(&written.path).unwrap();
         for index in 0..bytes.len() {
             bytes[index] ^= flip;
             if let Ok(file) = open(written.folder.path(), &bytes) {
                 read_all(&file);
+                assert!(file.sizes().ok().is_none_or(|sizes| sizes.bits == 8 * file.size()));
                 assert!(file.verify().is_err(), "{isa} at {index}");
             }
             bytes[index] ^= flip;
@@ -91,9 +94,29 @@ fn no_changed_byte_panics_or_passes_the_checksum() {
 /// The file is `sample` as version 1 of the format holds it. It is never to be written again.
 #[test]
 fn version_1_stays_readable() {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/oat/version-1.oat");
-    let file = OatFile::open(&path).unwrap();
+    let file = OatFile::open(&fixture(1)).unwrap();
     file.verify().unwrap();
     assert_eq!((file.version(), file.header()), (1, &header()));
     assert_eq!(read_all(&file), read_all(&write(Isa::X86_64, &sample(Isa::X86_64)).file));
+}
+
+/// Nor is this one.
+#[test]
+fn version_2_stays_readable() {
+    let file = OatFile::open(&fixture(2)).unwrap();
+    file.verify().unwrap();
+    assert_eq!((file.version(), file.header()), (2, &header()));
+    assert_eq!(read_all(&file), read_all(&write(Isa::X86_64, &sample_2(Isa::X86_64)).file));
+}
+
+/// `sample`, and what version 2 brought: lines, inlined calls, coded tables and joined strings.
+fn sample_2(isa: Isa) -> Vec<Blob> {
+    let calls = [(50, "b/Far.inlined(Lb/Far;)V", 7)];
+    let positions = Vec::from_iter((0..20).map(|site| 3 * site));
+    let mut blobs = sample(isa);
+    blobs.push(inlining(isa, "a/Main.sites()V", &positions, &calls));
+    let table = Vec::from_iter(Mutf8::encode(0x4e00..0x5200));
+    blobs
+        .push(Code::new(isa).address(Target::Slot(Slot::String(Mutf8(&table)))).finish("a/A.f()V"));
+    blobs
 }

@@ -101,7 +101,11 @@ fn an_address_names_its_method_even_after_a_final_call() {
     assert_eq!(owners, [None, Some(0), Some(0), Some(1), Some(1), None]);
     let stopped = |kind| file.method_stopped_at(start + 4, kind).unwrap().index();
     assert_eq!([SiteKind::Call, SiteKind::NullFault].map(stopped), [0, 1]);
-    assert_eq!(file.thunk_at(start + 8).unwrap(), Some(Target::Helper(Helper::Throw)));
+    assert_eq!(
+        file.thunk_at(start + 15).unwrap(),
+        Some((Target::Helper(Helper::Throw), start + 8))
+    );
+    assert_eq!(file.thunk_at(start + 16).unwrap(), None);
 }
 
 #[test]

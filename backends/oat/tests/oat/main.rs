@@ -6,5 +6,7 @@ mod container;
 mod damage;
 mod disassembly;
 mod linking;
+mod sizes;
 mod source;
+mod strings;
 mod support;

@@ -1,6 +1,6 @@
 //! Hand-assembled methods for every instruction set.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use oatmill_model::{
     CallKind, ClassName, FieldAccess, FieldRef, FieldType, Helper, Isa, MethodRef, MethodType,
@@ -159,6 +159,23 @@ pub(crate) fn sample(isa: Isa) -> Vec<Blob> {
         Code::new(isa).ret().finish("a/Leaf.é\\\x1b(La/Main;)V"),
         slots.ret().finish("a/Main.<clinit>()V"),
     ]
+}
+
+/// Methods with names of about 1 KB, and with enough sites for several blocks of a table.
+pub(crate) fn library(isa: Isa, methods: usize) -> Vec<Blob> {
+    let ty = format!("(Lp/{};)V", "Long".repeat(250));
+    let blob = |index| {
+        let code = (0..index % 3 * 20).fold(Code::new(isa), |code, _| {
+            code.call(Target::Helper(Helper::Throw)).site(SiteKind::Call, None, &[2])
+        });
+        code.ret().finish(&format!("p/C{}.m{index}{ty}", index / 10))
+    };
+    (0..methods).map(blob).collect()
+}
+
+/// A committed file in this version of the format.
+pub(crate) fn fixture(version: u32) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/oat/version-{version}.oat"))
 }
 
 pub(crate) fn header() -> Header {

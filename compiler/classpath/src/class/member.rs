@@ -232,6 +232,15 @@ impl<'a> Code<'a> {
             Self::Dex(code) => code.line(position),
         }
     }
+
+    /// Tells where each source line starts, in ascending order. Of two at one position, the later
+    /// holds.
+    pub fn each_line(self, note: impl FnMut(u32, u32)) {
+        match self {
+            Self::Jvm(code) => code.each_line(note),
+            Self::Dex(code) => code.each_line(note),
+        }
+    }
 }
 
 impl<'a> Method<'a> {

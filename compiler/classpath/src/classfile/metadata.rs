@@ -165,18 +165,36 @@ fn skip_value(reader: &mut Reader<'_>, depth: u32) -> Result<()> {
 impl<'a> JvmCode<'a> {
     /// The source line of the instruction at an offset.
     pub fn line(self, offset: u32) -> Option<u32> {
-        let rows = self.attributes.all_rows("LineNumberTable").map(|[a, b, c, d]| {
-            (u32::from(u16::from_be_bytes([a, b])), u32::from(u16::from_be_bytes([c, d])))
-        });
         let mut nearest = None;
         // Of rows with one start, HotSpot takes the first for that offset and the last beyond it.
-        for (start, line) in rows.filter(|&(start, _)| start <= offset) {
+        for (start, line) in self.line_rows().filter(|&(start, _)| start <= offset) {
             if start == offset {
                 return Some(line);
             }
             nearest = nearest.filter(|&(best, _)| best > start).or(Some((start, line)));
         }
         nearest.map(|(_, line)| line)
+    }
+
+    /// Tells where each line starts, in ascending order, to the same effect as [`Self::line`].
+    pub(crate) fn each_line(self, mut note: impl FnMut(u32, u32)) {
+        if self.line_rows().is_sorted_by(|a, b| a.0 < b.0) {
+            return self.line_rows().for_each(|(start, line)| note(start, line));
+        }
+        let mut rows = Vec::from_iter(self.line_rows());
+        rows.sort_by_key(|&(start, _)| start);
+        for same in rows.chunk_by(|a, b| a.0 == b.0) {
+            note(same[0].0, same[0].1);
+            if let [_, .., (start, last)] = *same {
+                note(start + 1, last);
+            }
+        }
+    }
+
+    fn line_rows(self) -> impl Iterator<Item = (u32, u32)> {
+        self.attributes.all_rows("LineNumberTable").map(|[a, b, c, d]| {
+            (u32::from(u16::from_be_bytes([a, b])), u32::from(u16::from_be_bytes([c, d])))
+        })
     }
 
     /// The name that a local variable has at an offset, or had until just before it.

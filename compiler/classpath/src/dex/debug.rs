@@ -17,9 +17,13 @@ const FIRST_SPECIAL: u8 = 10;
 const LINE_BASE: i32 = -4;
 const LINE_RANGE: u8 = 15;
 
+/// Methods can share an item, so what is read of it must be bounded by their own size.
+const MAX_BYTES_PER_UNIT: usize = 64;
+const MAX_PARAMETERS: usize = 255;
+
 /// What holds from some position on. A name is a string's index plus one, or zero for none.
 enum Event {
-    Line(u32),
+    Line { start: u32, line: u32 },
     Parameter { place: usize, name: u32 },
     Named { register: u32, name: u32 },
     Live { register: u32, is_live: bool },
@@ -30,11 +34,20 @@ impl<'a> DexCode<'a> {
     pub fn line(self, position: u32) -> Option<u32> {
         let mut found = None;
         let note = |event| {
-            if let Event::Line(line) = event {
+            if let Event::Line { line, .. } = event {
                 found = Some(line);
             }
         };
         self.replay(position, note).ok().and(found)
+    }
+
+    /// Tells where each line starts, in ascending order, as far as the item is well formed.
+    pub(crate) fn each_line(self, mut note: impl FnMut(u32, u32)) {
+        _ = self.replay(self.units.len() as u32, |event| {
+            if let Event::Line { start, line } = event {
+                note(start, line);
+            }
+        });
     }
 
     /// The name that a register has at a position, in a method of type `ty`.
@@ -62,7 +75,10 @@ impl<'a> DexCode<'a> {
         if self.debug_info == 0 {
             return Ok(());
         }
-        let mut item = Reader::at(self.file.bytes(), self.debug_info)?;
+        let bytes = self.file.bytes();
+        let limit =
+            self.debug_info as usize + MAX_BYTES_PER_UNIT * (self.units.len() + MAX_PARAMETERS);
+        let mut item = Reader::at(&bytes[..limit.min(bytes.len())], self.debug_info)?;
         let (mut position, mut line) = (0_u32, item.uleb128()?);
         for place in 0..item.uleb128()? as usize {
             note(Event::Parameter { place, name: item.uleb128()? });
@@ -88,7 +104,7 @@ impl<'a> DexCode<'a> {
                     position = position.saturating_add((step / LINE_RANGE).into());
                     line = line.wrapping_add_signed(LINE_BASE + i32::from(step % LINE_RANGE));
                     if position <= end {
-                        note(Event::Line(line));
+                        note(Event::Line { start: position, line });
                     }
                 }
                 _prologue_or_epilogue => {}

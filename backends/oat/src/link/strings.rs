@@ -1,0 +1,152 @@
+//! Stores each of the program's strings in the form that suits its use.
+
+use std::ops::Range;
+
+use super::resolve::Program;
+use super::{LinkError, offset};
+use crate::SlotKind;
+use crate::constants::{BLOCK_SIZE, Deflater};
+use crate::file::MAX_JOINED_SIZE;
+use crate::schema::{BlockRow, ConstantRow, JoinedRow, SlotRow, StringRow};
+
+/// `.strtab`, and where it holds which of the program's strings.
+pub(super) struct StringTable {
+    pub(super) bytes: Vec<u8>,
+    places: Vec<Option<Range<usize>>>,
+}
+
+impl StringTable {
+    pub(super) fn new() -> Self {
+        Self { bytes: vec![0], places: Vec::new() }
+    }
+
+    pub(super) fn has(&self, string: u32) -> bool {
+        self.places.get(string as usize).is_some_and(Option::is_some)
+    }
+
+    /// Appends a string's text, even if the table has it.
+    pub(super) fn append(&mut self, string: u32, text: &[u8]) {
+        let start = self.bytes.len();
+        self.bytes.extend_from_slice(text);
+        self.places.resize(self.places.len().max(string as usize + 1), None);
+        self.places[string as usize].get_or_insert(start..self.bytes.len());
+    }
+
+    fn row(&mut self, string: u32, text: &[u8]) -> Result<StringRow, LinkError> {
+        if !self.has(string) {
+            self.append(string, text);
+        }
+        let place = self.places[string as usize].clone().unwrap_or_default();
+        Ok(StringRow { offset: offset(place.start)?, length: offset(place.len())? })
+    }
+
+    pub(super) fn finish(mut self) -> Vec<u8> {
+        self.bytes.push(0);
+        self.bytes
+    }
+}
+
+/// The index's tables of strings.
+#[derive(Default)]
+pub(super) struct Strings {
+    /// The file's number for each of the program's.
+    pub(super) numbers: Vec<u32>,
+    pub(super) ranges: Vec<StringRow>,
+    pub(super) joined: Vec<JoinedRow>,
+    /// By the program's numbers.
+    pub(super) parts: Vec<u32>,
+    pub(super) constants: Vec<ConstantRow>,
+    pub(super) blocks: Vec<BlockRow>,
+    pub(super) deflated: Vec<u8>,
+}
+
+/// In the order in which a file numbers them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Form {
+    Range,
+    Joined,
+    Constant,
+}
+
+pub(super) fn store(
+    program: &mut Program<'_>,
+    table: &mut StringTable,
+) -> Result<Strings, LinkError> {
+    let (mut forms, mut strings) = (forms(program, table), Strings::default());
+    for string in with_form(&forms, Form::Joined) {
+        let descriptor = program.strings.get(string).to_vec();
+        strings.parts.extend(split(&descriptor).map(|part| program.strings.intern(part)));
+        strings.joined.push(JoinedRow { parts_end: offset(strings.parts.len())? });
+    }
+    forms.resize(program.strings.len() + 1, Form::Range);
+    strings.parts.iter().for_each(|&part| forms[part as usize] = Form::Range);
+
+    for string in with_form(&forms, Form::Range) {
+        strings.ranges.push(table.row(string, program.strings.get(string))?);
+    }
+    strings.deflate(with_form(&forms, Form::Constant).map(|string| program.strings.get(string)))?;
+    strings.numbers = vec![0; forms.len()];
+    let order = [Form::Range, Form::Joined, Form::Constant].map(|form| with_form(&forms, form));
+    for (string, number) in order.into_iter().flatten().zip(1..) {
+        strings.numbers[string as usize] = number;
+    }
+    Ok(strings)
+}
+
+/// A string with several uses takes the form that is the quickest to read.
+fn forms(program: &Program<'_>, table: &StringTable) -> Vec<Form> {
+    let (constants, others): (Vec<SlotRow>, Vec<_>) =
+        program.slots.iter().partition(|slot| slot.kind == SlotKind::String as u32);
+    let members = (program.methods.iter().map(|method| [method.class, method.name, method.ty]))
+        .chain(program.inlined_methods.iter().map(|method| [method.class, method.name, method.ty]))
+        .chain(others.iter().map(|slot| [slot.class, slot.name, slot.ty]));
+    let is_joinable = |text: &[u8]| text.contains(&b';') && text.len() <= MAX_JOINED_SIZE;
+
+    let mut forms = vec![Form::Range; program.strings.len() + 1];
+    let mut choose = |string: u32, form| {
+        if string != 0 && !table.has(string) {
+            let is_fit = form != Form::Joined || is_joinable(program.strings.get(string));
+            forms[string as usize] = if is_fit { form } else { Form::Range };
+        }
+    };
+    constants.iter().for_each(|slot| choose(slot.name, Form::Constant));
+    members.clone().for_each(|[.., ty]| choose(ty, Form::Joined));
+    members.flat_map(|[class, name, _]| [class, name]).for_each(|name| choose(name, Form::Range));
+    forms
+}
+
+fn with_form(forms: &[Form], form: Form) -> impl Iterator<Item = u32> {
+    (1..forms.len() as u32).filter(move |&string| forms[string as usize] == form)
+}
+
+/// The names of a descriptor's classes, and what lies around them.
+fn split(mut rest: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let mut is_class = true;
+    std::iter::from_fn(move || {
+        is_class = !is_class;
+        let length = match is_class {
+            true => rest.iter().position(|&byte| byte == b';'),
+            false => rest.iter().position(|&byte| byte == b'L').map(|letter| letter + 1),
+        };
+        (!rest.is_empty()).then(|| rest.split_off(..length.unwrap_or(rest.len())))?
+    })
+}
+
+impl Strings {
+    fn deflate<'a>(&mut self, constants: impl Iterator<Item = &'a [u8]>) -> Result<(), LinkError> {
+        let (mut deflater, mut block, mut end) = (Deflater::new(), Vec::new(), 0);
+        let mut constants = constants.peekable();
+        while let Some(constant) = constants.next() {
+            block.extend_from_slice(constant);
+            end = offset(end as usize + constant.len())?;
+            self.constants.push(ConstantRow { end });
+            if constants.peek().is_none_or(|next| block.len() + next.len() > BLOCK_SIZE) {
+                let is_steps = deflater.append(&block, &mut self.deflated).into();
+                let deflated_end = offset(self.deflated.len())?;
+                self.blocks.push(BlockRow { text_end: end, deflated_end, is_steps });
+                block.clear();
+            }
+        }
+        Ok(())
+    }
+}
