@@ -12,6 +12,10 @@ use xxhash_rust::xxh3::Xxh3Default;
 use super::{SEGMENT_ALIGNMENT, SLOT_SIZE, Section, TEXT_ADDRESS};
 use crate::{Linked, MAX_ALIGNMENT, isa, replace_file};
 
+/// Linux caches a large write in large folios, and maps a whole folio into a process that touches
+/// one byte of it.
+const MAX_WRITE: usize = 32 << 10;
+
 type Headers = [SectionHeader; Section::ALL.len()];
 
 impl Linked {
@@ -168,6 +172,6 @@ impl<W: Write> Output<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
         self.hasher.update(bytes);
         self.length += bytes.len() as u64;
-        self.file.write_all(bytes)
+        bytes.chunks(MAX_WRITE).try_for_each(|piece| self.file.write_all(piece))
     }
 }
