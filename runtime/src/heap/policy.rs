@@ -17,7 +17,7 @@ const BUFFER: u32 = 32 << 10;
 /// supply as much again, and this much more. So a short job never pays for memory that it could
 /// not earn back.
 const PATIENCE: Duration = Duration::from_millis(20);
-const SUPPLYING_A_MIB: Duration = Duration::from_millis(1);
+const SUPPLYING_A_MIB: Duration = Duration::from_millis(2);
 /// If young collections took more than one part in so many of the time, eden grows so many times.
 const GROWTH: [(u32, u32); 2] = [(4, 4), (40, 2)];
 /// The heap counts as full when a collection frees less than one part in so many, since the
