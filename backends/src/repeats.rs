@@ -4,29 +4,36 @@
 //! bytecode position only by its place among the origins. So constructors, delegates, bridges and
 //! lambda classes come to the same few functions, whose machine code each then packages as its own.
 
+use std::collections::hash_map::Entry;
+use std::hash::BuildHasher;
 use std::ptr;
 use std::sync::Arc;
 
 use cranelift_codegen::isa::TargetIsa;
 use cranelift_codegen::{CompiledCode, ir as clif};
 use oatmill_model::transcribe;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::Error;
 
-/// Longer functions too seldom repeat.
-const MAX_INSTRUCTIONS: usize = 96;
-/// An entry takes about 8 KB.
-const GENERATION: usize = 256;
+/// Longer functions repeat too seldom to pay for their keys.
+const MAX_INSTRUCTIONS: usize = 32;
+/// At either of these all is forgotten. Kept code takes about 6 KB.
+const MAX_SEEN: usize = 1 << 16;
+const MAX_KEPT: usize = 1 << 10;
 
-type Generation = FxHashMap<Box<[u8]>, Arc<CompiledCode>>;
-
-/// Code by all that it was made from. What a whole generation has no use for is forgotten.
 #[derive(Default)]
 pub(crate) struct Repeats {
-    young: Generation,
-    old: Generation,
+    /// By the hash of a key. Most functions never come again, so code is kept only the second time.
+    seen: FxHashMap<u64, Option<Kept>>,
+    kept: usize,
     key: Vec<u8>,
+}
+
+struct Kept {
+    /// All that the code was made from.
+    key: Box<[u8]>,
+    code: Arc<CompiledCode>,
 }
 
 impl Repeats {
@@ -44,18 +51,23 @@ impl Repeats {
         let setting = (ptr::from_ref(generator).addr(), function.params.base_srcloc().bits());
         self.key.clear();
         transcribe((&function.stencil, setting), &mut self.key);
-        if let Some(code) = self.young.get(&self.key[..]) {
-            return Ok(Arc::clone(code));
+        if self.seen.len() == MAX_SEEN || self.kept == MAX_KEPT {
+            self.seen.clear();
+            self.kept = 0;
         }
-        let (key, code) = match self.old.remove_entry(&self.key[..]) {
-            Some(entry) => entry,
-            None => (self.key[..].into(), Arc::new(generate()?)),
+        let place = match self.seen.entry(FxBuildHasher.hash_one(&self.key)) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => {
+                entry.insert(None);
+                return generate().map(Arc::new);
+            }
         };
-        if self.young.len() == GENERATION {
-            self.old.clear();
-            std::mem::swap(&mut self.young, &mut self.old);
+        if let Some(kept) = place.as_ref().filter(|kept| *kept.key == self.key) {
+            return Ok(Arc::clone(&kept.code));
         }
-        self.young.insert(key, Arc::clone(&code));
+        let code = Arc::new(generate()?);
+        *place = Some(Kept { key: self.key[..].into(), code: Arc::clone(&code) });
+        self.kept += 1;
         Ok(code)
     }
 }

@@ -80,7 +80,7 @@ fn a_method_that_repeats_another_gets_the_code_that_it_would_get_alone() {
         assert!(sandbox.read(&format!("shared/{file}")) == sandbox.read(&format!("alone/{file}")));
     }
     let [shared, alone] = ["shared.json", "alone.json"].map(|it| calls(&sandbox, it, "Assemble"));
-    assert!(shared < alone * 3 / 4, "{shared} of {alone}");
+    assert!(shared < alone * 19 / 20, "{shared} of {alone}");
 }
 
 /// How often a stage ran, by a JSON report.
