@@ -17,6 +17,7 @@ use crate::fault::Failure;
 use crate::plan::Task;
 use crate::reuse::{Basis, Notes, Reuse};
 use crate::timing::{Clock, MethodLog, Timed};
+use crate::window::Bodies;
 use crate::worker::Worker;
 use crate::{Blame, Error, Observer, Options, Problem, Report, Target};
 
@@ -169,12 +170,11 @@ pub(crate) fn run(
             let _timing = SCHEDULE.enter();
             exchange.lock().expect(UNPOISONED).trade(finished)
         };
-        let mut finished = None;
-        while let Some(Batch { number, tasks, .. }) = trade(finished) {
+        let mut run_batch = |Batch { number, tasks, .. }, bodies: &Bodies<'_>| {
             let (mut timed, mut bases) = (Vec::new(), Vec::new());
             let compile = |task| {
                 let (outcome, lap) =
-                    Lap::measure(|| worker.compile_noting(&arena, task, notes.as_ref()));
+                    Lap::measure(|| worker.compile_noting(&arena, task, bodies, notes.as_ref()));
                 let _timing = CLEANUP.enter();
                 if let (Ok(Some(blobs)), Some(lap)) = (&outcome, lap) {
                     timed.push((task, Timed::new(task, blobs, lap, clock)));
@@ -187,7 +187,15 @@ pub(crate) fn run(
             };
             let outcomes = tasks.iter().map(compile).collect();
             let printed = std::mem::take(&mut worker.runner.printed);
-            finished = Some((number, Finished { tasks, outcomes, printed, timed, bases }));
+            (number, Finished { tasks, outcomes, printed, timed, bases })
+        };
+        let (mut next, mut callees) = (trade(None), Arena::new());
+        while let Some(batch) = &next {
+            callees.reset();
+            let bodies = Bodies::new(&callees, batch.tasks[0].host.class_path());
+            while let Some(batch) = next.take_if(|_| !bodies.is_full()) {
+                next = trade(Some(run_batch(batch, &bodies)));
+            }
         }
         let _timing = CLEANUP.enter();
         drop((arena, worker));

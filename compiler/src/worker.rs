@@ -10,7 +10,7 @@ use crate::fault::{Failure, blame, contain};
 use crate::plan::Task;
 use crate::reuse::Notes;
 use crate::runner::Runner;
-use crate::window::Window;
+use crate::window::{Bodies, Window};
 use crate::{Options, Pass, Target};
 
 static RECOGNIZE: Stage = Stage::new("SpotTrivial");
@@ -46,20 +46,21 @@ impl<'o> Worker<'o> {
         arena: &Arena,
         task: &Task<'_>,
     ) -> Result<Option<Vec<Blob>>, Failure> {
-        self.compile_noting(arena, task, None)
+        self.compile_noting(arena, task, &Bodies::new(arena, task.host.class_path()), None)
     }
 
-    /// Like [`Self::compile`], and notes what the code rests on.
+    /// Like [`Self::compile`], with the callees of earlier methods at hand, and notes what the code rests on.
     pub(crate) fn compile_noting(
         &mut self,
         arena: &Arena,
         task: &Task<'_>,
+        bodies: &Bodies<'_>,
         notes: Option<&Notes<'_>>,
     ) -> Result<Option<Vec<Blob>>, Failure> {
         let Task { host, method, bytecode_size, .. } = *task;
         let witness = notes.map(|notes| notes as &dyn Witness);
-        let window =
-            Pass::RESOLVE.charge(|| Window::new(host.resolver(method).witnessed(witness)))?;
+        let window = Pass::RESOLVE
+            .charge(|| Window::new(host.resolver(method).witnessed(witness), bodies))?;
         let function =
             self.runner.build(arena, || oatmill_frontends::build(arena, method.class(), method))?;
         notes.inspect(|notes| notes.begin(method, &function));

@@ -37,4 +37,4 @@ pub use program::{Callee, Implementation, Neighbours, Program, Type};
 pub use terminator::{Case, Edge, Terminator};
 pub use text::{ParseError, Printer, parse};
 pub use verifier::{VerifyError, verify};
-pub use visits::visits;
+pub use visits::{visits, without_visits};

@@ -1,19 +1,14 @@
 //! What passes may know of other methods.
 
-use oatmill_model::{ClassName, MethodRef, Resolver, Unresolving};
+use oatmill_model::{ClassBinding, ClassName, MethodRef, Resolver, Unresolving};
 
-use crate::{Arena, ArenaMap, Function, Method, arena_map};
+use crate::{Arena, ArenaMap, Form, Function, Method, arena_map};
 
 /// A [`Resolver`] that also knows bodies and the class hierarchy. `None` is never an error.
 pub trait Program: Resolver {
     /// A method that may be inlined, named by the class that declares it, unless it has more than
     /// `max_bytes` of bytecode.
-    fn callee<'a>(
-        &'a self,
-        _arena: &'a Arena,
-        _method: MethodRef<'_>,
-        _max_bytes: u32,
-    ) -> Option<Callee<'a>> {
+    fn callee(&self, _method: MethodRef<'_>, _max_bytes: u32) -> Option<Callee<'_>> {
         None
     }
 
@@ -46,10 +41,10 @@ pub enum Type<'a> {
 
 /// A method's body, and what it takes to move it into another.
 pub struct Callee<'a> {
-    /// As a front end made it.
-    pub function: Function<'a>,
-    /// The view that its own class has, with that class's access rights.
-    pub program: &'a dyn Program,
+    /// In SSA, and bound with the access rights of its own class.
+    pub function: &'a Function<'a>,
+    /// That class, which the caller may have no right to name.
+    pub class: ClassBinding,
 }
 
 /// The method that a call is expected to reach.
@@ -68,10 +63,10 @@ impl Program for Unresolving {}
 pub struct Neighbours<'a>(ArenaMap<'a, String, Function<'a>>);
 
 impl<'a> Neighbours<'a> {
-    /// Keeps a copy of each function that holds nothing inlined.
+    /// Keeps a copy of each function that is in SSA and holds nothing inlined.
     pub fn new(arena: &'a Arena, functions: &[Function<'a>]) -> Self {
         let mut by_name = arena_map(arena);
-        let plain = functions.iter().filter(|function| function.inlined.is_empty());
+        let plain = functions.iter().filter(|it| it.form == Form::Ssa && it.inlined.is_empty());
         by_name.extend(plain.map(|function| (function.method.to_string(), function.clone())));
         Self(by_name)
     }
@@ -80,14 +75,9 @@ impl<'a> Neighbours<'a> {
 impl Resolver for Neighbours<'_> {}
 
 impl Program for Neighbours<'_> {
-    fn callee<'a>(
-        &'a self,
-        _: &'a Arena,
-        method: MethodRef<'_>,
-        max_bytes: u32,
-    ) -> Option<Callee<'a>> {
+    fn callee(&self, method: MethodRef<'_>, max_bytes: u32) -> Option<Callee<'_>> {
         let function =
             self.0.get(&method.to_string()).filter(|it| it.size() <= max_bytes as usize)?;
-        Some(Callee { function: function.clone(), program: self })
+        Some(Callee { function, class: ClassBinding::default() })
     }
 }

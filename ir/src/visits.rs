@@ -20,3 +20,11 @@ pub fn visits() -> u64 {
 pub(crate) fn count_visit() {
     VISITS.with(|visits| visits.set(visits.get().wrapping_add(1)));
 }
+
+/// Does work whose visits are not counted, since it depends on what the thread did before.
+pub fn without_visits<R>(work: impl FnOnce() -> R) -> R {
+    let before = VISITS.get();
+    let result = work();
+    VISITS.set(before);
+    result
+}

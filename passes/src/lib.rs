@@ -32,7 +32,7 @@ pub use code_layout::code_layout;
 pub use constant_prop::constant_prop;
 pub use devirtualize::devirtualize;
 pub use gvn::gvn;
-pub use inline::inline;
+pub use inline::{inline, prepare_callee};
 pub use intrinsics::intrinsics;
 pub use licm::licm;
 pub use loop_peeling::loop_peeling;

@@ -47,6 +47,23 @@ pub struct Unresolving;
 
 impl Resolver for Unresolving {}
 
+impl ClassName<'_> {
+    /// Classes of the JDK whose initialisers only fill their own fields. A runtime loads them before
+    /// it runs any code, so a copy of one's method needs no check unless it uses those fields.
+    pub const INERT: [Self; 10] = [
+        Self::plain("java/lang/Character"),
+        Self::plain("java/lang/Integer"),
+        Self::plain("java/lang/Long"),
+        Self::plain("java/lang/Math"),
+        Self::STRING,
+        Self::plain("java/lang/StringLatin1"),
+        Self::plain("java/lang/StringUTF16"),
+        Self::plain("java/util/Arrays"),
+        Self::plain("java/util/Objects"),
+        Self::plain("jdk/internal/util/ArraysSupport"),
+    ];
+}
+
 /// What compiled code may assume of a class.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct ClassBinding {

@@ -21,7 +21,7 @@ impl<'a> Frames<'a> {
     /// Gives a callee its range of positions, and returns where that starts.
     pub(super) fn enter(&mut self, function: &mut Function<'a>, inlinee: &Inlinee<'a>) -> Position {
         let (start, method, call) = (self.unused, inlinee.callee.method, inlinee.call.position);
-        self.unused.0 += end(&inlinee.callee).0;
+        self.unused.0 += end(inlinee.callee).0;
         function.inlined.push(Inlined { start, method, call });
         if let Some((Op::IsExactly(class), _)) = inlinee.guard {
             self.guarded.push((start, inlinee.call.args[0], Type::Exact(class.name)));

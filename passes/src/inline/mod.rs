@@ -56,6 +56,12 @@ pub fn inline<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
     }
 }
 
+/// Brings what a front end has built into the form that a [`Callee`] has.
+pub fn prepare_callee<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
+    crate::resolve(function, program);
+    crate::ssa_transform(function, program);
+}
+
 struct Inliner<'f, 'a> {
     function: &'f mut Function<'a>,
     program: &'a dyn Program,
@@ -78,11 +84,16 @@ struct Inlinee<'a> {
     /// The test that the receiver must pass, and the dispatched call to make otherwise.
     guard: Option<(Op<'a>, Op<'a>)>,
     init_check: Option<Op<'a>>,
-    callee: Function<'a>,
+    callee: &'a Function<'a>,
     survey: Survey<'a>,
 }
 
 impl Inlinee<'_> {
+    /// Whether the callee's class may be left uninitialised, against what its own calls assume.
+    fn skips_initialization(&self) -> bool {
+        matches!(self.call.op, Op::Call(_, Readiness::Unknown)) && self.init_check.is_none()
+    }
+
     /// That of one of the callee's blocks, in its new place.
     fn heat_of(&self, block: Block) -> Heat {
         if self.survey.is_doomed[block] { Heat::Cold } else { self.heat }
@@ -144,22 +155,11 @@ impl<'a> Inliner<'_, 'a> {
             return None;
         }
 
-        let Callee { function: mut callee, program } =
-            self.program.callee(arena, reference, allowance.bytes)?;
-        crate::resolve(&mut callee, program);
-        crate::ssa_transform(&mut callee, program);
+        let Callee { function: callee, class: binding } =
+            self.program.callee(reference, allowance.bytes)?;
         let constants = call.args.iter().map(|&arg| self.origins.constant(self.function, arg));
-        let survey = Survey::new(&callee, constants, policy::call_size(&call))?;
-        let needs_check = match readiness {
-            Readiness::Unknown => {
-                survey.has_sites || survey.uses_own_statics || !program.has_no_initializer(class)
-            }
-            Readiness::Ready => {
-                survey.uses_own_statics
-                    && class != self.function.method.class
-                    && program.is_initialized(class)
-            }
-        };
+        let survey = Survey::new(callee, constants, policy::call_size(&call))?;
+        let needs_check = self.needs_init_check(callee, &survey, readiness);
         let growth = survey.size - policy::call_size(&call)
             + i32::from(needs_check) * policy::INIT_CHECK_SIZE
             + i32::from(guard.is_some()) * policy::GUARD_SIZE;
@@ -167,8 +167,26 @@ impl<'a> Inliner<'_, 'a> {
             return None;
         }
         self.budget -= growth.max(0);
-        let init_check = needs_check.then(|| Op::InitCheck(self.class(program, class)));
+        let init_check = needs_check
+            .then(|| Op::InitCheck(arena.alloc(Class { name: class, binding: Some(binding) })));
         Some(Inlinee { call, heat, guard, init_check, callee, survey })
+    }
+
+    /// Besides initialising the callee's class, the check loads it and fills its slot.
+    fn needs_init_check(
+        &self,
+        callee: &Function<'_>,
+        survey: &Survey<'_>,
+        readiness: Readiness,
+    ) -> bool {
+        let class = callee.method.class;
+        if readiness == Readiness::Unknown {
+            return survey.has_sites && !ClassName::INERT.contains(&class)
+                || survey.uses_own_statics
+                || !self.program.has_no_initializer(class);
+        }
+        let has_own_checks = !callee.is_static && callee.method.name != "<init>";
+        survey.uses_own_statics && !has_own_checks && class != self.function.method.class
     }
 
     fn allowance(&self, call: &Instruction<'a>, heat: Heat) -> Allowance {
@@ -193,16 +211,14 @@ impl<'a> Inliner<'_, 'a> {
     fn guess(&self, call: &Method<'a>) -> Option<(Op<'a>, &'a Method<'a>)> {
         let (arena, likely) = (self.function.arena, self.program.likely_callee(call)?);
         let guard = match likely.receiver {
-            Some(class) => Op::IsExactly(self.class(self.program, class)),
+            // The class is known to link, though the caller may have no right to name it.
+            Some(name) => {
+                let binding = Some(self.program.class(name).unwrap_or_default());
+                Op::IsExactly(arena.alloc(Class { name, binding }))
+            }
             None => Op::Selects(arena.alloc(Guess { call: *call, holder: likely.holder })),
         };
         let binding = Some(MethodBinding::Direct(likely.holder));
         Some((guard, arena.alloc(Method { binding, ..*call })))
-    }
-
-    /// A class that is known to link, though the caller may have no right to name it.
-    fn class(&self, program: &dyn Program, name: ClassName<'a>) -> &'a Class<'a> {
-        let binding = Some(program.class(name).unwrap_or_default());
-        self.function.arena.alloc(Class { name, binding })
     }
 }

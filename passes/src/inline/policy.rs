@@ -38,13 +38,6 @@ impl Heat {
         //                     Cold    Plain    Fresh     Loop       InnerLoop
         const TABLE: [(u32, i32); 5] = [(5, -3), (28, 2), (40, 8), (100, 40), (160, 70)];
         let (bytes, growth) = TABLE[self as usize];
-        if let Ok(t) = std::env::var("TUNE") {
-            let v: Vec<i32> = t.split(',').map(|x| x.parse().unwrap()).collect();
-            return Allowance {
-                bytes: v[self as usize * 2] as u32,
-                growth: v[self as usize * 2 + 1],
-            };
-        }
         Allowance { bytes, growth }
     }
 
@@ -54,7 +47,7 @@ impl Heat {
             cfg.predecessors(block).last().is_some_and(|&it| cfg.rank(it) >= cfg.rank(block))
         });
         let loops = has_cycle.then(|| Loops::new(function, cfg, &Dominators::new(function, cfg)));
-        let is_cold = cold_blocks(function, cfg);
+        let is_cold = crate::shared::cold_blocks(function, cfg);
         let mut heat = function.per_block(Self::Cold);
         for &block in order.iter().filter(|&&block| !is_cold[block]) {
             heat[block] = match loops.as_ref().map_or(0, |loops| loops.depth(block)) {
@@ -65,27 +58,6 @@ impl Heat {
         }
         heat
     }
-}
-
-fn cold_blocks<'a>(function: &Function<'a>, cfg: &Cfg<'a>) -> Table<'a, Block, bool> {
-    let usual = |block: Block| {
-        let end = &function[block].terminator;
-        end.successors().take(if matches!(end, Terminator::Try { .. }) { 1 } else { usize::MAX })
-    };
-    let mut is_doomed = function.per_block(false);
-    for &block in cfg.reverse_postorder().iter().rev() {
-        is_doomed[block] = function.instructions(block).any(|i| matches!(i.op, Op::Catches(_)))
-            || !matches!(function[block].terminator, Terminator::Return(_))
-                && usual(block).all(|next| is_doomed[next]);
-    }
-    let mut is_cold = function.per_block(true);
-    is_cold[Block::ENTRY] = is_doomed[Block::ENTRY];
-    for &block in cfg.reverse_postorder() {
-        if !is_cold[block] {
-            usual(block).for_each(|next| is_cold[next] = is_doomed[next]);
-        }
-    }
-    is_cold
 }
 
 /// The growth that all of a function's calls share. It keeps the compile linear in the input.

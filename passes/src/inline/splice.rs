@@ -1,8 +1,8 @@
 //! Copies a callee's body into the place of a call.
 
 use oatmill_ir::{
-    ArenaVec, Block, Condition, Constant, Edge, Function, Inst, Instruction, Op, Position, Table,
-    Terminator, Value,
+    ArenaVec, Block, Condition, Constant, Edge, Function, Inst, Instruction, Op, Position,
+    Readiness, Table, Terminator, Value,
 };
 use oatmill_model::Kind;
 
@@ -14,6 +14,7 @@ struct Copy<'c, 'a> {
     callee: &'c Function<'a>,
     /// Where the callee's positions start.
     start: Position,
+    skips_initialization: bool,
     values: Table<'a, Value, Option<Value>>,
 }
 
@@ -42,7 +43,13 @@ impl<'a> Copy<'_, 'a> {
     fn instruction(&mut self, function: &mut Function<'a>, original: &Instruction<'a>) -> Inst {
         let args = self.values(original.args);
         let result = original.result.map(|result| self.define(function, result));
-        let inst = function.add_inst(original.op, &[], result, self.position(original.position));
+        let op = match original.op {
+            Op::Call(method, _) if self.skips_initialization && !method.kind.has_receiver() => {
+                Op::Call(method, Readiness::Unknown)
+            }
+            op => op,
+        };
+        let inst = function.add_inst(op, &[], result, self.position(original.position));
         function[inst].args = args;
         inst
     }
@@ -50,9 +57,14 @@ impl<'a> Copy<'_, 'a> {
 
 impl<'a> Inliner<'_, 'a> {
     fn start_copy<'c>(&mut self, inlinee: &'c Inlinee<'a>) -> Copy<'c, 'a> {
-        let callee = &inlinee.callee;
+        let callee = inlinee.callee;
         let start = self.frames.enter(self.function, inlinee);
-        let mut copy = Copy { callee, start, values: callee.per_value(None) };
+        let mut copy = Copy {
+            callee,
+            start,
+            skips_initialization: inlinee.skips_initialization(),
+            values: callee.per_value(None),
+        };
         copy.pass(Block::ENTRY, inlinee.call.args);
         copy
     }

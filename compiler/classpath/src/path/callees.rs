@@ -11,28 +11,14 @@ use crate::{AccessFlags, Lambda, Method};
 
 const BASE: &str = "java.base";
 
-/// A method whose code may be copied into the resolver's own.
-#[derive(Clone, Copy, Debug)]
-pub struct Inlinable<'a> {
-    /// The resolver for its references, which has the same witness.
-    pub resolver: MethodResolver<'a>,
-    /// The method.
-    pub method: Method<'a>,
-}
-
 impl<'a> MethodResolver<'a> {
-    /// A method of the class that `method` names, if the running method's file may hold a copy.
+    /// Whether the running method's file may hold a copy of another resolver's method.
     ///
     /// The runtime must find its class by name, and by the names in the copy mean the same classes.
     /// That holds for `java.base`, and for the inputs that share the running method's loader.
-    pub fn inlinable(&self, method: MethodRef<'_>) -> Option<Inlinable<'a>> {
-        self.witness.inspect(|witness| witness.body(method));
-        let (id, holder) = self.known(method.class)?;
-        let (host, own) = (self.path.entry(id), self.path.entry(self.entry));
-        let is_neighbour = self.path.table[id].is_input && host.module() == own.module();
-        let method = holder.class().find_method(method.name, method.ty)?;
-        let resolver = host.resolver(method).witnessed(self.witness);
-        (is_neighbour || host.module() == Some(BASE)).then_some(Inlinable { resolver, method })
+    pub fn may_inline(&self, callee: &MethodResolver<'_>) -> bool {
+        let [own, other] = [self.entry, callee.entry].map(|id| self.path.entry(id).module());
+        other == Some(BASE) || other == own && self.path.table[callee.entry].is_input
     }
 
     /// The class that declares what a dispatched call chooses for `class` or, unless `is_exact`,
@@ -77,6 +63,13 @@ impl<'a> MethodResolver<'a> {
 type Likely<'a> = (ClassName<'a>, Option<ClassName<'a>>);
 
 impl ClassPath {
+    /// A method of the very class that `method` names, and the resolver for its references.
+    pub fn declaration(&self, method: MethodRef<'_>) -> Option<(MethodResolver<'_>, Method<'_>)> {
+        let (id, holder) = self.known(method.class)?;
+        let method = holder.class().find_method(method.name, method.ty)?;
+        Some((self.entry(id).resolver(method), method))
+    }
+
     /// What a dispatched call is likely to choose.
     ///
     /// If it names an input, that is what all the known subtypes agree on. Below any other class

@@ -19,7 +19,6 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 
-pub use callees::Inlinable;
 use hierarchy::Hierarchy;
 pub use loadable::{holds_dex, is_loadable, loadable_parts};
 use oatmill_model::{ClassName, Mutf8};
@@ -132,6 +131,11 @@ impl<'a> ClassEntry<'a> {
     /// The name that its container lists it under.
     pub fn name(self) -> ClassName<'a> {
         self.path.table.name(self.id)
+    }
+
+    /// The class path that it is on.
+    pub fn class_path(self) -> &'a ClassPath {
+        self.path
     }
 
     /// Whether its name leads to another class, which is the JDK's.

@@ -64,6 +64,11 @@ impl<'a> MethodResolver<'a> {
         Self { witness, ..self }
     }
 
+    /// Who is told of its answers.
+    pub fn witness(&self) -> Option<&'a dyn Witness> {
+        self.witness
+    }
+
     /// The method that it binds for.
     pub fn running(&self) -> MethodRef<'a> {
         self.method.reference()

@@ -1,7 +1,10 @@
 //! The class path, as the passes see it on behalf of one method.
 
+mod bodies;
+
+pub(crate) use bodies::Bodies;
 use oatmill_classpath::MethodResolver;
-use oatmill_ir::{Arena, Callee, Implementation, Method, Program, Type};
+use oatmill_ir::{Callee, Implementation, Method, Program, Type};
 use oatmill_model::{
     CallKind, ClassBinding, ClassName, FieldAccess, FieldBinding, FieldRef, MethodBinding,
     MethodRef, Resolver,
@@ -15,32 +18,19 @@ const OWN_FRAMES: [(&str, &str); 2] = [
     ("java/security/AccessController", "executePrivileged"),
 ];
 
-/// The classes whose initialisers only fill their own fields.
-const INERT_CLASSES: [&str; 11] = [
-    "java/lang/Boolean",
-    "java/lang/Character",
-    "java/lang/Double",
-    "java/lang/Float",
-    "java/lang/Integer",
-    "java/lang/Long",
-    "java/lang/Math",
-    "java/lang/String",
-    "java/lang/StringLatin1",
-    "java/lang/StringUTF16",
-    "java/util/Arrays",
-];
-
-pub(crate) struct Window<'a> {
+pub(crate) struct Window<'a, 'b> {
     resolver: MethodResolver<'a>,
+    /// There are none for a method into which nothing is inlined.
+    bodies: Option<&'a Bodies<'b>>,
 }
 
-impl<'a> Window<'a> {
-    pub(crate) fn new(resolver: MethodResolver<'a>) -> Self {
-        Self { resolver }
+impl<'a, 'b> Window<'a, 'b> {
+    pub(crate) fn new(resolver: MethodResolver<'a>, bodies: &'a Bodies<'b>) -> Self {
+        Self { resolver, bodies: (!needs_own_frame(resolver.running())).then_some(bodies) }
     }
 }
 
-impl Resolver for Window<'_> {
+impl Resolver for Window<'_, '_> {
     fn class(&self, name: ClassName<'_>) -> Option<ClassBinding> {
         self.resolver.class(name)
     }
@@ -67,28 +57,14 @@ impl Resolver for Window<'_> {
     }
 }
 
-impl Program for Window<'_> {
-    fn callee<'a>(
-        &'a self,
-        arena: &'a Arena,
-        method: MethodRef<'_>,
-        max_bytes: u32,
-    ) -> Option<Callee<'a>> {
-        let found = self.resolver.inlinable(method)?;
-        let size = found.method.code().ok()??.bytes().len();
-        if size > max_bytes as usize
-            || [method, self.resolver.running()].into_iter().any(needs_own_frame)
-        {
-            return None;
-        }
-        Some(Callee {
-            function: oatmill_frontends::build(arena, found.method.class(), found.method).ok()?,
-            program: arena.alloc(Window::new(found.resolver)),
-        })
+impl Program for Window<'_, '_> {
+    fn callee(&self, method: MethodRef<'_>, max_bytes: u32) -> Option<Callee<'_>> {
+        let bodies = self.bodies.filter(|_| !needs_own_frame(method))?;
+        bodies.get(&self.resolver, method, max_bytes)
     }
 
     fn has_no_initializer(&self, class: ClassName<'_>) -> bool {
-        INERT_CLASSES.iter().any(|&name| class.0 == name) || !self.resolver.has_initializer(class)
+        ClassName::INERT.contains(&class) || !self.resolver.has_initializer(class)
     }
 
     fn select(&self, receiver: Type<'_>, call: &Method<'_>) -> Option<ClassName<'_>> {

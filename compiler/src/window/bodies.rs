@@ -1,0 +1,116 @@
+//! The callees that one worker has lately prepared for inlining.
+//!
+//! Most are asked for again and again, and reading one costs several times what copying it does.
+//! Nothing may tell whether it was here already: its witness hears the same, and no work is counted.
+
+use std::cell::{OnceCell, RefCell};
+
+use oatmill_classpath::{ClassPath, Method, MethodResolver, Witness};
+use oatmill_ir::{Arena, ArenaVec, Callee, Function};
+use oatmill_model::{CallKind, ClassBinding, ClassName, MethodRef, Mutf8, Resolver};
+use rustc_hash::FxHashMap;
+
+use super::Window;
+
+/// A worker starts afresh past this, so that memory does not grow with the input.
+const MAX_KNOWN: usize = 2048;
+
+pub(crate) struct Bodies<'b> {
+    arena: &'b Arena,
+    path: &'b ClassPath,
+    known: RefCell<FxHashMap<MethodRef<'b>, &'b Body<'b>>>,
+}
+
+struct Body<'b> {
+    resolver: MethodResolver<'b>,
+    method: Method<'b>,
+    bytes: usize,
+    prepared: OnceCell<Option<&'b Prepared<'b>>>,
+}
+
+struct Prepared<'b> {
+    function: Function<'b>,
+    class: ClassBinding,
+    consulted: &'b [ClassName<'b>],
+}
+
+impl<'b> Bodies<'b> {
+    /// `arena` is for them alone.
+    pub(crate) fn new(arena: &'b Arena, path: &'b ClassPath) -> Self {
+        Self { arena, path, known: RefCell::default() }
+    }
+
+    pub(crate) fn is_full(&self) -> bool {
+        self.known.borrow().len() > MAX_KNOWN
+    }
+
+    /// The method, if `caller` may inline it and it is no longer than that.
+    pub(super) fn get(
+        &self,
+        caller: &MethodResolver<'_>,
+        method: MethodRef<'_>,
+        max_bytes: u32,
+    ) -> Option<Callee<'b>> {
+        caller.witness().inspect(|witness| {
+            witness.body(method);
+            witness.class(method.class);
+        });
+        let body = self.find(method)?;
+        if body.bytes > max_bytes as usize || !caller.may_inline(&body.resolver) {
+            return None;
+        }
+        let prepare = || oatmill_ir::without_visits(|| self.prepare(body));
+        let Prepared { function, class, consulted } = (*body.prepared.get_or_init(prepare))?;
+        caller.witness().inspect(|witness| consulted.iter().for_each(|&name| witness.class(name)));
+        Some(Callee { function, class: *class })
+    }
+
+    fn find(&self, method: MethodRef<'_>) -> Option<&'b Body<'b>> {
+        let lookup = |known: &FxHashMap<MethodRef<'_>, &'b Body<'b>>| known.get(&method).copied();
+        let known = lookup(&self.known.borrow());
+        known.or_else(|| {
+            let (resolver, method) = self.path.declaration(method)?;
+            let bytes = method.code().ok().flatten().map_or(usize::MAX, |code| code.bytes().len());
+            let body =
+                self.arena.alloc(Body { resolver, method, bytes, prepared: OnceCell::new() });
+            Some(*self.known.borrow_mut().entry(method.reference()).or_insert(body))
+        })
+    }
+
+    fn prepare(&self, body: &Body<'b>) -> Option<&'b Prepared<'b>> {
+        let (arena, method) = (self.arena, body.method);
+        let mut function = oatmill_frontends::build(arena, method.class(), method).ok()?;
+        let recorder =
+            &*arena.alloc(Recorder { arena, names: RefCell::new(ArenaVec::new_in(arena)) });
+        let window =
+            arena.alloc(Window { resolver: body.resolver.witnessed(Some(recorder)), bodies: None });
+        oatmill_passes::prepare_callee(&mut function, window);
+        let class = window.class(function.method.class).unwrap_or_default();
+        let consulted = arena.alloc_slice_copy(&recorder.names.borrow());
+        Some(arena.alloc(Prepared { function, class, consulted }))
+    }
+}
+
+/// Lists the classes that binding a callee looks for.
+#[derive(Debug)]
+struct Recorder<'b> {
+    arena: &'b Arena,
+    names: RefCell<ArenaVec<'b, ClassName<'b>>>,
+}
+
+impl Witness for Recorder<'_> {
+    fn class(&self, name: ClassName<'_>) {
+        let mut names = self.names.borrow_mut();
+        if !names.iter().any(|known| known.bytes() == name.bytes()) {
+            names.push(ClassName(Mutf8(self.arena.alloc_slice_copy(name.bytes()))));
+        }
+    }
+
+    fn body(&self, _: MethodRef<'_>) {
+        unreachable!("nothing is inlined into a callee before it is copied")
+    }
+
+    fn only(&self, _: MethodRef<'_>, _: CallKind) {
+        unreachable!("no call of a callee is guessed before it is copied")
+    }
+}
