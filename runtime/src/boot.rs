@@ -4,11 +4,13 @@ use std::fmt::Display;
 
 use oatmill_model::MethodType;
 
+use crate::boot_image::BootImage;
 use crate::config::config;
+use crate::jdk::early;
 use crate::jdk::startup::{self, LaunchMode};
 use crate::prelude::*;
-use crate::threads::{self, signals};
-use crate::{Config, Launch, call, classes, code, heap, jni, memory, strings};
+use crate::threads::{self, StoredThreads, signals};
+use crate::{Config, Launch, call, classes, code, dalvik, heap, jni, memory, strings};
 
 const SUCCESS: u8 = 0;
 const FAILURE: u8 = 1;
@@ -19,6 +21,13 @@ const MAX_CAUSES: usize = 8;
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct StartError(String);
+
+/// Where the class library starts from.
+enum Beginning {
+    Restored(StoredThreads),
+    /// From nothing, after which it may be kept as this image.
+    Afresh(Option<BootImage>),
+}
 
 fn cannot<E: Display>(what: &str) -> impl FnOnce(E) -> StartError {
     move |error| StartError(format!("cannot {what}: {error}"))
@@ -34,9 +43,15 @@ pub fn run(config: Config) -> Result<u8, StartError> {
     classes::start(home).map_err(cannot("read the JDK's classes"))?;
     jni::start(home).map_err(cannot("load the JDK's libraries"))?;
     signals::start();
+    let image = BootImage::of_run();
+    let restored = image.as_ref().map(BootImage::restore).transpose();
+    let beginning = match restored.map_err(cannot("map the boot image"))?.flatten() {
+        Some(threads) => Beginning::Restored(threads),
+        None => Beginning::Afresh(image),
+    };
     // The first thread's stack has a size that is not ours to choose.
     let main = threads::spawn("main", None, || {
-        let status = run_main_thread();
+        let status = run_main_thread(beginning);
         signals::stop();
         status
     });
@@ -45,10 +60,10 @@ pub fn run(config: Config) -> Result<u8, StartError> {
     main.join().expect("a panic ends the process")
 }
 
-fn run_main_thread() -> Result<u8, StartError> {
+fn run_main_thread(beginning: Beginning) -> Result<u8, StartError> {
     let thread = Thread::attach_bare();
     let started = thread.running(|| {
-        startup::start_library(thread).map_err(|thrown| describe(thread, thread.catch(thrown)))
+        start_library(thread, beginning).map_err(|thrown| describe(thread, thread.catch(thrown)))
     });
     if !started.map_err(cannot("initialise the JDK's class library"))? {
         return Ok(FAILURE);
@@ -61,6 +76,26 @@ fn run_main_thread() -> Result<u8, StartError> {
         _ = thread.running(|| startup::RUN_SHUTDOWN_HOOKS.call(thread, &[]));
     }
     Ok(status)
+}
+
+/// Takes a bare thread to where it is `main` and can load the program. It answers `false` if the
+/// module system could not start, which has then said why.
+fn start_library(thread: &Thread, beginning: Beginning) -> Result<bool> {
+    match beginning {
+        Beginning::Restored(threads) => {
+            threads.restore(thread);
+            early::resume(thread)?;
+        }
+        Beginning::Afresh(image) => {
+            if !thread.scope(|| startup::start_modules(thread))? {
+                return Ok(false);
+            }
+            image.iter().for_each(|image| image.keep(thread));
+        }
+    }
+    early::end(thread)?;
+    startup::INIT_SYSTEM_LOADER.call(thread, &[])?;
+    dalvik::take_over_class_path(thread).map(|()| true)
 }
 
 fn launch(thread: &Thread) -> Result<()> {

@@ -1,5 +1,7 @@
 //! What the launcher asks of the runtime.
 
+use std::fmt::Debug;
+use std::fs::File;
 use std::path::PathBuf;
 use std::sync::{LazyLock, OnceLock};
 use std::time::{Duration, Instant};
@@ -23,8 +25,12 @@ pub struct Config {
     pub properties: Vec<(String, String)>,
     /// The launcher's own options, as the management API reports them.
     pub vm_options: Vec<String>,
-    /// Code that the launcher has found to be fresh. All else is interpreted.
+    /// Code that the launcher has found to be fresh.
     pub compiled: Vec<CompiledCode>,
+    /// Where more code may be found, and boot images are kept.
+    pub store: Option<Box<dyn Store>>,
+    /// Whether a part of the class path holds DEX, if the launcher knows.
+    pub holds_dex: Option<bool>,
     /// The heap's least size in bytes, if one was asked for.
     pub initial_heap: Option<u64>,
     /// The heap's greatest size in bytes, if one was asked for.
@@ -64,7 +70,27 @@ pub enum CompiledCode {
     ClassPath(OatFile),
 }
 
+/// What outlasts a run. A failure in it is never the program's.
+pub trait Store: Debug + Send + Sync {
+    /// Fresh code for a module of the JDK that [`Config::compiled`] lacks, and that is now needed.
+    fn module(&self, name: &str) -> Option<OatFile>;
+
+    /// A file that starts with exactly the bytes that were kept under this key.
+    fn open_boot_image(&self, key: &str) -> Option<File>;
+
+    /// Keeps what `make` gives. It is not called if there is no way to keep that.
+    fn keep_boot_image(&self, key: &str, make: &dyn Fn() -> Option<Vec<u8>>);
+}
+
 impl Config {
+    /// The launcher's code for a module of the JDK, or else for the class path.
+    pub(crate) fn code(&self, module: Option<&str>) -> Option<&OatFile> {
+        self.compiled.iter().find_map(|code| match code {
+            CompiledCode::Module(name, file) => (module == Some(name)).then_some(file),
+            CompiledCode::ClassPath(file) => module.is_none().then_some(file),
+        })
+    }
+
     /// The value that the launcher gives a system property.
     pub(crate) fn property(&self, name: &str) -> Option<&str> {
         self.properties.iter().rev().find(|(key, _)| key == name).map(|(_, value)| &**value)

@@ -6,6 +6,7 @@
 #![expect(unsafe_code, reason = "it shares memory and control with machine code")]
 
 mod boot;
+mod boot_image;
 mod call;
 mod classes;
 mod code;
@@ -28,7 +29,7 @@ mod trace;
 mod value;
 
 pub use boot::{StartError, run};
-pub use config::{CompiledCode, Config, Launch};
+pub use config::{CompiledCode, Config, Launch, Store};
 pub use jdk::startup::RELEASE as SUPPORTED_RELEASE;
 
 /// What nearly every module needs.

@@ -2,9 +2,14 @@
 
 use std::io;
 use std::ops::Range;
+use std::os::fd::{AsFd, AsRawFd};
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 
 use oatmill_model::layout::{CARD_DIRTY, CARD_SHIFT, CARD_TABLE, OBJECT_ALIGNMENT};
+
+use crate::boot_image::{Reader, Writer};
+
+pub(crate) const PAGE_SIZE: u32 = 4096;
 
 pub(crate) const CARDS: Range<u32> = CARD_TABLE..CARD_TABLE + (1 << (32 - CARD_SHIFT));
 pub(crate) const STUBS: Range<u32> = 0x0200_0000..0x0201_0000;
@@ -118,12 +123,35 @@ pub(crate) fn reserve(range: Range<u32>) -> io::Result<()> {
     if mapped == start { Ok(()) } else { Err(io::Error::last_os_error()) }
 }
 
+/// Puts a private view of a part of a file in the place of a range that is reserved and unused.
+pub(crate) fn map_over(
+    range: Range<u32>,
+    protection: i32,
+    file: impl AsFd,
+    offset: u64,
+) -> io::Result<()> {
+    let (start, flags) = (Address(range.start).pointer(), libc::MAP_PRIVATE | libc::MAP_FIXED);
+    let (descriptor, offset) = (file.as_fd().as_raw_fd(), offset.cast_signed());
+    // SAFETY: only this module's ranges are mapped so low, and they hold plain numbers.
+    let mapped = unsafe { libc::mmap(start, range.len(), protection, flags, descriptor, offset) };
+    if mapped == start { Ok(()) } else { Err(io::Error::last_os_error()) }
+}
+
+static NEXT_RECORD: AtomicU32 = AtomicU32::new(RECORDS.start);
+
+pub(crate) fn store(out: &mut Writer) {
+    out.memory(RECORDS.start..NEXT_RECORD.load(Ordering::Relaxed));
+}
+
+pub(crate) fn restore(input: &mut Reader) -> io::Result<()> {
+    input.memory().map(|records| NEXT_RECORD.store(records.end, Ordering::Relaxed))
+}
+
 /// Zeroed memory in [`RECORDS`] that is never freed or moved, or `None` if that is full.
 pub(crate) fn allocate_record(size: u32) -> Option<Address> {
-    static NEXT: AtomicU32 = AtomicU32::new(RECORDS.start);
     let size = size.next_multiple_of(OBJECT_ALIGNMENT);
     let claim = |start: u32| start.checked_add(size).filter(|&end| end <= RECORDS.end);
-    NEXT.try_update(Ordering::Relaxed, Ordering::Relaxed, claim).ok().map(Address)
+    NEXT_RECORD.try_update(Ordering::Relaxed, Ordering::Relaxed, claim).ok().map(Address)
 }
 
 /// Has `malloc` reserve its arenas in one step. By default it extends a thread's arena a page at a

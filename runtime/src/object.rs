@@ -5,6 +5,7 @@ use std::ptr::NonNull;
 
 use oatmill_model::layout::{self, ArrayHeader, ObjectHeader};
 
+use crate::boot_image::{Reader, Stored, Writer};
 use crate::memory::Plain;
 use crate::prelude::*;
 
@@ -117,6 +118,16 @@ impl Object {
 /// A reference that any thread may use for as long as the process lives. It may be null.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Global(Address);
+
+impl Stored for Global {
+    fn write(&self, out: &mut Writer) {
+        out.put(&self.0);
+    }
+
+    fn read(input: &mut Reader) -> Self {
+        Self(input.get())
+    }
+}
 
 impl Global {
     pub(crate) fn new(object: Option<Object>) -> Self {

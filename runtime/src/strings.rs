@@ -6,6 +6,7 @@ use std::sync::Mutex;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use crate::boot_image::{Reader, Writer};
 use crate::heap;
 use crate::jdk::lang::{STRING, STRING_CODER, STRING_VALUE};
 use crate::object::element_offset;
@@ -101,6 +102,14 @@ fn intern_as(thread: &Thread, string: Object, key: &[u8]) -> Object {
     let known =
         known.unwrap_or_else(|| *interned.0.entry(place).or_insert(Global::new(Some(string))));
     known.get(thread).expect("an interned string is not null")
+}
+
+pub(crate) fn store(out: &mut Writer) {
+    out.list(INTERNED.lock().unwrap().0.clone());
+}
+
+pub(crate) fn restore(input: &mut Reader) {
+    INTERNED.lock().unwrap().0 = input.list().collect();
 }
 
 /// How many UTF-16 units it has.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use oatmill_classpath::{ClassPath, Jdk};
+use oatmill_classpath::{ClassPath, Jdk, holds_dex};
 use oatmill_compiler::{BUILD, Source, Target};
 use oatmill_oat::OatFile;
 
@@ -15,6 +15,8 @@ pub(crate) struct Code {
     pub(crate) file: OatFile,
     /// The modules of the JDK that it is likely to call.
     pub(crate) uses: Vec<String>,
+    /// Whether any of the inputs is or holds a DEX file.
+    pub(crate) holds_dex: bool,
 }
 
 /// A file, and what it is supposed to hold.
@@ -33,17 +35,21 @@ impl Entry<'_> {
         let file = OatFile::open(self.code).map_err(|error| error.problem.to_string())?;
         self.check_origin(&file)?;
         if let Some(index) = Index::read_if_current(&self.index, start) {
-            return Ok(Code { file, uses: index.uses });
+            return Ok(Code { file, uses: index.uses, holds_dex: index.holds_dex });
         }
         file.verify().map_err(|error| error.problem.to_string())?;
         let class_path = Jdk::find(self.key.jdk)
             .and_then(|jdk| ClassPath::open(jdk, self.key.inputs, self.key.libraries))
             .map_err(|error| error.to_string())?;
         check_inputs(&file, &class_path)?;
-        let index =
-            Index { watched: self.watched(&class_path), uses: uses::of(&file, &class_path) };
+        let has_dex = |source: &Source| matches!(source, Source::Path(path) if holds_dex(path));
+        let index = Index {
+            watched: self.watched(&class_path),
+            uses: uses::of(&file, &class_path),
+            holds_dex: self.key.inputs.iter().any(has_dex),
+        };
         index.write(&self.index, start);
-        Ok(Code { file, uses: index.uses })
+        Ok(Code { file, uses: index.uses, holds_dex: index.holds_dex })
     }
 
     fn check_origin(&self, file: &OatFile) -> Result<(), String> {

@@ -3,8 +3,9 @@
 //! An entry is an `.oat` file in a private folder for its instruction set, and an [index](index)
 //! beside it. The file appears by a rename, so it is whole or absent. The index spares a run from
 //! hashing what has not changed, is the lock under which the entry is compiled, and has the time
-//! of the entry's last use.
+//! of the entry's last use. The entry of `java.base` also has [boot images](boot_images).
 
+mod boot_images;
 mod fresh;
 mod index;
 mod key;
@@ -16,6 +17,7 @@ use std::io;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
+pub(crate) use boot_images::BootImages;
 pub(crate) use fresh::Code;
 use fresh::Entry;
 pub(crate) use key::Key;
@@ -29,6 +31,7 @@ const PRIVATE: u32 = 0o700;
 const STORE_ENDING: &str = "reuse";
 
 /// The entries for one instruction set.
+#[derive(Debug)]
 pub(crate) struct Cache {
     folder: PathBuf,
 }
@@ -57,13 +60,6 @@ impl Cache {
     /// Where an entry's code is or would be.
     pub(crate) fn path(&self, key: &Key<'_>, target: &Target) -> PathBuf {
         self.folder.join(key.file_name(target))
-    }
-
-    /// The short names of the entries, which for a module of the JDK is the module's.
-    pub(crate) fn short_names(&self) -> impl Iterator<Item = String> {
-        let files = self.folder.read_dir().into_iter().flatten().flatten().map(|file| file.path());
-        let code = files.filter(|file| file.extension().is_some_and(|ending| ending == "oat"));
-        code.filter_map(|file| Some(key::short_name_in(&file)?.to_owned()))
     }
 
     /// An entry's code, which is compiled first if it is absent, stale or damaged.

@@ -10,7 +10,7 @@ use indicatif::{HumanBytes, HumanDuration};
 use oatmill_compiler::{BUILD, Isa};
 use oatmill_oat::{OatFile, Role};
 
-use super::{index, key, root};
+use super::{boot_images, index, key, root};
 use crate::console::{print_result, say};
 use crate::failure::Failure;
 use crate::size::parse_size;
@@ -107,6 +107,11 @@ impl Stored {
                 if let more @ 1.. = inputs.count() {
                     text += &format!(" and {more} more");
                 }
+                match self.files.iter().filter_map(|file| boot_images::code_of(file)).count() {
+                    0 => {}
+                    1 => text += ", with 1 boot image",
+                    count => text += &format!(", with {count} boot images"),
+                }
                 if header.compiler_build != BUILD {
                     text += " (from another build of oatmill)";
                 }
@@ -134,12 +139,13 @@ fn entries() -> Result<Vec<Stored>, Failure> {
     let root = root()?;
     let folders = Isa::ALL.iter().filter_map(|isa| root.join(isa.name()).read_dir().ok());
     let mut entries = BTreeMap::new();
-    for path in folders.flatten().flatten().map(|file| file.path()).filter(|path| is_ours(path)) {
+    for path in folders.flatten().flatten().map(|file| file.path()) {
+        let owner = boot_images::code_of(&path).unwrap_or_else(|| path.clone());
         // Another process may have removed it since.
-        let Ok(metadata) = path.metadata() else { continue };
+        let Some(metadata) = path.metadata().ok().filter(|_| is_ours(&owner)) else { continue };
         let last_use = metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH);
         let empty = Stored { files: Vec::new(), size: 0, last_use };
-        let entry = entries.entry(path.with_extension("")).or_insert(empty);
+        let entry = entries.entry(owner.with_extension("")).or_insert(empty);
         entry.size += metadata.len();
         entry.last_use = entry.last_use.max(last_use);
         entry.files.push(path);

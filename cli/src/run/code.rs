@@ -1,86 +1,88 @@
 //! Chooses the compiled code for a run. Whatever cannot be had costs a warning, and is interpreted.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use oatmill_classpath::JdkImage;
-use oatmill_compiler::{Cpu, Isa, Options, Source, Target};
+use oatmill_compiler::Source;
 use oatmill_model::{ClassName, Mutf8};
 use oatmill_oat::{OatFile, Role};
-use oatmill_runtime::{CompiledCode, Launch};
+use oatmill_runtime::{CompiledCode, Launch, Store};
 
 use super::class_path;
 use super::flags::MODULE_PATH;
 use super::jdk::Installation;
 use super::request::{CLASS_PATH, Request, module_of};
-use crate::cache::{Cache, Code, Key};
+use super::store::{BASE, Shelf, module};
+use crate::cache::Code;
 use crate::console::say;
-use crate::failure::Failure;
 
-const BASE: &str = "java.base";
+/// It is large, and many tools name it only for a window that they seldom open. So `--aot` waits
+/// until a program loads a class of it.
+const SELDOM_USED: &str = "java.desktop";
 
-pub(super) fn gather(request: &Request, launch: &Launch, jdk: &Installation) -> Vec<CompiledCode> {
+/// The parts of the runtime's configuration that come from the cache.
+#[derive(Default)]
+pub(super) struct Gathered {
+    pub(super) compiled: Vec<CompiledCode>,
+    pub(super) store: Option<Box<dyn Store>>,
+    pub(super) holds_dex: Option<bool>,
+}
+
+pub(super) fn gather(request: &Request, launch: &Launch, jdk: Installation) -> Gathered {
     if request.interprets {
-        return Vec::new();
+        return Gathered::default();
     }
-    let gathered = Gatherer::new(request, jdk).map(|gatherer| gatherer.gather(launch));
-    gathered.unwrap_or_else(|failure| {
-        say(format_args!("warning: everything is interpreted: {failure}"));
-        Vec::new()
-    })
+    match Shelf::open(jdk) {
+        Ok(shelf) => {
+            let mut gatherer =
+                Gatherer { request, shelf, found: Gathered::default(), wanted: Vec::new() };
+            gatherer.gather(launch);
+            Gathered { store: Some(Box::new(gatherer.shelf)), ..gatherer.found }
+        }
+        Err(failure) => {
+            say(format_args!("warning: everything is interpreted: {failure}"));
+            Gathered::default()
+        }
+    }
 }
 
 struct Gatherer<'a> {
     request: &'a Request,
-    jdk: &'a Installation,
-    cache: Cache,
-    target: Target,
-    options: Options,
-    found: Vec<CompiledCode>,
+    shelf: Shelf,
+    found: Gathered,
     /// The modules that the program is likely to call, and that are yet to be looked at.
     wanted: Vec<String>,
-    /// The modules that have been looked at.
-    settled: BTreeSet<String>,
 }
 
-impl<'a> Gatherer<'a> {
-    fn new(request: &'a Request, jdk: &'a Installation) -> Result<Self, Failure> {
-        let isa = Isa::host().ok_or_else(|| Failure::job("this machine is no target"))?;
-        Ok(Self {
-            request,
-            jdk,
-            cache: Cache::open(isa)?,
-            target: Target::new(isa, Cpu::Native).map_err(Failure::job)?,
-            options: Options::default(),
-            found: Vec::new(),
-            wanted: Vec::new(),
-            settled: BTreeSet::new(),
-        })
-    }
-
-    fn gather(mut self, launch: &Launch) -> Vec<CompiledCode> {
+impl Gatherer<'_> {
+    /// The runtime asks for any other module that the cache has, once it has a use for it.
+    fn gather(&mut self, launch: &Launch) {
         let request = self.request;
         if request.no_oat || matches!(launch, Launch::Version { .. }) {
-            self.add_module(BASE, true);
-            return self.found;
+            self.add_module(BASE);
+            self.shelf.settled.extend(self.shelf.jdk.modules().map(str::to_owned));
+            return;
         }
         let jdk_main = if request.aot { self.module_with_main(launch) } else { None };
         let sources = self.class_path(launch, jdk_main.is_some());
         request.oat_files.iter().for_each(|file| self.add_file(file, &sources));
-        self.add_module(BASE, true);
-        if !sources.is_empty() && !self.has_class_path() {
-            self.add_cached(None, &sources, request.aot);
+        self.add_module(BASE);
+        let is_lacking = !sources.is_empty() && !self.has_class_path();
+        if is_lacking && (request.aot || self.shelf.has(&sources)) {
+            self.add(None, self.shelf.get("the class path", &sources));
         }
         if request.aot {
-            self.wanted.extend(request.added_modules().map(str::to_owned).chain(jdk_main));
-            while let Some(module) = self.wanted.pop() {
-                self.add_module(&module, true);
+            for name in request.added_modules().map(str::to_owned).chain(jdk_main) {
+                self.add_module(&name);
+            }
+            while let Some(name) = self.wanted.pop() {
+                if name == SELDOM_USED && !self.shelf.has(&module(&name)) {
+                    self.shelf.promised.insert(name);
+                } else {
+                    self.add_module(&name);
+                }
             }
         }
-        for name in self.cache.short_names().collect::<Vec<_>>() {
-            self.add_module(&name, false);
-        }
-        self.found
     }
 
     /// The part of the JDK in which the program starts, if it does.
@@ -88,10 +90,11 @@ impl<'a> Gatherer<'a> {
         match launch {
             Launch::Module(main) => Some(module_of(main).to_owned()),
             Launch::Class(main) => {
-                let (image, name) = (JdkImage::open(&self.jdk.home).ok()?, main.replace('.', "/"));
+                let (image, name) =
+                    (JdkImage::open(&self.shelf.jdk.home).ok()?, main.replace('.', "/"));
                 let name = ClassName(Mutf8(name.as_bytes()));
                 let has_main = |module: &&str| matches!(image.class(module, name), Ok(Some(_)));
-                self.jdk.modules().find(has_main).map(str::to_owned)
+                self.shelf.jdk.modules().find(has_main).map(str::to_owned)
             }
             _ => None,
         }
@@ -114,50 +117,35 @@ impl<'a> Gatherer<'a> {
     }
 
     fn has_class_path(&self) -> bool {
-        self.found.iter().any(|code| matches!(code, CompiledCode::ClassPath(_)))
+        self.found.compiled.iter().any(|code| matches!(code, CompiledCode::ClassPath(_)))
     }
 
     fn add_file(&mut self, file: &Path, class_path: &[Source]) {
-        let module = module_in(file);
-        let own_sources = module.clone().map(|name| [Source::Module(name)]);
-        let key = self.key(own_sources.as_ref().map_or(class_path, |sources| sources));
-        match self.cache.check(file, &key, &self.target) {
-            Ok(code) => self.add(module, code),
-            Err(cause) => say(format_args!("warning: {file:?} is not used: {cause}")),
+        let name = module_in(file);
+        let own_sources = name.as_deref().map(module);
+        let sources = own_sources.as_ref().map_or(class_path, |sources| sources);
+        self.add(name, self.shelf.check(file, sources));
+    }
+
+    fn add_module(&mut self, name: &str) {
+        if self.shelf.is_unsettled(name) {
+            self.shelf.settled.insert(name.to_owned());
+            self.add(Some(name.to_owned()), self.shelf.get(name, &module(name)));
         }
     }
 
-    fn add_module(&mut self, name: &str, is_needed: bool) {
-        if (name == BASE || self.jdk.modules().any(|module| module == name))
-            && self.settled.insert(name.to_owned())
-        {
-            self.add_cached(Some(name), &[Source::Module(name.to_owned())], is_needed);
-        }
-    }
-
-    /// What is not needed is still used if the cache has it, and rebuilt if that is stale.
-    fn add_cached(&mut self, module: Option<&str>, sources: &[Source], is_needed: bool) {
-        let key = self.key(sources);
-        if is_needed || self.cache.path(&key, &self.target).exists() {
-            let what = module.unwrap_or("the class path");
-            match self.cache.get(&key, &self.target) {
-                Ok(code) => self.add(module.map(str::to_owned), code),
-                Err(failure) => say(format_args!("warning: {what} is interpreted: {failure}")),
-            }
-        }
-    }
-
-    fn add(&mut self, module: Option<String>, code: Code) {
+    /// Takes the code, if there is any, for a module or else for the class path.
+    fn add(&mut self, name: Option<String>, code: Option<Code>) {
+        let Some(code) = code else { return };
         self.wanted.extend(code.uses);
-        self.settled.extend(module.clone());
-        self.found.push(match module {
+        self.shelf.settled.extend(name.clone());
+        self.found.compiled.push(match name {
             Some(name) => CompiledCode::Module(name, code.file),
-            None => CompiledCode::ClassPath(code.file),
+            None => {
+                self.found.holds_dex = Some(code.holds_dex);
+                CompiledCode::ClassPath(code.file)
+            }
         });
-    }
-
-    fn key<'k>(&'k self, inputs: &'k [Source]) -> Key<'k> {
-        Key { jdk: Some(&self.jdk.home), inputs, libraries: &[], options: &self.options }
     }
 }
 

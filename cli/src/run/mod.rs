@@ -5,12 +5,14 @@ mod code;
 mod flags;
 mod jdk;
 mod request;
+mod store;
 mod words;
 
 use std::ffi::OsString;
 use std::fs::File;
 use std::process::ExitCode;
 
+use code::Gathered;
 use jdk::Installation;
 use oatmill_runtime::{Config, Launch};
 use request::{Goal, Request};
@@ -39,8 +41,9 @@ impl Args {
             return Err(Failure::Job(format!("cannot open the JAR {path:?}: {cause}")));
         }
         let jdk = Installation::find(request.jdk.as_deref())?;
-        let compiled = code::gather(&request, &launch, &jdk);
-        let config = Config { compiled, ..request.into_config(launch, jdk.home) };
+        let home = jdk.home.clone();
+        let Gathered { compiled, store, holds_dex } = code::gather(&request, &launch, jdk);
+        let config = Config { compiled, store, holds_dex, ..request.into_config(launch, home) };
         oatmill_runtime::run(config).map(ExitCode::from).map_err(Failure::job)
     }
 }

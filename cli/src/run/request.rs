@@ -94,6 +94,8 @@ impl Request {
             properties: self.properties.into_iter().collect(),
             vm_options: self.vm_options,
             compiled: Vec::new(),
+            store: None,
+            holds_dex: None,
             initial_heap: self.initial_heap,
             max_heap: self.max_heap,
             stack_size: self.stack_size,

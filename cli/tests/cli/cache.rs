@@ -17,7 +17,7 @@ const SETTLING: Duration = Duration::from_millis(2100);
 
 impl Sandbox {
     /// Its own cache starts with `java.base`, which is copied to save compiling it.
-    fn with_warm_cache() -> Self {
+    pub(crate) fn with_warm_cache() -> Self {
         let sandbox = Self::with_echo();
         sandbox.launch("-version", 0);
         fs::create_dir_all(sandbox.entries()).unwrap();
@@ -34,12 +34,12 @@ impl Sandbox {
         sandbox
     }
 
-    fn entries(&self) -> PathBuf {
+    pub(crate) fn entries(&self) -> PathBuf {
         self.path("cache").join(Isa::host().unwrap().name())
     }
 
     /// The code that the cache has under this short name.
-    fn entry(&self, name: &str) -> Option<PathBuf> {
+    pub(crate) fn entry(&self, name: &str) -> Option<PathBuf> {
         let names = self.entries().read_dir().unwrap().map(|file| file.unwrap().path());
         let start = self.entries().join(format!("{name}-")).display().to_string();
         names
@@ -53,7 +53,7 @@ impl Sandbox {
     }
 
     /// Puts into `folder` a class `Main` that prints `text`.
-    fn program(&self, folder: &str, text: &str) {
+    pub(crate) fn program(&self, folder: &str, text: &str) {
         let body =
             format!("public static void main(String[] args) {{ System.out.println({text}); }}");
         self.write("Main.java", format!("public class Main {{ {body} }}"));
@@ -63,7 +63,7 @@ impl Sandbox {
 
     /// What a run prints, which must be without a warning.
     #[track_caller]
-    fn prints(&self, arguments: &str) -> String {
+    pub(crate) fn prints(&self, arguments: &str) -> String {
         let run = self.run(&format!("run {arguments}"), 0);
         assert_eq!(run.stderr, "");
         run.stdout.trim().to_owned()

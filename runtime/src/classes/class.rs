@@ -1,26 +1,28 @@
 //! What the runtime knows of a class.
 
 use std::mem::offset_of;
-use std::sync::{Arc, LazyLock, OnceLock};
+use std::sync::{Arc, OnceLock};
 use std::{fmt, iter};
 
 use oatmill_classpath::AccessFlags;
-use oatmill_classpath::link::{ARRAY_INTERFACES, LinkedClass};
+use oatmill_classpath::link::LinkedClass;
 use oatmill_model::layout::ClassRecord;
 
 use super::initialize::Initialization;
 use super::record::Blueprint;
 use super::tables::SideTable;
-use super::{Module, library};
+use super::{Module, dormant};
 use crate::code::Image;
 use crate::heap::Shape;
 use crate::prelude::*;
 
 const MAX_DIMENSIONS: usize = 255;
 /// The descriptors of the primitive types, in the order of [`Storage`], and last that of `void`.
-const PRIMITIVE_LETTERS: [u8; 9] = *b"ZBCSIJFDV";
+pub(super) const PRIMITIVE_LETTERS: [u8; 9] = *b"ZBCSIJFDV";
 
 pub(super) static CLASSES: SideTable<ClassData> = SideTable::new();
+/// In the order of their letters.
+pub(super) static PRIMITIVES: OnceLock<[Class; 9]> = OnceLock::new();
 
 handle! {
     /// A loaded class, interface, array class or primitive type.
@@ -69,7 +71,8 @@ pub(super) struct Origin {
 
 #[derive(Default)]
 pub(super) struct LazyParts {
-    array: OnceLock<Option<Class>>,
+    /// The record of the class of arrays of it, which may be dormant.
+    pub(super) array: OnceLock<Option<Address>>,
     compiled: OnceLock<Option<oatmill_oat::Class<'static>>>,
     pub(super) nest_host: OnceLock<Class>,
     pub(super) signers: OnceLock<Global>,
@@ -81,31 +84,19 @@ impl Class {
     #[inline]
     pub(crate) fn of_record(record: Address) -> Self {
         let index = record.get(offset_of!(ClassRecord, details) as u32);
-        Self(CLASSES.get(index).expect("a class record"))
+        CLASSES.get(index).map_or_else(|| dormant::wake(index).expect("a class record"), Self)
     }
 
     /// Every class so far.
     pub(crate) fn all() -> impl Iterator<Item = Self> {
-        CLASSES.iter().map(Self)
+        (0..CLASSES.len())
+            .filter_map(|index| CLASSES.get(index).map(Self).or_else(|| dormant::wake(index)))
     }
 
     /// A primitive type, or `void` for `None`.
     pub(crate) fn primitive(storage: Option<Storage>) -> Self {
-        static PRIMITIVES: LazyLock<[Class; 9]> = LazyLock::new(|| {
-            PRIMITIVE_LETTERS.map(Storage::from_letter).map(|storage| {
-                let blueprint = Blueprint {
-                    name: storage.map_or("void", Storage::name).as_bytes().into(),
-                    sort: Sort::Primitive(storage),
-                    module: Module::base(),
-                    linked: Arc::clone(&library().object),
-                    superclass: None,
-                    interfaces: [].into(),
-                    origin: Origin::default(),
-                };
-                blueprint.build().expect("room for the primitive types")
-            })
-        });
-        PRIMITIVES[primitive_index(storage)]
+        let make = |letter| Blueprint::of_primitive(letter).build().expect("room for primitives");
+        PRIMITIVES.get_or_init(|| PRIMITIVE_LETTERS.map(make))[primitive_index(storage)]
     }
 
     /// Its `ClassRecord`, which holds its static fields.
@@ -231,7 +222,7 @@ impl Class {
 
     #[inline]
     pub(crate) fn existing_array(self) -> Option<Self> {
-        *self.0.lazy.array.get()?
+        self.0.lazy.array.get()?.map(Self::of_record)
     }
 
     #[cold]
@@ -245,18 +236,9 @@ impl Class {
             return Err(Exception::ILLEGAL_ARGUMENT.throw_bare(thread));
         }
         let load = |name| Loader::boot().load(thread, name);
-        let object = load(ClassName::OBJECT)?;
-        let blueprint = Blueprint {
-            name: name.into(),
-            sort: Sort::Array(self),
-            module: self.module(),
-            linked: Arc::clone(&object.0.linked),
-            superclass: Some(object),
-            interfaces: ARRAY_INTERFACES.into_iter().map(load).collect::<Result<_>>()?,
-            origin: Origin::default(),
-        };
-        let array = self.0.lazy.array.get_or_init(|| blueprint.build());
-        array.ok_or_else(|| super::errors::throw_no_room(thread))
+        let blueprint = Blueprint::of_array(name.into(), self, load)?;
+        let array = self.0.lazy.array.get_or_init(|| blueprint.build().map(Self::record));
+        array.map(Self::of_record).ok_or_else(|| super::errors::throw_no_room(thread))
     }
 
     /// The size and the references of an instance, which the collector works out and keeps here.

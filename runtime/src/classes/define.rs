@@ -3,14 +3,14 @@
 use std::cell::RefCell;
 use std::sync::{Arc, OnceLock};
 
-use oatmill_classpath::link::{Domain, Fault, LinkError, LinkedClass};
+use oatmill_classpath::link::{Fault, LinkError};
 use oatmill_classpath::{AccessFlags, Class as Parsed, Constants};
 
-use super::class::{Origin, Sort, package_of};
+use super::class::{Origin, package_of};
 use super::constraints::Constraints;
 use super::errors::{self, dotted, text};
 use super::record::Blueprint;
-use super::{Module, library};
+use super::{Module, dormant, library};
 use crate::code::Image;
 use crate::jdk::loading::CLASS_DATA;
 use crate::prelude::*;
@@ -127,17 +127,12 @@ impl Loader {
         let interfaces: Box<_> =
             class.interfaces().map(|name| load(name, true)).collect::<Result<_>>()?;
         let superclass = class.superclass().map(|name| load(name, false)).transpose()?;
-        let layout = |class: &Class| Arc::clone(&class.0.linked);
-        let layouts: Vec<_> = interfaces.iter().map(layout).collect();
-        // What modules export changes as the program runs, so `check_supertype` has seen to that.
-        let domain = Domain { loader: self.0.package_space, is_exported: true };
-        let linked = LinkedClass::new(class, domain, superclass.as_ref().map(layout), &layouts);
-        let linked = linked.map_err(|error| match error {
+        let supertypes = (superclass, interfaces);
+        let blueprint = Blueprint::of_declared((&*name).into(), class, module, supertypes, origin);
+        blueprint.map_err(|error| match error {
             LinkError::Incompatible(_) => Exception::INCOMPATIBLE_CLASS_CHANGE.throw(thread, error),
             _ => Exception::LINKAGE.throw(thread, format_args!("{}: {error}", dotted(&name))),
-        })?;
-        let (name, linked) = (name.into(), linked.into());
-        Ok(Blueprint { name, sort: Sort::Declared, module, linked, superclass, interfaces, origin })
+        })
     }
 
     fn load_supertype(
@@ -229,9 +224,16 @@ fn throw_fault(
 }
 
 impl Class {
+    pub(super) fn origin_of_lambdas(self) -> Origin {
+        Origin { is_hidden: true, nestmate: Some(self), lambda_host: Some(self), ..self.0.origin }
+    }
+
     pub(super) fn existing_lambda_class(self, name: ClassName<'_>) -> Option<Self> {
-        let lambdas = self.0.lazy.lambdas.get()?;
-        lambdas[self.linked().class().hidden_class_index(name)?].get().copied()
+        let defined = || {
+            let lambdas = self.0.lazy.lambdas.get()?;
+            lambdas[self.linked().class().hidden_class_index(name)?].get().copied()
+        };
+        defined().or_else(|| dormant::lambda_class(self, name))
     }
 
     /// The class of this name among those that stand for its lambda sites, defined on first use.
@@ -241,13 +243,13 @@ impl Class {
         let files = parsed.hidden_classes();
         let lambdas =
             self.0.lazy.lambdas.get_or_init(|| files.iter().map(|_| OnceLock::new()).collect());
+        if lambdas[index].get().is_none()
+            && let Some(stored) = dormant::lambda_class(self, name)
+        {
+            lambdas[index].get_or_init(|| stored);
+        }
         if lambdas[index].get().is_none() {
-            let origin = Origin {
-                is_hidden: true,
-                nestmate: Some(self),
-                lambda_host: Some(self),
-                ..self.0.origin
-            };
+            let origin = self.origin_of_lambdas();
             let link = || {
                 self.loader().link(thread, Arc::clone(&files[index]), name.bytes().into(), origin)
             };

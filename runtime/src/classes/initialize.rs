@@ -36,6 +36,10 @@ impl Initialization {
         }
     }
 
+    pub(super) fn is_pending_or_done(&self) -> bool {
+        matches!(self.state.load(Ordering::Acquire), PENDING | DONE)
+    }
+
     fn wait(&self) {
         let is_running = |_: &mut u32| self.state.load(Ordering::Acquire) > FAILED;
         let mut waiters = WAITING.0.lock().unwrap();

@@ -19,6 +19,10 @@ use crate::jdk::loading::{APP_LOADER, LOAD_CLASS, LOADER_LOCKS};
 use crate::prelude::*;
 use crate::{dalvik, strings, threads};
 
+/// All but the boot loader.
+pub(super) static LOADERS: ObjectTable<Loader> = ObjectTable::new();
+pub(super) static NEXT_SPACE: AtomicU32 = AtomicU32::new(1);
+
 handle! {
     /// A class loader, as the runtime knows it.
     Loader(LoaderData)
@@ -29,8 +33,8 @@ pub(super) struct LoaderData {
     object: Option<Global>,
     /// Classes share a run-time package only if their loaders agree in this.
     pub(super) package_space: u32,
-    /// The classes that it has defined or initiated the loading of.
-    classes: RwLock<FxHashMap<ClassName<'static>, Class>>,
+    /// The records of the classes that it has defined or initiated the loading of.
+    pub(super) classes: RwLock<FxHashMap<ClassName<'static>, Address>>,
     pub(super) packages: Packages,
     pub(super) unnamed_module: OnceLock<Module>,
 }
@@ -43,8 +47,6 @@ impl Loader {
 
     /// That of a `java.lang.ClassLoader`, or the boot loader for null.
     pub(crate) fn of(thread: &Thread, loader: Option<Object>) -> Self {
-        static LOADERS: ObjectTable<Loader> = ObjectTable::new();
-        static NEXT_SPACE: AtomicU32 = AtomicU32::new(1);
         let Some(loader) = loader else { return Self::boot() };
         LOADERS.get_or_insert(thread, loader, |object| {
             // The accessors that reflection generates extend package-private classes of the JDK.
@@ -52,8 +54,12 @@ impl Loader {
                 true => Self::boot().0.package_space,
                 false => NEXT_SPACE.fetch_add(1, Ordering::Relaxed),
             };
-            Self(leak(LoaderData { object: Some(object), package_space, ..LoaderData::default() }))
+            Self::new(object, package_space)
         })
+    }
+
+    pub(super) fn new(object: Global, package_space: u32) -> Self {
+        Self(leak(LoaderData { object: Some(object), package_space, ..LoaderData::default() }))
     }
 
     pub(crate) fn object(self, thread: &Thread) -> Option<Object> {
@@ -84,11 +90,15 @@ impl Loader {
     /// A class that it has defined or has been asked for. This is no safepoint.
     pub(crate) fn find_loaded(self, name: ClassName<'_>) -> Option<Class> {
         let Some(component) = name.component() else {
-            let classes: &FxHashMap<ClassName<'_>, _> = &self.0.classes.read().unwrap();
-            return classes.get(&name).copied();
+            return self.record_of(name).map(Class::of_record);
         };
         let primitive = || Some(Class::primitive(Some(component.storage())));
         component.class().map_or_else(primitive, |name| self.find_loaded(name))?.existing_array()
+    }
+
+    fn record_of(self, name: ClassName<'_>) -> Option<Address> {
+        let classes: &FxHashMap<ClassName<'_>, _> = &self.0.classes.read().unwrap();
+        classes.get(&name).copied()
     }
 
     /// A class that has been defined, by it or by the boot loader. It may be a lambda class. This is
@@ -108,7 +118,7 @@ impl Loader {
 
     /// Notes that its name means this class.
     pub(super) fn record(self, constraints: &mut Constraints, class: Class) {
-        self.0.classes.write().unwrap().insert(class.name(), class);
+        self.0.classes.write().unwrap().insert(class.name(), class.record());
         constraints.promise(self, class);
     }
 

@@ -12,6 +12,7 @@ use oatmill_model::{FieldType, MethodRef, MethodType};
 
 use super::tables::SideTable;
 use super::{errors, leak};
+use crate::boot_image::{Reader, Writer};
 use crate::code;
 use crate::interpreter::Program;
 use crate::memory::{RECORDS, allocate_record};
@@ -114,9 +115,35 @@ impl MethodData {
     }
 
     fn into_unlisted(self, body: Body) -> Option<Method> {
-        let data = leak(Self { record: make_records(0, 1)?, body: body.into(), ..self });
+        self.into_unlisted_at(make_records(0, 1)?, body)
+    }
+
+    fn into_unlisted_at(self, record: Address, body: Body) -> Option<Method> {
+        let data = leak(Self { record, body: body.into(), ..self });
         data.record.set(OWNER, UNLISTED.push(data)?);
         Some(Method(data))
+    }
+}
+
+fn unlisted() -> impl Iterator<Item = &'static MethodData> {
+    (0..UNLISTED.len()).filter_map(|index| UNLISTED.get(index))
+}
+
+pub(super) fn has_adapters() -> bool {
+    unlisted().any(|method| method.declared.is_none())
+}
+
+/// Adds to a boot image the methods that stand for [unimplemented](Method::unimplemented) ones.
+pub(super) fn store(out: &mut Writer) {
+    let original = |method: Method| method.class().method_record(method.declared().index());
+    out.list(unlisted().map(|method| (method.record, original(Method(method)))));
+}
+
+pub(super) fn restore(input: &mut Reader) {
+    for (record, original) in input.list() {
+        let original = Method::of_record(original);
+        let data = MethodData::declared(original.class(), original.declared());
+        original.0.unimplemented.get_or_init(|| data.into_unlisted_at(record, Body::Abstract));
     }
 }
 
@@ -253,6 +280,12 @@ impl Class {
     /// The methods that it declares, in its file's order.
     pub(crate) fn methods(self) -> impl ExactSizeIterator<Item = Method> {
         (0..self.0.methods.len() as u32).map(move |index| self.method(index))
+    }
+
+    /// Those of them that are native and have been called.
+    pub(super) fn called_natives(self) -> impl Iterator<Item = Method> {
+        let known = self.0.methods.iter().filter_map(OnceLock::get).copied();
+        known.filter(|it| it.flags().contains(AccessFlags::NATIVE) && it.0.body.get().is_some())
     }
 
     /// The method at this place among those.

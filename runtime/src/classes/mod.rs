@@ -7,7 +7,8 @@
 //! program has, which is loaders, modules and `java`'s errors.
 //!
 //! Definition makes the records. Mirrors, the details of methods, lambda classes and the initial
-//! values of statics all wait for their first use.
+//! values of statics all wait for their first use. The classes of a boot image start with
+//! nothing but their records, and are [dormant] until Rust asks about them.
 
 #![expect(clippy::mutable_key_type, reason = "a handle is hashed by its address alone")]
 
@@ -39,6 +40,7 @@ mod access;
 mod class;
 mod constraints;
 mod define;
+mod dormant;
 mod errors;
 mod field;
 mod initialize;
@@ -48,6 +50,7 @@ mod mirror;
 mod module;
 mod record;
 mod resolve;
+mod stored;
 mod tables;
 
 use std::path::Path;
@@ -60,10 +63,11 @@ pub(crate) use field::Field;
 pub(crate) use initialize::prepare_instantiation;
 pub(crate) use loader::Loader;
 pub(crate) use method::{Adapter, Body, Method};
-pub(crate) use module::{Audience, Module};
+pub(crate) use module::{Audience, BASE, Module};
 use oatmill_classpath::JdkImage;
 use oatmill_classpath::link::{Domain, LinkedClass};
 pub(crate) use resolve::Callee;
+pub(crate) use stored::{can_be_stored, restore, store};
 
 static LIBRARY: OnceLock<Library> = OnceLock::new();
 

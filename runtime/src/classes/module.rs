@@ -8,15 +8,18 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::tables::ObjectTable;
 use super::{leak, mirror};
+use crate::boot_image::stored_struct;
 use crate::code::Image;
 use crate::jdk::loading::{LOADER_UNNAMED_MODULE, MODULE_LOADER, MODULE_NAME};
 use crate::prelude::*;
 use crate::strings;
 
-const BASE: &str = "java.base";
+pub(crate) const BASE: &str = "java.base";
+
+pub(super) static NAMED: ObjectTable<Module> = ObjectTable::new();
 
 /// The packages of one loader's named modules.
-pub(super) type Packages = RwLock<FxHashMap<Box<[u8]>, Module>>;
+pub(super) type Packages = RwLock<FxHashMap<&'static [u8], Module>>;
 
 handle! {
     /// A named module, or a loader's unnamed one.
@@ -26,17 +29,20 @@ handle! {
 pub(super) struct ModuleData {
     name: Option<String>,
     loader: Loader,
-    object: OnceLock<Global>,
-    declaration: OnceLock<Declaration>,
+    pub(super) object: OnceLock<Global>,
+    pub(super) declaration: OnceLock<Declaration>,
     image: OnceLock<Option<&'static Image>>,
-    reads: RwLock<FxHashSet<Audience>>,
-    exports: RwLock<FxHashMap<Box<[u8]>, Vec<Audience>>>,
+    pub(super) reads: RwLock<FxHashSet<Audience>>,
+    pub(super) exports: RwLock<FxHashMap<&'static [u8], Vec<Audience>>>,
 }
 
-struct Declaration {
-    is_open: bool,
-    version: Option<String>,
-    location: Option<String>,
+stored_struct! {
+    #[derive(Clone)]
+    pub(super) struct Declaration {
+        is_open: bool,
+        version: Option<String>,
+        location: Option<String>,
+    }
 }
 
 /// Those that a module reads, or exports a package to.
@@ -76,18 +82,19 @@ impl Module {
 
     /// That of a `java.lang.Module`.
     pub(crate) fn of(thread: &Thread, object: Object) -> Self {
-        static NAMED: ObjectTable<Module> = ObjectTable::new();
         let loader = Loader::of(thread, MODULE_LOADER.get(thread, object).object());
         let Some(name) = MODULE_NAME.get(thread, object).object() else {
             return loader.unnamed_module();
         };
-        NAMED.get_or_insert(thread, object, |object| {
-            let name = strings::to_rust(thread, name);
-            let is_base = name == BASE && loader == Loader::boot();
-            let module = if is_base { Self::base() } else { Self::new(Some(name), loader) };
-            module.0.object.get_or_init(|| object);
-            module
-        })
+        let make = |object| Self::named(strings::to_rust(thread, name), loader, object);
+        NAMED.get_or_insert(thread, object, make)
+    }
+
+    pub(super) fn named(name: String, loader: Loader, object: Global) -> Self {
+        let is_base = name == BASE && loader == Loader::boot();
+        let module = if is_base { Self::base() } else { Self::new(Some(name), loader) };
+        module.0.object.get_or_init(|| object);
+        module
     }
 
     /// Its `java.lang.Module`, which the boot loader's modules lack early in the boot.
@@ -143,10 +150,11 @@ impl Module {
         packages: Vec<Box<[u8]>>,
     ) -> Result<(), (Box<[u8]>, Self)> {
         let mut known = self.loader().0.packages.write().unwrap();
-        if let Some((package, &other)) = packages.iter().find_map(|it| known.get_key_value(it)) {
-            return Err((package.clone(), other));
+        if let Some((&package, &other)) = packages.iter().find_map(|it| known.get_key_value(&**it))
+        {
+            return Err((package.into(), other));
         }
-        known.extend(packages.into_iter().map(|package| (package, self)));
+        known.extend(packages.into_iter().map(|package| (&*Box::leak(package), self)));
         self.0.declaration.get_or_init(|| Declaration { is_open, version, location });
         if self == Self::base() {
             mirror::patch_module(thread, self);
@@ -160,7 +168,8 @@ impl Module {
 
     pub(crate) fn add_exports(self, package: Box<[u8]>, audience: Audience) {
         let mut exports = self.0.exports.write().unwrap();
-        let audiences = exports.entry(package).or_default();
+        let known = exports.get_key_value(&*package).map(|(&known, _)| known);
+        let audiences = exports.entry(known.unwrap_or_else(|| Box::leak(package))).or_default();
         if !audiences.contains(&audience) {
             audiences.push(audience);
         }
@@ -201,7 +210,7 @@ impl Module {
 }
 
 impl Loader {
-    fn unnamed_module(self) -> Module {
+    pub(super) fn unnamed_module(self) -> Module {
         *self.0.unnamed_module.get_or_init(|| Module::new(None, self))
     }
 

@@ -3,7 +3,7 @@
 use std::mem::offset_of;
 use std::sync::{Arc, OnceLock};
 
-use oatmill_classpath::link::LinkedClass;
+use oatmill_classpath::link::{ARRAY_INTERFACES, Domain, LinkError, LinkedClass};
 use oatmill_model::layout::{
     self, ClassRecord, DISPATCH_ENTRIES, DISPLAY_DEPTH, DispatchCache, VACANT,
 };
@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 
 use super::class::{CLASSES, ClassData, LazyParts, Origin, Sort};
 use super::initialize::Initialization;
-use super::{Module, leak, method};
+use super::{Module, leak, library, method};
 use crate::heap::{self, Shape};
 use crate::memory::allocate_record;
 use crate::prelude::*;
@@ -28,32 +28,84 @@ pub(super) struct Blueprint {
 }
 
 impl Blueprint {
-    /// Makes the class, unless there is no room for its records. This is no safepoint.
-    pub(super) fn build(self) -> Option<Class> {
+    /// That of the primitive type, or of `void`, with this descriptor.
+    pub(super) fn of_primitive(letter: u8) -> Self {
+        let storage = Storage::from_letter(letter);
+        Self {
+            name: storage.map_or("void", Storage::name).as_bytes().into(),
+            sort: Sort::Primitive(storage),
+            module: Module::base(),
+            linked: Arc::clone(&library().object),
+            superclass: None,
+            interfaces: [].into(),
+            origin: Origin::default(),
+        }
+    }
+
+    /// `load` gives the boot loader's classes.
+    pub(super) fn of_array<E>(
+        name: Box<[u8]>,
+        component: Class,
+        load: impl Fn(ClassName<'static>) -> Result<Class, E>,
+    ) -> Result<Self, E> {
+        let object = load(ClassName::OBJECT)?;
+        Ok(Self {
+            name,
+            sort: Sort::Array(component),
+            module: component.module(),
+            linked: Arc::clone(&object.0.linked),
+            superclass: Some(object),
+            interfaces: ARRAY_INTERFACES.into_iter().map(load).collect::<Result<_, E>>()?,
+            origin: Origin::default(),
+        })
+    }
+
+    /// Lays out a class whose supertypes have been loaded.
+    pub(super) fn of_declared(
+        name: Box<[u8]>,
+        parsed: Arc<oatmill_classpath::Class>,
+        module: Module,
+        (superclass, interfaces): (Option<Class>, Box<[Class]>),
+        origin: Origin,
+    ) -> Result<Self, LinkError> {
+        let layout = |class: &Class| Arc::clone(&class.0.linked);
+        let layouts: Vec<_> = interfaces.iter().map(layout).collect();
+        // What modules export changes as the program runs, so the loader has seen to that.
+        let domain = Domain { loader: module.loader().0.package_space, is_exported: true };
+        let linked = LinkedClass::new(parsed, domain, superclass.as_ref().map(layout), &layouts)?;
+        let linked = linked.into();
+        Ok(Self { name, sort: Sort::Declared, module, linked, superclass, interfaces, origin })
+    }
+
+    fn method_count(&self) -> u32 {
+        if self.sort == Sort::Declared { self.linked.class().methods().len() as u32 } else { 0 }
+    }
+
+    /// What Rust knows of the class that has these records.
+    pub(super) fn describe(
+        self,
+        record: Address,
+        method_records: Address,
+        is_initialized: bool,
+    ) -> Class {
+        let methods = (0..self.method_count()).map(|_| OnceLock::new()).collect();
         let Self { name, sort, module, linked, superclass, interfaces, origin } = self;
-        let parsed = (sort == Sort::Declared).then(|| linked.class());
-        let method_count = parsed.map_or(0, |parsed| parsed.methods().len() as u32);
-        let record = allocate_record(linked.static_fields().end)?;
         let ancestors =
             superclass.iter().flat_map(|parent| parent.0.ancestors.iter().chain([parent]));
         let supertypes = interfaces.iter().chain(&superclass);
         let inherited = supertypes.flat_map(|supertype| &supertype.0.all_interfaces);
         let mut seen = FxHashSet::default();
+        let all_interfaces = interfaces.iter().chain(inherited).filter(|&&it| seen.insert(it));
         let element = if let Sort::Array(component) = sort { component.storage() } else { None };
-        let class = super::class::Class(leak(ClassData {
+        super::class::Class(leak(ClassData {
             record,
-            is_interface: parsed.is_some_and(|parsed| parsed.is_interface()),
+            is_interface: linked.class().is_interface(),
             shape: element.map_or_else(|| Shape::of_instances(&linked), Shape::of_arrays),
             ancestors: ancestors.copied().collect(),
-            all_interfaces: interfaces
-                .iter()
-                .chain(inherited)
-                .copied()
-                .filter(|&it| seen.insert(it))
-                .collect(),
-            method_records: method::make_records(record.0, method_count)?,
-            methods: (0..method_count).map(|_| OnceLock::new()).collect(),
-            initialization: Initialization::new(parsed.is_none()),
+            all_interfaces: all_interfaces.copied().collect(),
+            method_records,
+            methods,
+            initialization: Initialization::new(is_initialized),
             lazy: LazyParts::default(),
             name,
             sort,
@@ -61,7 +113,15 @@ impl Blueprint {
             linked,
             interfaces,
             origin,
-        }));
+        }))
+    }
+
+    /// Makes the class, unless there is no room for its records. This is no safepoint.
+    pub(super) fn build(self) -> Option<Class> {
+        let record = allocate_record(self.linked.static_fields().end)?;
+        let method_records = method::make_records(record.0, self.method_count())?;
+        let has_no_initializer = self.sort != Sort::Declared;
+        let class = self.describe(record, method_records, has_no_initializer);
         record.set(offset_of!(ClassRecord, details) as u32, CLASSES.push(class.0)?);
         fill_display(class);
         if !class.is_interface() && !class.is_primitive() {

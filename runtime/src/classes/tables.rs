@@ -29,8 +29,7 @@ impl<T: Sync + 'static> SideTable<T> {
     /// The new entry's index, or `None` if the table is full.
     pub(super) fn push(&self, value: &'static T) -> Option<u32> {
         let index = self.length.fetch_add(1, Ordering::Relaxed);
-        self.entries.get(index as usize)?.store(ptr::from_ref(value).cast_mut(), Ordering::Release);
-        Some(index)
+        self.fill(index, value).map(|()| index)
     }
 
     #[inline]
@@ -39,10 +38,23 @@ impl<T: Sync + 'static> SideTable<T> {
         unsafe { self.entries.get(index as usize)?.load(Ordering::Acquire).as_ref() }
     }
 
-    pub(super) fn iter(&self) -> impl Iterator<Item = &'static T> {
-        (0..self.length.load(Ordering::Relaxed)).filter_map(|index| self.get(index))
+    pub(super) fn len(&self) -> u32 {
+        self.length.load(Ordering::Relaxed)
+    }
+
+    /// Keeps so many entries of an empty table for [`Self::fill`].
+    pub(super) fn set_aside(&self, count: u32) {
+        self.length.store(count, Ordering::Relaxed);
+    }
+
+    pub(super) fn fill(&self, index: u32, value: &'static T) -> Option<()> {
+        self.entries.get(index as usize)?.store(ptr::from_ref(value).cast_mut(), Ordering::Release);
+        Some(())
     }
 }
+
+/// An object with its identity hash.
+pub(super) type Identity = (i32, Global);
 
 /// A map from objects, which have no field for the VM's use, by their identity.
 pub(super) struct ObjectTable<T>(Mutex<FxHashMap<i32, Vec<(Global, T)>>>);
@@ -50,6 +62,20 @@ pub(super) struct ObjectTable<T>(Mutex<FxHashMap<i32, Vec<(Global, T)>>>);
 impl<T: Copy> ObjectTable<T> {
     pub(super) const fn new() -> Self {
         Self(Mutex::new(FxHashMap::with_hasher(FxBuildHasher)))
+    }
+
+    /// Each value, with the hash and the object that lead to it.
+    pub(super) fn entries(&self) -> Vec<(Identity, T)> {
+        let table = self.0.lock().unwrap();
+        let entries = table.iter().flat_map(|(&hash, bucket)| {
+            bucket.iter().map(move |&(key, value)| ((hash, key), value))
+        });
+        entries.collect()
+    }
+
+    /// Adds one of the [entries](Self::entries) of an earlier run.
+    pub(super) fn insert(&self, (hash, key): Identity, value: T) {
+        self.0.lock().unwrap().entry(hash).or_default().push((key, value));
     }
 
     /// `make` must not reach a safepoint.

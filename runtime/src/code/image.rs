@@ -2,7 +2,6 @@
 
 use std::io;
 use std::mem::offset_of;
-use std::os::fd::{AsFd, AsRawFd};
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Mutex, OnceLock};
 
@@ -10,9 +9,11 @@ use oatmill_model::layout::SlotRecord;
 use oatmill_model::{MethodRef, Slot};
 use oatmill_oat::{OatFile, SlotKind};
 
-use super::machine;
 use super::serve::Entry;
-use crate::config::{CompiledCode, config};
+use super::{machine, slots};
+use crate::boot_image::{Reader, Writer};
+use crate::classes::BASE;
+use crate::config::config;
 use crate::prelude::*;
 use crate::{heap, memory};
 
@@ -23,11 +24,14 @@ const INTACT: &str = "the launcher checked the file";
 
 static BY_GRANULE: [OnceLock<&Image>; GRANULES] = [const { OnceLock::new() }; GRANULES];
 
+static MAPPED: Mutex<Mapped> =
+    Mutex::new(Mapped { free: memory::IMAGES.start, images: Vec::new() });
+
 struct Mapped {
     /// Where the next image goes.
     free: u32,
-    /// What came of each file that has been asked for, by its index in the configuration.
-    images: Vec<(usize, Option<&'static Image>)>,
+    /// What came of each module that has been asked for, and of the class path, which has no name.
+    images: Vec<(Option<String>, Option<&'static Image>)>,
 }
 
 #[derive(Debug)]
@@ -38,59 +42,38 @@ pub(crate) struct Image {
     pub(super) loader: Loader,
     /// The record of each method that has been seen in a frame.
     records: Box<[AtomicU32]>,
-    /// The same for the methods that were inlined.
-    inlined_records: Box<[AtomicU32]>,
-}
-
-fn vacant_records(count: usize) -> Box<[AtomicU32]> {
-    // SAFETY: zero is a value of the atomic. Untouched pages of the allocation cost nothing.
-    unsafe { Box::new_zeroed_slice(count).assume_init() }
-}
-
-/// The method whose record is `known`, or else the one that is found, which is then noted there.
-fn remembered(known: &AtomicU32, find: impl FnOnce() -> Option<Method>) -> Option<Method> {
-    match known.load(Ordering::Acquire) {
-        0 => find().inspect(|method| known.store(method.record().0, Ordering::Release)),
-        record => Some(Method::of_record(Address(record))),
-    }
 }
 
 impl Image {
     /// The code of a module of the JDK, for the loader that defines its classes.
     pub(crate) fn of_module(name: &str, loader: Loader) -> Option<&'static Self> {
-        Self::find(loader, |code| matches!(code, CompiledCode::Module(module, _) if module == name))
+        Self::find(Some(name), loader)
     }
 
     /// The code of the class path, for the one loader that defines exactly its classes.
     pub(crate) fn of_class_path(loader: Loader) -> Option<&'static Self> {
-        Self::find(loader, |code| matches!(code, CompiledCode::ClassPath(_)))
+        Self::find(None, loader)
     }
 
     /// The first loader to ask for a file gets it.
-    fn find(loader: Loader, is_meant: impl Fn(&CompiledCode) -> bool) -> Option<&'static Self> {
-        static MAPPED: Mutex<Mapped> =
-            Mutex::new(Mapped { free: memory::IMAGES.start, images: Vec::new() });
-        let index = config().compiled.iter().position(is_meant)?;
+    fn find(module: Option<&str>, loader: Loader) -> Option<&'static Self> {
         let Mapped { free, images } = &mut *MAPPED.lock().unwrap();
-        let image = images
-            .iter()
-            .find(|(known, _)| *known == index)
-            .map(|&(_, image)| image)
-            .unwrap_or_else(|| {
-                let (CompiledCode::Module(_, file) | CompiledCode::ClassPath(file)) =
-                    &config().compiled[index];
-                let mapped = Self::map(file, loader, free);
-                let image = mapped
-                    .inspect_err(|error| {
-                        eprintln!(
-                            "warning: interpreting, since compiled code cannot be mapped: {error}"
-                        )
-                    })
-                    .ok();
-                images.push((index, image));
-                image
-            });
+        let known = images.iter().find(|(name, _)| name.as_deref() == module).map(|it| it.1);
+        let image = known.unwrap_or_else(|| {
+            let image = Self::open(module, loader, free);
+            images.push((module.map(String::from), image));
+            image
+        });
         image.filter(|image| image.loader == loader)
+    }
+
+    fn open(module: Option<&str>, loader: Loader, free: &mut u32) -> Option<&'static Self> {
+        let from_store = || Some(&*Box::leak(config().store.as_ref()?.module(module?)?.into()));
+        let file = config().code(module).or_else(from_store)?;
+        let warn = |error: &io::Error| {
+            eprintln!("warning: interpreting, since compiled code cannot be mapped: {error}");
+        };
+        Self::map(file, loader, free).inspect(|image| image.prepare_slots()).inspect_err(warn).ok()
     }
 
     fn map(file: &'static OatFile, loader: Loader, free: &mut u32) -> io::Result<&'static Self> {
@@ -107,25 +90,24 @@ impl Image {
         memory::reserve(base.0..*free)?;
         // The slots start as zeros, and tables are read through the file's own mapping.
         for segment in file.segments().filter(|segment| segment.is_executable) {
-            let (start, size) = (base.plus(segment.address).pointer(), segment.bytes.len());
-            let (protection, flags) =
-                (libc::PROT_READ | libc::PROT_EXEC, libc::MAP_PRIVATE | libc::MAP_FIXED);
-            // SAFETY: it replaces only a part of what was just reserved.
-            if unsafe {
-                libc::mmap(
-                    start,
-                    size,
-                    protection,
-                    flags,
-                    file.as_fd().as_raw_fd(),
-                    segment.file_offset as i64,
-                )
-            } != start
-            {
-                return Err(io::Error::last_os_error());
-            }
+            let start = base.0 + segment.address;
+            let range = start..start + segment.bytes.len() as u32;
+            let protection = libc::PROT_READ | libc::PROT_EXEC;
+            memory::map_over(range, protection, file, segment.file_offset as u64)?;
         }
+        // SAFETY: zero is a value of the atomic. Untouched pages of the allocation cost nothing.
+        let records = unsafe { Box::new_zeroed_slice(file.methods().len()).assume_init() };
+        let image = &*Box::leak(Box::new(Self { base, file, loader, records }));
+        for granule in
+            &BY_GRANULE[(base.0 >> GRANULE_SHIFT) as usize..(*free >> GRANULE_SHIFT) as usize]
+        {
+            granule.set(image).expect("images do not overlap");
+        }
+        Ok(image)
+    }
 
+    fn prepare_slots(&self) {
+        let Self { base, file, .. } = self;
         for index in file.slots(SlotKind::Method).chain(file.slots(SlotKind::Dynamic)) {
             let slot = base.plus(file.slot_address(index));
             slot.set(offset_of!(SlotRecord, value) as u32, machine::stub(Entry::Link));
@@ -134,16 +116,34 @@ impl Image {
         // A string slot's `state` stays zero, and so passes for a null root.
         let strings = file.slots(SlotKind::String);
         heap::add_roots(base.plus(file.slot_address(strings.start)), 2 * strings.len() as u32);
+    }
 
-        let records = vacant_records(file.methods().len());
-        let inlined_records = vacant_records(file.inlined_method_count() as usize);
-        let image = &*Box::leak(Box::new(Self { base, file, loader, records, inlined_records }));
-        for granule in
-            &BY_GRANULE[(base.0 >> GRANULE_SHIFT) as usize..(*free >> GRANULE_SHIFT) as usize]
-        {
-            granule.set(image).expect("images do not overlap");
+    /// Does for the classes so far what their first use would, so that a run from a boot image
+    /// need not ask about them: points their methods at their code, and fills their own slots.
+    pub(crate) fn link_ahead() {
+        for class in Class::all() {
+            let (Some(image), Some(compiled)) = (class.image(), class.compiled()) else { continue };
+            slots::note_readiness(image.own_slot(compiled), class);
+            class.methods().filter(|it| it.declared().has_code()).for_each(|it| _ = it.body());
         }
-        Ok(image)
+    }
+
+    /// Adds the slots of `java.base` to a boot image, if no other file has been mapped.
+    pub(crate) fn store(out: &mut Writer) -> Option<()> {
+        let [(_, Some(Self { base, file, .. }))] = MAPPED.lock().unwrap().images[..] else {
+            return None;
+        };
+        let [start, end] = [0, file.slot_count()].map(|index| base.0 + file.slot_address(index));
+        out.memory(start - start % memory::PAGE_SIZE..end);
+        Some(())
+    }
+
+    /// Maps `java.base`, with the slots of a boot image.
+    pub(crate) fn restore(input: &mut Reader) -> io::Result<()> {
+        let Mapped { free, images } = &mut *MAPPED.lock().unwrap();
+        let file = config().code(Some(BASE)).expect("the file is in the image's key");
+        images.push((Some(BASE.into()), Some(Self::map(file, Loader::boot(), free)?)));
+        input.memory().map(drop)
     }
 
     /// A signal handler may ask.
@@ -191,19 +191,15 @@ impl Image {
 
     /// The method that has this code, which is running.
     pub(super) fn method(&self, compiled: oatmill_oat::Method<'_>) -> Method {
-        let find = || {
+        let known = &self.records[compiled.index() as usize];
+        if known.load(Ordering::Acquire) == 0 {
+            let class = self.attached(compiled.class());
             let MethodRef { name, ty, .. } = compiled.reference().expect(INTACT);
-            self.attached(compiled.class()).find_method(name, ty)
-        };
-        remembered(&self.records[compiled.index() as usize], find)
-            .expect("a class has the methods that were compiled for it")
-    }
-
-    /// One of the methods that were inlined into its code, if that one's class has been defined.
-    pub(super) fn inlined_method(&self, index: u32) -> Option<Method> {
-        remembered(&self.inlined_records[index as usize], || {
-            let MethodRef { class, name, ty } = self.file.inlined_method(index).expect(INTACT);
-            self.loader.find_running(class)?.find_method(name, ty)
-        })
+            let method = class
+                .find_method(name, ty)
+                .expect("a class has the methods that were compiled for it");
+            known.store(method.record().0, Ordering::Release);
+        }
+        Method::of_record(Address(known.load(Ordering::Acquire)))
     }
 }

@@ -31,7 +31,7 @@ pub(crate) fn system_loader() -> Option<Loader> {
 
 /// Gives the class path to a `PathClassLoader` if the JDK's loader could not read all of it.
 pub(crate) fn take_over_class_path(thread: &Thread) -> Result<()> {
-    if !class_path().any(holds_dex) {
+    if !config().holds_dex.unwrap_or_else(|| class_path().any(holds_dex)) {
         return Ok(());
     }
     let parent = system_loader::application_loader(thread).ok_or_else(|| {

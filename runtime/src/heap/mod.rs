@@ -16,6 +16,7 @@ mod references;
 mod roots;
 mod shape;
 mod space;
+mod stored;
 mod table;
 mod verify;
 mod young;
@@ -35,6 +36,7 @@ pub(crate) use references::{Strength, has_pending, take_pending, wait_for_pendin
 pub(crate) use roots::{Hold, add_roots, delete_global, hold_of, new_global};
 pub(crate) use shape::Shape;
 use space::Spaces;
+pub(crate) use stored::{compact, restore, store};
 
 use crate::config::config;
 use crate::memory;

@@ -4,6 +4,7 @@ use std::sync::{Condvar, LazyLock, Mutex};
 
 use super::roots::Roots;
 use super::shape::Referent;
+use crate::boot_image::{Reader, Writer};
 use crate::jdk::heap::{DISCOVERED, NEXT, SOFT_CLOCK, SOFT_REFERENCE, SOFT_TIMESTAMP};
 use crate::prelude::*;
 
@@ -125,6 +126,15 @@ fn add_pending(references: &[Address]) {
 /// Makes the pending list's root, which a collection cannot do while it holds the roots.
 pub(super) fn prepare() {
     LazyLock::force(&PENDING);
+}
+
+pub(super) fn store(out: &mut Writer) {
+    out.put(&PENDING.address());
+}
+
+pub(super) fn restore(input: &mut Reader) {
+    PENDING.set_address(input.get());
+    *HAS_PENDING.lock().unwrap() = !PENDING.address().is_null();
 }
 
 /// Sets the time that a soft reference notes when it is used.

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cards::{self, CARD_SIZE};
 use super::shape::REFERENCE_SIZE;
+use crate::boot_image::{Reader, Writer};
 use crate::memory;
 use crate::prelude::*;
 
@@ -43,6 +44,15 @@ pub(crate) fn add_roots(first: Address, count: u32) {
         *words.strong.entry(Address(card)).or_default() |= run << ((start - card) / REFERENCE_SIZE);
         start = stop;
     }
+}
+
+/// JNI's global references are left out, since only C knew of them.
+pub(super) fn store(out: &mut Writer) {
+    out.list(WORDS.lock().unwrap().strong.clone());
+}
+
+pub(super) fn restore(input: &mut Reader) {
+    WORDS.lock().unwrap().strong = input.list().collect();
 }
 
 /// A handle that any thread may use until [`delete_global`], or `None` if there is no room for

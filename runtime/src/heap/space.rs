@@ -23,7 +23,7 @@ const STRESS_ROUND: u32 = 4 << 20;
 /// Each space's first bytes have small pages, since a short program touches few.
 const SMALL_PAGED: u32 = 2 << 20;
 /// A multiple of every page size.
-const RELEASE_UNIT: u32 = 2 << 20;
+pub(super) const RELEASE_UNIT: u32 = 2 << 20;
 
 #[inline]
 pub(super) fn is_young(address: Address) -> bool {

@@ -1,5 +1,6 @@
 //! All that depends on the JDK's version: the classes and members that the runtime knows by name.
 
+pub(crate) mod early;
 pub(crate) mod heap;
 pub(crate) mod invoke;
 pub(crate) mod jni;

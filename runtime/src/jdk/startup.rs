@@ -8,10 +8,10 @@ use crate::prelude::*;
 /// The release of the JDK that programs run on.
 pub const RELEASE: &str = "17";
 
-static SYSTEM: KnownClass = KnownClass::new("java/lang/System");
+pub(super) static SYSTEM: KnownClass = KnownClass::new("java/lang/System");
 static INIT_PROPERTIES: KnownMethod = SYSTEM.method("initPhase1", "()V");
 static INIT_MODULES: KnownMethod = SYSTEM.method("initPhase2", "(ZZ)I");
-static INIT_SYSTEM_LOADER: KnownMethod = SYSTEM.method("initPhase3", "()V");
+pub(crate) static INIT_SYSTEM_LOADER: KnownMethod = SYSTEM.method("initPhase3", "()V");
 static UNSAFE_CONSTANTS: KnownClass = KnownClass::new("jdk/internal/misc/UnsafeConstants");
 
 static LAUNCHER: KnownClass = KnownClass::new("sun/launcher/LauncherHelper");
@@ -37,9 +37,8 @@ pub(crate) fn is_user_loader(loader: Object) -> bool {
     !PLATFORM_LOADER.has_instance(loader) && !DELEGATING_LOADER.has_instance(loader)
 }
 
-/// Takes a bare thread to where it is `main` and can load the program. It answers `false` if the
-/// module system could not start, which has then said why.
-pub(crate) fn start_library(thread: &Thread) -> Result<bool> {
+/// Makes a bare thread `main`, and runs the first two phases. It says whether the second ended well.
+pub(crate) fn start_modules(thread: &Thread) -> Result<bool> {
     initialize(thread, &["java/lang/Object"])?;
     STRING.initialize(thread)?;
     describe_machine(thread)?;
@@ -54,11 +53,7 @@ pub(crate) fn start_library(thread: &Thread) -> Result<bool> {
     INIT_PROPERTIES.call(thread, &[])?;
     // These are needed when there is no room left to initialise them.
     initialize(thread, &["java/lang/OutOfMemoryError", "java/lang/StackOverflowError"])?;
-    if INIT_MODULES.call(thread, &[false.into(), false.into()])?.int() != 0 {
-        return Ok(false);
-    }
-    INIT_SYSTEM_LOADER.call(thread, &[])?;
-    crate::dalvik::take_over_class_path(thread).map(|()| true)
+    Ok(INIT_MODULES.call(thread, &[false.into(), false.into()])?.int() == 0)
 }
 
 fn initialize(thread: &Thread, names: &[&'static str]) -> Result<()> {

@@ -10,7 +10,7 @@ static SYSTEM_LOADER: KnownField = CLASS_LOADER.field("scl");
 static CONTEXT_LOADER: KnownField = THREAD.field("contextClassLoader");
 static CURRENT_THREAD: KnownMethod = THREAD.method("currentThread", "()Ljava/lang/Thread;");
 static BUILT_IN_LOADER: KnownClass = KnownClass::new("jdk/internal/loader/BuiltinClassLoader");
-static OWN_CLASS_PATH: KnownField = BUILT_IN_LOADER.field("ucp");
+pub(super) static OWN_CLASS_PATH: KnownField = BUILT_IN_LOADER.field("ucp");
 
 /// The system class loader, unless `java.system.class.loader` has named one.
 pub(crate) fn application_loader(thread: &Thread) -> Option<Object> {

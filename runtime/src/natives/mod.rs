@@ -27,7 +27,8 @@ mod unsafe_classes;
 mod values;
 
 pub(crate) use arraycopy::copy_plainly;
-pub(crate) use process::read_clock;
+pub(crate) use process::{PROCESSORS, read_clock};
+pub(crate) use properties::early_properties;
 pub(crate) use table::{Builtin, Native, NativeFn, natives};
 
 use std::sync::LazyLock;

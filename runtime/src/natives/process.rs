@@ -26,7 +26,7 @@ pub(super) const NATIVES: &[Native] = natives! {
         "nanoTime" => |_: &Thread| Ok(read_clock(libc::CLOCK_MONOTONIC)),
         "registerNatives" => |_: &Thread| Ok(()),
     }
-    // There is no archive of classes, and none is being made.
+    // HotSpot's archive. A boot image needs no help from the JDK.
     "jdk/internal/misc/CDS" {
         "getRandomSeedForDumping" => |_: &Thread| Ok(0_i64),
         "initializeFromArchive" => |_: &Thread| Ok(()),
@@ -48,7 +48,7 @@ pub(super) const NATIVES: &[Native] = natives! {
     }
 };
 
-pub(super) static PROCESSORS: LazyLock<i32> =
+pub(crate) static PROCESSORS: LazyLock<i32> =
     LazyLock::new(|| std::thread::available_parallelism().map_or(1, |count| count.get() as i32));
 static FIRST_COUNT: LazyLock<Instant> = LazyLock::new(Instant::now);
 

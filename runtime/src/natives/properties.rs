@@ -2,6 +2,7 @@
 
 use super::{Native, natives};
 use crate::config::config;
+use crate::jdk::early;
 use crate::prelude::*;
 use crate::strings;
 
@@ -15,8 +16,12 @@ pub(super) const NATIVES: &[Native] = natives! {
 const LIBRARY_PATH: &str = "/usr/java/packages/lib:/usr/lib/x86_64-linux-gnu/jni:\
     /lib/x86_64-linux-gnu:/usr/lib/x86_64-linux-gnu:/usr/lib/jni:/usr/lib64:/lib64:/lib:/usr/lib";
 
-/// Keys and values in turn. The JDK keeps the last value of a key.
 fn vm_properties(thread: &Thread) -> Result<Object> {
+    strings::new_array(thread, &early_properties())
+}
+
+/// Those that the early boot is given: keys and values in turn. The JDK keeps a key's last value.
+pub(crate) fn early_properties() -> Vec<String> {
     let home = config().jdk_home.to_string_lossy();
     let boot_library_path = format!("{home}/lib");
     let library_path = match std::env::var("LD_LIBRARY_PATH") {
@@ -40,6 +45,6 @@ fn vm_properties(thread: &Thread) -> Result<Object> {
         ("sun.java.launcher", "SUN_STANDARD"),
     ];
     let given = config().properties.iter().map(|(key, value)| (key.as_str(), value.as_str()));
-    let texts: Vec<_> = own.into_iter().chain(given).flat_map(<[&str; 2]>::from).collect();
-    strings::new_array(thread, &texts)
+    let given = given.filter(|(key, _)| early::sees_property(key));
+    own.into_iter().chain(given).flat_map(<[&str; 2]>::from).map(String::from).collect()
 }

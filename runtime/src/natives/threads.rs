@@ -39,7 +39,7 @@ pub(super) const NATIVES: &[Native] = natives! {
         // `java` too leaves scheduling to Linux.
         "setPriority0" => |_: &Thread| Ok(()),
         "sleep" => sleep,
-        "start0" => threads::start,
+        "start0" => threads::start_or_defer,
         "stop0" => stop,
         "suspend0" => |thread: &Thread| unsupported(thread, "Thread.suspend"),
         "yield" => give_way,

@@ -138,7 +138,7 @@ impl Thread {
         CURRENT.set(Some(self));
     }
 
-    fn bind(&self, object: Object, is_daemon: bool) {
+    pub(super) fn bind(&self, object: Object, is_daemon: bool) {
         self.object().set(object.address());
         self.statistics.note_start(is_daemon);
         self.keeps_process_alive.set(!is_daemon);
@@ -178,7 +178,7 @@ impl Thread {
 }
 
 /// `Thread.start`.
-pub(crate) fn start(parent: &Thread, object: Object) -> Result<()> {
+pub(super) fn start(parent: &Thread, object: Object) -> Result<()> {
     let name = parent.name_of(object);
     let stack_size = u64::try_from(THREAD_STACK_SIZE.get(parent, object).long()).ok();
     let thread = parent.blocking(Thread::register);

@@ -6,6 +6,7 @@
 
 mod alarm;
 mod dump;
+mod early;
 mod lifecycle;
 mod lock_word;
 mod monitor;
@@ -16,7 +17,8 @@ mod statistics;
 mod thread;
 
 pub(crate) use alarm::{interrupt, park, sleep, unpark};
-pub(crate) use lifecycle::{await_non_daemons, spawn, start};
+pub(crate) use early::{StoredThreads, start_deferred, start_or_defer, stored};
+pub(crate) use lifecycle::{await_non_daemons, spawn};
 pub(crate) use lock_word::LockWord;
 pub(crate) use monitor::{
     MonitorRecord, deflate_idle_monitors, holds_lock, identity_hash, monitor_enter, monitor_exit,

@@ -110,6 +110,13 @@ pub(crate) fn handle(signal: c_int, handler: i64) -> i64 {
         .map_or(REFUSED, |old| if old == ours { JAVA } else { old as i64 })
 }
 
+/// Installs the handlers that the early boot does.
+pub(crate) fn handle_shutdown() {
+    for signal in SHUTDOWN {
+        handle(signal, JAVA);
+    }
+}
+
 fn swap_handler(signal: c_int, handler: Option<libc::sighandler_t>) -> Option<libc::sighandler_t> {
     // SAFETY: zeros are an action with an empty mask. A handler is ours, or was installed before.
     unsafe {

@@ -1,0 +1,111 @@
+//! The cache, as one run and its runtime use it.
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::fs::File;
+use std::path::Path;
+use std::thread;
+
+use oatmill_compiler::{Cpu, Isa, Options, Source, Target};
+use oatmill_oat::OatFile;
+use oatmill_runtime::Store;
+
+use super::jdk::Installation;
+use crate::cache::{BootImages, Cache, Code, Key};
+use crate::console::say;
+use crate::failure::Failure;
+
+pub(super) const BASE: &str = "java.base";
+
+pub(super) struct Shelf {
+    pub(super) jdk: Installation,
+    /// The modules that the runtime is not to get code for, unless it has been given that.
+    pub(super) settled: BTreeSet<String>,
+    /// The modules that are compiled if the program comes to use them.
+    pub(super) promised: BTreeSet<String>,
+    cache: Cache,
+    target: Target,
+    options: Options,
+}
+
+impl Shelf {
+    pub(super) fn open(jdk: Installation) -> Result<Self, Failure> {
+        let isa = Isa::host().ok_or_else(|| Failure::job("this machine is no target"))?;
+        Ok(Self {
+            jdk,
+            settled: BTreeSet::new(),
+            promised: BTreeSet::new(),
+            cache: Cache::open(isa)?,
+            target: Target::new(isa, Cpu::Native).map_err(Failure::job)?,
+            options: Options::default(),
+        })
+    }
+
+    /// Whether it is one of the JDK's modules, and has yet to be looked for.
+    pub(super) fn is_unsettled(&self, name: &str) -> bool {
+        let is_module = name == BASE || self.jdk.modules().any(|module| module == name);
+        is_module && !self.settled.contains(name)
+    }
+
+    pub(super) fn has(&self, sources: &[Source]) -> bool {
+        self.cache.path(&self.key(sources), &self.target).exists()
+    }
+
+    /// An entry's code, which is compiled first if it is absent or stale. Messages call it `what`.
+    pub(super) fn get(&self, what: &str, sources: &[Source]) -> Option<Code> {
+        let warn =
+            |failure: &Failure| say(format_args!("warning: {what} is interpreted: {failure}"));
+        self.cache.get(&self.key(sources), &self.target).inspect_err(warn).ok()
+    }
+
+    /// The code in a file of the user's, if it is right for these sources.
+    pub(super) fn check(&self, file: &Path, sources: &[Source]) -> Option<Code> {
+        let warn = |cause: &String| say(format_args!("warning: {file:?} is not used: {cause}"));
+        self.cache.check(file, &self.key(sources), &self.target).inspect_err(warn).ok()
+    }
+
+    fn key<'k>(&'k self, inputs: &'k [Source]) -> Key<'k> {
+        Key { jdk: Some(&self.jdk.home), inputs, libraries: &[], options: &self.options }
+    }
+
+    fn boot_images(&self) -> BootImages {
+        BootImages(self.cache.path(&self.key(&module(BASE)), &self.target))
+    }
+}
+
+pub(super) fn module(name: &str) -> [Source; 1] {
+    [Source::Module(name.to_owned())]
+}
+
+impl Store for Shelf {
+    fn module(&self, name: &str) -> Option<OatFile> {
+        let sources = module(name);
+        if !self.is_unsettled(name) || !self.promised.contains(name) && !self.has(&sources) {
+            return None;
+        }
+        // The program's thread may have too little stack left for the compiler.
+        let code = thread::scope(|scope| {
+            thread::Builder::new()
+                .spawn_scoped(scope, || self.get(name, &sources))
+                .ok()?
+                .join()
+                .ok()
+        });
+        code.flatten().map(|code| code.file)
+    }
+
+    fn open_boot_image(&self, key: &str) -> Option<File> {
+        self.boot_images().open(key).ok()
+    }
+
+    fn keep_boot_image(&self, key: &str, make: &dyn Fn() -> Option<Vec<u8>>) {
+        // Without one, the next run starts as this one did.
+        let _ = self.boot_images().keep(key, make);
+    }
+}
+
+impl fmt::Debug for Shelf {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.cache.fmt(f)
+    }
+}

@@ -1,0 +1,65 @@
+//! All that the boot can depend on. Runs that agree in it share an image.
+
+use std::ffi::{CStr, CString, c_char};
+use std::fs::{self, File, Metadata};
+use std::io;
+use std::os::fd::AsFd;
+use std::os::unix::fs::MetadataExt;
+
+use oatmill_oat::OatFile;
+
+use crate::config::config;
+use crate::{heap, natives};
+
+/// The launcher has checked the code of `java.base` against the JDK, so that file stands for both.
+pub(super) fn of_run(base: &OatFile) -> io::Result<String> {
+    let base = File::from(base.as_fd().try_clone_to_owned()?).metadata()?;
+    let builds = [fs::metadata("/proc/self/exe")?, base].map(identity);
+    let options = (natives::early_properties(), &config().assertions, config().system_assertions);
+    let machine = (*natives::PROCESSORS, heap::usage().max, kernel_release());
+    let surroundings = (locale(), user(), [0, 1, 2].map(stream));
+    Ok(format!("{:?}", (builds, options, machine, surroundings)))
+}
+
+fn identity(file: Metadata) -> impl std::fmt::Debug {
+    (file.ino(), file.size(), file.mtime(), file.mtime_nsec(), file.ctime(), file.ctime_nsec())
+}
+
+/// # Safety
+///
+/// It is null, or a C string.
+unsafe fn copy(text: *const c_char) -> Option<CString> {
+    // SAFETY: the caller vouches for it.
+    (!text.is_null()).then(|| unsafe { CStr::from_ptr(text) }.into())
+}
+
+fn kernel_release() -> Option<CString> {
+    // SAFETY: zeros are empty names, and `uname` leaves C strings.
+    unsafe {
+        let mut names: libc::utsname = std::mem::zeroed();
+        libc::uname(&raw mut names);
+        copy(names.release.as_ptr())
+    }
+}
+
+/// The locale that the environment selects, and its encoding. The JDK is about to select it too.
+fn locale() -> [Option<CString>; 2] {
+    // SAFETY: both give null or a C string, and no other thread uses the locale yet.
+    unsafe {
+        [copy(libc::setlocale(libc::LC_ALL, c"".as_ptr())), copy(libc::nl_langinfo(libc::CODESET))]
+    }
+}
+
+/// The user's name and home.
+fn user() -> Option<[Option<CString>; 2]> {
+    // SAFETY: the entry has C strings, and no other thread asks for one yet.
+    unsafe { libc::getpwuid(libc::getuid()).as_ref().map(|it| [copy(it.pw_name), copy(it.pw_dir)]) }
+}
+
+/// Whether a standard stream is a terminal, and whether it appends.
+fn stream(descriptor: i32) -> [bool; 2] {
+    // SAFETY: both only answer a question.
+    let (is_terminal, flags) =
+        unsafe { (libc::isatty(descriptor), libc::fcntl(descriptor, libc::F_GETFL)) };
+    [is_terminal == 1, flags != -1 && flags & libc::O_APPEND != 0]
+}
