@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use oatmill_classpath::ClassPath;
 use oatmill_model::{ClassName, Slot};
-use oatmill_oat::OatFile;
+use oatmill_oat::{OatFile, SlotKind};
 
 /// Classes that lead to a module through a service, which no code names.
 const PROVIDERS: [(&str, &str); 6] = [
@@ -18,7 +18,9 @@ const PROVIDERS: [(&str, &str); 6] = [
 
 /// Code reaches whatever is outside its file through a slot.
 pub(super) fn of(file: &OatFile, class_path: &ClassPath) -> Vec<String> {
-    let slots = (0..file.slot_count()).filter_map(|index| file.slot(index).ok());
+    let naming_classes = [SlotKind::Class, SlotKind::Field, SlotKind::Method].into_iter();
+    let slots =
+        naming_classes.flat_map(|kind| file.slots(kind)).filter_map(|it| file.slot(it).ok());
     let outside = slots.filter_map(class_of).filter(|&name| file.class(name).is_none());
     let modules = outside.flat_map(|name| {
         let provider = PROVIDERS.iter().find(|(class, _)| class.as_bytes() == name.bytes());

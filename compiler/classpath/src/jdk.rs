@@ -40,6 +40,7 @@ pub(crate) struct Module {
 #[derive(Debug)]
 pub struct JdkImage {
     origin: Origin,
+    file: fs::File,
     image: Image,
 }
 
@@ -49,7 +50,8 @@ impl JdkImage {
         let origin = Origin::file(home.join(IMAGE));
         let bytes = container::map(&origin.file).map_err(|cause| origin.error(cause))?;
         let image = Image::parse(bytes).map_err(|cause| origin.error(cause))?;
-        Ok(Self { origin, image })
+        let file = fs::File::open(&origin.file).map_err(|cause| origin.error(cause))?;
+        Ok(Self { origin, file, image })
     }
 
     /// Where it is.
@@ -64,7 +66,7 @@ impl JdkImage {
 
     /// Parses a module's class, if it has one of this name.
     pub fn class(&self, module: &str, name: ClassName<'_>) -> Result<Option<Class>, Error> {
-        let parse = |content| Class::parse(self.image.read(content)?);
+        let parse = |content| Class::parse(self.image.copy(&self.file, content)?);
         let found = self.image.find_class(module.as_bytes(), name.bytes());
         let class = found.and_then(|content| content.map(parse).transpose());
         class.map_err(|cause| self.origin.join(name.bytes()).error(cause))

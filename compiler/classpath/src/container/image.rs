@@ -4,6 +4,8 @@
 //! strings that they name. Its words are in the byte order of the machine that it is for.
 
 use std::ffi::CStr;
+use std::fs::File;
+use std::os::unix::fs::FileExt;
 
 use bytes::Bytes;
 use flate2::bufread::ZlibDecoder;
@@ -132,13 +134,29 @@ impl Image {
         text.map(CStr::to_bytes).map_err(FormatError::new)
     }
 
+    /// A resource, which shares the mapping unless it is compressed.
     pub(crate) fn read(&self, content: Content) -> Result<Bytes> {
-        let mut data = Reader::at(&self.bytes[self.index_size..], content.offset)?;
-        let stored = data.take(content.size as usize)?;
+        self.expand(content, self.bytes.slice_ref(self.stored(content)?))
+    }
+
+    /// A copy of a resource, from the file that is mapped. Touching the mapping would bring in the
+    /// pages around the resource too, and a program uses only one class in ten.
+    pub(crate) fn copy(&self, file: &File, content: Content) -> Result<Bytes> {
+        let mut stored = vec![0; self.stored(content)?.len()];
+        let offset = self.index_size as u64 + u64::from(content.offset);
+        file.read_exact_at(&mut stored, offset).map_err(FormatError::new)?;
+        self.expand(content, stored.into())
+    }
+
+    fn stored(&self, content: Content) -> Result<&[u8]> {
+        Reader::at(&self.bytes[self.index_size..], content.offset)?.take(content.size as usize)
+    }
+
+    fn expand(&self, content: Content, stored: Bytes) -> Result<Bytes> {
         if !content.is_compressed {
-            return Ok(self.bytes.slice_ref(stored));
+            return Ok(stored);
         }
-        let mut header = Reader::new(stored);
+        let mut header = Reader::new(&stored);
         ensure!(header.array()? == COMPRESSED_MAGIC.to_ne_bytes(), "its compression is damaged");
         let (_compressed_size, size) = (header.take(8)?, u64::from_ne_bytes(header.array()?));
         let method = self.string(u32::from_ne_bytes(header.array()?))?;
