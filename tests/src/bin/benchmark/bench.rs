@@ -2,11 +2,15 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Duration;
 
 use oatmill_tests::{Inputs, jdk_home, scratch, shared_cache};
 use tempfile::TempDir;
 
 use crate::usage::Usage;
+
+/// The cache hashes a file at each run until it is two seconds old.
+pub(crate) const SETTLING: Duration = Duration::from_millis(2100);
 
 /// A job's name, and its arguments as [`Inputs::arguments`] takes them.
 pub(crate) type Job = (&'static str, &'static str);

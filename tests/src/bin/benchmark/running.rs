@@ -1,10 +1,11 @@
 //! The real tools of the tests, on `oatmill run --aot`, on `java`, and on `java -Xint`.
 
 use std::process::Command;
+use std::thread;
 
 use oatmill_tests::{WORKLOADS, Workload, scratch};
 
-use crate::bench::Bench;
+use crate::bench::{Bench, SETTLING};
 use crate::table::Row;
 use crate::table::Target::AtMost;
 use crate::usage::Usage;
@@ -16,7 +17,9 @@ pub(crate) fn measure(bench: &Bench) -> Vec<Row> {
 fn rows(bench: &Bench, workload: &Workload) -> Vec<Row> {
     let own = || work(workload.steps, |step| bench.run(step));
     let java = |flags| work(workload.java_steps, |step| bench.java(&format!("{flags} {step}")));
-    // This fills the cache.
+    // The first run fills the cache, and the second is the last to hash it.
+    own();
+    thread::sleep(SETTLING);
     own();
     let rounds = bench.repeat(workload.name, || [own(), java(""), java("-Xint")]);
     let row = |name: &str, figure: fn(&[Usage; 3]) -> f64| Row::new(name, &rounds, figure);

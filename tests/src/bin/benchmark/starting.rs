@@ -2,11 +2,10 @@
 
 use std::process::Command;
 use std::thread;
-use std::time::Duration;
 
 use oatmill_tests::{files_written, scratch};
 
-use crate::bench::{Bench, Job};
+use crate::bench::{Bench, Job, SETTLING};
 use crate::table::Row;
 use crate::table::Target::AtMost;
 use crate::usage::{Usage, timed};
@@ -33,8 +32,6 @@ const JOBS: [Job; 6] = [
     ),
 ];
 
-/// The cache hashes a file at each run until it is two seconds old.
-const SETTLING: Duration = Duration::from_millis(2100);
 /// A round times the shortest job this often.
 const HELLOS_IN_A_ROUND: usize = 10;
 
