@@ -1,6 +1,7 @@
 //! The DEX front end, on methods that `smali` assembles.
 
 mod hostile;
+mod listing;
 mod opcodes;
 mod support;
 

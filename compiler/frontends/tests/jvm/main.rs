@@ -4,6 +4,7 @@ mod assembler;
 mod compiled;
 mod evaluator;
 mod limits;
+mod listing;
 
 use std::process::Command;
 
