@@ -9,6 +9,7 @@ mod dump;
 mod explain;
 mod failure;
 mod opt;
+mod pages;
 mod run;
 mod size;
 mod timings;

@@ -1,12 +1,87 @@
 //! `oatmill explain`.
 
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use oatmill_compiler::explain::Request;
+use oatmill_compiler::{Cpu, Error, Isa, Options, Output, Pass, Pattern, Source, Target};
+use oatmill_oat::replace_file;
+
+use crate::compile::{Level, parse_isa, sources};
+use crate::console::{Console, say};
 use crate::failure::Failure;
+use crate::pages;
 
 #[derive(clap::Args)]
-pub(crate) struct Args {}
+pub(crate) struct Args {
+    /// As for compile [default: jrt:java.base]
+    #[arg(value_name = "CLASSPATH")]
+    class_path: Vec<OsString>,
+    /// The methods whose java.lang.String.length form matches, with * as a wildcard; may repeat,
+    /// and may select at most 100
+    #[arg(long, value_name = "PATTERN", required = true)]
+    only: Vec<String>,
+    /// The page to write
+    #[arg(short, long, value_name = "FILE.html")]
+    output: PathBuf,
+    /// x86_64, aarch64, riscv64, s390x or a triple [default: this machine's]
+    #[arg(long, value_name = "ISA", value_parser = parse_isa)]
+    target: Option<Isa>,
+    /// The JDK to compile against [default: JAVA_HOME, else that of the java on PATH]
+    #[arg(long, value_name = "DIR")]
+    jdk: Option<PathBuf>,
+    /// Classes that are resolved against but not compiled; may repeat
+    #[arg(long, value_name = "CLASSPATH")]
+    library: Vec<OsString>,
+    /// How hard to optimise
+    #[arg(long, value_name = "LEVEL", default_value = "default")]
+    opt: Level,
+    /// Leave out a pass that is not mandatory; may repeat
+    #[arg(long, value_name = "PASS")]
+    disable_pass: Vec<Pass>,
+}
 
 impl Args {
     pub(crate) fn run(self) -> Result<(), Failure> {
-        Err(Failure::job("`explain` is not built yet"))
+        let request = Request {
+            options: &self.options(),
+            jdk_home: self.jdk.as_deref(),
+            inputs: &self.inputs()?,
+            libraries: &sources(&self.library),
+            output: &Output { target: self.target()?, path: self.output.clone() },
+        };
+        let explanation = request.explain(&mut Console::new())?;
+
+        let written = replace_file(&self.output, |mut file| {
+            pages::write_explanation(&explanation, &mut file)
+        });
+        written.map_err(|cause| Error::Output { path: self.output.clone(), cause })?;
+        say(format_args!("wrote {:?}", self.output));
+        match (explanation.unfinished, explanation.method_count()) {
+            (0, _) => Ok(()),
+            (count, all) => Err(Failure::Job(format!("{count} of {all} methods did not compile"))),
+        }
+    }
+
+    fn options(&self) -> Options {
+        let mut options = Options::default();
+        options.only = self.only.iter().map(Pattern::new).collect();
+        options.quick = self.opt == Level::Quick;
+        options.disabled = self.disable_pass.clone();
+        options
+    }
+
+    fn target(&self) -> Result<Target, Failure> {
+        let unsupported = || Failure::usage("this machine is no target; choose one with --target");
+        let isa = self.target.or(Isa::host()).ok_or_else(unsupported)?;
+        Target::new(isa, Cpu::Baseline).map_err(Failure::usage)
+    }
+
+    fn inputs(&self) -> Result<Vec<Source>, Failure> {
+        match sources(&self.class_path) {
+            _ if self.class_path.is_empty() => Ok(vec![Source::Module("java.base".to_owned())]),
+            inputs if inputs.is_empty() => Err(Failure::usage("the class path is empty")),
+            inputs => Ok(inputs),
+        }
     }
 }

@@ -11,6 +11,7 @@ use oatmill_compiler::{Error, Report};
 use oatmill_oat::replace_file;
 
 use crate::failure::Failure;
+use crate::pages;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -28,7 +29,8 @@ impl Command {
 type Writer = fn(&Report, &mut dyn Write) -> io::Result<()>;
 
 /// By ending. The first that fits counts.
-const FORMATS: [(&str, Writer); 2] = [(".trace.json", trace::write), (".json", write_json)];
+const FORMATS: [(&str, Writer); 3] =
+    [(".trace.json", trace::write), (".json", write_json), (".html", pages::write_timings)];
 
 /// A file that is to get the report, in the form that its name asks for.
 #[derive(Clone)]

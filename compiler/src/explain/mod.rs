@@ -1,1 +1,163 @@
-//! One method at each stage of its way, for `oatmill explain`.
+//! Methods at each stage of their way, for `oatmill explain`.
+//!
+//! A [`Worker`] compiles each method as it would for any job, and is only watched. Every stage
+//! becomes a column of lines, and each line says what it came from, which is all that the page
+//! needs to compare the columns and to tie them together.
+
+mod bytecode;
+mod column;
+mod ir;
+mod native;
+
+use std::cell::RefCell;
+use std::path::Path;
+
+use oatmill_classpath::{ClassPath, Jdk};
+use oatmill_ir::{Arena, Function};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use self::column::Column;
+use self::ir::Snapshots;
+use crate::fault::Failure;
+use crate::plan::{ClassPlan, Task};
+use crate::worker::Worker;
+use crate::{BUILD, Error, Observer, Options, Output, Pass, Problem, Source};
+
+/// The most methods that one page shows.
+pub const MAX_METHODS: usize = 100;
+
+/// What to explain: the methods of `inputs` that [`Options::only`] selects.
+#[expect(missing_docs, reason = "the fields are the arguments of a job")]
+pub struct Request<'a> {
+    pub options: &'a Options,
+    pub jdk_home: Option<&'a Path>,
+    pub inputs: &'a [Source],
+    pub libraries: &'a [Source],
+    /// The target, and where the page is to go.
+    pub output: &'a Output,
+}
+
+/// All that the page shows, which it reads as JSON.
+#[derive(Debug, Serialize)]
+pub struct Explanation {
+    build: &'static str,
+    target: &'static str,
+    methods: Vec<Story>,
+    /// How many of the methods have no code, because they are invalid or by a fault of ours.
+    #[serde(skip)]
+    pub unfinished: usize,
+}
+
+/// One method's way.
+#[derive(Debug, Serialize)]
+struct Story {
+    name: String,
+    origin: String,
+    bytecode_bytes: u32,
+    code_bytes: Option<usize>,
+    /// Why the columns end early.
+    problem: Option<String>,
+    inlined: Vec<bytecode::Inlined>,
+    columns: Vec<Column>,
+}
+
+impl Explanation {
+    /// The number of methods.
+    pub fn method_count(&self) -> usize {
+        self.methods.len()
+    }
+}
+
+impl Request<'_> {
+    /// Compiles the methods. One that fails is shown as far as it came.
+    pub fn explain(&self, observer: &mut dyn Observer) -> Result<Explanation, Error> {
+        self.options.check()?;
+        let jdk = Jdk::find(self.jdk_home).map_err(Error::input)?;
+        let class_path = ClassPath::open(jdk, self.inputs, self.libraries).map_err(Error::input)?;
+        self.output.check(&class_path)?;
+        let tasks = self.select(&class_path, observer)?;
+        let methods = tasks.iter().map(|task| self.follow(&class_path, task, observer));
+        let methods = methods.collect::<Result<Vec<_>, _>>()?;
+        let unfinished = methods.iter().filter(|story| story.problem.is_some()).count();
+        Ok(Explanation {
+            build: BUILD,
+            target: self.output.target.isa().name(),
+            methods,
+            unfinished,
+        })
+    }
+
+    fn select<'a>(
+        &self,
+        class_path: &'a ClassPath,
+        observer: &mut dyn Observer,
+    ) -> Result<Vec<Task<'a>>, Error> {
+        for error in class_path.problems() {
+            observer.problem(&Problem::in_container(error));
+        }
+        let plan = |index| ClassPlan::new(class_path.input(index), self.options);
+        let plans: Vec<_> = (0..class_path.inputs().len()).into_par_iter().map(plan).collect();
+        let mut tasks = Vec::new();
+        for plan in plans {
+            match plan {
+                Ok(plan) => tasks.extend(plan.tasks),
+                Err(problem) => observer.problem(&problem),
+            }
+        }
+        match tasks.len() {
+            0 => Err(Error::input(
+                "--only selects no method that has bytecode; a pattern looks like \
+                 'java.lang.String.length' or 'java.lang.String.*'",
+            )),
+            1..=MAX_METHODS => Ok(tasks),
+            count => Err(Error::Input(format!(
+                "--only selects {count} methods, and a page holds at most {MAX_METHODS}"
+            ))),
+        }
+    }
+
+    fn follow(
+        &self,
+        class_path: &ClassPath,
+        task: &Task<'_>,
+        observer: &mut dyn Observer,
+    ) -> Result<Story, Error> {
+        let snapshots = RefCell::new(Snapshots::new(class_path));
+        let watcher = |pass: Pass, function: &Function<'_>| {
+            snapshots.borrow_mut().take(pass, function);
+        };
+        let mut worker = Worker::new(self.options, [&self.output.target]);
+        worker.runner.watcher = Some(&watcher);
+        worker.backends().for_each(|backend| backend.start_listing());
+        let outcome = worker.compile(&Arena::new(), task);
+        let listing = worker.backends().find_map(|backend| backend.take_listing());
+        drop(worker);
+
+        let (name, origin) = (task.method.reference().to_string(), task.host.origin().to_string());
+        let report = |failure: Failure| {
+            let problem = Problem::new(format_args!("{origin}: {name}"), failure);
+            observer.problem(&problem);
+            problem.to_string()
+        };
+        let (blob, problem) = match outcome.map_err(report) {
+            Ok(blobs) => (blobs.into_iter().flatten().next(), None),
+            Err(problem) => (None, Some(problem)),
+        };
+        let (passes, inlined) = snapshots.into_inner().finish();
+        let mut columns = vec![bytecode::column(task.method, &inlined)];
+        columns.extend(passes);
+        if let Some((blob, listing)) = blob.as_ref().zip(listing) {
+            columns.extend([native::cranelift(&listing), native::machine(blob, &listing)?]);
+        }
+        Ok(Story {
+            name,
+            origin,
+            bytecode_bytes: task.bytecode_size,
+            code_bytes: blob.map(|blob| blob.body().len()),
+            problem,
+            inlined,
+            columns,
+        })
+    }
+}
