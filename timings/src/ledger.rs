@@ -134,10 +134,10 @@ impl Ledger {
     /// Returns the lap that this one suspends.
     pub(crate) fn begin_lap(&mut self) -> Option<OpenLap> {
         self.settle();
-        let start = self.settled_at;
-        if self.reading.is_none_or(|(wall, _)| start - wall > MAX_READING_AGE) {
-            self.reading = Some((start, thread_cpu_time()));
+        if self.reading.is_none_or(|(wall, _)| self.settled_at - wall > MAX_READING_AGE) {
+            self.take_reading();
         }
+        let start = self.settled_at;
         let times = vec![Duration::ZERO; self.tallies.len()];
         self.lap.replace(OpenLap { start, work: 0, times, stretches: Vec::new() })
     }
@@ -180,9 +180,17 @@ impl Ledger {
     /// How long the thread has been off its processor since the last reading.
     #[cold]
     fn waited(&mut self, now: Instant) -> Duration {
-        let Some(reading) = &mut self.reading else { return Duration::ZERO };
-        let (wall, cpu) = std::mem::replace(reading, (now, thread_cpu_time()));
-        (now - wall).saturating_sub(reading.1.saturating_sub(cpu))
+        let Some((wall, cpu)) = self.reading else { return Duration::ZERO };
+        (now - wall).saturating_sub(self.take_reading().saturating_sub(cpu))
+    }
+
+    /// Returns the thread's CPU time. A busy system tends to switch threads when it is asked for
+    /// that, so the call's own time goes to no account: it would swell whichever comes next.
+    fn take_reading(&mut self) -> Duration {
+        let cpu = thread_cpu_time();
+        self.settled_at = Instant::now();
+        self.reading = Some((self.settled_at, cpu));
+        cpu
     }
 
     #[inline]
