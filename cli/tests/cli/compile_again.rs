@@ -4,7 +4,7 @@ use std::fs;
 
 use oatmill_tests::compile_sources;
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Run, Sandbox, kept_cache};
 
 const PROGRAM: &str = "
     class Base { /* field */ int size; int size() { return size; } }
@@ -24,14 +24,16 @@ const PROGRAM: &str = "
         static void count(Shape shape) { while (shape.sides() > 0) {} }
         static int scale(int x) { return Tool.twice(x) + 1; }
         static int part(Spare spare) { return spare.part; }
+        public static void main(String[] words) { System.out.println(scale(5)); }
         static Object heir() { return new Heir(); }
         static Runnable later(Box box) { return () -> box.weight++; }
     }";
 
 /// What changes, and the text before and after.
-const CHANGES: [(&str, &str, &str); 8] = [
+const CHANGES: [(&str, &str, &str); 9] = [
     ("a body", "\"hello\"", "\"good\" + Tool.class"),
     ("an inlined body", "2 * x", "3 * x"),
+    ("lines", "/* field */", "\n\n"),
     ("a superclass's fields", "/* field */", "long first;"),
     ("a field's flags", "int weight;", "volatile int weight;"),
     ("an override", "/* class */", "class Bag extends Box { int size() { return 0; } }"),
@@ -103,7 +105,7 @@ fn each_kind_of_change_gives_the_bytes_of_a_cold_compile() {
             let (methods, reused) = compile_again(&sandbox, "", what);
             assert!((BALLAST_METHODS..methods).contains(&reused), "{what}: {reused} of {methods}");
             if *what == "an inlined body" {
-                assert_eq!(methods - reused, 2, "only it and its caller are compiled");
+                assert_eq!(methods - reused, 3, "only it and the two that inline it are compiled");
             }
         }
     }
@@ -162,6 +164,16 @@ fn the_cache_and_several_targets_reuse_too_but_a_report_is_of_every_method() {
     assert!(
         sandbox.list("cache").iter().all(|isa| sandbox.list(format!("cache/{isa}")).is_empty())
     );
+}
+
+#[test]
+fn a_run_keeps_a_store_and_sees_a_change_to_what_was_inlined() {
+    let sandbox = with_versions([PROGRAM.to_owned(), PROGRAM.replace("2 *", "3 *")].into_iter());
+    for (version, output) in ["11\n", "16\n"].into_iter().enumerate() {
+        install(&sandbox, version);
+        assert_eq!(sandbox.launch("--aot -cp app User", 0).stdout, output);
+    }
+    Run::of(sandbox.command("compile app").env("OATMILL_CACHE", kept_cache()), 0).says("reused");
 }
 
 #[test]
