@@ -23,8 +23,7 @@ use crate::shared::{self, Aliases};
 
 /// Inlines the calls that are worth their growth, behind a guard where the callee is only likely.
 pub fn inline<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
-    let has_call =
-        |&block: &Block| function.instructions(block).any(|it| matches!(it.op, Op::Call(..)));
+    let has_call = |&block: &Block| function.instructions(block).any(policy::is_call);
     if function.method.name == "<clinit>" || !function.order.iter().any(has_call) {
         return;
     }
@@ -160,7 +159,9 @@ impl<'a> Inliner<'_, 'a> {
         let constants = call.args.iter().map(|&arg| self.origins.constant(self.function, arg));
         let survey = Survey::new(callee, constants, policy::call_size(&call))?;
         let needs_check = self.needs_init_check(callee, &survey, readiness);
-        let growth = survey.size - policy::call_size(&call)
+        let growth = survey.size
+            - policy::call_size(&call)
+            - i32::from(!survey.has_calls) * policy::LEAF_BONUS
             + i32::from(needs_check) * policy::INIT_CHECK_SIZE
             + i32::from(guard.is_some()) * policy::GUARD_SIZE;
         if growth > allowance.growth {
@@ -192,7 +193,7 @@ impl<'a> Inliner<'_, 'a> {
     fn allowance(&self, call: &Instruction<'a>, heat: Heat) -> Allowance {
         let is_fresh = |&arg: &_| matches!(self.origins.op(self.function, arg), Some(Op::New(_)));
         let is_fresh = heat == Heat::Plain && call.args.iter().any(is_fresh);
-        let allowance = if is_fresh { Heat::Fresh } else { heat }.allowance();
+        let allowance = if is_fresh { Heat::Warm } else { heat }.allowance();
         Allowance { growth: allowance.growth.min(self.budget), ..allowance }
     }
 

@@ -12,17 +12,21 @@ pub(super) const MAX_DEPTH: usize = 8;
 /// What a guard and its fallback add to a call.
 pub(super) const GUARD_SIZE: i32 = 12;
 pub(super) const INIT_CHECK_SIZE: i32 = 5;
+/// What it saves besides the call if the copy makes none: the spills around it, and perhaps a frame.
+pub(super) const LEAF_BONUS: i32 = 4;
 
-/// How often a call is likely to run.
+/// How much it would gain to lose a call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Heat {
     /// On the way to or from an exception.
     Cold,
     Plain,
-    /// A plain call with an argument that was just allocated, which inlining may keep from escaping.
-    Fresh,
+    /// In a loop that makes many calls, or with an argument that was just allocated, which inlining
+    /// may keep from escaping.
+    Warm,
     Loop,
-    InnerLoop,
+    /// In a loop that may end up with no call at all.
+    TightLoop,
 }
 
 /// The limits for one call.
@@ -35,29 +39,52 @@ pub(super) struct Allowance {
 
 impl Heat {
     pub(super) fn allowance(self) -> Allowance {
-        //                     Cold    Plain    Fresh     Loop       InnerLoop
-        const TABLE: [(u32, i32); 5] = [(5, -3), (28, 2), (40, 8), (100, 40), (160, 70)];
-        let (bytes, growth) = TABLE[self as usize];
+        let (bytes, growth) = match self {
+            Self::Cold => (5, -3),
+            Self::Plain => (35, 0),
+            Self::Warm => (45, 6),
+            Self::Loop => (60, 14),
+            Self::TightLoop => (110, 40),
+        };
         Allowance { bytes, growth }
     }
 
     pub(super) fn of_blocks<'a>(function: &Function<'a>, cfg: &Cfg<'a>) -> Table<'a, Block, Self> {
-        let order = cfg.reverse_postorder();
-        let has_cycle = order.iter().any(|&block| {
-            cfg.predecessors(block).last().is_some_and(|&it| cfg.rank(it) >= cfg.rank(block))
-        });
-        let loops = has_cycle.then(|| Loops::new(function, cfg, &Dominators::new(function, cfg)));
         let is_cold = crate::shared::cold_blocks(function, cfg);
+        let order = cfg.reverse_postorder().iter().copied();
+        let hot_blocks = order.clone().filter(|&block| !is_cold[block]);
         let mut heat = function.per_block(Self::Cold);
-        for &block in order.iter().filter(|&&block| !is_cold[block]) {
-            heat[block] = match loops.as_ref().map_or(0, |loops| loops.depth(block)) {
-                0 => Self::Plain,
-                1 => Self::Loop,
-                _ => Self::InnerLoop,
+        hot_blocks.clone().for_each(|block| heat[block] = Self::Plain);
+        let closes_cycle = |block| {
+            cfg.predecessors(block).last().is_some_and(|&it| cfg.rank(it) >= cfg.rank(block))
+        };
+        if !order.clone().any(closes_cycle) {
+            return heat;
+        }
+
+        let loops = Loops::new(function, cfg, &Dominators::new(function, cfg));
+        let in_loops = hot_blocks.filter_map(|block| Some((block, loops.innermost(block)?)));
+        let mut calls = function.per_block(0);
+        for (block, header) in in_loops.clone() {
+            calls[header] += function.instructions(block).filter(|it| is_call(it)).count();
+            // An inner loop takes most of the time of the one around it.
+            if let Some(outer) = loops.enclosing(header).filter(|_| block == header) {
+                calls[outer] += 4;
+            }
+        }
+        for (block, header) in in_loops {
+            heat[block] = match calls[header] {
+                0..=3 => Self::TightLoop,
+                4..=7 => Self::Loop,
+                _ => Self::Warm,
             };
         }
         heat
     }
+}
+
+pub(super) fn is_call(instruction: &Instruction<'_>) -> bool {
+    matches!(instruction.op, Op::Call(..))
 }
 
 /// The growth that all of a function's calls share. It keeps the compile linear in the input.

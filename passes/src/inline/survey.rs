@@ -30,6 +30,8 @@ pub(super) struct Survey<'a> {
     pub(super) returns: usize,
     /// Whether the copied blocks are one run, without a branch.
     pub(super) is_straight: bool,
+    /// Whether the copy makes a call on its way to a return.
+    pub(super) has_calls: bool,
     /// Whether a frame can stop in the copy. Its class must then be loaded, to be named in a trace.
     pub(super) has_sites: bool,
     /// Whether the copy uses its class's statics, which only an `init_check` finds for another file.
@@ -54,6 +56,7 @@ impl<'a> Survey<'a> {
             size: 0,
             returns: 0,
             is_straight: true,
+            has_calls: false,
             has_sites: false,
             uses_own_statics: false,
         };
@@ -99,6 +102,7 @@ impl<'a> Survey<'a> {
         // Cold code calls helpers outright.
         let size = policy::size(callee, inst);
         self.size += if self.is_doomed[block] { size.min(3) } else { size };
+        self.has_calls |= policy::is_call(inst) && !self.is_doomed[block];
         self.has_sites |= inst.op.effects().intersects(Effects::THROWS | Effects::SAFEPOINT);
         if let Op::Get(field) | Op::Put(field, _) = inst.op {
             self.uses_own_statics |=

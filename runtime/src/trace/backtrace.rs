@@ -39,8 +39,9 @@ impl Backtrace {
     pub(crate) fn store(&self, thread: &Thread, throwable: Object) -> Result<()> {
         let encode =
             |frame: &JavaFrame| [frame.method.record().0, frame.position.unwrap_or(NO_POSITION)];
-        let frames = self.frames.iter().flat_map(encode);
-        let words: Vec<u32> = [self.is_top_hidden.into()].into_iter().chain(frames).collect();
+        let mut words = Vec::with_capacity(1 + 2 * self.frames.len());
+        words.push(u32::from(self.is_top_hidden));
+        self.frames.iter().for_each(|frame| words.extend(encode(frame)));
         let words = heap::new_primitive_array(thread, Storage::Int, &words)?;
         THROWABLE_BACKTRACE.set(throwable, words);
         THROWABLE_DEPTH.set(throwable, self.frames.len() as i32);

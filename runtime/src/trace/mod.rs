@@ -16,6 +16,8 @@ use crate::jdk::trace::{HIDDEN, LAMBDA_FORM};
 use crate::prelude::*;
 use crate::stack::JavaFrame;
 
+const USUAL_DEPTH: usize = 48;
+
 impl Method {
     /// Whether stack traces leave it out.
     pub(crate) fn is_hidden(self) -> bool {
@@ -45,7 +47,7 @@ impl Thread {
         limit: usize,
         mut is_wanted: impl FnMut(Method) -> bool,
     ) -> Vec<JavaFrame> {
-        let mut frames = Vec::new();
+        let mut frames = Vec::with_capacity(limit.min(USUAL_DEPTH));
         self.walk(|frame| {
             if frames.len() < limit && is_wanted(frame.method) {
                 frames.push(frame);
