@@ -138,6 +138,7 @@ schema! {
 
     /// Sorted by class, name and type, as the ELF symbols are that give their addresses and sizes.
     Methods: MethodRow {
+        /// Zero if it is to be taken from the method's symbol.
         name,
         ty,
         /// Only in version 1, whose symbols are in another order.

@@ -37,6 +37,15 @@ pub(crate) struct Symbol {
     pub(crate) size: u32,
 }
 
+impl Symbol {
+    /// The method's own name, in a symbol's name of any length.
+    #[inline]
+    pub(crate) fn method_name(symbol: &[u8]) -> &[u8] {
+        let member = symbol.rsplit(|&byte| byte == b'.').next().unwrap_or(symbol);
+        member.split(|&byte| byte == b'(').next().unwrap_or(member)
+    }
+}
+
 /// The sections, in the order in which they are written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Section {

@@ -7,9 +7,9 @@ use std::ops::Range;
 use oatmill_model::{ClassName, MethodRef, MethodType, Mutf8};
 
 use super::{OatFile, ReadError};
+use crate::MethodTables;
 use crate::packing::step;
 use crate::schema::{ClassRow, DetailRow, LineRow, MethodRow};
-use crate::{MethodTables, slot};
 
 /// A class that has at least one method in a file.
 #[derive(Clone, Copy, Debug)]
@@ -48,7 +48,7 @@ impl<'a> Class<'a> {
         while low < high {
             let middle = low.midpoint(high);
             let row = methods.get(middle)?;
-            let order = file.string(row.name)?.cmp(&name);
+            let order = file.method_name(middle, row)?.cmp(&name);
             match order.then_with(|| file.compare(row.ty, ty.text())) {
                 Ordering::Less => low = middle + 1,
                 Ordering::Equal => return Some(Method::new(file, middle)),
@@ -101,9 +101,11 @@ impl<'a> Method<'a> {
 
     /// Its class, name and type.
     pub fn reference(self) -> Result<MethodRef<'a>, ReadError> {
-        let strings = [self.class().row.name, self.row.name, self.row.ty];
-        self.file
-            .require("method name", slot::method_ref(strings, |number| self.file.string(number)))
+        let (file, class) = (self.file, self.class().name()?);
+        let name = file.require("method name", file.method_name(self.index, self.row))?;
+        let ty =
+            file.require("method type", file.string(self.row.ty).and_then(MethodType::parse))?;
+        Ok(MethodRef { class, name, ty })
     }
 
     /// The size of its bytecode in bytes.

@@ -1,14 +1,16 @@
 //! A file's strings. Names are read in place; descriptors and constants are expanded at first use.
 
 use std::cmp::Ordering;
+use std::ffi::CStr;
 use std::sync::OnceLock;
 
 use oatmill_model::Mutf8;
 
 use super::OatFile;
 use crate::constants;
+use crate::elf::Symbol;
 use crate::packing::Directory;
-use crate::schema::{BlockRow, ConstantRow, FileSchema, JoinedRow, PartRow, StringRow};
+use crate::schema::{BlockRow, ConstantRow, FileSchema, JoinedRow, MethodRow, PartRow, StringRow};
 
 /// Keeps a few parts from standing for a huge string. No class file has a longer descriptor.
 pub(crate) const MAX_JOINED_SIZE: usize = u16::MAX as usize;
@@ -44,6 +46,17 @@ impl OatFile {
             Stored::Constant(index) => self.constant(index),
         };
         text.map(Mutf8)
+    }
+
+    /// The name of the method at an index, given its row.
+    #[inline]
+    pub(super) fn method_name(&self, index: u32, row: MethodRow) -> Option<Mutf8<'_>> {
+        if row.name != 0 {
+            return self.string(row.name);
+        }
+        let start = self.layout.symbol(&self.map, index)?.name as usize;
+        let symbol = CStr::from_bytes_until_nul(self.section(&self.layout.strings).get(start..)?);
+        Some(Mutf8(Symbol::method_name(symbol.ok()?.to_bytes())))
     }
 
     /// Orders a string against a text, without expanding a descriptor. What is damaged comes first.

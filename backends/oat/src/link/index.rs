@@ -42,7 +42,7 @@ pub(super) fn pack(
         }
     }));
     group.table(order.iter().map(|&index| MethodRow {
-        name: number(methods[index].name),
+        name: if methods[index].is_brief { 0 } else { number(methods[index].name) },
         ty: number(methods[index].ty),
         tables: table_offsets[index],
         ..MethodRow::default()

@@ -60,12 +60,13 @@ pub fn link<'a>(
     blobs: impl IntoIterator<Item = &'a Blob>,
 ) -> Result<Linked, LinkError> {
     let mut program = resolve::resolve(isa, blobs)?;
-    // Numbered again once the strings have their places.
-    header.encode(|text| program.strings.intern(text));
+    let mut header_strings = Vec::new();
+    header.encode(|text| *header_strings.push_mut(program.strings.intern(text)));
+    symbols::choose_brief(&mut program);
     let text = text::lay_out(isa, &program)?;
     let order = index::sort_methods(&program);
     let (mut string_table, symbols) = symbols::spell(&program, &order, &text)?;
-    let strings = strings::store(&mut program, &mut string_table)?;
+    let strings = strings::store(&mut program, &header_strings, &mut string_table)?;
     let header = header.encode(|text| strings.numbers[program.strings.intern(text) as usize]);
     let (index, tables) = index::pack(header, &program, &order, &text, &strings)?;
     Ok(Linked {

@@ -7,7 +7,7 @@ use super::{LinkError, offset};
 use crate::SlotKind;
 use crate::constants::{BLOCK_SIZE, Deflater};
 use crate::file::MAX_JOINED_SIZE;
-use crate::schema::{BlockRow, ConstantRow, JoinedRow, SlotRow, StringRow};
+use crate::schema::{BlockRow, ConstantRow, JoinedRow, StringRow};
 
 /// `.strtab`, and where it holds which of the program's strings.
 pub(super) struct StringTable {
@@ -60,19 +60,22 @@ pub(super) struct Strings {
     pub(super) deflated: Vec<u8>,
 }
 
-/// In the order in which a file numbers them.
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// The quickest to read comes first, here and in the numbering of a file.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Form {
     Range,
     Joined,
     Constant,
+    /// Only symbols need it, so it has no number.
+    Unlisted,
 }
 
 pub(super) fn store(
     program: &mut Program<'_>,
+    header: &[u32],
     table: &mut StringTable,
 ) -> Result<Strings, LinkError> {
-    let (mut forms, mut strings) = (forms(program, table), Strings::default());
+    let (mut forms, mut strings) = (forms(program, header, table), Strings::default());
     for string in with_form(&forms, Form::Joined) {
         let descriptor = program.strings.get(string).to_vec();
         strings.parts.extend(split(&descriptor).map(|part| program.strings.intern(part)));
@@ -93,25 +96,34 @@ pub(super) fn store(
     Ok(strings)
 }
 
-/// A string with several uses takes the form that is the quickest to read.
-fn forms(program: &Program<'_>, table: &StringTable) -> Vec<Form> {
-    let (constants, others): (Vec<SlotRow>, Vec<_>) =
-        program.slots.iter().partition(|slot| slot.kind == SlotKind::String as u32);
-    let members = (program.methods.iter().map(|method| [method.class, method.name, method.ty]))
-        .chain(program.inlined_methods.iter().map(|method| [method.class, method.name, method.ty]))
-        .chain(others.iter().map(|slot| [slot.class, slot.name, slot.ty]));
-    let is_joinable = |text: &[u8]| text.contains(&b';') && text.len() <= MAX_JOINED_SIZE;
-
-    let mut forms = vec![Form::Range; program.strings.len() + 1];
-    let mut choose = |string: u32, form| {
-        if string != 0 && !table.has(string) {
-            let is_fit = form != Form::Joined || is_joinable(program.strings.get(string));
-            forms[string as usize] = if is_fit { form } else { Form::Range };
+/// A string with several uses takes the form that comes first.
+fn forms(program: &Program<'_>, header: &[u32], table: &StringTable) -> Vec<Form> {
+    let mut forms = vec![Form::Unlisted; program.strings.len() + 1];
+    let mut note = |string: u32, form: Form| {
+        let can_join = |text: &[u8]| text.contains(&b';') && text.len() <= MAX_JOINED_SIZE;
+        if string != 0 {
+            let is_fit = form != Form::Joined || can_join(program.strings.get(string));
+            let form = if is_fit && !table.has(string) { form } else { Form::Range };
+            forms[string as usize] = form.min(forms[string as usize]);
         }
     };
-    constants.iter().for_each(|slot| choose(slot.name, Form::Constant));
-    members.clone().for_each(|[.., ty]| choose(ty, Form::Joined));
-    members.flat_map(|[class, name, _]| [class, name]).for_each(|name| choose(name, Form::Range));
+    let mut members = Vec::new();
+    for slot in &program.slots {
+        note(slot.referrer, Form::Range);
+        match slot.kind == SlotKind::String as u32 {
+            true => note(slot.name, Form::Constant),
+            false => members.push([slot.class, slot.name, slot.ty]),
+        }
+    }
+    let own =
+        program.methods.iter().map(|it| [it.class, if it.is_brief { 0 } else { it.name }, it.ty]);
+    let inlined = program.inlined_methods.iter().map(|it| [it.class, it.name, it.ty]);
+    for [class, name, ty] in own.chain(inlined).chain(members) {
+        note(class, Form::Range);
+        note(name, Form::Range);
+        note(ty, Form::Joined);
+    }
+    header.iter().for_each(|&string| note(string, Form::Range));
     forms
 }
 

@@ -21,7 +21,21 @@ const FULL_NAMES_LIMIT: usize = 1 << 20;
 /// A brief name that would be longer than this leaves out outer classes, or else the class. The
 /// more code a method has, the likelier its name is to be read.
 fn brief_name_limit(code_size: u32) -> usize {
-    22 + code_size as usize / 32
+    15 + code_size as usize / 32
+}
+
+/// Says which methods get brief names.
+pub(super) fn choose_brief(Program { methods, strings, .. }: &mut Program<'_>) {
+    let parts =
+        |method: &Method<'_>| [method.class, method.name, method.ty].map(|n| strings.get(n));
+    if methods.iter().flat_map(parts).map(<[u8]>::len).sum::<usize>() > FULL_NAMES_LIMIT {
+        for method in methods {
+            let [class, name, ty] = parts(method);
+            // The name must be found in the symbol even after that is spelled out in full.
+            let can_be_found = Symbol::method_name(name) == name && !ty.contains(&b'.');
+            method.is_brief = is_plain(class) && is_plain(name) && can_be_found;
+        }
+    }
 }
 
 /// The symbols of the methods in `order` and then of the thunks, and the table with their names.
@@ -32,12 +46,8 @@ pub(super) fn spell(
 ) -> Result<(StringTable, Vec<Symbol>), LinkError> {
     let mut speller = Speller { program, table: StringTable::new(), tails: FxHashMap::default() };
     let methods = order.iter().map(|&index| &program.methods[index]);
-    let parts = methods.clone().flat_map(|method| [method.class, method.name, method.ty]);
-    let is_brief =
-        parts.map(|part| program.strings.get(part).len()).sum::<usize>() > FULL_NAMES_LIMIT;
-
     // A name without a class waits for the others, one of which is likely to end with it.
-    let names = Vec::from_iter(methods.clone().map(|method| match is_brief {
+    let names = Vec::from_iter(methods.clone().map(|method| match method.is_brief {
         true => speller.brief(method),
         false => Some(speller.full(method)),
     }));
@@ -77,9 +87,6 @@ impl Speller<'_> {
     /// `String.length`, or `None` if there is no room for a class.
     fn brief(&mut self, method: &Method<'_>) -> Option<usize> {
         let [class, name] = [method.class, method.name].map(|part| self.program.strings.get(part));
-        if !is_plain(class) || !is_plain(name) {
-            return Some(self.full(method));
-        }
         let limit = brief_name_limit(method.blob.code_size);
         let mut tails = tails(class).skip_while(|tail| tail.len() + 1 + name.len() > limit);
         let tail = tails.next()?;

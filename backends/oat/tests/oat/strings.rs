@@ -7,7 +7,7 @@ use oatmill_oat::{Blob, OatFile, SlotKind, Target};
 use proptest::prelude::*;
 
 use crate::container::run;
-use crate::support::{Code, library, method, static_slot, write};
+use crate::support::{Code, header, library, method, static_slot, write};
 
 const ISA: Isa = Isa::X86_64;
 
@@ -69,11 +69,19 @@ fn a_large_file_has_brief_symbols_until_it_is_symbolized() {
         ("a/AnOuterClassWhoseNameGoesOnAndOnAndOn$Entry.get()I", "Entry.get"),
         ("a/AnOuterClassWhoseNameGoesOnAndOnAndOn$1.get()I", "get"),
         ("a/AnOuterClassWhoseNameGoesOnAndOnAndOn.alone()I", "alone"),
+        ("a/B.build()V", "B.build"),
         ("a/B.\x1b()V", r"a.B.\u001b()V"),
     ];
     let mut blobs = library(ISA, 1100);
     blobs.extend(cases.map(|(name, _)| Code::new(ISA).raw(name.as_bytes()).finish(name)));
+    // A constant, like a string of the header, may be the same as a name that only a symbol holds.
+    let constant = Slot::String(Mutf8::plain("alone"));
+    blobs.push(user_of([constant]));
     let written = write(ISA, &blobs);
+    assert_eq!(
+        (slots(&written.file, SlotKind::String), written.file.header()),
+        (vec![constant], &header())
+    );
     let copy = written.folder.path().join("copy.oat");
     written.file.symbolize().unwrap().write(&copy).unwrap();
 
