@@ -46,7 +46,7 @@ fn a_report_of_200_000_methods_is_searched_sorted_and_explored_in_a_small_docume
             json!({
                 "name": name(number) + "V", "input": 0, "seconds": f64::from(number + 1) / 1e8,
                 "bytecode_bytes": if number == 77 { 60_000 } else { 1 + number % 499 }, "code_bytes": 8,
-                "worst_stage": if number % 4 == 0 { "Assemble" } else { "Link" },
+                "worst_stage": if number.is_multiple_of(4) { "Assemble" } else { "Link" },
                 "worst_stage_seconds": 0,
             })
         };
