@@ -89,7 +89,7 @@ impl Backend {
         let lowered =
             lower::lower(function, &self.target, self.settings, &mut self.function, trail.as_mut());
         let instructions = self.function.dfg.num_insts() as u64;
-        let compiled = self.generate()?;
+        let compiled = self.generate(lowered.is_quick)?;
         for stage in [&SETUP, &REGISTER_ALLOCATION, &ASSEMBLE] {
             stage.add_work(instructions);
         }
@@ -100,7 +100,11 @@ impl Backend {
         drop(compiled);
         let blob = self.builder.finish(function.method, bytecode_size);
         if let Some(trail) = trail {
-            self.list(Listing::new(&self.function, &lowered.targets, trail), &blob)?;
+            self.list(
+                Listing::new(&self.function, &lowered.targets, trail),
+                &blob,
+                lowered.is_quick,
+            )?;
         }
         Ok(blob)
     }
@@ -118,7 +122,7 @@ impl Backend {
         SPECIAL_MIR2LIR.add_work(1);
         if self.is_listing || !self.templates.contains_key(trivial) {
             trivial.emit(&mut Emitter::new(function, self.target.isa(), &mut self.function));
-            let buffer = &self.generate().ok()?.buffer;
+            let buffer = &self.generate(self.settings.quick).ok()?.buffer;
             self.templates.insert(
                 *trivial,
                 Template { code: buffer.data().into(), alignment: buffer.alignment },
@@ -128,15 +132,20 @@ impl Backend {
         self.builder.start(&template.code, template.alignment, Frame::default());
         let blob = self.builder.finish(function.method, bytecode_size);
         if self.is_listing {
-            self.list(Listing::new(&self.function, &[], Trail::default()), &blob).ok()?;
+            self.list(
+                Listing::new(&self.function, &[], Trail::default()),
+                &blob,
+                self.settings.quick,
+            )
+            .ok()?;
         }
         Some(blob)
     }
 
     /// Generates the code of `blob` once more, to learn which instruction each byte is for.
-    fn list(&mut self, mut listing: Listing, blob: &Blob) -> Result<(), Error> {
+    fn list(&mut self, mut listing: Listing, blob: &Blob, is_quick: bool) -> Result<(), Error> {
         Listing::number_locations(&mut self.function);
-        listing.locate(&*self.generate()?, blob);
+        listing.locate(&*self.generate(is_quick)?, blob);
         self.listing = Some(listing);
         Ok(())
     }
@@ -145,9 +154,9 @@ impl Backend {
     ///
     /// `Context::compile` would first look for unreachable blocks and constant phis. The lowering
     /// makes next to none, so that time is saved.
-    fn generate(&mut self) -> Result<Arc<CompiledCode>, Error> {
+    fn generate(&mut self, is_quick: bool) -> Result<Arc<CompiledCode>, Error> {
         let Self { target, settings, function, cfg, dominators, allocator, repeats, .. } = self;
-        let generator = target.generator(settings.quick);
+        let generator = target.generator(is_quick);
         if settings.verify {
             let _stage = stages::enter(&VERIFIER);
             cranelift_codegen::verify_function(function, generator)

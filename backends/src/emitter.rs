@@ -227,7 +227,12 @@ impl<'f, 'a> Emitter<'f, 'a> {
         value: clif::Value,
         place: Place,
     ) -> clif::Value {
-        let [expected, bits] = [expected, value].map(|value| self.encode(storage, value));
+        // Cranelift's loop for aarch64 compares all 64 bits of the register.
+        let (expected, compared) = match (storage, self.isa) {
+            (Storage::Int, Isa::Aarch64) => (self.ins().uextend(WORD, expected), Storage::Ref),
+            _ => (expected, storage),
+        };
+        let (expected, bits) = (self.encode(compared, expected), self.encode(storage, value));
         let address = self.address(place);
         let found = self.ins().atomic_cas(place.flags, address, expected, bits);
         self.decode(storage, found)

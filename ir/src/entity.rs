@@ -80,6 +80,11 @@ impl<'a, K: Entity, T> Table<'a, K, T> {
         Self { rows: ArenaVec::new_in(arena), key: PhantomData }
     }
 
+    /// A table without rows, and with room for so many.
+    pub fn with_capacity(arena: &'a Arena, capacity: usize) -> Self {
+        Self { rows: ArenaVec::with_capacity_in(capacity, arena), key: PhantomData }
+    }
+
     /// A table of `length` copies of `row`.
     pub fn filled(arena: &'a Arena, length: usize, row: T) -> Self
     where
@@ -118,12 +123,14 @@ impl<'a, K: Entity, T> Table<'a, K, T> {
 impl<K: Entity, T> Index<K> for Table<'_, K, T> {
     type Output = T;
 
+    #[inline]
     fn index(&self, key: K) -> &T {
         &self.rows[key.index()]
     }
 }
 
 impl<K: Entity, T> IndexMut<K> for Table<'_, K, T> {
+    #[inline]
     fn index_mut(&mut self, key: K) -> &mut T {
         &mut self.rows[key.index()]
     }

@@ -10,6 +10,10 @@ use crate::{
     Arena, ArenaVec, Block, Edge, Inlined, Inst, LineStart, Op, Position, Table, Terminator, Value,
 };
 
+/// Most functions and blocks have no more instructions, and so never move as they grow.
+const USUAL_SIZE: usize = 32;
+const USUAL_BLOCK_SIZE: usize = 8;
+
 /// An operation applied to values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Instruction<'a> {
@@ -78,9 +82,9 @@ impl<'a> Function<'a> {
             order: ArenaVec::new_in(arena),
             inlined: ArenaVec::new_in(arena),
             lines: &[],
-            kinds: Table::new(arena),
-            insts: Table::new(arena),
-            blocks: Table::new(arena),
+            kinds: Table::with_capacity(arena, USUAL_SIZE),
+            insts: Table::with_capacity(arena, USUAL_SIZE),
+            blocks: Table::with_capacity(arena, USUAL_SIZE / USUAL_BLOCK_SIZE),
         };
         function.add_block();
         function
@@ -103,7 +107,7 @@ impl<'a> Function<'a> {
     pub fn add_block(&mut self) -> Block {
         let block = self.blocks.push(BlockData {
             params: ArenaVec::new_in(self.arena),
-            insts: ArenaVec::new_in(self.arena),
+            insts: ArenaVec::with_capacity_in(USUAL_BLOCK_SIZE, self.arena),
             terminator: Terminator::Unreachable,
             is_cold: false,
         });
@@ -202,7 +206,7 @@ impl<'a> Function<'a> {
         reached[Block::ENTRY] = true;
         while let Some(block) = pending.pop() {
             let data = &mut self.blocks[block];
-            data.insts.retain(|&inst| !matches!(self.insts[inst].op, Op::Nop));
+            retain(&mut data.insts, |inst| !matches!(self.insts[inst].op, Op::Nop));
             if let Terminator::Try { inst, normal, .. } = data.terminator
                 && !self.insts[inst].op.can_throw()
             {
@@ -214,7 +218,7 @@ impl<'a> Function<'a> {
                     .filter(|&next| !std::mem::replace(&mut reached[next], true)),
             );
         }
-        self.order.retain(|&block| reached[block]);
+        retain(&mut self.order, |block| reached[block]);
     }
 }
 
@@ -230,6 +234,16 @@ impl Hash for Function<'_> {
             .for_each(|Inlined { start, method, call }| (start, method, call).hash(state));
         lines.iter().for_each(|LineStart { position, line }| (position, line).hash(state));
     }
+}
+
+/// The vector's own `retain` is several times slower, and this runs after every pass.
+fn retain<T: Copy>(items: &mut ArenaVec<'_, T>, mut keeps: impl FnMut(T) -> bool) {
+    let mut length = 0;
+    for index in 0..items.len() {
+        items[length] = items[index];
+        length += usize::from(keeps(items[index]));
+    }
+    items.truncate(length);
 }
 
 /// Maps a list, and copies it only if something changes.

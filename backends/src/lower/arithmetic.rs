@@ -79,12 +79,19 @@ impl Lowering<'_, '_> {
     ) -> clif::Value {
         let magnitude = u128::from(divisor.unsigned_abs());
         let shift = (magnitude - 1).ilog2();
-        // The reciprocal's top bit reads as a sign, which adding the dividend makes up for.
-        let reciprocal = (1 << (ty.bits() + shift)) / magnitude + 1;
-        let reciprocal = self.emit.ins().iconst(ty, reciprocal as i64);
-        let high = self.emit.ins().smulhi(dividend, reciprocal);
-        let high = self.emit.ins().iadd(high, dividend);
-        let floor = self.emit.ins().sshr_imm_u(high, i64::from(shift));
+        let reciprocal = ((1 << (ty.bits() + shift)) / magnitude + 1) as i64;
+        let reciprocal = self.emit.ins().iconst(I64, reciprocal);
+        let floor = if ty == I32 {
+            let wide = self.emit.ins().sextend(I64, dividend);
+            let product = self.emit.ins().imul(wide, reciprocal);
+            let floor = self.emit.ins().sshr_imm_u(product, i64::from(ty.bits() + shift));
+            self.emit.ins().ireduce(I32, floor)
+        } else {
+            // The reciprocal's top bit reads as a sign, which adding the dividend makes up for.
+            let high = self.emit.ins().smulhi(dividend, reciprocal);
+            let high = self.emit.ins().iadd(high, dividend);
+            self.emit.ins().sshr_imm_u(high, i64::from(shift))
+        };
         let sign = self.emit.ins().sshr_imm_u(dividend, i64::from(ty.bits() - 1));
         if divisor > 0 {
             self.emit.ins().isub(floor, sign)

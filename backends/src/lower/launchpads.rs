@@ -66,6 +66,15 @@ impl<'a> Lowering<'_, 'a> {
         self.emit.switch_to(next);
     }
 
+    /// A value that must be in a certain register is split and moved about wherever it lives, hot
+    /// loops included. A copy takes that upon itself.
+    fn copied(&mut self, args: &[Argument<'a>]) -> &'a [Argument<'a>] {
+        self.function.arena.alloc_slice_fill_iter(args.iter().map(|&arg| match arg {
+            Argument::Value(value) => Argument::Value(self.emit.ins().iadd_imm_s(value, 0)),
+            other => other,
+        }))
+    }
+
     pub(super) fn emit_launchpads(&mut self) {
         for launchpad in
             std::mem::replace(&mut self.launchpads, ArenaVec::new_in(self.function.arena))
@@ -74,6 +83,7 @@ impl<'a> Lowering<'_, 'a> {
             self.at = context;
             context.origin.inst.into_iter().for_each(|inst| self.note_part(Part::Inst(inst)));
             self.emit.switch_to(block);
+            let args = if context.is_in_loop { self.copied(args) } else { args };
             match rejoin {
                 Rejoin::Never => {
                     self.call_helper(helper, args);

@@ -7,6 +7,8 @@ use oatmill_model::Kind;
 pub(super) struct LoopFacts<'a> {
     /// `None` if there is no cycle, as in most methods.
     found: Option<Found<'a>>,
+    /// Whether it calls itself, which is as good as a loop.
+    pub(super) recurs: bool,
 }
 
 struct Found<'a> {
@@ -21,7 +23,16 @@ impl<'a> LoopFacts<'a> {
     pub(super) fn new(function: &Function<'a>, cfg: &Cfg<'a>) -> Self {
         let has_cycle =
             cfg.reverse_postorder().iter().any(|&block| late_edges(cfg, block).next().is_some());
-        Self { found: has_cycle.then(|| Found::new(function, cfg)) }
+        let own = function.method;
+        let mut instructions =
+            function.order.iter().flat_map(|&block| function.instructions(block));
+        let recurs = instructions
+            .any(|inst| matches!(inst.op, Op::Call(callee, _) if callee.reference == own));
+        Self { found: has_cycle.then(|| Found::new(function, cfg)), recurs }
+    }
+
+    pub(super) fn has_cycle(&self) -> bool {
+        self.found.is_some()
     }
 
     pub(super) fn is_in_loop(&self, block: Block) -> bool {

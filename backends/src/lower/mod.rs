@@ -1,7 +1,7 @@
 //! Lowers a function in SSA form to Cranelift IR.
 //!
 //! Hot code gets each operation's fast path inline, and a launchpad out of line for the rest.
-//! *Compact* code, which is cold blocks and methods that run once, calls the helper outright: that
+//! *Compact* code, which is cold blocks, methods that run once and all of a quick compile, calls the helper outright: that
 //! is a fraction of the size, and of the time to compile.
 
 mod allocation;
@@ -17,6 +17,7 @@ mod loops;
 mod origins;
 mod slots;
 mod switch;
+mod tables;
 mod trail;
 mod type_tests;
 mod values;
@@ -48,6 +49,8 @@ pub(crate) struct Lowered<'a> {
     pub(crate) roots: Roots<'a>,
     pub(crate) root_area: Option<clif::StackSlot>,
     pub(crate) calls_java: bool,
+    /// Whether the code is not worth a thorough allocation of registers.
+    pub(crate) is_quick: bool,
 }
 
 /// Replaces what `output` holds with `function`.
@@ -69,6 +72,8 @@ pub(crate) fn lower<'a>(
     };
 
     let loops = LoopFacts::new(function, &cfg);
+    let runs_once =
+        tables::runs_once(function) && (!loops.has_cycle() || function.method.name == "<clinit>");
 
     let mut emit = Emitter::new(function, target.isa(), output);
     let mut lowering = Lowering {
@@ -76,7 +81,7 @@ pub(crate) fn lower<'a>(
         cfg: &cfg,
         loops: &loops,
         target,
-        is_quick: settings.quick,
+        is_compact: settings.quick || runs_once,
         values: Values::new(function, &roots, &mut emit),
         emit,
         blocks: function.per_block(None),
@@ -84,7 +89,7 @@ pub(crate) fn lower<'a>(
         literals: ArenaVec::new_in(function.arena),
         launchpads: ArenaVec::new_in(function.arena),
         calls_java: false,
-        runs_once: runs_once(function),
+        uses: runs_once.then(|| tables::count_uses(function)),
         at: Context::default(),
         trail,
     };
@@ -97,15 +102,9 @@ pub(crate) fn lower<'a>(
     }
 
     let Lowering { emit, values, origins, literals, calls_java, .. } = lowering;
+    let is_quick = settings.quick || runs_once && !loops.has_cycle();
     let root_area = values.root_area();
-    Lowered { targets: emit.targets, literals, origins, roots, root_area, calls_java }
-}
-
-/// Whether it is a class initialiser, or builds a table: long, and without a branch.
-pub(crate) fn runs_once(function: &Function<'_>) -> bool {
-    const MIN_TABLE_SIZE: usize = 400;
-    function.method.name == "<clinit>"
-        || function.order.len() == 1 && function.size() >= MIN_TABLE_SIZE
+    Lowered { targets: emit.targets, literals, origins, roots, root_area, calls_java, is_quick }
 }
 
 struct Lowering<'l, 'a> {
@@ -113,7 +112,8 @@ struct Lowering<'l, 'a> {
     cfg: &'l Cfg<'a>,
     loops: &'l LoopFacts<'a>,
     target: &'l crate::Target,
-    is_quick: bool,
+    /// Whether all is compact that lies in no loop.
+    is_compact: bool,
     emit: Emitter<'l, 'a>,
     values: Values<'l, 'a>,
     /// Where each block's code starts, once an edge has led to it.
@@ -122,7 +122,8 @@ struct Lowering<'l, 'a> {
     literals: ArenaVec<'a, ArrayData<'a>>,
     launchpads: ArenaVec<'a, Launchpad<'a>>,
     calls_java: bool,
-    runs_once: bool,
+    /// How often each value is used, in code that runs once.
+    uses: Option<Table<'a, oatmill_ir::Value, u32>>,
     at: Context,
     trail: Option<&'l mut Trail>,
 }
@@ -150,7 +151,7 @@ impl<'a> Lowering<'_, 'a> {
         let is_in_loop = self.loops.is_in_loop(block);
         self.at = Context {
             is_cold: data.is_cold,
-            is_compact: data.is_cold || (self.runs_once || self.is_quick) && !is_in_loop,
+            is_compact: data.is_cold || self.is_compact && !is_in_loop,
             is_in_loop,
             ..Context::default()
         };
@@ -165,13 +166,18 @@ impl<'a> Lowering<'_, 'a> {
             self.values.define(&mut self.emit, param, value);
         }
 
-        for (index, &inst) in data.insts.iter().enumerate() {
+        let mut rest = &data.insts[..];
+        while let [inst, ref following @ ..] = *rest {
             if matches!(data.terminator, Terminator::Try { inst: tried, .. } if tried == inst) {
                 self.at.handler = Some(self.emit.add_block(true));
             }
             self.at.origin = Origin { position: function[inst].position, inst: Some(inst) };
             self.note_part(Part::Inst(inst));
-            self.instruction(inst, &data.insts[index + 1..]);
+            let count = self.fill_strings(rest).unwrap_or_else(|| {
+                self.instruction(inst, following);
+                1
+            });
+            rest = &rest[count..];
         }
         self.note_part(Part::Terminator(block));
         self.terminator(data.terminator);

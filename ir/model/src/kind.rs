@@ -67,7 +67,7 @@ struct StorageFacts {
     kind: Kind,
 }
 
-const STORAGES: [StorageFacts; 9] = {
+static STORAGES: [StorageFacts; 9] = {
     const fn row(
         storage: Storage,
         name: &'static str,
@@ -108,11 +108,13 @@ impl Storage {
     }
 
     /// The size in the heap, in bytes, which is also the alignment.
+    #[inline]
     pub fn size(self) -> u32 {
         STORAGES[self as usize].size
     }
 
     /// What a load yields.
+    #[inline]
     pub fn kind(self) -> Kind {
         STORAGES[self as usize].kind
     }

@@ -49,6 +49,7 @@ pub struct ArrayHeader {
 }
 
 /// The offset of an array's first element.
+#[inline]
 pub fn array_data(element: Storage) -> u32 {
     (size_of::<ArrayHeader>() as u32).next_multiple_of(element.size())
 }
@@ -126,9 +127,10 @@ pub struct DispatchCache {
     pub overflow: u32,
 }
 
-/// Where a dispatch cache keeps the callee for a method of this name and type.
+/// Where a dispatch cache keeps the callee for a call that names this method. The class counts too,
+/// since calls through two interfaces have two keys even where they mean one method.
 pub fn method_cache_index(method: MethodRef<'_>) -> u32 {
-    cache_index(method.name.0.iter().chain(method.ty.text().0))
+    cache_index(method.class.bytes().iter().chain(method.name.0).chain(method.ty.text().0))
 }
 
 /// Where a dispatch cache keeps whether its class is a subtype of this one.

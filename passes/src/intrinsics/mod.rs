@@ -29,7 +29,6 @@ pub fn intrinsics<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
 
 /// Whether this pass replaces the calls of `method`, named by its declaring class. The inliner
 /// leaves those.
-#[allow(dead_code)]
 pub(crate) fn covers(method: MethodRef<'_>) -> bool {
     table::find(method).is_some()
 }

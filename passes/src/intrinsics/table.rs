@@ -204,28 +204,20 @@ pub(super) fn find(method: MethodRef<'_>) -> Option<Recipe> {
 /// `Unsafe` names its hundreds of accesses as `VarHandle` does, but with the type in their midst,
 /// `put` for `set`, and an `Unaligned` variant of the plain ones.
 fn unsafe_access(method: MethodRef<'_>) -> Option<Recipe> {
-    const TYPES: [(&str, Storage); 9] = [
-        ("Boolean", Storage::Boolean),
-        ("Byte", Storage::Byte),
-        ("Char", Storage::Char),
-        ("Short", Storage::Short),
-        ("Int", Storage::Int),
-        ("Long", Storage::Long),
-        ("Float", Storage::Float),
-        ("Double", Storage::Double),
-        ("Reference", Storage::Ref),
-    ];
-    let name = str::from_utf8(method.name.0).ok()?;
-    let ((verb, order), storage) =
-        TYPES.iter().find_map(|&(word, storage)| Some((name.split_once(word)?, storage)))?;
-    let verb = if verb == "put" { "set" } else { verb };
-    let order = if order == "Unaligned" { "" } else { order };
-    let mode = AccessMode::of_method([verb, order].concat().as_bytes())?;
+    const TYPES: [&str; 9] =
+        ["Boolean", "Byte", "Char", "Short", "Int", "Long", "Float", "Double", "Reference"];
+    let mut params = method.ty.params().map(|param| param.storage());
+    let (Storage::Ref, Storage::Long) = (params.next()?, params.next()?) else { return None };
+    let storage = params.clone().next().or(method.ty.result().map(|result| result.storage()))?;
+    let (name, word) = (method.name.0, TYPES[storage as usize].as_bytes());
+    let at = name.windows(word.len()).position(|part| part == word)?;
+    let (verb, order) = (&name[..at], &name[at + word.len()..]);
+    let verb = if verb == b"put" { b"set" } else { verb };
+    let mode =
+        AccessMode::of_method(&[verb, order.strip_prefix(b"Unaligned").unwrap_or(order)].concat())?;
 
-    let wanted = [Storage::Ref, Storage::Long, storage, storage];
-    let params = method.ty.params().map(|param| param.storage());
     let fits = mode.suits(storage)
-        && params.eq(wanted.into_iter().take(2 + mode.value_count()))
+        && params.eq(std::iter::repeat_n(storage, mode.value_count()))
         && method.ty.result().map(|result| result.storage()) == mode.result(storage);
     fits.then_some(Unsafe(mode, storage))
 }

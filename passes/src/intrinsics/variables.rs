@@ -3,7 +3,7 @@
 //! The runtime gives a handle a key only if it does at this call just what the call's type
 //! suggests, and needs no cast. What is left to test is the coordinates.
 
-use oatmill_ir::{BinaryOp, Condition, Constant, Intrinsic, Op, Value};
+use oatmill_ir::{ArenaVec, BinaryOp, Condition, Constant, Intrinsic, Op, Value};
 use oatmill_model::{AccessMode, Coordinates, Kind, Storage, VariableUse};
 
 use super::site::Site;
@@ -33,8 +33,8 @@ impl Site<'_, '_> {
             }
             Coordinates::Bytes => return self.use_bytes(mode, storage, key),
         };
-        let mut operands = vec![base, offset];
-        operands.extend(&args[args.len() - mode.value_count()..]);
+        let mut operands = ArenaVec::from_iter_in([base, offset], self.function.arena);
+        operands.extend_from_slice_copy(&args[args.len() - mode.value_count()..]);
         self.access(mode, storage, &operands)
     }
 

@@ -48,7 +48,7 @@ pub(super) struct MethodData {
     result_kind: Option<Kind>,
     vtable_index: Option<u32>,
     body: OnceLock<Body>,
-    program: OnceLock<Program>,
+    program: OnceLock<Box<Program>>,
     native_address: AtomicUsize,
     hiddenness: OnceLock<bool>,
     unimplemented: OnceLock<Option<Method>>,
@@ -255,7 +255,7 @@ impl Method {
 
     /// Where the interpreter keeps its form of the bytecode.
     #[inline]
-    pub(crate) fn program(self) -> &'static OnceLock<Program> {
+    pub(crate) fn program(self) -> &'static OnceLock<Box<Program>> {
         &self.0.program
     }
 

@@ -31,7 +31,7 @@ pub(super) fn leaf(helper: Helper) -> Option<*const ()> {
     leaves! {
         FillArray(array: Ref, data: Address, size: u32) -> i32 = answer(fill_with_data(array, data, size));
         FloatRemainder(left: f32, right: f32) -> f32 = left % right;
-        DoubleRemainder(left: f64, right: f64) -> f64 = left % right;
+        DoubleRemainder(left: f64, right: f64) -> f64 = remainder(left, right);
         Floor(value: f64) -> f64 = value.floor();
         Ceil(value: f64) -> f64 = value.ceil();
         Rint(value: f64) -> f64 = value.round_ties_even();
@@ -62,6 +62,14 @@ pub(super) fn leaf(helper: Helper) -> Option<*const ()> {
 #[inline]
 fn answer(outcome: Option<i32>) -> i32 {
     outcome.unwrap_or(DECLINED)
+}
+
+/// Programs in languages with no integers mostly divide whole numbers, for which `fmod` is slow.
+fn remainder(left: f64, right: f64) -> f64 {
+    let whole = |value: f64| Some(value as u32).filter(|&it| it != 0 && f64::from(it) == value);
+    whole(left)
+        .zip(whole(right))
+        .map_or_else(|| left % right, |(left, right)| (left % right).into())
 }
 
 /// A Latin-1 or UTF-16 unit.

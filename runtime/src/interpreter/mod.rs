@@ -81,7 +81,7 @@ fn translate(thread: &Thread, method: Method) -> Result<&'static Program> {
                 .ok_or_else(|| "the method needs too many registers".into())
         });
     match built {
-        Ok(program) => Ok(method.program().get_or_init(|| program)),
+        Ok(program) => Ok(method.program().get_or_init(|| Box::new(program))),
         Err(cause) => {
             Err(Exception::VERIFY.throw(thread, format_args!("{}: {cause}", method.reference())))
         }

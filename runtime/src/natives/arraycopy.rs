@@ -1,9 +1,15 @@
 //! `System.arraycopy`, with HotSpot's messages.
 
+use std::mem::offset_of;
+
+use oatmill_model::layout::ObjectHeader;
+
 use super::{Native, natives};
 use crate::heap;
 use crate::object::element_offset;
 use crate::prelude::*;
+
+const CLASS: u32 = offset_of!(ObjectHeader, class) as u32;
 
 pub(super) const NATIVES: &[Native] = natives! {
     "java/lang/System" {
@@ -19,17 +25,21 @@ pub(crate) fn copy_plainly(
     target: (Address, u32),
     count: u32,
 ) -> Option<()> {
+    let ((source, from), (target, to)) = (source, target);
+    if source.is_null() || target.is_null() {
+        return None;
+    }
+    let class = target.class();
+    let storage = class.element()?;
     // A negative number is above every length.
-    let class_if_fitting = |(array, index): (Address, u32)| {
-        let class = (!array.is_null()).then(|| array.class())?;
-        class.element()?;
-        (u64::from(index) + u64::from(count) <= array.length().into()).then_some(class)
-    };
-    let (from, to) = (class_if_fitting(source)?, class_if_fitting(target)?);
-    let storage = to.element().filter(|_| from.is_subtype_of(to))?;
-    let [source, target] =
-        [source, target].map(|(array, at)| array.plus(element_offset(storage, at)));
-    copy(storage, source, target, count);
+    let fits = |array: Address, at| u64::from(at) + u64::from(count) <= array.length().into();
+    let is_alike =
+        source.get::<Address>(CLASS) == class.record() || source.class().is_subtype_of(class);
+    if !(is_alike && fits(source, from) && fits(target, to)) {
+        return None;
+    }
+    let at = |array: Address, index| array.plus(element_offset(storage, index));
+    copy(storage, at(source, from), at(target, to), count);
     Some(())
 }
 

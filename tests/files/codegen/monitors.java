@@ -1,4 +1,4 @@
-// Locking and unlocking are each one compare-and-swap, with a helper out of line.
+// Locking and unlocking are calls that preserve every register.
 // test: disassemble --only T.count
 class T {
     int count;

@@ -1,12 +1,12 @@
 /** Calls and type tests whose names all hash to one entry of the dispatch cache. */
 public class Collisions {
     interface I355 {
-        default int m333() { return 1; }
-        default int m385() { return 2; }
-        default int m393() { return 3; }
-        default int m675() { return 4; }
-        default int m818() { return 5; }
-        default int m963() { return 6; }
+        default int m29() { return 1; }
+        default int m79() { return 2; }
+        default int m100() { return 3; }
+        default int m112() { return 4; }
+        default int m122() { return 5; }
+        default int m261() { return 6; }
     }
 
     interface I482 extends I355 {}
@@ -16,21 +16,21 @@ public class Collisions {
     static class Plain implements I355 {}
 
     static class Other implements I482 {
-        public int m385() { return 20; }
-        public int m818() { return 50; }
+        public int m79() { return 20; }
+        public int m122() { return 50; }
     }
 
     static class Third extends Other implements I545 {
-        public int m333() { return 100; }
-        public int m963() { return 600; }
+        public int m29() { return 100; }
+        public int m261() { return 600; }
     }
 
     static String describe(I355 it) {
-        String text = it.m333() + " " + it.m385() + " " + it.m393();
-        text += " " + it.m675() + " " + it.m818() + " " + it.m963();
+        String text = it.m29() + " " + it.m79() + " " + it.m100();
+        text += " " + it.m112() + " " + it.m122() + " " + it.m261();
         text += " " + (it instanceof I482) + " " + (it instanceof I545);
         try {
-            text += " " + ((I482) it).m385();
+            text += " " + ((I482) it).m79();
             Object[] first = new I482[1], second = new I545[1];
             first[0] = it;
             second[0] = it;

@@ -25,7 +25,8 @@ pub(crate) struct Frame {
     pub(crate) stack_pointer: u64,
     pub(crate) handler: Option<u64>,
     pub(crate) roots: Vec<*mut Address>,
-    pub(crate) bytecode_pc: u32,
+    /// The bytecode offset in each inlined method, innermost first, and last in its own.
+    pub(crate) offsets: Vec<u32>,
     pub(crate) caller: Stop,
 }
 
@@ -110,7 +111,7 @@ impl Images {
             stack_pointer,
             handler: site.handler.map(|handler| base.plus(method.address() + handler).0.into()),
             roots: roots.map(root).collect(),
-            bytecode_pc: site.bytecode_pc,
+            offsets: tables.locations(site).map(|location| location.offset).collect(),
             caller: Stop { pc: return_address, kind: SiteKind::Call, frame_pointer },
         })
     }

@@ -101,8 +101,9 @@ impl Testbed {
     pub(crate) fn note_positions(&mut self, exception: Address, stop: Stop) -> Outcome<()> {
         let class = self.load(ClassName::plain("[I"))?;
         let positions = self.new_array(class, NOTED_FRAMES)?;
-        for (index, frame) in (0..length_of(positions)).zip(self.images.frames(stop)) {
-            positions.set(layout::array_data(Storage::Int) + 4 * index, frame.bytecode_pc);
+        let offsets = self.images.frames(stop).flat_map(|frame| frame.offsets);
+        for (index, offset) in (0..length_of(positions)).zip(offsets) {
+            positions.set(layout::array_data(Storage::Int) + 4 * index, offset);
         }
         heap::store(self.backtrace(exception), positions);
         Ok(())
