@@ -64,6 +64,11 @@ impl JdkImage {
         self.image.bytes()
     }
 
+    /// The part of the file that follows its index.
+    pub fn resources(&self) -> &[u8] {
+        &self.bytes()[self.image.summary().0.len()..]
+    }
+
     /// Parses a module's class, if it has one of this name.
     pub fn class(&self, module: &str, name: ClassName<'_>) -> Result<Option<Class>, Error> {
         let parse = |content| Class::parse(self.image.copy(&self.file, content)?);

@@ -14,11 +14,20 @@ use crate::{heap, natives};
 /// The launcher has checked the code of `java.base` against the JDK, so that file stands for both.
 pub(super) fn of_run(base: &OatFile) -> io::Result<String> {
     let base = File::from(base.as_fd().try_clone_to_owned()?).metadata()?;
-    let builds = [fs::metadata("/proc/self/exe")?, base].map(identity);
+    let builds = [own_file()?, base].map(identity);
     let options = (natives::early_properties(), &config().assertions, config().system_assertions);
     let machine = (*natives::PROCESSORS, heap::usage().max, kernel_release());
     let surroundings = (locale(), user(), [0, 1, 2].map(stream));
     Ok(format!("{:?}", (builds, options, machine, surroundings)))
+}
+
+fn own_file() -> io::Result<Metadata> {
+    // SAFETY: it only answers a question.
+    match unsafe { libc::getauxval(libc::AT_BASE) } {
+        // The dynamic linker was run as a program, and so the link below leads to that.
+        0 => Err(io::ErrorKind::NotFound.into()),
+        _ => fs::metadata("/proc/self/exe"),
+    }
 }
 
 fn identity(file: Metadata) -> impl std::fmt::Debug {

@@ -53,6 +53,7 @@ mod resolve;
 mod stored;
 mod tables;
 
+use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
@@ -68,6 +69,8 @@ use oatmill_classpath::JdkImage;
 use oatmill_classpath::link::{Domain, LinkedClass};
 pub(crate) use resolve::Callee;
 pub(crate) use stored::{can_be_stored, restore, store};
+
+use crate::memory::PAGE_SIZE;
 
 static LIBRARY: OnceLock<Library> = OnceLock::new();
 
@@ -95,6 +98,16 @@ fn library() -> &'static Library {
 /// The JDK's `lib/modules`.
 pub(crate) fn jdk_image() -> &'static JdkImage {
     &library().image
+}
+
+/// Unmaps what the program has read of the JDK's resources. Java code copies what it needs of
+/// them, so a page is seldom wanted twice, and each has brought its neighbours with it.
+pub(crate) fn release_resources() {
+    let Range { start, end } = jdk_image().resources().as_ptr_range();
+    let start = start.map_addr(|address| address.next_multiple_of(PAGE_SIZE as usize));
+    let size = end.addr().saturating_sub(start.addr());
+    // SAFETY: the mapping is of a file and is only read, so its pages come back as they were.
+    unsafe { libc::madvise(start.cast_mut().cast(), size, libc::MADV_DONTNEED) };
 }
 
 fn leak<T>(value: T) -> &'static T {

@@ -132,6 +132,7 @@ impl Heap {
         let used_before = self.spaces.used();
         self.peak = self.peak.max(used_before);
         let is_stressed = self.policy.is_stressed();
+        crate::classes::release_resources();
         references::prepare();
         let roots = roots::Roots::of(threads);
         threads.iter().copied().for_each(retire_thread);

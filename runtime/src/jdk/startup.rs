@@ -39,7 +39,9 @@ pub(crate) fn is_user_loader(loader: Object) -> bool {
 
 /// Makes a bare thread `main`, and runs the first two phases. It says whether the second ended well.
 pub(crate) fn start_modules(thread: &Thread) -> Result<bool> {
-    ClassName::INERT.into_iter().try_for_each(|name| Loader::boot().load(thread, name).map(drop))?;
+    ClassName::INERT
+        .into_iter()
+        .try_for_each(|name| Loader::boot().load(thread, name).map(drop))?;
     initialize(thread, &["java/lang/Object"])?;
     STRING.initialize(thread)?;
     describe_machine(thread)?;

@@ -49,7 +49,7 @@ impl<'a> Iterator for Attributes<'a> {
     }
 }
 
-fn read_attribute<'a>(
+pub(super) fn read_attribute<'a>(
     pool: &'a ConstantPool,
     reader: &mut Reader<'a>,
 ) -> Result<(Mutf8<'a>, &'a [u8])> {

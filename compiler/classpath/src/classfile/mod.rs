@@ -101,10 +101,14 @@ impl<'a> Parser<'a> {
         body: &str,
     ) -> Result<MemberInfo> {
         let details = self.position();
-        let attributes = Attributes::parse(self.pool, &mut self.reader)?;
-        let mut bodies = attributes.filter(|attribute| attribute.0 == body);
-        let offset = bodies.next().map_or(0, |(_, bytes)| self.offset_of(bytes));
-        ensure!(bodies.next().is_none(), "{name} has two {body} attributes");
+        let mut offset = 0;
+        for _ in 0..self.reader.be16()? {
+            let (attribute, bytes) = attribute::read_attribute(self.pool, &mut self.reader)?;
+            if attribute == body {
+                ensure!(offset == 0, "{name} has two {body} attributes");
+                offset = self.offset_of(bytes);
+            }
+        }
         let descriptor = Descriptor::InFile(self.span(descriptor));
         Ok(MemberInfo { flags, name: self.span(name), descriptor, body: offset, details })
     }
