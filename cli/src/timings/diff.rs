@@ -15,6 +15,9 @@ const LISTED_METHODS: usize = 10;
 /// Something that a stage counts, and that two runs of one build agree on.
 type Count = (&'static str, fn(&Stage) -> u64);
 
+/// A figure of a whole report, with its name and its decimals.
+type Total = (&'static str, usize, fn(&Saved) -> f64);
+
 const COUNTS: [Count; 3] = [
     ("work", |stage| stage.work),
     ("visits", |stage| stage.effect.visits),
@@ -99,7 +102,7 @@ impl<'s> Diff<'s> {
     }
 
     fn write_totals(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let totals: [(&str, usize, fn(&Saved) -> f64); 4] = [
+        let totals: [Total; 4] = [
             ("methods", 0, |report| report.methods.compiled as f64),
             ("bytecode bytes", 0, |report| report.bytecode_bytes as f64),
             ("code bytes", 0, |report| report.code_bytes as f64),
