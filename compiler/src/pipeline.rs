@@ -28,7 +28,7 @@ const fn row(
 }
 
 #[rustfmt::skip]
-static PIPELINE: [Row; 17] = {
+static PIPELINE: [Row; 18] = {
     use Form::{Registers, Ssa};
     use passes::*;
     [
@@ -41,6 +41,7 @@ static PIPELINE: [Row; 17] = {
         row("MIROpt:Intrinsics",              Some(intrinsics),                false,     Some(Ssa)),
         row("MIROpt:ConstantProp",            Some(constant_prop),             false,     Some(Ssa)),
         row("MIROpt:ScalarReplacement",       Some(scalar_replacement),        false,     Some(Ssa)),
+        row("MIROpt:JumpThreading",           Some(jump_threading),            false,     Some(Ssa)),
         row("MIROpt:NullCheckElimination",    Some(null_check_elimination),    false,     Some(Ssa)),
         row("MIROpt:LoopPeeling",             Some(loop_peeling),              false,     Some(Ssa)),
         row("MIROpt:GVN",                     Some(gvn),                       false,     Some(Ssa)),

@@ -1,6 +1,7 @@
 //! Moves out of a small loop what is the same in every iteration.
 //!
-//! Arithmetic can always go. A check, or what relies on one, can go if the loop starts with it.
+//! Arithmetic can always go, and so can the check of a class without an initialiser.
+//! A check, or what relies on one, can go if the loop starts with it.
 //! Further in, a field or a length can be read early if nothing in the loop tests its object, since
 //! whatever makes it safe to read then lies before the loop.
 
@@ -10,7 +11,7 @@ use oatmill_ir::{Table, Terminator, Value};
 use oatmill_model::Kind;
 
 use crate::shared::inner_loops::{self, InnerLoop, Variants};
-use crate::shared::memory::Regions;
+use crate::shared::memory::{self, Regions};
 use crate::shared::{self, proofs};
 
 /// Hoists invariant arithmetic, loads, lengths and leading checks out of inner loops without calls.
@@ -43,6 +44,11 @@ struct Hoister<'f, 'a> {
 
 impl<'a> Hoister<'_, 'a> {
     fn hoist_from(&mut self, inner: &InnerLoop<'a>, program: &dyn Program) {
+        for block in inner.hot() {
+            self.take(block, |_, check, is_tried| {
+                !is_tried && memory::is_quiet_check(check.op, program)
+            });
+        }
         let (mut changed, mut may_initialize) = (Regions::NONE, false);
         for instruction in inner.blocks().flat_map(|block| self.function.instructions(block)) {
             changed |= Regions::changed_by(instruction, program);

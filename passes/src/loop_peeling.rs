@@ -77,6 +77,9 @@ fn savings<'a>(
     let (mut savings, mut is_pinned) = (0, is_spoilt);
     for instruction in inner.spine().flat_map(|block| function.instructions(block)) {
         let effects = instruction.op.effects();
+        if memory::is_quiet_check(instruction.op, program) {
+            continue;
+        }
         if !variants.is_invariant(instruction, changed) {
             is_pinned |= effects.intersects(Effects::THROWS | Effects::WRITES);
             continue;

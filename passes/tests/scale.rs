@@ -4,11 +4,12 @@ use oatmill_ir::{Arena, parse, verify, visits};
 use oatmill_model::Unresolving;
 use oatmill_passes::*;
 
-const PASSES: [Pass; 13] = [
+const PASSES: [Pass; 14] = [
     resolve,
     ssa_transform,
     constant_prop,
     scalar_replacement,
+    jump_threading,
     null_check_elimination,
     loop_peeling,
     gvn,

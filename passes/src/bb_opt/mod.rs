@@ -1,17 +1,15 @@
 //! Removes every instruction, phi and block that is not needed.
 
 mod dead_code;
-mod merging;
 mod selects;
-mod threading;
 
-use oatmill_ir::{Block, Function, Instruction, Op, Program};
+use oatmill_ir::{Function, Program};
 
-use crate::shared::{self, Aliases, Constants};
+use crate::shared::{self, threading};
 
 /// Jump threading, selects, block merging and dead code.
 pub fn bb_opt<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
-    gather_constants(function);
+    shared::gather_constants(function);
     dead_code::remove(function);
     if function.order.len() == 1 {
         return;
@@ -19,28 +17,9 @@ pub fn bb_opt<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
     // Threading passes only through empty blocks, so it comes after all that empties them. It comes
     // before selects, which would hide from it the constants that reach a branch.
     let is_rerouted = threading::thread_jumps(function);
-    merging::merge_blocks(function);
+    selects::convert_all(function);
+    threading::join_chains(function);
     if is_rerouted {
         dead_code::remove(function);
     }
-}
-
-/// Has nothing to do after `GVN`.
-fn gather_constants(function: &mut Function<'_>) {
-    let holds_constant =
-        |&block: &Block| function.instructions(block).any(|it| matches!(it.op, Op::Const(_)));
-    if !function.order[1..].iter().any(holds_constant) {
-        return;
-    }
-    let (mut constants, mut aliases) = (Constants::new(function), Aliases::new(function));
-    for inst in shared::instructions(function) {
-        if let Instruction { op: Op::Const(constant), result: Some(result), .. } = function[inst] {
-            let first = constants.admit(inst, constant, result);
-            if first != result {
-                aliases.replace(result, first);
-            }
-        }
-    }
-    constants.gather(function);
-    aliases.apply(function);
 }

@@ -1,5 +1,6 @@
 //! Replaces a branch with selects where both sides do next to nothing and meet at once.
 
+use oatmill_ir::analysis::Cfg;
 use oatmill_ir::{
     ArenaVec, Block, Edge, Effects, Function, Instruction, Op, Position, Table, Terminator,
 };
@@ -11,12 +12,21 @@ const MAX_SPECULATED: usize = 2;
 /// How many selects may stand for one branch.
 const MAX_SELECTS: usize = 2;
 
+pub(super) fn convert_all(function: &mut Function<'_>) {
+    let cfg = Cfg::new(function);
+    let mut entrances = function.per_block(0);
+    for &block in cfg.reverse_postorder() {
+        entrances[block] = cfg.predecessors(block).len();
+    }
+    // Inner diamonds go first, so that they can become the arms of outer ones.
+    for &block in cfg.reverse_postorder().iter().rev() {
+        convert(function, &mut entrances, block);
+    }
+    function.order.retain(|&block| entrances[block] > 0 || block == Block::ENTRY);
+}
+
 /// Converts the branch that ends `head` if it can, and keeps the count of edges into each block.
-pub(super) fn convert(
-    function: &mut Function<'_>,
-    entrances: &mut Table<'_, Block, usize>,
-    head: Block,
-) {
+fn convert(function: &mut Function<'_>, entrances: &mut Table<'_, Block, usize>, head: Block) {
     let Terminator::Branch { condition, args: [left, right], if_true, if_false } =
         function[head].terminator
     else {
@@ -33,7 +43,7 @@ pub(super) fn convert(
     for arm in sides.into_iter().filter_map(|side| side.arm) {
         let insts = shared::take_instructions(function, arm);
         function[head].insts.extend_from_slice_copy(&insts);
-        function[arm].terminator = Terminator::Unreachable;
+        entrances[arm] = 0;
     }
     let position = function.instructions(head).last().map_or(Position::default(), |i| i.position);
     let mut args = ArenaVec::with_capacity_in(first.args.len(), function.arena);

@@ -123,7 +123,8 @@ impl<'f, 'a> Prover<'f, 'a> {
         let holds = min != max
             && (self.follows_from_facts(value, bound, at, is_new)
                 || is_new && assumed.is_none() && self.follows_from_definition(value, bound, at))
-            || self.follows_from_range(value, bound, at);
+            || self.follows_from_range(value, bound, at)
+            || self.follows_from_base(value, bound, at);
         self.open.pop();
         holds
     }
@@ -135,6 +136,14 @@ impl<'f, 'a> Prover<'f, 'a> {
         let converse = Bound::constant(bound.side.opposite(), extreme - bound.offset);
         extreme.abs() < i64::from(Range::LENGTHS.max)
             && bound.base.is_some_and(|base| self.holds(base, converse, at))
+    }
+
+    /// Whether it holds of what the base is a sum of. If that sum wraps, the bound only gets looser.
+    fn follows_from_base(&mut self, value: Value, bound: Bound, at: Point) -> bool {
+        bound.base.and_then(|base| self.sum(base)).is_some_and(|(base, addend)| {
+            bound.side.admits(addend, 0)
+                && self.holds(value, Bound { base: Some(base), ..bound.moved(addend) }, at)
+        })
     }
 
     fn follows_from_facts(

@@ -3,9 +3,11 @@
 //! The back end makes a constant anew at each use, so its place costs nothing. Out of the way it
 //! leaves blocks empty, and equal constants as one value make equal expressions alike.
 
-use oatmill_ir::{ArenaMap, ArenaVec, Block, Constant, Function, Inst, Op, Value, arena_map};
+use oatmill_ir::{
+    ArenaMap, ArenaVec, Block, Constant, Function, Inst, Instruction, Op, Value, arena_map,
+};
 
-use crate::shared;
+use crate::shared::{self, Aliases};
 
 /// The first definition of each constant that has been seen.
 pub(crate) struct Constants<'a> {
@@ -39,4 +41,24 @@ impl<'a> Constants<'a> {
         self.gathered.extend_from_slice_copy(&function[Block::ENTRY].insts);
         function[Block::ENTRY].insts = self.gathered;
     }
+}
+
+/// Gathers the constants, unless only the entry has any.
+pub(crate) fn gather_constants(function: &mut Function<'_>) {
+    let holds_constant =
+        |&block: &Block| function.instructions(block).any(|it| matches!(it.op, Op::Const(_)));
+    if !function.order[1..].iter().any(holds_constant) {
+        return;
+    }
+    let (mut constants, mut aliases) = (Constants::new(function), Aliases::new(function));
+    for inst in shared::instructions(function) {
+        if let Instruction { op: Op::Const(constant), result: Some(result), .. } = function[inst] {
+            let first = constants.admit(inst, constant, result);
+            if first != result {
+                aliases.replace(result, first);
+            }
+        }
+    }
+    constants.gather(function);
+    aliases.apply(function);
 }

@@ -100,7 +100,7 @@ impl Regions {
             // It orders only stores.
             Op::PublishFence => Self::NONE,
             op if !op.effects().contains(Effects::WRITES) => Self::NONE,
-            // A class's own fields are not read before its check.
+            // The class's own fields are not read before this.
             op if initialized_by(op).is_some_and(|it| program.has_no_initializer(it)) => Self::NONE,
             _ => Location::of(instruction).map_or(Self::MUTABLE, |at| at.region.into()),
         }
@@ -142,4 +142,9 @@ pub(crate) fn initialized_by(op: Op<'_>) -> Option<ClassName<'_>> {
         Op::InitCheck(class) | Op::New(class) => class.binding.map(|_| class.name),
         _ => None,
     }
+}
+
+/// Whether it is an `InitCheck` that may as well be made sooner, since nothing can tell.
+pub(crate) fn is_quiet_check(op: Op<'_>, program: &dyn Program) -> bool {
+    matches!(op, Op::InitCheck(class) if program.has_no_initializer(class.name))
 }

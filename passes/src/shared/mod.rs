@@ -10,10 +10,11 @@ pub(crate) mod memory;
 pub(crate) mod phis;
 pub(crate) mod proofs;
 mod ranges;
+pub(crate) mod threading;
 
 pub(crate) use aliases::Aliases;
 pub(crate) use cold::{cold_blocks, doomed_blocks};
-pub(crate) use constants::Constants;
+pub(crate) use constants::{Constants, gather_constants};
 pub(crate) use lists::Lists;
 pub(crate) use ranges::Range;
 

@@ -21,9 +21,10 @@ const RUNS_PER_FUNCTION: u64 = 6;
 const FUEL: usize = 150;
 
 const MANDATORY: [(&str, Pass); 2] = [("Resolve", resolve), ("SSATransform", ssa_transform)];
-const OPTIONAL: [(&str, Pass); 11] = [
+const OPTIONAL: [(&str, Pass); 12] = [
     ("ConstantProp", constant_prop),
     ("ScalarReplacement", scalar_replacement),
+    ("JumpThreading", jump_threading),
     ("NullCheckElimination", null_check_elimination),
     ("LoopPeeling", loop_peeling),
     ("GVN", gvn),

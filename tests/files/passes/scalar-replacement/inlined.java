@@ -17,8 +17,8 @@ class T {
         return sum;
     }
 
-    static int ends(int... all) { return all[0] + all[all.length - 1]; }
-    static int dropsVarargs(int a, int b) { return ends(a, 1, b); }
+    static int last(int... all) { return all[all.length - 1]; }
+    static int dropsVarargs(int a, int b) { return last(a, 1, b); }
 
     static int apply(IntUnaryOperator f) { return f.applyAsInt(3); }
     static int dropsLambda(int k) { return apply(x -> x * k); }

@@ -1,18 +1,19 @@
-//! Sends edges past the empty blocks whose way out they decide.
+//! Shortens the ways through the graph: past the empty blocks whose way out an edge decides, and
+//! along chains of jumps.
 //!
 //! Only a block without instructions is passed, so no cycle loses its `SuspendCheck`.
 
 use oatmill_ir::analysis::{Cfg, Definitions};
 use oatmill_ir::{ArenaVec, Block, Edge, Function, Table, Terminator, Value};
 
-use crate::shared::arithmetic;
+use super::{Aliases, arithmetic};
 
 /// How many blocks one edge may pass. Those nearer the exit are threaded first, so few need more
 /// than one step; the limit is for cycles of empty blocks.
 const MAX_STEPS: usize = 8;
 
 /// Says whether anything changed.
-pub(super) fn thread_jumps(function: &mut Function<'_>) -> bool {
+pub(crate) fn thread_jumps(function: &mut Function<'_>) -> bool {
     let cfg = Cfg::new(function);
     let threader = Threader::new(function);
     let mut is_changed = false;
@@ -35,6 +36,34 @@ pub(super) fn thread_jumps(function: &mut Function<'_>) -> bool {
     }
     function.sweep();
     is_changed
+}
+
+/// Appends each block to a sole predecessor that jumps to it.
+pub(crate) fn join_chains(function: &mut Function<'_>) {
+    // For each block, how many edges lead to it, and whether the last of them is a jump.
+    let mut entrances = function.per_block((0, false));
+    for &block in &function.order {
+        let terminator = &function[block].terminator;
+        let is_jump = matches!(terminator, Terminator::Goto(_));
+        terminator.successors().for_each(|next| entrances[next] = (entrances[next].0 + 1, is_jump));
+    }
+    let is_link = |block: Block| entrances[block] == (1, true);
+    let mut aliases = Aliases::new(function);
+    // Only the head of a chain grows, so that no instruction is moved twice.
+    for block in super::blocks(function).filter(|&block| !is_link(block)) {
+        while let Terminator::Goto(edge) = function[block].terminator
+            && is_link(edge.target)
+        {
+            let next = edge.target;
+            let params = function[next].params.iter();
+            params.zip(edge.args).for_each(|(&param, &arg)| aliases.replace(param, arg));
+            let insts = super::take_instructions(function, next);
+            function[block].insts.extend_from_slice_copy(&insts);
+            function[block].terminator = function[next].terminator;
+        }
+    }
+    function.order.retain(|&block| !is_link(block));
+    aliases.apply(function);
 }
 
 fn without_needless_choices<'a>(function: &Function<'a>, old: Terminator<'a>) -> Terminator<'a> {
