@@ -135,21 +135,28 @@ impl<'a> Hoister<'_, 'a> {
 
 /// A block that runs just before the loop is entered, and at no other time.
 fn preheader<'a>(function: &mut Function<'a>, inner: &InnerLoop<'a>) -> Block {
-    if let &[entry] = inner.entries
-        && let Terminator::Goto(_) = function[entry].terminator
-    {
-        return entry;
+    let (arena, header) = (function.arena, inner.header());
+    let edges = inner.entries.iter().flat_map(|&entry| function[entry].terminator.edges());
+    let mut ways_in = edges.filter(|edge| edge.target == header);
+    let only_way = ways_in.next().filter(|_| ways_in.next().is_none());
+    if only_way.is_some_and(|way| function[inner.entries[0]].terminator == Terminator::Goto(way)) {
+        return inner.entries[0];
     }
-    let (arena, header, preheader) = (function.arena, inner.header(), function.add_block());
-    for index in 0..function[header].params.len() {
-        let param = function.add_value(function.kind(function[header].params[index]));
-        function[preheader].params.push(param);
+    let preheader = function.add_block();
+    let way = only_way.unwrap_or_else(|| {
+        for index in 0..function[header].params.len() {
+            let param = function.add_value(function.kind(function[header].params[index]));
+            function[preheader].params.push(param);
+        }
+        Edge { target: header, args: arena.alloc_slice_copy(&function[preheader].params) }
+    });
+    function[preheader].terminator = Terminator::Goto(way);
+    for &entry in inner.entries {
+        function[entry].terminator.map_edges(arena, |edge| match edge.target == header {
+            true if only_way.is_some() => preheader.into(),
+            true => Edge { target: preheader, ..edge },
+            false => edge,
+        });
     }
-    let args = arena.alloc_slice_copy(&function[preheader].params);
-    function[preheader].terminator = Terminator::Goto(Edge { target: header, args });
-    inner
-        .entries
-        .iter()
-        .for_each(|&entry| shared::redirect(function, entry, &[header], &[preheader]));
     preheader
 }

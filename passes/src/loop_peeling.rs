@@ -7,11 +7,10 @@
 //! A copy assigns the same values as its original, and SSA is restored at the end.
 
 use oatmill_ir::analysis::Cfg;
-use oatmill_ir::{ArenaVec, Block, Effects, Function, Instruction, Program, Terminator};
+use oatmill_ir::{ArenaVec, Block, Edge, Effects, Function, Instruction, Program, Terminator};
 
 use crate::shared::inner_loops::{self, InnerLoop, Variants};
 use crate::shared::memory::{self, Regions};
-use crate::shared::redirect;
 use crate::ssa_transform::restore_ssa;
 
 /// The largest iteration that is copied, and the largest exit test.
@@ -162,4 +161,13 @@ fn copy_blocks<'a>(function: &mut Function<'a>, blocks: &[Block]) -> &'a [Block]
         function[copy] = data;
         copy
     }))
+}
+
+/// Makes each edge from `source` to one of `old` lead to its counterpart in `new`.
+fn redirect(function: &mut Function<'_>, source: Block, old: &[Block], new: &[Block]) {
+    let arena = function.arena;
+    function[source].terminator.map_edges(arena, |edge| {
+        let place = old.iter().position(|&block| block == edge.target);
+        Edge { target: place.map_or(edge.target, |place| new[place]), ..edge }
+    });
 }

@@ -16,6 +16,8 @@ pub(super) enum Fact<'a> {
     /// No path to its definition has been found.
     Unreached,
     Constant(Constant),
+    /// 0 or 1.
+    Flag,
     /// An object of exactly this class, and if it is an array, perhaps its length.
     Object(&'a Class<'a>, Option<i32>),
     Varying,
@@ -30,8 +32,13 @@ impl Fact<'_> {
             (Self::Object(class, _), Self::Object(other, _)) if class == other => {
                 Self::Object(class, None)
             }
+            _ if self.is_flag() && other.is_flag() => Self::Flag,
             _ => Self::Varying,
         }
+    }
+
+    pub(super) fn is_flag(self) -> bool {
+        matches!(self, Self::Flag | Self::Constant(Constant::Int(0 | 1)))
     }
 }
 
@@ -150,6 +157,7 @@ impl<'a> Facts<'a> {
     ) -> Fact<'a> {
         let constant = match (instruction.op, instruction.args) {
             (Op::Const(constant), _) => Some(constant),
+            (Op::Narrow(_), &[operand]) if self[operand].is_flag() => return self[operand],
             (Op::Negate | Op::Convert | Op::Narrow(_), &[operand]) => self
                 .constant(operand)
                 .and_then(|operand| arithmetic::unary(instruction.op, operand, kind)),

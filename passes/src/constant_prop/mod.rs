@@ -83,6 +83,7 @@ fn identity(
             let holds = holds.or((if_true == if_false).then_some(true))?;
             Some(Copies(if holds { if_true } else { if_false }))
         }
+        (Op::Narrow(_), &[operand]) => facts[operand].is_flag().then_some(Copies(operand)),
         (Op::Binary(op), &[left, count]) if op.is_shift() => {
             let width = if function.kind(left) == Kind::Long { 64 } else { 32 };
             (facts.integer(count)? % width == 0).then_some(Copies(left))

@@ -9,8 +9,8 @@ use oatmill_ir::{ArenaVec, Block, Constant, Function, Instruction, Op, Table, Te
 use oatmill_model::{Kind, Storage};
 
 use super::locks;
-use crate::shared::Lists;
 use crate::shared::memory::{Location, Place};
+use crate::shared::{Lists, proofs};
 
 /// The most fields or elements that a family may use.
 const MAX_SLOTS: usize = 16;
@@ -24,16 +24,26 @@ pub(super) struct Slot {
     pub(super) kind: Kind,
 }
 
+/// Where an object comes from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Origin {
+    Instance,
+    Array {
+        length: u32,
+    },
+    /// A call of `valueOf`. Nothing may ask for its identity, since it may be shared.
+    Box,
+    Phi,
+}
+
 #[derive(Clone, Copy)]
 struct Member {
-    /// Another of its family, or itself if it is the head.
-    parent: Value,
+    origin: Origin,
     block: Block,
-    /// The number of elements, if it is an array's allocation.
-    length: Option<u32>,
-    is_phi: bool,
-    /// Of a head, whether its family has a phi, and whether it must stay.
-    has_phi: bool,
+    /// Another of its family, or itself if it is the head. A family with a phi has one as its head.
+    parent: Value,
+    /// Of a head, whether its family has a box, and whether it must stay.
+    has_box: bool,
     escapes: bool,
 }
 
@@ -54,11 +64,16 @@ impl<'a> Objects<'a> {
             members: function.per_value(None),
             slots: Lists::new(function.arena, function.value_count()),
         };
-        for &(block, object, length) in &allocations {
-            let length = length.map(|length| objects.index(function, length));
-            if length.is_none_or(|length| length.is_some_and(|n| n as usize <= MAX_SLOTS)) {
-                objects.admit(object, block, length.flatten(), false);
-            }
+        for &(block, object, allocation) in &allocations {
+            let origin = match allocation.op {
+                Op::New(_) => Origin::Instance,
+                Op::NewArray(_) => match objects.index(function, allocation.args[0]) {
+                    Some(length) if length as usize <= MAX_SLOTS => Origin::Array { length },
+                    _ => continue,
+                },
+                _ => Origin::Box,
+            };
+            objects.admit(object, block, origin);
         }
         objects.join_families(function);
         let locked = objects.examine_uses(function);
@@ -94,7 +109,7 @@ impl<'a> Objects<'a> {
         let key = match place {
             Place::Field { offset, .. } => offset,
             Place::Element { array, index } => {
-                let length = self.members[array]?.length?;
+                let Origin::Array { length } = self.members[array]?.origin else { return None };
                 self.index(function, index).filter(|&index| index < length)?
             }
             Place::Static { .. } => return None,
@@ -109,9 +124,14 @@ impl<'a> Objects<'a> {
         }
     }
 
-    fn admit(&mut self, value: Value, block: Block, length: Option<u32>, is_phi: bool) {
+    fn admit(&mut self, value: Value, block: Block, origin: Origin) {
+        let has_box = origin == Origin::Box;
         self.members[value] =
-            Some(Member { parent: value, block, length, is_phi, has_phi: is_phi, escapes: false });
+            Some(Member { origin, block, parent: value, has_box, escapes: false });
+    }
+
+    fn has_box(&self, value: Value) -> bool {
+        self.family(value).and_then(|head| self.members[head]).is_some_and(|head| head.has_box)
     }
 
     fn member(&mut self, value: Value) -> &mut Member {
@@ -140,7 +160,7 @@ impl<'a> Objects<'a> {
         for &block in &function.order[1..] {
             let phis =
                 function[block].params.iter().filter(|&&phi| function.kind(phi) == Kind::Ref);
-            phis.for_each(|&phi| self.admit(phi, block, None, true));
+            phis.for_each(|&phi| self.admit(phi, block, Origin::Phi));
         }
         for edge in function.order.iter().flat_map(|&block| function[block].terminator.edges()) {
             for (&phi, &input) in function[edge.target].params.iter().zip(edge.args) {
@@ -150,7 +170,8 @@ impl<'a> Objects<'a> {
                 }
                 let (head, other) = (self.head(phi), self.head(input));
                 self.member(other).parent = head;
-                let escapes = self.member(other).escapes;
+                let Member { has_box, escapes, .. } = *self.member(other);
+                self.member(head).has_box |= has_box;
                 self.member(head).escapes |= escapes;
             }
         }
@@ -170,7 +191,9 @@ impl<'a> Objects<'a> {
                 let Some((&first, rest)) = instruction.args.split_first() else { continue };
                 rest.iter().for_each(|&arg| self.escape(arg));
                 let Some(head) = self.family(first) else { continue };
-                let (member, is_alone) = (*self.member(first), !self.member(head).has_phi);
+                let member = *self.member(first);
+                let is_alone =
+                    head == first && ![Origin::Phi, Origin::Box].contains(&member.origin);
                 let is_harmless = match instruction.op {
                     Op::NullCheck | Op::MethodCheck(_) => true,
                     Op::MonitorEnter => is_alone,
@@ -184,7 +207,7 @@ impl<'a> Objects<'a> {
                     Op::Put(..) | Op::ArrayStore(..) => {
                         self.add_slot(function, head, instruction)
                             && (is_alone
-                                || !member.is_phi && {
+                                || member.origin == Origin::Instance && {
                                     let runs = runs.get_or_insert_with(|| straight_runs(function));
                                     runs[block] == runs[member.block]
                                 })
@@ -198,7 +221,9 @@ impl<'a> Objects<'a> {
             match function[block].terminator {
                 // Nothing but its own family can be the same as an object that has not escaped.
                 Terminator::Branch { args: [left, right], .. }
-                    if self.family(left) != self.family(right) => {}
+                    if self.family(left) != self.family(right)
+                        && !self.has_box(left)
+                        && !self.has_box(right) => {}
                 ref terminator => terminator.args().iter().for_each(|&arg| self.escape(arg)),
             }
         }
@@ -216,20 +241,20 @@ impl<'a> Objects<'a> {
     }
 }
 
-/// An allocation's block, its result, and the length of an array.
-type Allocation = (Block, Value, Option<Value>);
+/// An allocation, after its block and its result.
+type Allocation<'a> = (Block, Value, Instruction<'a>);
 
 /// The plain allocations that no call takes, if there are any. Most methods end the search here.
-fn candidates<'a>(function: &Function<'a>) -> Option<ArenaVec<'a, Allocation>> {
+fn candidates<'a>(function: &Function<'a>) -> Option<ArenaVec<'a, Allocation<'a>>> {
     let mut found = ArenaVec::new_in(function.arena);
     for &block in &function.order {
         found.extend(function.instructions(block).filter_map(|allocation| {
             let is_plain = match allocation.op {
                 Op::New(class) => class.binding?.instance_size.is_some(),
                 Op::NewArray(class) => class.binding.is_some(),
-                _ => false,
+                op => proofs::boxed_by(op).is_some(),
             };
-            is_plain.then_some((block, allocation.result?, allocation.args.first().copied()))
+            is_plain.then_some((block, allocation.result?, *allocation))
         }));
     }
     if found.is_empty() {

@@ -6,7 +6,7 @@ use oatmill_ir::{
 };
 
 use super::escapes::Objects;
-use crate::shared;
+use crate::shared::{self, proofs};
 
 /// Leaves a function in which values are assigned many times.
 pub(super) fn dissolve<'a>(function: &mut Function<'a>, objects: &Objects<'a>) {
@@ -44,13 +44,20 @@ impl<'a> Rewriter<'_, 'a> {
         let instruction = self.function[inst];
         let goes = |value: &Value| self.objects.family(*value).is_some();
         if let Some(object) = instruction.result.filter(goes) {
+            let boxed = proofs::boxed_by(instruction.op);
             // The object's own value is left for its phis, which nothing will use.
             for &register in self.registers[object].iter().chain([&object]) {
-                let zero = Op::Const(Constant::zero(self.function.kind(register)));
-                self.function.append(block, zero, &[], Some(register), instruction.position);
+                let kind = self.function.kind(register);
+                let (op, args) = match (boxed, instruction.args) {
+                    (Some(_), number @ &[value]) if self.function.kind(value) == kind => {
+                        (Op::Move, number)
+                    }
+                    _ => (Op::Const(Constant::zero(kind)), &[][..]),
+                };
+                self.function.append(block, op, args, Some(register), instruction.position);
             }
-            let op =
-                if let Op::New(class) = instruction.op { Op::InitCheck(class) } else { Op::Nop };
+            let class = if let Op::New(class) = instruction.op { Some(class) } else { boxed };
+            let op = class.map_or(Op::Nop, Op::InitCheck);
             self.function[inst] = Instruction { op, args: &[], result: None, ..instruction };
         } else if let Some(object) = instruction.args.first().copied().filter(goes) {
             self.rewrite_use(inst, object);

@@ -34,6 +34,9 @@ impl<'a> Constants<'a> {
             return;
         }
         for block in shared::blocks(function) {
+            if !holds_constant(function, block) {
+                continue;
+            }
             let mut insts = shared::take_instructions(function, block);
             insts.retain(|&inst| !matches!(function[inst].op, Op::Const(_)));
             function[block].insts = insts;
@@ -45,9 +48,7 @@ impl<'a> Constants<'a> {
 
 /// Gathers the constants, unless only the entry has any.
 pub(crate) fn gather_constants(function: &mut Function<'_>) {
-    let holds_constant =
-        |&block: &Block| function.instructions(block).any(|it| matches!(it.op, Op::Const(_)));
-    if !function.order[1..].iter().any(holds_constant) {
+    if !function.order[1..].iter().any(|&block| holds_constant(function, block)) {
         return;
     }
     let (mut constants, mut aliases) = (Constants::new(function), Aliases::new(function));
@@ -61,4 +62,8 @@ pub(crate) fn gather_constants(function: &mut Function<'_>) {
     }
     constants.gather(function);
     aliases.apply(function);
+}
+
+fn holds_constant(function: &Function<'_>, block: Block) -> bool {
+    function.instructions(block).any(|instruction| matches!(instruction.op, Op::Const(_)))
 }

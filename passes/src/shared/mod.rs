@@ -96,15 +96,6 @@ pub(crate) fn take_instructions<'a>(
     std::mem::replace(&mut function[block].insts, empty)
 }
 
-/// Makes each edge from `source` to one of `old` lead to its counterpart in `new`.
-pub(crate) fn redirect(function: &mut Function<'_>, source: Block, old: &[Block], new: &[Block]) {
-    let arena = function.arena;
-    function[source].terminator.map_edges(arena, |edge| {
-        let place = old.iter().position(|&block| block == edge.target);
-        Edge { target: place.map_or(edge.target, |place| new[place]), ..edge }
-    });
-}
-
 /// Whether any instruction's operation is one that `is_wanted` accepts.
 pub(crate) fn holds(function: &Function<'_>, is_wanted: impl Fn(&Op<'_>) -> bool) -> bool {
     let mut blocks = function.order.iter();

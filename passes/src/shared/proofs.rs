@@ -6,13 +6,33 @@ use oatmill_ir::analysis::Definitions;
 use oatmill_ir::{
     Class, Condition, Constant, Function, Intrinsic, Nullness, Op, Terminator, Value,
 };
-use oatmill_model::{ClassName, Resolver};
+use oatmill_model::{CallKind, ClassBinding, ClassName, MethodBinding, Resolver};
 
 /// Whether its result is always an object.
 pub(crate) fn yields_object(op: Op<'_>) -> bool {
-    use Op::{Catch, Mirror, New, NewArray, NewMultiArray, String};
-    matches!(op, New(_) | NewArray(_) | NewMultiArray(_) | String(_) | Mirror(_) | Catch)
-        || matches!(op, Op::Intrinsic(Intrinsic::GetClass | Intrinsic::CurrentThread))
+    matches!(op, Op::Catch | Op::Intrinsic(Intrinsic::GetClass | Intrinsic::CurrentThread))
+        || exact_class(op).is_some()
+}
+
+/// The class of the box that a call of `valueOf` puts a number in. It may be a cached one.
+pub(crate) fn boxed_by(op: Op<'_>) -> Option<&'static Class<'static>> {
+    const fn class(name: &'static str) -> Class<'static> {
+        let binding = ClassBinding { depth: Some(2), is_exact: true, instance_size: None };
+        Class { name: ClassName::plain(name), binding: Some(binding) }
+    }
+    /// In the order of the kinds that they hold.
+    static BOXES: [Class<'_>; 4] = [
+        class("java/lang/Integer"),
+        class("java/lang/Long"),
+        class("java/lang/Float"),
+        class("java/lang/Double"),
+    ];
+    let Op::Call(method, _) = op else { return None };
+    if method.kind != CallKind::Static || method.reference.name != "valueOf" {
+        return None;
+    }
+    let class = BOXES.get(method.reference.ty.params().next()?.kind() as usize)?;
+    (method.binding == Some(MethodBinding::Direct(class.name))).then_some(class)
 }
 
 /// The very class of its result, if it makes or loads one of a known class.
@@ -23,7 +43,7 @@ pub(crate) fn exact_class(op: Op<'_>) -> Option<&Class<'_>> {
         Op::New(class) | Op::NewArray(class) | Op::NewMultiArray(class) => Some(class),
         Op::String(_) => Some(&STRING),
         Op::Mirror(_) => Some(&CLASS),
-        _ => None,
+        _ => boxed_by(op),
     }
 }
 

@@ -63,11 +63,14 @@ const PROLOGUE: &[&[&str]] = &[
     &["v15:ref = move v7", "v20:int = const 3 | v15:ref = new_array [L$t; v20"],
     &["v16:int = const 0 | v17:int = const 1"],
     &["v18:ref = new A | v19:ref = new B", "v18:ref = new A | v19:ref = move v18"],
+    &[
+        "v25:ref = call static java.lang.Integer.valueOf(I)Ljava/lang/Integer; v1 | v26:ref = move v25",
+    ],
     &["v20:int = const 3 | v24:ref = new_array [B v20"],
 ];
 
 /// A `!` marks an instruction that can throw, and `#array index` stands for the checks of an
-/// element. `v20` to `v23` are scratch. `$x` counts loops, and `$v` and `v24` seldom escape.
+/// element. `v20` to `v23` are scratch. `$x` counts loops, and `$v` and `v24` to `v26` seldom escape.
 const STATEMENTS: &[&str] = &[
     "$i:int = const $k",
     "$i:int = const $n",
@@ -140,6 +143,9 @@ const LOCALS: &[&str] = &[
     "!$v:ref = new $t | put A.x:I $v, $i | publish_fence",
     "v21:int = get A.x:I $v | v21:int = add v21, $i | !$V:ref = new A | put A.x:I $V, v21",
     "!$v:ref = new A | put A.next:LA; $v, $o",
+    "v21:int = get java.lang.Integer.value:I v25 | $i:int = add $i, v21 \
+     | !v25:ref = call static java.lang.Integer.valueOf(I)Ljava/lang/Integer; $I",
+    "branch $z v25, v26 then @0 else @1 | @0: | $i:int = neg $I | goto @1 | @1:",
     "$v:ref = move $V",
     "$o:ref = move $v",
     "$i:int = get $g $v",

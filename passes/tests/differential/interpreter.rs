@@ -12,7 +12,7 @@ use oatmill_model::{ClassName, Kind, Mutf8, Storage};
 
 use self::Datum::{Double, Float, Int, Long, Ref};
 use crate::generator::Random;
-use crate::world::{A, B, T, UNBOUND, is_subclass};
+use crate::world::{A, B, INTEGER, T, UNBOUND, is_subclass};
 
 /// More edges than any bounded loop of the generator's takes.
 const MAX_WITHOUT_POLL: usize = 20_000;
@@ -79,7 +79,7 @@ pub(crate) fn run(function: &Function<'_>, random: Random, fuel: usize) -> Recor
         random,
         heap: Vec::new(),
         statics: [A, B, T].map(|class| (class, Int(0))).into(),
-        initialized: [T].into(),
+        initialized: [T, INTEGER].into(),
         located: [T].into(),
         fresh: None,
         edges_since_poll: 0,
@@ -298,6 +298,19 @@ impl<'a> Machine<'a> {
                 let datum = truncate(field.reference.ty.storage(), datum);
                 self.heap[object].fields.insert(field.reference.name, datum);
                 return Ok(None);
+            }
+            (Op::Call(method, _), &[number]) if method.reference.class == INTEGER => {
+                let fields = [(Mutf8::plain("value"), number)].into();
+                let cached = self.heap.iter().position(|object| object.fields == fields);
+                Ref(cached.or_else(|| {
+                    self.heap.push(Object {
+                        class: INTEGER,
+                        fields,
+                        elements: Vec::new(),
+                        locks: 0,
+                    });
+                    Some(self.heap.len() - 1)
+                }))
             }
             (Op::Call(method, readiness), &[arg @ (Int(_) | Ref(Some(_)))]) => {
                 if readiness == Readiness::Unknown {

@@ -9,16 +9,17 @@ use oatmill_model::{
 pub(crate) const A: ClassName<'_> = ClassName::plain("A");
 pub(crate) const B: ClassName<'_> = ClassName::plain("B");
 pub(crate) const T: ClassName<'_> = ClassName::plain("T");
+pub(crate) const INTEGER: ClassName<'_> = ClassName::plain("java/lang/Integer");
 pub(crate) const UNBOUND: ClassName<'_> = ClassName::plain("Unbound");
 
-const FIELDS: [&str; 7] = ["x", "y", "small", "volatile", "next", "bytes", "own"];
+const FIELDS: [&str; 8] = ["value", "x", "y", "small", "volatile", "next", "bytes", "own"];
 
 pub(crate) fn is_subclass(sub: ClassName<'_>, sup: ClassName<'_>) -> bool {
     sub == sup || sup == A && [B, UNBOUND].contains(&sub)
 }
 
 fn known(name: ClassName<'_>) -> Option<ClassName<'static>> {
-    [A, B, T].into_iter().find(|&class| class == name)
+    [A, B, T, INTEGER].into_iter().find(|&class| class == name)
 }
 
 pub(crate) struct Classes;

@@ -18,7 +18,10 @@ class T {
     }
 
     static int last(int... all) { return all[all.length - 1]; }
-    static int dropsVarargs(int a, int b) { return last(a, 1, b); }
+    static int dropsVarargs(int n) {
+        while (n < 100) n += last(0, n);
+        return n;
+    }
 
     static int apply(IntUnaryOperator f) { return f.applyAsInt(3); }
     static int dropsLambda(int k) { return apply(x -> x * k); }
