@@ -14,6 +14,7 @@ pub fn resolve<'a>(function: &mut Function<'a>, resolver: &'a dyn Program) {
         own_class: function.method.class,
         classes: arena_map(arena),
         fields: arena_map(arena),
+        last_field: None,
         methods: arena_map(arena),
     };
     for inst in crate::shared::instructions(function) {
@@ -32,6 +33,8 @@ struct Binder<'a> {
     own_class: ClassName<'a>,
     classes: ArenaMap<'a, ClassName<'a>, &'a Class<'a>>,
     fields: ArenaMap<'a, &'a Field<'a>, &'a Field<'a>>,
+    /// An access shares its operand with the check before it, and need not hash it again.
+    last_field: Option<(&'a Field<'a>, &'a Field<'a>)>,
     methods: ArenaMap<'a, &'a Method<'a>, &'a Method<'a>>,
 }
 
@@ -103,10 +106,15 @@ impl<'a> Binder<'a> {
     }
 
     fn field(&mut self, field: &'a Field<'a>) -> &'a Field<'a> {
-        self.fields.entry(field).or_insert_with(|| {
+        if let Some((_, bound)) = self.last_field.filter(|last| std::ptr::eq(last.0, field)) {
+            return bound;
+        }
+        let bound = *self.fields.entry(field).or_insert_with(|| {
             let ask = || self.resolver.field(field.reference, field.access);
             self.arena.alloc(Field { binding: field.binding.or_else(ask), ..*field })
-        })
+        });
+        self.last_field = Some((field, bound));
+        bound
     }
 
     fn method(&mut self, method: &'a Method<'a>) -> &'a Method<'a> {

@@ -147,6 +147,9 @@ const LOCALS: &[&str] = &[
      | !v25:ref = call static java.lang.Integer.valueOf(I)Ljava/lang/Integer; $I",
     "branch $z v25, v26 then @0 else @1 | @0: | $i:int = neg $I | goto @1 | @1:",
     "$v:ref = move $V",
+    "!$o:ref = new A | ... | !null_check $o | put A.next:LA; $o, $O",
+    "v20:int = const 2 | !$r:ref = new_array [LA; v20 | ... | v21:int = const 1 | #$r v21 \
+     | !store_check $r, $o | array_store ref $r, v21, $o",
     "$o:ref = move $v",
     "$i:int = get $g $v",
     "$i:int = get A.x:I $v",
