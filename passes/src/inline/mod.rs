@@ -148,7 +148,9 @@ impl<'a> Inliner<'_, 'a> {
         }
         let Some(MethodBinding::Direct(class)) = method.binding else { return None };
         let reference = MethodRef { class, ..method.reference };
+        // Later passes do better with these calls than they would with their bodies.
         if crate::intrinsics::covers(reference)
+            || shared::proofs::boxed_by(call.op).is_some()
             || !self.frames.admit(self.function, call.position, reference)
         {
             return None;
