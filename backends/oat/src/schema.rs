@@ -5,6 +5,8 @@
 
 use crate::packing::schema;
 
+pub(crate) const PAGE_SIZE: u32 = 4096;
+
 schema! {
     /// The tables of one method. Native pcs are divided by the instruction alignment.
     MethodSchema:
@@ -224,5 +226,11 @@ schema! {
         deflated_end,
         /// Whether it holds the steps between its UTF-16 units: their low bytes, then their high.
         is_steps,
+    }
+
+    /// A row for each [`PAGE_SIZE`] addresses up to the last body, to shorten the search for one.
+    Pages: PageRow {
+        /// The number of bodies that start before the page.
+        bodies_before,
     }
 }

@@ -20,9 +20,10 @@ pub(crate) use strings::MAX_JOINED_SIZE;
 
 use self::strings::Expanded;
 use crate::elf::{Layout, SLOT_SIZE, Symbol};
-use crate::packing::{Directory, Row, Table};
+use crate::packing::{Directory, Row, Table, partition_point};
 use crate::schema::{
-    BodyRow, ClassRow, FileSchema, InlinedMethodRow, MethodRow, SlotRow, ThunkRow,
+    BodyRow, ClassRow, FileSchema, InlinedMethodRow, MethodRow, PAGE_SIZE, PageRow, SlotRow,
+    ThunkRow,
 };
 use crate::{Header, Segment, SiteKind, SlotKind, Target, slot};
 
@@ -140,10 +141,16 @@ impl OatFile {
     /// The method whose code or literal data holds this byte. Of methods that share their code,
     /// which then has no site, it is the one that was linked first.
     pub fn method_at(&self, address: u32) -> Option<Method<'_>> {
-        let bodies = self.table::<BodyRow>();
-        let is_started =
-            |row: BodyRow| self.extent(row.method).is_some_and(|(start, _)| start <= address);
-        let body = bodies.get(bodies.partition_point(is_started).checked_sub(1)?)?;
+        let (bodies, pages) = (self.table::<BodyRow>(), self.table::<PageRow>());
+        let bodies_before = |page| pages.get(page).map(|row| row.bodies_before);
+        let page = (address / PAGE_SIZE).min(pages.len().saturating_sub(1));
+        let near =
+            bodies_before(page).unwrap_or(0)..bodies_before(page + 1).unwrap_or(bodies.len());
+        let is_started = |index| {
+            let extent = bodies.get(index).and_then(|row| self.extent(row.method));
+            extent.is_some_and(|(start, _)| start <= address)
+        };
+        let body = bodies.get(partition_point(near, is_started).checked_sub(1)?)?;
         Some(Method::new(self, body.method)).filter(|method| method.holds(address))
     }
 

@@ -13,7 +13,7 @@ use crate::interner::Interner;
 use crate::packing::{GroupWriter, distance};
 use crate::schema::{
     BodyRow, ClassRow, DetailRow, HeaderRow, InlinedMethodRow, InputRow, LineRow, MethodRow,
-    PartRow,
+    PAGE_SIZE, PageRow, PartRow,
 };
 
 /// Returns the index and the method tables. `order` is what [`sort_methods`] gave.
@@ -65,6 +65,10 @@ pub(super) fn pack(
     group.table(strings.parts.iter().map(|&part| PartRow { string: number(part) }));
     group.table(strings.constants.iter().copied());
     group.table(strings.blocks.iter().copied());
+    let addresses = &text.body_addresses;
+    group.table((0..=addresses.last().map_or(0, |last| last / PAGE_SIZE)).map(|page| PageRow {
+        bodies_before: addresses.partition_point(|&address| address < page * PAGE_SIZE) as u32,
+    }));
     Ok((index_section(group.finish()), tables))
 }
 

@@ -109,6 +109,24 @@ fn an_address_names_its_method_even_after_a_final_call() {
 }
 
 #[test]
+fn both_ends_of_a_method_name_it_wherever_the_pages_fall() {
+    let sizes = [3072, 4, 4092, 20_000, 8, 8, 9000].into_iter().enumerate();
+    let blobs = sizes.map(|(index, size)| {
+        Code::new(Isa::X86_64)
+            .raw(&vec![index as u8; size])
+            .finish(&format!("a/A.f{}()V", 9 - index))
+    });
+    let file = write(Isa::X86_64, &Vec::from_iter(blobs)).file;
+    for method in file.methods() {
+        for address in [0, method.code().unwrap().len() as u32 - 1].map(|at| method.address() + at)
+        {
+            assert_eq!(file.method_at(address).map(|found| found.index()), Some(method.index()));
+        }
+    }
+    assert!(file.method_at(u32::MAX).is_none());
+}
+
+#[test]
 fn a_thunk_target_is_never_bound_directly() {
     let isa = Isa::X86_64;
     let slot = static_slot("a/A.f()V");
