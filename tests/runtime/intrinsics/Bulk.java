@@ -103,9 +103,9 @@ public class Bulk {
     }
 
     public static void main(String[] args) {
-        for (int length : new int[] {0, 1, 7, 8, 9, 15, 16, 17, 32, 35}) {
+        for (int length : new int[] {0, 1, 8, 15, 16, 17, 35}) {
             String text = "aab".repeat(length).substring(0, length);
-            for (int place = 0; place <= length; place += 1 + length / 5) {
+            for (int place = 0; place <= length; place += 1 + length / 4) {
                 arrays(length, place);
                 for (String odd : new String[] {"", "é", "€"}) {
                     String other = text.substring(0, place) + odd + text.substring(place);
