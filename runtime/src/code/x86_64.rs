@@ -31,28 +31,41 @@ enum Location {
     Stack(usize),
 }
 
-fn locations(kinds: impl Iterator<Item = Kind>) -> impl Iterator<Item = (Kind, Location)> {
-    let (mut integers, mut floats, mut stack) = (0..INTEGER_ARGS, 0..FLOAT_ARGS, 0);
-    kinds.map(move |kind| {
-        let register = if kind.is_floating() {
-            floats.next().map(Location::Float)
-        } else {
-            integers.next().map(Location::Integer)
-        };
-        stack += usize::from(register.is_none());
-        (kind, register.unwrap_or_else(|| Location::Stack(stack - 1)))
-    })
+/// How many places of each sort the arguments so far have taken.
+#[derive(Default)]
+struct Places {
+    integers: usize,
+    floats: usize,
+    stack: usize,
 }
 
-/// The words of stack that a callee pops.
-fn stack_words(kinds: &[Kind]) -> usize {
-    if kinds.len() <= INTEGER_ARGS {
-        return 0;
+impl Places {
+    #[inline]
+    fn next(&mut self, kind: Kind) -> Location {
+        let take = |count: &mut usize| std::mem::replace(count, *count + 1);
+        match kind {
+            Kind::Float | Kind::Double if self.floats < FLOAT_ARGS => {
+                Location::Float(take(&mut self.floats))
+            }
+            Kind::Int | Kind::Long | Kind::Ref if self.integers < INTEGER_ARGS => {
+                Location::Integer(take(&mut self.integers))
+            }
+            _ => Location::Stack(take(&mut self.stack)),
+        }
     }
-    locations(kinds.iter().copied())
-        .filter(|(_, at)| matches!(at, Location::Stack(_)))
-        .count()
-        .next_multiple_of(2)
+
+    /// The words of stack that a callee pops.
+    fn stack_words(&self) -> usize {
+        self.stack.next_multiple_of(2)
+    }
+}
+
+fn stack_words(kinds: &[Kind]) -> usize {
+    let mut places = Places::default();
+    if kinds.len() > INTEGER_ARGS {
+        kinds.iter().for_each(|&kind| _ = places.next(kind));
+    }
+    places.stack_words()
 }
 
 fn stack_word(address: u64) -> *mut u64 {
@@ -204,8 +217,9 @@ impl Registers {
     ) -> impl Iterator<Item = (Kind, &mut u64)> {
         let stack = stack_word(self.above(1 + usize::from(is_entering)));
         let (integers, floats) = (self.integers.as_mut_ptr(), self.floats.as_mut_ptr());
-        locations(kinds).map(move |(kind, location)| {
-            let word = match location {
+        let mut places = Places::default();
+        kinds.map(move |kind| {
+            let word = match places.next(kind) {
                 Location::Integer(index) => integers.wrapping_add(index),
                 Location::Float(index) => floats.wrapping_add(index),
                 Location::Stack(index) => stack.wrapping_add(index),
@@ -286,26 +300,33 @@ pub(super) fn call(
     args: &[u64],
     result: Option<Kind>,
 ) -> u64 {
-    let mut stack = vec![0; stack_words(kinds)];
-    let (mut integers, mut floats) = ([0; INTEGER_ARGS], [0; FLOAT_ARGS]);
-    for ((kind, location), &arg) in locations(kinds.iter().copied()).zip(args) {
-        *match location {
-            Location::Integer(index) => &mut integers[index],
-            Location::Float(index) => &mut floats[index],
-            Location::Stack(index) => &mut stack[index],
-        } = if kind == Kind::Ref { (arg as u32).into() } else { arg };
-    }
     let mut call = Outgoing {
-        integers,
-        floats,
-        stack: stack.as_ptr(),
-        stack_words: stack.len(),
+        integers: [0; _],
+        floats: [0; _],
+        stack: std::ptr::null(),
+        stack_words: 0,
         entry: entry.0.into(),
     };
+    let (mut places, mut stack) = (Places::default(), Vec::new());
+    for (&kind, &arg) in kinds.iter().zip(args) {
+        let word = if matches!(kind, Kind::Ref) { (arg as u32).into() } else { arg };
+        match places.next(kind) {
+            Location::Integer(index) => call.integers[index] = word,
+            Location::Float(index) => call.floats[index] = word,
+            Location::Stack(_) => stack.push(word),
+        }
+    }
+    if places.stack != 0 {
+        stack.resize(places.stack_words(), 0);
+        (call.stack, call.stack_words) = (stack.as_ptr(), stack.len());
+    }
     call_in(thread, &mut call);
-    let word =
-        if result.is_some_and(Kind::is_floating) { call.floats[0] } else { call.integers[0] };
-    if result.is_some_and(Kind::is_wide) { word } else { (word as u32).into() }
+    match result {
+        Some(Kind::Long) => call.integers[0],
+        Some(Kind::Double) => call.floats[0],
+        Some(Kind::Float) => (call.floats[0] as u32).into(),
+        _ => (call.integers[0] as u32).into(),
+    }
 }
 
 /// Any exception that compiled code does not catch ends up here too, with only `rbp` restored.
