@@ -14,8 +14,11 @@ use crate::prelude::*;
 
 const UNCHANGED: &str = "the JDK is the one that the boot image was made of";
 
+/// A class as it was stored, and once it is awake.
+type Sleeper = (Dormant, OnceLock<Class>);
+
 /// By their indexes in [`CLASSES`].
-static STORED: OnceLock<Box<[(Dormant, OnceLock<Class>)]>> = OnceLock::new();
+static STORED: OnceLock<Box<[Sleeper]>> = OnceLock::new();
 
 stored_struct! {
     struct Dormant {
