@@ -2,7 +2,7 @@
 //!
 //! Cranelift keeps only the first two: it emits reverse postorder, with cold blocks last.
 
-use oatmill_ir::analysis::{Cfg, Dominators, Loops};
+use oatmill_ir::analysis::{Cfg, Loops};
 use oatmill_ir::{ArenaVec, Block, Function, Program, Terminator};
 
 use crate::shared;
@@ -15,7 +15,7 @@ pub fn code_layout<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
     let cfg = Cfg::new(function);
     let is_cold = shared::cold_blocks(function, &cfg);
     cfg.reverse_postorder().iter().for_each(|&block| function[block].is_cold = is_cold[block]);
-    let loops = Loops::new(function, &cfg, &Dominators::new(function, &cfg));
+    let loops = Loops::find(function, &cfg);
     for &block in cfg.reverse_postorder() {
         orient_branch(function, &cfg, &loops, block);
     }

@@ -16,6 +16,10 @@ const JOIN_WINDOW: usize = 32;
 
 /// Removes null checks, folds null tests and marks type tests, where a reference is never null.
 pub fn null_check_elimination<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
+    let asks = |op: &Op<'_>| proofs::given_object(*op).is_some();
+    if function.order.len() == 1 && !shared::holds(function, asks) {
+        return;
+    }
     let cfg = Cfg::new(function);
     let dominators = Dominators::new(function, &cfg);
     let mut prover = Prover::new(function, &cfg, &dominators);

@@ -9,47 +9,54 @@ pub struct Cfg<'a> {
     rank: Table<'a, Block, u32>,
     /// Where each block's predecessors lie in `sources`.
     ranges: Table<'a, Block, (u32, u32)>,
-    sources: ArenaVec<'a, Block>,
+    sources: &'a [Block],
 }
 
 const UNREACHED: u32 = u32::MAX;
 
+/// What the depth-first search has yet to do.
+enum Step {
+    Enter(Block),
+    Leave(Block),
+}
+
 impl<'a> Cfg<'a> {
     /// Analyses `function`.
     pub fn new(function: &Function<'a>) -> Self {
+        let (arena, count) = (function.arena, function.order.len());
         let mut rank = function.per_block(UNREACHED);
-        let mut order = ArenaVec::with_capacity_in(function.order.len(), function.arena);
-        let mut edge_counts = function.per_block(0);
-        let visit = |block: Block| (block, function[block].terminator.successors());
-        let mut path = ArenaVec::from_iter_in([visit(Block::ENTRY)], function.arena);
-        rank[Block::ENTRY] = 0;
-        while let Some((block, successors)) = path.last_mut() {
-            // Visiting the last successor first puts the first one first in the order.
-            let Some(next) = successors.next_back() else {
-                order.push(*block);
-                path.pop();
-                continue;
-            };
-            edge_counts[next] += 1;
-            if std::mem::replace(&mut rank[next], 0) == UNREACHED {
-                path.push(visit(next));
+        let mut order = ArenaVec::with_capacity_in(count, arena);
+        // Until they are placed, the end of each range counts its edges.
+        let mut ranges = function.per_block((0, 0));
+        let mut steps = ArenaVec::with_capacity_in(2 * count, arena);
+        steps.push(Step::Enter(Block::ENTRY));
+        while let Some(step) = steps.pop() {
+            match step {
+                Step::Leave(block) => order.push(block),
+                Step::Enter(block) if std::mem::replace(&mut rank[block], 0) != UNREACHED => {}
+                Step::Enter(block) => {
+                    steps.push(Step::Leave(block));
+                    // Entering the last successor first puts the first one first in the order.
+                    function[block].terminator.successors().for_each(|next| {
+                        ranges[next].1 += 1;
+                        steps.push(Step::Enter(next));
+                    });
+                }
             }
         }
         order.reverse();
 
-        let mut ranges = function.per_block((0, 0));
         let mut edge_total = 0;
         for (&block, index) in order.iter().zip(0..) {
             rank[block] = index;
-            ranges[block] = (edge_total, edge_total);
-            edge_total += edge_counts[block];
+            edge_total += std::mem::replace(&mut ranges[block], (edge_total, edge_total)).1;
         }
-        let mut sources = crate::filled(function.arena, edge_total as usize, Block::ENTRY);
+        let sources = arena.alloc_slice_fill_copy(edge_total as usize, Block::ENTRY);
         for &block in &order {
-            for next in function[block].terminator.successors() {
+            function[block].terminator.successors().for_each(|next| {
                 sources[ranges[next].1 as usize] = block;
                 ranges[next].1 += 1;
-            }
+            });
         }
         Self { order, rank, ranges, sources }
     }
@@ -72,6 +79,11 @@ impl<'a> Cfg<'a> {
     /// Whether no two edges lead to one block, as in most methods.
     pub fn is_tree(&self) -> bool {
         self.sources.len() < self.order.len()
+    }
+
+    /// Whether an edge into `block` closes a cycle.
+    pub fn starts_cycle(&self, block: Block) -> bool {
+        self.predecessors(block).last().is_some_and(|&last| self.rank(last) >= self.rank(block))
     }
 
     /// The source of each edge into `block`, in reverse postorder. A block with several such edges

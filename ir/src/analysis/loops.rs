@@ -17,6 +17,14 @@ struct Membership {
 }
 
 impl<'a> Loops<'a> {
+    /// Analyses `function`, and works out its dominators only if it has a cycle.
+    pub fn find(function: &Function<'a>, cfg: &Cfg<'a>) -> Self {
+        match cfg.reverse_postorder().iter().any(|&block| cfg.starts_cycle(block)) {
+            true => Self::new(function, cfg, &Dominators::new(function, cfg)),
+            false => Self(function.per_block(Membership::default())),
+        }
+    }
+
     /// Analyses `function`.
     pub fn new(function: &Function<'a>, cfg: &Cfg<'a>, dominators: &Dominators<'a>) -> Self {
         let mut blocks = function.per_block(Membership::default());

@@ -21,6 +21,7 @@ pub(super) fn remove(function: &mut Function<'_>) {
             None => inputs.of(value).for_each(|input| needed.insert(input)),
         }
     }
+    let mut is_any_removed = false;
     for inst in shared::instructions(function) {
         let instruction = &mut function[inst];
         if instruction.result.is_none_or(|result| needed.marks[result]) {
@@ -28,10 +29,15 @@ pub(super) fn remove(function: &mut Function<'_>) {
         }
         match instruction.op {
             Op::Call(..) | Op::CallDynamic(_) | Op::CallVariable(..) => instruction.result = None,
-            op if op.is_removable() => function.remove(inst),
+            op if op.is_removable() => {
+                function.remove(inst);
+                is_any_removed = true;
+            }
             _ => {}
         }
     }
     phis::retain(function, &needed.marks);
-    function.sweep();
+    if is_any_removed {
+        function.sweep();
+    }
 }

@@ -20,6 +20,7 @@ pub fn scalar_replacement<'a>(function: &mut Function<'a>, program: &'a dyn Prog
     for _ in 0..MAX_ROUNDS {
         let Some(objects) = Objects::find(function) else { return };
         rewriting::dissolve(function, &objects);
+        function.sweep();
         restore_ssa(function);
         crate::constant_prop(function, program);
     }

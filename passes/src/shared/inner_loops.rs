@@ -38,13 +38,9 @@ pub(crate) fn may_loop(function: &Function<'_>) -> bool {
 /// The loops that make no call in a hot block. One that does gains nothing from a loop pass: the
 /// call changes all memory, and takes the registers.
 pub(crate) fn find<'a>(function: &Function<'a>, cfg: &Cfg<'a>) -> ArenaVec<'a, InnerLoop<'a>> {
-    let headers = cfg.reverse_postorder().iter().filter(|&&block| is_header(cfg, block));
+    let headers = cfg.reverse_postorder().iter().filter(|&&block| cfg.starts_cycle(block));
     let loops = headers.filter_map(|&header| InnerLoop::at(function, cfg, header));
     ArenaVec::from_iter_in(loops.take(MAX_LOOPS), function.arena)
-}
-
-fn is_header(cfg: &Cfg<'_>, block: Block) -> bool {
-    cfg.predecessors(block).last().is_some_and(|&last| cfg.rank(last) >= cfg.rank(block))
 }
 
 fn is_detour(function: &Function<'_>, block: Block) -> bool {

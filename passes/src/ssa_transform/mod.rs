@@ -19,10 +19,9 @@ pub fn ssa_transform<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
     }
 }
 
-/// Brings into SSA a function in which values are assigned many times, as registers are. Unlike a
+/// Brings into SSA a swept function in which values are assigned many times, as registers are. Unlike a
 /// front end's, its blocks may have parameters already.
 pub(crate) fn restore_ssa(function: &mut Function<'_>) {
-    function.sweep();
     let mut cfg = Cfg::new(function);
     if split_result_edges(function, &cfg) {
         cfg = Cfg::new(function);

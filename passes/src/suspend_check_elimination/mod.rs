@@ -5,7 +5,7 @@
 
 mod bounded;
 
-use oatmill_ir::analysis::{Cfg, Dominators, Loops};
+use oatmill_ir::analysis::{Cfg, Loops};
 use oatmill_ir::{ArenaVec, Block, Function, Inst, Op, Program, Table};
 
 use self::bounded::Judge;
@@ -38,7 +38,7 @@ fn keep_one_a_loop<'a>(
     cycles: &mut Cycles<'_, 'a>,
     mut checks: ArenaVec<'a, (Block, Inst)>,
 ) {
-    let loops = Loops::new(function, cycles.cfg, &Dominators::new(function, cycles.cfg));
+    let loops = Loops::find(function, cycles.cfg);
     // A check in a bounded loop can only serve the loop around that.
     let home = |block| match cycles.bounded[block] {
         Some(header) => loops.enclosing(header),
