@@ -157,7 +157,7 @@ public class Inlining {
         System.out.println(total(new Sole(), new Same(), list));
         Only proxy = (Only) java.lang.reflect.Proxy.newProxyInstance(
                 Only.class.getClassLoader(), new Class<?>[] {Only.class}, (self, method, args) -> 8);
-        ArrayList<String> longer = new ArrayList<>() {
+        ArrayList<String> longer = new ArrayList<String>() {
             @Override public int size() { return 5; }
         };
         System.out.println(total(proxy, lateSubclass(), longer));
@@ -166,8 +166,8 @@ public class Inlining {
 
     /** An instance of {@code class Late extends Base { public int get() { return 2; } }}. */
     static Base lateSubclass() throws Exception {
-        var bytes = new java.io.ByteArrayOutputStream();
-        var out = new java.io.DataOutputStream(bytes);
+        java.io.ByteArrayOutputStream bytes = new java.io.ByteArrayOutputStream();
+        java.io.DataOutputStream out = new java.io.DataOutputStream(bytes);
         String[] texts = {"Late", "Inlining$Base", "<init>", "()V", "get", "()I", "Code"};
         out.writeLong(0xcafebabe_00000034L);
         out.writeShort(texts.length + 5);
