@@ -23,6 +23,7 @@ const PROGRAM: &str = "
         static void fill(Box box) { while (box.size() > 0) {} }
         static void count(Shape shape) { while (shape.sides() > 0) {} }
         static int scale(int x) { return Tool.twice(x) + 1; }
+        static int grow(int x) { while (x < 9) x = scale(x); return x; }
         static int part(Spare spare) { return spare.part; }
         public static void main(String[] words) { System.out.println(scale(5)); }
         static Object heir() { return new Heir(); }

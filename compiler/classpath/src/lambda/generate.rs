@@ -1,6 +1,6 @@
 //! The class file for one lambda site.
 
-use oatmill_model::{ClassName, FieldRef, Kind, MethodType, Mutf8};
+use oatmill_model::{ClassName, FieldRef, FieldType, Kind, MethodType, Mutf8};
 
 use super::site::{Implementation, Site};
 use super::writer::{ClassWriter, opcode, slots};
@@ -25,7 +25,9 @@ pub(super) fn class_file(host: &Class, name: ClassName<'_>, site: &Site<'_>) -> 
         class.out.add_field(AccessFlags::SYNTHETIC, field);
     }
     if captures.is_empty() {
-        let ty = site.factory.result()?;
+        // Its own type, and not the interface, so that calls on the instance can be bound.
+        let descriptor = [b"L", name.bytes(), b";"].concat();
+        let ty = FieldType::parse(Mutf8(&descriptor))?;
         class.shared_instance(FieldRef { class: name, name: Mutf8::plain("INSTANCE"), ty });
     }
     site.types.iter().for_each(|&ty| class.forwarder(ty));
