@@ -15,10 +15,14 @@ static PARSE: Stage = Stage::new("ParseIR");
 
 /// Runs `passes` in the order given on each function in `text`, and returns the result as text,
 /// with a report of the time. The IR is verified at every step.
+///
+/// `BBOpt` stands for `GVN`, `BoundsCheckElimination` and `SuspendCheckElimination` as well as for
+/// itself, unless one of those is named.
 pub fn optimize_ir(text: &str, passes: &[Pass]) -> Result<(String, Report), Error> {
     if let Some(pass) = passes.iter().find(|pass| !pass.takes_ir()) {
         return Err(Error::options(format!("{pass} takes bytecode, not IR")));
     }
+    let passes = with_implied(passes);
     let (clock, mut report) = (Clock::start(true), Report::new([], 1));
     let printed = clock.record("Optimize", || {
         let arena = Arena::new();
@@ -26,7 +30,7 @@ pub fn optimize_ir(text: &str, passes: &[Pass]) -> Result<(String, Report), Erro
         let functions = read(&arena, text)?;
         let neighbours = Neighbours::new(&arena, &functions);
         for mut function in functions {
-            for &pass in passes {
+            for &pass in &passes {
                 check_form(pass, &function)?;
                 let ran = runner.run(&[pass], &mut function, &neighbours);
                 ran.map_err(|failure| fault(function.method, failure))?;
@@ -61,6 +65,18 @@ pub fn compile_ir(text: &str, target: &Target, options: &Options) -> Result<Vec<
         blobs.extend(compiled.map_err(|failure| fault(method, failure))?);
     }
     Ok(blobs)
+}
+
+/// Callers rely on `BBOpt` alone to remove repeated values and checks.
+fn with_implied(passes: &[Pass]) -> Vec<Pass> {
+    const IMPLIED: [&str; 3] = ["GVN", "BoundsCheckElimination", "SuspendCheckElimination"];
+    let implied = Pass::all().filter(|pass| IMPLIED.contains(&pass.name()));
+    let is_any_named = implied.clone().any(|pass| passes.contains(&pass));
+    let expand = |&pass: &Pass| {
+        let implies = pass.name() == "BBOpt" && !is_any_named;
+        implied.clone().filter(move |_| implies).chain([pass])
+    };
+    passes.iter().flat_map(expand).collect()
 }
 
 fn read<'a>(arena: &'a Arena, text: &str) -> Result<Vec<Function<'a>>, Error> {
