@@ -21,10 +21,6 @@ use clap_complete::Shell;
 
 use crate::failure::Failure;
 
-/// Cranelift allocates so often that the C library's allocator would take a tenth of a compile.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 /// Compiles JARs and DEX to native code, and says where the time went.
 #[derive(Parser)]
 #[command(name = "oatmill", version)]

@@ -31,7 +31,7 @@ impl Deflater {
         steps.is_some()
     }
 
-    fn deflate(&mut self, input: &[u8]) -> Vec<u8> {
+    pub(crate) fn deflate(&mut self, input: &[u8]) -> Vec<u8> {
         let mut out = Vec::new();
         self.0.reset();
         loop {
@@ -47,10 +47,15 @@ impl Deflater {
 
 /// The text of a block, unless it is damaged or not of this size.
 pub(crate) fn inflate(block: &[u8], is_steps: bool, size: usize) -> Option<Box<[u8]>> {
-    let mut bytes = Vec::with_capacity(BLOCK_SIZE);
-    DeflateDecoder::new(block).take(2 * size as u64).read_to_end(&mut bytes).ok()?;
+    let bytes = inflate_up_to(block, 2 * size)?;
     let text = if is_steps { from_steps(&bytes) } else { bytes };
     (text.len() == size).then(|| text.into())
+}
+
+pub(crate) fn inflate_up_to(deflated: &[u8], limit: usize) -> Option<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(BLOCK_SIZE);
+    DeflateDecoder::new(deflated).take(limit as u64).read_to_end(&mut bytes).ok()?;
+    Some(bytes)
 }
 
 /// `None` if the text is not the one encoding of its units.

@@ -23,6 +23,7 @@ mod schema;
 mod size;
 mod slot;
 mod source;
+mod string_pool;
 
 pub use blob::Blob;
 pub use builder::{BlobBuilder, MAX_ALIGNMENT};
@@ -37,3 +38,4 @@ pub use replace::replace_file;
 pub use size::Size;
 pub use slot::SlotKind;
 pub use source::InlinedCall;
+pub use string_pool::StringPool;

@@ -116,16 +116,10 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     pub(super) fn fill_array(&mut self, array: Value, data: &ArrayData<'a>) {
-        let [literal, size] = self.literal(*data);
-        let args = [self.argument(array), literal, size];
+        let literal = Argument::Address(Target::Literal(self.literals.len() as u32));
+        self.literals.push(*data);
+        let size = Constant::Int(data.bytes.len().try_into().expect("literal data is below 2 GiB"));
+        let args = [self.argument(array), literal, Argument::Constant(size)];
         self.call_helper(Helper::FillArray, &args);
-    }
-
-    /// The address and the size of data that is to follow the code.
-    pub(super) fn literal(&mut self, data: ArrayData<'a>) -> [Argument<'a>; 2] {
-        let address = Argument::Address(Target::Literal(self.literals.len() as u32));
-        self.literals.push(data);
-        let size = data.bytes.len().try_into().expect("literal data is below 2 GiB");
-        [address, Argument::Constant(Constant::Int(size))]
     }
 }

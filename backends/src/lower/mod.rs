@@ -26,7 +26,7 @@ use cranelift_codegen::ir::{self as clif, InstBuilder};
 use oatmill_ir::analysis::Cfg;
 use oatmill_ir::{ArenaVec, ArrayData, Block, Effects, Function, Inst, Op, Table, Terminator};
 use oatmill_model::Helper;
-use oatmill_oat::Target;
+use oatmill_oat::{StringPool, Target};
 
 use self::launchpads::Launchpad;
 use self::loops::LoopFacts;
@@ -87,6 +87,7 @@ pub(crate) fn lower<'a>(
         blocks: function.per_block(None),
         origins: Origins::new(function.arena),
         literals: ArenaVec::new_in(function.arena),
+        pools: Vec::new(),
         launchpads: ArenaVec::new_in(function.arena),
         calls_java: false,
         uses: runs_once.then(|| tables::count_uses(function)),
@@ -100,6 +101,7 @@ pub(crate) fn lower<'a>(
         LAUNCHPADS.add_work(lowering.launchpads.len() as u64);
         lowering.emit_launchpads();
     }
+    lowering.pack_pools();
 
     let Lowering { emit, values, origins, literals, calls_java, .. } = lowering;
     let is_quick = settings.quick || runs_once && !loops.has_cycle();
@@ -120,6 +122,8 @@ struct Lowering<'l, 'a> {
     blocks: Table<'a, Block, Option<clif::Block>>,
     origins: Origins<'a>,
     literals: ArenaVec<'a, ArrayData<'a>>,
+    /// The strings of its tables, each pool with its place among the literals.
+    pools: Vec<(usize, StringPool)>,
     launchpads: ArenaVec<'a, Launchpad<'a>>,
     calls_java: bool,
     /// How often each value is used, in code that runs once.

@@ -3,10 +3,12 @@
 use oatmill_ir::{
     ArenaVec, ArrayData, Block, Constant, Function, Inst, Op, Table, Terminator, Value,
 };
-use oatmill_model::{Helper, Storage};
+use oatmill_model::{Helper, Mutf8, Storage};
+use oatmill_oat::{StringPool, Target};
 
 use super::Lowering;
 use super::calls::Argument;
+use crate::stages::{self, LITERAL_DATA};
 
 /// Whether it is a class initialiser, always throws, or builds a table: long, with no branch and
 /// little arithmetic.
@@ -39,8 +41,7 @@ impl Lowering<'_, '_> {
     /// that. Returns how many instructions it stands for.
     pub(super) fn fill_strings(&mut self, insts: &[Inst]) -> Option<usize> {
         let (function, uses) = (self.function, self.uses.as_ref()?);
-        let mut data = ArenaVec::new_in(function.arena);
-        let (mut start, mut count) = (None, 0);
+        let (mut start, mut texts) = (None, ArenaVec::new_in(function.arena));
         for pair in insts.as_chunks().0.iter().map(|pair: &[_; 2]| pair.map(|inst| &function[inst]))
         {
             let (Op::String(text), Op::ArrayStore(..), &[array, index, string]) =
@@ -50,21 +51,40 @@ impl Lowering<'_, '_> {
             };
             let Some(Constant::Int(index)) = self.values.constant(index) else { break };
             let is_apt =
-                pair[0].result == Some(string) && uses[string] == 1 && !text.0.contains(&0);
-            if !is_apt || *start.get_or_insert((array, index)) != (array, index.wrapping_sub(count))
+                pair[0].result == Some(string) && uses[string] == 1 && StringPool::suits(text);
+            if !is_apt
+                || *start.get_or_insert((array, index))
+                    != (array, index.wrapping_sub(texts.len() as i32))
             {
                 break;
             }
-            data.extend_from_slice_copy(text.0);
-            data.push(0);
-            count += 1;
+            texts.push(text);
         }
         let (array, first) = start?;
-        let [data, size] =
-            self.literal(ArrayData { element: Storage::Byte, bytes: data.into_bump_slice() });
-        let args = [self.argument(array), Argument::Constant(Constant::Int(first)), data, size];
+        let (pool, run) = self.add_run(&texts);
+        let [first, run] =
+            [first, run.cast_signed()].map(|it| Argument::Constant(Constant::Int(it)));
+        let args = [self.argument(array), first, Argument::Address(pool), run];
         self.call_helper(Helper::FillStrings, &args);
         self.values.pass_safepoint();
-        Some(2 * count as usize)
+        Some(2 * texts.len())
+    }
+
+    /// Returns the pool that takes the strings, and their offset there.
+    fn add_run(&mut self, texts: &[Mutf8<'_>]) -> (Target<'static>, u32) {
+        if self.pools.last().is_none_or(|(_, pool)| pool.is_full()) {
+            self.pools.push((self.literals.len(), StringPool::default()));
+            self.literals.push(ArrayData { element: Storage::Byte, bytes: &[] });
+        }
+        let (literal, pool) = self.pools.last_mut().expect("one is open");
+        (Target::Literal(*literal as u32), pool.add_run(texts.iter().copied()))
+    }
+
+    /// Fills in the literals that stand for pools.
+    pub(super) fn pack_pools(&mut self) {
+        for (literal, pool) in &self.pools {
+            let _stage = stages::enter(&LITERAL_DATA);
+            self.literals[*literal].bytes = self.function.arena.alloc_slice_copy(&pool.pack());
+        }
     }
 }

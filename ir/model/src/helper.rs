@@ -137,8 +137,8 @@ helpers! {
     /// Answers with the key of a `VarHandle`, and may cache both in the slot. It neither throws nor
     /// lets the collector run.
     Preserving VariableKey(REF, SLOT);
-    /// Interns the strings in so many bytes of literal data, each of which a zero ends, and stores
-    /// them in an array from an index on. The array has room, and can hold strings.
+    /// Takes an array, an index, a packed pool of strings and the offset of a run there. Interns that
+    /// run's strings, and stores them from the index on. The array has room, and can hold strings.
     Ordinary FillStrings(REF, INT, DATA, INT);
 
     /// `Math.floor`, for a processor that lacks it, as are the next four.

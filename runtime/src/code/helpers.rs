@@ -1,11 +1,13 @@
 //! The runtime's half of each [`Helper`].
 
+use std::cell::Cell;
 use std::mem::offset_of;
 use std::sync::Mutex;
 use std::sync::atomic::Ordering;
 
 use oatmill_model::layout::ClassRecord;
 use oatmill_model::{Convention, Helper};
+use oatmill_oat::StringPool;
 
 use super::machine::{self, Registers};
 use super::serve::Entry;
@@ -72,8 +74,8 @@ fn answer(thread: &Thread, helper: Helper, registers: &Registers) -> Result<u64>
         Helper::GetClass => address(0).class().mirror(thread)?.into(),
         Helper::VariableKey => return Ok(variable_key(address(0), address(1)).into()),
         Helper::FillStrings => {
-            let data = address(2).read_slice(int(3).cast_unsigned());
-            fill_strings(thread, object(0)?, int(1).cast_unsigned(), &data)?.into()
+            let [first, run] = [1, 3].map(|place| int(place).cast_unsigned());
+            fill_strings(thread, object(0)?, first, address(2), run)?.into()
         }
         _ => unreachable!("{helper:?} is a leaf"),
     };
@@ -101,11 +103,20 @@ fn variable_key(handle: Address, slot: Address) -> u32 {
     key
 }
 
-fn fill_strings(thread: &Thread, array: Object, first: u32, data: &[u8]) -> Result<()> {
-    (first..).zip(data.split_inclusive(|&byte| byte == 0)).try_for_each(|(index, text)| {
-        let string = || strings::constant(thread, Mutf8(&text[..text.len() - 1]));
+fn fill_strings(thread: &Thread, array: Object, first: u32, pool: Address, run: u32) -> Result<()> {
+    thread_local! {
+        /// The pool that was last used, since a table takes many runs from one.
+        static LAST: Cell<Option<(Address, StringPool)>> = const { Cell::new(None) };
+    }
+    let unpack =
+        || StringPool::unpack(|offset| pool.get(offset)).expect("the launcher checked the file");
+    let strings = LAST.take().filter(|last| last.0 == pool).map_or_else(unpack, |last| last.1);
+    (first..).zip(strings.run(run)).try_for_each(|(index, text)| {
+        let string = || strings::constant(thread, text);
         thread.scope(|| string().map(|string| array.set_element(index, Some(string))))
-    })
+    })?;
+    LAST.set(Some((pool, strings)));
+    Ok(())
 }
 
 /// The object's class and the slot's, if the object is not null.

@@ -172,10 +172,9 @@ impl Testbed {
                 panic!("no program needs {helper:?}")
             }
             Helper::FillStrings => {
-                let data = (0..fourth.0).map(|index| third.get::<u8>(index)).collect::<Vec<_>>();
-                let texts = data.leak().split_inclusive(|&byte| byte == 0);
-                for (index, text) in (second.0..).zip(texts) {
-                    let string = self.intern(Mutf8(&text[..text.len() - 1]))?.get(0);
+                let pool = oatmill_oat::StringPool::unpack(|offset| third.get(offset)).unwrap();
+                for (index, text) in (second.0..).zip(Box::leak(Box::new(pool)).run(fourth.0)) {
+                    let string = self.intern(text)?.get(0);
                     heap::store(first.plus(layout::array_data(Storage::Ref) + 4 * index), string);
                 }
             }
