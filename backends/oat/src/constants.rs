@@ -17,7 +17,7 @@ pub(crate) struct Deflater(Compress);
 
 impl Deflater {
     pub(crate) fn new() -> Self {
-        Self(Compress::new(Compression::new(4), false))
+        Self(Compress::new(Compression::default(), false))
     }
 
     /// Returns whether the block holds steps.

@@ -34,7 +34,12 @@ impl Lowering<'_, '_> {
     pub(super) fn bounds_check(&mut self, index: Value, length: Value) {
         let args = [self.argument(index), self.argument(length)];
         let (index, length) = (self.value(index), self.value(length));
-        let is_outside = self.compare_integers(IntCC::UnsignedLessThanOrEqual, length, index);
+        // Cranelift puts a branch's first target last. The single-pass allocator would then carry
+        // the arguments of every launchpad through the whole function, in quadratic time.
+        let is_outside = match self.is_compact {
+            true => self.compare_integers(IntCC::UnsignedGreaterThan, length, index).negated(),
+            false => self.compare_integers(IntCC::UnsignedLessThanOrEqual, length, index),
+        };
         self.throw_if(is_outside, Helper::ThrowBounds, &args);
     }
 

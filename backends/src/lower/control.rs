@@ -42,6 +42,10 @@ impl Test {
         Self { value, holds_if_zero: true }
     }
 
+    pub(super) fn negated(self) -> Self {
+        Self { holds_if_zero: !self.holds_if_zero, ..self }
+    }
+
     /// The value, and the two outcomes in the order in which Cranelift takes them.
     pub(super) fn arrange<T>(self, if_true: T, if_false: T) -> (clif::Value, T, T) {
         if self.holds_if_zero {

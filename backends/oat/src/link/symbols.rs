@@ -21,7 +21,7 @@ const FULL_NAMES_LIMIT: usize = 1 << 20;
 /// A brief name that would be longer than this leaves out outer classes, or else the class. The
 /// more code a method has, the likelier its name is to be read.
 fn brief_name_limit(code_size: u32) -> usize {
-    15 + code_size as usize / 32
+    13 + code_size as usize / 32
 }
 
 /// Says which methods get brief names.

@@ -11,8 +11,9 @@ use crate::elf::{SEGMENT_ALIGNMENT, SLOT_SIZE, TEXT_ADDRESS};
 use crate::isa::{self, Description};
 use crate::schema::ThunkRow;
 
-/// Wider alignment buys less speed than the padding costs in size.
-const MIN_ALIGNMENT: u32 = 4;
+/// Enough for any instruction set. A method gets only what its own code asks for: wider alignment
+/// buys less speed than the padding costs in size.
+const THUNK_ALIGNMENT: u32 = 4;
 
 pub(super) struct Text {
     pub(super) bytes: Vec<u8>,
@@ -63,7 +64,7 @@ impl Text {
 
     /// Pads, and returns the address of what is appended next.
     fn align(&mut self, description: &Description, alignment: u32) -> Result<u32, LinkError> {
-        let length = self.bytes.len().next_multiple_of(alignment.max(MIN_ALIGNMENT) as usize);
+        let length = self.bytes.len().next_multiple_of(alignment as usize);
         self.bytes.resize(length, description.padding);
         self.end()
     }
@@ -98,7 +99,7 @@ impl Text {
         is_helper: bool,
         operand: u32,
     ) -> Result<u32, LinkError> {
-        let address = self.align(description, MIN_ALIGNMENT)?;
+        let address = self.align(description, THUNK_ALIGNMENT)?;
         if is_helper {
             (description.helper_thunk)(&mut self.bytes, Helper::ALL[operand as usize]);
         } else {

@@ -28,7 +28,7 @@ fn the_reader_gives_back_the_header_and_every_method() {
                 (blob.method(), blob.bytecode_size())
             );
             assert_eq!(found.literals().unwrap(), &blob.body()[blob.code().len()..]);
-            assert!(found.address().is_multiple_of(blob.alignment().max(4)));
+            assert!(found.address().is_multiple_of(blob.alignment()));
             let sites = |tables: oatmill_oat::MethodTables<'_>| {
                 Vec::from_iter(tables.sites().map(|(site, roots)| (site, Vec::from_iter(roots))))
             };

@@ -7,7 +7,7 @@ use oatmill_model::layout::{
     self, ClassRecord, MethodRecord, ObjectHeader, SlotRecord, ThreadRecord, VACANT,
 };
 use oatmill_model::{
-    CallKind, Convention, DECLINED, Helper, Kind, MethodRef, Mutf8, Operand, Slot, Storage,
+    CallKind, Convention, DECLINED, Helper, Kind, MethodRef, Operand, Slot, Storage,
 };
 use oatmill_oat::SiteKind;
 
