@@ -4,7 +4,7 @@ class T {
     int[] cells;
 
     final int x() { return x; }
-    private int next() { return x() + 1; }
+    private int next() { return x(); }
     static int natural(int n) { if (n < 0) throw new Error("below " + n); return n; }
     final int mix(int i) { return cells[i] * 31 + cells[i + 1] * 17 + cells[i + 2]; }
     static int endless(int n) { return endless(n); }
