@@ -22,7 +22,6 @@ pub fn optimize_ir(text: &str, passes: &[Pass]) -> Result<(String, Report), Erro
     if let Some(pass) = passes.iter().find(|pass| !pass.takes_ir()) {
         return Err(Error::options(format!("{pass} takes bytecode, not IR")));
     }
-    let passes = with_implied(passes);
     let (clock, mut report) = (Clock::start(true), Report::new([], 1));
     let printed = clock.record("Optimize", || {
         let arena = Arena::new();
@@ -30,9 +29,9 @@ pub fn optimize_ir(text: &str, passes: &[Pass]) -> Result<(String, Report), Erro
         let functions = read(&arena, text)?;
         let neighbours = Neighbours::new(&arena, &functions);
         for mut function in functions {
-            for &pass in &passes {
+            for &pass in passes {
                 check_form(pass, &function)?;
-                let ran = runner.run(&[pass], &mut function, &neighbours);
+                let ran = runner.run(&with_implied(pass, passes), &mut function, &neighbours);
                 ran.map_err(|failure| fault(function.method, failure))?;
             }
             runner.print(format_args!("{function}"));
@@ -67,16 +66,13 @@ pub fn compile_ir(text: &str, target: &Target, options: &Options) -> Result<Vec<
     Ok(blobs)
 }
 
-/// Callers rely on `BBOpt` alone to remove repeated values and checks.
-fn with_implied(passes: &[Pass]) -> Vec<Pass> {
+/// What runs for one of the `named` passes. Callers rely on `BBOpt` alone to remove repeated values
+/// and checks.
+fn with_implied(pass: Pass, named: &[Pass]) -> Vec<Pass> {
     const IMPLIED: [&str; 3] = ["GVN", "BoundsCheckElimination", "SuspendCheckElimination"];
-    let implied = Pass::all().filter(|pass| IMPLIED.contains(&pass.name()));
-    let is_any_named = implied.clone().any(|pass| passes.contains(&pass));
-    let expand = |&pass: &Pass| {
-        let implies = pass.name() == "BBOpt" && !is_any_named;
-        implied.clone().filter(move |_| implies).chain([pass])
-    };
-    passes.iter().flat_map(expand).collect()
+    let is_implied = |pass: &Pass| IMPLIED.contains(&pass.name());
+    let implies = pass.name() == "BBOpt" && !named.iter().any(is_implied);
+    Pass::all().filter(|other| implies && is_implied(other)).chain([pass]).collect()
 }
 
 fn read<'a>(arena: &'a Arena, text: &str) -> Result<Vec<Function<'a>>, Error> {
