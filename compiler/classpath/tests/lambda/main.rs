@@ -43,6 +43,8 @@ fn substitute(path: &Path, keys: &mut Vec<String>) {
         let class = &host.hidden_classes()[host.hidden_class_index(name).unwrap()];
         let Constants::Jvm(file) = class.constants() else { unreachable!() };
         fs::write(path.with_file_name(format!("{}.lambda", keys.len())), file.bytes()).unwrap();
+        // HotSpot's reflection looks for a field's type by name, even if that is the hidden class.
+        fs::write(path.with_file_name(format!("{name}.class")), file.bytes()).unwrap();
         let (host, count) = (host.name(), arguments.len());
         keys.push(format!("{host} {} {} {target} {dynamic} {count}", site.name, site.ty));
     }
