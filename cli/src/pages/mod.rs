@@ -23,10 +23,10 @@ struct Page {
 
 const EXPLAIN: Page = Page {
     body: include_str!("explain/body.html"),
-    style: joined!("shared/style.css", "explain/style.css"),
+    style: joined!("common/style.css", "explain/style.css"),
     script: joined!(
-        "shared/dom.js",
-        "shared/format.js",
+        "common/dom.js",
+        "common/format.js",
         "explain/model.js",
         "explain/diff.js",
         "explain/follow.js",
@@ -39,10 +39,10 @@ const EXPLAIN: Page = Page {
 
 const TIMINGS: Page = Page {
     body: include_str!("timings/body.html"),
-    style: joined!("shared/style.css", "timings/style.css"),
+    style: joined!("common/style.css", "timings/style.css"),
     script: joined!(
-        "shared/dom.js",
-        "shared/format.js",
+        "common/dom.js",
+        "common/format.js",
         "timings/model.js",
         "timings/summary.js",
         "timings/tree.js",
@@ -68,7 +68,7 @@ impl Page {
         let rest = parts.filter_map(|part| Some(part.split_once(';')?.1));
         write!(
             out,
-            include_str!("shared/frame.html"),
+            include_str!("common/frame.html"),
             style = self.style,
             body = self.body,
             // In JSON a `<` can only be in a string, and without one nothing can end the element.

@@ -1,6 +1,6 @@
 // Follows a value, a block or a line through all stages.
 
-import { abridged, plural } from "../shared/format.js";
+import { abridged, plural } from "../common/format.js";
 import { definedBy, survivors, textOf, wordsOf } from "./model.js";
 /** @import { Row, Span, Stage, Story } from "./model.js" */
 

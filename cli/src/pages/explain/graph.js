@@ -1,7 +1,7 @@
 // Draws a stage's control-flow graph.
 
-import { byId, fill, html, svg } from "../shared/dom.js";
-import { formatCount, abridged } from "../shared/format.js";
+import { byId, fill, html, svg } from "../common/dom.js";
+import { formatCount, abridged } from "../common/format.js";
 import { LAYER_GAP, MAX_SPOTS, layOut } from "./layout.js";
 import { survivors, textOf, wordsOf } from "./model.js";
 /** @import { Choice, Trace } from "./follow.js" */

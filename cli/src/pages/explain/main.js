@@ -1,7 +1,7 @@
 // The page of `oatmill explain`: one method at a time, with a pane for each stage.
 
-import { button, byId, fill, html, pageData, toggle, visible } from "../shared/dom.js";
-import { nameParts, plural, abridged } from "../shared/format.js";
+import { button, byId, fill, html, pageData, toggle, visible } from "../common/dom.js";
+import { nameParts, plural, abridged } from "../common/format.js";
 import { compareColumns } from "./diff.js";
 import { Trace } from "./follow.js";
 import { Graph } from "./graph.js";

@@ -1,7 +1,7 @@
 // One stage's column: its heading, its rows, and a cursor for the keyboard.
 
-import { button, fill, html } from "../shared/dom.js";
-import { abridged } from "../shared/format.js";
+import { button, fill, html } from "../common/dom.js";
+import { abridged } from "../common/format.js";
 import { textOf } from "./model.js";
 /** @import { Choice, Trace } from "./follow.js" */
 /** @import { Change, Row, Span, Stage } from "./model.js" */

@@ -1,7 +1,7 @@
 // The page of `--timings-out FILE.html`. What is chosen in any part narrows the table and the plot.
 
-import { button, byId, fill, pageData, visible } from "../shared/dom.js";
-import { formatCount, formatShare, formatTime, plural } from "../shared/format.js";
+import { button, byId, fill, pageData, visible } from "../common/dom.js";
+import { formatCount, formatShare, formatTime, plural } from "../common/format.js";
 import { searchFilter, totalsOf } from "./model.js";
 import { Scatter } from "./scatter.js";
 import { fileName, showInputs, showStages, showTotals, showWorkers } from "./summary.js";

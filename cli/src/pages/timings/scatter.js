@@ -1,8 +1,8 @@
 // Each method's time against its size, on logarithmic axes. Points go on a canvas, as there may be
 // hundreds of thousands.
 
-import { byId, fill } from "../shared/dom.js";
-import { formatBytes, formatCount, formatTime, abridged } from "../shared/format.js";
+import { byId, fill } from "../common/dom.js";
+import { formatBytes, formatCount, formatTime, abridged } from "../common/format.js";
 /** @import { Method } from "./model.js" */
 
 const INSET = { left: 52, right: 28, top: 8, bottom: 20 };

@@ -1,8 +1,8 @@
 // The parts that only show figures: totals, warnings, stages, workers and inputs.
 
-import { button, byId, fill, html } from "../shared/dom.js";
-import { formatBytes, formatCount, formatShare, formatTime, plural } from "../shared/format.js";
-/** @import { Child } from "../shared/dom.js" */
+import { button, byId, fill, html } from "../common/dom.js";
+import { formatBytes, formatCount, formatShare, formatTime, plural } from "../common/format.js";
+/** @import { Child } from "../common/dom.js" */
 /** @import { Report, SetFilter } from "./model.js" */
 
 /** @param {Report} report */

@@ -1,11 +1,11 @@
 // The table of methods. Only the rows in sight exist: the table sticks to the top of a tall, empty
 // element, and is filled anew as that scrolls.
 
-import { button, byId, fill, html } from "../shared/dom.js";
-import { formatCount, formatShare, formatTime, nameParts, abridged } from "../shared/format.js";
+import { button, byId, fill, html } from "../common/dom.js";
+import { formatCount, formatShare, formatTime, nameParts, abridged } from "../common/format.js";
 import { secondsPerByte } from "./model.js";
 import { cell } from "./summary.js";
-/** @import { Child } from "../shared/dom.js" */
+/** @import { Child } from "../common/dom.js" */
 /** @import { Method } from "./model.js" */
 
 const ROW_HEIGHT = 24;

@@ -1,6 +1,6 @@
 // The treemap. It shows as many levels below one package or class as have room, and a click goes down.
 
-import { button, byId, fill, html } from "../shared/dom.js";
+import { button, byId, fill, html } from "../common/dom.js";
 import {
   formatBytes,
   formatCount,
@@ -8,7 +8,7 @@ import {
   formatTime,
   plural,
   abridged,
-} from "../shared/format.js";
+} from "../common/format.js";
 import { secondsPerByte } from "./model.js";
 import { Branch, squarify } from "./tree.js";
 /** @import { Method, SetFilter, Totals } from "./model.js" */
