@@ -64,6 +64,10 @@ pub enum Filter {
     /// Not those that are likely to run once: class initialisers, methods with over 20,000 bytes of
     /// bytecode, and those with over 1,200 and no branch.
     Speed,
+    /// Those that a profile marks as hot.
+    SpeedProfile,
+    /// None: the classes are only verified.
+    Verify,
 }
 
 impl Filter {
@@ -72,7 +76,11 @@ impl Filter {
 
     /// Whether a method is kept, as far as can be told without translating it.
     fn admits(self, method: MethodRef<'_>, bytecode_size: u32) -> bool {
-        self == Self::Everything || method.name != "<clinit>" && bytecode_size <= Self::MAX_BYTES
+        match self {
+            Self::Everything => true,
+            Self::Speed => method.name != "<clinit>" && bytecode_size <= Self::MAX_BYTES,
+            Self::SpeedProfile | Self::Verify => false,
+        }
     }
 
     /// Whether a method is still kept once it is translated.

@@ -17,6 +17,7 @@ mod intrinsic;
 mod op;
 mod operand;
 mod position;
+mod profile;
 mod program;
 mod terminator;
 mod text;
@@ -33,6 +34,7 @@ pub use operand::{
     ArrayData, Barrier, Bias, BinaryOp, Class, Constant, Field, Guess, Method, Nullness, Readiness,
 };
 pub use position::{Inlined, LineStart, Position};
+pub use profile::{BranchCounts, Receivers};
 pub use program::{Callee, Implementation, Neighbours, Program, Type};
 pub use terminator::{Case, Edge, Terminator};
 pub use text::{ParseError, Printer, parse};

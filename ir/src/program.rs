@@ -2,7 +2,7 @@
 
 use oatmill_model::{ClassBinding, ClassName, MethodRef, Resolver, Unresolving};
 
-use crate::{Arena, ArenaMap, Form, Function, Method, arena_map};
+use crate::{Arena, ArenaMap, BranchCounts, Form, Function, Method, Receivers, arena_map};
 
 /// A [`Resolver`] that also knows bodies and the class hierarchy. `None` is never an error.
 pub trait Program: Resolver {
@@ -27,6 +27,27 @@ pub trait Program: Resolver {
     /// What a dispatched call is likely to choose. A class that is loaded later may prove it wrong.
     fn likely_callee(&self, _call: &Method<'_>) -> Option<Implementation<'_>> {
         None
+    }
+
+    /// Whether a profile says that a method runs often.
+    fn is_hot(&self, _method: MethodRef<'_>) -> bool {
+        false
+    }
+
+    /// What a profile says of the dispatched call at this offset in `method`.
+    fn receivers(
+        &self,
+        _method: MethodRef<'_>,
+        _offset: u32,
+        _call: &Method<'_>,
+    ) -> Option<Receivers<'_>> {
+        None
+    }
+
+    /// What a profile says of the branches of the method that this binds for, by ascending block.
+    /// Those that were never reached are left out.
+    fn branch_counts(&self) -> &[BranchCounts] {
+        &[]
     }
 }
 

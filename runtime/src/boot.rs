@@ -10,7 +10,10 @@ use crate::jdk::early;
 use crate::jdk::startup::{self, LaunchMode};
 use crate::prelude::*;
 use crate::threads::{self, StoredThreads, signals};
-use crate::{Config, Launch, call, classes, code, dalvik, heap, jni, memory, strings};
+use crate::{
+    Config, Launch, call, classes, code, dalvik, ending, heap, jit, jni, memory, method_trace,
+    strings, symbols,
+};
 
 const SUCCESS: u8 = 0;
 const FAILURE: u8 = 1;
@@ -43,6 +46,8 @@ pub fn run(config: Config) -> Result<u8, StartError> {
     classes::start(home).map_err(cannot("read the JDK's classes"))?;
     jni::start(home).map_err(cannot("load the JDK's libraries"))?;
     signals::start();
+    symbols::start().map_err(cannot("write the map for perf"))?;
+    method_trace::open().map_err(cannot("write the method trace"))?;
     let image = BootImage::of_run();
     let restored = image.as_ref().map(BootImage::restore).transpose();
     let beginning = match restored.map_err(cannot("map the boot image"))?.flatten() {
@@ -74,6 +79,7 @@ fn run_main_thread(beginning: Beginning) -> Result<u8, StartError> {
     threads::await_non_daemons();
     if let Some(thread) = Thread::attach(Some("DestroyJavaVM"), None, false) {
         _ = thread.running(|| startup::RUN_SHUTDOWN_HOOKS.call(thread, &[]));
+        ending::write_reports(thread);
     }
     Ok(status)
 }
@@ -94,11 +100,13 @@ fn start_library(thread: &Thread, beginning: Beginning) -> Result<bool> {
         }
     }
     early::end(thread)?;
+    jit::start();
     startup::INIT_SYSTEM_LOADER.call(thread, &[])?;
     dalvik::take_over_class_path(thread).map(|()| true)
 }
 
 fn launch(thread: &Thread) -> Result<()> {
+    method_trace::start(thread);
     let to_error_stream = true.into();
     let (mode, what) = match &config().launch {
         Launch::Class(name) => (LaunchMode::Class, name),

@@ -43,6 +43,24 @@ pub struct Config {
     pub system_assertions: bool,
     /// Collects after every so many slow allocations and verifies the heap, to find our own bugs.
     pub gc_stress: Option<u32>,
+    /// How hot methods are compiled, unless they are not.
+    pub jit: Option<JitOptions>,
+    /// Where to write the profile of the run.
+    pub save_profile: Option<PathBuf>,
+}
+
+/// How hot methods are compiled.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct JitOptions {
+    /// The entries and back edges after which a method is hot, if a number was asked for. With 0,
+    /// each method is compiled before it first runs.
+    pub threshold: Option<u16>,
+    /// The code cache's size in bytes, if one was asked for.
+    pub max_size: Option<u64>,
+    /// Whether to log each compilation.
+    pub is_verbose: bool,
+    /// Whether to report at the end where the compiler's time went.
+    pub timings: bool,
 }
 
 /// Where `main` is.

@@ -7,29 +7,35 @@
 
 mod boot;
 mod boot_image;
+mod bytecode;
 mod call;
 mod classes;
 mod code;
 mod config;
 mod dalvik;
+mod ending;
 mod exception;
 mod heap;
 mod interpreter;
 mod invoke;
 mod jdk;
+mod jit;
 mod jni;
 mod memory;
+mod method_trace;
 mod natives;
 mod object;
 mod reflect;
+mod saved_profile;
 mod stack;
 mod strings;
+mod symbols;
 mod threads;
 mod trace;
 mod value;
 
 pub use boot::{StartError, run};
-pub use config::{CompiledCode, Config, Launch, Store};
+pub use config::{CompiledCode, Config, JitOptions, Launch, Store};
 pub use jdk::startup::RELEASE as SUPPORTED_RELEASE;
 
 /// What nearly every module needs.

@@ -113,6 +113,10 @@ enum CompilerFilter {
     Everything,
     /// Not class initialisers, huge methods, or long ones without a branch
     Speed,
+    /// Those that --profile marks as hot
+    SpeedProfile,
+    /// None: only verify the classes
+    Verify,
 }
 
 impl Args {
@@ -124,6 +128,8 @@ impl Args {
         options.filter = match self.compiler_filter {
             CompilerFilter::Everything => Filter::Everything,
             CompilerFilter::Speed => Filter::Speed,
+            CompilerFilter::SpeedProfile => Filter::SpeedProfile,
+            CompilerFilter::Verify => Filter::Verify,
         };
         options.only = self.only.iter().map(Pattern::new).collect();
         options.disabled = self.disable_pass.clone();

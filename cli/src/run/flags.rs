@@ -40,7 +40,13 @@ pub(super) enum Flag {
     MaxHeap,
     StackSize,
     GcStress,
-    /// It tunes or watches HotSpot. The runtime may still heed it, as it does `-verbose:gc`.
+    UseJit,
+    JitThreshold,
+    JitMaxSize,
+    JitTimings,
+    Verbose,
+    SaveProfile,
+    /// It tunes or watches HotSpot.
     Ignored,
     /// It changes what a program does, in a way that oatmill lacks.
     Unsupported,
@@ -82,8 +88,14 @@ const FLAGS: &[(&[&str], Form, Flag)] = {
         (&["-Xmx"], Joined, MaxHeap),
         (&["-Xss"], Joined, StackSize),
         (&["-Xgc-stress"], Colon, GcStress),
+        (&["-Xusejit"], Colon, UseJit),
+        (&["-Xjitthreshold"], Colon, JitThreshold),
+        (&["-Xjitmaxsize"], Colon, JitMaxSize),
+        (&["--timings"], Alone, JitTimings),
+        (&["-verbose"], Colon, Verbose),
+        (&["--save-profile"], Apart, SaveProfile),
         (&["-XX:", "-Xmn", "-Xloggc:", "--illegal-access="], Joined, Ignored),
-        (&["-Xshare", "-Xverify", "-Xlog", "-Xcheck", "-verbose", "-splash"], Colon, Ignored),
+        (&["-Xshare", "-Xverify", "-Xlog", "-Xcheck", "-splash"], Colon, Ignored),
         (&["-server", "-client", "-Xbatch", "-Xnoclassgc", "-Xdebug", "-Xdiag"], Alone, Ignored),
         (&["-noverify", "-Xfuture", "-Xrs", "--enable-preview"], Alone, Ignored),
         (
@@ -113,6 +125,18 @@ impl Flag {
     /// Whether the management API lists it among the VM's arguments.
     pub(super) fn is_for_vm(self) -> bool {
         use Flag::*;
-        !matches!(self, ClassPath | Jar | Module | NoArgumentFiles | Aot | Oat | NoOat | Jdk)
+        !matches!(
+            self,
+            ClassPath
+                | Jar
+                | Module
+                | NoArgumentFiles
+                | Aot
+                | Oat
+                | NoOat
+                | Jdk
+                | JitTimings
+                | SaveProfile
+        )
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::env;
 use std::path::PathBuf;
 
-use oatmill_runtime::{Config, Launch};
+use oatmill_runtime::{Config, JitOptions, Launch};
 
 use super::class_path;
 use super::flags::{self, ADDED_MODULES, Flag};
@@ -38,6 +38,9 @@ pub(super) struct Request {
     assertions: Vec<(String, bool)>,
     system_assertions: bool,
     gc_stress: Option<u32>,
+    no_jit: bool,
+    jit: JitOptions,
+    pub(super) save_profile: Option<PathBuf>,
 }
 
 /// The word that ends the options.
@@ -102,6 +105,8 @@ impl Request {
             assertions: self.assertions,
             system_assertions: self.system_assertions,
             gc_stress: self.gc_stress,
+            jit: (!self.no_jit && !self.interprets).then_some(self.jit),
+            save_profile: self.save_profile,
         }
     }
 
@@ -173,6 +178,20 @@ impl Request {
             Flag::GcStress => {
                 let period = value.parse().ok().filter(|&period| period > 0);
                 self.gc_stress = Some(period.ok_or("needs a number from 1 up")?);
+            }
+            Flag::UseJit => {
+                self.no_jit = !value.parse::<bool>().map_err(|_| "needs true or false")?;
+            }
+            Flag::JitThreshold => {
+                let threshold = value.parse().map_err(|_| "needs a number from 0 to 65535")?;
+                self.jit.threshold = Some(threshold);
+            }
+            Flag::JitMaxSize => self.jit.max_size = Some(size()?),
+            Flag::JitTimings => self.jit.timings = true,
+            Flag::Verbose => self.jit.is_verbose |= value.split(',').any(|it| it == "jit"),
+            Flag::SaveProfile => {
+                // Only what is interpreted can be profiled.
+                (self.save_profile, self.no_oat) = (Some(value.into()), true);
             }
             Flag::NoArgumentFiles | Flag::Ignored => {}
         }

@@ -152,7 +152,7 @@ helpers! {
     /// `Math.fma`.
     Leaf DoubleFma(DOUBLE, DOUBLE, DOUBLE) -> DOUBLE;
 
-    /// `StringLatin1.equals`. This and all after it may answer [`DECLINED`].
+    /// `StringLatin1.equals`. This and the next 17 may answer [`DECLINED`].
     Leaf EqualBytes(REF, REF) -> INT;
     /// `StringLatin1.compareTo`.
     Leaf CompareLatin1(REF, REF) -> INT;
@@ -188,4 +188,7 @@ helpers! {
     Leaf Fill(REF, INT, INT, LONG) -> INT;
     /// `Arrays.fill` of a range of references.
     Leaf FillReferences(REF, INT, INT, REF) -> INT;
+
+    /// Records in the method trace the event that this word stands for.
+    Leaf Trace(INT);
 }

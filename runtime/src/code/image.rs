@@ -15,7 +15,7 @@ use crate::boot_image::{Reader, Writer};
 use crate::classes::BASE;
 use crate::config::config;
 use crate::prelude::*;
-use crate::{heap, memory};
+use crate::{heap, memory, symbols};
 
 /// Images start at multiples of this, so that an address leads to its image in one step.
 const GRANULE_SHIFT: u32 = 20;
@@ -103,6 +103,7 @@ impl Image {
         {
             granule.set(image).expect("images do not overlap");
         }
+        symbols::note_file(file, base);
         Ok(image)
     }
 

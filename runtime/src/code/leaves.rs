@@ -56,6 +56,8 @@ pub(super) fn leaf(helper: Helper) -> Option<*const ()> {
         Mismatch(left: Ref, at: i64, right: Ref, and_at: i64, count: i32, shift: u32) -> i32 = answer(mismatch([(left, at), (right, and_at)], count, shift));
         Fill(array: Ref, from: i32, to: i32, bits: u64) -> i32 = answer(fill(array, from..to, bits));
         FillReferences(array: Ref, from: i32, to: i32, value: Ref) -> i32 = answer(fill_references(array, from..to, value));
+
+        Trace(word: u32) -> () = crate::method_trace::record(word);
     }
 }
 

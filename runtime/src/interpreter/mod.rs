@@ -18,6 +18,7 @@ mod execute;
 mod frame;
 mod instruction;
 mod liveness;
+mod observed;
 mod program;
 mod select;
 mod site;
@@ -28,6 +29,8 @@ use std::mem::MaybeUninit;
 
 pub(crate) use frame::Frames;
 use oatmill_ir::Arena;
+#[allow(unused_imports)]
+pub(crate) use observed::{Observed, ObservedCall, methods_run, observed};
 pub(crate) use program::Program;
 
 use crate::prelude::*;
@@ -72,9 +75,8 @@ fn run_in<const WORDS: usize>(
 /// Unless it throws, this is no safepoint, so the caller's arguments stay good.
 #[cold]
 fn translate(thread: &Thread, method: Method) -> Result<&'static Program> {
-    let declared = method.declared();
     let arena = Arena::with_capacity(16 << 10);
-    let built = oatmill_frontends::build(&arena, declared.class(), declared)
+    let built = crate::bytecode::build(&arena, method)
         .map_err(|rejection| rejection.to_string())
         .and_then(|function| {
             assemble::assemble(method, &function, select::select(&function))

@@ -53,7 +53,10 @@ pub(crate) static PROCESSORS: LazyLock<i32> =
 static FIRST_COUNT: LazyLock<Instant> = LazyLock::new(Instant::now);
 
 fn halt(thread: &Thread, status: i32) -> Result<()> {
-    thread.blocking(|| std::process::exit(status))
+    thread.blocking(|| {
+        crate::ending::write_reports(thread);
+        std::process::exit(status)
+    })
 }
 
 /// Programs compare it across processes, so it is the system's own count.

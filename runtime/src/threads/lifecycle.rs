@@ -15,7 +15,7 @@ use crate::config::config;
 use crate::jdk::lang::THREAD;
 use crate::jdk::threads::*;
 use crate::prelude::*;
-use crate::{heap, strings};
+use crate::{heap, method_trace, strings};
 
 /// What `java` gives a thread on Linux.
 const DEFAULT_STACK_SIZE: usize = 1 << 20;
@@ -105,6 +105,7 @@ impl Thread {
         thread.running(|| {
             if let Some(object) = thread.java_thread(thread) {
                 thread.finish(object);
+                method_trace::note_end(thread, object);
             }
             heap::retire_thread(thread);
         });
@@ -171,7 +172,7 @@ impl Thread {
             .expect("the thread holds the lock");
     }
 
-    pub(super) fn name_of(&self, object: Object) -> String {
+    pub(crate) fn name_of(&self, object: Object) -> String {
         let name = THREAD_NAME.get(self, object).object();
         name.map(|name| strings::to_rust(self, name)).unwrap_or_default()
     }

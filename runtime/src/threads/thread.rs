@@ -9,6 +9,7 @@ use oatmill_model::layout::ThreadRecord;
 
 use super::lock_word::LockWord;
 use super::statistics::Statistics;
+use crate::method_trace::ThreadLog;
 use crate::prelude::*;
 use crate::stack::Link;
 
@@ -35,6 +36,7 @@ pub(crate) struct Thread {
     pub(super) keeps_process_alive: Cell<bool>,
     pub(super) hash_seed: Cell<u64>,
     pub(crate) statistics: Statistics,
+    pub(crate) log: ThreadLog,
 }
 
 // SAFETY: see the type's comment; all else that is shared is atomic.
@@ -68,6 +70,7 @@ impl Thread {
             is_running: AtomicBool::new(false),
             keeps_process_alive: Cell::new(false),
             statistics: Statistics::default(),
+            log: ThreadLog::default(),
             hash_seed: Cell::new(COUNT.fetch_add(1, Ordering::Relaxed)),
         }
     }

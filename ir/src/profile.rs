@@ -1,0 +1,24 @@
+//! What has been seen of a method as it ran. It may be stale or wrong, and so decides only speed.
+
+use oatmill_model::ClassName;
+
+use crate::Block;
+
+/// The receivers of one dispatched call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Receivers<'a> {
+    /// They had these classes, which are known to link. The most frequent is first, if any is known to be.
+    Seen(&'a [ClassName<'a>]),
+    /// They had too many classes to list.
+    Megamorphic,
+}
+
+/// How often a `Branch` went each way. It names its block as the front end built it, and only the
+/// ratio of the counts means anything.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "the names are the branch's")]
+pub struct BranchCounts {
+    pub block: Block,
+    pub if_true: u32,
+    pub if_false: u32,
+}

@@ -1,0 +1,18 @@
+//! What is written as the process ends, by `halt` or with its last thread.
+
+use std::sync::Once;
+
+use crate::prelude::*;
+use crate::{jit, method_trace, saved_profile};
+
+/// The thread is blocked. Others may still run, and one that comes here too waits for the first.
+pub(crate) fn write_reports(thread: &Thread) {
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| {
+        thread.running(|| {
+            method_trace::finish(thread);
+            saved_profile::write(thread);
+        });
+        jit::finish();
+    });
+}
