@@ -27,6 +27,7 @@ mod fault;
 mod job;
 mod options;
 mod output;
+mod own_frames;
 mod pattern;
 mod pipeline;
 mod plan;
@@ -47,6 +48,8 @@ pub use oatmill_model::Isa;
 pub use oatmill_timings::Superlinear;
 pub use options::{Filter, Options};
 pub use output::{BUILD, Output, check_writable};
+#[doc(hidden)]
+pub use own_frames::needs_own_frame;
 pub use pattern::Pattern;
 pub use pipeline::Pass;
 pub use report::{Blame, MethodCounts, Observer, Problem, Report, printable};

@@ -10,13 +10,7 @@ use oatmill_model::{
     MethodRef, Resolver,
 };
 
-/// The methods that are never inlined, and into which nothing is.
-const OWN_FRAMES: [(&str, &str); 2] = [
-    // It is empty, but keeps its argument alive.
-    ("java/lang/ref/Reference", "reachabilityFence"),
-    // The runtime finds its context among the references that its frame holds.
-    ("java/security/AccessController", "executePrivileged"),
-];
+use crate::own_frames::needs_own_frame;
 
 pub(crate) struct Window<'a, 'b> {
     resolver: MethodResolver<'a>,
@@ -76,8 +70,4 @@ impl Program for Window<'_, '_> {
         let (holder, receiver) = self.resolver.likely_callee(call.reference, call.kind)?;
         Some(Implementation { holder, receiver })
     }
-}
-
-fn needs_own_frame(method: MethodRef<'_>) -> bool {
-    OWN_FRAMES.iter().any(|&(class, name)| method.name == name && method.class.0 == class)
 }

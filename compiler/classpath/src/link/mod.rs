@@ -4,6 +4,7 @@
 //! get the same offsets and vtable indices from the same code.
 
 mod access;
+mod binder;
 mod fields;
 mod resolve;
 mod vtable;
@@ -12,6 +13,7 @@ use std::sync::Arc;
 use std::{fmt, iter, ptr};
 
 pub use access::{Accessor, Fault};
+pub use binder::{Binder, Scope};
 pub use fields::FieldArea;
 use fields::FieldLayout;
 use oatmill_model::layout::OBJECT_ALIGNMENT;

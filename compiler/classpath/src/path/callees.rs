@@ -6,8 +6,8 @@ use super::hierarchy::{Hierarchy, is_concrete};
 use super::table::EntryId;
 use super::{ClassPath, MethodResolver};
 use crate::class::Signature;
-use crate::link::{LinkedClass, LinkedMethod};
-use crate::{AccessFlags, Lambda, Method};
+use crate::link::{LinkedClass, Scope};
+use crate::{Lambda, Method};
 
 const BASE: &str = "java.base";
 
@@ -21,27 +21,10 @@ impl<'a> MethodResolver<'a> {
         other == Some(BASE) || other == own && self.path.table[callee.entry].is_input
     }
 
-    /// The class that declares what a dispatched call chooses for `class` or, unless `is_exact`,
-    /// for it and for any class that could extend it.
-    pub fn select(
-        &self,
-        class: ClassName<'_>,
-        is_exact: bool,
-        call: MethodRef<'_>,
-        kind: CallKind,
-    ) -> Option<ClassName<'a>> {
-        let (_, class) = self.known(class)?;
-        let (_, named) = self.known(call.class).filter(|(_, named)| class.is_subtype_of(named))?;
-        let chosen = choose(class, named.resolve_method(call.name, call.ty)?, kind)?;
-        let is_final = class.is_final() || chosen.method.flags().contains(AccessFlags::FINAL);
-        let is_certain = !class.class().is_interface() && (is_exact || is_final);
-        is_certain.then(|| chosen.holder.class().name())
-    }
-
     /// Whether initialising a class may run any code.
     pub fn has_initializer(&self, class: ClassName<'_>) -> bool {
         let initializer = Signature::new(Mutf8(b"<clinit>"), Mutf8(b"()V"));
-        self.known(class).is_none_or(|(_, class)| {
+        self.known(class).is_none_or(|class| {
             let mut classes = class.ancestry().chain(class.interfaces());
             classes.any(|it| it.class().declared_method(initializer).is_some())
         })
@@ -51,11 +34,6 @@ impl<'a> MethodResolver<'a> {
     pub fn likely_callee(&self, call: MethodRef<'_>, kind: CallKind) -> Option<Likely<'a>> {
         self.witness.inspect(|witness| witness.only(call, kind));
         self.path.likely_callee(call, kind)
-    }
-
-    pub(super) fn known(&self, name: ClassName<'_>) -> Option<(EntryId, &'a LinkedClass)> {
-        self.witness.inspect(|witness| witness.class(name));
-        self.path.known(name).filter(|&(id, _)| self.path.can_see(self.entry, id))
     }
 }
 
@@ -84,14 +62,14 @@ impl ClassPath {
         } else {
             (Some(named).filter(|it| is_concrete(it) && it.depth() > 0)?, true)
         };
-        let holder = choose(receiver, resolved, kind)?.holder.class().name();
+        let holder = receiver.select_for(resolved, kind)?.holder.class().name();
         // A guard on the method finds only code in the same file.
         let can_guard = is_alone || self.table[self.known(holder)?.0].is_input;
         can_guard.then(|| (holder, is_alone.then(|| receiver.class().name())))
     }
 
     /// A class, hidden or not, and its entry or its host's. One that is missing is not noted as such.
-    fn known(&self, name: ClassName<'_>) -> Option<(EntryId, &LinkedClass)> {
+    pub(super) fn known(&self, name: ClassName<'_>) -> Option<(EntryId, &LinkedClass)> {
         let (id, linked) = match self.table.find(name.bytes()) {
             Some(id) => (id, self.link_entry(id)),
             None => {
@@ -101,15 +79,4 @@ impl ClassPath {
         };
         Some((id, linked.as_deref().ok()?))
     }
-}
-
-/// What a call runs on an instance of `class`, unless it throws.
-fn choose<'a>(
-    class: &'a LinkedClass,
-    resolved: LinkedMethod<'a>,
-    kind: CallKind,
-) -> Option<LinkedMethod<'a>> {
-    let open = AccessFlags::PUBLIC | AccessFlags::PRIVATE;
-    let chosen = class.select(resolved).method()?;
-    (kind != CallKind::Interface || chosen.method.flags().intersects(open)).then_some(chosen)
 }
