@@ -3,14 +3,16 @@
 //! A value that lives within one straight run of steps borrows a register until its last use. Any
 //! other has its own. References and numbers never share one.
 
+use std::num::NonZeroU32;
 use std::sync::OnceLock;
 
 use oatmill_ir::{ArenaVec, Block, Function, Op, Table, Value};
 use oatmill_model::{Kind, Storage};
 
 use super::frame::{HEADER_WORDS, Register};
+use super::hotness::Hotness;
 use super::instruction::{Instruction, Opcode};
-use super::program::{Origin, Program, Switch};
+use super::program::{Fork, Origin, Program, Switch};
 use super::select::{Selection, Step};
 use super::site::Sites;
 use crate::classes::Method;
@@ -66,11 +68,12 @@ pub(super) fn assemble<'a>(
         code.push(Instruction::new(opcode, storage, [result, operands[0], operands[1]], data));
         origins.push(Origin {
             position: source.position.0,
-            handler: step.handler.map(|handler| starts[handler] as u32),
-            site: sites.add(source.op).unwrap_or(u32::MAX),
+            handler: step.handler.and_then(|handler| NonZeroU32::new(starts[handler] as u32)),
+            subject: sites.add(source.op).or(step.fork.map(Fork::pack)).unwrap_or(u32::MAX),
         });
     }
     sites.shrink_to_fit();
+    let may_transfer = code.iter().skip(1).any(|it| it.opcode() == Opcode::Count);
     Some(Program {
         method,
         code: code.into(),
@@ -82,6 +85,12 @@ pub(super) fn assemble<'a>(
         sites,
         is_reference: is_reference.into(),
         liveness: OnceLock::new(),
+        hotness: Hotness::default(),
+        profile: OnceLock::new(),
+        registers: match may_transfer {
+            true => registers.keys().map(|value| registers[value]).collect(),
+            false => Box::default(),
+        },
     })
 }
 

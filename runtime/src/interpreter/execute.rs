@@ -7,9 +7,12 @@ use oatmill_model::layout::{ArrayHeader, ClassRecord, ObjectHeader};
 
 use super::frame::{Frame, Frames, Word};
 use super::instruction::{Instruction, Opcode, outcome_bit};
+use super::profile::Profile;
 use super::slow::{self, Then};
 use crate::call::call_words;
+use crate::classes::Body;
 use crate::memory::Plain;
+use crate::method_trace;
 use crate::prelude::*;
 
 /// What comes after an instruction.
@@ -22,7 +25,7 @@ enum Next {
 
 /// Runs the first of `frames` to its end.
 pub(super) fn execute(thread: &Thread, frames: &Frames) -> Result<u64> {
-    let mut frame = frames.top();
+    let mut frame = frames.top().expect("there is a first frame");
     let mut at = enter(thread, frame);
     loop {
         let callee = match Cursor(frame, at).quick(thread) {
@@ -33,8 +36,7 @@ pub(super) fn execute(thread: &Thread, frames: &Frames) -> Result<u64> {
             Some(Next::Return) => {
                 let word: u64 = frame.get(at.left);
                 let Some(caller) = frames.pop(frame) else { return Ok(word) };
-                caller.set(caller.current().result, word);
-                (frame, at) = (caller, step(caller.current(), 1));
+                (frame, at) = resume(caller, word);
                 continue;
             }
             Some(Next::Call(callee)) => callee,
@@ -45,6 +47,14 @@ pub(super) fn execute(thread: &Thread, frames: &Frames) -> Result<u64> {
                     continue;
                 }
                 Ok(Then::Retry) => continue,
+                Ok(Then::Transfer(rest)) => {
+                    let Some(caller) = frames.pop(frame) else { return rest.run(thread) };
+                    (frame, at) = match rest.run(thread) {
+                        Ok(word) => resume(caller, word),
+                        Err(thrown) => unwind(frames, thrown)?,
+                    };
+                    continue;
+                }
                 Err(thrown) => {
                     (frame, at) = unwind(frames, thrown)?;
                     continue;
@@ -53,19 +63,25 @@ pub(super) fn execute(thread: &Thread, frames: &Frames) -> Result<u64> {
         };
         frame.set_current(at);
         let args = frame.pass(frame.program().arguments(at));
-        if let Some(inner) = callee.program().get().and_then(|program| frames.push(frame, program))
+        if let Some(program) = callee.program().get()
+            && matches!(callee.body(), Body::Bytecode)
+            && let Some(inner) = frames.push(frame, program)
         {
             (frame, at) = (inner, enter(thread, inner));
             continue;
         }
-        match call_words(thread, callee, args) {
-            Ok(word) => {
-                frame.set(at.result, word);
-                at = step(at, 1);
-            }
-            Err(thrown) => (frame, at) = unwind(frames, thrown)?,
-        }
+        (frame, at) = match call_words(thread, callee, args) {
+            Ok(word) => resume(frame, word),
+            Err(thrown) => unwind(frames, thrown)?,
+        };
     }
+}
+
+/// Gives a frame the result of its call, and returns it with its next instruction.
+#[inline(always)]
+fn resume(caller: Frame, word: u64) -> (Frame, &'static Instruction) {
+    caller.set(caller.current().result, word);
+    (caller, step(caller.current(), 1))
 }
 
 /// Polls for a new frame, and returns its first instruction.
@@ -92,15 +108,14 @@ fn step(from: &'static Instruction, distance: isize) -> &'static Instruction {
 /// Ends frames until one has a handler for its current instruction.
 #[cold]
 fn unwind(frames: &Frames, thrown: Thrown) -> Result<(Frame, &'static Instruction)> {
-    let mut frame = frames.top();
-    loop {
+    while let Some(frame) = frames.top() {
         let program = frame.program();
         if let Some(handler) = program.origin(frame.current()).handler {
-            return Ok((frame, &program.code[handler as usize]));
+            return Ok((frame, &program.code[handler.get() as usize]));
         }
-        let Some(caller) = frames.pop(frame) else { return Err(thrown) };
-        frame = caller;
+        frames.pop(frame);
     }
+    Err(thrown)
 }
 
 /// An instruction in its frame. Each method answers `None`, having done nothing, if the case is
@@ -179,21 +194,22 @@ impl Cursor {
             CompareFloat => self.compare::<f32>(),
             CompareDouble => self.compare::<f64>(),
 
-            IfEq => self.jump_if(self.left::<i32>() == self.right()),
-            IfNe => self.jump_if(self.left::<i32>() != self.right()),
-            IfLt => self.jump_if(self.left::<i32>() < self.right()),
-            IfGe => self.jump_if(self.left::<i32>() >= self.right()),
-            IfGt => self.jump_if(self.left::<i32>() > self.right()),
-            IfLe => self.jump_if(self.left::<i32>() <= self.right()),
-            IfEqWith => self.jump_if(self.left::<i32>() == at.immediate()),
-            IfNeWith => self.jump_if(self.left::<i32>() != at.immediate()),
-            IfLtWith => self.jump_if(self.left::<i32>() < at.immediate()),
-            IfGeWith => self.jump_if(self.left::<i32>() >= at.immediate()),
-            IfGtWith => self.jump_if(self.left::<i32>() > at.immediate()),
-            IfLeWith => self.jump_if(self.left::<i32>() <= at.immediate()),
-            IfLong => self.jump_on_outcome::<i64>(),
-            IfFloat => self.jump_on_outcome::<f32>(),
-            IfDouble => self.jump_on_outcome::<f64>(),
+            IfEq => self.jump_if(self.holds(IfEq)),
+            IfNe => self.jump_if(self.holds(IfNe)),
+            IfLt => self.jump_if(self.holds(IfLt)),
+            IfGe => self.jump_if(self.holds(IfGe)),
+            IfGt => self.jump_if(self.holds(IfGt)),
+            IfLe => self.jump_if(self.holds(IfLe)),
+            IfEqWith => self.jump_if(self.holds(IfEqWith)),
+            IfNeWith => self.jump_if(self.holds(IfNeWith)),
+            IfLtWith => self.jump_if(self.holds(IfLtWith)),
+            IfGeWith => self.jump_if(self.holds(IfGeWith)),
+            IfGtWith => self.jump_if(self.holds(IfGtWith)),
+            IfLeWith => self.jump_if(self.holds(IfLeWith)),
+            IfLong => self.jump_if(self.holds(IfLong)),
+            IfFloat => self.jump_if(self.holds(IfFloat)),
+            IfDouble => self.jump_if(self.holds(IfDouble)),
+            CountedIf => self.jump_if(self.count_branch()),
             Loop if !is_requested(thread) => Some(Next::Go(at.distance() + 1)),
             Goto | Loop => Some(Next::Go(at.distance())),
             Switch => {
@@ -202,6 +218,11 @@ impl Cursor {
             Return => Some(Next::Return),
 
             Poll if !is_requested(thread) => PROCEED,
+            Count if frame.program().hotness.tick() => PROCEED,
+            Trace => {
+                method_trace::record(self.left());
+                PROCEED
+            }
             NullCheck => self.object().and(PROCEED),
             BoundsCheck if self.left::<u32>() < self.right() => PROCEED,
             Catch => self.answer(thread.exception().swap(0, Ordering::Relaxed)),
@@ -254,10 +275,11 @@ impl Cursor {
             CallStatic => Some(Next::Call(at.target()?.method)),
             CallDirect => self.receiver().and(Some(Next::Call(at.target()?.method))),
             CallDispatched => at.target()?.select(record(self.receiver()?)).map(Next::Call),
+            CountedCall => self.count_call().map(Next::Call),
 
             DivInt | RemInt | DivLong | RemLong | Throw | Poll | MonitorEnter | MonitorExit
             | FillArray | Get | Put | String | Mirror | CastCheck | NewArray | NewMultiArray
-            | New | BoundsCheck | Call => None,
+            | New | BoundsCheck | Call | Count | Transfer => None,
         }
     }
 
@@ -299,14 +321,63 @@ impl Cursor {
     }
 
     #[inline(always)]
+    fn holds(self, test: Opcode) -> bool {
+        use Opcode::*;
+        let at = self.1;
+        match test {
+            IfEq => self.left::<i32>() == self.right(),
+            IfNe => self.left::<i32>() != self.right(),
+            IfLt => self.left::<i32>() < self.right(),
+            IfGe => self.left::<i32>() >= self.right(),
+            IfGt => self.left::<i32>() > self.right(),
+            IfLe => self.left::<i32>() <= self.right(),
+            IfEqWith => self.left::<i32>() == at.immediate(),
+            IfNeWith => self.left::<i32>() != at.immediate(),
+            IfLtWith => self.left::<i32>() < at.immediate(),
+            IfGeWith => self.left::<i32>() >= at.immediate(),
+            IfGtWith => self.left::<i32>() > at.immediate(),
+            IfLeWith => self.left::<i32>() <= at.immediate(),
+            IfLong => self.has_outcome::<i64>(),
+            IfFloat => self.has_outcome::<f32>(),
+            IfDouble => self.has_outcome::<f64>(),
+            _ => unreachable!("it is no test"),
+        }
+    }
+
+    /// The profile of a warm method, and the instruction's index there.
+    #[inline(always)]
+    fn profile(self) -> (&'static Profile, usize) {
+        let program = self.0.program();
+        (program.profile.get().expect("the method is warm"), program.index_of(self.1))
+    }
+
+    #[inline(never)]
+    fn count_branch(self) -> bool {
+        let (profile, index) = self.profile();
+        let branch = profile.branch(index);
+        let holds = self.holds(branch.test);
+        branch.counts.add(holds.into());
+        holds
+    }
+
+    #[inline(never)]
+    fn count_call(self) -> Option<Method> {
+        let class = record(self.receiver()?);
+        let method = self.1.target()?.select(class)?;
+        let (profile, index) = self.profile();
+        profile.call(index).note(class);
+        Some(method)
+    }
+
+    #[inline(always)]
     fn jump_if(self, holds: bool) -> Option<Next> {
         if holds { Some(Next::Go(self.1.distance())) } else { PROCEED }
     }
 
     #[inline(always)]
-    fn jump_on_outcome<T: Word + PartialOrd>(self) -> Option<Next> {
+    fn has_outcome<T: Word + PartialOrd>(self) -> bool {
         let outcome = self.left::<T>().partial_cmp(&self.right());
-        self.jump_if(self.1.immediate() & outcome_bit(outcome) != 0)
+        self.1.immediate() & outcome_bit(outcome) != 0
     }
 
     #[inline(always)]

@@ -14,7 +14,9 @@ use crate::stack::JavaFrame;
 #[repr(C)]
 struct Header {
     scratch: u64,
-    statics: u64,
+    statics: Address,
+    /// Whether one of its loops has raised an alarm of its method's hotness.
+    has_alarmed: u32,
     program: &'static Program,
     /// The instruction being run. It is up to date only while the runtime or a callee runs.
     current: &'static Instruction,
@@ -118,6 +120,12 @@ impl Frame {
         unsafe { (*self.0.as_ptr()).caller }
     }
 
+    /// Returns whether it has done so before.
+    pub(super) fn note_alarm(self) -> bool {
+        // SAFETY: see the type's comment.
+        unsafe { std::mem::replace(&mut (*self.0.as_ptr()).has_alarmed, 1) != 0 }
+    }
+
     /// Copies a call's arguments to where the next frame has its parameters. They are no roots there.
     #[inline(always)]
     pub(super) fn pass<'a>(self, arguments: &[Register]) -> &'a [u64] {
@@ -135,11 +143,11 @@ impl Frame {
     /// There is room at `start` for the program's extent, and the parameters are there or will be.
     #[inline(always)]
     unsafe fn start(start: *mut u64, program: &'static Program, caller: Option<Self>) -> Self {
-        let (statics, current) = (STATICS_BASE.word(), &program.code[0]);
+        let (statics, current) = (STATICS_BASE, &program.code[0]);
         // SAFETY: the caller promises the room.
         unsafe {
             let header = NonNull::new_unchecked(start).cast();
-            header.write(Header { scratch: 0, statics, program, current, caller });
+            header.write(Header { scratch: 0, statics, has_alarmed: 0, program, current, caller });
             Self(header)
         }
     }
@@ -147,7 +155,7 @@ impl Frame {
 
 /// The frames in one buffer, each called by the one before it.
 pub(crate) struct Frames {
-    top: Cell<Frame>,
+    top: Cell<Option<Frame>>,
     end: *mut u64,
 }
 
@@ -164,11 +172,11 @@ impl Frames {
         let range = buffer.as_mut_ptr_range();
         // SAFETY: the room was checked above.
         let top = unsafe { Frame::start(range.start.cast(), program, None) };
-        Self { top: Cell::new(top), end: range.end.cast() }
+        Self { top: Cell::new(Some(top)), end: range.end.cast() }
     }
 
     #[inline(always)]
-    pub(super) fn top(&self) -> Frame {
+    pub(super) fn top(&self) -> Option<Frame> {
         self.top.get()
     }
 
@@ -180,18 +188,19 @@ impl Frames {
             return None;
         }
         // SAFETY: the room was checked above.
-        self.top.set(unsafe { Frame::start(start, program, Some(top)) });
-        Some(self.top())
+        self.top.set(Some(unsafe { Frame::start(start, program, Some(top)) }));
+        self.top()
     }
 
     /// Ends `top` and returns its caller, unless it is the first.
     #[inline(always)]
     pub(super) fn pop(&self, top: Frame) -> Option<Frame> {
-        top.caller().inspect(|&caller| self.top.set(caller))
+        self.top.set(top.caller());
+        self.top()
     }
 
     fn iter(&self) -> impl Iterator<Item = Frame> {
-        std::iter::successors(Some(self.top()), |frame| frame.caller())
+        std::iter::successors(self.top(), |frame| frame.caller())
     }
 
     /// Each frame, innermost first.

@@ -33,6 +33,8 @@ pub(super) enum Opcode {
     IfEqWith, IfNeWith, IfLtWith, IfGeWith, IfGtWith, IfLeWith,
     /// The immediate has the [`outcome_bit`] of each outcome for which they jump.
     IfLong, IfFloat, IfDouble,
+    /// Any of those in a warm method, whose profile knows which.
+    CountedIf,
     Goto,
     /// A `Goto` to a `Poll`, which it passes over if there is no request.
     Loop,
@@ -42,6 +44,12 @@ pub(super) enum Opcode {
     Throw,
 
     Poll,
+    /// Feeds the method's hotness. The data is the block that it starts.
+    Count,
+    /// The `Count` of a loop that has compiled code.
+    Transfer,
+    /// `left` is the word to record.
+    Trace,
     NullCheck,
     /// `left` is the index and `right` the bound.
     BoundsCheck,
@@ -75,11 +83,17 @@ pub(super) enum Opcode {
     Call,
     /// The data is the address of a [`Target`].
     CallStatic, CallDirect, CallDispatched,
+    /// A `CallDispatched` in a warm method.
+    CountedCall,
 }
 
 impl Opcode {
     pub(super) fn is_call(self) -> bool {
         self >= Self::Call
+    }
+
+    pub(super) fn is_test(self) -> bool {
+        (Self::IfEq..=Self::IfDouble).contains(&self)
     }
 
     pub(super) fn is_jump(self) -> bool {
@@ -177,6 +191,16 @@ impl Instruction {
 
     pub(super) fn link(&self, opcode: Opcode, target: &'static Target) {
         self.quicken(opcode, std::ptr::from_ref(target).expose_provenance() as u64);
+    }
+
+    /// Replaces it by a form that feeds its program's profile, if there is such a form.
+    pub(super) fn start_counting(&self) {
+        let counting = match self.opcode() {
+            Opcode::CallDispatched => Opcode::CountedCall,
+            opcode if opcode.is_test() => Opcode::CountedIf,
+            _ => return,
+        };
+        self.opcode.store(counting as u8, Ordering::Release);
     }
 
     /// Replaces it by a form that does the same with less work.

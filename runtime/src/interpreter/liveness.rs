@@ -70,7 +70,7 @@ fn edges(program: &Program) -> Vec<Vec<Edge>> {
             program.switches[instruction.low() as usize].distances().for_each(add);
         }
         if let Some(handler) = program.origins[from].handler {
-            edges[handler as usize].push(Edge { from, assigns: Register::SCRATCH });
+            edges[handler.get() as usize].push(Edge { from, assigns: Register::SCRATCH });
         }
     }
     edges

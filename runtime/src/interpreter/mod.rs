@@ -10,16 +10,20 @@
 //! share their caller's while it has room. Which registers are roots is worked out by [`liveness`],
 //! only for methods that a collection finds running.
 //!
-//! Every entry to a method passes `execute::enter` and every loop a `Loop` or a `Poll`, so those
-//! are the places at which to count how hot a [`Program`] is.
+//! If anything will use a profile, a `Count` at the entry and in each loop feeds the method's
+//! [`hotness`]. A warm method gets a [`profile`], which is [`observed`](mod@observed) from outside, and
+//! a long loop moves into compiled code by [`replacement`].
 
 mod assemble;
 mod execute;
 mod frame;
+mod hotness;
 mod instruction;
 mod liveness;
 mod observed;
+mod profile;
 mod program;
+mod replacement;
 mod select;
 mod site;
 mod slow;
@@ -33,6 +37,7 @@ use oatmill_ir::Arena;
 pub(crate) use observed::{Observed, ObservedCall, methods_run, observed};
 pub(crate) use program::Program;
 
+use self::hotness::Hotness;
 use crate::prelude::*;
 use crate::stack::Activation;
 
@@ -76,14 +81,19 @@ fn run_in<const WORDS: usize>(
 #[cold]
 fn translate(thread: &Thread, method: Method) -> Result<&'static Program> {
     let arena = Arena::with_capacity(16 << 10);
+    let thresholds = crate::jit::thresholds();
     let built = crate::bytecode::build(&arena, method)
         .map_err(|rejection| rejection.to_string())
         .and_then(|function| {
-            assemble::assemble(method, &function, select::select(&function))
+            assemble::assemble(method, &function, select::select(&function, thresholds.is_some()))
                 .ok_or_else(|| "the method needs too many registers".into())
         });
     match built {
-        Ok(program) => Ok(method.program().get_or_init(|| Box::new(program))),
+        Ok(program) => Ok(method.program().get_or_init(|| {
+            observed::note_first_call(method);
+            let hotness = thresholds.map(Hotness::new).unwrap_or_default();
+            Box::new(Program { hotness, ..program })
+        })),
         Err(cause) => {
             Err(Exception::VERIFY.throw(thread, format_args!("{}: {cause}", method.reference())))
         }

@@ -1,10 +1,15 @@
 //! One method's instructions, and the tables beside them.
 
+use std::num::NonZeroU32;
 use std::sync::OnceLock;
 
+use oatmill_ir::{Block, Entity};
+
 use super::frame::Register;
+use super::hotness::Hotness;
 use super::instruction::Instruction;
 use super::liveness::Liveness;
+use super::profile::Profile;
 use super::site::{Site, Sites};
 use crate::prelude::*;
 
@@ -26,6 +31,10 @@ pub(crate) struct Program {
     /// Whether each register is for references.
     pub(super) is_reference: Box<[bool]>,
     pub(super) liveness: OnceLock<Liveness>,
+    pub(super) hotness: Hotness,
+    pub(super) profile: OnceLock<Box<Profile>>,
+    /// The register of each of the IR's values, if it has a loop that counts.
+    pub(super) registers: Box<[Register]>,
 }
 
 /// What is needed of an instruction only off the quick path.
@@ -34,9 +43,29 @@ pub(super) struct Origin {
     /// The offset of its bytecode.
     pub(super) position: u32,
     /// The index of the instruction that takes its exceptions.
-    pub(super) handler: Option<u32>,
-    /// The index of its site, if it names something.
-    pub(super) site: u32,
+    pub(super) handler: Option<NonZeroU32>,
+    /// The index of its site if it names something, or its packed [`Fork`] if it is a branch.
+    pub(super) subject: u32,
+}
+
+impl Origin {
+    pub(super) fn fork(self) -> Fork {
+        Fork { block: Block::new(self.subject as usize >> 1), is_negated: self.subject & 1 != 0 }
+    }
+}
+
+/// The `Branch` of the IR that an instruction stands for.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Fork {
+    pub(super) block: Block,
+    /// Whether the instruction jumps to its false side.
+    pub(super) is_negated: bool,
+}
+
+impl Fork {
+    pub(super) fn pack(self) -> u32 {
+        (self.block.index() as u32) << 1 | u32::from(self.is_negated)
+    }
 }
 
 impl Program {
@@ -49,7 +78,7 @@ impl Program {
     }
 
     pub(super) fn site(&self, instruction: &Instruction) -> Site<'_> {
-        self.sites.get(self.origin(instruction).site)
+        self.sites.get(self.origin(instruction).subject)
     }
 
     #[inline(always)]

@@ -6,13 +6,14 @@
 use std::cmp::Ordering;
 
 use oatmill_ir::{
-    ArenaVec, Bias, BinaryOp, Block, Case, Condition, Constant, Function, Instruction, Op,
+    ArenaVec, Bias, BinaryOp, Block, Case, Condition, Constant, Entity, Function, Instruction, Op,
     Position, Table, Terminator, Value,
 };
-use oatmill_model::{Kind, Storage};
+use oatmill_model::{Helper, Kind, Storage};
 
 use super::instruction::Opcode::{self, *};
 use super::instruction::{outcome_bit, pack};
+use super::program::Fork;
 
 /// An instruction over the IR's values and blocks.
 #[derive(Clone, Copy)]
@@ -25,6 +26,7 @@ pub(super) struct Step<'a> {
     pub(super) target: Option<Block>,
     pub(super) cases: &'a [Case<'a>],
     pub(super) handler: Option<Block>,
+    pub(super) fork: Option<Fork>,
 }
 
 /// A function's steps.
@@ -45,10 +47,12 @@ struct Selector<'f, 'a> {
     null_check: Option<Instruction<'a>>,
     /// The handler of the checks that were dropped since the last step.
     handler: Option<Block>,
+    is_counting: bool,
 }
 
-pub(super) fn select<'a>(function: &Function<'a>) -> Selection<'a> {
-    let mut selector = Selector::new(function);
+/// If it `is_counting`, the entry and each loop's header get a `Count`.
+pub(super) fn select<'a>(function: &Function<'a>, is_counting: bool) -> Selection<'a> {
+    let mut selector = Selector::new(function, is_counting);
     let mut is_continuation = function.per_block(false);
     for &block in &function.order {
         if let Terminator::Try { normal, .. } = function[block].terminator {
@@ -64,7 +68,7 @@ pub(super) fn select<'a>(function: &Function<'a>) -> Selection<'a> {
 }
 
 impl<'f, 'a> Selector<'f, 'a> {
-    fn new(function: &'f Function<'a>) -> Self {
+    fn new(function: &'f Function<'a>, is_counting: bool) -> Self {
         let mut constants = function.per_value(None);
         let mut is_assigned = function.per_value(false);
         let mut uses = function.per_value(0);
@@ -85,12 +89,15 @@ impl<'f, 'a> Selector<'f, 'a> {
         }
         let steps = ArenaVec::with_capacity_in(function.size(), function.arena);
         let selection = Selection { steps, labels: ArenaVec::new_in(function.arena) };
-        Self { function, selection, constants, uses, null_check: None, handler: None }
+        Self { function, selection, constants, uses, null_check: None, handler: None, is_counting }
     }
 
     /// Selects `head` and the blocks that only exception edges have split from it.
     fn run(&mut self, head: Block, next: Option<Block>) {
         self.selection.labels.push((head, self.selection.steps.len()));
+        if head == Block::ENTRY {
+            self.count(head, Position(0));
+        }
         let mut block = head;
         loop {
             let data = &self.function[block];
@@ -102,18 +109,28 @@ impl<'f, 'a> Selector<'f, 'a> {
                     self.handler = Some(handler.target);
                 }
                 self.instruction(self.function[inst]);
+                if self.function[inst].op == Op::SuspendCheck && data.insts[0] == inst {
+                    self.count(block, self.function[inst].position);
+                }
             }
             match data.terminator {
                 Terminator::Try { normal, .. } => block = normal.target,
-                terminator => return self.terminator(terminator, next),
+                terminator => return self.terminator(block, terminator, next),
             }
+        }
+    }
+
+    fn count(&mut self, block: Block, position: Position) {
+        if self.is_counting {
+            self.control(Count, &[], block.index() as u64).source.position = position;
         }
     }
 
     fn push(&mut self, opcode: Opcode, source: Instruction<'a>, data: u64) -> &mut Step<'a> {
         // A boolean is narrowed between the checks of its field and the store.
         let handler = if matches!(source.op, Op::Narrow(_)) { None } else { self.handler.take() };
-        self.selection.steps.push(Step { opcode, source, data, target: None, cases: &[], handler });
+        let step = Step { opcode, source, data, target: None, cases: &[], handler, fork: None };
+        self.selection.steps.push(step);
         self.selection.steps.last_mut().expect("one was pushed")
     }
 
@@ -196,6 +213,7 @@ impl<'f, 'a> Selector<'f, 'a> {
             Op::MonitorEnter => (MonitorEnter, 0),
             Op::MonitorExit => (MonitorExit, 0),
             Op::PublishFence => (Fence, 0),
+            Op::Leaf(Helper::Trace) => (Trace, 0),
             Op::IsExactly(_) | Op::Selects(_) | Op::Intrinsic(_) | Op::Access(..) | Op::Leaf(_) => {
                 unreachable!("only passes make {:?}", inst.op)
             }
@@ -231,18 +249,19 @@ impl<'f, 'a> Selector<'f, 'a> {
         }
     }
 
-    fn terminator(&mut self, terminator: Terminator<'a>, next: Option<Block>) {
+    fn terminator(&mut self, block: Block, terminator: Terminator<'a>, next: Option<Block>) {
         self.flush();
         match terminator {
             Terminator::Goto(edge) => self.goto(edge.target, next),
             Terminator::Branch { condition, args, if_true, if_false } => {
-                if Some(if_true.target) == next {
-                    let negated = condition.negated(self.function.kind(args[0]));
-                    self.branch(negated, args).target = Some(if_false.target);
-                } else {
-                    self.branch(condition, args).target = Some(if_true.target);
-                    self.goto(if_false.target, next);
-                }
+                let is_negated = Some(if_true.target) == next;
+                let (condition, taken, other) = match is_negated {
+                    true => (condition.negated(self.function.kind(args[0])), if_false, if_true),
+                    false => (condition, if_true, if_false),
+                };
+                let step = self.branch(condition, args);
+                (step.target, step.fork) = (Some(taken.target), Some(Fork { block, is_negated }));
+                self.goto(other.target, next);
             }
             Terminator::Switch { value, cases, default } => {
                 let step = self.control(Switch, &[value], 0);

@@ -111,6 +111,16 @@ impl<'a> Site<'a> {
         Ok((field?, *access))
     }
 
+    /// The class that it names, if it is a virtual or interface call.
+    pub(super) fn dispatching_class(self) -> Option<ClassName<'a>> {
+        match self.symbol {
+            Symbol::Method([class, ..], CallKind::Virtual | CallKind::Interface, ..) => {
+                Some(ClassName(self.text(class)))
+            }
+            _ => None,
+        }
+    }
+
     /// The callee, unless the call links through `java.lang.invoke`.
     pub(super) fn callee(self, thread: &Thread, host: Class) -> Result<Option<Callee>> {
         let Symbol::Method(texts, kind, names_interface, known) = self.symbol else {

@@ -9,6 +9,7 @@ use oatmill_model::layout::ClassRecord;
 
 use super::frame::{Frame, Register, STATICS_BASE};
 use super::instruction::{Instruction, Opcode, pack};
+use super::replacement::{self, Continuation};
 use super::site::Site;
 use super::target::Target;
 use crate::classes::{self, Body, Callee};
@@ -22,6 +23,8 @@ pub(super) enum Then {
     /// Run the instruction again, in the form that it has now.
     Retry,
     Call(Method),
+    /// End the frame, and have compiled code do the rest.
+    Transfer(Box<Continuation>),
 }
 
 /// Runs an instruction whose common case did not apply.
@@ -63,6 +66,10 @@ impl Slow<'_> {
             }
             Throw => return Err(thread.throw(self.object(at.left)?)),
             Poll => thread.safepoint(),
+            Count => replacement::count(frame, at),
+            Transfer => {
+                return Ok(Continuation::of(frame, at).map_or(Then::Proceed, Then::Transfer));
+            }
             NullCheck | ArrayLength => _ = self.object(at.left)?,
             BoundsCheck => {
                 return Err(exception::throw_bounds(
@@ -117,8 +124,8 @@ impl Slow<'_> {
                 self.answer(heap::new_multi_array(thread, self.class()?, &lengths)?);
             }
 
-            Call | CallStatic | CallDirect | CallDispatched => {
-                return self.link_call().map(Then::Call);
+            Call | CallStatic | CallDirect | CallDispatched | CountedCall => {
+                return self.link_call();
             }
             opcode => unreachable!("{opcode:?} has only a common case"),
         }
@@ -217,7 +224,7 @@ impl Slow<'_> {
         Ok(Then::Proceed)
     }
 
-    fn link_call(self) -> Result<Method> {
+    fn link_call(self) -> Result<Then> {
         let Self { thread, frame, at } = self;
         let program = frame.program();
         let receiver = || self.object(program.arguments(at)[0]).map(Object::class);
@@ -235,7 +242,7 @@ impl Slow<'_> {
                 if !matches!(method.body(), Body::Adapter(_)) {
                     method.class().initialize(thread)?;
                     if !method.class().is_initialized() {
-                        return Ok(method);
+                        return Ok(Then::Call(method));
                     }
                 }
                 (Opcode::CallStatic, Address::NULL, method)
@@ -256,7 +263,10 @@ impl Slow<'_> {
             }
         };
         at.link(opcode, Target::get(callee, record, method));
-        Ok(method)
+        if program.profile.get().is_some() {
+            at.start_counting();
+        }
+        Ok(Then::Retry)
     }
 }
 
