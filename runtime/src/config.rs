@@ -61,6 +61,8 @@ pub struct JitOptions {
     pub is_verbose: bool,
     /// Whether to report at the end where the compiler's time went.
     pub timings: bool,
+    /// Whether to verify the IR after each pass.
+    pub verifies_ir: bool,
 }
 
 /// Where `main` is.

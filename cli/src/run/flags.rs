@@ -44,6 +44,7 @@ pub(super) enum Flag {
     JitThreshold,
     JitMaxSize,
     JitTimings,
+    VerifyIr,
     Verbose,
     SaveProfile,
     /// It tunes or watches HotSpot.
@@ -92,6 +93,7 @@ const FLAGS: &[(&[&str], Form, Flag)] = {
         (&["-Xjitthreshold"], Colon, JitThreshold),
         (&["-Xjitmaxsize"], Colon, JitMaxSize),
         (&["--timings"], Alone, JitTimings),
+        (&["--verify-ir"], Alone, VerifyIr),
         (&["-verbose"], Colon, Verbose),
         (&["--save-profile"], Apart, SaveProfile),
         (&["-XX:", "-Xmn", "-Xloggc:", "--illegal-access="], Joined, Ignored),
@@ -136,6 +138,7 @@ impl Flag {
                 | NoOat
                 | Jdk
                 | JitTimings
+                | VerifyIr
                 | SaveProfile
         )
     }

@@ -188,6 +188,7 @@ impl Request {
             }
             Flag::JitMaxSize => self.jit.max_size = Some(size()?),
             Flag::JitTimings => self.jit.timings = true,
+            Flag::VerifyIr => self.jit.verifies_ir = true,
             Flag::Verbose => self.jit.is_verbose |= value.split(',').any(|it| it == "jit"),
             Flag::SaveProfile => {
                 // Only what is interpreted can be profiled.
