@@ -40,7 +40,7 @@ public class Allocation {
         Point[] corners = {new Point(0, 0), new Point(1 << 20, 0), new Point(0, 1 << 20)};
         Point place = corners[0];
         long checksum = 0;
-        for (int round = 0; round < 150; round++) {
+        for (int round = 0, rounds = Integer.getInteger("size", 150); round < rounds; round++) {
             Tree tree = null;
             for (int i = 0; i < 10_000; i++) {
                 tree = Tree.with(tree, random.nextInt());

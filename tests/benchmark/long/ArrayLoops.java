@@ -6,7 +6,7 @@ public class ArrayLoops {
     public static void main(String[] args) {
         Random random = new Random(1);
         long checksum = 0;
-        for (int round = 0; round < 32; round++) {
+        for (int round = 0, rounds = Integer.getInteger("size", 32); round < rounds; round++) {
             checksum = checksum * 31 + countPrimes(2_000_000 + round);
             checksum = checksum * 31 + editDistance(letters(random, 1500), letters(random, 1500));
             checksum = checksum * 31 + totalDistance(random, 200);

@@ -9,7 +9,7 @@ public class Containers {
     public static void main(String[] args) {
         Random random = new Random(3);
         long checksum = 0;
-        for (int round = 0; round < 45; round++) {
+        for (int round = 0, rounds = Integer.getInteger("size", 45); round < rounds; round++) {
             Map<Integer, List<Edge>> graph = new HashMap<>();
             for (int edge = 0; edge < 40_000; edge++) {
                 graph.computeIfAbsent(random.nextInt(8000), node -> new ArrayList<>())

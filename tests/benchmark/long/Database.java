@@ -13,7 +13,7 @@ public class Database {
             PreparedStatement insert = database.prepareStatement("INSERT INTO sale VALUES (?, ?, ?)");
             PreparedStatement update = database.prepareStatement("UPDATE sale SET cents = cents + 1 WHERE id = ?");
             PreparedStatement select = database.prepareStatement("SELECT SUM(cents) FROM sale WHERE customer = ?");
-            for (int id = 0; id < 20_000; id++) {
+            for (int id = 0, ids = Integer.getInteger("size", 20_000); id < ids; id++) {
                 String customer = "customer " + random.nextInt(2000);
                 insert.setInt(1, id);
                 insert.setString(2, customer);

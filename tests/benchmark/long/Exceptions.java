@@ -31,7 +31,7 @@ public class Exceptions {
         Random random = new Random(8);
         String[] fields = {"12", "7", "x9", "", "-4", "365", "1e3", "40"};
         long checksum = 0;
-        for (int record = 0; record < 700_000; record++) {
+        for (int record = 0, records = Integer.getInteger("size", 700_000); record < records; record++) {
             try {
                 checksum += store(fields[random.nextInt(fields.length)], random.nextInt(6));
             } catch (InvalidRecord invalid) {

@@ -20,7 +20,7 @@ public class FloatingPoint {
         Body[] bodies = new Body[16];
         Arrays.setAll(bodies, i -> new Body(random));
         double sum = 0;
-        for (int round = 0; round < 30; round++) {
+        for (int round = 0, rounds = Integer.getInteger("size", 30); round < rounds; round++) {
             for (int step = 0; step < 12_000; step++) {
                 advance(bodies, 1e-4);
             }

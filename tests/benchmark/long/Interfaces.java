@@ -85,7 +85,7 @@ public class Interfaces {
     public static void main(String[] args) {
         Random random = new Random(6);
         long checksum = 0;
-        for (int round = 0; round < 480; round++) {
+        for (int round = 0, rounds = Integer.getInteger("size", 480); round < rounds; round++) {
             Expression expression = expression(random, 200);
             Frame frame = new Frame(random.longs(8).toArray());
             for (int step = 0; step < 1000; step++) {

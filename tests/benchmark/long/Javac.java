@@ -12,7 +12,7 @@ public class Javac {
         List<String> words = new ArrayList<>(List.of("-proc:none", "-d", "out"));
         files(args[0], ".java").forEach(source -> words.add(source.toString()));
         long checksum = 0;
-        for (int round = 0; round < 5; round++) {
+        for (int round = 0, rounds = Integer.getInteger("size", 5); round < rounds; round++) {
             if (com.sun.tools.javac.Main.compile(words.toArray(String[]::new)) != 0) {
                 System.exit(1);
             }

@@ -29,10 +29,11 @@ public class Locks {
     public static void main(String[] args) throws Exception {
         Locks bank = new Locks();
         Arrays.setAll(bank.accounts, number -> new Account());
-        bank.serve(0, 15_000_000);
+        int size = Integer.getInteger("size", 100);
+        bank.serve(0, size * 150_000);
         ExecutorService tellers = Executors.newFixedThreadPool(2);
         List<Future<?>> shifts = new ArrayList<>();
-        for (int shift = 1; shift <= 100; shift++) {
+        for (int shift = 1; shift <= size; shift++) {
             int seed = shift;
             shifts.add(tellers.submit(() -> bank.serve(seed, 30_000)));
         }

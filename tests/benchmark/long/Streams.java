@@ -20,7 +20,7 @@ public class Streams {
         Random random = new Random(7);
         List<Order> orders = Stream.generate(() -> order(random)).limit(10_000).toList();
         long checksum = 0;
-        for (int round = 0; round < 180; round++) {
+        for (int round = 0, rounds = Integer.getInteger("size", 180); round < rounds; round++) {
             checksum = checksum * 31 + report(orders, round).hashCode();
         }
         System.out.println(checksum);

@@ -12,7 +12,7 @@ public class Strings {
     public static void main(String[] args) {
         Random random = new Random(4);
         long checksum = 0;
-        for (int round = 0; round < 150; round++) {
+        for (int round = 0, rounds = Integer.getInteger("size", 150); round < rounds; round++) {
             byte[] file = log(random, 4000).getBytes(StandardCharsets.UTF_8);
             checksum = checksum * 31 + summary(new String(file, StandardCharsets.UTF_8)).hashCode();
         }

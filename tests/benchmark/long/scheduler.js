@@ -14,7 +14,8 @@ function record(job, desk) {
     var key = desk.name + ":" + job.kind.toUpperCase();
     tally[key] = (tally[key] || 0) + 1;
 }
-for (var tick = 0; tick < 60000; tick++) {
+var ticks = Number(java.lang.System.getProperty("size", "60000"));
+for (var tick = 0; tick < ticks; tick++) {
     var shortest = desks.reduce(function (best, desk) { return desk.queue.length < best.queue.length ? desk : best; });
     shortest.queue.push({ effort: 1 + random(12), kind: ["mail", "call", "visit"][random(3)] });
     desks.forEach(function (desk) { desk.work(record); });
