@@ -58,6 +58,8 @@ pub struct Function<'a> {
     pub method: MethodRef<'a>,
     /// If not, the first parameter is `this`.
     pub is_static: bool,
+    /// Whether a profile says that it runs often.
+    pub is_hot: bool,
     /// Whether it is in SSA yet.
     pub form: Form,
     /// The blocks that belong to it, the entry first. `CodeLayout` chooses the final order.
@@ -78,6 +80,7 @@ impl<'a> Function<'a> {
             arena,
             method,
             is_static,
+            is_hot: false,
             form: Form::Registers,
             order: ArenaVec::new_in(arena),
             inlined: ArenaVec::new_in(arena),
@@ -225,9 +228,20 @@ impl<'a> Function<'a> {
 /// By content, and by all of it: code is reused while the hash of what it was made from stands.
 impl Hash for Function<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        let Self { arena: _, method, is_static, form, order, inlined, lines, kinds, insts, blocks } =
-            self;
-        (method, is_static, form, order, kinds, insts, blocks, inlined.len(), lines.len())
+        let Self {
+            arena: _,
+            method,
+            is_static,
+            is_hot,
+            form,
+            order,
+            inlined,
+            lines,
+            kinds,
+            insts,
+            blocks,
+        } = self;
+        (method, is_static, is_hot, form, order, kinds, insts, blocks, inlined.len(), lines.len())
             .hash(state);
         inlined
             .iter()

@@ -183,7 +183,23 @@ operations! {
     Leaf(Helper) = "leaf", LOAD.union(STORE);
 }
 
-impl Op<'_> {
+impl<'a> Op<'a> {
+    /// The class that it names, apart from that of a member.
+    pub fn class(&self) -> Option<&'a Class<'a>> {
+        match *self {
+            Self::Mirror(class)
+            | Self::CastCheck(class, _)
+            | Self::InitCheck(class)
+            | Self::InstanceOf(class, _)
+            | Self::IsExactly(class)
+            | Self::Catches(class)
+            | Self::New(class)
+            | Self::NewArray(class)
+            | Self::NewMultiArray(class) => Some(class),
+            _ => None,
+        }
+    }
+
     /// The opcode's effects, and those that its operands add.
     #[inline]
     pub fn effects(&self) -> Effects {

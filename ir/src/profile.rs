@@ -13,8 +13,7 @@ pub enum Receivers<'a> {
     Megamorphic,
 }
 
-/// How often a `Branch` went each way. It names its block as the front end built it, and only the
-/// ratio of the counts means anything.
+/// How often a `Branch` went each way. It names its block as the front end built it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "the names are the branch's")]
 pub struct BranchCounts {

@@ -29,6 +29,12 @@ pub trait Program: Resolver {
         None
     }
 
+    /// Whether the code is for a program that is running. The slot of each bound class is then
+    /// filled already, and inlined code can link a reference with the rights of its own class.
+    fn is_running(&self) -> bool {
+        false
+    }
+
     /// Whether a profile says that a method runs often.
     fn is_hot(&self, _method: MethodRef<'_>) -> bool {
         false
@@ -100,5 +106,9 @@ impl Program for Neighbours<'_> {
         let function =
             self.0.get(&method.to_string()).filter(|it| it.size() <= max_bytes as usize)?;
         Some(Callee { function, class: ClassBinding::default() })
+    }
+
+    fn is_hot(&self, method: MethodRef<'_>) -> bool {
+        self.0.get(&method.to_string()).is_some_and(|function| function.is_hot)
     }
 }

@@ -9,11 +9,26 @@ pub struct Edge<'a> {
     pub target: Block,
     /// Always empty before SSA.
     pub args: &'a [Value],
+    /// How often a profile saw it taken. It means something only beside the other side of a
+    /// `Branch`, and nothing if both are 0.
+    pub count: u32,
+}
+
+impl<'a> Edge<'a> {
+    /// One that no profile has counted.
+    pub fn new(target: Block, args: &'a [Value]) -> Self {
+        Self { target, args, count: 0 }
+    }
+
+    /// Whether it makes no difference which of the two is taken.
+    pub fn does_same_as(&self, other: &Self) -> bool {
+        (self.target, self.args) == (other.target, other.args)
+    }
 }
 
 impl From<Block> for Edge<'_> {
     fn from(target: Block) -> Self {
-        Self { target, args: &[] }
+        Self::new(target, &[])
     }
 }
 
@@ -63,6 +78,12 @@ impl<'a> Terminator<'a> {
     /// The target of each edge.
     pub fn successors(&self) -> impl DoubleEndedIterator<Item = Block> + Clone + use<'a> {
         self.edges().map(|edge| edge.target)
+    }
+
+    /// How often a profile saw it go each way, if it is a branch that was reached.
+    pub fn counts(&self) -> Option<[u32; 2]> {
+        let Self::Branch { if_true, if_false, .. } = self else { return None };
+        Some([if_true.count, if_false.count]).filter(|&counts| counts != [0, 0])
     }
 
     /// Replaces each edge, in the order of [`Self::edges`].

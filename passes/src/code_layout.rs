@@ -3,11 +3,11 @@
 //! Cranelift keeps only the first two: it emits reverse postorder, with cold blocks last.
 
 use oatmill_ir::analysis::{Cfg, Loops};
-use oatmill_ir::{ArenaVec, Block, Function, Program, Terminator};
+use oatmill_ir::{ArenaVec, Block, Edge, Function, Program, Terminator};
 
 use crate::shared;
 
-/// Moves throwing paths and handlers out of line, and keeps each loop together.
+/// Moves throwing paths, handlers and untaken sides out of line, and keeps each loop together.
 pub fn code_layout<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
     if let Terminator::Return(_) = function[Block::ENTRY].terminator {
         return;
@@ -22,17 +22,17 @@ pub fn code_layout<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
     order_blocks(function, &loops);
 }
 
-/// Makes `if_false` the side that is hot, or else the one that leaves fewer loops.
+/// Makes `if_false` the side that is hot, or else the one that was taken more often, or else the
+/// one that leaves fewer loops.
 fn orient_branch(function: &mut Function<'_>, cfg: &Cfg<'_>, loops: &Loops<'_>, block: Block) {
     let Terminator::Branch { condition, args, if_true, if_false } = function[block].terminator
     else {
         return;
     };
-    let likelihood = |target: Block| {
-        let enters_loop = loops.is_header(target) && cfg.rank(target) > cfg.rank(block);
-        (!function[target].is_cold, loops.depth(target) - u32::from(enters_loop))
+    let likelihood = |Edge { target, count, .. }| {
+        (!function[target].is_cold, count, loops.depth_of_edge(cfg, block, target))
     };
-    if likelihood(if_true.target) > likelihood(if_false.target) {
+    if likelihood(if_true) > likelihood(if_false) {
         let condition = condition.negated(function.kind(args[0]));
         function[block].terminator =
             Terminator::Branch { condition, args, if_true: if_false, if_false: if_true };

@@ -148,12 +148,12 @@ fn preheader<'a>(function: &mut Function<'a>, inner: &InnerLoop<'a>) -> Block {
             let param = function.add_value(function.kind(function[header].params[index]));
             function[preheader].params.push(param);
         }
-        Edge { target: header, args: arena.alloc_slice_copy(&function[preheader].params) }
+        Edge::new(header, arena.alloc_slice_copy(&function[preheader].params))
     });
     function[preheader].terminator = Terminator::Goto(way);
     for &entry in inner.entries {
         function[entry].terminator.map_edges(arena, |edge| match edge.target == header {
-            true if only_way.is_some() => preheader.into(),
+            true if only_way.is_some() => Edge { target: preheader, args: &[], ..edge },
             true => Edge { target: preheader, ..edge },
             false => edge,
         });

@@ -1,9 +1,11 @@
 //! Binds symbolic references, and drops the checks that would have linked them at run time.
+//! It also takes in what a profile says of the method.
 
 use oatmill_ir::{
-    Arena, ArenaMap, Class, Constant, Field, Function, Method, Op, Program, Readiness, arena_map,
+    Arena, ArenaMap, Class, Constant, Field, Function, Method, Op, Program, Readiness, Terminator,
+    arena_map,
 };
-use oatmill_model::{CallKind, ClassName, FieldAccess, MethodBinding, Resolver};
+use oatmill_model::{CallKind, ClassName, FieldAccess, MethodBinding};
 
 /// Binds each class, field and method that `resolver` knows, and leaves the rest to the runtime.
 pub fn resolve<'a>(function: &mut Function<'a>, resolver: &'a dyn Program) {
@@ -23,13 +25,29 @@ pub fn resolve<'a>(function: &mut Function<'a>, resolver: &'a dyn Program) {
             None => function.remove(inst),
         }
     }
+    take_profile(function, resolver);
     function.sweep();
+}
+
+fn take_profile(function: &mut Function<'_>, program: &dyn Program) {
+    function.is_hot |= program.is_hot(function.method);
+    let seen = program.branch_counts();
+    if seen.is_empty() {
+        return;
+    }
+    for block in crate::shared::blocks(function) {
+        if let Terminator::Branch { if_true, if_false, .. } = &mut function[block].terminator
+            && let Ok(index) = seen.binary_search_by_key(&block, |counts| counts.block)
+        {
+            (if_true.count, if_false.count) = (seen[index].if_true, seen[index].if_false);
+        }
+    }
 }
 
 /// Asks the resolver once for each reference.
 struct Binder<'a> {
     arena: &'a Arena,
-    resolver: &'a dyn Resolver,
+    resolver: &'a dyn Program,
     own_class: ClassName<'a>,
     classes: ArenaMap<'a, ClassName<'a>, &'a Class<'a>>,
     fields: ArenaMap<'a, &'a Field<'a>, &'a Field<'a>>,
@@ -87,7 +105,8 @@ impl<'a> Binder<'a> {
     /// What must precede an access to a static field of `holder`.
     fn init_check(&mut self, holder: ClassName<'a>) -> Option<Op<'a>> {
         // Even an initialised superclass needs the check: it fills the slot that finds the fields.
-        if holder == self.own_class && self.resolver.is_initialized(holder) {
+        let is_slot_filled = holder == self.own_class || self.resolver.is_running();
+        if is_slot_filled && self.resolver.is_initialized(holder) {
             return None;
         }
         // A public field may be inherited from a class that this method could not name.

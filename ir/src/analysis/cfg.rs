@@ -81,9 +81,25 @@ impl<'a> Cfg<'a> {
         self.sources.len() < self.order.len()
     }
 
+    /// Whether an edge between these reachable blocks closes a cycle.
+    pub fn closes_cycle(&self, source: Block, target: Block) -> bool {
+        self.rank(source) >= self.rank(target)
+    }
+
+    /// The source of each edge into `block` that closes a cycle.
+    pub fn latches(&self, block: Block) -> impl Iterator<Item = Block> {
+        let sources = self.predecessors(block).iter().rev().copied();
+        sources.take_while(move |&source| self.closes_cycle(source, block))
+    }
+
     /// Whether an edge into `block` closes a cycle.
     pub fn starts_cycle(&self, block: Block) -> bool {
-        self.predecessors(block).last().is_some_and(|&last| self.rank(last) >= self.rank(block))
+        self.latches(block).next().is_some()
+    }
+
+    /// Whether any edge does.
+    pub fn has_cycle(&self) -> bool {
+        self.order.iter().any(|&block| self.starts_cycle(block))
     }
 
     /// The source of each edge into `block`, in reverse postorder. A block with several such edges

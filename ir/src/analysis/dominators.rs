@@ -74,6 +74,12 @@ impl<'a> Dominators<'a> {
         inner.size != 0 && inner.start.wrapping_sub(outer.start) < outer.size
     }
 
+    /// Whether every cycle has only one way in.
+    pub fn is_reducible(&self, cfg: &Cfg<'_>) -> bool {
+        let is_sole_way = |&block: &Block| cfg.latches(block).all(|it| self.dominates(block, it));
+        cfg.reverse_postorder().iter().all(is_sole_way)
+    }
+
     /// The reachable blocks, each followed at once by all that it dominates. In a graph without
     /// irreducible loops, a block comes after its predecessors except along back edges.
     pub fn preorder(&self) -> &[Block] {

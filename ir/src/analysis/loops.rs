@@ -19,7 +19,7 @@ struct Membership {
 impl<'a> Loops<'a> {
     /// Analyses `function`, and works out its dominators only if it has a cycle.
     pub fn find(function: &Function<'a>, cfg: &Cfg<'a>) -> Self {
-        match cfg.reverse_postorder().iter().any(|&block| cfg.starts_cycle(block)) {
+        match cfg.has_cycle() {
             true => Self::new(function, cfg, &Dominators::new(function, cfg)),
             false => Self(function.per_block(Membership::default())),
         }
@@ -69,6 +69,12 @@ impl<'a> Loops<'a> {
     /// The number of loops that hold `block`.
     pub fn depth(&self, block: Block) -> u32 {
         self.0[block].depth
+    }
+
+    /// The number of loops that hold both ends of an edge.
+    pub fn depth_of_edge(&self, cfg: &Cfg<'_>, source: Block, target: Block) -> u32 {
+        let enters_loop = self.is_header(target) && !cfg.closes_cycle(source, target);
+        self.depth(target) - u32::from(enters_loop)
     }
 }
 

@@ -49,6 +49,7 @@ impl<'a, 't> Parser<'a, 't> {
         if header.eat("ssa") {
             function.form = Form::Ssa;
         }
+        function.is_hot = header.eat("hot");
         header.expect("{")?;
         header.finish()?;
         Ok(Self { function, values: arena_map(arena), blocks: arena_map(arena) })
@@ -181,13 +182,14 @@ impl<'a, 't> Parser<'a, 't> {
             let left = self.value(line)?;
             line.expect(",")?;
             let args = [left, self.value(line)?];
-            let if_true = self.edge_after("then", line)?;
-            Terminator::Branch {
-                condition,
-                args,
-                if_true,
-                if_false: self.edge_after("else", line)?,
+            let mut if_true = self.edge_after("then", line)?;
+            let mut if_false = self.edge_after("else", line)?;
+            if line.eat("counts") {
+                if_true.count = line.number()?;
+                line.expect(",")?;
+                if_false.count = line.number()?;
             }
+            Terminator::Branch { condition, args, if_true, if_false }
         } else if line.eat("switch") {
             let value = self.value(line)?;
             let mut cases = ArenaVec::new_in(self.function.arena);
@@ -230,7 +232,7 @@ impl<'a, 't> Parser<'a, 't> {
         if line.eat("(") {
             line.list(")", |line| self.value(line).map(|arg| args.push(arg)))?;
         }
-        Ok(Edge { target, args: args.into_bump_slice() })
+        Ok(Edge::new(target, args.into_bump_slice()))
     }
 
     fn edge_after(&self, token: &str, line: &mut Scanner<'t>) -> Parsed<Edge<'a>> {

@@ -17,7 +17,8 @@ impl Display for Function<'_> {
         let printer = Printer::new(self);
         let (is_static, is_ssa) =
             (flag(self.is_static, "static"), flag(self.form == Form::Ssa, "ssa"));
-        writeln!(f, "function {}{is_static}{is_ssa} {{", self.method.spelled())?;
+        let is_hot = flag(self.is_hot, "hot");
+        writeln!(f, "function {}{is_static}{is_ssa}{is_hot} {{", self.method.spelled())?;
         for inlined in &self.inlined {
             let (start, call) = (inlined.start.0, printer.position(inlined.call));
             writeln!(f, "inlined {start} {}{call}", inlined.method.spelled())?;
@@ -134,7 +135,8 @@ impl<'f, 'a> Printer<'f, 'a> {
             Terminator::Goto(edge) => write!(f, "goto {}", self.edge(edge)),
             Terminator::Branch { condition, if_true, if_false, .. } => {
                 let (if_true, if_false) = (self.edge(if_true), self.edge(if_false));
-                write!(f, "branch {} {args} then {if_true} else {if_false}", condition.name())
+                write!(f, "branch {} {args} then {if_true} else {if_false}", condition.name())?;
+                terminator.counts().map_or(Ok(()), |[yes, no]| write!(f, " counts {yes}, {no}"))
             }
             Terminator::Switch { cases, default, .. } => {
                 let cases = commas(cases.iter().map(|case| {

@@ -1,6 +1,6 @@
 //! The inlined frames that a position lies in.
 
-use oatmill_ir::{ArenaVec, Block, Function, Inlined, Op, Position, Terminator, Type, Value};
+use oatmill_ir::{ArenaVec, Block, Function, Inlined, Position, Terminator, Type, Value};
 use oatmill_model::MethodRef;
 
 use super::Inlinee;
@@ -23,13 +23,14 @@ impl<'a> Frames<'a> {
         let (start, method, call) = (self.unused, inlinee.callee.method, inlinee.call.position);
         self.unused.0 += end(inlinee.callee).0;
         function.inlined.push(Inlined { start, method, call });
-        if let Some((Op::IsExactly(class), _)) = inlinee.guard {
-            self.guarded.push((start, inlinee.call.args[0], Type::Exact(class.name)));
+        if let Some(class) = inlinee.receiver {
+            self.guarded.push((start, inlinee.call.args[0], Type::Exact(class)));
         }
         start
     }
 
-    /// Whether a call at this position may be replaced: not too deep down, and not in itself.
+    /// Whether a call at this position may be replaced: not too deep down, and not in the callee
+    /// itself, or in a hot method at most once.
     pub(super) fn admit(
         &self,
         function: &Function<'a>,
@@ -37,11 +38,12 @@ impl<'a> Frames<'a> {
         callee: MethodRef<'_>,
     ) -> bool {
         const MAX_POSITION: u32 = u32::MAX / 2;
-        let fits =
-            |(depth, frame): (usize, &Inlined<'_>)| depth < MAX_DEPTH && frame.method != callee;
-        self.unused.0 < MAX_POSITION
-            && callee != function.method
-            && (1..).zip(around(function, at)).all(fits)
+        let (mut depth, mut copies) = (0, usize::from(callee == function.method));
+        for frame in around(function, at) {
+            depth += 1;
+            copies += usize::from(frame.method == callee);
+        }
+        self.unused.0 < MAX_POSITION && depth < MAX_DEPTH && copies <= usize::from(function.is_hot)
     }
 
     /// What the guard of a frame around this position has proven of a value.

@@ -4,19 +4,22 @@
 //! what is known of the arguments, so a lambda that is passed to a small method ends up inline.
 
 mod frames;
+mod frequency;
+mod guards;
 mod policy;
 mod splice;
 mod survey;
 
 use frames::Frames;
+use frequency::Frequency;
 use oatmill_ir::analysis::Cfg;
 use oatmill_ir::{
-    ArenaMap, ArenaVec, Block, Callee, Class, Function, Guess, Inst, Instruction, Method, Op,
-    Program, Readiness, Terminator, arena_map,
+    ArenaMap, ArenaVec, Block, Callee, Class, Function, Inst, Instruction, Method, Op, Program,
+    Readiness, Terminator, arena_map,
 };
 use oatmill_model::{ClassName, MethodBinding, MethodRef};
 use policy::{Allowance, Heat};
-use survey::Survey;
+use survey::{Survey, Tolerance};
 
 use crate::devirtualize::{self, Origins};
 use crate::shared::{self, Aliases};
@@ -80,23 +83,38 @@ struct Inlinee<'a> {
     /// It is direct.
     call: Instruction<'a>,
     heat: Heat,
-    /// The test that the receiver must pass, and the dispatched call to make otherwise.
+    /// The test that the hierarchy's guess must pass, and the dispatched call to make otherwise.
     guard: Option<(Op<'a>, Op<'a>)>,
+    /// The receiver's very class, if a test has proven it.
+    receiver: Option<ClassName<'a>>,
     init_check: Option<Op<'a>>,
     callee: &'a Function<'a>,
     survey: Survey<'a>,
 }
 
-impl Inlinee<'_> {
+impl<'a> Inlinee<'a> {
     /// Whether the callee's class may be left uninitialised, against what its own calls assume.
     fn skips_initialization(&self) -> bool {
         matches!(self.call.op, Op::Call(_, Readiness::Unknown)) && self.init_check.is_none()
     }
 
-    /// That of one of the callee's blocks, in its new place.
-    fn heat_of(&self, block: Block) -> Heat {
-        if self.survey.is_doomed[block] { Heat::Cold } else { self.heat }
+    /// That of each of the callee's blocks, in its new place.
+    fn heat_of_blocks(&self) -> impl Fn(Block) -> Heat + use<'_, 'a> {
+        let of_callee = || Frequency::of_blocks(self.callee, &Cfg::new(self.callee));
+        let frequencies = self.heat.is_profiled().then(of_callee);
+        move |block| match &frequencies {
+            _ if self.survey.is_doomed[block] => Heat::Cold,
+            Some(frequencies) => self.heat.times(frequencies[block]),
+            None => self.heat,
+        }
     }
+}
+
+/// What takes the place of a call.
+enum Replacement<'a> {
+    Body(Inlinee<'a>),
+    /// A body for each of the receivers that a profile has seen.
+    Cases(guards::Cases<'a>),
 }
 
 impl<'a> Inliner<'_, 'a> {
@@ -109,43 +127,62 @@ impl<'a> Inliner<'_, 'a> {
         let mut pending = shared::take_instructions(self.function, block);
         pending.reverse();
         while let Some(inst) = pending.pop() {
-            let Some(inlinee) = self.choose(inst, heat) else {
+            let Some(replacement) = self.choose(inst, heat) else {
                 self.function[block].insts.push(inst);
                 continue;
             };
-            match end {
-                Terminator::Try { inst: tried, normal, handler } if tried == inst => {
-                    block = self.splice(block, &inlinee, Some(handler));
-                    end = Terminator::Goto(normal);
-                }
-                _ if inlinee.survey.is_straight && inlinee.guard.is_none() => {
+            let mut handler = None;
+            if let Terminator::Try { inst: tried, normal, handler: edge } = end
+                && tried == inst
+            {
+                (handler, end) = (Some(edge), Terminator::Goto(normal));
+            }
+            match replacement {
+                Replacement::Body(inlinee)
+                    if inlinee.survey.is_straight
+                        && inlinee.guard.is_none()
+                        && handler.is_none() =>
+                {
                     pending.extend(self.splice_straight(&inlinee).into_iter().rev());
                 }
-                _ => block = self.splice(block, &inlinee, None),
+                Replacement::Body(inlinee) => block = self.splice(block, &inlinee, handler),
+                Replacement::Cases(cases) => block = self.splice_cases(block, cases, handler),
             }
         }
         self.function[block].terminator = end;
     }
 
+    /// Notes a new block. It comes next, unless a profile says that others deserve the budget more.
+    fn put_off(&mut self, block: Block, heat: Heat) {
+        if !self.function.is_hot {
+            self.unvisited.push((block, heat));
+        } else if self.function.instructions(block).any(policy::is_call) {
+            let place = self.unvisited.partition_point(|waiting| waiting.1 < heat);
+            self.unvisited.insert(place, (block, heat));
+        }
+    }
+
     /// Decides on an instruction, and binds it if it is a call whose callee has become known.
-    fn choose(&mut self, inst: Inst, heat: Heat) -> Option<Inlinee<'a>> {
+    fn choose(&mut self, inst: Inst, heat: Heat) -> Option<Replacement<'a>> {
         let arena = self.function.arena;
         let mut call = self.function[inst];
-        let Op::Call(mut method, readiness) = call.op else { return None };
+        let Op::Call(method, readiness) = call.op else { return None };
         call.args =
             arena.alloc_slice_fill_iter(call.args.iter().map(|&it| self.aliases.resolve(it)));
-        let allowance = self.allowance(&call, heat);
-        let mut guard = None;
         if devirtualize::is_dispatched(method) {
-            if let Some(direct) = self.bind(&call, method) {
-                method = direct;
-                self.function[inst].op = Op::Call(method, readiness);
-            } else if allowance.growth >= policy::GUARD_SIZE {
-                let (test, direct) = self.guess(method)?;
-                (guard, method) = (Some((test, call.op)), direct);
-            }
-            call.op = Op::Call(method, readiness);
+            let Some(direct) = self.bind(&call, method) else {
+                return self.speculate(call, method, heat);
+            };
+            call.op = Op::Call(direct, readiness);
+            self.function[inst].op = call.op;
         }
+        self.admit(call, heat, 0).map(Replacement::Body)
+    }
+
+    /// Charges the budget for a direct call's callee and for its guards, if they are worth it.
+    fn admit(&mut self, call: Instruction<'a>, heat: Heat, guard_size: i32) -> Option<Inlinee<'a>> {
+        let arena = self.function.arena;
+        let Op::Call(method, readiness) = call.op else { return None };
         let Some(MethodBinding::Direct(class)) = method.binding else { return None };
         let reference = MethodRef { class, ..method.reference };
         // Later passes do better with these calls than they would with their bodies.
@@ -156,23 +193,29 @@ impl<'a> Inliner<'_, 'a> {
             return None;
         }
 
+        let is_hot = heat.is_profiled() && self.program.is_hot(reference);
+        let allowance = self.allowance(&call, heat, is_hot);
         let Callee { function: callee, class: binding } =
             self.program.callee(reference, allowance.bytes)?;
         let constants = call.args.iter().map(|&arg| self.origins.constant(self.function, arg));
-        let survey = Survey::new(callee, constants, policy::call_size(&call))?;
+        let tolerance = Tolerance {
+            loops: allowance.takes_loops,
+            unbound_references: self.program.is_running(),
+        };
+        let survey = Survey::new(callee, constants, policy::call_size(&call), tolerance)?;
         let needs_check = self.needs_init_check(callee, &survey, readiness);
         let growth = survey.size
             - policy::call_size(&call)
             - i32::from(!survey.has_calls) * policy::LEAF_BONUS
             + i32::from(needs_check) * policy::INIT_CHECK_SIZE
-            + i32::from(guard.is_some()) * policy::GUARD_SIZE;
+            + guard_size;
         if growth > allowance.growth {
             return None;
         }
         self.budget -= growth.max(0);
         let init_check = needs_check
             .then(|| Op::InitCheck(arena.alloc(Class { name: class, binding: Some(binding) })));
-        Some(Inlinee { call, heat, guard, init_check, callee, survey })
+        Some(Inlinee { call, heat, guard: None, receiver: None, init_check, callee, survey })
     }
 
     /// Besides initialising the callee's class, the check loads it and fills its slot.
@@ -183,6 +226,9 @@ impl<'a> Inliner<'_, 'a> {
         readiness: Readiness,
     ) -> bool {
         let class = callee.method.class;
+        if self.program.is_running() && self.program.is_initialized(class) {
+            return false;
+        }
         if readiness == Readiness::Unknown {
             return survey.has_sites && !ClassName::INERT.contains(&class)
                 || survey.uses_own_statics
@@ -192,10 +238,10 @@ impl<'a> Inliner<'_, 'a> {
         survey.uses_own_statics && !has_own_checks && class != self.function.method.class
     }
 
-    fn allowance(&self, call: &Instruction<'a>, heat: Heat) -> Allowance {
+    fn allowance(&self, call: &Instruction<'a>, heat: Heat, is_callee_hot: bool) -> Allowance {
         let is_fresh = |&arg: &_| matches!(self.origins.op(self.function, arg), Some(Op::New(_)));
         let is_fresh = heat == Heat::Plain && call.args.iter().any(is_fresh);
-        let allowance = if is_fresh { Heat::Warm } else { heat }.allowance();
+        let allowance = if is_fresh { Heat::Warm } else { heat }.allowance(is_callee_hot);
         Allowance { growth: allowance.growth.min(self.budget), ..allowance }
     }
 
@@ -208,20 +254,5 @@ impl<'a> Inliner<'_, 'a> {
         let ty = self.frames.type_of(function, call.position, receiver);
         let ty = ty.or_else(|| self.origins.type_of(function, receiver))?;
         devirtualize::bind(function.arena, self.program, ty, method)
-    }
-
-    /// The guard for a call's likely callee, and the direct call of that.
-    fn guess(&self, call: &Method<'a>) -> Option<(Op<'a>, &'a Method<'a>)> {
-        let (arena, likely) = (self.function.arena, self.program.likely_callee(call)?);
-        let guard = match likely.receiver {
-            // The class is known to link, though the caller may have no right to name it.
-            Some(name) => {
-                let binding = Some(self.program.class(name).unwrap_or_default());
-                Op::IsExactly(arena.alloc(Class { name, binding }))
-            }
-            None => Op::Selects(arena.alloc(Guess { call: *call, holder: likely.holder })),
-        };
-        let binding = Some(MethodBinding::Direct(likely.holder));
-        Some((guard, arena.alloc(Method { binding, ..*call })))
     }
 }

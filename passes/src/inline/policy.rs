@@ -3,14 +3,20 @@
 //! Sizes are in rough units of Cranelift's time, which goes with the size of the code. A callee
 //! that is no larger than its call makes the compile shorter, and is always taken.
 
-use oatmill_ir::analysis::{Cfg, Dominators, Loops};
+use oatmill_ir::analysis::{Cfg, Loops};
 use oatmill_ir::{Block, Function, Instruction, Op, Table, Terminator};
 use oatmill_model::Kind;
+
+use super::frequency::Frequency;
 
 /// The most inlined frames that one instruction may lie in.
 pub(super) const MAX_DEPTH: usize = 8;
 /// What a guard and its fallback add to a call.
 pub(super) const GUARD_SIZE: i32 = 12;
+/// What each further test of the receiver adds.
+pub(super) const TEST_SIZE: i32 = 4;
+/// What a loop counts for besides its instructions. It dwarfs the call, and competes for registers.
+pub(super) const LOOP_SIZE: i32 = 20;
 pub(super) const INIT_CHECK_SIZE: i32 = 5;
 /// What it saves besides the call if the copy makes none: the spills around it, and perhaps a frame.
 pub(super) const LEAF_BONUS: i32 = 4;
@@ -27,6 +33,8 @@ pub(super) enum Heat {
     Loop,
     /// In a loop that may end up with no call at all.
     TightLoop,
+    /// In a method that a profile calls hot.
+    Profiled(Frequency),
 }
 
 /// The limits for one call.
@@ -35,34 +43,62 @@ pub(super) struct Allowance {
     /// A callee with more bytecode is not even looked at.
     pub(super) bytes: u32,
     pub(super) growth: i32,
+    pub(super) takes_loops: bool,
 }
 
+/// In a hot method, by the least frequency of a call, the bytes and the growth that a callee is
+/// allowed if it is hot too, and if it is not.
+const PROFILED: [(Frequency, [(u32, i32); 2]); 3] = [
+    (Frequency::ratio(4, 1), [(325, 160), (110, 40)]),
+    (Frequency::ratio(1, 4), [(200, 90), (80, 24)]),
+    (Frequency::ratio(1, 32), [(80, 30), (60, 14)]),
+];
+
 impl Heat {
-    pub(super) fn allowance(self) -> Allowance {
+    pub(super) fn allowance(self, is_callee_hot: bool) -> Allowance {
         let (bytes, growth) = match self {
             Self::Cold => (5, -3),
             Self::Plain => (35, 0),
             Self::Warm => (45, 6),
             Self::Loop => (60, 14),
             Self::TightLoop => (110, 40),
+            Self::Profiled(frequency) => match PROFILED.iter().find(|row| frequency >= row.0) {
+                Some((_, limits)) => limits[usize::from(!is_callee_hot)],
+                None => return Self::Plain.allowance(false),
+            },
         };
-        Allowance { bytes, growth }
+        Allowance { bytes, growth, takes_loops: is_callee_hot && self.is_profiled() }
+    }
+
+    pub(super) fn is_profiled(self) -> bool {
+        matches!(self, Self::Profiled(_))
+    }
+
+    /// That of what runs so often for each time that this does.
+    pub(super) fn times(self, factor: Frequency) -> Self {
+        match self {
+            Self::Profiled(_) if factor == Frequency::NEVER => Self::Cold,
+            Self::Profiled(frequency) => Self::Profiled(frequency * factor),
+            _ => self,
+        }
     }
 
     pub(super) fn of_blocks<'a>(function: &Function<'a>, cfg: &Cfg<'a>) -> Table<'a, Block, Self> {
-        let is_cold = crate::shared::cold_blocks(function, cfg);
-        let order = cfg.reverse_postorder().iter().copied();
-        let hot_blocks = order.clone().filter(|&block| !is_cold[block]);
         let mut heat = function.per_block(Self::Cold);
+        let order = cfg.reverse_postorder().iter().copied();
+        if function.is_hot {
+            let frequencies = Frequency::of_blocks(function, cfg);
+            order.for_each(|it| heat[it] = Self::Profiled(Frequency::ONCE).times(frequencies[it]));
+            return heat;
+        }
+        let is_cold = crate::shared::cold_blocks(function, cfg);
+        let hot_blocks = order.filter(|&block| !is_cold[block]);
         hot_blocks.clone().for_each(|block| heat[block] = Self::Plain);
-        let closes_cycle = |block| {
-            cfg.predecessors(block).last().is_some_and(|&it| cfg.rank(it) >= cfg.rank(block))
-        };
-        if !order.clone().any(closes_cycle) {
+        if !cfg.has_cycle() {
             return heat;
         }
 
-        let loops = Loops::new(function, cfg, &Dominators::new(function, cfg));
+        let loops = Loops::find(function, cfg);
         let in_loops = hot_blocks.filter_map(|block| Some((block, loops.innermost(block)?)));
         let mut calls = function.per_block(0);
         for (block, header) in in_loops.clone() {
@@ -89,7 +125,7 @@ pub(super) fn is_call(instruction: &Instruction<'_>) -> bool {
 
 /// The growth that all of a function's calls share. It keeps the compile linear in the input.
 pub(super) fn budget(function: &Function<'_>) -> i32 {
-    300 + function.size() as i32
+    function.size() as i32 + if function.is_hot { 800 } else { 300 }
 }
 
 pub(super) fn size(function: &Function<'_>, instruction: &Instruction<'_>) -> i32 {

@@ -1,8 +1,8 @@
 //! Copies a callee's body into the place of a call.
 
 use oatmill_ir::{
-    ArenaVec, Block, Condition, Constant, Edge, Function, Inst, Instruction, Op, Position,
-    Readiness, Table, Terminator, Value,
+    ArenaVec, Block, Edge, Function, Inst, Instruction, Op, Position, Readiness, Table, Terminator,
+    Value,
 };
 use oatmill_model::Kind;
 
@@ -111,8 +111,11 @@ impl<'a> Inliner<'_, 'a> {
         let result = call.result.filter(|_| survey.returns > 1 || inlinee.guard.is_some());
         self.function[rest].params.extend(result);
         if let Some((guard, dispatched)) = inlinee.guard {
-            block =
-                self.guard(block, guard, Instruction { op: dispatched, ..*call }, rest, handler);
+            let (passed, failed) = (self.function.add_block(), self.function.add_block());
+            self.test_receiver(block, guard, call, passed, failed);
+            self.function[failed].is_cold = true;
+            self.make_call(failed, Instruction { op: dispatched, ..*call }, rest, handler);
+            block = passed;
         }
         if let Some(op) = inlinee.init_check {
             let inst = self.function.add_inst(op, &[], None, call.position);
@@ -120,6 +123,7 @@ impl<'a> Inliner<'_, 'a> {
         }
 
         let blocks = self.add_blocks(&mut copy, survey);
+        let heat_of = inlinee.heat_of_blocks();
         let target = |block: Block| blocks[block].expect("the survey has reached it");
         self.function[block].terminator = Terminator::Goto(target(Block::ENTRY).into());
         for &original in survey.order {
@@ -140,19 +144,21 @@ impl<'a> Inliner<'_, 'a> {
                                 self.aliases.replace(old, new);
                             }
                             let args = arena.alloc_slice_copy(result.and(value).as_slice());
-                            Terminator::Goto(Edge { target: rest, args })
+                            Terminator::Goto(Edge::new(rest, args))
                         }
                         mut end => {
                             end.map_edges(arena, |edge| Edge {
                                 target: target(edge.target),
                                 args: copy.values(edge.args),
+                                ..edge
                             });
                             end
                         }
                     };
-                    let heat = inlinee.heat_of(original);
-                    let pieces = self.function.order[first_new..].iter().copied();
-                    self.unvisited.extend(pieces.chain([target(original)]).map(|it| (it, heat)));
+                    for place in first_new..self.function.order.len() {
+                        self.put_off(self.function.order[place], heat_of(original));
+                    }
+                    self.put_off(target(original), heat_of(original));
                     self.rethrow(last, handler);
                 }
             }
@@ -205,7 +211,7 @@ impl<'a> Inliner<'_, 'a> {
     }
 
     /// Appends an instruction, and returns the block for the next one.
-    fn emit(&mut self, block: Block, inst: Inst, handler: Option<Edge<'a>>) -> Block {
+    pub(super) fn emit(&mut self, block: Block, inst: Inst, handler: Option<Edge<'a>>) -> Block {
         self.function[block].insts.push(inst);
         let Some(handler) = handler.filter(|_| self.function[inst].op.can_throw()) else {
             return block;
@@ -213,35 +219,6 @@ impl<'a> Inliner<'_, 'a> {
         let next = self.function.add_block();
         self.function[block].terminator = Terminator::Try { inst, normal: next.into(), handler };
         next
-    }
-
-    /// Tests the receiver, with the real call as the fallback. Returns the block where it has passed.
-    fn guard(
-        &mut self,
-        block: Block,
-        guard: Op<'a>,
-        call: Instruction<'a>,
-        rest: Block,
-        handler: Option<Edge<'a>>,
-    ) -> Block {
-        let function = &mut *self.function;
-        let [holds, zero] = [Kind::Int; 2].map(|kind| function.add_value(kind));
-        function.append(block, guard, &call.args[..1], Some(holds), call.position);
-        function.append(block, Op::Const(Constant::Int(0)), &[], Some(zero), call.position);
-        let (passed, failed) = (function.add_block(), function.add_block());
-        function[failed].is_cold = true;
-        function[block].terminator = Terminator::Branch {
-            condition: Condition::EQ,
-            args: [holds, zero],
-            if_true: failed.into(),
-            if_false: passed.into(),
-        };
-        let result = call.result.map(|result| function.add_value(function.kind(result)));
-        let inst = function.add_inst(call.op, call.args, result, call.position);
-        let args = function.arena.alloc_slice_copy(result.as_slice());
-        let last = self.emit(failed, inst, handler);
-        self.function[last].terminator = Terminator::Goto(Edge { target: rest, args });
-        passed
     }
 
     /// Turns a `throw` at the end of `block` into a jump to what follows the handler's `catch`.
@@ -256,7 +233,7 @@ impl<'a> Inliner<'_, 'a> {
         let args = edge.args.iter().copied().chain([exception]);
         let args = ArenaVec::from_iter_in(args, self.function.arena).into_bump_slice();
         let target = self.after_catch(edge.target);
-        self.function[block].terminator = Terminator::Goto(Edge { target, args });
+        self.function[block].terminator = Terminator::Goto(Edge::new(target, args));
     }
 
     /// Splits a handler after its `catch`, once. The rest takes its parameters and the exception.
@@ -277,7 +254,7 @@ impl<'a> Inliner<'_, 'a> {
         function[catch].result = Some(exception);
         function[handler].params.copy_from_slice(params);
         function[handler].insts.truncate(1);
-        function[handler].terminator = Terminator::Goto(Edge { target: rest, args });
+        function[handler].terminator = Terminator::Goto(Edge::new(rest, args));
         self.split_handlers.insert(handler, rest);
         rest
     }

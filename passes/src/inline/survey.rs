@@ -4,7 +4,7 @@
 //! copied if nothing on the way there has an effect or reads what can change: the real call then
 //! takes the same path and throws. That leaves `requireNonNull` a test and a cold call.
 
-use oatmill_ir::analysis::Cfg;
+use oatmill_ir::analysis::{Cfg, Dominators};
 use oatmill_ir::{Block, Constant, Effects, Function, Instruction, Op, Table, Terminator};
 
 use super::policy;
@@ -20,8 +20,17 @@ pub(super) enum Fate<'a> {
     Recalled,
 }
 
+/// What a callee may hold that most may not.
+#[derive(Clone, Copy)]
+pub(super) struct Tolerance {
+    /// One would dwarf the call.
+    pub(super) loops: bool,
+    /// One must link with the rights of its own class.
+    pub(super) unbound_references: bool,
+}
+
 pub(super) struct Survey<'a> {
-    /// Each block after its predecessors.
+    /// Reverse postorder.
     pub(super) order: &'a [Block],
     pub(super) fates: Table<'a, Block, Fate<'a>>,
     /// Whether no path from the block returns.
@@ -39,14 +48,14 @@ pub(super) struct Survey<'a> {
 }
 
 impl<'a> Survey<'a> {
-    /// There is none if the callee has a loop, which would dwarf the call, or an unbound reference,
-    /// which must link with the rights of its own class.
+    /// There is none if the callee never returns, or holds what is not tolerated.
     pub(super) fn new(
         callee: &Function<'a>,
         args: impl Iterator<Item = Option<Constant>>,
         call_size: i32,
+        tolerance: Tolerance,
     ) -> Option<Self> {
-        let order = acyclic_order(callee)?;
+        let (order, cycles) = shape(callee, tolerance)?;
         let mut constants = callee.per_value(None);
         callee[Block::ENTRY].params.iter().zip(args).for_each(|(&it, arg)| constants[it] = arg);
         let mut survey = Self {
@@ -65,6 +74,10 @@ impl<'a> Survey<'a> {
         is_repeatable[Block::ENTRY] = Some(true);
         for &block in order {
             let Some(mut repeats) = is_repeatable[block] else { continue };
+            if cycles.as_ref().is_some_and(|cfg| cfg.starts_cycle(block)) {
+                repeats = false;
+                survey.size += policy::LOOP_SIZE;
+            }
             if repeats && survey.is_doomed[block] {
                 survey.fates[block] = Fate::Recalled;
                 survey.size += call_size / 2;
@@ -75,8 +88,12 @@ impl<'a> Survey<'a> {
                     constants[result] = Some(constant);
                 }
                 if !is_redundant(callee, instruction) {
-                    survey.add(callee, block, instruction)?;
-                    repeats &= can_repeat(instruction.op);
+                    let is_bound = is_bound(instruction.op);
+                    if !is_bound && !tolerance.unbound_references {
+                        return None;
+                    }
+                    survey.add(callee, block, instruction);
+                    repeats &= is_bound && can_repeat(instruction.op);
                 }
             }
             let end = callee[block].terminator;
@@ -95,20 +112,16 @@ impl<'a> Survey<'a> {
         (survey.returns > 0).then_some(survey)
     }
 
-    fn add(&mut self, callee: &Function<'a>, block: Block, inst: &Instruction<'a>) -> Option<()> {
-        if !is_bound(inst.op) {
-            return None;
-        }
+    fn add(&mut self, callee: &Function<'a>, block: Block, inst: &Instruction<'a>) {
         // Cold code calls helpers outright.
         let size = policy::size(callee, inst);
         self.size += if self.is_doomed[block] { size.min(3) } else { size };
         self.has_calls |= policy::is_call(inst) && !self.is_doomed[block];
         self.has_sites |= inst.op.effects().intersects(Effects::THROWS | Effects::SAFEPOINT);
         if let Op::Get(field) | Op::Put(field, _) = inst.op {
-            self.uses_own_statics |=
-                field.access.is_static() && field.binding?.holder == callee.method.class;
+            self.uses_own_statics |= field.access.is_static()
+                && field.binding.is_some_and(|it| it.holder == callee.method.class);
         }
-        Some(())
     }
 }
 
@@ -119,15 +132,22 @@ pub(super) fn is_redundant(callee: &Function<'_>, instruction: &Instruction<'_>)
         && instruction.args[0] == callee[Block::ENTRY].params[0]
 }
 
-fn acyclic_order<'a>(callee: &Function<'a>) -> Option<&'a [Block]> {
+/// The order of the blocks, and their graph if it has loops.
+fn shape<'a>(
+    callee: &Function<'a>,
+    tolerance: Tolerance,
+) -> Option<(&'a [Block], Option<Cfg<'a>>)> {
     if let Terminator::Return(_) = callee[Block::ENTRY].terminator {
-        return Some(&[Block::ENTRY]);
+        return Some((&[Block::ENTRY], None));
     }
     let cfg = Cfg::new(callee);
-    let order = callee.arena.alloc_slice_copy(cfg.reverse_postorder());
-    let follows_all =
-        |&block: &Block| cfg.predecessors(block).iter().all(|&it| cfg.rank(it) < cfg.rank(block));
-    order.iter().all(follows_all).then_some(order)
+    let order = &*callee.arena.alloc_slice_copy(cfg.reverse_postorder());
+    if !cfg.has_cycle() {
+        return Some((order, None));
+    }
+    // With a constant argument, a cycle that has two ways in might be entered against the order.
+    let is_tolerated = tolerance.loops && Dominators::new(callee, &cfg).is_reducible(&cfg);
+    is_tolerated.then_some((order, Some(cfg)))
 }
 
 fn doomed_blocks<'a>(callee: &Function<'a>, order: &[Block]) -> Table<'a, Block, bool> {
@@ -153,15 +173,8 @@ fn can_repeat(op: Op<'_>) -> bool {
 
 fn is_bound(op: Op<'_>) -> bool {
     match op {
-        Op::Mirror(class)
-        | Op::CastCheck(class, _)
-        | Op::InstanceOf(class, _)
-        | Op::Catches(class)
-        | Op::New(class)
-        | Op::NewArray(class)
-        | Op::NewMultiArray(class) => class.binding.is_some(),
         Op::Get(field) | Op::Put(field, _) | Op::FieldCheck(field) => field.binding.is_some(),
         Op::Call(method, _) | Op::MethodCheck(method) => method.binding.is_some(),
-        _ => true,
+        _ => op.class().is_none_or(|class| class.binding.is_some()),
     }
 }

@@ -128,8 +128,8 @@ impl<'f, 'a> Site<'f, 'a> {
             });
             let arena = self.function.arena;
             let edge = |value: Option<Value>| Edge {
-                target: next,
                 args: arena.alloc_slice_copy(value.as_slice()),
+                ..next.into()
             };
             self.function[self.inst].result = late;
             self.function[fallback].insts.push(self.inst);

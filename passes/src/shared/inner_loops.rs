@@ -39,16 +39,23 @@ pub(crate) fn may_loop(function: &Function<'_>) -> bool {
 /// call changes all memory, and takes the registers.
 pub(crate) fn find<'a>(function: &Function<'a>, cfg: &Cfg<'a>) -> ArenaVec<'a, InnerLoop<'a>> {
     let headers = cfg.reverse_postorder().iter().filter(|&&block| cfg.starts_cycle(block));
-    let loops = headers.filter_map(|&header| InnerLoop::at(function, cfg, header));
+    let is_shunned = super::shunned_blocks(function, cfg);
+    let is_detour = |block: Block| {
+        function[block].is_cold
+            || super::is_handler(function, block)
+            || is_shunned.get(block) == Some(&true)
+    };
+    let loops = headers.filter_map(|&header| InnerLoop::at(function, cfg, header, is_detour));
     ArenaVec::from_iter_in(loops.take(MAX_LOOPS), function.arena)
 }
 
-fn is_detour(function: &Function<'_>, block: Block) -> bool {
-    function[block].is_cold || super::is_handler(function, block)
-}
-
 impl<'a> InnerLoop<'a> {
-    fn at(function: &Function<'a>, cfg: &Cfg<'a>, header: Block) -> Option<Self> {
+    fn at(
+        function: &Function<'a>,
+        cfg: &Cfg<'a>,
+        header: Block,
+        is_detour: impl Fn(Block) -> bool,
+    ) -> Option<Self> {
         let mut blocks = ArenaVec::from_iter_in([header], function.arena);
         let mut entries = ArenaVec::new_in(function.arena);
         let mut next = 0;
@@ -60,7 +67,7 @@ impl<'a> InnerLoop<'a> {
             }
             for &source in sources {
                 let is_outside = cfg.rank(source) < cfg.rank(header);
-                if block != header && (is_outside || cfg.rank(source) >= cfg.rank(block)) {
+                if block != header && (is_outside || cfg.closes_cycle(source, block)) {
                     return None;
                 }
                 let list = if is_outside { &mut entries } else { &mut blocks };
@@ -70,8 +77,10 @@ impl<'a> InnerLoop<'a> {
             }
         }
         blocks.sort_unstable_by_key(|&block| cfg.rank(block));
-        let found =
-            Self { members: classify(function, &blocks)?, entries: entries.into_bump_slice() };
+        let found = Self {
+            members: classify(function, &blocks, is_detour)?,
+            entries: entries.into_bump_slice(),
+        };
         let is_call = |instruction: &Instruction<'_>| {
             instruction.op.effects().contains(Effects::SAFEPOINT | Effects::READS)
         };
@@ -109,10 +118,14 @@ impl<'a> InnerLoop<'a> {
 }
 
 /// The members of a loop with these blocks, unless every iteration takes a detour.
-fn classify<'a>(function: &Function<'a>, blocks: &[Block]) -> Option<&'a [Member]> {
+fn classify<'a>(
+    function: &Function<'a>,
+    blocks: &[Block],
+    is_detour: impl Fn(Block) -> bool,
+) -> Option<&'a [Member]> {
     let members = blocks.iter().map(|&block| Member { block, is_hot: false, is_on_spine: false });
     let members = function.arena.alloc_slice_fill_iter(members);
-    members[0].is_hot = !is_detour(function, blocks[0]);
+    members[0].is_hot = !is_detour(blocks[0]);
     // The furthest member that a hot edge has led to. A back edge leads past them all.
     let mut furthest = 0;
     for (index, &block) in blocks.iter().enumerate() {
@@ -123,7 +136,7 @@ fn classify<'a>(function: &Function<'a>, blocks: &[Block]) -> Option<&'a [Member
         for next in function[block].terminator.successors() {
             match blocks.iter().position(|&member| member == next) {
                 Some(0) => furthest = blocks.len(),
-                Some(place) if !is_detour(function, next) => {
+                Some(place) if !is_detour(next) => {
                     members[place].is_hot = true;
                     furthest = furthest.max(place);
                 }

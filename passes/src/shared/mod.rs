@@ -13,7 +13,7 @@ mod ranges;
 pub(crate) mod threading;
 
 pub(crate) use aliases::Aliases;
-pub(crate) use cold::{cold_blocks, doomed_blocks};
+pub(crate) use cold::{cold_blocks, doomed_blocks, shunned_blocks};
 pub(crate) use constants::{Constants, gather_constants};
 pub(crate) use lists::Lists;
 pub(crate) use ranges::Range;

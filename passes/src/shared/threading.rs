@@ -68,11 +68,11 @@ pub(crate) fn join_chains(function: &mut Function<'_>) {
 
 fn without_needless_choices<'a>(function: &Function<'a>, old: Terminator<'a>) -> Terminator<'a> {
     match old {
-        Terminator::Branch { if_true, if_false, .. } if if_true == if_false => {
+        Terminator::Branch { if_true, if_false, .. } if if_true.does_same_as(&if_false) => {
             Terminator::Goto(if_true)
         }
         Terminator::Switch { value, cases, default } => {
-            let cases = cases.iter().copied().filter(|case| case.edge != default);
+            let cases = cases.iter().copied().filter(|case| !case.edge.does_same_as(&default));
             match ArenaVec::from_iter_in(cases, function.arena).into_bump_slice() {
                 [] => Terminator::Goto(default),
                 cases => Terminator::Switch { value, cases, default },
@@ -128,7 +128,7 @@ impl<'a> Threader<'a> {
         };
         let next = self.decided(function, &function[edge.target].terminator, brought)?;
         let args = function.arena.alloc_slice_fill_iter(next.args.iter().copied().map(brought));
-        Some(Edge { args, ..next })
+        Some(Edge { target: next.target, args, ..edge })
     }
 
     fn decided(

@@ -8,7 +8,7 @@ mod world;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use oatmill_ir::{Arena, Function, parse, verify};
+use oatmill_ir::{Arena, Function, Terminator, parse, verify};
 use oatmill_passes::*;
 
 use self::generator::Random;
@@ -50,6 +50,19 @@ fn the_pipeline_preserves_behaviour() {
 fn passes_preserve_behaviour_in_any_order() {
     for_each_function(|function, random| {
         check_passes(function, [(); 10].map(|()| random.pick(&OPTIONAL)));
+    });
+}
+
+#[test]
+fn passes_preserve_behaviour_whatever_a_profile_says() {
+    const COUNTS: [[u32; 2]; 5] = [[0, 0], [0, 500], [500, 0], [3, 70], [u32::MAX, u32::MAX]];
+    for_each_function(|function, random| {
+        for block in function.order.clone() {
+            if let Terminator::Branch { if_true, if_false, .. } = &mut function[block].terminator {
+                [if_true.count, if_false.count] = random.pick(&COUNTS);
+            }
+        }
+        check_passes(function, OPTIONAL);
     });
 }
 
