@@ -7,6 +7,7 @@ use std::sync::{LazyLock, OnceLock};
 use std::time::{Duration, Instant};
 
 use oatmill_oat::OatFile;
+use oatmill_traces::Clock;
 
 static CONFIG: OnceLock<Config> = OnceLock::new();
 static STARTED: LazyLock<Instant> = LazyLock::new(Instant::now);
@@ -47,6 +48,44 @@ pub struct Config {
     pub jit: Option<JitOptions>,
     /// Where to write the profile of the run.
     pub save_profile: Option<PathBuf>,
+    /// How methods are traced, if they are.
+    pub method_trace: Option<TraceOptions>,
+    /// Whether to write the map from which `perf` takes the names of methods.
+    pub writes_perf_map: bool,
+}
+
+/// How methods are traced.
+#[derive(Clone, Debug)]
+pub struct TraceOptions {
+    /// Where the trace goes.
+    pub file: PathBuf,
+    /// What each record reads.
+    pub clock: Clock,
+    /// Whether records are written as they come, and so have no limit.
+    pub is_stream: bool,
+    /// The most bytes of records that are otherwise kept.
+    pub buffer_size: u64,
+    /// The time between samples, unless every call is recorded.
+    pub sampling_interval: Option<Duration>,
+}
+
+impl TraceOptions {
+    /// Whether every call is recorded. The launcher must then give the runtime no compiled code.
+    pub fn is_exact(&self) -> bool {
+        self.sampling_interval.is_none()
+    }
+}
+
+impl Default for TraceOptions {
+    fn default() -> Self {
+        Self {
+            file: "oatmill.trace".into(),
+            clock: Clock::default(),
+            is_stream: false,
+            buffer_size: 10 << 20,
+            sampling_interval: None,
+        }
+    }
 }
 
 /// How hot methods are compiled.
@@ -63,6 +102,8 @@ pub struct JitOptions {
     pub timings: bool,
     /// Whether to verify the IR after each pass.
     pub verifies_ir: bool,
+    /// Whether the thread that asks for a compilation waits for it.
+    pub waits: bool,
 }
 
 /// Where `main` is.

@@ -35,7 +35,7 @@ mod trace;
 mod value;
 
 pub use boot::{StartError, run};
-pub use config::{CompiledCode, Config, JitOptions, Launch, Store};
+pub use config::{CompiledCode, Config, JitOptions, Launch, Store, TraceOptions};
 pub use jdk::startup::RELEASE as SUPPORTED_RELEASE;
 
 /// What nearly every module needs.

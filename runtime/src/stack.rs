@@ -6,7 +6,7 @@
 use std::ops::ControlFlow;
 
 use crate::prelude::*;
-use crate::{code, interpreter};
+use crate::{code, interpreter, method_trace};
 
 /// One or more frames.
 #[derive(Clone, Copy)]
@@ -40,6 +40,19 @@ impl Thread {
         let result = work();
         self.top.set(link.outer);
         result
+    }
+
+    /// Runs `work` as the body of a native method.
+    #[inline]
+    pub(crate) fn within_native(
+        &self,
+        method: Method,
+        work: impl FnOnce() -> Result<u64>,
+    ) -> Result<u64> {
+        self.within(Activation::Native(method), || match method_trace::is_exact() {
+            true => method_trace::around(method, work),
+            false => work(),
+        })
     }
 
     fn activations(&self) -> impl Iterator<Item = Activation> {

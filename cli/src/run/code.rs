@@ -29,7 +29,7 @@ pub(super) struct Gathered {
 }
 
 pub(super) fn gather(request: &Request, launch: &Launch, jdk: Installation) -> Gathered {
-    if request.interprets {
+    if !request.uses_stored_code() {
         return Gathered::default();
     }
     match Shelf::open(jdk) {

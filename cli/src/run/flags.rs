@@ -45,8 +45,16 @@ pub(super) enum Flag {
     JitMaxSize,
     JitTimings,
     VerifyIr,
+    JitWaits,
     Verbose,
     SaveProfile,
+    Perf,
+    Trace,
+    TraceFile,
+    TraceSize,
+    TraceStream,
+    TraceSample,
+    TraceClock,
     /// It tunes or watches HotSpot.
     Ignored,
     /// It changes what a program does, in a way that oatmill lacks.
@@ -81,6 +89,8 @@ const FLAGS: &[(&[&str], Form, Flag)] = {
         (&["--add-exports"], Apart, Adds("jdk.module.addexports")),
         (&["--add-reads"], Apart, Adds("jdk.module.addreads")),
         (&["--enable-native-access"], Apart, Adds("jdk.module.enable.native.access")),
+        (&["--illegal-native-access"], Apart, Sets("jdk.module.illegal.native.access")),
+        (&["--sun-misc-unsafe-memory-access"], Apart, Sets("sun.misc.unsafe.memory.access")),
         (&["-ea", "-enableassertions"], Colon, Assertions(true)),
         (&["-da", "-disableassertions"], Colon, Assertions(false)),
         (&["-esa", "-enablesystemassertions"], Alone, SystemAssertions(true)),
@@ -94,11 +104,19 @@ const FLAGS: &[(&[&str], Form, Flag)] = {
         (&["-Xjitmaxsize"], Colon, JitMaxSize),
         (&["--timings"], Alone, JitTimings),
         (&["--verify-ir"], Alone, VerifyIr),
+        (&["-Xbatch"], Alone, JitWaits),
         (&["-verbose"], Colon, Verbose),
         (&["--save-profile"], Apart, SaveProfile),
+        (&["--perf"], Alone, Perf),
+        (&["-Xmethod-trace"], Alone, Trace),
+        (&["-Xmethod-trace-file"], Colon, TraceFile),
+        (&["-Xmethod-trace-file-size"], Colon, TraceSize),
+        (&["-Xmethod-trace-stream"], Alone, TraceStream),
+        (&["-Xmethod-trace-sample"], Colon, TraceSample),
+        (&["-Xprofile"], Colon, TraceClock),
         (&["-XX:", "-Xmn", "-Xloggc:", "--illegal-access="], Joined, Ignored),
         (&["-Xshare", "-Xverify", "-Xlog", "-Xcheck", "-splash"], Colon, Ignored),
-        (&["-server", "-client", "-Xbatch", "-Xnoclassgc", "-Xdebug", "-Xdiag"], Alone, Ignored),
+        (&["-server", "-client", "-Xnoclassgc", "-Xdebug", "-Xdiag"], Alone, Ignored),
         (&["-noverify", "-Xfuture", "-Xrs", "--enable-preview"], Alone, Ignored),
         (
             &["-javaagent", "-agentlib", "-agentpath", "-Xrun", "-Xbootclasspath"],
@@ -140,6 +158,7 @@ impl Flag {
                 | JitTimings
                 | VerifyIr
                 | SaveProfile
+                | Perf
         )
     }
 }

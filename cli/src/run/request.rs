@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 use std::env;
 use std::path::PathBuf;
+use std::time::Duration;
 
-use oatmill_runtime::{Config, JitOptions, Launch};
+use oatmill_runtime::{Config, JitOptions, Launch, TraceOptions};
+use oatmill_traces::Clock;
 
 use super::class_path;
 use super::flags::{self, ADDED_MODULES, Flag};
@@ -18,6 +20,8 @@ pub(super) const CLASS_PATH: &str = "java.class.path";
 /// Variables whose options come before the command line's, and how `java` owns up to each.
 const VARIABLES: [(&str, &str); 2] = [("JAVA_TOOL_OPTIONS", ""), ("JDK_JAVA_OPTIONS", "NOTE: ")];
 
+const DEFAULT_SAMPLING_INTERVAL: Duration = Duration::from_millis(1);
+
 /// The options so far. Of two that disagree, the later counts.
 #[derive(Default)]
 pub(super) struct Request {
@@ -25,7 +29,7 @@ pub(super) struct Request {
     pub(super) aot: bool,
     pub(super) oat_files: Vec<PathBuf>,
     pub(super) no_oat: bool,
-    pub(super) interprets: bool,
+    interprets: bool,
     pub(super) properties: BTreeMap<String, String>,
     /// The values of the options that may repeat, by the name of their numbered properties.
     lists: BTreeMap<&'static str, Vec<String>>,
@@ -41,6 +45,8 @@ pub(super) struct Request {
     no_jit: bool,
     jit: JitOptions,
     pub(super) save_profile: Option<PathBuf>,
+    method_trace: Option<TraceOptions>,
+    writes_perf_map: bool,
 }
 
 /// The word that ends the options.
@@ -84,6 +90,11 @@ impl Request {
         self.lists.get(ADDED_MODULES).into_iter().flatten().flat_map(|list| list.split(','))
     }
 
+    /// Whether code from a file may run. It has no trace points.
+    pub(super) fn uses_stored_code(&self) -> bool {
+        !self.interprets && !self.method_trace.as_ref().is_some_and(TraceOptions::is_exact)
+    }
+
     /// All that the runtime needs, but for compiled code.
     pub(super) fn into_config(mut self, launch: Launch, jdk_home: PathBuf) -> Config {
         for (name, values) in self.lists {
@@ -107,6 +118,8 @@ impl Request {
             gc_stress: self.gc_stress,
             jit: (!self.no_jit && !self.interprets).then_some(self.jit),
             save_profile: self.save_profile,
+            method_trace: self.method_trace,
+            writes_perf_map: self.writes_perf_map,
         }
     }
 
@@ -189,14 +202,28 @@ impl Request {
             Flag::JitMaxSize => self.jit.max_size = Some(size()?),
             Flag::JitTimings => self.jit.timings = true,
             Flag::VerifyIr => self.jit.verifies_ir = true,
+            Flag::JitWaits => self.jit.waits = true,
             Flag::Verbose => self.jit.is_verbose |= value.split(',').any(|it| it == "jit"),
             Flag::SaveProfile => {
                 // Only what is interpreted can be profiled.
                 (self.save_profile, self.no_oat) = (Some(value.into()), true);
             }
+            Flag::Perf => self.writes_perf_map = true,
+            Flag::Trace => _ = self.trace(),
+            Flag::TraceFile if value.is_empty() => return Err("needs a file"),
+            Flag::TraceFile => self.trace().file = value.into(),
+            Flag::TraceSize => self.trace().buffer_size = size()?,
+            Flag::TraceStream => self.trace().is_stream = true,
+            Flag::TraceSample => self.trace().sampling_interval = Some(interval(&value)?),
+            Flag::TraceClock => self.trace().clock = clock(&value)?,
             Flag::NoArgumentFiles | Flag::Ignored => {}
         }
         Ok(None)
+    }
+
+    /// Any of its options turns tracing on.
+    fn trace(&mut self) -> &mut TraceOptions {
+        self.method_trace.get_or_insert_default()
     }
 
     /// Sets the properties by which `java` tells the JDK what it launches.
@@ -217,6 +244,23 @@ impl Request {
 
     fn set(&mut self, name: &str, value: impl Into<String>) {
         self.properties.insert(name.to_owned(), value.into());
+    }
+}
+
+fn interval(microseconds: &str) -> Result<Duration, &'static str> {
+    match microseconds.parse() {
+        Ok(number @ 1..) => Ok(Duration::from_micros(number)),
+        _ if microseconds.is_empty() => Ok(DEFAULT_SAMPLING_INTERVAL),
+        _ => Err("needs a number of microseconds, from 1 up"),
+    }
+}
+
+fn clock(name: &str) -> Result<Clock, &'static str> {
+    match name {
+        "wallclock" => Ok(Clock::Wall),
+        "threadcpuclock" => Ok(Clock::ThreadCpu),
+        "dualclock" => Ok(Clock::Dual),
+        _ => Err("needs wallclock, threadcpuclock or dualclock"),
     }
 }
 

@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use crate::jdk::threads::Status;
+use crate::method_trace;
 use crate::prelude::*;
 
 /// How often the stopper gives way to a running thread before it naps instead.
@@ -20,7 +21,7 @@ pub(super) static THREADS: Mutex<Vec<&'static Thread>> = Mutex::new(Vec::new());
 static IS_STOPPING: AtomicBool = AtomicBool::new(false);
 
 impl Thread {
-    /// Stops here for as long as another thread has the world stopped.
+    /// Stops here for as long as another thread has the world stopped, and answers the sampler.
     #[inline]
     pub(crate) fn safepoint(&self) {
         if self.requests().load(Ordering::SeqCst) != 0
@@ -39,6 +40,12 @@ impl Thread {
             self.is_running.store(true, Ordering::SeqCst);
             self.clear_request();
         }
+        method_trace::take_due_sample(self, self);
+    }
+
+    /// Visits the attached threads, which go on running but cannot end. The caller is not attached.
+    pub(crate) fn for_each(visit: impl FnMut(&Self)) {
+        THREADS.lock().unwrap().iter().copied().for_each(visit);
     }
 
     /// Runs `work`, which touches no object and no handle, while the collector is free to run.
