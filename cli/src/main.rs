@@ -8,11 +8,14 @@ mod console;
 mod dump;
 mod explain;
 mod failure;
+mod formats;
 mod opt;
 mod pages;
+mod perfetto;
 mod run;
 mod size;
 mod timings;
+mod trace;
 
 use std::process::ExitCode;
 
@@ -38,6 +41,8 @@ enum Command {
     Opt(opt::Args),
     /// Run a program, as java or dalvikvm would.
     Run(run::Args),
+    /// Sum up a method trace, or draw it.
+    Trace(trace::Args),
     /// List or remove the compiled code that is kept for later runs.
     #[command(subcommand)]
     Cache(cache::Command),
@@ -56,6 +61,7 @@ fn main() -> ExitCode {
         Command::Timings(command) => command.run(),
         Command::Opt(args) => args.run(),
         Command::Run(args) => return args.run().unwrap_or_else(Failure::report),
+        Command::Trace(args) => args.run(),
         Command::Cache(command) => command.run(),
         Command::Completions { shell } => print_completions(shell),
     };
