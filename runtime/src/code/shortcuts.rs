@@ -1,4 +1,4 @@
-//! Short ways from compiled code to the natives that it calls most.
+//! Short ways to the natives that are called most.
 //!
 //! A shortcut has no frame, so it can neither throw nor reach a safepoint. Where the native would,
 //! the shortcut declines before it has changed anything, and the call goes on to the bridge.
@@ -13,7 +13,7 @@ use super::serve::Entry;
 use crate::jdk::heap::{CLONEABLE, REFERENT};
 use crate::jdk::loading::CLASS_RECORD;
 use crate::prelude::*;
-use crate::{heap, natives, threads};
+use crate::{heap, method_trace, natives, threads};
 
 /// It takes five arguments, whether or not the native has so many, and answers -1 to decline.
 type Shortcut = extern "C" fn(Address, Address, Address, Address, Address, &Thread) -> i64;
@@ -81,23 +81,57 @@ const FUNCTIONS: [&str; 16] = [
 pub(super) static FUNCTION_ADDRESSES: [AtomicUsize; FUNCTIONS.len()] =
     [const { AtomicUsize::new(0) }; _];
 
+/// A native's short way.
+#[derive(Clone, Copy)]
+pub(crate) enum ShortWay {
+    /// Its index in [`SHORTCUTS`].
+    Shortcut(usize),
+    /// Its index in [`FUNCTIONS`].
+    Function(usize),
+}
+
+impl ShortWay {
+    /// That of a native method, if it has one.
+    pub(crate) fn of(method: Method) -> Option<Self> {
+        // A call that took one would be missing from a trace.
+        let is_open = method.class().loader() == Loader::boot() && !method_trace::is_exact();
+        let is_of = |class: &str| is_open && method.reference().class.0 == class;
+        let name = method.reference().name;
+        let function = FUNCTIONS.iter().position(|&it| name == it && is_of("java/lang/StrictMath"));
+        let shortcut = || SHORTCUTS.iter().position(|&(class, it, _)| name == it && is_of(class));
+        function.map(Self::Function).or_else(|| shortcut().map(Self::Shortcut))
+    }
+
+    /// Takes it from Rust, unless it declines.
+    #[inline]
+    pub(crate) fn call(self, thread: &Thread, method: Method, args: &[u64]) -> Option<u64> {
+        type Function = Option<extern "C" fn(f64, f64) -> f64>;
+        let arg = |index: usize| args.get(index).copied().unwrap_or(0);
+        match self {
+            Self::Shortcut(index) => {
+                let [a, b, c, d, e] = std::array::from_fn(|index| Address(arg(index) as u32));
+                SHORTCUTS[index].2(a, b, c, d, e, thread).try_into().ok()
+            }
+            Self::Function(_) => {
+                let address = method.native_address().load(Ordering::Acquire);
+                // SAFETY: it is zero, or else a function that may be called so; see `FUNCTIONS`.
+                let function = unsafe { std::mem::transmute::<usize, Function>(address) }?;
+                Some(function(f64::from_bits(arg(0)), f64::from_bits(arg(1))).to_bits())
+            }
+        }
+    }
+}
+
 /// Gives a native method that has just been called the best entry that there is for it.
 pub(super) fn choose_entry(method: Method) {
-    let is_of = |class: &str| {
-        method.class().loader() == Loader::boot() && method.reference().class.0 == class
-    };
-    let name = method.reference().name;
-    let function = FUNCTIONS.iter().position(|&it| name == it && is_of("java/lang/StrictMath"));
-    let entry = match function {
-        Some(index) => {
+    let entry = match ShortWay::of(method) {
+        Some(ShortWay::Shortcut(index)) => machine::shortcut_stub(index),
+        Some(ShortWay::Function(index)) => {
             let address = method.native_address().load(Ordering::Acquire);
             FUNCTION_ADDRESSES[index].store(address, Ordering::Release);
             machine::function_stub(index)
         }
-        None => SHORTCUTS
-            .iter()
-            .position(|&(class, known, _)| name == known && is_of(class))
-            .map_or(machine::stub(Entry::Native), machine::shortcut_stub),
+        None => machine::stub(Entry::Native),
     };
     method.record().set(offset_of!(MethodRecord, entry) as u32, entry);
 }

@@ -293,6 +293,7 @@ struct Outgoing {
 }
 
 /// An exception is left pending, and the result then means nothing.
+#[inline]
 pub(super) fn call(
     thread: &Thread,
     entry: Address,
@@ -307,26 +308,41 @@ pub(super) fn call(
         stack_words: 0,
         entry: entry.0.into(),
     };
+    let words = kinds.iter().zip(args).map(|(&kind, &arg)| (kind, clean(kind, arg)));
+    if kinds.len() <= INTEGER_ARGS && !kinds.iter().any(|kind| is_float(*kind)) {
+        call.integers.iter_mut().zip(words).for_each(|(register, (_, word))| *register = word);
+        call_in(thread, &mut call);
+    } else {
+        call_with_any(thread, &mut call, words);
+    }
+    let kind = result.unwrap_or(Kind::Int);
+    clean(kind, if is_float(kind) { call.floats[0] } else { call.integers[0] })
+}
+
+#[inline(never)]
+fn call_with_any(thread: &Thread, call: &mut Outgoing, words: impl Iterator<Item = (Kind, u64)>) {
     let (mut places, mut stack) = (Places::default(), Vec::new());
-    for (&kind, &arg) in kinds.iter().zip(args) {
-        let word = if matches!(kind, Kind::Ref) { (arg as u32).into() } else { arg };
+    for (kind, word) in words {
         match places.next(kind) {
             Location::Integer(index) => call.integers[index] = word,
             Location::Float(index) => call.floats[index] = word,
             Location::Stack(_) => stack.push(word),
         }
     }
-    if places.stack != 0 {
-        stack.resize(places.stack_words(), 0);
-        (call.stack, call.stack_words) = (stack.as_ptr(), stack.len());
-    }
-    call_in(thread, &mut call);
-    match result {
-        Some(Kind::Long) => call.integers[0],
-        Some(Kind::Double) => call.floats[0],
-        Some(Kind::Float) => (call.floats[0] as u32).into(),
-        _ => (call.integers[0] as u32).into(),
-    }
+    stack.resize(places.stack_words(), 0);
+    (call.stack, call.stack_words) = (stack.as_ptr(), stack.len());
+    call_in(thread, call);
+}
+
+#[inline]
+fn is_float(kind: Kind) -> bool {
+    matches!(kind, Kind::Float | Kind::Double)
+}
+
+/// Clears the high half of a word that holds only 32 bits.
+#[inline]
+fn clean(kind: Kind, word: u64) -> u64 {
+    if kind.is_wide() { word } else { (word as u32).into() }
 }
 
 /// Any exception that compiled code does not catch ends up here too, with only `rbp` restored.
