@@ -7,6 +7,8 @@ use oatmill_model::Kind;
 pub(super) struct LoopFacts<'a> {
     /// `None` if there is no cycle, as in most methods.
     found: Option<Found<'a>>,
+    /// At how many blocks a cycle closes.
+    pub(super) count: usize,
     /// Whether it calls itself, which is as good as a loop.
     pub(super) recurs: bool,
 }
@@ -21,14 +23,14 @@ struct Found<'a> {
 
 impl<'a> LoopFacts<'a> {
     pub(super) fn new(function: &Function<'a>, cfg: &Cfg<'a>) -> Self {
-        let has_cycle =
-            cfg.reverse_postorder().iter().any(|&block| late_edges(cfg, block).next().is_some());
+        let closes_cycle = |block: &&Block| late_edges(cfg, **block).next().is_some();
+        let count = cfg.reverse_postorder().iter().filter(closes_cycle).count();
         let own = function.method;
         let mut instructions =
             function.order.iter().flat_map(|&block| function.instructions(block));
         let recurs = instructions
             .any(|inst| matches!(inst.op, Op::Call(callee, _) if callee.reference == own));
-        Self { found: has_cycle.then(|| Found::new(function, cfg)), recurs }
+        Self { found: (count > 0).then(|| Found::new(function, cfg)), count, recurs }
     }
 
     pub(super) fn has_cycle(&self) -> bool {

@@ -40,6 +40,9 @@ use crate::emitter::{Emitter, clif_type};
 use crate::roots::Roots;
 use crate::stages::{self, GC_MAP, LAUNCHPADS, MIR2LIR};
 
+/// The thorough allocator takes time and memory by the square of the number of loops.
+const MAX_LOOPS: usize = 1000;
+
 /// What it takes to make sense of the machine code.
 pub(crate) struct Lowered<'a> {
     /// What each external name refers to. A `Literal` counts through `literals`.
@@ -104,7 +107,7 @@ pub(crate) fn lower<'a>(
     lowering.pack_pools();
 
     let Lowering { emit, values, origins, literals, calls_java, .. } = lowering;
-    let is_quick = settings.quick || runs_once && !loops.has_cycle();
+    let is_quick = settings.quick || runs_once && !loops.has_cycle() || loops.count > MAX_LOOPS;
     let root_area = values.root_area();
     Lowered { targets: emit.targets, literals, origins, roots, root_area, calls_java, is_quick }
 }
