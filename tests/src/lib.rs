@@ -1,6 +1,7 @@
 //! What oatmill's tests share. `docs/testing.md` describes them.
 
 mod programs;
+pub mod random;
 mod tools;
 mod workloads;
 

@@ -8,7 +8,7 @@ use std::process::Command;
 use tempfile::TempDir;
 
 /// Where Debian's `libsmali-java` puts the assembler, whose manifest names all else that it needs.
-const SMALI_JAR: &str = "/usr/share/java/smali.jar";
+pub(crate) const SMALI_JAR: &str = "/usr/share/java/smali.jar";
 
 /// A new folder, which is removed when it is dropped.
 pub fn scratch() -> TempDir {

@@ -3,6 +3,7 @@
 
 mod own;
 mod probed;
+mod random;
 mod subject;
 mod tools;
 mod way;
@@ -17,6 +18,7 @@ fn main() -> std::io::Result<ExitCode> {
     let mut trials = own::trials(&arguments, &folder.path().join("runtime"))?;
     trials.extend(probed::trials(&folder.path().join("programs"))?);
     trials.extend(tools::trials(&folder.path().join("tools")));
+    trials.push(random::trial());
     let conclusion = libtest_mimic::run(&arguments, trials);
     if conclusion.has_failed() {
         eprintln!("What the tests ran is kept in {}", folder.keep().display());
