@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::sync::{LazyLock, OnceLock};
 use std::time::{Duration, Instant};
 
+use oatmill_classpath::{Class, Fingerprints};
 use oatmill_oat::OatFile;
 use oatmill_traces::Clock;
 
@@ -127,8 +128,8 @@ pub enum Launch {
 pub enum CompiledCode {
     /// Those of this module of the JDK.
     Module(String, OatFile),
-    /// Those of the class path.
-    ClassPath(OatFile),
+    /// Those of the class path, which were these.
+    ClassPath(OatFile, Fingerprints),
 }
 
 /// What outlasts a run. A failure in it is never the program's.
@@ -148,8 +149,21 @@ impl Config {
     pub(crate) fn code(&self, module: Option<&str>) -> Option<&OatFile> {
         self.compiled.iter().find_map(|code| match code {
             CompiledCode::Module(name, file) => (module == Some(name)).then_some(file),
-            CompiledCode::ClassPath(file) => module.is_none().then_some(file),
+            CompiledCode::ClassPath(file, _) => module.is_none().then_some(file),
         })
+    }
+
+    /// Whether the class path was compiled with another class of this one's name.
+    pub(crate) fn contradicts(&self, class: &Class) -> bool {
+        self.compiled.iter().any(|code| match code {
+            CompiledCode::Module(..) => false,
+            CompiledCode::ClassPath(_, classes) => classes.contradict(class),
+        })
+    }
+
+    /// Whether the launcher was given this option.
+    pub(crate) fn has_option(&self, option: &str) -> bool {
+        self.vm_options.iter().any(|given| given == option)
     }
 
     /// The value that the launcher gives a system property.

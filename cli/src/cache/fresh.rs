@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use oatmill_classpath::{ClassPath, Jdk, holds_dex};
+use oatmill_classpath::{ClassPath, Fingerprints, Jdk, holds_dex};
 use oatmill_compiler::{BUILD, Source, Target};
 use oatmill_oat::OatFile;
 
@@ -17,6 +17,13 @@ pub(crate) struct Code {
     pub(crate) uses: Vec<String>,
     /// Whether any of the inputs is or holds a DEX file.
     pub(crate) holds_dex: bool,
+    pub(crate) classes: Fingerprints,
+}
+
+impl Code {
+    fn new(file: OatFile, Index { uses, holds_dex, classes, .. }: Index) -> Self {
+        Self { file, uses, holds_dex, classes }
+    }
 }
 
 /// A file, and what it is supposed to hold.
@@ -35,7 +42,7 @@ impl Entry<'_> {
         let file = OatFile::open(self.code).map_err(|error| error.problem.to_string())?;
         self.check_origin(&file)?;
         if let Some(index) = Index::read_if_current(&self.index, start) {
-            return Ok(Code { file, uses: index.uses, holds_dex: index.holds_dex });
+            return Ok(Code::new(file, index));
         }
         file.verify().map_err(|error| error.problem.to_string())?;
         let class_path = Jdk::find(self.key.jdk)
@@ -47,9 +54,10 @@ impl Entry<'_> {
             watched: self.watched(&class_path),
             uses: uses::of(&file, &class_path),
             holds_dex: self.key.inputs.iter().any(has_dex),
+            classes: Fingerprints::of(&class_path),
         };
         index.write(&self.index, start);
-        Ok(Code { file, uses: index.uses, holds_dex: index.holds_dex })
+        Ok(Code::new(file, index))
     }
 
     fn check_origin(&self, file: &OatFile) -> Result<(), String> {

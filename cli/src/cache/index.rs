@@ -1,8 +1,8 @@
 //! A record that an entry was found fresh, which holds until one of the files involved is touched.
 //!
-//! The file is a stamp, then a byte that tells of DEX, then the names of modules and then paths,
-//! with a NUL after each. The stamp is a hash of the rest and of the paths' metadata, so a torn or
-//! damaged index only fails to match.
+//! The file is a stamp, a byte that tells of DEX, the size of the classes' fingerprints and those,
+//! then the names of modules and then paths, with a NUL after each. The stamp is a hash of the rest
+//! and of the paths' metadata, so a torn or damaged index only fails to match.
 
 use std::ffi::OsStr;
 use std::fs::{self, File, Metadata};
@@ -12,7 +12,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use oatmill_classpath::files_of_folder;
+use oatmill_classpath::{Fingerprints, files_of_folder};
 use xxhash_rust::xxh3::Xxh3;
 
 pub(super) const ENDING: &str = "index";
@@ -23,6 +23,7 @@ const CLOCK_TICK: Duration = Duration::from_secs(2);
 pub(super) struct Index {
     pub(super) uses: Vec<String>,
     pub(super) holds_dex: bool,
+    pub(super) classes: Fingerprints,
     /// Files, folders of classes, and paths at which there is nothing.
     pub(super) watched: Vec<PathBuf>,
 }
@@ -32,11 +33,14 @@ impl Index {
     pub(super) fn read_if_current(path: &Path, start: SystemTime) -> Option<Self> {
         let bytes = fs::read(path).ok()?;
         let (stamp, body) = bytes.split_first_chunk()?;
-        let (&dex, names) = body.split_first()?;
+        let (&dex, rest) = body.split_first()?;
+        let (size, rest) = rest.split_first_chunk()?;
+        let (classes, names) = rest.split_at_checked(usize::from_le_bytes(*size))?;
+        let classes = Fingerprints::from_bytes(classes);
         let mut parts = names.strip_suffix(b"\0")?.split(|&byte| byte == 0);
         let uses = str::from_utf8(parts.next()?).ok()?.split_whitespace().map(Into::into).collect();
         let watched = parts.map(|it| OsStr::from_bytes(it).into()).collect();
-        let index = Self { uses, holds_dex: dex != 0, watched };
+        let index = Self { uses, holds_dex: dex != 0, classes, watched };
         (index.stamp(body, start)? == *stamp).then(|| {
             // A cache that cannot be written is as good to read.
             let _ = File::open(path).and_then(|file| file.set_modified(start));
@@ -50,7 +54,10 @@ impl Index {
         let paths = self.watched.iter().map(|path| path.as_os_str().as_bytes());
         let parts = [uses.as_bytes()].into_iter().chain(paths);
         let names = parts.flat_map(|part| part.iter().copied().chain([0]));
-        let body: Vec<u8> = [self.holds_dex.into()].into_iter().chain(names).collect();
+        let classes = self.classes.as_bytes();
+        let mut body =
+            [&[self.holds_dex.into()], &classes.len().to_le_bytes()[..], classes].concat();
+        body.extend(names);
         let stamp = self.stamp(&body, start).unwrap_or_default();
         // In place, since the file is also a lock.
         let _ = fs::write(path, [&stamp, &*body].concat());

@@ -117,7 +117,7 @@ impl Gatherer<'_> {
     }
 
     fn has_class_path(&self) -> bool {
-        self.found.compiled.iter().any(|code| matches!(code, CompiledCode::ClassPath(_)))
+        self.found.compiled.iter().any(|code| matches!(code, CompiledCode::ClassPath(..)))
     }
 
     fn add_file(&mut self, file: &Path, class_path: &[Source]) {
@@ -143,7 +143,7 @@ impl Gatherer<'_> {
             Some(name) => CompiledCode::Module(name, code.file),
             None => {
                 self.found.holds_dex = Some(code.holds_dex);
-                CompiledCode::ClassPath(code.file)
+                CompiledCode::ClassPath(code.file, code.classes)
             }
         });
     }

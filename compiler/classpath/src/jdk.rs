@@ -7,10 +7,10 @@ use std::{env, fs};
 use bytes::Bytes;
 use oatmill_model::ClassName;
 use rustc_hash::{FxHashMap, FxHashSet};
-use xxhash_rust::xxh3::Xxh3;
+use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
 use crate::container::image::{Content, Image};
-use crate::reader::{Reader, Result, Span, malformed};
+use crate::reader::{Reader, Result, Span, ensure, malformed};
 use crate::{Class, Constants, Error, Origin, container};
 
 const IMAGE: &str = "lib/modules";
@@ -19,6 +19,7 @@ const IMAGE: &str = "lib/modules";
 #[derive(Debug)]
 pub struct Jdk {
     home: PathBuf,
+    file: fs::File,
     image: Image,
     release: u16,
     /// In the order of their names.
@@ -66,7 +67,7 @@ impl JdkImage {
 
     /// The part of the file that follows its index.
     pub fn resources(&self) -> &[u8] {
-        &self.bytes()[self.image.summary().0.len()..]
+        self.image.resources()
     }
 
     /// Parses a module's class, if it has one of this name.
@@ -113,12 +114,11 @@ impl Jdk {
             let cause = format_args!("this is not a JDK of Java 9 or later: it has no {IMAGE}");
             return Err(Origin::file(home).error(cause));
         }
-        let bytes = container::map(&origin.file).map_err(|cause| origin.error(cause))?;
-        Self::index(home, bytes).map_err(|cause| origin.error(cause))
+        let JdkImage { file, image, .. } = JdkImage::open(&home)?;
+        Self::index(home, file, image).map_err(|cause| origin.error(cause))
     }
 
-    fn index(home: PathBuf, bytes: Bytes) -> Result<Self> {
-        let image = Image::parse(bytes)?;
+    fn index(home: PathBuf, file: fs::File, image: Image) -> Result<Self> {
         let mut modules = FxHashMap::<_, Module>::default();
         let (mut names, mut object) = (Vec::new(), None);
         for location in image.locations() {
@@ -137,6 +137,7 @@ impl Jdk {
             }
             let start = names.len();
             [location.parent, b"/", location.base].iter().for_each(|part| names.extend(*part));
+            ensure!(names.len() <= image.bytes().len(), "the image is too small for its classes");
             module.classes.push((Span::locate(&names[start..], &names), location.content));
             if &names[start..] == ClassName::OBJECT.bytes() {
                 object = Some(location.content);
@@ -151,7 +152,7 @@ impl Jdk {
             Constants::Jvm(pool) => pool.release(),
             Constants::Dex(_) => unreachable!("it was parsed as a class file"),
         };
-        Ok(Self { home, image, release, modules, names })
+        Ok(Self { home, file, image, release, modules, names })
     }
 
     /// Its folder.
@@ -168,12 +169,11 @@ impl Jdk {
         self.home.join(IMAGE)
     }
 
-    /// Tells builds apart without reading the classes themselves.
+    /// Covers every byte of the image, since a patch need change no size and no version.
     pub(crate) fn hash(&self) -> u128 {
-        let (index, size) = self.image.summary();
+        let image = container::digest(&self.file).unwrap_or_else(|_| xxh3_128(self.image.bytes()));
         let mut hash = Xxh3::new();
-        hash.update(index);
-        hash.update(&size.to_le_bytes());
+        hash.update(&image.to_le_bytes());
         hash.update(&fs::read(self.home.join("release")).unwrap_or_default());
         hash.digest128()
     }

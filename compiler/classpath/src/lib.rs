@@ -21,7 +21,7 @@ pub use error::{Error, Origin};
 pub use jdk::{Jdk, JdkImage};
 pub use lambda::Lambda;
 pub use path::{
-    ClassEntry, ClassPath, Element, MethodResolver, Role, Source, Witness, expand_wildcard,
-    files_of_folder, holds_dex, is_loadable, loadable_parts,
+    ClassEntry, ClassPath, Element, Fingerprints, MethodResolver, Role, Source, Witness,
+    expand_wildcard, files_of_folder, holds_dex, is_loadable, loadable_parts,
 };
 pub use reader::FormatError;

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::sync::{Arc, OnceLock};
 
-use oatmill_classpath::link::{Fault, LinkError};
+use oatmill_classpath::link::{Fault, LinkError, MAX_HEIGHT};
 use oatmill_classpath::{AccessFlags, Class as Parsed, Constants};
 
 use super::class::{Origin, package_of};
@@ -12,6 +12,7 @@ use super::errors::{self, dotted, text};
 use super::record::Blueprint;
 use super::{Module, dormant, library};
 use crate::code::Image;
+use crate::config::config;
 use crate::jdk::loading::CLASS_DATA;
 use crate::prelude::*;
 
@@ -79,6 +80,9 @@ impl Loader {
         class: Arc<Parsed>,
         how: Definition,
     ) -> Result<Class> {
+        if !how.is_hidden && self.defines_class_path() {
+            self.check_same_as_compiled(thread, &class)?;
+        }
         let name = how.name.unwrap_or_else(|| class.name().bytes().into());
         let origin = Origin {
             image: how.image,
@@ -96,6 +100,20 @@ impl Loader {
             CLASS_DATA.set(class.mirror(thread)?, how.class_data);
         }
         Ok(class)
+    }
+
+    /// Compiled code relies on the layout of the class path's classes and calls their code
+    /// directly, so each must be the very same, whoever defines it and whenever it was read.
+    fn check_same_as_compiled(self, thread: &Thread, class: &Parsed) -> Result<()> {
+        if !config().contradicts(class) || self.find_loaded(class.name()).is_some() {
+            return Ok(());
+        }
+        let message = format!(
+            "class {} differs from the one that was compiled for the class path; run again if it \
+             has just changed, or else with --no-oat",
+            class.name().dotted()
+        );
+        Err(Exception::LINKAGE.throw(thread, message))
     }
 
     fn build_named(self, thread: &Thread, blueprint: Blueprint) -> Result<Class> {
@@ -151,6 +169,11 @@ impl Loader {
         if !origin.is_hidden && UNFINISHED.with_borrow(|unfinished| unfinished.iter().any(is_same))
         {
             return Err(Exception::CLASS_CIRCULARITY.throw(thread, text(class.name().bytes())));
+        }
+        // Linking would say the same, but only if the stack lasted to the top of the hierarchy.
+        if UNFINISHED.with_borrow(Vec::len) > MAX_HEIGHT as usize {
+            let message = format_args!("{}: {}", class.name().dotted(), LinkError::TooLarge);
+            return Err(Exception::LINKAGE.throw(thread, message));
         }
         UNFINISHED.with_borrow_mut(|unfinished| unfinished.push((self, Arc::clone(class))));
         let supertype = self.load(thread, name);

@@ -1,17 +1,39 @@
 //! Folders of classes.
 
+use std::fs::File;
+use std::io;
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
 use rustc_hash::FxHashSet;
 use walkdir::{DirEntry, WalkDir};
 
-use super::{Listing, Resource};
+use super::{Listing, Resource, read_exactly};
 use crate::{Error, Origin};
 
 /// The most files and folders that are looked at under one root.
 const MAX_VISITS: usize = 1_000_000;
+
+/// A class file or a DEX file in a folder.
+#[derive(Debug)]
+pub(crate) struct ClassFile {
+    pub(crate) path: PathBuf,
+    content: OnceLock<Result<Bytes, Arc<io::Error>>>,
+}
+
+impl ClassFile {
+    /// Reads it once, so that what is hashed is what is compiled, even while javac rewrites it.
+    pub(super) fn read(&self) -> io::Result<Bytes> {
+        // A process may have only so many mappings, and a folder any number of classes.
+        let read = || {
+            let file = File::open(&self.path)?;
+            read_exactly(&file, file.metadata()?.len())
+        };
+        self.content.get_or_init(|| read().map_err(Arc::new)).clone().map_err(io::Error::other)
+    }
+}
 
 /// Lists the class files under `root` and the DEX files in it. What cannot be read is a warning.
 pub(crate) fn list(root: &Path, problems: &mut Vec<Error>) -> Result<Listing, Error> {
@@ -35,7 +57,9 @@ pub(crate) fn list(root: &Path, problems: &mut Vec<Error>) -> Result<Listing, Er
             Ok(entry) if entry.file_type().is_file() => {
                 let name = entry.path().strip_prefix(root).unwrap_or(root).as_os_str().as_bytes();
                 if name.ends_with(b".class") || entry.depth() == 1 && name.ends_with(b".dex") {
-                    listing.insert(Bytes::copy_from_slice(name), Resource::File(entry.into_path()));
+                    let name = Bytes::copy_from_slice(name);
+                    let file = ClassFile { path: entry.into_path(), content: OnceLock::new() };
+                    listing.insert(name, Resource::File(file.into()));
                 }
             }
             Ok(_) => {}

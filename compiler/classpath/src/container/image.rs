@@ -10,7 +10,7 @@ use std::os::unix::fs::FileExt;
 use bytes::Bytes;
 use flate2::bufread::ZlibDecoder;
 
-use super::read_exactly;
+use super::inflate;
 use crate::FormatError;
 use crate::reader::{Reader, Result, ensure, malformed};
 
@@ -69,9 +69,9 @@ impl Image {
         })
     }
 
-    /// The index, which holds every resource's name and size, and the size of the whole.
-    pub(crate) fn summary(&self) -> (&[u8], u64) {
-        (&self.bytes[..self.index_size], self.bytes.len() as u64)
+    /// What follows the index.
+    pub(crate) fn resources(&self) -> &[u8] {
+        &self.bytes[self.index_size..]
     }
 
     pub(crate) fn locations(&self) -> impl ExactSizeIterator<Item = Result<Location<'_>>> {
@@ -149,7 +149,7 @@ impl Image {
     }
 
     fn stored(&self, content: Content) -> Result<&[u8]> {
-        Reader::at(&self.bytes[self.index_size..], content.offset)?.take(content.size as usize)
+        Reader::at(self.resources(), content.offset)?.take(content.size as usize)
     }
 
     fn expand(&self, content: Content, stored: Bytes) -> Result<Bytes> {
@@ -162,7 +162,8 @@ impl Image {
         let method = self.string(u32::from_ne_bytes(header.array()?))?;
         let _settings_and_is_last = header.take(5)?;
         match method {
-            b"zip" => read_exactly(ZlibDecoder::new(header.rest()), size).map_err(FormatError::new),
+            b"zip" => inflate(ZlibDecoder::new(header.rest()), stored.len(), size)
+                .map_err(FormatError::new),
             _ => Err(malformed!(
                 "jlink's {} compression is not supported; link the JDK with zip compression or none",
                 method.escape_ascii()

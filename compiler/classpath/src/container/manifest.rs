@@ -2,9 +2,14 @@
 
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStringExt;
-use std::path::PathBuf;
+use std::path::{Component, Path, PathBuf};
 
 use percent_encoding::percent_decode;
+
+use crate::reader::{Result, ensure};
+
+/// The most bytes in a main section. One that lists ten thousand JARs has about a million.
+const MAX_SIZE: usize = 4 << 20;
 
 /// The main attributes, each as one unfolded `Name: value` line.
 #[derive(Debug, Default)]
@@ -14,14 +19,19 @@ impl Manifest {
     pub(crate) const PATH: &[u8] = b"META-INF/MANIFEST.MF";
 
     /// Works on bytes, since a line may be folded in the middle of a character.
-    pub(crate) fn parse(text: &[u8]) -> Self {
+    pub(crate) fn parse(text: &[u8]) -> Result<Self> {
         let mut rest = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text).trim_ascii_start();
         let mut attributes: Vec<Vec<u8>> = Vec::new();
         loop {
             let end = rest.iter().position(|byte| b"\r\n".contains(byte)).unwrap_or(rest.len());
             let (line, after) = rest.split_at(end);
+            ensure!(
+                line.is_empty() || text.len() - after.len() <= MAX_SIZE,
+                "the manifest's main section is over the limit of {} MiB",
+                MAX_SIZE >> 20
+            );
             match (line, attributes.last_mut()) {
-                ([], _) => return Self(attributes),
+                ([], _) => return Ok(Self(attributes)),
                 ([b' ', more @ ..], Some(last)) => last.extend(more),
                 _ => attributes.push(line.into()),
             }
@@ -41,11 +51,35 @@ impl Manifest {
         self.get("Multi-Release").eq_ignore_ascii_case(b"true")
     }
 
-    /// The local files that `Class-Path` names, which may be relative to the JAR's folder.
-    pub(crate) fn class_path(&self) -> impl Iterator<Item = PathBuf> {
+    /// The local files that `Class-Path` names, given the absolute path of the JAR.
+    pub(crate) fn references(&self, jar: &Path) -> Vec<Reference> {
         let urls = self.get("Class-Path").split(u8::is_ascii_whitespace);
         let paths = urls.filter(|url| !url.is_empty()).filter_map(local_path);
-        paths.map(|path| OsString::from_vec(percent_decode(path).collect()).into())
+        paths.map(|url| Reference::new(url, jar.parent().unwrap_or(jar))).collect()
+    }
+}
+
+/// A part of a `Class-Path`.
+pub(crate) struct Reference {
+    pub(crate) path: PathBuf,
+    /// Whether its URL ends as a folder's does.
+    pub(crate) is_folder: bool,
+}
+
+impl Reference {
+    /// In a URL, `..` takes back the last name even if that is a link.
+    fn new(url: &[u8], folder: &Path) -> Self {
+        let relative = PathBuf::from(OsString::from_vec(percent_decode(url).collect()));
+        let mut path = folder.to_owned();
+        for component in relative.components() {
+            match component {
+                Component::ParentDir => _ = path.pop(),
+                Component::CurDir => {}
+                other => path.push(other),
+            }
+        }
+        let last_name = url.rsplit(|&byte| byte == b'/').next().unwrap_or_default();
+        Self { path, is_folder: matches!(last_name, b"" | b"." | b"..") }
     }
 }
 
@@ -68,8 +102,9 @@ mod tests {
     use super::*;
 
     fn class_path(text: &str) -> Vec<String> {
-        let manifest = Manifest::parse(text.as_bytes());
-        manifest.class_path().map(|path| path.display().to_string()).collect()
+        let manifest = Manifest::parse(text.as_bytes()).unwrap();
+        let spell = |it: &Reference| it.path.display().to_string().replace("/lib/", "");
+        manifest.references(Path::new("/lib/own.jar")).iter().map(spell).collect()
     }
 
     #[test]

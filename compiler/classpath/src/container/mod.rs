@@ -1,5 +1,6 @@
 //! The files that hold classes: archives, folders and the JDK's image.
 
+mod digest;
 mod folder;
 pub(crate) mod image;
 mod manifest;
@@ -8,18 +9,22 @@ mod zip;
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::sync::Arc;
 
 use bytes::Bytes;
+pub(crate) use digest::digest;
 pub(crate) use folder::list as list_folder;
-pub(crate) use manifest::Manifest;
+pub(crate) use manifest::{Manifest, Reference};
 use memmap2::Mmap;
-pub(crate) use zip::{has as zip_has, list as list_zip};
+pub(crate) use zip::{MAGIC as ZIP_MAGIC, has as zip_has, is_zip, list as list_zip};
 
 use crate::Origin;
 
 /// The most bytes that one entry of a container may have.
 const MAX_ENTRY_SIZE: u64 = 1 << 30;
+/// Deflate spends at least two bits on a run of 258 bytes.
+const MAX_DEFLATE_RATIO: u64 = 1032;
 
 /// A container's files, by their paths within it.
 pub(crate) type Listing = BTreeMap<Bytes, Resource>;
@@ -27,7 +32,7 @@ pub(crate) type Listing = BTreeMap<Bytes, Resource>;
 /// A file in a container, not yet read.
 #[derive(Clone, Debug)]
 pub(crate) enum Resource {
-    File(PathBuf),
+    File(Arc<folder::ClassFile>),
     Zip(zip::Entry),
 }
 
@@ -43,21 +48,32 @@ impl Resource {
     /// What messages call it, given its container and its path there.
     pub(crate) fn origin(&self, container: &Origin, path: &[u8]) -> Origin {
         match self {
-            Self::File(file) => Origin::file(file),
+            Self::File(file) => Origin::file(&file.path),
             Self::Zip(_) => container.join(path),
         }
     }
 
     pub(crate) fn read(&self) -> io::Result<Bytes> {
         match self {
-            // A process may have only so many mappings, and a folder any number of classes.
-            Self::File(path) => {
-                let file = File::open(path)?;
-                read_exactly(&file, file.metadata()?.len())
-            }
+            Self::File(file) => file.read(),
             Self::Zip(entry) => entry.read(),
         }
     }
+
+    /// The [`crc32`] of its content.
+    pub(crate) fn checksum(&self) -> io::Result<u32> {
+        match self {
+            Self::File(file) => file.read().map(|bytes| crc32(&bytes)),
+            Self::Zip(entry) => Ok(entry.checksum),
+        }
+    }
+}
+
+/// The checksum that archives use.
+pub(crate) fn crc32(bytes: &[u8]) -> u32 {
+    let mut checksum = flate2::Crc::new();
+    checksum.update(bytes);
+    checksum.sum()
 }
 
 /// Maps a file into memory.
@@ -72,6 +88,14 @@ pub(crate) fn map(path: &Path) -> io::Result<Bytes> {
     unsafe { Mmap::map(&File::open(path)?) }.map(Bytes::from_owner)
 }
 
+/// Expands `stored` bytes that claim to make `size`, with no room set aside for what they cannot.
+fn inflate(decoder: impl Read, stored: usize, size: u64) -> io::Result<Bytes> {
+    match size <= MAX_DEFLATE_RATIO * stored as u64 {
+        true => read_exactly(decoder, size),
+        false => Err(wrong_size(size)),
+    }
+}
+
 /// Reads all of something that claims to have `size` bytes, and stops soon if it has more.
 fn read_exactly(reader: impl Read, size: u64) -> io::Result<Bytes> {
     if size > MAX_ENTRY_SIZE {
@@ -79,7 +103,11 @@ fn read_exactly(reader: impl Read, size: u64) -> io::Result<Bytes> {
     }
     let mut bytes = Vec::with_capacity(size as usize);
     if reader.take(size + 1).read_to_end(&mut bytes)? as u64 != size {
-        return Err(io::Error::other(format!("its size is not the stated {size} bytes")));
+        return Err(wrong_size(size));
     }
     Ok(bytes.into())
+}
+
+fn wrong_size(stated: u64) -> io::Error {
+    io::Error::other(format!("its size is not the stated {stated} bytes"))
 }

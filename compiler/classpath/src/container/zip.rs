@@ -7,7 +7,10 @@ use bytes::Bytes;
 use flate2::bufread::DeflateDecoder;
 use rawzip::{CompressionMethod, ZipArchive, ZipArchiveEntryWayfinder, ZipSliceArchive};
 
-use super::{Listing, Resource, read_exactly};
+use super::{Listing, Resource, crc32, inflate, read_exactly};
+
+/// How an archive starts, unless something has been put before it.
+pub(crate) const MAGIC: &[u8] = b"PK";
 
 /// One file of an archive.
 #[derive(Clone, Debug)]
@@ -15,6 +18,7 @@ pub(crate) struct Entry {
     archive: Arc<ZipSliceArchive<Bytes>>,
     place: ZipArchiveEntryWayfinder,
     method: CompressionMethod,
+    pub(super) checksum: u32,
 }
 
 /// Lists an archive. Of two entries with one name the later counts, as it does for `java`.
@@ -24,10 +28,16 @@ pub(crate) fn list(bytes: &Bytes) -> Result<Listing, rawzip::Error> {
     for record in archive.entries() {
         let record = record?;
         let (place, method) = (record.wayfinder(), record.compression_method());
-        let entry = Entry { archive: Arc::clone(&archive), place, method };
+        let entry =
+            Entry { archive: Arc::clone(&archive), place, method, checksum: record.crc32() };
         listing.insert(bytes.slice_ref(record.file_path().as_ref()), Resource::Zip(entry));
     }
     Ok(listing)
+}
+
+/// Whether the bytes end as an archive does.
+pub(crate) fn is_zip(bytes: &[u8]) -> bool {
+    ZipArchive::from_slice(bytes).is_ok()
 }
 
 /// Whether an archive has an entry, which is much quicker to tell than to list it.
@@ -45,18 +55,18 @@ impl Entry {
 
     pub(super) fn read(&self) -> io::Result<Bytes> {
         let entry = self.archive.get_entry(self.place).map_err(io::Error::other)?;
-        let (data, claim) = (entry.data(), entry.claim_verifier());
+        let data = entry.data();
         let bytes = match self.method {
             CompressionMethod::STORE if data.len() as u64 == self.size() => {
                 self.archive.get_ref().slice_ref(data)
             }
             CompressionMethod::STORE => read_exactly(data, self.size())?,
-            CompressionMethod::DEFLATE => read_exactly(DeflateDecoder::new(data), self.size())?,
+            CompressionMethod::DEFLATE => {
+                inflate(DeflateDecoder::new(data), data.len(), self.size())?
+            }
             other => return Err(io::Error::other(format!("compression {other} is not supported"))),
         };
-        let mut checksum = flate2::Crc::new();
-        checksum.update(&bytes);
-        if checksum.sum() != claim.crc {
+        if crc32(&bytes) != self.checksum {
             return Err(io::Error::other("its checksum is wrong"));
         }
         Ok(bytes)

@@ -24,6 +24,8 @@ use crate::{Bootstrap, CallSite, Constant, HandleKind, MethodHandle, Target};
 
 pub(crate) const MAGIC: &[u8] = b"dex\n";
 const CONTAINER_VERSION: u16 = 41;
+/// The magic number, the checksum, the signature and the size.
+const IDENTITY_SIZE: usize = 36;
 const LITTLE_ENDIAN: u32 = 0x1234_5678;
 const CALL_SITE_SECTION: u16 = 7;
 const METHOD_HANDLE_SECTION: u16 = 8;
@@ -147,6 +149,11 @@ impl DexFile {
     /// The bytes that the file's offsets count from.
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
+    }
+
+    /// The start of the header, which has a checksum and a signature of all the rest.
+    pub(crate) fn identity(&self) -> &[u8] {
+        &self.bytes[..IDENTITY_SIZE]
     }
 
     /// The format's version, from 35 to 41.

@@ -2,16 +2,25 @@
 
 use std::path::Path;
 
-use super::scan::FIRST_DEX;
-use crate::{container, dex};
+use super::scan::{FIRST_DEX, JMOD_MAGIC};
+use crate::{classfile, container, dex};
 
 /// The endings of what the compiler reads and no class loader does.
-const ONLY_FOR_COMPILING: [&str; 3] = ["aar", "class", "jmod"];
+const ONLY_FOR_COMPILING: [&str; 2] = ["aar", "jmod"];
 
 /// The parts of `java.class.path` that classes can come from. An empty one is the current folder.
 pub fn loadable_parts(class_path: &str) -> impl Iterator<Item = &Path> {
     let paths = class_path.split(':').map(|it| Path::new(if it.is_empty() { "." } else { it }));
-    paths.filter(|path| path.is_dir() || path.is_file() && is_loadable(path))
+    paths.filter(|path| path.is_dir() || is_loadable(path) && is_container(path))
+}
+
+/// `java` passes over any other file in silence, such as a class file or a file of settings.
+fn is_container(file: &Path) -> bool {
+    container::map(file).is_ok_and(|bytes| {
+        let starts_with_any = |magics: [&[u8]; 2]| magics.iter().any(|it| bytes.starts_with(it));
+        starts_with_any([container::ZIP_MAGIC, dex::MAGIC])
+            || !starts_with_any([classfile::MAGIC, JMOD_MAGIC]) && container::is_zip(&bytes)
+    })
 }
 
 /// Whether a class loader reads a file of this name.

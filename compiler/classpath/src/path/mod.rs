@@ -5,6 +5,7 @@
 
 mod callees;
 mod finals;
+mod fingerprints;
 mod hierarchy;
 mod linking;
 mod loadable;
@@ -19,6 +20,7 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 
+pub use fingerprints::Fingerprints;
 use hierarchy::Hierarchy;
 pub use loadable::{holds_dex, is_loadable, loadable_parts};
 use oatmill_model::{ClassName, Mutf8};
@@ -164,6 +166,17 @@ impl<'a> ClassEntry<'a> {
     /// Parses it, for a user that keeps the class and not the path.
     pub fn share(self) -> Result<Arc<Class>, &'a Error> {
         self.path.table.load(self.id).cloned()
+    }
+
+    /// Refuses a class whose hierarchy is circular or past a limit, which no loader could define.
+    /// An ancestor that is missing or illegal is no such fault: a run may have another.
+    pub fn check_hierarchy(self) -> Result<(), Error> {
+        match self.path.link_entry(self.id) {
+            Err(cause @ (LinkError::Circular | LinkError::TooLarge)) => {
+                Err(self.origin().error(format_args!("class {}: {cause}", self.name().dotted())))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// The resolver for a method of this class or of one of its hidden classes.

@@ -10,7 +10,8 @@ use super::scan::Scan;
 use super::source::{Content, expand_wildcard};
 use super::table::Definition;
 use super::{ClassPath, Element, Role, Source};
-use crate::{Error, Jdk, Origin, classfile, container};
+use crate::container::{self, Manifest, Reference};
+use crate::{Error, Jdk, Origin, classfile};
 
 impl ClassPath {
     /// Lists the classes of the JDK, then of `inputs`, then of `libraries`.
@@ -136,44 +137,42 @@ impl Opener {
     }
 
     /// Adds a file or folder, then depth first what manifests refer to. Like `java`, this passes
-    /// over references to nothing.
+    /// over references to nothing, and to folders whose URLs do not say that they are folders.
     fn add_with_references(&mut self, path: &Path, role: Role) -> Result<(), Error> {
-        let mut pending = Vec::new();
-        self.add_path(path, role, &mut pending)?;
-        while let Some(path) = pending.pop() {
-            if path.exists() {
-                let outcome = self.add_path(&path, role, &mut pending);
-                self.path.problems.extend(outcome.err().map(Error::into_warning));
+        let canonical = path.canonicalize().map_err(|cause| Origin::file(path).error(cause))?;
+        let manifest = self.add_path(path, role)?;
+        let mut pending = manifest.references(&canonical);
+        pending.reverse();
+        while let Some(Reference { path, is_folder }) = pending.pop() {
+            if path.metadata().is_ok_and(|found| found.is_dir() == is_folder) {
+                match self.add_path(&path, role) {
+                    // `java` follows links only in the parts of the class path itself.
+                    Ok(manifest) => pending.extend(manifest.references(&path).into_iter().rev()),
+                    Err(error) => self.path.problems.push(error.into_warning()),
+                }
             }
             self.path.references.push(path);
         }
         Ok(())
     }
 
-    fn add_path(
-        &mut self,
-        given: &Path,
-        role: Role,
-        pending: &mut Vec<PathBuf>,
-    ) -> Result<(), Error> {
+    /// Returns its manifest, which is empty if it has none or was added before.
+    fn add_path(&mut self, given: &Path, role: Role) -> Result<Manifest, Error> {
         let origin = Origin::file(given);
         let path = given.canonicalize().map_err(|cause| origin.error(cause))?;
         if !self.opened.insert(path.clone()) {
-            return Ok(());
+            return Ok(Manifest::default());
         }
-        let (scan, content) = if path.is_dir() {
+        let (mut scan, content) = if path.is_dir() {
             let listing = container::list_folder(given, &mut self.path.problems)?;
             (Scan::folder(&origin, &listing)?, Content::Folder(listing))
         } else {
             let bytes = container::map(&path).map_err(|cause| origin.error(cause))?;
             (Scan::file(&origin, &bytes, self.release)?, Content::File(bytes))
         };
-        let first = pending.len();
-        pending
-            .extend(scan.manifest.class_path().map(|it| path.parent().unwrap_or(&path).join(it)));
-        pending[first..].reverse();
+        let manifest = std::mem::take(&mut scan.manifest);
         self.add_element(Element { path, role, content }, scan);
-        Ok(())
+        Ok(manifest)
     }
 
     fn add_element(&mut self, element: Element, scan: Scan) {

@@ -12,7 +12,7 @@ use crate::dex::{self, DexFile};
 use crate::{AccessFlags, Class, Error, Origin, classfile};
 
 pub(super) const FIRST_DEX: &str = "classes.dex";
-const JMOD_MAGIC: &[u8] = b"JM\x01\x00";
+pub(super) const JMOD_MAGIC: &[u8] = b"JM\x01\x00";
 const VERSIONS_FOLDER: &[u8] = b"META-INF/versions/";
 /// The lowest version that `java` looks for in a multi-release JAR.
 const FIRST_RELEASE: u16 = 8;
@@ -21,6 +21,10 @@ const PRIVATE_FOLDERS: [&str; 2] = ["BOOT-INF/", "WEB-INF/"];
 /// What is read of an archive may expand to this many bytes and this many times its size.
 const FREE_EXPANSION: u64 = 256 << 20;
 const EXPANSION_RATIO: u64 = 100;
+/// About the memory that listing an entry takes, which counts for an archive within an archive.
+const BYTES_PER_LISTED_ENTRY: u64 = 512;
+/// The most bytes of class names for each byte of a DEX file, in which names may overlap.
+const NAME_RATIO: usize = 4;
 
 /// What one file or folder defines.
 #[derive(Default)]
@@ -81,7 +85,8 @@ impl Scan {
             Some((path, resource)) => self.read(origin, path, resource)?,
             None => None,
         };
-        let manifest = Manifest::parse(&text.unwrap_or_default());
+        let manifest =
+            Manifest::parse(&text.unwrap_or_default()).map_err(|cause| origin.error(cause))?;
         self.class_files(origin, listing, b"", manifest.is_multi_release())?;
         Ok(manifest)
     }
@@ -94,7 +99,10 @@ impl Scan {
             if is_code && let Some(bytes) = self.read(origin, path, resource)? {
                 let origin = origin.join(path);
                 match list(&origin, &bytes) {
-                    Ok(listing) => _ = self.jar(&origin, &listing)?,
+                    Ok(listing) => {
+                        self.charge(&origin, BYTES_PER_LISTED_ENTRY * listing.len() as u64)?;
+                        self.jar(&origin, &listing)?;
+                    }
                     Err(error) => self.problems.push(error),
                 }
             }
@@ -117,12 +125,17 @@ impl Scan {
     }
 
     fn dex(&mut self, origin: &Origin, bytes: &Bytes) -> Result<(), Error> {
+        let mut room = NAME_RATIO * bytes.len();
         for file in DexFile::parse(bytes.clone()).map_err(|cause| origin.error(cause))? {
             let file = Arc::new((origin.clone(), file));
             for index in 0..file.1.class_count() {
                 let definition = Definition::Dex { file: Arc::clone(&file), index };
                 match file.1.defined_name(index) {
-                    Ok(name) => self.classes.push((bytes.slice_ref(name.bytes()), definition)),
+                    Ok(name) => {
+                        let overflow = || origin.error("the file is too small for its class names");
+                        room = room.checked_sub(name.bytes().len()).ok_or_else(overflow)?;
+                        self.classes.push((bytes.slice_ref(name.bytes()), definition));
+                    }
                     Err(cause) => {
                         let cause = format_args!("class definition {index}: {cause}");
                         self.problems.push(origin.error(cause));
@@ -181,7 +194,7 @@ impl Scan {
         }
         let container = Arc::new(origin.clone());
         for (name, (_, path, resource)) in newest {
-            self.charge(origin, resource)?;
+            self.charge(origin, resource.expanded_size())?;
             let name = modified_utf8(name);
             let (container, path, resource) = (container.clone(), path.clone(), resource.clone());
             self.classes
@@ -197,13 +210,13 @@ impl Scan {
         path: &[u8],
         resource: &Resource,
     ) -> Result<Option<Bytes>, Error> {
-        self.charge(origin, resource)?;
+        self.charge(origin, resource.expanded_size())?;
         let note = |cause| self.problems.push(resource.origin(origin, path).error(cause));
         Ok(resource.read().map_err(note).ok())
     }
 
-    fn charge(&mut self, origin: &Origin, resource: &Resource) -> Result<(), Error> {
-        self.budget = self.budget.checked_sub(resource.expanded_size()).ok_or_else(|| {
+    fn charge(&mut self, origin: &Origin, size: u64) -> Result<(), Error> {
+        self.budget = self.budget.checked_sub(size).ok_or_else(|| {
             origin.error(format_args!(
                 "the archive expands past the limit of {} MiB and {EXPANSION_RATIO} times its size",
                 FREE_EXPANSION >> 20
@@ -214,7 +227,7 @@ impl Scan {
 }
 
 fn list(origin: &Origin, bytes: &Bytes) -> Result<Listing, Error> {
-    container::list_zip(bytes).map_err(|cause| match bytes.starts_with(b"PK") {
+    container::list_zip(bytes).map_err(|cause| match bytes.starts_with(container::ZIP_MAGIC) {
         true => origin.error(format_args!("the archive is damaged or cut short: {cause}")),
         false => origin.error("this is not a class file, a DEX file or an archive"),
     })

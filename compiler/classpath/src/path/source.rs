@@ -105,7 +105,7 @@ impl Element {
 pub fn files_of_folder(folder: &Path) -> Result<impl Iterator<Item = PathBuf> + use<>, Error> {
     let listing = container::list_folder(folder, &mut Vec::new())?;
     Ok(listing.into_values().filter_map(|resource| match resource {
-        Resource::File(path) => Some(path),
+        Resource::File(file) => Some(file.path.clone()),
         Resource::Zip(_) => None,
     }))
 }

@@ -3,7 +3,7 @@
 use std::os::unix::fs::symlink;
 use std::process::Command;
 
-use oatmill_classpath::{ClassPath, Role, Source};
+use oatmill_classpath::{Class, ClassPath, Fingerprints, Role, Source};
 use oatmill_model::ClassName;
 
 use crate::support::{Sandbox, class_file, in_memory, jar, jdk, plain_class, plain_smali, zip};
@@ -267,4 +267,32 @@ fn a_hash_follows_the_content() {
     let (first, other) = (hashes("B"), hashes("C"));
     assert!(first[0] != other[0] && first[1] != other[1]);
     assert_eq!(hashes("B"), first);
+}
+
+#[test]
+fn the_hash_of_a_folder_is_of_the_classes_that_were_read() {
+    let sandbox = Sandbox::new();
+    sandbox.write("folder/A.class", class_file("A", "B"));
+    let (hash, path) = (sandbox.open("folder").elements()[0].hash(), sandbox.open("folder"));
+    path.input(0).load().unwrap();
+    sandbox.write("folder/A.class", class_file("A", "C"));
+    assert_eq!(path.elements()[0].hash(), hash);
+}
+
+#[test]
+fn fingerprints_tell_a_class_from_another_of_its_name() {
+    let sandbox = Sandbox::new();
+    sandbox.write("folder/A.class", plain_class("A"));
+    sandbox.write("b.jar", jar("", &["B"]));
+    sandbox.write("c", plain_class("C"));
+    sandbox.smali("d.dex", &[plain_smali("D")]);
+    let path = sandbox.open("folder:b.jar:c:d.dex");
+    let fingerprints = Fingerprints::from_bytes(Fingerprints::of(&path).as_bytes());
+    assert!(path.inputs().all(|input| !fingerprints.contradict(input.load().unwrap())));
+    let is_contradicted =
+        |name| fingerprints.contradict(&Class::parse(class_file(name, "X")).unwrap());
+    assert_eq!(["A", "B", "C", "D", "E"].map(is_contradicted), [true, true, true, true, false]);
+
+    sandbox.smali("other.dex", &[plain_smali("D").replace("public", "final")]);
+    assert!(fingerprints.contradict(sandbox.open("other.dex").input(0).load().unwrap()));
 }

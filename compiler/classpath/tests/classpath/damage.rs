@@ -4,7 +4,7 @@ use oatmill_classpath::{Class, ClassPath, Code, Constants};
 use oatmill_model::{CallKind, FieldAccess, Resolver};
 
 use crate::parsing::{JAVA, SMALI};
-use crate::support::{Sandbox, class_file, in_memory, jar, plain_class, zip};
+use crate::support::{Sandbox, class_file, in_memory, jar, plain_class, plain_smali, zip};
 
 /// Asks for everything that a file has, and says whether any class in it loads.
 fn explore(bytes: Vec<u8>, library: &[u8]) -> bool {
@@ -148,9 +148,37 @@ fn an_archive_is_held_to_what_its_directory_claims() {
     assert_eq!(claiming(CHECKSUM, 0), "memory!A.class: its checksum is wrong");
     assert_eq!(claiming(SIZE, 5), "memory!A.class: its size is not the stated 5 bytes");
     assert_eq!(
+        claiming(SIZE, 1 << 27),
+        "memory!A.class: its size is not the stated 134217728 bytes"
+    );
+    assert_eq!(
         claiming(SIZE, 300 << 20),
         "memory: the archive expands past the limit of 256 MiB and 100 times its size"
     );
+}
+
+#[test]
+fn only_the_main_section_of_a_manifest_is_limited() {
+    let open = |manifest: String| ClassPath::open(None, &[in_memory(jar(&manifest, &["A"]))], &[]);
+    let lines = "a\n".repeat(3 << 20);
+    assert_eq!(open(format!("A: b\n\n{lines}")).unwrap().inputs().len(), 1);
+    assert_eq!(
+        open(lines).unwrap_err().to_string(),
+        "memory: the manifest's main section is over the limit of 4 MiB"
+    );
+}
+
+#[test]
+fn a_small_dex_file_cannot_stand_for_a_mass_of_names() {
+    const CLASS_DEFS: usize = 0x60;
+    const COPIES: u32 = 100;
+    let mut dex = Sandbox::new().smali("long.dex", &[plain_smali(&"A".repeat(60_000))]);
+    let first = u32::from_le_bytes(dex[CLASS_DEFS + 4..][..4].try_into().unwrap()) as usize;
+    let table = [COPIES, dex.len() as u32].map(u32::to_le_bytes);
+    dex[CLASS_DEFS..][..8].copy_from_slice(table.as_flattened());
+    (0..COPIES).for_each(|_| dex.extend_from_within(first..first + 32));
+    let error = ClassPath::open(None, &[in_memory(dex)], &[]).unwrap_err();
+    assert_eq!(error.to_string(), "memory: the file is too small for its class names");
 }
 
 #[test]
