@@ -9,12 +9,10 @@ mod boot_images;
 mod fresh;
 mod index;
 mod key;
+mod privacy;
 mod upkeep;
 mod uses;
 
-use std::fs::{self, DirBuilder, Permissions};
-use std::io;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 pub(crate) use boot_images::BootImages;
@@ -27,7 +25,6 @@ pub(crate) use upkeep::{Command, trim};
 use crate::console::Console;
 use crate::failure::Failure;
 
-const PRIVATE: u32 = 0o700;
 const STORE_ENDING: &str = "reuse";
 
 /// The entries for one instruction set.
@@ -37,21 +34,11 @@ pub(crate) struct Cache {
 }
 
 impl Cache {
-    /// Makes the folder if need be. What is in it gets executed, so it must be the user's alone.
+    /// Makes the folder if need be.
     pub(crate) fn open(isa: Isa) -> Result<Self, Failure> {
-        let folder = root()?.join(isa.name());
-        let secure = || {
-            DirBuilder::new().recursive(true).mode(PRIVATE).create(&folder)?;
-            let metadata = folder.metadata()?;
-            if metadata.uid() != fs::metadata("/proc/self")?.uid() {
-                return Err(io::Error::other("it belongs to another user"));
-            }
-            match metadata.mode() & 0o077 {
-                0 => Ok(()),
-                _ => fs::set_permissions(&folder, Permissions::from_mode(PRIVATE)),
-            }
-        };
-        match secure() {
+        let root = root()?;
+        let folder = root.join(isa.name());
+        match privacy::secure(&root, &folder) {
             Ok(()) => Ok(Self { folder }),
             Err(cause) => Err(Failure::Job(format!("cannot use the cache {folder:?}: {cause}"))),
         }

@@ -142,7 +142,7 @@ fn entries() -> Result<Vec<Stored>, Failure> {
     for path in folders.flatten().flatten().map(|file| file.path()) {
         let owner = boot_images::code_of(&path).unwrap_or_else(|| path.clone());
         // Another process may have removed it since.
-        let Some(metadata) = path.metadata().ok().filter(|_| is_ours(&owner)) else { continue };
+        let Some(metadata) = path.metadata().ok().filter(|_| is_ours(&path)) else { continue };
         let last_use = metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH);
         let empty = Stored { files: Vec::new(), size: 0, last_use };
         let entry = entries.entry(owner.with_extension("")).or_insert(empty);
@@ -155,13 +155,15 @@ fn entries() -> Result<Vec<Stored>, Failure> {
     Ok(entries)
 }
 
-fn is_ours(file: &Path) -> bool {
+/// Whether oatmill gives files such names.
+pub(super) fn is_ours(file: &Path) -> bool {
+    let file = &boot_images::code_of(file).unwrap_or_else(|| file.to_owned());
     let name = file.file_name().unwrap_or_default().to_string_lossy();
     let is_known =
         ["oat", index::ENDING, super::STORE_ENDING].iter().any(|it| has_ending(file, it));
     name.starts_with(PARTIAL_PREFIX) || is_known && key::short_name_in(file).is_some()
 }
 
-fn has_ending(file: &Path, ending: &str) -> bool {
+pub(super) fn has_ending(file: &Path, ending: &str) -> bool {
     file.extension().is_some_and(|own| own == ending)
 }
