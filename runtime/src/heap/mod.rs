@@ -132,11 +132,13 @@ impl Heap {
         let used_before = self.spaces.used();
         self.peak = self.peak.max(used_before);
         let is_stressed = self.policy.is_stressed();
+        let [verifies_before, verifies_after] = ["-XX:+VerifyBeforeGC", "-XX:+VerifyAfterGC"]
+            .map(|option| is_stressed || config().has_option(option));
         crate::classes::release_resources();
         references::prepare();
         let roots = roots::Roots::of(threads);
         threads.iter().copied().for_each(retire_thread);
-        if is_stressed {
+        if verifies_before {
             verify::verify(&self.spaces, &roots, "before a collection");
         }
         let (tally, soft_limit) = match collection {
@@ -150,15 +152,16 @@ impl Heap {
         }
         self.spaces.recycle_nursery(is_stressed);
         references::set_soft_clock(self.policy.clock());
-        if is_stressed {
+        if verifies_after {
             verify::verify(&self.spaces, &roots, "after a collection");
         }
         tally.count += 1;
         tally.time += started.elapsed();
-        if config().vm_options.iter().any(|option| option == "-verbose:gc") {
+        if config().has_option("-verbose:gc") {
             let [before, after] = [used_before, self.spaces.used()].map(|size| size >> 10);
+            let note = if verifies_before || verifies_after { ", verified" } else { "" };
             eprintln!(
-                "[gc] {collection:?}: {before} KiB to {after} KiB in {:.1?}",
+                "[gc] {collection:?}: {before} KiB to {after} KiB in {:.1?}{note}",
                 started.elapsed()
             );
         }
