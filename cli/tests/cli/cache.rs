@@ -13,7 +13,7 @@ use oatmill_tests::compile_sources;
 use crate::sandbox::{Run, Sandbox, kept_cache};
 
 /// Longer than the index distrusts a file that has just changed.
-const SETTLING: Duration = Duration::from_millis(2100);
+pub(crate) const SETTLING: Duration = Duration::from_millis(2100);
 
 impl Sandbox {
     /// Its own cache starts with `java.base`, which is copied to save compiling it.

@@ -6,6 +6,7 @@ mod compile;
 mod compile_again;
 mod dalvik;
 mod dump;
+mod inputs;
 mod launcher;
 mod opt;
 mod pages;

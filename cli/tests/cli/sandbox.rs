@@ -124,6 +124,8 @@ impl Run {
         assert_eq!(output.status.code(), Some(status), "{command:?}\n{stderr}");
         assert!(!stderr.contains("panicked"), "{stderr}");
         for text in [&stdout, &stderr] {
+            // The JDK indents a stack trace with tabs.
+            let text = text.replace("\n\t", "\n");
             assert!(!text.contains(|c: char| c.is_control() && c != '\n'), "{text:?}");
         }
         Self { stdout, stderr }

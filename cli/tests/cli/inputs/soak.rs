@@ -1,0 +1,32 @@
+//! Threads that allocate and lock for as long as `OATMILL_SOAK_SECONDS` says.
+
+use std::env;
+
+use oatmill_tests::compile_sources;
+
+use super::own_file;
+use crate::sandbox::Sandbox;
+
+/// How far the live heap and the resident memory may rise after the first rounds, in KiB. The
+/// second allows for a nursery that is slow to reach its size.
+const SLACK: [u64; 2] = [1 << 10, 8 << 10];
+
+#[test]
+fn eight_threads_end_with_a_verified_heap_and_flat_memory() {
+    let sandbox = Sandbox::new();
+    compile_sources(&[own_file("Soak.java")], &sandbox.path("made")).remove(0).unwrap();
+    let seconds = env::var("OATMILL_SOAK_SECONDS").unwrap_or("3".into());
+    let options = "--aot -Xmx24m -XX:+VerifyAfterGC -verbose:gc";
+    let run = sandbox.launch(&format!("{options} -cp made/0 Soak {seconds}"), 0);
+    println!("transfers, live KiB, resident KiB\n{}", run.stdout);
+
+    let last = run.stderr.lines().rfind(|line| line.starts_with("[gc] Full")).unwrap();
+    assert!(last.ends_with(", verified"), "{last}");
+    let numbers = |line: &str| line.split(' ').map(|word| word.parse().unwrap()).collect();
+    let rounds: Vec<Vec<u64>> = run.stdout.lines().map(numbers).collect();
+    assert!(rounds.len() == 10 && rounds[9][0] > rounds[0][0]);
+    for (column, slack) in (1..).zip(SLACK) {
+        let most = |rounds: &[Vec<u64>]| rounds.iter().map(|round| round[column]).max().unwrap();
+        assert!(most(&rounds[3..]) <= most(&rounds[..3]) + slack, "column {column} has grown");
+    }
+}

@@ -1,0 +1,112 @@
+//! Code is never run for another class, another JDK or another processor than it was made for.
+
+use std::fs::{self, File};
+use std::os::unix::fs::symlink;
+use std::thread::sleep;
+
+use oatmill_tests::jdk_home;
+
+use super::{replaced, under};
+use crate::cache::SETTLING;
+use crate::sandbox::{Run, Sandbox};
+
+impl Sandbox {
+    /// Changes a file and nothing that `ls` shows of it.
+    fn overwrite(&self, name: &str, content: Vec<u8>) {
+        let before = self.path(name).metadata().unwrap();
+        assert_eq!(content.len() as u64, before.len());
+        self.write(name, content);
+        File::open(self.path(name)).unwrap().set_modified(before.modified().unwrap()).unwrap();
+    }
+
+    /// Compiles so little of `java.base` that it takes no time. A run that has it asks for no more.
+    fn thin_base(&self, arguments: &str) {
+        self.run(&format!("compile jrt:java.base --only java.lang.Boolean.* {arguments}"), 0);
+    }
+}
+
+#[test]
+fn a_jar_is_replaced_under_the_same_name_size_and_time() {
+    let sandbox = Sandbox::with_warm_cache();
+    sandbox.one_and_two();
+    for name in ["one", "two"] {
+        let mut jar = std::process::Command::new("jar");
+        jar.args(["c0Mf", &format!("{name}.jar"), "-C", name, "."]);
+        Run::of(jar.current_dir(sandbox.path(".")), 0);
+    }
+    assert_eq!(sandbox.prints("--aot -cp one.jar Main"), "one");
+    sleep(SETTLING);
+    assert_eq!(sandbox.prints("-cp one.jar Main"), "one");
+    sandbox.overwrite("one.jar", sandbox.read("two.jar"));
+    sleep(SETTLING);
+    assert_eq!(sandbox.prints("-cp one.jar Main"), "two");
+}
+
+#[test]
+fn a_class_is_replaced_while_the_program_runs() {
+    let sandbox = Sandbox::new();
+    let source = r#"
+        import java.nio.file.*;
+        class Late { static String name() { return "=one"; } }
+        class Swap {
+            public static void main(String[] args) throws Exception {
+                Files.write(Path.of("made/0/Late.class"), Files.readAllBytes(Path.of(args[0])));
+                System.out.print(Late.name());
+            }
+        }"#;
+    sandbox.make(&[("Swap.java", source)]);
+    sandbox.write("same", sandbox.read("made/0/Late.class"));
+    sandbox.write("other", replaced(sandbox.read("same"), b"=one", b"=two"));
+    assert_eq!(sandbox.launch("--aot -cp made/0 Swap same", 0).stdout, "=one");
+    let run = sandbox.launch("--aot -cp made/0 Swap other", 1);
+    assert_eq!(run.says("LinkageError: class Late differs from the one that was").stdout, "");
+    assert_eq!(sandbox.launch("--aot -cp made/0 Swap other", 0).stdout, "=two");
+}
+
+#[test]
+fn the_jdk_is_patched_in_place() {
+    /// `Boolean.hashCode` starts `iload_0; ifeq; sipush 1231`.
+    const HASH_CODE: [u8; 7] = [0x1a, 0x99, 0, 9, 0x11, 0x04, 0xcf];
+    let sandbox = Sandbox::new();
+    sandbox.program("own", "Boolean.hashCode(true)");
+    sandbox.write("jdk/lib/modules", fs::read(jdk_home().join("lib/modules")).unwrap());
+    for folder in [".", "lib"] {
+        for name in sandbox.list(jdk_home().join(folder)) {
+            let [own, real] =
+                [sandbox.path("jdk"), jdk_home()].map(|it| it.join(folder).join(&name));
+            if !own.exists() {
+                symlink(real, own).unwrap();
+            }
+        }
+    }
+    sandbox.thin_base("--jdk jdk -o old.oat");
+    assert_eq!(sandbox.prints("--jdk jdk --oat old.oat --aot -cp own Main"), "1231");
+    sleep(SETTLING);
+    assert_eq!(sandbox.prints("--jdk jdk --oat old.oat -cp own Main"), "1231");
+
+    let mut patched = HASH_CODE;
+    patched[6] += 1;
+    sandbox.overwrite(
+        "jdk/lib/modules",
+        replaced(sandbox.read("jdk/lib/modules"), &HASH_CODE, &patched),
+    );
+    sandbox.thin_base("--jdk jdk -o new.oat");
+    let run = sandbox.run("run --jdk jdk --oat old.oat --oat new.oat -cp own Main", 0);
+    assert_eq!(run.says("\"old.oat\" is not used").says("modules\" has changed").stdout, "1232\n");
+}
+
+#[test]
+fn the_cache_moves_to_an_older_processor() {
+    let sandbox = Sandbox::new();
+    sandbox.program("own", "Math.fma(args.length, 2f, 3f) + Integer.bitCount(args.length - 1)");
+    sandbox.thin_base("-o base.oat");
+    sandbox.run("compile own --cpu native -o native.oat", 0);
+    let line = "--oat base.oat --oat native.oat --aot -cp own Main";
+    assert_eq!(sandbox.prints(line), "35.0");
+    sandbox.run("compile own", 0);
+
+    let command = sandbox.command(&format!("run {line}"));
+    let run = Run::of(&mut under(&["qemu-x86_64", "-cpu", "qemu64"], &command), 0);
+    assert_eq!(run.says("\"native.oat\" is not used: this processor lacks").stdout, "35.0\n");
+    sandbox.run("cache list", 0).says("2 entries");
+}
