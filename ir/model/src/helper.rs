@@ -174,7 +174,7 @@ helpers! {
     Leaf SearchUtf16(REF, INT, REF, INT, INT) -> INT;
     /// `StringLatin1.inflate`.
     Leaf Inflate(REF, INT, REF, INT, INT) -> INT;
-    /// `StringUTF16.compress`.
+    /// `StringUTF16.compress`, which tells where it stopped.
     Leaf Compress(REF, INT, REF, INT, INT) -> INT;
     /// `StringCoding.implEncodeISOArray`.
     Leaf EncodeLatin1(REF, INT, REF, INT, INT) -> INT;
@@ -191,4 +191,8 @@ helpers! {
 
     /// Records in the method trace the event that this word stands for.
     Leaf Trace(INT);
+    /// `StringCoding.countPositives`. It may answer [`DECLINED`], as may the next.
+    Leaf CountPositives(REF, INT, INT) -> INT;
+    /// `ArraysSupport.vectorizedHashCode`.
+    Leaf HashRange(REF, INT, INT, INT, INT) -> INT;
 }

@@ -139,13 +139,16 @@ const UTF16: &[Row] = &[
     ("equals", &["([B[B)Z"], Leaf(Helper::EqualBytes)),
     ("compareTo", &["([B[B)I"], Leaf(Helper::CompareUtf16)),
     ("hashCode", &["([B)I"], Leaf(Helper::HashUtf16)),
+    ("indexOfChar", &["([BIII)I"], Leaf(Helper::FindUtf16)),
     ("indexOfCharUnsafe", &["([BIII)I"], Leaf(Helper::FindUtf16)),
     ("indexOfUnsafe", &["([BI[BII)I"], Leaf(Helper::SearchUtf16)),
+    // JDK 17's own answers 0 where this tells how far it got, but is only asked whether it finished.
     ("compress", &["([CI[BII)I", "([BI[BII)I"], Leaf(Helper::Compress)),
 ];
 
 const CODING: &[Row] = &[
     ("hasNegatives", &["([BII)Z"], Leaf(Helper::HasNegatives)),
+    ("countPositives", &["([BII)I"], Leaf(Helper::CountPositives)),
     ("implEncodeISOArray", &["([BI[BII)I", "([CI[BII)I"], Leaf(Helper::EncodeLatin1)),
     ("implEncodeAsciiArray", &["([CI[BII)I"], Leaf(Helper::EncodeAscii)),
 ];
@@ -153,6 +156,17 @@ const CODING: &[Row] = &[
 const ARRAYS: &[Row] = &[
     ("fill", &[], Fill),
     ("hashCode", &["([B)I", "([C)I", "([S)I", "([I)I"], Leaf(Helper::HashArray)),
+];
+
+const ARRAYS_SUPPORT: &[Row] = &[
+    ("vectorizedMismatch", &[], Leaf(Helper::Mismatch)),
+    ("vectorizedHashCode", &["(Ljava/lang/Object;IIII)I"], Leaf(Helper::HashRange)),
+];
+
+const THREAD: &[Row] = &[
+    ("currentThread", &[], Same(Intrinsic::CurrentThread)),
+    // No virtual thread is ever mounted on another.
+    ("currentCarrierThread", &[], Same(Intrinsic::CurrentThread)),
 ];
 
 const FENCES: &[Row] = &[
@@ -179,12 +193,10 @@ fn rows(class: &[u8]) -> &'static [&'static [Row]] {
         b"java/lang/StringUTF16" => &[UTF16],
         b"java/lang/StringCoding" | b"sun/nio/cs/ISO_8859_1$Encoder" => &[CODING],
         b"java/util/Arrays" => &[ARRAYS],
-        b"jdk/internal/util/ArraysSupport" => {
-            &[&[("vectorizedMismatch", &[], Leaf(Helper::Mismatch))]]
-        }
+        b"jdk/internal/util/ArraysSupport" => &[ARRAYS_SUPPORT],
         b"java/lang/Object" => &[&[("getClass", &[], Same(Intrinsic::GetClass))]],
         b"java/lang/Class" => &[&[("isInstance", &[], IsInstance), ("cast", &[], Cast)]],
-        b"java/lang/Thread" => &[&[("currentThread", &[], Same(Intrinsic::CurrentThread))]],
+        b"java/lang/Thread" => &[THREAD],
         b"java/lang/ref/Reference" => &[&[("reachabilityFence", &[], Same(Intrinsic::KeepAlive))]],
         UNSAFE | b"java/lang/invoke/VarHandle" => &[FENCES],
         _ => &[],

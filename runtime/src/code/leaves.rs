@@ -44,15 +44,17 @@ pub(super) fn leaf(helper: Helper) -> Option<*const ()> {
         HashLatin1(text: Ref) -> i32 = answer(units::<u8>(text).map(|units| hash(0, units)));
         HashUtf16(text: Ref) -> i32 = answer(units::<u16>(text).map(|units| hash(0, units)));
         HashArray(array: Ref) -> i32 = answer(hash_array(array));
+        HashRange(array: Ref, from: i32, count: i32, seed: i32, ty: i32) -> i32 = answer(hash_range(array, span(from, count), seed, ty));
         FindLatin1(text: Ref, unit: i32, from: i32, to: i32) -> i32 = answer(find(text, unit as u8, from..to));
         FindUtf16(text: Ref, unit: i32, from: i32, to: i32) -> i32 = answer(u16::try_from(unit).ok().and_then(|unit| find(text, unit, from..to)));
         SearchLatin1(text: Ref, end: i32, part: Ref, count: i32, from: i32) -> i32 = answer(search::<u8>(text, from..end, part, count));
         SearchUtf16(text: Ref, end: i32, part: Ref, count: i32, from: i32) -> i32 = answer(search::<u16>(text, from..end, part, count));
         Inflate(source: Ref, from: i32, target: Ref, to: i32, count: i32) -> i32 = answer(inflate((source, from), (target, to), count));
-        Compress(source: Ref, from: i32, target: Ref, to: i32, count: i32) -> i32 = answer(narrow((source, from), (target, to), count, 0xff).map(|done| if done == count { done } else { 0 }));
+        Compress(source: Ref, from: i32, target: Ref, to: i32, count: i32) -> i32 = answer(narrow((source, from), (target, to), count, 0xff));
         EncodeLatin1(source: Ref, from: i32, target: Ref, to: i32, count: i32) -> i32 = answer(narrow((source, from), (target, to), count, 0xff));
         EncodeAscii(source: Ref, from: i32, target: Ref, to: i32, count: i32) -> i32 = answer(narrow((source, from), (target, to), count, 0x7f));
         HasNegatives(bytes: Ref, from: i32, count: i32) -> i32 = answer(units::<u8>(bytes).and_then(|all| part(all, from, count)).map(|it| (!it.is_ascii()).into()));
+        CountPositives(bytes: Ref, from: i32, count: i32) -> i32 = answer(count_positives(bytes, from, count));
         Mismatch(left: Ref, at: i64, right: Ref, and_at: i64, count: i32, shift: u32) -> i32 = answer(mismatch([(left, at), (right, and_at)], count, shift));
         Fill(array: Ref, from: i32, to: i32, bits: u64) -> i32 = answer(fill(array, from..to, bits));
         FillReferences(array: Ref, from: i32, to: i32, value: Ref) -> i32 = answer(fill_references(array, from..to, value));
@@ -185,6 +187,25 @@ fn hash_array(array: Address) -> Option<i32> {
         Storage::Int => Some(hash::<i32>(1, view(array, element))),
         _ => None,
     }
+}
+
+/// `ty` is the code that `newarray` has for a type, where `boolean` stands for unsigned bytes. Chars
+/// may lie in a `byte[]`.
+fn hash_range(array: Address, range: Range<usize>, seed: i32, ty: i32) -> Option<i32> {
+    let element = storage(array)?;
+    Some(match (ty, element) {
+        (4, Storage::Byte) => hash::<u8>(seed, view(array, element).get(range)?),
+        (5, Storage::Byte | Storage::Char) => hash::<u16>(seed, view(array, element).get(range)?),
+        (8, Storage::Byte) => hash::<i8>(seed, view(array, element).get(range)?),
+        (9, Storage::Short) => hash::<i16>(seed, view(array, element).get(range)?),
+        (10, Storage::Int) => hash::<i32>(seed, view(array, element).get(range)?),
+        _ => return None,
+    })
+}
+
+fn count_positives(bytes: Address, from: i32, count: i32) -> Option<i32> {
+    let bytes = part(units::<u8>(bytes)?, from, count)?;
+    Some(position(bytes, |byte| !byte.is_ascii()).map_or(count, |index| index as i32))
 }
 
 fn find<T: Unit>(text: Address, wanted: T, range: Range<i32>) -> Option<i32> {
