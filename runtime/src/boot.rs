@@ -6,8 +6,8 @@ use oatmill_model::MethodType;
 
 use crate::boot_image::BootImage;
 use crate::config::config;
-use crate::jdk::early;
-use crate::jdk::startup::{self, LaunchMode};
+use crate::jdk::launcher::{self, LaunchMode};
+use crate::jdk::{early, startup};
 use crate::prelude::*;
 use crate::threads::{self, StoredThreads, signals};
 use crate::{
@@ -113,17 +113,30 @@ fn launch(thread: &Thread) -> Result<()> {
         Launch::Jar(path) => (LaunchMode::Jar, path),
         Launch::Module(name) => (LaunchMode::Module, name),
         Launch::Version { to_stdout } => {
-            return startup::PRINT_VERSION.call(thread, &[(!to_stdout).into()]).map(drop);
+            return launcher::PRINT_VERSION.call(thread, &[(!to_stdout).into()]).map(drop);
         }
     };
     let args = [to_error_stream, (mode as i32).into(), strings::new(thread, what)?.into()];
-    let mirror = startup::LOAD_MAIN_CLASS.call(thread, &args)?.object();
-    let class = Class::of_mirror(mirror.expect("the JDK exits if it finds no class"));
+    let mirror = launcher::LOAD_MAIN_CLASS.call(thread, &args)?.object();
+    call_main(thread, Class::of_mirror(mirror.expect("the JDK exits if it finds no class")))
+}
+
+/// Calls the `main` that the JDK has chosen, on a new instance unless it is static.
+fn call_main(thread: &Thread, class: Class) -> Result<()> {
     class.initialize(thread)?;
-    let ty = MethodType::parse(Mutf8(b"([Ljava/lang/String;)V")).expect("a method type");
+    let (descriptor, mut args) = match launcher::main_takes_arguments(thread) {
+        true => {
+            ("([Ljava/lang/String;)V", vec![strings::new_array(thread, &config().args)?.into()])
+        }
+        false => ("()V", Vec::new()),
+    };
+    let ty = MethodType::parse(Mutf8::plain(descriptor)).expect("a method type");
     let main = class.find_method(Mutf8(b"main"), ty).expect("the JDK exits if it finds no method");
-    let args = strings::new_array(thread, &config().args)?;
-    call::call(thread, main, &[args.into()]).map(drop)
+    if main.is_static() {
+        return call::call(thread, main, &args).map(drop);
+    }
+    args.insert(0, call::construct(thread, class, "()V", &[])?.into());
+    call::call_virtual(thread, main, &args).map(drop)
 }
 
 /// An exception and its causes, without running Java code.

@@ -36,7 +36,7 @@ mod value;
 
 pub use boot::{StartError, run};
 pub use config::{CompiledCode, Config, JitOptions, Launch, Store, TraceOptions};
-pub use jdk::startup::RELEASE as SUPPORTED_RELEASE;
+pub use jdk::RELEASES as SUPPORTED_RELEASES;
 
 /// What nearly every module needs.
 mod prelude {

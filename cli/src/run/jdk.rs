@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use oatmill_classpath::Jdk;
-use oatmill_runtime::SUPPORTED_RELEASE;
+use oatmill_runtime::SUPPORTED_RELEASES;
 
 use crate::failure::Failure;
 
@@ -18,7 +18,9 @@ pub(super) struct Installation {
 impl Installation {
     pub(super) fn find(explicit: Option<&Path>) -> Result<Self, Failure> {
         let refuse = |cause: String| {
-            Failure::Job(format!("{cause}. Programs run on JDK {SUPPORTED_RELEASE}: {ADVICE}"))
+            let [older @ .., newest] = SUPPORTED_RELEASES.map(|release| release.to_string());
+            let older = older.join(", ");
+            Failure::Job(format!("{cause}. Programs run on JDK {older} and {newest}: {ADVICE}"))
         };
         let given = Jdk::locate(explicit).ok_or_else(|| refuse("no JDK was found".into()))?;
         let read = || Ok((given.canonicalize()?, fs::read_to_string(given.join("release"))?));
@@ -30,7 +32,8 @@ impl Installation {
             value.unwrap_or_default().trim().trim_matches('"')
         };
         let version = value("JAVA_VERSION");
-        if version.split(['.', '-', '+']).next() != Some(SUPPORTED_RELEASE) {
+        let feature = version.split(['.', '-', '+']).next().and_then(|it| it.parse().ok());
+        if !feature.is_some_and(|feature| SUPPORTED_RELEASES.contains(&feature)) {
             return Err(refuse(format!("the JDK at {home:?} has version {version:?}")));
         }
         Ok(Self { home, modules: value("MODULES").to_owned() })

@@ -1,6 +1,6 @@
 //! All that the boot can depend on. Runs that agree in it share an image.
 
-use std::ffi::{CStr, CString, c_char};
+use std::ffi::{CStr, CString, OsString, c_char};
 use std::fs::{self, File, Metadata};
 use std::io;
 use std::os::fd::AsFd;
@@ -17,7 +17,8 @@ pub(super) fn of_run(base: &OatFile) -> io::Result<String> {
     let builds = [own_file()?, base].map(identity);
     let options = (natives::early_properties(), &config().assertions, config().system_assertions);
     let machine = (*natives::PROCESSORS, heap::usage().max, kernel_release());
-    let surroundings = (locale(), user(), [0, 1, 2].map(stream));
+    let user = user();
+    let surroundings = (locale(), &user, fallback_home(&user), [0, 1, 2].map(stream));
     Ok(format!("{:?}", (builds, options, machine, surroundings)))
 }
 
@@ -63,6 +64,12 @@ fn locale() -> [Option<CString>; 2] {
 fn user() -> Option<[Option<CString>; 2]> {
     // SAFETY: the entry has C strings, and no other thread asks for one yet.
     unsafe { libc::getpwuid(libc::getuid()).as_ref().map(|it| [copy(it.pw_name), copy(it.pw_dir)]) }
+}
+
+/// What newer JDKs take for the user's home, if the system names none or only the root.
+fn fallback_home(user: &Option<[Option<CString>; 2]>) -> Option<OsString> {
+    let has_home = matches!(user, Some([_, Some(home)]) if home.count_bytes() > 1);
+    std::env::var_os("HOME").filter(|_| !has_home)
 }
 
 /// Whether a standard stream is a terminal, and whether it appends.

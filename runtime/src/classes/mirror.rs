@@ -6,10 +6,12 @@ use std::sync::atomic::Ordering;
 use oatmill_model::layout::ClassRecord;
 
 use super::Module;
-use crate::heap;
 use crate::jdk::lang::CLASS;
-use crate::jdk::loading::{CLASS_COMPONENT, CLASS_MODULE, CLASS_RECORD, MIRROR_LOADER};
+use crate::jdk::loading::{
+    CLASS_COMPONENT, CLASS_MODULE, CLASS_RECORD, MIRROR_FACTS, MIRROR_LOADER,
+};
 use crate::prelude::*;
+use crate::{heap, reflect};
 
 const MIRROR: u32 = offset_of!(ClassRecord, mirror) as u32;
 
@@ -41,6 +43,11 @@ impl Class {
         CLASS_COMPONENT.set(mirror, component);
         MIRROR_LOADER.set(mirror, self.loader().object(thread));
         CLASS_MODULE.set(mirror, self.module().object(thread));
+        if let Some(facts) = &*MIRROR_FACTS {
+            facts.modifiers.set(mirror, reflect::class_modifiers(thread, self)?);
+            facts.is_primitive.set(mirror, self.is_primitive());
+            facts.protection_domain.set(mirror, self.protection_domain(thread));
+        }
         let (word, address) = (self.record().plus(MIRROR), mirror.address().0);
         if word.atomic(0).compare_exchange(0, address, Ordering::Release, Ordering::Relaxed).is_ok()
         {
@@ -50,9 +57,9 @@ impl Class {
         Ok(())
     }
 
-    /// That of its elements, if it is an array class.
+    /// An array class has none, whatever its elements have.
     pub(crate) fn protection_domain(self, thread: &Thread) -> Option<Object> {
-        self.base().0.origin.protection_domain?.get(thread)
+        self.0.origin.protection_domain?.get(thread)
     }
 
     /// The array that was last given to [`Self::set_signers`].

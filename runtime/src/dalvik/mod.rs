@@ -15,7 +15,7 @@ use oatmill_classpath::{ClassPath, Source, holds_dex, loadable_parts};
 use rustc_hash::FxHashMap;
 
 use crate::config::config;
-use crate::jdk::{KnownClass, startup, system_loader};
+use crate::jdk::{KnownClass, release, system_loader};
 use crate::prelude::*;
 use crate::{Launch, strings};
 
@@ -73,5 +73,5 @@ pub(crate) fn path_of(loader: Loader) -> Option<&'static ClassPath> {
 }
 
 fn read(sources: &[Source]) -> ClassPath {
-    ClassPath::of_loader(startup::RELEASE.parse().expect("a release is a number"), sources)
+    ClassPath::of_loader(release(), sources)
 }

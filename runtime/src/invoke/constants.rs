@@ -122,7 +122,7 @@ fn dynamic(
     let bootstrap =
         pool.bootstrap(bootstrap).map_err(|error| Exception::CLASS_FORMAT.throw(thread, error))?;
     let request = request(thread, host, &bootstrap, name, || mirror(thread, host, Some(ty)))?;
-    LINK_DYNAMIC_CONSTANT.call(thread, &request)
+    LINKERS.constant.call(thread, &request)
 }
 
 /// What the JDK needs to run a bootstrap method, resolved in the order of JVMS 5.4.3.6.
@@ -132,7 +132,7 @@ pub(super) fn request(
     bootstrap: &Bootstrap<'static>,
     name: Mutf8<'_>,
     ty: impl FnOnce() -> Result<Object>,
-) -> Result<[Value; 6]> {
+) -> Result<Vec<Value>> {
     let method = resolve(thread, host, Constant::MethodHandle(bootstrap.handle))?;
     let (name, ty) = (strings::constant(thread, name)?, ty()?);
     let arguments = bootstrap.arguments.iter().map(|&argument| resolve(thread, host, argument));
@@ -141,14 +141,8 @@ pub(super) fn request(
         [Some(only)] if only.class().element().is_none() => Some(only),
         ref all => Some(heap::new_object_array(thread, OBJECT.load(thread)?, all)?),
     };
-    // The JDK takes the index of the site's constant, and makes no use of it.
-    let index = 0;
-    Ok([
-        host.mirror(thread)?.into(),
-        index.into(),
-        method.into(),
-        name.into(),
-        ty.into(),
-        arguments.into(),
-    ])
+    let mut request = vec![host.mirror(thread)?.into()];
+    request.extend(LINKERS.take_index.then_some(Value::Int(0)));
+    request.extend([method, Some(name), Some(ty), arguments].map(Value::Ref));
+    Ok(request)
 }

@@ -4,7 +4,7 @@ use oatmill_model::layout::STATIC_OFFSET;
 use oatmill_model::{AccessMode, Coordinates, FieldType, VariableUse};
 
 use super::site::Site;
-use crate::jdk::invoke::VARIABLE_IS_EXACT;
+use crate::jdk::invoke::{LAZY_IS_INITIALIZED, LAZY_TARGET, LAZY_VARIABLE, VARIABLE_IS_EXACT};
 use crate::jdk::loading::CLASS_RECORD;
 use crate::prelude::*;
 
@@ -16,12 +16,14 @@ const ARRAYS: [&str; 8] = ["[Z", "[B", "[C", "[S", "[I", "[J", "[F", "[D"];
 const NULL_TYPE: ClassName<'_> = ClassName::plain("java/lang/Void");
 
 /// The [key](Coordinates) of a handle for the call at `offset` in `host`, or 0 if it has none.
-/// There is no answer while a class that the call names is not loaded. This is no safepoint.
+/// There is no answer while a class that the call names is not loaded, or that of a static field is
+/// not initialised. This is no safepoint.
 pub(crate) fn variable_key(host: Method, offset: u32, handle: Address) -> Option<u32> {
     let Site::Polymorphic(method) = Site::at(host, offset) else { return Some(0) };
     let (params, result) = (Vec::from_iter(method.ty.params()), method.ty.result());
     let mode = AccessMode::of_method(method.name.0)?;
     let usage = VariableUse::new(mode, &params, result)?;
+    let handle = unwrapped(handle)?;
     if handle.get::<u8>(VARIABLE_IS_EXACT.offset()) != 0 || !is_of_sort(handle, mode, usage) {
         return Some(0);
     }
@@ -63,6 +65,14 @@ pub(crate) fn variable_key(host: Method, offset: u32, handle: Address) -> Option
         }
     }
     Some(if fits { key } else { 0 })
+}
+
+/// The handle that does the work, once nothing else is left to do.
+fn unwrapped(handle: Address) -> Option<Address> {
+    if LAZY_VARIABLE.loaded() != Some(handle.class()) {
+        return Some(handle);
+    }
+    (handle.get::<u8>(LAZY_IS_INITIALIZED.offset()) != 0).then(|| handle.get(LAZY_TARGET.offset()))
 }
 
 /// Whether the handle's class is the JDK's for such variables, and has this mode.

@@ -23,7 +23,7 @@ use self::once::Outcomes;
 use self::site::Site;
 use self::variable::VariableAccess;
 use crate::classes::Adapter;
-use crate::jdk::invoke::{LINK_CALL_SITE, LINK_METHOD, VAR_HANDLE};
+use crate::jdk::invoke::{LINK_METHOD, LINKERS, VAR_HANDLE};
 use crate::jdk::lang::OBJECT;
 use crate::prelude::*;
 use crate::{heap, strings};
@@ -60,7 +60,7 @@ pub(crate) fn arg_kinds(host: Method, offset: u32) -> Vec<Kind> {
 fn link_call_site(thread: &Thread, host: Class, site: &CallSite<'static>) -> Result<Method> {
     let describe = || constants::method_type(thread, host, site.ty);
     let request = constants::request(thread, host, &site.bootstrap, site.name, describe)?;
-    let invoker = ask_for_invoker(thread, &LINK_CALL_SITE, &request)?;
+    let invoker = ask_for_invoker(thread, &LINKERS.call_site, &request)?;
     adapt(thread, host, site.ty, invoker)
 }
 

@@ -3,7 +3,7 @@
 
 use super::startup::SYSTEM;
 use super::system_loader::OWN_CLASS_PATH;
-use super::{KnownClass, KnownField, KnownMethod};
+use super::{ByRelease, KnownClass, KnownField, KnownMethod};
 use crate::config::config;
 use crate::prelude::*;
 use crate::{strings, threads};
@@ -12,8 +12,10 @@ const CLASS_PATH: &str = "java.class.path";
 const WORKING_FOLDER: &str = "user.dir";
 
 /// How the names of the properties start that the early boot might read.
-const OWN_PREFIXES: [&str; 9] =
-    ["file.", "java.", "jdk.", "line.", "native.", "os.", "path.", "sun.", "user."];
+const OWN_PREFIXES: [&str; 12] = [
+    "file.", "java.", "jdk.", "line.", "native.", "os.", "path.", "stderr.", "stdin.", "stdout.",
+    "sun.", "user.",
+];
 /// Those among them that it can do without.
 const WITHHELD: [&str; 2] = [CLASS_PATH, "sun.java.command"];
 
@@ -37,11 +39,11 @@ const HARMLESS: &[(&str, &[&str])] = &[
     // The clock only seeds the order of immutable sets and maps, which is unspecified.
     ("java/lang/System", &["registerNatives", "arraycopy", "identityHashCode", "nanoTime"]),
     ("java/lang/System", &["setIn0", "setOut0", "setErr0"]),
-    (
-        "java/lang/Thread",
-        &["registerNatives", "currentThread", "isAlive", "setPriority0", "start0"],
-    ),
+    ("java/lang/Thread", &["registerNatives", "currentThread", "currentCarrierThread"]),
+    ("java/lang/Thread", &["getNextThreadIdOffset", "isAlive", "setPriority0", "start0"]),
     ("java/lang/Throwable", &[]),
+    ("java/lang/invoke/MethodHandleNatives", &["registerNatives", "getNamedCon"]),
+    ("java/lang/ref/Finalizer", &["isFinalizationEnabled"]),
     ("java/lang/ref/Reference", &["refersTo0", "clear0"]),
     ("java/lang/reflect/Array", &[]),
     ("java/security/AccessController", &[]),
@@ -50,10 +52,13 @@ const HARMLESS: &[(&str, &[&str])] = &[
     ("jdk/internal/misc/ScopedMemoryAccess", &["registerNatives"]),
     ("jdk/internal/misc/Signal", &["findSignal0", "handle0"]),
     ("jdk/internal/misc/VM", &["initialize"]),
+    ("jdk/internal/reflect/DirectConstructorHandleAccessor$NativeAccessor", &[]),
+    ("jdk/internal/reflect/DirectMethodHandleAccessor$NativeAccessor", &[]),
     ("jdk/internal/reflect/NativeConstructorAccessorImpl", &[]),
     ("jdk/internal/reflect/NativeMethodAccessorImpl", &[]),
     ("jdk/internal/reflect/Reflection", &[]),
     ("jdk/internal/util/SystemProps$Raw", &[]),
+    ("jdk/internal/vm/ContinuationSupport", &[]),
 ];
 /// All natives of this class are harmless but those that lead outside the heap.
 const UNSAFE: &str = "jdk/internal/misc/Unsafe";
@@ -75,7 +80,8 @@ static WORKING_FOLDER_INDEX: KnownField = RAW_PROPERTIES.field("_user_dir_NDX");
 static STATIC_PROPERTY: KnownClass = KnownClass::new("jdk/internal/util/StaticProperty");
 static STATIC_WORKING_FOLDER: KnownField = STATIC_PROPERTY.field("USER_DIR");
 static FILE: KnownClass = KnownClass::new("java/io/File");
-static FILE_SYSTEM: KnownField = FILE.field("fs");
+static FILE_SYSTEM: ByRelease<KnownField> =
+    ByRelease([(17, FILE.field("fs")), (21, FILE.field("FS"))]);
 static UNIX_FILE_SYSTEM: KnownClass = KnownClass::new("java/io/UnixFileSystem");
 static FILES_WORKING_FOLDER: KnownField = UNIX_FILE_SYSTEM.field("userDir");
 

@@ -109,12 +109,12 @@ impl KnownField {
         self.set_at(self.found().0.class.record(), value.into());
     }
 
-    fn get_at(&self, thread: &Thread, base: Address) -> Value {
+    pub(super) fn get_at(&self, thread: &Thread, base: Address) -> Value {
         let (_, offset, storage) = self.found();
         Value::from_word(thread, Some(storage.kind()), base.load(offset, storage))
     }
 
-    fn set_at(&self, base: Address, value: Value) {
+    pub(super) fn set_at(&self, base: Address, value: Value) {
         let (_, offset, storage) = self.found();
         base.store(offset, storage, value.word());
     }

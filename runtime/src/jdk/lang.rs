@@ -1,6 +1,7 @@
 //! The classes that several areas need, and strings.
 
-use super::{KnownClass, KnownField};
+use super::{ByRelease, KnownClass, KnownField};
+use crate::prelude::*;
 
 pub(crate) static OBJECT: KnownClass = KnownClass::new("java/lang/Object");
 pub(crate) static CLASS: KnownClass = KnownClass::new("java/lang/Class");
@@ -8,7 +9,7 @@ pub(crate) static CLASS_LOADER: KnownClass = KnownClass::new("java/lang/ClassLoa
 pub(crate) static THREAD: KnownClass = KnownClass::new("java/lang/Thread");
 pub(crate) static THROWABLE: KnownClass = KnownClass::new("java/lang/Throwable");
 pub(crate) static BUFFER: KnownClass = KnownClass::new("java/nio/Buffer");
-pub(crate) static DIRECT_BYTE_BUFFER: KnownClass = KnownClass::new("java/nio/DirectByteBuffer");
+static DIRECT_BYTE_BUFFER: KnownClass = KnownClass::new("java/nio/DirectByteBuffer");
 pub(crate) static PLATFORM_LOADER: KnownClass =
     KnownClass::new("jdk/internal/loader/ClassLoaders$PlatformClassLoader");
 pub(crate) static DELEGATING_LOADER: KnownClass =
@@ -17,3 +18,12 @@ pub(crate) static DELEGATING_LOADER: KnownClass =
 pub(crate) static STRING: KnownClass = KnownClass::new("java/lang/String");
 pub(crate) static STRING_VALUE: KnownField = STRING.field("value");
 pub(crate) static STRING_CODER: KnownField = STRING.field("coder");
+
+/// A buffer over memory that it does not own.
+pub(crate) fn direct_buffer(thread: &Thread, address: i64, capacity: i32) -> Result<Object> {
+    let (descriptor, capacity) = *ByRelease([
+        (17, ("(JI)V", Value::Int(capacity))),
+        (21, ("(JJ)V", Value::Long(capacity.into()))),
+    ]);
+    DIRECT_BYTE_BUFFER.construct(thread, descriptor, &[address.into(), capacity])
+}

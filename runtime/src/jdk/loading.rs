@@ -1,7 +1,7 @@
 //! Mirrors, class loaders and modules, and the errors of linking and initialisation.
 
 use super::lang::{BUFFER, CLASS, CLASS_LOADER, THREAD, THROWABLE};
-use super::{KnownClass, KnownField, KnownMethod};
+use super::{ByRelease, KnownClass, KnownField, KnownMethod};
 
 pub(crate) static CLASS_COMPONENT: KnownField = CLASS.field("componentType");
 pub(crate) static CLASS_DATA: KnownField = CLASS.field("classData");
@@ -9,6 +9,25 @@ pub(crate) static MIRROR_LOADER: KnownField = CLASS.field("classLoader");
 pub(crate) static CLASS_MODULE: KnownField = CLASS.field("module");
 /// The JDK only ever asks whether this has changed, so it can hold the address of the record.
 pub(crate) static CLASS_RECORD: KnownField = CLASS.field("classRedefinedCount");
+
+/// The fields of a mirror that have replaced natives.
+pub(crate) struct MirrorFacts {
+    pub(crate) modifiers: KnownField,
+    pub(crate) is_primitive: KnownField,
+    pub(crate) protection_domain: KnownField,
+}
+
+pub(crate) static MIRROR_FACTS: ByRelease<Option<MirrorFacts>> = ByRelease([
+    (17, None),
+    (
+        25,
+        Some(MirrorFacts {
+            modifiers: CLASS.field("modifiers"),
+            is_primitive: CLASS.field("primitive"),
+            protection_domain: CLASS.field("protectionDomain"),
+        }),
+    ),
+]);
 
 pub(crate) static LOAD_CLASS: KnownMethod =
     CLASS_LOADER.method("loadClass", "(Ljava/lang/String;)Ljava/lang/Class;");

@@ -1,12 +1,9 @@
-//! The order in which the class library comes to life, and its launcher.
+//! The order in which the class library comes to life.
 
 use super::lang::STRING;
 use super::lang::{DELEGATING_LOADER, PLATFORM_LOADER, THROWABLE};
-use super::{KnownClass, KnownField, KnownMethod, threads};
+use super::{ByRelease, KnownClass, KnownField, KnownMethod, threads};
 use crate::prelude::*;
-
-/// The release of the JDK that programs run on.
-pub const RELEASE: &str = "17";
 
 pub(super) static SYSTEM: KnownClass = KnownClass::new("java/lang/System");
 static INIT_PROPERTIES: KnownMethod = SYSTEM.method("initPhase1", "()V");
@@ -14,23 +11,16 @@ static INIT_MODULES: KnownMethod = SYSTEM.method("initPhase2", "(ZZ)I");
 pub(crate) static INIT_SYSTEM_LOADER: KnownMethod = SYSTEM.method("initPhase3", "()V");
 static UNSAFE_CONSTANTS: KnownClass = KnownClass::new("jdk/internal/misc/UnsafeConstants");
 
-static LAUNCHER: KnownClass = KnownClass::new("sun/launcher/LauncherHelper");
-/// It takes whether to complain on the error stream, a [`LaunchMode`] and what that names.
-pub(crate) static LOAD_MAIN_CLASS: KnownMethod =
-    LAUNCHER.method("checkAndLoadMain", "(ZILjava/lang/String;)Ljava/lang/Class;");
-static VERSION: KnownClass = KnownClass::new("java/lang/VersionProps");
-pub(crate) static PRINT_VERSION: KnownMethod = VERSION.method("print", "(Z)V");
 static SHUTDOWN: KnownClass = KnownClass::new("java/lang/Shutdown");
 pub(crate) static RUN_SHUTDOWN_HOOKS: KnownMethod = SHUTDOWN.method("shutdown", "()V");
 
 pub(crate) static THROWABLE_MESSAGE: KnownField = THROWABLE.field("detailMessage");
 pub(crate) static THROWABLE_CAUSE: KnownField = THROWABLE.field("cause");
 
-pub(crate) enum LaunchMode {
-    Class = 1,
-    Jar = 2,
-    Module = 3,
-}
+/// What must be initialised once modules are up. From 21 on, reflection goes through method handles,
+/// and relies on the VM to have started them.
+static AFTER_MODULES: ByRelease<&[&str]> =
+    ByRelease([(17, &[]), (21, &["java/lang/invoke/MethodHandleNatives"])]);
 
 /// Whether a class loader is neither the platform's nor one that reflection has made.
 pub(crate) fn is_user_loader(loader: Object) -> bool {
@@ -48,7 +38,7 @@ pub(crate) fn start_modules(thread: &Thread) -> Result<bool> {
     initialize(thread, &["java/lang/System", "java/lang/Class"])?;
     let group = threads::make_groups(thread)?;
     thread.adopt(Some("main"), Some(group), false)?;
-    // `Method` must come before `Reflection`'s users, and `Finalizer` starts its own thread.
+    // `Method` must come before `Reflection`'s users, and `Finalizer` before the first phase.
     initialize(
         thread,
         &["java/lang/Module", "java/lang/reflect/Method", "java/lang/ref/Finalizer"],
@@ -56,7 +46,10 @@ pub(crate) fn start_modules(thread: &Thread) -> Result<bool> {
     INIT_PROPERTIES.call(thread, &[])?;
     // These are needed when there is no room left to initialise them.
     initialize(thread, &["java/lang/OutOfMemoryError", "java/lang/StackOverflowError"])?;
-    Ok(INIT_MODULES.call(thread, &[false.into(), false.into()])?.int() == 0)
+    if INIT_MODULES.call(thread, &[false.into(), false.into()])?.int() != 0 {
+        return Ok(false);
+    }
+    initialize(thread, &AFTER_MODULES).map(|()| true)
 }
 
 fn initialize(thread: &Thread, names: &[&'static str]) -> Result<()> {

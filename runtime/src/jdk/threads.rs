@@ -3,17 +3,17 @@
 use super::lang::{OBJECT, THREAD};
 use std::sync::OnceLock;
 
-use super::{KnownClass, KnownField, KnownMethod};
+use super::{ByRelease, KnownClass, KnownField, KnownMethod};
 use crate::prelude::*;
 
-pub(crate) static THREAD_DAEMON: KnownField = THREAD.field("daemon");
+pub(crate) static THREAD_DAEMON: StateField = StateField::new("daemon");
 pub(crate) static THREAD_INTERRUPTED: KnownField = THREAD.field("interrupted");
 pub(crate) static THREAD_NAME: KnownField = THREAD.field("name");
 /// The VM's own field, which is zero unless the thread is alive.
 pub(crate) static THREAD_NUMBER: KnownField = THREAD.field("eetop");
-pub(crate) static THREAD_PRIORITY: KnownField = THREAD.field("priority");
-pub(crate) static THREAD_STACK_SIZE: KnownField = THREAD.field("stackSize");
-pub(crate) static THREAD_STATUS: KnownField = THREAD.field("threadStatus");
+pub(crate) static THREAD_PRIORITY: StateField = StateField::new("priority");
+pub(crate) static THREAD_STACK_SIZE: StateField = StateField::new("stackSize");
+pub(crate) static THREAD_STATUS: StateField = StateField::new("threadStatus");
 pub(crate) static NAMED_THREAD: KnownMethod =
     THREAD.method("<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V");
 pub(crate) static UNNAMED_THREAD: KnownMethod =
@@ -25,8 +25,18 @@ pub(crate) static THREAD_EXIT: KnownMethod = THREAD.method("exit", "()V");
 pub(crate) static DISPATCH_UNCAUGHT: KnownMethod =
     THREAD.method("dispatchUncaughtException", "(Ljava/lang/Throwable;)V");
 
+static STATE: KnownClass = KnownClass::new("java/lang/Thread$FieldHolder");
+/// The field that leads to a thread's state, if that is an object of its own.
+static THREAD_HOLDER: ByRelease<Option<KnownField>> =
+    ByRelease([(17, None), (21, Some(THREAD.field("holder")))]);
+/// What the JDK makes of a virtual thread when the VM has no continuations.
+pub(crate) static VIRTUAL_THREAD: KnownClass =
+    KnownClass::new("java/lang/ThreadBuilders$BoundVirtualThread");
+
 static GROUP: KnownClass = KnownClass::new("java/lang/ThreadGroup");
-pub(crate) static GROUP_ADD: KnownMethod = GROUP.method("add", "(Ljava/lang/Thread;)V");
+/// Only older groups keep a list of their threads.
+pub(crate) static GROUP_ADD: ByRelease<Option<KnownMethod>> =
+    ByRelease([(17, Some(GROUP.method("add", "(Ljava/lang/Thread;)V"))), (21, None)]);
 pub(crate) static SYSTEM_GROUP: OnceLock<Global> = OnceLock::new();
 pub(crate) static MAIN_GROUP: OnceLock<Global> = OnceLock::new();
 
@@ -34,6 +44,41 @@ pub(crate) static TO_STRING: KnownMethod = OBJECT.method("toString", "()Ljava/la
 
 static SIGNAL: KnownClass = KnownClass::new("jdk/internal/misc/Signal");
 pub(crate) static SIGNAL_DISPATCH: KnownMethod = SIGNAL.method("dispatch", "(I)V");
+
+/// A field of a `Thread` or of its holder. A thread that is being attached has no holder yet: the
+/// field then reads as zero, and takes no value.
+pub(crate) struct StateField(ByRelease<KnownField>);
+
+impl StateField {
+    const fn new(name: &'static str) -> Self {
+        Self(ByRelease([(17, THREAD.field(name)), (21, STATE.field(name))]))
+    }
+
+    pub(crate) fn get(&self, caller: &Thread, thread: Object) -> Value {
+        state_of(thread.address()).map_or(Value::Int(0), |state| self.0.get_at(caller, state))
+    }
+
+    pub(crate) fn set(&self, thread: Object, value: impl Into<Value>) {
+        self.set_at(thread.address(), value.into());
+    }
+
+    fn set_at(&self, thread: Address, value: Value) {
+        if let Some(state) = state_of(thread) {
+            self.0.set_at(state, value);
+        }
+    }
+}
+
+fn state_of(thread: Address) -> Option<Address> {
+    let state = THREAD_HOLDER.as_ref().map_or(thread, |holder| thread.get(holder.offset()));
+    (!state.is_null()).then_some(state)
+}
+
+/// Whether lists of all threads have this one, which is then neither virtual nor half attached.
+pub(crate) fn is_listed(caller: &Thread, thread: Object) -> bool {
+    THREAD_STATUS.get(caller, thread).int() != Status::New as i32
+        && !VIRTUAL_THREAD.has_instance(thread)
+}
 
 /// What a thread is doing, in JVMTI's bits.
 #[derive(Clone, Copy)]
@@ -53,7 +98,7 @@ impl Status {
     /// Gives it to a `java.lang.Thread`, unless that is null.
     pub(crate) fn store(self, thread: Address) {
         if !thread.is_null() {
-            thread.set(THREAD_STATUS.offset(), self as i32);
+            THREAD_STATUS.set_at(thread, Value::Int(self as i32));
         }
     }
 }
@@ -61,9 +106,8 @@ impl Status {
 /// Makes the system group and the main group, and returns the latter.
 pub(crate) fn make_groups(thread: &Thread) -> Result<Object> {
     let system = GROUP.construct(thread, "()V", &[])?;
-    let args = [Value::NULL, system.into(), crate::strings::new(thread, "main")?.into()];
-    let descriptor = "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V";
-    let main = GROUP.construct(thread, descriptor, &args)?;
+    let args = [system.into(), crate::strings::new(thread, "main")?.into()];
+    let main = GROUP.construct(thread, "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V", &args)?;
     SYSTEM_GROUP.get_or_init(|| Global::new(Some(system)));
     MAIN_GROUP.get_or_init(|| Global::new(Some(main)));
     Ok(main)

@@ -1,7 +1,7 @@
 //! Stack traces, and the other things that look at the stack.
 
 use super::lang::{CLASS_LOADER, THREAD, THROWABLE};
-use super::{KnownClass, KnownField, KnownMethod};
+use super::{ByRelease, KnownClass, KnownField, KnownMethod};
 
 /// Annotations on methods, which count only in the JDK's own classes.
 pub(crate) const HIDDEN: &str = "Ljdk/internal/vm/annotation/Hidden;";
@@ -30,15 +30,32 @@ pub(crate) static TRAVERSE: KnownMethod =
     TRAVERSER.method("doStackWalk", "(JIIII)Ljava/lang/Object;");
 
 static FRAME: KnownClass = KnownClass::new("java/lang/StackFrameInfo");
-pub(crate) static FRAME_MEMBER: KnownField = FRAME.field("memberName");
 pub(crate) static FRAME_POSITION: KnownField = FRAME.field("bci");
+/// Until 25, a frame is described by a `MemberName`.
+pub(crate) static FRAME_MEMBER: KnownField = FRAME.field("memberName");
+
+// From 25 on, it has fields of its own for that.
+static CLASS_FRAME: KnownClass = KnownClass::new("java/lang/ClassFrameInfo");
+/// A class, or else a [`RESOLVED_METHOD`].
+pub(crate) static FRAME_OWNER: KnownField = CLASS_FRAME.field("classOrMemberName");
+pub(crate) static FRAME_FLAGS: KnownField = CLASS_FRAME.field("flags");
+pub(crate) static FRAME_NAME: KnownField = FRAME.field("name");
+pub(crate) static FRAME_TYPE: KnownField = FRAME.field("type");
+/// Only continuations have a use for it, so it can hold an `int[]` with the method's record.
+pub(crate) static FRAME_METHOD: KnownField = FRAME.field("contScope");
+pub(crate) static RESOLVED_METHOD: KnownClass =
+    KnownClass::new("java/lang/invoke/ResolvedMethodName");
+pub(crate) static RESOLVED_CLASS: KnownField = RESOLVED_METHOD.field("vmholder");
+
+/// Whether frames have those fields, and a batch is told by its length and not by its end.
+pub(crate) static HAS_CLASS_FRAMES: ByRelease<bool> = ByRelease([(17, false), (25, true)]);
 
 /// The bits that say what a walk is for.
 pub(crate) mod walk_mode {
-    pub(crate) const CLASSES_ONLY: i64 = 0x2;
-    pub(crate) const CALLER: i64 = 0x4;
-    pub(crate) const SHOW_HIDDEN: i64 = 0x20;
-    pub(crate) const LIVE_FRAMES: i64 = 0x100;
+    pub(crate) const CLASSES_ONLY: i32 = 0x2;
+    pub(crate) const CALLER: i32 = 0x4;
+    pub(crate) const SHOW_HIDDEN: i32 = 0x20;
+    pub(crate) const LIVE_FRAMES: i32 = 0x100;
 }
 
 pub(crate) static LOADER_NAME: KnownField = CLASS_LOADER.field("name");

@@ -129,6 +129,7 @@ fn definitions() -> Vec<(&'static str, usize)> {
             bare(|args| find(args.pointer(), args.pointer().text().unwrap_or_default()).0),
         ),
         ("JVM_GetManagement", bare(management_interface)),
+        ("JVM_IsStaticallyLinked", bare(|_| false.into())),
         ("JVM_IsSupportedJNIVersion", bare(|args| is_supported(args.next(false) as i32).into())),
         ("JVM_LoadLibrary", bare(load_library)),
         ("JVM_NanoTime", bare(|_| crate::natives::read_clock(libc::CLOCK_MONOTONIC) as u64)),

@@ -10,7 +10,7 @@ use oatmill_model::{MethodRef, MethodType};
 use super::export::Pointer;
 use super::libjvm;
 use crate::classes::signature;
-use crate::jdk::jni::FIND_NATIVE;
+use crate::jdk::jni::find_native;
 use crate::prelude::*;
 use crate::strings;
 
@@ -20,7 +20,7 @@ pub(super) fn function(thread: &Thread, method: Method) -> Result<usize> {
         return Ok(known);
     }
     for symbol in symbols(method.reference()) {
-        let found = look_up(thread, method.class().loader(), &symbol)?;
+        let found = look_up(thread, method, &symbol)?;
         if found != 0 {
             method.native_address().store(found, Ordering::Release);
             return Ok(found);
@@ -30,15 +30,14 @@ pub(super) fn function(thread: &Thread, method: Method) -> Result<usize> {
         .throw(thread, format_args!("'{}'", signature(Some(method.class()), method.reference()))))
 }
 
-fn look_up(thread: &Thread, loader: Loader, symbol: &str) -> Result<usize> {
-    if loader == Loader::boot() {
+fn look_up(thread: &Thread, method: Method, symbol: &str) -> Result<usize> {
+    if method.class().loader() == Loader::boot() {
         let found = libjvm::find_in_libjava(&CString::new(symbol).expect("mangling leaves no NUL"));
         if !found.is_null() {
             return Ok(found.0 as usize);
         }
     }
-    let args = [loader.object(thread).into(), strings::new(thread, symbol)?.into()];
-    Ok(FIND_NATIVE.call(thread, &args)?.long() as usize)
+    Ok(find_native(thread, method, strings::new(thread, symbol)?)? as usize)
 }
 
 /// The short name, and the long one that tells overloads apart.

@@ -27,16 +27,20 @@ use oatmill_classpath::AccessFlags;
 
 use self::references::Reference;
 pub(crate) use self::references::forget_locals;
+use crate::jdk::jni::NEWEST_VERSION;
 use crate::prelude::*;
 use crate::threads;
 
 const OK: i32 = 0;
 const ERROR: i32 = -1;
-/// `JNI_VERSION_10`.
-const VERSION: i32 = 0xa_0000;
+/// Every `JNI_VERSION_*`.
+const VERSIONS: [i32; 11] = [
+    0x1_0001, 0x1_0002, 0x1_0004, 0x1_0006, 0x1_0008, 0x9_0000, 0xa_0000, 0x13_0000, 0x14_0000,
+    0x15_0000, 0x18_0000,
+];
 
 fn is_supported(version: i32) -> bool {
-    [0x1_0001, 0x1_0002, 0x1_0004, 0x1_0006, 0x1_0008, 0x9_0000, VERSION].contains(&version)
+    VERSIONS.contains(&version) && version <= *NEWEST_VERSION
 }
 
 /// Loads our `libjvm.so` and the JDK's `libjava.so`.

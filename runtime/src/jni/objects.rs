@@ -9,7 +9,7 @@ use super::export::Pointer;
 use super::{text, transition};
 use crate::jdk::heap::DEFINE_CLASS;
 use crate::jdk::jni::*;
-use crate::jdk::lang::DIRECT_BYTE_BUFFER;
+use crate::jdk::lang::direct_buffer;
 use crate::jdk::threads::THREAD_NAME;
 use crate::prelude::*;
 use crate::{call, heap, strings};
@@ -105,11 +105,10 @@ pub(super) fn new_direct_buffer(
     address: Pointer,
     capacity: i64,
 ) -> Result<Object> {
-    DIRECT_BYTE_BUFFER.construct(
-        thread,
-        DIRECT_BYTE_BUFFER_NEW,
-        &[address.into(), (capacity as i32).into()],
-    )
+    let capacity = i32::try_from(capacity).map_err(|_| {
+        Exception::ILLEGAL_ARGUMENT.throw(thread, format_args!("no buffer has capacity {capacity}"))
+    })?;
+    direct_buffer(thread, address.0.cast_signed(), capacity)
 }
 
 pub(super) fn direct_buffer_address(thread: &Thread, buffer: Option<Object>) -> Result<i64> {

@@ -7,14 +7,15 @@ use super::arch::VaList;
 use super::export::{Pointer, bare, with_env as jni};
 use super::members::{self, Dispatch, Form};
 use super::references::{self, Reference};
-use super::{ERROR, OK, VERSION, arrays, invocation, link, objects, text, transition};
+use super::{ERROR, OK, arrays, invocation, link, objects, text, transition};
 use crate::heap::Hold;
-use crate::jdk::jni::GET_MODULE;
+use crate::jdk::jni::{GET_MODULE, NEWEST_VERSION};
+use crate::jdk::threads::VIRTUAL_THREAD;
 use crate::prelude::*;
 use crate::{reflect, strings, threads};
 
 const RESERVED: usize = 4;
-const LENGTH: usize = 234;
+const LENGTH: usize = 236;
 const PRIMITIVES: [Storage; 8] = {
     use Storage::*;
     [Boolean, Byte, Char, Short, Int, Long, Float, Double]
@@ -65,7 +66,7 @@ fn functions() -> Vec<usize> {
 /// From `GetVersion` to `FatalError`.
 fn classes_and_exceptions() -> Vec<usize> {
     vec![
-        bare(|_| VERSION as u64),
+        bare(|_| *NEWEST_VERSION as u64),
         jni(objects::define_class),
         jni(objects::find_class),
         jni(|thread: &Thread, method| Ok(members::method_id(reflect::method_of(thread, method)))),
@@ -160,7 +161,7 @@ fn strings() -> Vec<usize> {
     ]
 }
 
-/// From `RegisterNatives` to `GetModule`.
+/// From `RegisterNatives` to `GetStringUTFLengthAsLong`.
 fn remainder() -> Vec<usize> {
     let status = |result: Result<()>| Ok(result.map_or(ERROR, |()| OK));
     vec![
@@ -194,5 +195,9 @@ fn remainder() -> Vec<usize> {
         jni(objects::direct_buffer_capacity),
         jni(|_: &Thread, reference: Reference| Ok(reference.strength() as i32)),
         jni(|thread: &Thread, class: Object| GET_MODULE.call(thread, &[class.into()])),
+        jni(|_: &Thread, object: Option<Object>| {
+            Ok(object.is_some_and(|object| VIRTUAL_THREAD.has_instance(object)))
+        }),
+        jni(|thread: &Thread, string| Ok(strings::to_mutf8(thread, string).len() as i64)),
     ]
 }

@@ -1,10 +1,11 @@
 //! `java.lang.Class`: finding classes, and what they are and declare.
 
-use oatmill_classpath::AccessFlags;
 use oatmill_classpath::classfile::Attributes;
+use oatmill_classpath::{AccessFlags, Constants};
 use oatmill_model::FieldType;
 
 use super::{Native, natives};
+use crate::jdk::CLASS_VERSION;
 use crate::jdk::reflect::{CONSTRUCTOR, FIELD, METHOD};
 use crate::prelude::*;
 use crate::reflect::{self, ANNOTATIONS, TYPE_ANNOTATIONS, array_of};
@@ -28,7 +29,9 @@ pub(super) const NATIVES: &[Native] = natives! {
         "isRecord0" => is_record,
         "getSuperclass" => superclass,
         "getInterfaces0" => interfaces,
-        "getModifiers" => modifiers,
+        "getModifiers" => reflect::class_modifiers,
+        "getClassAccessFlagsRaw0" => reflect::access_flags,
+        "getClassFileVersion0" => file_version,
         "getGenericSignature0" => signature,
         "getRawAnnotations" => |thread: &Thread, this: Class| raw(thread, this, ANNOTATIONS),
         "getRawTypeAnnotations" => |thread: &Thread, this: Class| raw(thread, this, TYPE_ANNOTATIONS),
@@ -38,21 +41,13 @@ pub(super) const NATIVES: &[Native] = natives! {
         "getRecordComponents0" => reflect::record_components,
     }
     "jdk/internal/reflect/Reflection" {
-        "getClassAccessFlags" => access_flags,
+        "getClassAccessFlags" => reflect::access_flags,
     }
     "java/io/ObjectStreamClass" {
         "initNative" => |_: &Thread| Ok(()),
         "hasStaticInitializer" => has_static_initializer,
     }
 };
-
-/// What arrays and primitive types are said to be.
-const UNEXTENDABLE: AccessFlags = AccessFlags::ABSTRACT.union(AccessFlags::FINAL);
-const VISIBILITY: AccessFlags =
-    AccessFlags::PUBLIC.union(AccessFlags::PROTECTED).union(AccessFlags::PRIVATE);
-/// A class's flags lie below `ACC_MODULE`.
-const CLASS_FLAGS: u32 = 0x7fff;
-const ACC_SUPER: u32 = 0x20;
 
 fn for_name(
     thread: &Thread,
@@ -118,25 +113,12 @@ fn interfaces(thread: &Thread, this: Class) -> Result<Object> {
     reflect::mirrors(thread, this.interfaces().iter().copied())
 }
 
-/// A nested class has the modifiers of its source, and an array the visibility of its elements.
-fn modifiers(thread: &Thread, this: Class) -> Result<i32> {
-    let element = this.base();
-    let mut flags = match element.parsed() {
-        Some(parsed) => element.nesting(thread)?.map_or(parsed.flags(), |row| row.flags),
-        None => AccessFlags::PUBLIC | UNEXTENDABLE,
-    };
-    if element != this {
-        flags = flags & VISIBILITY | UNEXTENDABLE;
-    }
-    Ok((flags.bits() & CLASS_FLAGS & !ACC_SUPER) as i32)
-}
-
-/// The flags that linking goes by.
-fn access_flags(thread: &Thread, class: Class) -> Result<i32> {
-    match class.parsed() {
-        Some(parsed) => Ok((parsed.flags().bits() & CLASS_FLAGS) as i32),
-        None => modifiers(thread, class),
-    }
+/// The minor version above the major one. What has no class file is as new as the JDK.
+fn file_version(_: &Thread, this: Class) -> Result<i32> {
+    Ok(match this.parsed().map(oatmill_classpath::Class::constants) {
+        Some(Constants::Jvm(pool)) => i32::from_be_bytes(pool.bytes().as_chunks().0[1]),
+        _ => (*CLASS_VERSION).into(),
+    })
 }
 
 fn signature(thread: &Thread, this: Class) -> Result<Option<Object>> {

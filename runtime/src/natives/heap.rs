@@ -24,6 +24,12 @@ pub(super) const NATIVES: &[Native] = natives! {
     }
     "java/lang/ref/PhantomReference" {
         "refersTo0" => refers_to,
+        "clear0" => clear,
+    }
+    "java/lang/ref/Finalizer" {
+        "isFinalizationEnabled" => |_: &Thread| Ok(true),
+        // It feeds an event of the flight recorder.
+        "reportComplete" => |_: &Thread| Ok(()),
     }
 };
 

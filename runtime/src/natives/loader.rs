@@ -8,8 +8,7 @@ use oatmill_classpath::Constants;
 use super::{Native, natives};
 use crate::classes::{self, Definition, Module};
 use crate::code::Image;
-use crate::jdk::lang::DIRECT_BYTE_BUFFER;
-use crate::jdk::lang::STRING;
+use crate::jdk::lang::{STRING, direct_buffer};
 use crate::jdk::loading::{
     BUFFER_ADDRESS, HIDDEN_CLASS, NESTMATE_CLASS, READ_ALL_BYTES, SYSTEM_RESOURCE,
 };
@@ -224,6 +223,5 @@ fn map_image(thread: &Thread, path: Object) -> Result<Option<Object>> {
     let size = i32::try_from(image.bytes().len()).ok();
     let size = size.filter(|_| Path::new(&strings::to_rust(thread, path)) == image.path());
     let start = image.bytes().as_ptr().expose_provenance() as i64;
-    size.map(|size| DIRECT_BYTE_BUFFER.construct(thread, "(JI)V", &[start.into(), size.into()]))
-        .transpose()
+    size.map(|size| direct_buffer(thread, start, size)).transpose()
 }

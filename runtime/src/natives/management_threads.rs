@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::{Native, natives};
 use crate::jdk::lang::THREAD;
 use crate::jdk::management::{THREAD_ID, THREAD_INFO, THREAD_INFO_NEW};
-use crate::jdk::threads::{Status, THREAD_STATUS};
+use crate::jdk::threads::{Status, THREAD_STATUS, is_listed};
 use crate::prelude::*;
 use crate::stack::JavaFrame;
 use crate::threads::{CENSUS, CpuClock};
@@ -55,10 +55,12 @@ fn id_of(thread: &Thread, object: Object) -> i64 {
     THREAD_ID.get(thread, object).long()
 }
 
-/// Those of `all` that have these ids, or every one that has an id.
+/// Those of `all` that have these ids, or every one that is listed.
 fn select<'a>(thread: &Thread, all: &[&'a Thread], ids: Option<Object>) -> Vec<Option<&'a Thread>> {
-    let known =
-        all.iter().filter_map(|&other| Some((id_of(thread, other.java_thread(thread)?), other)));
+    let known = all.iter().filter_map(|&other| {
+        let object = other.java_thread(thread).filter(|&object| is_listed(thread, object))?;
+        Some((id_of(thread, object), other))
+    });
     let Some(ids) = ids else { return known.map(|(_, other)| Some(other)).collect() };
     let by_id: FxHashMap<_, _> = known.collect();
     ids.to_vec::<i64>().iter().map(|id| by_id.get(id).copied()).collect()

@@ -19,6 +19,12 @@ pub(super) const NATIVES: &[Native] = natives! {
     "jdk/internal/reflect/NativeConstructorAccessorImpl" {
         "newInstance0" => reflect::call_constructor,
     }
+    "jdk/internal/reflect/DirectMethodHandleAccessor$NativeAccessor" {
+        "invoke0" => reflect::call_method,
+    }
+    "jdk/internal/reflect/DirectConstructorHandleAccessor$NativeAccessor" {
+        "newInstance0" => reflect::call_constructor,
+    }
 };
 
 fn parameters(thread: &Thread, this: Object) -> Result<Option<Object>> {

@@ -7,6 +7,7 @@ mod assertions;
 mod class;
 mod constant_pool;
 mod dalvik;
+mod foreign;
 mod heap;
 mod invoke;
 mod loader;
@@ -25,6 +26,7 @@ mod throwable;
 mod unsafe_access;
 mod unsafe_classes;
 mod values;
+mod virtual_threads;
 
 pub(crate) use arraycopy::copy_plainly;
 pub(crate) use process::{PROCESSORS, read_clock};
@@ -45,6 +47,7 @@ const AREAS: &[&[Native]] = &[
     class::NATIVES,
     constant_pool::NATIVES,
     dalvik::NATIVES,
+    foreign::NATIVES,
     heap::NATIVES,
     invoke::NATIVES,
     loader::NATIVES,
@@ -62,6 +65,7 @@ const AREAS: &[&[Native]] = &[
     unsafe_access::NATIVES,
     unsafe_classes::NATIVES,
     values::NATIVES,
+    virtual_threads::NATIVES,
 ];
 
 /// The built-in body of a native method of the JDK, or of our own classes.

@@ -1,6 +1,6 @@
 //! `java.lang.Class`: inner and enclosing classes, nests and sealed hierarchies.
 
-use oatmill_classpath::classfile::{Attributes, InnerClass};
+use oatmill_classpath::classfile::Attributes;
 
 use super::{Native, natives};
 use crate::heap;
@@ -24,19 +24,6 @@ pub(super) const NATIVES: &[Native] = natives! {
 };
 
 const VM_ERROR: Exception = Exception(ClassName::plain("java/lang/VirtualMachineError"));
-
-impl Class {
-    /// What it says of itself, if it is a nested class.
-    pub(super) fn nesting(self, thread: &Thread) -> Result<Option<InnerClass<'static>>> {
-        let rows = self.metadata(thread, Attributes::inner_classes)?;
-        Ok(rows.into_iter().find(|row| self.is_named(row.class)))
-    }
-
-    /// Whether its own file means it by this name, which is not that of a hidden class.
-    fn is_named(self, name: ClassName<'_>) -> bool {
-        self.parsed().is_some_and(|parsed| parsed.name() == name)
-    }
-}
 
 fn declaring_class(thread: &Thread, this: Class) -> Result<Option<Object>> {
     let outer = this.nesting(thread)?.and_then(|row| row.outer);

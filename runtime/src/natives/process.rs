@@ -6,7 +6,8 @@ use std::time::{Instant, SystemTime};
 
 use super::{Native, natives};
 use crate::config::config;
-use crate::jdk::lang::DIRECT_BYTE_BUFFER;
+use crate::jdk::lang::direct_buffer;
+use crate::jdk::launcher::ENABLE_PREVIEW;
 use crate::jdk::startup::is_user_loader;
 use crate::prelude::*;
 use crate::strings;
@@ -28,11 +29,16 @@ pub(super) const NATIVES: &[Native] = natives! {
     }
     // HotSpot's archive. A boot image needs no help from the JDK.
     "jdk/internal/misc/CDS" {
+        "getCDSConfigStatus" => |_: &Thread| Ok(0),
         "getRandomSeedForDumping" => |_: &Thread| Ok(0_i64),
         "initializeFromArchive" => |_: &Thread| Ok(()),
         "isDumpingArchive0" => |_: &Thread| Ok(false),
         "isDumpingClassList0" => |_: &Thread| Ok(false),
         "isSharingEnabled0" => |_: &Thread| Ok(false),
+        "needsClassInitBarrier0" => |_: &Thread| Ok(false),
+    }
+    "jdk/internal/misc/PreviewFeatures" {
+        "isPreviewEnabled" => |_: &Thread| Ok(config().vm_options.iter().any(|it| it == ENABLE_PREVIEW)),
     }
     "jdk/internal/misc/VM" {
         "getNanoTimeAdjustment" => nano_time_adjustment,
@@ -98,9 +104,5 @@ fn create_counter(
     value: i64,
 ) -> Result<Object> {
     let address = Box::into_raw(Box::new(value)).expose_provenance() as i64;
-    DIRECT_BYTE_BUFFER.construct(
-        thread,
-        "(JI)V",
-        &[address.into(), (size_of::<i64>() as i32).into()],
-    )
+    direct_buffer(thread, address, size_of::<i64>() as i32)
 }

@@ -2,7 +2,7 @@
 
 use super::{Native, natives};
 use crate::config::config;
-use crate::jdk::early;
+use crate::jdk::{self, early};
 use crate::prelude::*;
 use crate::strings;
 
@@ -28,6 +28,7 @@ pub(crate) fn early_properties() -> Vec<String> {
         Ok(path) if !path.is_empty() => format!("{path}:{LIBRARY_PATH}"),
         _ => LIBRARY_PATH.to_owned(),
     };
+    let release = jdk::release().to_string();
     let mode = if config().compiled.is_empty() { "interpreted mode" } else { "mixed mode" };
     let own = [
         ("java.class.path", ""),
@@ -37,7 +38,7 @@ pub(crate) fn early_properties() -> Vec<String> {
         ("java.vm.name", "oatmill"),
         ("java.vm.specification.name", "Java Virtual Machine Specification"),
         ("java.vm.specification.vendor", "Oracle Corporation"),
-        ("java.vm.specification.version", crate::jdk::startup::RELEASE),
+        ("java.vm.specification.version", &release),
         ("java.vm.vendor", "oatmill"),
         ("java.vm.version", env!("CARGO_PKG_VERSION")),
         ("jdk.debug", "release"),

@@ -4,20 +4,45 @@ use std::cell::RefCell;
 use std::collections::VecDeque;
 
 use super::{Native, natives};
-use crate::exception::non_null;
-use crate::invoke::member;
-use crate::jdk::trace::{self as jdk, CALLER_SENSITIVE, FRAME_MEMBER, FRAME_POSITION, walk_mode};
+use crate::jdk::trace::{self as jdk, CALLER_SENSITIVE, HAS_CLASS_FRAMES, walk_mode};
 use crate::prelude::*;
 use crate::stack::JavaFrame;
-use crate::trace;
+use crate::trace::{self, frame_info};
 
+// A mode is a `long` until 25, of which only the low half counts. From 21 on, a walk is also given
+// a continuation and its scope. From 25 on, a batch is given the buffer's size for a count.
 pub(super) const NATIVES: &[Native] = natives! {
     "java/lang/StackStreamFactory$AbstractStackWalker" {
-        "callStackWalk" => start_walk,
-        "fetchStackFrames(JJII[Ljava/lang/Object;)I" => fetch,
+        "callStackWalk(JIII[Ljava/lang/Object;)Ljava/lang/Object;" =>
+            |thread: &Thread, this, mode, skipped, count, start, buffer| {
+                start_walk(thread, this, skipped, Batch { mode, buffer, start, count })
+            },
+        "callStackWalk(JILjdk/internal/vm/ContinuationScope;Ljdk/internal/vm/Continuation;\
+         II[Ljava/lang/Object;)Ljava/lang/Object;" =>
+            |thread: &Thread, this, mode, skipped, _: Address, _: Address, count, start, buffer| {
+                start_walk(thread, this, skipped, Batch { mode, buffer, start, count })
+            },
+        "callStackWalk(IILjdk/internal/vm/ContinuationScope;Ljdk/internal/vm/Continuation;\
+         II[Ljava/lang/Object;)Ljava/lang/Object;" =>
+            |thread: &Thread, this, mode, skipped, _: Address, _: Address, size: i32, start, buffer| {
+                start_walk(thread, this, skipped, Batch { mode, buffer, start, count: size - start })
+            },
+        "fetchStackFrames(JJII[Ljava/lang/Object;)I" =>
+            |thread: &Thread, _: Address, mode, anchor, count, start, buffer| {
+                Ok(start + Batch { mode, buffer, start, count }.fill(thread, anchor)?)
+            },
+        "fetchStackFrames(IJIII[Ljava/lang/Object;)I" =>
+            |thread: &Thread, _: Address, mode, anchor, _: i32, size: i32, start, buffer| {
+                Batch { mode, buffer, start, count: size - start }.fill(thread, anchor)
+            },
+    }
+    "java/lang/StackFrameInfo" {
+        "expandStackFrameInfo" => frame_info::expand,
     }
     "java/lang/StackTraceElement" {
-        "initStackTraceElement" => init_element,
+        "initStackTraceElement" => |thread: &Thread, element, info| {
+            trace::fill_element(thread, element, frame_info::load(thread, info)?)
+        },
     }
 };
 
@@ -26,21 +51,22 @@ thread_local! {
     static WALKS: RefCell<Vec<VecDeque<JavaFrame>>> = const { RefCell::new(Vec::new()) };
 }
 
-fn start_walk(
-    thread: &Thread,
-    this: Object,
-    mode: i64,
-    skipped: i32,
-    count: i32,
-    start: i32,
+/// A request for at most `count` frames, which go in the buffer from `start` on.
+#[derive(Clone, Copy)]
+struct Batch {
+    mode: i32,
     buffer: Object,
-) -> Result<Value> {
-    if mode & walk_mode::LIVE_FRAMES != 0 {
+    start: i32,
+    count: i32,
+}
+
+fn start_walk(thread: &Thread, this: Object, skipped: i32, first: Batch) -> Result<Value> {
+    if first.mode & walk_mode::LIVE_FRAMES != 0 {
         let message = "oatmill lacks JVM_CallStackWalk for LiveStackFrame";
         return Err(Exception::UNSUPPORTED_OPERATION.throw(thread, message));
     }
     let shows_hidden =
-        mode & (walk_mode::SHOW_HIDDEN | walk_mode::CALLER) == walk_mode::SHOW_HIDDEN;
+        first.mode & (walk_mode::SHOW_HIDDEN | walk_mode::CALLER) == walk_mode::SHOW_HIDDEN;
     let (walker, traverser) = (jdk::WALKER.load(thread)?, jdk::TRAVERSER.load(thread)?);
     let frames = thread.frames(usize::MAX, |method| shows_hidden || !method.is_hidden());
     let is_own = |class: Class| class == walker || class.is_subtype_of(traverser);
@@ -49,53 +75,37 @@ fn start_walk(
         walks.push(frames.skip(skipped as usize).collect());
         walks.len() as i64
     });
-    let result = fetch(thread, this, mode, anchor, count, start, buffer).and_then(|end| {
-        let args =
-            [this.into(), anchor.into(), skipped.into(), count.into(), start.into(), end.into()];
-        jdk::TRAVERSE.call(thread, &args)
+    let result = first.fill(thread, anchor).and_then(|filled| {
+        let count = if *HAS_CLASS_FRAMES { filled } else { first.count };
+        let numbers = [skipped, count, first.start, first.start + filled].map(Value::Int);
+        jdk::TRAVERSE.call(thread, &[&[this.into(), anchor.into()], &numbers[..]].concat())
     });
     WALKS.with_borrow_mut(Vec::pop);
     result
 }
 
-/// Fills the buffer from `start` on, and returns where that ended.
-fn fetch(
-    thread: &Thread,
-    _this: Object,
-    mode: i64,
-    anchor: i64,
-    count: i32,
-    start: i32,
-    buffer: Object,
-) -> Result<i32> {
-    let next = || WALKS.with_borrow_mut(|walks| walks.get_mut(anchor as usize - 1)?.pop_front());
-    let mut end = start;
-    for (_, frame) in (0..count).zip(std::iter::from_fn(next)) {
-        let method = frame.method;
-        if mode & walk_mode::CALLER != 0 && end == start && method.is_marked(CALLER_SENSITIVE) {
-            let name = method.reference();
-            let message =
-                format!("StackWalker::getCallerClass called from @CallerSensitive {name} method");
-            return Err(Exception::UNSUPPORTED_OPERATION.throw(thread, message));
+impl Batch {
+    /// Takes the next frames of a walk, and returns how many there were.
+    fn fill(self, thread: &Thread, anchor: i64) -> Result<i32> {
+        let Self { mode, buffer, start, count } = self;
+        let next =
+            || WALKS.with_borrow_mut(|walks| walks.get_mut(anchor as usize - 1)?.pop_front());
+        let mut filled = 0;
+        for frame in std::iter::from_fn(next).take(count as usize) {
+            if mode & walk_mode::CALLER != 0
+                && filled == 0
+                && frame.method.is_marked(CALLER_SENSITIVE)
+            {
+                let name = frame.method.reference();
+                let message = format!(
+                    "StackWalker::getCallerClass called from @CallerSensitive {name} method"
+                );
+                return Err(Exception::UNSUPPORTED_OPERATION.throw(thread, message));
+            }
+            let place = (buffer, (start + filled).cast_unsigned());
+            frame_info::store(thread, place, frame, mode & walk_mode::CLASSES_ONLY != 0)?;
+            filled += 1;
         }
-        if mode & walk_mode::CLASSES_ONLY != 0 {
-            buffer.set_element(end as u32, Some(method.class().mirror(thread)?));
-        } else {
-            let info = non_null(thread, buffer.element(thread, end as u32))?;
-            member::bind_method(thread, member_of(thread, info)?, method)?;
-            FRAME_POSITION.set(info, frame.position.unwrap_or(0).cast_signed());
-        }
-        end += 1;
+        Ok(filled)
     }
-    Ok(end)
-}
-
-fn init_element(thread: &Thread, element: Object, info: Object) -> Result<()> {
-    let method = member::method(member_of(thread, info)?.address());
-    let position = Some(FRAME_POSITION.get(thread, info).int().cast_unsigned());
-    trace::fill_element(thread, element, JavaFrame { method, position })
-}
-
-fn member_of(thread: &Thread, info: Object) -> Result<Object> {
-    non_null(thread, FRAME_MEMBER.get(thread, info).object())
 }

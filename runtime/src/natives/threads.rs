@@ -7,10 +7,11 @@ use rustc_hash::FxHashMap;
 
 use super::{Native, natives};
 use crate::jdk::lang::THREAD;
-use crate::jdk::threads::THREAD_NUMBER;
+use crate::jdk::management::THREAD_ID;
+use crate::jdk::threads::{THREAD_NUMBER, is_listed};
 use crate::prelude::*;
 use crate::threads::{self, signals};
-use crate::{heap, strings, trace};
+use crate::{heap, memory, strings, trace};
 
 pub(super) const NATIVES: &[Native] = natives! {
     "java/lang/Object" {
@@ -18,6 +19,7 @@ pub(super) const NATIVES: &[Native] = natives! {
         "notify" => |thread: &Thread, object: Object| threads::notify(thread, object, 1),
         "notifyAll" => |thread: &Thread, object: Object| threads::notify(thread, object, usize::MAX),
         "wait" => wait,
+        "wait0" => wait,
     }
     "java/lang/System" {
         "identityHashCode" => |thread: &Thread, object: Option<Object>| {
@@ -27,8 +29,11 @@ pub(super) const NATIVES: &[Native] = natives! {
     "java/lang/Thread" {
         // Only Windows has such an event.
         "clearInterruptEvent" => |_: &Thread| Ok(()),
-        "currentThread" => |thread: &Thread| Ok(thread.java_thread(thread)),
+        "currentCarrierThread" => current,
+        "currentThread" => current,
         "dumpThreads" => dump_threads,
+        "getNextThreadIdOffset" => make_id_counter,
+        "getStackTrace0" => stack_trace,
         "getThreads" => all_threads,
         "holdsLock" => |thread: &Thread, object: Object| Ok(threads::holds_lock(thread, object)),
         "interrupt0" => interrupt,
@@ -38,11 +43,14 @@ pub(super) const NATIVES: &[Native] = natives! {
         "setNativeName" => set_native_name,
         // `java` too leaves scheduling to Linux.
         "setPriority0" => |_: &Thread| Ok(()),
-        "sleep" => sleep,
+        "sleep" => |thread: &Thread, millis| sleep(thread, timeout(thread, millis)?),
+        "sleep0" => sleep_nanos,
+        "sleepNanos0" => sleep_nanos,
         "start0" => threads::start_or_defer,
         "stop0" => stop,
         "suspend0" => |thread: &Thread| unsupported(thread, "Thread.suspend"),
         "yield" => give_way,
+        "yield0" => give_way,
     }
     "jdk/internal/misc/Signal" {
         "findSignal0" => |thread: &Thread, name: Object| {
@@ -60,6 +68,19 @@ pub(super) const NATIVES: &[Native] = natives! {
     }
 };
 
+fn current(thread: &Thread) -> Result<Option<Object>> {
+    Ok(thread.java_thread(thread))
+}
+
+/// The address of the next thread's id. The JDK asks once, when `main` makes the second thread. It
+/// lies among the records, so that a boot image has it.
+fn make_id_counter(thread: &Thread) -> Result<i64> {
+    let main = thread.java_thread(thread).expect("`main` has its object");
+    let counter = memory::allocate_record(size_of::<i64>() as u32).expect("the boot has room");
+    counter.set(0, THREAD_ID.get(thread, main).long() + 1);
+    Ok(counter.0.into())
+}
+
 fn timeout(thread: &Thread, millis: i64) -> Result<Duration> {
     u64::try_from(millis)
         .map(Duration::from_millis)
@@ -71,11 +92,16 @@ fn wait(thread: &Thread, object: Object, millis: i64) -> Result<()> {
     threads::wait(thread, object, (!timeout.is_zero()).then_some(timeout))
 }
 
-fn sleep(thread: &Thread, millis: i64) -> Result<()> {
-    if millis == 0 {
+fn sleep(thread: &Thread, duration: Duration) -> Result<()> {
+    if duration.is_zero() {
         give_way(thread)?;
     }
-    threads::sleep(thread, timeout(thread, millis)?)
+    threads::sleep(thread, duration)
+}
+
+/// The JDK has refused a negative time.
+fn sleep_nanos(thread: &Thread, nanos: i64) -> Result<()> {
+    sleep(thread, Duration::from_nanos(nanos.cast_unsigned()))
 }
 
 fn give_way(thread: &Thread) -> Result<()> {
@@ -110,14 +136,23 @@ fn unpark(thread: &Thread, _: Address, target: Option<Object>) -> Result<()> {
 
 pub(super) fn all_threads(thread: &Thread) -> Result<Object> {
     let objects: Vec<_> = thread.stop_the_world(|all| {
-        all.iter().filter_map(|other| other.java_thread(thread)).map(Some).collect()
+        let objects = all.iter().filter_map(|other| other.java_thread(thread));
+        objects.filter(|&object| is_listed(thread, object)).map(Some).collect()
     });
     heap::new_object_array(thread, THREAD.load(thread)?, &objects)
 }
 
-/// A stack trace for each thread, or null for one that is not alive.
 fn dump_threads(thread: &Thread, targets: Object) -> Result<Object> {
-    let targets = targets.elements(thread);
+    let traces = stack_traces(thread, targets.elements(thread))?;
+    heap::new_object_array(thread, trace::elements(thread, &[])?.class(), &traces)
+}
+
+fn stack_trace(thread: &Thread, target: Object) -> Result<Option<Object>> {
+    Ok(stack_traces(thread, vec![Some(target)])?[0])
+}
+
+/// A stack trace for each thread, or null for one that is not alive.
+fn stack_traces(thread: &Thread, targets: Vec<Option<Object>>) -> Result<Vec<Option<Object>>> {
     let stacks: Vec<_> = thread.stop_the_world(|all| {
         let by_number: FxHashMap<_, _> = all.iter().map(|other| (other.number, other)).collect();
         let stack = |target: Option<Object>| {
@@ -127,9 +162,7 @@ fn dump_threads(thread: &Thread, targets: Object) -> Result<Object> {
         targets.into_iter().map(stack).collect()
     });
     let describe = |stack: Option<Vec<_>>| stack.map(|frames| trace::elements(thread, &frames));
-    let traces = stacks.into_iter().map(|stack| describe(stack).transpose());
-    let traces = traces.collect::<Result<Vec<_>>>()?;
-    heap::new_object_array(thread, trace::elements(thread, &[])?.class(), &traces)
+    stacks.into_iter().map(|stack| describe(stack).transpose()).collect()
 }
 
 fn is_current(thread: &Thread, target: Object) -> bool {

@@ -11,7 +11,10 @@ pub(super) const NATIVES: &[Native] = natives! {
         "fillInStackTrace(I)Ljava/lang/Throwable;" => fill_in_stack_trace,
     }
     "java/lang/StackTraceElement" {
-        "initStackTraceElements" => init_elements,
+        "initStackTraceElements([Ljava/lang/StackTraceElement;Ljava/lang/Throwable;)V" =>
+            |thread: &Thread, elements, throwable| init_elements(thread, elements, Backtrace::load(thread, throwable)),
+        "initStackTraceElements([Ljava/lang/StackTraceElement;Ljava/lang/Object;I)V" =>
+            |thread: &Thread, elements, stored| init_elements(thread, elements, Backtrace::decode(stored)),
     }
     "java/lang/NullPointerException" {
         "getExtendedNPEMessage" => null_pointer_message,
@@ -26,8 +29,11 @@ fn fill_in_stack_trace(thread: &Thread, this: Object) -> Result<Object> {
     Ok(this)
 }
 
-fn init_elements(thread: &Thread, elements: Object, throwable: Object) -> Result<()> {
-    let frames = Backtrace::load(thread, throwable).frames;
+fn init_elements(
+    thread: &Thread,
+    elements: Object,
+    Backtrace { frames, .. }: Backtrace,
+) -> Result<()> {
     (0..elements.length()).zip(frames).try_for_each(|(index, frame)| {
         thread.scope(|| {
             trace::fill_element(thread, non_null(thread, elements.element(thread, index))?, frame)

@@ -6,10 +6,12 @@
 
 mod boxing;
 mod call;
+mod class;
 mod members;
 
 pub(crate) use boxing::{boxed, unboxed, widened};
 pub(crate) use call::{call_constructor, call_method};
+pub(crate) use class::{access_flags, class_modifiers};
 pub(crate) use members::{
     field_modifiers, field_object, field_of, is_trusted_final, method_modifiers, method_object,
     method_of, record_components,

@@ -105,7 +105,7 @@ impl Thread {
         !object.is_null() && object.get::<u8>(THREAD_INTERRUPTED.offset()) != 0
     }
 
-    pub(super) fn take_interrupt(&self) -> bool {
+    pub(crate) fn take_interrupt(&self) -> bool {
         let is_interrupted = self.is_interrupted();
         if is_interrupted {
             self.object().get().set(THREAD_INTERRUPTED.offset(), 0_u8);

@@ -59,7 +59,8 @@ impl Thread {
         let adopt = || {
             let group = group.or_else(|| MAIN_GROUP.get()?.get(thread));
             let object = thread.adopt(name, group, is_daemon)?;
-            GROUP_ADD.call(thread, &[group.into(), object.into()]).map(drop)
+            let args = [group.into(), object.into()];
+            GROUP_ADD.iter().try_for_each(|add| add.call(thread, &args).map(drop))
         };
         match thread.running(|| thread.scope(adopt)) {
             Ok(()) => Some(thread),
@@ -86,7 +87,7 @@ impl Thread {
         is_daemon: bool,
     ) -> Result<Object> {
         let object = heap::new_object(self, THREAD.initialize(self)?)?;
-        // The constructor copies from the current thread, which is the object itself.
+        // In 17 the constructor copies from the current thread, which is the object itself.
         THREAD_PRIORITY.set(object, NORMAL_PRIORITY);
         self.bind(object, is_daemon);
         let (constructor, last) = match name {
@@ -95,6 +96,7 @@ impl Thread {
         };
         constructor.call(self, &[object.into(), group.into(), last])?;
         THREAD_DAEMON.set(object, is_daemon);
+        Status::Runnable.store(object.address());
         Ok(object)
     }
 
@@ -141,7 +143,9 @@ impl Thread {
 
     pub(super) fn bind(&self, object: Object, is_daemon: bool) {
         self.object().set(object.address());
-        self.statistics.note_start(is_daemon);
+        if !VIRTUAL_THREAD.has_instance(object) {
+            self.statistics.note_start(is_daemon);
+        }
         self.keeps_process_alive.set(!is_daemon);
         *NON_DAEMONS.lock().unwrap() += usize::from(!is_daemon);
         THREAD_NUMBER.set(object, i64::from(self.number));

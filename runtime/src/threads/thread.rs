@@ -35,6 +35,8 @@ pub(crate) struct Thread {
     pub(super) is_running: AtomicBool,
     pub(super) keeps_process_alive: Cell<bool>,
     pub(super) hash_seed: Cell<u64>,
+    /// The array in which `ScopedValue` keeps the bindings that it has looked up, or null.
+    pub(crate) scoped_value_cache: Cell<Address>,
     pub(crate) statistics: Statistics,
     pub(crate) log: ThreadLog,
 }
@@ -69,6 +71,7 @@ impl Thread {
             number,
             is_running: AtomicBool::new(false),
             keeps_process_alive: Cell::new(false),
+            scoped_value_cache: Cell::new(Address::NULL),
             statistics: Statistics::default(),
             log: ThreadLog::default(),
             hash_seed: Cell::new(COUNT.fetch_add(1, Ordering::Relaxed)),
@@ -174,6 +177,8 @@ impl Thread {
             !self.is_overflowing.replace(true),
             "the stack overflowed again while that was reported"
         );
+        // It may be the very call that was to strike a binding from the cache.
+        self.scoped_value_cache.set(Address::NULL);
         let limit = self.stack_limit.get();
         self.move_stack_limit(limit - OVERFLOW_ALLOWANCE);
         let thrown = self.scope(|| Exception::STACK_OVERFLOW.throw_bare(self));
@@ -200,7 +205,7 @@ impl Thread {
         self.exception().store(exception.0, Ordering::Relaxed);
         // SAFETY: `handle` has written each word below the count.
         let handles = unsafe { self.handles[..self.handle_count.get()].assume_init_ref() };
-        for word in handles.iter().chain([self.object()]) {
+        for word in handles.iter().chain([self.object(), &self.scoped_value_cache]) {
             let mut address = word.get();
             update(&mut address);
             word.set(address);

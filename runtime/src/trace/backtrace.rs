@@ -50,7 +50,12 @@ impl Backtrace {
 
     /// It is empty if none was stored.
     pub(crate) fn load(thread: &Thread, throwable: Object) -> Self {
-        let words = THROWABLE_BACKTRACE.get(thread, throwable).object().map(Object::to_vec::<u32>);
+        Self::decode(THROWABLE_BACKTRACE.get(thread, throwable).object())
+    }
+
+    /// Reads what [`Self::store`] has put in a throwable's field.
+    pub(crate) fn decode(stored: Option<Object>) -> Self {
+        let words = stored.map(Object::to_vec::<u32>);
         let Some([flag, frames @ ..]) = words.as_deref() else { return Self::default() };
         let decode = |&[method, position]: &[u32; 2]| JavaFrame {
             method: Method::of_record(Address(method)),

@@ -5,6 +5,7 @@
 
 mod backtrace;
 mod element;
+pub(crate) mod frame_info;
 
 use std::ops::ControlFlow;
 

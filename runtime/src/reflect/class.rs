@@ -1,0 +1,48 @@
+//! The flags that reflection reports of a class.
+
+use oatmill_classpath::AccessFlags;
+use oatmill_classpath::classfile::{Attributes, InnerClass};
+
+use crate::prelude::*;
+
+/// What arrays and primitive types are said to be.
+const UNEXTENDABLE: AccessFlags = AccessFlags::ABSTRACT.union(AccessFlags::FINAL);
+const VISIBILITY: AccessFlags =
+    AccessFlags::PUBLIC.union(AccessFlags::PROTECTED).union(AccessFlags::PRIVATE);
+/// A class's flags lie below `ACC_MODULE`.
+const CLASS_FLAGS: u32 = 0x7fff;
+const ACC_SUPER: u32 = 0x20;
+
+impl Class {
+    /// What it says of itself, if it is a nested class.
+    pub(crate) fn nesting(self, thread: &Thread) -> Result<Option<InnerClass<'static>>> {
+        let rows = self.metadata(thread, Attributes::inner_classes)?;
+        Ok(rows.into_iter().find(|row| self.is_named(row.class)))
+    }
+
+    /// Whether its own file means it by this name, which is not that of a hidden class.
+    pub(crate) fn is_named(self, name: ClassName<'_>) -> bool {
+        self.parsed().is_some_and(|parsed| parsed.name() == name)
+    }
+}
+
+/// A nested class has the modifiers of its source, and an array the visibility of its elements.
+pub(crate) fn class_modifiers(thread: &Thread, this: Class) -> Result<i32> {
+    let element = this.base();
+    let mut flags = match element.parsed() {
+        Some(parsed) => element.nesting(thread)?.map_or(parsed.flags(), |row| row.flags),
+        None => AccessFlags::PUBLIC | UNEXTENDABLE,
+    };
+    if element != this {
+        flags = flags & VISIBILITY | UNEXTENDABLE;
+    }
+    Ok((flags.bits() & CLASS_FLAGS & !ACC_SUPER) as i32)
+}
+
+/// The flags that linking goes by.
+pub(crate) fn access_flags(thread: &Thread, class: Class) -> Result<i32> {
+    match class.parsed() {
+        Some(parsed) => Ok((parsed.flags().bits() & CLASS_FLAGS) as i32),
+        None => class_modifiers(thread, class),
+    }
+}
