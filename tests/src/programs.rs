@@ -68,6 +68,11 @@ impl Programs {
         }
     }
 
+    /// The class files of every program, in which a smali program has its twin.
+    pub fn class_path_for_java(&self) -> [PathBuf; 4] {
+        ["portable", "jvm", "smali", "support"].map(|folder| self.folder.join(folder))
+    }
+
     /// The folder that has `Probe`.
     pub fn support(&self) -> PathBuf {
         self.folder.join("support")

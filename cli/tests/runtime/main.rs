@@ -4,6 +4,8 @@
 mod own;
 mod probed;
 mod random;
+mod release;
+mod startup;
 mod subject;
 mod tools;
 mod way;
@@ -19,6 +21,9 @@ fn main() -> std::io::Result<ExitCode> {
     trials.extend(probed::trials(&folder.path().join("programs"))?);
     trials.extend(tools::trials(&folder.path().join("tools")));
     trials.push(random::trial());
+    trials.push(startup::trial(folder.path()));
+    trials.retain(release::has);
+    trials.extend(release::trials());
     let conclusion = libtest_mimic::run(&arguments, trials);
     if conclusion.has_failed() {
         eprintln!("What the tests ran is kept in {}", folder.keep().display());

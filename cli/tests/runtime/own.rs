@@ -6,8 +6,9 @@ use std::sync::{Arc, OnceLock};
 use std::{fs, io};
 
 use libtest_mimic::{Arguments, Failed, Trial};
-use oatmill_tests::{dx_jar, jdk_home, output_of};
+use oatmill_tests::{dx_jar, output_of};
 
+use crate::release;
 use crate::subject::{Outcome, java};
 use crate::way::{Rotation, Way};
 
@@ -34,6 +35,9 @@ pub(crate) fn trials(arguments: &Arguments, folder: &Path) -> io::Result<Vec<Tri
     let mut rotation = Rotation::default();
     for source in sources(Path::new(ROOT))? {
         let program = Arc::new(Program::read(source, folder)?);
+        if !program.suits_release {
+            continue;
+        }
         let first = trials.len();
         let ways = |&form| rotation.next().into_iter().map(move |way| (form, way));
         for (form, way) in program.forms().iter().flat_map(ways) {
@@ -41,7 +45,8 @@ pub(crate) fn trials(arguments: &Arguments, folder: &Path) -> io::Result<Vec<Tri
             let name = format!("{}/{run}", program.name);
             trials.push(Trial::test(name, move || program.run(form, way, &run)));
         }
-        if !arguments.list && !trials[first..].iter().all(|it| arguments.is_filtered_out(it)) {
+        let is_run = |trial: &Trial| release::has(trial) && !arguments.is_filtered_out(trial);
+        if !arguments.list && trials[first..].iter().any(is_run) {
             requests.push(program.request());
         }
     }
@@ -75,6 +80,7 @@ struct Program {
     folder: PathBuf,
     is_jvm_only: bool,
     is_dex_only: bool,
+    suits_release: bool,
     options: Vec<String>,
     expected: OnceLock<Result<Outcome, Failed>>,
 }
@@ -86,13 +92,18 @@ impl Program {
         let header: Vec<_> = lines.map_while(|it| Some(it.strip_prefix("//")?.trim())).collect();
         let name = source.strip_prefix(ROOT).unwrap_or(&source).with_extension("");
         let folder = folder.join(&name);
-        let options = header.iter().filter_map(|line| line.strip_prefix("args:"));
-        let options = options.flat_map(str::split_whitespace);
+        let release = release::chosen().to_string();
+        let words = |mark: String| {
+            let lines = header.iter().filter_map(move |line| line.strip_prefix(&mark));
+            lines.flat_map(str::split_whitespace)
+        };
+        let options = words("args:".into()).chain(words(format!("args on {release}:")));
         let has = |mark| header.iter().any(|line| line.starts_with(mark));
         Ok(Self {
             name: name.display().to_string(),
             is_jvm_only: has("jvm-only"),
             is_dex_only: has("dex-only"),
+            suits_release: !has("releases:") || words("releases:".into()).any(|it| it == release),
             options: options.map(|it| it.replace("{files}", &folder.to_string_lossy())).collect(),
             folder,
             source,
@@ -114,7 +125,8 @@ impl Program {
         let form = if self.is_jvm_only { "jvm" } else { "dex" };
         let is_shared = |option: &&String| SHARED_OPTIONS.iter().any(|it| option.starts_with(it));
         let options = self.options.iter().filter(is_shared).map(|option| format!("{option}\n"));
-        format!("{source}\n{folder}\n{form}\n-source\n17\n{}", options.collect::<String>())
+        let (release, options) = (release::chosen(), options.collect::<String>());
+        format!("{source}\n{folder}\n{form}\n-source\n{release}\n{options}")
     }
 
     fn run(&self, form: Form, way: Way, run: &str) -> Result<(), Failed> {
@@ -143,7 +155,7 @@ impl Program {
             cc.args(["-shared", "-fPIC", "-pthread", "-o"]);
             cc.arg(self.folder.join(format!("lib{}.so", self.main()))).arg(source);
             for headers in ["include", "include/linux"] {
-                cc.arg("-I").arg(jdk_home().join(headers));
+                cc.arg("-I").arg(release::home().join(headers));
             }
             output_of(&mut cc);
         }

@@ -8,11 +8,13 @@ use std::{env, fs, io};
 use libtest_mimic::{Failed, Trial};
 use oatmill_tests::{Form, Programs};
 
-use crate::subject::{Outcome, fell_back};
+use crate::release;
+use crate::subject::{Outcome, fell_back, java};
 use crate::way::{Rotation, Way, optional_passes};
 
 /// It reads bytecode offsets out of HotSpot's own backtraces, which only the testbed imitates.
 const TESTBED_ONLY: &str = "Positions";
+const UTF_8: [&str; 2] = ["-Dfile.encoding=UTF-8", "-Dstdout.encoding=UTF-8"];
 
 pub(crate) fn trials(folder: &Path) -> io::Result<Vec<Trial>> {
     let workshop = Arc::new(Workshop { folder: folder.to_owned(), programs: OnceLock::new() });
@@ -50,13 +52,22 @@ impl Workshop {
         let folder = self.folder.join(format!("run.{run}-{}-{}", form.name, way.name()));
         fs::create_dir(&folder)?;
         let mut launcher = way.launcher(&class_path, &folder);
-        launcher.args(["-Dfile.encoding=UTF-8", "-cp"]).arg(class_path);
+        launcher.args(UTF_8).arg("-cp").arg(class_path);
         Ok(launcher)
     }
 
     fn run(&self, main: &str, form: Form, way: Way) -> Result<(), Failed> {
-        let expected = Outcome::success(self.programs()?.expected(main)?);
-        expected.check(self.launcher(main, form, way)?.arg(main))
+        self.expected(main)?.check(self.launcher(main, form, way)?.arg(main))
+    }
+
+    /// The usual JDK builds the programs for all, and has run them meanwhile.
+    fn expected(&self, main: &str) -> Result<Outcome, Failed> {
+        let programs = self.programs()?;
+        if release::is_usual() {
+            return Ok(Outcome::success(programs.expected(main)?));
+        }
+        let class_path = env::join_paths(programs.class_path_for_java())?;
+        Outcome::of_oracle(java().args(UTF_8).arg("-cp").arg(class_path).arg(main))
     }
 
     /// A run without a pass proves nothing unless it would fail if its file were left unused.

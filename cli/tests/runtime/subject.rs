@@ -1,11 +1,13 @@
 //! The two launchers, and how a run is judged.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
 use libtest_mimic::Failed;
-use oatmill_tests::{jdk_home, shared_cache, with_time_limit};
+use oatmill_tests::{shared_cache, with_time_limit};
 use similar::TextDiff;
+
+use crate::release;
 
 /// What oatmill says when it does without compiled code.
 const FALLBACKS: [&str; 4] =
@@ -13,7 +15,7 @@ const FALLBACKS: [&str; 4] =
 const SHOWN_LINES: usize = 30;
 
 pub(crate) fn java() -> Command {
-    let mut java = with_time_limit(jdk_home().join("bin/java"));
+    let mut java = with_time_limit(release::home().join("bin/java"));
     java.args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]);
     java
 }
@@ -27,9 +29,13 @@ pub(crate) fn oatmill(flags: &[&str]) -> Command {
 
 pub(crate) fn subcommand(name: &str) -> Command {
     let mut oatmill = with_time_limit(env!("CARGO_BIN_EXE_oatmill"));
-    oatmill.env("OATMILL_CACHE", shared_cache(Path::new(env!("CARGO_TARGET_TMPDIR"))));
-    oatmill.args([name, "--jdk"]).arg(jdk_home());
+    oatmill.env("OATMILL_CACHE", cache());
+    oatmill.args([name, "--jdk"]).arg(release::home());
     oatmill
+}
+
+pub(crate) fn cache() -> PathBuf {
+    shared_cache(Path::new(env!("CARGO_TARGET_TMPDIR")))
 }
 
 /// What is compared of a run.

@@ -124,6 +124,8 @@ public class Linkage {
                 if (t instanceof java.lang.reflect.InvocationTargetException) t = t.getCause();
                 outcome = t + (t.getCause() == null ? "" : " <- " + t.getCause());
             }
+            // Releases word this one differently.
+            if (name.equals("ExtendsSealed")) outcome = outcome.replaceAll(": .* ", ": ");
             System.out.println(name + ": " + outcome.replaceAll("@[0-9a-f]+", "@"));
         }
     }

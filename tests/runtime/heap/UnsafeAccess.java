@@ -1,4 +1,5 @@
 // jvm-only
+// args: --add-exports=java.base/jdk.internal.misc=ALL-UNNAMED
 import java.lang.reflect.Field;
 import java.util.Arrays;
 import sun.misc.Unsafe;
@@ -64,9 +65,10 @@ public class UnsafeAccess {
         unsafe.freeMemory(memory);
         System.out.println(Arrays.toString(bytes) + " " + unsafe.addressSize());
 
-        System.out.println(unsafe.shouldBeInitialized(Lazy.class));
-        unsafe.ensureClassInitialized(Lazy.class);
-        System.out.println(unsafe.shouldBeInitialized(Lazy.class));
+        var internal = jdk.internal.misc.Unsafe.getUnsafe();
+        System.out.println(internal.shouldBeInitialized(Lazy.class));
+        internal.ensureClassInitialized(Lazy.class);
+        System.out.println(internal.shouldBeInitialized(Lazy.class));
         for (Class<?> type : new Class<?>[] {Abstract.class, Runnable.class, int[].class, int.class, Class.class}) {
             try {
                 unsafe.allocateInstance(type);

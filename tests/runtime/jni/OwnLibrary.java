@@ -73,7 +73,7 @@ public class OwnLibrary {
 
     static void introduce() {
         Thread thread = Thread.currentThread();
-        say(thread + " " + thread.isDaemon() + " " + new Throwable().getStackTrace().length);
+        say(thread.toString().replaceAll("#\\d+,", "") + " " + thread.isDaemon() + " " + new Throwable().getStackTrace().length);
     }
 
     static void attempt(Runnable action) {

@@ -15,7 +15,7 @@ public class Lifecycle {
         main.setName("renamed to something long");
 
         Thread failing = new Thread(() -> { throw new IllegalStateException("lost"); }, "failing");
-        failing.setUncaughtExceptionHandler((t, e) -> System.out.println(t + " " + e));
+        failing.setUncaughtExceptionHandler((t, e) -> System.out.println(t.getName() + " " + t.getThreadGroup() + " " + e));
         System.out.println(failing.getState());
         failing.start();
         failing.join();
