@@ -5,8 +5,8 @@ use crate::table::Row;
 use crate::table::Target::AtMost;
 use crate::usage::Usage;
 
-/// Each prints a checksum.
-const JOBS: [Job; 12] = [
+/// Each prints a checksum. The property `size` cuts it short.
+pub(crate) const JOBS: [Job; 12] = [
     ("arrays", "-cp {long} ArrayLoops"),
     ("floating-point", "-cp {long} FloatingPoint"),
     ("collections", "-cp {long} Containers"),
@@ -65,6 +65,6 @@ fn round(bench: &Bench, (name, arguments): &Job) -> Round {
     Round { own: own.wall_seconds, peers }
 }
 
-fn geometric_mean(figures: &[f64]) -> f64 {
+pub(crate) fn geometric_mean(figures: &[f64]) -> f64 {
     figures.iter().product::<f64>().powf(1.0 / figures.len() as f64)
 }
