@@ -2,6 +2,7 @@
 #![allow(dead_code)]
 
 use std::sync::Mutex;
+use std::time::Instant;
 
 use oatmill_ir::BranchCounts;
 
@@ -9,7 +10,7 @@ use super::profile::{Branch, InlineCache};
 use super::program::Program;
 use crate::prelude::*;
 
-static METHODS_RUN: Mutex<Vec<Method>> = Mutex::new(Vec::new());
+static METHODS_RUN: Mutex<Vec<(Method, Instant)>> = Mutex::new(Vec::new());
 
 /// A copy of a warm method's profiling data.
 #[derive(Debug, Default)]
@@ -63,10 +64,10 @@ fn branch(program: &Program, branch: &Branch) -> Option<BranchCounts> {
 }
 
 pub(super) fn note_first_call(method: Method) {
-    METHODS_RUN.lock().unwrap().push(method);
+    METHODS_RUN.lock().unwrap().push((method, Instant::now()));
 }
 
-/// Each method that the interpreter has run, in the order of their first calls.
-pub(crate) fn methods_run() -> Vec<Method> {
+/// Each method that the interpreter has run, with the time of its first call, in that order.
+pub(crate) fn methods_run() -> Vec<(Method, Instant)> {
     METHODS_RUN.lock().unwrap().clone()
 }
