@@ -24,6 +24,8 @@ mod error;
 #[doc(hidden)]
 pub mod explain;
 mod fault;
+#[doc(hidden)]
+pub mod jit;
 mod job;
 mod options;
 mod output;
@@ -48,8 +50,6 @@ pub use oatmill_model::Isa;
 pub use oatmill_timings::Superlinear;
 pub use options::{Filter, Options};
 pub use output::{BUILD, Output, check_writable};
-#[doc(hidden)]
-pub use own_frames::needs_own_frame;
 pub use pattern::Pattern;
 pub use pipeline::Pass;
 pub use report::{Blame, MethodCounts, Observer, Problem, Report, printable};

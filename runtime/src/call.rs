@@ -3,7 +3,7 @@
 use crate::classes::Body;
 use crate::prelude::*;
 use crate::stack::Activation;
-use crate::{code, heap, interpreter, jni};
+use crate::{code, heap, interpreter, jit, jni};
 
 /// Calls exactly this method, whose class is initialised, with a word for any receiver and each
 /// parameter. The callee answers for the references among them; one that comes back is good until
@@ -12,6 +12,10 @@ pub(crate) fn call_words(thread: &Thread, method: Method, args: &[u64]) -> Resul
     thread.check_stack()?;
     match method.body() {
         Body::Compiled(entry) => code::call(thread, method, entry, args),
+        Body::Bytecode if jit::is_eager_for(method) => {
+            jit::request(method);
+            call_words(thread, method, args)
+        }
         Body::Bytecode => interpreter::run(thread, method, args),
         Body::Builtin(native) => {
             thread.scope(|| thread.within(Activation::Native(method), || native(thread, args)))

@@ -13,6 +13,8 @@ pub(crate) const PAGE_SIZE: u32 = 4096;
 
 pub(crate) const CARDS: Range<u32> = CARD_TABLE..CARD_TABLE + (1 << (32 - CARD_SHIFT));
 pub(crate) const STUBS: Range<u32> = 0x0200_0000..0x0201_0000;
+pub(crate) const JIT_SLOTS: Range<u32> = 0x0300_0000..0x0400_0000;
+pub(crate) const JIT_CODE: Range<u32> = 0x0400_0000..0x0800_0000;
 pub(crate) const IMAGES: Range<u32> = 0x0800_0000..0x2000_0000;
 pub(crate) const RECORDS: Range<u32> = 0x2000_0000..0x3000_0000;
 pub(crate) const HEAP: Range<u32> = 0x3000_0000..0xffff_0000;
@@ -135,6 +137,34 @@ pub(crate) fn map_over(
     // SAFETY: only this module's ranges are mapped so low, and they hold plain numbers.
     let mapped = unsafe { libc::mmap(start, range.len(), protection, flags, descriptor, offset) };
     if mapped == start { Ok(()) } else { Err(io::Error::last_os_error()) }
+}
+
+/// Maps zeros that can be run over a range that must still be free, and returns a second view of
+/// them that can be written. The memory is anonymous, since perf names code in no other.
+pub(crate) fn map_twice(range: Range<u32>) -> io::Result<&'static mut [u8]> {
+    reserve(range.clone())?;
+    let (start, size) = (Address(range.start).pointer::<libc::c_void>(), range.len());
+    let flags = libc::MAP_SHARED | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
+    // SAFETY: the first mapping is new, and the second replaces only what was reserved above. With
+    // an old size of zero, `mremap` leaves the first in place.
+    unsafe {
+        let writable = libc::mmap(
+            std::ptr::null_mut(),
+            size,
+            libc::PROT_READ | libc::PROT_WRITE,
+            flags,
+            -1,
+            0,
+        );
+        let is_mapped = writable != libc::MAP_FAILED
+            && libc::mremap(writable, 0, size, libc::MREMAP_MAYMOVE | libc::MREMAP_FIXED, start)
+                == start
+            && libc::mprotect(start, size, libc::PROT_READ | libc::PROT_EXEC) == 0;
+        match is_mapped {
+            true => Ok(std::slice::from_raw_parts_mut(writable.cast(), size)),
+            false => Err(io::Error::last_os_error()),
+        }
+    }
 }
 
 static NEXT_RECORD: AtomicU32 = AtomicU32::new(RECORDS.start);

@@ -31,7 +31,7 @@ pub use disassembly::{Line, SiteNote, SourceFrame, disassemble, lines, name_at, 
 pub use elf::{FORMAT_VERSION, Segment};
 pub use file::{Class, Method, OatFile, Problem, ReadError};
 pub use header::{Header, Input, Role};
-pub use link::{LinkError, Linked, link};
+pub use link::{LinkError, Linked, Placed, link};
 pub use method_tables::{Frame, Location, Locations, MethodTables, Roots, Site, SiteKind};
 pub use relocation::{Form, Relocation, Target};
 pub use replace::replace_file;

@@ -99,12 +99,12 @@ impl<'a> MethodTables<'a> {
     /// The Java frames at one of the sites: any inlined ones, innermost first, and then the
     /// method's own. Only a file's tables name the inlined methods.
     pub fn locations(&self, site: Site) -> Locations<'a> {
-        Locations {
-            calls: self.inlined_rows(),
-            callers: self.inlined_rows().len(),
-            callees: self.callees(),
-            position: Some(site.bytecode_pc),
-        }
+        Locations { chain: self.chain(site), callees: self.callees() }
+    }
+
+    pub(crate) fn chain(&self, site: Site) -> Chain<'a> {
+        let calls = self.inlined_rows();
+        Chain { calls, callers: calls.len(), position: Some(site.bytecode_pc) }
     }
 
     /// The bits that each table and each of its columns takes.
@@ -168,15 +168,33 @@ impl<'a> MethodTables<'a> {
 /// The Java frames at a site, innermost first.
 #[derive(Clone, Debug)]
 pub struct Locations<'a> {
-    calls: Table<'a, InlinedRow>,
-    /// How many of them can still be on the chain.
-    callers: u32,
+    chain: Chain<'a>,
     /// Not parsed until an inlined frame is asked for.
     callees: &'a [u8],
-    position: Option<u32>,
 }
 
 impl Iterator for Locations<'_> {
+    type Item = Location;
+
+    fn next(&mut self) -> Option<Location> {
+        let location = self.chain.next()?;
+        let Some(call) = location.inlined else { return Some(location) };
+        let callees = Directory::<CalleeSchema>::parse(self.callees)?;
+        let callee = callees.table::<CalleeRow>(self.callees).get(call)?;
+        Some(Location { inlined: Some(callee.method), ..location })
+    }
+}
+
+/// Like [`Locations`], but an inlined frame has the index of its call among the method's own.
+#[derive(Clone, Debug)]
+pub(crate) struct Chain<'a> {
+    calls: Table<'a, InlinedRow>,
+    /// How many of them can still be on the chain.
+    callers: u32,
+    position: Option<u32>,
+}
+
+impl Iterator for Chain<'_> {
     type Item = Location;
 
     fn next(&mut self) -> Option<Location> {
@@ -186,12 +204,10 @@ impl Iterator for Locations<'_> {
             return Some(Location { inlined: None, offset: position });
         };
         let call = self.calls.get(index)?;
-        let callees = Directory::<CalleeSchema>::parse(self.callees)?;
-        let callee = callees.table::<CalleeRow>(self.callees).get(index)?;
         // A caller comes before its callee, so even a damaged chain ends.
         self.callers = index;
         self.position = Some(call.call);
-        Some(Location { inlined: Some(callee.method), offset: position.checked_sub(call.start)? })
+        Some(Location { inlined: Some(index), offset: position.checked_sub(call.start)? })
     }
 }
 

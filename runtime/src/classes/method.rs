@@ -3,7 +3,7 @@
 use std::fmt;
 use std::mem::offset_of;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
 
 use oatmill_classpath::AccessFlags;
 use oatmill_classpath::link::LinkedMethod;
@@ -49,6 +49,9 @@ pub(super) struct MethodData {
     vtable_index: Option<u32>,
     body: OnceLock<Body>,
     program: OnceLock<Box<Program>>,
+    /// The JIT's code for it, or zero.
+    late_entry: AtomicU32,
+    jit_requests: AtomicU32,
     native_address: AtomicUsize,
     hiddenness: OnceLock<bool>,
     unimplemented: OnceLock<Option<Method>>,
@@ -98,6 +101,8 @@ impl MethodData {
             vtable_index: None,
             body: OnceLock::new(),
             program: OnceLock::new(),
+            late_entry: AtomicU32::new(0),
+            jit_requests: AtomicU32::new(0),
             hiddenness: OnceLock::new(),
             native_address: AtomicUsize::new(0),
             unimplemented: OnceLock::new(),
@@ -230,7 +235,22 @@ impl Method {
     /// It is worked out on first use, with no safepoint. Compiled code then becomes the record's entry.
     #[inline]
     pub(crate) fn body(self) -> Body {
-        *self.0.body.get_or_init(|| self.find_body())
+        match self.0.late_entry.load(Ordering::Acquire) {
+            0 => *self.0.body.get_or_init(|| self.find_body()),
+            entry => Body::Compiled(Address(entry)),
+        }
+    }
+
+    /// Has all later calls run the JIT's code, in place of its bytecode.
+    pub(crate) fn set_entry(self, entry: Address) {
+        self.0.late_entry.store(entry.0, Ordering::Release);
+        self.record().atomic(ENTRY).store(entry.0, Ordering::Release);
+    }
+
+    /// How often the JIT has been asked for it.
+    #[inline]
+    pub(crate) fn jit_requests(self) -> &'static AtomicU32 {
+        &self.0.jit_requests
     }
 
     fn find_body(self) -> Body {

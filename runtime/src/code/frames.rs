@@ -5,9 +5,10 @@
 
 use std::sync::OnceLock;
 
-use oatmill_oat::{Location, Locations, SiteKind};
+use oatmill_oat::SiteKind;
 
-use super::{Image, machine, slots};
+use super::unit::FoundSite;
+use super::{is_compiled_code, machine};
 use crate::prelude::*;
 use crate::stack::JavaFrame;
 
@@ -78,7 +79,9 @@ pub(super) fn find_catcher(mut stop: Stop) -> Catcher {
 impl Frame {
     #[inline]
     pub(super) fn at(stop: Stop) -> Option<Self> {
-        Image::containing(stop.pc)?;
+        if !is_compiled_code(stop.pc) {
+            return None;
+        }
         let key = (stop.pc as u32, stop.kind);
         let mut chain =
             &SITES[(key.0.wrapping_mul(0x9e37_79b9) >> (u32::BITS - BUCKET_BITS)) as usize];
@@ -97,25 +100,12 @@ impl Frame {
 
     /// The methods that are running in it: any inlined ones, innermost first, and then its own.
     pub(crate) fn describe(&self) -> &'static [JavaFrame] {
-        self.site.java_frames.get_or_init(|| {
-            let Entry { image, compiled, locations, .. } = Entry::find(self.site.key);
-            // An inlined method's class is loaded, unless unverified code gave it a wrong receiver.
-            let describe = |Location { inlined, offset }| {
-                let method = match inlined {
-                    Some(index) => {
-                        slots::running_method(image, image.file.inlined_method(index).ok()?)?
-                    }
-                    None => image.method(compiled),
-                };
-                Some(JavaFrame { method, position: Some(offset) })
-            };
-            locations.filter_map(describe).collect()
-        })
+        self.site.java_frames.get_or_init(|| find(self.site.key).java_frames())
     }
 
-    /// The method that was compiled.
-    pub(super) fn method(&self) -> Method {
-        self.describe().last().expect("a frame has a method of its own").method
+    /// The kinds of the arguments that its code is entered with.
+    pub(super) fn arg_kinds(&self) -> &'static [Kind] {
+        find(self.site.key).arg_kinds()
     }
 
     pub(crate) fn update_roots(self, update: &mut dyn FnMut(&mut Address)) {
@@ -130,41 +120,19 @@ impl Frame {
 impl Site {
     #[cold]
     fn read(key: (u32, SiteKind)) -> Self {
-        let Entry { image, compiled, shape, handler, roots, .. } = Entry::find(key);
+        let FoundSite { shape, handler, roots, .. } = find(key);
         Self {
             key,
             next: OnceLock::new(),
             frame_size: shape.size,
-            handler: handler.map(|offset| image.base.plus(compiled.address() + offset)),
+            handler,
             roots: roots.map(|index| shape.size - shape.roots_offset - 4 * index).collect(),
             java_frames: OnceLock::new(),
         }
     }
 }
 
-/// A site as its file has it.
-struct Entry {
-    image: &'static Image,
-    compiled: oatmill_oat::Method<'static>,
-    shape: oatmill_oat::Frame,
-    handler: Option<u32>,
-    roots: oatmill_oat::Roots<'static>,
-    locations: Locations<'static>,
-}
-
-impl Entry {
-    fn find((address, kind): (u32, SiteKind)) -> Self {
-        let find = || {
-            let image = Image::containing(address.into())?;
-            let pc = address - image.base.0;
-            let compiled = image.file.method_stopped_at(pc, kind)?;
-            let tables = compiled.tables().ok()?;
-            let (site, roots) = tables.find(pc - compiled.address(), kind)?;
-            let (shape, locations) = (tables.frame(), tables.locations(site));
-            Some(Self { image, compiled, shape, handler: site.handler, roots, locations })
-        };
-        find().unwrap_or_else(|| {
-            panic!("compiled code stopped at {address:#x}, which is no {kind:?} site")
-        })
-    }
+fn find((pc, kind): (u32, SiteKind)) -> FoundSite {
+    FoundSite::at(Address(pc), kind)
+        .unwrap_or_else(|| panic!("compiled code stopped at {pc:#x}, which is no {kind:?} site"))
 }

@@ -11,7 +11,7 @@ use oatmill_oat::StringPool;
 
 use super::machine::{self, Registers};
 use super::serve::Entry;
-use super::{Image, dispatch, slots};
+use super::{Unit, dispatch, slots};
 use crate::exception::{self, non_null};
 use crate::prelude::*;
 use crate::{classes, heap, invoke, strings, threads};
@@ -89,10 +89,9 @@ fn variable_key(handle: Address, slot: Address) -> u32 {
     if !is_empty() {
         return 0;
     }
-    let (image, meaning) = Image::slot(slot);
+    let (unit, meaning) = Unit::slot(slot);
     let (host, offset) = meaning.cached_call().expect("the slot is a call's cache");
-    let key =
-        slots::running_method(image, host).and_then(|it| invoke::variable_key(it, offset, handle));
+    let key = unit.running_method(host).and_then(|it| invoke::variable_key(it, offset, handle));
     let Some(key) = key else { return 0 };
     let _filling = FILLING.lock().unwrap();
     if is_empty() {
@@ -137,7 +136,7 @@ fn is_instance(thread: &Thread, object: Address, slot: Address) -> Result<bool> 
 fn catches(thread: &Thread, exception: Address, slot: Address) -> bool {
     let class = exception.class();
     is_instance(thread, exception, slot).unwrap_or_else(|failure| {
-        let (_, oatmill_model::Slot::Class { name, .. }) = Image::slot(slot) else {
+        let (_, oatmill_model::Slot::Class { name, .. }) = Unit::slot(slot) else {
             unreachable!("a handler names a class")
         };
         crate::exception::is_caught_by_name(thread, failure, class, name)

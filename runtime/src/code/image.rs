@@ -9,8 +9,7 @@ use oatmill_model::layout::SlotRecord;
 use oatmill_model::{MethodRef, Slot};
 use oatmill_oat::{OatFile, SlotKind};
 
-use super::serve::Entry;
-use super::{machine, slots};
+use super::slots;
 use crate::boot_image::{Reader, Writer};
 use crate::classes::BASE;
 use crate::config::config;
@@ -110,9 +109,7 @@ impl Image {
     fn prepare_slots(&self) {
         let Self { base, file, .. } = self;
         for index in file.slots(SlotKind::Method).chain(file.slots(SlotKind::Dynamic)) {
-            let slot = base.plus(file.slot_address(index));
-            slot.set(offset_of!(SlotRecord, value) as u32, machine::stub(Entry::Link));
-            slot.set(offset_of!(SlotRecord, state) as u32, slot);
+            slots::point_at_linker(base.plus(file.slot_address(index)));
         }
         // A string slot's `state` stays zero, and so passes for a null root.
         let strings = file.slots(SlotKind::String);
@@ -183,11 +180,10 @@ impl Image {
         Some(self.base.plus(class.compiled()?.method(method.name, method.ty)?.address()))
     }
 
-    /// The image that holds a slot, and what the slot stands for.
-    pub(super) fn slot(address: Address) -> (&'static Self, Slot<'static>) {
-        let image = Self::containing(address.0.into()).expect("a slot lies in an image");
-        let index = image.file.slot_at(address.0 - image.base.0).expect("a slot starts here");
-        (image, image.file.slot(index).expect(INTACT))
+    /// What one of its slots stands for.
+    pub(super) fn slot(&self, address: Address) -> Slot<'static> {
+        let index = self.file.slot_at(address.0 - self.base.0).expect("a slot starts here");
+        self.file.slot(index).expect(INTACT)
     }
 
     /// The method that has this code, which is running.

@@ -1,5 +1,6 @@
 //! Compiled code: mapping it, entering it, serving it and walking its frames (`docs/abi.md`).
 
+mod cache;
 mod dispatch;
 mod fast_paths;
 mod frames;
@@ -10,8 +11,10 @@ mod locks;
 mod serve;
 mod shortcuts;
 mod slots;
+mod unit;
 mod x86_64;
 
+pub(crate) use cache::{CodeCache, Installed, Meanings, Refusal};
 pub(crate) use frames::{Stop, frames};
 pub(crate) use image::Image;
 use oatmill_model::Helper;
@@ -19,6 +22,7 @@ use oatmill_model::layout::ThreadRecord;
 use x86_64 as machine;
 
 use self::serve::Entry;
+use self::unit::{Unit, is_compiled_code};
 use crate::prelude::*;
 
 /// Makes the stubs, and takes the signals of faults.
@@ -33,7 +37,18 @@ pub(crate) fn bridge() -> Address {
 
 /// Runs a method's compiled code. See [`crate::call::call_words`].
 pub(crate) fn call(thread: &Thread, method: Method, entry: Address, args: &[u64]) -> Result<u64> {
-    let result = machine::call(thread, entry, method.arg_kinds(), args, method.result_kind());
+    call_with(thread, entry, method.arg_kinds(), args, method.result_kind())
+}
+
+#[inline]
+fn call_with(
+    thread: &Thread,
+    entry: Address,
+    kinds: &[Kind],
+    args: &[u64],
+    result: Option<Kind>,
+) -> Result<u64> {
+    let result = machine::call(thread, entry, kinds, args, result);
     if thread.exception().load(std::sync::atomic::Ordering::Relaxed) == 0 {
         Ok(result)
     } else {

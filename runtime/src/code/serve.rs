@@ -9,7 +9,7 @@ use oatmill_oat::SiteKind;
 
 use super::frames::{Catcher, Frame, Stop, find_catcher};
 use super::machine::Registers;
-use super::{Image, helpers, shortcuts, slots};
+use super::{Unit, helpers, shortcuts, slots};
 use crate::classes::Body;
 use crate::prelude::*;
 use crate::stack::Activation;
@@ -111,10 +111,10 @@ fn bridge(thread: &Thread, entry: Entry, registers: &mut Registers) -> Result<Ex
 
 fn link(thread: &Thread, registers: &mut Registers) -> Result<Exit> {
     let slot = Address(thread.callee().load(Ordering::Relaxed));
-    let (image, meaning) = Image::slot(slot);
+    let (unit, meaning) = Unit::slot(slot);
     let has_receiver = matches!(meaning, Slot::Method { kind, .. } if kind.has_receiver());
     let class = has_receiver.then(|| Address(registers.integer(0) as u32).class());
-    let kinds = slots::arg_kinds(image, meaning);
+    let kinds = slots::arg_kinds(unit, meaning);
     let link = || slots::link_call(thread, slot, class);
     let record = keeping_args(thread, registers, &kinds, false, link)?.record();
     thread.callee().store(record.0, Ordering::Relaxed);
@@ -124,7 +124,7 @@ fn link(thread: &Thread, registers: &mut Registers) -> Result<Exit> {
 fn enter(thread: &Thread, registers: &mut Registers) -> Result<Exit> {
     let frame = Frame::at(registers.stop()).expect("only compiled code has an entry check");
     thread.check_stack_at(std::ptr::from_ref(registers).addr() - frame.size() as usize)?;
-    keeping_args(thread, registers, frame.method().arg_kinds(), true, || thread.safepoint());
+    keeping_args(thread, registers, frame.arg_kinds(), true, || thread.safepoint());
     Ok(Exit::Resume)
 }
 

@@ -6,7 +6,8 @@ use std::sync::atomic::Ordering;
 use oatmill_model::layout::SlotRecord;
 use oatmill_model::{CallKind, MethodRef, Slot};
 
-use super::{Image, dispatch};
+use super::serve::Entry;
+use super::{Unit, dispatch, machine};
 use crate::classes::Callee;
 use crate::prelude::*;
 use crate::{invoke, strings};
@@ -15,6 +16,12 @@ const RUNNING: &str = "the class of running code is loaded";
 pub(super) const VALUE: u32 = offset_of!(SlotRecord, value) as u32;
 pub(super) const STATE: u32 = offset_of!(SlotRecord, state) as u32;
 const READY: u32 = u32::MAX;
+
+/// Gives a method or dynamic slot what it starts with.
+pub(super) fn point_at_linker(slot: Address) {
+    slot.set(VALUE, machine::stub(Entry::Link));
+    slot.set(STATE, slot);
+}
 
 /// The value of a class or string slot.
 #[inline]
@@ -32,17 +39,17 @@ pub(super) fn class(thread: &Thread, slot: Address) -> Result<Class> {
 
 /// Fills the value of a class or string slot, and returns it. Of a method, it only finds the errors.
 pub(super) fn link(thread: &Thread, slot: Address) -> Result<Address> {
-    let (image, meaning) = Image::slot(slot);
+    let (unit, meaning) = Unit::slot(slot);
     match meaning {
         Slot::String(text) => slot.set_ref(VALUE, strings::constant(thread, text)?.address()),
         Slot::Class { name, referrer: None } => {
-            slot.set(VALUE, image.loader.load_bound(thread, name)?.record())
+            slot.set(VALUE, unit.load_bound(thread, name)?.record())
         }
         Slot::Class { name, referrer: Some(referrer) } => {
-            slot.set(VALUE, running(image, referrer).resolve_class(thread, name)?.record());
+            slot.set(VALUE, unit.running_class(referrer).resolve_class(thread, name)?.record());
         }
         Slot::Method { method, kind, referrer } => {
-            resolve_call(thread, image, method, kind, referrer)?;
+            resolve_call(thread, unit, method, kind, referrer)?;
         }
         Slot::Field { .. } | Slot::Dynamic { .. } => unreachable!("{meaning:?} is not linked so"),
     }
@@ -54,9 +61,9 @@ pub(super) fn initialize(thread: &Thread, slot: Address) -> Result<()> {
     if slot.atomic(STATE).load(Ordering::Acquire) == READY {
         return Ok(());
     }
-    let holder = match Image::slot(slot) {
-        (image, Slot::Field { field, access, referrer }) => {
-            let field = running(image, referrer).resolve_field(thread, field, access)?;
+    let holder = match Unit::slot(slot) {
+        (unit, Slot::Field { field, access, referrer }) => {
+            let field = unit.running_class(referrer).resolve_field(thread, field, access)?;
             if !access.is_static() {
                 slot.set(VALUE, field.offset());
                 slot.atomic(STATE).store(READY, Ordering::Release);
@@ -82,12 +89,12 @@ pub(super) fn note_readiness(slot: Address, class: Class) {
 
 /// Finds the method that a call through a slot means, given the class of any receiver.
 pub(super) fn link_call(thread: &Thread, slot: Address, receiver: Option<Class>) -> Result<Method> {
-    let (method, is_final_answer) = match Image::slot(slot) {
-        (image, Slot::Dynamic { host, offset }) => {
-            (invoke::link_site(thread, running_method(image, host).expect(RUNNING), offset)?, true)
+    let (method, is_final_answer) = match Unit::slot(slot) {
+        (unit, Slot::Dynamic { host, offset }) => {
+            (invoke::link_site(thread, unit.running_method(host).expect(RUNNING), offset)?, true)
         }
-        (image, Slot::Method { method, kind, referrer }) => {
-            let callee = resolve_call(thread, image, method, kind, referrer)?;
+        (unit, Slot::Method { method, kind, referrer }) => {
+            let callee = resolve_call(thread, unit, method, kind, referrer)?;
             match (callee, receiver.filter(|_| kind.is_dispatched())) {
                 (_, Some(receiver)) => {
                     return dispatch::select(thread, slot, method, callee, receiver);
@@ -110,15 +117,15 @@ pub(super) fn link_call(thread: &Thread, slot: Address, receiver: Option<Class>)
 
 fn resolve_call(
     thread: &Thread,
-    image: &Image,
+    unit: Unit,
     method: MethodRef<'_>,
     kind: CallKind,
     referrer: Option<ClassName<'_>>,
 ) -> Result<Callee> {
     if let Some(referrer) = referrer {
-        return running(image, referrer).resolve_call(thread, method, kind, None);
+        return unit.running_class(referrer).resolve_call(thread, method, kind, None);
     }
-    let class = image.loader.load_bound(thread, method.class)?;
+    let class = unit.load_bound(thread, method.class)?;
     let found = class
         .find_method(method.name, method.ty)
         .ok_or_else(|| Exception::NO_SUCH_METHOD.throw(thread, method))?;
@@ -130,25 +137,15 @@ fn resolve_call(
 }
 
 /// The kinds of the arguments that are passed through a method or dynamic slot. This is no safepoint.
-pub(super) fn arg_kinds(image: &Image, slot: Slot<'_>) -> Vec<Kind> {
+pub(super) fn arg_kinds(unit: Unit, slot: Slot<'_>) -> Vec<Kind> {
     match slot {
         Slot::Method { method, kind, .. } => {
             let receiver = kind.has_receiver().then_some(Kind::Ref);
             receiver.into_iter().chain(method.ty.params().map(|param| param.kind())).collect()
         }
         Slot::Dynamic { host, offset } => {
-            invoke::arg_kinds(running_method(image, host).expect(RUNNING), offset)
+            invoke::arg_kinds(unit.running_method(host).expect(RUNNING), offset)
         }
         _ => unreachable!("{slot:?} cannot be called"),
     }
-}
-
-/// A class of the image whose code is running.
-fn running(image: &Image, name: ClassName<'_>) -> Class {
-    image.attached(image.file.class(name).expect("the image holds the class's code"))
-}
-
-/// A method whose code is running, which may have been inlined from `java.base`. This is no safepoint.
-pub(super) fn running_method(image: &Image, method: MethodRef<'_>) -> Option<Method> {
-    image.loader.find_running(method.class)?.find_method(method.name, method.ty)
 }

@@ -13,7 +13,7 @@ use oatmill_oat::SiteKind;
 use super::frames::Stop;
 use super::serve::{self, Entry, Exit};
 use super::shortcuts::{FUNCTION_ADDRESSES, SHORTCUTS};
-use super::{Image, fast_paths};
+use super::{fast_paths, is_compiled_code};
 use crate::memory;
 use crate::prelude::*;
 
@@ -156,7 +156,7 @@ extern "C" fn on_fault(signal: i32, info: &libc::siginfo_t, context: &mut libc::
     // SAFETY: both signals come with an address.
     let is_check =
         signal == libc::SIGILL || unsafe { info.si_addr() }.addr() < NULL_GUARD_SIZE as usize;
-    if !is_check || Image::containing(pc as u64).is_none() {
+    if !is_check || !is_compiled_code(pc as u64) {
         // SAFETY: this only restores the default, which the instruction then meets.
         unsafe { libc::signal(signal, libc::SIG_DFL) };
         return;

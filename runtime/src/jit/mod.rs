@@ -1,10 +1,41 @@
-//! Compiles hot methods while the program runs.
-#![allow(dead_code)]
+//! Compiles hot methods while the program runs (`docs/jit.md`).
+//!
+//! The interpreter counts, and puts requests in a [`queue`]. One thread takes each through the
+//! compiler's own pipeline, behind a [`window`] onto the loaded classes and what the interpreter has
+//! seen of them. That thread is not attached: it loads no class and reads no object, so the
+//! collector never waits for it.
 
-use oatmill_ir::Block;
+mod loops;
+mod names;
+mod queue;
+mod report;
+mod scope;
+mod window;
+mod worker;
 
-use crate::config::config;
+use std::error::Error;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{LazyLock, OnceLock, mpsc};
+
+pub(crate) use loops::{LoopCode, loop_code};
+use oatmill_compiler::{Cpu, Isa, Options, Target};
+pub(crate) use report::finish;
+
+use self::queue::{Queue, Request, Subject};
+use self::worker::Worker;
+use crate::classes;
+use crate::code::CodeCache;
+use crate::config::{JitOptions, config};
 use crate::prelude::*;
+
+const DEFAULT_THRESHOLD: u16 = 2000;
+const STACK_SIZE: usize = 16 << 20;
+
+static QUEUE: LazyLock<Queue> = LazyLock::new(Queue::default);
+/// Set once requests may be served.
+static OPTIONS: OnceLock<JitOptions> = OnceLock::new();
+/// Whether each method is compiled before it first runs.
+static IS_EAGER: AtomicBool = AtomicBool::new(false);
 
 /// The counts of a method's entries and back edges at which something happens.
 #[derive(Clone, Copy, Debug)]
@@ -20,34 +51,70 @@ pub(crate) struct Thresholds {
 /// There are none if nothing will use a profile.
 pub(crate) fn thresholds() -> Option<Thresholds> {
     let is_used = config().jit.is_some() || config().save_profile.is_some();
-    let hot = config().jit.and_then(|jit| jit.threshold).unwrap_or(2000);
+    let hot = config().jit.and_then(|jit| jit.threshold).unwrap_or(DEFAULT_THRESHOLD);
     is_used.then_some(Thresholds { warm: hot / 4, hot, looping: hot.saturating_mul(2) })
 }
 
-pub(crate) fn start() {}
-
-pub(crate) fn finish() {}
-
-/// Asks for a method's code. Once it has that, [`Method::body`] says so. To ask again costs little,
-/// and this is no safepoint.
-pub(crate) fn request(_method: Method) {}
-
-/// Code that takes over from the interpreter at the start of a loop's header.
-pub(crate) struct LoopCode {
-    /// The registers that it needs.
-    pub(crate) values: Box<[oatmill_ir::Value]>,
-}
-
-/// The code for this header, once there is some. The first call asks for it. It takes a lock, and
-/// is no safepoint.
-pub(crate) fn loop_code(_method: Method, _header: Block) -> Option<&'static LoopCode> {
-    None
-}
-
-impl LoopCode {
-    /// Runs the rest of the method, given a word for each of `values`. It is like
-    /// [`crate::call::call_words`], so the interpreter's frame must be gone already.
-    pub(crate) fn run(&self, _thread: &Thread, _words: &[u64]) -> Result<u64> {
-        unreachable!("none is made")
+/// Lets requests be served. A boot image has been made by now, and holds none of the JIT's code.
+pub(crate) fn start() {
+    if let Some(options) = config().jit {
+        classes::note_built_in_loaders();
+        OPTIONS.get_or_init(|| options);
+        IS_EAGER.store(options.threshold == Some(0), Ordering::Relaxed);
+        if !QUEUE.is_empty() {
+            has_thread(options);
+        }
     }
+}
+
+/// Asks for a method's code. Once it has that, [`Method::body`] says so. To ask again costs little
+/// and moves the method up the queue. This is no safepoint, even if it waits.
+pub(crate) fn request(method: Method) {
+    if method.jit_requests().fetch_add(1, Ordering::Relaxed) == 0 {
+        submit(Subject { method, header: None });
+    }
+}
+
+/// Whether a method must be [requested](request) before it first runs.
+#[inline]
+pub(crate) fn is_eager_for(method: Method) -> bool {
+    IS_EAGER.load(Ordering::Relaxed) && method.jit_requests().load(Ordering::Relaxed) == 0
+}
+
+fn submit(subject: Subject) {
+    let push = |waiter| QUEUE.push(Request { subject, waiter });
+    match OPTIONS.get() {
+        None if config().jit.is_some() => push(None),
+        None => {}
+        Some(&options) if !has_thread(options) => {}
+        Some(options) if options.threshold == Some(0) => {
+            let (waiter, done) = mpsc::channel();
+            push(Some(waiter));
+            _ = done.recv();
+        }
+        Some(_) => push(None),
+    }
+}
+
+/// Most short programs make no request, and so pay for no thread.
+fn has_thread(options: JitOptions) -> bool {
+    static HAS_THREAD: OnceLock<bool> = OnceLock::new();
+    let complain = |cause: &_| report::warn(format_args!("cannot start: {cause}"));
+    *HAS_THREAD.get_or_init(|| spawn(options).inspect_err(complain).is_ok())
+}
+
+fn spawn(jit: JitOptions) -> Result<(), Box<dyn Error>> {
+    let cache = CodeCache::new(jit.max_size)?;
+    let target = Target::new(Isa::host().expect("the runtime runs here"), Cpu::Native)?;
+    let serve = move || {
+        let options = Options::default();
+        let mut worker = Worker::new(&options, &target, cache);
+        loop {
+            let Request { subject, waiter } = QUEUE.take();
+            report::timed(|| worker.serve(subject));
+            drop(waiter);
+        }
+    };
+    std::thread::Builder::new().name("JIT".into()).stack_size(STACK_SIZE).spawn(serve)?;
+    Ok(())
 }

@@ -1,16 +1,22 @@
 //! `Link`: gives blobs their numbers and addresses. Everything is numbered in order of first use
 //! or by sorting, so the result depends only on the arguments.
 
+mod alone;
 mod index;
 mod resolve;
 mod strings;
 mod symbols;
 mod text;
 
+pub use alone::Placed;
 use oatmill_model::Isa;
 
 use crate::elf::Symbol;
 use crate::{Blob, Header};
+
+/// Enough for any instruction set. A method gets only what its own code asks for: wider alignment
+/// buys less speed than the padding costs in size.
+const THUNK_ALIGNMENT: u32 = 4;
 
 /// Why blobs do not make a file.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -6,14 +6,10 @@ use oatmill_model::layout::SlotRecord;
 use oatmill_model::{Helper, Isa};
 
 use super::resolve::{Program, Resolved};
-use super::{LinkError, offset};
+use super::{LinkError, THUNK_ALIGNMENT, offset};
 use crate::elf::{SEGMENT_ALIGNMENT, SLOT_SIZE, TEXT_ADDRESS};
 use crate::isa::{self, Description};
 use crate::schema::ThunkRow;
-
-/// Enough for any instruction set. A method gets only what its own code asks for: wider alignment
-/// buys less speed than the padding costs in size.
-const THUNK_ALIGNMENT: u32 = 4;
 
 pub(super) struct Text {
     pub(super) bytes: Vec<u8>,

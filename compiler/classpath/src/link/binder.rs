@@ -136,7 +136,7 @@ impl LinkedClass {
 }
 
 /// What is left of a class after all array dimensions are taken off, unless that is primitive.
-fn element_class(mut name: ClassName<'_>) -> Option<ClassName<'_>> {
+pub fn element_class(mut name: ClassName<'_>) -> Option<ClassName<'_>> {
     while let Some(component) = name.component() {
         name = component.class()?;
     }

@@ -1,0 +1,49 @@
+//! The pipeline, for a runtime that brings its own functions and its own [`Program`].
+//!
+//! This is internal to oatmill and makes no promise of stability.
+
+mod live;
+mod loop_entry;
+
+use std::fmt::Display;
+
+pub use loop_entry::{LoopEntry, enter_at_loop};
+use oatmill_ir::{Arena, Function, Program};
+use oatmill_oat::Blob;
+pub use oatmill_passes::prepare_callee;
+
+pub use crate::own_frames::needs_own_frame;
+use crate::worker::Worker;
+use crate::{Options, Problem, Target};
+
+/// What one thread keeps from method to method.
+pub struct Compiler<'o>(Worker<'o>);
+
+impl<'o> Compiler<'o> {
+    /// A compiler for one target.
+    pub fn new(options: &'o Options, target: &'o Target) -> Self {
+        Self(Worker::new(options, [target]))
+    }
+
+    /// Runs `BuildMIRGraph`, which is `front_end`.
+    pub fn build<'a, E: Display>(
+        &mut self,
+        arena: &'a Arena,
+        subject: impl Display,
+        front_end: impl FnOnce() -> Result<Function<'a>, E>,
+    ) -> Result<Function<'a>, Problem> {
+        self.0.runner.build(arena, front_end).map_err(|failure| Problem::new(subject, failure))
+    }
+
+    /// Takes that the rest of the way.
+    pub fn compile<'a>(
+        &mut self,
+        function: Function<'a>,
+        program: &'a dyn Program,
+        bytecode_size: u32,
+    ) -> Result<Blob, Problem> {
+        let method = function.method;
+        let blobs = self.0.compile_function(function, program, bytecode_size);
+        Ok(blobs.map_err(|failure| Problem::new(method, failure))?.remove(0))
+    }
+}

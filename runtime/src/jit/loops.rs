@@ -1,0 +1,57 @@
+//! On-stack replacement: code that takes over a frame whose loop runs long.
+
+use std::collections::hash_map::Entry;
+use std::sync::atomic::Ordering;
+use std::sync::{LazyLock, Mutex};
+
+use oatmill_ir::Block;
+use rustc_hash::FxHashMap;
+
+use super::queue::Subject;
+use crate::code::Installed;
+use crate::prelude::*;
+
+/// More stack than the way from the interpreter into compiled code takes, arguments aside.
+const STACK_MARGIN: u64 = 16 << 10;
+
+/// By method record and header. A loop that has been asked for has an entry, even without code.
+type Known = FxHashMap<(Address, Block), Option<&'static LoopCode>>;
+
+static KNOWN: LazyLock<Mutex<Known>> = LazyLock::new(Mutex::default);
+
+/// Code that takes over from the interpreter at the start of a loop's header.
+pub(crate) struct LoopCode {
+    /// The registers that it needs.
+    pub(crate) values: Box<[oatmill_ir::Value]>,
+    pub(super) installed: &'static Installed,
+}
+
+/// The code for this header, once there is some. The first call asks for it. It takes a lock, and
+/// is no safepoint.
+pub(crate) fn loop_code(method: Method, header: Block) -> Option<&'static LoopCode> {
+    match KNOWN.lock().unwrap().entry((method.record(), header)) {
+        Entry::Occupied(entry) => return entry.get().filter(|code| code.has_room()),
+        Entry::Vacant(entry) => entry.insert(None),
+    };
+    super::submit(Subject { method, header: Some(header) });
+    None
+}
+
+pub(super) fn publish(method: Method, header: Block, code: LoopCode) {
+    KNOWN.lock().unwrap().insert((method.record(), header), Some(Box::leak(Box::new(code))));
+}
+
+impl LoopCode {
+    /// An overflow on the way in would pass by the method's own handlers, and leave its locks held.
+    fn has_room(&self) -> bool {
+        let needed = u64::from(self.installed.frame_size()) + 8 * self.values.len() as u64;
+        let lowest = ((&raw const needed).addr() as u64).saturating_sub(needed + STACK_MARGIN);
+        Thread::current().is_some_and(|it| lowest > it.stack_limit().load(Ordering::Relaxed))
+    }
+
+    /// Runs the rest of the method, given a word for each of `values`. It is like
+    /// [`crate::call::call_words`], so the interpreter's frame must be gone already.
+    pub(crate) fn run(&self, thread: &Thread, words: &[u64]) -> Result<u64> {
+        self.installed.call(thread, words)
+    }
+}
