@@ -22,12 +22,17 @@ pub(crate) enum Way {
     Without(Pass),
 }
 
-const ALWAYS: [Way; 4] = [
+const ALWAYS: [Way; 8] = [
     Way::Flags("compiled", &["--aot"]),
     Way::Flags("interpreted", &["-Xint"]),
     Way::Flags("stress", &["--aot", STRESS]),
-    // The program is interpreted and java.base is compiled, so both kinds of frame are scanned.
+    Way::Flags("jit", &["--no-oat"]),
+    // Most of the program is interpreted and java.base is compiled, so all kinds of frame are scanned.
     Way::Flags("mixed-stress", &["--no-oat", STRESS]),
+    Way::Flags("eager", &["--no-oat", "-Xjitthreshold:0", "--verify-ir"]),
+    Way::Flags("eager-stress", &["--no-oat", "-Xjitthreshold:0", STRESS]),
+    // So short a profile is often wrong, and nearly every loop is entered as it runs.
+    Way::Flags("hasty-stress", &["--no-oat", "-Xbatch", "-Xjitthreshold:8", "--verify-ir", STRESS]),
 ];
 
 /// Deals out the optional passes to programs, one each.

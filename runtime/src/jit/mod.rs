@@ -107,7 +107,8 @@ fn spawn(jit: JitOptions) -> Result<(), Box<dyn Error>> {
     let cache = CodeCache::new(jit.max_size)?;
     let target = Target::new(Isa::host().expect("the runtime runs here"), Cpu::Native)?;
     let serve = move || {
-        let options = Options::default();
+        let mut options = Options::default();
+        options.verify_ir = jit.verifies_ir;
         let mut worker = Worker::new(&options, &target, cache);
         loop {
             let Request { subject, waiter } = QUEUE.take();
