@@ -18,15 +18,15 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{LazyLock, OnceLock, mpsc};
 
 pub(crate) use loops::{LoopCode, loop_code};
-use oatmill_compiler::{Cpu, Isa, Options, Target};
+use oatmill_compiler::{Cpu, Isa, Options, Pass, Target};
 pub(crate) use report::finish;
 
 use self::queue::{Queue, Request, Subject};
 use self::worker::Worker;
-use crate::classes;
 use crate::code::CodeCache;
 use crate::config::{JitOptions, config};
 use crate::prelude::*;
+use crate::{classes, method_trace};
 
 const DEFAULT_THRESHOLD: u16 = 2000;
 const STACK_SIZE: usize = 16 << 20;
@@ -87,7 +87,7 @@ fn submit(subject: Subject) {
         None if config().jit.is_some() => push(None),
         None => {}
         Some(&options) if !has_thread(options) => {}
-        Some(options) if options.threshold == Some(0) => {
+        Some(options) if options.waits || options.threshold == Some(0) => {
             let (waiter, done) = mpsc::channel();
             push(Some(waiter));
             _ = done.recv();
@@ -109,6 +109,9 @@ fn spawn(jit: JitOptions) -> Result<(), Box<dyn Error>> {
     let serve = move || {
         let mut options = Options::default();
         options.verify_ir = jit.verifies_ir;
+        // An intrinsic would take the place of a method's trace points.
+        let is_unwanted = |pass: &Pass| method_trace::is_exact() && pass.name() == "Intrinsics";
+        options.disabled = Pass::all().filter(is_unwanted).collect();
         let mut worker = Worker::new(&options, &target, cache);
         loop {
             let Request { subject, waiter } = QUEUE.take();

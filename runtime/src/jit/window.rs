@@ -171,6 +171,10 @@ impl Program for Window<'_, '_> {
         Some(Implementation { holder, receiver: Some(name) })
     }
 
+    fn is_running(&self) -> bool {
+        true
+    }
+
     fn is_hot(&self, _: MethodRef<'_>) -> bool {
         true
     }
