@@ -31,8 +31,6 @@ pub(crate) static MIRROR_FACTS: ByRelease<Option<MirrorFacts>> = ByRelease([
 
 pub(crate) static LOAD_CLASS: KnownMethod =
     CLASS_LOADER.method("loadClass", "(Ljava/lang/String;)Ljava/lang/Class;");
-pub(crate) static SYSTEM_RESOURCE: KnownMethod =
-    CLASS_LOADER.method("getSystemResourceAsStream", "(Ljava/lang/String;)Ljava/io/InputStream;");
 /// Null unless the loader is parallel capable.
 pub(crate) static LOADER_LOCKS: KnownField = CLASS_LOADER.field("parallelLockMap");
 pub(crate) static LOADER_NAME_AND_ID: KnownField = CLASS_LOADER.field("nameAndId");
@@ -51,9 +49,6 @@ pub(crate) const HIDDEN_CLASS: i32 = 2;
 static MODULE: KnownClass = KnownClass::new("java/lang/Module");
 pub(crate) static MODULE_LOADER: KnownField = MODULE.field("loader");
 pub(crate) static MODULE_NAME: KnownField = MODULE.field("name");
-
-static INPUT_STREAM: KnownClass = KnownClass::new("java/io/InputStream");
-pub(crate) static READ_ALL_BYTES: KnownMethod = INPUT_STREAM.method("readAllBytes", "()[B");
 
 pub(crate) static BUFFER_ADDRESS: KnownField = BUFFER.field("address");
 

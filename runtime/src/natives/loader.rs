@@ -3,15 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use oatmill_classpath::Constants;
-
 use super::{Native, natives};
 use crate::classes::{self, Definition, Module};
 use crate::code::Image;
 use crate::jdk::lang::{STRING, direct_buffer};
-use crate::jdk::loading::{
-    BUFFER_ADDRESS, HIDDEN_CLASS, NESTMATE_CLASS, READ_ALL_BYTES, SYSTEM_RESOURCE,
-};
+use crate::jdk::loading::{BUFFER_ADDRESS, HIDDEN_CLASS, NESTMATE_CLASS};
 use crate::object::element_offset;
 use crate::prelude::*;
 use crate::{dalvik, heap, strings};
@@ -76,32 +72,10 @@ fn define(
     let module = loader.module_of(parsed.package());
     if !how.is_hidden && module.name().is_none() && loader.defines_class_path() {
         how.image = Image::of_class_path(loader).filter(|image| image.holds(parsed.name()));
-        if how.image.is_some() && !has_source && loader.find_loaded(parsed.name()).is_none() {
-            check_same_as_compiled(thread, &parsed)?;
-        }
     } else if has_source {
         how.image = module.image();
     }
     loader.define(thread, parsed, how)
-}
-
-/// A program may define a class of the class path by itself, before the loader does. Compiled code
-/// relies on that class's layout and calls its code directly, so it must be the very same.
-fn check_same_as_compiled(thread: &Thread, class: &oatmill_classpath::Class) -> Result<()> {
-    let path = strings::from_mutf8(thread, Mutf8(&[class.name().bytes(), b".class"].concat()))?;
-    let stream = SYSTEM_RESOURCE.call(thread, &[path.into()])?.object();
-    let compiled =
-        stream.map(|stream| READ_ALL_BYTES.call_virtual(thread, &[stream.into()])).transpose()?;
-    let compiled: Option<Vec<u8>> = compiled.and_then(Value::object).map(Object::to_vec);
-    if matches!(class.constants(), Constants::Jvm(pool) if compiled.as_deref() == Some(pool.bytes()))
-    {
-        return Ok(());
-    }
-    let message = format!(
-        "class {} differs from the one on the class path, which is compiled; run with --no-oat",
-        class.name().dotted()
-    );
-    Err(Exception::LINKAGE.throw(thread, message))
 }
 
 #[expect(clippy::too_many_arguments, reason = "they are the native method's")]
