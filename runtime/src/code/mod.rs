@@ -9,7 +9,7 @@ mod image;
 mod leaves;
 mod locks;
 mod serve;
-mod shortcuts;
+pub(crate) mod shortcuts;
 mod slots;
 mod unit;
 mod x86_64;
@@ -36,6 +36,7 @@ pub(crate) fn bridge() -> Address {
 }
 
 /// Runs a method's compiled code. See [`crate::call::call_words`].
+#[inline]
 pub(crate) fn call(thread: &Thread, method: Method, entry: Address, args: &[u64]) -> Result<u64> {
     call_with(thread, entry, method.arg_kinds(), args, method.result_kind())
 }
