@@ -23,7 +23,7 @@ pub(super) fn dotted(name: &[u8]) -> String {
 }
 
 /// A type as Java source spells it.
-fn type_name(ty: FieldType<'_>) -> String {
+pub(super) fn type_name(ty: FieldType<'_>) -> String {
     match ty.class() {
         Some(class) => {
             class.component().map_or_else(|| dotted(class.bytes()), |it| type_name(it) + "[]")

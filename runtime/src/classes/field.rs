@@ -2,6 +2,8 @@
 
 use oatmill_model::FieldType;
 
+use super::errors::{text, type_name};
+use crate::jdk::loading::EXPLAINS_MISSING_FIELDS;
 use crate::prelude::*;
 
 /// A field of a loaded class.
@@ -42,5 +44,20 @@ impl Class {
     pub(crate) fn find_field(self, name: Mutf8<'_>, ty: FieldType<'_>) -> Option<Field> {
         let found = self.linked().resolve_field(name, ty)?;
         Some(Field { class: self.supertype(found.holder), index: found.field.index() })
+    }
+
+    /// The error for a field that [`Self::find_field`] has not found.
+    pub(crate) fn throw_missing_field(
+        self,
+        thread: &Thread,
+        name: Mutf8<'_>,
+        ty: FieldType<'_>,
+    ) -> Thrown {
+        let mut message = text(name.0);
+        if *EXPLAINS_MISSING_FIELDS {
+            let (class, ty) = (self.java_name(), type_name(ty));
+            message = format!("Class {class} does not have member field '{ty} {message}'");
+        }
+        Exception::NO_SUCH_FIELD.throw(thread, message)
     }
 }

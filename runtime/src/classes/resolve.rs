@@ -58,7 +58,7 @@ impl Class {
         let named = self.resolve_class(thread, reference.class)?;
         let name = text(reference.name.0);
         let Some(field) = named.find_field(reference.name, reference.ty) else {
-            return Err(Exception::NO_SUCH_FIELD.throw(thread, name));
+            return Err(named.throw_missing_field(thread, reference.name, reference.ty));
         };
         let (declared, holder) = (field.declared(), field.class);
         if !self.can_use(thread, *declared, holder, named)? {

@@ -93,17 +93,20 @@ impl Search<'_> {
     }
 
     /// Making an error costs more than the search, and is spared where none is wanted.
-    fn missing(&self, error: Exception) -> Result<bool> {
-        if self.speculative { Ok(false) } else { Err(error.throw(self.thread, self.name)) }
+    fn missing(&self, throw: impl FnOnce() -> Thrown) -> Result<bool> {
+        if self.speculative { Ok(false) } else { Err(throw()) }
     }
 
     fn field(&self, ty: Mutf8<'_>) -> Result<bool> {
-        let Some(field) = FieldType::parse(ty).and_then(|ty| self.class.find_field(self.name, ty))
-        else {
-            return self.missing(Exception::NO_SUCH_FIELD);
+        let Self { thread, class, name, .. } = *self;
+        let Some(ty) = FieldType::parse(ty) else {
+            return self.missing(|| Exception::NO_SUCH_FIELD.throw(thread, name));
+        };
+        let Some(field) = class.find_field(name, ty) else {
+            return self.missing(|| class.throw_missing_field(thread, name, ty));
         };
         let is_put = self.asks_for(HandleKind::PutField) || self.asks_for(HandleKind::PutStatic);
-        member::bind_field(self.thread, self.member, field, is_put).map(|()| true)
+        member::bind_field(thread, self.member, field, is_put).map(|()| true)
     }
 
     fn method(&self, ty: Mutf8<'_>) -> Result<bool> {
@@ -117,7 +120,7 @@ impl Search<'_> {
             return self.intrinsic(intrinsic, ty).map(|()| true);
         }
         let Some(ty) = ty.filter(is_possible) else {
-            return self.missing(Exception::NO_SUCH_METHOD);
+            return self.missing(|| Exception::NO_SUCH_METHOD.throw(thread, name));
         };
         let kind = CALL_KINDS
             .iter()

@@ -59,6 +59,8 @@ pub(crate) static GET_STACK_TRACE: KnownMethod =
     THROWABLE.method("getStackTrace", "()[Ljava/lang/StackTraceElement;");
 pub(crate) static SET_STACK_TRACE: KnownMethod =
     THROWABLE.method("setStackTrace", "([Ljava/lang/StackTraceElement;)V");
+/// Whether a `NoSuchFieldError` has the class and the type, and not only the name.
+pub(crate) static EXPLAINS_MISSING_FIELDS: ByRelease<bool> = ByRelease([(17, false), (21, true)]);
 pub(crate) static ERROR: KnownClass = KnownClass::new("java/lang/Error");
 pub(crate) static INITIALIZER_ERROR: KnownClass =
     KnownClass::new("java/lang/ExceptionInInitializerError");
