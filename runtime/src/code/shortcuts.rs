@@ -112,6 +112,10 @@ impl ShortWay {
                 let [a, b, c, d, e] = std::array::from_fn(|index| Address(arg(index) as u32));
                 SHORTCUTS[index].2(a, b, c, d, e, thread).try_into().ok()
             }
+            // The JDK's works bit by bit, to the same result.
+            Self::Function(index) if FUNCTIONS[index] == "sqrt" => {
+                Some(f64::from_bits(arg(0)).sqrt().to_bits())
+            }
             Self::Function(_) => {
                 let address = method.native_address().load(Ordering::Acquire);
                 // SAFETY: it is zero, or else a function that may be called so; see `FUNCTIONS`.

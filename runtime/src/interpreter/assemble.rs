@@ -9,9 +9,9 @@ use std::sync::OnceLock;
 use oatmill_ir::{ArenaVec, Block, Function, Op, Table, Value};
 use oatmill_model::{Kind, Storage};
 
-use super::frame::{HEADER_WORDS, Register};
+use super::frame::{HEADER_WORDS, MAX_EXTENT, Register};
 use super::hotness::Hotness;
-use super::instruction::{Instruction, Opcode};
+use super::instruction::{CALL_ARGUMENTS, Instruction, Opcode, PASS_ARGUMENTS};
 use super::program::{Fork, Origin, Program, Switch};
 use super::select::{Selection, Step};
 use super::site::Sites;
@@ -30,8 +30,8 @@ pub(super) fn assemble<'a>(
 
     let mut code = Vec::with_capacity(selection.steps.len());
     let mut origins = Vec::with_capacity(selection.steps.len());
-    let (mut lists, mut switches, mut sites) = (Vec::new(), Vec::new(), Sites::default());
-    let mut most_arguments = 0;
+    let (mut switches, mut sites) = (Vec::new(), Sites::default());
+    let (mut most_arguments, mut unpassed) = (0, [].iter().skip(0));
     for (step, index) in selection.steps.iter().zip(0..) {
         let &Step { opcode, source, mut data, .. } = step;
         let register = |value: Option<&Value>| value.map_or(Register::SCRATCH, |&it| registers[it]);
@@ -40,9 +40,7 @@ pub(super) fn assemble<'a>(
         let mut storage = Storage::Ref;
         match source.op {
             Op::Call(..) | Op::CallDynamic(_) | Op::CallVariable(..) => {
-                operands = Instruction::name_list(lists.len() as u32);
-                lists.push(Register(source.args.len() as u16));
-                lists.extend(source.args.iter().map(|&arg| registers[arg]));
+                unpassed = source.args.iter().skip(CALL_ARGUMENTS);
                 most_arguments = most_arguments.max(source.args.len());
             }
             Op::Get(field) | Op::Put(field, _) => {
@@ -53,6 +51,9 @@ pub(super) fn assemble<'a>(
             }
             Op::String(_) | Op::Mirror(_) => operands[0] = Register::STATICS,
             Op::ArrayStore(_, _) => result = register(source.args.get(2)),
+            _ if opcode == Opcode::Pass => {
+                data = Instruction::pack_arguments([(); _].map(|()| register(unpassed.next())));
+            }
             _ => {}
         }
         let distance = |target: Block| starts[target] - index;
@@ -73,13 +74,13 @@ pub(super) fn assemble<'a>(
         });
     }
     sites.shrink_to_fit();
+    let extent = is_reference.len() + HEADER_WORDS + most_arguments + PASS_ARGUMENTS;
     let may_transfer = code.iter().skip(1).any(|it| it.opcode() == Opcode::Count);
     Some(Program {
         method,
         code: code.into(),
         size: is_reference.len(),
-        extent: is_reference.len() + HEADER_WORDS + most_arguments,
-        lists: lists.into(),
+        extent: (extent <= MAX_EXTENT).then_some(extent)?,
         switches: switches.into(),
         origins: origins.into(),
         sites,

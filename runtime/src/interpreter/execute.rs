@@ -1,36 +1,23 @@
-//! The dispatch loop, with the common case of each instruction.
+//! The dispatch loop, with calls, returns and unwinding.
 
-use std::mem::offset_of;
-use std::sync::atomic::{Ordering, fence};
-
-use oatmill_model::layout::{ArrayHeader, ClassRecord, ObjectHeader};
-
-use super::frame::{Frame, Frames, Word};
-use super::instruction::{Instruction, Opcode, outcome_bit};
-use super::profile::Profile;
+use super::frame::{Frame, Frames};
+use super::instruction::Instruction;
+use super::quick::{Cursor, Next, is_requested};
 use super::slow::{self, Then};
+use super::target::Target;
 use crate::call::call_words;
 use crate::classes::Body;
-use crate::memory::Plain;
-use crate::method_trace;
+use crate::code;
 use crate::prelude::*;
-
-/// What comes after an instruction.
-enum Next {
-    /// The instruction at this distance.
-    Go(isize),
-    Call(Method),
-    Return,
-}
 
 /// Runs the first of `frames` to its end.
 pub(super) fn execute(thread: &Thread, frames: &Frames) -> Result<u64> {
     let mut frame = frames.top().expect("there is a first frame");
     let mut at = enter(thread, frame);
     loop {
-        let callee = match Cursor(frame, at).quick(thread) {
-            Some(Next::Go(distance)) => {
-                at = step(at, distance);
+        let target = match Cursor(frame, at).quick(thread) {
+            Some(Next::Go(next)) => {
+                at = next;
                 continue;
             }
             Some(Next::Return) => {
@@ -39,20 +26,17 @@ pub(super) fn execute(thread: &Thread, frames: &Frames) -> Result<u64> {
                 (frame, at) = resume(caller, word);
                 continue;
             }
-            Some(Next::Call(callee)) => callee,
+            Some(Next::Call(target)) => target,
             None => match slow::step(thread, frame, at) {
-                Ok(Then::Call(callee)) => callee,
+                Ok(Then::Call(target)) => target,
                 Ok(Then::Proceed) => {
-                    at = step(at, 1);
+                    at = at.ahead(1);
                     continue;
                 }
                 Ok(Then::Retry) => continue,
                 Ok(Then::Transfer(rest)) => {
                     let Some(caller) = frames.pop(frame) else { return rest.run(thread) };
-                    (frame, at) = match rest.run(thread) {
-                        Ok(word) => resume(caller, word),
-                        Err(thrown) => unwind(frames, thrown)?,
-                    };
+                    (frame, at) = finish_call(frames, caller, rest.run(thread))?;
                     continue;
                 }
                 Err(thrown) => {
@@ -62,26 +46,46 @@ pub(super) fn execute(thread: &Thread, frames: &Frames) -> Result<u64> {
             },
         };
         frame.set_current(at);
-        let args = frame.pass(frame.program().arguments(at));
-        if let Some(program) = callee.program().get()
-            && matches!(callee.body(), Body::Bytecode)
-            && let Some(inner) = frames.push(frame, program)
-        {
-            (frame, at) = (inner, enter(thread, inner));
-            continue;
-        }
-        (frame, at) = match call_words(thread, callee, args) {
-            Ok(word) => resume(frame, word),
-            Err(thrown) => unwind(frames, thrown)?,
+        frame.pass(at);
+        let args = || frame.passed(target.method);
+        let outcome = match target.method.body() {
+            Body::Bytecode if let Some(start) = target.start() => match frames.push(frame, start) {
+                Some(inner) => {
+                    (frame, at) = (inner, enter(thread, inner));
+                    continue;
+                }
+                None => super::run_deeper(thread, start.program, args()),
+            },
+            Body::Compiled(entry) => code::call(thread, target.method, entry, args()),
+            _ => call_other(thread, target, args()),
         };
+        (frame, at) = finish_call(frames, frame, outcome)?;
     }
 }
 
-/// Gives a frame the result of its call, and returns it with its next instruction.
+#[inline(never)]
+fn call_other(thread: &Thread, target: &Target, args: &[u64]) -> Result<u64> {
+    let word = target.short_way.and_then(|way| way.call(thread, target.method, args));
+    word.map_or_else(|| call_words(thread, target.method, args), Ok)
+}
+
+/// A frame, and the instruction that it runs next.
+type Place = (Frame, &'static Instruction);
+
 #[inline(always)]
-fn resume(caller: Frame, word: u64) -> (Frame, &'static Instruction) {
-    caller.set(caller.current().result, word);
-    (caller, step(caller.current(), 1))
+fn finish_call(frames: &Frames, caller: Frame, outcome: Result<u64>) -> Result<Place> {
+    match outcome {
+        Ok(word) => Ok(resume(caller, word)),
+        Err(thrown) => unwind(frames, thrown),
+    }
+}
+
+/// Gives a frame the result of its call.
+#[inline(always)]
+fn resume(caller: Frame, word: u64) -> Place {
+    let call = caller.current();
+    caller.set(call.result, word);
+    (caller, call.ahead(1))
 }
 
 /// Polls for a new frame, and returns its first instruction.
@@ -93,21 +97,9 @@ fn enter(thread: &Thread, frame: Frame) -> &'static Instruction {
     frame.current()
 }
 
-#[inline(always)]
-fn is_requested(thread: &Thread) -> bool {
-    thread.requests().load(Ordering::Relaxed) != 0
-}
-
-#[inline(always)]
-fn step(from: &'static Instruction, distance: isize) -> &'static Instruction {
-    let address = std::ptr::from_ref(from).wrapping_offset(distance).addr();
-    // SAFETY: jumps stay within their program, and its last instruction does not fall through.
-    unsafe { &*std::ptr::with_exposed_provenance(address) }
-}
-
 /// Ends frames until one has a handler for its current instruction.
 #[cold]
-fn unwind(frames: &Frames, thrown: Thrown) -> Result<(Frame, &'static Instruction)> {
+fn unwind(frames: &Frames, thrown: Thrown) -> Result<Place> {
     while let Some(frame) = frames.top() {
         let program = frame.program();
         if let Some(handler) = program.origin(frame.current()).handler {
@@ -116,349 +108,4 @@ fn unwind(frames: &Frames, thrown: Thrown) -> Result<(Frame, &'static Instructio
         frames.pop(frame);
     }
     Err(thrown)
-}
-
-/// An instruction in its frame. Each method answers `None`, having done nothing, if the case is
-/// not the common one.
-#[derive(Clone, Copy)]
-struct Cursor(Frame, &'static Instruction);
-
-const CLASS: u32 = offset_of!(ObjectHeader, class) as u32;
-const PROCEED: Option<Next> = Some(Next::Go(1));
-
-impl Cursor {
-    #[inline(always)]
-    fn quick(self, thread: &Thread) -> Option<Next> {
-        use Opcode::*;
-        let Self(frame, at) = self;
-        match at.opcode() {
-            Const => self.answer(at.data()),
-            Move => self.unary(|word: u64| word),
-
-            AddInt => self.binary(i32::wrapping_add),
-            SubInt => self.binary(i32::wrapping_sub),
-            MulInt => self.binary(i32::wrapping_mul),
-            DivInt if self.right::<i32>() != 0 => self.binary(i32::wrapping_div),
-            RemInt if self.right::<i32>() != 0 => self.binary(i32::wrapping_rem),
-            AndInt | AndLong => self.binary(|a: u64, b: u64| a & b),
-            OrInt | OrLong => self.binary(|a: u64, b: u64| a | b),
-            XorInt | XorLong => self.binary(|a: u64, b: u64| a ^ b),
-            ShlInt => self.binary(i32::wrapping_shl),
-            ShrInt => self.binary(i32::wrapping_shr),
-            UshrInt => self.binary(u32::wrapping_shr),
-            AddWith => self.with(i32::wrapping_add),
-            MulWith => self.with(i32::wrapping_mul),
-            AndWith => self.with(|a: i32, b: i32| a & b),
-            OrWith => self.with(|a: i32, b: i32| a | b),
-            XorWith => self.with(|a: i32, b: i32| a ^ b),
-            ShlWith => self.with(i32::wrapping_shl),
-            ShrWith => self.with(i32::wrapping_shr),
-            UshrWith => self.with(u32::wrapping_shr),
-            AddLong => self.binary(i64::wrapping_add),
-            SubLong => self.binary(i64::wrapping_sub),
-            MulLong => self.binary(i64::wrapping_mul),
-            DivLong if self.right::<i64>() != 0 => self.binary(i64::wrapping_div),
-            RemLong if self.right::<i64>() != 0 => self.binary(i64::wrapping_rem),
-            ShlLong => self.binary(i64::wrapping_shl),
-            ShrLong => self.binary(i64::wrapping_shr),
-            UshrLong => self.binary(u64::wrapping_shr),
-            NegateLong => self.unary(i64::wrapping_neg),
-            AddFloat => self.binary(|a: f32, b: f32| a + b),
-            SubFloat => self.binary(|a: f32, b: f32| a - b),
-            MulFloat => self.binary(|a: f32, b: f32| a * b),
-            DivFloat => self.binary(|a: f32, b: f32| a / b),
-            RemFloat => self.binary(|a: f32, b: f32| a % b),
-            NegateFloat => self.unary(|a: f32| -a),
-            AddDouble => self.binary(|a: f64, b: f64| a + b),
-            SubDouble => self.binary(|a: f64, b: f64| a - b),
-            MulDouble => self.binary(|a: f64, b: f64| a * b),
-            DivDouble => self.binary(|a: f64, b: f64| a / b),
-            RemDouble => self.binary(|a: f64, b: f64| a % b),
-            NegateDouble => self.unary(|a: f64| -a),
-
-            // Rust's casts round and saturate as Java's do.
-            IntToByte => self.unary(|a: i8| a),
-            IntToShort => self.unary(|a: i16| a),
-            IntToLong => self.unary(|a: i32| i64::from(a)),
-            IntToFloat => self.unary(|a: i32| a as f32),
-            IntToDouble => self.unary(|a: i32| f64::from(a)),
-            LongToFloat => self.unary(|a: i64| a as f32),
-            LongToDouble => self.unary(|a: i64| a as f64),
-            FloatToInt => self.unary(|a: f32| a as i32),
-            FloatToLong => self.unary(|a: f32| a as i64),
-            FloatToDouble => self.unary(|a: f32| f64::from(a)),
-            DoubleToInt => self.unary(|a: f64| a as i32),
-            DoubleToLong => self.unary(|a: f64| a as i64),
-            DoubleToFloat => self.unary(|a: f64| a as f32),
-            CompareLong => self.compare::<i64>(),
-            CompareFloat => self.compare::<f32>(),
-            CompareDouble => self.compare::<f64>(),
-
-            IfEq => self.jump_if(self.holds(IfEq)),
-            IfNe => self.jump_if(self.holds(IfNe)),
-            IfLt => self.jump_if(self.holds(IfLt)),
-            IfGe => self.jump_if(self.holds(IfGe)),
-            IfGt => self.jump_if(self.holds(IfGt)),
-            IfLe => self.jump_if(self.holds(IfLe)),
-            IfEqWith => self.jump_if(self.holds(IfEqWith)),
-            IfNeWith => self.jump_if(self.holds(IfNeWith)),
-            IfLtWith => self.jump_if(self.holds(IfLtWith)),
-            IfGeWith => self.jump_if(self.holds(IfGeWith)),
-            IfGtWith => self.jump_if(self.holds(IfGtWith)),
-            IfLeWith => self.jump_if(self.holds(IfLeWith)),
-            IfLong => self.jump_if(self.holds(IfLong)),
-            IfFloat => self.jump_if(self.holds(IfFloat)),
-            IfDouble => self.jump_if(self.holds(IfDouble)),
-            CountedIf => self.jump_if(self.count_branch()),
-            Loop if !is_requested(thread) => Some(Next::Go(at.distance() + 1)),
-            Goto | Loop => Some(Next::Go(at.distance())),
-            Switch => {
-                Some(Next::Go(frame.program().switches[at.low() as usize].distance(self.left())))
-            }
-            Return => Some(Next::Return),
-
-            Poll if !is_requested(thread) => PROCEED,
-            Count if frame.program().hotness.tick() => PROCEED,
-            Trace => {
-                method_trace::record(self.left());
-                PROCEED
-            }
-            NullCheck => self.object().and(PROCEED),
-            BoundsCheck if self.left::<u32>() < self.right() => PROCEED,
-            Catch => self.answer(thread.exception().swap(0, Ordering::Relaxed)),
-            Fence => {
-                fence(Ordering::Release);
-                PROCEED
-            }
-
-            ArrayLength => self.answer(self.object()?.length()),
-            LoadByte => self.load::<i8>(self.element::<i8>()?),
-            LoadChar => self.load::<u16>(self.element::<u16>()?),
-            LoadShort => self.load::<i16>(self.element::<i16>()?),
-            Load32 => self.load::<u32>(self.element::<u32>()?),
-            Load64 => self.load::<u64>(self.element::<u64>()?),
-            Store8 => store::<i8>(self.element::<i8>()?, frame.get(at.result)),
-            Store16 => store::<u16>(self.element::<u16>()?, frame.get(at.result)),
-            Store32 => store::<u32>(self.element::<u32>()?, frame.get(at.result)),
-            Store64 => store::<u64>(self.element::<u64>()?, frame.get(at.result)),
-            StoreRef => {
-                let (element, value) =
-                    (self.element::<Address>()?, frame.get::<Address>(at.result));
-                if !value.is_null() && !can_hold(record(self.left()), record(value)) {
-                    return None;
-                }
-                store_ref(element, value)
-            }
-
-            GetByte => self.load::<i8>(self.field()?),
-            GetChar => self.load::<u16>(self.field()?),
-            GetShort => self.load::<i16>(self.field()?),
-            Get32 => self.load::<u32>(self.field()?),
-            Get64 => self.load::<u64>(self.field()?),
-            GetVolatile => self.answer(slow::load_volatile(self.field()?, at.storage)),
-            Put8 => store::<i8>(self.field()?, self.right()),
-            Put16 => store::<u16>(self.field()?, self.right()),
-            Put32 => store::<u32>(self.field()?, self.right()),
-            Put64 => store::<u64>(self.field()?, self.right()),
-            PutRef => store_ref(self.field()?, self.right()),
-            PutVolatile => {
-                slow::store_volatile(self.field()?, at.storage, self.right());
-                PROCEED
-            }
-
-            CastCheck if self.object().is_none() || self.is_instance()? => PROCEED,
-            InstanceOf | Catches => {
-                self.answer(i32::from(self.object().is_some() && self.is_instance()?))
-            }
-            Allocate => self.allocate(thread),
-
-            CallStatic => Some(Next::Call(at.target()?.method)),
-            CallDirect => self.receiver().and(Some(Next::Call(at.target()?.method))),
-            CallDispatched => at.target()?.select(record(self.receiver()?)).map(Next::Call),
-            CountedCall => self.count_call().map(Next::Call),
-
-            DivInt | RemInt | DivLong | RemLong | Throw | Poll | MonitorEnter | MonitorExit
-            | FillArray | Get | Put | String | Mirror | CastCheck | NewArray | NewMultiArray
-            | New | BoundsCheck | Call | Count | Transfer => None,
-        }
-    }
-
-    #[inline(always)]
-    fn left<T: Word>(self) -> T {
-        self.0.get(self.1.left)
-    }
-
-    #[inline(always)]
-    fn right<T: Word>(self) -> T {
-        self.0.get(self.1.right)
-    }
-
-    #[inline(always)]
-    fn answer(self, value: impl Word) -> Option<Next> {
-        self.0.set(self.1.result, value);
-        PROCEED
-    }
-
-    #[inline(always)]
-    fn unary<A: Word, R: Word>(self, op: impl FnOnce(A) -> R) -> Option<Next> {
-        self.answer(op(self.left()))
-    }
-
-    #[inline(always)]
-    fn binary<A: Word, B: Word>(self, op: impl FnOnce(A, B) -> A) -> Option<Next> {
-        self.answer(op(self.left(), self.right()))
-    }
-
-    #[inline(always)]
-    fn with<A: Word, B: Word>(self, op: impl FnOnce(A, B) -> A) -> Option<Next> {
-        self.answer(op(self.left(), B::from_word(self.1.immediate().word())))
-    }
-
-    #[inline(always)]
-    fn compare<T: Word + PartialOrd>(self) -> Option<Next> {
-        let outcome = self.left::<T>().partial_cmp(&self.right());
-        self.answer(outcome.map_or(self.1.immediate(), |order| order as i32))
-    }
-
-    #[inline(always)]
-    fn holds(self, test: Opcode) -> bool {
-        use Opcode::*;
-        let at = self.1;
-        match test {
-            IfEq => self.left::<i32>() == self.right(),
-            IfNe => self.left::<i32>() != self.right(),
-            IfLt => self.left::<i32>() < self.right(),
-            IfGe => self.left::<i32>() >= self.right(),
-            IfGt => self.left::<i32>() > self.right(),
-            IfLe => self.left::<i32>() <= self.right(),
-            IfEqWith => self.left::<i32>() == at.immediate(),
-            IfNeWith => self.left::<i32>() != at.immediate(),
-            IfLtWith => self.left::<i32>() < at.immediate(),
-            IfGeWith => self.left::<i32>() >= at.immediate(),
-            IfGtWith => self.left::<i32>() > at.immediate(),
-            IfLeWith => self.left::<i32>() <= at.immediate(),
-            IfLong => self.has_outcome::<i64>(),
-            IfFloat => self.has_outcome::<f32>(),
-            IfDouble => self.has_outcome::<f64>(),
-            _ => unreachable!("it is no test"),
-        }
-    }
-
-    /// The profile of a warm method, and the instruction's index there.
-    #[inline(always)]
-    fn profile(self) -> (&'static Profile, usize) {
-        let program = self.0.program();
-        (program.profile.get().expect("the method is warm"), program.index_of(self.1))
-    }
-
-    #[inline(never)]
-    fn count_branch(self) -> bool {
-        let (profile, index) = self.profile();
-        let branch = profile.branch(index);
-        let holds = self.holds(branch.test);
-        branch.counts.add(holds.into());
-        holds
-    }
-
-    #[inline(never)]
-    fn count_call(self) -> Option<Method> {
-        let class = record(self.receiver()?);
-        let method = self.1.target()?.select(class)?;
-        let (profile, index) = self.profile();
-        profile.call(index).note(class);
-        Some(method)
-    }
-
-    #[inline(always)]
-    fn jump_if(self, holds: bool) -> Option<Next> {
-        if holds { Some(Next::Go(self.1.distance())) } else { PROCEED }
-    }
-
-    #[inline(always)]
-    fn has_outcome<T: Word + PartialOrd>(self) -> bool {
-        let outcome = self.left::<T>().partial_cmp(&self.right());
-        self.1.immediate() & outcome_bit(outcome) != 0
-    }
-
-    #[inline(always)]
-    fn object(self) -> Option<Address> {
-        Some(self.left::<Address>()).filter(|object| !object.is_null())
-    }
-
-    #[inline(always)]
-    fn receiver(self) -> Option<Address> {
-        let receiver: Address = self.0.get(self.0.program().arguments(self.1)[0]);
-        (!receiver.is_null()).then_some(receiver)
-    }
-
-    #[inline(always)]
-    fn field(self) -> Option<Address> {
-        Some(self.object()?.plus(self.1.low()))
-    }
-
-    #[inline(always)]
-    fn element<T>(self) -> Option<Address> {
-        let (array, index) = (self.object()?, self.right::<u32>());
-        let first = const { size_of::<ArrayHeader>().next_multiple_of(size_of::<T>()) as u32 };
-        (index < array.length()).then(|| array.plus(first + index * size_of::<T>() as u32))
-    }
-
-    #[inline(always)]
-    fn load<T: Word + Plain>(self, address: Address) -> Option<Next> {
-        self.answer(address.get::<T>(0))
-    }
-
-    #[inline(always)]
-    fn is_instance(self) -> Option<bool> {
-        let (data, own) = (self.1.data(), record(self.left()));
-        let (wanted, first) = (Address(data as u32), (data >> 32) as u32);
-        if first & !1 == own.0 {
-            return Some(first & 1 != 0);
-        }
-        (!wanted.is_null()).then(|| is_subtype(own, wanted))
-    }
-
-    /// As compiled code does it.
-    #[inline(always)]
-    fn allocate(self, thread: &Thread) -> Option<Next> {
-        let start = thread.allocation_top().load(Ordering::Relaxed);
-        let end = start + self.1.immediate().word();
-        if end > thread.allocation_end().load(Ordering::Relaxed) {
-            return None;
-        }
-        thread.allocation_top().store(end, Ordering::Relaxed);
-        Address::from_word(start).set(CLASS, self.1.low());
-        fence(Ordering::Release);
-        self.answer(start)
-    }
-}
-
-#[inline(always)]
-fn record(object: Address) -> Address {
-    object.get(CLASS)
-}
-
-#[inline(never)]
-fn is_subtype(record: Address, other: Address) -> bool {
-    Class::of_record(record).is_subtype_of(Class::of_record(other))
-}
-
-/// Whether arrays of one class can hold instances of another.
-#[inline(always)]
-fn can_hold(array: Address, element: Address) -> bool {
-    let component = array.get(offset_of!(ClassRecord, component) as u32);
-    element.get::<Address>(array.get(offset_of!(ClassRecord, component_offset) as u32)) == component
-        || is_subtype(element, component)
-}
-
-#[inline(always)]
-fn store<T: Plain>(address: Address, value: T) -> Option<Next> {
-    address.set(0, value);
-    PROCEED
-}
-
-#[inline(always)]
-fn store_ref(address: Address, value: Address) -> Option<Next> {
-    address.set_ref(0, value);
-    PROCEED
 }

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::mem::{MaybeUninit, offset_of};
 use std::ptr::NonNull;
 
-use super::instruction::Instruction;
+use super::instruction::{Instruction, PASS_ARGUMENTS};
 use super::liveness::Liveness;
 use super::program::Program;
 use crate::prelude::*;
@@ -16,7 +16,9 @@ struct Header {
     scratch: u64,
     statics: Address,
     /// Whether one of its loops has raised an alarm of its method's hotness.
-    has_alarmed: u32,
+    has_alarmed: u16,
+    /// How many words follow the header.
+    registers: u16,
     program: &'static Program,
     /// The instruction being run. It is up to date only while the runtime or a callee runs.
     current: &'static Instruction,
@@ -25,7 +27,7 @@ struct Header {
 
 pub(super) const HEADER_WORDS: usize = size_of::<Header>() / 8;
 /// The most that a frame and the arguments of its calls can take.
-pub(super) const MAX_EXTENT: usize = (1 << u16::BITS) + HEADER_WORDS + 256;
+pub(super) const MAX_EXTENT: usize = (1 << u16::BITS) + HEADER_WORDS + 256 + PASS_ARGUMENTS;
 /// What [`Register::STATICS`] holds. Anything but null would do.
 pub(super) const STATICS_BASE: Address = Address(1);
 
@@ -71,6 +73,24 @@ words! {
     f32: |word| f32::from_bits(word as u32), |value| value.to_bits().into();
     f64: |word| f64::from_bits(word), |value| value.to_bits();
     Address: |word| Address(word as u32), |value| value.0.into();
+}
+
+/// What starting a frame needs of its program. A call keeps this at hand, which saves it two
+/// misses in the processor's cache.
+#[derive(Clone, Copy)]
+pub(super) struct Start {
+    pub(super) program: &'static Program,
+    first: &'static Instruction,
+    extent: u32,
+    registers: u16,
+}
+
+impl Start {
+    #[inline]
+    pub(super) fn of(program: &'static Program) -> Self {
+        let (extent, registers) = (program.extent as u32, (program.size - HEADER_WORDS) as u16);
+        Self { program, first: &program.code[0], extent, registers }
+    }
 }
 
 /// A running method's frame. It is used only while the method runs, and only with the registers of
@@ -126,28 +146,51 @@ impl Frame {
         unsafe { std::mem::replace(&mut (*self.0.as_ptr()).has_alarmed, 1) != 0 }
     }
 
+    /// Where the next frame starts.
+    #[inline(always)]
+    fn end(self) -> *mut u64 {
+        // SAFETY: see the type's comment.
+        self.word(HEADER_WORDS + usize::from(unsafe { (*self.0.as_ptr()).registers }))
+    }
+
     /// Copies a call's arguments to where the next frame has its parameters. They are no roots there.
     #[inline(always)]
-    pub(super) fn pass<'a>(self, arguments: &[Register]) -> &'a [u64] {
-        let first = self.word(self.program().size + HEADER_WORDS);
-        // SAFETY: the program's extent has room for the arguments of any of its calls.
+    pub(super) fn pass(self, call: &Instruction) {
+        let mut place = self.end().wrapping_add(HEADER_WORDS);
+        call.for_each_argument(|argument| {
+            // SAFETY: the program's extent has room for the arguments of any of its calls.
+            unsafe { place.write(self.get(argument)) };
+            place = place.wrapping_add(1);
+        });
+    }
+
+    /// The arguments that it has just passed to this callee.
+    #[inline(always)]
+    pub(super) fn passed<'a>(self, callee: Method) -> &'a [u64] {
+        // SAFETY: a call has as many arguments as its callee takes.
         unsafe {
-            for (place, &argument) in arguments.iter().enumerate() {
-                first.add(place).write(self.get(argument));
-            }
-            std::slice::from_raw_parts(first, arguments.len())
+            std::slice::from_raw_parts(self.end().add(HEADER_WORDS), callee.arg_kinds().len())
         }
     }
 
     /// # Safety
-    /// There is room at `start` for the program's extent, and the parameters are there or will be.
+    /// There is room at `place` for the program's extent, and the parameters are there or will be.
     #[inline(always)]
-    unsafe fn start(start: *mut u64, program: &'static Program, caller: Option<Self>) -> Self {
-        let (statics, current) = (STATICS_BASE, &program.code[0]);
+    unsafe fn start(place: *mut u64, start: &Start, caller: Option<Self>) -> Self {
+        let &Start { program, first: current, registers, .. } = start;
+        let (scratch, statics, has_alarmed) = (0, STATICS_BASE, 0);
         // SAFETY: the caller promises the room.
         unsafe {
-            let header = NonNull::new_unchecked(start).cast();
-            header.write(Header { scratch: 0, statics, has_alarmed: 0, program, current, caller });
+            let header = NonNull::new_unchecked(place).cast();
+            header.write(Header {
+                scratch,
+                statics,
+                has_alarmed,
+                registers,
+                program,
+                current,
+                caller,
+            });
             Self(header)
         }
     }
@@ -171,7 +214,7 @@ impl Frames {
         buffer[HEADER_WORDS..][..args.len()].write_copy_of_slice(args);
         let range = buffer.as_mut_ptr_range();
         // SAFETY: the room was checked above.
-        let top = unsafe { Frame::start(range.start.cast(), program, None) };
+        let top = unsafe { Frame::start(range.start.cast(), &Start::of(program), None) };
         Self { top: Cell::new(Some(top)), end: range.end.cast() }
     }
 
@@ -182,13 +225,12 @@ impl Frames {
 
     /// Starts a frame on the arguments that `top` has [passed](Frame::pass), if there is room.
     #[inline(always)]
-    pub(super) fn push(&self, top: Frame, program: &'static Program) -> Option<Frame> {
-        let start = top.word(top.program().size);
-        if start.wrapping_add(program.extent) > self.end {
+    pub(super) fn push(&self, top: Frame, start: &Start) -> Option<Frame> {
+        if top.end().wrapping_add(start.extent as usize) > self.end {
             return None;
         }
         // SAFETY: the room was checked above.
-        self.top.set(Some(unsafe { Frame::start(start, program, Some(top)) }));
+        self.top.set(Some(unsafe { Frame::start(top.end(), start, Some(top)) }));
         self.top()
     }
 

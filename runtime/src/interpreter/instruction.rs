@@ -73,13 +73,18 @@ pub(super) enum Opcode {
     /// The data is zero until they are linked. It is then the class's record, and the immediate
     /// that of the first class that was tested, plus one if that passed.
     CastCheck, InstanceOf, Catches,
-    NewArray, NewMultiArray,
+    /// The data is zero until it is linked, and then the class's record.
+    NewArray,
+    NewMultiArray,
     /// It becomes `Allocate` once nothing but memory is needed.
     New,
     /// The data is the class's record, and the immediate the size.
     Allocate,
 
-    /// It becomes one of the calls below once it is linked. All have a list of arguments.
+    /// Does nothing. The data is four more arguments of the call that comes before it.
+    Pass,
+    /// It becomes one of the calls below once it is linked. `left` and `right` are the first two
+    /// arguments.
     Call,
     /// The data is the address of a [`Target`].
     CallStatic, CallDirect, CallDispatched,
@@ -108,6 +113,10 @@ impl Opcode {
         !(Self::Goto..=Self::Throw).contains(&self)
     }
 }
+
+/// The arguments that a call holds itself, and those that each `Pass` does.
+pub(super) const CALL_ARGUMENTS: usize = 2;
+pub(super) const PASS_ARGUMENTS: usize = 4;
 
 /// A set of outcomes of a comparison is the sum of these. `None` is unordered.
 #[inline]
@@ -170,15 +179,33 @@ impl Instruction {
         self.low().cast_signed() as isize
     }
 
-    /// What a call has in place of `left` and `right`, for its list at this place in the program's.
-    pub(super) fn name_list(start: u32) -> [Register; 2] {
-        [Register(start as u16), Register((start >> 16) as u16)]
+    /// The instruction at a distance, which is 1 if this one falls through, or one that it holds.
+    #[inline(always)]
+    pub(super) fn ahead(&self, distance: isize) -> &'static Self {
+        let address = std::ptr::from_ref(self).wrapping_offset(distance).addr();
+        // SAFETY: a program that has run is never freed, its jumps stay within it, and its last
+        // instruction does not fall through.
+        unsafe { &*std::ptr::with_exposed_provenance(address) }
     }
 
-    /// The inverse of [`Self::name_list`].
+    /// The data of a `Pass`.
+    pub(super) fn pack_arguments(registers: [Register; PASS_ARGUMENTS]) -> u64 {
+        registers.iter().rfold(0, |data, register| data << u16::BITS | u64::from(register.0))
+    }
+
+    /// Visits the arguments of a call in order, and then perhaps some that are absent.
     #[inline(always)]
-    pub(super) fn list(&self) -> usize {
-        usize::from(self.left.0) | usize::from(self.right.0) << 16
+    pub(super) fn for_each_argument(&self, mut visit: impl FnMut(Register)) {
+        visit(self.left);
+        visit(self.right);
+        let mut next = self.ahead(1);
+        while next.opcode() == Opcode::Pass {
+            let data = next.data();
+            for place in 0..PASS_ARGUMENTS as u32 {
+                visit(Register((data >> (place * u16::BITS)) as u16));
+            }
+            next = next.ahead(1);
+        }
     }
 
     /// That of a call that has been linked.

@@ -20,7 +20,7 @@ impl Liveness {
         let edges = edges(program);
         let mut pending = Vec::new();
         for (reader, instruction) in program.code.iter().enumerate() {
-            for register in reads(program, instruction) {
+            for_each_read(instruction, |register| {
                 let number = usize::from(register.0);
                 pending.extend(program.is_reference[number].then_some(reader));
                 while let Some(index) = pending.pop() {
@@ -31,7 +31,7 @@ impl Liveness {
                         pending.extend(inward.map(|edge| edge.from));
                     }
                 }
-            }
+            });
         }
         Self { bits: bits.into(), row_words }
     }
@@ -76,11 +76,11 @@ fn edges(program: &Program) -> Vec<Vec<Edge>> {
     edges
 }
 
-fn reads(program: &Program, instruction: &Instruction) -> impl Iterator<Item = Register> {
+fn for_each_read(instruction: &Instruction, visit: impl FnMut(Register)) {
     let &Instruction { result, left, right, .. } = instruction;
-    let (list, operands) = match instruction.opcode() {
-        opcode if opcode.is_call() => (program.arguments(instruction), 0),
-        opcode => (&[][..], if opcode.stores_element() { 3 } else { 2 }),
-    };
-    list.iter().copied().chain([left, right, result].into_iter().take(operands))
+    match instruction.opcode() {
+        opcode if opcode.is_call() => instruction.for_each_argument(visit),
+        opcode if opcode.stores_element() => [left, right, result].into_iter().for_each(visit),
+        _ => [left, right].into_iter().for_each(visit),
+    }
 }

@@ -4,7 +4,7 @@
 //! turns that IR into steps that make their own checks, and [`assemble`] packs them into a
 //! [`Program`] of fixed-size instructions over a frame's registers.
 //!
-//! The loop in [`execute`] handles only the common case of each instruction, and leaves all else to
+//! The loop in [`execute`] has only the [`quick`] case of each instruction, and leaves all else to
 //! [`slow`]: linking, after which the instruction is rewritten to a quick form, throwing, and
 //! whatever needs the runtime. Frames lie in a buffer on the Rust stack, and interpreted callees
 //! share their caller's while it has room. Which registers are roots is worked out by [`liveness`],
@@ -23,6 +23,7 @@ mod liveness;
 mod observed;
 mod profile;
 mod program;
+mod quick;
 mod replacement;
 mod select;
 mod site;
@@ -50,7 +51,15 @@ pub(crate) fn run(thread: &Thread, method: Method, args: &[u64]) -> Result<u64> 
     // Rust cannot size a local at run time, so buffers come in a few sizes.
     match program.extent {
         ..=96 => run_in::<128>(thread, program, args),
-        97..=448 => run_large::<512>(thread, program, args),
+        _ => run_deeper(thread, program, args),
+    }
+}
+
+/// Runs a program that has a large frame, or whose callers have filled a buffer.
+#[inline(never)]
+fn run_deeper(thread: &Thread, program: &'static Program, args: &[u64]) -> Result<u64> {
+    match program.extent {
+        ..=448 => run_large::<512>(thread, program, args),
         449..=4096 => run_large::<4096>(thread, program, args),
         _ => run_large::<{ frame::MAX_EXTENT }>(thread, program, args),
     }

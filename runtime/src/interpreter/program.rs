@@ -22,8 +22,6 @@ pub(crate) struct Program {
     pub(super) size: usize,
     /// Those, and the words that its calls fill of the next frame.
     pub(super) extent: usize,
-    /// The lists of arguments, each after its length.
-    pub(super) lists: Box<[Register]>,
     pub(super) switches: Box<[Switch]>,
     /// One for each instruction.
     pub(super) origins: Box<[Origin]>,
@@ -79,12 +77,6 @@ impl Program {
 
     pub(super) fn site(&self, instruction: &Instruction) -> Site<'_> {
         self.sites.get(self.origin(instruction).subject)
-    }
-
-    #[inline(always)]
-    pub(super) fn arguments(&self, call: &Instruction) -> &[Register] {
-        let start = call.list();
-        &self.lists[start + 1..][..self.lists[start].0.into()]
     }
 }
 

@@ -12,7 +12,7 @@ use oatmill_ir::{
 use oatmill_model::{Helper, Kind, Storage};
 
 use super::instruction::Opcode::{self, *};
-use super::instruction::{outcome_bit, pack};
+use super::instruction::{CALL_ARGUMENTS, PASS_ARGUMENTS, outcome_bit, pack};
 use super::program::Fork;
 
 /// An instruction over the IR's values and blocks.
@@ -209,7 +209,7 @@ impl<'f, 'a> Selector<'f, 'a> {
             Op::FillArray(_) => (FillArray, 0),
             Op::Get(_) => (Get, 0),
             Op::Put(_, _) => (Put, 0),
-            Op::Call(..) | Op::CallDynamic(_) | Op::CallVariable(..) => (Call, 0),
+            Op::Call(..) | Op::CallDynamic(_) | Op::CallVariable(..) => return self.call(inst),
             Op::MonitorEnter => (MonitorEnter, 0),
             Op::MonitorExit => (MonitorExit, 0),
             Op::PublishFence => (Fence, 0),
@@ -219,6 +219,13 @@ impl<'f, 'a> Selector<'f, 'a> {
             }
         };
         self.push(opcode, inst, data);
+    }
+
+    fn call(&mut self, inst: Instruction<'a>) {
+        self.push(Call, inst, 0);
+        for _ in (CALL_ARGUMENTS..inst.args.len()).step_by(PASS_ARGUMENTS) {
+            self.control(Pass, &[], 0);
+        }
     }
 
     fn binary(&mut self, op: BinaryOp, inst: Instruction<'a>) {

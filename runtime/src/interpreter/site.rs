@@ -38,13 +38,9 @@ impl Sites {
         self.symbols.push(match op {
             Op::String(text) => Symbol::Bytes(keep(text.0), 1),
             Op::FillArray(data) => Symbol::Bytes(keep(data.bytes), data.element.size()),
-            Op::Mirror(class)
-            | Op::CastCheck(class, _)
-            | Op::InstanceOf(class, _)
-            | Op::Catches(class)
-            | Op::New(class)
-            | Op::NewArray(class)
-            | Op::NewMultiArray(class) => Symbol::Class(keep(class.name.bytes()), OnceLock::new()),
+            _ if let Some(class) = op.class() => {
+                Symbol::Class(keep(class.name.bytes()), OnceLock::new())
+            }
             Op::Get(field) | Op::Put(field, _) => {
                 let FieldRef { class, name, ty } = field.reference;
                 let texts = [class.bytes(), name.0, ty.text().0].map(keep);

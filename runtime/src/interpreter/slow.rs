@@ -5,6 +5,7 @@
 use std::mem::offset_of;
 use std::sync::atomic::{Ordering, fence};
 
+use oatmill_model::MethodRef;
 use oatmill_model::layout::ClassRecord;
 
 use super::frame::{Frame, Register, STATICS_BASE};
@@ -15,14 +16,14 @@ use super::target::Target;
 use crate::classes::{self, Body, Callee};
 use crate::exception::{self, non_null};
 use crate::prelude::*;
-use crate::{heap, invoke, strings, threads};
+use crate::{heap, invoke, method_trace, strings, threads};
 
 /// What the loop is to do next.
 pub(super) enum Then {
     Proceed,
     /// Run the instruction again, in the form that it has now.
     Retry,
-    Call(Method),
+    Call(&'static Target),
     /// End the frame, and have compiled code do the rest.
     Transfer(Box<Continuation>),
 }
@@ -118,7 +119,11 @@ impl Slow<'_> {
                 }
             },
             New | Allocate => self.answer(self.new_object()?),
-            NewArray => self.answer(heap::new_array(thread, self.class()?, frame.get(at.left))?),
+            NewArray => {
+                let class = self.class()?;
+                at.quicken(NewArray, class.record().0.into());
+                self.answer(heap::new_array(thread, class, frame.get(at.left))?);
+            }
             NewMultiArray => {
                 let lengths = self.object(at.left)?.to_vec();
                 self.answer(heap::new_multi_array(thread, self.class()?, &lengths)?);
@@ -227,7 +232,7 @@ impl Slow<'_> {
     fn link_call(self) -> Result<Then> {
         let Self { thread, frame, at } = self;
         let program = frame.program();
-        let receiver = || self.object(program.arguments(at)[0]).map(Object::class);
+        let receiver = || self.object(at.left).map(Object::class);
         let callee = match self.site().callee(thread, self.host())? {
             Some(callee) => callee,
             None => Callee::Direct(invoke::link_site(
@@ -242,10 +247,14 @@ impl Slow<'_> {
                 if !matches!(method.body(), Body::Adapter(_)) {
                     method.class().initialize(thread)?;
                     if !method.class().is_initialized() {
-                        return Ok(Then::Call(method));
+                        return Ok(Then::Call(Target::get(callee, Address::NULL, method)));
                     }
                 }
                 (Opcode::CallStatic, Address::NULL, method)
+            }
+            Callee::Direct(method) if is_empty_constructor(method) => {
+                at.quicken(Opcode::NullCheck, 0);
+                return Ok(Then::Retry);
             }
             Callee::Direct(method) => {
                 receiver().map(|_| (Opcode::CallDirect, Address::NULL, method))?
@@ -268,6 +277,12 @@ impl Slow<'_> {
         }
         Ok(Then::Retry)
     }
+}
+
+/// That of `Object`, which every allocation calls.
+fn is_empty_constructor(method: Method) -> bool {
+    let MethodRef { class, name, .. } = method.reference();
+    name == "<init>" && class.0 == "java/lang/Object" && !method_trace::is_exact()
 }
 
 /// The get and the put, by storage.

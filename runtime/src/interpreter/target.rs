@@ -5,11 +5,14 @@
 
 use std::hash::BuildHasher;
 use std::ptr;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicPtr, Ordering};
 
 use rustc_hash::FxBuildHasher;
 
-use crate::classes::Callee;
+use super::frame::Start;
+use crate::classes::{Body, Callee};
+use crate::code::shortcuts::ShortWay;
 use crate::prelude::*;
 
 const BUCKET_BITS: u32 = 14;
@@ -19,20 +22,29 @@ static BUCKETS: [AtomicPtr<Target>; 1 << BUCKET_BITS] =
     [const { AtomicPtr::new(ptr::null_mut()) }; _];
 
 /// The method that a callee selects for one class of receiver.
+///
+/// What every call reads lies together at the start.
+#[repr(C)]
 pub(super) struct Target {
     /// That class's record, or null if the call is not dispatched.
     receiver: Address,
-    pub(super) method: Method,
-    callee: Callee,
     callee_hash: u32,
+    pub(super) method: Method,
+    start: OnceLock<Start>,
+    callee: Callee,
     next: Option<&'static Self>,
+    pub(super) short_way: Option<ShortWay>,
 }
 
 impl Target {
     pub(super) fn get(callee: Callee, receiver: Address, method: Method) -> &'static Self {
-        let callee_hash = FxBuildHasher.hash_one(callee) as u32;
-        let mut target = Self { receiver, method, callee, callee_hash, next: None };
+        let (callee_hash, start) = (FxBuildHasher.hash_one(callee) as u32, OnceLock::new());
+        let mut target =
+            Self { receiver, callee_hash, method, start, callee, next: None, short_way: None };
         target.sibling(receiver).unwrap_or_else(|| {
+            if matches!(method.body(), Body::Builtin(_) | Body::Jni) {
+                target.short_way = ShortWay::of(method);
+            }
             let bucket = target.bucket(receiver);
             target.next = first(bucket);
             let target = Box::leak(Box::new(target));
@@ -42,14 +54,22 @@ impl Target {
         })
     }
 
-    /// The method for a receiver whose class has this record, if any call has found it before.
+    /// The target for a receiver whose class has this record, if any call has found it before.
     #[inline(always)]
-    pub(super) fn select(&self, receiver: Address) -> Option<Method> {
-        if self.receiver == receiver {
-            Some(self.method)
-        } else {
-            Some(self.sibling(receiver)?.method)
-        }
+    pub(super) fn select(&'static self, receiver: Address) -> Option<&'static Self> {
+        if self.receiver == receiver { Some(self) } else { self.sibling(receiver) }
+    }
+
+    /// How to start a frame of its method, once that has been translated.
+    #[inline(always)]
+    pub(super) fn start(&self) -> Option<&Start> {
+        self.start.get().or_else(|| self.find_start())
+    }
+
+    #[cold]
+    fn find_start(&self) -> Option<&Start> {
+        let program = self.method.program().get()?;
+        Some(self.start.get_or_init(|| Start::of(program)))
     }
 
     fn sibling(&self, receiver: Address) -> Option<&'static Self> {
