@@ -2,7 +2,6 @@
 
 use crate::classes::Body;
 use crate::prelude::*;
-use crate::stack::Activation;
 use crate::{code, heap, interpreter, jit, jni};
 
 /// Calls exactly this method, whose class is initialised, with a word for any receiver and each
@@ -18,11 +17,11 @@ pub(crate) fn call_words(thread: &Thread, method: Method, args: &[u64]) -> Resul
         }
         Body::Bytecode => interpreter::run(thread, method, args),
         Body::Builtin(native) => {
-            thread.scope(|| thread.within(Activation::Native(method), || native(thread, args)))
+            thread.scope(|| thread.within_native(method, || native(thread, args)))
         }
-        Body::Jni => thread.scope(|| {
-            thread.within(Activation::Native(method), || jni::call_native(thread, method, args))
-        }),
+        Body::Jni => {
+            thread.scope(|| thread.within_native(method, || jni::call_native(thread, method, args)))
+        }
         Body::Adapter(adapter) => thread.scope(|| adapter.call(thread, args)),
         Body::Abstract => Err(crate::classes::throw_abstract(thread, method, args)),
     }
