@@ -34,6 +34,8 @@ impl<'a> ClassPlan<'a> {
         };
         let class = blame(READ.name(), || host.load()).map_err(failed)?;
         let class = class.map_err(Problem::in_container)?;
+        let hierarchy = blame(READ.name(), || host.check_hierarchy()).map_err(failed)?;
+        hierarchy.map_err(|error| Problem::in_container(&error))?;
         let hidden = blame(LAMBDAS.name(), || {
             let _timing = LAMBDAS.enter();
             class.hidden_classes()

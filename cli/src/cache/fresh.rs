@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use oatmill_classpath::{ClassPath, Fingerprints, Jdk, holds_dex};
+use oatmill_classpath::{ClassPath, Fingerprints, holds_dex};
 use oatmill_compiler::{BUILD, Source, Target};
 use oatmill_oat::OatFile;
 
@@ -45,9 +45,7 @@ impl Entry<'_> {
             return Ok(Code::new(file, index));
         }
         file.verify().map_err(|error| error.problem.to_string())?;
-        let class_path = Jdk::find(self.key.jdk)
-            .and_then(|jdk| ClassPath::open(jdk, self.key.inputs, self.key.libraries))
-            .map_err(|error| error.to_string())?;
+        let class_path = self.key.open().map_err(|error| error.to_string())?;
         check_inputs(&file, &class_path)?;
         let has_dex = |source: &Source| matches!(source, Source::Path(path) if holds_dex(path));
         let index = Index {

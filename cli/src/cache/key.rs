@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use oatmill_classpath::expand_wildcard;
+use oatmill_classpath::{ClassPath, Error, Jdk, expand_wildcard};
 use oatmill_compiler::{BUILD, Options, Source, Target};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -18,6 +18,11 @@ pub(crate) struct Key<'a> {
 }
 
 impl Key<'_> {
+    /// The class path, as a compile would now find it.
+    pub(super) fn open(&self) -> Result<ClassPath, Error> {
+        ClassPath::open(Jdk::find(self.jdk)?, self.inputs, self.libraries)
+    }
+
     /// Such as `java.base-0123456789abcdef.oat`.
     pub(super) fn file_name(&self, target: &Target) -> String {
         let (inputs, libraries) = (resolved(self.inputs), resolved(self.libraries));

@@ -49,12 +49,16 @@ impl Cache {
         self.folder.join(key.file_name(target))
     }
 
-    /// An entry's code, which is compiled first if it is absent, stale or damaged.
-    pub(crate) fn get(&self, key: &Key<'_>, target: &Target) -> Result<Code, Failure> {
+    /// An entry's code, which is compiled first if it is absent, stale or damaged. There is none
+    /// for sources without a class, such as a module that only requires others.
+    pub(crate) fn get(&self, key: &Key<'_>, target: &Target) -> Result<Option<Code>, Failure> {
         let path = self.path(key, target);
         let entry = Entry { code: &path, index: path.with_extension(index::ENDING), key, target };
         if let Ok(code) = entry.open() {
-            return Ok(code);
+            return Ok(Some(code));
+        }
+        if key.open().is_ok_and(|class_path| class_path.inputs().len() == 0) {
+            return Ok(None);
         }
         let name = key::short_name_in(&path).unwrap_or_default();
         let mut console = Console::before_run(format_args!("compiling {name}, once"));
@@ -62,13 +66,13 @@ impl Cache {
             .map_err(|cause| Failure::Job(format!("cannot lock {:?}: {cause}", entry.index)))?;
         // Another process may have held the lock.
         if let Ok(code) = entry.open() {
-            return Ok(code);
+            return Ok(Some(code));
         }
         let outputs = [Output { target: target.clone(), path: path.clone() }];
         let job = Job::new(key.options.clone(), key.jdk)?.reusing(store(key, target));
         job.run(key.inputs, key.libraries, &outputs, &mut console)?;
         trim(&[&path])?;
-        entry.open().map_err(Failure::Job)
+        entry.open().map(Some).map_err(Failure::Job)
     }
 
     /// The code in a file of the user's, or why it is not right for `key`.

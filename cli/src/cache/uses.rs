@@ -22,9 +22,11 @@ pub(super) fn of(file: &OatFile, class_path: &ClassPath) -> Vec<String> {
     let slots =
         naming_classes.flat_map(|kind| file.slots(kind)).filter_map(|it| file.slot(it).ok());
     let outside = slots.filter_map(class_of).filter(|&name| file.class(name).is_none());
+    let has_classes = |module| class_path.jdk().is_some_and(|jdk| jdk.has_classes(module));
     let modules = outside.flat_map(|name| {
         let provider = PROVIDERS.iter().find(|(class, _)| class.as_bytes() == name.bytes());
-        [class_path.find(name).and_then(|class| class.module()), provider.map(|entry| entry.1)]
+        let provider = provider.map(|entry| entry.1).filter(|module| has_classes(module));
+        [class_path.find(name).and_then(|class| class.module()), provider]
     });
     modules.flatten().collect::<BTreeSet<_>>().into_iter().map(str::to_owned).collect()
 }

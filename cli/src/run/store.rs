@@ -55,7 +55,7 @@ impl Shelf {
     pub(super) fn get(&self, what: &str, sources: &[Source]) -> Option<Code> {
         let warn =
             |failure: &Failure| say(format_args!("warning: {what} is interpreted: {failure}"));
-        self.cache.get(&self.key(sources), &self.target).inspect_err(warn).ok()
+        self.cache.get(&self.key(sources), &self.target).inspect_err(warn).ok()?
     }
 
     /// The code in a file of the user's, if it is right for these sources.

@@ -165,6 +165,11 @@ impl Jdk {
         self.release
     }
 
+    /// Whether it has this module, and that has a class.
+    pub fn has_classes(&self, module: &str) -> bool {
+        self.modules.iter().any(|own| own.name == module && !own.classes.is_empty())
+    }
+
     pub(crate) fn image_path(&self) -> PathBuf {
         self.home.join(IMAGE)
     }

@@ -50,6 +50,9 @@ fn parts_that_add_nothing_are_passed_over() {
     let nothing = "notes/app.properties:empty.jar:notes.jar:notes:loop:dangling.jar";
     finds(&sandbox, &format!("{nothing}:one.jar:./one.jar:two.jar:one.jar"), "one");
 
+    let run = sandbox.launch("--aot --add-modules java.se -cp notes.jar Main", 1);
+    assert!(run.stderr.starts_with("Error: Could not find or load main"), "{}", run.stderr);
+
     sandbox.run("compile :notes.jar::one.jar:./one.jar: -o out.oat", 0).says("2 of 2 methods");
     sandbox.run("compile notes.jar -o out.oat", 1).says("notes.jar: it adds no class");
     sandbox.run("compile loop -o out.oat", 1).says("loop: Too many levels of symbolic links");
