@@ -1,68 +1,20 @@
 //! Bad input: each fault gets a message, spares the rest, and never panics.
 
-use oatmill_classpath::{Class, ClassPath, Code, Constants};
-use oatmill_model::{CallKind, FieldAccess, Resolver};
+use oatmill_classpath::{Class, ClassPath};
+use oatmill_parsers::class_path as explore;
 
 use crate::parsing::{JAVA, SMALI};
 use crate::support::{Sandbox, class_file, in_memory, jar, plain_class, plain_smali, zip};
 
-/// Asks for everything that a file has, and says whether any class in it loads.
-fn explore(bytes: Vec<u8>, library: &[u8]) -> bool {
-    let library = in_memory(library.into());
-    let Ok(path) = ClassPath::open(None, &[in_memory(bytes)], &[library]) else { return false };
-    let mut loads = false;
-    for (input, class) in path.inputs().filter_map(|input| Some((input, input.load().ok()?))) {
-        loads = true;
-        _ = (class.attributes().count(), class.hidden_classes());
-        _ = path.link(class.name()).map(|linked| linked.vtable());
-        for method in class.methods() {
-            let resolver = input.resolver(method);
-            _ = CallKind::ALL.map(|kind| resolver.method(method.reference(), kind, None));
-            for field in class.fields() {
-                _ = (field.initial_value(), resolver.field(field.reference(), FieldAccess::Put));
-            }
-            match method.code() {
-                Ok(Some(Code::Jvm(code))) => code.handlers().for_each(drop),
-                Ok(Some(Code::Dex(code))) => {
-                    code.tries().flat_map(|range| code.catches(range)).flatten().for_each(drop);
-                }
-                _ => {}
-            }
-        }
-        for index in 0..80 {
-            match class.constants() {
-                Constants::Jvm(pool) => {
-                    _ = (pool.constant(index), pool.field(index));
-                    _ = (pool.method(index), pool.call_site(index));
-                }
-                Constants::Dex(file) => {
-                    let index = index.into();
-                    _ = (file.field(index), file.method(index), file.call_site(index));
-                }
-            }
-        }
-    }
-    loads
-}
-
-/// A `java.lang.Object`, so that classes link without a JDK.
-fn root_class() -> Vec<u8> {
-    let mut class = plain_class("java/lang/Object");
-    let superclass = class.len() - 9;
-    class[superclass] = 0;
-    class
-}
-
 fn cut_and_mutate(original: &[u8]) {
-    let library = zip(&[("java/lang/Object.class", root_class())]);
-    assert!(explore(original.into(), &library));
+    assert!(explore(original));
     for position in 0..original.len() {
-        assert!(!explore(original[..position].into(), &library), "cut at {position}");
+        assert!(!explore(&original[..position]), "cut at {position}");
         let byte = original[position];
         for value in [0, 0x7f, 0xff, byte ^ 1, byte ^ 8, byte.wrapping_add(2)] {
             let mut bytes = original.to_vec();
             bytes[position] = value;
-            explore(bytes, &library);
+            explore(&bytes);
         }
     }
 }
