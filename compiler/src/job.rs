@@ -10,10 +10,13 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::output::{LINK, WRITE};
 use crate::plan::{ClassPlan, READ, Task};
+use crate::profile::Table;
 use crate::reuse::{Locator, Reuse};
 use crate::schedule::{self, CLEANUP, Collector};
 use crate::timing::Clock;
-use crate::{Blame, Error, Observer, Options, Output, Problem, Report, Source, Target, output};
+use crate::{
+    Blame, Error, Filter, Observer, Options, Output, Problem, Report, Source, Target, output,
+};
 
 /// One compilation of a class path. Its time counts from [`Job::new`].
 #[derive(Debug)]
@@ -25,10 +28,10 @@ pub struct Job {
 
 /// What every step of a job works with.
 #[derive(Debug)]
-struct Crew {
-    options: Options,
-    pool: ThreadPool,
-    clock: Clock,
+pub(crate) struct Crew {
+    pub(crate) options: Options,
+    pub(crate) pool: ThreadPool,
+    pub(crate) clock: Clock,
 }
 
 impl Job {
@@ -81,6 +84,8 @@ impl Job {
         let class_path = clock.time(&READ, || ClassPath::open(jdk, inputs, libraries));
         let class_path = class_path.map_err(Error::input)?;
         outputs.iter().try_for_each(|output| output.check(&class_path))?;
+        let profile = options.profile.as_ref().map(|it| clock.time(&READ, || it.table()));
+        let profile = profile.as_ref();
 
         let targets: Vec<_> = outputs.iter().map(|output| &output.target).collect();
         let mut report =
@@ -88,10 +93,10 @@ impl Job {
         let blobs = vec![Vec::new(); outputs.len()];
         let mut collector = Collector { observer, report: &mut report, blobs, bases: Vec::new() };
         let (tasks, chain) = pool.join(
-            || crew.plan(&class_path, &mut collector),
+            || crew.plan(&class_path, profile, &mut collector),
             || crew.map(&READ, class_path.elements(), output::describe),
         );
-        let blobs = crew.compile(&class_path, &tasks?, &targets, store, collector)?;
+        let blobs = crew.compile(&class_path, profile, &tasks?, &targets, store, collector)?;
 
         let counts = &mut report.methods;
         counts.total = counts.compiled + counts.skipped + counts.rejected + counts.failed;
@@ -99,7 +104,7 @@ impl Job {
             report.missing_classes = class_path.missing_classes();
         }
         if !options.strict || report.errors == 0 {
-            let write = || crew.write(outputs, &chain, blobs);
+            let write = || crew.write(outputs, &chain, profile, blobs);
             report.code_bytes = pool.join(|| clock.time(&CLEANUP, || drop(class_path)), write).1?;
         }
         crew.clock.stop(&mut report);
@@ -122,13 +127,20 @@ impl Crew {
     fn plan<'a>(
         &self,
         class_path: &'a ClassPath,
+        profile: Option<&Table<'_>>,
         collector: &mut Collector<'_>,
     ) -> Result<Vec<Task<'a>>, Error> {
         for error in class_path.problems() {
             collector.problem(&Problem::in_container(error));
         }
         let plans = self.map(&READ, 0..class_path.inputs().len(), |index| {
-            ClassPlan::new(class_path.input(index), &self.options)
+            let plan = ClassPlan::new(class_path.input(index), &self.options)?;
+            Ok::<_, Problem>(match profile {
+                Some(profile) if self.options.filter == Filter::SpeedProfile => {
+                    plan.only_hot(profile)
+                }
+                _ => plan,
+            })
         });
         let is_any_read = plans.iter().any(Result::is_ok);
         let mut tasks = Vec::new();
@@ -154,20 +166,21 @@ impl Crew {
     fn compile(
         &self,
         class_path: &ClassPath,
+        profile: Option<&Table<'_>>,
         tasks: &[Task<'_>],
         targets: &[&Target],
         store: Option<Locator>,
         mut collector: Collector<'_>,
     ) -> Result<Vec<Vec<Blob>>, Error> {
-        let Self { options, pool, clock } = self;
+        let Self { options, pool, .. } = self;
         let reuse = store.and_then(|store| Reuse::new(store, class_path, tasks, options, targets));
         let Some(reuse) = reuse else {
-            schedule::run(pool, clock, options, targets, tasks, None, &mut collector)?;
+            schedule::run(self, profile, targets, tasks, None, &mut collector)?;
             return Ok(collector.blobs);
         };
         let kept = pool.install(|| reuse.recall(tasks));
         let rest = kept.rest(tasks);
-        schedule::run(pool, clock, options, targets, &rest, Some(&reuse), &mut collector)?;
+        schedule::run(self, profile, targets, &rest, Some(&reuse), &mut collector)?;
         let Collector { report, mut blobs, bases, .. } = collector;
         let bases = kept.merge(tasks, bases, &mut blobs, report);
         pool.install(|| reuse.save(&bases, &blobs));
@@ -179,8 +192,12 @@ impl Crew {
         &self,
         outputs: &[Output],
         chain: &[Input],
-        blobs: Vec<Vec<Blob>>,
+        profile: Option<&Table<'_>>,
+        mut blobs: Vec<Vec<Blob>>,
     ) -> Result<u64, Error> {
+        if let Some(profile) = profile {
+            self.map(&LINK, &mut blobs, |blobs| profile.arrange(blobs));
+        }
         // No file is replaced unless all of them link.
         let linked = self.map(&LINK, (outputs, &blobs), |(output, blobs)| {
             output.link(&self.options, chain, blobs)

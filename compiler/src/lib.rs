@@ -33,6 +33,8 @@ mod own_frames;
 mod pattern;
 mod pipeline;
 mod plan;
+#[doc(hidden)]
+pub mod profile;
 mod report;
 mod reuse;
 mod runner;
@@ -52,6 +54,8 @@ pub use options::{Filter, Options};
 pub use output::{BUILD, Output, check_writable};
 pub use pattern::Pattern;
 pub use pipeline::Pass;
+#[doc(inline)]
+pub use profile::Profile;
 pub use report::{Blame, MethodCounts, Observer, Problem, Report, printable};
 pub use text::{compile_ir, optimize_ir};
 pub use timing::{Activity, GroupTiming, Interval, MethodTiming, WorkerTiming};

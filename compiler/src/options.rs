@@ -7,7 +7,7 @@ use oatmill_ir::{Block, Function};
 use oatmill_model::MethodRef;
 
 use crate::runner::Runner;
-use crate::{Error, Pass, Pattern};
+use crate::{Error, Pass, Pattern, Profile};
 
 /// How to compile. Start from the default, and change what you need.
 #[derive(Clone, Debug)]
@@ -19,6 +19,8 @@ pub struct Options {
     pub quick: bool,
     /// Which methods are worth compiling.
     pub filter: Filter,
+    /// What to inline by, and which code to put together.
+    pub profile: Option<Profile>,
     /// Unless it is empty, only methods that match one of these are compiled.
     pub only: Vec<Pattern>,
     /// Passes to leave out. None may be mandatory.
@@ -43,6 +45,7 @@ impl Default for Options {
             threads: std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
             quick: false,
             filter: Filter::Everything,
+            profile: None,
             only: Vec::new(),
             disabled: Vec::new(),
             print_before: Vec::new(),
@@ -64,7 +67,7 @@ pub enum Filter {
     /// Not those that are likely to run once: class initialisers, methods with over 20,000 bytes of
     /// bytecode, and those with over 1,200 and no branch.
     Speed,
-    /// Those that a profile marks as hot.
+    /// Those that [`Options::profile`] marks as hot.
     SpeedProfile,
     /// None: the classes are only verified.
     Verify,
@@ -74,12 +77,12 @@ impl Filter {
     const MAX_BYTES: u32 = 20_000;
     const MAX_BRANCHLESS_BYTES: u32 = 1_200;
 
-    /// Whether a method is kept, as far as can be told without translating it.
+    /// Whether a method is kept, as far as can be told without a profile or translating it.
     fn admits(self, method: MethodRef<'_>, bytecode_size: u32) -> bool {
         match self {
-            Self::Everything => true,
+            Self::Everything | Self::SpeedProfile => true,
             Self::Speed => method.name != "<clinit>" && bytecode_size <= Self::MAX_BYTES,
-            Self::SpeedProfile | Self::Verify => false,
+            Self::Verify => false,
         }
     }
 
@@ -87,7 +90,7 @@ impl Filter {
     pub(crate) fn admits_body(self, function: &Function<'_>, bytecode_size: u32) -> bool {
         let branches =
             |&block: &Block| matches!(function[block].terminator, Branch { .. } | Switch { .. });
-        self == Self::Everything
+        self != Self::Speed
             || bytecode_size <= Self::MAX_BRANCHLESS_BYTES
             || function.order.iter().any(branches)
     }
@@ -101,6 +104,11 @@ impl Options {
         }
         if let Some(pass) = self.print_before.iter().find(|pass| !pass.takes_ir()) {
             return Err(Error::options(format!("there is no IR to print before {pass}")));
+        }
+        if self.filter == Filter::SpeedProfile && self.profile.is_none() {
+            return Err(Error::options(
+                "the filter speed-profile needs a profile; give one, or choose everything or speed",
+            ));
         }
         Ok(())
     }
@@ -136,6 +144,8 @@ impl Options {
         let passes: Vec<_> = self.passes().into_iter().map(Pass::name).collect();
         let only: Vec<_> = self.only.iter().map(Pattern::as_str).collect();
         let Self { quick, filter, .. } = self;
-        format!("quick={quick} filter={filter:?} only={only:?} passes={}", passes.join(","))
+        let (passes, profile) = (passes.join(","), self.profile.as_ref().map(Profile::summary));
+        let profile = profile.unwrap_or_default();
+        format!("quick={quick} filter={filter:?} only={only:?} passes={passes}{profile}")
     }
 }

@@ -4,6 +4,7 @@ use oatmill_classpath::{Class, ClassEntry, Method};
 use oatmill_timings::Stage;
 
 use crate::fault::blame;
+use crate::profile::Table;
 use crate::{Options, Problem};
 
 pub(crate) static READ: Stage = Stage::new("Read");
@@ -47,6 +48,13 @@ impl<'a> ClassPlan<'a> {
         plan.add(host, class, true, options);
         hidden.iter().for_each(|class| plan.add(host, class, false, options));
         Ok(plan)
+    }
+
+    /// Skips the methods that a profile does not call hot.
+    pub(crate) fn only_hot(mut self, profile: &Table<'_>) -> Self {
+        let others = self.tasks.extract_if(.., |task| !profile.is_hot(task.method.reference()));
+        self.skipped += others.filter(|task| task.is_counted).count() as u64;
+        self
     }
 
     fn add(&mut self, host: ClassEntry<'a>, class: &'a Class, is_counted: bool, options: &Options) {

@@ -11,15 +11,16 @@ use std::sync::Mutex;
 use oatmill_ir::Arena;
 use oatmill_oat::Blob;
 use oatmill_timings::{Lap, Stage};
-use rayon::ThreadPool;
 
 use crate::fault::Failure;
+use crate::job::Crew;
 use crate::plan::Task;
+use crate::profile::Table;
 use crate::reuse::{Basis, Notes, Reuse};
-use crate::timing::{Clock, MethodLog, Timed};
+use crate::timing::{MethodLog, Timed};
 use crate::window::Bodies;
 use crate::worker::Worker;
-use crate::{Blame, Error, Observer, Options, Problem, Report, Target};
+use crate::{Blame, Error, Observer, Problem, Report, Target};
 
 static SCHEDULE: Stage = Stage::new("Schedule");
 pub(crate) static CLEANUP: Stage = Stage::new("Cleanup");
@@ -141,9 +142,8 @@ impl<'t, 'a> Exchange<'_, '_, 't, 'a> {
 
 /// Compiles every task for every target.
 pub(crate) fn run(
-    pool: &ThreadPool,
-    clock: &Clock,
-    options: &Options,
+    Crew { options, pool, clock }: &Crew,
+    profile: Option<&Table<'_>>,
     targets: &[&Target],
     tasks: &[Task<'_>],
     reuse: Option<&Reuse<'_>>,
@@ -192,7 +192,7 @@ pub(crate) fn run(
         let (mut next, mut callees) = (trade(None), Arena::new());
         while let Some(batch) = &next {
             callees.reset();
-            let bodies = Bodies::new(&callees, batch.tasks[0].host.class_path());
+            let bodies = Bodies::new(&callees, batch.tasks[0].host.class_path()).following(profile);
             while let Some(batch) = next.take_if(|_| !bodies.is_full()) {
                 next = trade(Some(run_batch(batch, &bodies)));
             }

@@ -7,7 +7,10 @@ use crate::Block;
 /// The receivers of one dispatched call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Receivers<'a> {
-    /// They had these classes, which are known to link. The most frequent is first, if any is known to be.
+    /// They had these classes, the most frequent first. Only one for which [`select`] names a
+    /// callee is known to link.
+    ///
+    /// [`select`]: crate::Program::select
     Seen(&'a [ClassName<'a>]),
     /// They had too many classes to list.
     Megamorphic,

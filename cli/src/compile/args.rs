@@ -6,8 +6,9 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 use clap::builder::{PathBufValueParser, TypedValueParser};
-use oatmill_compiler::{Filter, Isa, Options, Pass, Pattern, Target};
+use oatmill_compiler::{Error, Filter, Isa, Options, Pass, Pattern, Profile, Target};
 
+use crate::console::say;
 use crate::timings::ReportFile;
 
 const MAX_THREADS: i64 = 1024;
@@ -47,9 +48,12 @@ pub(crate) struct Args {
     /// Which methods are worth compiling
     #[arg(long, value_name = "FILTER", default_value = "everything")]
     compiler_filter: CompilerFilter,
-    /// Not supported yet: it is ignored, with a warning
-    #[arg(long, visible_alias = "profile-file", value_name = "FILE")]
-    pub(super) profile: Option<PathBuf>,
+    /// Inline and order the code by what run --save-profile wrote, or by a baseline-prof.txt
+    #[arg(long, value_name = "FILE")]
+    profile: Option<PathBuf>,
+    /// Like --profile, but one that cannot be read is only a warning
+    #[arg(long, value_name = "FILE", conflicts_with = "profile")]
+    profile_file: Option<PathBuf>,
     /// Only methods whose java.lang.String.length form matches, with * as a wildcard; may repeat
     #[arg(long, value_name = "PATTERN")]
     pub(super) only: Vec<String>,
@@ -120,7 +124,7 @@ enum CompilerFilter {
 }
 
 impl Args {
-    pub(super) fn options(&self) -> Options {
+    pub(super) fn options(&self) -> Result<Options, Error> {
         let mut options = Options::default();
         let jobs = self.jobs.and_then(|jobs| NonZeroUsize::new(jobs.into()));
         options.threads = jobs.unwrap_or(options.threads);
@@ -139,7 +143,17 @@ impl Args {
         options.list_missing = self.list_missing;
         options.timings = self.timings || !self.timings_out.is_empty();
         options.strict = self.strict;
-        options
+        options.profile = self.profile()?;
+        Ok(options)
+    }
+
+    /// A script for dex2oat may name a profile that is in ART's binary form, or is not there yet.
+    fn profile(&self) -> Result<Option<Profile>, Error> {
+        let Some(path) = &self.profile_file else {
+            return self.profile.as_deref().map(Profile::read).transpose();
+        };
+        let warn = |error: &Error| say(format_args!("warning: {error}; compiling without it"));
+        Ok(Profile::read(path).inspect_err(warn).ok())
     }
 }
 
@@ -159,10 +173,7 @@ pub(crate) fn parse_isa(name: &str) -> Result<Isa, String> {
     Target::parse_isa(if name == "arm64" { "aarch64" } else { name }).map_err(|it| it.to_string())
 }
 
-fn parse_passes(
-    name: &str,
-    is_among_all: fn(Pass) -> bool,
-) -> Result<Group<Pass>, oatmill_compiler::Error> {
+fn parse_passes(name: &str, is_among_all: fn(Pass) -> bool) -> Result<Group<Pass>, Error> {
     if name.eq_ignore_ascii_case("all") {
         return Ok(Pass::all().filter(|&pass| is_among_all(pass)).collect());
     }

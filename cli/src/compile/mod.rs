@@ -9,7 +9,8 @@ use std::path::PathBuf;
 
 pub(crate) use args::{Args, Level, parse_isa};
 use oatmill_compiler::{
-    Cpu, Error, Isa, Job, MethodCounts, Output, Report, Source, Target, check_writable,
+    Cpu, Error, Filter, Isa, Job, MethodCounts, Options, Output, Report, Source, Target,
+    check_writable,
 };
 
 use crate::cache::{self, Cache};
@@ -20,20 +21,17 @@ const SAMPLE: &[u8] = include_bytes!("../../sample/Sample.class");
 
 impl Args {
     pub(crate) fn run(self) -> Result<(), Failure> {
-        let (options, targets) = (self.options(), self.targets()?);
+        let (options, targets) = (self.options()?, self.targets()?);
         let job = Job::new(options.clone(), self.jdk.as_deref())?;
         let (inputs, libraries) = (self.inputs(&job)?, sources(&self.library));
         let key = cache::Key {
             jdk: job.jdk_home(),
             inputs: &inputs,
             libraries: &libraries,
-            options: &options,
+            options: &as_run_has_them(&options),
         };
         let outputs = self.outputs(targets, &key)?;
         self.timings_out.iter().try_for_each(|file| check_writable(file.path()))?;
-        if let Some(profile) = &self.profile {
-            say(format_args!("warning: profiles are not supported yet, so {profile:?} is ignored"));
-        }
 
         let store = cache::store(&key, &outputs[0].target);
         let job = if self.no_reuse { job } else { job.reusing(store) };
@@ -105,6 +103,16 @@ impl Args {
         outputs.iter().for_each(|output| say(format_args!("wrote {:?}", output.path)));
         Ok(())
     }
+}
+
+/// `run` knows of no profile, so code that one has shaped takes the plain code's place in the cache.
+fn as_run_has_them(options: &Options) -> Options {
+    let mut plain = options.clone();
+    plain.profile = None;
+    if plain.filter == Filter::SpeedProfile {
+        plain.filter = Filter::Everything;
+    }
+    plain
 }
 
 /// Such as `5 of 7 methods compiled, 2 skipped`.

@@ -14,6 +14,7 @@ use std::process::ExitCode;
 
 use code::Gathered;
 use jdk::Installation;
+use oatmill_compiler::check_writable;
 use oatmill_runtime::{Config, Launch};
 use request::{Goal, Request};
 
@@ -40,6 +41,7 @@ impl Args {
         {
             return Err(Failure::Job(format!("cannot open the JAR {path:?}: {cause}")));
         }
+        request.save_profile.as_deref().map(check_writable).transpose()?;
         let jdk = Installation::find(request.jdk.as_deref())?;
         let home = jdk.home.clone();
         let Gathered { compiled, store, holds_dex } = code::gather(&request, &launch, jdk);

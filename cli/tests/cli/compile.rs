@@ -42,7 +42,7 @@ fn the_spellings_of_dex2oat_work() {
          --profile-file=app.prof --dump-timings --dump-pass-timings",
         0,
     );
-    assert_eq!(run.says("profiles are not supported yet").lines("Link:").len(), 1);
+    assert_eq!(run.says("compiling without it").lines("Link:").len(), 1);
     assert!(sandbox.read("ours.oat") == sandbox.read("theirs.oat"));
 }
 

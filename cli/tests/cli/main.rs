@@ -10,6 +10,7 @@ mod inputs;
 mod launcher;
 mod opt;
 mod pages;
+mod profile;
 mod reports;
 mod reports_diff;
 mod sandbox;

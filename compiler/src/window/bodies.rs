@@ -11,6 +11,7 @@ use oatmill_model::{CallKind, ClassBinding, ClassName, MethodRef, Mutf8, Resolve
 use rustc_hash::FxHashMap;
 
 use super::Window;
+use crate::profile::Table;
 
 /// A worker starts afresh past this, so that memory does not grow with the input.
 const MAX_KNOWN: usize = 2048;
@@ -18,6 +19,7 @@ const MAX_KNOWN: usize = 2048;
 pub(crate) struct Bodies<'b> {
     arena: &'b Arena,
     path: &'b ClassPath,
+    pub(super) profile: Option<&'b Table<'b>>,
     known: RefCell<FxHashMap<MethodRef<'b>, &'b Body<'b>>>,
 }
 
@@ -37,7 +39,12 @@ struct Prepared<'b> {
 impl<'b> Bodies<'b> {
     /// `arena` is for them alone.
     pub(crate) fn new(arena: &'b Arena, path: &'b ClassPath) -> Self {
-        Self { arena, path, known: RefCell::default() }
+        Self { arena, path, profile: None, known: RefCell::default() }
+    }
+
+    /// Has them, and the methods that they are for, compiled by a profile.
+    pub(crate) fn following(self, profile: Option<&'b Table<'b>>) -> Self {
+        Self { profile, ..self }
     }
 
     pub(crate) fn is_full(&self) -> bool {
@@ -82,8 +89,11 @@ impl<'b> Bodies<'b> {
         let mut function = oatmill_frontends::build(arena, method.class(), method).ok()?;
         let recorder =
             &*arena.alloc(Recorder { arena, names: RefCell::new(ArenaVec::new_in(arena)) });
-        let window =
-            arena.alloc(Window { resolver: body.resolver.witnessed(Some(recorder)), bodies: None });
+        let window = arena.alloc(Window {
+            resolver: body.resolver.witnessed(Some(recorder)),
+            bodies: None,
+            profile: self.profile,
+        });
         oatmill_passes::prepare_callee(&mut function, window);
         let class = window.class(function.method.class).unwrap_or_default();
         let consulted = arena.alloc_slice_copy(&recorder.names.borrow());

@@ -4,23 +4,26 @@ mod bodies;
 
 pub(crate) use bodies::Bodies;
 use oatmill_classpath::MethodResolver;
-use oatmill_ir::{Callee, Implementation, Method, Program, Type};
+use oatmill_ir::{Callee, Implementation, Method, Program, Receivers, Type};
 use oatmill_model::{
     CallKind, ClassBinding, ClassName, FieldAccess, FieldBinding, FieldRef, MethodBinding,
     MethodRef, Resolver,
 };
 
 use crate::own_frames::needs_own_frame;
+use crate::profile::{Cache, Table};
 
 pub(crate) struct Window<'a, 'b> {
     resolver: MethodResolver<'a>,
     /// There are none for a method into which nothing is inlined.
     bodies: Option<&'a Bodies<'b>>,
+    profile: Option<&'b Table<'b>>,
 }
 
 impl<'a, 'b> Window<'a, 'b> {
     pub(crate) fn new(resolver: MethodResolver<'a>, bodies: &'a Bodies<'b>) -> Self {
-        Self { resolver, bodies: (!needs_own_frame(resolver.running())).then_some(bodies) }
+        let may_inline = !needs_own_frame(resolver.running());
+        Self { resolver, bodies: may_inline.then_some(bodies), profile: bodies.profile }
     }
 }
 
@@ -69,5 +72,17 @@ impl Program for Window<'_, '_> {
     fn likely_callee(&self, call: &Method<'_>) -> Option<Implementation<'_>> {
         let (holder, receiver) = self.resolver.likely_callee(call.reference, call.kind)?;
         Some(Implementation { holder, receiver })
+    }
+
+    fn is_hot(&self, method: MethodRef<'_>) -> bool {
+        self.profile.is_some_and(|profile| profile.is_hot(method))
+    }
+
+    /// A file tells calls apart only by the class that they name.
+    fn receivers(&self, method: MethodRef<'_>, _: u32, call: &Method<'_>) -> Option<Receivers<'_>> {
+        Some(match self.profile?.receivers(method, call.reference.class)? {
+            Cache::Seen(classes) => Receivers::Seen(classes),
+            Cache::Megamorphic | Cache::Missing => Receivers::Megamorphic,
+        })
     }
 }

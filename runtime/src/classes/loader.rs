@@ -96,7 +96,7 @@ impl Loader {
         component.class().map_or_else(primitive, |name| self.find_loaded(name))?.existing_array()
     }
 
-    fn record_of(self, name: ClassName<'_>) -> Option<Address> {
+    pub(crate) fn record_of(self, name: ClassName<'_>) -> Option<Address> {
         let classes: &FxHashMap<ClassName<'_>, _> = &self.0.classes.read().unwrap();
         classes.get(&name).copied()
     }

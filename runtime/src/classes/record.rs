@@ -137,6 +137,9 @@ impl Blueprint {
         if let Some(image) = class.image() {
             image.attach(class);
         }
+        if !class.is_hidden() || class.0.origin.lambda_host.is_some() {
+            crate::code::awaited::note_class(class);
+        }
         Some(class)
     }
 }

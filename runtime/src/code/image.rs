@@ -114,6 +114,7 @@ impl Image {
         // A string slot's `state` stays zero, and so passes for a null root.
         let strings = file.slots(SlotKind::String);
         heap::add_roots(base.plus(file.slot_address(strings.start)), 2 * strings.len() as u32);
+        super::awaited::note_image(self);
     }
 
     /// Does for the classes so far what their first use would, so that a run from a boot image

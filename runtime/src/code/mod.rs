@@ -1,5 +1,6 @@
 //! Compiled code: mapping it, entering it, serving it and walking its frames (`docs/abi.md`).
 
+pub(crate) mod awaited;
 mod cache;
 mod dispatch;
 mod fast_paths;

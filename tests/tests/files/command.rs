@@ -7,8 +7,8 @@ use std::path::Path;
 use clap::Parser;
 use libtest_mimic::Failed;
 use oatmill_compiler::{
-    Blame, Cpu, Error, Isa, Job, Observer, Options, Output, Pass, Pattern, Problem, Source, Target,
-    compile_ir, optimize_ir,
+    Blame, Cpu, Error, Isa, Job, Observer, Options, Output, Pass, Pattern, Problem, Profile,
+    Source, Target, compile_ir, optimize_ir,
 };
 use oatmill_oat::{Header, OatFile};
 use oatmill_tests::{jdk_home, scratch};
@@ -59,6 +59,9 @@ pub(crate) struct Flags {
     disable_pass: Vec<Pass>,
     #[arg(long, value_parser = ["default", "quick"])]
     opt: Option<String>,
+    /// The `profile:` lines of the opening comment.
+    #[arg(skip)]
+    profile: Option<Profile>,
 }
 
 impl Flags {
@@ -67,6 +70,7 @@ impl Flags {
         options.threads = NonZeroUsize::MIN;
         options.verify_ir = true;
         options.only = self.only.into_iter().map(Pattern::new).collect();
+        options.profile = self.profile;
         options.disabled = self.disable_pass;
         options.quick = self.opt.is_some_and(|level| level == "quick");
         options
@@ -81,8 +85,14 @@ pub(crate) enum Subject<'a> {
 }
 
 impl Command {
-    pub(crate) fn read(line: &str) -> Result<Self, Failed> {
-        Ok(Self::try_parse_from(line.split_whitespace())?)
+    pub(crate) fn read(line: &str, rules: &[&str]) -> Result<Self, Failed> {
+        let mut command = Self::try_parse_from(line.split_whitespace())?;
+        if let Self::Compile { flags, .. } | Self::Disassemble { flags, .. } = &mut command
+            && !rules.is_empty()
+        {
+            flags.profile = Some(Profile::parse(rules.join("\n").as_bytes())?);
+        }
+        Ok(command)
     }
 
     /// The text that must be as expected, unless the command has checked all there is.

@@ -66,16 +66,17 @@ fn check(file: &Path, class_path: Option<PathBuf>) -> Result<(), Failed> {
     };
     let header = text.trim_start_matches('\u{feff}').lines().map(str::trim);
     let header = header.take_while(|line| line.is_empty() || line.starts_with(COMMENT_MARKS));
-    let commands: Vec<_> = header
-        .filter_map(|line| line.trim_start_matches(COMMENT_MARKS).trim().strip_prefix("test:"))
-        .collect();
+    let [commands, rules] = ["test:", "profile:"].map(|key| {
+        let lines = header.clone().map(|line| line.trim_start_matches(COMMENT_MARKS).trim());
+        lines.filter_map(|line| line.strip_prefix(key)).collect::<Vec<_>>()
+    });
     if commands.is_empty() {
         return Err("the opening comment has no `test:` line".into());
     }
 
     let mut results = Vec::new();
     for command in &commands {
-        if let Some(text) = Command::read(command)?.run(subject)? {
+        if let Some(text) = Command::read(command, &rules)?.run(subject)? {
             results.push(if commands.len() == 1 {
                 text
             } else {

@@ -8,6 +8,7 @@ mod bench;
 mod compiling;
 mod computing;
 mod interpreting;
+mod profiling;
 mod running;
 mod scaling;
 mod starting;
@@ -28,13 +29,14 @@ struct Part {
     is_default: bool,
 }
 
-const PARTS: [Part; 8] = [
+const PARTS: [Part; 9] = [
     Part { name: "compiling", measure: compiling::beside_c1, is_default: true },
     Part { name: "recompiling", measure: scaling::after_an_edit, is_default: true },
     Part { name: "growing", measure: scaling::at_ten_times, is_default: true },
     Part { name: "dumping", measure: compiling::statistics, is_default: true },
     Part { name: "starting", measure: starting::measure, is_default: true },
     Part { name: "computing", measure: computing::measure, is_default: true },
+    Part { name: "profiling", measure: profiling::measure, is_default: true },
     Part { name: "interpreting", measure: interpreting::measure, is_default: true },
     // It waits minutes for `java -Xint`.
     Part { name: "running", measure: running::measure, is_default: false },

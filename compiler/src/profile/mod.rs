@@ -1,0 +1,124 @@
+//! ART's text profiles, which `docs/profiles.md` describes. Only [`Profile`] is stable.
+
+mod rule;
+mod table;
+#[cfg(test)]
+mod tests;
+mod wildcards;
+mod writing;
+
+use std::fmt;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+
+use oatmill_model::Mutf8;
+use oatmill_oat::Blob;
+use rule::Rule;
+pub use rule::{Cache, Flags};
+pub use table::Table;
+use xxhash_rust::xxh3::xxh3_128;
+
+use crate::Error;
+
+const MAX_BYTES: usize = 64 << 20;
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+const BINARY_MAGIC: &[u8] = b"pro\0";
+/// What comes before a profile's hash in the summary of a job's options.
+const SUMMARY_KEY: &str = " profile=";
+
+/// Which methods of a program run at start-up or often, and the receivers of their calls.
+///
+/// It is the text that `oatmill run --save-profile` or ART's `profman` writes, or an Android app's
+/// `baseline-prof.txt`. However stale or wrong it is, it changes only the speed of the code.
+#[derive(Clone)]
+pub struct Profile {
+    /// A line for each rule, in modified UTF-8.
+    rules: Arc<[u8]>,
+    hash: u128,
+}
+
+impl Profile {
+    /// Reads a file. See [`Self::parse`].
+    pub fn read(path: &Path) -> Result<Self, Error> {
+        let mut text = Vec::new();
+        let read = |file: File| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut text);
+        let read = File::open(path).and_then(read).map_err(Error::input);
+        read.and_then(|_| Self::parse(&text))
+            .map_err(|cause| Error::Input(format!("cannot read the profile {path:?}: {cause}")))
+    }
+
+    /// Reads text of at most 64 MiB. The error for a bad line gives its number.
+    pub fn parse(text: &[u8]) -> Result<Self, Error> {
+        if text.starts_with(BINARY_MAGIC) {
+            return Err(Error::input(
+                "it is in ART's binary form; `profman --dump-classes-and-methods` gives the text",
+            ));
+        }
+        if text.len() > MAX_BYTES {
+            return Err(Error::input(format_args!("it has over {} MiB", MAX_BYTES >> 20)));
+        }
+        let mut rules = Vec::with_capacity(text.len());
+        let lines = lines(text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text));
+        for (line, number) in lines.map(<[u8]>::trim_ascii).zip(1..) {
+            if line.is_empty() || line.starts_with(b"#") {
+                continue;
+            }
+            let start = rules.len();
+            // Editors write UTF-8, and ART the names as classes have them.
+            match str::from_utf8(line) {
+                Ok(line) => rules.extend(Mutf8::encode(line.encode_utf16())),
+                Err(_) => rules.extend(line),
+            }
+            Rule::parse(&rules[start..])
+                .map_err(|problem| Error::input(format_args!("line {number}: {problem}")))?;
+            rules.push(b'\n');
+        }
+        Ok(Self { hash: xxh3_128(&rules), rules: rules.into() })
+    }
+
+    pub(crate) fn table(&self) -> Table<'_> {
+        let mut table = Table::default();
+        for line in lines(&self.rules).filter(|line| !line.is_empty()) {
+            table.add_rule(Rule::parse(line).expect("each rule has been read before"));
+        }
+        table
+    }
+
+    /// Its part of [`Options::summary`](crate::Options::summary).
+    pub(crate) fn summary(&self) -> String {
+        format!("{SUMMARY_KEY}{:032x}", self.hash)
+    }
+}
+
+impl fmt::Debug for Profile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Profile({:032x})", self.hash)
+    }
+}
+
+/// Whether the options that have this summary held a profile.
+pub fn is_in_summary(summary: &str) -> bool {
+    summary.contains(SUMMARY_KEY)
+}
+
+fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.split(|&byte| byte == b'\n')
+}
+
+impl Table<'_> {
+    /// Puts the code of start-up first and hot code next, with what is both between them.
+    pub(crate) fn arrange(&self, blobs: &mut [Blob]) {
+        blobs.sort_by_cached_key(|blob| {
+            let flags = self.flags(blob.method());
+            match (flags.contains(Flags::STARTUP), flags.contains(Flags::HOT)) {
+                (true, false) => 0,
+                (true, true) => 1,
+                (false, true) => 2,
+                (false, false) if !flags.is_empty() => 3,
+                (false, false) => 4,
+            }
+        });
+    }
+}
