@@ -32,7 +32,7 @@ public class Shapes {
 
     static synchronized String attempt(Shape shape) {
         try {
-            return "area " + (one(shape) + few(shape) + many(shape));
+            return "area " + (one(shape) + hidden(shape) + many(shape));
         } catch (RuntimeException e) {
             return e + " " + Arrays.toString(e.getStackTrace());
         }

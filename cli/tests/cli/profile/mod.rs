@@ -51,7 +51,10 @@ fn check_like_java(sandbox: &Sandbox, flags: &str) {
 fn a_profile_is_saved_however_the_program_ends() {
     for (ending, status) in [("return", 0), ("exit", 3), ("throw", 1)] {
         let sandbox = with_profile("what was there before");
-        sandbox.launch(&format!("--save-profile profile -cp shapes Shapes {ending}"), status);
+        sandbox.launch(
+            &format!("-Xusejit:false --save-profile profile -cp shapes Shapes {ending}"),
+            status,
+        );
         let saved = String::from_utf8(sandbox.read("profile")).unwrap();
         // Whether start-up had ended depends on the clock.
         let rule = |name: &str| {
@@ -60,16 +63,16 @@ fn a_profile_is_saved_however_the_program_ends() {
             (flags.contains('H'), rest.split_once('+').map_or("", |it| it.1))
         };
         assert_eq!(rule("once"), (false, ""));
-        assert!(
-            rule("one").1.starts_with("]LShapes$Shape;LShapes$Square;")
-                || rule("one").1.ends_with("_types")
-        );
+        assert_eq!(rule("few"), (true, "]LShapes$Shape;LShapes$Line;,LShapes$Point;"));
         assert_eq!(rule("many"), (true, "]LShapes$Shape;megamorphic_types"));
         assert_eq!(rule("hidden"), (true, "]LShapes$Shape;missing_types"));
         assert!(rule("lambda").1.starts_with("]Ljava/util/function/IntSupplier;LShapes$$Lambda$"));
         assert!(rule("sum").1.contains("]Ljava/util/Iterator;Ljava/util/ArrayList$Itr;"));
         assert!(saved.contains("$Scaled;->area()I+]LShapes$Shape;LShapes$Line;\n"), "{saved}");
         if ending == "return" {
+            let printed =
+                sandbox.run("compile shapes -o a.oat --profile profile --print-after Inline", 0);
+            assert!(printed.stdout.contains("is_exactly Shapes$$Lambda$"));
             check_like_java(&sandbox, "");
             check_like_java(&sandbox, "--compiler-filter speed-profile");
         }
@@ -89,7 +92,7 @@ fn a_profile_that_cannot_be_saved_stops_the_run_before_it_starts() {
 fn a_stored_profile_still_guides_the_inliner() {
     let sandbox = with_profile(STORED);
     let run = sandbox.run("compile shapes -o a.oat --profile profile --print-after Inline", 0);
-    for class in ["Shapes$Square", "Shapes$Point", "Shapes$$Lambda$", "java.util.ArrayList$Itr"] {
+    for class in ["Shapes$Square", "Shapes$Point", "java.util.ArrayList$Itr"] {
         assert!(run.stdout.contains(&format!("is_exactly {class}")), "{class}");
     }
     check_like_java(&sandbox, "");
