@@ -7,6 +7,7 @@ mod compile_again;
 mod dalvik;
 mod dump;
 mod inputs;
+mod jit;
 mod launcher;
 mod opt;
 mod pages;

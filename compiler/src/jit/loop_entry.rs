@@ -11,8 +11,8 @@ use super::live::live_at;
 
 /// No method has it, so the variant is never taken for an overload.
 const NAME: Mutf8<'_> = Mutf8::plain("<loop>");
-/// The copies of blocks may come to so many times the blocks themselves.
-const MAX_GROWTH: usize = 2;
+/// A larger loop is an interpreter's or a server's. It has nothing to count, and its frame is waiting.
+const MAX_COPIED_BLOCKS: usize = 200;
 
 /// What became of a function.
 #[derive(Debug)]
@@ -78,7 +78,7 @@ fn peel_outer_loops<'a>(
     for outer in ArenaVec::from_iter_in(around(header), arena).into_iter().rev() {
         let body = blocks.iter().copied().filter(|&block| around(block).any(|it| it == outer));
         let body = ArenaVec::from_iter_in(body, arena);
-        if copies.len() + body.len() > MAX_GROWTH * blocks.len() {
+        if copies.len() + body.len() > MAX_COPIED_BLOCKS {
             break;
         }
         for &block in &body {

@@ -1,8 +1,10 @@
 //! Fills slots on their first use.
 
 use std::mem::offset_of;
+use std::ops::ControlFlow;
 use std::sync::atomic::Ordering;
 
+use oatmill_classpath::Code;
 use oatmill_model::layout::SlotRecord;
 use oatmill_model::{CallKind, MethodRef, Slot};
 
@@ -10,6 +12,7 @@ use super::serve::Entry;
 use super::{Unit, dispatch, machine};
 use crate::classes::Callee;
 use crate::prelude::*;
+use crate::stack::JavaFrame;
 use crate::{invoke, strings};
 
 const RUNNING: &str = "the class of running code is loaded";
@@ -64,6 +67,9 @@ pub(super) fn initialize(thread: &Thread, slot: Address) -> Result<()> {
     let holder = match Unit::slot(slot) {
         (unit, Slot::Field { field, access, referrer }) => {
             let field = unit.running_class(referrer).resolve_field(thread, field, access)?;
+            if access.is_put() {
+                running_frame(thread).method.check_write(thread, field)?;
+            }
             if !access.is_static() {
                 slot.set(VALUE, field.offset());
                 slot.atomic(STATE).store(READY, Ordering::Release);
@@ -123,7 +129,8 @@ fn resolve_call(
     referrer: Option<ClassName<'_>>,
 ) -> Result<Callee> {
     if let Some(referrer) = referrer {
-        return unit.running_class(referrer).resolve_call(thread, method, kind, None);
+        let tag = names_interface(running_frame(thread), method);
+        return unit.running_class(referrer).resolve_call(thread, method, kind, tag);
     }
     let class = unit.load_bound(thread, method.class)?;
     let found = class
@@ -134,6 +141,24 @@ fn resolve_call(
     } else {
         Callee::Direct(found)
     })
+}
+
+/// The instruction that is using a slot. It knows what the slot does not say.
+fn running_frame(thread: &Thread) -> JavaFrame {
+    thread.walk(ControlFlow::Break).expect("compiled code has come here")
+}
+
+/// How a class file tags the method that an instruction names. A dispatched call says so itself.
+fn names_interface(frame: JavaFrame, method: MethodRef<'_>) -> Option<bool> {
+    const INVOKESPECIAL: u8 = 0xb7;
+    const INVOKESTATIC: u8 = 0xb8;
+    let Code::Jvm(code) = frame.method.declared().code().ok()?? else { return None };
+    let [INVOKESPECIAL | INVOKESTATIC, high, low, ..] = code.bytes[frame.position? as usize..]
+    else {
+        return None;
+    };
+    let (named, is_interface) = code.pool.method(u16::from_be_bytes([high, low])).ok()?;
+    (named == method).then_some(is_interface)
 }
 
 /// The kinds of the arguments that are passed through a method or dynamic slot. This is no safepoint.

@@ -114,13 +114,6 @@ fn named_class(op: Op<'_>) -> Option<ClassName<'_>> {
     match op {
         Op::Get(field) | Op::Put(field, _) => Some(field.reference.class),
         Op::Call(method, _) => Some(method.reference.class),
-        Op::Mirror(class)
-        | Op::CastCheck(class, _)
-        | Op::InstanceOf(class, _)
-        | Op::Catches(class)
-        | Op::New(class)
-        | Op::NewArray(class)
-        | Op::NewMultiArray(class) => Some(class.name),
-        _ => None,
+        _ => op.class().map(|class| class.name),
     }
 }

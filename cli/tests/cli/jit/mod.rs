@@ -1,0 +1,108 @@
+//! The JIT's options, and what it says. The runtime tests check the code that it makes.
+
+use std::process::Command;
+use std::sync::LazyLock;
+
+use oatmill_tests::{jdk_home, output_of};
+
+use crate::sandbox::{Run, Sandbox};
+
+const OFTEN: &str = "Hot.often(LHot$Step;I)I";
+
+/// `Hot` as a JAR, and what it prints on `java`.
+static PROGRAM: LazyLock<(Vec<u8>, String)> = LazyLock::new(|| {
+    let sandbox = Sandbox::new();
+    sandbox.write("Hot.java", include_str!("Hot.java"));
+    let tool = |name, arguments: &[&str]| {
+        output_of(
+            Command::new(jdk_home().join(name)).args(arguments).current_dir(sandbox.path(".")),
+        )
+    };
+    tool("bin/javac", &["-d", "hot", "Hot.java"]);
+    sandbox.jar("hot.jar", "hot", "Main-Class: Hot");
+    (sandbox.read("hot.jar"), tool("bin/java", &["-jar", "hot.jar"]))
+});
+
+/// Runs it, and waits for each compilation.
+#[track_caller]
+fn run(options: &str, argument: &str) -> Run {
+    let (sandbox, (jar, expected)) = (Sandbox::new(), &*PROGRAM);
+    sandbox.write("hot.jar", jar);
+    let run = sandbox.launch(&format!("--no-oat -Xbatch {options} -jar hot.jar {argument}"), 0);
+    assert!(run.stdout.starts_with(expected), "{}", run.stdout);
+    run
+}
+
+/// What each line of `-verbose:jit` about `Hot` names.
+fn compiled(run: &Run) -> Vec<&str> {
+    let subjects =
+        run.stderr.lines().filter_map(|line| line.split_once("s][jit] ")?.1.split_once(": "));
+    subjects.map(|(subject, _)| subject).filter(|subject| subject.starts_with("Hot")).collect()
+}
+
+#[test]
+fn hot_methods_and_a_long_loop_are_compiled_and_cold_ones_are_not() {
+    let run = run("-verbose:jit", "");
+    let compiled = compiled(&run);
+    assert!(compiled.contains(&OFTEN), "{compiled:?}");
+    let is_loop = |it: &&str| it.starts_with("Hot.main([Ljava/lang/String;)V from its loop at ");
+    assert_eq!(compiled.iter().copied().filter(is_loop).count(), 1, "{compiled:?}");
+    assert!(!compiled.contains(&"Hot.once()I"), "{compiled:?}");
+}
+
+#[test]
+fn with_a_threshold_of_zero_each_method_is_compiled_before_it_runs() {
+    let run = run("-verbose:jit -Xjitthreshold:0", "");
+    let main = "Hot.main([Ljava/lang/String;)V";
+    assert_eq!(
+        compiled(&run),
+        [main, "Hot$Twice.<init>()V", "Hot.once()I", OFTEN, "Hot$Twice.next(I)I"]
+    );
+}
+
+#[test]
+fn it_is_silent_unless_asked_and_can_be_turned_off() {
+    for options in ["", "-verbose:jit -Xusejit:false", "-verbose:jit -Xint"] {
+        assert!(!run(options, "").stderr.contains("jit]"), "{options}");
+    }
+    assert!(compiled(&run("-verbose:gc,jit -Xusejit:false -Xusejit:true", "")).contains(&OFTEN));
+}
+
+#[test]
+fn a_full_cache_costs_one_warning() {
+    let run = run("-verbose:jit -Xjitthreshold:0 -Xjitmaxsize:16", "");
+    assert_eq!(run.stderr.matches("the code cache is full").count(), 1, "{}", run.stderr);
+    assert_eq!(compiled(&run), [""; 0]);
+}
+
+#[test]
+fn no_mapping_can_be_both_written_and_run() {
+    let run = run("-verbose:jit", "maps");
+    let (_, after) = run.stderr.split_once(" bytes at 0x").unwrap();
+    let hex = |text| u64::from_str_radix(text, 16).unwrap();
+    let code = hex(after.split_once(',').unwrap().0);
+    let mut holds_code = false;
+    for line in run.stdout.lines().skip(1) {
+        let fields: Vec<_> = line.split(' ').collect();
+        let ((start, end), permissions) = (fields[0].split_once('-').unwrap(), fields[1]);
+        assert!(!permissions.contains('w'), "{line}");
+        holds_code |= (hex(start)..hex(end)).contains(&code);
+    }
+    assert!(holds_code, "{}", run.stdout);
+}
+
+#[test]
+fn timings_break_down_its_work() {
+    let run = run("--timings", "");
+    run.says(" methods and 1 loops, ")
+        .says("MIROpt:Inline:")
+        .says("RegisterAllocation:")
+        .says("Link:");
+}
+
+#[test]
+fn a_bad_value_is_wrong_usage() {
+    let sandbox = Sandbox::new();
+    sandbox.launch("-Xjitthreshold:65536 Shop", 2).says("needs a number from 0 to 65535");
+    sandbox.launch("-Xusejit:no Shop", 2).says("needs true or false");
+}
