@@ -1,4 +1,4 @@
-//! A class path's way: read, compile, link, write.
+//! A class path's way: read, verify, compile, link, write.
 
 use std::path::{Path, PathBuf};
 
@@ -14,6 +14,7 @@ use crate::profile::Table;
 use crate::reuse::{Locator, Reuse};
 use crate::schedule::{self, CLEANUP, Collector};
 use crate::timing::Clock;
+use crate::verification::{self, VERIFY};
 use crate::{
     Blame, Error, Filter, Observer, Options, Output, Problem, Report, Source, Target, output,
 };
@@ -96,7 +97,12 @@ impl Job {
             || crew.plan(&class_path, profile, &mut collector),
             || crew.map(&READ, class_path.elements(), output::describe),
         );
-        let blobs = crew.compile(&class_path, profile, &tasks?, &targets, store, collector)?;
+        let mut tasks = tasks?;
+        let examine = |index| verification::examine(class_path.input(index), options);
+        let doubts = crew.map(&VERIFY, 0..class_path.inputs().len(), examine);
+        let unproven = verification::settle(doubts, &mut tasks, &mut collector);
+        let mut blobs = crew.compile(&class_path, profile, &tasks, &targets, store, collector)?;
+        unproven.mark(&mut blobs);
 
         let counts = &mut report.methods;
         counts.total = counts.compiled + counts.skipped + counts.rejected + counts.failed;

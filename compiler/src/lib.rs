@@ -41,6 +41,7 @@ mod runner;
 mod schedule;
 mod text;
 mod timing;
+mod verification;
 mod window;
 mod worker;
 

@@ -24,6 +24,7 @@ pub struct Blob {
     pub(crate) alignment: u16,
     pub(crate) isa: Isa,
     pub(crate) is_shadowed: bool,
+    pub(crate) is_unproven: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -65,6 +66,11 @@ impl Blob {
     /// Says that its class's name means another class, so that no call is bound to it.
     pub fn mark_shadowed(&mut self) {
         self.is_shadowed = true;
+    }
+
+    /// Says that its class must be verified before the code runs.
+    pub fn mark_unproven(&mut self) {
+        self.is_unproven = true;
     }
 
     /// The instruction set of the code.
@@ -132,8 +138,9 @@ impl Blob {
 
     /// Appends a form that [`Self::decode`] reads, in this build only.
     pub fn encode(&self, out: &mut Vec<u8>) {
-        let flags =
-            [self.isa as u8, self.is_shadowed.into(), self.shareable_hash.is_some().into(), 0];
+        let [is_shadowed, is_shareable, is_unproven] =
+            [self.is_shadowed, self.shareable_hash.is_some(), self.is_unproven].map(u8::from);
+        let flags = [self.isa as u8, is_shadowed, is_shareable, is_unproven];
         let words = [
             u32::from_le_bytes(flags),
             self.code_size,
@@ -148,7 +155,7 @@ impl Blob {
     /// The inverse of [`Self::encode`]. It checks only lengths, so the caller must vouch for the rest.
     pub fn decode(mut bytes: &[u8]) -> Option<Self> {
         let [flags, code_size, tables_hash, shareable_hash, alignment] = take_words(&mut bytes)?;
-        let [isa, is_shadowed, is_shareable, _] = flags.to_le_bytes();
+        let [isa, is_shadowed, is_shareable, is_unproven] = flags.to_le_bytes();
         let part_ends: [u32; Part::COUNT] = take_words(&mut bytes)?;
         let is_whole = part_ends.is_sorted()
             && code_size <= part_ends[0]
@@ -162,6 +169,7 @@ impl Blob {
             alignment: alignment.try_into().ok()?,
             isa: *Isa::ALL.get(usize::from(isa))?,
             is_shadowed: is_shadowed != 0,
+            is_unproven: is_unproven != 0,
         })
     }
 

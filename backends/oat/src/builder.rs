@@ -230,6 +230,7 @@ impl BlobBuilder {
             alignment: self.alignment as u16,
             isa: self.isa,
             is_shadowed: false,
+            is_unproven: false,
         }
     }
 }

@@ -136,6 +136,8 @@ schema! {
         slot,
         /// Its methods end where those of the next class start.
         first_method,
+        /// Whether the compiler has left its verification to the runtime.
+        is_unproven,
     }
 
     /// Sorted by class, name and type, as the ELF symbols are that give their addresses and sizes.

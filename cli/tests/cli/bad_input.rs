@@ -28,7 +28,7 @@ fn wrong_usage_exits_with_2_and_writes_nothing() {
         ("compile app -j0", "--jobs"),
         ("compile app -j100000", "--jobs"),
         ("compile app --opt best", "quick"),
-        ("compile app --compiler-filter speed-profile", "everything"),
+        ("compile app --compiler-filter fastest", "everything"),
         ("compile app --disable-pass SSATransform", "SSATransform is mandatory"),
         ("compile app --print-after Nothing", "the passes are"),
         ("compile app --print-before BuildMIRGraph", "no IR to print"),
@@ -70,9 +70,10 @@ fn an_input_that_cannot_be_used_is_named_and_the_earlier_output_stays() {
 }
 
 #[test]
-fn a_bad_class_and_a_bad_method_are_reported_while_the_rest_compiles() {
-    let sandbox = Sandbox::new();
+fn an_unreadable_class_and_an_invalid_one_are_reported_while_the_rest_compiles() {
+    let sandbox = Sandbox::with_echo();
     spoil_a_method(&sandbox);
+    sandbox.write("app/Echo.class", sandbox.read("echo/Echo.class"));
     sandbox.write("app/Supplier.class", &sandbox.read("lib/Supplier.class")[..40]);
     output_of(
         Command::new("jar")
@@ -84,14 +85,41 @@ fn a_bad_class_and_a_bad_method_are_reported_while_the_rest_compiles() {
         .run("compile app.jar -o out.oat --timings-out report.json", 0)
         .says("error: app.jar!Supplier.class: ")
         .says("error: app.jar!Shop.class: Shop.lambda$later$0()I is rejected: at offset 7: ")
-        .says("6 of 7 methods compiled, 1 rejected; 1 class could not be read");
+        .says(" methods compiled, 7 rejected; 1 class could not be read");
     let report = sandbox.json("report.json");
+    let compiled = method_names(&sandbox.oat("out.oat"));
+    assert!(!compiled.is_empty() && compiled.iter().all(|name| name.starts_with("Echo.")));
     assert_eq!(
         report["methods"],
-        json!({"total": 7, "compiled": 6, "skipped": 0, "rejected": 1, "failed": 0})
+        json!({"total": 7 + compiled.len(), "compiled": compiled.len(), "skipped": 0, "rejected": 7, "failed": 0})
     );
     assert_eq!(report["rejected_classes"], 1);
-    assert!(method_names(&sandbox.oat("out.oat")).contains(&"Shop.total([I)I".to_owned()));
+}
+
+#[test]
+fn the_verify_filter_finds_an_invalid_class_and_compiles_nothing() {
+    let sandbox = Sandbox::new();
+    let arguments = "compile app:lib --compiler-filter verify --strict --timings -o out.oat";
+    assert_eq!(sandbox.run(arguments, 0).lines("Verify:").len(), 1);
+    assert!(method_names(&sandbox.oat("out.oat")).is_empty());
+    spoil_a_method(&sandbox);
+    sandbox.run(&format!("{arguments} --timings-out report.json"), 1).says("a long is needed");
+    assert_eq!(
+        sandbox.json("report.json")["methods"],
+        json!({"total": 8, "compiled": 0, "skipped": 1, "rejected": 7, "failed": 0})
+    );
+}
+
+#[test]
+fn the_launcher_verifies_unless_it_is_told_not_to() {
+    let sandbox = Sandbox::new();
+    spoil_a_method(&sandbox);
+    for flags in ["", "-noverify -Xverify:all"] {
+        sandbox.launch(&format!("{flags} -cp app:lib Shop"), 1).says("VerifyError: Shop.lambda");
+    }
+    for flags in ["-noverify", "-Xverify:none"] {
+        sandbox.launch(&format!("{flags} -cp app:lib Shop"), 1).says("Main method not found");
+    }
 }
 
 #[test]
@@ -103,7 +131,7 @@ fn strict_fails_on_a_rejection_but_not_on_a_warning() {
     spoil_a_method(&sandbox);
     sandbox.run("compile app -o out.oat --strict --timings-out report.json", 1).says("--strict");
     assert!(sandbox.read("out.oat") == earlier);
-    assert_eq!(sandbox.json("report.json")["methods"]["rejected"], 1);
+    assert_eq!(sandbox.json("report.json")["methods"]["rejected"], 7);
     assert_eq!(sandbox.list("."), ["app", "lib", "out.oat", "report.json"]);
 }
 

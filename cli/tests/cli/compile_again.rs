@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use oatmill_model::ClassName;
 use oatmill_tests::compile_sources;
 
 use crate::sandbox::{Run, Sandbox, kept_cache};
@@ -198,4 +199,24 @@ fn dex_code_is_reused_though_its_constants_are_renumbered() {
         compile_again(&sandbox, "", "a string")
     });
     assert_eq!(reused.collect::<Vec<_>>(), [(2, 0), (2, 1)]);
+}
+
+#[test]
+fn a_verdict_that_changes_with_another_class_reaches_those_that_inline() {
+    let program = PROGRAM.replace("/* method */", "static Mortal up(Heir heir) { return heir; }");
+    let unrelated =
+        program.replace("Heir extends Mortal", "Heir").replace("return heir", "return null");
+    let sandbox = with_versions([program, unrelated].into_iter());
+    let is_proven = |what| {
+        compile_again(&sandbox, "", what);
+        sandbox.oat("again.oat").class(ClassName::plain("Tool")).map(|class| class.is_proven())
+    };
+    install(&sandbox, 0);
+    assert_eq!(is_proven("nothing"), Some(true));
+    sandbox.write("app/Heir.class", sandbox.read("versions/1/Heir.class"));
+    assert_eq!(is_proven("a superclass"), None);
+    fs::remove_file(sandbox.path("app/Heir.class")).unwrap();
+    assert_eq!(is_proven("a class's presence"), Some(false));
+    install(&sandbox, 0);
+    assert_eq!(is_proven("everything back"), Some(true));
 }

@@ -2,7 +2,7 @@
 //!
 //! A front end decodes its format, checks structure and value kinds, and maps its locals to typed
 //! registers. What each instruction means is written once, in the emitter that both drive. No class
-//! is loaded: every reference stays symbolic.
+//! is loaded: every reference stays symbolic. What takes classes to check is left to [`verify()`].
 //!
 //! This crate is internal to oatmill and makes no promise of stability.
 
@@ -15,10 +15,12 @@ mod jvm;
 pub mod listing;
 mod null;
 mod rejection;
+mod verify;
 
 use oatmill_classpath::{Class, Code, Method};
 use oatmill_ir::{Arena, ArenaVec, Function, LineStart, Position};
 pub use rejection::Rejection;
+pub use verify::{Hierarchy, Lookup, Subject, Verdict, verify};
 
 /// Translates a method of `class` into a function over registers.
 pub fn build<'a>(
@@ -30,7 +32,7 @@ pub fn build<'a>(
     let mut emit = emit::Emitter::new(arena, class, method);
     let mut function = match code {
         Code::Jvm(code) => jvm::build(emit, code),
-        Code::Dex(code) => dex::translate(&mut emit, code).map(|()| emit.finish()),
+        Code::Dex(code) => dex::translate(&mut emit, method, code).map(|()| emit.finish()),
     }?;
     let mut lines = ArenaVec::new_in(arena);
     code.each_line(|start, line| lines.push(LineStart { position: Position(start), line }));
@@ -45,8 +47,7 @@ pub fn null_pointer_message(method: Method<'_>, position: u32) -> Option<String>
     match method.code().ok()?? {
         Code::Jvm(code) => null::message(&jvm::Stacks::new(arena, code)?, method, position),
         Code::Dex(code) => {
-            let emit = emit::Emitter::new(arena, method.class(), method);
-            let analysis = dex::analyse(emit.function(), code).ok()?;
+            let analysis = dex::analyse(arena, method, code).ok()?;
             null::message(&dex::Registers { code, ty: method.ty(), analysis }, method, position)
         }
     }

@@ -1,4 +1,4 @@
-//! Why a method is not translated.
+//! Why a method is refused.
 
 use std::fmt;
 
@@ -10,17 +10,28 @@ use oatmill_ir::Position;
 pub struct Rejection {
     position: Option<Position>,
     cause: Box<str>,
+    is_malformed: bool,
 }
 
 impl Rejection {
     #[cold]
     pub(crate) fn new(cause: impl fmt::Display) -> Self {
-        Self { position: None, cause: cause.to_string().into() }
+        Self { position: None, cause: cause.to_string().into(), is_malformed: false }
     }
 
     /// Blames the instruction at `position`, unless one is blamed already.
     pub(crate) fn at(self, position: Position) -> Self {
         Self { position: self.position.or(Some(position)), ..self }
+    }
+
+    /// Blames the file's format, and not the instructions.
+    pub(crate) fn malformed(self) -> Self {
+        Self { is_malformed: true, ..self }
+    }
+
+    /// Whether a JVM would throw `ClassFormatError` for it, and not `VerifyError`.
+    pub fn is_malformed(&self) -> bool {
+        self.is_malformed
     }
 
     /// The instruction at fault, if it is one instruction.

@@ -87,7 +87,12 @@ impl<'a> Judge<'a> {
             let supertypes =
                 supertypes.map(LinkedClass::class).filter(|it| !self.is_jdk(it.name()));
             let declarations: Vec<_> = supertypes.map(|class| self.declaration(class)).collect();
-            (declarations, linked.has_finalizer())
+            (
+                declarations,
+                linked.has_finalizer(),
+                linked.standing(),
+                linked.may_fail_verification(),
+            )
         });
         let own = self.load(name).map(|class| self.declaration(class));
         digest((own, linked, self.inputs.contains(&name)))

@@ -1,6 +1,7 @@
 //! What the runtime knows of a class.
 
 use std::mem::offset_of;
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
 use std::{fmt, iter};
 
@@ -10,6 +11,7 @@ use oatmill_model::layout::ClassRecord;
 
 use super::initialize::Initialization;
 use super::record::Blueprint;
+use super::resolve::Failures;
 use super::tables::SideTable;
 use super::{Module, dormant};
 use crate::code::Image;
@@ -74,6 +76,8 @@ pub(super) struct LazyParts {
     /// The record of the class of arrays of it, which may be dormant.
     pub(super) array: OnceLock<Option<Address>>,
     compiled: OnceLock<Option<oatmill_oat::Class<'static>>>,
+    pub(super) is_linked: AtomicBool,
+    pub(super) failures: Failures,
     pub(super) nest_host: OnceLock<Class>,
     pub(super) signers: OnceLock<Global>,
     /// One for each of its file's hidden classes.

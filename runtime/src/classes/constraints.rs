@@ -16,7 +16,7 @@ type Key = (Loader, ClassName<'static>);
 /// What is known of names that their loaders have yet to load.
 #[derive(Default)]
 pub(super) struct Constraints {
-    /// The class that such a name must turn out to be.
+    /// The class that such a name must turn out to be, or `void` if it must stay without one.
     promised: FxHashMap<Key, Class>,
     /// The loaders that must agree on it, while none of them has a class for it.
     peers: FxHashMap<Key, Vec<Loader>>,
@@ -36,23 +36,37 @@ impl Constraints {
     }
 
     /// Binds a loader, and all that must agree with it, to this class for its name.
-    pub(super) fn promise(&mut self, loader: Loader, class: Class) {
+    pub(super) fn promise(&mut self, loader: Loader, name: ClassName<'static>, class: Class) {
         let mut waiting = vec![loader];
         while let Some(loader) = waiting.pop() {
-            let key = (loader, class.name());
-            if loader.find_loaded(class.name()).is_none() {
+            let key = (loader, name);
+            if loader.find_loaded(name).is_none() {
                 self.promised.insert(key, class);
             }
             waiting.extend(self.peers.remove(&key).unwrap_or_default());
         }
     }
 
+    /// Binds them to have no class for a name, or else returns the one that it has come to mean.
+    pub(super) fn forgo(&mut self, loader: Loader, name: ClassName<'_>) -> Option<Class> {
+        let meaning = self.meaning(loader, name);
+        if meaning.is_none() {
+            let name = ClassName(Mutf8(Box::leak(name.bytes().into())));
+            self.promise(loader, name, Class::primitive(None));
+        }
+        meaning.filter(|class| !class.is_primitive())
+    }
+
+    pub(super) fn is_forgone(&self, loader: Loader, name: ClassName<'_>) -> bool {
+        self.meaning(loader, name).is_some_and(Class::is_primitive)
+    }
+
     /// Says whether the two can still agree on the name.
     fn impose(&mut self, [a, b]: [Loader; 2], name: ClassName<'static>) -> bool {
         match (self.meaning(a, name), self.meaning(b, name)) {
             (Some(one), Some(other)) => return one == other,
-            (Some(class), None) => self.promise(b, class),
-            (None, Some(class)) => self.promise(a, class),
+            (Some(class), None) => self.promise(b, name, class),
+            (None, Some(class)) => self.promise(a, name, class),
             (None, None) => {
                 self.peers.entry((a, name)).or_default().push(b);
                 self.peers.entry((b, name)).or_default().push(a);
@@ -99,6 +113,14 @@ pub(super) fn throw_broken_promise(
     sort: &str,
     promised: Class,
 ) -> Thrown {
+    if promised.is_primitive() {
+        let message = format!(
+            "loader {} wants to load a class that was missing when DEX code that names it was \
+             verified",
+            loader_name(thread, loader)
+        );
+        return Exception::LINKAGE.throw(thread, message);
+    }
     let message = format!(
         "loader constraint violation: loader {} wants to load {sort} {}. A different {} with the \
          same name was previously loaded by {}. ({})",

@@ -73,6 +73,7 @@ impl Class {
     fn initialize_slowly(self, thread: &Thread) -> Result<()> {
         let (progress, own) = (&self.0.initialization, std::ptr::from_ref(thread).addr());
         if progress.state.load(Ordering::Relaxed) == PENDING {
+            self.link(thread)?;
             self.constrain_overrides(thread)?;
         }
         loop {
@@ -144,6 +145,7 @@ impl Class {
         else {
             return Ok(());
         };
+        let inconsistent = || malformed(&"Inconsistent constant value type");
         let value: Value = match (constant, field.storage().kind()) {
             (Constant::Int(value), Kind::Int) => value.into(),
             (Constant::Long(value), Kind::Long) => value.into(),
@@ -157,8 +159,15 @@ impl Class {
             (Constant::PrimitiveClass(letter), Kind::Ref) => {
                 Class::primitive(Storage::from_letter(letter)).mirror(thread)?.into()
             }
-            _ => return Err(malformed(&"Inconsistent constant value type")),
+            _ => return Err(inconsistent()),
         };
+        if let Some(name) = field.declared().ty().class()
+            && let Some(object) = value.object()
+            && (name != ClassName::STRING || !matches!(constant, Constant::String(_)))
+            && !object.class().is_subtype_of(self.load_named(thread, name)?)
+        {
+            return Err(inconsistent());
+        }
         self.record().store(field.offset(), field.storage(), value.word());
         Ok(())
     }

@@ -119,7 +119,7 @@ impl Loader {
     /// Notes that its name means this class.
     pub(super) fn record(self, constraints: &mut Constraints, class: Class) {
         self.0.classes.write().unwrap().insert(class.name(), class.record());
-        constraints.promise(self, class);
+        constraints.promise(self, class.name(), class);
     }
 
     /// Loads a class, which may be an array or a lambda class, or throws `NoClassDefFoundError`.

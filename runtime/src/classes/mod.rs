@@ -44,6 +44,7 @@ mod dormant;
 mod errors;
 mod field;
 mod initialize;
+mod link;
 mod loaded;
 mod loader;
 mod method;

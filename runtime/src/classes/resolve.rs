@@ -1,7 +1,10 @@
 //! Resolves the references in a class's code, with all checks (JVMS 5.4.3). Nothing is initialised.
 
+use std::sync::{Mutex, OnceLock};
+
 use oatmill_classpath::{AccessFlags, Lambda};
 use oatmill_model::{CallKind, FieldAccess, FieldRef, FieldType, MethodRef};
+use rustc_hash::FxHashMap;
 
 use super::errors::{self, signature, text};
 use crate::prelude::*;
@@ -16,6 +19,23 @@ pub(crate) enum Callee {
         interface: Class,
         method: Method,
     },
+}
+
+/// The errors with which one class's references to classes have failed. They fail so for good.
+#[derive(Default)]
+pub(super) struct Failures(OnceLock<Box<Mutex<ErrorsByName>>>);
+
+type ErrorsByName = FxHashMap<Box<[u8]>, Global>;
+
+impl Failures {
+    pub(super) fn get(&self, name: ClassName<'_>) -> Option<Global> {
+        self.0.get()?.lock().unwrap().get(name.bytes()).copied()
+    }
+
+    fn note(&self, name: ClassName<'_>, error: Object) {
+        let error = Global::new(Some(error));
+        self.0.get_or_init(Box::default).lock().unwrap().insert(name.bytes().into(), error);
+    }
 }
 
 impl Class {
@@ -40,6 +60,20 @@ impl Class {
     }
 
     pub(crate) fn resolve_class(self, thread: &Thread, name: ClassName<'_>) -> Result<Self> {
+        let failures = &self.0.lazy.failures;
+        if let Some(error) = failures.get(name).and_then(|error| error.get(thread)) {
+            return Err(thread.throw(error));
+        }
+        self.load_accessible(thread, name).map_err(|thrown| {
+            let error = thread.catch(thrown);
+            if Exception::LINKAGE.matches(error) {
+                failures.note(name, error);
+            }
+            thread.throw(error)
+        })
+    }
+
+    fn load_accessible(self, thread: &Thread, name: ClassName<'_>) -> Result<Self> {
         let class = self.load_named(thread, name)?;
         if self.can_access(class) {
             Ok(class)
@@ -144,8 +178,9 @@ impl Class {
         let Some(method) = self.find_method(reference.name, reference.ty) else {
             return Err(Exception::NO_SUCH_METHOD.throw(thread, quoted()));
         };
-        // R8 removes constructors that only call their superclass's, and ART finds that one.
-        if reference.name == "<init>" && method.class() != self && !is_dex {
+        let is_inherited =
+            || is_dex && self.linked().inherits_constructors_of(method.class().linked());
+        if reference.name == "<init>" && method.class() != self && !is_inherited() {
             let (class, method) = (self.java_name(), signature(None, reference));
             let message = format!("{class}: method '{method}' not found");
             return Err(Exception::NO_SUCH_METHOD.throw(thread, message));

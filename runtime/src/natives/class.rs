@@ -134,6 +134,7 @@ fn is_listed(flags: AccessFlags, public_only: bool) -> bool {
 }
 
 fn fields(thread: &Thread, this: Class, public_only: bool) -> Result<Object> {
+    this.link(thread)?;
     let fields = this.fields().filter(|field| is_listed(field.declared().flags(), public_only));
     array_of(thread, FIELD.load(thread)?, fields, |field| reflect::field_object(thread, field))
 }
@@ -153,6 +154,7 @@ fn executables(
     public_only: bool,
     is_wanted: fn(Mutf8<'_>) -> bool,
 ) -> Result<Object> {
+    this.link(thread)?;
     let methods = this.methods().filter(|method| {
         let declared = method.declared();
         is_wanted(declared.name()) && is_listed(declared.flags(), public_only)

@@ -140,9 +140,7 @@ fn define_for_lookup(
         ..Definition::default()
     };
     let class = define(thread, loader, name, region(thread, array, offset, length)?, false, how)?;
-    if initializes {
-        class.initialize(thread)?;
-    }
+    if initializes { class.initialize(thread) } else { class.link(thread) }?;
     class.mirror(thread)
 }
 

@@ -1,5 +1,5 @@
 # test: reject
-# A bad method is named, and spoils no other.
+# The method that spoils a class is named.
 .class LT;
 .super Ljava/lang/Object;
 

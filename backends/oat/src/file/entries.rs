@@ -36,6 +36,11 @@ impl<'a> Class<'a> {
         self.file.require("class slot", (slot < self.file.slot_count()).then_some(slot))
     }
 
+    /// Whether it needs no verification. That holds only in a file of this build, as does its code.
+    pub fn is_proven(self) -> bool {
+        self.row.is_unproven == 0
+    }
+
     /// Its methods, sorted by the bytes of their names and then of their types.
     pub fn methods(self) -> impl ExactSizeIterator<Item = Method<'a>> {
         self.method_indexes().map(move |index| Method::new(self.file, index))

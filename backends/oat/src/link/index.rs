@@ -39,6 +39,7 @@ pub(super) fn pack(
             name: number(first.class),
             slot: first.class_slot,
             first_method: places[class[0]],
+            is_unproven: first.blob.is_unproven.into(),
         }
     }));
     group.table(order.iter().map(|&index| MethodRow {

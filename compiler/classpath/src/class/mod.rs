@@ -16,7 +16,7 @@ pub use constant::{Bootstrap, CallSite, Constant, HandleKind, MethodHandle, Targ
 pub use flags::AccessFlags;
 pub use member::{Code, Field, Member, Method};
 pub(crate) use member::{Descriptor, MemberInfo, Members, Signature};
-use oatmill_model::{ClassName, MethodType, Mutf8};
+use oatmill_model::{ClassName, FieldType, MethodType, Mutf8};
 
 use crate::classfile::{Attributes, ConstantPool};
 use crate::dex::{DexFile, Metadata};
@@ -165,6 +165,11 @@ impl Class {
     /// The method of this name and type that it declares.
     pub fn find_method(&self, name: Mutf8<'_>, ty: MethodType<'_>) -> Option<Method<'_>> {
         self.declared_method(Signature::new(name, ty.text()))
+    }
+
+    /// The field of this name and type that it declares.
+    pub fn find_field(&self, name: Mutf8<'_>, ty: FieldType<'_>) -> Option<Field<'_>> {
+        self.declared_field(Signature::new(name, ty.text()))
     }
 
     pub(crate) fn declared_field(&self, signature: Signature<'_>) -> Option<Field<'_>> {

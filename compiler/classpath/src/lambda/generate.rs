@@ -64,9 +64,13 @@ impl Generator<'_> {
             out.class_op(opcode::NEW, implementation.method.class);
             out.op(opcode::DUP);
         }
-        for &field in self.captures {
+        for (&field, target) in self.captures.iter().zip(implementation.params()) {
             out.load(Kind::Ref, 0);
             out.field_op(opcode::GETFIELD, field);
+            // Only a receiver can differ, and nothing has verified that it is of a subclass.
+            if field.ty != target && !implementation.names_interface {
+                out.convert(field.ty, field.ty, target);
+            }
         }
         let targets = implementation.params().skip(self.captures.len());
         let mut local = 1;

@@ -29,6 +29,13 @@ pub enum Fault {
 }
 
 impl LinkedClass {
+    /// Whether a constructor of `other` may construct it. R8 removes those that only call their
+    /// superclass's, but no class of the JDK may be left unconstructed so.
+    pub fn inherits_constructors_of(&self, other: &Self) -> bool {
+        let is_dex = |class: &Self| matches!(class.class.constants(), Constants::Dex(_));
+        self.ancestry().find(|&class| class == other || !is_dex(class)) == Some(other)
+    }
+
     /// Why `class`, under this loader, may not have it as its superclass or as a superinterface.
     pub fn fault_as_supertype(
         &self,

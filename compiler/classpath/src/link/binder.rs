@@ -211,7 +211,8 @@ impl<'a, S: Scope<'a>> Resolver for Binder<'a, S> {
         }
         if method.name.0.starts_with(b"<") {
             // R8 removes constructors that only call their superclass's, and ART finds that one.
-            let is_found = resolved.holder == named || self.accessor().is_dex;
+            let is_found = resolved.holder == named
+                || self.accessor().is_dex && named.inherits_constructors_of(resolved.holder);
             return self.direct(resolved.into()).filter(|_| kind == CallKind::Special && is_found);
         }
         let is_fixed =

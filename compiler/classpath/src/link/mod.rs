@@ -9,7 +9,7 @@ mod fields;
 mod resolve;
 mod vtable;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::{fmt, iter, ptr};
 
 pub use access::{Accessor, Fault};
@@ -90,6 +90,15 @@ impl Package<'_> {
     }
 }
 
+/// What the compiler's verification has against a class.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Standing {
+    /// Its proof needs a class that is missing.
+    Undecided,
+    /// Its code must never run.
+    Invalid,
+}
+
 /// A class whose supertypes are all present and legal, with its layout.
 pub struct LinkedClass {
     class: Arc<Class>,
@@ -103,6 +112,7 @@ pub struct LinkedClass {
     slots: Slots,
     fields: FieldLayout,
     has_finalizer: bool,
+    standing: OnceLock<Standing>,
 }
 
 impl LinkedClass {
@@ -126,6 +136,7 @@ impl LinkedClass {
             fields: FieldLayout::default(),
             has_finalizer: own_finalizer(&class)
                 .unwrap_or(parent.is_some_and(|parent| parent.has_finalizer)),
+            standing: OnceLock::new(),
             superclass: superclass.clone(),
             class,
         };
@@ -192,6 +203,21 @@ impl LinkedClass {
     /// Whether an instance has a `finalize` that does something.
     pub fn has_finalizer(&self) -> bool {
         self.has_finalizer
+    }
+
+    /// Notes what verification has against it. That must come before any code is compiled.
+    pub fn doubt(&self, standing: Standing) {
+        self.standing.get_or_init(|| standing);
+    }
+
+    /// What has been noted against it.
+    pub fn standing(&self) -> Option<Standing> {
+        self.standing.get().copied()
+    }
+
+    /// Whether anything has been noted against it or a supertype, so that its first use may throw.
+    pub fn may_fail_verification(&self) -> bool {
+        self.ancestry().chain(self.interfaces()).any(|class| class.standing().is_some())
     }
 
     /// Whether it is `other` or has that as a superclass or superinterface.

@@ -6,7 +6,7 @@ use super::hierarchy::{Hierarchy, is_concrete};
 use super::table::EntryId;
 use super::{ClassPath, MethodResolver};
 use crate::class::Signature;
-use crate::link::{LinkedClass, Scope};
+use crate::link::{LinkedClass, Scope, Standing};
 use crate::{Lambda, Method};
 
 const BASE: &str = "java.base";
@@ -18,15 +18,20 @@ impl<'a> MethodResolver<'a> {
     /// That holds for `java.base`, and for the inputs that share the running method's loader.
     pub fn may_inline(&self, callee: &MethodResolver<'_>) -> bool {
         let [own, other] = [self.entry, callee.entry].map(|id| self.path.entry(id).module());
-        other == Some(BASE) || other == own && self.path.table[callee.entry].is_input
+        let linked = || self.path.link_entry(callee.entry).as_ref();
+        other == Some(BASE)
+            || other == own
+                && self.path.table[callee.entry].is_input
+                && linked().is_ok_and(|class| class.standing() != Some(Standing::Invalid))
     }
 
-    /// Whether initialising a class may run any code.
+    /// Whether initialising a class may run any code, or throw.
     pub fn has_initializer(&self, class: ClassName<'_>) -> bool {
         let initializer = Signature::new(Mutf8(b"<clinit>"), Mutf8(b"()V"));
         self.known(class).is_none_or(|class| {
             let mut classes = class.ancestry().chain(class.interfaces());
-            classes.any(|it| it.class().declared_method(initializer).is_some())
+            class.may_fail_verification()
+                || classes.any(|it| it.class().declared_method(initializer).is_some())
         })
     }
 

@@ -77,6 +77,11 @@ pub(super) fn steps<'a>(
             decoder.seal("control reaches a payload");
         }
         decoder.add(&instruction).map_err(|error| error.at(Position(instruction.position)))?;
+        require!(
+            decoder.steps.len() <= Limits::MAX_INSTRUCTIONS,
+            "the method is over the limit of {} instructions",
+            Limits::MAX_INSTRUCTIONS
+        );
     }
     decoder.seal("control runs past the last instruction");
     Ok(decoder.steps)

@@ -9,6 +9,8 @@
 //! 3. [`typing`] works forward to what each register can be used as, and checks every use.
 //! 4. [`demand`] works backward to the kinds in which each constant and move is wanted.
 //! 5. [`translate`] drives the emitter.
+//!
+//! [Verification](mod@verify) takes the first three, and then follows the classes of references.
 
 mod decode;
 mod demand;
@@ -20,18 +22,25 @@ mod step;
 mod translate;
 mod types;
 mod typing;
+mod verify;
 
 pub(crate) use listing::list;
 pub(crate) use null::Registers;
+use oatmill_classpath::Method;
 use oatmill_classpath::dex::DexCode;
-use oatmill_ir::{ArenaVec, Function};
+use oatmill_ir::{Arena, ArenaVec};
+pub(crate) use verify::verify;
 
 use crate::emit::Emitter;
 use crate::rejection::{Result, require};
 
 /// Emits a method's code.
-pub(crate) fn translate<'a>(emit: &mut Emitter<'a>, code: DexCode<'a>) -> Result<()> {
-    let Analysis { graph, steps, arguments } = analyse(emit.function(), code)?;
+pub(crate) fn translate<'a>(
+    emit: &mut Emitter<'a>,
+    method: Method<'a>,
+    code: DexCode<'a>,
+) -> Result<()> {
+    let Analysis { graph, steps, arguments } = analyse(emit.arena(), method, code)?;
     translate::emit(emit, code, &graph, &steps, &arguments)
 }
 
@@ -42,14 +51,28 @@ pub(crate) struct Analysis<'a> {
     arguments: typing::Arguments<'a>,
 }
 
-pub(crate) fn analyse<'a>(function: &Function<'a>, code: DexCode<'a>) -> Result<Analysis<'a>> {
-    let arena = function.arena;
-    let mut limits = Limits::default();
-    let mut steps = decode::steps(arena, code, function.method.ty, &mut limits)?;
-    let graph = graph::Graph::new(arena, code, &mut steps, &mut limits)?;
-    let arguments = typing::arguments(function, code)?;
-    typing::infer(arena, &graph, &mut steps, &arguments, &mut limits)?;
-    demand::propagate(arena, &graph, &mut steps, code.registers.into(), &mut limits)?;
+pub(crate) fn analyse<'a>(
+    arena: &'a Arena,
+    method: Method<'a>,
+    code: DexCode<'a>,
+) -> Result<Analysis<'a>> {
+    let limits = &mut Limits::default();
+    let mut analysis = type_steps(arena, method, code, limits)?;
+    demand::propagate(arena, &analysis.graph, &mut analysis.steps, code.registers.into(), limits)?;
+    Ok(analysis)
+}
+
+/// The first three stages.
+fn type_steps<'a>(
+    arena: &'a Arena,
+    method: Method<'a>,
+    code: DexCode<'a>,
+    limits: &mut Limits,
+) -> Result<Analysis<'a>> {
+    let mut steps = decode::steps(arena, code, method.ty(), limits)?;
+    let graph = graph::Graph::new(arena, code, &mut steps, limits)?;
+    let arguments = typing::arguments(arena, method, code)?;
+    typing::infer(arena, &graph, &mut steps, &arguments, limits)?;
     Ok(Analysis { graph, steps, arguments })
 }
 
@@ -68,6 +91,7 @@ impl Default for Limits {
 }
 
 impl Limits {
+    const MAX_INSTRUCTIONS: usize = 1 << 18;
     const MAX_EDGES: usize = 1 << 20;
     /// The most registers times blocks.
     const MAX_CELLS: usize = 1 << 25;

@@ -3,12 +3,13 @@
 //! Types only lose possibilities as paths merge, so a use that is wrong once stays wrong, and what
 //! the last visit to a step records in it is final.
 
+use oatmill_classpath::Method;
 use oatmill_classpath::dex::DexCode;
-use oatmill_ir::{Arena, ArenaVec, Condition, Function, filled};
-use oatmill_model::Storage;
+use oatmill_ir::{Arena, ArenaVec};
+use oatmill_model::{ClassName, Storage};
 
 use super::Limits;
-use super::flow::{Facts, cost};
+use super::flow::{Facts, Forward, forward};
 use super::graph::Graph;
 use super::step::{Action, Input, Output, Step};
 use super::types::{Kinds, Type, accesses};
@@ -23,18 +24,23 @@ pub(super) struct Arguments<'a> {
 }
 
 /// Lays the arguments out in the last registers.
-pub(super) fn arguments<'a>(function: &Function<'a>, code: DexCode<'a>) -> Result<Arguments<'a>> {
-    let size: usize = function.param_kinds().map(|kind| 1 + usize::from(kind.is_wide())).sum();
+pub(super) fn arguments<'a>(
+    arena: &'a Arena,
+    method: Method<'_>,
+    code: DexCode<'_>,
+) -> Result<Arguments<'a>> {
+    let this = (!method.is_static()).then_some(Type::OBJECT);
+    let types = this.into_iter().chain(method.ty().params().map(Type::of_field));
+    let size: usize =
+        types.clone().map(|ty| 1 + usize::from(ty.kinds.intersects(Kinds::WIDE))).sum();
     require!(size == code.ins.into(), "the arguments take {size} registers, not {}", code.ins);
-    let this = (!function.is_static).then_some(Type::OBJECT);
     let mut next = code.registers - code.ins;
-    let places =
-        this.into_iter().chain(function.method.ty.params().map(Type::of_field)).map(|ty| {
-            let place = Output::new(next, ty);
-            next += 1 + u16::from(place.is_wide);
-            place
-        });
-    let places = ArenaVec::from_iter_in(places, function.arena);
+    let places = types.map(|ty| {
+        let place = Output::new(next, ty);
+        next += 1 + u16::from(place.is_wide);
+        place
+    });
+    let places = ArenaVec::from_iter_in(places, arena);
     Ok(Arguments { registers: code.registers.into(), places })
 }
 
@@ -46,86 +52,30 @@ pub(super) fn infer<'a>(
     arguments: &Arguments<'a>,
     limits: &mut Limits,
 ) -> Result<()> {
-    let mut typing = Typing {
-        types: Facts::new(arena, graph, arguments.registers)?,
-        progress: filled(arena, graph.nodes.len(), Progress::Unseen),
-    };
-    arguments.places.iter().for_each(|place| typing.write(place));
-    typing.flow_into(0);
-    while typing.progress.contains(&Progress::Stale) {
-        limits.spend_work(graph.nodes.len())?;
-        for &node in &graph.order {
-            if typing.progress[node as usize] == Progress::Stale {
-                let thrown = typing.visit(graph, node, steps)?;
-                limits.spend_work(cost(graph, node, arguments.registers) + thrown)?;
-            }
-        }
-    }
+    let mut types = Facts::new(arena, graph, arguments.registers)?;
+    arguments.places.iter().for_each(|place| write(&mut types, place));
+    forward(arena, &mut Typing, types, graph, steps, limits)?;
     steps.iter().try_for_each(check_move)
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Progress {
-    Unseen,
-    /// Its types have changed since it was last visited.
-    Stale,
-    Settled,
-}
+struct Typing;
 
-struct Typing<'a> {
-    types: Facts<'a, Type>,
-    progress: ArenaVec<'a, Progress>,
-}
+impl Forward for Typing {
+    type Fact = Type;
 
-impl Typing<'_> {
-    /// Takes a node's types through its steps to its successors. Returns the work that throwing took.
-    fn visit(&mut self, graph: &Graph<'_>, index: u32, steps: &mut [Step<'_>]) -> Result<usize> {
-        self.progress[index as usize] = Progress::Settled;
-        let (start, current) = self.types.with(index);
-        current.copy_from_slice(start);
-        let node = &graph.nodes[index as usize];
-        let steps = &mut steps[node.steps.clone()];
-        let mut work = 0;
-        for step in steps.iter_mut() {
-            work += step.handlers.map_or(0, |list| self.throw_to(list));
-            self.step(step).map_err(|error| error.at(step.position))?;
-        }
-        let proof = proven_array(steps);
-        for (edge, &successor) in node.successors.iter().enumerate() {
-            match proof {
-                Some((proving_edge, tested, proven)) if proving_edge == edge => {
-                    self.types.set(tested.register, proven);
-                    self.flow_into(successor);
-                    self.types.set(tested.register, tested.found);
-                }
-                _ => self.flow_into(successor),
-            }
-        }
-        Ok(work)
+    #[inline]
+    fn join(&mut self, one: Type, other: Type) -> Type {
+        one.join(other)
     }
 
-    fn flow_into(&mut self, node: u32) {
-        let progress = &mut self.progress[node as usize];
-        let (start, current) = self.types.with(node);
-        if *progress == Progress::Unseen {
-            start.copy_from_slice(current);
-            *progress = Progress::Stale;
-        } else {
-            start.iter_mut().zip(current).for_each(|(old, new)| merge(old, *new, progress));
-        }
+    fn narrow(&mut self, tested: Type, class: ClassName<'_>) -> Result<Type> {
+        let proven = Type::of_class(class);
+        Ok(if proven.join(tested) == tested { proven } else { tested })
     }
 
-    fn throw_to(&mut self, list: u32) -> usize {
-        if self.progress[list as usize] == Progress::Unseen {
-            self.flow_into(list);
-        }
-        let progress = &mut self.progress[list as usize];
-        self.types.meet_handlers(list, |old, new| merge(old, *new, progress))
-    }
-
-    fn step(&mut self, step: &mut Step<'_>) -> Result<()> {
+    fn step(&mut self, types: &mut Facts<'_, Type>, _: u32, step: &mut Step<'_>) -> Result<()> {
         let inputs = &mut *step.inputs;
-        inputs.iter_mut().for_each(|input| input.found = self.types.get(input.register));
+        inputs.iter_mut().for_each(|input| input.found = types.get(input.register));
         if !matches!(step.action, Action::Move) {
             inputs.iter_mut().try_for_each(|input| restrict(input, input.allowed))?;
         }
@@ -141,7 +91,7 @@ impl Typing<'_> {
                 restrict(left, right.found.kinds)?;
             }
             (Action::CheckCast(class), [object]) => {
-                self.types.set(object.register, Type::of_class(class));
+                types.set(object.register, Type::of_class(class));
             }
             (Action::ArrayLength, [array]) => _ = element(array, |_| true)?,
             (Action::FillArray(data, _), [array]) => {
@@ -160,30 +110,22 @@ impl Typing<'_> {
         }
         if let Some(output) = &mut step.output {
             output.ty = result.unwrap_or(output.ty);
-            self.write(output);
+            write(types, output);
         }
         Ok(())
     }
-
-    /// Assigns a register, which ends any wide value that it was half of.
-    fn write(&mut self, output: &Output) {
-        if let Some(below) = output.register.checked_sub(1)
-            && self.types.get(below).kinds.intersects(Kinds::WIDE)
-        {
-            self.types.set(below, Type::UNUSABLE);
-        }
-        self.types.set(output.register, output.ty);
-        if output.is_wide {
-            self.types.set(output.register + 1, Type::UNUSABLE);
-        }
-    }
 }
 
-#[inline]
-fn merge(old: &mut Type, new: Type, progress: &mut Progress) {
-    if *old != new && *old != old.join(new) {
-        *old = old.join(new);
-        *progress = Progress::Stale;
+/// Assigns a register, which ends any wide value that it was half of.
+fn write(types: &mut Facts<'_, Type>, output: &Output) {
+    if let Some(below) = output.register.checked_sub(1)
+        && types.get(below).kinds.intersects(Kinds::WIDE)
+    {
+        types.set(below, Type::UNUSABLE);
+    }
+    types.set(output.register, output.ty);
+    if output.is_wide {
+        types.set(output.register + 1, Type::UNUSABLE);
     }
 }
 
@@ -226,20 +168,4 @@ fn check_move(step: &Step<'_>) -> Result<()> {
         }
         _ => Ok(()),
     }
-}
-
-/// As in ART, a branch on an `instance-of` just before it serves as a cast. Returns the edge on
-/// which the test held, the tested register, and its type there.
-fn proven_array(block: &[Step<'_>]) -> Option<(usize, Input, Type)> {
-    let [.., test, branch] = block else { return None };
-    let (Action::InstanceOf(class), Action::If(condition, _), [answer]) =
-        (test.action, branch.action, &*branch.inputs)
-    else {
-        return None;
-    };
-    let edge = [Condition::NE, Condition::EQ].iter().position(|&it| it == condition)?;
-    let (tested, proven) = (test.inputs[0], Type::of_class(class));
-    let is_tested = test.output?.register == answer.register && answer.register != tested.register;
-    let is_news = proven != tested.found && proven.join(tested.found) == tested.found;
-    (is_tested && is_news).then_some((edge, tested, proven))
 }

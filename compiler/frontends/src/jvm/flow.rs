@@ -13,7 +13,7 @@ use super::outline::RunId;
 use super::stack::Entry;
 use super::subroutine::Context;
 use crate::emit::Handlers;
-use crate::rejection::{Rejection, Result, reject, require};
+use crate::rejection::{Rejection, Result, require};
 
 /// The first class version without subroutines.
 const NO_SUBROUTINES: u16 = 51;
@@ -133,15 +133,11 @@ impl<'a> Translator<'a> {
         self.jump(Place { run, context })
     }
 
-    /// The slot may hold the address of an outer call, which ends the inner ones too.
     pub(super) fn return_from_subroutine(&mut self, slot: u16) -> Result<()> {
         let block = self.emit.current_block();
-        let is_in_slot = |&(context, _): &(Context, _)| {
-            self.locals.try_load_address(block, slot, context, self.position)
-        };
-        let Some((_, call)) = self.subroutines.chain(self.context).find(is_in_slot) else {
-            reject!("local {slot} does not hold the return address of an unfinished subroutine");
-        };
+        let is_in_slot =
+            |context| self.locals.try_load_address(block, slot, context, self.position);
+        let call = self.subroutines.returning(self.context, slot, is_in_slot)?;
         self.context = call.caller;
         self.goto(call.returns_to)
     }

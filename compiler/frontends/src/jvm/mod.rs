@@ -3,7 +3,7 @@
 //! Each reachable [run](outline) of instructions is translated once, in the order of positions,
 //! against a [stack] of value names. That checks the stack's depth and kinds as it goes; the
 //! [locals] are checked afterwards. `StackMapTable` is not used, so all versions are treated alike.
-//! The classes of references are not checked, since that would load them.
+//! The classes of references are left to [verification](mod@verify), since that loads them.
 
 mod booleans;
 mod decode;
@@ -12,16 +12,19 @@ mod initializer;
 mod listing;
 mod locals;
 mod null;
+mod operand;
 mod outline;
 mod stack;
 mod subroutine;
 mod translate;
+mod verify;
 
 pub(crate) use listing::list;
 pub(crate) use null::Stacks;
 use oatmill_classpath::classfile::{ConstantPool, JvmCode};
 use oatmill_ir::{ArenaVec, Function, Position, Value};
 use oatmill_model::Kind;
+pub(crate) use verify::verify;
 
 use crate::emit::Emitter;
 use crate::rejection::{Result, require};

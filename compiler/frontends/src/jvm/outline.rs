@@ -8,7 +8,7 @@ use oatmill_model::ClassName;
 
 use super::Budget;
 use super::decode::{Bytecode, Instruction, decode};
-use crate::rejection::{Result, reject};
+use crate::rejection::{Rejection, Result, reject};
 
 /// Names a run. Runs are numbered in the order of their positions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -91,6 +91,14 @@ impl<'a> Outline<'a> {
         }
     }
 
+    pub(super) fn is_instruction(&self, position: Position) -> bool {
+        matches!(self.marks.get(position.0 as usize), Some(Mark::Instruction | Mark::Run(_)))
+    }
+
+    pub(super) fn runs(&self) -> &[Run<'a>] {
+        &self.runs
+    }
+
     pub(super) fn instructions(&self) -> impl Iterator<Item = &Instruction<'a>> {
         self.runs.iter().flat_map(|run| run.instructions)
     }
@@ -125,9 +133,9 @@ impl<'a> Outline<'a> {
             }
         }
         for row in code.handlers() {
-            let row = row?;
+            let row = row.map_err(|error| Rejection::from(error).malformed())?;
             for offset in [row.start, row.end, row.handler] {
-                self.mark(offset.into(), "the exception table")?;
+                self.mark(offset.into(), "the exception table").map_err(Rejection::malformed)?;
             }
         }
         Ok(())

@@ -8,7 +8,7 @@ use oatmill_ir::{Arena, ArenaVec, Position, filled};
 
 use super::decode::Bytecode;
 use super::outline::{Outline, RunId};
-use crate::rejection::{Result, require};
+use crate::rejection::{Result, reject, require};
 
 /// How deep subroutines may nest.
 const MAX_DEPTH: usize = 64;
@@ -22,6 +22,10 @@ pub(super) struct Context(u16);
 impl Context {
     /// Outside every subroutine.
     pub(super) const MAIN: Self = Self(0);
+
+    pub(super) fn number(self) -> u32 {
+        self.0.into()
+    }
 }
 
 /// The last call of a chain.
@@ -78,8 +82,24 @@ impl<'a> Subroutines<'a> {
         }
     }
 
+    /// The call that `ret` ends. Its slot may hold the address of an outer one, which ends the inner
+    /// ones too.
+    pub(super) fn returning(
+        &self,
+        context: Context,
+        slot: u16,
+        mut is_in_slot: impl FnMut(Context) -> bool,
+    ) -> Result<Call> {
+        match self.chain(context).find(|&(context, _)| is_in_slot(context)) {
+            Some((_, call)) => Ok(call),
+            None => {
+                reject!("local {slot} does not hold the return address of an unfinished subroutine")
+            }
+        }
+    }
+
     /// Each call of a context, the innermost first, with the context that it began.
-    pub(super) fn chain(&self, mut context: Context) -> impl Iterator<Item = (Context, Call)> {
+    fn chain(&self, mut context: Context) -> impl Iterator<Item = (Context, Call)> {
         std::iter::from_fn(move || {
             let call = self.calls[usize::from(context.0.checked_sub(1)?)];
             Some((std::mem::replace(&mut context, call.caller), call))

@@ -4,16 +4,11 @@ use oatmill_classpath::Constant as Loadable;
 use oatmill_ir::{BinaryOp, Constant, Position, Value};
 use oatmill_model::{CallKind, ClassName, FieldAccess, FieldType, Kind, MethodType, Storage};
 
-use super::Translator;
 use super::decode::{Bytecode, Instruction};
 use super::stack::{Content, Entry};
+use super::{Translator, operand};
 use crate::emit::{is_signature_polymorphic, number};
-use crate::rejection::{Result, reject, require};
-
-/// The first class version in which `ldc` loads a class.
-const CLASS_CONSTANTS: u16 = 49;
-/// The first class version in which an interface's method may be called without dispatch.
-const INTERFACE_BODIES: u16 = 52;
+use crate::rejection::{Result, require};
 
 impl<'a> Translator<'a> {
     /// Translates the instructions of a run that is followed by `end`.
@@ -97,7 +92,7 @@ impl<'a> Translator<'a> {
                 let result = self.invoke(CallKind::Interface, index)?;
                 let taken: usize =
                     self.kinds.iter().map(|&kind| Content::Value(kind).slots()).sum();
-                require!(taken == slots.into(), "invokeinterface counts {slots} slots of {taken}");
+                operand::check_count(slots, taken)?;
                 result
             }
             Bytecode::InvokeDynamic(index) => {
@@ -107,17 +102,13 @@ impl<'a> Translator<'a> {
                 self.emit.call_site(index.into(), &site, &self.args)
             }
 
-            Bytecode::New(index) => {
-                let class = pool.class(index)?;
-                require!(class.component().is_none(), "new names the array class {class}");
-                Some(emit.new_object(class))
-            }
+            Bytecode::New(index) => Some(emit.new_object(operand::instance_class(pool, index)?)),
             Bytecode::NewPrimitiveArray(element) => {
                 Some(emit.new_array(primitive_array(element), stack.pop(Int)?))
             }
             Bytecode::NewReferenceArray(index) => Some(self.new_reference_array(index)?),
             Bytecode::NewMultiArray { index, dimensions } => {
-                Some(self.new_multi_array(index, dimensions.into())?)
+                Some(self.new_multi_array(index, dimensions)?)
             }
             Bytecode::ArrayLength => Some(emit.array_length(stack.pop(Ref)?)),
             Bytecode::ArrayLoad(element) => {
@@ -161,22 +152,16 @@ impl<'a> Translator<'a> {
     }
 
     fn load_constant(&mut self, index: u16, is_wide: bool) -> Result<Value> {
-        let constant = self.pool.constant(index)?;
-        let value = match (number(constant), constant) {
+        let (constant, _) = operand::loadable(self.pool, index, is_wide)?;
+        Ok(match (number(constant), constant) {
             (Some(number), _) => self.emit.constant(number),
             (_, Loadable::String(text)) => self.emit.string(text),
-            (_, Loadable::Class(class)) if self.pool.version() >= CLASS_CONSTANTS => {
-                self.emit.mirror(class)
-            }
+            (_, Loadable::Class(class)) => self.emit.mirror(class),
             (_, Loadable::MethodType(_)) => self.emit.method_type_constant(),
             (_, Loadable::MethodHandle(_)) => self.emit.method_handle_constant(),
             (_, Loadable::Dynamic { ty, .. }) => self.emit.dynamic_constant(ty),
-            _ => reject!("class version {} cannot load constant {index}", self.pool.version()),
-        };
-        let kind = self.emit.kind(value);
-        let opcode = if is_wide { "ldc2_w" } else { "ldc" };
-        require!(kind.is_wide() == is_wide, "{opcode} loads {}", Content::Value(kind));
-        Ok(value)
+            _ => unreachable!("only DEX has other constants"),
+        })
     }
 
     fn store(&mut self, kind: Kind, slot: u16) -> Result<()> {
@@ -234,19 +219,11 @@ impl<'a> Translator<'a> {
 
     fn invoke(&mut self, kind: CallKind, index: u16) -> Result<Option<Value>> {
         let (method, names_interface) = self.pool.method(index)?;
-        let fits = match kind.is_dispatched() {
-            true => names_interface == (kind == CallKind::Interface),
-            false => !names_interface || self.pool.version() >= INTERFACE_BODIES,
-        };
-        let is_constructor = method.name == "<init>";
-        require!(
-            fits && (!is_constructor || kind == CallKind::Special),
-            "invoke{} cannot call {method}{}",
-            kind.name(),
-            if names_interface { " of an interface" } else { "" }
-        );
+        operand::check_callee(self.pool, kind, method, names_interface)?;
         self.pop_arguments(kind.has_receiver(), method.ty)?;
-        Ok(match is_signature_polymorphic(method) {
+        // A call of the wrong sort is left to fail in resolution.
+        let is_right_sort = kind.has_receiver() != method.name.0.starts_with(b"linkTo");
+        Ok(match is_signature_polymorphic(method) && is_right_sort {
             true => self.emit.call_polymorphic(kind, method, &self.args),
             false => self.emit.call(kind, method, Some(names_interface), &self.args),
         })
@@ -260,20 +237,17 @@ impl<'a> Translator<'a> {
     }
 
     fn new_reference_array(&mut self, index: u16) -> Result<Value> {
-        let element = self.pool.class(index)?;
+        let element = operand::element_class(self.pool, index)?;
         let name = match element.bytes() {
             name @ [b'[', ..] => self.emit.join(&[b"[", name]),
             name => self.emit.join(&[b"[L", name, b";"]),
         };
-        require!(FieldType::parse(name).is_some(), "an array has too many dimensions");
         Ok(self.emit.new_array(ClassName(name), self.stack.pop(Kind::Int)?))
     }
 
-    fn new_multi_array(&mut self, index: u16, dimensions: usize) -> Result<Value> {
-        let class = self.pool.class(index)?;
-        let rank = class.bytes().iter().take_while(|&&byte| byte == b'[').count();
-        require!((1..=rank).contains(&dimensions), "{class} is given {dimensions} lengths");
-        self.stack.pop_all(&[Kind::Int; u8::MAX as usize][..dimensions], &mut self.args)?;
+    fn new_multi_array(&mut self, index: u16, dimensions: u8) -> Result<Value> {
+        let class = operand::array_class(self.pool, index, dimensions)?;
+        self.stack.pop_all(&[Kind::Int; u8::MAX as usize][..dimensions.into()], &mut self.args)?;
         Ok(self.emit.new_multi_array(class, &self.args))
     }
 }

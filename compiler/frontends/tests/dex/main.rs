@@ -4,6 +4,7 @@ mod hostile;
 mod listing;
 mod opcodes;
 mod support;
+mod verification;
 
 use support::{Case, check};
 

@@ -28,14 +28,22 @@ impl Case {
         self.0.lines().filter_map(move |line| line.strip_prefix(mark)).map(str::trim)
     }
 
-    fn write_smali(&self, name: &str, out: &mut String) {
+    /// `head` is the flags and any name, which the first line goes on from.
+    pub(crate) fn write_smali(&self, head: &str, out: &mut String) {
         let mut lines = self.0.lines().filter(|line| !line.starts_with(['#', '=']));
-        writeln!(out, ".method static {name}{}", lines.next().unwrap()).unwrap();
+        writeln!(out, ".method {head}{}", lines.next().unwrap()).unwrap();
         if !self.0.contains(".locals") {
             out.push_str(".locals 8\n");
         }
         lines.flat_map(|line| line.split(";;")).for_each(|line| writeln!(out, "{line}").unwrap());
         out.push_str(".end method\n");
+    }
+
+    /// Adds to a list of failures, unless the outcome is the expected one.
+    pub(crate) fn compare(&self, outcome: &str, failures: &mut String) {
+        if !self.is_met_by(outcome) {
+            writeln!(failures, "{:.2000}\nbut got: {outcome:.2000}\n", self.0).unwrap();
+        }
     }
 
     fn is_met_by(&self, outcome: &str) -> bool {
@@ -50,12 +58,18 @@ impl Case {
 pub(crate) fn assemble(cases: &[Case]) -> Vec<u8> {
     let mut source = String::from(".class LT;\n.super Ljava/lang/Object;\n");
     for (index, case) in cases.iter().enumerate() {
-        case.write_smali(&format!("m{index}"), &mut source);
+        case.write_smali(&format!("static m{index}"), &mut source);
     }
+    assemble_classes([source])
+}
+
+pub(crate) fn assemble_classes(sources: impl IntoIterator<Item = String>) -> Vec<u8> {
     let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("T.smali"), source).unwrap();
+    for (index, source) in sources.into_iter().enumerate() {
+        std::fs::write(folder.path().join(format!("{index}.smali")), source).unwrap();
+    }
     let mut smali = Command::new("smali");
-    let run = smali.args(["assemble", "--api", "28", "T.smali"]).current_dir(&folder).output();
+    let run = smali.args(["assemble", "--api", "28", "."]).current_dir(&folder).output();
     let complaints = run.expect("smali must be installed").stderr;
     std::fs::read(folder.path().join("out.dex"))
         .unwrap_or_else(|_| panic!("{}", String::from_utf8_lossy(&complaints)))
@@ -86,10 +100,7 @@ pub(crate) fn check(cases: &[Case]) -> Class {
     let mut failures = String::new();
     for method in class.methods() {
         let case = &cases[method.name().to_string()[1..].parse::<usize>().unwrap()];
-        let outcome = outcome(&class, method);
-        if !case.is_met_by(&outcome) {
-            writeln!(failures, "{:.2000}\nbut got: {outcome:.2000}\n", case.0).unwrap();
-        }
+        case.compare(&outcome(&class, method), &mut failures);
     }
     assert!(failures.is_empty(), "{failures}");
     class

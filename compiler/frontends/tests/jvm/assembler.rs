@@ -1,4 +1,4 @@
-//! Assembles a class `T` with one static method `f`, for code that `javac` would not write.
+//! Assembles a class `T` with one method, and a field `x`, for code that `javac` would not write.
 //!
 //! Words are separated by white space, and `;` starts no comment, since descriptors hold it:
 //!
@@ -10,6 +10,11 @@
 //! | `class=C`, `long=7`, `field=C.n:T`, `method=C.n:T`, `imethod=C.n:T` | a constant's index |
 //! | `.catch FROM TO HANDLER CLASS` | a row of the exception table; the class may be `any` |
 //! | `.stack N`, `.locals N`, `.version N`, `.type T` | in place of 16, 16, 49 and `(I)I` |
+//! | `.name N`, `.flags N`, `.super C`, `.field T` | in place of `f`, 9 (public static), `java/lang/Object` and `I` |
+//! | `.frame LOCALS STACK` | a stack map for the next instruction |
+//!
+//! A stack map's lists are `-` or types between commas: a class, `top`, `I`, `F`, `D`, `J`, `null`,
+//! the unconstructed `this`, or `@name` for what is allocated at a label.
 
 use std::collections::HashMap;
 
@@ -76,10 +81,18 @@ impl Pool {
 
 pub(crate) fn assemble(source: &str) -> Assembled {
     let opcodes: HashMap<_, u8> = OPCODES.split_whitespace().zip(0..).collect();
-    let mut settings =
-        HashMap::from([(".stack", "16"), (".locals", "16"), (".version", "49"), (".type", "(I)I")]);
+    let mut settings = HashMap::from([
+        (".stack", "16"),
+        (".locals", "16"),
+        (".version", "49"),
+        (".type", "(I)I"),
+        (".name", "f"),
+        (".flags", "9"),
+        (".field", "I"),
+        (".super", "java/lang/Object"),
+    ]);
     let (mut pool, mut code, mut labels) = (Pool::default(), Vec::new(), HashMap::new());
-    let (mut jumps, mut rows, mut start) = (Vec::new(), Vec::new(), 0);
+    let (mut jumps, mut rows, mut frames, mut start) = (Vec::new(), Vec::new(), Vec::new(), 0);
     let mut words = source.split_whitespace();
     while let Some(word) = words.next() {
         let operand = word.trim_start_matches(['#', '@']);
@@ -94,6 +107,8 @@ pub(crate) fn assemble(source: &str) -> Assembled {
             *setting = words.next().unwrap();
         } else if word == ".catch" {
             rows.push([(); 4].map(|()| words.next().unwrap()));
+        } else if word == ".frame" {
+            frames.push((code.len(), [(); 2].map(|()| words.next().unwrap())));
         } else if let Some((sort, text)) = word.split_once('=') {
             code.extend(pool.constant(sort, text));
         } else if let Some(label) = word.strip_suffix(':') {
@@ -118,19 +133,49 @@ pub(crate) fn assemble(source: &str) -> Assembled {
         body.extend([from, to, handler].map(|label| be16(labels[label])).concat());
         body.extend(if class == "any" { [0, 0] } else { pool.constant("class", class) });
     }
-    let [this, parent] = ["T", "java/lang/Object"].map(|name| pool.constant("class", name));
-    let [name, ty, attribute] = ["f", settings[".type"], "Code"].map(|text| pool.text(text));
-    let (none, one, public, public_static) = ([0, 0], [0, 1], [0, 1], [0, 9]);
+    let attributes = stack_map_table(&mut pool, &frames, &labels);
+    let [this, parent] = ["T", settings[".super"]].map(|name| pool.constant("class", name));
+    let [name, ty, attribute, field, held] =
+        [settings[".name"], settings[".type"], "Code", "x", settings[".field"]]
+            .map(|text| pool.text(text));
+    let (none, one, public) = ([0, 0], [0, 1], [0, 1]);
     let mut bytes = vec![0xca, 0xfe, 0xba, 0xbe];
     bytes.extend([none, number(".version"), (pool.count + 1).to_be_bytes()].concat());
     bytes.extend(pool.bytes);
-    bytes.extend([public, this, parent, none, none].concat());
-    bytes.extend([one, public_static, name, ty, one, attribute].concat());
-    bytes.extend((body.len() as u32 + 2).to_be_bytes());
+    bytes.extend([public, this, parent, none, one, public, field, held, none].concat());
+    bytes.extend([one, number(".flags"), name, ty, one, attribute].concat());
+    bytes.extend(((body.len() + attributes.len()) as u32).to_be_bytes());
     let code = bytes.len()..bytes.len() + body.len();
-    bytes.extend(body);
-    bytes.extend([none, none].concat());
+    bytes.extend([body, attributes, none.into()].concat());
     Assembled { bytes, code }
+}
+
+/// The list of a method's attributes, in which every frame is a full one.
+fn stack_map_table(
+    pool: &mut Pool,
+    frames: &[(usize, [&str; 2])],
+    labels: &HashMap<&str, usize>,
+) -> Vec<u8> {
+    const TAGS: [&str; 7] = ["top", "I", "F", "D", "J", "null", "this"];
+    let (mut table, mut least_offset) = (be16(frames.len()).to_vec(), 0);
+    for &(offset, lists) in frames {
+        table.push(255);
+        table.extend(be16(offset - least_offset));
+        least_offset = offset + 1;
+        for types in lists.map(|list| list.split(',').filter(|&ty| ty != "-")) {
+            table.extend(be16(types.clone().count()));
+            for ty in types {
+                table.extend(
+                    match (TAGS.iter().position(|&tag| tag == ty), ty.strip_prefix('@')) {
+                        (Some(tag), _) => vec![tag as u8],
+                        (_, Some(label)) => [&[8][..], &be16(labels[label])].concat(),
+                        _ => [&[7][..], &pool.constant("class", ty)].concat(),
+                    },
+                );
+            }
+        }
+    }
+    [&be16(1)[..], &pool.text("StackMapTable"), &[0, 0], &be16(table.len()), &table].concat()
 }
 
 fn be16(number: usize) -> [u8; 2] {

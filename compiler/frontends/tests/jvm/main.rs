@@ -5,6 +5,7 @@ mod compiled;
 mod evaluator;
 mod limits;
 mod listing;
+mod verification;
 
 use std::process::Command;
 
@@ -32,14 +33,24 @@ fn translate<T>(class: Vec<u8>, inspect: impl FnOnce(&Function<'_>) -> T) -> Res
 
 /// The line that `Oracle.java` prints for each class.
 fn ask_java(classes: impl Iterator<Item = Vec<u8>>, arguments: &[i32]) -> Vec<String> {
+    consult("Oracle", classes, arguments.iter().map(i32::to_string))
+}
+
+/// Runs one of the Java programs here, which prints a line for each class.
+fn consult(
+    program: &str,
+    classes: impl Iterator<Item = Vec<u8>>,
+    arguments: impl IntoIterator<Item = String>,
+) -> Vec<String> {
     let folder = tempfile::tempdir().unwrap();
     let write = |(index, class)| std::fs::write(folder.path().join(format!("{index}")), class);
     let count = classes.enumerate().map(write).map(Result::unwrap).count();
     let output = Command::new("java")
-        .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/jvm/Oracle.java"))
+        .args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"])
+        .arg(format!("{}/tests/jvm/{program}.java", env!("CARGO_MANIFEST_DIR")))
         .arg(folder.path())
         .arg(count.to_string())
-        .args(arguments.iter().map(i32::to_string))
+        .args(arguments)
         .output()
         .expect("java is on PATH");
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
@@ -69,14 +80,18 @@ fn invalid_code_is_rejected_as_java_rejects_it() {
     }
 }
 
-/// The converse does not hold, since `java` also checks the classes of references.
-#[test]
-fn mutants_are_accepted_whenever_java_accepts_them() {
-    let mut state = 1_u64;
-    let mut below = |bound: usize| {
+/// Gives numbers below a bound, which follow from the seed.
+fn dice(mut state: u64) -> impl FnMut(usize) -> usize {
+    move |bound| {
         state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
         (state >> 33) as usize % bound
-    };
+    }
+}
+
+/// The converse does not hold, since translation leaves the classes of references to verification.
+#[test]
+fn mutants_are_accepted_whenever_java_accepts_them() {
+    let mut below = dice(1);
     let mut mutants = Vec::new();
     for (title, code) in cases(VALID).chain(cases(INVALID)) {
         let original = assemble(code);

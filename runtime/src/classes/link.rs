@@ -1,0 +1,130 @@
+//! Verifies a class and its supertypes, before any of its code runs (JVMS 5.4.1).
+//!
+//! A failure is not remembered: as in HotSpot, each later attempt verifies again.
+
+use std::cell::Cell;
+use std::sync::LazyLock;
+use std::sync::atomic::Ordering;
+
+use oatmill_frontends::{Hierarchy, Lookup, Subject, Verdict, verify};
+
+use super::Module;
+use super::constraints::Constraints;
+use crate::config::config;
+use crate::prelude::*;
+
+/// Which classes are verified.
+#[derive(Clone, Copy)]
+enum Scope {
+    None,
+    /// Those from outside the JDK that the compiler has not proved valid.
+    Remote,
+    /// All but those of `java.base`, which must run before any class can be loaded.
+    All,
+}
+
+const OPTIONS: [(&str, Scope); 6] = [
+    ("-Xverify:none", Scope::None),
+    ("-noverify", Scope::None),
+    ("-Xverify:remote", Scope::Remote),
+    ("-Xverify:all", Scope::All),
+    ("-Xverify", Scope::All),
+    ("-Xfuture", Scope::All),
+];
+
+static SCOPE: LazyLock<Scope> = LazyLock::new(|| {
+    let scope = |option: &String| OPTIONS.iter().find(|row| row.0 == option).map(|row| row.1);
+    config().vm_options.iter().rev().find_map(scope).unwrap_or(Scope::Remote)
+});
+
+impl Class {
+    /// Verifies its supertypes and then itself, unless that has been done.
+    pub(crate) fn link(self, thread: &Thread) -> Result<()> {
+        if self.is_initialized() || self.0.lazy.is_linked.load(Ordering::Relaxed) {
+            return Ok(());
+        }
+        if self.module() != Module::base() {
+            let mut supertypes =
+                self.superclass().into_iter().chain(self.interfaces().iter().copied());
+            supertypes.try_for_each(|supertype| supertype.link(thread))?;
+            if !self.is_trusted() {
+                self.verify(thread)?;
+            }
+        }
+        self.0.lazy.is_linked.store(true, Ordering::Relaxed);
+        Ok(())
+    }
+
+    fn is_trusted(self) -> bool {
+        let is_generated = self.rights_holder() != self || self.is_exempt();
+        is_generated
+            || match *SCOPE {
+                Scope::None => true,
+                Scope::Remote => {
+                    self.loader() == Loader::boot()
+                        || self.module().is_from_jdk()
+                        || self.compiled().is_some_and(oatmill_oat::Class::is_proven)
+                }
+                Scope::All => false,
+            }
+    }
+
+    #[inline(never)]
+    fn verify(self, thread: &Thread) -> Result<()> {
+        thread.check_stack()?;
+        let linked = self.linked();
+        let subject =
+            Subject { class: linked.class(), linked: Some(linked), is_hidden: self.is_hidden() };
+        let loading = Loading { thread, user: self, failure: Cell::new(None) };
+        match verify(subject, &loading) {
+            Verdict::Valid => Ok(()),
+            Verdict::Invalid(method, cause) => {
+                let error =
+                    if cause.is_malformed() { Exception::CLASS_FORMAT } else { Exception::VERIFY };
+                Err(error.throw(thread, format_args!("{}: {cause}", method.reference())))
+            }
+            Verdict::Interrupted => Err(loading.failure.take().expect("a lookup has failed")),
+            Verdict::Undecided => unreachable!("a loader leaves no class unknown"),
+        }
+    }
+}
+
+/// The hierarchy as one class's loader has it.
+struct Loading<'t> {
+    thread: &'t Thread,
+    user: Class,
+    failure: Cell<Option<Thrown>>,
+}
+
+impl Hierarchy for Loading<'_> {
+    fn find(&self, name: ClassName<'_>) -> Lookup<'_> {
+        let found = self.thread.scope(|| match self.user.is_dex() {
+            true => self.load_or_forgo(name),
+            false => self.user.loader().load(self.thread, name).map(Some),
+        });
+        match found {
+            Ok(class) => class.map_or(Lookup::Absent, |class| Lookup::Found(class.linked())),
+            Err(thrown) => {
+                self.failure.set(Some(thrown));
+                Lookup::Failed
+            }
+        }
+    }
+}
+
+impl Loading<'_> {
+    /// DEX code does without a class that does not load. Its proof rests on that, so the class must
+    /// then stay away.
+    fn load_or_forgo(&self, name: ClassName<'_>) -> Result<Option<Class>> {
+        let (thread, loader) = (self.thread, self.user.loader());
+        if Constraints::lock().is_forgone(loader, name) {
+            return Ok(None);
+        }
+        loader.load(thread, name).map(Some).or_else(|thrown| match thread.catch(thrown) {
+            error if Exception::LINKAGE.matches(error) => {
+                Ok(Constraints::lock().forgo(loader, name))
+            }
+            other => Err(thread.throw(other)),
+        })
+    }
+}

@@ -1,0 +1,11 @@
+// jvm-only
+// args: -cp {files}/skewed:{files}/app
+
+/** The program in app is compiled against these, and runs with those in skewed, where Gone is not. */
+class Base {
+    int x = 5;
+}
+
+class Sub extends Base {}
+
+class Gone extends Base {}

@@ -1,0 +1,5 @@
+class Base {
+    int x = 5;
+}
+
+class Sub {}
