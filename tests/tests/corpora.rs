@@ -10,6 +10,8 @@ use oatmill_tests::{apps, dx_jar, jdk_home, output_of, scratch};
 const LARGEST_APP: &str = "tests/fdroid/org.andstatus.app_254.dex";
 /// DEX 036 never was a version, and `dexlist` refuses it.
 const UNLISTABLE: &str = ".36.dex";
+/// One of its constructors writes the fields of an unrelated class, so it does not verify.
+const INVALID: &str = "classes_tc_proguard.dex";
 
 #[derive(Default)]
 struct Problems(Vec<String>);
@@ -120,8 +122,9 @@ fn every_app_has_the_methods_that_dexlist_lists() {
     let found = output_of(
         Command::new("find").arg(apps()).args(["-name", "*.apk", "-o", "-name", "*.dex"]),
     );
-    let apps =
-        found.lines().filter(|app| !app.ends_with(UNLISTABLE) && !app.ends_with(LARGEST_APP));
+    let apps = found
+        .lines()
+        .filter(|app| ![UNLISTABLE, INVALID, LARGEST_APP].iter().any(|end| app.ends_with(end)));
     let (empty, with_code): (Vec<_>, Vec<_>) =
         apps.map(|app| (app, dexlist_count(app.as_ref()))).partition(|&(_, count)| count == 0);
     assert!(
