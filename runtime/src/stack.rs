@@ -63,6 +63,14 @@ impl Thread {
             .map(|link| link.activation)
     }
 
+    /// Where its innermost frame is stopped, if that is compiled.
+    pub(crate) fn last_stop(&self) -> Option<code::Stop> {
+        match self.activations().next()? {
+            Activation::Compiled(stop) => Some(stop),
+            _ => None,
+        }
+    }
+
     /// Visits the frames, innermost first, hidden ones too. The thread is this one or is stopped,
     /// and `visit` must not reach a safepoint.
     pub(crate) fn walk<B>(&self, mut visit: impl FnMut(JavaFrame) -> ControlFlow<B>) -> Option<B> {

@@ -16,6 +16,7 @@ use super::shortcuts::{FUNCTION_ADDRESSES, SHORTCUTS};
 use super::{fast_paths, is_compiled_code};
 use crate::memory;
 use crate::prelude::*;
+use crate::threads::signals;
 
 const STUB_SIZE: u32 = 32;
 const INTEGER_ARGS: usize = 6;
@@ -79,6 +80,12 @@ pub(super) fn caller(frame_pointer: u64) -> Stop {
     Stop { pc, kind: SiteKind::Call, frame_pointer }
 }
 
+/// The instruction, the stack pointer and the frame pointer at which a signal has come.
+pub(super) fn interrupted_at(context: &libc::ucontext_t) -> [u64; 3] {
+    let registers = [libc::REG_RIP, libc::REG_RSP, libc::REG_RBP];
+    registers.map(|register| context.uc_mcontext.gregs[register as usize].cast_unsigned())
+}
+
 fn numbered_stub(number: usize) -> Address {
     Address(memory::STUBS.start + number as u32 * STUB_SIZE)
 }
@@ -130,23 +137,14 @@ pub(super) extern "C" fn slow<const NUMBER: usize>() {
 }
 
 pub(super) fn install() -> io::Result<()> {
-    let check = |status| if status == 0 { Ok(()) } else { Err(io::Error::last_os_error()) };
     memory::reserve(memory::STUBS)?;
     write_stubs();
-    // SAFETY: the range is ours, all zeros is a `sigaction`, and the handler's type is as the flag says.
-    unsafe {
-        check(libc::mprotect(
-            Address(memory::STUBS.start).pointer(),
-            memory::STUBS.len(),
-            libc::PROT_READ | libc::PROT_EXEC,
-        ))?;
-        let mut action: libc::sigaction = std::mem::zeroed();
-        action.sa_sigaction = on_fault as *const () as usize;
-        action.sa_flags = libc::SA_SIGINFO;
-        [libc::SIGSEGV, libc::SIGILL]
-            .into_iter()
-            .try_for_each(|signal| check(libc::sigaction(signal, &action, std::ptr::null_mut())))
+    let (stubs, protection) = (Address(memory::STUBS.start), libc::PROT_READ | libc::PROT_EXEC);
+    // SAFETY: the range is ours.
+    if unsafe { libc::mprotect(stubs.pointer(), memory::STUBS.len(), protection) } != 0 {
+        return Err(io::Error::last_os_error());
     }
+    [libc::SIGSEGV, libc::SIGILL].into_iter().try_for_each(|it| signals::intercept(it, on_fault))
 }
 
 /// Makes a check that faulted look as if it had called a stub. Any other fault ends the process.
@@ -231,9 +229,12 @@ impl Registers {
 }
 
 /// Saves every register that Rust may change, calls [`serve_call`], and goes on where that says.
+///
+/// A copy of the frame pointer and the return address keeps the chain whole for `perf` and `gdb`.
 #[unsafe(naked)]
 extern "C" fn call_out() {
     naked_asm!(
+        ".cfi_startproc",
         "push rbp",
         ".irp register, r10, r11, rax, r9, r8, rcx, rdx, rsi, rdi",
         "push \\register",
@@ -244,10 +245,14 @@ extern "C" fn call_out() {
         ".endr",
         "mov rdi, r15",
         "mov rsi, rsp",
+        "push [rsp + {return_address}]",
+        "push rbp",
         "mov rbp, rsp",
+        ".cfi_def_cfa rbp, 16 + {size}",
+        ".cfi_offset rbp, -16 - {size}",
         "and rsp, -16",
         "call {serve}",
-        "mov rsp, rbp",
+        "lea rsp, [rbp + 16]",
         ".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15",
         "movq xmm\\n, qword ptr [rsp + 8 * \\n]",
         ".endr",
@@ -256,7 +261,10 @@ extern "C" fn call_out() {
         "pop \\register",
         ".endr",
         "ret",
+        ".cfi_endproc",
         serve = sym serve_call,
+        return_address = const offset_of!(Registers, return_address),
+        size = const size_of::<Registers>(),
     )
 }
 
@@ -349,8 +357,11 @@ fn clean(kind: Kind, word: u64) -> u64 {
 #[unsafe(naked)]
 extern "C" fn call_in(thread: &Thread, call: &mut Outgoing) {
     naked_asm!(
+        ".cfi_startproc",
         "push rbp",
         "mov rbp, rsp",
+        ".cfi_def_cfa rbp, 16",
+        ".cfi_offset rbp, -16",
         ".irp register, rbx, r12, r13, r14, r15, rsi",
         "push \\register",
         ".endr",
@@ -378,6 +389,7 @@ extern "C" fn call_in(thread: &Thread, call: &mut Outgoing) {
         "mov [rsi], rax",
         "movq qword ptr [rsi + {floats}], xmm0",
         "ret",
+        ".cfi_endproc",
         floats = const offset_of!(Outgoing, floats),
         stack = const offset_of!(Outgoing, stack),
         stack_words = const offset_of!(Outgoing, stack_words),

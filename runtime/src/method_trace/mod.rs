@@ -107,6 +107,7 @@ fn is_traced(method: Method) -> bool {
 /// After the thread's last Java code.
 pub(crate) fn note_end(thread: &Thread, object: Object) {
     if let Some(tracer) = TRACER.get() {
+        take_due_sample(thread, thread);
         thread.log.close(tracer.now(thread), Some(thread.name_of(object)));
     }
 }

@@ -106,3 +106,21 @@ fn describe(method: Method) -> MethodName {
         line: declared.code().ok().flatten().and_then(|code| code.line(0)),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ids_are_used_again_only_once_all_have_been_used() {
+        let file = File::create("/dev/null").unwrap();
+        let mut sink = Sink::new(file, &TraceOptions::default(), 0).unwrap();
+        let (first, now) = (sink.claim("first").unwrap(), Moment { cpu: 5, wall: 7 });
+        sink.release(Lane { now, ..first }, None);
+        assert!((2..=MAX_THREAD_ID).all(|id| sink.claim("other").unwrap().id == id));
+        let again = sink.claim("late").unwrap();
+        assert!(again.id == first.id && again.now == now && again.is_shared);
+        assert!(!sink.has_overflowed);
+        assert!(sink.claim("one too many").is_none() && sink.has_overflowed);
+    }
+}

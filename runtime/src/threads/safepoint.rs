@@ -43,9 +43,12 @@ impl Thread {
         method_trace::take_due_sample(self, self);
     }
 
-    /// Visits the attached threads, which go on running but cannot end. The caller is not attached.
-    pub(crate) fn for_each(visit: impl FnMut(&Self)) {
-        THREADS.lock().unwrap().iter().copied().for_each(visit);
+    /// Visits the attached threads, which go on but cannot end, and tells whether each is running.
+    /// The caller is not attached.
+    pub(crate) fn for_each(mut visit: impl FnMut(&Self, bool)) {
+        for thread in THREADS.lock().unwrap().iter() {
+            visit(thread, thread.is_running.load(Ordering::Relaxed));
+        }
     }
 
     /// Runs `work`, which touches no object and no handle, while the collector is free to run.

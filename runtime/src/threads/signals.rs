@@ -3,6 +3,7 @@
 //! The process's first thread has nothing else to do, so it passes them on.
 
 use std::ffi::c_int;
+use std::io;
 use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 
 use crate::jdk::threads::{SIGNAL_DISPATCH, SYSTEM_GROUP};
@@ -115,6 +116,23 @@ pub(crate) fn handle_shutdown() {
     for signal in SHUTDOWN {
         handle(signal, JAVA);
     }
+}
+
+/// Installs a handler of the runtime's own, which is told where the thread was.
+pub(crate) fn intercept(
+    signal: c_int,
+    handler: extern "C" fn(c_int, &libc::siginfo_t, &mut libc::ucontext_t),
+) -> io::Result<()> {
+    // SAFETY: zeros are an action with an empty mask, and the handler's type is as the flag says.
+    let status = unsafe {
+        let action = libc::sigaction {
+            sa_sigaction: handler as usize,
+            sa_flags: libc::SA_SIGINFO | libc::SA_RESTART,
+            ..std::mem::zeroed()
+        };
+        libc::sigaction(signal, &raw const action, std::ptr::null_mut())
+    };
+    if status == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
 }
 
 fn swap_handler(signal: c_int, handler: Option<libc::sighandler_t>) -> Option<libc::sighandler_t> {
