@@ -239,21 +239,23 @@ extern "C" fn check_store() {
     )
 }
 
-/// Tries the shortcut in `rax`, which gets the thread after five arguments.
+/// Tries the shortcut in `rax`, which gets the thread after five arguments. The frame is for `perf`.
 #[unsafe(naked)]
 pub(super) extern "C" fn try_shortcut() {
     naked_asm!(
-        ".irp register, rdi, rsi, rdx, rcx, r8",
+        "push rbp",
+        "mov rbp, rsp",
+        ".irp register, rdi, rsi, rdx, rcx, r8, r9",
         "push \\register",
         ".endr",
         "mov r9, r15",
         "call rax",
         "test rax, rax",
         "js 2f",
-        "add rsp, 40",
+        "leave",
         "ret",
         "2:",
-        ".irp register, r8, rcx, rdx, rsi, rdi",
+        ".irp register, r9, r8, rcx, rdx, rsi, rdi, rbp",
         "pop \\register",
         ".endr",
         "jmp {slow}",

@@ -59,7 +59,10 @@ pub(super) fn load(jdk_home: &Path) -> Result<(), Box<dyn Error + Send + Sync>> 
         descriptor => unsafe { File::from_raw_fd(descriptor) },
     };
     memory.write_all(&elf::library("libjvm.so", LIBJVM_VERSION, &symbols))?;
-    open(&CString::new(format!("/proc/self/fd/{}", memory.as_raw_fd()))?, libc::RTLD_GLOBAL)?;
+    // A debugger opens this path too, and to it `self` would mean itself.
+    let process = std::fs::read_link("/proc/self")?;
+    let path = format!("/proc/{}/fd/{}", process.display(), memory.as_raw_fd());
+    open(&CString::new(path)?, libc::RTLD_GLOBAL)?;
     // The loader knows it by that path, which must never name another file.
     std::mem::forget(memory);
     let handle = open(&CString::new(libjava.as_os_str().as_bytes())?, libc::RTLD_LOCAL)?;

@@ -50,6 +50,7 @@ pub(super) fn entry(index: usize) -> usize {
 #[unsafe(naked)]
 unsafe extern "C" fn entries() {
     naked_asm!(
+        ".cfi_startproc",
         // `mov eax, index; jmp 2f`, spelled out so that all have one size.
         ".set .Lentry_index, 0",
         ".rept {count}",
@@ -57,6 +58,7 @@ unsafe extern "C" fn entries() {
         ".set .Lentry_index, .Lentry_index + 1",
         ".endr",
         "2: push rbp; mov rbp, rsp; sub rsp, 208",
+        ".cfi_def_cfa rbp, 16; .cfi_offset rbp, -16",
         // The register save area, and above it the `va_list`.
         "mov [rsp], rdi; mov [rsp + 8], rsi; mov [rsp + 16], rdx",
         "mov [rsp + 24], rcx; mov [rsp + 32], r8; mov [rsp + 40], r9",
@@ -66,6 +68,7 @@ unsafe extern "C" fn entries() {
         "lea rcx, [rbp + 16]; mov [rsi + 8], rcx; mov [rsi + 16], rsp",
         "mov edi, eax; call {dispatch}",
         "movq xmm0, rax; leave; ret",
+        ".cfi_endproc",
         count = const ENTRY_COUNT,
         dispatch = sym super::export::dispatch,
     )
