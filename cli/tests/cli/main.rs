@@ -16,3 +16,4 @@ mod reports;
 mod reports_diff;
 mod sandbox;
 mod startup;
+mod tracing;

@@ -3,6 +3,7 @@
 mod browser;
 mod explain;
 mod explain_page;
+mod flame_graph;
 mod timings_page;
 
 use std::path::Path;

@@ -10,6 +10,7 @@ mod computing;
 mod interpreting;
 mod profiling;
 mod running;
+mod sampling;
 mod scaling;
 mod starting;
 mod table;
@@ -29,7 +30,7 @@ struct Part {
     is_default: bool,
 }
 
-const PARTS: [Part; 9] = [
+const PARTS: [Part; 10] = [
     Part { name: "compiling", measure: compiling::beside_c1, is_default: true },
     Part { name: "recompiling", measure: scaling::after_an_edit, is_default: true },
     Part { name: "growing", measure: scaling::at_ten_times, is_default: true },
@@ -38,6 +39,7 @@ const PARTS: [Part; 9] = [
     Part { name: "computing", measure: computing::measure, is_default: true },
     Part { name: "profiling", measure: profiling::measure, is_default: true },
     Part { name: "interpreting", measure: interpreting::measure, is_default: true },
+    Part { name: "sampling", measure: sampling::measure, is_default: true },
     // It waits minutes for `java -Xint`.
     Part { name: "running", measure: running::measure, is_default: false },
 ];

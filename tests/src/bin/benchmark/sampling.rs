@@ -1,0 +1,35 @@
+//! What `-Xmethod-trace-sample` costs at its default interval.
+
+use crate::bench::{Bench, Job};
+use crate::computing::{JOBS, geometric_mean};
+use crate::table::Row;
+use crate::table::Target::AtMost;
+use crate::usage::Usage;
+
+const SAMPLING: &str = "-Xmethod-trace-sample -Xmethod-trace-stream";
+
+/// Shallow stacks, deep ones, and several threads.
+const CHOSEN: [&str; 3] = ["collections", "javac", "locks"];
+
+pub(crate) fn measure(bench: &Bench) -> Vec<Row> {
+    let measure = |&(name, arguments): &Job| {
+        let run = |flags| Usage::of(&bench.run(&format!("{flags} {arguments}")));
+        // This fills the cache.
+        run("");
+        let rounds = bench.repeat(name, || {
+            let [plain, sampled] = ["", SAMPLING].map(run);
+            assert_eq!(plain.printed, sampled.printed, "{name} has another checksum when sampled");
+            [plain, sampled]
+        });
+        let ratio = |name, time: fn(&Usage) -> f64| {
+            Row::new(name, &rounds, |[plain, sampled]| time(sampled) / time(plain))
+        };
+        (ratio(name, |it| it.wall_seconds), ratio("CPU time", |it| it.cpu_seconds))
+    };
+    let jobs = Vec::from_iter(JOBS.into_iter().filter(|job| CHOSEN.contains(&job.0)));
+    let (walls, cpus): (Vec<_>, Vec<_>) =
+        bench.wanted(&jobs, |job| job.0).into_iter().map(measure).unzip();
+    let mean = Row::combining("Sampled, geometric mean: wall / unsampled", &walls, geometric_mean);
+    mean.aiming(AtMost(1.05))
+        .above(walls.into_iter().zip(cpus).flat_map(|(wall, cpu)| wall.above([cpu])))
+}
