@@ -12,14 +12,16 @@ enum Touch {
     MayAssign,
 }
 
-/// The registers that may be read after the start of `block` before they are assigned, ascending.
+/// For each of `blocks`, the registers that may be read after its start before they are assigned.
 /// Each read is followed backward until it meets assignments, so the time goes with the live ranges.
-pub(super) fn live_at(function: &Function<'_>, cfg: &Cfg<'_>, block: Block) -> Vec<Value> {
+pub(super) fn live_at(function: &Function<'_>, cfg: &Cfg<'_>, blocks: &[Block]) -> Vec<Vec<Value>> {
     let touches = first_touches(function, cfg);
     let mut touched = function.per_block(None);
     let mut live_in = function.per_block(None);
     let mut pending = ArenaVec::new_in(function.arena);
-    let mut live = Vec::new();
+    let mut places = function.per_block(None);
+    blocks.iter().enumerate().for_each(|(place, &block)| places[block] = Some(place));
+    let mut live = vec![Vec::new(); blocks.len()];
     for run in touches.chunk_by(|a, b| a.0 == b.0) {
         let value = run[0].0;
         for &(_, block, touch) in run {
@@ -30,6 +32,7 @@ pub(super) fn live_at(function: &Function<'_>, cfg: &Cfg<'_>, block: Block) -> V
             if live_in[next].replace(value) == Some(value) {
                 continue;
             }
+            places[next].into_iter().for_each(|place| live[place].push(value));
             let lets_through = |&&source: &&Block| match touched[source] {
                 Some((last, Touch::MayAssign)) if last == value => matches!(
                     function[source].terminator,
@@ -39,7 +42,6 @@ pub(super) fn live_at(function: &Function<'_>, cfg: &Cfg<'_>, block: Block) -> V
             };
             pending.extend(cfg.predecessors(next).iter().filter(lets_through));
         }
-        live.extend((live_in[block] == Some(value)).then_some(value));
     }
     live
 }

@@ -3,11 +3,13 @@
 
 use oatmill_ir::analysis::{Cfg, Loops};
 use oatmill_ir::{
-    ArenaVec, Block, Edge, Function, Instruction, Op, Position, Table, Terminator, Value,
+    ArenaVec, Block, BranchCounts, Edge, Function, Instruction, Op, Position, Table, Terminator,
+    Value,
 };
 use oatmill_model::{FieldType, Kind, MethodType, Mutf8};
 
 use super::live::live_at;
+use super::loop_exit::{self, LoopExit};
 
 /// No method has it, so the variant is never taken for an overload.
 const NAME: Mutf8<'_> = Mutf8::plain("<loop>");
@@ -19,18 +21,31 @@ const MAX_COPIED_BLOCKS: usize = 200;
 pub struct LoopEntry {
     /// The registers that are now its parameters.
     pub values: Vec<Value>,
-    /// Each block that was added, ascending, with the one that it is a copy of.
-    pub copies: Vec<(Block, Block)>,
+    /// Where it may hand the frame back.
+    pub exits: Vec<LoopExit>,
 }
 
-/// Makes a function that a front end has built start at `header`, which is not its entry.
-pub fn enter_at_loop(function: &mut Function<'_>, header: Block) -> LoopEntry {
-    let cfg = Cfg::new(function);
-    let constants = sole_constants(function);
-    let (made, values): (Vec<_>, Vec<_>) =
-        live_at(function, &cfg, header).into_iter().partition(|&it| constants[it].is_some());
-    let mut copies = Vec::new();
-    let start = peel_outer_loops(function, &cfg, header, &mut copies);
+/// Makes a function that a front end has built start at `header`, which is not its entry. Its
+/// branches' counts are brought up to date.
+pub fn enter_at_loop(
+    function: &mut Function<'_>,
+    header: Block,
+    branches: &mut Vec<BranchCounts>,
+) -> LoopEntry {
+    let (cfg, constants) = (Cfg::new(function), sole_constants(function));
+    let loops = Loops::find(function, &cfg);
+    let is_seen = loop_exit::seen_from(function, header, branches);
+    let mut headers = loop_exit::unseen_headers(function, header, &is_seen);
+    headers.insert(0, header);
+    let mut live = headers.iter().zip(live_at(function, &cfg, &headers));
+    let (_, own) = live.next().expect("the header comes first");
+    let (made, values): (Vec<_>, Vec<_>) = own.iter().partition(|&&it| constants[it].is_some());
+    let exits: Vec<_> = live.map(|(&header, values)| LoopExit { header, values }).collect();
+    exits.iter().enumerate().for_each(|(index, exit)| loop_exit::cut(function, exit, index));
+
+    branches.retain(|counts| counts.block != Block::ENTRY);
+    let outer = around(&loops, header).take_while(|&outer| is_seen[outer]);
+    let start = peel(function, (&cfg, &loops), outer.collect(), branches)[header];
 
     let entry = &mut function[Block::ENTRY];
     entry.insts.clear();
@@ -43,7 +58,7 @@ pub fn enter_at_loop(function: &mut Function<'_>, header: Block) -> LoopEntry {
     }
     function.sweep();
     rename(function, &values);
-    LoopEntry { values, copies }
+    LoopEntry { values, exits }
 }
 
 /// The constant that each register is given, if that is all it is ever given.
@@ -60,34 +75,40 @@ fn sole_constants<'a>(function: &Function<'a>) -> Table<'a, Value, Option<Op<'a>
     constants
 }
 
+/// The loops that hold a block and do not start at it, innermost first.
+fn around(loops: &Loops<'_>, block: Block) -> impl Iterator<Item = Block> {
+    std::iter::successors(loops.enclosing(block), |&inner| loops.enclosing(inner))
+}
+
 /// To jump into the middle of a nest would merge its loops into one, and the passes would find no
 /// counted loop. So the turn that is under way of each outer loop gets a copy of its body, which
-/// ends at the loop's real header. Returns the block to start at.
-fn peel_outer_loops<'a>(
+/// ends at the loop's real header. Returns the block that stands in for each at the start.
+fn peel<'a>(
     function: &mut Function<'a>,
-    cfg: &Cfg<'a>,
-    header: Block,
-    copies: &mut Vec<(Block, Block)>,
-) -> Block {
-    let (arena, blocks) = (function.arena, cfg.reverse_postorder());
-    let loops = Loops::find(function, cfg);
-    let around = |block| std::iter::successors(loops.enclosing(block), |&it| loops.enclosing(it));
+    (cfg, loops): (&Cfg<'a>, &Loops<'a>),
+    outer_loops: Vec<Block>,
+    branches: &mut Vec<BranchCounts>,
+) -> Table<'a, Block, Block> {
+    let blocks = cfg.reverse_postorder().iter().copied();
     let mut stand_ins = function.per_block(Block::ENTRY);
-    blocks.iter().for_each(|&block| stand_ins[block] = block);
-
-    for outer in ArenaVec::from_iter_in(around(header), arena).into_iter().rev() {
-        let body = blocks.iter().copied().filter(|&block| around(block).any(|it| it == outer));
-        let body = ArenaVec::from_iter_in(body, arena);
-        if copies.len() + body.len() > MAX_COPIED_BLOCKS {
+    blocks.clone().for_each(|block| stand_ins[block] = block);
+    let mut copied = 0;
+    for outer in outer_loops.into_iter().rev() {
+        let body = blocks.clone().filter(|&block| around(loops, block).any(|it| it == outer));
+        let body = ArenaVec::from_iter_in(body, function.arena);
+        copied += body.len();
+        if copied > MAX_COPIED_BLOCKS {
             break;
         }
-        for &block in &body {
-            stand_ins[block] = function.add_block();
-            copies.push((stand_ins[block], block));
+        for &original in &body {
+            let block = function.add_block();
+            stand_ins[original] = block;
+            let place = branches.binary_search_by_key(&original, |counts| counts.block);
+            branches.extend(place.map(|place| BranchCounts { block, ..branches[place] }));
         }
         body.iter().for_each(|&block| copy(function, block, &stand_ins));
     }
-    stand_ins[header]
+    stand_ins
 }
 
 /// Fills a block's stand-in. Registers need no renaming.

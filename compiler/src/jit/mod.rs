@@ -4,10 +4,12 @@
 
 mod live;
 mod loop_entry;
+mod loop_exit;
 
 use std::fmt::Display;
 
 pub use loop_entry::{LoopEntry, enter_at_loop};
+pub use loop_exit::LoopExit;
 use oatmill_ir::{Arena, Function, Program};
 use oatmill_oat::Blob;
 pub use oatmill_passes::prepare_callee;

@@ -195,4 +195,16 @@ helpers! {
     Leaf CountPositives(REF, INT, INT) -> INT;
     /// `ArraysSupport.vectorizedHashCode`.
     Leaf HashRange(REF, INT, INT, INT, INT) -> INT;
+
+    /// Sets a register aside for the interpreter, to which a loop's code is about to return. So do
+    /// the next four.
+    Leaf KeepInt(INT);
+    /// See `KeepInt`.
+    Leaf KeepLong(LONG);
+    /// See `KeepInt`.
+    Leaf KeepFloat(FLOAT);
+    /// See `KeepInt`.
+    Leaf KeepDouble(DOUBLE);
+    /// See `KeepInt`.
+    Leaf KeepReference(REF);
 }

@@ -60,6 +60,11 @@ pub(super) fn leaf(helper: Helper) -> Option<*const ()> {
         FillReferences(array: Ref, from: i32, to: i32, value: Ref) -> i32 = answer(fill_references(array, from..to, value));
 
         Trace(word: u32) -> () = crate::method_trace::record(word);
+        KeepInt(value: u32) -> () = crate::jit::keep(value.into());
+        KeepLong(value: u64) -> () = crate::jit::keep(value);
+        KeepFloat(value: f32) -> () = crate::jit::keep(value.to_bits().into());
+        KeepDouble(value: f64) -> () = crate::jit::keep(value.to_bits());
+        KeepReference(value: Ref) -> () = crate::jit::keep(value.0.into());
     }
 }
 

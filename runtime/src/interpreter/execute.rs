@@ -35,8 +35,11 @@ pub(super) fn execute(thread: &Thread, frames: &Frames) -> Result<u64> {
                 }
                 Ok(Then::Retry) => continue,
                 Ok(Then::Transfer(rest)) => {
-                    let Some(caller) = frames.pop(frame) else { return rest.run(thread) };
-                    (frame, at) = finish_call(frames, caller, rest.run(thread))?;
+                    (frame, at) = match (rest.run(thread, frames, frame), frames.top()) {
+                        (None, _) => (frame, frame.current()),
+                        (Some(outcome), Some(caller)) => finish_call(frames, caller, outcome)?,
+                        (Some(outcome), None) => return outcome,
+                    };
                     continue;
                 }
                 Err(thrown) => {

@@ -241,6 +241,11 @@ impl Frames {
         self.top()
     }
 
+    /// Undoes [`Self::pop`], after which no frame has been pushed.
+    pub(super) fn put_back(&self, top: Frame) {
+        self.top.set(Some(top));
+    }
+
     fn iter(&self) -> impl Iterator<Item = Frame> {
         std::iter::successors(self.top(), |frame| frame.caller())
     }

@@ -38,6 +38,12 @@ impl Hotness {
         is_quiet
     }
 
+    /// Halves the wait for the next alarm.
+    pub(super) fn hasten(&self) {
+        let word = self.0.load(Ordering::Relaxed);
+        self.0.store(word - u32::from((word as u16).div_ceil(2)), Ordering::Relaxed);
+    }
+
     /// Sets the next alarm, and returns the count, which stops at the last threshold.
     fn alarm(&self, thresholds: Thresholds) -> Option<u16> {
         let word = self.0.load(Ordering::Relaxed);
@@ -47,8 +53,8 @@ impl Hotness {
         Some(count)
     }
 
-    fn set_after(&self, count: u16, Thresholds { warm, hot, looping }: Thresholds) {
-        match [warm, hot, looping].into_iter().filter(|&threshold| threshold > count).min() {
+    fn set_after(&self, count: u16, Thresholds { warm, hot }: Thresholds) {
+        match [warm, hot].into_iter().filter(|&threshold| threshold > count).min() {
             Some(next) => self.set(next, next - count),
             None => self.set(count, count.clamp(*PERIODS.start(), *PERIODS.end())),
         }
@@ -59,15 +65,14 @@ impl Hotness {
     }
 }
 
-/// Does what the program's count calls for. It returns the profile if loops may ask for code.
-pub(super) fn alarm(program: &Program) -> Option<&Profile> {
+/// Serves an alarm of the program's counter, and answers whether the method is hot.
+pub(super) fn alarm(program: &Program) -> Option<bool> {
     let thresholds = jit::thresholds()?;
     let count = program.hotness.alarm(thresholds)?;
-    let profile = (count >= thresholds.warm).then(|| Profile::attach(program));
-    if count >= thresholds.hot {
-        jit::request(program.method);
+    if count >= thresholds.warm {
+        Profile::attach(program);
     }
-    profile.filter(|_| count >= thresholds.looping)
+    Some(count >= thresholds.hot)
 }
 
 #[cfg(test)]
@@ -75,8 +80,8 @@ mod tests {
     use super::*;
 
     /// The first four ticks that raise an alarm, each with the count that it reports.
-    fn alarms(warm: u16, hot: u16, looping: u16) -> Vec<(u32, u16)> {
-        let thresholds = Thresholds { warm, hot, looping };
+    fn alarms(warm: u16, hot: u16) -> Vec<(u32, u16)> {
+        let thresholds = Thresholds { warm, hot };
         let hotness = Hotness::new(thresholds);
         let raised = (1..).filter(|_| !hotness.tick());
         raised.map(|tick| (tick, hotness.alarm(thresholds).unwrap())).take(4).collect()
@@ -84,16 +89,16 @@ mod tests {
 
     #[test]
     fn alarms_come_at_each_threshold_and_then_now_and_then() {
-        assert_eq!(alarms(500, 2000, 4000), [(500, 500), (2000, 2000), (4000, 4000), (5024, 4000)]);
-        assert_eq!(alarms(0, 0, 0), [(1, 1), (17, 1), (33, 1), (49, 1)]);
-        assert_eq!(alarms(0, 1, 2), [(1, 1), (2, 2), (18, 2), (34, 2)]);
+        assert_eq!(alarms(500, 2000), [(500, 500), (2000, 2000), (3024, 2000), (4048, 2000)]);
+        assert_eq!(alarms(0, 0), [(1, 1), (17, 1), (33, 1), (49, 1)]);
+        assert_eq!(alarms(0, 2), [(1, 1), (2, 2), (18, 2), (34, 2)]);
         let most = u16::MAX;
-        assert_eq!(alarms(1, most, most), [(1, 1), (65535, most), (66559, most), (67583, most)]);
+        assert_eq!(alarms(1, most), [(1, 1), (65535, most), (66559, most), (67583, most)]);
     }
 
     #[test]
     fn a_thread_that_comes_second_to_an_alarm_skips_no_threshold() {
-        let thresholds = Thresholds { warm: 1, hot: 10, looping: 20 };
+        let thresholds = Thresholds { warm: 1, hot: 10 };
         let hotness = Hotness::new(thresholds);
         assert_eq!([hotness.tick(), hotness.tick()], [false; 2]);
         assert_eq!([hotness.alarm(thresholds), hotness.alarm(thresholds)], [Some(1), None]);

@@ -1,9 +1,11 @@
 //! On-stack replacement: code that takes over a frame whose loop runs long.
 
+use std::cell::RefCell;
 use std::collections::hash_map::Entry;
 use std::sync::atomic::Ordering;
 use std::sync::{LazyLock, Mutex};
 
+use oatmill_compiler::jit::{LoopEntry, LoopExit};
 use oatmill_ir::Block;
 use rustc_hash::FxHashMap;
 
@@ -21,9 +23,26 @@ static KNOWN: LazyLock<Mutex<Known>> = LazyLock::new(Mutex::default);
 
 /// Code that takes over from the interpreter at the start of a loop's header.
 pub(crate) struct LoopCode {
-    /// The registers that it needs.
-    pub(crate) values: Box<[oatmill_ir::Value]>,
+    pub(super) entry: LoopEntry,
     pub(super) installed: &'static Installed,
+}
+
+/// How it ends, unless it throws.
+pub(crate) enum LoopEnd {
+    Return(u64),
+    /// The interpreter is to go on at this exit, with a word for each of its values. They are good
+    /// until the next safepoint.
+    HandBack(&'static LoopExit, Vec<u64>),
+}
+
+thread_local! {
+    /// What a loop's code that is about to return has set aside.
+    static KEPT: RefCell<Vec<u64>> = const { RefCell::new(Vec::new()) };
+}
+
+/// `Helper::KeepInt` and its like.
+pub(crate) fn keep(word: u64) {
+    KEPT.with_borrow_mut(|kept| kept.push(word));
 }
 
 /// The code for this header, once there is some. The first call asks for it. It takes a lock, and
@@ -44,14 +63,24 @@ pub(super) fn publish(method: Method, header: Block, code: LoopCode) {
 impl LoopCode {
     /// An overflow on the way in would pass by the method's own handlers, and leave its locks held.
     fn has_room(&self) -> bool {
-        let needed = u64::from(self.installed.frame_size()) + 8 * self.values.len() as u64;
+        let needed = u64::from(self.installed.frame_size()) + 8 * self.values().len() as u64;
         let lowest = ((&raw const needed).addr() as u64).saturating_sub(needed + STACK_MARGIN);
         Thread::current().is_some_and(|it| lowest > it.stack_limit().load(Ordering::Relaxed))
     }
 
-    /// Runs the rest of the method, given a word for each of `values`. It is like
-    /// [`crate::call::call_words`], so the interpreter's frame must be gone already.
-    pub(crate) fn run(&self, thread: &Thread, words: &[u64]) -> Result<u64> {
-        self.installed.call(thread, words)
+    /// The registers that it needs.
+    pub(crate) fn values(&self) -> &[oatmill_ir::Value] {
+        &self.entry.values
+    }
+
+    /// Goes on with the method, given a word for each of its values. It is like
+    /// [`crate::call::call_words`], so the interpreter's frame must be off the stack.
+    pub(crate) fn run(&'static self, thread: &Thread, words: &[u64]) -> Result<LoopEnd> {
+        let result = self.installed.call(thread, words)?;
+        let mut kept = KEPT.take();
+        Ok(match kept.pop() {
+            Some(exit) => LoopEnd::HandBack(&self.entry.exits[exit as usize], kept),
+            None => LoopEnd::Return(result),
+        })
     }
 }

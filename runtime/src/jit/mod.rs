@@ -17,7 +17,7 @@ use std::error::Error;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{LazyLock, OnceLock, mpsc};
 
-pub(crate) use loops::{LoopCode, loop_code};
+pub(crate) use loops::{LoopCode, LoopEnd, keep, loop_code};
 use oatmill_compiler::{Cpu, Isa, Options, Pass, Target};
 pub(crate) use report::finish;
 
@@ -28,7 +28,7 @@ use crate::config::{JitOptions, config};
 use crate::prelude::*;
 use crate::{classes, method_trace};
 
-const DEFAULT_THRESHOLD: u16 = 2000;
+const DEFAULT_THRESHOLD: u16 = 600;
 const STACK_SIZE: usize = 16 << 20;
 
 static QUEUE: LazyLock<Queue> = LazyLock::new(Queue::default);
@@ -42,17 +42,15 @@ static IS_EAGER: AtomicBool = AtomicBool::new(false);
 pub(crate) struct Thresholds {
     /// It gets profiling data.
     pub(crate) warm: u16,
-    /// It is [requested](request).
+    /// It is [requested](request), or else [the code](loop_code) for a loop that runs long.
     pub(crate) hot: u16,
-    /// A loop that still runs asks for [its own code](loop_code).
-    pub(crate) looping: u16,
 }
 
 /// There are none if nothing will use a profile.
 pub(crate) fn thresholds() -> Option<Thresholds> {
     let is_used = config().jit.is_some() || config().save_profile.is_some();
     let hot = config().jit.and_then(|jit| jit.threshold).unwrap_or(DEFAULT_THRESHOLD);
-    is_used.then_some(Thresholds { warm: hot / 4, hot, looping: hot.saturating_mul(2) })
+    is_used.then_some(Thresholds { warm: hot / 4, hot })
 }
 
 /// Lets requests be served. A boot image has been made by now, and holds none of the JIT's code.

@@ -16,7 +16,7 @@ use rustc_hash::FxHashMap;
 use super::names::Names;
 use super::scope::LoadedScope;
 use crate::bytecode;
-use crate::interpreter::{self, ObservedCall};
+use crate::interpreter::{self, Observed, ObservedCall};
 use crate::prelude::*;
 
 /// What the windows of one compilation share. Each answer is taken once, and then stands.
@@ -39,22 +39,20 @@ pub(super) struct Window<'s, 'a> {
 }
 
 impl<'a> Survey<'a> {
-    pub(super) fn new(function: &Function<'a>, names: &'a Names<'a>, method: Method) -> Self {
+    pub(super) fn new(
+        function: &Function<'a>,
+        names: &'a Names<'a>,
+        method: Method,
+        calls: Vec<ObservedCall>,
+    ) -> Self {
         Self {
             arena: function.arena,
             names,
             own: (function.method, method),
             callees: RefCell::default(),
-            calls: RefCell::default(),
+            calls: RefCell::new([(method.record(), calls)].into_iter().collect()),
             users: vec![method.class()].into(),
         }
-    }
-
-    /// Takes in what the interpreter has seen of a method, and returns its branches.
-    pub(super) fn observe(&self, method: Method) -> Vec<BranchCounts> {
-        let Some(observed) = interpreter::observed(method) else { return Vec::new() };
-        self.calls.borrow_mut().insert(method.record(), observed.calls);
-        observed.branches
     }
 
     fn method(&self, reference: MethodRef<'_>) -> Option<Method> {
@@ -76,7 +74,9 @@ impl<'a> Survey<'a> {
     fn prepare(&self, method: Method) -> Option<&'a Function<'a>> {
         let mut function = bytecode::build(self.arena, method).ok()?;
         self.names.claim_all(method.class(), &function).ok()?;
-        let branches = self.arena.alloc_slice_copy(&self.observe(method));
+        let Observed { calls, branches } = interpreter::observed(method).unwrap_or_default();
+        self.calls.borrow_mut().entry(method.record()).or_insert(calls);
+        let branches = self.arena.alloc_slice_copy(&branches);
         let binder = Binder::over(LoadedScope { names: self.names, method });
         let window: &Window<'a, 'a> = self.arena.alloc(Window { binder, branches, survey: None });
         prepare_callee(&mut function, window);

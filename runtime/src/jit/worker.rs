@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use oatmill_compiler::jit::{Compiler, LoopEntry, enter_at_loop};
 use oatmill_compiler::{Blame, Options, Problem, Target};
-use oatmill_ir::{Arena, Block, BranchCounts};
+use oatmill_ir::Arena;
 use oatmill_oat::Blob;
 use oatmill_timings::Stage;
 
@@ -13,6 +13,7 @@ use super::queue::Subject;
 use super::window::{Survey, Window};
 use super::{LoopCode, loops, report};
 use crate::code::{CodeCache, Meanings, Refusal};
+use crate::interpreter::{self, Observed};
 use crate::{bytecode, symbols};
 
 static SURVEY: Stage = Stage::new("Survey");
@@ -65,9 +66,7 @@ impl<'o> Worker<'o> {
         symbols::note_method(method, header.is_some(), installed.code());
         report::compiled(subject, bytecode_size, installed.code(), start.elapsed());
         match header.zip(entry) {
-            Some((header, entry)) => {
-                loops::publish(method, header, LoopCode { values: entry.values.into(), installed });
-            }
+            Some((header, entry)) => loops::publish(method, header, LoopCode { entry, installed }),
             None => method.set_entry(installed.entry()),
         }
     }
@@ -79,30 +78,19 @@ fn compile(
     Subject { method, header }: Subject,
 ) -> Result<Compiled, Problem> {
     let size = method.declared().code().ok().flatten().map_or(0, |code| code.bytes().len() as u32);
+    let Observed { calls, mut branches } = interpreter::observed(method).unwrap_or_default();
     let mut entry = None;
     let function = compiler.build(arena, method.reference(), || {
         bytecode::build(arena, method).map(|mut function| {
-            entry = header.map(|header| enter_at_loop(&mut function, header));
+            entry = header.map(|header| enter_at_loop(&mut function, header, &mut branches));
             function
         })
     })?;
     let timing = SURVEY.enter();
     let names = Names::new(arena);
     names.claim_all(method.class(), &function).expect("nothing was claimed before");
-    let survey = Survey::new(&function, &names, method);
-    let mut branches = survey.observe(method);
-    entry.iter().for_each(|entry| count_copies(&mut branches, entry));
+    let survey = Survey::new(&function, &names, method, calls);
     drop(timing);
     let blob = compiler.compile(function, &Window::new(&survey, &branches), size)?;
     Ok(Compiled { blob, meanings: names.meanings(), entry })
-}
-
-/// Gives each copy of a block the counts of its original.
-fn count_copies(branches: &mut Vec<BranchCounts>, entry: &LoopEntry) {
-    branches.retain(|counts| counts.block != Block::ENTRY);
-    let originals = branches.len();
-    for &(block, original) in &entry.copies {
-        let place = branches[..originals].binary_search_by_key(&original, |counts| counts.block);
-        branches.extend(place.map(|place| BranchCounts { block, ..branches[place] }));
-    }
 }

@@ -44,6 +44,11 @@ public class LongLoops {
             if (turn % 1000 == 0) young = new int[] {young[1], young[2], turn};
             if (turn % 20_000 == 0) text.append(turn);
         }
+        // The interpreter gets all of it back here, since this loop has not run yet.
+        for (int turn = 0; turn < TURNS / 2; turn++) {
+            f += pace(turn) * constant; j -= f; o -= m; t += q;
+            if (turn % 1000 == 0) young = new int[] {young[2], young[0], k};
+        }
         return a + " " + b + " " + c + " " + d + " " + f + " " + g + " " + h + " " + i + " " + j + " " + k
             + " " + (int) l + " " + m + " " + n + " " + o + " " + p + " " + q + " " + r + " " + s + " " + t
             + " " + u + " " + none + " " + young[0] + " " + text + " " + getClass().getName();
