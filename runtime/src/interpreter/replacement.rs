@@ -51,6 +51,10 @@ impl Continuation {
     pub(super) fn of(frame: Frame, at: &Instruction) -> Option<Box<Self>> {
         let program = frame.program();
         let code = jit::loop_code(program.method, block(at))?;
+        // It did not ask for the code itself, so the method has been called again.
+        if !frame.note_alarm() {
+            jit::request(program.method);
+        }
         let words = code.values().iter().map(|value| frame.get(program.registers[value.index()]));
         Some(Box::new(Self { code, words: words.collect::<Box<[u64]>>() }))
     }

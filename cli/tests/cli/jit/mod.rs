@@ -54,10 +54,8 @@ fn hot_methods_and_a_long_loop_are_compiled_and_cold_ones_are_not() {
 fn with_a_threshold_of_zero_each_method_is_compiled_before_it_runs() {
     let run = run("-verbose:jit -Xjitthreshold:0", "");
     let main = "Hot.main([Ljava/lang/String;)V";
-    assert_eq!(
-        compiled(&run),
-        [main, "Hot$Twice.<init>()V", "Hot.once()I", OFTEN, "Hot$Twice.next(I)I"]
-    );
+    // The others are inlined, and so never called.
+    assert_eq!(compiled(&run), [main, "Hot$Twice.<init>()V", "Hot$Twice.next(I)I"]);
 }
 
 #[test]
