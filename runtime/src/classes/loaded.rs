@@ -50,6 +50,9 @@ impl Loader {
 impl Class {
     /// What [`Self::load_named`] would answer for a name that is no array's.
     pub(crate) fn find_named(self, name: ClassName<'_>) -> Option<Self> {
+        if self.0.lazy.failures.get(name).is_some() {
+            return None;
+        }
         let host = self.rights_holder();
         let own = [self, host].into_iter().find(|class| class.name_in_code() == name);
         let is_lambda = Lambda::host_name(name) == Some(host.name_in_code());

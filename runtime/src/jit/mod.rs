@@ -29,6 +29,8 @@ use crate::prelude::*;
 use crate::{classes, method_trace};
 
 const DEFAULT_THRESHOLD: u16 = 600;
+/// A profile that is to be saved is worth a longer look.
+const THRESHOLD_WHEN_SAVING: u16 = 2000;
 const STACK_SIZE: usize = 16 << 20;
 
 static QUEUE: LazyLock<Queue> = LazyLock::new(Queue::default);
@@ -48,9 +50,10 @@ pub(crate) struct Thresholds {
 
 /// There are none if nothing will use a profile.
 pub(crate) fn thresholds() -> Option<Thresholds> {
-    let is_used = config().jit.is_some() || config().save_profile.is_some();
-    let hot = config().jit.and_then(|jit| jit.threshold).unwrap_or(DEFAULT_THRESHOLD);
-    is_used.then_some(Thresholds { warm: hot / 4, hot })
+    let (jit, is_saving) = (config().jit, config().save_profile.is_some());
+    let default = if is_saving { THRESHOLD_WHEN_SAVING } else { DEFAULT_THRESHOLD };
+    let hot = jit.and_then(|jit| jit.threshold).unwrap_or(default);
+    (jit.is_some() || is_saving).then_some(Thresholds { warm: hot / 4, hot })
 }
 
 /// Lets requests be served. A boot image has been made by now, and holds none of the JIT's code.

@@ -40,15 +40,11 @@ pub(crate) fn measure(bench: &Bench) -> Vec<Row> {
     let mut rows = Vec::new();
     for (peer, (peer_name, _, target)) in PEERS.into_iter().enumerate() {
         let ratio = |(name, rounds): &(_, Vec<Round>)| {
-            Row::new(name, rounds, |round| round.own / round.peers[peer])
+            let time = Row::new(format!("{peer_name} (s)"), rounds, |it| it.peers[peer]);
+            (Row::new(name, rounds, |round| round.own / round.peers[peer]), time)
         };
-        let ratios: Vec<_> = jobs.iter().map(ratio).collect();
         let title = format!("Long jobs, geometric mean: wall / {peer_name}'s");
-        let mean = Row::combining(&title, &ratios, geometric_mean).aiming(AtMost(target));
-        let details = ratios.into_iter().zip(&jobs).flat_map(|(ratio, (_, rounds))| {
-            ratio.above([Row::new(format!("{peer_name} (s)"), rounds, |it| it.peers[peer])])
-        });
-        rows.extend(mean.above(details));
+        rows.extend(Row::mean_of(&title, Some(AtMost(target)), jobs.iter().map(ratio).collect()));
     }
     rows
 }
@@ -63,8 +59,4 @@ fn round(bench: &Bench, (name, arguments): &Job) -> Round {
     });
     eprintln!("  oatmill {:.2} s, C1 {:.2} s, java {:.2} s", own.wall_seconds, peers[0], peers[1]);
     Round { own: own.wall_seconds, peers }
-}
-
-pub(crate) fn geometric_mean(figures: &[f64]) -> f64 {
-    figures.iter().product::<f64>().powf(1.0 / figures.len() as f64)
 }

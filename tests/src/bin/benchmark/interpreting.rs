@@ -1,7 +1,7 @@
 //! The long jobs, cut short, on both interpreters alone.
 
 use crate::bench::{Bench, Job};
-use crate::computing::{JOBS, geometric_mean};
+use crate::computing::JOBS;
 use crate::table::Row;
 use crate::table::Target::AtMost;
 use crate::usage::Usage;
@@ -23,9 +23,6 @@ pub(crate) fn measure(bench: &Bench) -> Vec<Row> {
         let ratio = Row::new(name, &rounds, |[own, java]| own / java).aiming(AtMost(2.0));
         (ratio, Row::new("java -Xint (s)", &rounds, |[_, java]| *java))
     };
-    let (ratios, times): (Vec<_>, Vec<_>) =
-        bench.wanted(&jobs, |job| job.0.0).into_iter().map(rows).unzip();
-    let title = "Interpreter, geometric mean: wall / that of java -Xint";
-    let mean = Row::combining(title, &ratios, geometric_mean).aiming(AtMost(2.0));
-    mean.above(ratios.into_iter().zip(times).flat_map(|(ratio, time)| ratio.above([time])))
+    let jobs = bench.wanted(&jobs, |job| job.0.0).into_iter().map(rows).collect();
+    Row::mean_of("Interpreter, geometric mean: wall / that of java -Xint", Some(AtMost(2.0)), jobs)
 }

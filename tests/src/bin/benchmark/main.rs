@@ -15,6 +15,7 @@ mod scaling;
 mod starting;
 mod table;
 mod usage;
+mod warming;
 
 use std::env;
 use std::path::Path;
@@ -30,13 +31,14 @@ struct Part {
     is_default: bool,
 }
 
-const PARTS: [Part; 10] = [
+const PARTS: [Part; 11] = [
     Part { name: "compiling", measure: compiling::beside_c1, is_default: true },
     Part { name: "recompiling", measure: scaling::after_an_edit, is_default: true },
     Part { name: "growing", measure: scaling::at_ten_times, is_default: true },
     Part { name: "dumping", measure: compiling::statistics, is_default: true },
     Part { name: "starting", measure: starting::measure, is_default: true },
     Part { name: "computing", measure: computing::measure, is_default: true },
+    Part { name: "warming", measure: warming::measure, is_default: true },
     Part { name: "profiling", measure: profiling::measure, is_default: true },
     Part { name: "interpreting", measure: interpreting::measure, is_default: true },
     Part { name: "sampling", measure: sampling::measure, is_default: true },

@@ -3,7 +3,6 @@
 use oatmill_tests::scratch;
 
 use crate::bench::Bench;
-use crate::computing::geometric_mean;
 use crate::table::Row;
 use crate::table::Target::AtLeast;
 use crate::usage::Usage;
@@ -29,17 +28,13 @@ const MIXED: [Job; 4] = [
 pub(crate) fn measure(bench: &Bench) -> Vec<Row> {
     let jobs = [&CALL_HEAVY[..], &MIXED].concat();
     let wanted = bench.wanted(&jobs, |job| job.0);
-    let group = |title: &str, members: &[Job]| {
+    let group = |title: &str, target, members: &[Job]| {
         let members = members.iter().filter(|job| wanted.contains(job));
-        let (ratios, times): (Vec<_>, Vec<_>) = members.map(|job| rows(bench, job)).unzip();
         let title = format!("{title}, geometric mean: speed-up by a profile");
-        let mean = (!ratios.is_empty()).then(|| Row::combining(&title, &ratios, geometric_mean))?;
-        Some((mean, ratios.into_iter().zip(times).flat_map(|(ratio, time)| ratio.above([time]))))
+        Row::mean_of(&title, target, members.map(|job| rows(bench, job)).collect())
     };
-    let call_heavy = group("Call-heavy jobs", &CALL_HEAVY);
-    let call_heavy = call_heavy.map(|(mean, details)| mean.aiming(AtLeast(1.2)).above(details));
-    let mixed = group("Other jobs", &MIXED).map(|(mean, details)| mean.above(details));
-    call_heavy.into_iter().chain(mixed).flatten().collect()
+    let call_heavy = group("Call-heavy jobs", Some(AtLeast(1.2)), &CALL_HEAVY);
+    call_heavy.into_iter().chain(group("Other jobs", None, &MIXED)).collect()
 }
 
 /// The speed-up, and the time without a profile.

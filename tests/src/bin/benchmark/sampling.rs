@@ -1,7 +1,7 @@
 //! What `-Xmethod-trace-sample` costs at its default interval.
 
 use crate::bench::{Bench, Job};
-use crate::computing::{JOBS, geometric_mean};
+use crate::computing::JOBS;
 use crate::table::Row;
 use crate::table::Target::AtMost;
 use crate::usage::Usage;
@@ -27,9 +27,6 @@ pub(crate) fn measure(bench: &Bench) -> Vec<Row> {
         (ratio(name, |it| it.wall_seconds), ratio("CPU time", |it| it.cpu_seconds))
     };
     let jobs = Vec::from_iter(JOBS.into_iter().filter(|job| CHOSEN.contains(&job.0)));
-    let (walls, cpus): (Vec<_>, Vec<_>) =
-        bench.wanted(&jobs, |job| job.0).into_iter().map(measure).unzip();
-    let mean = Row::combining("Sampled, geometric mean: wall / unsampled", &walls, geometric_mean);
-    mean.aiming(AtMost(1.05))
-        .above(walls.into_iter().zip(cpus).flat_map(|(wall, cpu)| wall.above([cpu])))
+    let jobs = bench.wanted(&jobs, |job| job.0).into_iter().map(measure).collect();
+    Row::mean_of("Sampled, geometric mean: wall / unsampled", Some(AtMost(1.05)), jobs)
 }

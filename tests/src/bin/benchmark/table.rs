@@ -21,11 +21,21 @@ impl Row {
         Self { name: name.to_string(), figures, target: None, depth: 0 }
     }
 
-    /// One figure from those that several rows have for the same round.
-    pub(crate) fn combining(name: &str, rows: &[Self], combine: fn(&[f64]) -> f64) -> Self {
-        let of_round = |round| rows.iter().map(|row| row.figures[round]).collect::<Vec<_>>();
-        let rounds: Vec<_> = (0..rows[0].figures.len()).map(of_round).collect();
-        Self::new(name, &rounds, |figures| combine(figures))
+    /// The geometric mean, in each round, of some jobs' ratios. Under it comes each ratio, with the
+    /// row that explains it.
+    pub(crate) fn mean_of(
+        name: &str,
+        target: Option<Target>,
+        jobs: Vec<(Self, Self)>,
+    ) -> Vec<Self> {
+        let Some((first, _)) = jobs.first() else { return Vec::new() };
+        let mean = |round: usize| {
+            let product: f64 = jobs.iter().map(|(ratio, _)| ratio.figures[round]).product();
+            product.powf(1.0 / jobs.len() as f64)
+        };
+        let figures = (0..first.figures.len()).map(mean).collect();
+        let mean = Self { name: name.into(), figures, target, depth: 0 };
+        mean.above(jobs.into_iter().flat_map(|(ratio, detail)| ratio.above([detail])))
     }
 
     pub(crate) fn aiming(self, target: Target) -> Self {
