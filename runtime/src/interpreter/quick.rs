@@ -190,7 +190,11 @@ impl Cursor {
 
     #[inline(always)]
     fn go(self, distance: isize) -> Option<Next> {
-        Some(Next::Go(self.1.ahead(distance)))
+        let next = self.1.ahead(distance);
+        // The compiler would have opcodes jump to an ending that they share, but not past this.
+        // SAFETY: it is empty.
+        unsafe { std::arch::asm!("", options(nomem, nostack, preserves_flags)) };
+        Some(Next::Go(next))
     }
 
     #[inline(always)]
