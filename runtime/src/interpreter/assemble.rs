@@ -31,7 +31,7 @@ pub(super) fn assemble<'a>(
     let mut code = Vec::with_capacity(selection.steps.len());
     let mut origins = Vec::with_capacity(selection.steps.len());
     let (mut switches, mut sites) = (Vec::new(), Sites::default());
-    let (mut most_arguments, mut unpassed) = (0, [].iter().skip(0));
+    let (mut most_arguments, mut unpassed) = (0, [].iter());
     for (step, index) in selection.steps.iter().zip(0..) {
         let &Step { opcode, source, mut data, .. } = step;
         let register = |value: Option<&Value>| value.map_or(Register::SCRATCH, |&it| registers[it]);
@@ -40,7 +40,7 @@ pub(super) fn assemble<'a>(
         let mut storage = Storage::Ref;
         match source.op {
             Op::Call(..) | Op::CallDynamic(_) | Op::CallVariable(..) => {
-                unpassed = source.args.iter().skip(CALL_ARGUMENTS);
+                unpassed = source.args.get(CALL_ARGUMENTS..).unwrap_or_default().iter();
                 most_arguments = most_arguments.max(source.args.len());
             }
             Op::Get(field) | Op::Put(field, _) => {

@@ -1,5 +1,4 @@
 //! What the interpreter has seen. Any thread may ask at any time, attached or not.
-#![allow(dead_code)]
 
 use std::sync::Mutex;
 use std::time::Instant;
