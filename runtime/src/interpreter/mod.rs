@@ -34,7 +34,7 @@ use std::mem::MaybeUninit;
 
 pub(crate) use frame::Frames;
 use oatmill_ir::Arena;
-pub(crate) use observed::{ObservedCall, methods_run, observed};
+pub(crate) use observed::{Observed, ObservedCall, methods_run, observed};
 pub(crate) use program::Program;
 
 use self::hotness::Hotness;
