@@ -10,6 +10,7 @@ mod error;
 mod jdk;
 mod lambda;
 pub mod link;
+mod memo;
 mod path;
 mod reader;
 
@@ -20,6 +21,7 @@ pub use class::{
 pub use error::{Error, Origin};
 pub use jdk::{Jdk, JdkImage};
 pub use lambda::Lambda;
+pub use memo::Memo;
 pub use path::{
     ClassEntry, ClassPath, Element, Fingerprints, MethodResolver, Role, Source, Witness,
     expand_wildcard, files_of_folder, holds_dex, is_loadable, loadable_parts,

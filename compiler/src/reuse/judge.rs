@@ -2,13 +2,12 @@
 
 use std::hash::Hash;
 use std::ptr;
-use std::sync::RwLock;
 
 use oatmill_classpath::link::LinkedClass;
-use oatmill_classpath::{Class, ClassEntry, ClassPath, Constants, Lambda, Method};
+use oatmill_classpath::{Class, ClassEntry, ClassPath, Constants, Lambda, Memo, Method};
 use oatmill_ir::{Arena, Function};
 use oatmill_model::{ClassName, MethodRef, transcribe};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Fact, Value};
@@ -18,9 +17,9 @@ pub(super) struct Judge<'a> {
     path: &'a ClassPath,
     inputs: FxHashSet<ClassName<'a>>,
     /// By a class's address, the hash of what it declares.
-    declarations: Memo,
+    declarations: Memo<usize, u64>,
     /// By a file's address, the hash of its bytes.
-    sources: Memo,
+    sources: Memo<usize, u64>,
 }
 
 impl<'a> Judge<'a> {
@@ -134,21 +133,6 @@ impl<'a> Judge<'a> {
 
     fn is_jdk(&self, name: ClassName<'_>) -> bool {
         self.path.find(name).is_some_and(|entry| entry.module().is_some())
-    }
-}
-
-#[derive(Default)]
-struct Memo(RwLock<FxHashMap<usize, u64>>);
-
-impl Memo {
-    fn get(&self, address: usize, compute: impl FnOnce() -> u64) -> u64 {
-        const UNPOISONED: &str = "nothing panics under the lock";
-        let known = self.0.read().expect(UNPOISONED).get(&address).copied();
-        known.unwrap_or_else(|| {
-            let value = compute();
-            self.0.write().expect(UNPOISONED).insert(address, value);
-            value
-        })
     }
 }
 

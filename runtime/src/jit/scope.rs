@@ -1,10 +1,10 @@
 //! The loaded classes, as one method sees them.
 
-use std::cell::RefCell;
+use std::sync::LazyLock;
 
+use oatmill_classpath::Memo;
 use oatmill_classpath::link::{Accessor, LinkedClass, Scope};
 use oatmill_model::FieldType;
-use rustc_hash::FxHashMap;
 
 use super::names::Names;
 use crate::prelude::*;
@@ -41,12 +41,8 @@ impl Scope<'static> for LoadedScope<'_> {
     }
 
     fn reassigns_finals(&self, class: &'static LinkedClass) -> bool {
-        thread_local! {
-            static KNOWN: RefCell<FxHashMap<Address, bool>> = RefCell::default();
-        }
-        let (key, find) =
-            (self.names.class_of(class).record(), || class.class().reassigns_finals());
-        KNOWN.with_borrow_mut(|known| *known.entry(key).or_insert_with(find))
+        static KNOWN: LazyLock<Memo<Address, bool>> = LazyLock::new(Memo::default);
+        KNOWN.get(self.names.class_of(class).record(), || class.class().reassigns_finals())
     }
 
     fn can_name(&self, holder: &'static LinkedClass) -> bool {

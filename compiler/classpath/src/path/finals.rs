@@ -2,29 +2,21 @@
 //! class's methods may assign them.
 
 use std::ptr;
-use std::sync::RwLock;
 
 use oatmill_model::FieldRef;
-use rustc_hash::FxHashMap;
 
-use crate::{AccessFlags, Class, Code, Constants};
+use crate::{AccessFlags, Class, Code, Constants, Memo};
 
 const PUTSTATIC: u8 = 0xb3;
 const SPUTS: std::ops::RangeInclusive<u8> = 0x67..=0x6d;
 
 /// What [`Class::reassigns_finals`] has answered, by the class's address.
 #[derive(Default)]
-pub(super) struct Finals(RwLock<FxHashMap<usize, bool>>);
+pub(super) struct Finals(Memo<usize, bool>);
 
 impl Finals {
     pub(super) fn are_reassigned(&self, class: &Class) -> bool {
-        const UNPOISONED: &str = "nothing panics under the lock";
-        let key = ptr::from_ref(class).addr();
-        let known = self.0.read().expect(UNPOISONED).get(&key).copied();
-        known.unwrap_or_else(|| {
-            let answer = class.reassigns_finals();
-            *self.0.write().expect(UNPOISONED).entry(key).or_insert(answer)
-        })
+        self.0.get(ptr::from_ref(class).addr(), || class.reassigns_finals())
     }
 }
 

@@ -1,13 +1,13 @@
 //! The classes below each input class, from which the likely callee of a dispatched call follows.
 
 use std::ptr;
-use std::sync::{Arc, RwLock};
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::ClassPath;
-use crate::AccessFlags;
 use crate::link::{LinkedClass, LinkedMethod};
+use crate::{AccessFlags, Memo};
 
 /// Of a type with more classes below it, nothing is guessed.
 const MAX_SUBTYPES: usize = 256;
@@ -23,7 +23,7 @@ pub(super) struct Hierarchy {
     /// For each type, the inputs' classes that are it or below it and can have instances.
     concrete: FxHashMap<Key, Vec<Arc<LinkedClass>>>,
     /// By a type, and the holder and index of a method, whether those all choose the same for it.
-    agreements: RwLock<FxHashMap<(Key, Key, u32), bool>>,
+    agreements: Memo<(Key, Key, u32), bool>,
 }
 
 impl Hierarchy {
@@ -41,7 +41,7 @@ impl Hierarchy {
                 }
             }
         }
-        Self { concrete, agreements: RwLock::default() }
+        Self { concrete, agreements: Memo::default() }
     }
 
     /// The known receivers of a call that names this type, if all choose one method for it.
@@ -50,16 +50,12 @@ impl Hierarchy {
         named: &LinkedClass,
         resolved: LinkedMethod<'_>,
     ) -> Option<&[Arc<LinkedClass>]> {
-        const UNPOISONED: &str = "nothing panics under the lock";
         let below = self.concrete.get(&key(named)).filter(|it| it.len() <= MAX_SUBTYPES)?;
         let question = (key(named), key(resolved.holder), resolved.method.index());
-        let known = self.agreements.read().expect(UNPOISONED).get(&question).copied();
-        let agree = known.unwrap_or_else(|| {
+        let agree = self.agreements.get(question, || {
             let choice = |class: &LinkedClass| Some(key(class.select(resolved).method()?.holder));
             let first = choice(&below[0]);
-            let agree = below[1..].iter().all(|class| choice(class) == first);
-            self.agreements.write().expect(UNPOISONED).insert(question, agree);
-            agree
+            below[1..].iter().all(|class| choice(class) == first)
         });
         agree.then_some(below)
     }
