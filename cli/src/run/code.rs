@@ -37,6 +37,10 @@ pub(super) fn gather(request: &Request, launch: &Launch, jdk: Installation) -> G
             let mut gatherer =
                 Gatherer { request, shelf, found: Gathered::default(), wanted: Vec::new() };
             gatherer.gather(launch);
+            if gatherer.shelf.is_jdk_replaced() {
+                say("warning: everything is interpreted: the JDK has just changed");
+                return Gathered::default();
+            }
             Gathered { store: Some(Box::new(gatherer.shelf)), ..gatherer.found }
         }
         Err(failure) => {

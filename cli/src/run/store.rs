@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 use std::fs::File;
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::thread;
 
@@ -23,6 +24,8 @@ pub(super) struct Shelf {
     pub(super) settled: BTreeSet<String>,
     /// The modules that are compiled if the program comes to use them.
     pub(super) promised: BTreeSet<String>,
+    /// The [`image_stamp`] from before any code was looked for.
+    image: Option<Stamp>,
     cache: Cache,
     target: Target,
     options: Options,
@@ -32,6 +35,7 @@ impl Shelf {
     pub(super) fn open(jdk: Installation) -> Result<Self, Failure> {
         let isa = Isa::host().ok_or_else(|| Failure::job("this machine is no target"))?;
         Ok(Self {
+            image: image_stamp(&jdk),
             jdk,
             settled: BTreeSet::new(),
             promised: BTreeSet::new(),
@@ -45,6 +49,12 @@ impl Shelf {
     pub(super) fn is_unsettled(&self, name: &str) -> bool {
         let is_module = name == BASE || self.jdk.modules().any(|module| module == name);
         is_module && !self.settled.contains(name)
+    }
+
+    /// Whether the JDK has changed during this run, which goes on with the image that it has
+    /// opened. Code that is fresh for the one image is wrong for the other.
+    pub(super) fn is_jdk_replaced(&self) -> bool {
+        image_stamp(&self.jdk) != self.image
     }
 
     pub(super) fn has(&self, sources: &[Source]) -> bool {
@@ -77,10 +87,20 @@ pub(super) fn module(name: &str) -> [Source; 1] {
     [Source::Module(name.to_owned())]
 }
 
+/// A file's inode and ctime.
+type Stamp = (u64, i64, i64);
+
+fn image_stamp(jdk: &Installation) -> Option<Stamp> {
+    let image = jdk.home.join("lib/modules").metadata().ok()?;
+    Some((image.ino(), image.ctime(), image.ctime_nsec()))
+}
+
 impl Store for Shelf {
     fn module(&self, name: &str) -> Option<OatFile> {
         let sources = module(name);
-        if !self.is_unsettled(name) || !self.promised.contains(name) && !self.has(&sources) {
+        let is_wanted =
+            self.is_unsettled(name) && (self.promised.contains(name) || self.has(&sources));
+        if !is_wanted || self.is_jdk_replaced() {
             return None;
         }
         // The program's thread may have too little stack left for the compiler.
@@ -91,7 +111,7 @@ impl Store for Shelf {
                 .join()
                 .ok()
         });
-        code.flatten().map(|code| code.file)
+        code.flatten().filter(|_| !self.is_jdk_replaced()).map(|code| code.file)
     }
 
     fn open_boot_image(&self, key: &str) -> Option<File> {

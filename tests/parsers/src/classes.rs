@@ -4,8 +4,9 @@ use std::fs;
 
 use oatmill_classpath::classfile::Attributes;
 use oatmill_classpath::{Class, ClassEntry, ClassPath, Constants, Jdk, JdkImage, Method, Source};
+use oatmill_frontends::{Hierarchy, Lookup, Subject, verify};
 use oatmill_ir::Arena;
-use oatmill_model::{CallKind, FieldAccess, Resolver};
+use oatmill_model::{CallKind, ClassName, FieldAccess, Resolver};
 
 use crate::print;
 
@@ -34,11 +35,26 @@ pub fn jimage(bytes: &[u8]) -> bool {
     path.is_ok_and(|path| explore(&path)) && has_object
 }
 
+/// The hierarchy as the compiler or as the runtime sees it, by what it says of a missing class.
+struct Classes<'a> {
+    path: &'a ClassPath,
+    missing: Lookup<'static>,
+}
+
+impl Hierarchy for Classes<'_> {
+    fn find(&self, name: ClassName<'_>) -> Lookup<'_> {
+        self.path.link(name).map_or(self.missing, |class| Lookup::Found(class))
+    }
+}
+
 fn explore(path: &ClassPath) -> bool {
     let mut loads = false;
     for (input, class) in path.inputs().filter_map(|input| Some((input, input.load().ok()?))) {
         loads = true;
-        _ = path.link(class.name()).map(|linked| linked.vtable());
+        let linked = path.link(class.name()).ok().map(AsRef::as_ref);
+        for missing in [Lookup::Unknown, Lookup::Absent] {
+            verify(Subject { class, linked, is_hidden: false }, &Classes { path, missing });
+        }
         read_tables(class);
         let hidden = class.hidden_classes().iter().flat_map(|hidden| hidden.methods());
         class.methods().chain(hidden).for_each(|method| translate(input, method));

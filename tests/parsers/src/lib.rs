@@ -5,12 +5,16 @@
 //! Cranelift, which would make an instrumented build slow.
 
 mod classes;
+mod mir;
 mod oat;
-mod text;
+mod profile;
+mod trace;
 
 pub use classes::{OBJECT, class_path, jimage};
+pub use mir::mir;
 pub use oat::oat;
-pub use text::mir;
+pub use profile::profile;
+pub use trace::trace;
 
 /// Makes text of it, and drops that.
 fn print(value: impl std::fmt::Display) {

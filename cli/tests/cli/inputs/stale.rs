@@ -19,6 +19,27 @@ impl Sandbox {
         File::open(self.path(name)).unwrap().set_modified(before.modified().unwrap()).unwrap();
     }
 
+    /// Makes `jdk`, which has an image of its own and links for all else.
+    fn own_jdk(&self) {
+        self.write("jdk/lib/modules", fs::read(jdk_home().join("lib/modules")).unwrap());
+        for folder in [".", "lib"] {
+            for name in self.list(jdk_home().join(folder)) {
+                let [own, real] =
+                    [self.path("jdk"), jdk_home()].map(|it| it.join(folder).join(&name));
+                if !own.exists() {
+                    symlink(real, own).unwrap();
+                }
+            }
+        }
+    }
+
+    /// That image, with 1232 for the hash code of `true`.
+    fn patched_image(&self) -> Vec<u8> {
+        // It is `iload_0; ifeq; sipush`.
+        let code = |hash: u16| [&[0x1a, 0x99, 0, 9, 0x11], &hash.to_be_bytes()[..]].concat();
+        replaced(self.read("jdk/lib/modules"), &code(1231), &code(1232))
+    }
+
     /// Compiles so little of `java.base` that it takes no time. A run that has it asks for no more.
     fn thin_base(&self, arguments: &str) {
         self.run(&format!("compile jrt:java.base --only java.lang.Boolean.* {arguments}"), 0);
@@ -65,34 +86,33 @@ fn a_class_is_replaced_while_the_program_runs() {
 
 #[test]
 fn the_jdk_is_patched_in_place() {
-    /// `Boolean.hashCode` starts `iload_0; ifeq; sipush 1231`.
-    const HASH_CODE: [u8; 7] = [0x1a, 0x99, 0, 9, 0x11, 0x04, 0xcf];
     let sandbox = Sandbox::new();
     sandbox.program("own", "Boolean.hashCode(true)");
-    sandbox.write("jdk/lib/modules", fs::read(jdk_home().join("lib/modules")).unwrap());
-    for folder in [".", "lib"] {
-        for name in sandbox.list(jdk_home().join(folder)) {
-            let [own, real] =
-                [sandbox.path("jdk"), jdk_home()].map(|it| it.join(folder).join(&name));
-            if !own.exists() {
-                symlink(real, own).unwrap();
-            }
-        }
-    }
+    sandbox.own_jdk();
     sandbox.thin_base("--jdk jdk -o old.oat");
     assert_eq!(sandbox.prints("--jdk jdk --oat old.oat --aot -cp own Main"), "1231");
     sleep(SETTLING);
     assert_eq!(sandbox.prints("--jdk jdk --oat old.oat -cp own Main"), "1231");
 
-    let mut patched = HASH_CODE;
-    patched[6] += 1;
-    sandbox.overwrite(
-        "jdk/lib/modules",
-        replaced(sandbox.read("jdk/lib/modules"), &HASH_CODE, &patched),
-    );
+    sandbox.overwrite("jdk/lib/modules", sandbox.patched_image());
     sandbox.thin_base("--jdk jdk -o new.oat");
     let run = sandbox.run("run --jdk jdk --oat old.oat --oat new.oat -cp own Main", 0);
     assert_eq!(run.says("\"old.oat\" is not used").says("modules\" has changed").stdout, "1232\n");
+}
+
+#[test]
+fn the_jdk_is_upgraded_while_the_program_runs() {
+    let sandbox = Sandbox::new();
+    sandbox.own_jdk();
+    sandbox.write("upgrade", sandbox.patched_image());
+    let upgrade = r#"new java.io.File("upgrade").renameTo(new java.io.File("jdk/lib/modules"))"#;
+    sandbox.program("own", &format!("{upgrade} ? java.util.logging.Level.FINE : null"));
+    sandbox.thin_base("--jdk jdk -o base.oat");
+    sandbox.run("compile jrt:java.logging --jdk jdk", 0);
+    let code = || fs::read(sandbox.entry("java.logging").unwrap()).unwrap();
+    let before = code();
+    assert_eq!(sandbox.prints("--jdk jdk --oat base.oat -cp own Main"), "FINE");
+    assert!(code() == before, "the old JDK's classes got the new one's code");
 }
 
 #[test]

@@ -111,3 +111,13 @@ fn mir() {
 fn oat() {
     check("oat", oatmill_parsers::oat, &seeds::committed("backends/oat/tests", "oat"));
 }
+
+#[test]
+fn profile() {
+    check("profile", oatmill_parsers::profile, &seeds::profiles());
+}
+
+#[test]
+fn trace() {
+    check("trace", oatmill_parsers::trace, &seeds::committed("runtime/traces/tests", "trace"));
+}

@@ -76,6 +76,13 @@ pub(crate) fn archives() -> Vec<Vec<u8>> {
     [files(folder.path(), "jar"), files(folder.path(), "aar")].concat()
 }
 
+/// One that oatmill saved, and one as an app would have it.
+pub(crate) fn profiles() -> Vec<Vec<u8>> {
+    let by_hand = "La/**;\nHSPLa/*/B?;->**(**)**\nSLa/B;->*\nLa/B;->f*(I*)V\n\
+                   {app}HLa/B;->g([J)La/B;+La/C;,La/D;\nHLa/B;->h()V+]La/I;megamorphic_types]La/J;La/C;";
+    [committed("cli/tests/cli/profile", "prof"), vec![by_hand.into()]].concat()
+}
+
 /// A JDK's image that holds only `Object`. The smallest that jlink makes has megabytes.
 pub(crate) fn image(is_compressed: bool) -> Vec<u8> {
     const STRINGS: &str = "\0java.base\0java/lang\0Object\0class\0zip\0";

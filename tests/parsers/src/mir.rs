@@ -1,10 +1,10 @@
-//! The formats that people edit.
+//! Text IR.
 
 use oatmill_ir::{Arena, parse, verify};
 
 use crate::print;
 
-/// Text IR. A function that is valid must read back as itself.
+/// A `.mir` file. A function that is valid must read back as itself.
 pub fn mir(bytes: &[u8]) -> bool {
     let arena = Arena::new();
     let Ok(functions) = parse(&arena, &String::from_utf8_lossy(bytes)).map_err(print) else {
