@@ -1,6 +1,8 @@
-//! The execution tests. Each program under `tests/programs` is compiled in several ways and run in
-//! the testbed, where it must print what it prints on `java`. `docs/testing.md` has the details.
+//! The execution tests. Each program under `tests/programs`, and some random ones, are compiled for
+//! each target in several ways and run in the testbed, where they must print what they print on
+//! `java`. `docs/testing.md` has the details.
 
+use std::panic::AssertUnwindSafe;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::sync::{Arc, OnceLock};
@@ -10,10 +12,15 @@ use libtest_mimic::{Arguments, Failed, Trial};
 use oatmill_compiler::{
     Cpu, Isa, Job, Observer, Options, Output, Pattern, Problem, Source, Target,
 };
+use oatmill_tests::random::{Batch, Bytecode, Oracle, Program};
 use oatmill_tests::{Form, Programs, jdk_home, scratch};
 use similar::TextDiff;
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/programs");
+/// If this is set, every target is tested in every way, with so many random programs.
+const THOROUGH: &str = "OATMILL_TARGET_PROGRAMS";
+const RANDOM_PROGRAMS: u64 = 40;
+const RANDOM_ROUNDS: u32 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Mode {
@@ -25,21 +32,54 @@ enum Mode {
     Unbound,
 }
 
+/// What a variant is compiled from.
+#[derive(Clone, Copy)]
+enum Input {
+    Written(Form),
+    Random(Bytecode),
+}
+
+impl Input {
+    fn all() -> impl Iterator<Item = (Self, &'static str)> {
+        let random = [(Bytecode::Class, "random-class"), (Bytecode::Dex, "random-smali")];
+        let random = random.map(|(bytecode, name)| (Self::Random(bytecode), name));
+        Form::ALL.into_iter().map(|form| (Self::Written(form), form.name)).chain(random)
+    }
+
+    /// The modes that it is always tested in. Targets differ only after the front ends.
+    fn modes(name: &str, is_host: bool) -> &'static [Mode] {
+        match (name, is_host) {
+            ("random-class", _) => &[Mode::Default],
+            ("random-smali", _) => &[Mode::Default, Mode::Quick],
+            (_, true) => &[Mode::Default, Mode::Quick, Mode::Native, Mode::Unbound],
+            ("class", false) => &[Mode::Default, Mode::Unbound],
+            ("smali", false) => &[Mode::Default],
+            _ => &[],
+        }
+    }
+}
+
 fn main() -> io::Result<ExitCode> {
     let folder = scratch();
-    let workshop = Arc::new(Workshop { folder: folder.path().into(), prepared: OnceLock::new() });
+    let thorough =
+        env::var(THOROUGH).ok().map(|count| count.parse().expect("a number of programs"));
+    let workshop = Arc::new(Workshop {
+        folder: folder.path().into(),
+        random_programs: thorough.unwrap_or(RANDOM_PROGRAMS),
+        ..Workshop::default()
+    });
     let mut trials = Vec::new();
-    for form in Form::ALL {
-        for mode in [Mode::Default, Mode::Quick, Mode::Native, Mode::Unbound] {
-            let name = format!("{}-{mode:?}", form.name).to_lowercase();
-            let variant =
-                Variant { workshop: workshop.clone(), form, mode, name, oat: OnceLock::new() };
-            let variant = Arc::new(variant);
-            for main in form.programs()? {
-                let variant = variant.clone();
-                trials.push(Trial::test(format!("{}/{main}", variant.name), move || {
-                    variant.run(&main)
-                }));
+    for isa in Isa::ALL {
+        for (input, input_name) in Input::all() {
+            let usual = Input::modes(input_name, Isa::host() == Some(isa));
+            let more = [Mode::Default, Mode::Quick, Mode::Unbound].into_iter();
+            let more = more.filter(|mode| thorough.is_some() && !usual.contains(mode));
+            for mode in usual.iter().copied().chain(more) {
+                let name = format!("{isa}-{input_name}-{mode:?}").to_lowercase();
+                let workshop = workshop.clone();
+                trials.extend(
+                    Variant { workshop, isa, input, mode, name, oat: Once::default() }.trials()?,
+                );
             }
         }
     }
@@ -50,58 +90,104 @@ fn main() -> io::Result<ExitCode> {
     Ok(conclusion.exit_code())
 }
 
-/// What all tests share, which the first to run makes.
-struct Workshop {
-    folder: PathBuf,
-    prepared: OnceLock<Result<Prepared, Failed>>,
+/// Something that the first test to need it makes.
+struct Once<T>(OnceLock<Result<T, Failed>>);
+
+impl<T> Default for Once<T> {
+    fn default() -> Self {
+        Self(OnceLock::new())
+    }
 }
 
-struct Prepared {
-    library: PathBuf,
-    programs: Programs,
+impl<T> Once<T> {
+    fn get(&self, make: impl FnOnce() -> Result<T, Failed>) -> Result<&T, Failed> {
+        // A panic would leave each test to try again.
+        let make = || {
+            panic::catch_unwind(AssertUnwindSafe(make))
+                .unwrap_or_else(|_| Err("a tool failed".into()))
+        };
+        self.0.get_or_init(make).as_ref().map_err(Failed::clone)
+    }
+}
+
+/// What all tests share.
+#[derive(Default)]
+struct Workshop {
+    folder: PathBuf,
+    random_programs: u64,
+    programs: Once<Programs>,
+    random: Once<Batch>,
+    libraries: [Once<PathBuf>; Isa::ALL.len()],
 }
 
 impl Workshop {
-    fn prepared(&self) -> Result<&Prepared, Failed> {
-        // A panic would leave each test to try again.
-        let prepare = || {
-            panic::catch_unwind(|| self.prepare()).unwrap_or_else(|_| Err("a tool failed".into()))
-        };
-        self.prepared.get_or_init(prepare).as_ref().map_err(Failed::clone)
+    fn programs(&self) -> Result<&Programs, Failed> {
+        self.programs.get(|| Ok(Programs::build(&self.folder)?))
     }
 
-    fn prepare(&self) -> Result<Prepared, Failed> {
-        let programs = Programs::build(&self.folder)?;
-        let mut options = Options::default();
-        let patterns = fs::read_to_string(Path::new(ROOT).join("support/library.txt"))?;
-        options.only = patterns
-            .lines()
-            .filter(|line| !line.starts_with('#'))
-            .flat_map(str::split_whitespace)
-            .map(Pattern::new)
-            .collect();
-        let mut inputs = Source::split("jrt:java.base");
-        inputs.push(Source::Path(programs.support()));
-        let job = Job::new(options, Some(&jdk_home()))?;
-        let library = compile(job, &inputs, &[], Cpu::Baseline, self.folder.join("library.oat"))?;
-        Ok(Prepared { library, programs })
+    fn random(&self) -> Result<&Batch, Failed> {
+        self.random.get(|| {
+            let programs: Vec<_> = (0..self.random_programs).map(Program::generate).collect();
+            Ok(Oracle::start(RANDOM_ROUNDS)?.build(
+                &programs,
+                Bytecode::Dex,
+                &self.folder.join("random"),
+            )?)
+        })
+    }
+
+    fn library(&self, isa: Isa) -> Result<&PathBuf, Failed> {
+        self.libraries[isa as usize].get(|| {
+            let mut options = Options::default();
+            let patterns = fs::read_to_string(Path::new(ROOT).join("support/library.txt"))?;
+            options.only = patterns
+                .lines()
+                .filter(|line| !line.starts_with('#'))
+                .flat_map(str::split_whitespace)
+                .map(Pattern::new)
+                .collect();
+            let mut inputs = Source::split("jrt:java.base");
+            inputs.push(Source::Path(self.programs()?.support()));
+            let job = Job::new(options, Some(&jdk_home()))?;
+            let path = self.folder.join(format!("{isa}-library.oat"));
+            compile(job, &inputs, &[], Target::new(isa, Cpu::Baseline)?, path)
+        })
     }
 }
 
-/// All the programs of one form, compiled in one way.
+/// All the programs of one input, compiled in one way.
 struct Variant {
     workshop: Arc<Workshop>,
-    form: Form,
+    isa: Isa,
+    input: Input,
     mode: Mode,
     name: String,
-    oat: OnceLock<Result<PathBuf, Failed>>,
+    oat: Once<PathBuf>,
 }
 
 impl Variant {
+    fn trials(self) -> io::Result<Vec<Trial>> {
+        let mains = match self.input {
+            Input::Written(form) => form.programs()?,
+            Input::Random(_) => vec!["Main".into()],
+        };
+        let variant = Arc::new(self);
+        let trial = |main: String| {
+            let variant = variant.clone();
+            Trial::test(format!("{}/{main}", variant.name), move || variant.run(&main))
+        };
+        Ok(mains.into_iter().map(trial).collect())
+    }
+
+    fn class_path(&self) -> Result<Vec<PathBuf>, Failed> {
+        Ok(match self.input {
+            Input::Written(form) => self.workshop.programs()?.class_path(form),
+            Input::Random(bytecode) => self.workshop.random()?.class_path(bytecode),
+        })
+    }
+
     fn compile(&self) -> Result<PathBuf, Failed> {
-        let programs = &self.workshop.prepared()?.programs;
-        let inputs = programs.class_path(self.form);
-        let inputs: Vec<_> = inputs.into_iter().map(Source::Path).collect();
+        let inputs: Vec<_> = self.class_path()?.into_iter().map(Source::Path).collect();
         let mut options = Options::default();
         options.verify_ir = true;
         options.quick = self.mode == Mode::Quick;
@@ -109,18 +195,22 @@ impl Variant {
         let job = if self.mode == Mode::Unbound { job.without_jdk() } else { job };
         let cpu = if self.mode == Mode::Native { Cpu::Native } else { Cpu::Baseline };
         let path = self.workshop.folder.join(&self.name).with_extension("oat");
-        compile(job, &inputs, &[Source::Path(programs.support())], cpu, path)
+        let support = Source::Path(self.workshop.programs()?.support());
+        compile(job, &inputs, &[support], Target::new(self.isa, cpu)?, path)
     }
 
     fn run(&self, main: &str) -> Result<(), Failed> {
-        let Prepared { library, programs } = self.workshop.prepared()?;
-        let oat = self.oat.get_or_init(|| self.compile()).clone()?;
-        let class_path = programs.class_path(self.form).into_iter().chain([programs.support()]);
+        let (programs, library) = (self.workshop.programs()?, self.workshop.library(self.isa)?);
+        let oat = self.oat.get(|| self.compile())?;
+        let class_path = self.class_path()?.into_iter().chain([programs.support()]);
         let mut testbed = Command::new(env!("CARGO_BIN_EXE_testbed"));
         testbed.arg(jdk_home()).arg(env::join_paths(class_path)?).arg(main);
         let output = testbed.arg(oat).arg(library).output()?;
 
-        let expected = programs.expected(main)?;
+        let expected = match self.input {
+            Input::Written(_) => programs.expected(main)?,
+            Input::Random(_) => self.workshop.random()?.expected.clone(),
+        };
         let [actual, log] =
             [&output.stdout, &output.stderr].map(|text| String::from_utf8_lossy(text));
         if actual != expected || !output.status.success() {
@@ -141,7 +231,7 @@ fn compile(
     job: Job,
     inputs: &[Source],
     libraries: &[Source],
-    cpu: Cpu,
+    target: Target,
     path: PathBuf,
 ) -> Result<PathBuf, Failed> {
     struct Problems(String);
@@ -151,7 +241,7 @@ fn compile(
         }
     }
     let mut problems = Problems(String::new());
-    let output = Output { target: Target::new(Isa::X86_64, cpu)?, path: path.clone() };
+    let output = Output { target, path: path.clone() };
     job.run(inputs, libraries, &[output], &mut problems)?;
     if problems.0.is_empty() { Ok(path) } else { Err(problems.0.into()) }
 }

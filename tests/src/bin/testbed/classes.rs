@@ -5,13 +5,12 @@ use std::mem::offset_of;
 use oatmill_classpath::Constant;
 use oatmill_classpath::link::{LinkedClass, LinkedMethod};
 use oatmill_model::layout::{
-    self, ArrayHeader, ClassRecord, DISPATCH_ENTRIES, DISPLAY_DEPTH, DispatchCache, MethodRecord,
-    VACANT,
+    self, ArrayHeader, ClassRecord, DISPATCH_ENTRIES, DispatchCache, MethodRecord, VACANT,
 };
 use oatmill_model::{ClassName, FieldType, MethodRef, MethodType, Mutf8, Storage};
 
 use crate::heap::{self, class_of};
-use crate::memory::Address;
+use crate::memory::{Address, in_target_order};
 use crate::stubs::Entry;
 use crate::{Outcome, Testbed, Thrown};
 
@@ -55,9 +54,9 @@ impl Testbed {
         self.heap.globals.push(record.plus(offset_of!(ClassRecord, mirror)));
 
         let cache = self.records.take(size_of::<DispatchCache>() as u32);
-        cache.set(0, [u64::from(VACANT); DISPATCH_ENTRIES as usize]);
+        (0..DISPATCH_ENTRIES).for_each(|index| cache.set(8 * index, u64::from(VACANT)));
         record.set(offset_of!(ClassRecord, dispatch_cache), cache);
-        record.set(offset_of!(ClassRecord, display), [VACANT; DISPLAY_DEPTH as usize]);
+        (0..).map_while(layout::display_entry).for_each(|offset| record.set(offset, VACANT));
         for ancestor in linked.ancestry() {
             let ancestor_record = self.load(ancestor.class().name())?;
             layout::display_entry(ancestor.depth())
@@ -107,7 +106,7 @@ impl Testbed {
                 Some(Constant::Double(bits)) => bits,
                 _ => continue,
             };
-            word.write(&bits.to_le_bytes()[..field.ty().storage().size() as usize]);
+            word.write(&in_target_order(bits, field.ty().storage().size() as usize));
         }
         Ok(())
     }
@@ -210,8 +209,9 @@ impl Testbed {
         let units: Vec<u16> = units.collect();
         let latin1: Option<Vec<u8>> = units.iter().map(|&unit| unit.try_into().ok()).collect();
         let coder = u8::from(latin1.is_none());
-        let bytes =
-            latin1.unwrap_or_else(|| units.iter().flat_map(|unit| unit.to_le_bytes()).collect());
+        let bytes = latin1.unwrap_or_else(|| {
+            units.iter().flat_map(|&unit| in_target_order(unit.into(), 2)).collect()
+        });
         let class = self.load(ClassName::plain("[B"))?;
         let (value, string) =
             (self.new_array(class, bytes.len() as i32)?, self.instantiate("java/lang/String")?);

@@ -11,7 +11,7 @@ use oatmill_model::layout::{
 
 use crate::Testbed;
 use crate::images::Stop;
-use crate::memory::{self, Address, Region};
+use crate::memory::{self, Address};
 
 /// Small, so that inline allocation both succeeds and runs out.
 const BUFFER_SIZE: u32 = 96;
@@ -41,7 +41,7 @@ pub(crate) struct Heap {
     /// Whether the next safepoint must collect.
     pub(crate) is_due: bool,
     /// How often compiled code has stopped at each site.
-    visits: HashMap<u64, u32>,
+    visits: HashMap<Address, u32>,
 }
 
 pub(crate) fn class_of(object: Address) -> Address {
@@ -69,8 +69,6 @@ pub(crate) fn store(word: Address, reference: Address) {
 
 impl Heap {
     pub(crate) fn new(thread: Address) -> Self {
-        Region::map(memory::CARDS);
-        Region::map(memory::HEAP);
         let start = memory::HEAP.start;
         let globals = [offset_of!(ThreadRecord, exception), offset_of!(ThreadRecord, result)]
             .map(|offset| thread.plus(offset));
@@ -88,7 +86,7 @@ impl Heap {
     }
 
     fn top(&self) -> Address {
-        self.thread.get(TOP)
+        self.thread.wide(TOP)
     }
 
     fn open_buffer(&self, at: Address) {
@@ -96,6 +94,11 @@ impl Heap {
         at.fill(BUFFER_SIZE, 0);
         self.thread.set(TOP, u64::from(at.0));
         self.thread.set(offset_of!(ThreadRecord, allocation_end), u64::from(at.0 + BUFFER_SIZE));
+    }
+
+    /// Whether a site has been seen so often that stopping there again would show nothing new.
+    pub(crate) fn is_familiar(&self, site: Stop) -> bool {
+        self.visits.get(&site.pc).is_some_and(|&visits| visits > 4 * EAGER_VISITS)
     }
 
     pub(crate) fn allocate(&mut self, class: Address, size: u32) -> Address {
@@ -151,13 +154,13 @@ impl Testbed {
 
     /// Collects on the first visits to a site, and then ever more rarely, so that loops stay quick.
     pub(crate) fn pass_safepoint(&mut self, top: Stop, result: Option<&mut u64>) {
-        // Further out lie Rust frames with references that nothing describes.
-        if self.depth > 1 {
-            return;
-        }
         let is_filling = self.heap.top().0 - self.heap.old.end > MAX_SPACE / 16;
         let visits = self.heap.visits.entry(top.pc).or_default();
         *visits += 1;
+        // Further out, the testbed holds references that nothing describes.
+        if self.depth > 1 {
+            return;
+        }
         if take(&mut self.heap.is_due)
             || is_filling
             || *visits <= EAGER_VISITS
@@ -176,13 +179,12 @@ impl Testbed {
         let mut copy = Evacuation { testbed: self, from: from.clone(), next: Address(start) };
 
         for root in self.images.frames(top).flat_map(|frame| frame.roots) {
-            // SAFETY: the GC map says that this word of a stopped frame is a root.
-            let reference = unsafe { &mut *root };
+            let reference: Address = root.get(0);
             assert!(
-                *reference == Address::NULL || from.contains(&reference.0),
+                reference == Address::NULL || from.contains(&reference.0),
                 "a root holds {reference:x?}"
             );
-            *reference = copy.forward(*reference);
+            root.set(0, copy.forward(reference));
         }
         if let Some(result) = result {
             *result = copy.forward(Address(*result as u32)).0.into();

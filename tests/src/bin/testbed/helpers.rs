@@ -14,24 +14,20 @@ use oatmill_oat::SiteKind;
 use crate::heap::{self, class_of};
 use crate::images::Stop;
 use crate::memory::Address;
-use crate::stubs::{Entry, Exit, Registers};
-use crate::{LOCK_ID, Outcome, Testbed, Thrown};
+use crate::stubs::{Call, Entry, Exit};
+use crate::{LOCK_ID, Outcome, STACK_LIMIT, Testbed, Thrown};
 
 const VALUE: usize = offset_of!(SlotRecord, value);
 const STATE: usize = offset_of!(SlotRecord, state);
-const STACK_LIMIT: usize = offset_of!(ThreadRecord, stack_limit);
+const LIMIT: usize = offset_of!(ThreadRecord, stack_limit);
+const REQUESTS: usize = offset_of!(ThreadRecord, requests);
 const CALLEE: usize = offset_of!(ThreadRecord, callee);
 /// What a lock word gains each time that its owner locks it again.
 const RELOCKED: u32 = 0x100;
 
 impl Testbed {
-    pub(crate) fn serve(
-        &mut self,
-        entry: Entry,
-        registers: &mut Registers,
-        stop: Stop,
-    ) -> Outcome<Exit> {
-        let outcome = self.answer(entry, registers, stop);
+    pub(crate) fn serve(&mut self, entry: Entry, call: &mut Call, stop: Stop) -> Outcome<Exit> {
+        let outcome = self.answer(entry, call, stop);
         if let Err(Thrown(exception)) = outcome
             && entry != Entry::Helper(Helper::Throw)
         {
@@ -40,57 +36,66 @@ impl Testbed {
         outcome
     }
 
-    fn answer(&mut self, entry: Entry, registers: &mut Registers, stop: Stop) -> Outcome<Exit> {
+    fn answer(&mut self, entry: Entry, call: &mut Call, stop: Stop) -> Outcome<Exit> {
         let has_reference = match entry {
-            Entry::Enter => return self.enter(registers),
+            Entry::Enter => return self.enter(call),
+            Entry::Return => unreachable!("the caller sees to it"),
             Entry::Fault(SiteKind::ZeroFault) => {
                 return Err(self.exception("java/lang/ArithmeticException"));
             }
             Entry::Fault(_) => return Err(self.exception("java/lang/NullPointerException")),
             Entry::Link => {
                 let record =
-                    self.link_call(self.thread.get(CALLEE), Address(registers.args[0] as u32))?;
+                    self.link_call(self.thread.get(CALLEE), Address(call.args[0] as u32))?;
                 self.thread.set(CALLEE, record);
                 return Ok(Exit::Jump(record.get(offset_of!(MethodRecord, entry))));
             }
             Entry::Native => {
                 let method = self.methods[&self.thread.get(CALLEE)].method.reference();
-                self.native(method, registers)?;
+                self.native(method, call)?;
                 self.heap.is_due |= method.class.0 == "Probe";
                 method.ty.result().is_some_and(|result| result.kind() == Kind::Ref)
             }
             Entry::Helper(helper) => {
-                let (signature, answer) = (helper.signature(), self.help(helper, registers)?);
+                let (signature, answer) = (helper.signature(), self.help(helper, call)?);
                 match signature.convention {
                     Convention::Leaf => return Ok(Exit::Return),
-                    Convention::Ordinary => registers.result = answer.0.into(),
+                    Convention::Ordinary => call.result = answer.0.into(),
                     _ => self.thread.set(offset_of!(ThreadRecord, result), answer),
                 }
                 signature.result == Some(Operand::Value(Kind::Ref))
             }
         };
-        self.pass_safepoint(stop, has_reference.then_some(&mut registers.result));
-        // The next method to start takes the way of a thread that is asked to stop.
-        self.thread.set(STACK_LIMIT, u64::MAX);
+        self.pass_safepoint(stop, has_reference.then_some(&mut call.result));
+        // The next method or loop takes the way of a thread that is asked to stop. Stops are slow,
+        // so a busy loop is left alone until something new happens.
+        let asks = !self.heap.is_familiar(stop);
+        self.thread.set(LIMIT, if asks { u64::MAX } else { STACK_LIMIT });
+        self.thread.set(REQUESTS, u32::from(asks));
         Ok(Exit::Return)
     }
 
-    fn enter(&mut self, registers: &Registers) -> Outcome<Exit> {
-        let was_asked_to_stop = self.thread.get::<u64>(STACK_LIMIT) == u64::MAX;
-        self.thread.set(STACK_LIMIT, self.stack_limit);
-        let room = registers.stack_pointer().saturating_sub(self.stack_limit);
-        if was_asked_to_stop && room > self.images.frame_size(registers.return_address).into() {
+    fn enter(&mut self, call: &Call) -> Outcome<Exit> {
+        let was_asked_to_stop = self.thread.get::<u64>(LIMIT) == u64::MAX;
+        self.thread.set(LIMIT, STACK_LIMIT);
+        let stack_pointer = u64::from(self.machine.stack());
+        let room = stack_pointer.saturating_sub(STACK_LIMIT);
+        if was_asked_to_stop && room > self.images.frame_size(call.return_address).into() {
             return Ok(Exit::Return);
         }
-        // A stub's and a method's return addresses, and a frame pointer, come on top of a frame.
-        let overrun = self.stack_limit.saturating_sub(registers.stack_pointer() + 24);
+        // A return address and a frame pointer come on top of a frame.
+        let overrun = STACK_LIMIT.saturating_sub(stack_pointer + 16);
         assert!(overrun <= layout::STACK_SLACK.into(), "a large frame went unchecked");
         Err(self.exception("java/lang/StackOverflowError"))
     }
 
-    fn help(&mut self, helper: Helper, registers: &mut Registers) -> Outcome<Address> {
-        let [first, second, third, fourth, ..] = registers.args.map(|arg| Address(arg as u32));
-        let [left, right, ..] = registers.floats;
+    fn help(&mut self, helper: Helper, call: &mut Call) -> Outcome<Address> {
+        let machine = self.machine;
+        let [first, second, third, fourth, ..] = call.args.map(|arg| Address(arg as u32));
+        let (floats, doubles) = (
+            [0, 1, 2].map(|index| machine.float(index)),
+            [0, 1, 2].map(|index| machine.double(index)),
+        );
         match helper {
             Helper::Throw if first != Address::NULL => return Err(Thrown(first)),
             Helper::Throw | Helper::ThrowNullPointer => {
@@ -155,22 +160,17 @@ impl Testbed {
                 let element = self.classes[&class_of(first)].element.expect("an array");
                 first.plus(layout::array_data(element)).copy_from(second, third.0);
             }
-            Helper::FloatRemainder => {
-                registers.floats[0] =
-                    (f32::from_bits(left as u32) % f32::from_bits(right as u32)).to_bits().into()
-            }
-            Helper::DoubleRemainder => {
-                registers.floats[0] = (f64::from_bits(left) % f64::from_bits(right)).to_bits()
-            }
+            Helper::FloatRemainder => machine.return_float(floats[0] % floats[1]),
+            Helper::DoubleRemainder => machine.return_double(doubles[0] % doubles[1]),
             Helper::GetClass => return self.mirror(class_of(first)),
             Helper::Floor | Helper::Ceil | Helper::Rint => {
                 let ways = [f64::floor, f64::ceil, f64::round_ties_even];
                 let round = ways[helper as usize - Helper::Floor as usize];
-                registers.floats[0] = round(f64::from_bits(left)).to_bits();
+                machine.return_double(round(doubles[0]));
             }
-            Helper::FloatFma | Helper::DoubleFma | Helper::VariableKey => {
-                panic!("no program needs {helper:?}")
-            }
+            Helper::FloatFma => machine.return_float(floats[0].mul_add(floats[1], floats[2])),
+            Helper::DoubleFma => machine.return_double(doubles[0].mul_add(doubles[1], doubles[2])),
+            Helper::VariableKey => panic!("no program needs {helper:?}"),
             Helper::FillStrings => {
                 let pool = oatmill_oat::StringPool::unpack(|offset| third.get(offset)).unwrap();
                 for (index, text) in (second.0..).zip(Box::leak(Box::new(pool)).run(fourth.0)) {
@@ -179,7 +179,7 @@ impl Testbed {
                 }
             }
             // The leaves that stand for methods all decline, so the calls behind them are tested.
-            _ => registers.result = DECLINED.cast_unsigned().into(),
+            _ => call.result = DECLINED.cast_unsigned().into(),
         }
         Ok(Address::NULL)
     }
@@ -296,7 +296,7 @@ impl Testbed {
 /// Fills an entry of a class's dispatch cache, unless something else has it.
 fn remember(class: Address, index: u32, key: Address, answer: u32) {
     let entry = class.get::<Address>(offset_of!(ClassRecord, dispatch_cache)).plus(8 * index);
-    if entry.get::<u32>(0) == VACANT {
+    if entry.get::<u64>(0) == VACANT.into() {
         entry.set(0, u64::from(answer) << 32 | u64::from(key.0));
     }
 }

@@ -2,16 +2,19 @@
 //!
 //! It is the least that keeps the runtime's side of `docs/abi.md`: one thread, a few natives, and a
 //! collector that moves every object and checks the write barrier. It has no interpreter, so all
-//! that runs is compiled code. Anything amiss is a panic.
+//! that runs is compiled code, for any target, in a [`Guest`]. Anything amiss is a panic.
 
-#![expect(unsafe_code, reason = "it calls machine code and shares memory with it")]
+#![expect(unsafe_code, reason = "it shares memory with machine code")]
 
 mod classes;
+mod guest;
 mod heap;
 mod helpers;
 mod images;
+mod machines;
 mod memory;
 mod natives;
+mod registers;
 mod stubs;
 
 use std::collections::HashMap;
@@ -21,18 +24,21 @@ use oatmill_classpath::link::LinkedMethod;
 use oatmill_classpath::{ClassPath, Jdk, Source};
 use oatmill_model::ClassName;
 use oatmill_model::layout::ThreadRecord;
+use oatmill_oat::OatFile;
 
 use crate::classes::Class;
+use crate::guest::Guest;
 use crate::heap::Heap;
 use crate::images::Images;
+use crate::machines::Machine;
 use crate::memory::{Address, Region};
 use crate::stubs::Entry;
 
 /// How deep compiled code may recurse, in bytes. Each collection walks all of it.
-const STACK_SIZE: u64 = 256 << 10;
+const STACK_SIZE: u32 = 256 << 10;
 const LOCK_ID: u32 = 7;
-/// Wrong code may loop for ever.
-const MAX_SECONDS: u32 = 60;
+/// The true limit. The thread's own is often raised, to stop it at a method's entry.
+const STACK_LIMIT: u64 = (memory::STACK.end - STACK_SIZE) as u64;
 
 /// An exception on its way.
 struct Thrown(Address);
@@ -41,10 +47,10 @@ type Outcome<T> = Result<T, Thrown>;
 
 struct Testbed {
     path: &'static ClassPath,
+    machine: &'static Machine,
+    guest: Guest,
     images: Images,
     thread: Address,
-    /// The true limit. The thread's own is often raised, to stop it at a method's entry.
-    stack_limit: u64,
     records: Region,
     heap: Heap,
     classes: HashMap<Address, Class>,
@@ -56,11 +62,6 @@ struct Testbed {
 }
 
 fn main() {
-    // A panic cannot unwind through compiled code.
-    std::panic::set_hook(Box::new(|panic| {
-        eprintln!("{panic}");
-        std::process::exit(1)
-    }));
     let args: Vec<String> = std::env::args().skip(1).collect();
     let [jdk, class_path, main, oats @ ..] = args.leak() else {
         panic!("usage: JDK CLASSPATH MAIN FILE.oat...")
@@ -68,28 +69,30 @@ fn main() {
     let jdk = Jdk::find(Some(jdk.as_ref())).unwrap();
     let path = ClassPath::open(jdk, &Source::split(&*class_path), &[]).unwrap();
 
-    // SAFETY: it only has the kernel end this process later.
-    unsafe { libc::alarm(MAX_SECONDS) };
-    stubs::install();
-    let mut records = Region::map(memory::RECORDS);
+    let files: Vec<_> = oats.iter().map(|path| OatFile::open(path.as_ref()).unwrap()).collect();
+    let machine = Machine::of(files[0].isa());
+    let guest = Guest::start(machine, &memory::map(machine.isa));
+    machine.set(machine.stack_pointer, memory::STACK.end);
+
+    let mut records = Region(memory::RECORDS);
     let thread = records.take(size_of::<ThreadRecord>() as u32);
-    let stack_limit = (&raw const thread).addr() as u64 - STACK_SIZE;
-    thread.set(offset_of!(ThreadRecord, stack_limit), stack_limit);
-    thread.set(offset_of!(ThreadRecord, enter_stub), u64::from(Entry::Enter.address().0));
+    thread.set(offset_of!(ThreadRecord, stack_limit), STACK_LIMIT);
+    thread.set(offset_of!(ThreadRecord, enter_stub), u64::from(Entry::Enter.address()));
     thread.set(offset_of!(ThreadRecord, lock_id), LOCK_ID);
     thread.set(offset_of!(ThreadRecord, requests), 1_u32);
     for &helper in oatmill_model::Helper::ALL {
         thread.set(
             oatmill_model::layout::helper_entry(helper),
-            u64::from(Entry::Helper(helper).address().0),
+            u64::from(Entry::Helper(helper).address()),
         );
     }
 
     let mut testbed = Testbed {
         path: Box::leak(Box::new(path)),
-        images: Images::map(oats, Entry::Link.address()),
+        machine,
+        guest,
+        images: Images::map(machine, files.leak(), Entry::Link.address()),
         thread,
-        stack_limit,
         records,
         heap: Heap::new(thread),
         classes: HashMap::new(),

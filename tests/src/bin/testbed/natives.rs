@@ -10,18 +10,14 @@ use crate::classes::Class;
 use crate::heap::{self, class_of, length_of};
 use crate::images::Stop;
 use crate::memory::Address;
-use crate::stubs::Registers;
+use crate::stubs::Call;
 use crate::{Outcome, Testbed};
 
 const NOTED_FRAMES: i32 = 3;
 
 impl Testbed {
-    pub(crate) fn native(
-        &mut self,
-        method: MethodRef<'static>,
-        registers: &mut Registers,
-    ) -> Outcome<()> {
-        let args = registers.args.map(|arg| Address(arg as u32));
+    pub(crate) fn native(&mut self, method: MethodRef<'static>, call: &mut Call) -> Outcome<()> {
+        let (machine, args) = (self.machine, call.args.map(|arg| Address(arg as u32)));
         let name = format!("{}.{}", method.class, method.name);
         let result = match name.rsplit('/').next().unwrap() {
             "Probe.print" => {
@@ -40,18 +36,24 @@ impl Testbed {
                 let name = self.classes[&self.mirrored(args[0])].name.to_string().replace('/', ".");
                 self.new_string(name.encode_utf16())?
             }
-            "Float.floatToRawIntBits" | "Double.doubleToRawLongBits" => {
-                registers.result = registers.floats[0];
+            "Float.floatToRawIntBits" => Address(machine.float(0).to_bits()),
+            "Double.doubleToRawLongBits" => {
+                call.result = machine.double(0).to_bits();
                 return Ok(());
             }
-            "Float.intBitsToFloat" | "Double.longBitsToDouble" => {
-                registers.floats[0] = registers.args[0];
-                return Ok(());
+            "Float.intBitsToFloat" => {
+                machine.return_float(f32::from_bits(args[0].0));
+                Address::NULL
+            }
+            "Double.longBitsToDouble" => {
+                machine.return_double(f64::from_bits(call.args[0]));
+                Address::NULL
             }
             "StrictMath.log" => {
-                registers.floats[0] = f64::from_bits(registers.floats[0]).ln().to_bits();
-                return Ok(());
+                machine.return_double(machine.double(0).ln());
+                Address::NULL
             }
+            "StringUTF16.isBigEndian" => Address(machine.isa.is_big_endian().into()),
             "Object.getClass" => self.mirror(class_of(args[0]))?,
             "Object.clone" => {
                 let size = self.size_of(args[0]);
@@ -77,7 +79,7 @@ impl Testbed {
                 self.new_multi_array(class, &heap::ints(args[1]))?
             }
             "StringConcatHelper.newArray" => {
-                let (class, coder) = (self.load(ClassName::plain("[B"))?, registers.args[0] >> 32);
+                let (class, coder) = (self.load(ClassName::plain("[B"))?, call.args[0] >> 32);
                 self.new_array(class, args[0].0.cast_signed() << coder)?
             }
             "Thread.holdsLock" => {
@@ -88,12 +90,11 @@ impl Testbed {
             "Probe.collect"
             | "Class.getGenericInterfaces"
             | "Class.desiredAssertionStatus"
-            | "StringUTF16.isBigEndian"
             | "VM.getSavedProperty"
             | "CDS.initializeFromArchive" => Address::NULL,
             _ => panic!("{method} has no code"),
         };
-        registers.result = result.0.into();
+        call.result = result.0.into();
         Ok(())
     }
 
@@ -154,7 +155,7 @@ impl Testbed {
         let (bytes, length) = (value.plus(layout::array_data(Storage::Byte)), length_of(value));
         let units: Vec<u16> = match self.field(string, "coder", "B").get::<u8>(0) {
             0 => (0..length).map(|index| bytes.get::<u8>(index).into()).collect(),
-            _ => (0..length).step_by(2).map(|index| bytes.get(index)).collect(),
+            _ => (0..length).step_by(2).map(|index| bytes.get::<u16>(index)).collect(),
         };
         String::from_utf16_lossy(&units)
     }
