@@ -58,7 +58,7 @@ impl<'a> Lowering<'_, 'a> {
 
     /// The helpers bump the buffer as quickly, so inline code saves only a call.
     fn allocates_inline(&self) -> bool {
-        (self.at.is_in_loop || self.loops.recurs) && !self.at.is_compact
+        (self.at.is_in_loop || self.loops.recurs || self.function.is_hot) && !self.at.is_compact
     }
 
     fn allocate(

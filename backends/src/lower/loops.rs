@@ -23,8 +23,8 @@ struct Found<'a> {
 
 impl<'a> LoopFacts<'a> {
     pub(super) fn new(function: &Function<'a>, cfg: &Cfg<'a>) -> Self {
-        let closes_cycle = |block: &&Block| late_edges(cfg, **block).next().is_some();
-        let count = cfg.reverse_postorder().iter().filter(closes_cycle).count();
+        let count =
+            cfg.reverse_postorder().iter().filter(|&&block| cfg.starts_cycle(block)).count();
         let own = function.method;
         let mut instructions =
             function.order.iter().flat_map(|&block| function.instructions(block));
@@ -43,9 +43,9 @@ impl<'a> LoopFacts<'a> {
 
     /// Whether objects stay where they are along every cycle that closes at `block`.
     pub(super) fn is_quiet(&self, cfg: &Cfg<'a>, block: Block) -> bool {
-        self.found.as_ref().is_none_or(|found| {
-            late_edges(cfg, block).next().is_none() || !found.has_safepoint[block]
-        })
+        self.found
+            .as_ref()
+            .is_none_or(|found| !cfg.starts_cycle(block) || !found.has_safepoint[block])
     }
 
     /// The references that are worth having in registers on the way into `block`.
@@ -68,7 +68,7 @@ impl<'a> Found<'a> {
             let may_collect =
                 |op: Op<'_>| matches!(op, Op::Catch) || op.effects().contains(Effects::SAFEPOINT);
             has_safepoint[block] |= function.instructions(block).any(|inst| may_collect(inst.op))
-                || late_edges(cfg, block).any(|source| !dominators.dominates(block, source));
+                || cfg.latches(block).any(|source| !dominators.dominates(block, source));
             if let Some(header) = loops.enclosing(block) {
                 has_safepoint[header] |= has_safepoint[block];
             }
@@ -82,9 +82,4 @@ impl<'a> Found<'a> {
         uses.dedup();
         Self { loops, has_safepoint, uses }
     }
-}
-
-/// The sources of the edges to `block` that are lowered after it.
-fn late_edges(cfg: &Cfg<'_>, block: Block) -> impl Iterator<Item = Block> {
-    cfg.predecessors(block).iter().copied().filter(move |&from| cfg.rank(from) >= cfg.rank(block))
 }

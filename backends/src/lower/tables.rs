@@ -11,10 +11,13 @@ use super::calls::Argument;
 use crate::stages::{self, LITERAL_DATA};
 
 /// Whether it is a class initialiser, always throws, or builds a table: long, with no branch and
-/// little arithmetic.
+/// little arithmetic. A profile that calls it hot knows better.
 pub(super) fn runs_once(function: &Function<'_>) -> bool {
     const MIN_TABLE_SIZE: usize = 200;
     const MAX_ARITHMETIC_SHARE: usize = 16;
+    if function.is_hot {
+        return false;
+    }
     let is_table = |size: usize| {
         let instructions = function.instructions(function.order[0]);
         let arithmetic = instructions.filter(|inst| matches!(inst.op, Op::Binary(_) | Op::Get(_)));
