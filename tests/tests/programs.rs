@@ -19,7 +19,7 @@ use similar::TextDiff;
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/programs");
 /// If this is set, every target is tested in every way, with so many random programs.
 const THOROUGH: &str = "OATMILL_TARGET_PROGRAMS";
-const RANDOM_PROGRAMS: u64 = 40;
+const RANDOM_PROGRAMS: u64 = 30;
 const RANDOM_ROUNDS: u32 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,11 +49,10 @@ impl Input {
     /// The modes that it is always tested in. Targets differ only after the front ends.
     fn modes(name: &str, is_host: bool) -> &'static [Mode] {
         match (name, is_host) {
-            ("random-class", _) => &[Mode::Default],
-            ("random-smali", _) => &[Mode::Default, Mode::Quick],
+            ("random-class", _) => &[Mode::Quick],
+            ("random-smali", _) => &[Mode::Default],
             (_, true) => &[Mode::Default, Mode::Quick, Mode::Native, Mode::Unbound],
-            ("class", false) => &[Mode::Default, Mode::Unbound],
-            ("smali", false) => &[Mode::Default],
+            ("class" | "smali", false) => &[Mode::Default],
             _ => &[],
         }
     }

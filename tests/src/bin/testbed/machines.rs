@@ -28,7 +28,8 @@ pub(crate) struct Calls {
     pub(crate) sigaltstack: u32,
 }
 
-pub(crate) struct Linux {
+/// What it takes to write a guest for qemu.
+pub(crate) struct Emulation {
     pub(crate) elf_machine: u16,
     /// qemu's name for a processor with no more than oatmill's baseline.
     pub(crate) cpu: &'static str,
@@ -38,10 +39,12 @@ pub(crate) struct Linux {
     pub(crate) system_call: &'static [u8],
     /// The code that sets a register to an unsigned number.
     pub(crate) load: fn(u8, u32) -> Vec<u8>,
-    /// Stores a signal handler's second and third arguments at its first, and leaves the stack as
-    /// `sigreturn` wants it.
+    /// Stores a signal handler's second and third arguments at its first.
     pub(crate) store_arguments: &'static [u8],
-    /// Offsets in a `ucontext_t`.
+}
+
+/// Offsets in a `ucontext_t`.
+pub(crate) struct Context {
     pub(crate) pc: u32,
     pub(crate) register: fn(u8) -> u32,
     /// For x86_64, they count from the address at `float_base`.
@@ -52,7 +55,9 @@ pub(crate) struct Linux {
 /// `docs/abi.md`, and Cranelift's conventions beneath it.
 pub(crate) struct Machine {
     pub(crate) isa: Isa,
-    pub(crate) linux: Linux,
+    /// `None` for this machine.
+    pub(crate) emulation: Option<Emulation>,
+    pub(crate) context: Context,
     pub(crate) stack_pointer: u8,
     /// `None` if the word at the stack pointer is a back chain.
     pub(crate) frame_pointer: Option<u8>,
@@ -89,16 +94,8 @@ fn words(words: &[u32]) -> Vec<u8> {
 
 static X86_64: Machine = Machine {
     isa: Isa::X86_64,
-    linux: Linux {
-        elf_machine: 62,
-        cpu: "qemu64",
-        calls: Calls { read: 0, write: 1, mmap: 9, sigaction: 13, sigreturn: 15, sigaltstack: 131 },
-        call_registers: [0, 7, 6, 2, 10, 8, 9],
-        system_call: &[0x0f, 0x05],
-        // mov
-        load: |to, value| [&[0x40 | to >> 3, 0xb8 | to & 7], &value.to_le_bytes()[..]].concat(),
-        // mov [rdi], rsi; mov [rdi + 8], rdx; pop rax
-        store_arguments: &[0x48, 0x89, 0x37, 0x48, 0x89, 0x57, 8, 0x58],
+    emulation: None,
+    context: Context {
         pc: 168,
         register: |number| {
             40 + 8 * [13, 14, 12, 11, 15, 10, 9, 8, 0, 1, 2, 3, 4, 5, 6, 7][usize::from(number)]
@@ -120,7 +117,7 @@ static X86_64: Machine = Machine {
 
 static AARCH64: Machine = Machine {
     isa: Isa::Aarch64,
-    linux: Linux {
+    emulation: Some(Emulation {
         elf_machine: 183,
         cpu: "cortex-a53",
         calls: GENERIC_CALLS,
@@ -133,6 +130,8 @@ static AARCH64: Machine = Machine {
         },
         // stp x1, x2, [x0]
         store_arguments: &0xa900_0801_u32.to_le_bytes(),
+    }),
+    context: Context {
         pc: 440,
         register: |number| 184 + 8 * u32::from(number),
         floats: [480, 496, 512],
@@ -152,7 +151,7 @@ static AARCH64: Machine = Machine {
 
 static RISCV64: Machine = Machine {
     isa: Isa::Riscv64,
-    linux: Linux {
+    emulation: Some(Emulation {
         elf_machine: 243,
         cpu: "sifive-u54",
         calls: GENERIC_CALLS,
@@ -167,6 +166,8 @@ static RISCV64: Machine = Machine {
         },
         // sd a1, 0(a0); sd a2, 8(a0)
         store_arguments: &[0x23, 0x30, 0xb5, 0, 0x23, 0x34, 0xc5, 0],
+    }),
+    context: Context {
         pc: 176,
         register: |number| 176 + 8 * u32::from(number),
         floats: [512, 520, 528],
@@ -186,7 +187,7 @@ static RISCV64: Machine = Machine {
 
 static S390X: Machine = Machine {
     isa: Isa::S390x,
-    linux: Linux {
+    emulation: Some(Emulation {
         elf_machine: 22,
         cpu: "qemu",
         calls: Calls {
@@ -203,6 +204,8 @@ static S390X: Machine = Machine {
         load: |to, value| [&[0xc0, to << 4 | 0xf], &value.to_be_bytes()[..]].concat(),
         // stmg r3, r4, 0(r2)
         store_arguments: &[0xeb, 0x34, 0x20, 0, 0, 0x24],
+    }),
+    context: Context {
         pc: 48,
         register: |number| 56 + 8 * u32::from(number),
         floats: [256, 272, 288],

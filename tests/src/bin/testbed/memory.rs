@@ -1,5 +1,5 @@
-//! The low 4 GiB, where everything that compiled code sees lies. The testbed and its guest map the
-//! same regions of one file, each at its own offset.
+//! The low 4 GiB, where everything that compiled code sees lies. Each region is the same part of one
+//! file, so that a guest under qemu can map it too.
 
 use std::fs::File;
 use std::ops::Range;
@@ -16,10 +16,10 @@ pub(crate) const IMAGES: Range<u32> = 0x1000_0000..0x1400_0000;
 pub(crate) const RECORDS: Range<u32> = 0x3000_0000..0x3400_0000;
 pub(crate) const STACK: Range<u32> = 0x4000_0000..0x4010_0000;
 /// The stack of the guest's signal handler.
-pub(crate) const SIGNALS: Range<u32> = 0x5000_0000..0x5000_8000;
+pub(crate) const SIGNAL_STACK: Range<u32> = 0x5000_0000..0x5000_8000;
 /// Above 2 GiB, so that a reference extended by its sign would be caught.
 pub(crate) const HEAP: Range<u32> = 0x9000_0000..0x9400_0000;
-pub(crate) const REGIONS: [Range<u32>; 6] = [CARDS, IMAGES, RECORDS, STACK, SIGNALS, HEAP];
+pub(crate) const REGIONS: [Range<u32>; 6] = [CARDS, IMAGES, RECORDS, STACK, SIGNAL_STACK, HEAP];
 
 /// Whether the target orders bytes the other way from the testbed.
 static IS_SWAPPED: AtomicBool = AtomicBool::new(false);
@@ -112,7 +112,7 @@ impl Address {
         Self(self.0 - offset)
     }
 
-    fn pointer<T>(self) -> *mut T {
+    pub(crate) fn pointer<T>(self) -> *mut T {
         assert_ne!(self, Self::NULL);
         std::ptr::with_exposed_provenance_mut(self.0 as usize)
     }

@@ -6,19 +6,19 @@ use crate::memory::Address;
 
 impl Machine {
     pub(crate) fn get(&self, register: u8) -> u64 {
-        Guest::context().get((self.linux.register)(register))
+        Guest::context().get((self.context.register)(register))
     }
 
     pub(crate) fn set(&self, register: u8, value: impl Into<u64>) {
-        Guest::context().set((self.linux.register)(register), value.into());
+        Guest::context().set((self.context.register)(register), value.into());
     }
 
     pub(crate) fn pc(&self) -> u64 {
-        Guest::context().get(self.linux.pc)
+        Guest::context().get(self.context.pc)
     }
 
     pub(crate) fn jump(&self, code: Address) {
-        Guest::context().set(self.linux.pc, u64::from(code));
+        Guest::context().set(self.context.pc, u64::from(code));
     }
 
     pub(crate) fn stack(&self) -> Address {
@@ -58,10 +58,10 @@ impl Machine {
 
     fn float_place(&self, index: usize) -> Address {
         let context = Guest::context();
-        self.linux
+        self.context
             .float_base
             .map_or(context, |base| context.wide(base))
-            .plus(self.linux.floats[index])
+            .plus(self.context.floats[index])
     }
 
     /// A floating argument.

@@ -67,15 +67,17 @@ impl Testbed {
     /// Runs a static method that returns nothing. If it has a parameter, that is null.
     pub(crate) fn call(&mut self, code: Address) -> Outcome<()> {
         let (machine, saved) =
-            (self.machine, Address(memory::SIGNALS.start).read(memory::SIGNALS.len()));
+            (self.machine, Address(memory::SIGNAL_STACK.start).read(memory::SIGNAL_STACK.len()));
         machine.set(machine.stack_pointer, machine.stack().minus(SAVE_AREA).0 & !15);
+        // The end of s390x's back chain.
+        machine.stack().set(0, 0_u64);
         machine.set(machine.thread, self.thread);
         machine.set(machine.arguments[0], Address::NULL);
         machine.call(code, Entry::Return.address());
         self.depth += 1;
         let outcome = self.serve_until_return();
         self.depth -= 1;
-        Address(memory::SIGNALS.start).write(&saved);
+        Address(memory::SIGNAL_STACK.start).write(&saved);
         outcome
     }
 
