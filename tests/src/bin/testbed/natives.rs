@@ -86,8 +86,16 @@ impl Testbed {
                 Address((args[0].get::<u32>(offset_of!(ObjectHeader, lock)) != 0).into())
             }
             "System.arraycopy" => self.copy_array(args),
+            "Unsafe.getUnsafe" => self.instantiate("jdk/internal/misc/Unsafe")?,
+            "Unsafe.objectFieldOffset" => {
+                let (linked, name) =
+                    (self.classes[&self.mirrored(args[1])].linked, self.text(args[2]));
+                let field = linked.class().fields().find(|field| field.name() == name.as_str());
+                Address(linked.field_offset(field.expect("the class has this field")))
+            }
             "Throwable.fillInStackTrace" => args[0],
             "Probe.collect"
+            | "AtomicLong.VMSupportsCS8"
             | "Class.getGenericInterfaces"
             | "Class.desiredAssertionStatus"
             | "VM.getSavedProperty"
