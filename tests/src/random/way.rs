@@ -14,13 +14,17 @@ use crate::tools::{jdk_home, with_time_limit};
 /// A name, the flags of `oatmill compile` if the programs are compiled ahead, and those of `run`.
 type Mode = (&'static str, Option<&'static [&'static str]>, &'static [&'static str]);
 
-const MODES: [Mode; 7] = [
+/// In this mode they are first run for a profile.
+const PROFILED: &str = "profiled";
+
+const MODES: [Mode; 8] = [
     ("compiled", Some(&["--cpu", "native"]), &["-Xusejit:false"]),
     ("interpreted", None, &["-Xint"]),
     ("jit", None, &["--no-oat", "-Xbatch", "-Xjitthreshold:0"]),
     // Methods have profiles by then, and loops move into compiled code as they run.
     ("warm", None, &["--no-oat", "-Xbatch", "-Xjitthreshold:50", "--verify-ir"]),
     ("without", Some(&["--verify-ir"]), &["-Xusejit:false"]),
+    (PROFILED, Some(&["--verify-ir"]), &["-Xusejit:false"]),
     ("quick", Some(&["--opt", "quick"]), &["-Xusejit:false"]),
     ("stress", Some(&[]), &["-Xgc-stress:64"]),
 ];
@@ -60,7 +64,7 @@ impl fmt::Display for Way {
 
 impl Way {
     /// A batch is compiled with all passes from both kinds of bytecode. The kinds take turns in the
-    /// other modes, and so do the last two modes. One pass is left out, or about half of them.
+    /// other modes, and so do the last three modes. One pass is left out, or about half of them.
     pub(super) fn all_for(batch: u64, passes: &[String]) -> Vec<Self> {
         let way = |turn: u64, mode| {
             let bytecode = if turn.is_multiple_of(2) { Bytecode::Class } else { Bytecode::Dex };
@@ -79,7 +83,7 @@ impl Way {
             way(batch + 1, jit),
             way(batch, warm),
             Self { disabled, ..way(batch + 1, without) },
-            way(batch, rare[(batch / 2 % 2) as usize]),
+            way(batch, rare[batch as usize % rare.len()]),
         ]
     }
 
@@ -88,18 +92,24 @@ impl Way {
         let class_path = batch.class_path(self.bytecode).into_iter().chain([batch.probe()]);
         let class_path =
             env::join_paths(class_path).map_err(io::Error::other)?.display().to_string();
-        let [jdk, oat] =
-            [jdk_home(), batch.folder.join("programs.oat")].map(|path| path.display().to_string());
+        let [oat, profile] = ["programs.oat", "profile.txt"].map(|name| batch.folder.join(name));
+        let [jdk, oat, profile] = [jdk_home(), oat, profile].map(|path| path.display().to_string());
+        let main = ["-cp", &class_path, "Main"];
         let (mut commands, mut run) = (Vec::new(), vec!["run", "--jdk", &jdk]);
         if let Some(flags) = self.mode.1 {
             let mut compile =
                 vec!["compile", "--jdk", &jdk, "-j1", "--no-reuse", "-o", &oat, &class_path];
             compile.extend(flags);
+            if self.mode.0 == PROFILED {
+                let watch = ["-Xusejit:false", "-Xjitthreshold:50", "--save-profile", &profile];
+                commands.push([&run[..], &watch, &main].concat());
+                compile.extend(["--profile", &profile]);
+            }
             compile.extend(self.disabled.iter().flat_map(|pass| ["--disable-pass", pass]));
             commands.push(compile);
             run.extend(["--oat", &oat]);
         }
-        commands.push([&run, self.mode.2, &["-cp", &class_path, "Main"]].concat());
+        commands.push([&run, self.mode.2, &main].concat());
         Ok(commands
             .into_iter()
             .map(|words| words.into_iter().map(str::to_owned).collect())
@@ -115,11 +125,11 @@ impl Way {
     ) -> io::Result<BTreeMap<usize, String>> {
         let mut commands = self.commands(batch)?;
         let (run, mut faults) = (commands.pop().expect("the last one runs"), BTreeMap::new());
-        for compile in commands {
-            let output = limited(campaign, programs).args(&compile).output()?;
+        for step in commands {
+            let output = limited(campaign, programs).args(&step).output()?;
             faults.extend(complaints(&output, programs));
             if !output.status.success() {
-                return Err(failure(&compile, &output));
+                return Err(failure(&step, &output));
             }
         }
 

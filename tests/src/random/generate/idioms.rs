@@ -3,7 +3,7 @@
 use super::expressions::COMPARISONS;
 use super::{Builder, Maker};
 use crate::random::library::{BOX, FIELDS, Holder, NEXT, OTHER, UNBOX};
-use crate::random::model::Arithmetic::{Add, And, Sub};
+use crate::random::model::Arithmetic::{Add, And, Div, Sub};
 use crate::random::model::Comparison::{Eq, Ge, Gt, Le, Lt, Ne};
 use crate::random::model::{Action, Block, Bound, Class, Expression, Op, Statement, Type};
 
@@ -174,7 +174,13 @@ impl Builder<'_> {
     fn overwritten_store(&mut self, block: &mut Block) {
         let place = self.place(0);
         let first = place.clone().assign(self.leaf(place.ty));
-        let last = place.clone().assign(self.expression(place.ty, 1));
+        let mut value = self.expression(place.ty, 1);
+        if self.dice.one_in(2) {
+            // It may throw, and touches no memory.
+            let divisor = self.leaf(Type::Int).with(And, Expression::int(3));
+            value = self.leaf(Type::Int).with(Div, divisor).convert(place.ty);
+        }
+        let last = place.assign(value);
         block.extend(self.around(first, last));
     }
 
