@@ -41,6 +41,8 @@ impl Oracle {
     pub fn start(rounds: u32) -> io::Result<Self> {
         let mut java = Command::new("java");
         java.args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmn256m", "-cp", SMALI_JAR]);
+        // The programs are interpreted, since C1 in JDK 17.0.15 drops the check of an index that wraps.
+        java.args(["-XX:CompileCommand=quiet", "-XX:CompileCommand=exclude,R*::*"]);
         java.arg(Path::new(SOURCES).join("Oracle.java")).arg(PROBE);
         for entry in Path::new(SOURCES).join("support").read_dir()? {
             java.arg(entry?.path());
@@ -69,9 +71,11 @@ impl Oracle {
             }
         }
         writeln!(self.java.stdin.as_mut().expect("it is piped"), "{}", folder.display())?;
-        if self.answers.read_line(&mut String::new())? == 0 {
+        let mut answer = String::new();
+        self.answers.read_line(&mut answer)?;
+        if answer != "\n" {
             return Err(io::Error::other(format!(
-                "java refuses the programs in {}",
+                "java fails on the programs in {}",
                 folder.display()
             )));
         }
