@@ -50,9 +50,12 @@ impl<'a> ClassPlan<'a> {
         Ok(plan)
     }
 
-    /// Skips the methods that a profile does not call hot.
+    /// Skips the methods that a profile does not call hot. If that is all of the host's, the runtime
+    /// will not attach its lambdas' code either.
     pub(crate) fn only_hot(mut self, profile: &Table<'_>) -> Self {
-        let others = self.tasks.extract_if(.., |task| !profile.is_hot(task.method.reference()));
+        let is_hot = |task: &Task<'_>| profile.is_hot(task.method.reference());
+        let has_hot_host = self.tasks.iter().any(|task| task.is_counted && is_hot(task));
+        let others = self.tasks.extract_if(.., |task| !has_hot_host || !is_hot(task));
         self.skipped += others.filter(|task| task.is_counted).count() as u64;
         self
     }

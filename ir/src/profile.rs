@@ -16,6 +16,11 @@ pub enum Receivers<'a> {
     Megamorphic,
 }
 
+impl Receivers<'_> {
+    /// A call that has had more is megamorphic.
+    pub const MAX_CLASSES: usize = 4;
+}
+
 /// How often a `Branch` went each way. It names its block as the front end built it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "the names are the branch's")]

@@ -23,6 +23,8 @@ use xxhash_rust::xxh3::xxh3_128;
 use crate::Error;
 
 const MAX_BYTES: usize = 64 << 20;
+/// Each byte of a rule with wildcards takes many of memory.
+const MAX_PATTERN_BYTES: usize = 4 << 20;
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 const BINARY_MAGIC: &[u8] = b"pro\0";
 /// What comes before a profile's hash in the summary of a job's options.
@@ -49,7 +51,7 @@ impl Profile {
             .map_err(|cause| Error::Input(format!("cannot read the profile {path:?}: {cause}")))
     }
 
-    /// Reads text of at most 64 MiB. The error for a bad line gives its number.
+    /// Reads text of at most 64 MiB, of which rules with wildcards may take 4. The error for a bad line gives its number.
     pub fn parse(text: &[u8]) -> Result<Self, Error> {
         if text.starts_with(BINARY_MAGIC) {
             return Err(Error::input(
@@ -59,7 +61,7 @@ impl Profile {
         if text.len() > MAX_BYTES {
             return Err(Error::input(format_args!("it has over {} MiB", MAX_BYTES >> 20)));
         }
-        let mut rules = Vec::with_capacity(text.len());
+        let (mut rules, mut pattern_bytes) = (Vec::with_capacity(text.len()), 0);
         let lines = lines(text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text));
         for (line, number) in lines.map(<[u8]>::trim_ascii).zip(1..) {
             if line.is_empty() || line.starts_with(b"#") {
@@ -71,8 +73,14 @@ impl Profile {
                 Ok(line) => rules.extend(Mutf8::encode(line.encode_utf16())),
                 Err(_) => rules.extend(line),
             }
-            Rule::parse(&rules[start..])
-                .map_err(|problem| Error::input(format_args!("line {number}: {problem}")))?;
+            let bad = |problem: &str| Error::Input(format!("line {number}: {problem}"));
+            if Rule::parse(&rules[start..]).map_err(bad)?.is_pattern() {
+                pattern_bytes += line.len();
+            }
+            if pattern_bytes > MAX_PATTERN_BYTES {
+                let limit = MAX_PATTERN_BYTES >> 20;
+                return Err(bad(&format!("the rules with wildcards pass {limit} MiB")));
+            }
             rules.push(b'\n');
         }
         Ok(Self { hash: xxh3_128(&rules), rules: rules.into() })

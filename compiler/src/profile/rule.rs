@@ -1,11 +1,10 @@
 //! One line of a text profile, as ART's `profman` and Android's `profgen` read it.
 
+use oatmill_ir::Receivers;
 use oatmill_model::{ClassName, FieldType, MethodRef, MethodType, Mutf8};
 
 pub(super) const MEGAMORPHIC: &[u8] = b"megamorphic_types";
 pub(super) const MISSING: &[u8] = b"missing_types";
-/// A call that has had more classes of receiver is megamorphic.
-const MAX_RECEIVERS: usize = 4;
 
 bitflags::bitflags! {
     /// When and how much a method ran.
@@ -47,7 +46,7 @@ impl<'t> Cache<'t> {
     fn add(&mut self, class: ClassName<'t>) {
         match self {
             Self::Seen(classes) if classes.contains(&class) => {}
-            Self::Seen(classes) if classes.len() < MAX_RECEIVERS => classes.push(class),
+            Self::Seen(classes) if classes.len() < Receivers::MAX_CLASSES => classes.push(class),
             Self::Seen(_) => *self = Self::Megamorphic,
             Self::Megamorphic | Self::Missing => {}
         }
@@ -117,6 +116,15 @@ impl<'t> Rule<'t> {
             None if groups.is_empty() => Self::Methods(pattern, flags),
             None => return Err("a rule with wildcards takes no receivers"),
         })
+    }
+
+    /// Whether it stands for methods or classes that it does not name.
+    pub(super) fn is_pattern(&self) -> bool {
+        match self {
+            Self::Classes(classes) => has_wildcard(classes),
+            Self::Method(..) => false,
+            Self::WholeClasses(..) | Self::Methods(..) => true,
+        }
     }
 }
 

@@ -76,6 +76,13 @@ fn a_rule_that_would_backtrack_for_ever_is_answered() {
 }
 
 #[test]
+fn too_many_wildcard_rules_are_refused() {
+    let rules = format!("HL{}*;->*\n", "a".repeat(1 << 20)).repeat(5);
+    let error = Profile::parse(rules.as_bytes()).unwrap_err();
+    assert_eq!(error.to_string(), "line 4: the rules with wildcards pass 4 MiB");
+}
+
+#[test]
 fn receivers_add_up_until_they_are_too_many() {
     let rules = "HLT;->f()V+]LA;LP;,LQ;]LB;LP;]LC;LP;]LD;LP;,LQ;,LR;\n\
                  SLT;->f()V+]LA;LR;,LP;,[I]LB;megamorphic_types]LC;missing_types]LD;LS;,LU;\nLT;";

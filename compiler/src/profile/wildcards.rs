@@ -89,6 +89,9 @@ impl Wildcards {
                     self.follow(&mut next, node, taker);
                 }
             }
+            if next.is_empty() {
+                break;
+            }
             (states, next) = (next, states);
         }
         states.iter().filter_map(|(_, node)| self.flags.get(node)).copied().collect()

@@ -9,12 +9,9 @@ use oatmill_ir::{
 use oatmill_model::{ClassName, Kind, MethodBinding};
 
 use super::frequency::Frequency;
-use super::policy::{GUARD_SIZE, Heat, TEST_SIZE};
+use super::policy::{Evidence, GUARD_SIZE, Heat, TEST_SIZE};
 use super::{Inlinee, Inliner, Replacement};
 use crate::devirtualize;
-
-/// A call that has had more classes of receiver is megamorphic.
-const MAX_RECEIVERS: usize = 4;
 
 /// The callees that a profile has seen at one call, and that are worth inlining.
 pub(super) struct Cases<'a> {
@@ -53,7 +50,7 @@ impl<'a> Inliner<'_, 'a> {
         };
         let binding = Some(MethodBinding::Direct(likely.holder));
         let direct = calling(call, arena.alloc(Method { binding, ..*method }));
-        let inlinee = self.admit(direct, heat, GUARD_SIZE)?;
+        let inlinee = self.admit(direct, heat, Evidence::Guessed)?;
         Some(Inlinee { guard: Some((guard, call.op)), receiver: likely.receiver, ..inlinee })
     }
 
@@ -72,7 +69,7 @@ impl<'a> Inliner<'_, 'a> {
         };
         let mut choices = ArenaVec::from_iter_in(seen.iter().filter_map(choice), arena);
         let count = choices.len();
-        if count > MAX_RECEIVERS {
+        if count > Receivers::MAX_CLASSES {
             return None;
         }
 
@@ -86,7 +83,7 @@ impl<'a> Inliner<'_, 'a> {
             let first_test = if cases.bodies.is_empty() { GUARD_SIZE } else { TEST_SIZE };
             let guard_size = first_test + (classes.len() as i32 - 1) * TEST_SIZE;
             let receiver = Some(classes[0]).filter(|_| classes.len() == 1);
-            match self.admit(calling(call, direct), heat, guard_size) {
+            match self.admit(calling(call, direct), heat, Evidence::Seen { guard_size }) {
                 Some(inlinee) => cases.bodies.push((classes, Inlinee { receiver, ..inlinee })),
                 None => cases.are_all = false,
             }

@@ -18,7 +18,7 @@ use oatmill_ir::{
     Readiness, Terminator, arena_map,
 };
 use oatmill_model::{ClassName, MethodBinding, MethodRef};
-use policy::{Allowance, Heat};
+use policy::{Allowance, Evidence, Heat};
 use survey::{Survey, Tolerance};
 
 use crate::devirtualize::{self, Origins};
@@ -176,11 +176,16 @@ impl<'a> Inliner<'_, 'a> {
             call.op = Op::Call(direct, readiness);
             self.function[inst].op = call.op;
         }
-        self.admit(call, heat, 0).map(Replacement::Body)
+        self.admit(call, heat, Evidence::Certain).map(Replacement::Body)
     }
 
     /// Charges the budget for a direct call's callee and for its guards, if they are worth it.
-    fn admit(&mut self, call: Instruction<'a>, heat: Heat, guard_size: i32) -> Option<Inlinee<'a>> {
+    fn admit(
+        &mut self,
+        call: Instruction<'a>,
+        heat: Heat,
+        evidence: Evidence,
+    ) -> Option<Inlinee<'a>> {
         let arena = self.function.arena;
         let Op::Call(method, readiness) = call.op else { return None };
         let Some(MethodBinding::Direct(class)) = method.binding else { return None };
@@ -193,7 +198,8 @@ impl<'a> Inliner<'_, 'a> {
             return None;
         }
 
-        let is_hot = heat.is_profiled() && self.program.is_hot(reference);
+        let is_seen = matches!(evidence, Evidence::Seen { .. });
+        let is_hot = heat.is_profiled() && (is_seen || self.program.is_hot(reference));
         let allowance = self.allowance(&call, heat, is_hot);
         let Callee { function: callee, class: binding } =
             self.program.callee(reference, allowance.bytes)?;
@@ -208,7 +214,7 @@ impl<'a> Inliner<'_, 'a> {
             - policy::call_size(&call)
             - i32::from(!survey.has_calls) * policy::LEAF_BONUS
             + i32::from(needs_check) * policy::INIT_CHECK_SIZE
-            + guard_size;
+            + evidence.guard_size();
         if growth > allowance.growth {
             return None;
         }

@@ -37,6 +37,28 @@ pub(super) enum Heat {
     Profiled(Frequency),
 }
 
+/// How a call's callee is known.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Evidence {
+    /// There can be no other.
+    Certain,
+    /// The hierarchy suggests it.
+    Guessed,
+    /// A profile has seen it here, and its guards add so much. That makes it hot, though no profile
+    /// lists a method that ran as compiled code.
+    Seen { guard_size: i32 },
+}
+
+impl Evidence {
+    pub(super) fn guard_size(self) -> i32 {
+        match self {
+            Self::Certain => 0,
+            Self::Guessed => GUARD_SIZE,
+            Self::Seen { guard_size } => guard_size,
+        }
+    }
+}
+
 /// The limits for one call.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Allowance {

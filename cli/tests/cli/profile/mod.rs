@@ -179,8 +179,7 @@ fn run_takes_from_the_cache_what_a_profile_has_shaped() {
 fn code_is_reused_only_under_the_same_profile() {
     let sandbox = with_profile(ALL_HOT);
     let compile = |flags: &str| {
-        let said =
-            sandbox.run(&format!("compile /usr/share/java/hamcrest.jar --strict {flags}"), 0);
+        let said = sandbox.run(&format!("compile /usr/share/java/okio.jar --strict {flags}"), 0);
         said.stderr.contains("reused")
     };
     assert!(!compile("-o plain.oat"));

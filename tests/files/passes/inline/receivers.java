@@ -18,7 +18,7 @@ class T {
     static class Square implements Shape { public int area() { return 4; } }
     static class Tile extends Square {}
     static class Scaled implements Shape { Shape inner; public int area() { return 2 * inner.area(); } }
-    static class Blob implements Shape { public int area() { int n = 1; while (n < 9) n *= 2; return n; } }
+    static class Blob implements Shape { public native int area(); }
     interface Only { int get(); }
     static class Sole implements Only { public int get() { return 1; } }
 
