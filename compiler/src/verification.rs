@@ -3,8 +3,10 @@
 //! An invalid class gets no code. One whose proof needs a class that is missing gets code, with a
 //! mark that makes the runtime verify it. So the runtime need not look at any other that has code.
 
+use std::sync::Arc;
+
 use oatmill_classpath::link::Standing;
-use oatmill_classpath::{Class, ClassEntry, ClassPath, Method};
+use oatmill_classpath::{Class, ClassEntry, ClassPath};
 use oatmill_frontends::{Hierarchy, Lookup, Subject, Verdict, verify};
 use oatmill_model::ClassName;
 use oatmill_oat::Blob;
@@ -21,8 +23,8 @@ pub(crate) static VERIFY: Stage = Stage::new("Verify");
 /// Why a class is not known to be valid.
 pub(crate) struct Doubt<'a> {
     class: &'a Class,
-    /// Its invalid method and what is wrong with that, unless it is only undecided.
-    rejection: Option<Problem>,
+    standing: Standing,
+    problem: Option<Problem>,
 }
 
 /// The classes that the runtime must verify before it runs their code.
@@ -44,24 +46,23 @@ pub(crate) fn examine<'a>(entry: ClassEntry<'a>, options: &Options) -> Option<Do
     let path = entry.class_path();
     let class = blame(VERIFY.name(), || entry.load()).ok()?.ok()?;
     VERIFY.add_work(class.methods().len() as u64);
-    let linked = || path.link(entry.name()).ok().filter(|_| !entry.is_shadowed());
-    let judge = || {
-        let linked = linked().map(|linked| &**linked);
-        (linked, verify(Subject { class, linked, is_hidden: false }, &Known(path)))
-    };
-    // A fault of ours leaves the question to the runtime.
-    let (linked, verdict) = blame(VERIFY.name(), judge)
-        .unwrap_or_else(|_| (linked().map(|linked| &**linked), Verdict::Undecided));
-    let (standing, rejection) = match verdict {
-        Verdict::Valid => return None,
-        Verdict::Undecided | Verdict::Interrupted => (Standing::Undecided, None),
-        Verdict::Invalid(method, cause) => {
-            let subject = format!("{}: {}", entry.origin(), method.reference());
-            (Standing::Invalid, Some(Problem::new(subject, Failure::Rejected(cause.to_string()))))
+    let link = || path.link(entry.name()).ok().filter(|_| !entry.is_shadowed());
+    let linked = blame(VERIFY.name(), link).ok().flatten().map(Arc::as_ref);
+    let subject = Subject { class, linked, is_hidden: false };
+    let (standing, problem) = match blame(VERIFY.name(), || verify(subject, &Known(path))) {
+        Ok(Verdict::Valid) => return None,
+        Ok(Verdict::Undecided | Verdict::Interrupted) => (Standing::Undecided, None),
+        Ok(Verdict::Invalid(method, cause)) => {
+            let method = format!("{}: {}", entry.origin(), method.reference());
+            (Standing::Invalid, Some(Problem::new(method, Failure::Rejected(cause.to_string()))))
+        }
+        Err(fault) => {
+            let class = format!("{}: {}", entry.origin(), entry.name().dotted());
+            (Standing::Undecided, Some(Problem::new(class, fault)))
         }
     };
     linked.inspect(|linked| linked.doubt(standing));
-    Some(Doubt { class, rejection })
+    Some(Doubt { class, standing, problem })
 }
 
 /// Reports the invalid classes, and counts all their methods as rejected in place of compiling them.
@@ -71,14 +72,12 @@ pub(crate) fn settle<'a>(
     collector: &mut Collector<'_>,
 ) -> Unproven<'a> {
     let (mut unproven, mut invalid) = (FxHashSet::default(), FxHashMap::default());
-    for Doubt { class, rejection } in doubts.into_iter().flatten() {
-        match rejection {
-            Some(problem) => {
-                collector.problem(&problem);
-                let methods = class.methods().filter(|&it| Method::has_code(it)).count();
-                invalid.insert(class.name(), methods as u64);
-            }
-            None => _ = unproven.insert(class.name()),
+    for Doubt { class, standing, problem } in doubts.into_iter().flatten() {
+        problem.inspect(|problem| collector.problem(problem));
+        let methods = class.methods().filter(|method| method.has_code());
+        match standing {
+            Standing::Invalid => _ = invalid.insert(class.name(), methods.count() as u64),
+            Standing::Undecided => _ = unproven.insert(class.name()),
         }
     }
     if !invalid.is_empty() {

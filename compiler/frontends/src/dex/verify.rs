@@ -39,7 +39,8 @@ pub(crate) fn verify<'a>(
         arguments.places.iter().zip(all).for_each(|(place, ty)| facts.set(place.register, ty));
         facts.set(verifier.progress(), if is_constructor { this } else { Type::Null });
         match forward(arena, &mut verifier, facts, &graph, &mut steps, &mut limits) {
-            // Code seldom counts on them, and they load classes, so they are a last resort.
+            outcome if verifier.types.is_interrupted() => return outcome,
+            // Code seldom counts on tests, and they load classes, so they are a last resort.
             Err(_) if has_tests && !verifier.trusts_tests => verifier.trusts_tests = true,
             outcome => return outcome,
         }
@@ -283,7 +284,8 @@ impl Verifier<'_, '_, '_> {
         named: Option<ClassName<'_>>,
     ) -> Result<()> {
         let Some(needed) = needed else { return Ok(()) };
-        let (found, needed) = (facts.get(input.register), Type::Object(self.types.class(needed)));
+        let class = self.types.class(needed);
+        let (found, needed) = (facts.get(input.register), Type::Object(class));
         if self.types.fits(found, needed)? {
             return Ok(());
         }
@@ -293,7 +295,9 @@ impl Verifier<'_, '_, '_> {
                 return Ok(());
             }
         }
-        self.mismatch(facts, input, self.types.describe(needed))
+        let is_absent = matches!(self.types.find(class)?, Some(Lookup::Absent));
+        let missing = if is_absent { "the missing " } else { "" };
+        self.mismatch(facts, input, format_args!("{missing}{}", self.types.describe(needed)))
     }
 
     #[cold]

@@ -87,6 +87,19 @@ fn what_translation_accepts_and_refuses_for_its_own_reasons_is_judged_alike() {
     }
 }
 
+#[test]
+fn every_class_of_the_jdk_is_valid() {
+    let jdk =
+        Library(ClassPath::open(Jdk::find(None).unwrap(), &[Source::AllModules], &[]).unwrap());
+    assert!(jdk.0.inputs().len() > 20_000);
+    for entry in jdk.0.inputs() {
+        let linked = jdk.0.link(entry.name()).unwrap();
+        let subject = Subject { class: linked.class(), linked: Some(linked), is_hidden: false };
+        let verdict = verify(subject, &jdk);
+        assert!(matches!(verdict, Verdict::Valid), "{linked:?}: {verdict:?}");
+    }
+}
+
 /// Changes a byte or two of one method's code or stack maps.
 fn mutate(class: &Class, below: &mut impl FnMut(usize) -> usize) -> Option<Vec<u8>> {
     let method = class.methods().nth(below(class.methods().len().max(1)))?;
