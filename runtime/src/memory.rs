@@ -6,10 +6,12 @@ use std::os::fd::{AsFd, AsRawFd};
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 
 use oatmill_model::layout::{CARD_DIRTY, CARD_SHIFT, CARD_TABLE, OBJECT_ALIGNMENT};
+use rustix::fs::{MemfdFlags, ftruncate, memfd_create};
 
 use crate::boot_image::{Reader, Writer};
 
-pub(crate) const PAGE_SIZE: u32 = 4096;
+/// The largest that the host may have.
+pub(crate) const PAGE_SIZE: u32 = if cfg!(target_arch = "aarch64") { 64 << 10 } else { 4 << 10 };
 
 pub(crate) const CARDS: Range<u32> = CARD_TABLE..CARD_TABLE + (1 << (32 - CARD_SHIFT));
 pub(crate) const STUBS: Range<u32> = 0x0200_0000..0x0201_0000;
@@ -140,29 +142,33 @@ pub(crate) fn map_over(
 }
 
 /// Maps zeros that can be run over a range that must still be free, and returns a second view of
-/// them that can be written. The memory is anonymous, since perf names code in no other.
+/// them that can be written.
 pub(crate) fn map_twice(range: Range<u32>) -> io::Result<&'static mut [u8]> {
     reserve(range.clone())?;
     let (start, size) = (Address(range.start).pointer::<libc::c_void>(), range.len());
-    let flags = libc::MAP_SHARED | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
-    // SAFETY: the first mapping is new, and the second replaces only what was reserved above. With
-    // an old size of zero, `mremap` leaves the first in place.
+    let map = |flags, descriptor| {
+        let (protection, flags) = (libc::PROT_READ | libc::PROT_WRITE, flags | libc::MAP_SHARED);
+        let place = if flags & libc::MAP_FIXED == 0 { std::ptr::null_mut() } else { start };
+        // SAFETY: the mapping is new, or replaces only what was reserved above.
+        let mapped = unsafe { libc::mmap(place, size, protection, flags, descriptor, 0) };
+        if mapped == libc::MAP_FAILED { Err(io::Error::last_os_error()) } else { Ok(mapped) }
+    };
+    // perf names code only in anonymous memory, which an `mremap` of no bytes maps a second time.
+    let mut writable = map(libc::MAP_ANONYMOUS | libc::MAP_NORESERVE, -1)?;
+    // SAFETY: as above, and the first view is not used once it is unmapped.
     unsafe {
-        let writable = libc::mmap(
-            std::ptr::null_mut(),
-            size,
-            libc::PROT_READ | libc::PROT_WRITE,
-            flags,
-            -1,
-            0,
-        );
-        let is_mapped = writable != libc::MAP_FAILED
-            && libc::mremap(writable, 0, size, libc::MREMAP_MAYMOVE | libc::MREMAP_FIXED, start)
-                == start
-            && libc::mprotect(start, size, libc::PROT_READ | libc::PROT_EXEC) == 0;
-        match is_mapped {
-            true => Ok(std::slice::from_raw_parts_mut(writable.cast(), size)),
-            false => Err(io::Error::last_os_error()),
+        let flags = libc::MREMAP_MAYMOVE | libc::MREMAP_FIXED;
+        if libc::mremap(writable, 0, size, flags, start) != start {
+            // An emulator refuses that.
+            libc::munmap(writable, size);
+            let file = memfd_create("oatmill-jit", MemfdFlags::CLOEXEC)?;
+            ftruncate(&file, size as u64)?;
+            map(libc::MAP_FIXED, file.as_raw_fd())?;
+            writable = map(0, file.as_raw_fd())?;
+        }
+        match libc::mprotect(start, size, libc::PROT_READ | libc::PROT_EXEC) {
+            0 => Ok(std::slice::from_raw_parts_mut(writable.cast(), size)),
+            _ => Err(io::Error::last_os_error()),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The programs under `tests/runtime`, each of which is a `.java` file and what lies beside it.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Arc, OnceLock};
@@ -9,7 +10,7 @@ use libtest_mimic::{Arguments, Failed, Trial};
 use oatmill_tests::{dx_jar, output_of};
 
 use crate::release;
-use crate::subject::{Outcome, java};
+use crate::subject::{Outcome, guest_compiler, java};
 use crate::way::{Rotation, Way};
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/runtime");
@@ -139,19 +140,23 @@ impl Program {
         if let Ok(errors) = fs::read_to_string(self.folder.join("errors")) {
             return Err(errors.into());
         }
-        self.build_library()?;
-        match fs::read_to_string(self.source.with_extension("expected")) {
+        self.build_library("cc".into());
+        let outcome = match fs::read_to_string(self.source.with_extension("expected")) {
             Ok(text) => Ok(Outcome::success(text.replace("\r\n", "\n"))),
             Err(_) => {
                 Outcome::of_oracle(self.launch(java(), CLASS).current_dir(self.own_folder("java")?))
             }
+        };
+        if let Some(compiler) = guest_compiler() {
+            self.build_library(compiler);
         }
+        outcome
     }
 
-    fn build_library(&self) -> Result<(), Failed> {
+    fn build_library(&self, compiler: OsString) {
         let source = self.source.with_extension("c");
         if source.exists() {
-            let mut cc = Command::new("cc");
+            let mut cc = Command::new(compiler);
             cc.args(["-shared", "-fPIC", "-pthread", "-o"]);
             cc.arg(self.folder.join(format!("lib{}.so", self.main()))).arg(source);
             for headers in ["include", "include/linux"] {
@@ -159,7 +164,6 @@ impl Program {
             }
             output_of(&mut cc);
         }
-        Ok(())
     }
 
     /// Each run has an empty folder of its own to work in.

@@ -1,5 +1,7 @@
 //! The two launchers, and how a run is judged.
 
+use std::env;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
@@ -28,10 +30,24 @@ pub(crate) fn oatmill(flags: &[&str]) -> Command {
 }
 
 pub(crate) fn subcommand(name: &str) -> Command {
-    let mut oatmill = with_time_limit(env!("CARGO_BIN_EXE_oatmill"));
+    let mut oatmill = with_time_limit(program());
     oatmill.env("OATMILL_CACHE", cache());
-    oatmill.args([name, "--jdk"]).arg(release::home());
+    oatmill.args([name, "--jdk"]).arg(jdk());
     oatmill
+}
+
+/// What oatmill runs on. `tests/aarch64` gives this and the next two for a guest of qemu.
+pub(crate) fn jdk() -> PathBuf {
+    env::var_os("OATMILL_GUEST_JDK").map_or_else(release::home, PathBuf::from)
+}
+
+pub(crate) fn program() -> PathBuf {
+    env::var_os("OATMILL_GUEST").unwrap_or(env!("CARGO_BIN_EXE_oatmill").into()).into()
+}
+
+/// The C compiler for oatmill's libraries, if those of `java` will not do.
+pub(crate) fn guest_compiler() -> Option<OsString> {
+    env::var_os("OATMILL_GUEST_CC")
 }
 
 pub(crate) fn cache() -> PathBuf {

@@ -10,7 +10,7 @@ use oatmill_model::Slot;
 use oatmill_oat::SlotKind;
 
 use super::Image;
-use super::slots::VALUE;
+use super::slots::{VALUE, fill};
 use crate::prelude::*;
 
 /// By a class's name, the empty slots for it, each with the loader that gives it its meaning.
@@ -45,7 +45,7 @@ pub(crate) fn note_class(class: Class) {
     let is_meant = |it: &mut (Address, Loader)| [Loader::boot(), it.1].contains(&class.loader());
     for (slot, _) in slots.extract_if(.., is_meant) {
         if slot.get::<Address>(VALUE).is_null() {
-            slot.set(VALUE, class.record());
+            fill(slot, VALUE, class.record().0);
         }
     }
 }

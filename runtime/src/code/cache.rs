@@ -11,7 +11,7 @@ use oatmill_model::layout::SlotRecord;
 use oatmill_model::{FieldType, MethodRef, Slot};
 use oatmill_oat::{Blob, LinkError, Placed};
 
-use super::slots;
+use super::{machine, slots};
 use crate::classes::Body;
 use crate::prelude::*;
 use crate::{heap, memory};
@@ -81,7 +81,9 @@ impl CodeCache {
             let Slot::Method { method: callee, .. } = slot else { return None };
             let callee = meanings.method(callee).filter(|it| it.declared().has_code())?;
             match callee.body() {
-                Body::Compiled(entry) => Some(entry.0),
+                Body::Compiled(entry) => {
+                    Some(entry.0).filter(|it| it - memory::JIT_CODE.start < machine::CALL_REACH)
+                }
                 _ => (callee == method && !is_variant).then_some(start),
             }
         };
@@ -106,6 +108,7 @@ impl CodeCache {
         (self.next_code, self.next_slot) = (installed.code.end + 1, slots_end);
         installed.prepare_slots();
         INSTALLED.write().unwrap().push(installed);
+        machine::publish_code(installed.code());
         Ok(installed)
     }
 }

@@ -49,7 +49,14 @@ pub(super) struct Catcher {
     pub(super) pc: u64,
     pub(super) frame_pointer: u64,
     /// A compiled frame's size. Rust's call finds its own stack pointer.
-    pub(super) frame_size: Option<u32>,
+    frame_size: Option<u32>,
+}
+
+impl Catcher {
+    /// `call_in_size` is that of the frame in which Rust calls compiled code.
+    pub(super) fn stack_pointer(&self, call_in_size: u32) -> u64 {
+        self.frame_pointer - u64::from(self.frame_size.unwrap_or(call_in_size))
+    }
 }
 
 /// The compiled frames from `stop` outwards, as far as the place where Rust called in.

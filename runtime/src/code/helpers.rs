@@ -28,8 +28,8 @@ pub(super) fn help(thread: &Thread, helper: Helper, registers: &mut Registers) -
 
 #[inline]
 fn answer(thread: &Thread, helper: Helper, registers: &Registers) -> Result<u64> {
-    let address = |index| Address(registers.integer(index) as u32);
-    let int = |index| registers.integer(index) as i32;
+    let int = |index| registers.integer(helper.signature().convention, index) as i32;
+    let address = |index| Address(int(index).cast_unsigned());
     let object = |index| non_null(thread, thread.handle(address(index)));
     let answer: Value = match helper {
         Helper::Throw => return Err(thread.throw(object(0)?)),
@@ -96,6 +96,7 @@ fn variable_key(handle: Address, slot: Address) -> u32 {
     let _filling = FILLING.lock().unwrap();
     if is_empty() {
         slot.set(slots::STATE, key);
+        machine::publish();
         slot.set_ref(slots::VALUE, handle);
         heap::add_roots(slot.plus(slots::VALUE), 1);
     }

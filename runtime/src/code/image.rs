@@ -1,15 +1,13 @@
 //! An `.oat` file in memory. Each is mapped when the first of its classes is defined.
 
 use std::io;
-use std::mem::offset_of;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Mutex, OnceLock};
 
-use oatmill_model::layout::SlotRecord;
 use oatmill_model::{MethodRef, Slot};
 use oatmill_oat::{OatFile, SlotKind};
 
-use super::slots;
+use super::{machine, slots};
 use crate::boot_image::{Reader, Writer};
 use crate::classes::BASE;
 use crate::config::config;
@@ -164,12 +162,13 @@ impl Image {
     /// Must be told of each class that is defined with it, before any of the class's code runs.
     pub(crate) fn attach(&self, class: Class) {
         if let Some(entry) = class.compiled() {
-            self.own_slot(entry).set(offset_of!(SlotRecord, value) as u32, class.record());
+            self.own_slot(entry).set(slots::VALUE, class.record());
+            machine::publish();
         }
     }
 
     pub(super) fn attached(&self, class: oatmill_oat::Class<'_>) -> Class {
-        Class::of_record(self.own_slot(class).get(offset_of!(SlotRecord, value) as u32))
+        Class::of_record(self.own_slot(class).get(slots::VALUE))
     }
 
     fn own_slot(&self, class: oatmill_oat::Class<'_>) -> Address {

@@ -3,18 +3,16 @@
 pub(crate) mod awaited;
 mod cache;
 mod dispatch;
-mod fast_paths;
 mod frames;
 mod helpers;
 mod image;
 mod interruption;
 mod leaves;
-mod locks;
+mod machine;
 mod serve;
 pub(crate) mod shortcuts;
 mod slots;
 mod unit;
-mod x86_64;
 
 pub(crate) use cache::{CodeCache, Installed, Meanings, Refusal};
 pub(crate) use frames::{Stop, frames};
@@ -22,7 +20,6 @@ pub(crate) use image::Image;
 pub(crate) use interruption::Interruption;
 use oatmill_model::Helper;
 use oatmill_model::layout::ThreadRecord;
-use x86_64 as machine;
 
 use self::serve::Entry;
 use self::unit::{Unit, is_compiled_code};
@@ -74,11 +71,6 @@ pub(crate) fn thread_record(lock_id: u32, stack_limit: u64) -> ThreadRecord {
         result: 0,
         lock_id,
         object: 0,
-        helpers: std::array::from_fn(|index| {
-            let helper = Helper::ALL[index];
-            let fast = fast_paths::fast_path(helper).map(|code| code as *const ());
-            let code = fast.or_else(|| leaves::leaf(helper));
-            code.map_or(stub(Entry::Helper(helper)), |code| code.expose_provenance() as u64)
-        }),
+        helpers: std::array::from_fn(|index| machine::helper_entry(Helper::ALL[index])),
     }
 }

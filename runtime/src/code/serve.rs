@@ -4,7 +4,7 @@ use std::mem::offset_of;
 use std::sync::atomic::Ordering;
 
 use oatmill_model::layout::MethodRecord;
-use oatmill_model::{Helper, Slot};
+use oatmill_model::{Convention, Helper, Slot};
 use oatmill_oat::SiteKind;
 
 use super::frames::{Catcher, Frame, Stop, find_catcher};
@@ -113,7 +113,8 @@ fn link(thread: &Thread, registers: &mut Registers) -> Result<Exit> {
     let slot = Address(thread.callee().load(Ordering::Relaxed));
     let (unit, meaning) = Unit::slot(slot);
     let has_receiver = matches!(meaning, Slot::Method { kind, .. } if kind.has_receiver());
-    let class = has_receiver.then(|| Address(registers.integer(0) as u32).class());
+    let receiver = Address(registers.integer(Convention::Ordinary, 0) as u32);
+    let class = has_receiver.then(|| receiver.class());
     let kinds = slots::arg_kinds(unit, meaning);
     let link = || slots::link_call(thread, slot, class);
     let record = keeping_args(thread, registers, &kinds, false, link)?.record();

@@ -26,6 +26,13 @@ pub(super) fn point_at_linker(slot: Address) {
     slot.set(STATE, slot);
 }
 
+/// Fills a word of a slot that compiled code may be reading. Its loads are plain, and take all that
+/// the word stands for on trust.
+pub(super) fn fill(slot: Address, word: u32, value: u32) {
+    machine::publish();
+    slot.atomic(word).store(value, Ordering::Relaxed);
+}
+
 /// The value of a class or string slot.
 #[inline]
 pub(super) fn value(thread: &Thread, slot: Address) -> Result<Address> {
@@ -44,12 +51,15 @@ pub(super) fn class(thread: &Thread, slot: Address) -> Result<Class> {
 pub(super) fn link(thread: &Thread, slot: Address) -> Result<Address> {
     let (unit, meaning) = Unit::slot(slot);
     match meaning {
-        Slot::String(text) => slot.set_ref(VALUE, strings::constant(thread, text)?.address()),
+        Slot::String(text) => {
+            fill(slot, VALUE, strings::constant(thread, text)?.address().0);
+            slot.plus(VALUE).mark_card();
+        }
         Slot::Class { name, referrer: None } => {
-            slot.set(VALUE, unit.load_bound(thread, name)?.record())
+            fill(slot, VALUE, unit.load_bound(thread, name)?.record().0);
         }
         Slot::Class { name, referrer: Some(referrer) } => {
-            slot.set(VALUE, unit.running_class(referrer).resolve_class(thread, name)?.record());
+            fill(slot, VALUE, unit.running_class(referrer).resolve_class(thread, name)?.record().0);
         }
         Slot::Method { method, kind, referrer } => {
             resolve_call(thread, unit, method, kind, referrer)?;
@@ -72,7 +82,7 @@ pub(super) fn initialize(thread: &Thread, slot: Address) -> Result<()> {
             }
             if !access.is_static() {
                 slot.set(VALUE, field.offset());
-                slot.atomic(STATE).store(READY, Ordering::Release);
+                fill(slot, STATE, READY);
                 return Ok(());
             }
             slot.set(VALUE, field.class.record().plus(field.offset()));
@@ -89,7 +99,7 @@ pub(super) fn initialize(thread: &Thread, slot: Address) -> Result<()> {
 #[inline]
 pub(super) fn note_readiness(slot: Address, class: Class) {
     if slot.get::<u32>(STATE) != READY && (class.element().is_some() || class.is_initialized()) {
-        slot.atomic(STATE).store(READY, Ordering::Release);
+        fill(slot, STATE, READY);
     }
 }
 
@@ -116,7 +126,7 @@ pub(super) fn link_call(thread: &Thread, slot: Address, receiver: Option<Class>)
         (_, meaning) => unreachable!("{meaning:?} cannot be called"),
     };
     if is_final_answer {
-        slot.atomic(STATE).store(method.record().0, Ordering::Release);
+        fill(slot, STATE, method.record().0);
     }
     Ok(method)
 }

@@ -50,9 +50,17 @@ pub(super) fn collect(spaces: &mut Spaces, roots: &Roots<'_>, survivor_size: u32
 /// Starts to fetch an object's header, which a collection mostly finds in no cache.
 #[inline(always)]
 pub(super) fn prefetch(object: Address) {
-    use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-    // SAFETY: it is only a hint, and every x86_64 has SSE.
-    unsafe { _mm_prefetch::<_MM_HINT_T0>(object.pointer()) }
+    // SAFETY: it is only a hint.
+    unsafe {
+        std::arch::asm!(
+            cfg_select! {
+                target_arch = "aarch64" => "prfm pldl1keep, [{}]",
+                target_arch = "x86_64" => "prefetcht0 [{}]",
+            },
+            in(reg) u64::from(object.0),
+            options(readonly, nostack, preserves_flags),
+        );
+    }
 }
 
 impl Copier<'_> {

@@ -66,6 +66,6 @@ fn describe_machine(thread: &Thread) -> Result<()> {
     UNSAFE_CONSTANTS.field("ADDRESS_SIZE0").set_static(size_of::<usize>() as i32);
     UNSAFE_CONSTANTS.field("PAGE_SIZE").set_static(page_size as i32);
     UNSAFE_CONSTANTS.field("BIG_ENDIAN").set_static(cfg!(target_endian = "big"));
-    UNSAFE_CONSTANTS.field("UNALIGNED_ACCESS").set_static(cfg!(target_arch = "x86_64"));
+    UNSAFE_CONSTANTS.field("UNALIGNED_ACCESS").set_static(true);
     Ok(())
 }

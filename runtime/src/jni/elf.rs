@@ -1,6 +1,7 @@
 //! Writes a shared library that has no code: each symbol is the absolute address of one of ours.
 
 use super::arch;
+use crate::memory::PAGE_SIZE;
 
 const HEADER_SIZE: u16 = 64;
 const SEGMENT_HEADER_SIZE: u16 = 56;
@@ -78,7 +79,7 @@ fn headers(dynamic_start: u64, size: u64) -> Vec<u8> {
     put!(out; 0_u64, 0_u32, HEADER_SIZE, SEGMENT_HEADER_SIZE, SEGMENT_COUNT, 0_u16, 0_u16, 0_u16);
     // Without the last of these, the loader would make every stack executable.
     for (kind, start, end, alignment) in [
-        (libc::PT_LOAD, 0, size, 1_u64 << 12),
+        (libc::PT_LOAD, 0, size, u64::from(PAGE_SIZE)),
         (libc::PT_DYNAMIC, dynamic_start, size, 8),
         (libc::PT_GNU_STACK, 0, 0, 16),
     ] {

@@ -5,7 +5,6 @@
 //! `va_list` ([`export`]). Variadic functions therefore need nothing special, and one closure
 //! serves a whole family such as `Get*Field`. Loading a library is left to the JDK's `libjava.so`.
 
-#[path = "x86_64.rs"]
 mod arch;
 mod arrays;
 mod elf;

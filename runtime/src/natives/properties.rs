@@ -13,8 +13,13 @@ pub(super) const NATIVES: &[Native] = natives! {
 };
 
 /// Where `System.loadLibrary` looks after `LD_LIBRARY_PATH`: OpenJDK's folders, with Debian's.
-const LIBRARY_PATH: &str = "/usr/java/packages/lib:/usr/lib/x86_64-linux-gnu/jni:\
-    /lib/x86_64-linux-gnu:/usr/lib/x86_64-linux-gnu:/usr/lib/jni:/usr/lib64:/lib64:/lib:/usr/lib";
+fn library_folders() -> String {
+    let host = format!("{}-linux-gnu", std::env::consts::ARCH);
+    format!(
+        "/usr/java/packages/lib:/usr/lib/{host}/jni:/lib/{host}:/usr/lib/{host}:\
+         /usr/lib/jni:/usr/lib64:/lib64:/lib:/usr/lib"
+    )
+}
 
 fn vm_properties(thread: &Thread) -> Result<Object> {
     strings::new_array(thread, &early_properties())
@@ -25,8 +30,8 @@ pub(crate) fn early_properties() -> Vec<String> {
     let home = config().jdk_home.to_string_lossy();
     let boot_library_path = format!("{home}/lib");
     let library_path = match std::env::var("LD_LIBRARY_PATH") {
-        Ok(path) if !path.is_empty() => format!("{path}:{LIBRARY_PATH}"),
-        _ => LIBRARY_PATH.to_owned(),
+        Ok(path) if !path.is_empty() => format!("{path}:{}", library_folders()),
+        _ => library_folders(),
     };
     let release = jdk::release().to_string();
     let mode = if config().compiled.is_empty() { "interpreted mode" } else { "mixed mode" };

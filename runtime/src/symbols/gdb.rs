@@ -8,7 +8,8 @@ use std::sync::atomic::{AtomicPtr, AtomicU32};
 
 const VERSION: u32 = 1;
 const REGISTER: u32 = 1;
-const INT3: u8 = 0xcc;
+/// The first byte of `brk` or `int3`.
+const BREAKPOINT: u8 = if cfg!(target_arch = "aarch64") { 0 } else { 0xcc };
 
 #[repr(C)]
 struct Descriptor {
@@ -44,7 +45,7 @@ extern "C" fn announce(_: &Descriptor) {
 /// Whether a debugger has set its breakpoint.
 pub(super) fn is_watching() -> bool {
     // SAFETY: the program's code can be read.
-    unsafe { (announce as *const u8).read_volatile() == INT3 }
+    unsafe { (announce as *const u8).read_volatile() == BREAKPOINT }
 }
 
 pub(super) fn register(file: &'static [u8]) {

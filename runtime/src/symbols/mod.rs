@@ -3,6 +3,7 @@
 mod gdb;
 mod perf;
 mod symbol_file;
+mod unwinding;
 
 use std::io;
 use std::ops::Range;

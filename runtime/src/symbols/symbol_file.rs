@@ -1,4 +1,4 @@
-//! ELF files that tell a debugger the names of code in memory, and how to unwind its frames.
+//! ELF files that tell a debugger the names of code in memory.
 //!
 //! They are relocatable objects, whose symbols count from the address of `.text`. So the symbols of
 //! an `.oat` file serve as they are, wherever that is mapped.
@@ -13,7 +13,7 @@ use object::write::elf::{Encoder, FileHeader, FileHeaderLayout, SectionHeader, S
 use object::{Endianness, elf};
 
 use super::Symbol;
-use crate::prelude::*;
+use super::unwinding::{MACHINE, find_prologue, frames};
 
 /// Section 0 has no name, and the code is section 1, as in an `.oat` file.
 const SECTIONS: [&str; 6] = ["", ".text", ".debug_frame", ".strtab", ".symtab", ".shstrtab"];
@@ -21,18 +21,6 @@ const TEXT: u32 = 1;
 const STRINGS: u32 = 3;
 /// The room for the headers and the sections' names.
 const FRONT_SIZE: usize = 512;
-
-/// `push rbp; mov rbp, rsp`. Only an entry check comes before it.
-const PROLOGUE: [u8; 4] = [0x55, 0x48, 0x89, 0xe5];
-const PROLOGUE_REACH: u32 = 48;
-
-/// DWARF's call frame instructions, and its numbers for registers.
-const ADVANCE: u8 = 0x40;
-const SAVED_AT: u8 = 0x80;
-const FRAME_BASE: u8 = 0x0c;
-const RBP: u8 = 6;
-const RSP: u8 = 7;
-const RIP: u8 = 16;
 
 /// A file for symbols that ascend, and whose code is in place.
 pub(super) fn of(symbols: &[Symbol]) -> &'static [u8] {
@@ -83,37 +71,7 @@ pub(super) fn of_mapped(file: &OatFile, code: Range<u32>) -> Option<&'static [u8
 }
 
 fn encoder() -> Encoder<Endianness> {
-    Encoder::new(Endianness::Little, true, elf::EM_X86_64)
-}
-
-fn find_prologue(code: &Range<u32>) -> Option<u8> {
-    let start: Vec<u8> = Address(code.start).read_slice(PROLOGUE_REACH.min(code.end - code.start));
-    start.windows(PROLOGUE.len()).position(|bytes| bytes == PROLOGUE).map(|offset| offset as u8)
-}
-
-/// A `.debug_frame` for stretches of code, and the offset of the prologue of each that has one.
-fn frames(functions: impl IntoIterator<Item = (Range<u32>, Option<u8>)>) -> Vec<u8> {
-    let mut section = Vec::new();
-    let mut add_entry = |parts: &[&[u8]]| {
-        let entry = parts.concat();
-        let end = (section.len() + size_of::<u32>() + entry.len()).next_multiple_of(8);
-        section.extend(((end - section.len() - size_of::<u32>()) as u32).to_le_bytes());
-        section.extend(entry);
-        section.resize(end, 0);
-    };
-    // Version 1, no augmentation, code in bytes, and saved registers in steps of -8.
-    let common = [1, 0, 1, 0x78, RIP];
-    add_entry(&[&u32::MAX.to_le_bytes(), &common, &[FRAME_BASE, RSP, 8, SAVED_AT | RIP, 1]]);
-    for (code, prologue) in functions {
-        let [start, size] = [code.start.into(), code.len() as u64].map(u64::to_le_bytes);
-        let pushed =
-            prologue.map(|at| [ADVANCE | (at + 1), FRAME_BASE, RSP, 16, SAVED_AT | RBP, 2]);
-        let chained = prologue.map(|_| [ADVANCE | 3, FRAME_BASE, RBP, 16]);
-        let (pushed, chained) =
-            (pushed.as_slice().as_flattened(), chained.as_slice().as_flattened());
-        add_entry(&[&0_u32.to_le_bytes(), &start, &size, pushed, chained]);
-    }
-    section
+    Encoder::new(Endianness::Little, true, MACHINE)
 }
 
 /// The start of a file, up to the end of `frames`. The tables are `.strtab` and `.symtab`.
@@ -143,7 +101,7 @@ fn front(code: Range<u32>, frames: &[u8], [strings, table]: [Range<usize>; 2]) -
         os_abi: elf::ELFOSABI_NONE,
         abi_version: 0,
         e_type: elf::ET_REL,
-        e_machine: elf::EM_X86_64,
+        e_machine: MACHINE,
         e_entry: 0,
         e_flags: Default::default(),
     };

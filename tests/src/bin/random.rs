@@ -9,7 +9,7 @@ use std::thread::available_parallelism;
 use clap::Parser;
 use oatmill_compiler::Pass;
 use oatmill_tests::random::{Campaign, Way};
-use oatmill_tests::{scratch, shared_cache};
+use oatmill_tests::{jdk_home, scratch, shared_cache};
 
 /// Compares oatmill with java on random programs, and shrinks the first that differs
 #[derive(Parser)]
@@ -39,6 +39,7 @@ fn main() -> ExitCode {
     let passes = Pass::all().filter(|pass| !pass.is_mandatory()).map(|pass| pass.name().into());
     let campaign = Campaign {
         oatmill,
+        jdk: jdk_home(),
         cache: shared_cache(folder.path()),
         passes: passes.collect(),
         seed,

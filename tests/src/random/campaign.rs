@@ -9,7 +9,7 @@ use super::batch::{Bytecode, Oracle};
 use super::model::Program;
 use super::shrink::shrink;
 use super::way::Way;
-use crate::tools::{jdk_home, output_of, scratch, with_time_limit};
+use crate::tools::{output_of, scratch, with_time_limit};
 
 /// Enough for the JIT to compile a method without a loop before the last rounds, at a threshold of 50.
 const ROUNDS: u32 = 64;
@@ -19,6 +19,8 @@ const ROUNDS: u32 = 64;
 pub struct Campaign {
     /// The binary under test.
     pub oatmill: PathBuf,
+    /// The JDK that it runs on.
+    pub jdk: PathBuf,
     /// Its cache.
     pub cache: PathBuf,
     /// The names of the passes that may be switched off.
@@ -48,7 +50,7 @@ impl Campaign {
     pub fn run(&self, passed: impl Fn(Range<u64>, usize) + Sync) -> io::Result<()> {
         // The first run compiles java.base, which the limits on the others leave no time for.
         let mut first = with_time_limit(&self.oatmill);
-        first.env("OATMILL_CACHE", &self.cache).args(["run", "--jdk"]).arg(jdk_home());
+        first.env("OATMILL_CACHE", &self.cache).args(["run", "--jdk"]).arg(&self.jdk);
         output_of(first.arg("--version"));
 
         let progress =
@@ -143,7 +145,7 @@ impl Campaign {
         let (oatmill, seed) = (self.oatmill.display(), program.number);
         let mut report = format!("{}\nAs {way}, {fault}\n", shrunk[0].java());
         report += &format!("Its sources are in {}. To run it:\n", folder.display());
-        for words in way.commands(&batch)? {
+        for words in way.commands(&self.jdk, &batch)? {
             report += &format!("    {oatmill} {}\n", words.join(" "));
         }
         Ok(report

@@ -1,6 +1,7 @@
 //! The ways in which oatmill runs a batch, and which programs go wrong in one.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::process::{Command, Output};
 use std::str::FromStr;
 use std::{env, fmt, io};
@@ -9,7 +10,7 @@ use super::batch::{Batch, Bytecode};
 use super::campaign::Campaign;
 use super::dice::Dice;
 use super::model::{Class, Program};
-use crate::tools::{jdk_home, with_time_limit};
+use crate::tools::with_time_limit;
 
 /// A name, the flags of `oatmill compile` if the programs are compiled ahead, and those of `run`.
 type Mode = (&'static str, Option<&'static [&'static str]>, &'static [&'static str]);
@@ -88,12 +89,12 @@ impl Way {
     }
 
     /// The commands that run a batch, with no limit on their time.
-    pub(super) fn commands(&self, batch: &Batch) -> io::Result<Vec<Vec<String>>> {
+    pub(super) fn commands(&self, jdk: &Path, batch: &Batch) -> io::Result<Vec<Vec<String>>> {
         let class_path = batch.class_path(self.bytecode).into_iter().chain([batch.probe()]);
         let class_path =
             env::join_paths(class_path).map_err(io::Error::other)?.display().to_string();
         let [oat, profile] = ["programs.oat", "profile.txt"].map(|name| batch.folder.join(name));
-        let [jdk, oat, profile] = [jdk_home(), oat, profile].map(|path| path.display().to_string());
+        let [jdk, oat, profile] = [jdk, &oat, &profile].map(|path| path.display().to_string());
         let main = ["-cp", &class_path, "Main"];
         let (mut commands, mut run) = (Vec::new(), vec!["run", "--jdk", &jdk]);
         if let Some(flags) = self.mode.1 {
@@ -123,7 +124,7 @@ impl Way {
         programs: &[Program],
         batch: &Batch,
     ) -> io::Result<BTreeMap<usize, String>> {
-        let mut commands = self.commands(batch)?;
+        let mut commands = self.commands(&campaign.jdk, batch)?;
         let (run, mut faults) = (commands.pop().expect("the last one runs"), BTreeMap::new());
         for step in commands {
             let output = limited(campaign, programs).args(&step).output()?;

@@ -1,13 +1,13 @@
-//! The System V calling convention of x86_64, in both directions. No other file here knows it.
+//! The System V calling convention of x86_64.
 
 use std::arch::{asm, naked_asm};
 
-const INTEGER_REGISTERS: usize = 6;
-const FLOAT_REGISTERS: usize = 8;
+use super::{Call, ENTRY_COUNT, FLOAT_REGISTERS};
 
-/// How many distinct C functions [`entry`] can give.
-pub(super) const ENTRY_COUNT: usize = 768;
-const ENTRY_SIZE: usize = 10;
+/// The `e_machine` of an ELF file.
+pub(crate) const ELF_MACHINE: u16 = libc::EM_X86_64;
+pub(super) const INTEGER_REGISTERS: usize = 6;
+pub(super) const ENTRY_SIZE: usize = 10;
 
 /// C's `va_list`.
 #[derive(Clone, Debug)]
@@ -24,7 +24,7 @@ impl VaList {
     const FLOATS_END: u32 = Self::INTEGERS_END + FLOAT_REGISTERS as u32 * 16;
 
     /// The next argument's bits. Those above its type's width are undefined.
-    pub(super) fn next(&mut self, is_floating: bool) -> u64 {
+    pub(crate) fn next(&mut self, is_floating: bool) -> u64 {
         let (offset, size, end) = match is_floating {
             true => (&mut self.float_offset, 16, Self::FLOATS_END),
             false => (&mut self.integer_offset, 8, Self::INTEGERS_END),
@@ -41,14 +41,8 @@ impl VaList {
     }
 }
 
-/// A C function of any signature, variadic or not. It passes `index` and all of its arguments to
-/// [`super::export::dispatch`], and returns that word as both an integer and a float.
-pub(super) fn entry(index: usize) -> usize {
-    (entries as *const ()).expose_provenance() + index * ENTRY_SIZE
-}
-
 #[unsafe(naked)]
-unsafe extern "C" fn entries() {
+pub(super) unsafe extern "C" fn entries() {
     naked_asm!(
         ".cfi_startproc",
         // `mov eax, index; jmp 2f`, spelled out so that all have one size.
@@ -70,47 +64,16 @@ unsafe extern "C" fn entries() {
         "movq xmm0, rax; leave; ret",
         ".cfi_endproc",
         count = const ENTRY_COUNT,
-        dispatch = sym super::export::dispatch,
+        dispatch = sym crate::jni::export::dispatch,
     )
 }
 
-/// The arguments of a call to C, each where it belongs.
-#[derive(Default)]
-pub(super) struct Call {
-    integers: [u64; INTEGER_REGISTERS],
-    integer_count: usize,
-    floats: [u64; FLOAT_REGISTERS],
-    float_count: usize,
-    stack: Vec<u64>,
-}
-
 impl Call {
-    pub(super) fn push(&mut self, is_floating: bool, word: u64) {
-        let (registers, count) = match is_floating {
-            true => (&mut self.floats[..], &mut self.float_count),
-            false => (&mut self.integers[..], &mut self.integer_count),
-        };
-        match registers.get_mut(*count) {
-            Some(register) => (*register, *count) = (word, *count + 1),
-            None => self.stack.push(word),
-        }
-    }
-
-    /// Keeps the next integer register for an argument that is not yet known.
-    pub(super) fn reserve(&mut self) -> usize {
-        self.integer_count += 1;
-        self.integer_count - 1
-    }
-
-    pub(super) fn fill(&mut self, reserved: usize, word: u64) {
-        self.integers[reserved] = word;
-    }
-
     /// Returns the result's bits. Those above its type's width are undefined.
     ///
     /// # Safety
     /// `function` must be a C function that takes these arguments.
-    pub(super) unsafe fn make(&self, function: usize, returns_floating: bool) -> u64 {
+    pub(crate) unsafe fn make(&self, function: usize, returns_floating: bool) -> u64 {
         let (integer, float): (u64, u64);
         let (i, f) = (&self.integers, &self.floats);
         // SAFETY: the stack is aligned for the call, and restored from a register that C preserves.
@@ -134,6 +97,3 @@ impl Call {
         if returns_floating { float } else { integer }
     }
 }
-
-/// The `e_machine` of an ELF file.
-pub(super) const ELF_MACHINE: u16 = libc::EM_X86_64;

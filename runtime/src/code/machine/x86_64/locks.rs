@@ -7,7 +7,7 @@ use std::mem::offset_of;
 use oatmill_model::Helper;
 use oatmill_model::layout::{ObjectHeader, ThreadRecord};
 
-use super::machine::slow;
+use super::slow;
 use crate::threads::{LockWord, MonitorRecord};
 
 /// Both parts start with the thread's `lock_id` in `edx`, and may jump to `9f` to leave the job to

@@ -9,17 +9,20 @@ use oatmill_model::layout::{
     ArrayHeader, ClassRecord, DispatchCache, OBJECT_ALIGNMENT, SlotRecord, ThreadRecord,
 };
 
-use super::dispatch::{HASH_FACTOR, HASH_SHIFT, Overflow};
-use super::locks;
-use super::machine::slow;
-use super::serve::Entry;
+use super::{locks, slow};
+use crate::code::dispatch::{HASH_FACTOR, HASH_SHIFT, Overflow};
+use crate::code::machine::stubs::Routine;
+use crate::code::serve::Entry;
+
+/// A leaf helper needs no adapter, since C takes its arguments where a method does.
+pub(crate) const CALL_LEAF: Option<Routine> = None;
 
 const STATE: usize = offset_of!(SlotRecord, state);
 
 // The code below leaves out these offsets.
 const _: () = assert!(offset_of!(SlotRecord, value) == 0 && offset_of!(Overflow, mask) == 0);
 
-pub(super) fn fast_path(helper: Helper) -> Option<extern "C" fn()> {
+pub(crate) fn fast_path(helper: Helper) -> Option<Routine> {
     Some(match helper {
         Helper::Initialize => initialize,
         Helper::LoadString => load_string,
@@ -157,7 +160,7 @@ macro_rules! lookup {
 /// Where a call goes whose callee was not in its entry of the dispatch cache. A slot whose `state`
 /// is no key is not yet linked, and there may then be no receiver.
 #[unsafe(naked)]
-pub(super) extern "C" fn link() {
+pub(crate) extern "C" fn link() {
     lookup!(
         ["mov eax, [r15 + {callee}]", "mov r10d, [rax + {state}]", "test r10b, 1", "jz 8f", "mov eax, [rdi]"],
         ["mov [r15 + {callee}], eax", "mov eax, [rax]", "jmp rax", "8: jmp {slow}"],
@@ -241,7 +244,7 @@ extern "C" fn check_store() {
 
 /// Tries the shortcut in `rax`, which gets the thread after five arguments. The frame is for `perf`.
 #[unsafe(naked)]
-pub(super) extern "C" fn try_shortcut() {
+pub(crate) extern "C" fn try_shortcut() {
     naked_asm!(
         "push rbp",
         "mov rbp, rsp",
@@ -265,7 +268,7 @@ pub(super) extern "C" fn try_shortcut() {
 
 /// Goes to the C function whose address `rax` points at, once that is known.
 #[unsafe(naked)]
-pub(super) extern "C" fn try_function() {
+pub(crate) extern "C" fn try_function() {
     naked_asm!(
         "mov rax, [rax]",
         "test rax, rax",
