@@ -45,6 +45,8 @@ pub(crate) fn examine<'a>(entry: ClassEntry<'a>, options: &Options) -> Option<Do
     }
     let path = entry.class_path();
     let class = blame(VERIFY.name(), || entry.load()).ok()?.ok()?;
+    // A class that planning has refused is in no count of methods, so `settle` must not see it.
+    blame(VERIFY.name(), || entry.check_hierarchy()).ok()?.ok()?;
     VERIFY.add_work(class.methods().len() as u64);
     let link = || path.link(entry.name()).ok().filter(|_| !entry.is_shadowed());
     let linked = blame(VERIFY.name(), link).ok().flatten().map(Arc::as_ref);

@@ -61,7 +61,8 @@ fn a_hierarchy_that_is_too_deep_or_circular_is_named() {
         "class C_own extends C_top { public static void main(String[] a) {} } class C_top {}";
     let class = |own, parent| format!(".class public LC{own:04};\n.super LC{parent:04};\n");
     let chain: String = (1..600).map(|level| class(level, level + 1)).collect();
-    let main = format!("{MAIN}return-void\n.end method\n");
+    let invalid = ".method static invalid()I\n.registers 1\nreturn-void\n.end method\n";
+    let main = format!("{MAIN}return-void\n.end method\n{invalid}");
     let top = ".class public LC0600;\n.super Ljava/lang/Object;\n";
     sandbox.make(&[
         ("Template.java", java),
@@ -78,10 +79,8 @@ fn a_hierarchy_that_is_too_deep_or_circular_is_named() {
     (0..3).for_each(|level| write("circle", "made/0/C_own.class", level, (level + 1) % 3));
 
     for input in ["deep", "made/1/classes.dex"] {
-        sandbox
-            .compile_capped(&format!("{input} --strict"), 1)
-            .says("class C0000: ")
-            .says(TOO_DEEP);
+        let run = sandbox.compile_capped(&format!("{input} --strict"), 1);
+        assert!(!run.says("class C0000: ").says(TOO_DEEP).stderr.contains("C0000.invalid"));
         sandbox.launch_capped(&format!("-cp {input} C0000"), 1).says("LinkageError").says(TOO_DEEP);
     }
     sandbox.launch_capped("-cp deep C4489", 0);
