@@ -53,11 +53,6 @@ struct Details {
 }
 
 impl Error {
-    /// Where it arose.
-    pub fn origin(&self) -> &Origin {
-        &self.0.origin
-    }
-
     /// Whether nothing is damaged, and the file or entry only adds nothing to the class path, as
     /// with a class that is stored under another's name.
     pub fn is_warning(&self) -> bool {

@@ -33,11 +33,6 @@ impl Rejection {
     pub fn is_malformed(&self) -> bool {
         self.is_malformed
     }
-
-    /// The instruction at fault, if it is one instruction.
-    pub fn position(&self) -> Option<Position> {
-        self.position
-    }
 }
 
 impl fmt::Display for Rejection {

@@ -118,11 +118,6 @@ impl ConstantPool {
         names::class(self.utf8(self.entry(index, CLASS, "a class")?.be16()?)?)
     }
 
-    /// The name in a `CONSTANT_Module`.
-    pub fn module(&self, index: u16) -> Result<Mutf8<'_>> {
-        self.utf8(self.entry(index, MODULE, "a module")?.be16()?)
-    }
-
     /// The name in a `CONSTANT_Package`.
     pub fn package(&self, index: u16) -> Result<Mutf8<'_>> {
         self.utf8(self.entry(index, PACKAGE, "a package")?.be16()?)

@@ -14,8 +14,6 @@ pub struct DexCode<'a> {
     pub registers: u16,
     /// How many of the last registers hold the arguments. It is at most `registers`.
     pub ins: u16,
-    /// The most registers that one call passes.
-    pub outs: u16,
     /// The offset in [`DexFile::bytes`] of the line numbers, or zero.
     pub(super) debug_info: u32,
     /// The instructions, as little-endian code units. There is at least one.
@@ -47,7 +45,7 @@ pub struct Catch<'a> {
 impl<'a> DexCode<'a> {
     pub(crate) fn parse(file: &'a DexFile, offset: u32) -> Result<Self> {
         let mut item = file.at(offset)?;
-        let (registers, ins, outs) = (item.le16()?, item.le16()?, item.le16()?);
+        let (registers, ins, _outs) = (item.le16()?, item.le16()?, item.le16()?);
         let (try_count, debug_info, length) = (item.le16()?, item.le32()?, item.le32()?);
         ensure!(ins <= registers, "{ins} arguments do not fit {registers} registers");
         ensure!(length > 0, "the code is empty");
@@ -56,8 +54,7 @@ impl<'a> DexCode<'a> {
             let _padding = item.le16()?;
         }
         let tries = item.records(try_count)?;
-        let code =
-            Self { file, registers, ins, outs, debug_info, units, tries, handlers: item.rest() };
+        let code = Self { file, registers, ins, debug_info, units, tries, handlers: item.rest() };
         let mut covered = 0;
         for Try { start, end, .. } in code.tries() {
             ensure!(
