@@ -49,7 +49,8 @@ impl<'o> Worker<'o> {
         self.compile_noting(arena, task, &Bodies::new(arena, task.host.class_path()), None)
     }
 
-    /// Like [`Self::compile`], with the callees of earlier methods at hand, and notes what the code rests on.
+    /// Like [`Self::compile`], with the callees of earlier methods at hand, and notes what the code
+    /// rests on.
     pub(crate) fn compile_noting(
         &mut self,
         arena: &Arena,

@@ -51,7 +51,8 @@ impl Profile {
             .map_err(|cause| Error::Input(format!("cannot read the profile {path:?}: {cause}")))
     }
 
-    /// Reads text of at most 64 MiB, of which rules with wildcards may take 4. The error for a bad line gives its number.
+    /// Reads text of at most 64 MiB, of which rules with wildcards may take 4. The error for a
+    /// bad line gives its number.
     pub fn parse(text: &[u8]) -> Result<Self, Error> {
         if text.starts_with(BINARY_MAGIC) {
             return Err(Error::input(

@@ -79,7 +79,7 @@ impl Witness for Notes<'_> {
         self.note(Fact::Body(method));
     }
 
-    fn only(&self, method: MethodRef<'_>, kind: CallKind) {
+    fn likely_callee(&self, method: MethodRef<'_>, kind: CallKind) {
         self.note(Fact::Callee(method, kind));
     }
 }

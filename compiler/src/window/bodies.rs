@@ -120,7 +120,7 @@ impl Witness for Recorder<'_> {
         unreachable!("nothing is inlined into a callee before it is copied")
     }
 
-    fn only(&self, _: MethodRef<'_>, _: CallKind) {
+    fn likely_callee(&self, _: MethodRef<'_>, _: CallKind) {
         unreachable!("no call of a callee is guessed before it is copied")
     }
 }

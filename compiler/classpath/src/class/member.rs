@@ -147,7 +147,7 @@ impl<'a> Member<'a> {
 
     /// Its index in a DEX file's `field_ids` or `method_ids`, by which annotations name it.
     pub(crate) fn dex_index(self) -> Option<u32> {
-        matches!(self.class.constants, Constants::Dex(_)).then_some(self.info.details)
+        self.class.is_dex().then_some(self.info.details)
     }
 
     pub(crate) fn signature(self) -> Signature<'a> {

@@ -142,6 +142,11 @@ impl Class {
         &self.constants
     }
 
+    /// Whether it is from a DEX file, and so under ART's rules.
+    pub fn is_dex(&self) -> bool {
+        matches!(self.constants, Constants::Dex(_))
+    }
+
     /// The fields that it declares, in the file's order.
     pub fn fields(&self) -> impl ExactSizeIterator<Item = Field<'_>> + Clone {
         self.fields.iter(self).map(Field)

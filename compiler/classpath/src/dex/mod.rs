@@ -135,7 +135,8 @@ impl DexFile {
         ensure!(count <= 0xff, "the DEX file's map has {count} sections");
         for section in map.records::<12>(count)? {
             let mut section = Reader::new(section);
-            match (section.le16()?, section.le16()?).0 {
+            let (kind, _unused) = (section.le16()?, section.le16()?);
+            match kind {
                 CALL_SITE_SECTION => self.call_sites = Table::read(&mut section, &self.bytes)?,
                 METHOD_HANDLE_SECTION => {
                     self.method_handles = Table::read(&mut section, &self.bytes)?;

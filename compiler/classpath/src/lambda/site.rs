@@ -3,6 +3,7 @@
 use oatmill_model::{ClassName, FieldType, MethodRef, MethodType, Mutf8};
 
 use super::convert::is_adaptable;
+use crate::class::names;
 use crate::{CallSite, Class, Constant, HandleKind, Target};
 
 const FACTORY: &str = "java/lang/invoke/LambdaMetafactory";
@@ -82,7 +83,7 @@ impl<'a> Site<'a> {
             true => host.is_interface(),
             false => handle.kind == HandleKind::InvokeInterface,
         });
-        *text = descriptor(method.class);
+        *text = names::descriptor(method.class);
         let owner = FieldType::parse(Mutf8(text))?;
         let mut this = Self {
             factory: site.ty,
@@ -172,12 +173,5 @@ fn split_counted<'r, 'a>(
         _ if !is_present => Some((&[], arguments)),
         [Constant::Int(count @ 0..=255), ref rest @ ..] => rest.split_at_checked(count as usize),
         _ => None,
-    }
-}
-
-fn descriptor(class: ClassName<'_>) -> Vec<u8> {
-    match class.bytes() {
-        array @ [b'[', ..] => array.into(),
-        name => [b"L", name, b";"].concat(),
     }
 }

@@ -32,8 +32,7 @@ impl LinkedClass {
     /// Whether a constructor of `other` may construct it. R8 removes those that only call their
     /// superclass's, but no class of the JDK may be left unconstructed so.
     pub fn inherits_constructors_of(&self, other: &Self) -> bool {
-        let is_dex = |class: &Self| matches!(class.class.constants(), Constants::Dex(_));
-        self.ancestry().find(|&class| class == other || !is_dex(class)) == Some(other)
+        self.ancestry().find(|&class| class == other || !class.class.is_dex()) == Some(other)
     }
 
     /// Why `class`, under this loader, may not have it as its superclass or as a superinterface.

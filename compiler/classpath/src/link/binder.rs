@@ -11,7 +11,7 @@ use oatmill_model::{
 };
 
 use super::{ARRAY_INTERFACES, Accessor, LinkedClass, LinkedMethod, Selection};
-use crate::{AccessFlags, Constants, Member, Method};
+use crate::{AccessFlags, Member, Method};
 
 const CLASS: ClassName<'_> = ClassName::plain("java/lang/Class");
 /// The fields that the runtime changes behind compiled code's back.
@@ -189,10 +189,7 @@ impl<'a, S: Scope<'a>> Resolver for Binder<'a, S> {
         names_interface: Option<bool>,
     ) -> Option<MethodBinding<'_>> {
         // A hidden class is a class file even if its host is DEX, and must then guess its tags.
-        let is_guessed = self
-            .accessor()
-            .host
-            .is_some_and(|it| matches!(it.class().constants(), Constants::Dex(_)));
+        let is_guessed = self.accessor().host.is_some_and(|it| it.class().is_dex());
         let names_interface = names_interface.filter(|_| !is_guessed);
         let must_be_interface = kind.is_dispatched().then_some(kind == CallKind::Interface);
         let fits = |is: bool| ![names_interface, must_be_interface].contains(&Some(!is));

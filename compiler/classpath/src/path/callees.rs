@@ -3,11 +3,10 @@
 use oatmill_model::{CallKind, ClassName, MethodRef, Mutf8};
 
 use super::hierarchy::{Hierarchy, is_concrete};
-use super::table::EntryId;
 use super::{ClassPath, MethodResolver};
+use crate::Method;
 use crate::class::Signature;
-use crate::link::{LinkedClass, Scope, Standing};
-use crate::{Lambda, Method};
+use crate::link::{Scope, Standing};
 
 const BASE: &str = "java.base";
 
@@ -37,7 +36,7 @@ impl<'a> MethodResolver<'a> {
 
     /// See [`ClassPath::likely_callee`].
     pub fn likely_callee(&self, call: MethodRef<'_>, kind: CallKind) -> Option<Likely<'a>> {
-        self.witness.inspect(|witness| witness.only(call, kind));
+        self.witness.inspect(|witness| witness.likely_callee(call, kind));
         self.path.likely_callee(call, kind)
     }
 }
@@ -71,17 +70,5 @@ impl ClassPath {
         // A guard on the method finds only code in the same file.
         let can_guard = is_alone || self.table[self.known(holder)?.0].is_input;
         can_guard.then(|| (holder, is_alone.then(|| receiver.class().name())))
-    }
-
-    /// A class, hidden or not, and its entry or its host's. One that is missing is not noted as such.
-    pub(super) fn known(&self, name: ClassName<'_>) -> Option<(EntryId, &LinkedClass)> {
-        let (id, linked) = match self.table.find(name.bytes()) {
-            Some(id) => (id, self.link_entry(id)),
-            None => {
-                let host = self.table.find(Lambda::host_name(name)?.bytes())?;
-                (host, self.link_hidden(host, name)?)
-            }
-        };
-        Some((id, linked.as_deref().ok()?))
     }
 }

@@ -7,8 +7,8 @@ use rustc_hash::FxHashSet;
 
 use super::ClassPath;
 use super::table::{Definition, EntryId};
-use crate::Class;
 use crate::link::{Domain, LinkError, LinkedClass};
+use crate::{Class, Lambda};
 
 pub(super) type Linked = Result<Arc<LinkedClass>, LinkError>;
 
@@ -37,6 +37,21 @@ impl ClassPath {
 
     pub(super) fn loader(&self, id: EntryId) -> u32 {
         if self.table[id].is_jdk() { JDK_LOADER } else { APPLICATION_LOADER }
+    }
+
+    /// A class, hidden or not, and its entry or its host's. A missing one is not noted as such.
+    pub(super) fn link_named(&self, name: ClassName<'_>) -> Option<(EntryId, &Linked)> {
+        if let Some(id) = self.table.find(name.bytes()) {
+            return Some((id, self.link_entry(id)));
+        }
+        let host = self.table.find(Lambda::host_name(name)?.bytes())?;
+        Some((host, self.link_hidden(host, name)?))
+    }
+
+    /// Like [`Self::link_named`], for a class that links.
+    pub(super) fn known(&self, name: ClassName<'_>) -> Option<(EntryId, &LinkedClass)> {
+        let (id, linked) = self.link_named(name)?;
+        Some((id, linked.as_deref().ok()?))
     }
 
     pub(super) fn link_entry(&self, id: EntryId) -> &Linked {

@@ -29,7 +29,7 @@ pub use source::{Element, Role, Source, expand_wildcard, files_of_folder};
 use table::{Definition, EntryId, Table};
 
 use crate::link::{LinkError, LinkedClass};
-use crate::{Class, Error, Jdk, Lambda, Method, Origin};
+use crate::{Class, Error, Jdk, Method, Origin};
 
 /// The JDK, the inputs and the libraries, as one name space. The default one is empty.
 #[derive(Default)]
@@ -68,12 +68,8 @@ impl ClassPath {
 
     /// The class of this name, which may be a hidden one, with its ancestors and its layout.
     pub fn link(&self, name: ClassName<'_>) -> Result<&Arc<LinkedClass>, LinkError> {
-        let hidden = || {
-            let host = self.table.find(Lambda::host_name(name)?.bytes())?;
-            self.link_hidden(host, name)
-        };
-        let linked = self.table.find(name.bytes()).map(|id| self.link_entry(id)).or_else(hidden);
-        linked.ok_or_else(|| LinkError::missing(name))?.as_ref().map_err(Clone::clone)
+        let (_, linked) = self.link_named(name).ok_or_else(|| LinkError::missing(name))?;
+        linked.as_ref().map_err(Clone::clone)
     }
 
     /// All that was opened, in the order in which it is searched.

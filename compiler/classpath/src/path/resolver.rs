@@ -6,7 +6,7 @@ use super::ClassPath;
 use super::linking::Linked;
 use super::table::EntryId;
 use crate::link::{Accessor, Binder, LinkedClass, Package, Scope};
-use crate::{Constants, Lambda, Method};
+use crate::{Lambda, Method};
 
 /// Is told of all that a resolver's answers rest on, so that code can be reused while that stands.
 pub trait Witness: std::fmt::Debug {
@@ -15,7 +15,7 @@ pub trait Witness: std::fmt::Debug {
     /// A method's code was looked for, in the class that the reference names.
     fn body(&self, method: MethodRef<'_>);
     /// [`ClassPath::likely_callee`] was asked.
-    fn only(&self, method: MethodRef<'_>, kind: CallKind);
+    fn likely_callee(&self, method: MethodRef<'_>, kind: CallKind);
 }
 
 /// The [`Resolver`](oatmill_model::Resolver) for one running method. Making one is cheap.
@@ -85,8 +85,7 @@ impl<'a> Scope<'a> for PathScope<'a> {
     }
 
     fn accessor(&self) -> Accessor<'a> {
-        let is_dex = matches!(self.method.class().constants(), Constants::Dex(_));
-        Accessor { package: self.package, host: self.host, is_dex }
+        Accessor { package: self.package, host: self.host, is_dex: self.method.class().is_dex() }
     }
 
     fn find(&self, name: ClassName<'_>) -> Option<&'a LinkedClass> {

@@ -9,8 +9,8 @@ use oatmill_model::ClassName;
 use crate::assembler::assemble;
 use crate::{INVALID, VALID, cases, consult, dice};
 
-/// A title is `valid`, `missing`, or a part of the message; ` # ` starts a remark. Each case is tried with inference and
-/// with stack maps, unless it gives a version. `~` stands for `java/lang/`.
+/// A title is `valid`, `missing`, or a part of the message; ` # ` starts a remark. Each case is
+/// tried with inference and with stack maps, unless it gives a version. `~` stands for `java/lang/`.
 const CASES: &str = include_str!("verification.cases");
 const GUAVA: &str = "/usr/share/java/guava.jar";
 /// A number of mutants, for a longer run.
