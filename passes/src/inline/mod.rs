@@ -15,7 +15,7 @@ use frequency::Frequency;
 use oatmill_ir::analysis::Cfg;
 use oatmill_ir::{
     ArenaMap, ArenaVec, Block, Callee, Class, Function, Inst, Instruction, Method, Op, Program,
-    Readiness, Terminator, arena_map,
+    Readiness, arena_map,
 };
 use oatmill_model::{ClassName, MethodBinding, MethodRef};
 use policy::{Allowance, Evidence, Heat};
@@ -120,7 +120,7 @@ enum Replacement<'a> {
 impl<'a> Inliner<'_, 'a> {
     fn visit(&mut self, mut block: Block, heat: Heat) {
         // A handler keeps its `catch`, and may be split while its own calls are being replaced.
-        if self.function.instructions(block).next().is_some_and(|it| it.op == Op::Catch) {
+        if shared::is_handler(self.function, block) {
             return;
         }
         let mut end = self.function[block].terminator;
@@ -131,12 +131,7 @@ impl<'a> Inliner<'_, 'a> {
                 self.function[block].insts.push(inst);
                 continue;
             };
-            let mut handler = None;
-            if let Terminator::Try { inst: tried, normal, handler: edge } = end
-                && tried == inst
-            {
-                (handler, end) = (Some(edge), Terminator::Goto(normal));
-            }
+            let handler = shared::take_handler(&mut end, inst);
             match replacement {
                 Replacement::Body(inlinee)
                     if inlinee.survey.is_straight

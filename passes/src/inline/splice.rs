@@ -8,6 +8,7 @@ use oatmill_model::Kind;
 
 use super::survey::{Fate, Survey, is_redundant};
 use super::{Inlinee, Inliner};
+use crate::shared;
 
 /// One copy in the making.
 struct Copy<'c, 'a> {
@@ -191,7 +192,7 @@ impl<'a> Inliner<'_, 'a> {
         mut end: Terminator<'a>,
         handler: Option<Edge<'a>>,
     ) -> (Block, Terminator<'a>) {
-        let (callee, tried) = (copy.callee, crate::shared::tried(copy.callee, original));
+        let (callee, tried) = (copy.callee, shared::tried(copy.callee, original));
         for &old in &callee[original].insts {
             if is_redundant(callee, &callee[old]) && tried != Some(old) {
                 continue;
@@ -230,8 +231,7 @@ impl<'a> Inliner<'_, 'a> {
         };
         let check = self.function.add_inst(Op::NullCheck, &[exception], None, position);
         let block = self.emit(block, check, handler);
-        let args = edge.args.iter().copied().chain([exception]);
-        let args = ArenaVec::from_iter_in(args, self.function.arena).into_bump_slice();
+        let args = shared::extended(self.function.arena, edge.args, [exception]);
         let target = self.after_catch(edge.target);
         self.function[block].terminator = Terminator::Goto(Edge::new(target, args));
     }

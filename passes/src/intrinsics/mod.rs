@@ -68,12 +68,7 @@ impl<'a> Pass<'_, 'a> {
                 self.function[current].insts.push(inst);
                 continue;
             };
-            let mut handler = None;
-            if let Terminator::Try { inst: tried, normal, handler: edge } = end
-                && tried == inst
-            {
-                (handler, end) = (Some(edge), Terminator::Goto(normal));
-            }
+            let handler = shared::take_handler(&mut end, inst);
             let mut site = Site::new(self.function, current, inst, handler);
             let (answer, outcome) = match plan {
                 Plan::Method(recipe, class) => (site.follow(recipe, class), outcome(recipe)),

@@ -48,6 +48,17 @@ pub(crate) fn tried(function: &Function<'_>, block: Block) -> Option<Inst> {
     }
 }
 
+/// If `end` tries `inst`, makes it a jump and returns the handler edge, for what replaces `inst`.
+pub(crate) fn take_handler<'a>(end: &mut Terminator<'a>, inst: Inst) -> Option<Edge<'a>> {
+    match *end {
+        Terminator::Try { inst: tried, normal, handler } if tried == inst => {
+            *end = Terminator::Goto(normal);
+            Some(handler)
+        }
+        _ => None,
+    }
+}
+
 /// The edge that a branch takes when its test comes out so.
 pub(crate) fn side<'a>(terminator: &Terminator<'a>, holds: bool) -> Option<Edge<'a>> {
     match *terminator {
