@@ -131,11 +131,6 @@ impl Blob {
         })
     }
 
-    /// The bytes of memory that the blob holds.
-    pub fn memory_size(&self) -> usize {
-        size_of::<Self>() + self.bytes.len()
-    }
-
     /// Appends a form that [`Self::decode`] reads, in this build only.
     pub fn encode(&self, out: &mut Vec<u8>) {
         let [is_shadowed, is_shareable, is_unproven] =

@@ -100,7 +100,7 @@ impl<'a> Lowering<'_, 'a> {
                 Place::at(object, offset_of!(ArrayHeader, length)),
             );
         }
-        self.publish();
+        self.order_accesses();
         self.emit.ins().jump(join, &[BlockArg::Value(object)]);
         self.emit.switch_to(join);
         result

@@ -25,7 +25,7 @@ impl Lowering<'_, '_> {
     ) -> Option<clif::Value> {
         match intrinsic {
             Intrinsic::KeepAlive => {}
-            Intrinsic::Fence => self.publish(),
+            Intrinsic::Fence => self.order_accesses(),
             Intrinsic::FullFence => _ = self.emit.ins().fence(),
             _ => return Some(self.compute(intrinsic, args, self.function.kind(result?))),
         }
@@ -143,7 +143,7 @@ impl Lowering<'_, '_> {
             }
             AccessMode::Store | AccessMode::StoreRelease => {
                 if mode == AccessMode::StoreRelease {
-                    self.publish();
+                    self.order_accesses();
                 }
                 self.emit.store(storage, values[0], place.unaligned());
                 None

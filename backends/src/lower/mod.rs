@@ -1,8 +1,8 @@
 //! Lowers a function in SSA form to Cranelift IR.
 //!
 //! Hot code gets each operation's fast path inline, and a launchpad out of line for the rest.
-//! *Compact* code, which is cold blocks, methods that run once and all of a quick compile, calls the helper outright: that
-//! is a fraction of the size, and of the time to compile.
+//! *Compact* code, which is cold blocks, methods that run once and all of a quick compile, calls the
+//! helper outright: that is a fraction of the size, and of the time to compile.
 
 mod allocation;
 mod arithmetic;
@@ -24,8 +24,10 @@ mod values;
 
 use cranelift_codegen::ir::{self as clif, InstBuilder};
 use oatmill_ir::analysis::Cfg;
-use oatmill_ir::{ArenaVec, ArrayData, Block, Effects, Function, Inst, Op, Table, Terminator};
-use oatmill_model::Helper;
+use oatmill_ir::{
+    ArenaVec, ArrayData, Block, Effects, Function, Inst, Nullness, Op, Table, Terminator, Value,
+};
+use oatmill_model::{Helper, Kind};
 use oatmill_oat::{StringPool, Target};
 
 use self::launchpads::Launchpad;
@@ -130,7 +132,7 @@ struct Lowering<'l, 'a> {
     launchpads: ArenaVec<'a, Launchpad<'a>>,
     calls_java: bool,
     /// How often each value is used, in code that runs once.
-    uses: Option<Table<'a, oatmill_ir::Value, u32>>,
+    uses: Option<Table<'a, Value, u32>>,
     at: Context,
     trail: Option<&'l mut Trail>,
 }
@@ -219,12 +221,9 @@ impl<'a> Lowering<'_, 'a> {
             Op::InstanceOf(class, nullness) => {
                 Some(self.instance_of(Helper::InstanceOf, args[0], class, nullness))
             }
-            Op::Catches(class) => Some(self.instance_of(
-                Helper::Catches,
-                args[0],
-                class,
-                oatmill_ir::Nullness::NonNull,
-            )),
+            Op::Catches(class) => {
+                Some(self.instance_of(Helper::Catches, args[0], class, Nullness::NonNull))
+            }
             Op::IsExactly(class) => Some(self.is_exactly(args[0], class)),
             Op::Selects(guess) => Some(self.selects(args[0], guess)),
             Op::Catch => Some(self.catch()),
@@ -256,7 +255,7 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     /// Lowers an operation that never has a result.
-    fn statement(&mut self, op: Op<'a>, args: &[oatmill_ir::Value], following: &[Inst]) {
+    fn statement(&mut self, op: Op<'a>, args: &[Value], following: &[Inst]) {
         match op {
             Op::NullCheck => self.null_check(args[0], following),
             Op::BoundsCheck => self.bounds_check(args[0], args[1]),
@@ -272,17 +271,17 @@ impl<'a> Lowering<'_, 'a> {
             Op::Put(field, barrier) => self.put(field, barrier, args),
             Op::MonitorEnter => _ = self.apply_helper(Helper::MonitorEnter, args),
             Op::MonitorExit => _ = self.apply_helper(Helper::MonitorExit, args),
-            Op::PublishFence => self.publish(),
+            Op::PublishFence => self.order_accesses(),
             _ => unreachable!("{op:?} has a result"),
         }
     }
 
-    fn value(&mut self, value: oatmill_ir::Value) -> clif::Value {
+    fn value(&mut self, value: Value) -> clif::Value {
         let lowered = self.values.get(&mut self.emit, value);
         self.note_value(value, lowered)
     }
 
-    fn lowered(&mut self, values: &[oatmill_ir::Value]) -> &'a [clif::Value] {
+    fn lowered(&mut self, values: &[Value]) -> &'a [clif::Value] {
         self.function.arena.alloc_slice_fill_iter(values.iter().map(|&value| self.value(value)))
     }
 
@@ -292,13 +291,14 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     /// Like [`Self::add_block`], for the paths of an instruction to bring their results to.
-    fn add_join(&mut self, kind: oatmill_model::Kind) -> (clif::Block, clif::Value) {
+    fn add_join(&mut self, kind: Kind) -> (clif::Block, clif::Value) {
         let block = self.add_block();
         (block, self.emit.dfg().append_block_param(block, clif_type(kind)))
     }
 
-    /// Keeps the stores so far ahead of any that could show their object to another thread.
-    fn publish(&mut self) {
+    /// Keeps all accesses on their side, but that a later load may pass an earlier store. It serves
+    /// for acquiring as well as for publishing, so a fence of stores alone would not do.
+    fn order_accesses(&mut self) {
         if self.emit.isa.reorders_stores() {
             self.emit.ins().fence();
         }

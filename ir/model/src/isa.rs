@@ -46,7 +46,8 @@ impl Isa {
         matches!(self, Self::X86_64 | Self::Aarch64)
     }
 
-    /// Whether other processors may see two stores in the opposite order.
+    /// Whether other processors may see two stores in the opposite order. Two loads may then
+    /// pass each other too.
     pub fn reorders_stores(self) -> bool {
         matches!(self, Self::Aarch64 | Self::Riscv64)
     }
