@@ -3,6 +3,9 @@
 //! A *word* is a value as a register holds it: an `int` or a float's bits in the low half, or a
 //! reference's address. Calls pass words, which no safepoint may come between.
 
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicU8, AtomicU16};
+
 use crate::object::address_of;
 use crate::prelude::*;
 
@@ -106,5 +109,48 @@ impl Address {
             Storage::Long | Storage::Double => self.set(offset, word),
             Storage::Ref => self.set_ref(offset, Self(word as u32)),
         }
+    }
+
+    /// Like [`Self::load`], for a volatile field. A plain load and a fence would not do: on aarch64
+    /// only an atomic load waits for an earlier volatile store of compiled code.
+    #[inline]
+    pub(crate) fn load_volatile(self, offset: u32, storage: Storage) -> u64 {
+        let byte = || self.byte_atomic(offset).load(SeqCst);
+        let short = || self.short_atomic(offset).load(SeqCst);
+        match storage {
+            Storage::Boolean => byte().into(),
+            Storage::Byte => i32::from(byte().cast_signed()).cast_unsigned().into(),
+            Storage::Char => short().into(),
+            Storage::Short => i32::from(short().cast_signed()).cast_unsigned().into(),
+            Storage::Int | Storage::Float | Storage::Ref => self.atomic(offset).load(SeqCst).into(),
+            Storage::Long | Storage::Double => self.wide_atomic(offset).load(SeqCst),
+        }
+    }
+
+    /// Like [`Self::store`], for a volatile field.
+    #[inline]
+    pub(crate) fn store_volatile(self, offset: u32, storage: Storage, word: u64) {
+        match storage {
+            Storage::Boolean | Storage::Byte => self.byte_atomic(offset).store(word as u8, SeqCst),
+            Storage::Char | Storage::Short => self.short_atomic(offset).store(word as u16, SeqCst),
+            Storage::Int | Storage::Float => self.atomic(offset).store(word as u32, SeqCst),
+            Storage::Long | Storage::Double => self.wide_atomic(offset).store(word, SeqCst),
+            Storage::Ref => {
+                self.atomic(offset).store(word as u32, SeqCst);
+                self.plus(offset).mark_card();
+            }
+        }
+    }
+
+    #[inline]
+    fn byte_atomic(self, offset: u32) -> &'static AtomicU8 {
+        // SAFETY: as for `atomic`.
+        unsafe { AtomicU8::from_ptr(self.plus(offset).pointer()) }
+    }
+
+    #[inline]
+    fn short_atomic(self, offset: u32) -> &'static AtomicU16 {
+        // SAFETY: as for `atomic`.
+        unsafe { AtomicU16::from_ptr(self.plus(offset).pointer()) }
     }
 }

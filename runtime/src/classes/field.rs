@@ -1,5 +1,6 @@
 //! The fields of loaded classes.
 
+use oatmill_classpath::AccessFlags;
 use oatmill_model::FieldType;
 
 use super::errors::{text, type_name};
@@ -26,6 +27,10 @@ impl Field {
 
     pub(crate) fn storage(self) -> Storage {
         self.declared().ty().storage()
+    }
+
+    pub(crate) fn is_volatile(self) -> bool {
+        self.declared().flags().contains(AccessFlags::VOLATILE)
     }
 }
 

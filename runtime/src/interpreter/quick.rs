@@ -8,7 +8,6 @@ use oatmill_model::layout::{ArrayHeader, ClassRecord, ObjectHeader};
 use super::frame::{Frame, Word};
 use super::instruction::{Instruction, Opcode, outcome_bit};
 use super::profile::Profile;
-use super::slow;
 use super::target::Target;
 use crate::memory::Plain;
 use crate::prelude::*;
@@ -155,14 +154,14 @@ impl Cursor {
             GetShort => self.load::<i16>(self.field()?),
             Get32 => self.load::<u32>(self.field()?),
             Get64 => self.load::<u64>(self.field()?),
-            GetVolatile => self.answer(slow::load_volatile(self.field()?, at.storage)),
+            GetVolatile => self.answer(self.field()?.load_volatile(0, at.storage)),
             Put8 => self.store::<i8>(self.field()?, self.right()),
             Put16 => self.store::<u16>(self.field()?, self.right()),
             Put32 => self.store::<u32>(self.field()?, self.right()),
             Put64 => self.store::<u64>(self.field()?, self.right()),
             PutRef => self.store_ref(self.field()?, self.right()),
             PutVolatile => {
-                slow::store_volatile(self.field()?, at.storage, self.right());
+                self.field()?.store_volatile(0, at.storage, self.right());
                 self.proceed()
             }
 

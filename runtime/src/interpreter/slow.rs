@@ -3,7 +3,6 @@
 //! An instruction's operands are roots while it runs, so they are read again after a safepoint.
 
 use std::mem::offset_of;
-use std::sync::atomic::{Ordering, fence};
 
 use oatmill_model::MethodRef;
 use oatmill_model::layout::ClassRecord;
@@ -33,20 +32,6 @@ pub(super) enum Then {
 pub(super) fn step(thread: &Thread, frame: Frame, at: &'static Instruction) -> Result<Then> {
     frame.set_current(at);
     thread.scope(|| Slow { thread, frame, at }.run())
-}
-
-#[inline]
-pub(super) fn load_volatile(field: Address, storage: Storage) -> u64 {
-    let word = field.load(0, storage);
-    fence(Ordering::Acquire);
-    word
-}
-
-#[inline]
-pub(super) fn store_volatile(field: Address, storage: Storage, word: u64) {
-    fence(Ordering::Release);
-    field.store(0, storage, word);
-    fence(Ordering::SeqCst);
 }
 
 #[derive(Clone, Copy)]
@@ -207,10 +192,11 @@ impl Slow<'_> {
         if access.is_put() {
             frame.program().method.check_write(thread, field)?;
         }
-        let is_volatile =
-            field.declared().flags().contains(oatmill_classpath::AccessFlags::VOLATILE);
-        let opcodes =
-            if is_volatile { VOLATILE_ACCESSES } else { FIELD_ACCESSES[at.storage as usize] };
+        let opcodes = if field.is_volatile() {
+            VOLATILE_ACCESSES
+        } else {
+            FIELD_ACCESSES[at.storage as usize]
+        };
         let opcode = opcodes[usize::from(access.is_put())];
         if !access.is_static() {
             at.quicken(opcode, field.offset().into());
@@ -223,8 +209,8 @@ impl Slow<'_> {
         }
         // This thread is initialising the class, and any other must still wait for that.
         match access.is_put() {
-            true => store_volatile(address, at.storage, frame.get(at.right)),
-            false => frame.set(at.result, load_volatile(address, at.storage)),
+            true => address.store_volatile(0, at.storage, frame.get(at.right)),
+            false => frame.set(at.result, address.load_volatile(0, at.storage)),
         }
         Ok(Then::Proceed)
     }

@@ -101,6 +101,18 @@ impl KnownField {
         self.set_at(object.address(), value.into());
     }
 
+    /// For a field through which threads signal to each other.
+    pub(crate) fn get_volatile(&self, thread: &Thread, object: Object) -> Value {
+        let (_, offset, storage) = self.found();
+        let word = object.address().load_volatile(offset, storage);
+        Value::from_word(thread, Some(storage.kind()), word)
+    }
+
+    pub(crate) fn set_volatile(&self, object: Object, value: impl Into<Value>) {
+        let (_, offset, storage) = self.found();
+        object.address().store_volatile(offset, storage, value.into().word());
+    }
+
     pub(crate) fn get_static(&self, thread: &Thread) -> Value {
         self.get_at(thread, self.found().0.class.record())
     }

@@ -1,8 +1,9 @@
 //! Threads, their groups and signals.
 
-use super::lang::{OBJECT, THREAD};
 use std::sync::OnceLock;
+use std::sync::atomic::{Ordering, fence};
 
+use super::lang::{OBJECT, THREAD};
 use super::{ByRelease, KnownClass, KnownField, KnownMethod};
 use crate::prelude::*;
 
@@ -98,6 +99,8 @@ impl Status {
     /// Gives it to a `java.lang.Thread`, unless that is null.
     pub(crate) fn store(self, thread: Address) {
         if !thread.is_null() {
+            // Whoever sees a thread wait or end must see what it did before.
+            fence(Ordering::Release);
             THREAD_STATUS.set_at(thread, Value::Int(self as i32));
         }
     }

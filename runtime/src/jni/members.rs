@@ -5,7 +5,6 @@
 
 use std::ffi::CStr;
 
-use oatmill_classpath::AccessFlags;
 use oatmill_model::{FieldType, MethodType};
 
 use super::arch::VaList;
@@ -103,7 +102,8 @@ fn base(holder: Object, field: Field) -> Address {
 
 pub(super) fn get_field(thread: &Thread, holder: Object, field: Field) -> Result<Value> {
     let storage = field.storage();
-    let word = base(holder, field).load(field.offset(), storage);
+    let load = if field.is_volatile() { Address::load_volatile } else { Address::load };
+    let word = load(base(holder, field), field.offset(), storage);
     Ok(Value::from_word(thread, Some(storage.kind()), word))
 }
 
@@ -115,10 +115,8 @@ pub(super) fn set_field(
 ) -> Result<()> {
     let storage = field.storage();
     let value = value_from_c(thread, storage, rest.next(storage.kind().is_floating()));
-    base(holder, field).store(field.offset(), storage, value.word());
-    if field.declared().flags().contains(AccessFlags::VOLATILE) {
-        std::sync::atomic::fence(std::sync::atomic::Ordering::SeqCst);
-    }
+    let store = if field.is_volatile() { Address::store_volatile } else { Address::store };
+    store(base(holder, field), field.offset(), storage, value.word());
     Ok(())
 }
 

@@ -1,7 +1,5 @@
 //! `java.lang.invoke`.
 
-use std::sync::atomic::{Ordering, fence};
-
 use oatmill_classpath::HandleKind;
 
 use super::{Native, natives};
@@ -64,9 +62,7 @@ fn describe(thread: &Thread, name: Object) -> Result<Object> {
 }
 
 fn set_target(_: &Thread, site: Object, target: Option<Object>) -> Result<()> {
-    fence(Ordering::Release);
-    SITE_TARGET.set(site, target);
-    fence(Ordering::SeqCst);
+    SITE_TARGET.set_volatile(site, target);
     Ok(())
 }
 

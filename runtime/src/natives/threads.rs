@@ -37,7 +37,7 @@ pub(super) const NATIVES: &[Native] = natives! {
         "getThreads" => all_threads,
         "holdsLock" => |thread: &Thread, object: Object| Ok(threads::holds_lock(thread, object)),
         "interrupt0" => interrupt,
-        "isAlive" => |thread: &Thread, target: Object| Ok(THREAD_NUMBER.get(thread, target).long() != 0),
+        "isAlive" => |thread: &Thread, target: Object| Ok(is_alive(thread, target)),
         "registerNatives" => |_: &Thread| Ok(()),
         "resume0" => |thread: &Thread| unsupported(thread, "Thread.resume"),
         "setNativeName" => set_native_name,
@@ -165,6 +165,10 @@ fn stack_traces(thread: &Thread, targets: Vec<Option<Object>>) -> Result<Vec<Opt
     stacks.into_iter().map(|stack| describe(stack).transpose()).collect()
 }
 
+fn is_alive(thread: &Thread, target: Object) -> bool {
+    THREAD_NUMBER.get_volatile(thread, target).long() != 0
+}
+
 fn is_current(thread: &Thread, target: Object) -> bool {
     thread.java_thread(thread).is_some_and(|current| current.is(target))
 }
@@ -183,7 +187,7 @@ fn set_native_name(thread: &Thread, target: Object, name: Object) -> Result<()> 
 fn stop(thread: &Thread, target: Object, exception: Object) -> Result<()> {
     if is_current(thread, target) {
         Err(thread.throw(exception))
-    } else if THREAD_NUMBER.get(thread, target).long() == 0 {
+    } else if !is_alive(thread, target) {
         Ok(())
     } else {
         unsupported(thread, "Thread.stop on another thread")

@@ -3,7 +3,6 @@
 //! An alarm outlives its thread, so ringing needs no lock against the thread's end. At worst it
 //! gives the next thread of that number a permit, as `LockSupport` allows.
 
-use std::sync::atomic::Ordering;
 use std::sync::{Condvar, Mutex};
 use std::time::{Duration, Instant};
 
@@ -93,7 +92,7 @@ pub(crate) fn interrupt(thread: &Thread, target: Object) {
 }
 
 fn ring_if_alive(thread: &Thread, target: Object, wake: Wake) {
-    match THREAD_NUMBER.get(thread, target).long() {
+    match THREAD_NUMBER.get_volatile(thread, target).long() {
         0 => {}
         number => ring(number as u32, wake),
     }
@@ -102,14 +101,14 @@ fn ring_if_alive(thread: &Thread, target: Object, wake: Wake) {
 impl Thread {
     fn is_interrupted(&self) -> bool {
         let object = self.object().get();
-        !object.is_null() && object.get::<u8>(THREAD_INTERRUPTED.offset()) != 0
+        !object.is_null()
+            && object.load_volatile(THREAD_INTERRUPTED.offset(), Storage::Boolean) != 0
     }
 
     pub(crate) fn take_interrupt(&self) -> bool {
         let is_interrupted = self.is_interrupted();
         if is_interrupted {
-            self.object().get().set(THREAD_INTERRUPTED.offset(), 0_u8);
-            std::sync::atomic::fence(Ordering::SeqCst);
+            self.object().get().store_volatile(THREAD_INTERRUPTED.offset(), Storage::Boolean, 0);
         }
         is_interrupted
     }

@@ -148,7 +148,7 @@ impl Thread {
         }
         self.keeps_process_alive.set(!is_daemon);
         *NON_DAEMONS.lock().unwrap() += usize::from(!is_daemon);
-        THREAD_NUMBER.set(object, i64::from(self.number));
+        THREAD_NUMBER.set_volatile(object, i64::from(self.number));
         Status::Runnable.store(object.address());
     }
 
@@ -169,7 +169,7 @@ impl Thread {
         monitor_enter(self, object);
         self.statistics.note_end();
         Status::Terminated.store(object.address());
-        THREAD_NUMBER.set(object, 0_i64);
+        THREAD_NUMBER.set_volatile(object, 0_i64);
         self.object().set(Address::NULL);
         notify(self, object, usize::MAX)
             .and_then(|()| monitor_exit(self, object))
@@ -198,7 +198,7 @@ pub(super) fn start(parent: &Thread, object: Object) -> Result<()> {
     if parent.blocking(|| spawn(&name, stack_size, run)).is_ok() {
         return Ok(());
     }
-    THREAD_NUMBER.set(object, 0_i64);
+    THREAD_NUMBER.set_volatile(object, 0_i64);
     Status::New.store(object.address());
     parent.blocking(|| thread.unregister());
     Err(Exception::OUT_OF_MEMORY.throw(
