@@ -79,6 +79,7 @@ fn from_key(thread: &Thread, key: &[u8]) -> Result<Object> {
     let string = heap::new_object(thread, STRING.load(thread)?)?;
     STRING_VALUE.set(string, value);
     STRING_CODER.set(string, i32::from(key[0]));
+    heap::freeze();
     Ok(string)
 }
 

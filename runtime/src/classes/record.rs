@@ -1,6 +1,7 @@
 //! Fills in what compiled code reads of a new class (`docs/abi.md`).
 
 use std::mem::offset_of;
+use std::sync::atomic::{Ordering, fence};
 use std::sync::{Arc, OnceLock};
 
 use oatmill_classpath::link::{ARRAY_INTERFACES, Domain, LinkError, LinkedClass};
@@ -134,6 +135,8 @@ impl Blueprint {
         if !statics.is_empty() {
             heap::add_roots(record.plus(statics.start), statics.len() as u32 / Storage::Ref.size());
         }
+        // From here on, running code may find the record in a slot.
+        fence(Ordering::Release);
         if let Some(image) = class.image() {
             image.attach(class);
         }

@@ -105,6 +105,7 @@ pub(crate) fn duplicate(thread: &Thread, original: Object) -> Result<Object> {
     let length = shape.is_array().then(|| original.length());
     let copy = allocate(thread, Request { class, size, length })?;
     copy.address().plus(HEADER).copy_from(original.address().plus(HEADER), size - HEADER);
+    freeze();
     register(thread, copy, class)
 }
 
@@ -125,6 +126,13 @@ pub(crate) fn try_duplicate(thread: &Thread, original: Address) -> Option<Addres
     copy.plus(HEADER).copy_from(original.plus(HEADER), size - HEADER);
     Request { class, size, length: None }.write_header(copy);
     Some(copy)
+}
+
+/// Keeps what has been written to new objects ahead of any store that shows them to another thread.
+/// An allocation does this for the header, and Rust must for what stands for final fields.
+#[inline]
+pub(crate) fn freeze() {
+    fence(Ordering::Release);
 }
 
 #[inline]
@@ -159,7 +167,7 @@ impl Request {
         if let Some(length) = self.length {
             address.set(offset_of!(ArrayHeader, length) as u32, length);
         }
-        fence(Ordering::Release);
+        freeze();
     }
 
     /// Makes it at the start of zeroed memory.

@@ -27,8 +27,8 @@ use std::sync::{Mutex, MutexGuard, OnceLock};
 use std::time::{Duration, Instant};
 
 pub(crate) use allocate::{
-    duplicate, new_array, new_multi_array, new_object, new_object_array, new_primitive_array,
-    try_duplicate, try_new_array,
+    duplicate, freeze, new_array, new_multi_array, new_object, new_object_array,
+    new_primitive_array, try_duplicate, try_new_array,
 };
 pub(crate) use cards::mark_cards;
 use policy::Policy;

@@ -53,6 +53,8 @@ pub(super) fn bind(
     MEMBER_TARGET.set(member, heap::new_primitive_array(thread, Storage::Int, target)?);
     MEMBER_CLASS.set(member, class.mirror(thread)?);
     MEMBER_FLAGS.set(member, flags | (kind as i32) << flags::KIND_SHIFT);
+    // The JDK shares names through plain fields, such as a lambda form's entry.
+    heap::freeze();
     Ok(())
 }
 

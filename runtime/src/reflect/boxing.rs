@@ -9,6 +9,7 @@ pub(crate) fn boxed(thread: &Thread, storage: Storage, value: Value) -> Result<O
     let Some(wrapper) = WRAPPERS.get(storage as usize) else { return Ok(value.object()) };
     let object = heap::new_object(thread, wrapper.class.initialize(thread)?)?;
     wrapper.value.set(object, value);
+    heap::freeze();
     Ok(Some(object))
 }
 
