@@ -16,7 +16,7 @@ static STARTED: LazyLock<Instant> = LazyLock::new(Instant::now);
 /// A program and its circumstances.
 #[derive(Debug)]
 pub struct Config {
-    /// The JDK's folder. The launcher has found it to be of the supported release.
+    /// The JDK's folder. The launcher has found it to be of a supported release.
     pub jdk_home: PathBuf,
     /// What to run.
     pub launch: Launch,

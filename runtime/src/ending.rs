@@ -11,7 +11,7 @@ pub(crate) fn write_reports(thread: &Thread) {
     ONCE.call_once(|| {
         thread.running(|| {
             method_trace::finish(thread);
-            saved_profile::write(thread);
+            saved_profile::write();
         });
         jit::finish();
     });

@@ -1,5 +1,5 @@
 //! Runs JVM and DEX programs on an installed JDK's class library: compiled code where there is
-//! some, and an interpreter for the rest. `docs/runtime.md` has the map.
+//! some, and an interpreter and a JIT for the rest. `docs/runtime.md` has the map.
 //!
 //! This crate is internal to oatmill and makes no promise of stability.
 

@@ -12,7 +12,7 @@ use crate::prelude::*;
 /// How long start-up lasts, from the first interpreted call.
 const STARTUP: Duration = Duration::from_secs(1);
 
-pub(crate) fn write(_thread: &Thread) {
+pub(crate) fn write() {
     let Some(path) = &config().save_profile else { return };
     let text = gather().text();
     if let Err(error) = oatmill_oat::replace_file(path, |mut file| file.write_all(&text)) {

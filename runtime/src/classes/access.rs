@@ -8,7 +8,7 @@ use crate::prelude::*;
 
 impl Class {
     /// The class whose rights its code has: itself or, for a lambda class, the host.
-    pub(super) fn rights_holder(self) -> Self {
+    pub(crate) fn host(self) -> Self {
         self.0.origin.lambda_host.unwrap_or(self)
     }
 
@@ -16,8 +16,9 @@ impl Class {
         matches!(self.linked().class().constants(), Constants::Dex(_))
     }
 
-    pub(super) fn accessor(self) -> Accessor<'static> {
-        let host = self.rights_holder().linked();
+    /// The rights of its code.
+    pub(crate) fn accessor(self) -> Accessor<'static> {
+        let host = self.host().linked();
         Accessor { package: host.package(), host: Some(host), is_dex: self.is_dex() }
     }
 
@@ -73,7 +74,7 @@ impl Class {
         Ok(*self.0.lazy.nest_host.get_or_init(|| host))
     }
 
-    fn admits(self, member: Self) -> bool {
+    pub(super) fn admits(self, member: Self) -> bool {
         self.shares_package(member) && self.linked().class().has_nest_member(member.name())
     }
 

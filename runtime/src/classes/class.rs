@@ -18,7 +18,7 @@ use crate::code::Image;
 use crate::heap::Shape;
 use crate::prelude::*;
 
-const MAX_DIMENSIONS: usize = 255;
+pub(crate) const MAX_DIMENSIONS: usize = 255;
 /// The descriptors of the primitive types, in the order of [`Storage`], and last that of `void`.
 pub(super) const PRIMITIVE_LETTERS: [u8; 9] = *b"ZBCSIJFDV";
 
@@ -112,6 +112,20 @@ impl Class {
     /// That of a hidden class lacks the suffix that makes it unique.
     pub(crate) fn name(self) -> ClassName<'static> {
         ClassName(Mutf8(&self.0.name))
+    }
+
+    /// Whether its own file means it by this name, which is not that of a hidden class.
+    pub(crate) fn is_named(self, name: ClassName<'_>) -> bool {
+        self.parsed().is_some_and(|parsed| parsed.name() == name)
+    }
+
+    /// Its type as a descriptor spells it.
+    pub(crate) fn descriptor(self) -> Vec<u8> {
+        match self.0.sort {
+            Sort::Declared => [b"L", &*self.0.name, b";"].concat(),
+            Sort::Array(_) => self.0.name.to_vec(),
+            Sort::Primitive(storage) => vec![PRIMITIVE_LETTERS[primitive_index(storage)]],
+        }
     }
 
     /// What `Class.getName` answers.
@@ -231,11 +245,7 @@ impl Class {
 
     #[cold]
     fn make_array(self, thread: &Thread) -> Result<Self> {
-        let name = match self.0.sort {
-            Sort::Declared => [b"[L", &*self.0.name, b";"].concat(),
-            Sort::Array(_) => [b"[", &*self.0.name].concat(),
-            Sort::Primitive(storage) => vec![b'[', PRIMITIVE_LETTERS[primitive_index(storage)]],
-        };
+        let name = [&b"["[..], &self.descriptor()].concat();
         if self.storage().is_none() || name.get(MAX_DIMENSIONS) == Some(&b'[') {
             return Err(Exception::ILLEGAL_ARGUMENT.throw_bare(thread));
         }

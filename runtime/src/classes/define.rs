@@ -4,15 +4,16 @@ use std::cell::RefCell;
 use std::sync::{Arc, OnceLock};
 
 use oatmill_classpath::link::{Fault, LinkError, MAX_HEIGHT};
-use oatmill_classpath::{AccessFlags, Class as Parsed, Constants};
+use oatmill_classpath::{AccessFlags, Class as Parsed};
 
 use super::class::{Origin, package_of};
 use super::constraints::Constraints;
 use super::errors::{self, dotted, text};
 use super::record::Blueprint;
-use super::{Module, dormant, library};
+use super::{Module, dormant};
 use crate::code::Image;
 use crate::config::config;
+use crate::jdk::CLASS_VERSION;
 use crate::jdk::loading::CLASS_DATA;
 use crate::prelude::*;
 
@@ -41,10 +42,7 @@ pub(crate) struct Definition {
 
 /// Parses a class file that a loader wants to define. `name` is only for messages.
 pub(crate) fn parse(thread: &Thread, bytes: Vec<u8>, name: Option<&[u8]>) -> Result<Arc<Parsed>> {
-    let Constants::Jvm(pool) = library().object.class().constants() else {
-        unreachable!("a JDK holds class files")
-    };
-    let (name, newest) = (name.map_or("<Unknown>".into(), text), pool.version());
+    let (name, newest) = (name.map_or("<Unknown>".into(), text), *CLASS_VERSION);
     let Some(&[magic, version]) = bytes.as_chunks().0.first_chunk() else {
         return Err(Exception::CLASS_FORMAT.throw(thread, "Truncated class file"));
     };

@@ -7,9 +7,8 @@ use oatmill_classpath::{AccessFlags, Constant};
 
 use super::errors;
 use crate::jdk::lang::CLASS;
-use crate::jdk::loading::{
-    DETAIL_MESSAGE, ERROR, GET_STACK_TRACE, INITIALIZER_ERROR, SET_STACK_TRACE, THREAD_NAME,
-};
+use crate::jdk::loading::{ERROR, GET_STACK_TRACE, INITIALIZER_ERROR, SET_STACK_TRACE};
+use crate::jdk::startup::THROWABLE_MESSAGE;
 use crate::prelude::*;
 use crate::{call, strings};
 
@@ -182,8 +181,8 @@ impl Class {
 /// An error that tells of an initialiser's exception without keeping it alive.
 fn summarize(thread: &Thread, exception: Object) -> Result<Object> {
     let read = |string: Value| string.object().map(|string| strings::to_rust(thread, string));
-    let detail = read(DETAIL_MESSAGE.get(thread, exception)).map(|detail| format!(": {detail}"));
-    let name = thread.java_thread(thread).and_then(|it| read(THREAD_NAME.get(thread, it)));
+    let detail = read(THROWABLE_MESSAGE.get(thread, exception)).map(|detail| format!(": {detail}"));
+    let name = thread.java_thread(thread).map(|it| thread.name_of(it));
     let message = format!(
         "Exception {}{} [in thread \"{}\"]",
         exception.class().java_name(),

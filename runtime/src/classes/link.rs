@@ -56,7 +56,7 @@ impl Class {
     }
 
     fn is_trusted(self) -> bool {
-        let is_generated = self.rights_holder() != self || self.is_exempt();
+        let is_generated = self.host() != self || self.is_exempt();
         is_generated
             || match *SCOPE {
                 Scope::None => true,

@@ -4,7 +4,6 @@
 use std::sync::OnceLock;
 
 use oatmill_classpath::Lambda;
-use oatmill_classpath::link::Accessor;
 use oatmill_model::FieldType;
 
 use super::Module;
@@ -23,7 +22,7 @@ pub(crate) fn note_built_in_loaders() {
     BUILT_IN.get_or_init(|| loaders.filter(|loader| loader.is_built_in()).collect());
 }
 
-fn is_in_base(name: ClassName<'_>) -> bool {
+pub(super) fn is_in_base(name: ClassName<'_>) -> bool {
     Loader::boot().module_of(package_of(name)) == Module::base()
 }
 
@@ -53,7 +52,7 @@ impl Class {
         if self.0.lazy.failures.get(name).is_some() {
             return None;
         }
-        let host = self.rights_holder();
+        let host = self.host();
         let own = [self, host].into_iter().find(|class| class.name_in_code() == name);
         let is_lambda = Lambda::host_name(name) == Some(host.name_in_code());
         own.or_else(|| is_lambda.then(|| host.existing_lambda_class(name))?)
@@ -71,16 +70,6 @@ impl Class {
         self.loader() != Loader::boot() && is_in_base(self.name_in_code())
     }
 
-    /// Itself or, for a lambda class, the class that has its site.
-    pub(crate) fn host(self) -> Self {
-        self.rights_holder()
-    }
-
-    /// The rights of its code.
-    pub(crate) fn rights(self) -> Accessor<'static> {
-        self.accessor()
-    }
-
     /// Itself, and all its supertypes.
     pub(crate) fn lineage(self) -> impl Iterator<Item = Self> {
         let supertypes = self.0.ancestors.iter().chain(&self.0.all_interfaces);
@@ -92,9 +81,7 @@ impl Class {
         let Some(nestmate) = self.0.origin.nestmate else {
             let claim = self.linked().class().nest_host().filter(|_| !self.is_hidden());
             let Some(name) = claim else { return Some(self) };
-            return self.loader().find_loaded(name).filter(|host| {
-                host.shares_package(self) && host.linked().class().has_nest_member(self.name())
-            });
+            return self.loader().find_loaded(name).filter(|host| host.admits(self));
         };
         nestmate.known_nest_host()
     }

@@ -10,11 +10,11 @@ use rustc_hash::FxHashMap;
 
 use super::class::package_of;
 use super::constraints::{Constraints, base_name, throw_broken_promise};
+use super::loaded::is_in_base;
 use super::module::Packages;
 use super::tables::ObjectTable;
 use super::{Definition, Module, errors, jdk_image, leak};
-use crate::jdk::lang::DELEGATING_LOADER;
-use crate::jdk::lang::PLATFORM_LOADER;
+use crate::jdk::lang::{DELEGATING_LOADER, PLATFORM_LOADER};
 use crate::jdk::loading::{APP_LOADER, LOAD_CLASS, LOADER_LOCKS};
 use crate::prelude::*;
 use crate::{dalvik, strings, threads};
@@ -111,9 +111,7 @@ impl Loader {
     /// Like [`Self::load`], for a name that the compiler has bound. A built-in loader leaves the
     /// packages of `java.base` to the boot loader, so it need not be asked for those.
     pub(crate) fn load_bound(self, thread: &Thread, name: ClassName<'_>) -> Result<Class> {
-        let is_in_base = base_name(name)
-            .is_none_or(|name| Self::boot().module_of(package_of(name)) == Module::base());
-        if is_in_base { Self::boot() } else { self }.load(thread, name)
+        if base_name(name).is_none_or(is_in_base) { Self::boot() } else { self }.load(thread, name)
     }
 
     /// Notes that its name means this class.

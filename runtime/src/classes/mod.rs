@@ -59,7 +59,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-pub(crate) use class::Class;
+pub(crate) use class::{Class, MAX_DIMENSIONS};
 pub(crate) use define::{Definition, parse};
 pub(crate) use errors::{signature, throw_abstract, throw_cast, throw_unimplemented};
 pub(crate) use field::Field;
@@ -101,6 +101,11 @@ fn library() -> &'static Library {
 /// The JDK's `lib/modules`.
 pub(crate) fn jdk_image() -> &'static JdkImage {
     &library().image
+}
+
+/// The class file of `Object`, which is read before any class is defined.
+pub(crate) fn object_file() -> &'static oatmill_classpath::Class {
+    library().object.class()
 }
 
 /// Unmaps what the program has read of the JDK's resources. Java code copies what it needs of

@@ -42,19 +42,17 @@ impl Class {
     /// The class that its code means by a name, accessible or not. No loader knows a hidden class,
     /// but the class itself and its lambda classes do.
     pub(crate) fn load_named(self, thread: &Thread, name: ClassName<'_>) -> Result<Self> {
-        let host = self.rights_holder();
-        let is_named =
-            |class: Self, name| class.parsed().is_some_and(|parsed| parsed.name() == name);
-        if let Some(class) = [self, host].into_iter().find(|&class| is_named(class, name)) {
+        let host = self.host();
+        if let Some(class) = [self, host].into_iter().find(|&class| class.is_named(name)) {
             return Ok(class);
         }
-        if Lambda::host_name(name).is_some_and(|name| is_named(host, name))
+        if Lambda::host_name(name).is_some_and(|name| host.is_named(name))
             && let Some(lambda) = host.lambda_class(thread, name)?
         {
             return Ok(lambda);
         }
         match name.component().and_then(FieldType::class) {
-            Some(component) if is_named(host, component) => host.array(thread),
+            Some(component) if host.is_named(component) => host.array(thread),
             _ => self.loader().load(thread, name),
         }
     }
@@ -106,7 +104,7 @@ impl Class {
             return Err(Exception::INCOMPATIBLE_CLASS_CHANGE.throw(thread, message));
         }
         // The site of a lambda fills in the fields of its class.
-        let is_own = holder == self || holder.rights_holder() == self;
+        let is_own = holder == self || holder.host() == self;
         if access.is_put() && declared.flags().contains(AccessFlags::FINAL) && !is_own {
             let message = format!(
                 "Update to {sort} final field {}.{name} attempted from a different class ({}) than \
@@ -171,7 +169,7 @@ impl Class {
             ));
         }
         // A lambda class is a class file even if its host is DEX, and must then guess its tags.
-        let is_dex = user.is_some_and(|user| user.rights_holder().is_dex());
+        let is_dex = user.is_some_and(|user| user.host().is_dex());
         if names_interface == Some(!self.is_interface()) && !is_dex {
             return incompatible(format!("Method {} must be {tag} constant", quoted()));
         }
@@ -217,7 +215,7 @@ impl Class {
         resolved: Method,
         kind: CallKind,
     ) -> Result<Method> {
-        let host = self.rights_holder();
+        let host = self.host();
         let selection = match self.accessor().select_special(
             named.linked(),
             resolved.linked(),

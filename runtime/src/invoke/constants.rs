@@ -5,8 +5,7 @@ use oatmill_model::{FieldType, MethodType};
 
 use super::once::Outcomes;
 use crate::jdk::invoke::*;
-use crate::jdk::lang::CLASS;
-use crate::jdk::lang::OBJECT;
+use crate::jdk::lang::{CLASS, OBJECT};
 use crate::prelude::*;
 use crate::{heap, reflect, strings};
 

@@ -51,24 +51,15 @@ pub(crate) fn is_signature_polymorphic(method: Method) -> bool {
 /// That of a `MethodType` or a `Class`, or the text of a string.
 fn descriptor(thread: &Thread, ty: Object) -> Vec<u8> {
     if CLASS.has_instance(ty) {
-        return class_descriptor(Class::of_mirror(ty));
+        return Class::of_mirror(ty).descriptor();
     }
     if !METHOD_TYPE.has_instance(ty) {
         return strings::to_mutf8(thread, ty);
     }
-    let part = |ty: Option<Object>| class_descriptor(Class::of_mirror(ty.expect("a class")));
+    let part = |ty: Option<Object>| Class::of_mirror(ty.expect("a class")).descriptor();
     let params = TYPE_PARAMS.get(thread, ty).object().expect("a method type has parameters");
     let params: Vec<u8> = params.elements(thread).into_iter().flat_map(part).collect();
     [b"(", &params[..], b")", &part(TYPE_RESULT.get(thread, ty).object())].concat()
-}
-
-fn class_descriptor(class: Class) -> Vec<u8> {
-    match class.storage() {
-        None => b"V".into(),
-        Some(Storage::Ref) if class.element().is_some() => class.name().bytes().into(),
-        Some(Storage::Ref) => [b"L", class.name().bytes(), b";"].concat(),
-        Some(primitive) => vec![b"ZBCSIJFD"[primitive as usize]],
-    }
 }
 
 const CALL_KINDS: [(HandleKind, CallKind); 3] = [

@@ -1,8 +1,8 @@
 //! What the collector and `Unsafe` know by name.
 
-use super::lang::CLASS_LOADER;
 use oatmill_model::{ClassName, Mutf8};
 
+use super::lang::CLASS_LOADER;
 use super::{KnownClass, KnownField, KnownMethod};
 use crate::heap::Strength;
 

@@ -1,8 +1,6 @@
 //! What JNI needs of the JDK.
 
-use super::lang::CLASS;
-use super::lang::THROWABLE;
-use super::lang::{BUFFER, CLASS_LOADER};
+use super::lang::{BUFFER, CLASS, CLASS_LOADER, THROWABLE};
 use super::{ByRelease, KnownClass, KnownField, KnownMethod};
 use crate::prelude::*;
 use crate::strings;

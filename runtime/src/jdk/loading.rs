@@ -1,6 +1,6 @@
 //! Mirrors, class loaders and modules, and the errors of linking and initialisation.
 
-use super::lang::{BUFFER, CLASS, CLASS_LOADER, THREAD, THROWABLE};
+use super::lang::{CLASS, CLASS_LOADER, THROWABLE};
 use super::{ByRelease, KnownClass, KnownField, KnownMethod};
 
 pub(crate) static CLASS_COMPONENT: KnownField = CLASS.field("componentType");
@@ -50,9 +50,6 @@ static MODULE: KnownClass = KnownClass::new("java/lang/Module");
 pub(crate) static MODULE_LOADER: KnownField = MODULE.field("loader");
 pub(crate) static MODULE_NAME: KnownField = MODULE.field("name");
 
-pub(crate) static BUFFER_ADDRESS: KnownField = BUFFER.field("address");
-
-pub(crate) static DETAIL_MESSAGE: KnownField = THROWABLE.field("detailMessage");
 pub(crate) static INIT_CAUSE: KnownMethod =
     THROWABLE.method("initCause", "(Ljava/lang/Throwable;)Ljava/lang/Throwable;");
 pub(crate) static GET_STACK_TRACE: KnownMethod =
@@ -64,5 +61,3 @@ pub(crate) static EXPLAINS_MISSING_FIELDS: ByRelease<bool> = ByRelease([(17, fal
 pub(crate) static ERROR: KnownClass = KnownClass::new("java/lang/Error");
 pub(crate) static INITIALIZER_ERROR: KnownClass =
     KnownClass::new("java/lang/ExceptionInInitializerError");
-
-pub(crate) static THREAD_NAME: KnownField = THREAD.field("name");

@@ -1,8 +1,8 @@
 //! Core reflection.
 
-use super::lang::CLASS;
 use oatmill_model::Storage;
 
+use super::lang::CLASS;
 use super::{KnownClass, KnownField};
 use crate::prelude::{ClassName, Exception};
 

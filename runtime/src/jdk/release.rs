@@ -14,12 +14,11 @@ pub const RELEASES: [u16; 3] = [17, 21, 25];
 const VERSION_OFFSET: u16 = 44;
 
 /// The newest version of class files that the JDK knows, which is that of its own.
-pub(crate) static CLASS_VERSION: LazyLock<u16> = LazyLock::new(|| {
-    match classes::jdk_image().object().expect("it was read at the start").constants() {
+pub(crate) static CLASS_VERSION: LazyLock<u16> =
+    LazyLock::new(|| match classes::object_file().constants() {
         Constants::Jvm(pool) => pool.version(),
         Constants::Dex(_) => unreachable!("a JDK holds class files"),
-    }
-});
+    });
 
 /// That of this process's JDK.
 #[inline]

@@ -1,7 +1,6 @@
 //! Puts another loader in the place of the JDK's loader of the class path.
 
-use super::lang::CLASS_LOADER;
-use super::lang::THREAD;
+use super::lang::{CLASS_LOADER, THREAD};
 use super::loading::LOADER_NAME_AND_ID;
 use super::{KnownClass, KnownField, KnownMethod};
 use crate::prelude::*;

@@ -20,7 +20,7 @@ impl Scope<'static> for LoadedScope<'_> {
     }
 
     fn accessor(&self) -> Accessor<'static> {
-        self.method.class().rights()
+        self.method.class().accessor()
     }
 
     fn find(&self, name: ClassName<'_>) -> Option<&'static LinkedClass> {

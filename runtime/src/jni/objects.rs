@@ -10,11 +10,9 @@ use super::{text, transition};
 use crate::jdk::heap::DEFINE_CLASS;
 use crate::jdk::jni::*;
 use crate::jdk::lang::direct_buffer;
-use crate::jdk::threads::THREAD_NAME;
+use crate::jdk::reflect::INSTANTIATION;
 use crate::prelude::*;
-use crate::{call, heap, strings};
-
-const INSTANTIATION: Exception = Exception(ClassName::plain("java/lang/InstantiationException"));
+use crate::{call, heap};
 
 pub(super) fn find_class(thread: &Thread, name: Option<&CStr>) -> Result<Object> {
     transition::keeping_exception(thread, || {
@@ -86,8 +84,7 @@ pub(super) fn pending_exception(thread: &Thread) -> Option<Object> {
 
 pub(super) fn describe_exception(thread: &Thread) -> Result<()> {
     let Some(exception) = thread.take_exception() else { return Ok(()) };
-    let name = thread.java_thread(thread).and_then(|java| THREAD_NAME.get(thread, java).object());
-    let name = name.map(|name| strings::to_rust(thread, name)).unwrap_or_default();
+    let name = thread.java_thread(thread).map(|java| thread.name_of(java)).unwrap_or_default();
     eprint!("Exception in thread \"{name}\" ");
     if let Err(thrown) = PRINT_STACK_TRACE.call_virtual(thread, &[exception.into()]) {
         thread.catch(thrown);

@@ -3,6 +3,7 @@
 use Storage::{Boolean, Byte, Char, Double, Float, Int, Long, Short};
 
 use super::{Native, natives};
+use crate::classes::MAX_DIMENSIONS;
 use crate::object::element_offset;
 use crate::prelude::*;
 use crate::{heap, reflect};
@@ -32,8 +33,6 @@ pub(super) const NATIVES: &[Native] = natives! {
         "multiNewArray" => new_multi_array,
     }
 };
-
-const MAX_DIMENSIONS: usize = 255;
 
 fn length(thread: &Thread, array: Object) -> Result<i32> {
     storage_of(thread, array).map(|_| array.length() as i32)

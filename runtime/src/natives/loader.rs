@@ -6,11 +6,12 @@ use std::path::Path;
 use super::{Native, natives};
 use crate::classes::{self, Definition, Module};
 use crate::code::Image;
+use crate::jdk::jni::BUFFER_ADDRESS;
 use crate::jdk::lang::{STRING, direct_buffer};
-use crate::jdk::loading::{BUFFER_ADDRESS, HIDDEN_CLASS, NESTMATE_CLASS};
+use crate::jdk::loading::{HIDDEN_CLASS, NESTMATE_CLASS};
 use crate::object::element_offset;
 use crate::prelude::*;
-use crate::{dalvik, heap, strings};
+use crate::{dalvik, reflect, strings};
 
 pub(super) const NATIVES: &[Native] = natives! {
     "java/lang/ClassLoader" {
@@ -161,11 +162,6 @@ fn find_loaded_class(
     class.map(|class| class.mirror(thread)).transpose()
 }
 
-fn string_array<'a>(thread: &Thread, texts: impl Iterator<Item = Mutf8<'a>>) -> Result<Object> {
-    let strings = texts.map(|text| strings::from_mutf8(thread, text).map(Some));
-    heap::new_object_array(thread, STRING.load(thread)?, &strings.collect::<Result<Vec<_>>>()?)
-}
-
 fn boot_classes() -> impl Iterator<Item = Class> {
     Class::all().filter(|class| class.loader() == Loader::boot() && class.parsed().is_some())
 }
@@ -181,7 +177,7 @@ fn boot_package_location(thread: &Thread, name: Object) -> Result<Option<Object>
 fn boot_package_names(thread: &Thread) -> Result<Object> {
     let named = boot_classes().filter(|class| class.module().name().is_some());
     let names: BTreeSet<_> = named.map(|class| Mutf8(class.package())).collect();
-    string_array(thread, names.into_iter())
+    reflect::array_of(thread, STRING.load(thread)?, names, |name| strings::from_mutf8(thread, name))
 }
 
 fn set_boot_unnamed_module(thread: &Thread, module: Object) -> Result<()> {

@@ -24,6 +24,7 @@ pub(super) const NATIVES: &[Native] = natives! {
     }
     "java/lang/System" {
         "currentTimeMillis" => |_: &Thread| Ok((nanos_since_epoch() / 1_000_000) as i64),
+        // Programs compare it across processes, so it is the system's own count.
         "nanoTime" => |_: &Thread| Ok(read_clock(libc::CLOCK_MONOTONIC)),
         "registerNatives" => |_: &Thread| Ok(()),
     }
@@ -38,7 +39,7 @@ pub(super) const NATIVES: &[Native] = natives! {
         "needsClassInitBarrier0" => |_: &Thread| Ok(false),
     }
     "jdk/internal/misc/PreviewFeatures" {
-        "isPreviewEnabled" => |_: &Thread| Ok(config().vm_options.iter().any(|it| it == ENABLE_PREVIEW)),
+        "isPreviewEnabled" => |_: &Thread| Ok(config().has_option(ENABLE_PREVIEW)),
     }
     "jdk/internal/misc/VM" {
         "getNanoTimeAdjustment" => nano_time_adjustment,
@@ -65,7 +66,6 @@ fn halt(thread: &Thread, status: i32) -> Result<()> {
     })
 }
 
-/// Programs compare it across processes, so it is the system's own count.
 /// In nanoseconds.
 pub(crate) fn read_clock(clock: libc::clockid_t) -> i64 {
     let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };

@@ -38,13 +38,9 @@ pub(super) const NATIVES: &[Native] = natives! {
 
 const ILLEGAL_ACCESS: Exception = Exception(ClassName::plain("java/lang/IllegalAccessException"));
 
-fn is_static(field: Field) -> bool {
-    field.declared().flags().contains(AccessFlags::STATIC)
-}
-
 /// A static field's offset is its address, marked as such.
 pub(super) fn offset(field: Field) -> i64 {
-    match is_static(field) {
+    match field.declared().is_static() {
         true => i64::from(field.class.record().plus(field.offset()).0) | layout::STATIC_OFFSET,
         false => field.offset().into(),
     }
@@ -52,7 +48,7 @@ pub(super) fn offset(field: Field) -> i64 {
 
 fn reflected(thread: &Thread, field: Object, must_be_static: bool) -> Result<Field> {
     let field = reflect::field_of(thread, field);
-    if is_static(field) != must_be_static {
+    if field.declared().is_static() != must_be_static {
         return Err(Exception::ILLEGAL_ARGUMENT.throw_bare(thread));
     }
     Ok(field)

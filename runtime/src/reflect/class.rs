@@ -19,11 +19,6 @@ impl Class {
         let rows = self.metadata(thread, Attributes::inner_classes)?;
         Ok(rows.into_iter().find(|row| self.is_named(row.class)))
     }
-
-    /// Whether its own file means it by this name, which is not that of a hidden class.
-    pub(crate) fn is_named(self, name: ClassName<'_>) -> bool {
-        self.parsed().is_some_and(|parsed| parsed.name() == name)
-    }
 }
 
 /// A nested class has the modifiers of its source, and an array the visibility of its elements.
