@@ -89,6 +89,8 @@ impl Class {
             }
         }
         let Err(thrown) = self.run_initializers(thread) else {
+            // Code that is reached through an instance reads the statics with no test.
+            crate::code::publish();
             progress.finish(DONE);
             return Ok(());
         };

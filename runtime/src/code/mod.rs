@@ -18,6 +18,7 @@ pub(crate) use cache::{CodeCache, Installed, Meanings, Refusal};
 pub(crate) use frames::{Stop, frames};
 pub(crate) use image::Image;
 pub(crate) use interruption::Interruption;
+pub(crate) use machine::publish;
 use oatmill_model::Helper;
 use oatmill_model::layout::ThreadRecord;
 
@@ -58,10 +59,10 @@ fn call_with(
 }
 
 /// What compiled code needs of a new thread.
-pub(crate) fn thread_record(lock_id: u32, stack_limit: u64) -> ThreadRecord {
+pub(crate) fn thread_record(lock_id: u32) -> ThreadRecord {
     let stub = |entry| u64::from(machine::stub(entry).0);
     ThreadRecord {
-        stack_limit,
+        stack_limit: 0,
         enter_stub: stub(Entry::Enter),
         allocation_top: 0,
         allocation_end: 0,

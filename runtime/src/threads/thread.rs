@@ -62,7 +62,7 @@ impl Thread {
         static COUNT: AtomicU64 = AtomicU64::new(0);
         let lock_id = LockWord::Thin { owner: number, reentries: 0 }.bits();
         Self {
-            record: UnsafeCell::new(crate::code::thread_record(lock_id, 0)),
+            record: UnsafeCell::new(crate::code::thread_record(lock_id)),
             stack_limit: Cell::new(0),
             is_overflowing: Cell::new(false),
             handles: Box::new_uninit_slice(MAX_HANDLES),

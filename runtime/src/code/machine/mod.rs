@@ -15,7 +15,8 @@ compile_error!("the runtime has been ported only to x86_64 and aarch64");
 use std::io;
 
 pub(super) use arguments::call;
-pub(super) use host::{CALL_REACH, Registers, interrupted_at, publish, publish_code};
+pub(crate) use host::publish;
+pub(super) use host::{CALL_REACH, Registers, interrupted_at, publish_code};
 use oatmill_model::layout::NULL_GUARD_SIZE;
 use oatmill_oat::SiteKind;
 pub(super) use stubs::{function_stub, helper_entry, shortcut_stub, stub};

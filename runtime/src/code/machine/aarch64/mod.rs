@@ -38,7 +38,7 @@ fn membarrier(command: c_int) -> io::Result<()> {
 }
 
 /// Shows what has been written so far to any thread that sees a later store, even by a plain load.
-pub(in crate::code) fn publish() {
+pub(crate) fn publish() {
     membarrier(libc::MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE).expect("it was registered");
 }
 

@@ -30,7 +30,7 @@ pub(super) fn start() -> io::Result<()> {
 
 /// Shows what has been written so far to any thread that sees a later store, even by a plain load.
 #[inline]
-pub(in crate::code) fn publish() {
+pub(crate) fn publish() {
     fence(Ordering::Release);
 }
 
