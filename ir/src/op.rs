@@ -200,6 +200,17 @@ impl<'a> Op<'a> {
         }
     }
 
+    /// Whether what it names is bound. If not, it links for the class whose bytecode has it.
+    pub fn is_bound(&self) -> bool {
+        match self {
+            Self::Get(field) | Self::Put(field, _) | Self::FieldCheck(field) => {
+                field.binding.is_some()
+            }
+            Self::Call(method, _) | Self::MethodCheck(method) => method.binding.is_some(),
+            _ => self.class().is_none_or(|class| class.binding.is_some()),
+        }
+    }
+
     /// The opcode's effects, and those that its operands add.
     #[inline]
     pub fn effects(&self) -> Effects {

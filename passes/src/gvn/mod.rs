@@ -234,6 +234,10 @@ impl<'f, 'a> Numbering<'f, 'a> {
         match instruction.op {
             // These are merged or decided in other ways.
             Op::Nop | Op::Const(_) | Op::NullCheck | Op::InitCheck(_) | Op::CastCheck(..) => None,
+            // Another class's code has other rights, and links through slots of its own.
+            op if !op.is_bound() && self.function.inlined_at(instruction.position).is_some() => {
+                None
+            }
             op @ (Op::String(_) | Op::Mirror(_)) => Some(Event::Loaded(op, self.stretch)),
             Op::Get(_) | Op::ArrayLoad(_) => Location::of(instruction).map(|at| self.access(at)),
             op if op.effects() & (Effects::IDEMPOTENT | Effects::READS) == Effects::IDEMPOTENT => {

@@ -88,7 +88,7 @@ impl<'a> Survey<'a> {
                     constants[result] = Some(constant);
                 }
                 if !is_redundant(callee, instruction) {
-                    let is_bound = is_bound(instruction.op);
+                    let is_bound = instruction.op.is_bound();
                     if !is_bound && !tolerance.unbound_references {
                         return None;
                     }
@@ -168,13 +168,5 @@ fn can_repeat(op: Op<'_>) -> bool {
                 && field.binding.is_some_and(|it| it.is_final && !it.is_volatile)
         }
         _ => op.effects().contains(Effects::IDEMPOTENT) && !op.effects().contains(Effects::READS),
-    }
-}
-
-fn is_bound(op: Op<'_>) -> bool {
-    match op {
-        Op::Get(field) | Op::Put(field, _) | Op::FieldCheck(field) => field.binding.is_some(),
-        Op::Call(method, _) | Op::MethodCheck(method) => method.binding.is_some(),
-        _ => op.class().is_none_or(|class| class.binding.is_some()),
     }
 }
