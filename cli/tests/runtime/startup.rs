@@ -17,7 +17,7 @@ pub(crate) fn trial(folder: &Path) -> Trial {
 
 /// A property of the JDK's is part of an image's key, so this one asks for an image that is new.
 fn keeps_an_image(folder: &Path) -> Result<(), Failed> {
-    let mark = folder.to_string_lossy();
+    let mark = format!("{}/mark", folder.display());
     let run = || output_of(&mut oatmill(&["--aot", &format!("-Djdk.mark={mark}"), "--version"]));
     let (afresh, kept) = (run(), images_holding(&mark));
     assert_eq!(kept.len(), 1, "{kept:?}");

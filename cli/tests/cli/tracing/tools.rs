@@ -82,8 +82,9 @@ fn gdb_shows_java_methods_in_a_process_that_it_starts() {
     let commands = [
         "handle SIGSEGV SIGILL nostop noprint pass",
         "set breakpoint pending on",
-        &format!("break '{CRUNCH}'"),
-        "run",
+        "starti",
+        &format!("hbreak '{CRUNCH}'"),
+        "continue",
         "backtrace",
         "delete",
         "break Java_java_io_FileOutputStream_writeBytes",
