@@ -6,6 +6,7 @@
 //! of the entry's last use. The entry of `java.base` also has [boot images](boot_images).
 
 mod boot_images;
+mod command;
 mod fresh;
 mod index;
 mod key;
@@ -16,11 +17,12 @@ mod uses;
 use std::path::{Path, PathBuf};
 
 pub(crate) use boot_images::BootImages;
+pub(crate) use command::Command;
 pub(crate) use fresh::Code;
 use fresh::Entry;
 pub(crate) use key::Key;
 use oatmill_compiler::{Isa, Job, Output, Source, Target};
-pub(crate) use upkeep::{Command, trim};
+pub(crate) use upkeep::trim;
 
 use crate::console::Console;
 use crate::failure::Failure;

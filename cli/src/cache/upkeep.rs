@@ -1,4 +1,4 @@
-//! `oatmill cache`, and the bound on the cache's size.
+//! What the cache holds, and the bound on its size.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -6,12 +6,9 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 use std::{env, fs, io};
 
-use indicatif::{HumanBytes, HumanDuration};
-use oatmill_compiler::{BUILD, Isa};
-use oatmill_oat::{OatFile, Role};
+use oatmill_compiler::Isa;
 
 use super::{boot_images, index, key, root};
-use crate::console::{print_result, say};
 use crate::failure::Failure;
 use crate::size::parse_size;
 
@@ -21,35 +18,6 @@ const DEFAULT_LIMIT: u64 = 2 << 30;
 const PARTIAL_PREFIX: &str = ".oatmill-";
 /// After this long, whoever was writing such a file is taken to be dead.
 const PARTIAL_LIFE: Duration = Duration::from_secs(600);
-
-#[derive(clap::Subcommand)]
-pub(crate) enum Command {
-    /// Show each entry's size, last use and inputs, the latest used first.
-    List,
-    /// Remove every entry.
-    Clean,
-}
-
-impl Command {
-    pub(crate) fn run(self) -> Result<(), Failure> {
-        let entries = entries()?;
-        let code = || entries.iter().filter(|entry| entry.code().is_some());
-        let size = HumanBytes(entries.iter().map(|entry| entry.size).sum());
-        let count = code().count();
-        let total = format!("{count} {}, {size}", if count == 1 { "entry" } else { "entries" });
-        match self {
-            Self::List => {
-                print_result(code().map(Stored::row).collect::<String>())?;
-                say(format_args!("{total} of at most {}, in {:?}", HumanBytes(limit()?), root()?));
-            }
-            Self::Clean => {
-                entries.iter().try_for_each(Stored::remove)?;
-                say(format_args!("removed {total}"));
-            }
-        }
-        Ok(())
-    }
-}
 
 /// Removes what was used longest ago until the cache is within its limit, but spares `kept`.
 /// A program that has mapped a file goes on using it.
@@ -72,7 +40,7 @@ pub(crate) fn trim(kept: &[&Path]) -> Result<(), Failure> {
     Ok(())
 }
 
-fn limit() -> Result<u64, Failure> {
+pub(super) fn limit() -> Result<u64, Failure> {
     let Some(text) = env::var_os(LIMIT_VARIABLE).filter(|text| !text.is_empty()) else {
         return Ok(DEFAULT_LIMIT);
     };
@@ -81,50 +49,22 @@ fn limit() -> Result<u64, Failure> {
 }
 
 /// The files of one entry, or what is left of one.
-struct Stored {
-    files: Vec<PathBuf>,
-    size: u64,
+pub(super) struct Stored {
+    pub(super) files: Vec<PathBuf>,
+    pub(super) size: u64,
     last_use: SystemTime,
 }
 
 impl Stored {
-    fn code(&self) -> Option<&Path> {
+    pub(super) fn code(&self) -> Option<&Path> {
         self.files.iter().map(PathBuf::as_path).find(|file| has_ending(file, "oat"))
     }
 
-    fn age(&self) -> Duration {
+    pub(super) fn age(&self) -> Duration {
         self.last_use.elapsed().unwrap_or_default()
     }
 
-    fn row(&self) -> String {
-        let content = match self.code().map(OatFile::open) {
-            Some(Ok(file)) => {
-                let header = file.header();
-                let mut inputs = header.inputs.iter().filter(|input| input.role == Role::Input);
-                let first = inputs.next().map(|input| input.path.to_string_lossy());
-                let mut text =
-                    format!("{}  {}", file.isa(), first.unwrap_or_default().escape_debug());
-                if let more @ 1.. = inputs.count() {
-                    text += &format!(" and {more} more");
-                }
-                match self.files.iter().filter_map(|file| boot_images::code_of(file)).count() {
-                    0 => {}
-                    1 => text += ", with 1 boot image",
-                    count => text += &format!(", with {count} boot images"),
-                }
-                if header.compiler_build != BUILD {
-                    text += " (from another build of oatmill)";
-                }
-                text
-            }
-            _ => format!("{:?} (damaged)", self.code().unwrap_or(Path::new(""))),
-        };
-        let (size, age) =
-            (HumanBytes(self.size).to_string(), HumanDuration(self.age()).to_string());
-        format!("{size:>11}  {age:>10} ago  {content}\n")
-    }
-
-    fn remove(&self) -> Result<(), Failure> {
+    pub(super) fn remove(&self) -> Result<(), Failure> {
         self.files.iter().try_for_each(|file| match fs::remove_file(file) {
             Err(cause) if cause.kind() != io::ErrorKind::NotFound => {
                 Err(Failure::Job(format!("cannot remove {file:?}: {cause}")))
@@ -135,7 +75,7 @@ impl Stored {
 }
 
 /// The latest used first. Files that oatmill did not name are left out.
-fn entries() -> Result<Vec<Stored>, Failure> {
+pub(super) fn entries() -> Result<Vec<Stored>, Failure> {
     let root = root()?;
     let folders = Isa::ALL.iter().filter_map(|isa| root.join(isa.name()).read_dir().ok());
     let mut entries = BTreeMap::new();

@@ -1,0 +1,67 @@
+//! `oatmill cache`.
+
+use std::path::Path;
+
+use indicatif::{HumanBytes, HumanDuration};
+use oatmill_compiler::BUILD;
+use oatmill_oat::{OatFile, Role};
+
+use super::upkeep::{Stored, entries, limit};
+use super::{boot_images, root};
+use crate::console::{print_result, say};
+use crate::failure::Failure;
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    /// Show each entry's size, last use and inputs, the latest used first.
+    List,
+    /// Remove every entry.
+    Clean,
+}
+
+impl Command {
+    pub(crate) fn run(self) -> Result<(), Failure> {
+        let entries = entries()?;
+        let code = || entries.iter().filter(|entry| entry.code().is_some());
+        let size = HumanBytes(entries.iter().map(|entry| entry.size).sum());
+        let count = code().count();
+        let total = format!("{count} {}, {size}", if count == 1 { "entry" } else { "entries" });
+        match self {
+            Self::List => {
+                print_result(code().map(row).collect::<String>())?;
+                say(format_args!("{total} of at most {}, in {:?}", HumanBytes(limit()?), root()?));
+            }
+            Self::Clean => {
+                entries.iter().try_for_each(Stored::remove)?;
+                say(format_args!("removed {total}"));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn row(entry: &Stored) -> String {
+    let content = match entry.code().map(OatFile::open) {
+        Some(Ok(file)) => {
+            let header = file.header();
+            let mut inputs = header.inputs.iter().filter(|input| input.role == Role::Input);
+            let first = inputs.next().map(|input| input.path.to_string_lossy());
+            let mut text = format!("{}  {}", file.isa(), first.unwrap_or_default().escape_debug());
+            if let more @ 1.. = inputs.count() {
+                text += &format!(" and {more} more");
+            }
+            match entry.files.iter().filter_map(|file| boot_images::code_of(file)).count() {
+                0 => {}
+                1 => text += ", with 1 boot image",
+                count => text += &format!(", with {count} boot images"),
+            }
+            if header.compiler_build != BUILD {
+                text += " (from another build of oatmill)";
+            }
+            text
+        }
+        _ => format!("{:?} (damaged)", entry.code().unwrap_or(Path::new(""))),
+    };
+    let (size, age) = (HumanBytes(entry.size).to_string(), HumanDuration(entry.age()).to_string());
+    format!("{size:>11}  {age:>10} ago  {content}\n")
+}
