@@ -50,9 +50,7 @@ impl Args {
     fn targets(&self) -> Result<Vec<Target>, Failure> {
         let mut isas = BTreeSet::from_iter(self.target.concat());
         if isas.is_empty() {
-            let unsupported =
-                || Failure::usage("this machine is no target; choose one with --target");
-            isas.insert(Isa::host().ok_or_else(unsupported)?);
+            isas.insert(host_isa()?);
         }
         let cpu = |isa| match self.cpu {
             Some(args::Cpu::Native) => Cpu::Native,
@@ -131,6 +129,11 @@ fn counts(report: &Report) -> String {
         1 => format!("{text}; 1 class could not be read"),
         count => format!("{text}; {count} classes could not be read"),
     }
+}
+
+/// The target of a command that names none.
+pub(crate) fn host_isa() -> Result<Isa, Failure> {
+    Isa::host().ok_or_else(|| Failure::usage("this machine is no target; choose one with --target"))
 }
 
 pub(crate) fn sources(class_paths: &[OsString]) -> Vec<Source> {

@@ -7,7 +7,7 @@ use oatmill_compiler::explain::Request;
 use oatmill_compiler::{Cpu, Error, Isa, Options, Output, Pass, Pattern, Source, Target};
 use oatmill_oat::replace_file;
 
-use crate::compile::{Level, parse_isa, sources};
+use crate::compile::{Level, host_isa, parse_isa, sources};
 use crate::console::{Console, say};
 use crate::failure::Failure;
 use crate::pages;
@@ -72,8 +72,7 @@ impl Args {
     }
 
     fn target(&self) -> Result<Target, Failure> {
-        let unsupported = || Failure::usage("this machine is no target; choose one with --target");
-        let isa = self.target.or(Isa::host()).ok_or_else(unsupported)?;
+        let isa = self.target.map_or_else(host_isa, Ok)?;
         Target::new(isa, Cpu::Baseline).map_err(Failure::usage)
     }
 
