@@ -55,6 +55,8 @@ pub(super) enum Flag {
     TraceStream,
     TraceSample,
     TraceClock,
+    /// The runtime looks for it among the VM's arguments.
+    PassedOn,
     /// It tunes or watches HotSpot.
     Ignored,
     /// It changes what a program does, in a way that oatmill lacks.
@@ -114,10 +116,12 @@ const FLAGS: &[(&[&str], Form, Flag)] = {
         (&["-Xmethod-trace-stream"], Alone, TraceStream),
         (&["-Xmethod-trace-sample"], Colon, TraceSample),
         (&["-Xprofile"], Colon, TraceClock),
+        (&["-Xverify"], Colon, PassedOn),
+        (&["-noverify", "-Xfuture", "--enable-preview"], Alone, PassedOn),
+        (&["-XX:+VerifyBeforeGC", "-XX:+VerifyAfterGC"], Alone, PassedOn),
         (&["-XX:", "-Xmn", "-Xloggc:", "--illegal-access="], Joined, Ignored),
-        (&["-Xshare", "-Xverify", "-Xlog", "-Xcheck", "-splash"], Colon, Ignored),
-        (&["-server", "-client", "-Xnoclassgc", "-Xdebug", "-Xdiag"], Alone, Ignored),
-        (&["-noverify", "-Xfuture", "-Xrs", "--enable-preview"], Alone, Ignored),
+        (&["-Xshare", "-Xlog", "-Xcheck", "-splash"], Colon, Ignored),
+        (&["-server", "-client", "-Xnoclassgc", "-Xdebug", "-Xdiag", "-Xrs"], Alone, Ignored),
         (
             &["-javaagent", "-agentlib", "-agentpath", "-Xrun", "-Xbootclasspath"],
             Joined,
@@ -142,7 +146,7 @@ pub(super) fn find(word: &str) -> Option<(Flag, Option<&str>)> {
 }
 
 impl Flag {
-    /// Whether the management API lists it among the VM's arguments.
+    /// Whether it is one of the VM's arguments, which the management API lists.
     pub(super) fn is_for_vm(self) -> bool {
         use Flag::*;
         !matches!(

@@ -216,7 +216,7 @@ impl Request {
             Flag::TraceStream => self.trace().is_stream = true,
             Flag::TraceSample => self.trace().sampling_interval = Some(interval(&value)?),
             Flag::TraceClock => self.trace().clock = clock(&value)?,
-            Flag::NoArgumentFiles | Flag::Ignored => {}
+            Flag::NoArgumentFiles | Flag::PassedOn | Flag::Ignored => {}
         }
         Ok(None)
     }
