@@ -1,19 +1,8 @@
 //! Wrong usage, damaged input, and outputs that cannot be written.
 
-use std::process::Command;
-
-use oatmill_tests::output_of;
 use serde_json::json;
 
 use crate::sandbox::{Sandbox, method_names};
-
-/// Makes the lambda's body, which ends with `sipush 0x1234; iadd; ireturn`, add longs.
-fn spoil_a_method(sandbox: &Sandbox) {
-    let mut class = sandbox.read("app/Shop.class");
-    let end = class.windows(5).position(|code| code == [0x11, 0x12, 0x34, 0x60, 0xac]).unwrap();
-    class[end + 3] = 0x61;
-    sandbox.write("app/Shop.class", class);
-}
 
 #[test]
 fn wrong_usage_exits_with_2_and_writes_nothing() {
@@ -72,14 +61,10 @@ fn an_input_that_cannot_be_used_is_named_and_the_earlier_output_stays() {
 #[test]
 fn an_unreadable_class_and_an_invalid_one_are_reported_while_the_rest_compiles() {
     let sandbox = Sandbox::with_echo();
-    spoil_a_method(&sandbox);
+    sandbox.spoil_a_method();
     sandbox.write("app/Echo.class", sandbox.read("echo/Echo.class"));
     sandbox.write("app/Supplier.class", &sandbox.read("lib/Supplier.class")[..40]);
-    output_of(
-        Command::new("jar")
-            .args(["cf", "app.jar", "-C", "app", "."])
-            .current_dir(sandbox.path(".")),
-    );
+    sandbox.jar("app.jar", "app", "");
 
     sandbox
         .run("compile app.jar -o out.oat --timings-out report.json", 0)
@@ -102,7 +87,7 @@ fn the_verify_filter_finds_an_invalid_class_and_compiles_nothing() {
     let arguments = "compile app:lib --compiler-filter verify --strict --timings -o out.oat";
     assert_eq!(sandbox.run(arguments, 0).lines("Verify:").len(), 1);
     assert!(method_names(&sandbox.oat("out.oat")).is_empty());
-    spoil_a_method(&sandbox);
+    sandbox.spoil_a_method();
     sandbox.run(&format!("{arguments} --timings-out report.json"), 1).says("a long is needed");
     assert_eq!(
         sandbox.json("report.json")["methods"],
@@ -113,7 +98,7 @@ fn the_verify_filter_finds_an_invalid_class_and_compiles_nothing() {
 #[test]
 fn the_launcher_verifies_unless_it_is_told_not_to() {
     let sandbox = Sandbox::new();
-    spoil_a_method(&sandbox);
+    sandbox.spoil_a_method();
     for flags in ["", "-noverify -Xverify:all"] {
         sandbox.launch(&format!("{flags} -cp app:lib Shop"), 1).says("VerifyError: Shop.lambda");
     }
@@ -128,7 +113,7 @@ fn strict_fails_on_a_rejection_but_not_on_a_warning() {
     sandbox.write("app/misplaced/Supplier.class", sandbox.read("lib/Supplier.class"));
     sandbox.run("compile app -o out.oat --strict", 0).says("warning: ").says("misplaced");
     let earlier = sandbox.read("out.oat");
-    spoil_a_method(&sandbox);
+    sandbox.spoil_a_method();
     sandbox.run("compile app -o out.oat --strict --timings-out report.json", 1).says("--strict");
     assert!(sandbox.read("out.oat") == earlier);
     assert_eq!(sandbox.json("report.json")["methods"]["rejected"], 7);

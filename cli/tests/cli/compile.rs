@@ -1,10 +1,8 @@
 //! What is compiled, and where it goes.
 
-use std::process::Command;
-
 use oatmill_compiler::{Isa, Pass};
 use oatmill_oat::Role;
-use oatmill_tests::{compile_sources, output_of};
+use oatmill_tests::compile_sources;
 
 use crate::sandbox::{Run, Sandbox, method_names};
 
@@ -23,11 +21,7 @@ fn a_lambdas_class_is_compiled_but_not_counted() {
 #[test]
 fn class_paths_join_by_colons_or_as_arguments() {
     let sandbox = Sandbox::new();
-    output_of(
-        Command::new("jar")
-            .args(["cf", "lib.jar", "-C", "lib", "."])
-            .current_dir(sandbox.path(".")),
-    );
+    sandbox.jar("lib.jar", "lib", "");
     sandbox.run("compile app:lib.jar -o a.oat", 0).says("8 of 8 methods");
     sandbox.run("compile app lib.jar -o b.oat", 0);
     assert!(sandbox.read("a.oat") == sandbox.read("b.oat"));

@@ -10,14 +10,23 @@ use oatmill_oat::OatFile;
 use oatmill_tests::{compile_sources, jdk_home, output_of, scratch, shared_cache};
 use tempfile::TempDir;
 
-/// The class files of `Shop.java` and `Echo.java`, by name.
-static CLASSES: LazyLock<BTreeMap<&str, Vec<u8>>> = LazyLock::new(|| {
-    let (folder, own) = (scratch(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cli"));
-    let made = compile_sources(&[own.join("Shop.java"), own.join("Echo.java")], folder.path());
-    [(0, "Shop.class"), (0, "Supplier.class"), (1, "Echo.class")]
-        .map(|(source, name)| (name, fs::read(made[source].as_ref().unwrap().join(name)).unwrap()))
-        .into()
-});
+/// Class files, by their names.
+pub(crate) type ClassFiles = BTreeMap<String, Vec<u8>>;
+
+static CLASSES: LazyLock<ClassFiles> = LazyLock::new(|| class_files(&["Shop.java", "Echo.java"]));
+
+/// A file under `cli/tests/cli`.
+pub(crate) fn own_file(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cli").join(name)
+}
+
+/// Compiles some of those files, which must be Java without a package.
+pub(crate) fn class_files(sources: &[&str]) -> ClassFiles {
+    let (folder, sources) = (scratch(), Vec::from_iter(sources.iter().map(|it| own_file(it))));
+    let made = compile_sources(&sources, folder.path()).into_iter();
+    let files = made.flat_map(|made| made.unwrap().read_dir().unwrap()).map(Result::unwrap);
+    files.map(|it| (it.file_name().into_string().unwrap(), fs::read(it.path()).unwrap())).collect()
+}
 
 /// The cache that outlives the tests.
 pub(crate) fn kept_cache() -> PathBuf {
@@ -42,6 +51,14 @@ impl Sandbox {
         sandbox
     }
 
+    /// Makes the body of `Shop`'s lambda, which ends with `sipush 0x1234; iadd; ireturn`, add longs.
+    pub(crate) fn spoil_a_method(&self) {
+        let mut class = self.read("app/Shop.class");
+        let end = class.windows(5).position(|code| code == [0x11, 0x12, 0x34, 0x60, 0xac]).unwrap();
+        class[end + 3] = 0x61;
+        self.write("app/Shop.class", class);
+    }
+
     /// Packs a folder, with these lines in its manifest.
     pub(crate) fn jar(&self, name: &str, folder: &str, manifest: &str) {
         self.write("manifest", format!("{manifest}\n"));
@@ -59,6 +76,10 @@ impl Sandbox {
     pub(crate) fn write(&self, name: &str, content: impl AsRef<[u8]>) {
         fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(name), content).unwrap();
+    }
+
+    pub(crate) fn write_classes(&self, folder: &str, classes: &ClassFiles) {
+        classes.iter().for_each(|(name, bytes)| self.write(&format!("{folder}/{name}"), bytes));
     }
 
     pub(crate) fn read(&self, name: &str) -> Vec<u8> {

@@ -5,13 +5,12 @@ mod sizes;
 mod views;
 
 use std::fs;
-use std::path::Path;
 use std::sync::LazyLock;
 
 use oatmill_tests::{compile_sources, scratch};
 use serde_json::Value;
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, own_file};
 
 /// Each view but `--address` and `--diff`.
 const VIEWS: [&str; 6] =
@@ -19,8 +18,8 @@ const VIEWS: [&str; 6] =
 
 /// A class file, and DEX whose `share` has the same lines.
 static TILL: LazyLock<[Vec<u8>; 2]> = LazyLock::new(|| {
-    let (folder, own) = (scratch(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cli/dump"));
-    let made = compile_sources(&[own.join("Till.java"), own.join("Till.smali")], folder.path());
+    let folder = scratch();
+    let made = compile_sources(&["dump/Till.java", "dump/Till.smali"].map(own_file), folder.path());
     let [classes, dex] = [0, 1].map(|source| made[source].clone().unwrap());
     [classes.join("Till.class"), dex].map(|path| fs::read(path).unwrap())
 });

@@ -4,8 +4,7 @@ use std::process::Command;
 
 use oatmill_tests::{dx_jar, jdk_home, output_of};
 
-use super::own_file;
-use crate::sandbox::{Run, Sandbox};
+use crate::sandbox::{Run, Sandbox, own_file};
 
 /// `tests/fetch` puts it beside dx.
 fn library(name: &str) -> String {
@@ -27,13 +26,13 @@ fn kotlin_and_scala() {
     let libraries = ["kotlin-stdlib.jar", "scala-library.jar"].map(library).join(":");
     let mut javac = Command::new("javac");
     javac.args(["-cp", &libraries, "-d"]).arg(sandbox.path("own"));
-    output_of(javac.arg(own_file("Languages.java")));
+    output_of(javac.arg(own_file("inputs/Languages.java")));
     agree(&sandbox, "--aot", &["-cp", &format!("own:{libraries}"), "Languages"]);
 }
 
 /// The corpora compile all of Groovy, which is too large to do twice.
 #[test]
 fn groovy() {
-    let (jar, script) = (library("groovy-all.jar"), own_file("script.groovy"));
+    let (jar, script) = (library("groovy-all.jar"), own_file("inputs/script.groovy"));
     agree(&Sandbox::new(), "", &["-cp", &jar, "groovy.ui.GroovyMain", script.to_str().unwrap()]);
 }

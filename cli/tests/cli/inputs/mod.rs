@@ -9,17 +9,11 @@ mod stale;
 mod stored;
 mod trust;
 
-use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use oatmill_tests::compile_sources;
 
 use crate::sandbox::Sandbox;
-
-/// A file beside this one.
-fn own_file(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cli/inputs").join(name)
-}
 
 /// The command, as the last arguments of a tool that runs it.
 fn under(tool: &[&str], command: &Command) -> Command {

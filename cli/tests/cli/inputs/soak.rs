@@ -4,8 +4,7 @@ use std::env;
 
 use oatmill_tests::compile_sources;
 
-use super::own_file;
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, own_file};
 
 /// How far the live heap and the resident memory may rise after the first rounds, in KiB. The
 /// second allows for a nursery that is slow to reach its size.
@@ -14,7 +13,7 @@ const SLACK: [u64; 2] = [1 << 10, 8 << 10];
 #[test]
 fn eight_threads_end_with_a_verified_heap_and_flat_memory() {
     let sandbox = Sandbox::new();
-    compile_sources(&[own_file("Soak.java")], &sandbox.path("made")).remove(0).unwrap();
+    compile_sources(&[own_file("inputs/Soak.java")], &sandbox.path("made")).remove(0).unwrap();
     let seconds = env::var("OATMILL_SOAK_SECONDS").unwrap_or("3".into());
     let options = "--aot -Xmx24m -XX:+VerifyAfterGC -verbose:gc";
     let run = sandbox.launch(&format!("{options} -cp made/0 Soak {seconds}"), 0);

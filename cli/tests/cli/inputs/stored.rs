@@ -1,13 +1,12 @@
 //! Files that released versions wrote, which every later one must open. None is ever written again.
 //! `docs/testing.md` lists those of the other formats.
 
-use super::own_file;
-use crate::sandbox::{Run, Sandbox};
+use crate::sandbox::{Run, Sandbox, own_file};
 
 #[test]
 fn text_ir_of_the_first_release_opens_however_it_was_saved() {
     let sandbox = Sandbox::new();
-    let released = std::fs::read_to_string(own_file("release-1.mir")).unwrap();
+    let released = std::fs::read_to_string(own_file("inputs/release-1.mir")).unwrap();
     sandbox.write("clean.mir", &released);
     sandbox.write("saved.mir", format!("\u{feff}\r\n{}", released.replace('\n', " \r\n\r\n")));
     let clean = sandbox.run("opt clean.mir", 0);

@@ -106,10 +106,7 @@ fn dex_is_listed_with_its_cases_and_handlers_and_a_class_is_no_value() {
 #[test]
 fn an_invalid_method_is_shown_as_far_as_it_came() {
     let sandbox = Sandbox::new();
-    let mut class = sandbox.read("app/Shop.class");
-    let add = class.windows(3).position(|code| code == [0x12, 0x34, 0x60]).unwrap() + 2;
-    class[add] += 1;
-    sandbox.write("app/Shop.class", class);
+    sandbox.spoil_a_method();
     let methods = explain(&sandbox, "app --only Shop.lambda* --only Shop.stock", 1);
     assert!(methods[0]["problem"].is_null());
     assert!(methods[1]["problem"].as_str().unwrap().contains("is rejected: at offset 7"));

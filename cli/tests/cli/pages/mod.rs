@@ -6,12 +6,10 @@ mod explain_page;
 mod flame_graph;
 mod timings_page;
 
-use std::path::Path;
-
 use oatmill_tests::compile_sources;
 use serde_json::Value;
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, own_file};
 
 const DATA_START: &str = r#"<script id="data" type="application/json">"#;
 
@@ -32,7 +30,7 @@ fn edit_data(sandbox: &Sandbox, name: &str, edit: impl FnOnce(&mut Value)) {
 
 /// Assembles `Choice.smali`, and returns the file's path.
 fn dex(sandbox: &Sandbox) -> String {
-    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cli/pages/Choice.smali");
+    let source = own_file("pages/Choice.smali");
     compile_sources(&[source], &sandbox.path(".")).remove(0).unwrap().display().to_string()
 }
 

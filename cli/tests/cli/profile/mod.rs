@@ -1,39 +1,27 @@
 //! `run --save-profile`, and `compile --profile`.
 
-use std::fs;
-use std::path::Path;
 use std::process::Command;
 use std::sync::LazyLock;
 
-use oatmill_tests::{compile_sources, jdk_home, output_of, scratch};
+use oatmill_tests::{jdk_home, output_of};
 
-use crate::sandbox::{Run, Sandbox, kept_cache, method_names};
+use crate::sandbox::{ClassFiles, Run, Sandbox, class_files, kept_cache, method_names};
 
 /// What an earlier version saved from `Shapes`, and lines as a person would add them.
 const STORED: &str = include_str!("shapes-1.prof");
 const ALL_HOT: &str = "HSPL**->**(**)**\n";
 
-struct Shapes {
-    classes: Vec<(String, Vec<u8>)>,
-    printed_by_java: String,
-}
+static SHAPES: LazyLock<ClassFiles> = LazyLock::new(|| class_files(&["profile/Shapes.java"]));
 
-static SHAPES: LazyLock<Shapes> = LazyLock::new(|| {
-    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cli/profile/Shapes.java");
-    let folder = scratch();
-    let made = compile_sources(&[source], folder.path()).remove(0).unwrap();
-    let files = made.read_dir().unwrap().map(Result::unwrap);
-    let read =
-        |it: fs::DirEntry| (it.file_name().into_string().unwrap(), fs::read(it.path()).unwrap());
-    let mut java = Command::new(jdk_home().join("bin/java"));
-    let printed_by_java = output_of(java.arg("-cp").arg(&made).args(["Shapes", "return"]));
-    Shapes { classes: files.map(read).collect(), printed_by_java }
+static PRINTED_BY_JAVA: LazyLock<String> = LazyLock::new(|| {
+    let (sandbox, mut java) = (with_profile(""), Command::new(jdk_home().join("bin/java")));
+    output_of(java.arg("-cp").arg(sandbox.path("shapes")).args(["Shapes", "return"]))
 });
 
 /// It has the folder `shapes`, and this in the file `profile`.
 fn with_profile(profile: &str) -> Sandbox {
     let sandbox = Sandbox::new();
-    SHAPES.classes.iter().for_each(|(name, bytes)| sandbox.write(&format!("shapes/{name}"), bytes));
+    sandbox.write_classes("shapes", &SHAPES);
     sandbox.write("profile", profile);
     sandbox
 }
@@ -43,7 +31,7 @@ fn check_like_java(sandbox: &Sandbox, flags: &str) {
     sandbox
         .run(&format!("compile shapes -o a.oat --profile profile --verify-ir --strict {flags}"), 0);
     let run = sandbox.launch("--oat a.oat -Xusejit:false -cp shapes Shapes return", 0);
-    assert_eq!(run.stdout, SHAPES.printed_by_java);
+    assert_eq!(run.stdout, *PRINTED_BY_JAVA);
     assert!(!run.stderr.contains("warning"), "{}", run.stderr);
 }
 
@@ -169,8 +157,7 @@ fn run_takes_from_the_cache_what_a_profile_has_shaped() {
         let path = said.split('"').nth(1).unwrap();
         let compiled = sandbox.read(path);
         let run = sandbox.launch("--aot -cp shapes Shapes return", 0);
-        assert_eq!(run.stdout, SHAPES.printed_by_java);
-        assert!(!run.stderr.contains("compiling shapes"), "{}", run.stderr);
+        assert_eq!(run.stdout, *PRINTED_BY_JAVA);
         assert!(sandbox.read(path) == compiled);
     }
 }

@@ -4,23 +4,16 @@ use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
 use std::os::unix::fs::{FileExt, MetadataExt};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 
-use oatmill_tests::{compile_sources, jdk_home, output_of, scratch, with_time_limit};
+use oatmill_tests::{jdk_home, output_of, with_time_limit};
 
-use crate::sandbox::{Run, Sandbox};
+use crate::sandbox::{ClassFiles, Run, Sandbox, class_files};
 
-const PROGRAMS: [&str; 2] = ["Surroundings", "Waits"];
-
-static CLASSES: LazyLock<[Vec<u8>; 2]> = LazyLock::new(|| {
-    let (folder, own) =
-        (scratch(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cli/startup"));
-    let sources = PROGRAMS.map(|name| own.join(name).with_extension("java"));
-    let mut made = compile_sources(&sources, folder.path()).into_iter().map(Result::unwrap);
-    PROGRAMS.map(|name| fs::read(made.next().unwrap().join(name).with_extension("class")).unwrap())
-});
+static CLASSES: LazyLock<ClassFiles> =
+    LazyLock::new(|| class_files(&["startup/Surroundings.java", "startup/Waits.java"]));
 
 const PLAIN: &str = "launch -cp one Surroundings";
 
@@ -48,10 +41,8 @@ impl Sandbox {
     /// It has the programs in `one` and in `two`, and no boot image yet.
     fn with_programs() -> Self {
         let sandbox = Self::with_warm_cache();
-        for (name, class) in PROGRAMS.iter().zip(&*CLASSES) {
-            sandbox.write(&format!("one/{name}.class"), class);
-            sandbox.write(&format!("two/{name}.class"), class);
-        }
+        sandbox.write_classes("one", &CLASSES);
+        sandbox.write_classes("two", &CLASSES);
         sandbox
     }
 

@@ -5,34 +5,20 @@ mod exact;
 mod sampled;
 mod tools;
 
-use std::fs;
-use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 pub(crate) use command::with_small_trace;
-use oatmill_tests::{compile_sources, scratch};
 use oatmill_traces::{Call, Measure, Trace};
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{ClassFiles, Sandbox, class_files};
 
-const PROGRAMS: [&str; 2] = ["Counted", "Hot"];
-
-static CLASSES: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
-    let (folder, own) =
-        (scratch(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cli/tracing"));
-    let made = compile_sources(&PROGRAMS.map(|it| own.join(format!("{it}.java"))), folder.path());
-    let read = |(made, name): (Result<PathBuf, _>, _)| {
-        fs::read(made.unwrap().join(format!("{name}.class"))).unwrap()
-    };
-    made.into_iter().zip(PROGRAMS).map(read).collect()
-});
+static CLASSES: LazyLock<ClassFiles> =
+    LazyLock::new(|| class_files(&["tracing/Counted.java", "tracing/Hot.java"]));
 
 /// It has the programs in the folder `traced`.
 fn sandbox() -> Sandbox {
     let sandbox = Sandbox::new();
-    for (name, class) in PROGRAMS.iter().zip(&*CLASSES) {
-        sandbox.write(&format!("traced/{name}.class"), class);
-    }
+    sandbox.write_classes("traced", &CLASSES);
     sandbox
 }
 
