@@ -1,10 +1,9 @@
 //! The programs under `tests/programs`, as bytecode and with what they print on `java`.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::{fs, io, thread};
 
-use crate::tools::{compile_sources, dx_jar, output_of};
+use crate::tools::{compile_sources, dx_jar, output_of, quick_java};
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/programs");
 const PREPARER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src/PreparePrograms.java");
@@ -43,8 +42,7 @@ pub struct Programs {
 impl Programs {
     /// Builds them in `folder`, and runs them on `java`.
     pub fn build(folder: &Path) -> io::Result<Self> {
-        let mut java = Command::new("java");
-        java.args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]);
+        let mut java = quick_java();
         java.arg("--add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED");
         java.arg("--add-exports=java.base/jdk.internal.org.objectweb.asm.tree=ALL-UNNAMED");
         java.arg("--add-opens=java.base/java.lang=ALL-UNNAMED");

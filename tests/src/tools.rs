@@ -50,6 +50,13 @@ pub fn with_time_limit(launcher: impl AsRef<OsStr>) -> Command {
     command
 }
 
+/// The `java` on `PATH`, tuned for a short job.
+pub(crate) fn quick_java() -> Command {
+    let mut java = Command::new("java");
+    java.args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]);
+    java
+}
+
 /// Runs a command that must succeed, and returns its standard output.
 pub fn output_of(command: &mut Command) -> String {
     let output = command.output().unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
@@ -68,8 +75,8 @@ pub fn compile_sources(
     if sources.is_empty() {
         return Vec::new();
     }
-    let mut java = Command::new("java");
-    java.args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp", SMALI_JAR]);
+    let mut java = quick_java();
+    java.args(["-cp", SMALI_JAR]);
     java.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/src/CompileSources.java")).arg(folder);
     output_of(java.args(sources.iter().map(AsRef::as_ref)));
 

@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 use oatmill_classpath::{ClassPath, Source};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::tools::{apps, dx_jar, fetched, output_of};
+use crate::tools::{apps, dx_jar, fetched, output_of, quick_java};
 
 const OWN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/workloads");
 const BENCHMARK: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benchmark");
@@ -178,8 +178,8 @@ fn dex(folder: &Path, name: &str) -> PathBuf {
     let class_path = ClassPath::open(None, &jar, &[]).expect("the JAR is installed");
     let parts = class_path.elements().iter().enumerate().map(|(index, element)| {
         let output = folder.join(format!("{index}.apk"));
-        let mut dx = Command::new("java");
-        dx.args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-jar"]).arg(dx_jar());
+        let mut dx = quick_java();
+        dx.arg("-jar").arg(dx_jar());
         dx.args(["--dex", "--min-sdk-version=26"]).arg(format!("--output={}", output.display()));
         output_of(dx.arg(&element.path));
         output

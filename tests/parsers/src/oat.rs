@@ -1,4 +1,4 @@
-//! `.oat` files, which `dump` reads without checking their checksums.
+//! `.oat` files, read whatever their checksums say, since anyone can make one match.
 
 use std::io::Write;
 

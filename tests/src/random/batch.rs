@@ -3,10 +3,10 @@
 use std::fs;
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Child, ChildStdout, Command, Stdio};
+use std::process::{Child, ChildStdout, Stdio};
 
 use super::model::{Class, Program};
-use crate::tools::SMALI_JAR;
+use crate::tools::{SMALI_JAR, quick_java};
 
 const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src/random");
 const PROBE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/programs/support/Probe.java");
@@ -39,8 +39,8 @@ pub struct Batch {
 impl Oracle {
     /// Each program will be run so many times, on different inputs.
     pub fn start(rounds: u32) -> io::Result<Self> {
-        let mut java = Command::new("java");
-        java.args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmn256m", "-cp", SMALI_JAR]);
+        let mut java = quick_java();
+        java.args(["-Xmn256m", "-cp", SMALI_JAR]);
         // The programs are interpreted, since C1 in JDK 17.0.15 drops the check of an index that wraps.
         java.args(["-XX:CompileCommand=quiet", "-XX:CompileCommand=exclude,R*::*"]);
         java.arg(Path::new(SOURCES).join("Oracle.java")).arg(PROBE);

@@ -368,7 +368,7 @@ pub struct Program {
 
 impl Program {
     /// How many random methods it has.
-    pub fn method_count(&self) -> usize {
+    pub(super) fn method_count(&self) -> usize {
         self.methods.len()
     }
 
