@@ -166,6 +166,11 @@ impl Config {
         self.vm_options.iter().any(|given| given == option)
     }
 
+    pub(crate) fn logs_collections(&self) -> bool {
+        let lists = self.vm_options.iter().filter_map(|option| option.strip_prefix("-verbose:"));
+        lists.flat_map(|list| list.split(',')).any(|topic| topic == "gc")
+    }
+
     /// The value that the launcher gives a system property.
     pub(crate) fn property(&self, name: &str) -> Option<&str> {
         self.properties.iter().rev().find(|(key, _)| key == name).map(|(_, value)| &**value)

@@ -24,17 +24,17 @@ pub fn jdk_home() -> PathBuf {
 
 /// Android's class-to-DEX compiler.
 pub fn dx_jar() -> PathBuf {
-    fetched("OATMILL_DX")
+    fetched("dx.jar")
 }
 
 /// A folder of real Android apps.
 pub fn apps() -> PathBuf {
-    fetched("OATMILL_APPS")
+    fetched("apps")
 }
 
 /// What `tests/fetch` brought.
-pub(crate) fn fetched(variable: &str) -> PathBuf {
-    env::var_os(variable).unwrap_or_else(|| panic!("tests/run must set {variable}")).into()
+pub fn fetched(name: &str) -> PathBuf {
+    Path::new(&env::var_os("OATMILL_FETCHED").expect("tests/run sets OATMILL_FETCHED")).join(name)
 }
 
 /// The one cache of the tests that run programs, so that each module of the JDK is compiled once.

@@ -85,7 +85,7 @@ const INPUTS: [Input; 11] = [
     ("{own}", |_| OWN.into()),
     ("{jars}", |_| JARS.into()),
     ("{apps}", |_| apps()),
-    ("{kotlin}", |_| fetched("OATMILL_KOTLIN")),
+    ("{kotlin}", |_| fetched("kotlin-stdlib.jar")),
     ("{tree}", generate_tree),
     ("{drivers}", compile_drivers),
     ("{benchmark}", |_| BENCHMARK.into()),

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use oatmill_compiler::{Cpu, Isa, Job, Observer, Options, Output, Problem, Source, Target};
 use oatmill_oat::{OatFile, Size};
-use oatmill_tests::{apps, dx_jar, jdk_home, output_of, scratch};
+use oatmill_tests::{apps, fetched, jdk_home, output_of, scratch};
 
 const LARGEST_APP: &str = "tests/fdroid/org.andstatus.app_254.dex";
 /// DEX 036 never was a version, and `dexlist` refuses it.
@@ -106,7 +106,7 @@ fn debian_jars() {
 #[test]
 fn the_libraries_of_kotlin_scala_and_groovy() {
     for name in ["kotlin-stdlib.jar", "scala-library.jar", "groovy-all.jar"] {
-        let jar = dx_jar().with_file_name(name);
+        let jar = fetched(name);
         assert_eq!(compile_whole(&jar, &[Isa::X86_64]), census(jar.to_str().unwrap()), "{name}");
     }
 }

@@ -78,7 +78,8 @@ impl Outcome {
     pub(crate) fn check(&self, oatmill: &mut Command) -> Result<(), Failed> {
         let output = oatmill.output()?;
         let (actual, errors) = (Self::of(&output), errors(&output));
-        if actual.stdout == self.stdout && actual.status == self.status && !fell_back(&errors) {
+        let is_equal = actual.stdout == self.stdout && actual.status == self.status;
+        if is_equal && !fell_back(&String::from_utf8_lossy(&output.stderr)) {
             return Ok(());
         }
         let differences = differences(&self.stdout, &actual.stdout);

@@ -6,9 +6,8 @@ use std::path::Path;
 use std::process::Command;
 
 use oatmill_compiler::Pass;
-use oatmill_tests::output_of;
 
-use crate::subject::{oatmill, subcommand};
+use crate::subject::{fell_back, oatmill, subcommand};
 
 const STRESS: &str = "-Xgc-stress:8";
 /// If this is set, each program is run without each pass in turn, and not only without one.
@@ -79,7 +78,10 @@ impl Way {
                 compile.args(["--verify-ir", "--disable-pass", pass.name(), "-o"]).arg(&file);
                 // A launcher takes an empty entry for its folder, and passes over a missing one.
                 let entries = env::split_paths(class_path).map(|entry| folder.join(entry));
-                output_of(compile.args(entries.filter(|entry| entry.exists())));
+                // Some programs have classes that must be rejected, so `--strict` will not do.
+                let output = compile.args(entries.filter(|entry| entry.exists())).output().unwrap();
+                let errors = String::from_utf8_lossy(&output.stderr);
+                assert!(output.status.success() && !fell_back(&errors), "{compile:?}\n{errors}");
                 let mut launcher = oatmill(&["--aot", "--oat"]);
                 launcher.arg(file);
                 launcher

@@ -157,7 +157,7 @@ impl Heap {
         }
         tally.count += 1;
         tally.time += started.elapsed();
-        if config().has_option("-verbose:gc") {
+        if config().logs_collections() {
             let [before, after] = [used_before, self.spaces.used()].map(|size| size >> 10);
             let note = if verifies_before || verifies_after { ", verified" } else { "" };
             eprintln!(

@@ -57,7 +57,7 @@ pub(super) const NATIVES: &[Native] = natives! {
         "getUnloadedClassCount" => |_: &Thread| Ok(0_i64),
         "getUptime0" => |_: &Thread| Ok(uptime().as_millis() as i64),
         "getVerboseClass" => |_: &Thread| Ok(false),
-        "getVerboseGC" => |_: &Thread| Ok(config().has_option("-verbose:gc")),
+        "getVerboseGC" => |_: &Thread| Ok(config().logs_collections()),
         "getVmArguments0" => |thread: &Thread| strings::new_array(thread, &config().vm_options),
         "initOptionalSupportFields" => |_: &Thread| {
             SUPPORTED.iter().for_each(|feature| feature.set_static(true));

@@ -2,13 +2,12 @@
 
 use std::process::Command;
 
-use oatmill_tests::{dx_jar, jdk_home, output_of};
+use oatmill_tests::{fetched, jdk_home, output_of};
 
 use crate::sandbox::{Run, Sandbox, own_file};
 
-/// `tests/fetch` puts it beside dx.
 fn library(name: &str) -> String {
-    dx_jar().with_file_name(name).display().to_string()
+    fetched(name).display().to_string()
 }
 
 #[track_caller]

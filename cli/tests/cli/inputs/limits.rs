@@ -89,6 +89,31 @@ fn a_hierarchy_that_is_too_deep_or_circular_is_named() {
 }
 
 #[test]
+fn an_entry_of_over_a_gibibyte_is_not_read() {
+    let sandbox = Sandbox::with_echo();
+    File::create(sandbox.path("echo/Huge.class")).unwrap().set_len((1 << 30) + 1).unwrap();
+    sandbox.compile_capped("echo --strict", 1).says("Huge.class").says("over the limit of 1 GiB");
+}
+
+#[test]
+fn a_class_may_have_1024_interfaces() {
+    let sandbox = Sandbox::new();
+    let start = |flags, name: &str| format!(".class {flags} L{name};\n.super Ljava/lang/Object;\n");
+    let interface = |index| start("public interface abstract", &format!("I{index}"));
+    let class = |name, count| {
+        let interfaces: String = (0..count).map(|it| format!(".implements LI{it};\n")).collect();
+        format!("{}{interfaces}{MAIN}return-void\n.end method\n", start("public", name))
+    };
+    let all: String =
+        (0..1025).map(interface).chain([class("Wide", 1024), class("Wider", 1025)]).collect();
+    sandbox.make(&[("wide.smali", &all)]);
+    let input = "made/0/classes.dex";
+    sandbox.compile_capped(&format!("{input} --strict"), 1).says("Wider").says("1024 interfaces");
+    sandbox.launch_capped(&format!("-cp {input} Wide"), 0);
+    sandbox.launch_capped(&format!("-cp {input} Wider"), 1).says("1024 interfaces");
+}
+
+#[test]
 fn a_method_is_compiled_up_to_the_limit_and_refused_past_it() {
     const CAUSE: &str = "the method is over the limit of 262144 instructions";
     let sandbox = Sandbox::new();

@@ -58,7 +58,7 @@ fn each_rule_and_its_near_misses() {
 /// The compiler leaves much of an app undecided, since it has no `android.jar`.
 #[test]
 fn real_apps_pass_without_the_classes_that_they_lack() {
-    let apps = std::env::var_os("OATMILL_APPS").expect("tests/run sets it");
+    let apps = std::env::var("OATMILL_FETCHED").expect("tests/run sets it") + "/apps";
     let mut find = Command::new("find");
     let found = find.arg(apps).args(["-name", "*.apk", "-o", "-name", "*.dex"]).output().unwrap();
     let (mut failures, mut classes) = (Vec::new(), 0);
