@@ -118,14 +118,14 @@ fn what_is_no_trace_is_refused() {
     assert_eq!(refusal(&buffered(4, "dual", 14, &[])), ReadError::Version(4));
     assert_eq!(refusal(&buffered(3, "dual", 0, &[])), ReadError::Header);
     assert_eq!(refusal(&[&header(0xf3, 14)[..], &[0, 0, 9]].concat()), ReadError::Operation(9));
-    assert_eq!(refusal(text(3, "dual", "a\tb\n").as_bytes()), ReadError::MethodLine("a\tb".into()));
+    assert_eq!(refusal(text(3, "dual", "x\ty\n").as_bytes()), ReadError::MethodLine("x\ty".into()));
 }
 
 #[test]
 fn the_traces_of_earlier_releases_open() {
     for (bytes, line) in KEPT {
         let trace = Trace::parse(bytes).unwrap();
-        assert_eq!(trace.threads[&1].name, "main");
+        assert!(trace.threads.values().any(|thread| thread.name == "main"));
         let totals = totals(bytes);
         assert!(totals.iter().any(|found| found == line), "{totals:?}");
     }

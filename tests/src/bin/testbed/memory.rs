@@ -40,7 +40,8 @@ pub(crate) fn map(isa: Isa) -> File {
     file.set_len(HEAP.end.into()).unwrap();
     for range in REGIONS {
         let (start, offset) = (Address(range.start).pointer(), range.start.into());
-        let protection = libc::PROT_READ | libc::PROT_WRITE;
+        let execution = if range == IMAGES { libc::PROT_EXEC } else { 0 };
+        let protection = libc::PROT_READ | libc::PROT_WRITE | execution;
         let flags = libc::MAP_SHARED | libc::MAP_FIXED_NOREPLACE;
         // SAFETY: the flags make it fail rather than replace a mapping.
         let mapped =
