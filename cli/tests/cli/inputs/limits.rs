@@ -100,12 +100,11 @@ fn a_class_may_have_1024_interfaces() {
     let sandbox = Sandbox::new();
     let start = |flags, name: &str| format!(".class {flags} L{name};\n.super Ljava/lang/Object;\n");
     let interface = |index| start("public interface abstract", &format!("I{index}"));
-    let class = |name, count| {
-        let interfaces: String = (0..count).map(|it| format!(".implements LI{it};\n")).collect();
-        format!("{}{interfaces}{MAIN}return-void\n.end method\n", start("public", name))
-    };
-    let all: String =
-        (0..1025).map(interface).chain([class("Wide", 1024), class("Wider", 1025)]).collect();
+    let implements = |index| format!(".implements LI{index};\n");
+    let main = format!("{MAIN}return-void\n.end method\n");
+    let wide = start("public", "Wide") + &String::from_iter((0..1024).map(implements)) + &main;
+    let wider = format!(".class public LWider;\n.super LWide;\n{}{main}", implements(1024));
+    let all: String = (0..=1024).map(interface).chain([wide, wider]).collect();
     sandbox.make(&[("wide.smali", &all)]);
     let input = "made/0/classes.dex";
     sandbox.compile_capped(&format!("{input} --strict"), 1).says("Wider").says("1024 interfaces");

@@ -69,7 +69,8 @@ impl Testbed {
         let (machine, saved) =
             (self.machine, Address(memory::SIGNAL_STACK.start).read(memory::SIGNAL_STACK.len()));
         machine.set(machine.stack_pointer, machine.stack().minus(SAVE_AREA).0 & !15);
-        // The end of s390x's back chain.
+        // The end of the chain of frames, wherever the target keeps it.
+        machine.frame_pointer.inspect(|&register| machine.set(register, Address::NULL));
         machine.stack().set(0, 0_u64);
         machine.set(machine.thread, self.thread);
         machine.set(machine.arguments[0], Address::NULL);
