@@ -1,7 +1,7 @@
 //! The message of a `NullPointerException` (JEP 358), in HotSpot's words: what an instruction could
 //! not do, and the expression that gave it null. Each format traces its own operands.
 
-use oatmill_model::{ClassName, FieldRef, FieldType, Kind, MethodRef, Mutf8, Storage};
+use oatmill_model::{ClassName, FieldRef, FieldType, MethodRef, Mutf8, Storage};
 
 /// How many fields and elements of a path are named.
 const MAX_DETAIL: u32 = 5;
@@ -115,14 +115,9 @@ impl<'a, T: Tracer<'a>> Speller<'a, '_, T> {
         };
         let params = self.method.ty().params().zip(1..);
         let mut owners =
-            params.flat_map(|(ty, number)| std::iter::repeat_n(number, slots(ty.kind())));
+            params.flat_map(|(ty, number)| std::iter::repeat_n(number, ty.kind().slots()));
         owners.nth(slot.into()).map(|number: u32| format!("<parameter{number}>"))
     }
-}
-
-/// How many variables or stack entries a value takes.
-pub(crate) fn slots(kind: Kind) -> usize {
-    1 + usize::from(kind.is_wide())
 }
 
 fn element_name(element: Storage) -> &'static str {

@@ -46,10 +46,7 @@ fn line(Entry { method, flags, caches }: &Entry<'_>) -> Option<Vec<u8>> {
 }
 
 fn descriptor(class: ClassName<'_>) -> Option<Vec<u8>> {
-    is_plain(class.0).then(|| match class.component() {
-        Some(_) => class.bytes().to_vec(),
-        None => [b"L", class.bytes(), b";"].concat(),
-    })
+    is_plain(class.0).then(|| class.descriptor())
 }
 
 fn is_plain(name: Mutf8<'_>) -> bool {

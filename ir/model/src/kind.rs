@@ -1,5 +1,7 @@
 //! How values are typed in registers and in memory.
 
+use crate::ClassName;
+
 use std::fmt;
 
 /// The type of a value in a register. Booleans, bytes, chars and shorts are all `Int`.
@@ -25,6 +27,11 @@ impl Kind {
     /// Whether bytecode gives it two registers or stack entries.
     pub fn is_wide(self) -> bool {
         matches!(self, Self::Long | Self::Double)
+    }
+
+    /// How many of bytecode's variables or stack entries a value takes.
+    pub fn slots(self) -> usize {
+        1 + usize::from(self.is_wide())
     }
 
     /// `Int` or `Long`.
@@ -105,6 +112,27 @@ impl Storage {
     /// The spelling in Java, or `ref`.
     pub fn name(self) -> &'static str {
         STORAGES[self as usize].name
+    }
+
+    /// A primitive type's descriptor, and the class of its boxes.
+    pub fn boxing(self) -> Option<(&'static str, &'static str)> {
+        const BOXINGS: [(&str, &str); 8] = [
+            ("Z", "java/lang/Boolean"),
+            ("B", "java/lang/Byte"),
+            ("C", "java/lang/Character"),
+            ("S", "java/lang/Short"),
+            ("I", "java/lang/Integer"),
+            ("J", "java/lang/Long"),
+            ("F", "java/lang/Float"),
+            ("D", "java/lang/Double"),
+        ];
+        BOXINGS.get(self as usize).copied()
+    }
+
+    /// The storage of the primitive type whose boxes have this class.
+    pub fn of_box(class: ClassName<'_>) -> Option<Self> {
+        let mut all = STORAGES.iter().map(|facts| facts.storage);
+        all.find(|storage| storage.boxing().is_some_and(|(_, name)| class.0 == name))
     }
 
     /// The size in the heap, in bytes, which is also the alignment.

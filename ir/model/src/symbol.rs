@@ -13,6 +13,8 @@ impl<'a> ClassName<'a> {
     pub const OBJECT: Self = Self::plain("java/lang/Object");
     /// The class of string constants.
     pub const STRING: Self = Self::plain("java/lang/String");
+    /// The root of all that is thrown.
+    pub const THROWABLE: Self = Self::plain("java/lang/Throwable");
 
     /// A name spelled in source code; see [`Mutf8::plain`].
     pub const fn plain(name: &'a str) -> Self {
@@ -27,6 +29,19 @@ impl<'a> ClassName<'a> {
     /// The element type, if this names an array class.
     pub fn component(self) -> Option<FieldType<'a>> {
         FieldType::parse(Mutf8(self.bytes().strip_prefix(b"[")?))
+    }
+
+    /// The number of array dimensions.
+    pub fn rank(self) -> usize {
+        self.bytes().iter().take_while(|&&byte| byte == b'[').count()
+    }
+
+    /// The descriptor of its type.
+    pub fn descriptor(self) -> Vec<u8> {
+        match self.bytes() {
+            array @ [b'[', ..] => array.into(),
+            name => [b"L", name, b";"].concat(),
+        }
     }
 
     /// The name as Java source spells it, with dots.

@@ -18,14 +18,6 @@ pub(crate) fn class(text: Mutf8<'_>) -> Result<ClassName<'_>> {
     Ok(ClassName(text))
 }
 
-/// The descriptor of a class's type.
-pub(crate) fn descriptor(class: ClassName<'_>) -> Vec<u8> {
-    match class.bytes() {
-        array @ [b'[', ..] => array.into(),
-        name => [b"L", name, b";"].concat(),
-    }
-}
-
 pub(crate) fn field(text: Mutf8<'_>) -> Result<Mutf8<'_>> {
     let is_legal = lacks(text, |byte| matches!(byte, b'.' | b';' | b'[' | b'/'));
     ensure!(is_legal, "{text:?} is not a field name");

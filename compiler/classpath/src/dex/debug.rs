@@ -52,7 +52,7 @@ impl<'a> DexCode<'a> {
 
     /// The name that a register has at a position, in a method of type `ty`.
     pub fn local_name(self, ty: MethodType<'_>, wanted: u16, position: u32) -> Option<Mutf8<'a>> {
-        let widths = ty.params().map(|param| 1 + u32::from(param.kind().is_wide()));
+        let widths = ty.params().map(|param| param.kind().slots() as u32);
         let mut next = u32::from(self.registers).checked_sub(widths.clone().sum())?;
         let wanted = u32::from(wanted);
         let parameter = widths.into_iter().position(|width| {

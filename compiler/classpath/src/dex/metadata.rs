@@ -6,7 +6,6 @@ use rustc_hash::FxHashMap;
 
 use super::annotation::{Annotation, Annotations, Directory, RUNTIME_VISIBILITY, Value};
 use super::{DexFile, value};
-use crate::class::names;
 use crate::classfile::writer::{List, PoolWriter};
 use crate::classfile::{Attributes, ConstantPool, pool as tag};
 use crate::reader::{Reader, Result, ensure, malformed};
@@ -254,7 +253,7 @@ impl Writer {
     fn descriptor(&mut self, ty: &Value<'_>) -> Result<[u8; 2]> {
         let text = match *ty {
             Value::Constant(_, Constant::PrimitiveClass(letter)) => vec![letter],
-            _ => names::descriptor(ty.class()?),
+            _ => ty.class()?.descriptor(),
         };
         Ok(self.pool.utf8(Mutf8(&text)))
     }

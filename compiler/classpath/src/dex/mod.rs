@@ -276,7 +276,7 @@ impl DexFile {
     fn type_list(&self, offset: u32) -> Result<impl Iterator<Item = u32>> {
         let mut list = self.at(offset)?;
         let count = if offset == 0 { 0 } else { list.le32()? };
-        ensure!(count <= MAX_LIST, "a type list has {count} entries");
+        ensure!(count <= MAX_LIST, "a list of types is over the limit of {MAX_LIST}");
         Ok(list.records(count)?.iter().map(|&index| u16::from_le_bytes(index).into()))
     }
 

@@ -6,26 +6,10 @@ use super::writer::{ClassWriter, opcode};
 
 const NUMBER: ClassName<'_> = ClassName::plain("java/lang/Number");
 
-/// Each primitive's wrapper class and descriptor, in the order of [`Storage`].
-const WRAPPERS: [(ClassName<'_>, char); 8] = [
-    (ClassName::plain("java/lang/Boolean"), 'Z'),
-    (ClassName::plain("java/lang/Byte"), 'B'),
-    (ClassName::plain("java/lang/Character"), 'C'),
-    (ClassName::plain("java/lang/Short"), 'S'),
-    (ClassName::plain("java/lang/Integer"), 'I'),
-    (ClassName::plain("java/lang/Long"), 'J'),
-    (ClassName::plain("java/lang/Float"), 'F'),
-    (ClassName::plain("java/lang/Double"), 'D'),
-];
-
-fn wrapper(primitive: Storage) -> ClassName<'static> {
-    WRAPPERS[primitive as usize].0
-}
-
-/// The primitive that a class wraps.
-fn wrapped(class: ClassName<'_>) -> Option<Storage> {
-    let &(_, letter) = WRAPPERS.iter().find(|row| row.0 == class)?;
-    Storage::from_letter(letter as u8)
+/// A primitive type's descriptor and its box.
+fn boxing(primitive: Storage) -> (&'static str, ClassName<'static>) {
+    let (letter, class) = primitive.boxing().expect("a reference has no box");
+    (letter, ClassName::plain(class))
 }
 
 fn is_number(primitive: Storage) -> bool {
@@ -43,8 +27,10 @@ fn widens(from: Storage, to: Storage) -> bool {
 pub(super) fn is_adaptable(from: FieldType<'_>, to: FieldType<'_>, is_strict: bool) -> bool {
     match (from.class(), to.class()) {
         (None, None) => widens(from.storage(), to.storage()),
-        (None, Some(to)) => wrapped(to).is_none_or(|to| to == from.storage()),
-        (Some(from), None) => wrapped(from).map_or(!is_strict, |from| widens(from, to.storage())),
+        (None, Some(to)) => Storage::of_box(to).is_none_or(|to| to == from.storage()),
+        (Some(from), None) => {
+            Storage::of_box(from).map_or(!is_strict, |from| widens(from, to.storage()))
+        }
         (Some(_), Some(_)) => true,
     }
 }
@@ -70,7 +56,8 @@ impl ClassWriter {
 
     /// Wraps the top of the stack, unless it is a reference already.
     pub(super) fn box_(&mut self, storage: Storage) {
-        if let Some(&(class, letter)) = WRAPPERS.get(storage as usize) {
+        if storage != Storage::Ref {
+            let (letter, class) = boxing(storage);
             let ty = format!("({letter})L{class};");
             self.invoke_known(opcode::INVOKESTATIC, class, "valueOf", &ty);
         }
@@ -78,20 +65,20 @@ impl ClassWriter {
 
     fn convert_primitive(&mut self, from: Storage, to: FieldType<'_>) {
         let Some(target) = to.class() else { return self.widen(from, to.storage()) };
-        let primitive = wrapped(target).unwrap_or(from);
+        let primitive = Storage::of_box(target).unwrap_or(from);
         self.widen(from, primitive);
         self.box_(primitive);
-        self.cast(wrapper(primitive), target);
+        self.cast(boxing(primitive).1, target);
     }
 
     fn unbox(&mut self, source: ClassName<'_>, to: Storage) {
-        let (holder, value) = match wrapped(source) {
+        let (holder, value) = match Storage::of_box(source) {
             Some(held) => (source, if is_number(held) { to } else { held }),
-            None => (if is_number(to) { NUMBER } else { wrapper(to) }, to),
+            None => (if is_number(to) { NUMBER } else { boxing(to).1 }, to),
         };
         self.cast(source, holder);
         let name = format!("{}Value", value.name());
-        let ty = format!("(){}", WRAPPERS[value as usize].1);
+        let ty = format!("(){}", boxing(value).0);
         self.invoke_known(opcode::INVOKEVIRTUAL, holder, &name, &ty);
         self.widen(value, to);
     }

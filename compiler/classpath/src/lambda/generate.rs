@@ -4,7 +4,6 @@ use oatmill_model::{ClassName, FieldRef, FieldType, Kind, MethodType, Mutf8};
 
 use super::site::{Implementation, Site};
 use super::writer::{ClassWriter, opcode, slots};
-use crate::class::names;
 use crate::{AccessFlags, Class, HandleKind};
 
 const SERIALIZED: ClassName<'_> = ClassName::plain("java/lang/invoke/SerializedLambda");
@@ -27,7 +26,7 @@ pub(super) fn class_file(host: &Class, name: ClassName<'_>, site: &Site<'_>) -> 
     }
     if captures.is_empty() {
         // Its own type, and not the interface, so that calls on the instance can be bound.
-        let descriptor = names::descriptor(name);
+        let descriptor = name.descriptor();
         let ty = FieldType::parse(Mutf8(&descriptor))?;
         class.shared_instance(FieldRef { class: name, name: Mutf8::plain("INSTANCE"), ty });
     }

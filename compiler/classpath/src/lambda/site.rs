@@ -3,7 +3,6 @@
 use oatmill_model::{ClassName, FieldType, MethodRef, MethodType, Mutf8};
 
 use super::convert::is_adaptable;
-use crate::class::names;
 use crate::{CallSite, Class, Constant, HandleKind, Target};
 
 const FACTORY: &str = "java/lang/invoke/LambdaMetafactory";
@@ -83,7 +82,7 @@ impl<'a> Site<'a> {
             true => host.is_interface(),
             false => handle.kind == HandleKind::InvokeInterface,
         });
-        *text = names::descriptor(method.class);
+        *text = method.class.descriptor();
         let owner = FieldType::parse(Mutf8(text))?;
         let mut this = Self {
             factory: site.ty,

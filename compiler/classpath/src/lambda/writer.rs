@@ -36,7 +36,7 @@ pub(super) mod opcode {
 
 /// How many local variables or stack entries values of these types take.
 pub(super) fn slots<'a>(types: impl IntoIterator<Item = FieldType<'a>>) -> usize {
-    types.into_iter().map(|ty| 1 + usize::from(ty.kind().is_wide())).sum()
+    types.into_iter().map(|ty| ty.kind().slots()).sum()
 }
 
 /// A class in the making. Instructions collect until [`Self::end_method`] takes them.

@@ -50,7 +50,7 @@ fn concatenate<'a>(
     constants: &[Constant<'a>],
     args: &[Value],
 ) -> Option<Value> {
-    let slots: usize = site.ty.params().map(|ty| 1 + usize::from(ty.kind().is_wide())).sum();
+    let slots: usize = site.ty.params().map(|ty| ty.kind().slots()).sum();
     if slots > MAX_SLOTS || site.ty.result()?.class() != Some(ClassName::STRING) {
         return None;
     }

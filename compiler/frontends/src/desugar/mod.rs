@@ -60,17 +60,7 @@ fn static_method(handle: MethodHandle<'_>) -> Option<MethodRef<'_>> {
 
 /// A primitive type's descriptor and its box.
 fn primitive(storage: Storage) -> (&'static str, &'static str) {
-    match storage {
-        Storage::Boolean => ("Z", "java/lang/Boolean"),
-        Storage::Byte => ("B", "java/lang/Byte"),
-        Storage::Char => ("C", "java/lang/Character"),
-        Storage::Short => ("S", "java/lang/Short"),
-        Storage::Int => ("I", "java/lang/Integer"),
-        Storage::Long => ("J", "java/lang/Long"),
-        Storage::Float => ("F", "java/lang/Float"),
-        Storage::Double => ("D", "java/lang/Double"),
-        Storage::Ref => unreachable!("a reference has no box"),
-    }
+    storage.boxing().expect("a reference has no box")
 }
 
 impl<'a> Emitter<'a> {

@@ -104,8 +104,7 @@ fn search<'a>(
 
 /// The primitive type that a type is, or is the box of.
 fn primitive_of(ty: FieldType<'_>) -> Option<Storage> {
-    let Some(class) = ty.class() else { return Some(ty.storage()) };
-    PRIMITIVES.iter().map(|row| row.0).find(|&storage| class.0 == primitive(storage).1)
+    ty.class().map_or(Some(ty.storage()), Storage::of_box)
 }
 
 fn boxed(emit: &mut Emitter<'_>, storage: Storage, value: Value) -> Value {

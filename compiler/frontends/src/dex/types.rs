@@ -95,7 +95,7 @@ impl Type {
     }
 
     pub(super) fn of_class(class: ClassName<'_>) -> Self {
-        let dimensions = class.bytes().iter().take_while(|&&byte| byte == b'[').count();
+        let dimensions = class.rank();
         let letter = class.bytes().get(dimensions).filter(|_| dimensions > 0);
         let innermost = letter.and_then(|&letter| Storage::from_letter(letter));
         Self::nested(dimensions as u8, innermost.unwrap_or(Storage::Ref))

@@ -15,8 +15,6 @@ use super::{Analysis, Limits};
 use crate::rejection::{Result, reject, require};
 use crate::verify::{Lookup, Ref, Type, Types};
 
-const THROWABLE: &str = "java/lang/Throwable";
-
 pub(crate) fn verify<'a>(
     arena: &'a Arena,
     types: &mut Types<'_>,
@@ -56,7 +54,7 @@ fn caught_types<'a>(
     let mut caught = filled(arena, graph.nodes.len(), Type::Null);
     for list in graph.nodes.iter().filter(|node| node.is_reached) {
         for (class, &handler) in list.classes.iter().zip(list.successors) {
-            let class = Type::Object(types.class(class.unwrap_or(ClassName::plain(THROWABLE))));
+            let class = Type::Object(types.class(class.unwrap_or(ClassName::THROWABLE)));
             caught[handler as usize] = types.join(caught[handler as usize], class);
         }
     }
@@ -122,8 +120,7 @@ impl Verifier<'_, '_, '_> {
             }
             (Action::MethodType, _) => return Ok(self.types.named("java/lang/invoke/MethodType")),
             (Action::Exception, _) => {
-                let (caught, throwable) =
-                    (self.caught[block as usize], self.types.named(THROWABLE));
+                let (caught, throwable) = (self.caught[block as usize], self.types.throwable());
                 require!(
                     self.types.fits(caught, throwable)?,
                     "the handler catches {}, which is no Throwable",
@@ -139,7 +136,7 @@ impl Verifier<'_, '_, '_> {
                 }
             }
             (Action::Throw, [exception]) => {
-                self.expect(facts, exception, Some(ClassName::plain(THROWABLE)), None)?;
+                self.expect(facts, exception, Some(ClassName::THROWABLE), None)?;
             }
             (Action::CheckCast(class), [object]) => {
                 self.expect_object(facts, object)?;

@@ -10,8 +10,6 @@ use oatmill_model::{ClassName, Kind};
 
 use super::Emitter;
 
-const THROWABLE: ClassName<'static> = ClassName::plain("java/lang/Throwable");
-
 /// A list of exception handlers. Equal lists of one function compare equal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Handlers(u32);
@@ -78,7 +76,7 @@ impl<'a> Emitter<'a> {
         handler: Block,
         rest: Handlers,
     ) -> Handlers {
-        let class = class.filter(|&class| class != THROWABLE);
+        let class = class.filter(|&class| class != ClassName::THROWABLE);
         let rest = if class.is_some() { rest } else { Handlers::NONE };
         let clause = Clause { class, handler, rest };
         self.exceptions.link(rest);

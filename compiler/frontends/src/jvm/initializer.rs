@@ -30,7 +30,7 @@ impl<'a> Translator<'a> {
         after: &[Instruction<'a>],
     ) -> Option<Initializer<'a>> {
         let length = self.count(before.last()?)?;
-        if self.stack.free_slots() < 3 + usize::from(element.kind().is_wide()) {
+        if self.stack.free_slots() < 2 + element.kind().slots() {
             return None;
         }
         let size = element.size() as usize;

@@ -9,7 +9,7 @@ use oatmill_model::{CallKind, FieldAccess, Kind, MethodRef, MethodType, Storage}
 
 use super::Budget;
 use super::decode::{Bytecode, Instruction, decode};
-use crate::null::{Failure, Source, Tracer, slots};
+use crate::null::{Failure, Source, Tracer};
 
 /// What is known before an instruction.
 #[derive(Clone, Default)]
@@ -89,7 +89,7 @@ impl<'a> Stacks<'a> {
             }
         }
         if let Bytecode::Store(kind, slot) = bytecode {
-            state.written |= ((1_u64 << slots(kind)) - 1).unbounded_shl(slot.into());
+            state.written |= ((1_u64 << kind.slots()) - 1).unbounded_shl(slot.into());
         }
         Some(state)
     }
@@ -98,24 +98,24 @@ impl<'a> Stacks<'a> {
     fn effect(&self, bytecode: Bytecode<'a>) -> Option<(usize, usize)> {
         use Bytecode::*;
         let call = |ty: MethodType<'_>, has_receiver: bool| {
-            let params: usize = ty.params().map(|param| slots(param.kind())).sum();
-            (params + usize::from(has_receiver), ty.result().map_or(0, |ty| slots(ty.kind())))
+            let params: usize = ty.params().map(|param| param.kind().slots()).sum();
+            (params + usize::from(has_receiver), ty.result().map_or(0, |ty| ty.kind().slots()))
         };
         Some(match bytecode {
             Nop | Increment(..) | Goto(_) | Ret(_) | Return(_) | CheckCast(_) => (0, 0),
             Dup { .. } | Swap => return None,
-            Const(constant) => (0, slots(constant.kind())),
+            Const(constant) => (0, constant.kind().slots()),
             Ldc { is_wide, .. } => (0, 1 + usize::from(is_wide)),
-            Load(kind, _) => (0, slots(kind)),
-            Store(kind, _) => (slots(kind), 0),
-            ArrayLoad(element) => (2, slots(element.kind())),
-            ArrayStore(element) => (2 + slots(element.kind()), 0),
+            Load(kind, _) => (0, kind.slots()),
+            Store(kind, _) => (kind.slots(), 0),
+            ArrayLoad(element) => (2, element.kind().slots()),
+            ArrayStore(element) => (2 + element.kind().slots(), 0),
             Pop { slots } => (slots.into(), 0),
-            Binary(op, kind) if op.is_shift() => (slots(kind) + 1, slots(kind)),
-            Binary(_, kind) => (2 * slots(kind), slots(kind)),
-            Negate(kind) => (slots(kind), slots(kind)),
-            Convert { from, to } => (slots(from), slots(to)),
-            Compare(kind, _) => (2 * slots(kind), 1),
+            Binary(op, kind) if op.is_shift() => (kind.slots() + 1, kind.slots()),
+            Binary(_, kind) => (2 * kind.slots(), kind.slots()),
+            Negate(kind) => (kind.slots(), kind.slots()),
+            Convert { from, to } => (from.slots(), to.slots()),
+            Compare(kind, _) => (2 * kind.slots(), 1),
             IfZero(..) | Switch { .. } | Throw | MonitorEnter | MonitorExit => (1, 0),
             If(..) => (2, 0),
             Jsr(_) | New(_) => (0, 1),
@@ -123,7 +123,7 @@ impl<'a> Stacks<'a> {
             ArrayLength | InstanceOf(_) => (1, 1),
             NewMultiArray { dimensions, .. } => (dimensions.into(), 1),
             Field(access, index) => {
-                let value = slots(self.code.pool.field(index).ok()?.ty.kind());
+                let value = self.code.pool.field(index).ok()?.ty.kind().slots();
                 match access {
                     FieldAccess::GetStatic => (0, value),
                     FieldAccess::PutStatic => (value, 0),

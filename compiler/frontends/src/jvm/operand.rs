@@ -63,25 +63,20 @@ pub(super) fn check_count(slots: u8, taken: usize) -> Result<()> {
 /// What `new` allocates.
 pub(super) fn instance_class(pool: &ConstantPool, index: u16) -> Result<ClassName<'_>> {
     let class = pool.class(index)?;
-    require!(rank(class) == 0, "new names the array class {class}");
+    require!(class.rank() == 0, "new names the array class {class}");
     Ok(class)
 }
 
 /// What `anewarray` makes an array of.
 pub(super) fn element_class(pool: &ConstantPool, index: u16) -> Result<ClassName<'_>> {
     let class = pool.class(index)?;
-    require!(rank(class) < MAX_DIMENSIONS, "an array has too many dimensions");
+    require!(class.rank() < MAX_DIMENSIONS, "an array has too many dimensions");
     Ok(class)
 }
 
 /// What `multianewarray` allocates.
 pub(super) fn array_class(pool: &ConstantPool, index: u16, lengths: u8) -> Result<ClassName<'_>> {
     let class = pool.class(index)?;
-    require!((1..=rank(class)).contains(&lengths.into()), "{class} is given {lengths} lengths");
+    require!((1..=class.rank()).contains(&lengths.into()), "{class} is given {lengths} lengths");
     Ok(class)
-}
-
-/// The number of a class's array dimensions.
-pub(super) fn rank(class: ClassName<'_>) -> usize {
-    class.bytes().iter().take_while(|&&byte| byte == b'[').count()
 }

@@ -154,7 +154,7 @@ impl<'a> Types<'a> {
 
     /// The class or array type that a loader means by a name.
     pub(crate) fn class(&mut self, name: ClassName<'_>) -> Ref {
-        let dimensions = name.bytes().iter().take_while(|&&byte| byte == b'[').count();
+        let dimensions = name.rank();
         let innermost = match &name.bytes()[dimensions..] {
             _ if dimensions == 0 => return self.number(Shape::Class(name)),
             [b'L', name @ .., b';'] => {
@@ -180,6 +180,10 @@ impl<'a> Types<'a> {
 
     pub(crate) fn named(&mut self, name: &str) -> Type {
         Type::Object(self.class(ClassName::plain(name)))
+    }
+
+    pub(crate) fn throwable(&mut self) -> Type {
+        Type::Object(self.class(ClassName::THROWABLE))
     }
 
     pub(crate) fn of_field(&mut self, ty: FieldType<'_>) -> Type {

@@ -4,7 +4,7 @@ use oatmill_classpath::Constant as Loadable;
 use oatmill_ir::{Constant, Position};
 use oatmill_model::{CallKind, Kind, Storage};
 
-use super::{Machine, THROWABLE};
+use super::Machine;
 use crate::Rejection;
 use crate::jvm::decode::{Bytecode, Instruction};
 use crate::jvm::operand;
@@ -43,7 +43,7 @@ impl Machine<'_, '_> {
             Bytecode::Switch { .. } => return self.pop_kind(Kind::Int),
             Bytecode::Return(kind) => return self.return_(kind),
             Bytecode::Throw => {
-                let throwable = self.types.named(THROWABLE);
+                let throwable = self.types.throwable();
                 return self.pop(throwable).map(drop);
             }
 
@@ -62,7 +62,7 @@ impl Machine<'_, '_> {
             Bytecode::NewPrimitiveArray(element) => self.new_array(Element::Primitive(element))?,
             Bytecode::NewReferenceArray(index) => {
                 let name = operand::element_class(self.code.pool, index)?;
-                let element = match operand::rank(name) {
+                let element = match name.rank() {
                     0 => self.constants.class(self.types, index)?,
                     _ => self.types.class(name),
                 };

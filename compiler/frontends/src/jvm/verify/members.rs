@@ -6,7 +6,6 @@ use oatmill_model::{CallKind, FieldAccess, Mutf8};
 
 use super::constants::{Callee, Field, Signature};
 use super::{Machine, Way};
-use crate::jvm::operand;
 use crate::rejection::{Result, require};
 use crate::verify::{Lookup, Ref, Type};
 
@@ -28,7 +27,7 @@ impl<'c> Machine<'_, 'c> {
             self.expect(if is_this { THIS } else { value }, ty)?;
         }
         if !access.is_static() {
-            require!(operand::rank(reference.class) == 0, "{reference} is a field of an array");
+            require!(reference.class.rank() == 0, "{reference} is a field of an array");
             let object = self.frame.pop()?;
             if !is_early(object) {
                 self.expect(object, Type::Object(class))?;

@@ -27,7 +27,6 @@ use crate::verify::{Outcome, Ref, Type, Types, each_method};
 
 /// The first class version with stack maps. It alone may fall back on inference.
 const STACK_MAPS: u16 = 50;
-const THROWABLE: &str = "java/lang/Throwable";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Way {
@@ -101,7 +100,7 @@ impl<'m, 'c> Machine<'m, 'c> {
         let mut machine = Self { arena, way, types, constants, method, code, result, frame };
         for row in code.handlers() {
             let row = row?;
-            let (caught, throwable) = (machine.caught(row.class), machine.types.named(THROWABLE));
+            let (caught, throwable) = (machine.caught(row.class), machine.types.throwable());
             require!(
                 machine.types.fits(caught, throwable)?,
                 "the handler at offset {} catches {}, which is no Throwable",
@@ -114,7 +113,7 @@ impl<'m, 'c> Machine<'m, 'c> {
 
     /// What a handler for this class finds on the stack.
     fn caught(&mut self, class: Option<ClassName<'_>>) -> Type {
-        Type::Object(self.types.operand(class.unwrap_or(ClassName::plain(THROWABLE))))
+        Type::Object(self.types.operand(class.unwrap_or(ClassName::THROWABLE)))
     }
 
     /// Runs an instruction, and calls `throw` for each state of the locals that handlers may see.
