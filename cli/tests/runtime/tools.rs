@@ -1,4 +1,4 @@
-//! Real tools, which must print and write from compiled code what they do on `java`.
+//! Real tools, which must print and write what they do on `java`.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -11,6 +11,9 @@ use oatmill_tests::{Inputs, WORKLOADS, Workload, files_written};
 
 use crate::subject::{differences, fell_back, java, oatmill};
 
+const WAYS: [(&str, &[&str]); 2] =
+    [("compiled", &["--aot"]), ("jit", &["--no-oat", "-Xjitthreshold:50"])];
+
 pub(crate) fn trials(folder: &Path) -> impl Iterator<Item = Trial> {
     let inputs = Arc::new(Inputs::new(folder.join("inputs")));
     WORKLOADS.iter().map(move |workload| {
@@ -22,20 +25,22 @@ pub(crate) fn trials(folder: &Path) -> impl Iterator<Item = Trial> {
 fn compare(workload: &Workload, inputs: &Inputs, folder: &Path) -> Result<(), Failed> {
     let (printed, files) = work(java, workload.java_steps, inputs, &folder.join("java"))?;
     assert!(printed.lines().count() > 5 || files.len() > 100, "too little is done:\n{printed}");
-    let aot = || oatmill(&["--aot"]);
-    let (own_printed, own_files) = work(aot, workload.steps, inputs, &folder.join("oatmill"))?;
-    if own_printed != printed {
-        return Err(differences(&printed, &own_printed).into());
+    for (way, flags) in WAYS {
+        let own = work(|| oatmill(flags), workload.steps, inputs, &folder.join(way))?;
+        if own.0 != printed {
+            return Err(format!("{way}: {}", differences(&printed, &own.0)).into());
+        }
+        let mut names = files.keys().chain(own.1.keys());
+        if let Some(file) = names.find(|&it| files.get(it) != own.1.get(it)) {
+            return Err(format!("{way}: {file:?} differs between the runs in {folder:?}").into());
+        }
     }
-    match files.keys().chain(own_files.keys()).find(|&it| files.get(it) != own_files.get(it)) {
-        Some(file) => Err(format!("{file:?} differs between the runs in {folder:?}").into()),
-        None => Ok(()),
-    }
+    Ok(())
 }
 
 /// What the steps print and write.
 fn work(
-    launcher: fn() -> Command,
+    launcher: impl Fn() -> Command,
     steps: &[&str],
     inputs: &Inputs,
     folder: &Path,
