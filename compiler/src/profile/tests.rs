@@ -117,6 +117,7 @@ fn a_bad_line_is_named_with_its_fault() {
         (b"a.B.f()V", "expected a class"),
         (b"HSP", "expected a class"),
         (b"La/B", "expected a class"),
+        (b"L[a/B;", "expected a class"),
         (b"HLa/B;", "no flags"),
         (b"HLa/B;->", "expected a method"),
         (b"HLa/B;->()V", "expected a method"),

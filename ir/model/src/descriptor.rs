@@ -23,6 +23,8 @@ impl<'a> FieldType<'a> {
         let dimensions = bytes.iter().position(|&byte| byte != b'[')?;
         let element = &bytes[dimensions..];
         let length = match Storage::from_letter(element[0])? {
+            // That class's name would pass for an array's.
+            Storage::Ref if element.get(1) == Some(&b'[') => return None,
             Storage::Ref => {
                 element.iter().position(|&byte| byte == b';').filter(|&end| end > 1)? + 1
             }
@@ -128,7 +130,10 @@ mod tests {
 
     #[test]
     fn malformed_descriptors_are_refused() {
-        for text in ["", "(", "()", "(V)V", "(L;)V", "(La)V", "()[", "()II", "()[V", "I"] {
+        for text in [
+            "()L[a;", "([L[I;)V", "", "(", "()", "(V)V", "(L;)V", "(La)V", "()[", "()II", "()[V",
+            "I",
+        ] {
             assert_eq!(MethodType::parse(Mutf8::plain(text)), None, "{text}");
         }
     }
