@@ -20,7 +20,7 @@ pub(super) const CLASS_PATH: &str = "java.class.path";
 /// Variables whose options come before the command line's, and how `java` owns up to each.
 const VARIABLES: [(&str, &str); 2] = [("JAVA_TOOL_OPTIONS", ""), ("JDK_JAVA_OPTIONS", "NOTE: ")];
 
-const DEFAULT_SAMPLING_INTERVAL: Duration = Duration::from_millis(2);
+const DEFAULT_SAMPLING_INTERVAL: Duration = Duration::from_millis(5);
 
 /// The options so far. Of two that disagree, the later counts.
 #[derive(Default)]

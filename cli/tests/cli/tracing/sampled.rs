@@ -17,7 +17,7 @@ fn samples_find_the_hot_method_and_its_inlined_caller() {
         output_of(Command::new("dmtracedump").arg(sandbox.path("oatmill.trace")));
         let bytes = sandbox.read("oatmill.trace");
         let trace = Trace::parse(&bytes).unwrap();
-        assert_eq!(trace.summary.sampling_interval, Some(2000));
+        assert_eq!(trace.summary.sampling_interval, Some(5000));
         let time = |measure, name, caller: &str| -> u64 {
             let calls = calls_of(&trace, measure, name).into_iter();
             calls.filter(|it| it.1.starts_with(caller)).map(|it| it.0.inclusive).sum()
