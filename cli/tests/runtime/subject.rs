@@ -50,8 +50,14 @@ pub(crate) fn guest_compiler() -> Option<OsString> {
     env::var_os("OATMILL_GUEST_CC")
 }
 
+/// The tests of the command line copy from the usual one, and expect one JDK's code there.
 pub(crate) fn cache() -> PathBuf {
-    shared_cache(Path::new(env!("CARGO_TARGET_TMPDIR")))
+    let usual = shared_cache(Path::new(env!("CARGO_TARGET_TMPDIR")));
+    if release::is_usual() {
+        usual
+    } else {
+        usual.with_added_extension(release::chosen().to_string())
+    }
 }
 
 /// What is compared of a run.
