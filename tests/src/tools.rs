@@ -42,7 +42,8 @@ pub fn shared_cache(kept_folder: &Path) -> PathBuf {
     env::var_os("OATMILL_CACHE").map_or_else(|| kept_folder.join("cache"), PathBuf::from)
 }
 
-/// A launcher of Java programs that is ended if it hangs, and that no variable gives options to.
+/// A launcher of Java programs that no variable gives options to, and that is ended if it hangs.
+/// It serves also where `tests/isolate` does not, and has less patience.
 pub fn with_time_limit(launcher: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new("timeout");
     command.args(["--foreground", "--signal=KILL", "300"]).arg(launcher);

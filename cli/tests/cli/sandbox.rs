@@ -108,7 +108,6 @@ impl Sandbox {
         let mut command = Command::new(env!("CARGO_BIN_EXE_oatmill"));
         command.args(arguments.split_whitespace()).current_dir(self.path("."));
         command.env("OATMILL_CACHE", self.path("cache")).env("JAVA_HOME", jdk_home());
-        command.env_remove("JAVA_TOOL_OPTIONS").env_remove("JDK_JAVA_OPTIONS");
         command
     }
 
