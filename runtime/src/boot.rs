@@ -11,8 +11,8 @@ use crate::jdk::{early, startup};
 use crate::prelude::*;
 use crate::threads::{self, StoredThreads, signals};
 use crate::{
-    Config, Launch, call, classes, code, dalvik, ending, heap, jit, jni, memory, method_trace,
-    strings, symbols,
+    Config, Launch, call, classes, code, dalvik, ending, heap, jit, jni, management, memory,
+    method_trace, strings, symbols,
 };
 
 const SUCCESS: u8 = 0;
@@ -41,7 +41,7 @@ pub fn run(config: Config) -> Result<u8, StartError> {
     let home = &config.install().jdk_home;
     memory::tune_malloc();
     memory::reserve(memory::RECORDS).map_err(cannot("reserve memory for classes"))?;
-    heap::start().map_err(cannot("reserve the heap"))?;
+    heap::start(management::memory::observe).map_err(cannot("reserve the heap"))?;
     code::start().map_err(cannot("prepare for compiled code"))?;
     classes::start(home).map_err(cannot("read the JDK's classes"))?;
     jni::start(home).map_err(cannot("load the JDK's libraries"))?;

@@ -21,6 +21,7 @@ mod invoke;
 mod jdk;
 mod jit;
 mod jni;
+mod management;
 mod memory;
 mod method_trace;
 mod natives;

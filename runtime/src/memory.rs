@@ -183,6 +183,11 @@ pub(crate) fn restore(input: &mut Reader) -> io::Result<()> {
     input.memory().map(|records| NEXT_RECORD.store(records.end, Ordering::Relaxed))
 }
 
+/// How many bytes of [`RECORDS`] are taken.
+pub(crate) fn records_used() -> u32 {
+    NEXT_RECORD.load(Ordering::Relaxed) - RECORDS.start
+}
+
 /// Zeroed memory in [`RECORDS`] that is never freed or moved, or `None` if that is full.
 pub(crate) fn allocate_record(size: u32) -> Option<Address> {
     let size = size.next_multiple_of(OBJECT_ALIGNMENT);

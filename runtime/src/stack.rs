@@ -31,6 +31,22 @@ pub(crate) struct JavaFrame {
     pub(crate) position: Option<u32>,
 }
 
+/// A frame as it lies on the stack. A compiled one runs all the methods that were inlined in it.
+pub(crate) struct PhysicalFrame<'a> {
+    /// Innermost first.
+    pub(crate) frames: &'a [JavaFrame],
+    roots: &'a dyn Fn(&mut dyn FnMut(&mut Address)),
+}
+
+impl PhysicalFrame<'_> {
+    /// The objects that it will still use.
+    pub(crate) fn references(&self) -> Vec<Address> {
+        let mut references = Vec::new();
+        (self.roots)(&mut |root| references.extend(Some(*root).filter(|it| !it.is_null())));
+        references
+    }
+}
+
 impl Thread {
     /// Runs `work` with `activation` on top of the stack.
     #[inline]
@@ -86,35 +102,50 @@ impl Thread {
         self.activations().try_for_each(visit_all).break_value()
     }
 
+    /// Visits the physical frames, innermost first, on the same terms as [`Self::walk`].
+    pub(crate) fn walk_physically<B>(
+        &self,
+        mut visit: impl FnMut(PhysicalFrame<'_>) -> ControlFlow<B>,
+    ) -> Option<B> {
+        let visit_all = |activation| match activation {
+            Activation::Compiled(stop) => code::frames(stop).try_for_each(|frame| {
+                let roots = &|note: &mut dyn FnMut(&mut Address)| frame.update_roots(note);
+                visit(PhysicalFrame { frames: frame.describe(), roots })
+            }),
+            Activation::Interpreted(frames) => {
+                // SAFETY: the frames outlive their activation.
+                let frames = unsafe { &*frames };
+                frames.describe().enumerate().try_for_each(|(depth, frame)| {
+                    let roots = &|note: &mut dyn FnMut(&mut Address)| {
+                        frames.update_roots_of(depth..depth + 1, note)
+                    };
+                    visit(PhysicalFrame { frames: &[frame], roots })
+                })
+            }
+            Activation::Native(method) => visit(PhysicalFrame {
+                frames: &[JavaFrame { method, position: None }],
+                roots: &|_| {},
+            }),
+        };
+        self.activations().try_for_each(visit_all).break_value()
+    }
+
+    /// The frames that are running in its innermost physical frame.
+    pub(crate) fn innermost_frames(&self) -> Vec<JavaFrame> {
+        self.walk_physically(|it| ControlFlow::Break(it.frames.to_vec())).unwrap_or_default()
+    }
+
     /// The objects that this thread's frame at a depth will still use, or any that it is inlined with.
     pub(crate) fn frame_references(&self, mut depth: usize) -> Vec<Object> {
-        let mut objects = Vec::new();
-        let note = &mut |address: &mut Address| objects.extend(self.handle(*address));
-        for activation in self.activations() {
-            let count = match activation {
-                Activation::Compiled(stop) => {
-                    let mut count = 0;
-                    for frame in code::frames(stop) {
-                        count += frame.describe().len();
-                        if count > depth {
-                            frame.update_roots(note);
-                            break;
-                        }
-                    }
-                    count
+        let found =
+            self.walk_physically(|physical| match depth.checked_sub(physical.frames.len()) {
+                Some(rest) => {
+                    depth = rest;
+                    ControlFlow::Continue(())
                 }
-                Activation::Interpreted(frames) => {
-                    // SAFETY: the frames outlive their activation.
-                    let frames = unsafe { &*frames };
-                    frames.update_roots_of(depth..depth + 1, note);
-                    frames.describe().take(depth + 1).count()
-                }
-                Activation::Native(_) => 1,
-            };
-            let Some(rest) = depth.checked_sub(count) else { break };
-            depth = rest;
-        }
-        objects
+                None => ControlFlow::Break(physical.references()),
+            });
+        found.into_iter().flatten().filter_map(|address| self.handle(address)).collect()
     }
 
     /// Lets `update` replace each reference that the frames hold, null ones too.

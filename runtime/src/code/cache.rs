@@ -55,13 +55,12 @@ pub(crate) struct Installed {
 }
 
 impl CodeCache {
-    /// There is one to a process. Its size is cut to that of its range.
-    pub(crate) fn new(size: Option<u64>) -> io::Result<Self> {
+    /// There is one to a process. Its size is at most that of its range.
+    pub(crate) fn new(size: u64) -> io::Result<Self> {
         memory::reserve(memory::JIT_SLOTS)?;
         let whole = memory::map_twice(memory::JIT_CODE)?;
-        let size = size.map_or(whole.len(), |size| whole.len().min(size as usize));
         Ok(Self {
-            writable: &mut whole[..size],
+            writable: &mut whole[..size as usize],
             next_code: memory::JIT_CODE.start,
             next_slot: memory::JIT_SLOTS.start,
         })

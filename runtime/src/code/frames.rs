@@ -115,7 +115,7 @@ impl Frame {
         find(self.site.key).arg_kinds()
     }
 
-    pub(crate) fn update_roots(self, update: &mut dyn FnMut(&mut Address)) {
+    pub(crate) fn update_roots(&self, update: &mut dyn FnMut(&mut Address)) {
         for &distance in &self.site.roots {
             let root = (self.frame_pointer - u64::from(distance)) as usize;
             // SAFETY: the GC map says that this word of a stopped frame is a root.

@@ -41,10 +41,7 @@ fn answer(thread: &Thread, helper: Helper, registers: &Registers) -> Result<u64>
         Helper::LoadString => return Ok(slots::value(thread, address(0))?.0.into()),
         Helper::Initialize => slots::initialize(thread, address(0))?.into(),
         Helper::LoadMirror => slots::class(thread, address(0))?.mirror(thread)?.into(),
-        Helper::Suspend => {
-            thread.safepoint();
-            Value::Void
-        }
+        Helper::Suspend => thread.poll()?.into(),
 
         Helper::CheckCast => check_cast(thread, address(0), address(1))?.into(),
         Helper::InstanceOf => is_instance(thread, address(0), address(1))?.into(),

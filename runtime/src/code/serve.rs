@@ -125,7 +125,10 @@ fn link(thread: &Thread, registers: &mut Registers) -> Result<Exit> {
 fn enter(thread: &Thread, registers: &mut Registers) -> Result<Exit> {
     let frame = Frame::at(registers.stop()).expect("only compiled code has an entry check");
     thread.check_stack_at(std::ptr::from_ref(registers).addr() - frame.size() as usize)?;
-    keeping_args(thread, registers, frame.arg_kinds(), true, || thread.safepoint());
+    keeping_args(thread, registers, frame.arg_kinds(), true, || {
+        thread.safepoint();
+        thread.obey()
+    })?;
     Ok(Exit::Resume)
 }
 

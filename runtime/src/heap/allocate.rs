@@ -11,7 +11,7 @@ use std::sync::atomic::{Ordering, fence};
 use oatmill_model::layout::{ArrayHeader, ObjectHeader};
 
 use super::space::{Block, MAX_HEAP, is_young};
-use super::{Collection, Heap, heap, mark_cards};
+use super::{Cause, Collection, Event, Heap, heap, mark_cards, retire_thread};
 use crate::jdk::heap::{OUT_OF_MEMORY_ERROR, REGISTER_FINALIZER};
 use crate::jdk::startup::THROWABLE_MESSAGE;
 use crate::memory::Plain;
@@ -180,7 +180,9 @@ impl Request {
     /// Makes it at the start of `block`, any rest of which becomes the thread's buffer.
     fn build_in(self, thread: &Thread, block: &Block) -> Object {
         block.zero();
+        thread.statistics.note_claim(block.size.into());
         if block.size > self.size {
+            retire_thread(thread);
             thread.allocation_top().store(block.start.plus(self.size).0.into(), Ordering::Relaxed);
             thread.allocation_end().store(block.start.plus(block.size).0.into(), Ordering::Relaxed);
         }
@@ -213,7 +215,7 @@ fn allocate_slowly(thread: &Thread, request: Request) -> Result<Object> {
         let mut heap = heap();
         let block =
             if heap.policy.is_stress_due() { None } else { heap.claim(request.size, false) };
-        (block, heap.collections())
+        (block, heap.collections)
     };
     if let Some(block) = block {
         return Ok(request.build_in(thread, &block));
@@ -221,7 +223,7 @@ fn allocate_slowly(thread: &Thread, request: Request) -> Result<Object> {
     // It is built before the world resumes, so no other thread can take the room that was made.
     let object = thread.stop_the_world(|threads| {
         let mut heap = heap();
-        let has_collected = heap.collections() != collections;
+        let has_collected = heap.collections != collections;
         let block = has_collected.then(|| heap.claim(request.size, false)).flatten();
         let block = block.or_else(|| heap.collect_and_claim(threads, request.size))?;
         Some(request.build_in(thread, &block))
@@ -234,10 +236,6 @@ fn has_grace(size: u32) -> bool {
 }
 
 impl Heap {
-    fn collections(&self) -> u64 {
-        self.young.count + self.full.count
-    }
-
     /// Room for an object, and for a new buffer after it if it is small. Only a heap that has just
     /// been collected in full may `grow` past the old space's limit.
     fn claim(&mut self, size: u32, grow: bool) -> Option<Block> {
@@ -246,7 +244,8 @@ impl Heap {
         let room = policy.room(spaces, has_grace);
         if policy.is_large(size) {
             let fits = size <= room && (grow || spaces.old.used() + size <= policy.old_limit);
-            return fits.then(|| spaces.take_old(size));
+            let block = fits.then(|| spaces.take_old(size));
+            return block.inspect(|_| (self.observer)(&Event::Growth(self.usage())));
         }
         // A larger object leaves the thread its buffer, of which much may be left.
         let buffer = policy.buffer_size();
@@ -266,7 +265,7 @@ impl Heap {
         let first = self.policy.choose(&self.spaces, size);
         let collections = [Collection::Young, Collection::Full, Collection::LastResort];
         collections.into_iter().skip_while(|&it| it != first).find_map(|collection| {
-            self.collect(threads, collection);
+            self.collect(threads, collection, Cause::Allocation);
             let spare = self.policy.room(&self.spaces, false).saturating_sub(size);
             let is_enough = spare >= self.policy.least_room() || has_grace(size);
             is_enough.then(|| self.claim(size, collection != Collection::Young)).flatten()

@@ -11,11 +11,13 @@
 mod allocate;
 mod cards;
 mod full;
+mod inspect;
 mod policy;
 mod references;
 mod roots;
 mod shape;
 mod space;
+mod statistics;
 mod stored;
 mod table;
 mod verify;
@@ -24,18 +26,20 @@ mod young;
 use std::io;
 use std::sync::atomic::Ordering;
 use std::sync::{Mutex, MutexGuard, OnceLock};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 pub(crate) use allocate::{
     duplicate, freeze, new_array, new_multi_array, new_object, new_object_array,
     new_primitive_array, try_duplicate, try_new_array,
 };
 pub(crate) use cards::mark_cards;
+pub(crate) use inspect::{drop_garbage, objects, root_slots, size_of};
 use policy::Policy;
 pub(crate) use references::{Strength, has_pending, take_pending, wait_for_pending};
 pub(crate) use roots::{Hold, add_roots, delete_global, hold_of, new_global};
 pub(crate) use shape::Shape;
 use space::Spaces;
+pub(crate) use statistics::{Cause, Event, Observer, Report, Share, Usage};
 pub(crate) use stored::{compact, restore, store};
 
 use crate::config::config;
@@ -47,10 +51,9 @@ static HEAP: OnceLock<Mutex<Heap>> = OnceLock::new();
 struct Heap {
     spaces: Spaces,
     policy: Policy,
-    young: Tally,
-    full: Tally,
-    /// The most that was in use when a collection began.
-    peak: u32,
+    collections: u64,
+    is_verbose: bool,
+    observer: Observer,
 }
 
 /// How much a collection takes on.
@@ -62,32 +65,14 @@ enum Collection {
     LastResort,
 }
 
-/// The collections of one kind so far.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Tally {
-    pub(crate) count: u64,
-    pub(crate) time: Duration,
-}
-
-/// The heap's sizes in bytes, and its history.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Usage {
-    pub(crate) used: u64,
-    pub(crate) peak: u64,
-    /// What it may fill before it next decides whether to grow.
-    pub(crate) committed: u64,
-    pub(crate) max: u64,
-    pub(crate) young: Tally,
-    pub(crate) full: Tally,
-}
-
 /// Reserves the heap and the card table, by the sizes in the configuration.
-pub(crate) fn start() -> io::Result<()> {
+pub(crate) fn start(observer: Observer) -> io::Result<()> {
     memory::reserve(memory::CARDS)?;
     memory::reserve(memory::HEAP)?;
     HEAP.get_or_init(|| {
-        let (young, full) = Default::default();
-        Mutex::new(Heap { spaces: Spaces::new(), policy: Policy::new(), young, full, peak: 0 })
+        let (spaces, policy, is_verbose) =
+            (Spaces::new(), Policy::new(), config().logs_collections());
+        Mutex::new(Heap { spaces, policy, collections: 0, is_verbose, observer })
     });
     Ok(())
 }
@@ -96,41 +81,43 @@ fn heap() -> MutexGuard<'static, Heap> {
     HEAP.get().expect("the heap has started").lock().unwrap()
 }
 
-/// Hands back the allocation buffer of a thread that is ending.
+/// Takes away a thread's allocation buffer.
 pub(crate) fn retire_thread(thread: &Thread) {
+    thread.statistics.note_claim(-thread.buffer_room());
     thread.allocation_top().store(0, Ordering::Relaxed);
     thread.allocation_end().store(0, Ordering::Relaxed);
 }
 
 /// Collects the whole heap, as `System.gc` asks.
 pub(crate) fn collect(thread: &Thread) {
-    thread.stop_the_world(|threads| heap().collect(threads, Collection::Full));
+    thread.stop_the_world(|threads| heap().collect(threads, Collection::Full, Cause::Request));
 }
 
 /// This is no safepoint.
 pub(crate) fn usage() -> Usage {
-    let heap = heap();
-    let used = heap.spaces.used();
-    Usage {
-        used: used.into(),
-        peak: heap.peak.max(used).into(),
-        committed: heap.policy.committed().max(used).into(),
-        max: heap.policy.max.into(),
-        young: heap.young,
-        full: heap.full,
-    }
+    heap().usage()
 }
 
-pub(crate) fn reset_peak() {
-    heap().peak = 0;
+/// Runs `work` as the [`Observer`] is run, so that it sees the sizes in order with the events.
+pub(crate) fn with_usage<R>(work: impl FnOnce(&Usage) -> R) -> R {
+    let heap = heap();
+    work(&heap.usage())
+}
+
+/// Whether each collection is logged.
+pub(crate) fn is_verbose() -> bool {
+    heap().is_verbose
+}
+
+pub(crate) fn set_verbose(is_verbose: bool) {
+    heap().is_verbose = is_verbose;
 }
 
 impl Heap {
     /// The world is stopped.
-    fn collect(&mut self, threads: &[&Thread], collection: Collection) {
+    fn collect(&mut self, threads: &[&Thread], collection: Collection, cause: Cause) {
         let started = Instant::now();
-        let used_before = self.spaces.used();
-        self.peak = self.peak.max(used_before);
+        let before = self.usage();
         let is_stressed = self.policy.is_stressed();
         let [verifies_before, verifies_after] = ["-XX:+VerifyBeforeGC", "-XX:+VerifyAfterGC"]
             .map(|option| is_stressed || config().has_option(option));
@@ -141,10 +128,10 @@ impl Heap {
         if verifies_before {
             verify::verify(&self.spaces, &roots, "before a collection");
         }
-        let (tally, soft_limit) = match collection {
-            Collection::Young => (&mut self.young, None),
-            Collection::Full => (&mut self.full, Some(self.policy.oldest_soft_use())),
-            Collection::LastResort => (&mut self.full, Some(i64::MAX)),
+        let soft_limit = match collection {
+            Collection::Young => None,
+            Collection::Full => Some(self.policy.oldest_soft_use()),
+            Collection::LastResort => Some(i64::MAX),
         };
         match soft_limit {
             None => young::collect(&mut self.spaces, &roots, self.policy.survivor_size()),
@@ -155,16 +142,15 @@ impl Heap {
         if verifies_after {
             verify::verify(&self.spaces, &roots, "after a collection");
         }
-        tally.count += 1;
-        tally.time += started.elapsed();
-        if config().logs_collections() {
-            let [before, after] = [used_before, self.spaces.used()].map(|size| size >> 10);
-            let note = if verifies_before || verifies_after { ", verified" } else { "" };
-            eprintln!(
-                "[gc] {collection:?}: {before} KiB to {after} KiB in {:.1?}{note}",
-                started.elapsed()
-            );
-        }
+        self.collections += 1;
         self.policy.adapt(collection, started, &mut self.spaces);
+        let (after, duration) = (self.usage(), started.elapsed());
+        if self.is_verbose {
+            let [before, after] = [before, after].map(|usage| usage.used >> 10);
+            let note = if verifies_before || verifies_after { ", verified" } else { "" };
+            eprintln!("[gc] {collection:?}: {before} KiB to {after} KiB in {duration:.1?}{note}");
+        }
+        let is_full = collection != Collection::Young;
+        (self.observer)(&Event::Collection(Report { is_full, cause, duration, before, after }));
     }
 }

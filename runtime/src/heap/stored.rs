@@ -10,9 +10,9 @@ use crate::prelude::*;
 
 /// Leaves only live objects, all in the old space. The program is not told of this collection.
 pub(crate) fn compact(thread: &Thread) {
-    let tally = heap().full;
+    let observer = std::mem::replace(&mut heap().observer, |_| {});
     super::collect(thread);
-    heap().full = tally;
+    heap().observer = observer;
 }
 
 /// The world is stopped, and nothing has been allocated since [`compact`].

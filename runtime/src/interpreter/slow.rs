@@ -51,7 +51,7 @@ impl Slow<'_> {
                 return Err(exception::throw_zero_divisor(thread));
             }
             Throw => return Err(thread.throw(self.object(at.left)?)),
-            Poll => thread.safepoint(),
+            Poll => thread.poll()?,
             Count => replacement::count(frame, at),
             Transfer => {
                 return Ok(Continuation::of(frame, at).map_or(Then::Proceed, Then::Transfer));

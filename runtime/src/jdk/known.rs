@@ -17,6 +17,10 @@ impl KnownClass {
         Self { name: ClassName::plain(name), class: OnceLock::new() }
     }
 
+    pub(crate) fn name(&self) -> ClassName<'static> {
+        self.name
+    }
+
     pub(crate) const fn field(&'static self, name: &'static str) -> KnownField {
         KnownField { class: self, name, found: OnceLock::new() }
     }

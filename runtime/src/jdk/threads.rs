@@ -8,6 +8,7 @@ use super::{ByRelease, KnownClass, KnownField, KnownMethod};
 use crate::prelude::*;
 
 pub(crate) static THREAD_DAEMON: StateField = StateField::new("daemon");
+pub(crate) static THREAD_ID: KnownField = THREAD.field("tid");
 pub(crate) static THREAD_INTERRUPTED: KnownField = THREAD.field("interrupted");
 pub(crate) static THREAD_NAME: KnownField = THREAD.field("name");
 /// The VM's own field, which is zero unless the thread is alive.
@@ -15,6 +16,10 @@ pub(crate) static THREAD_NUMBER: KnownField = THREAD.field("eetop");
 pub(crate) static THREAD_PRIORITY: StateField = StateField::new("priority");
 pub(crate) static THREAD_STACK_SIZE: StateField = StateField::new("stackSize");
 pub(crate) static THREAD_STATUS: StateField = StateField::new("threadStatus");
+/// It is set if `Thread.stop` comes before the thread starts.
+pub(crate) static THREAD_STILLBORN: ByRelease<Option<KnownField>> =
+    ByRelease([(17, Some(THREAD.field("stillborn"))), (21, None)]);
+pub(crate) static PARK_BLOCKER: KnownField = THREAD.field("parkBlocker");
 pub(crate) static NAMED_THREAD: KnownMethod =
     THREAD.method("<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V");
 pub(crate) static UNNAMED_THREAD: KnownMethod =
@@ -40,6 +45,10 @@ pub(crate) static GROUP_ADD: ByRelease<Option<KnownMethod>> =
     ByRelease([(17, Some(GROUP.method("add", "(Ljava/lang/Thread;)V"))), (21, None)]);
 pub(crate) static SYSTEM_GROUP: OnceLock<Global> = OnceLock::new();
 pub(crate) static MAIN_GROUP: OnceLock<Global> = OnceLock::new();
+
+pub(crate) static OWNABLE_SYNCHRONIZER: KnownClass =
+    KnownClass::new("java/util/concurrent/locks/AbstractOwnableSynchronizer");
+pub(crate) static EXCLUSIVE_OWNER: KnownField = OWNABLE_SYNCHRONIZER.field("exclusiveOwnerThread");
 
 pub(crate) static TO_STRING: KnownMethod = OBJECT.method("toString", "()Ljava/lang/String;");
 
@@ -81,8 +90,12 @@ pub(crate) fn is_listed(caller: &Thread, thread: Object) -> bool {
         && !VIRTUAL_THREAD.has_instance(thread)
 }
 
+pub(crate) fn is_stillborn(caller: &Thread, thread: Object) -> bool {
+    THREAD_STILLBORN.as_ref().is_some_and(|field| field.get(caller, thread).int() != 0)
+}
+
 /// What a thread is doing, in JVMTI's bits.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Status {
     New = 0,
     Terminated = 0x2,
@@ -96,6 +109,13 @@ pub(crate) enum Status {
 }
 
 impl Status {
+    pub(crate) fn of(bits: i32) -> Self {
+        use Status::*;
+        let all =
+            [Terminated, Runnable, Sleeping, Waiting, TimedWaiting, Parked, TimedParked, Blocked];
+        all.into_iter().find(|&status| status as i32 == bits).unwrap_or(New)
+    }
+
     /// Gives it to a `java.lang.Thread`, unless that is null.
     pub(crate) fn store(self, thread: Address) {
         if !thread.is_null() {

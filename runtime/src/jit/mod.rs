@@ -19,14 +19,14 @@ use std::sync::{LazyLock, OnceLock, mpsc};
 
 pub(crate) use loops::{LoopCode, LoopEnd, keep, loop_code};
 use oatmill_compiler::{Cpu, Isa, Options, Pass, Target};
-pub(crate) use report::finish;
+pub(crate) use report::{finish, totals};
 
 use self::queue::{Queue, Request, Subject};
 use self::worker::Worker;
 use crate::code::CodeCache;
 use crate::config::{JitOptions, config};
 use crate::prelude::*;
-use crate::{classes, method_trace};
+use crate::{classes, memory, method_trace};
 
 const DEFAULT_THRESHOLD: u16 = 600;
 /// A profile that is to be saved is worth a longer look.
@@ -54,6 +54,12 @@ pub(crate) fn thresholds() -> Option<Thresholds> {
     let default = if is_saving { THRESHOLD_WHEN_SAVING } else { DEFAULT_THRESHOLD };
     let hot = jit.and_then(|jit| jit.threshold).unwrap_or(default);
     (jit.is_some() || is_saving).then_some(Thresholds { warm: hot / 4, hot })
+}
+
+/// The size of the code cache in bytes.
+pub(crate) fn max_code_size() -> u64 {
+    let whole = memory::JIT_CODE.len() as u64;
+    config().jit.and_then(|jit| jit.max_size).map_or(whole, |asked| asked.min(whole))
 }
 
 /// Lets requests be served. A boot image has been made by now, and holds none of the JIT's code.
@@ -105,7 +111,7 @@ fn has_thread(options: JitOptions) -> bool {
 }
 
 fn spawn(jit: JitOptions) -> Result<(), Box<dyn Error>> {
-    let cache = CodeCache::new(jit.max_size)?;
+    let cache = CodeCache::new(max_code_size())?;
     let target = Target::new(Isa::host().expect("the runtime runs here"), Cpu::Native)?;
     let serve = move || {
         let mut options = Options::default();

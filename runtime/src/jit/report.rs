@@ -15,13 +15,14 @@ use crate::config::{config, uptime};
 static TIMINGS: LazyLock<Timings> = LazyLock::new(Timings::new);
 static TOTALS: LazyLock<Mutex<Totals>> = LazyLock::new(Mutex::default);
 
-#[derive(Default)]
-struct Totals {
+/// What has been compiled so far.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Totals {
     methods: u64,
     loops: u64,
     bytecode_bytes: u64,
-    code_bytes: u64,
-    time: Duration,
+    pub(crate) code_bytes: u64,
+    pub(crate) time: Duration,
 }
 
 /// A closed standard error is no reason to end the program.
@@ -50,6 +51,10 @@ pub(super) fn compiled(subject: Subject, bytecode_size: u32, code: Range<u32>, t
     totals.time += time;
 }
 
+pub(crate) fn totals() -> Totals {
+    *TOTALS.lock().unwrap()
+}
+
 fn is_timed() -> bool {
     config().jit.is_some_and(|options| options.timings)
 }
@@ -62,7 +67,7 @@ pub(super) fn timed(work: impl FnOnce()) {
 /// Prints the breakdown of the compilations that have ended, if that was asked for.
 pub(crate) fn finish() {
     if is_timed() {
-        let Totals { methods, loops, bytecode_bytes, code_bytes, time } = *TOTALS.lock().unwrap();
+        let Totals { methods, loops, bytecode_bytes, code_bytes, time } = totals();
         say(format_args!(
             "JIT: {methods} methods and {loops} loops, {bytecode_bytes} bytes of bytecode, \
              {code_bytes} bytes of code, {:.2} s\n{}",

@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::{Native, natives};
 use crate::jdk::lang::THREAD;
-use crate::jdk::management::{THREAD_ID, THREAD_INFO, THREAD_INFO_NEW};
-use crate::jdk::threads::{Status, THREAD_STATUS, is_listed};
+use crate::jdk::management::{THREAD_INFO, THREAD_INFO_NEW};
+use crate::jdk::threads::{Status, THREAD_ID, THREAD_STATUS, is_listed};
 use crate::prelude::*;
 use crate::stack::JavaFrame;
 use crate::threads::{CENSUS, CpuClock};
@@ -78,8 +78,8 @@ fn snapshots(thread: &Thread, ids: Option<Object>, depth: usize) -> Vec<Option<S
                 status: THREAD_STATUS.get(thread, object).int(),
                 lock: obstacle.map(|obstacle| obstacle.lock),
                 lock_owner: owner.and_then(|owner| owner.java_thread(thread)),
-                times_blocked: other.statistics.times_blocked.get(),
-                times_waited: other.statistics.times_waited.get(),
+                times_blocked: other.statistics.blocked.count(),
+                times_waited: other.statistics.waited.count(),
                 frames: other.visible_frames().into_iter().take(depth).collect(),
             })
         };

@@ -12,6 +12,7 @@ mod heap;
 mod invoke;
 mod loader;
 mod management;
+mod management_memory;
 mod management_threads;
 mod members;
 mod module;
@@ -52,6 +53,7 @@ const AREAS: &[&[Native]] = &[
     invoke::NATIVES,
     loader::NATIVES,
     management::NATIVES,
+    management_memory::NATIVES,
     management_threads::NATIVES,
     members::NATIVES,
     module::NATIVES,

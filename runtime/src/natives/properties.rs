@@ -50,7 +50,14 @@ pub(crate) fn early_properties() -> Vec<String> {
         ("sun.boot.library.path", &boot_library_path),
         ("sun.java.launcher", "SUN_STANDARD"),
     ];
+    // Without it, the JDK has no `CompilationMXBean`.
+    let compiler = config().jit.map(|_| ("sun.management.compiler", "oatmill JIT"));
     let given = config().properties.iter().map(|(key, value)| (key.as_str(), value.as_str()));
     let given = given.filter(|(key, _)| early::sees_property(key));
-    own.into_iter().chain(given).flat_map(<[&str; 2]>::from).map(String::from).collect()
+    own.into_iter()
+        .chain(compiler)
+        .chain(given)
+        .flat_map(<[&str; 2]>::from)
+        .map(String::from)
+        .collect()
 }

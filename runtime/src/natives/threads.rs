@@ -7,8 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Native, natives};
 use crate::jdk::lang::THREAD;
-use crate::jdk::management::THREAD_ID;
-use crate::jdk::threads::{THREAD_NUMBER, is_listed};
+use crate::jdk::threads::{THREAD_ID, THREAD_NUMBER, THREAD_STILLBORN, is_listed};
 use crate::prelude::*;
 use crate::threads::{self, signals};
 use crate::{heap, memory, strings, trace};
@@ -39,7 +38,7 @@ pub(super) const NATIVES: &[Native] = natives! {
         "interrupt0" => interrupt,
         "isAlive" => |thread: &Thread, target: Object| Ok(is_alive(thread, target)),
         "registerNatives" => |_: &Thread| Ok(()),
-        "resume0" => |thread: &Thread| unsupported(thread, "Thread.resume"),
+        "resume0" => |thread: &Thread, target| set_suspended(thread, target, false),
         "setNativeName" => set_native_name,
         // `java` too leaves scheduling to Linux.
         "setPriority0" => |_: &Thread| Ok(()),
@@ -48,7 +47,7 @@ pub(super) const NATIVES: &[Native] = natives! {
         "sleepNanos0" => sleep_nanos,
         "start0" => threads::start_or_defer,
         "stop0" => stop,
-        "suspend0" => |thread: &Thread| unsupported(thread, "Thread.suspend"),
+        "suspend0" => |thread: &Thread, target| set_suspended(thread, target, true),
         "yield" => give_way,
         "yield0" => give_way,
     }
@@ -89,14 +88,16 @@ fn timeout(thread: &Thread, millis: i64) -> Result<Duration> {
 
 fn wait(thread: &Thread, object: Object, millis: i64) -> Result<()> {
     let timeout = timeout(thread, millis)?;
-    threads::wait(thread, object, (!timeout.is_zero()).then_some(timeout))
+    let outcome = threads::wait(thread, object, (!timeout.is_zero()).then_some(timeout));
+    thread.obey().and(outcome)
 }
 
 fn sleep(thread: &Thread, duration: Duration) -> Result<()> {
     if duration.is_zero() {
         give_way(thread)?;
     }
-    threads::sleep(thread, duration)
+    let outcome = threads::sleep(thread, duration);
+    thread.obey().and(outcome)
 }
 
 /// The JDK has refused a negative time.
@@ -106,7 +107,7 @@ fn sleep_nanos(thread: &Thread, nanos: i64) -> Result<()> {
 
 fn give_way(thread: &Thread) -> Result<()> {
     thread.blocking(std::thread::yield_now);
-    Ok(())
+    thread.obey()
 }
 
 fn interrupt(thread: &Thread, target: Object) -> Result<()> {
@@ -124,7 +125,7 @@ fn park(thread: &Thread, _: Address, is_absolute: bool, time: i64) -> Result<()>
         (time != 0).then(|| Duration::from_nanos(amount))
     };
     threads::park(thread, timeout);
-    Ok(())
+    thread.obey()
 }
 
 fn unpark(thread: &Thread, _: Address, target: Option<Object>) -> Result<()> {
@@ -186,14 +187,23 @@ fn set_native_name(thread: &Thread, target: Object, name: Object) -> Result<()> 
 
 fn stop(thread: &Thread, target: Object, exception: Object) -> Result<()> {
     if is_current(thread, target) {
-        Err(thread.throw(exception))
-    } else if !is_alive(thread, target) {
-        Ok(())
-    } else {
-        unsupported(thread, "Thread.stop on another thread")
+        return Err(thread.throw(exception));
     }
+    if order(thread, target, |target| target.order_stop(exception)).is_none() {
+        THREAD_STILLBORN.iter().for_each(|field| field.set(target, true));
+    }
+    Ok(())
 }
 
-fn unsupported(thread: &Thread, what: &str) -> Result<()> {
-    Err(Exception::UNSUPPORTED_OPERATION.throw(thread, format_args!("oatmill lacks {what}")))
+fn set_suspended(thread: &Thread, target: Object, is_suspended: bool) -> Result<()> {
+    order(thread, target, |target| target.order_suspension(is_suspended));
+    thread.obey()
+}
+
+/// Gives a thread an order, if it is alive.
+fn order(thread: &Thread, target: Object, give: impl FnOnce(&Thread)) -> Option<()> {
+    thread.stop_the_world(|all| {
+        let number = THREAD_NUMBER.get(thread, target).long();
+        all.iter().copied().find(|other| i64::from(other.number) == number).map(give)
+    })
 }

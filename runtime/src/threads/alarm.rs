@@ -52,6 +52,7 @@ pub(super) fn wait(
     let alarm = ALARMS.get(thread.number);
     let awaited = wake.map_or(0, |wake| wake as u8) | Wake::Interrupt as u8;
     let start = Instant::now();
+    thread.statistics.waited.note();
     loop {
         if wake.is_some_and(|wake| take(thread.number, wake)) {
             return true;

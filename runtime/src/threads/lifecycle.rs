@@ -191,8 +191,10 @@ pub(super) fn start(parent: &Thread, object: Object) -> Result<()> {
     let run = move || {
         thread.make_current();
         // What it throws stays pending for `detach`.
-        _ = thread
-            .running(|| THREAD_RUN.call_virtual(thread, &[thread.java_thread(thread).into()]));
+        _ = thread.running(|| {
+            let object = thread.java_thread(thread).filter(|&it| !is_stillborn(thread, it));
+            object.map(|object| THREAD_RUN.call_virtual(thread, &[object.into()]))
+        });
         Thread::detach();
     };
     if parent.blocking(|| spawn(&name, stack_size, run)).is_ok() {

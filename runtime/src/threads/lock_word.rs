@@ -34,7 +34,12 @@ impl LockWord {
 
     #[inline]
     pub(super) fn of(object: Object) -> Self {
-        Self::from_bits(word(object.address()).load(Ordering::Acquire))
+        Self::at(object.address())
+    }
+
+    #[inline]
+    pub(super) fn at(object: Address) -> Self {
+        Self::from_bits(word(object).load(Ordering::Acquire))
     }
 
     #[inline]

@@ -10,6 +10,7 @@ mod early;
 mod lifecycle;
 mod lock_word;
 mod monitor;
+mod orders;
 mod pool;
 mod safepoint;
 pub(crate) mod signals;
@@ -21,8 +22,11 @@ pub(crate) use early::{StoredThreads, start_deferred, start_or_defer, stored};
 pub(crate) use lifecycle::{await_non_daemons, spawn};
 pub(crate) use lock_word::LockWord;
 pub(crate) use monitor::{
-    MonitorRecord, deflate_idle_monitors, holds_lock, identity_hash, monitor_enter, monitor_exit,
-    notify, wait,
+    MonitorRecord, deflate_idle_monitors, holder, holds_lock, identity_hash, monitor_enter,
+    monitor_exit, notify, wait,
 };
-pub(crate) use statistics::{CENSUS, CpuClock};
+pub(crate) use statistics::{
+    CENSUS, CpuClock, MONITORS_CONTENTION, Obstacle, ObstacleKind, Waits, synchronizer_owner,
+    total_allocated_bytes,
+};
 pub(crate) use thread::Thread;

@@ -111,6 +111,18 @@ pub(super) fn owner(object: Object) -> Option<u32> {
     }
 }
 
+/// That number, and how often the thread has entered the lock. The world is stopped.
+pub(crate) fn holder(object: Address) -> Option<(u32, u32)> {
+    match LockWord::at(object) {
+        LockWord::Unlocked { .. } => None,
+        LockWord::Thin { owner, reentries } => Some((owner, reentries + 1)),
+        LockWord::Inflated(record) => {
+            let monitor = Monitor::at(record);
+            Some((monitor.owner()?, monitor.reentries() + 1))
+        }
+    }
+}
+
 /// `Object.wait`, for ever if there is no timeout.
 pub(crate) fn wait(thread: &Thread, object: Object, timeout: Option<Duration>) -> Result<()> {
     let monitor = owned_monitor(thread, object)?;
@@ -129,7 +141,9 @@ pub(crate) fn wait(thread: &Thread, object: Object, timeout: Option<Duration>) -
             monitor.wait_set().retain(|&waiter| waiter != thread.number);
             alarm::take(thread.number, Wake::Notify)
         };
-        monitor.acquire(thread);
+        if is_notified || !monitor.try_acquire(thread) {
+            monitor.acquire(thread);
+        }
         is_notified
     });
     monitor.set_reentries(reentries);

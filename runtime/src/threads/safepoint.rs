@@ -40,6 +40,10 @@ impl Thread {
             self.is_running.store(true, Ordering::SeqCst);
             self.clear_request();
         }
+        if self.orders.are_pending.get() {
+            // This may be no place to obey them.
+            self.request_safepoint();
+        }
         method_trace::take_due_sample(self, self);
     }
 
@@ -86,9 +90,8 @@ impl Thread {
 
     /// Like [`Self::blocking`], and `Thread.getState` tells why.
     pub(super) fn blocking_as(&self, status: Status, work: impl FnOnce()) {
-        self.statistics.note_wait(status);
         status.store(self.object().get());
-        self.blocking(work);
+        self.statistics.waits(status).timing(|| self.blocking(work));
         Status::Runnable.store(self.object().get());
     }
 

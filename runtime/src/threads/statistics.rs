@@ -2,15 +2,23 @@
 
 use std::cell::Cell;
 use std::sync::Mutex;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicI64};
+use std::time::{Duration, Instant};
 
 use super::monitor;
-use crate::jdk::management::{EXCLUSIVE_OWNER, OWNABLE_SYNCHRONIZER, PARK_BLOCKER};
-use crate::jdk::threads::{Status, THREAD_NUMBER, THREAD_STATUS};
+use crate::jdk::threads::{
+    EXCLUSIVE_OWNER, OWNABLE_SYNCHRONIZER, PARK_BLOCKER, Status, THREAD_NUMBER, THREAD_STATUS,
+};
 use crate::prelude::*;
 
 /// The counts of `java.lang.Thread`s.
 pub(crate) static CENSUS: Mutex<Census> =
     Mutex::new(Census { started: 0, live: 0, daemons: 0, peak: 0 });
+/// Whether waits are timed, which costs two readings of the clock each.
+pub(crate) static MONITORS_CONTENTION: AtomicBool = AtomicBool::new(false);
+/// The sum of [`Statistics::claimed`] over all threads that there have been.
+static CLAIMED: AtomicI64 = AtomicI64::new(0);
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Census {
@@ -23,14 +31,28 @@ pub(crate) struct Census {
 /// What one thread notes of itself.
 #[derive(Default)]
 pub(crate) struct Statistics {
-    pub(crate) times_blocked: Cell<i64>,
-    pub(crate) times_waited: Cell<i64>,
+    /// Its waits to enter a monitor.
+    pub(crate) blocked: Waits,
+    /// Its calls of `wait`, `sleep` and `park`.
+    pub(crate) waited: Waits,
+    /// The bytes that it has allocated, and those that are left in its buffer.
+    claimed: Cell<i64>,
     /// Zero until the system's thread has started.
     system_id: Cell<libc::pid_t>,
     /// Whether it is a daemon, once it is in the census.
     counted_as: Cell<Option<bool>>,
     /// The last monitor that it had to wait for. The handle is good only during that wait.
     pub(super) monitor: Cell<Option<Object>>,
+}
+
+/// A thread's waits of one kind.
+#[derive(Default)]
+pub(crate) struct Waits {
+    count: Cell<i64>,
+    time: Cell<Duration>,
+    is_under_way: Cell<bool>,
+    /// Since when that wait has been timed.
+    since: Cell<Option<Instant>>,
 }
 
 /// Which of a thread's time counts, as Linux numbers its clocks.
@@ -41,10 +63,56 @@ pub(crate) enum CpuClock {
 }
 
 /// What a thread waits for.
+#[derive(Clone, Copy)]
 pub(crate) struct Obstacle {
+    pub(crate) kind: ObstacleKind,
     pub(crate) lock: Object,
     /// The number of the thread that holds it.
     pub(crate) owner: Option<u32>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum ObstacleKind {
+    /// A monitor that it wants to enter.
+    Entering,
+    /// One on which it has called `wait`.
+    Waiting,
+    /// The blocker that it gave to `park`.
+    Parking,
+}
+
+impl Waits {
+    pub(crate) fn count(&self) -> i64 {
+        self.count.get()
+    }
+
+    /// How long they have taken since the last reset, if they are timed.
+    pub(crate) fn time(&self) -> Option<Duration> {
+        MONITORS_CONTENTION.load(Relaxed).then(|| self.time.get() + self.current_time())
+    }
+
+    pub(crate) fn reset_time(&self) {
+        self.time.set(Duration::ZERO);
+        self.since.set(self.is_under_way.get().then(Instant::now));
+    }
+
+    pub(super) fn note(&self) {
+        self.count.update(|count| count + 1);
+    }
+
+    /// Adds the time that `wait` takes.
+    pub(super) fn timing(&self, wait: impl FnOnce()) {
+        self.is_under_way.set(true);
+        self.since.set(MONITORS_CONTENTION.load(Relaxed).then(Instant::now));
+        wait();
+        self.time.update(|time| time + self.current_time());
+        self.since.set(None);
+        self.is_under_way.set(false);
+    }
+
+    fn current_time(&self) -> Duration {
+        self.since.get().map_or(Duration::ZERO, |since| since.elapsed())
+    }
 }
 
 impl Statistics {
@@ -70,13 +138,18 @@ impl Statistics {
         }
     }
 
-    pub(super) fn note_wait(&self, status: Status) {
-        let count = if matches!(status, Status::Blocked) {
-            &self.times_blocked
-        } else {
-            &self.times_waited
-        };
-        count.set(count.get() + 1);
+    /// Counts bytes that the thread takes of the heap or, if negative, leaves unused.
+    pub(crate) fn note_claim(&self, bytes: i64) {
+        self.claimed.update(|claimed| claimed + bytes);
+        CLAIMED.fetch_add(bytes, Relaxed);
+    }
+
+    pub(super) fn waits(&self, status: Status) -> &Waits {
+        if matches!(status, Status::Blocked) { &self.blocked } else { &self.waited }
+    }
+
+    pub(crate) fn system_id(&self) -> libc::pid_t {
+        self.system_id.get()
     }
 
     /// In nanoseconds.
@@ -89,21 +162,44 @@ impl Statistics {
     }
 }
 
+/// The bytes that have ever been allocated. `all` are the threads of a stopped world.
+pub(crate) fn total_allocated_bytes(all: &[&Thread]) -> i64 {
+    CLAIMED.load(Relaxed) - all.iter().map(|thread| thread.buffer_room()).sum::<i64>()
+}
+
+/// The number of the thread that holds an object, if that is one of `java.util.concurrent`'s locks.
+pub(crate) fn synchronizer_owner(caller: &Thread, lock: Object) -> Option<u32> {
+    let is_ownable = OWNABLE_SYNCHRONIZER.has_instance(lock);
+    let owner = is_ownable.then(|| EXCLUSIVE_OWNER.get(caller, lock).object())??;
+    Some(THREAD_NUMBER.get(caller, owner).long() as u32)
+}
+
+/// Each is for the calling thread, or for one that is stopped.
 impl Thread {
-    /// The thread is stopped, and `object` is its `java.lang.Thread`.
+    /// The bytes that are left in its allocation buffer.
+    pub(crate) fn buffer_room(&self) -> i64 {
+        (self.allocation_end().load(Relaxed) - self.allocation_top().load(Relaxed)).cast_signed()
+    }
+
+    pub(crate) fn allocated_bytes(&self) -> i64 {
+        self.statistics.claimed.get() - self.buffer_room()
+    }
+
+    /// `object` is its `java.lang.Thread`.
     pub(crate) fn obstacle(&self, caller: &Self, object: Object) -> Option<Obstacle> {
-        let status = THREAD_STATUS.get(caller, object).int();
-        let is_any = |statuses: &[Status]| statuses.iter().any(|&other| other as i32 == status);
-        if is_any(&[Status::Blocked, Status::Waiting, Status::TimedWaiting]) {
-            let lock = caller.handle(self.statistics.monitor.get()?.address())?;
-            return Some(Obstacle { lock, owner: monitor::owner(lock) });
+        let kind = match Status::of(THREAD_STATUS.get(caller, object).int()) {
+            Status::Blocked => ObstacleKind::Entering,
+            Status::Waiting | Status::TimedWaiting => ObstacleKind::Waiting,
+            Status::Parked | Status::TimedParked => ObstacleKind::Parking,
+            _ => return None,
+        };
+        if kind == ObstacleKind::Parking {
+            let lock = PARK_BLOCKER.get(caller, object).object()?;
+            return Some(Obstacle { kind, lock, owner: synchronizer_owner(caller, lock) });
         }
-        let lock = PARK_BLOCKER.get(caller, object).object();
-        let lock = lock.filter(|_| is_any(&[Status::Parked, Status::TimedParked]))?;
-        let owner = OWNABLE_SYNCHRONIZER
-            .has_instance(lock)
-            .then(|| EXCLUSIVE_OWNER.get(caller, lock).object());
-        let owner = owner.flatten().map(|owner| THREAD_NUMBER.get(caller, owner).long() as u32);
-        Some(Obstacle { lock, owner })
+        let lock = caller.handle(self.statistics.monitor.get()?.address())?;
+        // A thread gets its monitor a moment before it runs again.
+        let owner = monitor::owner(lock).filter(|&owner| owner != self.number);
+        Some(Obstacle { kind, lock, owner })
     }
 }

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering};
 use oatmill_model::layout::ThreadRecord;
 
 use super::lock_word::LockWord;
+use super::orders::Orders;
 use super::statistics::Statistics;
 use crate::method_trace::ThreadLog;
 use crate::prelude::*;
@@ -38,6 +39,7 @@ pub(crate) struct Thread {
     /// The array in which `ScopedValue` keeps the bindings that it has looked up, or null.
     pub(crate) scoped_value_cache: Cell<Address>,
     pub(crate) statistics: Statistics,
+    pub(super) orders: Orders,
     pub(crate) log: ThreadLog,
 }
 
@@ -73,6 +75,7 @@ impl Thread {
             keeps_process_alive: Cell::new(false),
             scoped_value_cache: Cell::new(Address::NULL),
             statistics: Statistics::default(),
+            orders: Orders::default(),
             log: ThreadLog::default(),
             hash_seed: Cell::new(COUNT.fetch_add(1, Ordering::Relaxed)),
         }

@@ -31,7 +31,8 @@ pub(crate) fn fill_element(thread: &Thread, element: Object, frame: JavaFrame) -
     Ok(())
 }
 
-fn line(frame: JavaFrame) -> i32 {
+/// As a `StackTraceElement` gives it.
+pub(crate) fn line(frame: JavaFrame) -> i32 {
     let declared = frame.method.declared();
     if !declared.has_code() {
         return NATIVE_LINE;

@@ -10,7 +10,7 @@ pub(crate) mod frame_info;
 use std::ops::ControlFlow;
 
 pub(crate) use backtrace::{Backtrace, MAX_DEPTH};
-pub(crate) use element::{elements, fill_element};
+pub(crate) use element::{elements, fill_element, line};
 
 use crate::jdk::reflect::{METHOD, METHOD_ACCESSOR};
 use crate::jdk::trace::{HIDDEN, LAMBDA_FORM};

@@ -174,6 +174,7 @@ impl Monitor {
         let take_or_ask = |held| {
             (if held == NOBODY { lock_id(thread.number) } else { held }) | MonitorRecord::TELL
         };
+        thread.statistics.blocked.note();
         thread.blocking_as(Status::Blocked, || {
             let is_held =
                 |_: &mut _| self.owner_word().update(SeqCst, SeqCst, take_or_ask) != NOBODY;

@@ -1,0 +1,106 @@
+//! `Thread.stop` and `Thread.suspend`, which only JDK 17 has.
+//!
+//! An order is given while the world is stopped. Its thread obeys at the next call or loop of its
+//! Java code, or as it wakes from a wait, where the runtime holds none of its own locks.
+
+use std::cell::Cell;
+use std::sync::{Condvar, Mutex};
+
+use oatmill_classpath::{AccessFlags, Code};
+
+use super::alarm::{self, Wake};
+use crate::heap::{self, Hold};
+use crate::jdk::threads::THREAD_INTERRUPTED;
+use crate::prelude::*;
+use crate::stack::JavaFrame;
+
+/// What other threads want of a thread.
+#[derive(Default)]
+pub(super) struct Orders {
+    /// Whether it must look at the rest.
+    pub(super) are_pending: Cell<bool>,
+    /// A global reference to the exception that it is to throw.
+    stop: Cell<Option<Object>>,
+    is_suspended: Mutex<bool>,
+    resumed: Condvar,
+}
+
+impl Drop for Orders {
+    fn drop(&mut self) {
+        self.stop.take().map(heap::delete_global);
+    }
+}
+
+/// These are for a thread that is stopped.
+impl Thread {
+    /// It also interrupts the thread, which may be waiting.
+    pub(crate) fn order_stop(&self, exception: Object) {
+        self.orders
+            .stop
+            .replace(heap::new_global(exception, Hold::Strong))
+            .map(heap::delete_global);
+        self.object().get().store_volatile(THREAD_INTERRUPTED.offset(), Storage::Boolean, 1);
+        alarm::ring(self.number, Wake::Interrupt);
+        self.note_order();
+    }
+
+    pub(crate) fn order_suspension(&self, is_suspended: bool) {
+        *self.orders.is_suspended.lock().unwrap() = is_suspended;
+        self.orders.resumed.notify_one();
+        self.note_order();
+    }
+
+    pub(crate) fn is_suspended(&self) -> bool {
+        *self.orders.is_suspended.lock().unwrap()
+    }
+
+    fn note_order(&self) {
+        self.orders.are_pending.set(true);
+        self.request_safepoint();
+    }
+}
+
+impl Thread {
+    /// Obeys its orders, at a place that may throw.
+    #[inline]
+    pub(crate) fn obey(&self) -> Result<()> {
+        if self.orders.are_pending.get() { self.obey_orders(|| true) } else { Ok(()) }
+    }
+
+    /// The safepoint of a loop. No handler expects an exception there, so a frame that has one to
+    /// run puts off stopping until its next call.
+    pub(crate) fn poll(&self) -> Result<()> {
+        self.safepoint();
+        let can_throw = || !self.innermost_frames().into_iter().any(has_handler);
+        if self.orders.are_pending.get() { self.obey_orders(can_throw) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn obey_orders(&self, can_throw: impl FnOnce() -> bool) -> Result<()> {
+        let Orders { are_pending, stop, is_suspended, resumed } = &self.orders;
+        while self.is_suspended() {
+            self.blocking(|| drop(resumed.wait_while(is_suspended.lock().unwrap(), |it| *it)));
+        }
+        if stop.get().is_some() && !can_throw() {
+            return Ok(());
+        }
+        are_pending.set(false);
+        let Some(exception) = stop.take() else { return Ok(()) };
+        let thrown = self.throw(exception);
+        heap::delete_global(exception);
+        Err(thrown)
+    }
+}
+
+/// Whether an exception would have to run code of this frame.
+fn has_handler(JavaFrame { method, position }: JavaFrame) -> bool {
+    let covers = |start: u32, end: u32| position.is_some_and(|at| (start..end).contains(&at));
+    method.flags().contains(AccessFlags::SYNCHRONIZED)
+        || match method.declared().code().ok().flatten() {
+            Some(Code::Jvm(code)) => {
+                code.handlers().flatten().any(|it| covers(it.start.into(), it.end.into()))
+            }
+            Some(Code::Dex(code)) => code.tries().any(|it| covers(it.start, it.end)),
+            None => false,
+        }
+}
