@@ -1,5 +1,6 @@
 //! What oatmill's tests share. `docs/testing.md` describes them.
 
+pub mod openjdk;
 mod programs;
 pub mod random;
 mod tools;

@@ -1,0 +1,203 @@
+//! Runs a built test in one VM.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
+
+use tempfile::TempDir;
+use walkdir::WalkDir;
+
+use super::Suite;
+use super::build::{Builder, jars, join, source_path, text};
+use super::plan::{Plan, Run};
+use crate::{jdk_home, scratch};
+
+/// `Wrapper.java` ends with this if the action has passed, or else prints it.
+const PASSED: i32 = 95;
+const PRINTED_PASS: &str = "The wrapper's status is 95";
+/// What oatmill prints when it has gone wrong, whether or not it goes on.
+const BUGS: [&str; 2] = ["a bug in oatmill", "panicked at"];
+/// The status of `timeout` once its limit is up.
+const TIMED_OUT: i32 = 124;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Vm {
+    Java,
+    Stored,
+    Eager,
+}
+
+impl Vm {
+    pub(super) const OATMILL: [Self; 2] = [Self::Stored, Self::Eager];
+
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Java => "java",
+            Self::Stored => "stored",
+            Self::Eager => "eager",
+        }
+    }
+
+    fn options(self) -> &'static [&'static str] {
+        match self {
+            Self::Java => &["-XX:+UseSerialGC"],
+            Self::Stored => &["--aot"],
+            Self::Eager => &["--no-oat", "-Xjitthreshold:0"],
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Ending {
+    Passed,
+    Failed,
+    TimedOut,
+    Crashed,
+}
+
+pub(super) struct Outcome {
+    pub(super) vm: Vm,
+    pub(super) ending: Ending,
+    pub(super) time: Duration,
+    pub(super) log: PathBuf,
+}
+
+/// Where one worker runs its tests. Their class paths then have the same names, so that the code of
+/// TestNG and JUnit is reused from one to the next.
+pub(super) struct Workplace<'s> {
+    suite: &'s Suite,
+    wrapper: &'s Path,
+    folder: TempDir,
+}
+
+impl<'s> Workplace<'s> {
+    pub(super) fn new(suite: &'s Suite, builder: &'s Builder) -> Self {
+        Self { suite, wrapper: &builder.wrapper, folder: scratch() }
+    }
+
+    /// Runs the test that was built in `built`, where its log goes, up to the first action that fails.
+    pub(super) fn run(&self, plan: &Plan, built: &Path, vm: Vm) -> io::Result<Outcome> {
+        // A test may change any of these.
+        for name in ["classes", "work", "home"] {
+            _ = fs::remove_dir_all(self.path(name));
+            fs::create_dir_all(self.path(name))?;
+        }
+        copy_folder(&built.join("classes"), &self.path("classes"))?;
+
+        let (start, log) = (Instant::now(), built.join(vm.name()).with_extension("log"));
+        let (mut output, mut ending) = (File::create(&log)?, Ending::Passed);
+        for run in &plan.runs {
+            let mut command = self.command(plan, built, run, if run.is_driver() { Vm::Java } else { vm })?;
+            writeln!(output, "$ {command:?}")?;
+            let from = output.metadata()?.len() as usize;
+            command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output.try_clone()?);
+            let status = command.process_group(0).status()?;
+            ending = judge(run, status, &String::from_utf8_lossy(&fs::read(&log)?[from..]));
+            if ending != Ending::Passed {
+                break;
+            }
+        }
+        Ok(Outcome { vm, ending, time: start.elapsed(), log })
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    fn command(&self, plan: &Plan, built: &Path, run: &Run, vm: Vm) -> io::Result<Command> {
+        let seconds = f64::from(run.timeout) * self.suite.timeout_factor;
+        let mut command = Command::new("timeout");
+        command.args(["--kill-after=5", &seconds.to_string()]).current_dir(self.path("work"));
+        command.env_clear().env("PATH", "/bin:/usr/bin").env("LC_ALL", "C.UTF-8");
+        command.env("HOME", self.path("home"));
+        if vm == Vm::Java {
+            command.arg(jdk_home().join("bin/java"));
+        } else {
+            command.arg(&self.suite.oatmill).args(["run", "--jdk"]).arg(jdk_home());
+            command.env("OATMILL_CACHE", &self.suite.cache);
+        }
+        command.args(vm.options()).arg("-ea").args(&plan.access);
+
+        let own = [self.path("classes"), plan.test.folder().into()];
+        command.arg("-cp").arg(join(own.into_iter().chain(jars(plan)).chain([self.wrapper.into()])));
+        for (_, modules) in plan.module_libraries() {
+            command.arg("-p").arg(built.join("modules"));
+            command.arg(format!("--add-modules={}", modules.join(",")));
+        }
+        let properties = self.properties(plan);
+        command.args(properties.iter().map(|(name, value)| format!("-D{name}={value}")));
+        if let Some((file, extends)) = &run.policy {
+            let own = self.write_policy(plan, file)?;
+            command.arg("-Djava.security.manager=default");
+            command.arg(format!("-Djava.security.policy={}{}", if *extends { "" } else { "=" }, text(own)));
+        }
+        let expand = |word: &String| {
+            let word = word.replace('"', "");
+            properties.iter().fold(word, |word, (name, it)| word.replace(&format!("${{{name}}}"), it))
+        };
+        command.args(run.options.iter().map(expand));
+        command.args(["oatmill.Wrapper", &run.kind, &run.class]).args(run.args.iter().map(expand));
+        Ok(command)
+    }
+
+    /// What jtreg tells a test.
+    fn properties(&self, plan: &Plan) -> Vec<(&'static str, String)> {
+        let test = plan.test;
+        let options = ["test.vm.opts", "test.java.opts", "test.tool.vm.opts", "test.compiler.opts"];
+        let mut properties = Vec::from(options.map(|name| (name, String::new())));
+        properties.extend([
+            ("test.name", test.name.clone()),
+            ("test.file", text(&test.file)),
+            ("test.root", text(test.root())),
+            ("test.src", text(test.folder())),
+            ("test.src.path", join(source_path(plan))),
+            ("test.classes", text(self.path("classes"))),
+            ("test.class.path", text(self.path("classes"))),
+            ("test.jdk", text(jdk_home())),
+            ("compile.jdk", text(jdk_home())),
+            ("test.timeout.factor", "1.0".into()),
+            // Workers must not meet in the user's preferences.
+            ("java.util.prefs.userRoot", text(self.path("home"))),
+            ("java.util.prefs.systemRoot", text(self.path("home"))),
+        ]);
+        properties
+    }
+
+    /// The test's policy, and every permission for the code that runs the test.
+    fn write_policy(&self, plan: &Plan, own: &Path) -> io::Result<PathBuf> {
+        let mut policy = fs::read_to_string(own).unwrap_or_default();
+        for code in jars(plan).iter().map(text).chain([text(self.wrapper) + "/"]) {
+            policy += &format!("\ngrant codeBase \"file:{code}\" {{ permission java.security.AllPermission; }};");
+        }
+        fs::write(self.path("policy"), policy).map(|()| self.path("policy"))
+    }
+}
+
+fn judge(run: &Run, status: ExitStatus, output: &str) -> Ending {
+    let passed = status.code() == Some(PASSED) || output.contains(PRINTED_PASS);
+    if status.code() == Some(TIMED_OUT) || status.signal() == Some(libc::SIGKILL) {
+        Ending::TimedOut
+    } else if status.signal().is_some() || BUGS.iter().any(|words| output.contains(words)) {
+        Ending::Crashed
+    } else if passed == run.must_fail {
+        Ending::Failed
+    } else {
+        Ending::Passed
+    }
+}
+
+fn copy_folder(from: &Path, to: &Path) -> io::Result<()> {
+    for entry in WalkDir::new(from).min_depth(1) {
+        let entry = entry?;
+        let copy = to.join(entry.path().strip_prefix(from).expect("the walk stays within"));
+        if entry.file_type().is_dir() {
+            fs::create_dir(copy)?;
+        } else {
+            fs::copy(entry.path(), copy)?;
+        }
+    }
+    Ok(())
+}
