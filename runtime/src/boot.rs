@@ -1,6 +1,7 @@
 //! From nothing to `main`, and on to the end of the process.
 
 use std::fmt::Display;
+use std::sync::mpsc;
 
 use oatmill_model::MethodType;
 
@@ -11,8 +12,8 @@ use crate::jdk::{early, startup};
 use crate::prelude::*;
 use crate::threads::{self, StoredThreads, signals};
 use crate::{
-    Config, Launch, call, classes, code, dalvik, ending, heap, jit, jni, management, memory,
-    method_trace, strings, symbols,
+    Config, Launch, call, classes, code, dalvik, ending, heap, jit, jni, limits, management,
+    memory, method_trace, strings, symbols,
 };
 
 const SUCCESS: u8 = 0;
@@ -39,6 +40,9 @@ fn cannot<E: Display>(what: &str) -> impl FnOnce(E) -> StartError {
 /// Runs a program, and returns its exit status unless it ends the process itself.
 pub fn run(config: Config) -> Result<u8, StartError> {
     let home = &config.install().jdk_home;
+    if !crate::config::config().has_option("-XX:-MaxFDLimit") {
+        limits::allow_most_files();
+    }
     memory::tune_malloc();
     memory::reserve(memory::RECORDS).map_err(cannot("reserve memory for classes"))?;
     heap::start(management::memory::observe).map_err(cannot("reserve the heap"))?;
@@ -55,14 +59,14 @@ pub fn run(config: Config) -> Result<u8, StartError> {
         None => Beginning::Afresh(image),
     };
     // The first thread's stack has a size that is not ours to choose.
-    let main = threads::spawn("main", None, || {
-        let status = run_main_thread(beginning);
+    let (sender, outcome) = mpsc::channel();
+    let main = move || {
+        _ = sender.send(run_main_thread(beginning));
         signals::stop();
-        status
-    });
-    let main = main.map_err(cannot("start the main thread"))?;
+    };
+    threads::spawn("main", None, main).map_err(cannot("start the main thread"))?;
     signals::dispatch();
-    main.join().expect("a panic ends the process")
+    outcome.recv().expect("a panic ends the process")
 }
 
 fn run_main_thread(beginning: Beginning) -> Result<u8, StartError> {

@@ -1,8 +1,14 @@
 //! Calls a method, whether it is compiled, interpreted or native.
 
+use oatmill_classpath::AccessFlags;
+
 use crate::classes::Body;
+use crate::jdk::lang::CLASS;
+use crate::jdk::reflect::INSTANTIATION;
 use crate::prelude::*;
 use crate::{code, heap, interpreter, jit, jni};
+
+const ILLEGAL_ACCESS: Exception = Exception(ClassName::plain("java/lang/IllegalAccessException"));
 
 /// Calls exactly this method, whose class is initialised, with a word for any receiver and each
 /// parameter. The callee answers for the references among them; one that comes back is good until
@@ -38,6 +44,21 @@ pub(crate) fn call(thread: &Thread, method: Method, args: &[Value]) -> Result<Va
 pub(crate) fn call_virtual(thread: &Thread, method: Method, args: &[Value]) -> Result<Value> {
     let receiver = args[0].object().expect("the receiver is not null");
     call(thread, receiver.class().select(thread, method)?, args)
+}
+
+/// An instance on which no constructor has run, as `Unsafe` and JNI make one.
+pub(crate) fn allocate(thread: &Thread, class: Class) -> Result<Object> {
+    let abstract_kinds = AccessFlags::ABSTRACT | AccessFlags::INTERFACE;
+    if class.is_primitive() {
+        Err(INSTANTIATION.throw_bare(thread))
+    } else if class.parsed().is_none_or(|parsed| parsed.flags().intersects(abstract_kinds)) {
+        Err(INSTANTIATION.throw(thread, class.java_name()))
+    } else if CLASS.loaded() == Some(class) {
+        Err(ILLEGAL_ACCESS.throw(thread, class.java_name()))
+    } else {
+        class.initialize(thread)?;
+        heap::new_object(thread, class)
+    }
 }
 
 /// Initialises a class, allocates an instance and runs the constructor with this descriptor.

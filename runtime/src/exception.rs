@@ -3,7 +3,8 @@
 use std::fmt::Display;
 
 use crate::prelude::*;
-use crate::strings;
+use crate::trace::Backtrace;
+use crate::{heap, memory, strings};
 
 /// Says that the current thread has a pending exception.
 #[derive(Debug)]
@@ -72,10 +73,15 @@ impl Exception {
     /// Throws one made by the constructor with this descriptor.
     #[cold]
     pub(crate) fn throw_with(self, thread: &Thread, descriptor: &str, args: &[Value]) -> Thrown {
-        let made = Loader::boot()
-            .load(thread, self.0)
+        let made = self
+            .load(thread)
             .and_then(|class| crate::call::construct(thread, class, descriptor, args));
         made.map_or_else(|thrown| thrown, |exception| thread.throw(exception))
+    }
+
+    /// There is room for its class even when there is none for the program's.
+    pub(crate) fn load(self, thread: &Thread) -> Result<Class> {
+        memory::with_reserve(|| Loader::boot().load(thread, self.0))
     }
 
     /// Whether `exception` is of this class or a subclass.
@@ -108,6 +114,25 @@ pub(crate) fn is_caught_by_name(
 pub(crate) fn throw_bounds(thread: &Thread, index: i32, length: i32) -> Thrown {
     Exception::ARRAY_INDEX
         .throw(thread, format_args!("Index {index} out of bounds for length {length}"))
+}
+
+/// As in HotSpot the error's constructor is not run, since that would take the stack that is lacking.
+pub(crate) fn throw_overflow(thread: &Thread) -> Thrown {
+    let make = || {
+        let class = Exception::STACK_OVERFLOW.load(thread)?;
+        class.initialize(thread)?;
+        let error = heap::new_object(thread, class)?;
+        if let Err(thrown) = Backtrace::capture(thread, class).store(thread, error) {
+            thread.catch(thrown);
+        }
+        Ok(error)
+    };
+    thread.scope(|| make().map_or_else(|thrown| thrown, |error| thread.throw(error)))
+}
+
+/// Throws for an access beyond the end of a mapped file.
+pub(crate) fn throw_fault(thread: &Thread) -> Thrown {
+    Exception::INTERNAL.throw(thread, "a fault occurred in an unsafe memory access operation")
 }
 
 pub(crate) fn throw_zero_divisor(thread: &Thread) -> Thrown {

@@ -1,5 +1,6 @@
 //! The low 4 GiB, which holds all that compiled code can see.
 
+use std::cell::Cell;
 use std::io;
 use std::ops::Range;
 use std::os::fd::{AsFd, AsRawFd};
@@ -9,6 +10,7 @@ use oatmill_model::layout::{CARD_DIRTY, CARD_SHIFT, CARD_TABLE, OBJECT_ALIGNMENT
 use rustix::fs::{MemfdFlags, ftruncate, memfd_create};
 
 use crate::boot_image::{Reader, Writer};
+use crate::{console, limits};
 
 /// The largest that the host may have.
 pub(crate) const PAGE_SIZE: u32 = if cfg!(target_arch = "aarch64") { 64 << 10 } else { 4 << 10 };
@@ -173,7 +175,14 @@ pub(crate) fn map_twice(range: Range<u32>) -> io::Result<&'static mut [u8]> {
     }
 }
 
+/// The last bytes of [`RECORDS`], which a program's classes may not have.
+const RECORD_RESERVE: u32 = 16 << 20;
+
 static NEXT_RECORD: AtomicU32 = AtomicU32::new(RECORDS.start);
+
+thread_local! {
+    static HAS_RESERVE: Cell<bool> = const { Cell::new(false) };
+}
 
 pub(crate) fn store(out: &mut Writer) {
     out.memory(RECORDS.start..NEXT_RECORD.load(Ordering::Relaxed));
@@ -191,8 +200,29 @@ pub(crate) fn records_used() -> u32 {
 /// Zeroed memory in [`RECORDS`] that is never freed or moved, or `None` if that is full.
 pub(crate) fn allocate_record(size: u32) -> Option<Address> {
     let size = size.next_multiple_of(OBJECT_ALIGNMENT);
-    let claim = |start: u32| start.checked_add(size).filter(|&end| end <= RECORDS.end);
+    let limit = RECORDS.end - if HAS_RESERVE.get() { 0 } else { RECORD_RESERVE };
+    let claim = |start: u32| start.checked_add(size).filter(|&end| end <= limit);
     NEXT_RECORD.try_update(Ordering::Relaxed, Ordering::Relaxed, claim).ok().map(Address)
+}
+
+/// Lets `work`, which makes only a few records, make them even when the program can make no more.
+pub(crate) fn with_reserve<R>(work: impl FnOnce() -> R) -> R {
+    let had_reserve = HAS_RESERVE.replace(true);
+    let result = work();
+    HAS_RESERVE.set(had_reserve);
+    result
+}
+
+/// A small record, for a place that cannot throw. Such records are needed for the classes that there
+/// are, or are used again, so the reserve lasts.
+pub(crate) fn allocate_vital_record(size: u32) -> Address {
+    with_reserve(|| allocate_record(size))
+        .unwrap_or_else(|| console::give_up("no room is left for classes, constants and monitors"))
+}
+
+/// Whether what may be refused, though it takes vital records, should be.
+pub(crate) fn is_reserve_low() -> bool {
+    NEXT_RECORD.load(Ordering::Relaxed) > RECORDS.end - RECORD_RESERVE / 2
 }
 
 /// Has `malloc` reserve its arenas in one step. By default it extends a thread's arena a page at a
@@ -201,4 +231,9 @@ pub(crate) fn tune_malloc() {
     const ARENA_STEP: i32 = 16 << 20;
     // SAFETY: it only sets a number.
     unsafe { libc::mallopt(libc::M_TOP_PAD, ARENA_STEP) };
+    // An arena takes 64 MiB of address space, and by default there are eight for each processor.
+    if let Some(gibs) = limits::ADDRESS_SPACE.map(|limit| limit >> 30) {
+        // SAFETY: as above.
+        unsafe { libc::mallopt(libc::M_ARENA_MAX, gibs.clamp(1, 64) as i32) };
+    }
 }

@@ -131,8 +131,7 @@ impl Stored for Global {
 
 impl Global {
     pub(crate) fn new(object: Option<Object>) -> Self {
-        let word = crate::memory::allocate_record(Storage::Ref.size())
-            .expect("room for a global reference");
+        let word = crate::memory::allocate_vital_record(Storage::Ref.size());
         crate::heap::add_roots(word, 1);
         word.set_ref(0, address_of(object));
         Self(word)

@@ -2,46 +2,50 @@
 
 use std::hash::BuildHasher;
 use std::ops::Range;
-use std::sync::Mutex;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 
-use crate::boot_image::{Reader, Writer};
 use crate::heap;
 use crate::jdk::lang::{STRING, STRING_CODER, STRING_VALUE};
 use crate::object::element_offset;
 use crate::prelude::*;
 
-const LATIN1: i32 = 0;
-const UTF16: i32 = 1;
+/// A coder is also the logarithm of a unit's size.
+const LATIN1: u8 = 0;
+const UTF16: u8 = 1;
 
-static INTERNED: Mutex<Interned> = Mutex::new(Interned(FxHashMap::with_hasher(FxBuildHasher)));
+/// What a string holds. Equal strings hold the same.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Contents<'a> {
+    coder: u8,
+    bytes: &'a [u8],
+}
 
-/// The interned strings, by the hash of their *key*: the coder in one byte, and then the value. The
-/// text itself is only in the heap. A string whose hash is taken has the next number that is free.
-struct Interned(FxHashMap<u32, Global>);
+impl<'a> Contents<'a> {
+    /// They are good until the next safepoint.
+    fn of(string: Address) -> Self {
+        let value: Address = string.get(STRING_VALUE.offset());
+        let length = if value.is_null() { 0 } else { value.length() };
+        let first = value.plus(element_offset(Storage::Byte, 0)).pointer();
+        // SAFETY: these are the array's elements, which a string never changes.
+        let bytes = unsafe { std::slice::from_raw_parts(first, length as usize) };
+        Self { coder: string.get(STRING_CODER.offset()), bytes }
+    }
 
-impl Interned {
-    /// The place for a key, and the string that is there.
-    fn find(&self, key: &[u8]) -> (u32, Option<Global>) {
-        let mut place = FxBuildHasher.hash_one(key) as u32;
-        while self.0.get(&place).is_some_and(|other| !has_key(other.address(), key)) {
-            place = place.wrapping_add(1);
-        }
-        (place, self.0.get(&place).copied())
+    /// Most text is plain ASCII, which needs no conversion.
+    fn of_plain(text: Mutf8<'a>) -> Option<Self> {
+        (text.0.is_ascii() && !text.0.contains(&0)).then_some(Self { coder: LATIN1, bytes: text.0 })
+    }
+
+    /// The interned string that has them, which is `candidate` if there was none.
+    fn intern(self, thread: &Thread, candidate: Address) -> Option<Object> {
+        let hash = FxBuildHasher.hash_one(self) as u32;
+        thread.handle(heap::intern(hash, |other| Self::of(other) == self, candidate))
     }
 }
 
-fn has_key(string: Address, key: &[u8]) -> bool {
-    let value: Address = string.get(STRING_VALUE.offset());
-    let length = if value.is_null() { 0 } else { value.length() };
-    let byte = |index| value.get::<u8>(element_offset(Storage::Byte, index));
-    string.get::<u8>(STRING_CODER.offset()) == key[0]
-        && (0..length).map(byte).eq(key[1..].iter().copied())
-}
-
 pub(crate) fn new(thread: &Thread, text: &str) -> Result<Object> {
-    from_units(thread, &text.encode_utf16().collect::<Vec<_>>())
+    collect(thread, || text.encode_utf16())
 }
 
 /// A `String[]`.
@@ -52,93 +56,79 @@ pub(crate) fn new_array(thread: &Thread, texts: &[impl AsRef<str>]) -> Result<Ob
 }
 
 pub(crate) fn from_mutf8(thread: &Thread, text: Mutf8<'_>) -> Result<Object> {
-    from_key(thread, &key_of_text(text))
+    match Contents::of_plain(text) {
+        Some(Contents { coder, bytes }) => {
+            wrap(thread, coder, heap::new_primitive_array(thread, Storage::Byte, bytes)?)
+        }
+        None => collect(thread, || text.units()),
+    }
 }
 
 pub(crate) fn from_units(thread: &Thread, units: &[u16]) -> Result<Object> {
-    from_key(thread, &key(units))
+    collect(thread, || units.iter().copied())
 }
 
-fn key(units: &[u16]) -> Vec<u8> {
-    if units.iter().all(|&unit| unit <= 0xff) {
-        [LATIN1 as u8].into_iter().chain(units.iter().map(|&unit| unit as u8)).collect()
-    } else {
-        [UTF16 as u8].into_iter().chain(units.iter().flat_map(|unit| unit.to_ne_bytes())).collect()
+/// The text may be huge, so it is read twice and copied only into the heap.
+fn collect<Units: Iterator<Item = u16>>(
+    thread: &Thread,
+    units: impl Fn() -> Units,
+) -> Result<Object> {
+    let (count, bits) = units().fold((0_u64, 0), |(count, bits), unit| (count + 1, bits | unit));
+    let (coder, storage) =
+        if bits <= 0xff { (LATIN1, Storage::Byte) } else { (UTF16, Storage::Char) };
+    let class = Class::primitive(Some(Storage::Byte)).array(thread)?;
+    let value = heap::new_array(thread, class, (count << coder).try_into().unwrap_or(i32::MAX))?;
+    for (index, unit) in (0..count as u32).zip(units()) {
+        value.address().store(element_offset(storage, index), storage, unit.into());
     }
+    wrap(thread, coder, value)
 }
 
-fn key_of_text(text: Mutf8<'_>) -> Vec<u8> {
-    match text.0.is_ascii() && !text.0.contains(&0) {
-        true => [&[LATIN1 as u8], text.0].concat(),
-        false => key(&text.units().collect::<Vec<_>>()),
-    }
-}
-
-fn from_key(thread: &Thread, key: &[u8]) -> Result<Object> {
-    let value = heap::new_primitive_array(thread, Storage::Byte, &key[1..])?;
+fn wrap(thread: &Thread, coder: u8, value: Object) -> Result<Object> {
     let string = heap::new_object(thread, STRING.load(thread)?)?;
     STRING_VALUE.set(string, value);
-    STRING_CODER.set(string, i32::from(key[0]));
+    STRING_CODER.set(string, i32::from(coder));
     heap::freeze();
     Ok(string)
 }
 
 /// The one string with this text, as a constant gives it.
 pub(crate) fn constant(thread: &Thread, text: Mutf8<'_>) -> Result<Object> {
-    let key = key_of_text(text);
-    let known = INTERNED.lock().unwrap().find(&key).1;
-    match known.and_then(|string| string.get(thread)) {
+    match Contents::of_plain(text).and_then(|contents| contents.intern(thread, Address::NULL)) {
         Some(string) => Ok(string),
-        None => Ok(intern_as(thread, from_key(thread, &key)?, &key)),
+        None => Ok(intern(thread, from_mutf8(thread, text)?)),
     }
 }
 
 pub(crate) fn intern(thread: &Thread, string: Object) -> Object {
-    intern_as(thread, string, &key(&units(thread, string)))
-}
-
-fn intern_as(thread: &Thread, string: Object, key: &[u8]) -> Object {
-    let mut interned = INTERNED.lock().unwrap();
-    let (place, known) = interned.find(key);
-    let known =
-        known.unwrap_or_else(|| *interned.0.entry(place).or_insert(Global::new(Some(string))));
-    known.get(thread).expect("an interned string is not null")
-}
-
-pub(crate) fn store(out: &mut Writer) {
-    out.list(INTERNED.lock().unwrap().0.clone());
-}
-
-pub(crate) fn restore(input: &mut Reader) {
-    INTERNED.lock().unwrap().0 = input.list().collect();
+    Contents::of(string.address()).intern(thread, string.address()).unwrap_or(string)
 }
 
 /// How many UTF-16 units it has.
-pub(crate) fn length(thread: &Thread, string: Object) -> u32 {
-    let value: Address = string.get(STRING_VALUE.offset());
-    if value.is_null() { 0 } else { value.length() >> STRING_CODER.get(thread, string).int() }
+pub(crate) fn length(string: Object) -> u32 {
+    let Contents { coder, bytes } = Contents::of(string.address());
+    bytes.len() as u32 >> coder
 }
 
-pub(crate) fn units(thread: &Thread, string: Object) -> Vec<u16> {
-    units_in(thread, string, 0..length(thread, string))
+/// They must be read before the next safepoint.
+pub(crate) fn units(string: Object) -> impl Iterator<Item = u16> {
+    units_in(string, 0..length(string))
 }
 
 /// The range must be in bounds.
-pub(crate) fn units_in(thread: &Thread, string: Object, range: Range<u32>) -> Vec<u16> {
-    let value: Address = string.get(STRING_VALUE.offset());
-    match STRING_CODER.get(thread, string).int() {
-        LATIN1 => {
-            range.map(|at| value.get::<u8>(element_offset(Storage::Byte, at)).into()).collect()
-        }
-        _ => range.map(|at| value.get(element_offset(Storage::Char, at))).collect(),
-    }
+pub(crate) fn units_in(string: Object, range: Range<u32>) -> impl Iterator<Item = u16> {
+    let Contents { coder, bytes } = Contents::of(string.address());
+    range.map(move |index| match coder {
+        LATIN1 => bytes[index as usize].into(),
+        _ => u16::from_ne_bytes(bytes.as_chunks().0[index as usize]),
+    })
 }
 
-pub(crate) fn to_mutf8(thread: &Thread, string: Object) -> Vec<u8> {
-    Mutf8::encode(units(thread, string)).collect()
+pub(crate) fn to_mutf8(_: &Thread, string: Object) -> Vec<u8> {
+    Mutf8::encode(units(string)).collect()
 }
 
 /// A lone surrogate becomes U+FFFD.
-pub(crate) fn to_rust(thread: &Thread, string: Object) -> String {
-    String::from_utf16_lossy(&units(thread, string))
+pub(crate) fn to_rust(_: &Thread, string: Object) -> String {
+    char::decode_utf16(units(string)).map(|it| it.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
 }

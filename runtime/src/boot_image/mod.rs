@@ -24,7 +24,7 @@ use crate::config::{Store, config};
 use crate::jdk::early;
 use crate::prelude::*;
 use crate::threads::{self, StoredThreads};
-use crate::{classes, heap, memory, strings};
+use crate::{classes, heap, memory};
 
 /// Where the image for this run is, or would be.
 pub(crate) struct BootImage {
@@ -46,7 +46,6 @@ impl BootImage {
         memory::restore(input)?;
         Image::restore(input)?;
         heap::restore(input)?;
-        strings::restore(input);
         classes::restore(input);
         Ok(Some(input.get()))
     }
@@ -65,7 +64,6 @@ impl BootImage {
                 memory::store(&mut out);
                 Image::store(&mut out)?;
                 heap::store(&mut out)?;
-                strings::store(&mut out);
                 classes::store(&mut out);
                 out.put(&threads);
                 Some(out.finish())

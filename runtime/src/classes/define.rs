@@ -20,10 +20,8 @@ use crate::prelude::*;
 const UNSUPPORTED_VERSION: Exception =
     Exception(ClassName::plain("java/lang/UnsupportedClassVersionError"));
 
-thread_local! {
-    /// The classes whose supertypes this thread is loading.
-    static UNFINISHED: RefCell<Vec<(Loader, Arc<Parsed>)>> = const { RefCell::new(Vec::new()) };
-}
+/// The classes whose supertypes a thread is loading.
+type Unfinished = RefCell<Vec<(Loader, Arc<Parsed>)>>;
 
 /// How a class comes to be defined.
 #[derive(Default)]
@@ -162,20 +160,20 @@ impl Loader {
             return Ok(supertype);
         }
         thread.check_stack()?;
+        let unfinished = thread.local::<Unfinished>();
         let is_same =
             |(loader, other): &(Self, Arc<Parsed>)| *loader == self && other.name() == class.name();
-        if !origin.is_hidden && UNFINISHED.with_borrow(|unfinished| unfinished.iter().any(is_same))
-        {
+        if !origin.is_hidden && unfinished.borrow().iter().any(is_same) {
             return Err(Exception::CLASS_CIRCULARITY.throw(thread, text(class.name().bytes())));
         }
         // Linking would say the same, but only if the stack lasted to the top of the hierarchy.
-        if UNFINISHED.with_borrow(Vec::len) > MAX_HEIGHT as usize {
+        if unfinished.borrow().len() > MAX_HEIGHT as usize {
             let message = format_args!("{}: {}", class.name().dotted(), LinkError::TooLarge);
             return Err(Exception::LINKAGE.throw(thread, message));
         }
-        UNFINISHED.with_borrow_mut(|unfinished| unfinished.push((self, Arc::clone(class))));
+        unfinished.borrow_mut().push((self, Arc::clone(class)));
         let supertype = self.load(thread, name);
-        UNFINISHED.with_borrow_mut(Vec::pop);
+        unfinished.borrow_mut().pop();
         supertype
     }
 }

@@ -72,6 +72,7 @@ impl Class {
     fn initialize_slowly(self, thread: &Thread) -> Result<()> {
         let (progress, own) = (&self.0.initialization, std::ptr::from_ref(thread).addr());
         if progress.state.load(Ordering::Relaxed) == PENDING {
+            thread.check_stack()?;
             self.link(thread)?;
             self.constrain_overrides(thread)?;
         }

@@ -44,6 +44,7 @@ impl Class {
             return Ok(());
         }
         if self.module() != Module::base() {
+            thread.check_stack()?;
             let mut supertypes =
                 self.superclass().into_iter().chain(self.interfaces().iter().copied());
             supertypes.try_for_each(|supertype| supertype.link(thread))?;
@@ -71,7 +72,6 @@ impl Class {
 
     #[inline(never)]
     fn verify(self, thread: &Thread) -> Result<()> {
-        thread.check_stack()?;
         let linked = self.linked();
         let subject =
             Subject { class: linked.class(), linked: Some(linked), is_hidden: self.is_hidden() };

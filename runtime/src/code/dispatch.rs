@@ -84,7 +84,7 @@ fn spill(class: Class, entry: u64) {
 /// What stands for a way of calling. It is odd, as no record's address is.
 fn key(callee: Callee) -> u32 {
     static INHERITED: LazyLock<Mutex<FxHashMap<Callee, Address>>> = LazyLock::new(Mutex::default);
-    let unique = || memory::allocate_record(1).expect("room for a dispatch key");
+    let unique = || memory::allocate_vital_record(1);
     match callee {
         Callee::Vtable(index) => VACANT + 2 * (index + 1),
         Callee::Direct(method) => method.record().0 + 3,

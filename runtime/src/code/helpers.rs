@@ -18,8 +18,15 @@ use crate::{classes, heap, invoke, strings, threads};
 
 #[inline]
 pub(super) fn help(thread: &Thread, helper: Helper, registers: &mut Registers) -> Result<()> {
-    let answer = answer(thread, helper, registers)?;
-    match helper.signature().convention {
+    let convention = helper.signature().convention;
+    let answer = match (helper, convention) {
+        (Helper::Suspend, _) => return thread.poll(),
+        (_, Convention::Throwing) => {
+            thread.check_fault().and_then(|()| answer(thread, helper, registers))
+        }
+        _ => thread.deferring_fault(|| answer(thread, helper, registers)),
+    }?;
+    match convention {
         Convention::Preserving => thread.result().store(answer as u32, Ordering::Relaxed),
         _ => registers.set_result(answer),
     }
@@ -41,7 +48,6 @@ fn answer(thread: &Thread, helper: Helper, registers: &Registers) -> Result<u64>
         Helper::LoadString => return Ok(slots::value(thread, address(0))?.0.into()),
         Helper::Initialize => slots::initialize(thread, address(0))?.into(),
         Helper::LoadMirror => slots::class(thread, address(0))?.mirror(thread)?.into(),
-        Helper::Suspend => thread.poll()?.into(),
 
         Helper::CheckCast => check_cast(thread, address(0), address(1))?.into(),
         Helper::InstanceOf => is_instance(thread, address(0), address(1))?.into(),
@@ -74,7 +80,7 @@ fn answer(thread: &Thread, helper: Helper, registers: &Registers) -> Result<u64>
             let [first, run] = [1, 3].map(|place| int(place).cast_unsigned());
             fill_strings(thread, object(0)?, first, address(2), run)?.into()
         }
-        _ => unreachable!("{helper:?} is a leaf"),
+        _ => unreachable!("{helper:?} is a leaf, or has no answer"),
     };
     Ok(answer.word())
 }
@@ -101,18 +107,16 @@ fn variable_key(handle: Address, slot: Address) -> u32 {
 }
 
 fn fill_strings(thread: &Thread, array: Object, first: u32, pool: Address, run: u32) -> Result<()> {
-    thread_local! {
-        /// The pool that was last used, since a table takes many runs from one.
-        static LAST: Cell<Option<(Address, StringPool)>> = const { Cell::new(None) };
-    }
+    // The pool that was last used, since a table takes many runs from one.
+    let last = thread.local::<Cell<Option<(Address, StringPool)>>>();
     let unpack =
         || StringPool::unpack(|offset| pool.get(offset)).expect("the launcher checked the file");
-    let strings = LAST.take().filter(|last| last.0 == pool).map_or_else(unpack, |last| last.1);
+    let strings = last.take().filter(|it| it.0 == pool).map_or_else(unpack, |it| it.1);
     (first..).zip(strings.run(run)).try_for_each(|(index, text)| {
         let string = || strings::constant(thread, text);
         thread.scope(|| string().map(|string| array.set_element(index, Some(string))))
     })?;
-    LAST.set(Some((pool, strings)));
+    last.set(Some((pool, strings)));
     Ok(())
 }
 

@@ -11,6 +11,7 @@ use super::{machine, slots};
 use crate::boot_image::{Reader, Writer};
 use crate::classes::BASE;
 use crate::config::config;
+use crate::console::say;
 use crate::prelude::*;
 use crate::{heap, memory, symbols};
 
@@ -68,7 +69,9 @@ impl Image {
         let from_store = || Some(&*Box::leak(config().store.as_ref()?.module(module?)?.into()));
         let file = config().code(module).or_else(from_store)?;
         let warn = |error: &io::Error| {
-            eprintln!("warning: interpreting, since compiled code cannot be mapped: {error}");
+            say(format_args!(
+                "warning: interpreting, since compiled code cannot be mapped: {error}"
+            ));
         };
         Self::map(file, loader, free).inspect(|image| image.prepare_slots()).inspect_err(warn).ok()
     }

@@ -6,9 +6,9 @@ use std::ops::Range;
 use oatmill_model::layout::array_data;
 use oatmill_model::{DECLINED, Helper};
 
-use crate::heap;
 use crate::memory::Plain;
 use crate::prelude::*;
+use crate::{heap, threads};
 
 /// So many elements are examined between two branches.
 const BLOCK: usize = 16;
@@ -269,7 +269,9 @@ fn mismatch(starts: [(Address, i64); 2], count: i32, shift: u32) -> Option<i32> 
         // SAFETY: the caller has checked its bounds, as it would have for `Unsafe`.
         unsafe { std::slice::from_raw_parts(first, size) }
     });
-    Some(difference(left, right).map_or(-1, |byte| (byte >> shift) as i32))
+    let compare = || difference(left, right).map_or(-1, |byte| (byte >> shift) as i32);
+    let is_in_heap = starts.iter().all(|(base, _)| !base.is_null());
+    if is_in_heap { Some(compare()) } else { threads::attempt(compare) }
 }
 
 fn fill(array: Address, range: Range<i32>, bits: u64) -> Option<i32> {

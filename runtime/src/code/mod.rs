@@ -3,6 +3,7 @@
 pub(crate) mod awaited;
 mod cache;
 mod dispatch;
+mod faults;
 mod frames;
 mod helpers;
 mod image;
@@ -28,7 +29,8 @@ use crate::prelude::*;
 
 /// Makes the stubs, and takes the signals of faults.
 pub(crate) fn start() -> std::io::Result<()> {
-    machine::install()
+    machine::install()?;
+    faults::install()
 }
 
 /// The entry of a method that may have no compiled code.
@@ -39,7 +41,8 @@ pub(crate) fn bridge() -> Address {
 /// Runs a method's compiled code. See [`crate::call::call_words`].
 #[inline]
 pub(crate) fn call(thread: &Thread, method: Method, entry: Address, args: &[u64]) -> Result<u64> {
-    call_with(thread, entry, method.arg_kinds(), args, method.result_kind())
+    let result = call_with(thread, entry, method.arg_kinds(), args, method.result_kind());
+    thread.check_fault().and(result)
 }
 
 #[inline]

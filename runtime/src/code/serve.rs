@@ -79,12 +79,13 @@ pub(super) fn serve(thread: &Thread, entry: Entry, registers: &mut Registers) ->
         _ => registers.stop(),
     };
     let work = || match entry {
+        Entry::Helper(helper) => helpers::help(thread, helper, registers).map(|()| Exit::Resume),
+        _ if let Err(thrown) = thread.check_fault() => Err(thrown),
         Entry::Bridge | Entry::Native => bridge(thread, entry, registers),
         Entry::Link => link(thread, registers),
         Entry::Enter => enter(thread, registers),
         Entry::NullFault => Err(Exception::NULL_POINTER.throw_bare(thread)),
         Entry::ZeroFault => Err(exception::throw_zero_divisor(thread)),
-        Entry::Helper(helper) => helpers::help(thread, helper, registers).map(|()| Exit::Resume),
     };
     let outcome = thread.scope(|| thread.within(Activation::Compiled(stop), work));
     outcome.unwrap_or_else(|Thrown| Exit::Catch(find_catcher(stop)))

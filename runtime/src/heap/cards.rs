@@ -1,10 +1,10 @@
 //! The card table, and the way from a card of the old space to its objects.
 
+use std::io;
 use std::ops::Range;
 
 use oatmill_model::layout::{CARD_DIRTY, CARD_SHIFT};
 
-use super::space::MAX_HEAP;
 use super::table::Table;
 use crate::memory::HEAP;
 use crate::prelude::*;
@@ -54,8 +54,8 @@ pub(super) fn take_dirty(range: Range<u32>) -> Option<Range<u32>> {
 pub(super) struct ObjectStarts(Table<u32>);
 
 impl ObjectStarts {
-    pub(super) fn new() -> Self {
-        Self(Table::new((MAX_HEAP / CARD_SIZE) as usize))
+    pub(super) fn new(capacity: u32) -> io::Result<Self> {
+        Table::new((capacity / CARD_SIZE) as usize).map(Self)
     }
 
     #[inline]

@@ -3,16 +3,17 @@
 //! A bitmap has a bit for every eight live bytes. An object's new address is then a count of the
 //! bits below it, so one pass both moves the objects and updates their references.
 
+use std::io;
 use std::ops::Range;
 
 use oatmill_model::layout::OBJECT_ALIGNMENT;
 
-use super::cards;
 use super::references::{self, Discovery, Tracer};
 use super::roots::Roots;
 use super::space::{Space, Spaces};
 use super::table::Table;
 use super::young::prefetch;
+use super::{cards, interned};
 use crate::memory::HEAP;
 use crate::prelude::*;
 use crate::threads;
@@ -21,11 +22,30 @@ use crate::threads;
 const BLOCK: u32 = u64::BITS * OBJECT_ALIGNMENT;
 const BLOCKS: usize = ((HEAP.end - HEAP.start) / BLOCK) as usize;
 
+/// What a collection works in. It is mapped once, since there may be no address space left when the
+/// heap is full, and is empty between collections.
+pub(super) struct Scratch {
+    pub(super) marks: Marks,
+    bases: Table<u32>,
+}
+
+impl Scratch {
+    pub(super) fn new() -> io::Result<Self> {
+        Ok(Self { marks: Marks(Table::new(BLOCKS)?), bases: Table::new(BLOCKS)? })
+    }
+}
+
 /// Soft references that were last used before `soft_limit` may be cleared.
-pub(super) fn collect(spaces: &mut Spaces, roots: &Roots<'_>, soft_limit: i64) {
+pub(super) fn collect(
+    spaces: &mut Spaces,
+    roots: &Roots<'_>,
+    scratch: &mut Scratch,
+    soft_limit: i64,
+) {
+    let Scratch { marks, bases } = scratch;
     threads::deflate_idle_monitors();
     let discovery = Discovery::new(soft_limit);
-    let mut marker = Marker { marks: Marks::new(), unscanned: Vec::new(), discovery };
+    let mut marker = Marker { marks, unscanned: Vec::new(), discovery };
     roots.each_strong_slot(|slot| marker.keep(slot));
     roots.update_threads(|root| {
         marker.mark(root);
@@ -34,10 +54,11 @@ pub(super) fn collect(spaces: &mut Spaces, roots: &Roots<'_>, soft_limit: i64) {
     references::finish(&mut marker, roots);
 
     let ranges = spaces.occupied().map(Space::range);
-    let plan = Plan::new(marker.marks, &ranges);
+    let plan = Plan::new(marks, bases, &ranges);
     roots.each_strong_slot(|slot| plan.update(slot));
     roots.weak_slots().for_each(|slot| plan.update(slot));
     roots.update_threads(|root| plan.destination(root));
+    interned::update_all(|string| marks.contains(string).then(|| plan.destination(string)));
 
     cards::clean_cards(spaces.old.range());
     spaces.old.resize(0);
@@ -53,6 +74,8 @@ pub(super) fn collect(spaces: &mut Spaces, roots: &Roots<'_>, soft_limit: i64) {
             rest.start = object.0 + size;
         }
     }
+    marks.clear();
+    bases.clear();
 }
 
 /// A bit for each unit of alignment in the heap.
@@ -66,8 +89,8 @@ fn place(address: u32) -> (usize, u32) {
 }
 
 impl Marks {
-    pub(super) fn new() -> Self {
-        Self(Table::new(BLOCKS))
+    pub(super) fn clear(&mut self) {
+        self.0.clear();
     }
 
     #[inline]
@@ -104,14 +127,14 @@ impl Marks {
     }
 }
 
-struct Marker {
-    marks: Marks,
+struct Marker<'a> {
+    marks: &'a mut Marks,
     /// Objects of which only the start is marked, so that none has yet had to be read.
     unscanned: Vec<Address>,
     discovery: Discovery,
 }
 
-impl Marker {
+impl Marker<'_> {
     #[inline(always)]
     fn mark(&mut self, object: Address) {
         if !self.is_live(object) {
@@ -122,7 +145,7 @@ impl Marker {
     }
 }
 
-impl Tracer for Marker {
+impl Tracer for Marker<'_> {
     #[inline(always)]
     fn is_live(&self, object: Address) -> bool {
         object.is_null() || self.marks.contains(object)
@@ -146,17 +169,16 @@ impl Tracer for Marker {
 }
 
 /// Where each live object goes.
-struct Plan {
-    marks: Marks,
+struct Plan<'a> {
+    marks: &'a Marks,
     /// For each block, where its first live byte goes.
-    bases: Table<u32>,
+    bases: &'a [u32],
     /// All below is live, and stays where it is.
     dense_end: u32,
 }
 
-impl Plan {
-    fn new(marks: Marks, ranges: &[Range<u32>]) -> Self {
-        let mut bases = Table::new(BLOCKS);
+impl<'a> Plan<'a> {
+    fn new(marks: &'a Marks, bases: &'a mut [u32], ranges: &[Range<u32>]) -> Self {
         let mut next = HEAP.start;
         for range in ranges.iter().filter(|range| !range.is_empty()) {
             let blocks = place(range.start).0..=place(range.end - 1).0;

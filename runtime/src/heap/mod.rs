@@ -12,6 +12,7 @@ mod allocate;
 mod cards;
 mod full;
 mod inspect;
+mod interned;
 mod policy;
 mod references;
 mod roots;
@@ -34,6 +35,7 @@ pub(crate) use allocate::{
 };
 pub(crate) use cards::mark_cards;
 pub(crate) use inspect::{drop_garbage, objects, root_slots, size_of};
+pub(crate) use interned::intern;
 use policy::Policy;
 pub(crate) use references::{Strength, has_pending, take_pending, wait_for_pending};
 pub(crate) use roots::{Hold, add_roots, delete_global, hold_of, new_global};
@@ -43,6 +45,7 @@ pub(crate) use statistics::{Cause, Event, Observer, Report, Share, Usage};
 pub(crate) use stored::{compact, restore, store};
 
 use crate::config::config;
+use crate::console::say;
 use crate::memory;
 use crate::prelude::*;
 
@@ -51,6 +54,7 @@ static HEAP: OnceLock<Mutex<Heap>> = OnceLock::new();
 struct Heap {
     spaces: Spaces,
     policy: Policy,
+    scratch: full::Scratch,
     collections: u64,
     is_verbose: bool,
     observer: Observer,
@@ -68,11 +72,10 @@ enum Collection {
 /// Reserves the heap and the card table, by the sizes in the configuration.
 pub(crate) fn start(observer: Observer) -> io::Result<()> {
     memory::reserve(memory::CARDS)?;
-    memory::reserve(memory::HEAP)?;
+    let (policy, is_verbose) = (Policy::new(), config().logs_collections());
+    let (spaces, scratch) = (Spaces::new(policy.max)?, full::Scratch::new()?);
     HEAP.get_or_init(|| {
-        let (spaces, policy, is_verbose) =
-            (Spaces::new(), Policy::new(), config().logs_collections());
-        Mutex::new(Heap { spaces, policy, collections: 0, is_verbose, observer })
+        Mutex::new(Heap { spaces, policy, scratch, collections: 0, is_verbose, observer })
     });
     Ok(())
 }
@@ -126,7 +129,7 @@ impl Heap {
         let roots = roots::Roots::of(threads);
         threads.iter().copied().for_each(retire_thread);
         if verifies_before {
-            verify::verify(&self.spaces, &roots, "before a collection");
+            verify::verify(&self.spaces, &roots, &mut self.scratch.marks, "before a collection");
         }
         let soft_limit = match collection {
             Collection::Young => None,
@@ -135,12 +138,12 @@ impl Heap {
         };
         match soft_limit {
             None => young::collect(&mut self.spaces, &roots, self.policy.survivor_size()),
-            Some(limit) => full::collect(&mut self.spaces, &roots, limit),
+            Some(limit) => full::collect(&mut self.spaces, &roots, &mut self.scratch, limit),
         }
         self.spaces.recycle_nursery(is_stressed);
         references::set_soft_clock(self.policy.clock());
         if verifies_after {
-            verify::verify(&self.spaces, &roots, "after a collection");
+            verify::verify(&self.spaces, &roots, &mut self.scratch.marks, "after a collection");
         }
         self.collections += 1;
         self.policy.adapt(collection, started, &mut self.spaces);
@@ -148,7 +151,9 @@ impl Heap {
         if self.is_verbose {
             let [before, after] = [before, after].map(|usage| usage.used >> 10);
             let note = if verifies_before || verifies_after { ", verified" } else { "" };
-            eprintln!("[gc] {collection:?}: {before} KiB to {after} KiB in {duration:.1?}{note}");
+            say(format_args!(
+                "[gc] {collection:?}: {before} KiB to {after} KiB in {duration:.1?}{note}"
+            ));
         }
         let is_full = collection != Collection::Young;
         (self.observer)(&Event::Collection(Report { is_full, cause, duration, before, after }));

@@ -1,12 +1,14 @@
 //! Where the spaces lie, and the memory behind them.
 //!
 //! The old space comes first and has room for the whole heap, so promotion cannot fail and a full
-//! collection only ever moves objects down. The nursery follows at a fixed address.
+//! collection only ever moves objects down. The nursery follows at a fixed address. Of each
+//! space, only as much is mapped as the heap's greatest size can fill.
 
+use std::io;
 use std::ops::Range;
 
 use super::cards::ObjectStarts;
-use crate::memory::HEAP;
+use crate::memory::{self, HEAP};
 use crate::prelude::*;
 
 pub(super) const MAX_EDEN: u32 = 192 << 20;
@@ -54,9 +56,10 @@ impl Block {
 }
 
 impl Space {
-    fn new(bottom: u32, capacity: u32) -> Self {
+    fn new(bottom: u32, capacity: u32) -> io::Result<Self> {
+        memory::reserve(bottom..bottom + capacity)?;
         advise(bottom + SMALL_PAGED..bottom + capacity, libc::MADV_HUGEPAGE);
-        Self { bottom, top: bottom, untouched: bottom }
+        Ok(Self { bottom, top: bottom, untouched: bottom })
     }
 
     #[inline]
@@ -113,14 +116,16 @@ pub(super) struct Spaces {
 }
 
 impl Spaces {
-    pub(super) fn new() -> Self {
-        Self {
-            old: Space::new(HEAP.start, MAX_HEAP),
-            starts: ObjectStarts::new(),
-            eden: Space::new(NURSERY, MAX_EDEN),
-            survivors: Space::new(NURSERY + MAX_EDEN, MAX_SURVIVOR),
-            next_survivors: Space::new(NURSERY + MAX_EDEN + MAX_SURVIVOR, MAX_SURVIVOR),
-        }
+    pub(super) fn new(max: u32) -> io::Result<Self> {
+        let capacity = max.next_multiple_of(RELEASE_UNIT);
+        let survivors = |bottom| Space::new(bottom, MAX_SURVIVOR.min(capacity));
+        Ok(Self {
+            old: Space::new(HEAP.start, capacity)?,
+            starts: ObjectStarts::new(capacity)?,
+            eden: Space::new(NURSERY, MAX_EDEN.min(capacity + STRESS_ROUND))?,
+            survivors: survivors(NURSERY + MAX_EDEN)?,
+            next_survivors: survivors(NURSERY + MAX_EDEN + MAX_SURVIVOR)?,
+        })
     }
 
     /// Those that hold objects between collections, from the lowest up.

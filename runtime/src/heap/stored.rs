@@ -4,7 +4,7 @@ use std::io;
 
 use super::cards::CARD_SIZE;
 use super::space::RELEASE_UNIT;
-use super::{heap, references, roots};
+use super::{heap, interned, references, roots};
 use crate::boot_image::{Reader, Writer};
 use crate::prelude::*;
 
@@ -29,6 +29,7 @@ pub(crate) fn store(out: &mut Writer) -> Option<()> {
     out.put(&starts);
     roots::store(out);
     references::store(out);
+    interned::store(out);
     Some(())
 }
 
@@ -43,5 +44,6 @@ pub(crate) fn restore(input: &mut Reader) -> io::Result<()> {
     }
     roots::restore(input);
     references::restore(input);
+    interned::restore(input);
     Ok(())
 }

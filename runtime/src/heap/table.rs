@@ -1,10 +1,11 @@
 //! Side tables that span the whole heap, of which only a small part is usually touched.
 
+use std::io;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 use std::slice;
 
-use memmap2::{MmapMut, MmapOptions};
+use memmap2::{MmapMut, MmapOptions, UncheckedAdvice};
 
 use crate::memory::Plain;
 
@@ -12,9 +13,18 @@ use crate::memory::Plain;
 pub(super) struct Table<T>(MmapMut, PhantomData<T>);
 
 impl<T: Plain> Table<T> {
-    pub(super) fn new(length: usize) -> Self {
+    pub(super) fn new(length: usize) -> io::Result<Self> {
         let map = MmapOptions::new().len(length * size_of::<T>()).no_reserve_swap().map_anon();
-        Self(map.expect("address space for the collector's tables"), PhantomData)
+        map.map(|map| Self(map, PhantomData))
+    }
+
+    /// Makes it as it was when new.
+    pub(super) fn clear(&mut self) {
+        // SAFETY: nothing else refers to the pages, which turn to zeros.
+        if unsafe { self.0.unchecked_advise(UncheckedAdvice::DontNeed) }.is_err() {
+            // The program has locked its memory.
+            self.0.fill(0);
+        }
     }
 }
 

@@ -12,6 +12,7 @@ use oatmill_model::layout::OBJECT_ALIGNMENT;
 
 use super::cards::{self, CARD_SIZE};
 use super::full::Marks;
+use super::interned;
 use super::roots::Roots;
 use super::space::{Spaces, is_young};
 use crate::memory;
@@ -21,7 +22,7 @@ struct Verifier<'a> {
     spaces: &'a Spaces,
     moment: &'a str,
     /// The start of each object found so far.
-    starts: Marks,
+    starts: &'a mut Marks,
     unscanned: Vec<Address>,
 }
 
@@ -29,13 +30,14 @@ struct Verifier<'a> {
 #[derive(Clone, Copy)]
 enum Holder {
     Thread,
+    Interned,
     Root(Address),
     Object { object: Address, slot: Address },
 }
 
-/// Panics if the heap is damaged. The world is stopped.
-pub(super) fn verify(spaces: &Spaces, roots: &Roots<'_>, moment: &str) {
-    let mut verifier = Verifier { spaces, moment, starts: Marks::new(), unscanned: Vec::new() };
+/// Panics if the heap is damaged. The world is stopped, and `starts` is empty before and after.
+pub(super) fn verify(spaces: &Spaces, roots: &Roots<'_>, starts: &mut Marks, moment: &str) {
+    let mut verifier = Verifier { spaces, moment, starts, unscanned: Vec::new() };
     for space in [&spaces.old, &spaces.survivors] {
         let mut rest = space.range();
         while !rest.is_empty() {
@@ -55,11 +57,15 @@ pub(super) fn verify(spaces: &Spaces, roots: &Roots<'_>, moment: &str) {
         verifier.check_slot(slot, Holder::Root(slot), !roots.is_global(slot));
     });
     roots.weak_slots().for_each(|slot| verifier.check_slot(slot, Holder::Root(slot), false));
+    for (_, string) in interned::entries() {
+        verifier.check_reference(string, Holder::Interned);
+    }
     while let Some(object) = verifier.unscanned.pop() {
         object.class().shape().each_slot(object, |slot| {
             verifier.check_slot(slot, Holder::Object { object, slot }, !is_young(slot));
         });
     }
+    starts.clear();
 }
 
 impl Verifier<'_> {
@@ -117,6 +123,7 @@ impl Holder {
     fn describe(self) -> String {
         match self {
             Self::Thread => "a thread".to_owned(),
+            Self::Interned => "the set of interned strings".to_owned(),
             Self::Root(slot) => format!("the root at {:#x}", slot.0),
             Self::Object { object, slot } => {
                 format!("offset {} of a {}", slot.0 - object.0, object.class().java_name())

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::cards;
 use super::references::{self, Discovery, Tracer};
 use super::roots::Roots;
 use super::space::{Spaces, is_young};
+use super::{cards, interned};
 use crate::prelude::*;
 use crate::threads;
 
@@ -45,6 +45,9 @@ pub(super) fn collect(spaces: &mut Spaces, roots: &Roots<'_>, survivor_size: u32
     roots.each_dirty_slot(|slot| copier.keep(slot));
     roots.update_threads(|root| if copier.must_move(root) { copier.evacuate(root) } else { root });
     references::finish(&mut copier, roots);
+    interned::update_young(|string| {
+        copier.is_live(string).then(|| Address(string.get::<u32>(0) - FORWARDED))
+    });
 }
 
 /// Starts to fetch an object's header, which a collection mostly finds in no cache.

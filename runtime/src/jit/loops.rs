@@ -35,14 +35,14 @@ pub(crate) enum LoopEnd {
     HandBack(&'static LoopExit, Vec<u64>),
 }
 
-thread_local! {
-    /// What a loop's code that is about to return has set aside.
-    static KEPT: RefCell<Vec<u64>> = const { RefCell::new(Vec::new()) };
-}
+/// What a loop's code that is about to return has set aside.
+#[derive(Default)]
+struct Kept(RefCell<Vec<u64>>);
 
 /// `Helper::KeepInt` and its like.
 pub(crate) fn keep(word: u64) {
-    KEPT.with_borrow_mut(|kept| kept.push(word));
+    let thread = Thread::current().expect("only an attached thread runs Java code");
+    thread.local::<Kept>().0.borrow_mut().push(word);
 }
 
 /// The code for this header, once there is some. The first call asks for it. It takes a lock, and
@@ -77,7 +77,7 @@ impl LoopCode {
     /// [`crate::call::call_words`], so the interpreter's frame must be off the stack.
     pub(crate) fn run(&'static self, thread: &Thread, words: &[u64]) -> Result<LoopEnd> {
         let result = self.installed.call(thread, words)?;
-        let mut kept = KEPT.take();
+        let mut kept = thread.local::<Kept>().0.take();
         Ok(match kept.pop() {
             Some(exit) => LoopEnd::HandBack(&self.entry.exits[exit as usize], kept),
             None => LoopEnd::Return(result),

@@ -26,7 +26,7 @@ use self::worker::Worker;
 use crate::code::CodeCache;
 use crate::config::{JitOptions, config};
 use crate::prelude::*;
-use crate::{classes, memory, method_trace};
+use crate::{classes, memory, method_trace, threads};
 
 const DEFAULT_THRESHOLD: u16 = 600;
 /// A profile that is to be saved is worth a longer look.
@@ -126,6 +126,6 @@ fn spawn(jit: JitOptions) -> Result<(), Box<dyn Error>> {
             drop(waiter);
         }
     };
-    std::thread::Builder::new().name("JIT".into()).stack_size(STACK_SIZE).spawn(serve)?;
+    threads::spawn_helper("JIT", STACK_SIZE, serve)?;
     Ok(())
 }

@@ -112,7 +112,7 @@ pub(super) fn set_region(
 pub(super) fn elements(thread: &Thread, array: Object, is_copy: Pointer) -> Result<Pointer> {
     is_copy.write(&[1_u8]);
     let (data, size) = whole(array);
-    Pointer::allocate(thread, data.slice::<u8>(size))
+    Pointer::allocate(thread, size).inspect(|copy| copy.write(data.slice::<u8>(size)))
 }
 
 pub(super) fn release_elements(_: &Thread, array: Object, copy: Pointer, mode: i32) -> Result<()> {

@@ -13,13 +13,15 @@ use super::transition;
 use crate::exception::non_null;
 use crate::memory::Plain;
 use crate::prelude::*;
+use crate::threads;
 
 type Body = Box<dyn Fn(&mut VaList) -> u64 + Send + Sync>;
 
 static BODIES: [OnceLock<Body>; arch::ENTRY_COUNT] = [const { OnceLock::new() }; arch::ENTRY_COUNT];
 
 pub(super) extern "C" fn dispatch(index: u32, args: &mut VaList) -> u64 {
-    BODIES[index as usize].get().expect("C knows only the entries that have a body")(args)
+    let body = BODIES[index as usize].get().expect("C knows only the entries that have a body");
+    threads::with_standard_floats(|| threads::on_java_stack(|| body(args)))
 }
 
 /// The address of a new C function that touches no object, so that any thread may call it.
@@ -95,12 +97,21 @@ impl Pointer {
         }
     }
 
-    /// A copy that C holds until [`Self::free`].
-    pub(super) fn allocate<T: Plain>(thread: &Thread, values: &[T]) -> Result<Self> {
+    /// The same, for values that come one by one.
+    pub(super) fn write_each<T: Plain>(self, values: impl Iterator<Item = T>) {
+        if !self.is_null() {
+            // SAFETY: see the type's comment.
+            values
+                .enumerate()
+                .for_each(|(at, value)| unsafe { self.raw::<T>().add(at).write_unaligned(value) });
+        }
+    }
+
+    /// Memory that C holds until [`Self::free`].
+    pub(super) fn allocate(thread: &Thread, size: usize) -> Result<Self> {
         // SAFETY: any size may be asked for.
-        let copy = Self::to(unsafe { libc::malloc(size_of_val(values).max(1)) });
-        copy.write(values);
-        if copy.is_null() { Err(Exception::OUT_OF_MEMORY.throw_bare(thread)) } else { Ok(copy) }
+        let block = Self::to(unsafe { libc::malloc(size.max(1)) });
+        if block.is_null() { Err(Exception::OUT_OF_MEMORY.throw_bare(thread)) } else { Ok(block) }
     }
 
     pub(super) fn free(self) {

@@ -7,9 +7,11 @@ use super::export::{Pointer, bare};
 use super::references::Reference;
 use super::{ERROR, OK, is_supported, table};
 use crate::prelude::*;
+use crate::threads;
 
 const DETACHED: i32 = -2;
 const BAD_VERSION: i32 = -3;
+const NO_MEMORY: i32 = -4;
 
 /// The `JavaVM *`.
 pub(super) fn vm() -> Pointer {
@@ -57,9 +59,17 @@ fn attach(args: &mut VaList, is_daemon: bool) -> i32 {
             }
             _ => (None, Reference(0)),
         };
-        let name = name.map(|name| name.to_string_lossy());
-        if Thread::attach(name.as_deref(), group.in_place(), is_daemon).is_none() {
-            return ERROR;
+        let name = name.map(|name| match Mutf8(name.to_bytes()) {
+            modified if modified.is_valid() => {
+                String::from_utf16_lossy(&Vec::from_iter(modified.units()))
+            }
+            _ => name.to_string_lossy().into(),
+        });
+        let attach = || Thread::attach(name.as_deref(), group.in_place(), is_daemon);
+        match threads::with_enough_stack(attach) {
+            Some(Some(thread)) => thread.is_foreign.set(true),
+            Some(None) => return ERROR,
+            None => return NO_MEMORY,
         }
     }
     out.write(&[table::env()]);

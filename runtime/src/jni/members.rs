@@ -10,7 +10,7 @@ use oatmill_model::{FieldType, MethodType};
 use super::arch::VaList;
 use super::export::Pointer;
 use super::references::Reference;
-use super::{objects, transition};
+use super::transition;
 use crate::call;
 use crate::prelude::*;
 
@@ -139,7 +139,7 @@ pub(super) fn call(
             call::call(thread, method, &args)
         }
         Dispatch::Construct => {
-            let object = objects::allocate(thread, Class::of_mirror(target))?;
+            let object = call::allocate(thread, Class::of_mirror(target))?;
             args.insert(0, object.into());
             call::call(thread, method, &args).map(|_| object.into())
         }

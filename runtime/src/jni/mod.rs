@@ -25,7 +25,6 @@ use std::path::Path;
 use oatmill_classpath::AccessFlags;
 
 use self::references::Reference;
-pub(crate) use self::references::forget_locals;
 use crate::jdk::jni::NEWEST_VERSION;
 use crate::prelude::*;
 use crate::threads;

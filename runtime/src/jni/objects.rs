@@ -1,16 +1,14 @@
 //! The functions on classes, exceptions and direct buffers.
 
 use std::ffi::CStr;
+use std::io::{self, Write};
 use std::ops::ControlFlow;
-
-use oatmill_classpath::AccessFlags;
 
 use super::export::Pointer;
 use super::{text, transition};
 use crate::jdk::heap::DEFINE_CLASS;
 use crate::jdk::jni::*;
 use crate::jdk::lang::direct_buffer;
-use crate::jdk::reflect::INSTANTIATION;
 use crate::prelude::*;
 use crate::{call, heap};
 
@@ -61,14 +59,6 @@ pub(super) fn superclass(thread: &Thread, class: Class) -> Result<Option<Object>
     superclass.map(|class| class.mirror(thread)).transpose()
 }
 
-pub(super) fn allocate(thread: &Thread, class: Class) -> Result<Object> {
-    if class.parsed().is_none_or(|parsed| parsed.flags().contains(AccessFlags::ABSTRACT)) {
-        return Err(INSTANTIATION.throw(thread, class.java_name()));
-    }
-    class.initialize(thread)?;
-    heap::new_object(thread, class)
-}
-
 pub(super) fn throw_new(thread: &Thread, class: Class, message: Option<&CStr>) -> Result<()> {
     thread.take_exception();
     let exception = match text::new_utf(thread, message)? {
@@ -85,7 +75,7 @@ pub(super) fn pending_exception(thread: &Thread) -> Option<Object> {
 pub(super) fn describe_exception(thread: &Thread) -> Result<()> {
     let Some(exception) = thread.take_exception() else { return Ok(()) };
     let name = thread.java_thread(thread).map(|java| thread.name_of(java)).unwrap_or_default();
-    eprint!("Exception in thread \"{name}\" ");
+    _ = write!(io::stderr(), "Exception in thread \"{name}\" ");
     if let Err(thrown) = PRINT_STACK_TRACE.call_virtual(thread, &[exception.into()]) {
         thread.catch(thrown);
     }
@@ -93,7 +83,7 @@ pub(super) fn describe_exception(thread: &Thread) -> Result<()> {
 }
 
 pub(super) fn fatal_error(_: &Thread, message: &CStr) -> Result<()> {
-    println!("FATAL ERROR in native method: {}", message.to_string_lossy());
+    _ = writeln!(io::stdout(), "FATAL ERROR in native method: {}", message.to_string_lossy());
     std::process::abort()
 }
 

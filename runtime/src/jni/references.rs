@@ -33,15 +33,18 @@ struct Locals {
 struct Frame {
     handle_mark: usize,
     deleted_mark: usize,
+    owner: Owner,
 }
 
-thread_local! {
-    // Never dropped, since C's own thread-local destructors may still use JNI. See `forget_locals`.
-    static LOCALS: std::mem::ManuallyDrop<RefCell<Locals>> = Default::default();
+/// Who has pushed a frame, and so may pop it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Owner {
+    Runtime,
+    Library,
 }
 
-fn with_locals<R>(work: impl FnOnce(&mut Locals) -> R) -> R {
-    LOCALS.with(|locals| work(&mut locals.borrow_mut()))
+fn with_locals<R>(thread: &Thread, work: impl FnOnce(&mut Locals) -> R) -> R {
+    work(&mut thread.local::<RefCell<Locals>>().borrow_mut())
 }
 
 impl Reference {
@@ -83,7 +86,7 @@ impl From<Reference> for Value {
 }
 
 pub(super) fn new_local(thread: &Thread, address: Address) -> Reference {
-    let reused = with_locals(|locals| {
+    let reused = with_locals(thread, |locals| {
         let floor = locals.frames.last().map_or(0, |frame| frame.deleted_mark);
         let can_reuse = !address.is_null() && locals.deleted.len() > floor;
         locals.deleted.pop_if(|_| can_reuse)
@@ -93,25 +96,29 @@ pub(super) fn new_local(thread: &Thread, address: Address) -> Reference {
         .unwrap_or_else(|| Reference::of(thread.handle(address)))
 }
 
-pub(super) fn delete_local(_: &Thread, reference: Reference) -> Result<()> {
+pub(super) fn delete_local(thread: &Thread, reference: Reference) -> Result<()> {
     if reference.strength() == Strength::Local && !reference.address().is_null() {
         reference.word().write(&[Address::NULL]);
-        with_locals(|locals| locals.deleted.push(reference));
+        with_locals(thread, |locals| locals.deleted.push(reference));
     }
     Ok(())
 }
 
 /// Returns how many frames there were.
-pub(super) fn push_frame(thread: &Thread) -> usize {
-    with_locals(|Locals { deleted, frames }| {
-        frames.push(Frame { handle_mark: thread.handle_mark(), deleted_mark: deleted.len() });
+pub(super) fn push_frame(thread: &Thread, owner: Owner) -> usize {
+    with_locals(thread, |Locals { deleted, frames }| {
+        frames.push(Frame {
+            handle_mark: thread.handle_mark(),
+            deleted_mark: deleted.len(),
+            owner,
+        });
         frames.len() - 1
     })
 }
 
 /// Leaves `count` frames.
 pub(super) fn pop_frames(thread: &Thread, count: usize) {
-    with_locals(|Locals { deleted, frames }| {
+    with_locals(thread, |Locals { deleted, frames }| {
         if let Some(frame) = frames.get(count) {
             thread.release_handles(frame.handle_mark);
             deleted.truncate(frame.deleted_mark);
@@ -120,16 +127,14 @@ pub(super) fn pop_frames(thread: &Thread, count: usize) {
     });
 }
 
-/// Pops the innermost frame, and carries one reference over to the next.
+/// Pops the innermost frame, if C has pushed it, and carries one reference over to the next.
 pub(super) fn pop_frame(thread: &Thread, kept: Reference) -> Reference {
     let address = kept.address();
-    pop_frames(thread, with_locals(|locals| locals.frames.len().saturating_sub(1)));
+    let rest = with_locals(thread, |Locals { frames, .. }| {
+        frames.len() - usize::from(frames.last().is_some_and(|last| last.owner == Owner::Library))
+    });
+    pop_frames(thread, rest);
     new_local(thread, address)
-}
-
-/// Frees what a thread that is leaving has used here.
-pub(crate) fn forget_locals() {
-    with_locals(std::mem::take);
 }
 
 /// As for an object that is null, the result is null if there is no room.

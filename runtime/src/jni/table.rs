@@ -6,13 +6,13 @@ use std::sync::LazyLock;
 use super::arch::VaList;
 use super::export::{Pointer, bare, with_env as jni};
 use super::members::{self, Dispatch, Form};
-use super::references::{self, Reference};
+use super::references::{self, Owner, Reference};
 use super::{ERROR, OK, arrays, invocation, link, objects, text, transition};
 use crate::heap::Hold;
 use crate::jdk::jni::{GET_MODULE, NEWEST_VERSION};
 use crate::jdk::threads::VIRTUAL_THREAD;
 use crate::prelude::*;
-use crate::{reflect, strings, threads};
+use crate::{call, reflect, strings};
 
 const RESERVED: usize = 4;
 const LENGTH: usize = 236;
@@ -91,7 +91,7 @@ fn references_and_objects() -> Vec<usize> {
     vec![
         jni(move |thread: &Thread, capacity: i32| {
             if status(capacity) == OK {
-                references::push_frame(thread);
+                references::push_frame(thread, Owner::Library);
             }
             Ok(status(capacity))
         }),
@@ -105,7 +105,7 @@ fn references_and_objects() -> Vec<usize> {
         jni(|_: &Thread, one: Reference, other: Reference| Ok(one.address() == other.address())),
         jni(|_: &Thread, object: Option<Object>| Ok(object)),
         jni(move |_: &Thread, capacity: i32| Ok(status(capacity))),
-        jni(objects::allocate),
+        jni(call::allocate),
         new_object,
         new_object_v,
         new_object_a,
@@ -151,11 +151,11 @@ fn members(is_static: bool) -> Vec<usize> {
 fn strings() -> Vec<usize> {
     vec![
         jni(text::new),
-        jni(|thread: &Thread, string| Ok(strings::length(thread, string) as i32)),
+        jni(|_: &Thread, string| Ok(strings::length(string) as i32)),
         jni(text::chars),
         jni(text::release),
         jni(text::new_utf),
-        jni(|thread: &Thread, string| Ok(strings::to_mutf8(thread, string).len() as i32)),
+        jni(|_: &Thread, string| Ok(text::utf_length(string).try_into().unwrap_or(i32::MAX))),
         jni(text::utf_chars),
         jni(text::release),
     ]
@@ -169,11 +169,8 @@ fn remainder() -> Vec<usize> {
             status(link::register(thread, class, entries, count))
         }),
         jni(link::unregister),
-        jni(|thread: &Thread, object| {
-            threads::monitor_enter(thread, object);
-            Ok(OK)
-        }),
-        jni(move |thread: &Thread, object| status(threads::monitor_exit(thread, object))),
+        jni(move |thread: &Thread, object| status(thread.lock_unscoped(object))),
+        jni(move |thread: &Thread, object| status(thread.unlock_unscoped(object))),
         jni(|_: &Thread, out: Pointer| {
             out.write(&[invocation::vm()]);
             Ok(OK)
@@ -198,6 +195,6 @@ fn remainder() -> Vec<usize> {
         jni(|_: &Thread, object: Option<Object>| {
             Ok(object.is_some_and(|object| VIRTUAL_THREAD.has_instance(object)))
         }),
-        jni(|thread: &Thread, string| Ok(strings::to_mutf8(thread, string).len() as i64)),
+        jni(|_: &Thread, string| Ok(text::utf_length(string) as i64)),
     ]
 }

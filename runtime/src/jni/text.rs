@@ -24,12 +24,19 @@ pub(super) fn new_utf(thread: &Thread, text: Option<&CStr>) -> Result<Option<Obj
 
 pub(super) fn chars(thread: &Thread, string: Object, is_copy: Pointer) -> Result<Pointer> {
     is_copy.write(&[1_u8]);
-    Pointer::allocate(thread, &terminated(strings::units(thread, string)))
+    let size = (strings::length(string) as usize + 1) * size_of::<u16>();
+    Pointer::allocate(thread, size)
+        .inspect(|copy| copy.write_each(strings::units(string).chain([0])))
+}
+
+pub(super) fn utf_length(string: Object) -> usize {
+    Mutf8::encode(strings::units(string)).count()
 }
 
 pub(super) fn utf_chars(thread: &Thread, string: Object, is_copy: Pointer) -> Result<Pointer> {
     is_copy.write(&[1_u8]);
-    Pointer::allocate(thread, &terminated(strings::to_mutf8(thread, string)))
+    Pointer::allocate(thread, utf_length(string) + 1)
+        .inspect(|copy| copy.write_each(Mutf8::encode(strings::units(string)).chain([0])))
 }
 
 pub(super) fn release(_: &Thread, _string: Pointer, copy: Pointer) -> Result<()> {
@@ -44,7 +51,7 @@ pub(super) fn region(
     count: i32,
     out: Pointer,
 ) -> Result<()> {
-    units(thread, string, start, count).map(|units| out.write(&units))
+    units(thread, string, start, count).map(|units| out.write_each(units))
 }
 
 pub(super) fn utf_region(
@@ -54,16 +61,15 @@ pub(super) fn utf_region(
     count: i32,
     out: Pointer,
 ) -> Result<()> {
-    units(thread, string, start, count)
-        .map(|units| out.write(&terminated(Mutf8::encode(units).collect())))
+    units(thread, string, start, count).map(|units| out.write_each(Mutf8::encode(units).chain([0])))
 }
 
-fn units(thread: &Thread, string: Object, start: i32, count: i32) -> Result<Vec<u16>> {
-    let range = super::arrays::range(start, count, strings::length(thread, string));
-    Ok(strings::units_in(thread, string, range.ok_or_else(|| STRING_INDEX.throw_bare(thread))?))
-}
-
-fn terminated<T: Default>(mut text: Vec<T>) -> Vec<T> {
-    text.push(T::default());
-    text
+fn units(
+    thread: &Thread,
+    string: Object,
+    start: i32,
+    count: i32,
+) -> Result<impl Iterator<Item = u16>> {
+    let range = super::arrays::range(start, count, strings::length(string));
+    Ok(strings::units_in(string, range.ok_or_else(|| STRING_INDEX.throw_bare(thread))?))
 }

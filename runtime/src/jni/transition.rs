@@ -5,7 +5,7 @@
 
 use std::cell::Cell;
 
-use super::references;
+use super::references::{self, Owner};
 use crate::prelude::*;
 
 thread_local! {
@@ -19,7 +19,7 @@ pub(super) fn to_c<T, R>(
     read: impl FnOnce(T) -> R,
 ) -> R {
     let outer_depth = CRITICAL_DEPTH.replace(0);
-    let frames = references::push_frame(thread);
+    let frames = references::push_frame(thread, Owner::Runtime);
     thread.set_running(false);
     let result = code();
     if CRITICAL_DEPTH.replace(outer_depth) == 0 {

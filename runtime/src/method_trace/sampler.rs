@@ -20,10 +20,11 @@ use super::{TRACER, Tracer, is_traced, name_of};
 use crate::code::Interruption;
 use crate::prelude::*;
 use crate::stack::Activation;
-use crate::threads::signals;
+use crate::threads::{self, signals};
 
 /// A thread sits out a tick for every so many frames, so that a deep stack costs no more.
 const FRAMES_PER_TICK: usize = 500;
+const STACK_SIZE: usize = 1 << 20;
 
 /// What passes between the sampler and one thread.
 #[derive(Default)]
@@ -61,7 +62,7 @@ pub(super) fn spawn(tracer: &'static Tracer, interval: Duration) -> io::Result<(
             }
         }
     };
-    std::thread::Builder::new().name("sampler".into()).spawn(run).map(drop)
+    threads::spawn_helper("sampler", STACK_SIZE, run)
 }
 
 fn state(thread: &Thread) -> MutexGuard<'_, State> {

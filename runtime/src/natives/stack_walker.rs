@@ -46,10 +46,8 @@ pub(super) const NATIVES: &[Native] = natives! {
     }
 };
 
-thread_local! {
-    /// The frames that each walk under way has left. A walk's anchor is its place here, plus one.
-    static WALKS: RefCell<Vec<VecDeque<JavaFrame>>> = const { RefCell::new(Vec::new()) };
-}
+/// The frames that each of a thread's walks has left. A walk's anchor is its place here, plus one.
+type Walks = RefCell<Vec<VecDeque<JavaFrame>>>;
 
 /// A request for at most `count` frames, which go in the buffer from `start` on.
 #[derive(Clone, Copy)]
@@ -71,16 +69,15 @@ fn start_walk(thread: &Thread, this: Object, skipped: i32, first: Batch) -> Resu
     let frames = thread.frames(usize::MAX, |method| shows_hidden || !method.is_hidden());
     let is_own = |class: Class| class == walker || class.is_subtype_of(traverser);
     let frames = frames.into_iter().skip_while(|frame| is_own(frame.method.class()));
-    let anchor = WALKS.with_borrow_mut(|walks| {
-        walks.push(frames.skip(skipped as usize).collect());
-        walks.len() as i64
-    });
+    let walks = thread.local::<Walks>();
+    walks.borrow_mut().push(frames.skip(skipped as usize).collect());
+    let anchor = walks.borrow().len() as i64;
     let result = first.fill(thread, anchor).and_then(|filled| {
         let count = if *HAS_CLASS_FRAMES { filled } else { first.count };
         let numbers = [skipped, count, first.start, first.start + filled].map(Value::Int);
         jdk::TRAVERSE.call(thread, &[&[this.into(), anchor.into()], &numbers[..]].concat())
     });
-    WALKS.with_borrow_mut(Vec::pop);
+    walks.borrow_mut().pop();
     result
 }
 
@@ -88,8 +85,8 @@ impl Batch {
     /// Takes the next frames of a walk, and returns how many there were.
     fn fill(self, thread: &Thread, anchor: i64) -> Result<i32> {
         let Self { mode, buffer, start, count } = self;
-        let next =
-            || WALKS.with_borrow_mut(|walks| walks.get_mut(anchor as usize - 1)?.pop_front());
+        let walks = thread.local::<Walks>();
+        let next = || walks.borrow_mut().get_mut(anchor as usize - 1)?.pop_front();
         let mut filled = 0;
         for frame in std::iter::from_fn(next).take(count as usize) {
             if mode & walk_mode::CALLER != 0

@@ -1,6 +1,5 @@
 //! Threads, monitors, parking and signals.
 
-use std::ffi::CString;
 use std::time::{Duration, SystemTime};
 
 use rustc_hash::FxHashMap;
@@ -75,7 +74,7 @@ fn current(thread: &Thread) -> Result<Option<Object>> {
 /// lies among the records, so that a boot image has it.
 fn make_id_counter(thread: &Thread) -> Result<i64> {
     let main = thread.java_thread(thread).expect("`main` has its object");
-    let counter = memory::allocate_record(size_of::<i64>() as u32).expect("the boot has room");
+    let counter = memory::allocate_vital_record(size_of::<i64>() as u32);
     counter.set(0, THREAD_ID.get(thread, main).long() + 1);
     Ok(counter.0.into())
 }
@@ -174,13 +173,10 @@ fn is_current(thread: &Thread, target: Object) -> bool {
     thread.java_thread(thread).is_some_and(|current| current.is(target))
 }
 
-/// As on `java`, the system learns only of a name that a thread gives itself.
+/// As on `java`, the system learns only of a name that a thread gives itself, if it is not C's.
 fn set_native_name(thread: &Thread, target: Object, name: Object) -> Result<()> {
-    if is_current(thread, target)
-        && let Ok(name) = CString::new(strings::to_rust(thread, name))
-    {
-        // SAFETY: the name ends in a zero, and Linux cuts it to its own limit.
-        unsafe { libc::prctl(libc::PR_SET_NAME, name.as_ptr()) };
+    if is_current(thread, target) && !thread.is_foreign.get() {
+        threads::set_name(&strings::to_rust(thread, name));
     }
     Ok(())
 }

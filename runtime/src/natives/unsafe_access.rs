@@ -1,7 +1,7 @@
 //! `Unsafe`'s access to memory. None of it is a safepoint.
 //!
 //! A place is a base and an offset. With a null base the offset is an address. The Java caller
-//! answers for the place being valid, as on any VM.
+//! answers for the place being valid, as on any VM, but not for the length of a mapped file.
 
 use std::sync::atomic::Ordering::{Acquire, Release, SeqCst};
 use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, fence};
@@ -12,6 +12,7 @@ use oatmill_model::layout::STATIC_OFFSET;
 use super::{Native, natives};
 use crate::memory::Plain;
 use crate::prelude::*;
+use crate::{exception, threads};
 
 pub(super) const NATIVES: &[Native] = natives! {
     "jdk/internal/misc/Unsafe" {
@@ -87,6 +88,12 @@ fn mark_card(base: Address, offset: i64) {
     Address(place::<u8>(base, offset).addr() as u32).mark_card();
 }
 
+/// Runs `work`, which touches places, and throws if one lies beyond the end of its file.
+#[inline]
+fn access<R>(thread: &Thread, work: impl FnOnce() -> R + Copy) -> Result<R> {
+    threads::attempt(work).ok_or_else(|| exception::throw_fault(thread))
+}
+
 /// Runs `$work` with `$atomic` as the atomic integer at a place that holds a `$ty`.
 macro_rules! with_atomic {
     ($ty:ty, $place:expr, |$atomic:ident| $work:expr) => {
@@ -111,39 +118,47 @@ fn cast<From: Plain, To: Plain>(value: From) -> To {
     unsafe { mem::transmute_copy(&value) }
 }
 
-fn get<T: Plain>(_: &Thread, _: This, base: Address, offset: i64) -> Result<T> {
+fn get<T: Plain>(thread: &Thread, _: This, base: Address, offset: i64) -> Result<T> {
     // SAFETY: the caller answers for the place.
-    Ok(unsafe { place::<T>(base, offset).read_unaligned() })
+    access(thread, || unsafe { place::<T>(base, offset).read_unaligned() })
 }
 
-fn put<T: Plain>(_: &Thread, _: This, base: Address, offset: i64, value: T) -> Result<()> {
+fn put<T: Plain>(thread: &Thread, _: This, base: Address, offset: i64, value: T) -> Result<()> {
     // SAFETY: the caller answers for the place.
-    unsafe { place::<T>(base, offset).write_unaligned(value) };
-    Ok(())
+    access(thread, || unsafe { place::<T>(base, offset).write_unaligned(value) })
 }
 
-fn get_volatile<T: Plain>(_: &Thread, _: This, base: Address, offset: i64) -> Result<T> {
-    Ok(with_atomic!(T, place(base, offset), |atomic| cast(atomic.load(SeqCst))))
+fn get_volatile<T: Plain>(thread: &Thread, _: This, base: Address, offset: i64) -> Result<T> {
+    access(thread, || with_atomic!(T, place(base, offset), |atomic| cast(atomic.load(SeqCst))))
 }
 
-fn put_volatile<T: Plain>(_: &Thread, _: This, base: Address, offset: i64, value: T) -> Result<()> {
-    with_atomic!(T, place(base, offset), |atomic| atomic.store(cast(value), SeqCst));
-    Ok(())
+fn put_volatile<T: Plain>(
+    thread: &Thread,
+    _: This,
+    base: Address,
+    offset: i64,
+    value: T,
+) -> Result<()> {
+    access(thread, || {
+        with_atomic!(T, place(base, offset), |atomic| atomic.store(cast(value), SeqCst))
+    })
 }
 
 fn exchange<T: Plain>(
-    _: &Thread,
+    thread: &Thread,
     _: This,
     base: Address,
     offset: i64,
     old: T,
     new: T,
 ) -> Result<T> {
-    Ok(with_atomic!(T, place(base, offset), |atomic| {
-        let (Ok(found) | Err(found)) =
-            atomic.compare_exchange(cast(old), cast(new), SeqCst, SeqCst);
-        cast(found)
-    }))
+    access(thread, || {
+        with_atomic!(T, place(base, offset), |atomic| {
+            let (Ok(found) | Err(found)) =
+                atomic.compare_exchange(cast(old), cast(new), SeqCst, SeqCst);
+            cast(found)
+        })
+    })
 }
 
 fn compare_and_set<T: Plain + Eq>(
@@ -237,14 +252,15 @@ fn free(_: &Thread, _: This, address: i64) -> Result<()> {
     Ok(())
 }
 
-fn fill(_: &Thread, _: This, base: Address, offset: i64, size: i64, byte: i8) -> Result<()> {
+fn fill(thread: &Thread, _: This, base: Address, offset: i64, size: i64, byte: i8) -> Result<()> {
     // SAFETY: the caller answers for the place.
-    unsafe { place::<u8>(base, offset).write_bytes(byte.cast_unsigned(), size as usize) };
-    Ok(())
+    access(thread, || unsafe {
+        place::<u8>(base, offset).write_bytes(byte.cast_unsigned(), size as usize)
+    })
 }
 
 fn copy(
-    _: &Thread,
+    thread: &Thread,
     _: This,
     source: Address,
     source_offset: i64,
@@ -253,10 +269,9 @@ fn copy(
     size: i64,
 ) -> Result<()> {
     // SAFETY: the caller answers for both places, which may overlap.
-    unsafe {
+    access(thread, || unsafe {
         place::<u8>(target, target_offset).copy_from(place(source, source_offset), size as usize)
-    };
-    Ok(())
+    })
 }
 
 #[expect(clippy::too_many_arguments, reason = "the JDK declares them")]
@@ -271,9 +286,10 @@ fn copy_swapped(
     element_size: i64,
 ) -> Result<()> {
     copy(thread, this, source, source_offset, target, target_offset, size)?;
-    // SAFETY: these are the bytes that have just been written.
-    let bytes =
-        unsafe { slice::from_raw_parts_mut(place::<u8>(target, target_offset), size as usize) };
-    bytes.chunks_exact_mut(element_size as usize).for_each(<[u8]>::reverse);
-    Ok(())
+    access(thread, || {
+        // SAFETY: these are the bytes that have just been written.
+        let bytes =
+            unsafe { slice::from_raw_parts_mut(place::<u8>(target, target_offset), size as usize) };
+        bytes.chunks_exact_mut(element_size as usize).for_each(<[u8]>::reverse);
+    })
 }

@@ -2,17 +2,14 @@
 
 use std::ops::ControlFlow;
 
-use oatmill_classpath::AccessFlags;
 use oatmill_model::layout;
 
 use super::unsafe_access::This;
 use super::{Native, natives};
 use crate::jdk::heap::{DEFINE_CLASS, SCOPED_MEMORY_ACCESS};
-use crate::jdk::lang::CLASS;
-use crate::jdk::reflect::INSTANTIATION;
 use crate::prelude::*;
 use crate::stack::JavaFrame;
-use crate::{heap, reflect, strings};
+use crate::{call, reflect, strings};
 
 pub(super) const NATIVES: &[Native] = natives! {
     "jdk/internal/misc/Unsafe" {
@@ -25,7 +22,7 @@ pub(super) const NATIVES: &[Native] = natives! {
         "arrayIndexScale0" => array_scale,
         "shouldBeInitialized0" => |_: &Thread, _: This, class: Class| Ok(!class.is_initialized()),
         "ensureClassInitialized0" => |thread: &Thread, _: This, class: Class| class.initialize(thread),
-        "allocateInstance" => allocate_instance,
+        "allocateInstance" => |thread: &Thread, _: This, class| call::allocate(thread, class),
         "defineClass0" => define_class,
         "throwException" => throw,
         "getLoadAverage0" => load_average,
@@ -35,8 +32,6 @@ pub(super) const NATIVES: &[Native] = natives! {
         "closeScope0" => close_scope,
     }
 };
-
-const ILLEGAL_ACCESS: Exception = Exception(ClassName::plain("java/lang/IllegalAccessException"));
 
 /// A static field's offset is its address, marked as such.
 pub(super) fn offset(field: Field) -> i64 {
@@ -83,20 +78,6 @@ fn array_base(thread: &Thread, _: This, array: Class) -> Result<i32> {
 
 fn array_scale(thread: &Thread, _: This, array: Class) -> Result<i32> {
     Ok(element(thread, array)?.size().cast_signed())
-}
-
-fn allocate_instance(thread: &Thread, _: This, class: Class) -> Result<Object> {
-    let abstract_kinds = AccessFlags::ABSTRACT | AccessFlags::INTERFACE;
-    if class.is_primitive() {
-        Err(INSTANTIATION.throw_bare(thread))
-    } else if class.parsed().is_none_or(|parsed| parsed.flags().intersects(abstract_kinds)) {
-        Err(INSTANTIATION.throw(thread, class.java_name()))
-    } else if CLASS.loaded() == Some(class) {
-        Err(ILLEGAL_ACCESS.throw(thread, class.java_name()))
-    } else {
-        class.initialize(thread)?;
-        heap::new_object(thread, class)
-    }
 }
 
 #[expect(clippy::too_many_arguments, reason = "the JDK declares them")]

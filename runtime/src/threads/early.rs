@@ -2,8 +2,8 @@
 
 use std::sync::Mutex;
 
-use super::CENSUS;
 use super::lifecycle::start;
+use super::{CENSUS, signals};
 use crate::boot_image::stored_struct;
 use crate::jdk::threads::{MAIN_GROUP, SYSTEM_GROUP};
 use crate::prelude::*;
@@ -22,7 +22,9 @@ pub(crate) fn start_or_defer(parent: &Thread, object: Object) -> Result<()> {
 
 pub(crate) fn start_deferred(parent: &Thread) -> Result<()> {
     let deferred = DEFERRED.lock().unwrap().take().unwrap_or_default();
-    deferred.into_iter().filter_map(|it| it.get(parent)).try_for_each(|it| start(parent, it))
+    deferred.into_iter().filter_map(|it| it.get(parent)).try_for_each(|it| start(parent, it))?;
+    signals::open();
+    Ok(())
 }
 
 stored_struct! {
@@ -36,7 +38,7 @@ stored_struct! {
     }
 }
 
-/// What an image needs of threads, unless there has been another: that of a signal.
+/// What an image needs of threads, unless there has been another.
 pub(crate) fn stored(main: &Thread) -> Option<StoredThreads> {
     (CENSUS.lock().unwrap().started == 1).then_some(StoredThreads {
         main: Global::new(main.java_thread(main)),

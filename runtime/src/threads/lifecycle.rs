@@ -1,28 +1,18 @@
 //! A thread's start and end, and its tie to a `java.lang.Thread`.
 
 use std::cell::Cell;
-use std::io;
-use std::mem::MaybeUninit;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Condvar, Mutex};
-use std::thread::JoinHandle;
 
 use super::alarm::{self, ALARMS, Wake};
 use super::safepoint::THREADS;
-use super::thread::STACK_RESERVE;
-use super::{monitor_enter, monitor_exit, notify};
-use crate::config::config;
+use super::signals::Mask;
+use super::{monitor_enter, monitor_exit, notify, spawn, stacks};
+use crate::console::say;
 use crate::jdk::lang::THREAD;
 use crate::jdk::threads::*;
 use crate::prelude::*;
 use crate::{heap, method_trace, strings};
 
-/// What `java` gives a thread on Linux.
-const DEFAULT_STACK_SIZE: usize = 1 << 20;
-const MIN_STACK_SIZE: usize = 128 << 10;
-/// Interpreted frames are larger than `java`'s, and a program must recurse as deeply as it does there.
-const STACK_SCALE: usize = 8;
-const MAX_SCALED_STACK_SIZE: usize = 1 << 30;
 const NORMAL_PRIORITY: i32 = 5;
 
 static NON_DAEMONS: Mutex<usize> = Mutex::new(0);
@@ -46,15 +36,13 @@ impl Thread {
     }
 
     /// Attaches the calling thread, which is left blocked. The group is a global reference, and by
-    /// default the main one. It fails if the stack has no room for the reserve, or Java code throws.
+    /// default the main one. It fails if Java code throws. A thread that the runtime did not start
+    /// calls this through [`stacks::with_enough_stack`].
     pub(crate) fn attach(
         name: Option<&str>,
         group: Option<Object>,
         is_daemon: bool,
     ) -> Option<&'static Self> {
-        if (&raw const is_daemon).addr().saturating_sub(stack_end()) < STACK_RESERVE {
-            return None;
-        }
         let thread = Self::attach_bare();
         let adopt = || {
             let group = group.or_else(|| MAIN_GROUP.get()?.get(thread));
@@ -105,14 +93,15 @@ impl Thread {
     pub(crate) fn detach() {
         let Some(thread) = Self::current() else { return };
         thread.running(|| {
+            thread.release_unscoped_locks();
             if let Some(object) = thread.java_thread(thread) {
                 thread.finish(object);
                 method_trace::note_end(thread, object);
             }
             heap::retire_thread(thread);
         });
-        crate::jni::forget_locals();
         CURRENT.set(None);
+        thread.outer_mask.take().map(Mask::restore);
         thread.unregister();
     }
 
@@ -136,7 +125,8 @@ impl Thread {
     }
 
     fn make_current(&'static self) {
-        self.set_stack_end(stack_end());
+        self.move_stack_limit(stacks::limit());
+        self.outer_mask.set(Some(Mask::unblock_needed()));
         self.statistics.note_system_thread();
         CURRENT.set(Some(self));
     }
@@ -158,9 +148,9 @@ impl Thread {
         {
             let class = self.catch(thrown).class().java_name();
             let name = self.name_of(object);
-            eprintln!(
+            say(format_args!(
                 "\nException: {class} thrown from the UncaughtExceptionHandler in thread \"{name}\""
-            );
+            ));
         }
         if THREAD_EXIT.call(self, &[object.into()]).is_err() {
             self.take_exception();
@@ -209,37 +199,7 @@ pub(super) fn start(parent: &Thread, object: Object) -> Result<()> {
     ))
 }
 
-/// Starts a thread of the system with room for a Java stack of this size, or the usual one.
-pub(crate) fn spawn<R: Send + 'static>(
-    name: &str,
-    stack_size: Option<u64>,
-    work: impl FnOnce() -> R + Send + 'static,
-) -> io::Result<JoinHandle<R>> {
-    let asked = [stack_size, config().stack_size].into_iter().flatten().find(|&size| size > 0);
-    let size = asked.map_or(DEFAULT_STACK_SIZE, |size| size as usize).max(MIN_STACK_SIZE);
-    let size = size.saturating_mul(STACK_SCALE).min(MAX_SCALED_STACK_SIZE).max(size);
-    std::thread::Builder::new()
-        .name(name.replace('\0', ""))
-        .stack_size(size.saturating_add(STACK_RESERVE))
-        // The others would wait for ever for a thread that has panicked.
-        .spawn(|| catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| std::process::abort()))
-}
-
 /// Waits, detached, until only daemon threads are left.
 pub(crate) fn await_non_daemons() {
     drop(NON_DAEMON_ENDED.wait_while(NON_DAEMONS.lock().unwrap(), |count| *count > 0));
-}
-
-/// The lowest address of the calling thread's stack.
-fn stack_end() -> usize {
-    let mut attributes = MaybeUninit::uninit();
-    let (mut end, mut size) = (std::ptr::null_mut(), 0);
-    // SAFETY: the attributes are read only once they have been filled.
-    unsafe {
-        let error = libc::pthread_getattr_np(libc::pthread_self(), attributes.as_mut_ptr());
-        assert_eq!(error, 0, "the thread's stack is unknown");
-        libc::pthread_attr_getstack(attributes.as_ptr(), &raw mut end, &raw mut size);
-        libc::pthread_attr_destroy(attributes.as_mut_ptr());
-    }
-    end.addr()
 }

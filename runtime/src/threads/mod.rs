@@ -5,28 +5,37 @@
 //! uncontended lock or an identity hash, and leads to a monitor if it needs more than that.
 
 mod alarm;
+mod arch;
 mod dump;
 mod early;
+mod handles;
 mod lifecycle;
+mod locals;
 mod lock_word;
 mod monitor;
 mod orders;
 mod pool;
 mod safepoint;
 pub(crate) mod signals;
+mod stacks;
 mod statistics;
+mod system;
 mod thread;
+mod unscoped;
 
 pub(crate) use alarm::{interrupt, park, sleep, unpark};
+pub(crate) use arch::{abandon_attempt, attempt, with_standard_floats};
 pub(crate) use early::{StoredThreads, start_deferred, start_or_defer, stored};
-pub(crate) use lifecycle::{await_non_daemons, spawn};
+pub(crate) use lifecycle::await_non_daemons;
 pub(crate) use lock_word::LockWord;
 pub(crate) use monitor::{
     MonitorRecord, deflate_idle_monitors, holder, holds_lock, identity_hash, monitor_enter,
     monitor_exit, notify, wait,
 };
+pub(crate) use stacks::{on_java_stack, with_enough_stack};
 pub(crate) use statistics::{
     CENSUS, CpuClock, MONITORS_CONTENTION, Obstacle, ObstacleKind, Waits, synchronizer_owner,
     total_allocated_bytes,
 };
+pub(crate) use system::{set_name, spawn, spawn_helper};
 pub(crate) use thread::Thread;

@@ -1,6 +1,7 @@
-//! `Thread.stop` and `Thread.suspend`, which only JDK 17 has.
+//! What a thread is made to do between its instructions: `Thread.stop` and `Thread.suspend`, which
+//! only JDK 17 has, and throwing for an access that has faulted.
 //!
-//! An order is given while the world is stopped. Its thread obeys at the next call or loop of its
+//! An order is given while the world is stopped, or by the thread's own signal handler. Its thread obeys at the next call or loop of its
 //! Java code, or as it wakes from a wait, where the runtime holds none of its own locks.
 
 use std::cell::Cell;
@@ -9,18 +10,20 @@ use std::sync::{Condvar, Mutex};
 use oatmill_classpath::{AccessFlags, Code};
 
 use super::alarm::{self, Wake};
+use crate::exception::throw_fault;
 use crate::heap::{self, Hold};
 use crate::jdk::threads::THREAD_INTERRUPTED;
 use crate::prelude::*;
 use crate::stack::JavaFrame;
 
-/// What other threads want of a thread.
+/// What is wanted of a thread.
 #[derive(Default)]
 pub(super) struct Orders {
     /// Whether it must look at the rest.
     pub(super) are_pending: Cell<bool>,
     /// A global reference to the exception that it is to throw.
     stop: Cell<Option<Object>>,
+    has_faulted: Cell<bool>,
     is_suspended: Mutex<bool>,
     resumed: Condvar,
 }
@@ -61,6 +64,34 @@ impl Thread {
 }
 
 impl Thread {
+    /// Has it throw for an access of compiled code that was passed over.
+    pub(crate) fn post_fault(&self) {
+        self.orders.has_faulted.set(true);
+        self.note_order();
+    }
+
+    /// Throws for that. Unless it does, this is no safepoint.
+    #[inline]
+    pub(crate) fn check_fault(&self) -> Result<()> {
+        if !self.orders.has_faulted.get() {
+            return Ok(());
+        }
+        self.orders.has_faulted.set(false);
+        self.take_exception();
+        Err(throw_fault(self))
+    }
+
+    /// Keeps a fault from `work`, which may not throw, or would leave a class broken if it did.
+    #[inline]
+    pub(crate) fn deferring_fault<R>(&self, work: impl FnOnce() -> R) -> R {
+        let has_faulted = self.orders.has_faulted.take();
+        let result = work();
+        if has_faulted {
+            self.post_fault();
+        }
+        result
+    }
+
     /// Obeys its orders, at a place that may throw.
     #[inline]
     pub(crate) fn obey(&self) -> Result<()> {
@@ -77,15 +108,15 @@ impl Thread {
 
     #[cold]
     fn obey_orders(&self, can_throw: impl FnOnce() -> bool) -> Result<()> {
-        let Orders { are_pending, stop, is_suspended, resumed } = &self.orders;
+        let Orders { are_pending, stop, has_faulted, is_suspended, resumed } = &self.orders;
         while self.is_suspended() {
             self.blocking(|| drop(resumed.wait_while(is_suspended.lock().unwrap(), |it| *it)));
         }
-        if stop.get().is_some() && !can_throw() {
+        if (stop.get().is_some() || has_faulted.get()) && !can_throw() {
             return Ok(());
         }
         are_pending.set(false);
-        let Some(exception) = stop.take() else { return Ok(()) };
+        let Some(exception) = stop.take() else { return self.check_fault() };
         let thrown = self.throw(exception);
         heap::delete_global(exception);
         Err(thrown)

@@ -2,12 +2,21 @@
 //!
 //! The process's first thread has nothing else to do, so it passes them on.
 
+mod faults;
+mod mask;
+
 use std::ffi::c_int;
 use std::io;
-use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::SeqCst};
+
+pub(crate) use faults::{decline_fault, take_faults};
+pub(super) use mask::Mask;
 
 use crate::jdk::threads::{SIGNAL_DISPATCH, SYSTEM_GROUP};
 use crate::prelude::*;
+
+/// A handler of the runtime's own, which is told where the thread was.
+type Handler = extern "C" fn(c_int, &libc::siginfo_t, &mut libc::ucontext_t);
 
 /// How `Signal` speaks of a handler. Any other number is a C function.
 const REFUSED: i64 = -1;
@@ -33,9 +42,15 @@ const STOP: c_int = 0;
 static PENDING: [AtomicU32; 65] = [const { AtomicU32::new(0) }; _];
 /// A futex that changes whenever they grow.
 static ARRIVALS: AtomicU32 = AtomicU32::new(0);
+/// Whether the JDK has come far enough to have a second thread.
+static IS_OPEN: AtomicBool = AtomicBool::new(false);
 
 extern "C" fn post(signal: c_int) {
     PENDING[signal as usize].fetch_add(1, SeqCst);
+    wake_dispatcher();
+}
+
+fn wake_dispatcher() {
     ARRIVALS.fetch_add(1, SeqCst);
     futex(libc::FUTEX_WAKE, 1);
 }
@@ -46,28 +61,30 @@ fn futex(operation: c_int, value: u32) {
     unsafe { libc::syscall(libc::SYS_futex, ARRIVALS.as_ptr(), operation, value, no_timeout) };
 }
 
-/// Lets a write to a closed pipe, or past the limit on a file's size, fail with an error instead,
-/// and takes `SIGQUIT`.
+/// Takes `SIGQUIT`, and lets in the signals that the process may have started with blocked.
 pub(crate) fn start() {
-    for signal in [libc::SIGPIPE, libc::SIGXFSZ] {
-        swap_handler(signal, Some(post_nothing as *const () as usize));
-    }
     swap_handler(libc::SIGQUIT, Some(post as *const () as usize));
+    SHUTDOWN.into_iter().chain([libc::SIGQUIT]).for_each(mask::need);
+    Mask::unblock_needed();
 }
 
-/// Unlike ignoring a signal, this is not handed down to child processes.
-extern "C" fn post_nothing(_: c_int) {}
+/// Lets signals be passed on, with any that have come during the early boot.
+pub(super) fn open() {
+    IS_OPEN.store(true, SeqCst);
+    wake_dispatcher();
+}
 
 /// Passes signals to their Java handlers until [`stop`] is called. The thread is not attached.
 pub(crate) fn dispatch() {
     loop {
         let arrivals = ARRIVALS.load(SeqCst);
-        for (signal, pending) in (0..).zip(&PENDING) {
+        let is_due = |&(signal, _): &(c_int, _)| signal == STOP || IS_OPEN.load(SeqCst);
+        for (signal, pending) in (0..).zip(&PENDING).filter(is_due) {
             for _ in 0..pending.swap(0, SeqCst) {
                 if signal == STOP {
                     return;
                 }
-                deliver(signal);
+                super::with_enough_stack(|| deliver(signal));
             }
         }
         futex(libc::FUTEX_WAIT, arrivals);
@@ -97,6 +114,10 @@ pub(crate) fn find(name: &str) -> Option<c_int> {
     NAMES.iter().find(|(known, _)| known.strip_prefix("SIG") == Some(name)).map(|entry| entry.1)
 }
 
+fn name_of(signal: c_int) -> &'static str {
+    NAMES.iter().find(|entry| entry.1 == signal).map_or("a signal", |entry| entry.0)
+}
+
 /// Installs a handler and returns the last one, both as `Signal` numbers them.
 pub(crate) fn handle(signal: c_int, handler: i64) -> i64 {
     let ours = post as *const () as usize;
@@ -118,34 +139,33 @@ pub(crate) fn handle_shutdown() {
     }
 }
 
-/// Installs a handler of the runtime's own, which is told where the thread was.
-pub(crate) fn intercept(
-    signal: c_int,
-    handler: extern "C" fn(c_int, &libc::siginfo_t, &mut libc::ucontext_t),
-) -> io::Result<()> {
-    // SAFETY: zeros are an action with an empty mask, and the handler's type is as the flag says.
-    let status = unsafe {
-        let action = libc::sigaction {
-            sa_sigaction: handler as usize,
-            sa_flags: libc::SA_SIGINFO | libc::SA_RESTART,
-            ..std::mem::zeroed()
-        };
-        libc::sigaction(signal, &raw const action, std::ptr::null_mut())
-    };
-    if status == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
+/// Takes a signal that native code has no use for, in the calling thread and in later ones.
+pub(crate) fn intercept(signal: c_int, handler: Handler) -> io::Result<()> {
+    install(signal, handler).map(|_| _ = Mask::unblock_needed())
+}
+
+/// Installs a handler that no thread may block, and returns the last action.
+fn install(signal: c_int, handler: Handler) -> io::Result<libc::sigaction> {
+    mask::need(signal);
+    swap_action(signal, Some(handler as usize))
 }
 
 fn swap_handler(signal: c_int, handler: Option<libc::sighandler_t>) -> Option<libc::sighandler_t> {
-    // SAFETY: zeros are an action with an empty mask. A handler is ours, or was installed before.
+    swap_action(signal, handler).ok().map(|old| old.sa_sigaction)
+}
+
+fn swap_action(signal: c_int, handler: Option<libc::sighandler_t>) -> io::Result<libc::sigaction> {
+    // SAFETY: zeros are an action with an empty mask. A handler is ours, or was installed before,
+    // and takes all the arguments that the flag gives it or only the first.
     unsafe {
         let mut old: libc::sigaction = std::mem::zeroed();
-        let new = handler.map(|sa_sigaction| libc::sigaction {
-            sa_sigaction,
-            sa_flags: libc::SA_RESTART,
-            ..old
-        });
+        let sa_flags = libc::SA_SIGINFO | libc::SA_RESTART;
+        let new = handler.map(|sa_sigaction| libc::sigaction { sa_sigaction, sa_flags, ..old });
         let new = new.as_ref().map_or(std::ptr::null(), std::ptr::from_ref);
-        (libc::sigaction(signal, new, &raw mut old) == 0).then_some(old.sa_sigaction)
+        match libc::sigaction(signal, new, &raw mut old) {
+            0 => Ok(old),
+            _ => Err(io::Error::last_os_error()),
+        }
     }
 }
 

@@ -1,24 +1,23 @@
 //! What each thread has of its own: the record that compiled code sees, handles and a stack.
 
-use std::cell::{Cell, UnsafeCell};
-use std::mem::MaybeUninit;
-use std::ptr::NonNull;
+use std::any::Any;
+use std::cell::{Cell, RefCell, UnsafeCell};
+use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering};
 
 use oatmill_model::layout::ThreadRecord;
 
+use super::handles::Handles;
+use super::locals::Locals;
 use super::lock_word::LockWord;
 use super::orders::Orders;
+use super::signals::Mask;
+use super::stacks::{self, LentStack};
 use super::statistics::Statistics;
+use crate::exception;
 use crate::method_trace::ThreadLog;
 use crate::prelude::*;
 use crate::stack::Link;
-
-const MAX_HANDLES: usize = 1 << 20;
-/// The stack that is kept below the limit for the runtime and for native code.
-pub(crate) const STACK_RESERVE: usize = 256 << 10;
-/// How much of that the making of a `StackOverflowError` may use.
-const OVERFLOW_ALLOWANCE: usize = 128 << 10;
 
 /// An attached thread. Another thread touches its cells only while the world is stopped.
 #[repr(C)]
@@ -26,10 +25,6 @@ pub(crate) struct Thread {
     record: UnsafeCell<ThreadRecord>,
     /// The stack limit, which the record's is too while there is no request.
     stack_limit: Cell<usize>,
-    is_overflowing: Cell<bool>,
-    /// Only the first `handle_count` are initialised, so a new thread touches no page of them.
-    handles: Box<[MaybeUninit<Cell<Address>>]>,
-    handle_count: Cell<usize>,
     pub(crate) top: Cell<*const Link>,
     /// It names the thread in lock words and alarms, and is used again after the thread's end.
     pub(crate) number: u32,
@@ -41,6 +36,16 @@ pub(crate) struct Thread {
     pub(crate) statistics: Statistics,
     pub(super) orders: Orders,
     pub(crate) log: ThreadLog,
+    /// Whether C has attached it.
+    pub(crate) is_foreign: Cell<bool>,
+    /// The stack for its calls of Java, if its own is too small, while it is on its own.
+    pub(super) lent_stack: Cell<Option<Box<LentStack>>>,
+    /// What it gets back when it detaches.
+    pub(super) outer_mask: Cell<Option<Mask>>,
+    /// An object for each time that C has locked one, and has yet to unlock it.
+    pub(super) unscoped_locks: RefCell<VecDeque<Address>>,
+    locals: Locals,
+    handles: Handles,
 }
 
 // SAFETY: see the type's comment; all else that is shared is atomic.
@@ -66,9 +71,6 @@ impl Thread {
         Self {
             record: UnsafeCell::new(crate::code::thread_record(lock_id)),
             stack_limit: Cell::new(0),
-            is_overflowing: Cell::new(false),
-            handles: Box::new_uninit_slice(MAX_HANDLES),
-            handle_count: Cell::new(0),
             top: Cell::new(std::ptr::null()),
             number,
             is_running: AtomicBool::new(false),
@@ -77,13 +79,20 @@ impl Thread {
             statistics: Statistics::default(),
             orders: Orders::default(),
             log: ThreadLog::default(),
+            is_foreign: Cell::new(false),
+            lent_stack: Cell::new(None),
+            outer_mask: Cell::new(None),
+            unscoped_locks: RefCell::default(),
+            locals: Locals::default(),
+            handles: Handles::new(),
             hash_seed: Cell::new(COUNT.fetch_add(1, Ordering::Relaxed)),
         }
     }
 
-    /// Lets its stack grow down to `end`.
-    pub(super) fn set_stack_end(&self, end: usize) {
-        self.move_stack_limit(end + STACK_RESERVE);
+    /// The calling thread's one value of this type, which lasts until it detaches.
+    #[inline]
+    pub(crate) fn local<T: Any + Default>(&self) -> &T {
+        self.locals.get()
     }
 
     record_fields! {
@@ -117,14 +126,7 @@ impl Thread {
     /// A handle for the object at `address`, unless that is null.
     #[inline]
     pub(crate) fn handle(&self, address: Address) -> Option<Object> {
-        (!address.is_null()).then(|| {
-            let word =
-                self.handles.get(self.handle_count.get()).expect("too many local references");
-            self.handle_count.set(self.handle_count.get() + 1);
-            // SAFETY: the word is a cell, and only this thread writes to it while it runs.
-            unsafe { word.as_ptr().cast::<Address>().cast_mut().write(address) };
-            Object(NonNull::from(word).cast())
-        })
+        (!address.is_null()).then(|| self.handles.push(address))
     }
 
     /// Releases the handles that `work` makes, so none may be in its result.
@@ -138,12 +140,12 @@ impl Thread {
 
     #[inline]
     pub(crate) fn handle_mark(&self) -> usize {
-        self.handle_count.get()
+        self.handles.len()
     }
 
     #[inline]
     pub(crate) fn release_handles(&self, mark: usize) {
-        self.handle_count.set(mark);
+        self.handles.truncate(mark);
     }
 
     /// Makes `exception` pending.
@@ -164,8 +166,7 @@ impl Thread {
     /// Throws `StackOverflowError` if the stack is at its limit.
     #[inline]
     pub(crate) fn check_stack(&self) -> Result<()> {
-        let here = 0_u8;
-        self.check_stack_at((&raw const here).addr())
+        self.check_stack_at(stacks::here())
     }
 
     #[inline]
@@ -173,24 +174,23 @@ impl Thread {
         if stack_pointer > self.stack_limit.get() { Ok(()) } else { Err(self.throw_overflow()) }
     }
 
-    /// The error's constructor is Java code too, so the limit gives way while it runs.
     #[cold]
     fn throw_overflow(&self) -> Thrown {
-        assert!(
-            !self.is_overflowing.replace(true),
-            "the stack overflowed again while that was reported"
-        );
         // It may be the very call that was to strike a binding from the cache.
         self.scoped_value_cache.set(Address::NULL);
-        let limit = self.stack_limit.get();
-        self.move_stack_limit(limit - OVERFLOW_ALLOWANCE);
-        let thrown = self.scope(|| Exception::STACK_OVERFLOW.throw_bare(self));
-        self.move_stack_limit(limit);
-        self.is_overflowing.set(false);
-        thrown
+        self.with_stack_reserve(|| exception::throw_overflow(self))
     }
 
-    fn move_stack_limit(&self, limit: usize) {
+    /// Runs `work`, which must not fail for want of stack and needs little, with no limit.
+    pub(crate) fn with_stack_reserve<R>(&self, work: impl FnOnce() -> R) -> R {
+        let limit = self.stack_limit.get();
+        self.move_stack_limit(0);
+        let result = work();
+        self.move_stack_limit(limit);
+        result
+    }
+
+    pub(super) fn move_stack_limit(&self, limit: usize) {
         let old = self.stack_limit.replace(limit) as u64;
         // This fails only where a request stands, which must stay.
         _ = self.stack_limit().compare_exchange(
@@ -206,13 +206,12 @@ impl Thread {
         let mut exception = Address(self.exception().load(Ordering::Relaxed));
         update(&mut exception);
         self.exception().store(exception.0, Ordering::Relaxed);
-        // SAFETY: `handle` has written each word below the count.
-        let handles = unsafe { self.handles[..self.handle_count.get()].assume_init_ref() };
-        for word in handles.iter().chain([self.object(), &self.scoped_value_cache]) {
+        for word in self.handles.words().chain([self.object(), &self.scoped_value_cache]) {
             let mut address = word.get();
             update(&mut address);
             word.set(address);
         }
+        self.unscoped_locks.borrow_mut().iter_mut().for_each(&mut *update);
         self.update_frame_roots(update);
     }
 }

@@ -48,7 +48,8 @@ impl Builder {
     pub(super) fn build(&self, plan: &Plan, folder: &Path) -> io::Result<bool> {
         let (classes, log) = (folder.join("classes"), folder.join("build.log"));
         fs::create_dir_all(&classes)?;
-        let common = Vec::from_iter(plan.access.iter().filter(|it| !it.contains("-opens")).cloned());
+        let common =
+            Vec::from_iter(plan.access.iter().filter(|it| !it.contains("-opens")).cloned());
         let mut javac = [&common[..], &["-nowarn".into(), "-source".into(), "17".into()]].concat();
         for (library, modules) in plan.module_libraries() {
             let (output, modules) = (text(folder.join("modules")), modules.join(","));
@@ -75,7 +76,8 @@ impl Builder {
                 words.into_iter().partition(|word| language(word).is_some());
             // Java may name the classes that are assembled.
             for tool in LANGUAGES.into_iter().rev() {
-                let files = Vec::from_iter(files.iter().filter(|it| language(it) == Some(tool)).cloned());
+                let files =
+                    Vec::from_iter(files.iter().filter(|it| language(it) == Some(tool)).cloned());
                 let options = if tool == "java" { [&javac[..], &options].concat() } else { vec![] };
                 let args = [&["-d".into(), text(&classes)], &options[..], &files].concat();
                 if !files.is_empty() && !self.call(tool, &log, &args)? {
@@ -147,7 +149,8 @@ fn language(file: &str) -> Option<&'static str> {
 }
 
 fn in_folder(plan: &Plan, word: &str) -> String {
-    let word = word.replace("${test.src}", &text(plan.test.folder())).replace("${jdk.version}", "17");
+    let word =
+        word.replace("${test.src}", &text(plan.test.folder())).replace("${jdk.version}", "17");
     if language(&word).is_some() { text(plan.test.folder().join(word)) } else { word }
 }
 

@@ -43,7 +43,11 @@ impl Description {
             let (_, modules) = settings.find(|(key, _)| key.trim() == "modules")?;
             Some(modules.split_whitespace().map(str::to_owned).collect())
         };
-        if own.is_empty() { self.folder().ancestors().find_map(of_folder).unwrap_or(own) } else { own }
+        if own.is_empty() {
+            self.folder().ancestors().find_map(of_folder).unwrap_or(own)
+        } else {
+            own
+        }
     }
 }
 
@@ -87,7 +91,8 @@ fn tags(comment: &str) -> Vec<Vec<String>> {
 mod tests {
     #[test]
     fn each_comment_that_opens_with_the_tag_is_a_test() {
-        let source = "/* Licence */ /** @test\n * @run main A\n *   1 */ /** @see B */ /* @test id=x */";
+        let source =
+            "/* Licence */ /** @test\n * @run main A\n *   1 */ /** @see B */ /* @test id=x */";
         let tests = Vec::from_iter(super::parse(source));
         assert_eq!(tests[0], [vec!["test"], vec!["run", "main", "A", "1"]]);
         assert_eq!(tests[1..], [[["test", "id=x"]]]);

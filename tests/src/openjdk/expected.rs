@@ -19,7 +19,8 @@ fn parse(text: &str) -> HashMap<&str, &str> {
     for paragraph in text.split("\n\n") {
         let reason = paragraph.lines().next().and_then(|line| line.strip_prefix("# "));
         for test in paragraph.lines().filter(|line| !line.starts_with('#')) {
-            reasons.insert(test, reason.unwrap_or_else(|| panic!("{FILE} has no reason for {test}")));
+            reasons
+                .insert(test, reason.unwrap_or_else(|| panic!("{FILE} has no reason for {test}")));
         }
     }
     reasons

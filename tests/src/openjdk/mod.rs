@@ -22,8 +22,8 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use self::build::Builder;
 use self::plan::Plan;
 use self::run::{Ending, Vm, Workplace};
-use self::tally::Verdict;
 pub use self::tally::Tally;
+use self::tally::Verdict;
 use crate::{fetched, jdk_home};
 
 /// What is run unless other folders are named.

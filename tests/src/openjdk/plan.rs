@@ -38,7 +38,8 @@ const ACTION_NEEDS: &[(&str, Need)] = &[
 ];
 
 /// Options that tune HotSpot are left out, so that runs which differ only in those are one.
-const TUNING: &[&str] = &["-XX:", "-Xbatch", "-Xcomp", "-Xint", "-Xmixed", "-Xlog", "-Xmn", "-Xshare"];
+const TUNING: &[&str] =
+    &["-XX:", "-Xbatch", "-Xcomp", "-Xint", "-Xmixed", "-Xlog", "-Xmn", "-Xshare"];
 /// These change what a program sees, and stay.
 const VISIBLE: &[&str] = &[
     "AutoBoxCacheMax",
@@ -136,7 +137,8 @@ impl<'d> Plan<'d> {
 
     /// `action` is a kind and its options, as in `main/othervm/timeout=300`.
     fn add(&mut self, action: &str, words: &[String]) -> Result<(), Need> {
-        let parts = Vec::from_iter(action.split('/').map(|it| it.split_once('=').unwrap_or((it, ""))));
+        let parts =
+            Vec::from_iter(action.split('/').map(|it| it.split_once('=').unwrap_or((it, ""))));
         let part = |name: &str| parts.iter().find(|part| part.0 == name).map(|part| part.1);
         let by_part = ACTION_NEEDS.iter().find(|row| part(row.0).is_some());
         let by_word = || NEEDS.iter().find(|row| words.iter().any(|word| word.starts_with(row.0)));

@@ -67,7 +67,8 @@ fn split<'t>(text: &'t str, sign: &str) -> Option<(&'t str, &'t str)> {
 
 fn number(text: &str) -> Option<u64> {
     let digits = text.trim_end_matches(char::is_alphabetic);
-    let unit = ["", "k", "m", "g"].iter().position(|it| it.eq_ignore_ascii_case(&text[digits.len()..]))?;
+    let unit =
+        ["", "k", "m", "g"].iter().position(|it| it.eq_ignore_ascii_case(&text[digits.len()..]))?;
     Some(digits.parse::<u64>().ok()? << (10 * unit))
 }
 

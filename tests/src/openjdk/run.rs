@@ -90,7 +90,8 @@ impl<'s> Workplace<'s> {
         let (start, log) = (Instant::now(), built.join(vm.name()).with_extension("log"));
         let (mut output, mut ending) = (File::create(&log)?, Ending::Passed);
         for run in &plan.runs {
-            let mut command = self.command(plan, built, run, if run.is_driver() { Vm::Java } else { vm })?;
+            let mut command =
+                self.command(plan, built, run, if run.is_driver() { Vm::Java } else { vm })?;
             writeln!(output, "$ {command:?}")?;
             let from = output.metadata()?.len() as usize;
             command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output.try_clone()?);
@@ -122,7 +123,9 @@ impl<'s> Workplace<'s> {
         command.args(vm.options()).arg("-ea").args(&plan.access);
 
         let own = [self.path("classes"), plan.test.folder().into()];
-        command.arg("-cp").arg(join(own.into_iter().chain(jars(plan)).chain([self.wrapper.into()])));
+        command
+            .arg("-cp")
+            .arg(join(own.into_iter().chain(jars(plan)).chain([self.wrapper.into()])));
         for (_, modules) in plan.module_libraries() {
             command.arg("-p").arg(built.join("modules"));
             command.arg(format!("--add-modules={}", modules.join(",")));
@@ -132,11 +135,17 @@ impl<'s> Workplace<'s> {
         if let Some((file, extends)) = &run.policy {
             let own = self.write_policy(plan, file)?;
             command.arg("-Djava.security.manager=default");
-            command.arg(format!("-Djava.security.policy={}{}", if *extends { "" } else { "=" }, text(own)));
+            command.arg(format!(
+                "-Djava.security.policy={}{}",
+                if *extends { "" } else { "=" },
+                text(own)
+            ));
         }
         let expand = |word: &String| {
             let word = word.replace('"', "");
-            properties.iter().fold(word, |word, (name, it)| word.replace(&format!("${{{name}}}"), it))
+            properties
+                .iter()
+                .fold(word, |word, (name, it)| word.replace(&format!("${{{name}}}"), it))
         };
         command.args(run.options.iter().map(expand));
         command.args(["oatmill.Wrapper", &run.kind, &run.class]).args(run.args.iter().map(expand));
@@ -170,7 +179,9 @@ impl<'s> Workplace<'s> {
     fn write_policy(&self, plan: &Plan, own: &Path) -> io::Result<PathBuf> {
         let mut policy = fs::read_to_string(own).unwrap_or_default();
         for code in jars(plan).iter().map(text).chain([text(self.wrapper) + "/"]) {
-            policy += &format!("\ngrant codeBase \"file:{code}\" {{ permission java.security.AllPermission; }};");
+            policy += &format!(
+                "\ngrant codeBase \"file:{code}\" {{ permission java.security.AllPermission; }};"
+            );
         }
         fs::write(self.path("policy"), policy).map(|()| self.path("policy"))
     }

@@ -50,8 +50,11 @@ impl Tally {
         let crash = outcomes.iter().find(|outcome| outcome.ending == Ending::Crashed);
         let failure = crash.or(outcomes.iter().find(|outcome| outcome.ending != Ending::Passed));
         *(if failure.is_some() { &mut self.failed } else { &mut self.passed }) += 1;
-        let describe = |it: &Outcome| format!("{} {:?} {:.1} s", it.vm.name(), it.ending, it.time.as_secs_f64());
-        let summary = format!("{test}: {}", Vec::from_iter(outcomes.iter().map(describe)).join(", "));
+        let describe = |it: &Outcome| {
+            format!("{} {:?} {:.1} s", it.vm.name(), it.ending, it.time.as_secs_f64())
+        };
+        let summary =
+            format!("{test}: {}", Vec::from_iter(outcomes.iter().map(describe)).join(", "));
         let surprise = match (failure, expected::reason(test)) {
             (None, None) => return format!("pass {summary}"),
             (Some(_), Some(_)) if crash.is_none() => return format!("fail {summary}, as expected"),
@@ -71,7 +74,11 @@ impl fmt::Display for Tally {
         writeln!(f, "{:5} left out: java does not pass them", self.java_fails)?;
         let total = self.passed + self.failed;
         let share = 100.0 * self.passed as f64 / total.max(1) as f64;
-        write!(f, "{:5} of {total} pass both stored and in the eager JIT: {share:.2}%", self.passed)?;
+        write!(
+            f,
+            "{:5} of {total} pass both stored and in the eager JIT: {share:.2}%",
+            self.passed
+        )?;
         self.surprises.iter().try_for_each(|surprise| write!(f, "\n{surprise}"))
     }
 }

@@ -15,36 +15,17 @@ compile_error!("the runtime has been ported only to x86_64 and aarch64");
 use std::io;
 
 pub(super) use arguments::call;
+pub(super) use host::accesses::skip_access;
 pub(crate) use host::publish;
-pub(super) use host::{CALL_REACH, Registers, interrupted_at, publish_code};
-use oatmill_model::layout::NULL_GUARD_SIZE;
+pub(super) use host::{CALL_REACH, Registers, feign_call, interrupted_at, publish_code};
 use oatmill_oat::SiteKind;
 pub(super) use stubs::{function_stub, helper_entry, shortcut_stub, stub};
 
 use super::frames::Stop;
-use super::is_compiled_code;
-use super::serve::Entry;
-use crate::threads::signals;
 
 pub(super) fn install() -> io::Result<()> {
     host::start()?;
-    stubs::install()?;
-    [libc::SIGSEGV, libc::SIGILL].into_iter().try_for_each(|it| signals::intercept(it, on_fault))
-}
-
-/// Makes a check that faulted look as if it had called a stub. Any other fault ends the process.
-extern "C" fn on_fault(signal: i32, info: &libc::siginfo_t, context: &mut libc::ucontext_t) {
-    let [pc, ..] = interrupted_at(context);
-    // SAFETY: both signals come with an address.
-    let is_check =
-        signal == libc::SIGILL || unsafe { info.si_addr() }.addr() < NULL_GUARD_SIZE as usize;
-    if !is_check || !is_compiled_code(pc) {
-        // SAFETY: this only restores the default, which the instruction then meets.
-        unsafe { libc::signal(signal, libc::SIG_DFL) };
-        return;
-    }
-    let entry = if signal == libc::SIGILL { Entry::ZeroFault } else { Entry::NullFault };
-    host::feign_call(context, stub(entry));
+    stubs::install()
 }
 
 fn stack_word(address: u64) -> *mut u64 {

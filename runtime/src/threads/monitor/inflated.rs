@@ -113,7 +113,7 @@ impl Monitor {
     }
 
     fn new() -> Self {
-        let monitor = Self(memory::allocate_record(RECORD_SIZE).expect("room for a monitor"));
+        let monitor = Self(memory::allocate_vital_record(RECORD_SIZE));
         monitor.queues_word().store(QUEUES.claim(), Relaxed);
         monitor
     }

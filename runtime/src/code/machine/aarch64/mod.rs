@@ -1,6 +1,7 @@
 //! aarch64. The thread is in `x21`, and `x16` and `x17` are free at any call. A method's arguments
 //! and its result start at `x2`, and those of a preserving helper at `x0`.
 
+pub(super) mod accesses;
 pub(super) mod fast_paths;
 mod locks;
 
@@ -59,7 +60,7 @@ pub(in crate::code) fn interrupted_at(context: &libc::ucontext_t) -> [u64; 3] {
 }
 
 /// Has the instruction at which a signal has come call a stub, with itself as the return address.
-pub(super) fn feign_call(context: &mut libc::ucontext_t, stub: Address) {
+pub(in crate::code) fn feign_call(context: &mut libc::ucontext_t, stub: Address) {
     let registers = &mut context.uc_mcontext;
     (registers.regs[30], registers.pc) = (registers.pc, stub.0.into());
 }

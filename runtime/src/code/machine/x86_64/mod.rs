@@ -1,5 +1,6 @@
 //! x86_64. The thread is in `r15`.
 
+pub(super) mod accesses;
 pub(super) mod fast_paths;
 mod locks;
 
@@ -46,7 +47,7 @@ pub(in crate::code) fn interrupted_at(context: &libc::ucontext_t) -> [u64; 3] {
 }
 
 /// Has the instruction at which a signal has come call a stub, with itself as the return address.
-pub(super) fn feign_call(context: &mut libc::ucontext_t, stub: Address) {
+pub(in crate::code) fn feign_call(context: &mut libc::ucontext_t, stub: Address) {
     let [pc, stack_pointer, _] = interrupted_at(context);
     // SAFETY: compiled code keeps nothing below its stack pointer, and the kernel leaves a gap there.
     unsafe { stack_word(stack_pointer - 8).write(pc) };

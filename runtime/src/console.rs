@@ -1,0 +1,16 @@
+//! The runtime's own messages. Unlike `eprintln!`, these do not panic if nobody reads them.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+/// Writes a line to standard error.
+pub(crate) fn say(message: impl Display) {
+    _ = writeln!(io::stderr(), "{message}");
+}
+
+/// Ends the process, for want of something without which no exception can be thrown.
+pub(crate) fn give_up(message: impl Display) -> ! {
+    say(format_args!("error: {message}"));
+    // SAFETY: it runs no code, which might wait for a lock that the caller holds.
+    unsafe { libc::_exit(1) }
+}
