@@ -106,7 +106,8 @@ fn start_library(thread: &Thread, beginning: Beginning) -> Result<bool> {
     early::end(thread)?;
     jit::start();
     startup::INIT_SYSTEM_LOADER.call(thread, &[])?;
-    dalvik::take_over_class_path(thread).map(|()| true)
+    dalvik::take_over_class_path(thread)?;
+    management::start_agent(thread).map(|()| true)
 }
 
 fn launch(thread: &Thread) -> Result<()> {

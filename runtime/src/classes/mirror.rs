@@ -30,9 +30,15 @@ impl Class {
         }
     }
 
+    /// It is null until the mirror is made.
+    #[inline]
+    pub(crate) fn mirror_address(self) -> Address {
+        Address(self.record().atomic(MIRROR).load(Ordering::Acquire))
+    }
+
     #[inline]
     fn existing_mirror(self, thread: &Thread) -> Option<Object> {
-        thread.handle(Address(self.record().atomic(MIRROR).load(Ordering::Acquire)))
+        thread.handle(self.mirror_address())
     }
 
     #[cold]

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{Ordering, fence};
 
-use super::lang::{OBJECT, THREAD};
+use super::lang::THREAD;
 use super::{ByRelease, KnownClass, KnownField, KnownMethod};
 use crate::prelude::*;
 
@@ -25,8 +25,6 @@ pub(crate) static NAMED_THREAD: KnownMethod =
 pub(crate) static UNNAMED_THREAD: KnownMethod =
     THREAD.method("<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V");
 pub(crate) static THREAD_RUN: KnownMethod = THREAD.method("run", "()V");
-pub(crate) static THREAD_STATE: KnownMethod =
-    THREAD.method("getState", "()Ljava/lang/Thread$State;");
 pub(crate) static THREAD_EXIT: KnownMethod = THREAD.method("exit", "()V");
 pub(crate) static DISPATCH_UNCAUGHT: KnownMethod =
     THREAD.method("dispatchUncaughtException", "(Ljava/lang/Throwable;)V");
@@ -49,8 +47,6 @@ pub(crate) static MAIN_GROUP: OnceLock<Global> = OnceLock::new();
 pub(crate) static OWNABLE_SYNCHRONIZER: KnownClass =
     KnownClass::new("java/util/concurrent/locks/AbstractOwnableSynchronizer");
 pub(crate) static EXCLUSIVE_OWNER: KnownField = OWNABLE_SYNCHRONIZER.field("exclusiveOwnerThread");
-
-pub(crate) static TO_STRING: KnownMethod = OBJECT.method("toString", "()Ljava/lang/String;");
 
 static SIGNAL: KnownClass = KnownClass::new("jdk/internal/misc/Signal");
 pub(crate) static SIGNAL_DISPATCH: KnownMethod = SIGNAL.method("dispatch", "(I)V");

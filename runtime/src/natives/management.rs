@@ -7,8 +7,7 @@ use super::{Native, natives};
 use crate::config::{config, uptime};
 use crate::jdk::management::*;
 use crate::prelude::*;
-use crate::threads::CENSUS;
-use crate::{heap, strings};
+use crate::{heap, jit, strings};
 
 pub(super) const NATIVES: &[Native] = natives! {
     "com/sun/management/internal/Flag" {
@@ -22,13 +21,10 @@ pub(super) const NATIVES: &[Native] = natives! {
     }
     "sun/management/VMManagementImpl" {
         "getAvailableProcessors" => |_: &Thread| Ok(*PROCESSORS),
-        "getDaemonThreadCount" => |_: &Thread| Ok(CENSUS.lock().unwrap().daemons),
-        "getLiveThreadCount" => |_: &Thread| Ok(CENSUS.lock().unwrap().live),
-        "getPeakThreadCount" => |_: &Thread| Ok(CENSUS.lock().unwrap().peak),
         "getProcessId" => |_: &Thread| Ok(std::process::id().cast_signed()),
         "getStartupTime" => start_time,
         "getTotalClassCount" => |_: &Thread| Ok(Class::all().filter_map(Class::parsed).count() as i64),
-        "getTotalThreadCount" => |_: &Thread| Ok(CENSUS.lock().unwrap().started),
+        "getTotalCompileTime" => |_: &Thread| Ok(jit::totals().time.as_millis() as i64),
         "getUnloadedClassCount" => |_: &Thread| Ok(0_i64),
         "getUptime0" => |_: &Thread| Ok(uptime().as_millis() as i64),
         "getVerboseClass" => |_: &Thread| Ok(false),
@@ -38,9 +34,6 @@ pub(super) const NATIVES: &[Native] = natives! {
             SUPPORTED.iter().for_each(|feature| feature.set_static(true));
             Ok(())
         },
-        "isThreadAllocatedMemoryEnabled" => |_: &Thread| Ok(false),
-        "isThreadContentionMonitoringEnabled" => |_: &Thread| Ok(false),
-        "isThreadCpuTimeEnabled" => |_: &Thread| Ok(true),
     }
 };
 

@@ -7,11 +7,13 @@ mod assertions;
 mod class;
 mod constant_pool;
 mod dalvik;
+mod flight_recorder;
 mod foreign;
 mod heap;
 mod invoke;
 mod loader;
 mod management;
+mod management_diagnostics;
 mod management_memory;
 mod management_threads;
 mod members;
@@ -48,11 +50,13 @@ const AREAS: &[&[Native]] = &[
     class::NATIVES,
     constant_pool::NATIVES,
     dalvik::NATIVES,
+    flight_recorder::NATIVES,
     foreign::NATIVES,
     heap::NATIVES,
     invoke::NATIVES,
     loader::NATIVES,
     management::NATIVES,
+    management_diagnostics::NATIVES,
     management_memory::NATIVES,
     management_threads::NATIVES,
     members::NATIVES,

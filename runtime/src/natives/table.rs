@@ -64,7 +64,21 @@ params! {
 
 /// A function that can be a native's body.
 pub(crate) trait NativeFn<Params> {
+    /// How many words it takes.
+    const ARITY: usize;
+
     fn call_with(self, thread: &Thread, args: &[u64]) -> Result<u64>;
+}
+
+/// A body for a method that has a receiver in some releases only. It takes every parameter.
+pub(crate) struct WithoutReceiver<Body>(pub(crate) Body);
+
+impl<Body: NativeFn<Params>, Params> NativeFn<Params> for WithoutReceiver<Body> {
+    const ARITY: usize = Body::ARITY;
+
+    fn call_with(self, thread: &Thread, args: &[u64]) -> Result<u64> {
+        self.0.call_with(thread, &args[args.len() - Self::ARITY..])
+    }
 }
 
 macro_rules! arities {
@@ -74,6 +88,8 @@ macro_rules! arities {
         where
             Body: FnOnce(&Thread, $($param),*) -> Result<R>,
         {
+            const ARITY: usize = <[&str]>::len(&[$(stringify!($param)),*]);
+
             #[inline]
             fn call_with(self, thread: &Thread, args: &[u64]) -> Result<u64> {
                 let _words = &mut args.iter().copied();

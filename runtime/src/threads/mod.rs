@@ -6,7 +6,6 @@
 
 mod alarm;
 mod arch;
-mod dump;
 mod early;
 mod handles;
 mod lifecycle;

@@ -13,6 +13,7 @@ pub(crate) use faults::{decline_fault, take_faults};
 pub(super) use mask::Mask;
 
 use crate::jdk::threads::{SIGNAL_DISPATCH, SYSTEM_GROUP};
+use crate::management::thread_dump;
 use crate::prelude::*;
 
 /// A handler of the runtime's own, which is told where the thread was.
@@ -102,7 +103,10 @@ fn deliver(signal: c_int) {
         let group = SYSTEM_GROUP.get().and_then(|group| group.get(thread));
         thread.adopt(Some("Signal Dispatcher"), group, true)?;
         match signal {
-            libc::SIGQUIT => super::dump::print(thread),
+            libc::SIGQUIT => {
+                thread_dump::print(thread);
+                Ok(())
+            }
             _ => SIGNAL_DISPATCH.call(thread, &[signal.into()]).map(drop),
         }
     });

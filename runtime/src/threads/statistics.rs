@@ -91,7 +91,7 @@ impl Waits {
         MONITORS_CONTENTION.load(Relaxed).then(|| self.time.get() + self.current_time())
     }
 
-    pub(crate) fn reset_time(&self) {
+    fn reset_time(&self) {
         self.time.set(Duration::ZERO);
         self.since.set(self.is_under_way.get().then(Instant::now));
     }
@@ -144,6 +144,10 @@ impl Statistics {
         CLAIMED.fetch_add(bytes, Relaxed);
     }
 
+    pub(crate) fn reset_times(&self) {
+        [&self.blocked, &self.waited].into_iter().for_each(Waits::reset_time);
+    }
+
     pub(super) fn waits(&self, status: Status) -> &Waits {
         if matches!(status, Status::Blocked) { &self.blocked } else { &self.waited }
     }
@@ -168,10 +172,10 @@ pub(crate) fn total_allocated_bytes(all: &[&Thread]) -> i64 {
 }
 
 /// The number of the thread that holds an object, if that is one of `java.util.concurrent`'s locks.
-pub(crate) fn synchronizer_owner(caller: &Thread, lock: Object) -> Option<u32> {
-    let is_ownable = OWNABLE_SYNCHRONIZER.has_instance(lock);
-    let owner = is_ownable.then(|| EXCLUSIVE_OWNER.get(caller, lock).object())??;
-    Some(THREAD_NUMBER.get(caller, owner).long() as u32)
+pub(crate) fn synchronizer_owner(lock: Address) -> Option<u32> {
+    let is_ownable = lock.class().is_subtype_of(OWNABLE_SYNCHRONIZER.loaded()?);
+    let owner = is_ownable.then(|| lock.get::<Address>(EXCLUSIVE_OWNER.offset()))?;
+    (!owner.is_null()).then(|| owner.get::<i64>(THREAD_NUMBER.offset()) as u32)
 }
 
 /// Each is for the calling thread, or for one that is stopped.
@@ -195,7 +199,7 @@ impl Thread {
         };
         if kind == ObstacleKind::Parking {
             let lock = PARK_BLOCKER.get(caller, object).object()?;
-            return Some(Obstacle { kind, lock, owner: synchronizer_owner(caller, lock) });
+            return Some(Obstacle { kind, lock, owner: synchronizer_owner(lock.address()) });
         }
         let lock = caller.handle(self.statistics.monitor.get()?.address())?;
         // A thread gets its monitor a moment before it runs again.
