@@ -37,6 +37,6 @@ pub use position::{Inlined, LineStart, Position};
 pub use profile::{BranchCounts, Receivers};
 pub use program::{Callee, Implementation, Neighbours, Program, Type};
 pub use terminator::{Case, Edge, Terminator};
-pub use text::{ParseError, Printer, parse};
+pub use text::{ParseError, Printer, numbered_lines, parse};
 pub use verifier::{VerifyError, verify};
 pub use visits::{visits, without_visits};

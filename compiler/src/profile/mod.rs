@@ -13,6 +13,7 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
+use oatmill_ir::numbered_lines;
 use oatmill_model::Mutf8;
 use oatmill_oat::Blob;
 use rule::Rule;
@@ -25,7 +26,6 @@ use crate::Error;
 const MAX_BYTES: usize = 64 << 20;
 /// Each byte of a rule with wildcards takes many of memory.
 const MAX_PATTERN_BYTES: usize = 4 << 20;
-const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 const BINARY_MAGIC: &[u8] = b"pro\0";
 /// What comes before a profile's hash in the summary of a job's options.
 const SUMMARY_KEY: &str = " profile=";
@@ -63,8 +63,8 @@ impl Profile {
             return Err(Error::input(format_args!("it has over {} MiB", MAX_BYTES >> 20)));
         }
         let (mut rules, mut pattern_bytes) = (Vec::with_capacity(text.len()), 0);
-        let lines = lines(text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text));
-        for (line, number) in lines.map(<[u8]>::trim_ascii).zip(1..) {
+        for (number, line) in numbered_lines(text) {
+            let line = line.trim_ascii();
             if line.is_empty() || line.starts_with(b"#") {
                 continue;
             }
@@ -89,7 +89,7 @@ impl Profile {
 
     pub(crate) fn table(&self) -> Table<'_> {
         let mut table = Table::default();
-        for line in lines(&self.rules).filter(|line| !line.is_empty()) {
+        for line in self.rules.split(|&byte| byte == b'\n').filter(|line| !line.is_empty()) {
             table.add_rule(Rule::parse(line).expect("each rule has been read before"));
         }
         table
@@ -110,10 +110,6 @@ impl fmt::Debug for Profile {
 /// Whether the options that have this summary held a profile.
 pub fn is_in_summary(summary: &str) -> bool {
     summary.contains(SUMMARY_KEY)
-}
-
-fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    text.split(|&byte| byte == b'\n')
 }
 
 impl Table<'_> {

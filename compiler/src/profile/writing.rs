@@ -52,5 +52,6 @@ fn descriptor(class: ClassName<'_>) -> Option<Vec<u8>> {
 fn is_plain(name: Mutf8<'_>) -> bool {
     let is_special = |byte: &u8| b"*?+,]()\r\n".contains(byte);
     let has_arrow = name.0.windows(2).any(|pair| pair == b"->");
-    !name.0.is_empty() && !name.0.iter().any(is_special) && !has_arrow
+    let has_mark = name.0.windows(3).any(|bytes| bytes == "\u{feff}".as_bytes());
+    !name.0.is_empty() && !name.0.iter().any(is_special) && !has_arrow && !has_mark
 }

@@ -1,6 +1,7 @@
 //! The text form, which `docs/ir.md` teaches. A function prints with `Display`, and [`parse`]
 //! gives it back with nothing lost but the numbers of its values and blocks.
 
+mod lines;
 mod names;
 mod operands;
 mod parser;
@@ -9,6 +10,7 @@ mod scanner;
 #[cfg(test)]
 mod tests;
 
+pub use lines::numbered_lines;
 pub use parser::{ParseError, parse};
 pub use printer::Printer;
 

@@ -1,8 +1,8 @@
 //! Takes one line apart. What a token is depends on what is expected, since a descriptor holds
 //! brackets and semicolons of its own.
 
-use super::ParseError;
 use super::names::Symbol;
+use super::{ParseError, numbered_lines};
 use crate::Arena;
 
 pub(super) type Parsed<T> = Result<T, ParseError>;
@@ -18,8 +18,11 @@ pub(super) struct Scanner<'t> {
 impl<'t> Scanner<'t> {
     /// The lines of a file that hold more than a comment.
     pub(super) fn lines(text: &'t str) -> impl Iterator<Item = Self> {
-        let lines = text.trim_start_matches('\u{feff}').lines();
-        lines.zip(1..).map(|(rest, line)| Self { line, rest: rest.trim() }).filter(|s| !s.is_done())
+        let scanner = |(line, rest)| Self {
+            line,
+            rest: str::from_utf8(rest).expect("it is cut between characters").trim(),
+        };
+        numbered_lines(text.as_bytes()).map(scanner).filter(|scanner| !scanner.is_done())
     }
 
     pub(super) fn is_done(&self) -> bool {

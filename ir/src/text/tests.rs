@@ -22,10 +22,13 @@ fn every_unit_survives_in_names_and_strings() {
 }
 
 #[test]
-fn a_byte_order_mark_and_crlf_change_nothing() {
+fn byte_order_marks_and_line_ends_change_nothing() {
     let clean = "function T.f()V static {\nb0:\n    return\n}\n";
     let saved = format!("\u{feff}{}", clean.replace('\n', " \r\n\r\n"));
     assert_eq!(parse(&Arena::new(), &saved).unwrap()[0].to_string(), clean);
+    let joined = format!("; a comment\r{}{saved}", clean.replace('\n', "\r"));
+    assert_eq!(parse(&Arena::new(), &joined).unwrap().len(), 2);
+    assert_eq!(parse(&Arena::new(), &format!("{joined}wrong")).unwrap_err().line, 14);
 }
 
 const GUIDE: &str = include_str!("../../../docs/ir.md");

@@ -130,6 +130,14 @@ fn a_profile_as_an_editor_saves_it_gives_the_same_file() {
     sandbox.run("compile shapes -o a.oat --profile profile -j1", 0);
     sandbox.run("compile shapes -o b.oat --profile-file edited -j3", 0);
     assert!(sandbox.read("a.oat") == sandbox.read("b.oat"));
+
+    let (first, second) = STORED.split_at(STORED.rfind("\nH").unwrap() + 1);
+    sandbox.write(
+        "joined",
+        format!("\u{feff}# one\n{first}# end\u{feff}{second}").replace('\n', "\r"),
+    );
+    sandbox.run("compile shapes -o c.oat --profile joined", 0);
+    assert!(sandbox.read("a.oat") == sandbox.read("c.oat"));
 }
 
 #[test]
