@@ -26,6 +26,14 @@ impl Failure {
         Self::Job(message.to_string())
     }
 
+    /// Says where the fault in the usage is.
+    pub(crate) fn within(self, place: impl Display) -> Self {
+        match self {
+            Self::Usage(message) => Self::Usage(format!("in {place}: {message}")),
+            other => other,
+        }
+    }
+
     pub(crate) fn of_stdout(error: io::Error) -> Self {
         match error.kind() {
             io::ErrorKind::BrokenPipe => Self::ClosedPipe,

@@ -13,14 +13,16 @@ mod opt;
 mod pages;
 mod perfetto;
 mod run;
-mod size;
 mod timings;
 mod trace;
 
 use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use clap::{CommandFactory, Parser};
 use clap_complete::Shell;
+use signal_hook::consts::SIGXFSZ;
 
 use crate::failure::Failure;
 
@@ -54,6 +56,8 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    // With a handler, a write past the limit on a file's size fails as on a full disk.
+    _ = signal_hook::flag::register(SIGXFSZ, Arc::new(AtomicBool::new(false)));
     let outcome = match Command::parse() {
         Command::Compile(args) => args.run(),
         Command::Dump(args) => args.run(),

@@ -92,16 +92,24 @@ impl Job {
         let mut report =
             Report::new(targets.iter().map(|target| target.isa()), pool.current_num_threads());
         let blobs = vec![Vec::new(); outputs.len()];
-        let mut collector = Collector { observer, report: &mut report, blobs, bases: Vec::new() };
+        let mut collector = Collector {
+            class_path: &class_path,
+            observer,
+            report: &mut report,
+            blobs,
+            bases: Vec::new(),
+        };
         let (tasks, chain) = pool.join(
             || crew.plan(&class_path, profile, &mut collector),
             || crew.map(&READ, class_path.elements(), output::describe),
         );
-        let mut tasks = tasks?;
+        let check_inputs = || class_path.check_unchanged().map_err(Error::input);
+        let mut tasks = check_inputs().and(tasks)?;
         let examine = |index| verification::examine(class_path.input(index), options);
         let doubts = crew.map(&VERIFY, 0..class_path.inputs().len(), examine);
         let unproven = verification::settle(doubts, &mut tasks, &mut collector);
         let mut blobs = crew.compile(&class_path, profile, &tasks, &targets, store, collector)?;
+        check_inputs()?;
         unproven.mark(&mut blobs);
 
         let counts = &mut report.methods;
@@ -189,6 +197,7 @@ impl Crew {
         schedule::run(self, profile, targets, &rest, Some(&reuse), &mut collector)?;
         let Collector { report, mut blobs, bases, .. } = collector;
         let bases = kept.merge(tasks, bases, &mut blobs, report);
+        class_path.check_unchanged().map_err(Error::input)?;
         pool.install(|| reuse.save(&bases, &blobs));
         Ok(blobs)
     }

@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::sync::Mutex;
 
+use oatmill_classpath::ClassPath;
 use oatmill_ir::Arena;
 use oatmill_oat::Blob;
 use oatmill_timings::{Lap, Stage};
@@ -67,6 +68,7 @@ struct Finished<'t, 'a> {
 
 /// Where results go, in order.
 pub(crate) struct Collector<'r> {
+    pub(crate) class_path: &'r ClassPath,
     pub(crate) observer: &'r mut dyn Observer,
     pub(crate) report: &'r mut Report,
     /// The blobs of each target.
@@ -78,7 +80,10 @@ pub(crate) struct Collector<'r> {
 impl Collector<'_> {
     pub(crate) fn problem(&mut self, problem: &Problem) {
         self.report.errors += u64::from(problem.blame != Blame::Nobody);
-        self.observer.problem(problem);
+        // That ends the job with an error of its own.
+        if !self.class_path.has_lost_a_file() {
+            self.observer.problem(problem);
+        }
     }
 
     fn collect(&mut self, finished: Finished<'_, '_>) -> io::Result<()> {

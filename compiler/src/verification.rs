@@ -27,6 +27,14 @@ pub(crate) struct Doubt<'a> {
     problem: Option<Problem>,
 }
 
+impl Doubt<'_> {
+    /// Why the class of this name gets no code, if this is the reason.
+    pub(crate) fn rejection_of(&self, name: ClassName<'_>) -> Option<&Problem> {
+        let is_rejected = matches!(self.standing, Standing::Invalid) && self.class.name() == name;
+        self.problem.as_ref().filter(|_| is_rejected)
+    }
+}
+
 /// The classes that the runtime must verify before it runs their code.
 pub(crate) struct Unproven<'a>(FxHashSet<ClassName<'a>>);
 

@@ -8,16 +8,17 @@ use oatmill_model::MethodType;
 use crate::boot_image::BootImage;
 use crate::config::config;
 use crate::jdk::launcher::{self, LaunchMode};
-use crate::jdk::{early, startup};
+use crate::jdk::{early, platform_text, startup};
 use crate::prelude::*;
 use crate::threads::{self, StoredThreads, signals};
 use crate::{
-    Config, Launch, call, classes, code, dalvik, ending, heap, jit, jni, limits, management,
-    memory, method_trace, strings, symbols,
+    Config, Launch, Stream, call, classes, code, dalvik, ending, fatal, heap, jit, jni, limits,
+    management, memory, method_trace, strings, symbols,
 };
 
 const SUCCESS: u8 = 0;
 const FAILURE: u8 = 1;
+const TO_ERROR_STREAM: Value = Value::Int(1);
 /// How many causes of an exception are reported. They may form a cycle.
 const MAX_CAUSES: usize = 8;
 
@@ -39,8 +40,9 @@ fn cannot<E: Display>(what: &str) -> impl FnOnce(E) -> StartError {
 
 /// Runs a program, and returns its exit status unless it ends the process itself.
 pub fn run(config: Config) -> Result<u8, StartError> {
-    let home = &config.install().jdk_home;
-    if !crate::config::config().has_option("-XX:-MaxFDLimit") {
+    let Config { jdk_home: home, flags, .. } = config.install();
+    fatal::tell(&flags.listing());
+    if flags.max_fd_limit.get() {
         limits::allow_most_files();
     }
     memory::tune_malloc();
@@ -50,6 +52,7 @@ pub fn run(config: Config) -> Result<u8, StartError> {
     classes::start(home).map_err(cannot("read the JDK's classes"))?;
     jni::start(home).map_err(cannot("load the JDK's libraries"))?;
     signals::start();
+    fatal::start().map_err(cannot("start the timer"))?;
     symbols::start().map_err(cannot("write the map for perf"))?;
     method_trace::open().map_err(cannot("write the method trace"))?;
     let image = BootImage::of_run();
@@ -103,7 +106,10 @@ fn start_library(thread: &Thread, beginning: Beginning) -> Result<bool> {
             image.iter().for_each(|image| image.keep(thread));
         }
     }
-    early::end(thread)?;
+    if config().boots_impersonally() {
+        thread.scope(|| early::personalize(thread))?;
+    }
+    threads::start_deferred(thread)?;
     jit::start();
     startup::INIT_SYSTEM_LOADER.call(thread, &[])?;
     dalvik::take_over_class_path(thread)?;
@@ -112,27 +118,50 @@ fn start_library(thread: &Thread, beginning: Beginning) -> Result<bool> {
 
 fn launch(thread: &Thread) -> Result<()> {
     method_trace::start(thread);
-    let to_error_stream = true.into();
+    print_preamble(thread)?;
     let (mode, what) = match &config().launch {
         Launch::Class(name) => (LaunchMode::Class, name),
         Launch::Jar(path) => (LaunchMode::Jar, path),
         Launch::Module(name) => (LaunchMode::Module, name),
-        Launch::Version { to_stdout } => {
-            return launcher::PRINT_VERSION.call(thread, &[(!to_stdout).into()]).map(drop);
+        Launch::Source(name) => (LaunchMode::Source, name),
+        Launch::ListModules => return launcher::LIST_MODULES.call(thread, &[]).map(drop),
+        Launch::DescribeModule(name) => {
+            let name = platform_text::decode(thread, name)?;
+            return launcher::DESCRIBE_MODULE.call(thread, &[name.into()]).map(drop);
         }
+        Launch::Nothing => return Ok(()),
     };
-    let args = [to_error_stream, (mode as i32).into(), strings::new(thread, what)?.into()];
+    let args = [TO_ERROR_STREAM, (mode as i32).into(), platform_text::decode(thread, what)?.into()];
     let mirror = launcher::LOAD_MAIN_CLASS.call(thread, &args)?.object();
-    call_main(thread, Class::of_mirror(mirror.expect("the JDK exits if it finds no class")))
+    let class = Class::of_mirror(mirror.expect("the JDK exits if it finds no class"));
+    if config().is_dry_run { Ok(()) } else { call_main(thread, class) }
+}
+
+fn print_preamble(thread: &Thread) -> Result<()> {
+    let Config { preamble, flags, stack_size, .. } = config();
+    if let Some(option) = &preamble.settings {
+        let sizes = [flags.initial_heap_size.given(), flags.max_heap_size.given(), *stack_size];
+        let [initial, max, stack] = sizes.map(|size| size.unwrap_or(0).cast_signed().into());
+        let option = platform_text::decode(thread, option)?.into();
+        launcher::SHOW_SETTINGS.call(thread, &[TO_ERROR_STREAM, option, initial, max, stack])?;
+    }
+    if preamble.resolved_modules {
+        launcher::SHOW_RESOLVED_MODULES.call(thread, &[])?;
+    }
+    if let Some(stream) = preamble.version {
+        launcher::PRINT_VERSION.call(thread, &[(stream == Stream::Error).into()])?;
+    }
+    Ok(())
 }
 
 /// Calls the `main` that the JDK has chosen, on a new instance unless it is static.
 fn call_main(thread: &Thread, class: Class) -> Result<()> {
     class.initialize(thread)?;
     let (descriptor, mut args) = match launcher::main_takes_arguments(thread) {
-        true => {
-            ("([Ljava/lang/String;)V", vec![strings::new_array(thread, &config().args)?.into()])
-        }
+        true => (
+            "([Ljava/lang/String;)V",
+            vec![platform_text::decode_all(thread, &config().args)?.into()],
+        ),
         false => ("()V", Vec::new()),
     };
     let ty = MethodType::parse(Mutf8::plain(descriptor)).expect("a method type");

@@ -1,8 +1,11 @@
 //! What the launcher asks of the runtime.
 
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
 use std::fmt::Debug;
 use std::fs::File;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{LazyLock, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -10,39 +13,57 @@ use oatmill_classpath::{Class, Fingerprints};
 use oatmill_oat::OatFile;
 use oatmill_traces::Clock;
 
-static CONFIG: OnceLock<Config> = OnceLock::new();
+use crate::classes::BASE;
+use crate::console::say;
+use crate::flags::Flags;
+use crate::jdk::properties::{self, CLASS_PATH, MAIN_MODULE};
+use crate::platform::Resources;
+
+const MAX_HEAP: u32 = 3 << 30;
+
+/// With the number of processors.
+static CONFIG: OnceLock<(Config, i32)> = OnceLock::new();
 static STARTED: LazyLock<Instant> = LazyLock::new(Instant::now);
 
 /// A program and its circumstances.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Config {
     /// The JDK's folder. The launcher has found it to be of a supported release.
     pub jdk_home: PathBuf,
     /// What to run.
     pub launch: Launch,
+    /// What to print first.
+    pub preamble: Preamble,
+    /// Whether to stop short of calling `main`.
+    pub is_dry_run: bool,
     /// The arguments of `main`.
-    pub args: Vec<String>,
-    /// System properties, later ones first in effect. They include `java.class.path`, and the
-    /// `jdk.module.*` ones through which the JDK takes its module options.
-    pub properties: Vec<(String, String)>,
-    /// The launcher's own options, as the management API reports them.
-    pub vm_options: Vec<String>,
+    pub args: Vec<OsString>,
+    /// The system properties whose values are the user's, which include `java.class.path`.
+    pub properties: BTreeMap<OsString, OsString>,
+    /// Those through which options reach the JDK as it boots, such as `jdk.module.addopens.0`.
+    pub boot_properties: BTreeMap<String, OsString>,
+    /// The VM's options, only for the program to read.
+    pub vm_options: Vec<OsString>,
+    /// The `-XX` flags.
+    pub flags: Flags,
     /// Code that the launcher has found to be fresh.
     pub compiled: Vec<CompiledCode>,
     /// Where more code may be found, and boot images are kept.
     pub store: Option<Box<dyn Store>>,
-    /// Whether a part of the class path holds DEX, if the launcher knows.
-    pub holds_dex: Option<bool>,
-    /// The heap's least size in bytes, if one was asked for.
-    pub initial_heap: Option<u64>,
-    /// The heap's greatest size in bytes, if one was asked for.
-    pub max_heap: Option<u64>,
+    /// How much of Android the program gets.
+    pub android: Android,
     /// A thread's stack size in bytes, if one was asked for.
     pub stack_size: Option<u64>,
     /// The `-ea` and `-da` options in order: a class, a package followed by `...`, or nothing.
     pub assertions: Vec<(String, bool)>,
     /// Whether the JDK's own assertions are on.
     pub system_assertions: bool,
+    /// Whether the features that the release has in preview are on.
+    pub enables_preview: bool,
+    /// Whether `finalize` is never called.
+    pub disables_finalization: bool,
+    /// Whether to log each class that is defined. The program may change it.
+    pub logs_classes: AtomicBool,
     /// Collects after every so many slow allocations and verifies the heap, to find our own bugs.
     pub gc_stress: Option<u32>,
     /// How hot methods are compiled, unless they are not.
@@ -107,20 +128,68 @@ pub struct JitOptions {
     pub waits: bool,
 }
 
-/// Where `main` is.
-#[derive(Debug)]
+/// What a run is for.
+#[derive(Debug, Default)]
 pub enum Launch {
-    /// In the class of this binary name.
-    Class(String),
-    /// Where this JAR's manifest says.
-    Jar(String),
-    /// In `MODULE` or `MODULE/CLASS`.
-    Module(String),
-    /// Nowhere: print the version.
-    Version {
-        /// Whether it is a result, as for `--version`, and not a message.
-        to_stdout: bool,
-    },
+    /// The `main` of the class of this binary name.
+    Class(OsString),
+    /// The one that this JAR's manifest names.
+    Jar(OsString),
+    /// That of `MODULE` or `MODULE/CLASS`.
+    Module(OsString),
+    /// That of `MODULE/CLASS`, which is the JDK's launcher of source files.
+    Source(OsString),
+    /// A list of the modules that can be found.
+    ListModules,
+    /// What the module of this name declares.
+    DescribeModule(OsString),
+    /// Only the preamble.
+    #[default]
+    Nothing,
+}
+
+impl Launch {
+    /// The word that leads to `main`, if there is a program.
+    pub fn target(&self) -> Option<&OsStr> {
+        match self {
+            Self::Class(word) | Self::Jar(word) | Self::Module(word) | Self::Source(word) => {
+                Some(word)
+            }
+            Self::ListModules | Self::DescribeModule(_) | Self::Nothing => None,
+        }
+    }
+}
+
+/// What is printed before the program starts.
+#[derive(Debug, Default)]
+pub struct Preamble {
+    /// The settings that this `-XshowSettings` option selects.
+    pub settings: Option<OsString>,
+    /// The modules of the boot layer.
+    pub resolved_modules: bool,
+    /// The version.
+    pub version: Option<Stream>,
+}
+
+/// Where something is printed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stream {
+    /// Standard output, as a result.
+    Output,
+    /// Standard error, as a message.
+    Error,
+}
+
+/// How much of Android a program gets. Libraries probe for its classes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Android {
+    /// Nothing.
+    #[default]
+    Absent,
+    /// The built-in classes.
+    Classes,
+    /// Those, and a `PathClassLoader` as the system class loader.
+    Loader,
 }
 
 /// An `.oat` file, and the classes that it is for.
@@ -161,31 +230,51 @@ impl Config {
         })
     }
 
-    /// Whether the launcher was given this option.
     pub(crate) fn has_option(&self, option: &str) -> bool {
-        self.vm_options.iter().any(|given| given == option)
+        let flag = option.strip_prefix("-XX:+").and_then(|name| self.flags.find(name));
+        flag.is_some_and(|(_, flag)| matches!(flag.value(), crate::flags::FlagValue::Switch(true)))
     }
 
     pub(crate) fn logs_collections(&self) -> bool {
-        let lists = self.vm_options.iter().filter_map(|option| option.strip_prefix("-verbose:"));
-        lists.flat_map(|list| list.split(',')).any(|topic| topic == "gc")
+        self.flags.print_gc.get()
     }
 
-    /// The value that the launcher gives a system property.
-    pub(crate) fn property(&self, name: &str) -> Option<&str> {
-        self.properties.iter().rev().find(|(key, _)| key == name).map(|(_, value)| &**value)
+    /// The value of `java.class.path`, unless the program is a module and has none.
+    pub fn class_path(&self) -> Option<&OsStr> {
+        let path = self.properties.get(OsStr::new(CLASS_PATH)).map_or(OsStr::new(""), |it| it);
+        (!path.is_empty() || !self.boot_properties.contains_key(MAIN_MODULE)).then_some(path)
     }
 
-    /// Makes it the process's own. There is one runtime to a process.
-    pub(crate) fn install(self) -> &'static Self {
+    /// Whether the early boot is kept from all that tells of the user, so that it can be stored.
+    pub(crate) fn boots_impersonally(&self) -> bool {
+        let has_base = self.store.is_some() && self.code(Some(BASE)).is_some();
+        has_base && !self.logs_classes.load(Ordering::Relaxed) && properties::can_be_withheld(self)
+    }
+
+    /// Settles what follows from the machine, and makes it the process's own. There is one runtime
+    /// to a process.
+    pub(crate) fn install(mut self) -> &'static Self {
         LazyLock::force(&STARTED);
-        CONFIG.set(self).expect("there is one runtime to a process");
+        if self.flags.max_heap_size.given() > Some(MAX_HEAP.into()) {
+            say(format_args!("warning: the heap is limited to {} MiB", MAX_HEAP >> 20));
+        }
+        let resources = Resources::find(self.flags.use_container_support.get());
+        self.flags.settle(&resources, MAX_HEAP.into());
+        let asked = self.flags.active_processor_count.given().filter(|&count| count > 0);
+        let processors = asked.map_or(resources.processors as i32, |count| count as i32);
+        CONFIG.set((self, processors)).expect("there is one runtime to a process");
         config()
     }
 }
 
+#[inline]
 pub(crate) fn config() -> &'static Config {
-    CONFIG.get().expect("the runtime has started")
+    &CONFIG.get().expect("the runtime has started").0
+}
+
+/// How many processors the program is told that it has.
+pub(crate) fn processors() -> i32 {
+    CONFIG.get().expect("the runtime has started").1
 }
 
 /// How long ago the runtime started.

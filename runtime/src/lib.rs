@@ -16,6 +16,8 @@ mod console;
 mod dalvik;
 mod ending;
 mod exception;
+mod fatal;
+mod flags;
 mod heap;
 mod interpreter;
 mod invoke;
@@ -28,6 +30,7 @@ mod memory;
 mod method_trace;
 mod natives;
 mod object;
+mod platform;
 mod reflect;
 mod saved_profile;
 mod stack;
@@ -38,8 +41,13 @@ mod trace;
 mod value;
 
 pub use boot::{StartError, run};
-pub use config::{CompiledCode, Config, JitOptions, Launch, Store, TraceOptions};
-pub use jdk::RELEASES as SUPPORTED_RELEASES;
+pub use config::{
+    Android, CompiledCode, Config, JitOptions, Launch, Preamble, Store, Stream, TraceOptions,
+};
+pub use flags::{Flag, FlagError, Flags, Origin, parse_size};
+pub use jdk::properties::{CLASS_PATH, MAIN_MODULE, MODULE_PATH};
+pub use jdk::{RELEASES as SUPPORTED_RELEASES, unknown_to_hotspot};
+pub use platform::is_nameable;
 
 /// What nearly every module needs.
 mod prelude {

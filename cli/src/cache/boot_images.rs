@@ -9,7 +9,9 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 
 use oatmill_oat::replace_file;
-use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+use xxhash_rust::xxh3::{Xxh3, xxh3_128};
+
+use super::key;
 
 const ENDING: &str = "image";
 /// How many one entry keeps, of which the oldest goes first.
@@ -52,14 +54,16 @@ impl BootImages {
         self.remove_oldest()
     }
 
-    /// Such as `java.base-0123456789abcdef.fedcba9876543210.image`.
+    /// Such as `java.base-0123456789abcdef.HASH.image`, where the hash has 32 digits.
     fn path(&self, key: &str) -> PathBuf {
-        self.0.with_extension(format!("{:016x}.{ENDING}", xxh3_64(key.as_bytes())))
+        self.0.with_extension(format!("{:032x}.{ENDING}", xxh3_128(key.as_bytes())))
     }
 
     fn remove_oldest(&self) -> io::Result<()> {
         let files = self.0.with_file_name("").read_dir()?.flatten().map(|file| file.path());
-        let mut own: Vec<_> = files.filter(|it| code_of(it).as_ref() == Some(&self.0)).collect();
+        let mut own: Vec<_> = files.collect();
+        remove_personal(&own);
+        own.retain(|file| code_of(file).as_ref() == Some(&self.0) && !is_personal(file));
         own.sort_by_cached_key(|file| Reverse(file.metadata().and_then(|it| it.modified()).ok()));
         own.iter().skip(MAX_COUNT).try_for_each(fs::remove_file)
     }
@@ -68,6 +72,18 @@ impl BootImages {
 /// The code that a file belongs with, if the file is a boot image.
 pub(super) fn code_of(file: &Path) -> Option<PathBuf> {
     (file.extension()? == ENDING).then(|| file.with_extension("").with_extension("oat"))
+}
+
+/// Removes the images of those earlier versions that stored the user's properties in them.
+pub(super) fn remove_personal<'a>(files: impl IntoIterator<Item = &'a PathBuf>) {
+    // Another run may be removing them too.
+    files.into_iter().filter(|file| is_personal(file)).for_each(|file| _ = fs::remove_file(file));
+}
+
+/// Their hashes had 16 digits.
+fn is_personal(file: &Path) -> bool {
+    code_of(file).is_some_and(|code| key::short_name_in(&code).is_some())
+        && file.with_extension("").extension().is_some_and(|hash| hash.len() == 16)
 }
 
 fn hash_of(key: &str) -> Xxh3 {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use oatmill_classpath::{ClassPath, Fingerprints, holds_dex};
+use oatmill_classpath::{ClassPath, Dex, Fingerprints, Role, dex_in};
 use oatmill_compiler::{BUILD, Source, Target};
 use oatmill_oat::OatFile;
 
@@ -15,14 +15,21 @@ pub(crate) struct Code {
     pub(crate) file: OatFile,
     /// The modules of the JDK that it is likely to call.
     pub(crate) uses: Vec<String>,
-    /// Whether any of the inputs is or holds a DEX file.
-    pub(crate) holds_dex: bool,
+    /// The most that any of the inputs has of it.
+    pub(crate) dex: Dex,
+    /// Whether it was compiled with a class that only Android's loaders find.
+    pub(crate) needs_android: bool,
     pub(crate) classes: Fingerprints,
+    /// The real paths of its inputs that are not ASCII, and so mean something only in some locales.
+    pub(crate) local_paths: Vec<PathBuf>,
 }
 
 impl Code {
-    fn new(file: OatFile, Index { uses, holds_dex, classes, .. }: Index) -> Self {
-        Self { file, uses, holds_dex, classes }
+    fn new(
+        file: OatFile,
+        Index { uses, dex, needs_android, classes, local_paths, .. }: Index,
+    ) -> Self {
+        Self { file, uses, dex, needs_android, classes, local_paths }
     }
 }
 
@@ -47,11 +54,16 @@ impl Entry<'_> {
         file.verify().map_err(|error| error.problem.to_string())?;
         let class_path = self.key.open().map_err(|error| error.to_string())?;
         check_inputs(&file, &class_path)?;
-        let has_dex = |source: &Source| matches!(source, Source::Path(path) if holds_dex(path));
+        let dex =
+            |source: &Source| if let Source::Path(it) = source { dex_in(it) } else { Dex::Absent };
+        let inputs = class_path.elements().iter().filter(|element| element.role == Role::Input);
+        let paths = inputs.map(|input| input.path.clone());
         let index = Index {
+            local_paths: paths.filter(|path| !path.as_os_str().is_ascii()).collect(),
             watched: self.watched(&class_path),
             uses: uses::of(&file, &class_path),
-            holds_dex: self.key.inputs.iter().any(has_dex),
+            dex: self.key.inputs.iter().map(dex).max().unwrap_or_default(),
+            needs_android: class_path.has_android_classes(),
             classes: Fingerprints::of(&class_path),
         };
         index.write(&self.index, start);

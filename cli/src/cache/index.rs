@@ -1,8 +1,9 @@
 //! A record that an entry was found fresh, which holds until one of the files involved is touched.
 //!
-//! The file is a stamp, a byte that tells of DEX, the size of the classes' fingerprints and those,
-//! then the names of modules and then paths, with a NUL after each. The stamp is a hash of the rest
-//! and of the paths' metadata, so a torn or damaged index only fails to match.
+//! The file is a stamp, two bytes that tell of Android, the size of the classes' fingerprints and those,
+//! then the names of modules and two lists of paths with an empty one between, with a NUL after each.
+//! The stamp is a hash of the rest and of the watched paths' metadata, so a torn or damaged index
+//! only fails to match.
 
 use std::ffi::OsStr;
 use std::fs::{self, File, Metadata};
@@ -12,7 +13,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use oatmill_classpath::{Fingerprints, files_of_folder};
+use oatmill_classpath::{Dex, Fingerprints, files_of_folder};
 use xxhash_rust::xxh3::Xxh3;
 
 pub(super) const ENDING: &str = "index";
@@ -22,8 +23,10 @@ const CLOCK_TICK: Duration = Duration::from_secs(2);
 
 pub(super) struct Index {
     pub(super) uses: Vec<String>,
-    pub(super) holds_dex: bool,
+    pub(super) dex: Dex,
+    pub(super) needs_android: bool,
     pub(super) classes: Fingerprints,
+    pub(super) local_paths: Vec<PathBuf>,
     /// Files, folders of classes, and paths at which there is nothing.
     pub(super) watched: Vec<PathBuf>,
 }
@@ -33,14 +36,19 @@ impl Index {
     pub(super) fn read_if_current(path: &Path, start: SystemTime) -> Option<Self> {
         let bytes = fs::read(path).ok()?;
         let (stamp, body) = bytes.split_first_chunk()?;
-        let (&dex, rest) = body.split_first()?;
+        let (&[dex, needs_android], rest) = body.split_first_chunk()?;
+        let dex = *[Dex::Absent, Dex::Resource, Dex::Code].get(usize::from(dex))?;
         let (size, rest) = rest.split_first_chunk()?;
         let (classes, names) = rest.split_at_checked(usize::from_le_bytes(*size))?;
         let classes = Fingerprints::from_bytes(classes);
         let mut parts = names.strip_suffix(b"\0")?.split(|&byte| byte == 0);
         let uses = str::from_utf8(parts.next()?).ok()?.split_whitespace().map(Into::into).collect();
-        let watched = parts.map(|it| OsStr::from_bytes(it).into()).collect();
-        let index = Self { uses, holds_dex: dex != 0, classes, watched };
+        let [local_paths, watched] = [(); 2].map(|()| {
+            let list = parts.by_ref().take_while(|part| !part.is_empty());
+            list.map(|path| OsStr::from_bytes(path).into()).collect()
+        });
+        let index =
+            Self { uses, dex, needs_android: needs_android != 0, classes, local_paths, watched };
         (index.stamp(body, start)? == *stamp).then(|| {
             // A cache that cannot be written is as good to read.
             let _ = File::open(path).and_then(|file| file.set_modified(start));
@@ -51,12 +59,14 @@ impl Index {
     /// Records a check that began at `start`. If that fails, the next run checks again.
     pub(super) fn write(&self, path: &Path, start: SystemTime) {
         let uses = self.uses.join(" ");
-        let paths = self.watched.iter().map(|path| path.as_os_str().as_bytes());
+        let between = PathBuf::new();
+        let paths = self.local_paths.iter().chain([&between]).chain(&self.watched);
+        let paths = paths.map(|path| path.as_os_str().as_bytes());
         let parts = [uses.as_bytes()].into_iter().chain(paths);
         let names = parts.flat_map(|part| part.iter().copied().chain([0]));
         let classes = self.classes.as_bytes();
-        let mut body =
-            [&[self.holds_dex.into()], &classes.len().to_le_bytes()[..], classes].concat();
+        let android = [self.dex as u8, self.needs_android.into()];
+        let mut body = [&android, &classes.len().to_le_bytes()[..], classes].concat();
         body.extend(names);
         let stamp = self.stamp(&body, start).unwrap_or_default();
         // In place, since the file is also a lock.

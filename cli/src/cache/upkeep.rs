@@ -7,10 +7,10 @@ use std::time::{Duration, SystemTime};
 use std::{env, fs, io};
 
 use oatmill_compiler::Isa;
+use oatmill_runtime::parse_size;
 
 use super::{boot_images, index, key, root};
 use crate::failure::Failure;
-use crate::size::parse_size;
 
 const LIMIT_VARIABLE: &str = "OATMILL_CACHE_LIMIT";
 const DEFAULT_LIMIT: u64 = 2 << 30;
@@ -23,6 +23,7 @@ const PARTIAL_LIFE: Duration = Duration::from_secs(600);
 /// A program that has mapped a file goes on using it.
 pub(crate) fn trim(kept: &[&Path]) -> Result<(), Failure> {
     let (limit, entries) = (limit()?, entries()?);
+    boot_images::remove_personal(entries.iter().flat_map(|entry| &entry.files));
     let mut size = 0;
     for entry in entries {
         size += entry.size;

@@ -1,23 +1,26 @@
 //! A class path as `java` reads it.
 
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use oatmill_classpath::{expand_wildcard, is_loadable, loadable_parts};
-use oatmill_compiler::Source;
+use oatmill_classpath::{Dex, dex_in, expand_wildcard, is_loadable, loadable_parts};
 
 /// Replaces each `folder/*` by the archives in that folder, if there are any.
-pub(super) fn expand(class_path: &str) -> String {
-    let expand_part = |part: &str| {
-        let folder = part.strip_suffix('*').filter(|it| it.is_empty() || it.ends_with('/'))?;
+pub(super) fn expand(class_path: &OsStr) -> OsString {
+    let expand_part = |part: &[u8]| {
+        let folder = part.strip_suffix(b"*").filter(|it| it.is_empty() || it.ends_with(b"/"))?;
+        let folder = OsStr::from_bytes(folder);
         let files = expand_wildcard(&Path::new(".").join(folder)).ok()?;
         let names = files.iter().filter(|file| is_loadable(file)).filter_map(|it| it.file_name());
-        let paths: Vec<_> = names.map(|name| format!("{folder}{}", name.display())).collect();
-        (!paths.is_empty()).then(|| paths.join(":"))
+        let paths = Vec::from_iter(names.map(|name| OsString::from_iter([folder, name])));
+        (!paths.is_empty()).then_some(paths)
     };
-    let parts = class_path.split(':').map(|part| expand_part(part).unwrap_or(part.to_owned()));
-    parts.collect::<Vec<_>>().join(":")
+    let parts = class_path.as_bytes().split(|&byte| byte == b':');
+    let parts = parts.flat_map(|it| expand_part(it).unwrap_or(vec![OsStr::from_bytes(it).into()]));
+    Vec::from_iter(parts).join(":".as_ref())
 }
 
-pub(super) fn sources(class_path: &str) -> Vec<Source> {
-    loadable_parts(class_path).map(|path| Source::Path(path.into())).collect()
+pub(super) fn dex(class_path: &OsStr) -> Dex {
+    loadable_parts(class_path).map(dex_in).max().unwrap_or_default()
 }

@@ -1,17 +1,18 @@
 //! Chooses the compiled code for a run. Whatever cannot be had costs a warning, and is interpreted.
 
+use std::ffi::OsStr;
 use std::path::Path;
 
-use oatmill_classpath::JdkImage;
+use oatmill_classpath::{Dex, JdkImage, loadable_parts};
 use oatmill_compiler::Source;
 use oatmill_model::{ClassName, Mutf8};
 use oatmill_oat::{OatFile, Role};
-use oatmill_runtime::{CompiledCode, Launch, Store};
+use oatmill_runtime::{Android, CompiledCode, Config, Launch, MODULE_PATH, is_nameable};
 
 use super::class_path;
-use super::flags::MODULE_PATH;
 use super::jdk::Installation;
-use super::request::{CLASS_PATH, Request, module_of};
+use super::options::ADDED_MODULES;
+use super::request::{Request, module_of};
 use super::store::{BASE, Shelf, module};
 use crate::cache::Code;
 use crate::console::say;
@@ -20,65 +21,61 @@ use crate::console::say;
 /// until a program loads a class of it.
 const SELDOM_USED: &str = "java.desktop";
 
-/// The parts of the runtime's configuration that come from the cache.
-#[derive(Default)]
-pub(super) struct Gathered {
-    pub(super) compiled: Vec<CompiledCode>,
-    pub(super) store: Option<Box<dyn Store>>,
-    pub(super) holds_dex: Option<bool>,
-}
-
-pub(super) fn gather(request: &Request, launch: &Launch, jdk: Installation) -> Gathered {
-    if !request.uses_stored_code() {
-        return Gathered::default();
-    }
-    match Shelf::open(jdk) {
-        Ok(shelf) => {
-            let mut gatherer =
-                Gatherer { request, shelf, found: Gathered::default(), wanted: Vec::new() };
-            gatherer.gather(launch);
+/// Adds to the configuration what comes from the cache and from a look at the class path.
+pub(super) fn gather(config: &mut Config, request: &Request, jdk: Installation) {
+    let mut dex = None;
+    match (!request.code.is_excluded).then(|| Shelf::open(jdk)) {
+        None => {}
+        Some(Err(failure)) => say(format_args!("warning: everything is interpreted: {failure}")),
+        Some(Ok(shelf)) => {
+            let (compiled, wanted) = (Vec::new(), Vec::new());
+            let mut gatherer = Gatherer { request, config, shelf, compiled, dex, wanted };
+            gatherer.gather();
             if gatherer.shelf.is_jdk_replaced() {
                 say("warning: everything is interpreted: the JDK has just changed");
-                return Gathered::default();
+            } else {
+                let Gatherer { shelf, compiled, dex: known, .. } = gatherer;
+                (config.compiled, dex) = (compiled, known);
+                config.store = Some(Box::new(shelf));
             }
-            Gathered { store: Some(Box::new(gatherer.shelf)), ..gatherer.found }
-        }
-        Err(failure) => {
-            say(format_args!("warning: everything is interpreted: {failure}"));
-            Gathered::default()
         }
     }
+    let dex = dex.or_else(|| config.class_path().map(class_path::dex));
+    config.android = request.android(dex.unwrap_or_default());
 }
 
 struct Gatherer<'a> {
     request: &'a Request,
+    config: &'a Config,
     shelf: Shelf,
-    found: Gathered,
+    compiled: Vec<CompiledCode>,
+    /// What the class path has of it, if the cache knows.
+    dex: Option<Dex>,
     /// The modules that the program is likely to call, and that are yet to be looked at.
     wanted: Vec<String>,
 }
 
 impl Gatherer<'_> {
     /// The runtime asks for any other module that the cache has, once it has a use for it.
-    fn gather(&mut self, launch: &Launch) {
-        let request = self.request;
-        if request.no_oat || matches!(launch, Launch::Version { .. }) {
+    fn gather(&mut self) {
+        let (options, config) = (&self.request.code, self.config);
+        if options.no_oat || config.launch.target().is_none() {
             self.add_module(BASE);
             self.shelf.settled.extend(self.shelf.jdk.modules().map(str::to_owned));
             return;
         }
-        let jdk_main = if request.aot { self.module_with_main(launch) } else { None };
-        let sources = self.class_path(launch, jdk_main.is_some());
-        request.oat_files.iter().for_each(|file| self.add_file(file, &sources));
+        let jdk_main = if options.aot { self.module_with_main() } else { None };
+        let sources = self.class_path(jdk_main.is_some());
+        options.oat_files.iter().for_each(|file| self.add_file(file, &sources));
         self.add_module(BASE);
         let is_lacking = !sources.is_empty() && !self.has_class_path();
-        if is_lacking && (request.aot || self.shelf.has(&sources)) {
+        if is_lacking && (options.aot || self.shelf.has(&sources)) {
             self.add(None, self.shelf.get("the class path", &sources));
         }
-        if request.aot {
-            for name in request.added_modules().map(str::to_owned).chain(jdk_main) {
-                self.add_module(&name);
-            }
+        if options.aot {
+            let lists = config.boot_properties.iter().filter(|it| it.0.starts_with(ADDED_MODULES));
+            let added = lists.filter_map(|(_, list)| list.to_str()).flat_map(|it| it.split(','));
+            added.chain(jdk_main.as_deref()).for_each(|name| self.add_module(name));
             while let Some(name) = self.wanted.pop() {
                 if name == SELDOM_USED && !self.shelf.has(&module(&name)) {
                     self.shelf.promised.insert(name);
@@ -90,12 +87,12 @@ impl Gatherer<'_> {
     }
 
     /// The part of the JDK in which the program starts, if it does.
-    fn module_with_main(&self, launch: &Launch) -> Option<String> {
-        match launch {
-            Launch::Module(main) => Some(module_of(main).to_owned()),
+    fn module_with_main(&self) -> Option<String> {
+        match &self.config.launch {
+            Launch::Module(main) | Launch::Source(main) => module_of(main).to_str().map(Into::into),
             Launch::Class(main) => {
                 let (image, name) =
-                    (JdkImage::open(&self.shelf.jdk.home).ok()?, main.replace('.', "/"));
+                    (JdkImage::open(&self.shelf.jdk.home).ok()?, main.to_str()?.replace('.', "/"));
                 let name = ClassName(Mutf8(name.as_bytes()));
                 let has_main = |module: &&str| matches!(image.class(module, name), Ok(Some(_)));
                 self.shelf.jdk.modules().find(has_main).map(str::to_owned)
@@ -104,24 +101,25 @@ impl Gatherer<'_> {
         }
     }
 
-    fn class_path(&self, launch: &Launch, starts_in_jdk: bool) -> Vec<Source> {
-        let properties = &self.request.properties;
+    fn class_path(&self, starts_in_jdk: bool) -> Vec<Source> {
         // A module's package would hide one of the class path, which the compiler cannot foresee.
-        if properties.contains_key(MODULE_PATH) {
-            if self.request.aot {
+        if self.config.boot_properties.contains_key(MODULE_PATH) {
+            if self.request.code.aot {
                 say("warning: with a module path, only the JDK's modules are compiled");
             }
             return Vec::new();
         }
-        match properties[CLASS_PATH].as_str() {
-            "" if matches!(launch, Launch::Module(_)) => Vec::new(),
-            "." if starts_in_jdk => Vec::new(),
-            path => class_path::sources(path),
-        }
+        let is_meant = |path: &&OsStr| !(starts_in_jdk && (path.is_empty() || *path == "."));
+        let Some(path) = self.config.class_path().filter(is_meant) else { return Vec::new() };
+        // The JDK's loader passes over a part that it cannot name.
+        let is_read = |part: &&Path| {
+            is_nameable(part) || self.request.android(class_path::dex(path)) == Android::Loader
+        };
+        loadable_parts(path).filter(is_read).map(|part| Source::Path(part.into())).collect()
     }
 
     fn has_class_path(&self) -> bool {
-        self.found.compiled.iter().any(|code| matches!(code, CompiledCode::ClassPath(..)))
+        self.compiled.iter().any(|code| matches!(code, CompiledCode::ClassPath(..)))
     }
 
     fn add_file(&mut self, file: &Path, class_path: &[Source]) {
@@ -141,16 +139,30 @@ impl Gatherer<'_> {
     /// Takes the code, if there is any, for a module or else for the class path.
     fn add(&mut self, name: Option<String>, code: Option<Code>) {
         let Some(code) = code else { return };
-        self.wanted.extend(code.uses);
+        self.wanted.extend_from_slice(&code.uses);
         self.shelf.settled.extend(name.clone());
-        self.found.compiled.push(match name {
-            Some(name) => CompiledCode::Module(name, code.file),
+        match name {
+            Some(name) => self.compiled.push(CompiledCode::Module(name, code.file)),
             None => {
-                self.found.holds_dex = Some(code.holds_dex);
-                CompiledCode::ClassPath(code.file, code.classes)
+                self.dex = Some(code.dex);
+                match fault_for_jdk_loader(&code) {
+                    Some(cause) if self.request.android(code.dex) != Android::Loader => {
+                        say(format_args!("warning: the class path is interpreted: {cause}"));
+                    }
+                    _ => self.compiled.push(CompiledCode::ClassPath(code.file, code.classes)),
+                }
             }
-        });
+        }
     }
+}
+
+/// Why the JDK's loader would not find the classes that were compiled.
+fn fault_for_jdk_loader(code: &Code) -> Option<String> {
+    if code.needs_android {
+        return Some("it has Android's code among the resources of a JAR or a folder".into());
+    }
+    let unnameable = code.local_paths.iter().find(|path| !is_nameable(path))?;
+    Some(format!("the JDK cannot open {unnameable:?} in this locale"))
 }
 
 /// The module of the JDK that a file was compiled from, if it was.

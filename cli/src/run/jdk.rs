@@ -1,7 +1,8 @@
 //! What the launcher must know of a JDK, which its `release` file says without a class being read.
 
-use std::fs;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use oatmill_classpath::Jdk;
 use oatmill_runtime::SUPPORTED_RELEASES;
@@ -12,6 +13,10 @@ const ADVICE: &str = "name one with --jdk or JAVA_HOME, or put its java on PATH"
 
 pub(super) struct Installation {
     pub(super) home: PathBuf,
+    pub(super) full_version: String,
+    release: u16,
+    /// Whether it is Debian's build, or that of a system which follows Debian.
+    is_debians: bool,
     modules: String,
 }
 
@@ -33,10 +38,36 @@ impl Installation {
         };
         let version = value("JAVA_VERSION");
         let feature = version.split(['.', '-', '+']).next().and_then(|it| it.parse().ok());
-        if !feature.is_some_and(|feature| SUPPORTED_RELEASES.contains(&feature)) {
+        let Some(release) = feature.filter(|feature| SUPPORTED_RELEASES.contains(feature)) else {
             return Err(refuse(format!("the JDK at {home:?} has version {version:?}")));
+        };
+        let full_version = Some(value("JAVA_RUNTIME_VERSION")).filter(|it| !it.is_empty());
+        let full_version = full_version.unwrap_or(version).to_owned();
+        let is_debians = ["Debian", "Ubuntu"].iter().any(|system| full_version.contains(system));
+        Ok(Self { home, full_version, release, is_debians, modules: value("MODULES").to_owned() })
+    }
+
+    /// Where `System.loadLibrary` looks by default.
+    pub(super) fn library_path(&self) -> OsString {
+        let host = format!("{}-linux-gnu", env::consts::ARCH);
+        let folders = match self.is_debians {
+            true => &format!("/usr/lib/{host}/jni:/lib/{host}:/usr/lib/{host}:/usr/lib/jni"),
+            false => "/usr/lib64:/lib64",
+        };
+        let folders = format!("/usr/java/packages/lib:{folders}:/lib:/usr/lib").into();
+        Vec::from_iter(env::var_os("LD_LIBRARY_PATH").into_iter().chain([folders]))
+            .join(":".as_ref())
+    }
+
+    /// The main class that runs a source file, and the properties that tell the boot of it.
+    pub(super) fn source_launcher(&self) -> (&str, &[(&str, &str)]) {
+        match self.release {
+            ..25 => ("jdk.compiler/com.sun.tools.javac.launcher.Main", &[]),
+            25.. => (
+                "jdk.compiler/com.sun.tools.javac.launcher.SourceLauncher",
+                &[("sun.java.launcher.mode", "source")],
+            ),
         }
-        Ok(Self { home, modules: value("MODULES").to_owned() })
     }
 
     pub(super) fn modules(&self) -> impl Iterator<Item = &str> {

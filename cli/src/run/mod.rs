@@ -2,23 +2,23 @@
 
 mod class_path;
 mod code;
-mod flags;
 mod jdk;
+mod options;
 mod request;
 mod store;
+mod vm_options;
 mod words;
 
 use std::ffi::OsString;
 use std::fs::File;
 use std::process::ExitCode;
 
-use code::Gathered;
 use jdk::Installation;
 use oatmill_compiler::check_writable;
-use oatmill_runtime::{Config, Launch};
+use oatmill_runtime::{Android, Config, Launch, Stream, unknown_to_hotspot};
 use request::{Goal, Request};
 
-use crate::console::print_result;
+use crate::console::{print_result, say};
 use crate::failure::Failure;
 
 const HELP: &str = include_str!("help.txt");
@@ -32,20 +32,49 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self) -> Result<ExitCode, Failure> {
-        let words = self.words.iter().map(|word| word.to_string_lossy().into()).collect();
-        let (request, Goal::Launch(launch)) = Request::parse(words)? else {
-            return print_result(HELP).map(|()| ExitCode::SUCCESS);
-        };
-        if let Launch::Jar(path) = &launch
-            && let Err(cause) = File::open(path)
-        {
-            return Err(Failure::Job(format!("cannot open the JAR {path:?}: {cause}")));
+        let (mut request, goal) = Request::parse(self.words)?;
+        let find_jdk = || Installation::find(request.jdk.as_deref());
+        match goal {
+            Goal::Help => print_result(HELP)?,
+            Goal::FullVersion(Stream::Output) => {
+                print_result(format_args!("openjdk {}\n", find_jdk()?.full_version))?;
+            }
+            Goal::FullVersion(Stream::Error) => {
+                say(format_args!("openjdk full version \"{}\"", find_jdk()?.full_version));
+            }
+            goal => {
+                let jdk = find_jdk()?;
+                return launch(request.finish(goal, &jdk)?, &request, jdk);
+            }
         }
-        request.save_profile.as_deref().map(check_writable).transpose()?;
-        let jdk = Installation::find(request.jdk.as_deref())?;
-        let home = jdk.home.clone();
-        let Gathered { compiled, store, holds_dex } = code::gather(&request, &launch, jdk);
-        let config = Config { compiled, store, holds_dex, ..request.into_config(launch, home) };
-        oatmill_runtime::run(config).map(ExitCode::from).map_err(Failure::job)
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+fn launch(mut config: Config, request: &Request, jdk: Installation) -> Result<ExitCode, Failure> {
+    if let Launch::Jar(path) = &config.launch
+        && let Err(cause) = File::open(path)
+    {
+        return Err(Failure::Job(format!("cannot open the JAR {path:?}: {cause}")));
+    }
+    config.save_profile.as_deref().map(check_writable).transpose()?;
+    check_flags(&config, request)?;
+    code::gather(&mut config, request, jdk);
+    oatmill_runtime::run(config).map(ExitCode::from).map_err(Failure::job)
+}
+
+/// A misspelt flag would leave a limit unset. A DEX program may be given flags of ART's.
+fn check_flags(config: &Config, request: &Request) -> Result<(), Failure> {
+    let is_for_art = || {
+        let dex = config.class_path().map(class_path::dex).unwrap_or_default();
+        request.android(dex) != Android::Absent
+    };
+    match unknown_to_hotspot(&config.jdk_home, request.other_flags()) {
+        Some(name) if !config.flags.ignore_unrecognized.get() && !is_for_art() => {
+            Err(Failure::Job(format!(
+                "Unrecognized VM option '{name}'; remove it, or add -XX:+IgnoreUnrecognizedVMOptions"
+            )))
+        }
+        _ => Ok(()),
     }
 }

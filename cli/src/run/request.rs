@@ -1,270 +1,301 @@
-//! What the words of `oatmill run` ask for.
+//! What the words of `oatmill run` ask for: the order in which they are read, and those that are
+//! the launcher's own.
 
-use std::collections::BTreeMap;
 use std::env;
-use std::path::PathBuf;
-use std::time::Duration;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
 
-use oatmill_runtime::{Config, JitOptions, Launch, TraceOptions};
-use oatmill_traces::Clock;
+use oatmill_classpath::Dex;
+use oatmill_runtime::{Android, CLASS_PATH, Config, Launch, MAIN_MODULE, Origin, Stream};
 
 use super::class_path;
-use super::flags::{self, ADDED_MODULES, Flag};
-use super::words::{Words, split_variable};
+use super::jdk::Installation;
+use super::options::{self, ForLauncher, Meaning};
+use super::vm_options::VmOptions;
+use super::words::{Words, read_file, split_plain};
 use crate::console::say;
 use crate::failure::Failure;
-use crate::size::parse_size;
 
-pub(super) const CLASS_PATH: &str = "java.class.path";
+/// A variable that holds options.
+struct Variable {
+    name: &'static str,
+    /// How `java` starts the line in which it owns up to it.
+    note: &'static str,
+    origin: Origin,
+}
 
-/// Variables whose options come before the command line's, and how `java` owns up to each.
-const VARIABLES: [(&str, &str); 2] = [("JAVA_TOOL_OPTIONS", ""), ("JDK_JAVA_OPTIONS", "NOTE: ")];
-
-const DEFAULT_SAMPLING_INTERVAL: Duration = Duration::from_millis(5);
+const FIRST: Variable =
+    Variable { name: "JAVA_TOOL_OPTIONS", note: "", origin: Origin::Environment };
+const BEFORE_THE_LINE: Variable =
+    Variable { name: "JDK_JAVA_OPTIONS", note: "NOTE: ", origin: Origin::CommandLine };
+const LAST: Variable = Variable { name: "_JAVA_OPTIONS", note: "", origin: Origin::Environment };
 
 /// The options so far. Of two that disagree, the later counts.
 #[derive(Default)]
 pub(super) struct Request {
     pub(super) jdk: Option<PathBuf>,
+    pub(super) code: CodeOptions,
+    /// Whether the program is to get Android's classes, whatever its class path holds.
+    is_android: bool,
+    vm: VmOptions,
+    mode: Mode,
+    /// Whether the words are those of a VM options file, which cannot name another.
+    is_in_file: bool,
+}
+
+/// Which stored code is wanted.
+#[derive(Default)]
+pub(super) struct CodeOptions {
     pub(super) aot: bool,
     pub(super) oat_files: Vec<PathBuf>,
     pub(super) no_oat: bool,
-    interprets: bool,
-    pub(super) properties: BTreeMap<String, String>,
-    /// The values of the options that may repeat, by the name of their numbered properties.
-    lists: BTreeMap<&'static str, Vec<String>>,
-    is_jar: bool,
-    args: Vec<String>,
-    vm_options: Vec<String>,
-    initial_heap: Option<u64>,
-    max_heap: Option<u64>,
-    stack_size: Option<u64>,
-    assertions: Vec<(String, bool)>,
-    system_assertions: bool,
-    gc_stress: Option<u32>,
-    no_jit: bool,
-    jit: JitOptions,
-    pub(super) save_profile: Option<PathBuf>,
-    method_trace: Option<TraceOptions>,
-    writes_perf_map: bool,
+    /// There is to be none at all.
+    pub(super) is_excluded: bool,
 }
 
-/// The word that ends the options.
+/// What the first word that is no option stands for.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Mode {
+    /// A class, or a source file if there is one of that name.
+    #[default]
+    Class,
+    Jar,
+    Source,
+    /// Nothing, since an option has said what to do.
+    Settled,
+}
+
+/// What ends the options.
 pub(super) enum Goal {
-    Launch(Launch),
+    /// The first word that is no option.
+    Word(OsString),
+    Module(OsString),
+    /// A run without a program.
+    Nothing,
+    FullVersion(Stream),
     Help,
 }
 
 impl Request {
-    pub(super) fn parse(words: Vec<String>) -> Result<(Self, Goal), Failure> {
+    pub(super) fn parse(words: Vec<OsString>) -> Result<(Self, Goal), Failure> {
         let mut request = Self::default();
+        request.read_variable(&FIRST)?;
         if let Some(path) = env::var_os("CLASSPATH") {
-            request.set(CLASS_PATH, class_path::expand(&path.to_string_lossy()));
+            request.vm.set(CLASS_PATH, class_path::expand(&path));
         }
-        for (name, prefix) in VARIABLES {
-            if let Some(value) = env::var_os(name) {
-                say(format_args!("{prefix}Picked up {name}: {}", value.display()));
-                let in_variable = |failure| Failure::Usage(format!("in {name}: {failure}"));
-                request.read_variable(&value.to_string_lossy()).map_err(in_variable)?;
-            }
-        }
+        request.read_variable(&BEFORE_THE_LINE)?;
         let mut words = Words::new(words);
-        let goal = request.read(&mut words)?.ok_or_else(|| {
-            Failure::usage(match request.is_jar {
-                true => "-jar needs a JAR file",
-                false => "name a main class, -jar FILE or -m MODULE; see oatmill run --help",
-            })
-        })?;
-        request.args = words.rest();
-        if request.max_heap.is_some_and(|max| request.initial_heap > Some(max)) {
-            return Err(Failure::usage("-Xms is larger than -Xmx"));
-        }
-        if let Goal::Launch(launch) = &goal {
-            request.describe(launch);
-        }
+        let goal = match (request.read(&mut words, Origin::CommandLine)?, request.mode) {
+            (Some(goal @ (Goal::Help | Goal::FullVersion(_))), _) => goal,
+            (_, mode) if mode == Mode::Settled || request.vm.wants_no_program => Goal::Nothing,
+            (Some(goal), _) => goal,
+            (None, Mode::Jar) => return Err(Failure::usage("-jar needs a JAR file")),
+            (None, _) => {
+                let message = "name a main class, a source file, -jar FILE or -m MODULE";
+                return Err(Failure::Usage(format!("{message}; see oatmill run --help")));
+            }
+        };
+        request.vm.config.args = words.rest();
         Ok((request, goal))
     }
 
-    /// The modules that `--add-modules` names.
-    pub(super) fn added_modules(&self) -> impl Iterator<Item = &str> {
-        self.lists.get(ADDED_MODULES).into_iter().flatten().flat_map(|list| list.split(','))
-    }
-
-    /// Whether code from a file may run. It has no trace points.
-    pub(super) fn uses_stored_code(&self) -> bool {
-        !self.interprets && !self.method_trace.as_ref().is_some_and(TraceOptions::is_exact)
-    }
-
-    /// All that the runtime needs, but for compiled code.
-    pub(super) fn into_config(mut self, launch: Launch, jdk_home: PathBuf) -> Config {
-        for (name, values) in self.lists {
-            let numbered = values.into_iter().enumerate();
-            self.properties.extend(numbered.map(|(index, it)| (format!("{name}.{index}"), it)));
+    /// All that the runtime needs, but for what comes from the class path and the cache.
+    pub(super) fn finish(&mut self, goal: Goal, jdk: &Installation) -> Result<Config, Failure> {
+        let launch = match goal {
+            Goal::Module(main) => Some(Launch::Module(main)),
+            Goal::Word(file) if self.mode == Mode::Jar => Some(Launch::Jar(file)),
+            Goal::Word(file) if self.mode == Mode::Source || is_source_file(file.as_ref()) => {
+                Some(self.launch_source(file, jdk)?)
+            }
+            Goal::Word(class) => {
+                self.vm.set_default(CLASS_PATH, ".");
+                Some(Launch::Class(class))
+            }
+            Goal::Nothing | Goal::FullVersion(_) | Goal::Help => None,
+        };
+        if let Some(launch) = launch {
+            self.describe(launch);
         }
-        Config {
-            jdk_home,
-            launch,
-            args: self.args,
-            properties: self.properties.into_iter().collect(),
-            vm_options: self.vm_options,
-            compiled: Vec::new(),
-            store: None,
-            holds_dex: None,
-            initial_heap: self.initial_heap,
-            max_heap: self.max_heap,
-            stack_size: self.stack_size,
-            assertions: self.assertions,
-            system_assertions: self.system_assertions,
-            gc_stress: self.gc_stress,
-            jit: (!self.no_jit && !self.interprets).then_some(self.jit),
-            save_profile: self.save_profile,
-            method_trace: self.method_trace,
-            writes_perf_map: self.writes_perf_map,
+        self.vm.set("sun.java.launcher", "SUN_STANDARD");
+        self.vm.set_default(CLASS_PATH, "");
+        self.vm.set_default("java.library.path", jdk.library_path());
+        self.read_variable(&LAST)?;
+        self.code.is_excluded = self.vm.excludes_stored_code();
+        self.vm.config.jdk_home.clone_from(&jdk.home);
+        self.vm.take_config()
+    }
+
+    /// How much of Android the program gets, with such DEX on its class path.
+    pub(super) fn android(&self, dex: Dex) -> Android {
+        match (dex, self.is_android) {
+            (Dex::Code, _) | (Dex::Resource, true) => Android::Loader,
+            (Dex::Absent, true) => Android::Classes,
+            (Dex::Absent | Dex::Resource, false) => Android::Absent,
         }
     }
 
-    fn read_variable(&mut self, value: &str) -> Result<(), Failure> {
-        let words = split_variable(value).ok_or_else(|| Failure::usage("a quote is not closed"))?;
-        match self.read(&mut Words::new(words))? {
-            None if !self.is_jar => Ok(()),
+    /// The names of the `-XX` options that the runtime has no flag for.
+    pub(super) fn other_flags(&self) -> &[String] {
+        &self.vm.other_flags
+    }
+
+    /// The JDK's compiler has a launcher for source files.
+    fn launch_source(&mut self, file: OsString, jdk: &Installation) -> Result<Launch, Failure> {
+        if self.mode != Mode::Source {
+            self.vm.set_default(CLASS_PATH, ".");
+        }
+        self.read_own("--add-modules=ALL-DEFAULT".into())?;
+        let (main, properties) = jdk.source_launcher();
+        let config = &mut self.vm.config;
+        config
+            .boot_properties
+            .extend(properties.iter().map(|&(it, value)| (it.into(), value.into())));
+        config.args.insert(0, file);
+        Ok(Launch::Source(main.into()))
+    }
+
+    /// Sets the properties by which `java` tells the JDK what it launches.
+    fn describe(&mut self, launch: Launch) {
+        let command = launch.target().into_iter().chain(self.vm.config.args.iter().map(|it| &**it));
+        self.vm.set("sun.java.command", Vec::from_iter(command).join(" ".as_ref()));
+        match &launch {
+            Launch::Jar(file) => self.vm.set(CLASS_PATH, file),
+            Launch::Module(main) => {
+                self.vm.config.boot_properties.insert(MAIN_MODULE.into(), module_of(main).into());
+            }
+            _ => {}
+        }
+        self.vm.config.launch = launch;
+    }
+
+    fn read_variable(&mut self, variable: &Variable) -> Result<(), Failure> {
+        let Variable { name, note, origin } = variable;
+        let Some(value) = env::var_os(name) else { return Ok(()) };
+        say(format_args!("{note}Picked up {name}: {}", value.display()));
+        self.read_options(value.as_bytes(), *origin).map_err(|failure| failure.within(name))
+    }
+
+    fn read_options(&mut self, text: &[u8], origin: Origin) -> Result<(), Failure> {
+        let mode = self.mode;
+        match self.read(&mut split_plain(text)?, origin)? {
+            None if self.mode == mode => Ok(()),
             _ => Err(Failure::usage("only the command line may say what to run")),
         }
     }
 
+    /// Reads an option that stands for one of the user's.
+    fn read_own(&mut self, option: OsString) -> Result<(), Failure> {
+        self.read(&mut Words::new(vec![option]), Origin::CommandLine).map(drop)
+    }
+
     /// Reads options until a word says what to do.
-    fn read(&mut self, words: &mut Words) -> Result<Option<Goal>, Failure> {
+    fn read(&mut self, words: &mut Words, origin: Origin) -> Result<Option<Goal>, Failure> {
+        let is_option = |word: &OsString| word.as_bytes().starts_with(b"-");
         while let Some(word) = words.next()? {
-            if !word.starts_with('-') {
-                let launch = if self.is_jar { Launch::Jar(word) } else { Launch::Class(word) };
-                return Ok(Some(Goal::Launch(launch)));
+            if !is_option(&word) {
+                return Ok(Some(Goal::Word(word)));
             }
             let unknown =
                 || Failure::Usage(format!("unknown option {word:?}; see oatmill run --help"));
-            let (flag, joined) = flags::find(&word).ok_or_else(unknown)?;
-            let value = match joined {
+            let found = options::find(&word).ok_or_else(unknown)?;
+            let value = match found.value {
                 Some(value) => value.to_owned(),
-                None => (words.next()?.filter(|value| !value.starts_with('-')))
-                    .ok_or_else(|| Failure::Usage(format!("{word} needs a value")))?,
+                None => (words.next()?.filter(|value| !is_option(value)))
+                    .ok_or_else(|| Failure::Usage(format!("{} needs a value", word.display())))?,
             };
-            if flag.is_for_vm() {
-                self.vm_options.push(joined.map_or(format!("{word}={value}"), |_| word.clone()));
-            }
-            words.expands_files &= flag != Flag::NoArgumentFiles;
-            let goal = self.apply(flag, value);
-            if let Some(goal) = goal.map_err(|cause| Failure::Usage(format!("{word:?} {cause}")))? {
-                return Ok(Some(goal));
+            match found.meaning {
+                Meaning::Alias(name) => self.read_own(joined(&[name], &value))?,
+                Meaning::Launcher(ForLauncher::NoArgumentFiles) => words.expands_files = false,
+                Meaning::Launcher(option) => {
+                    if let Some(goal) = self.apply(option, value, origin)? {
+                        return Ok(Some(goal));
+                    }
+                }
+                Meaning::Vm(option) => {
+                    let long = found.long_name.map(|name| joined(&[name, "="], &value));
+                    self.vm.apply(option, long.unwrap_or(word), value, origin)?;
+                }
             }
         }
         Ok(None)
     }
 
-    fn apply(&mut self, flag: Flag, value: String) -> Result<Option<Goal>, &'static str> {
-        let size = || parse_size(&value).ok_or("needs a size, such as 512k, 64m or 2g");
-        match flag {
-            Flag::Module => return Ok(Some(Goal::Launch(Launch::Module(value)))),
-            Flag::Version { to_stdout } => {
-                return Ok(Some(Goal::Launch(Launch::Version { to_stdout })));
+    fn apply(
+        &mut self,
+        option: ForLauncher,
+        value: OsString,
+        origin: Origin,
+    ) -> Result<Option<Goal>, Failure> {
+        use ForLauncher::*;
+        let config = &mut self.vm.config;
+        match option {
+            Module => return Ok(Some(Goal::Module(value))),
+            Help => return Ok(Some(Goal::Help)),
+            FullVersion(stream) => return Ok(Some(Goal::FullVersion(stream))),
+            Version(stream) => {
+                config.preamble.version = Some(stream);
+                return Ok(Some(Goal::Nothing));
             }
-            Flag::Help => return Ok(Some(Goal::Help)),
-            Flag::Unsupported => return Err("is not supported by oatmill"),
-            Flag::Jar => self.is_jar = true,
-            Flag::ClassPath => self.set(CLASS_PATH, class_path::expand(&value)),
-            Flag::Aot => self.aot = true,
-            Flag::Oat => self.oat_files.push(value.into()),
-            Flag::NoOat => self.no_oat = true,
-            Flag::Jdk => self.jdk = Some(value.into()),
-            Flag::Interpret | Flag::Mixed => self.interprets = flag == Flag::Interpret,
-            Flag::Property => {
-                let (name, value) = value.split_once('=').unwrap_or((&value, ""));
-                self.set(name, value);
+            ShowVersion(stream) => config.preamble.version = Some(stream),
+            ShowSettings if value.is_empty() => {
+                config.preamble.settings = Some("-XshowSettings".into())
             }
-            Flag::Sets(name) => self.set(name, value),
-            Flag::Adds(name) => self.lists.entry(name).or_default().push(value),
-            Flag::Assertions(are_on) => self.assertions.push((value, are_on)),
-            Flag::SystemAssertions(are_on) => self.system_assertions = are_on,
-            // For these two, zero asks for the default.
-            Flag::InitialHeap => self.initial_heap = Some(size()?).filter(|&size| size > 0),
-            Flag::StackSize => self.stack_size = Some(size()?).filter(|&size| size > 0),
-            Flag::MaxHeap if size()? < 2 << 20 => return Err("is under the least heap, 2m"),
-            Flag::MaxHeap => self.max_heap = Some(size()?),
-            Flag::GcStress if value.is_empty() => self.gc_stress = Some(1),
-            Flag::GcStress => {
-                let period = value.parse().ok().filter(|&period| period > 0);
-                self.gc_stress = Some(period.ok_or("needs a number from 1 up")?);
+            ShowSettings => config.preamble.settings = Some(joined(&["-XshowSettings:"], &value)),
+            ShowResolvedModules => config.preamble.resolved_modules = true,
+            ListModules => (config.launch, self.mode) = (Launch::ListModules, Mode::Settled),
+            DescribeModule => {
+                (config.launch, self.mode) = (Launch::DescribeModule(value), Mode::Settled)
             }
-            Flag::UseJit => {
-                self.no_jit = !value.parse::<bool>().map_err(|_| "needs true or false")?;
+            ValidateModules => {
+                self.mode = Mode::Settled;
+                self.read_own("-Djdk.module.validation=true".into())?;
             }
-            Flag::JitThreshold => {
-                let threshold = value.parse().map_err(|_| "needs a number from 0 to 65535")?;
-                self.jit.threshold = Some(threshold);
+            DryRun => config.is_dry_run = true,
+            Jar if self.mode == Mode::Source => {
+                return Err(Failure::usage("-jar cannot follow --source"));
             }
-            Flag::JitMaxSize => self.jit.max_size = Some(size()?),
-            Flag::JitTimings => self.jit.timings = true,
-            Flag::VerifyIr => self.jit.verifies_ir = true,
-            Flag::JitWaits => self.jit.waits = true,
-            Flag::Verbose => self.jit.is_verbose |= value.split(',').any(|it| it == "jit"),
-            Flag::SaveProfile => {
-                // Only what is interpreted can be profiled.
-                (self.save_profile, self.no_oat) = (Some(value.into()), true);
+            Jar | Source if self.mode == Mode::Settled => {}
+            Jar => self.mode = Mode::Jar,
+            Source => {
+                self.mode = Mode::Source;
+                self.read_own(joined(&["-Djdk.internal.javac.source="], &value))?;
             }
-            Flag::Perf => self.writes_perf_map = true,
-            Flag::Trace => _ = self.trace(),
-            Flag::TraceFile if value.is_empty() => return Err("needs a file"),
-            Flag::TraceFile => self.trace().file = value.into(),
-            Flag::TraceSize => self.trace().buffer_size = size()?,
-            Flag::TraceStream => self.trace().is_stream = true,
-            Flag::TraceSample => self.trace().sampling_interval = Some(interval(&value)?),
-            Flag::TraceClock => self.trace().clock = clock(&value)?,
-            Flag::NoArgumentFiles | Flag::PassedOn | Flag::Ignored => {}
+            ClassPath => self.vm.set(CLASS_PATH, class_path::expand(&value)),
+            OptionsFile if self.is_in_file => {
+                return Err(Failure::usage("a VM options file cannot name another"));
+            }
+            OptionsFile => {
+                self.is_in_file = true;
+                let read = self.read_options(&read_file(&value)?, origin);
+                read.map_err(|failure| failure.within(format_args!("{value:?}")))?;
+                self.is_in_file = false;
+            }
+            Aot => self.code.aot = true,
+            Oat => self.code.oat_files.push(value.into()),
+            NoOat => self.code.no_oat = true,
+            Jdk => self.jdk = Some(value.into()),
+            Android => self.is_android = true,
+            JitTimings => self.vm.jit.timings = true,
+            VerifyIr => self.vm.jit.verifies_ir = true,
+            // Only what is interpreted can be profiled.
+            SaveProfile => (config.save_profile, self.code.no_oat) = (Some(value.into()), true),
+            Perf => config.writes_perf_map = true,
+            NoArgumentFiles | Ignored => {}
         }
         Ok(None)
     }
-
-    /// Any of its options turns tracing on.
-    fn trace(&mut self) -> &mut TraceOptions {
-        self.method_trace.get_or_insert_default()
-    }
-
-    /// Sets the properties by which `java` tells the JDK what it launches.
-    fn describe(&mut self, launch: &Launch) {
-        self.set("sun.java.launcher", "SUN_STANDARD");
-        let default = if matches!(launch, Launch::Class(_)) { "." } else { "" };
-        self.properties.entry(CLASS_PATH.into()).or_insert(default.into());
-        let (Launch::Class(what) | Launch::Jar(what) | Launch::Module(what)) = launch else {
-            return;
-        };
-        self.set("sun.java.command", [std::slice::from_ref(what), &self.args].concat().join(" "));
-        match launch {
-            Launch::Jar(_) => self.set(CLASS_PATH, what),
-            Launch::Module(_) => self.set("jdk.module.main", module_of(what)),
-            _ => {}
-        }
-    }
-
-    fn set(&mut self, name: &str, value: impl Into<String>) {
-        self.properties.insert(name.to_owned(), value.into());
-    }
 }
 
-fn interval(microseconds: &str) -> Result<Duration, &'static str> {
-    match microseconds.parse() {
-        Ok(number @ 1..) => Ok(Duration::from_micros(number)),
-        _ if microseconds.is_empty() => Ok(DEFAULT_SAMPLING_INTERVAL),
-        _ => Err("needs a number of microseconds, from 1 up"),
-    }
+fn is_source_file(path: &Path) -> bool {
+    path.as_os_str().as_bytes().ends_with(b".java") && path.exists()
 }
 
-fn clock(name: &str) -> Result<Clock, &'static str> {
-    match name {
-        "wallclock" => Ok(Clock::Wall),
-        "threadcpuclock" => Ok(Clock::ThreadCpu),
-        "dualclock" => Ok(Clock::Dual),
-        _ => Err("needs wallclock, threadcpuclock or dualclock"),
-    }
+pub(super) fn joined(parts: &[&str], value: &OsStr) -> OsString {
+    parts.iter().map(OsStr::new).chain([value]).collect()
 }
 
 /// The first part of `MODULE` or `MODULE/CLASS`.
-pub(super) fn module_of(main: &str) -> &str {
-    main.split_once('/').map_or(main, |(module, _)| module)
+pub(super) fn module_of(main: &OsStr) -> &OsStr {
+    OsStr::from_bytes(main.as_bytes().split(|&byte| byte == b'/').next().unwrap_or_default())
 }

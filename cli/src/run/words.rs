@@ -1,109 +1,122 @@
-//! Where the launcher's words come from: the command line, `@argfiles` and variables.
+//! Where the launcher's words come from: the command line, files and variables. They are bytes in
+//! the locale's encoding, which only the JDK decodes.
 
 use std::collections::VecDeque;
+use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::Read;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 
 use crate::failure::Failure;
 
 const MAX_FILE_BYTES: u64 = 64 << 20;
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// Words that are yet to be read. A file is expanded only when it is reached, since an `@` among
 /// the program's own arguments means nothing.
 pub(super) struct Words {
-    given: std::vec::IntoIter<String>,
+    given: std::vec::IntoIter<OsString>,
     /// What is left of the latest file, which cannot name further files.
-    expanded: VecDeque<String>,
+    expanded: VecDeque<OsString>,
     pub(super) expands_files: bool,
 }
 
 impl Words {
-    pub(super) fn new(given: Vec<String>) -> Self {
+    pub(super) fn new(given: Vec<OsString>) -> Self {
         Self { given: given.into_iter(), expanded: VecDeque::new(), expands_files: true }
     }
 
-    pub(super) fn next(&mut self) -> Result<Option<String>, Failure> {
+    pub(super) fn next(&mut self) -> Result<Option<OsString>, Failure> {
         while self.expanded.is_empty() {
             let Some(word) = self.given.next() else { break };
-            match word.strip_prefix('@').filter(|rest| self.expands_files && !rest.is_empty()) {
+            let is_file = |rest: &&[u8]| self.expands_files && !rest.is_empty();
+            match word.as_bytes().strip_prefix(b"@").filter(is_file).map(OsStr::from_bytes) {
                 None => return Ok(Some(word)),
-                Some(escaped) if escaped.starts_with('@') => return Ok(Some(escaped.to_owned())),
+                Some(escaped) if escaped.as_bytes()[0] == b'@' => return Ok(Some(escaped.into())),
                 Some(path) => self.expanded = split_file(&read_file(path)?).into(),
             }
         }
         Ok(self.expanded.pop_front())
     }
 
-    pub(super) fn rest(self) -> Vec<String> {
+    pub(super) fn rest(self) -> Vec<OsString> {
         self.expanded.into_iter().chain(self.given).collect()
     }
 }
 
-fn read_file(path: &str) -> Result<String, Failure> {
+/// A file of options, without a byte-order mark.
+pub(super) fn read_file(path: &OsStr) -> Result<Vec<u8>, Failure> {
     let mut bytes = Vec::new();
+    let refuse = |cause| Err(Failure::Job(format!("the argument file {path:?} {cause}")));
     match File::open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)) {
-        Ok(size) if size as u64 <= MAX_FILE_BYTES => Ok(String::from_utf8_lossy(&bytes).into()),
-        Ok(_) => Err(Failure::Job(format!("the argument file {path:?} is over 64 MiB"))),
         Err(cause) => Err(Failure::Job(format!("cannot read the argument file {path:?}: {cause}"))),
+        Ok(size) if size as u64 > MAX_FILE_BYTES => refuse("is over 64 MiB"),
+        Ok(_) if bytes.contains(&0) => {
+            refuse("has a NUL byte; if it is in UTF-16, save it as UTF-8")
+        }
+        Ok(_) => Ok(bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&bytes).into()),
     }
 }
 
 /// Splits an argument file. A line's end closes any quote, and `\` escapes only within quotes.
-fn split_file(text: &str) -> Vec<String> {
-    let is_line_end = |c: &char| matches!(c, '\n' | '\r');
-    let mut chars = text.strip_prefix('\u{feff}').unwrap_or(text).chars().peekable();
-    let (mut words, mut word, mut quote) = (Vec::new(), None::<String>, None);
-    while let Some(c) = chars.next() {
-        match (c, quote) {
-            ('\n' | '\r', _) | (' ' | '\t' | '\x0c', None) => {
+pub(super) fn split_file(text: &[u8]) -> Vec<OsString> {
+    let is_line_end = |byte: &u8| matches!(byte, b'\n' | b'\r');
+    let mut bytes = text.iter().copied().peekable();
+    let (mut words, mut word, mut quote) = (Vec::new(), None::<Vec<u8>>, None);
+    while let Some(byte) = bytes.next() {
+        match (byte, quote) {
+            (b'\n' | b'\r', _) | (b' ' | b'\t' | b'\x0c', None) => {
                 words.extend(word.take());
                 quote = None;
             }
             // As with `java`, a word that runs into a comment goes with it.
-            ('#', None) => {
+            (b'#', None) => {
                 word = None;
-                while chars.next_if(|c| !is_line_end(c)).is_some() {}
+                while bytes.next_if(|byte| !is_line_end(byte)).is_some() {}
             }
-            ('"' | '\'', None) => {
+            (b'"' | b'\'', None) => {
                 word.get_or_insert_default();
-                quote = Some(c);
+                quote = Some(byte);
             }
-            (_, Some(open)) if c == open => quote = None,
-            ('\\', Some(_)) => match chars.next() {
-                Some('\n' | '\r') => while chars.next_if(char::is_ascii_whitespace).is_some() {},
+            (_, Some(open)) if byte == open => quote = None,
+            (b'\\', Some(_)) => match bytes.next() {
+                Some(b'\n' | b'\r') => while bytes.next_if(u8::is_ascii_whitespace).is_some() {},
                 escaped => word.get_or_insert_default().extend(escaped.map(unescape)),
             },
-            _ => word.get_or_insert_default().push(c),
+            _ => word.get_or_insert_default().push(byte),
         }
     }
     words.extend(word.filter(|word| !word.is_empty()));
-    words
+    words.into_iter().map(OsString::from_vec).collect()
 }
 
-fn unescape(c: char) -> char {
-    match c {
-        'n' => '\n',
-        'r' => '\r',
-        't' => '\t',
-        'f' => '\x0c',
+fn unescape(byte: u8) -> u8 {
+    match byte {
+        b'n' => b'\n',
+        b'r' => b'\r',
+        b't' => b'\t',
+        b'f' => b'\x0c',
         other => other,
     }
 }
 
-/// Splits the value of a variable, which has quotes but no escapes. `None` if a quote stays open.
-pub(super) fn split_variable(text: &str) -> Option<Vec<String>> {
-    let (mut words, mut word, mut quote) = (Vec::new(), None::<String>, None);
-    for c in text.chars() {
-        match (c, quote) {
-            (_, None) if c.is_ascii_whitespace() => words.extend(word.take()),
-            ('"' | '\'', None) => {
+/// Splits a variable's value or a VM options file, which have quotes but no escapes or comments.
+pub(super) fn split_plain(text: &[u8]) -> Result<Words, Failure> {
+    let (mut words, mut word, mut quote) = (Vec::new(), None::<Vec<u8>>, None);
+    for &byte in text {
+        match (byte, quote) {
+            (_, None) if byte.is_ascii_whitespace() => words.extend(word.take()),
+            (b'"' | b'\'', None) => {
                 word.get_or_insert_default();
-                quote = Some(c);
+                quote = Some(byte);
             }
-            (_, Some(open)) if c == open => quote = None,
-            _ => word.get_or_insert_default().push(c),
+            (_, Some(open)) if byte == open => quote = None,
+            _ => word.get_or_insert_default().push(byte),
         }
     }
     words.extend(word);
-    quote.is_none().then_some(words)
+    match quote {
+        None => Ok(Words::new(words.into_iter().map(OsString::from_vec).collect())),
+        Some(_) => Err(Failure::usage("a quote is not closed")),
+    }
 }

@@ -40,8 +40,8 @@ fn the_log_goes_to_standard_error() {
     output_of(
         javac.args(["-cp", BUILT_IN, "-implicit:none", source, "-d"]).arg(sandbox.path("app")),
     );
-    let run =
-        sandbox.launch("-Xint -Dlog.tag.loud=VERBOSE -Dlog.tag.mute=SUPPRESS -cp app Logs", 0);
+    let run = sandbox
+        .launch("-Xint --android -Dlog.tag.loud=VERBOSE -Dlog.tag.mute=SUPPRESS -cp app Logs", 0);
     assert_eq!(run.stdout, "false true true false\n");
     assert_eq!(
         run.stderr,

@@ -1,7 +1,13 @@
 //! `oatmill run` takes what `java` takes.
 
+mod ask;
+mod flags;
+mod modes;
+mod surroundings;
+
 use std::process::Command;
 
+pub(crate) use ask::ASK;
 use oatmill_tests::{jdk_home, output_of};
 
 use crate::sandbox::{Run, Sandbox};
@@ -88,6 +94,8 @@ fn argument_files_are_split_as_by_java() {
     agree(&sandbox, &[], &words("@empty -cp @path Echo @path"));
     agree(&sandbox, &[], &words("-cp @@path:echo Echo $java.class.path"));
     sandbox.launch("@absent", 1).says("cannot read the argument file \"absent\"");
+    sandbox.write("wide", b"\xff\xfeE\0c\0h\0o\0");
+    sandbox.launch("@wide", 1).says("if it is in UTF-16");
     sandbox.launch("@/dev/zero", 1).says("over 64 MiB");
 }
 
@@ -136,6 +144,8 @@ fn wrong_usage_is_named() {
         ("-Xmx99999999999t Echo", "needs a size"),
         ("-Xmx512 Echo", "is under the least heap"),
         ("-Xms2g -Xmx1g Echo", "-Xms is larger than -Xmx"),
+        ("-Xss2g Echo", "is over the greatest stack"),
+        ("--finalization=no Echo", "needs enabled or disabled"),
         ("-Xgc-stress:0 Echo", "needs a number from 1 up"),
         ("-javaagent:a.jar Echo", "is not supported"),
         ("-fast\x1b[2J Echo", "unknown option"),

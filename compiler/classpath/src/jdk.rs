@@ -114,6 +114,7 @@ impl Jdk {
             let cause = format_args!("this is not a JDK of Java 9 or later: it has no {IMAGE}");
             return Err(Origin::file(home).error(cause));
         }
+        container::guard();
         let JdkImage { file, image, .. } = JdkImage::open(&home)?;
         Self::index(home, file, image).map_err(|cause| origin.error(cause))
     }
@@ -181,6 +182,10 @@ impl Jdk {
         hash.update(&image.to_le_bytes());
         hash.update(&fs::read(self.home.join("release")).unwrap_or_default());
         hash.digest128()
+    }
+
+    pub(crate) fn image_bytes(&self) -> &[u8] {
+        self.image.bytes()
     }
 
     pub(crate) fn modules(&self) -> &[Module] {

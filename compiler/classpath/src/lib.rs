@@ -23,7 +23,7 @@ pub use jdk::{Jdk, JdkImage};
 pub use lambda::Lambda;
 pub use memo::Memo;
 pub use path::{
-    ClassEntry, ClassPath, Element, Fingerprints, MethodResolver, Role, Source, Witness,
-    expand_wildcard, files_of_folder, holds_dex, is_loadable, loadable_parts,
+    ClassEntry, ClassPath, Dex, Element, Fingerprints, MethodResolver, Role, Source, Witness,
+    dex_in, expand_wildcard, files_of_folder, is_loadable, loadable_parts,
 };
 pub use reader::FormatError;

@@ -22,7 +22,7 @@ use self::ir::Snapshots;
 use crate::fault::Failure;
 use crate::plan::{ClassPlan, Task};
 use crate::worker::Worker;
-use crate::{BUILD, Error, Observer, Options, Output, Pass, Problem, Source};
+use crate::{BUILD, Error, Observer, Options, Output, Pass, Problem, Source, verification};
 
 /// The most methods that one page shows.
 pub const MAX_METHODS: usize = 100;
@@ -62,6 +62,25 @@ struct Story {
     columns: Vec<Column>,
 }
 
+impl Story {
+    /// It has only the first column.
+    fn of_bytecode(
+        task: &Task<'_>,
+        inlined: Vec<bytecode::Inlined>,
+        problem: Option<String>,
+    ) -> Self {
+        Self {
+            name: task.method.reference().to_string(),
+            origin: task.host.origin().to_string(),
+            bytecode_bytes: task.bytecode_size,
+            code_bytes: None,
+            problem,
+            columns: vec![bytecode::column(task.method, &inlined)],
+            inlined,
+        }
+    }
+}
+
 impl Explanation {
     /// The number of methods.
     pub fn method_count(&self) -> usize {
@@ -76,9 +95,8 @@ impl Request<'_> {
         let jdk = Jdk::find(self.jdk_home).map_err(Error::input)?;
         let class_path = ClassPath::open(jdk, self.inputs, self.libraries).map_err(Error::input)?;
         self.output.check(&class_path)?;
-        let tasks = self.select(&class_path, observer)?;
-        let methods = tasks.iter().map(|task| self.follow(&class_path, task, observer));
-        let methods = methods.collect::<Result<Vec<_>, _>>()?;
+        let methods = self.stories(&class_path, observer);
+        let methods = class_path.check_unchanged().map_err(Error::input).and(methods)?;
         let unfinished = methods.iter().filter(|story| story.problem.is_some()).count();
         Ok(Explanation {
             build: BUILD,
@@ -86,6 +104,35 @@ impl Request<'_> {
             methods,
             unfinished,
         })
+    }
+
+    fn stories(
+        &self,
+        class_path: &ClassPath,
+        observer: &mut dyn Observer,
+    ) -> Result<Vec<Story>, Error> {
+        let tasks = self.select(class_path, observer)?;
+        // Every input is verified, since nothing is inlined from one that is in doubt.
+        let examine = |index| verification::examine(class_path.input(index), self.options);
+        let doubts: Vec<_> =
+            (0..class_path.inputs().len()).into_par_iter().filter_map(examine).collect();
+        let mut stories = Vec::new();
+        for tasks in tasks.chunk_by(|a, b| a.host.name() == b.host.name()) {
+            match doubts.iter().find_map(|doubt| doubt.rejection_of(tasks[0].host.name())) {
+                Some(problem) => {
+                    observer.problem(problem);
+                    stories.extend(tasks.iter().map(|task| {
+                        Story::of_bytecode(task, Vec::new(), Some(problem.to_string()))
+                    }));
+                }
+                None => {
+                    for task in tasks {
+                        stories.push(self.follow(class_path, task, observer)?);
+                    }
+                }
+            }
+        }
+        Ok(stories)
     }
 
     fn select<'a>(
@@ -134,7 +181,7 @@ impl Request<'_> {
         let listing = worker.backends().find_map(|backend| backend.take_listing());
         drop(worker);
 
-        let (name, origin) = (task.method.reference().to_string(), task.host.origin().to_string());
+        let (name, origin) = (task.method.reference(), task.host.origin());
         let report = |failure: Failure| {
             let problem = Problem::new(format_args!("{origin}: {name}"), failure);
             observer.problem(&problem);
@@ -145,19 +192,11 @@ impl Request<'_> {
             Err(problem) => (None, Some(problem)),
         };
         let (passes, inlined) = snapshots.into_inner().finish();
-        let mut columns = vec![bytecode::column(task.method, &inlined)];
-        columns.extend(passes);
+        let mut story = Story::of_bytecode(task, inlined, problem);
+        story.columns.extend(passes);
         if let Some((blob, listing)) = blob.as_ref().zip(listing) {
-            columns.extend([native::cranelift(&listing), native::machine(blob, &listing)?]);
+            story.columns.extend([native::cranelift(&listing), native::machine(blob, &listing)?]);
         }
-        Ok(Story {
-            name,
-            origin,
-            bytecode_bytes: task.bytecode_size,
-            code_bytes: blob.map(|blob| blob.body().len()),
-            problem,
-            inlined,
-            columns,
-        })
+        Ok(Story { code_bytes: blob.map(|blob| blob.body().len()), ..story })
     }
 }

@@ -9,7 +9,7 @@
 //!
 //! - All that the boot can learn of its surroundings is in the [key] of the image.
 //! - What differs between most runs is [kept from the boot](crate::jdk::early), and given to the
-//!   JDK afterwards in every run: the class path, the program's properties, and threads.
+//!   JDK afterwards in every run: the class path, the user's properties, and threads.
 //! - A boot that has called a native method which is not known to be harmless is not stored.
 
 mod key;
@@ -33,9 +33,9 @@ pub(crate) struct BootImage {
 }
 
 impl BootImage {
-    /// There is none without a store, or without compiled code for `java.base`.
+    /// There is none unless the boot is impersonal.
     pub(crate) fn of_run() -> Option<Self> {
-        let store = config().store.as_deref()?;
+        let store = config().store.as_deref().filter(|_| config().boots_impersonally())?;
         Some(Self { store, key: key::of_run(config().code(Some(classes::BASE))?).ok()? })
     }
 

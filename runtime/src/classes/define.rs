@@ -10,7 +10,7 @@ use super::class::{Origin, package_of};
 use super::constraints::Constraints;
 use super::errors::{self, dotted, text};
 use super::record::Blueprint;
-use super::{Module, dormant};
+use super::{Module, accounting, dormant};
 use crate::code::Image;
 use crate::config::config;
 use crate::jdk::CLASS_VERSION;
@@ -27,6 +27,8 @@ type Unfinished = RefCell<Vec<(Loader, Arc<Parsed>)>>;
 #[derive(Default)]
 pub(crate) struct Definition {
     pub(crate) protection_domain: Option<Object>,
+    /// The loader's word for where the bytes are from.
+    pub(crate) source: Option<Object>,
     /// No name leads to it.
     pub(crate) is_hidden: bool,
     /// What a hidden class is called, if not what its file says.
@@ -79,6 +81,7 @@ impl Loader {
         if !how.is_hidden && self.defines_class_path() {
             self.check_same_as_compiled(thread, &class)?;
         }
+        accounting::charge(thread, self, &class)?;
         let name = how.name.unwrap_or_else(|| class.name().bytes().into());
         let origin = Origin {
             image: how.image,
@@ -92,6 +95,7 @@ impl Loader {
             true => blueprint.build().ok_or_else(|| errors::throw_no_room(thread))?,
             false => self.build_named(thread, blueprint)?,
         };
+        accounting::log(thread, class, how.source);
         if how.class_data.is_some() {
             CLASS_DATA.set(class.mirror(thread)?, how.class_data);
         }

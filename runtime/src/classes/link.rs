@@ -3,7 +3,6 @@
 //! A failure is not remembered: as in HotSpot, each later attempt verifies again.
 
 use std::cell::Cell;
-use std::sync::LazyLock;
 use std::sync::atomic::Ordering;
 
 use oatmill_frontends::{Hierarchy, Lookup, Subject, Verdict, verify};
@@ -12,30 +11,6 @@ use super::Module;
 use super::constraints::Constraints;
 use crate::config::config;
 use crate::prelude::*;
-
-/// Which classes are verified.
-#[derive(Clone, Copy)]
-enum Scope {
-    None,
-    /// Those from outside the JDK that the compiler has not proved valid.
-    Remote,
-    /// All but those of `java.base`, which must run before any class can be loaded.
-    All,
-}
-
-const OPTIONS: [(&str, Scope); 6] = [
-    ("-Xverify:none", Scope::None),
-    ("-noverify", Scope::None),
-    ("-Xverify:remote", Scope::Remote),
-    ("-Xverify:all", Scope::All),
-    ("-Xverify", Scope::All),
-    ("-Xfuture", Scope::All),
-];
-
-static SCOPE: LazyLock<Scope> = LazyLock::new(|| {
-    let scope = |option: &String| OPTIONS.iter().find(|row| row.0 == option).map(|row| row.1);
-    config().vm_options.iter().rev().find_map(scope).unwrap_or(Scope::Remote)
-});
 
 impl Class {
     /// Verifies its supertypes and then itself, unless that has been done.
@@ -58,16 +33,14 @@ impl Class {
 
     fn is_trusted(self) -> bool {
         let is_generated = self.host() != self || self.is_exempt();
+        let flags = &config().flags;
+        // Under `-Xverify:all`, only `java.base` is left, which must run before any class is loaded.
         is_generated
-            || match *SCOPE {
-                Scope::None => true,
-                Scope::Remote => {
-                    self.loader() == Loader::boot()
-                        || self.module().is_from_jdk()
-                        || self.compiled().is_some_and(oatmill_oat::Class::is_proven)
-                }
-                Scope::All => false,
-            }
+            || !flags.verify_local.get()
+                && (!flags.verify_remote.get()
+                    || self.loader() == Loader::boot()
+                    || self.module().is_from_jdk()
+                    || self.compiled().is_some_and(oatmill_oat::Class::is_proven))
     }
 
     #[inline(never)]

@@ -37,6 +37,7 @@ macro_rules! handle {
 }
 
 mod access;
+mod accounting;
 mod class;
 mod constraints;
 mod define;

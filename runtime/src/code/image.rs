@@ -18,6 +18,7 @@ use crate::{heap, memory, symbols};
 /// Images start at multiples of this, so that an address leads to its image in one step.
 const GRANULE_SHIFT: u32 = 20;
 const GRANULES: usize = (memory::IMAGES.end >> GRANULE_SHIFT) as usize;
+const CODE_PROTECTION: i32 = libc::PROT_READ | libc::PROT_EXEC;
 const INTACT: &str = "the launcher checked the file";
 
 static BY_GRANULE: [OnceLock<&Image>; GRANULES] = [const { OnceLock::new() }; GRANULES];
@@ -92,8 +93,9 @@ impl Image {
         for segment in file.segments().filter(|segment| segment.is_executable) {
             let start = base.0 + segment.address;
             let range = start..start + segment.bytes.len() as u32;
-            let protection = libc::PROT_READ | libc::PROT_EXEC;
-            memory::map_over(range, protection, file, segment.file_offset as u64)?;
+            // A file system that is mounted `noexec` refuses the mapping.
+            memory::map_over(range, CODE_PROTECTION, file, segment.file_offset as u64)
+                .or_else(|_| copy_code(Address(start), segment.bytes))?;
         }
         // SAFETY: zero is a value of the atomic. Untouched pages of the allocation cost nothing.
         let records = unsafe { Box::new_zeroed_slice(file.methods().len()).assume_init() };
@@ -201,5 +203,15 @@ impl Image {
             known.store(method.record().0, Ordering::Release);
         }
         Method::of_record(Address(known.load(Ordering::Acquire)))
+    }
+}
+
+/// Puts code at the start of a page that is reserved and unused.
+fn copy_code(start: Address, code: &[u8]) -> io::Result<()> {
+    start.write_slice(code);
+    // SAFETY: nothing else is in those pages. On aarch64 the kernel makes the code visible.
+    match unsafe { libc::mprotect(start.pointer(), code.len(), CODE_PROTECTION) } {
+        0 => Ok(()),
+        _ => Err(io::Error::last_os_error()),
     }
 }

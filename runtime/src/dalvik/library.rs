@@ -6,6 +6,8 @@ use std::sync::Arc;
 use oatmill_classpath::Class;
 use oatmill_model::ClassName;
 
+use crate::config::{Android, config};
+
 macro_rules! files {
     ($($name:literal,)*) => {
         &[$(($name, include_bytes!(concat!("../../java/", $name, ".class"))),)*]
@@ -22,14 +24,15 @@ const FILES: &[(&str, &[u8])] = files![
 ];
 
 fn file(name: ClassName<'_>) -> Option<&'static [u8]> {
-    FILES.iter().find(|(own, _)| own.as_bytes() == name.bytes()).map(|&(_, bytes)| bytes)
+    let files = if config().android == Android::Absent { &[] } else { FILES };
+    files.iter().find(|(own, _)| own.as_bytes() == name.bytes()).map(|&(_, bytes)| bytes)
 }
 
 pub(super) fn has(name: ClassName<'_>) -> bool {
     file(name).is_some()
 }
 
-/// The class of this name, if it is one of ours.
+/// The class of this name, if it is one of ours and the program is to have those.
 pub(crate) fn built_in(name: ClassName<'_>) -> Option<Arc<Class>> {
     file(name).map(|bytes| Class::parse(bytes).expect("javac wrote it").into())
 }

@@ -2,22 +2,24 @@
 //!
 //! They are written in Java, under `runtime/java`, and the boot loader defines them in its unnamed
 //! module. Each loader reads an [`oatmill_classpath::ClassPath`], so it finds the very classes
-//! that the compiler does. If `java.class.path` holds any DEX, a `PathClassLoader` over all of it
-//! becomes the system class loader, and the JDK's application loader its parent.
+//! that the compiler does. The launcher says [how much of this](Android) a program gets. For one in
+//! DEX, a `PathClassLoader` over all of `java.class.path` becomes the system class loader, and the
+//! JDK's application loader its parent.
 
 mod library;
 
-use std::path::Path;
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, OnceLock, RwLock};
 
 pub(crate) use library::built_in;
-use oatmill_classpath::{ClassPath, Source, holds_dex, loadable_parts};
+use oatmill_classpath::{ClassPath, Source, loadable_parts};
 use rustc_hash::FxHashMap;
 
 use crate::config::config;
-use crate::jdk::{KnownClass, release, system_loader};
+use crate::jdk::{KnownClass, platform_text, release, system_loader};
 use crate::prelude::*;
-use crate::{Launch, strings};
+use crate::{Android, is_nameable, strings};
 
 static PATH_LOADER: KnownClass = KnownClass::new("dalvik/system/PathClassLoader");
 
@@ -31,15 +33,15 @@ pub(crate) fn system_loader() -> Option<Loader> {
 
 /// Gives the class path to a `PathClassLoader` if the JDK's loader could not read all of it.
 pub(crate) fn take_over_class_path(thread: &Thread) -> Result<()> {
-    if !config().holds_dex.unwrap_or_else(|| class_path().any(holds_dex)) {
+    if config().android != Android::Loader {
         return Ok(());
     }
     let parent = system_loader::application_loader(thread).ok_or_else(|| {
         let message = "java.system.class.loader cannot be set when the class path holds DEX";
         Exception::UNSUPPORTED_OPERATION.throw(thread, message)
     })?;
-    let parts: Vec<_> = class_path().map(Path::to_string_lossy).collect();
-    let args = [strings::new(thread, &parts.join(":"))?.into(), parent.into()];
+    let parts = Vec::from_iter(class_path().map(Path::as_os_str)).join(":".as_ref());
+    let args = [name_of(thread, parts.as_ref())?.into(), parent.into()];
     let loader =
         PATH_LOADER.construct(thread, "(Ljava/lang/String;Ljava/lang/ClassLoader;)V", &args)?;
     SYSTEM_LOADER.get_or_init(|| Loader::of(thread, Some(loader)));
@@ -47,8 +49,21 @@ pub(crate) fn take_over_class_path(thread: &Thread) -> Result<()> {
 }
 
 fn class_path() -> impl Iterator<Item = &'static Path> {
-    let is_given = |path: &&str| !path.is_empty() || !matches!(config().launch, Launch::Module(_));
-    config().property("java.class.path").filter(is_given).into_iter().flat_map(loadable_parts)
+    config().class_path().into_iter().flat_map(loadable_parts)
+}
+
+/// The JDK's name for a file, or else Android's, which is in UTF-8 in any locale.
+pub(crate) fn name_of(thread: &Thread, file: &Path) -> Result<Object> {
+    match is_nameable(file) {
+        true => platform_text::decode(thread, file),
+        false => strings::new(thread, &file.to_string_lossy()),
+    }
+}
+
+/// The canonical path of the file that has a name of either kind.
+pub(crate) fn file_named(thread: &Thread, name: Object) -> Result<PathBuf> {
+    let (own, androids) = (platform_text::encode(thread, name)?, strings::to_rust(thread, name));
+    Ok(fs::canonicalize(&own).or_else(|_| fs::canonicalize(androids)).unwrap_or(own.into()))
 }
 
 /// Whether the class path has its own version of one of our classes. Then other loaders get that,

@@ -5,10 +5,9 @@ use std::time::{Duration, Instant};
 use oatmill_model::layout::OBJECT_ALIGNMENT;
 
 use super::Collection;
-use super::space::{MAX_EDEN, MAX_HEAP, MAX_SURVIVOR, Spaces};
+use super::space::{MAX_EDEN, MAX_SURVIVOR, Spaces};
 use crate::config::config;
 
-const MIN_HEAP: u32 = 4 << 20;
 const FIRST_EDEN: u32 = 4 << 20;
 /// The old space may fill this much before its first collection.
 const FIRST_OLD: u32 = 32 << 20;
@@ -25,8 +24,6 @@ const GROWTH: [(u32, u32); 2] = [(4, 4), (40, 2)];
 const LEAST_FREE_SHARE: u32 = 64;
 /// The last bytes of the heap are for making and catching an `OutOfMemoryError`.
 const ERROR_RESERVE: u32 = 512 << 10;
-/// An unused soft reference lasts a second for each free mebibyte, as on HotSpot.
-const SOFT_MILLIS_PER_MIB: i64 = 1000;
 /// Under stress, every so many collections one is full.
 const STRESS_FULL_PERIOD: u32 = 8;
 /// Under stress, a buffer is this share of what is live, so verifying takes linear time overall.
@@ -61,12 +58,8 @@ struct Stress {
 impl Policy {
     pub(super) fn new() -> Self {
         let config = config();
-        if config.max_heap.is_some_and(|asked| asked > MAX_HEAP.into()) {
-            eprintln!("warning: the heap is limited to {} MiB", MAX_HEAP >> 20);
-        }
-        let clamp = |size: u64| size.clamp(MIN_HEAP.into(), MAX_HEAP.into()) as u32;
-        let initial = config.initial_heap.map_or(0, clamp);
-        let max = config.max_heap.map_or_else(|| clamp(usable_memory() / 4).max(initial), clamp);
+        let [initial, max] = [&config.flags.initial_heap_size, &config.flags.max_heap_size]
+            .map(|it| it.get() as u32);
         let now = Instant::now();
         let mut policy = Self {
             max,
@@ -147,7 +140,11 @@ impl Policy {
     /// notes the time of the collection before it.
     pub(super) fn oldest_soft_use(&self) -> i64 {
         let last_collection = (self.resumed - self.born).as_millis() as i64;
-        last_collection - (i64::from((self.max - self.live) >> 20) + 1) * SOFT_MILLIS_PER_MIB
+        let free_mib = i64::from((self.max - self.live) >> 20) + 1;
+        match config().flags.soft_millis_per_mib.get() {
+            0 => last_collection + 1,
+            millis => last_collection - free_mib.saturating_mul(millis),
+        }
     }
 
     /// Learns from a collection that began at `started` and has just ended.
@@ -187,13 +184,4 @@ impl Policy {
         let wanted = self.live.saturating_mul(2).max(self.least_old_limit);
         self.old_limit = wanted.min(self.live.midpoint(self.max));
     }
-}
-
-/// The machine's memory, or that of the container if it is less.
-fn usable_memory() -> u64 {
-    // SAFETY: `sysconf` only answers a question.
-    let physical =
-        unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) * libc::sysconf(libc::_SC_PAGESIZE) };
-    let limit = std::fs::read_to_string("/sys/fs/cgroup/memory.max").ok();
-    limit.and_then(|text| text.trim().parse().ok()).unwrap_or(u64::MAX).min(physical as u64)
 }

@@ -1,23 +1,11 @@
 //! The *early boot*, which is the JDK's first two phases: what it may see and do if it is to be
 //! kept in a [boot image](crate::boot_image), and what each run does when it is over.
 
-use super::startup::SYSTEM;
 use super::system_loader::OWN_CLASS_PATH;
-use super::{ByRelease, KnownClass, KnownField, KnownMethod};
+use super::{KnownClass, KnownField, platform_text, properties};
 use crate::config::config;
 use crate::prelude::*;
-use crate::{strings, threads};
-
-const CLASS_PATH: &str = "java.class.path";
-const WORKING_FOLDER: &str = "user.dir";
-
-/// How the names of the properties start that the early boot might read.
-const OWN_PREFIXES: [&str; 12] = [
-    "file.", "java.", "jdk.", "line.", "native.", "os.", "path.", "stderr.", "stdin.", "stdout.",
-    "sun.", "user.",
-];
-/// Those among them that it can do without.
-const WITHHELD: [&str; 2] = [CLASS_PATH, "sun.java.command"];
+use crate::threads;
 
 /// The natives whose answers the key of an image settles, and whose effects are in the image or are
 /// repeated by [`resume`]. An empty list stands for all of a class's.
@@ -25,7 +13,7 @@ const HARMLESS: &[(&str, &[&str])] = &[
     ("java/io/FileDescriptor", &["initIDs", "getHandle", "getAppend"]),
     ("java/io/FileInputStream", &["initIDs"]),
     ("java/io/FileOutputStream", &["initIDs"]),
-    // These look at the empty class path, which `end` replaces.
+    // These look at the empty class path, which `personalize` replaces.
     ("java/io/UnixFileSystem", &["initIDs", "canonicalize0", "getBooleanAttributes0"]),
     ("java/lang/Class", &[]),
     ("java/lang/ClassLoader", &["registerNatives", "findBootstrapClass"]),
@@ -72,34 +60,9 @@ const WITH_C_STATE: [&str; 4] = [
     "java/io/UnixFileSystem",
 ];
 
-static RAW_PROPERTIES: KnownClass = KnownClass::new("jdk/internal/util/SystemProps$Raw");
-/// It also sets the locale and the encoding that the C libraries use.
-static PLATFORM_PROPERTIES: KnownMethod =
-    RAW_PROPERTIES.method("platformProperties", "()[Ljava/lang/String;");
-static WORKING_FOLDER_INDEX: KnownField = RAW_PROPERTIES.field("_user_dir_NDX");
-static STATIC_PROPERTY: KnownClass = KnownClass::new("jdk/internal/util/StaticProperty");
-static STATIC_WORKING_FOLDER: KnownField = STATIC_PROPERTY.field("USER_DIR");
-static FILE: KnownClass = KnownClass::new("java/io/File");
-static FILE_SYSTEM: ByRelease<KnownField> =
-    ByRelease([(17, FILE.field("fs")), (21, FILE.field("FS"))]);
-static UNIX_FILE_SYSTEM: KnownClass = KnownClass::new("java/io/UnixFileSystem");
-static FILES_WORKING_FOLDER: KnownField = UNIX_FILE_SYSTEM.field("userDir");
-
-static PROPERTIES: KnownField = SYSTEM.field("props");
-static VM: KnownClass = KnownClass::new("jdk/internal/misc/VM");
-static SAVED_PROPERTIES: KnownField = VM.field("savedProps");
-static MAP: KnownClass = KnownClass::new("java/util/Map");
-static PUT: KnownMethod =
-    MAP.method("put", "(Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;");
-
 static LOADERS: KnownClass = KnownClass::new("jdk/internal/loader/ClassLoaders");
 static APPLICATION_LOADER: KnownField = LOADERS.field("APP_LOADER");
 static URL_CLASS_PATH: KnownClass = KnownClass::new("jdk/internal/loader/URLClassPath");
-
-/// Whether the early boot is given the property of this name.
-pub(crate) fn sees_property(name: &str) -> bool {
-    OWN_PREFIXES.iter().any(|prefix| name.starts_with(prefix)) && !WITHHELD.contains(&name)
-}
 
 /// Whether a boot that has called this native may be kept.
 pub(crate) fn is_harmless(native: Method) -> bool {
@@ -110,45 +73,26 @@ pub(crate) fn is_harmless(native: Method) -> bool {
         || class == UNSAFE && !is_among(&OUTSIDE_THE_HEAP)
 }
 
-/// Does for a restored boot what that one did outside low memory, and moves it to this run's folder.
+/// Gives the JDK what an impersonal boot was not told.
+pub(crate) fn personalize(thread: &Thread) -> Result<()> {
+    properties::remake(thread)?;
+    // The loader was made with an empty class path.
+    if let Some(path) = config().class_path() {
+        let args = [platform_text::decode(thread, path)?.into(), false.into()];
+        let path = URL_CLASS_PATH.construct(thread, "(Ljava/lang/String;Z)V", &args)?;
+        let loader = APPLICATION_LOADER.get_static(thread).object().expect("modules need it");
+        OWN_CLASS_PATH.set(loader, path);
+    }
+    Ok(())
+}
+
+/// Does for a restored boot what that one did outside low memory.
 pub(crate) fn resume(thread: &Thread) -> Result<()> {
-    let platform = PLATFORM_PROPERTIES.call(thread, &[])?.object().expect("it throws if it fails");
     for name in WITH_C_STATE {
         let class = Loader::boot().load(thread, ClassName::plain(name))?;
         let native = class.declared_method("initIDs", "()V").expect("the JDK has the method");
         crate::call::call(thread, native, &[])?;
     }
     threads::signals::handle_shutdown();
-    if config().property(WORKING_FOLDER).is_some() {
-        return Ok(());
-    }
-    let index = WORKING_FOLDER_INDEX.get_static(thread).int().cast_unsigned();
-    let folder = platform.element(thread, index).expect("it throws if there is none");
-    let files = FILE_SYSTEM.get_static(thread).object().expect("the early boot has used files");
-    STATIC_WORKING_FOLDER.set_static(folder);
-    FILES_WORKING_FOLDER.set(files, folder);
-    set_property(thread, WORKING_FOLDER, folder)
-}
-
-/// Gives the JDK what was kept from the early boot, and starts the threads that it asked for.
-pub(crate) fn end(thread: &Thread) -> Result<()> {
-    for (name, value) in config().properties.iter().filter(|(name, _)| !sees_property(name)) {
-        thread.scope(|| set_property(thread, name, strings::new(thread, value)?))?;
-    }
-    // The loader was made with an empty class path.
-    let path = config().property(CLASS_PATH).unwrap_or_default();
-    if !path.is_empty() || config().property("jdk.module.main").is_none() {
-        let args = [strings::new(thread, path)?.into(), false.into()];
-        let path = URL_CLASS_PATH.construct(thread, "(Ljava/lang/String;Z)V", &args)?;
-        let loader = APPLICATION_LOADER.get_static(thread).object().expect("modules need it");
-        OWN_CLASS_PATH.set(loader, path);
-    }
-    threads::start_deferred(thread)
-}
-
-fn set_property(thread: &Thread, name: &str, value: Object) -> Result<()> {
-    let name = strings::new(thread, name)?;
-    [&PROPERTIES, &SAVED_PROPERTIES].into_iter().try_for_each(|map| {
-        PUT.call_virtual(thread, &[map.get_static(thread), name.into(), value.into()]).map(drop)
-    })
+    Ok(())
 }

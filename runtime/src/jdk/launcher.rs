@@ -8,16 +8,24 @@ static LAUNCHER: KnownClass = KnownClass::new("sun/launcher/LauncherHelper");
 pub(crate) static LOAD_MAIN_CLASS: KnownMethod =
     LAUNCHER.method("checkAndLoadMain", "(ZILjava/lang/String;)Ljava/lang/Class;");
 
-static VERSION: KnownClass = KnownClass::new("java/lang/VersionProps");
-pub(crate) static PRINT_VERSION: KnownMethod = VERSION.method("print", "(Z)V");
+/// It takes whether to use the error stream, the option, and the sizes of the heap and of a stack.
+pub(crate) static SHOW_SETTINGS: KnownMethod =
+    LAUNCHER.method("showSettings", "(ZLjava/lang/String;JJJ)V");
+pub(crate) static SHOW_RESOLVED_MODULES: KnownMethod =
+    LAUNCHER.method("showResolvedModules", "()V");
+pub(crate) static LIST_MODULES: KnownMethod = LAUNCHER.method("listModules", "()V");
+pub(crate) static DESCRIBE_MODULE: KnownMethod =
+    LAUNCHER.method("describeModule", "(Ljava/lang/String;)V");
 
-/// The option that turns on the features that a release has in preview.
-pub(crate) const ENABLE_PREVIEW: &str = "--enable-preview";
+pub(super) static VERSION: KnownClass = KnownClass::new("java/lang/VersionProps");
+/// It takes whether to use the error stream.
+pub(crate) static PRINT_VERSION: KnownMethod = VERSION.method("print", "(Z)V");
 
 pub(crate) enum LaunchMode {
     Class = 1,
     Jar = 2,
     Module = 3,
+    Source = 4,
 }
 
 /// The field whose lowest bit the launcher sets if it finds a `main` without parameters.

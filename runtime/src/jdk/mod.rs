@@ -5,6 +5,7 @@
 
 pub(crate) mod early;
 pub(crate) mod heap;
+mod hotspot;
 pub(crate) mod invoke;
 pub(crate) mod jni;
 mod known;
@@ -12,6 +13,8 @@ pub(crate) mod lang;
 pub(crate) mod launcher;
 pub(crate) mod loading;
 pub(crate) mod management;
+pub(crate) mod platform_text;
+pub(crate) mod properties;
 pub(crate) mod reflect;
 mod release;
 pub(crate) mod startup;
@@ -19,6 +22,7 @@ pub(crate) mod system_loader;
 pub(crate) mod threads;
 pub(crate) mod trace;
 
+pub use hotspot::unknown_to_hotspot;
 pub(crate) use known::{KnownClass, KnownField, KnownMethod};
 pub use release::RELEASES;
 pub(crate) use release::{ByRelease, CLASS_VERSION, release};

@@ -58,7 +58,13 @@ pub(super) fn load(jdk_home: &Path) -> Result<(), Box<dyn Error + Send + Sync>> 
         // SAFETY: as above.
         descriptor => unsafe { File::from_raw_fd(descriptor) },
     };
-    memory.write_all(&elf::library("libjvm.so", LIBJVM_VERSION, &symbols))?;
+    let library = elf::library("libjvm.so", LIBJVM_VERSION, &symbols);
+    memory.write_all(&library).map_err(|cause| {
+        format!(
+            "cannot write the {} bytes of libjvm.so to a file in memory: {cause}",
+            library.len()
+        )
+    })?;
     // A debugger opens this path too, and to it `self` would mean itself.
     let process = std::fs::read_link("/proc/self")?;
     let path = format!("/proc/{}/fd/{}", process.display(), memory.as_raw_fd());

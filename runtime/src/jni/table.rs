@@ -24,8 +24,6 @@ const PRIMITIVES: [Storage; 8] = {
 const FIELD_TYPES: usize = PRIMITIVES.len() + 1;
 /// Those and `void`.
 const RESULT_TYPES: usize = FIELD_TYPES + 1;
-/// The most local references that C may ask for at once, as in HotSpot.
-const MAX_CAPACITY: i32 = 1 << 16;
 
 /// The `JNIEnv *`. One serves all threads, since each function asks which is calling.
 pub(super) fn env() -> Pointer {
@@ -86,7 +84,10 @@ fn classes_and_exceptions() -> Vec<usize> {
 
 /// From `PushLocalFrame` to `IsInstanceOf`.
 fn references_and_objects() -> Vec<usize> {
-    let status = |capacity| if (0..=MAX_CAPACITY).contains(&capacity) { OK } else { ERROR };
+    let status = |capacity: i32| match crate::config::config().flags.max_jni_local_capacity.get() {
+        most if capacity >= 0 && (most <= 0 || i64::from(capacity) <= most) => OK,
+        _ => ERROR,
+    };
     let [new_object, new_object_v, new_object_a] = calls(Dispatch::Construct);
     vec![
         jni(move |thread: &Thread, capacity: i32| {

@@ -174,9 +174,9 @@ fn property(thread: &Thread, name: &str) -> Result<String> {
 fn command_line(thread: &Thread) -> Result<String> {
     Ok(format!(
         "VM Arguments:\njvm_args: {}\njava_command: {}\njava_class_path (initial): {}\n",
-        config().vm_options.join(" "),
+        config().vm_options.join(" ".as_ref()).display(),
         property(thread, "sun.java.command")?,
-        config().property("java.class.path").unwrap_or_default(),
+        config().class_path().unwrap_or_default().display(),
     ))
 }
 

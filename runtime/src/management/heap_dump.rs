@@ -33,7 +33,7 @@ pub(crate) fn dump_heap(thread: &Thread, path: &Path, only_live: bool) -> io::Re
         let world = &World::of(thread, all);
         Dump { world, out, classes: FxHashMap::default(), frame_count: 0 }.write()
     };
-    thread.scope(|| thread.stop_the_world(dump))?;
+    thread.scope(|| thread.stop_the_world(dump)).inspect_err(|_| _ = std::fs::remove_file(path))?;
     { file }.stream_position()
 }
 

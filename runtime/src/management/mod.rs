@@ -25,7 +25,7 @@ use crate::prelude::*;
 
 /// Starts the JDK's agent for remote JMX, if a property asks for it.
 pub(crate) fn start_agent(thread: &Thread) -> Result<()> {
-    if !config().properties.iter().any(|(name, _)| name.starts_with(AGENT_PREFIX)) {
+    if !config().properties.keys().any(|name| name.to_string_lossy().starts_with(AGENT_PREFIX)) {
         return Ok(());
     }
     let loader = Loader::of(thread, SYSTEM_CLASS_LOADER.call(thread, &[])?.object());

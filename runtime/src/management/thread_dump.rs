@@ -32,7 +32,7 @@ struct Dump<'a> {
 
 impl Dump<'_> {
     fn world(&mut self, world: &World<'_>, locks: Locks) -> fmt::Result {
-        let mut camera = world.camera(trace::MAX_DEPTH, locks);
+        let mut camera = world.camera(trace::max_depth(), locks);
         writeln!(self.out, "Full thread dump oatmill ({}):\n", env!("CARGO_PKG_VERSION"))?;
         for &member in &world.members {
             let snapshot = camera(member);

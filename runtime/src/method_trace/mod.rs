@@ -125,7 +125,13 @@ pub(crate) fn finish(thread: &Thread) {
     });
     let (summary, file) = (tracer.summary(thread), &tracer.options.file);
     match sink.map_or(Ok(()), |sink| sink.finish(summary)) {
-        Err(cause) => eprintln!("warning: cannot write the method trace {file:?}: {cause}"),
+        Err(cause) => {
+            eprintln!("warning: cannot write the method trace {file:?}: {cause}");
+            // A stream is of use as far as it goes.
+            if !tracer.options.is_stream && file.symlink_metadata().is_ok_and(|it| it.is_file()) {
+                _ = std::fs::remove_file(file);
+            }
+        }
         Ok(()) if summary.has_overflowed => eprintln!(
             "warning: the method trace {file:?} lacks its later events; \
              use -Xmethod-trace-stream or a larger -Xmethod-trace-file-size"

@@ -1,7 +1,5 @@
 //! The `dalvik.system` loaders.
 
-use std::path::PathBuf;
-
 use oatmill_classpath::{ClassEntry, ClassPath, Source};
 
 use super::loader::internal_name;
@@ -20,18 +18,15 @@ pub(super) const NATIVES: &[Native] = natives! {
 };
 
 fn open(thread: &Thread, loader: Object, files: Object, buffers: Object) -> Result<Object> {
-    let file = |name| {
-        let path = PathBuf::from(strings::to_rust(thread, name));
-        // `locate` compares it with the canonical paths of elements.
-        Source::Path(path.canonicalize().unwrap_or(path))
-    };
+    // `locate` compares it with the canonical paths of elements.
+    let file = |name| dalvik::file_named(thread, name).map(Source::Path);
     let buffer = |(index, array): (usize, Object)| Source::Memory {
         name: format!("buffer {index}").into(),
         bytes: array.to_vec::<u8>().into(),
     };
     let present = |array: Object| array.elements(thread).into_iter().flatten();
-    let sources: Vec<_> =
-        present(files).map(file).chain(present(buffers).enumerate().map(buffer)).collect();
+    let mut sources = present(files).map(file).collect::<Result<Vec<_>>>()?;
+    sources.extend(present(buffers).enumerate().map(buffer));
     let loader = Loader::of(thread, Some(loader));
     let path = thread.blocking(|| dalvik::open(loader, &sources));
     let problems: Vec<_> = path.problems().iter().map(ToString::to_string).collect();
@@ -53,7 +48,7 @@ fn locate(thread: &Thread, loader: Object, name: Object) -> Result<Option<Object
     let (file, parts) = (entry.origin().file, path.elements().iter().map(|element| &element.path));
     // Of a folder and what lies in it, the longer path is the greater.
     let part = parts.filter(|part| file.starts_with(part)).max().unwrap_or(&file);
-    strings::new(thread, &part.to_string_lossy()).map(Some)
+    dalvik::name_of(thread, part).map(Some)
 }
 
 fn define(

@@ -1,6 +1,7 @@
 //! The heap's size, references, and `Object.clone`.
 
 use super::{Native, natives};
+use crate::config::config;
 use crate::heap;
 use crate::jdk::heap::{CLONEABLE, REFERENT};
 use crate::prelude::*;
@@ -27,7 +28,7 @@ pub(super) const NATIVES: &[Native] = natives! {
         "clear0" => clear,
     }
     "java/lang/ref/Finalizer" {
-        "isFinalizationEnabled" => |_: &Thread| Ok(true),
+        "isFinalizationEnabled" => |_: &Thread| Ok(!config().disables_finalization),
         // It feeds an event of the flight recorder.
         "reportComplete" => |_: &Thread| Ok(()),
     }
@@ -42,7 +43,9 @@ fn clone(thread: &Thread, object: Object) -> Result<Object> {
 }
 
 fn collect(thread: &Thread) -> Result<()> {
-    heap::collect(thread);
+    if !config().flags.disable_explicit_gc.get() {
+        heap::collect(thread);
+    }
     Ok(())
 }
 

@@ -1,35 +1,33 @@
 //! The management API's view of the VM as a whole.
 
+use std::sync::atomic::Ordering;
 use std::time::SystemTime;
 
-use super::process::PROCESSORS;
 use super::{Native, natives};
-use crate::config::{config, uptime};
+use crate::config::{config, processors, uptime};
 use crate::jdk::management::*;
+use crate::jdk::platform_text;
 use crate::prelude::*;
-use crate::{heap, jit, strings};
+use crate::{heap, jit};
 
 pub(super) const NATIVES: &[Native] = natives! {
-    "com/sun/management/internal/Flag" {
-        // We have no such flags.
-        "getAllFlagNames" => |thread: &Thread| strings::new_array(thread, &[""; 0]),
-        "getFlags" => |_: &Thread| Ok(0),
-        "getInternalFlagCount" => |_: &Thread| Ok(0),
-    }
-    "jdk/internal/platform/CgroupMetrics" {
-        "isUseContainerSupport" => |_: &Thread| Ok(true),
+    "sun/management/ClassLoadingImpl" {
+        "setVerboseClass" => |_: &Thread, is_on: bool| {
+            config().logs_classes.store(is_on, Ordering::Relaxed);
+            Ok(())
+        },
     }
     "sun/management/VMManagementImpl" {
-        "getAvailableProcessors" => |_: &Thread| Ok(*PROCESSORS),
+        "getAvailableProcessors" => |_: &Thread| Ok(processors()),
         "getProcessId" => |_: &Thread| Ok(std::process::id().cast_signed()),
         "getStartupTime" => start_time,
         "getTotalClassCount" => |_: &Thread| Ok(Class::all().filter_map(Class::parsed).count() as i64),
         "getTotalCompileTime" => |_: &Thread| Ok(jit::totals().time.as_millis() as i64),
         "getUnloadedClassCount" => |_: &Thread| Ok(0_i64),
         "getUptime0" => |_: &Thread| Ok(uptime().as_millis() as i64),
-        "getVerboseClass" => |_: &Thread| Ok(false),
+        "getVerboseClass" => |_: &Thread| Ok(config().logs_classes.load(Ordering::Relaxed)),
         "getVerboseGC" => |_: &Thread| Ok(heap::is_verbose()),
-        "getVmArguments0" => |thread: &Thread| strings::new_array(thread, &config().vm_options),
+        "getVmArguments0" => |thread: &Thread| platform_text::decode_all(thread, &config().vm_options),
         "initOptionalSupportFields" => |_: &Thread| {
             SUPPORTED.iter().for_each(|feature| feature.set_static(true));
             Ok(())

@@ -101,7 +101,7 @@ fn total_usage(thread: &Thread, _: Address, is_heap: bool) -> Result<Object> {
     let max = Some(sum(|usage| usage.max.unwrap_or(0)));
     let total =
         Usage { used: sum(|usage| usage.used), committed: sum(|usage| usage.committed), max };
-    total.object(thread, config().initial_heap.filter(|_| is_heap))
+    total.object(thread, is_heap.then(|| config().flags.initial_heap_size.get()))
 }
 
 fn managers_of_pool(thread: &Thread, bean: Object) -> Result<Object> {

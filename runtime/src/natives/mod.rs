@@ -7,6 +7,7 @@ mod assertions;
 mod class;
 mod constant_pool;
 mod dalvik;
+mod flags;
 mod flight_recorder;
 mod foreign;
 mod heap;
@@ -32,8 +33,7 @@ mod values;
 mod virtual_threads;
 
 pub(crate) use arraycopy::copy_plainly;
-pub(crate) use process::{PROCESSORS, read_clock};
-pub(crate) use properties::early_properties;
+pub(crate) use process::read_clock;
 pub(crate) use table::{Builtin, Native, NativeFn, natives};
 
 use std::sync::LazyLock;
@@ -50,6 +50,7 @@ const AREAS: &[&[Native]] = &[
     class::NATIVES,
     constant_pool::NATIVES,
     dalvik::NATIVES,
+    flags::NATIVES,
     flight_recorder::NATIVES,
     foreign::NATIVES,
     heap::NATIVES,

@@ -5,18 +5,17 @@ use std::sync::LazyLock;
 use std::time::{Instant, SystemTime};
 
 use super::{Native, natives};
-use crate::config::config;
+use crate::config::{config, processors};
 use crate::jdk::lang::direct_buffer;
-use crate::jdk::launcher::ENABLE_PREVIEW;
+use crate::jdk::platform_text;
 use crate::jdk::startup::is_user_loader;
 use crate::prelude::*;
-use crate::strings;
 
 const NANOS_PER_SECOND: i64 = 1_000_000_000;
 
 pub(super) const NATIVES: &[Native] = natives! {
     "java/lang/Runtime" {
-        "availableProcessors" => |_: &Thread| Ok(*PROCESSORS),
+        "availableProcessors" => |_: &Thread| Ok(processors()),
     }
     "java/lang/Shutdown" {
         "beforeHalt" => |_: &Thread| Ok(()),
@@ -39,11 +38,11 @@ pub(super) const NATIVES: &[Native] = natives! {
         "needsClassInitBarrier0" => |_: &Thread| Ok(false),
     }
     "jdk/internal/misc/PreviewFeatures" {
-        "isPreviewEnabled" => |_: &Thread| Ok(config().has_option(ENABLE_PREVIEW)),
+        "isPreviewEnabled" => |_: &Thread| Ok(config().enables_preview),
     }
     "jdk/internal/misc/VM" {
         "getNanoTimeAdjustment" => nano_time_adjustment,
-        "getRuntimeArguments" => |thread: &Thread| strings::new_array(thread, &config().vm_options),
+        "getRuntimeArguments" => |thread: &Thread| platform_text::decode_all(thread, &config().vm_options),
         "initialize" => |_: &Thread| Ok(()),
         "latestUserDefinedLoader0" => latest_user_defined_loader,
     }
@@ -55,8 +54,6 @@ pub(super) const NATIVES: &[Native] = natives! {
     }
 };
 
-pub(crate) static PROCESSORS: LazyLock<i32> =
-    LazyLock::new(|| std::thread::available_parallelism().map_or(1, |count| count.get() as i32));
 static FIRST_COUNT: LazyLock<Instant> = LazyLock::new(Instant::now);
 
 fn halt(thread: &Thread, status: i32) -> Result<()> {

@@ -66,7 +66,7 @@ fn start_walk(thread: &Thread, this: Object, skipped: i32, first: Batch) -> Resu
     let shows_hidden =
         first.mode & (walk_mode::SHOW_HIDDEN | walk_mode::CALLER) == walk_mode::SHOW_HIDDEN;
     let (walker, traverser) = (jdk::WALKER.load(thread)?, jdk::TRAVERSER.load(thread)?);
-    let frames = thread.frames(usize::MAX, |method| shows_hidden || !method.is_hidden());
+    let frames = thread.frames(usize::MAX, |method| shows_hidden || !method.is_left_out());
     let is_own = |class: Class| class == walker || class.is_subtype_of(traverser);
     let frames = frames.into_iter().skip_while(|frame| is_own(frame.method.class()));
     let walks = thread.local::<Walks>();

@@ -1,6 +1,7 @@
 //! The stack traces and messages of exceptions.
 
 use super::{Native, natives};
+use crate::config::config;
 use crate::exception::non_null;
 use crate::prelude::*;
 use crate::strings;
@@ -22,6 +23,9 @@ pub(super) const NATIVES: &[Native] = natives! {
 };
 
 fn fill_in_stack_trace(thread: &Thread, this: Object) -> Result<Object> {
+    if !config().flags.stack_trace_in_throwable.get() {
+        return Ok(this);
+    }
     // Without memory for its trace, the exception is still the one to throw.
     if let Err(thrown) = Backtrace::capture(thread, this.class()).store(thread, this) {
         thread.catch(thrown);
@@ -43,7 +47,8 @@ fn init_elements(
 
 fn null_pointer_message(thread: &Thread, this: Object) -> Result<Option<Object>> {
     let Backtrace { is_top_hidden, frames } = Backtrace::load(thread, this);
-    let message = frames.first().filter(|_| !is_top_hidden).and_then(|frame| {
+    let is_wanted = !is_top_hidden && config().flags.show_code_details.get();
+    let message = frames.first().filter(|_| is_wanted).and_then(|frame| {
         oatmill_frontends::null_pointer_message(frame.method.declared(), frame.position?)
     });
     message.map(|message| strings::new(thread, &message)).transpose()

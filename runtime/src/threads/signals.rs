@@ -12,6 +12,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::SeqCst};
 pub(crate) use faults::{decline_fault, take_faults};
 pub(super) use mask::Mask;
 
+use crate::config::config;
 use crate::jdk::threads::{SIGNAL_DISPATCH, SYSTEM_GROUP};
 use crate::management::thread_dump;
 use crate::prelude::*;
@@ -64,6 +65,9 @@ fn futex(operation: c_int, value: u32) {
 
 /// Takes `SIGQUIT`, and lets in the signals that the process may have started with blocked.
 pub(crate) fn start() {
+    if config().flags.reduce_signal_usage.get() {
+        return;
+    }
     swap_handler(libc::SIGQUIT, Some(post as *const () as usize));
     SHUTDOWN.into_iter().chain([libc::SIGQUIT]).for_each(mask::need);
     Mask::unblock_needed();
@@ -125,7 +129,8 @@ fn name_of(signal: c_int) -> &'static str {
 /// Installs a handler and returns the last one, both as `Signal` numbers them.
 pub(crate) fn handle(signal: c_int, handler: i64) -> i64 {
     let ours = post as *const () as usize;
-    if RESERVED.contains(&signal) {
+    let is_left_alone = SHUTDOWN.contains(&signal) && config().flags.reduce_signal_usage.get();
+    if RESERVED.contains(&signal) || is_left_alone {
         return REFUSED;
     }
     if SHUTDOWN.contains(&signal) && swap_handler(signal, None) == Some(libc::SIG_IGN) {

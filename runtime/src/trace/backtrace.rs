@@ -1,12 +1,11 @@
 //! The frames that a throwable remembers.
 
+use super::max_depth;
 use crate::heap;
 use crate::jdk::trace::{THROWABLE_BACKTRACE, THROWABLE_DEPTH};
 use crate::prelude::*;
 use crate::stack::JavaFrame;
 
-/// The most frames in a trace, which is HotSpot's default.
-pub(crate) const MAX_DEPTH: usize = 1024;
 const NO_POSITION: u32 = u32::MAX;
 
 /// It is stored as the flag, and then a method record and a position for each frame.
@@ -22,14 +21,14 @@ impl Backtrace {
     pub(crate) fn capture(thread: &Thread, class: Class) -> Self {
         let mut preamble: &[&str] = &["fillInStackTrace", "<init>"];
         let (mut is_top_hidden, mut is_top) = (false, true);
-        let frames = thread.frames(MAX_DEPTH, |method| {
+        let frames = thread.frames(max_depth(), |method| {
             while let [name, rest @ ..] = preamble {
                 if method.declared().name() == *name && class.is_subtype_of(method.class()) {
                     return false;
                 }
                 preamble = rest;
             }
-            let is_hidden = method.is_hidden();
+            let is_hidden = method.is_left_out();
             is_top_hidden |= std::mem::take(&mut is_top) && is_hidden;
             !is_hidden
         });

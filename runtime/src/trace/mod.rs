@@ -9,9 +9,10 @@ pub(crate) mod frame_info;
 
 use std::ops::ControlFlow;
 
-pub(crate) use backtrace::{Backtrace, MAX_DEPTH};
+pub(crate) use backtrace::Backtrace;
 pub(crate) use element::{elements, fill_element, line};
 
+use crate::config::config;
 use crate::jdk::reflect::{METHOD, METHOD_ACCESSOR};
 use crate::jdk::trace::{HIDDEN, LAMBDA_FORM};
 use crate::prelude::*;
@@ -19,8 +20,21 @@ use crate::stack::JavaFrame;
 
 const USUAL_DEPTH: usize = 48;
 
+/// The most frames in a trace.
+pub(crate) fn max_depth() -> usize {
+    match config().flags.max_stack_trace_depth.get() {
+        0 => usize::MAX,
+        depth => depth as usize,
+    }
+}
+
 impl Method {
     /// Whether stack traces leave it out.
+    pub(crate) fn is_left_out(self) -> bool {
+        self.is_hidden() && !config().flags.show_hidden_frames.get()
+    }
+
+    /// Whether it is part of the machinery of lambdas and method handles.
     pub(crate) fn is_hidden(self) -> bool {
         *self.hiddenness().get_or_init(|| self.class().is_hidden() || self.is_marked(HIDDEN))
     }
@@ -60,6 +74,6 @@ impl Thread {
 
     /// The frames that a dump of this thread shows; [`elements`] describes them.
     pub(crate) fn visible_frames(&self) -> Vec<JavaFrame> {
-        self.frames(MAX_DEPTH, |method| !method.is_hidden())
+        self.frames(max_depth(), |method| !method.is_left_out())
     }
 }

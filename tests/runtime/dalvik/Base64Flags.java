@@ -1,3 +1,4 @@
+// args: --android
 import static android.util.Base64.CRLF;
 import static android.util.Base64.DEFAULT;
 import static android.util.Base64.NO_CLOSE;

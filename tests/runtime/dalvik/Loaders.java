@@ -1,3 +1,4 @@
+// args: --android
 // The dalvik.system loaders that a program makes for itself.
 import dalvik.system.BaseDexClassLoader;
 import dalvik.system.DexClassLoader;

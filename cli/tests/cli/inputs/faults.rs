@@ -1,6 +1,9 @@
-//! A full disk, a read-only one, and a kill. None damages an earlier output or a later run.
+//! A full disk, a read-only one, a limit on files, an input that shrinks, and a kill. None damages
+//! an earlier output or a later run.
 
-use std::process::Command;
+use std::fs::File;
+use std::io::{self, Read};
+use std::process::{Command, Stdio};
 
 use super::under;
 use crate::sandbox::{Run, Sandbox};
@@ -84,6 +87,60 @@ fn a_cache_that_takes_no_new_code_never_gives_the_old() {
         assert_eq!(sandbox.list(sandbox.entries()), files);
     }
     assert_eq!(sandbox.prints("-cp one Main"), "two");
+}
+
+#[test]
+fn a_limit_on_the_size_of_files_is_an_error_that_names_the_file() {
+    let sandbox = Sandbox::with_warm_cache();
+    sandbox.write_classes("ask", &crate::launcher::ASK);
+    let limited = |size: u32, arguments: &str, status| {
+        let limit = format!("--fsize={size}");
+        Run::of(&mut under(&["prlimit", &limit], &sandbox.command(arguments)), status)
+    };
+    limited(1000, "compile app -o out", 1).says("\"out\": File too large");
+    limited(40_000, "explain app --only Shop.total -o out", 1).says("\"out\": File too large");
+    limited(1000, "run -cp echo Echo", 1).says("libjvm.so").says("File too large");
+
+    let run = limited(40_000, "run --aot -cp ask:app:echo Ask write=big", 0);
+    run.says("the class path is interpreted").says(".oat\": File too large");
+    assert_eq!(run.stdout, "> write: IOException\n");
+    limited(40_000, "run -Xmethod-trace-file:out -cp echo Echo", 0).says("\"out\": File too large");
+    let files = [sandbox.list("."), sandbox.list(sandbox.entries())].concat();
+    assert!(!files.iter().any(|name| name == "out" || name.starts_with(".oatmill")), "{files:?}");
+}
+
+#[test]
+fn a_cache_need_not_let_its_files_be_executed() {
+    let sandbox = Sandbox::with_warm_cache();
+    let command = sandbox.command("run --aot -cp echo Echo a");
+    let mut noexec = with_own_mounts(r#"mount --bind -o noexec cache cache; exec "$@""#, &command);
+    // The second starts from a boot image.
+    for _ in 0..2 {
+        let run = Run::of(&mut noexec, 0);
+        assert_eq!((&*run.stdout, &*run.stderr), ("[a]\n", ""));
+    }
+}
+
+#[test]
+fn an_input_that_is_cut_short_during_a_compile_is_named() {
+    let sandbox = Sandbox::new();
+    sandbox.write_classes("ask", &crate::launcher::ASK);
+    // The code of a class that is stored as it is stays in the mapping.
+    let mut jar = Command::new("jar");
+    oatmill_tests::output_of(
+        jar.args(["cf0", "ask.jar", "-C", "ask", "."]).current_dir(sandbox.path(".")),
+    );
+    let mut command = sandbox.command("compile ask.jar -j1 --print-after all -o out.oat");
+    let mut compile = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    // It cannot go far until the rest is read.
+    let mut printed = compile.stdout.take().unwrap();
+    printed.read_exact(&mut [0]).unwrap();
+    File::create(sandbox.path("ask.jar")).unwrap();
+    io::copy(&mut printed, &mut io::sink()).unwrap();
+    let output = compile.wait_with_output().unwrap();
+    let message = String::from_utf8(output.stderr).unwrap();
+    assert_eq!((output.status.code(), message.lines().count()), (Some(1), 1), "{message}");
+    assert!(message.contains("ask.jar: it was cut short") && !sandbox.path("out.oat").exists());
 }
 
 #[test]

@@ -96,8 +96,11 @@ fn paths_may_have_spaces_and_be_in_any_script() {
     assert!(in_c_locale(sandbox.command("dump"), &[&output], 0).stdout.contains("日本 語"));
     // The JDK cannot name the JAR in this locale, so the next one has the class that it loads.
     let arguments = ["-cp", &format!("{jar}:two.jar"), "Main"];
-    assert_eq!(in_c_locale(sandbox.launcher("--no-oat"), &arguments, 0).stdout, "two\n");
-    in_c_locale(sandbox.launcher("--aot"), &arguments, 1).says("class Main differs");
+    let run = in_c_locale(sandbox.launcher("--aot"), &arguments, 0);
+    assert_eq!((&*run.stdout, &*run.stderr), ("two\n", ""));
+    symlink(&jar, sandbox.path("link.jar")).unwrap();
+    let run = in_c_locale(sandbox.launcher("--aot"), &["-cp", "link.jar:two.jar", "Main"], 0);
+    assert_eq!(run.says("in this locale").stdout, "two\n");
 
     fs::rename(sandbox.path(jar), sandbox.path("moved.jar")).unwrap();
     let run = in_c_locale(sandbox.launcher("--oat"), &[&output, "-cp", "moved.jar", "Main"], 0);

@@ -104,11 +104,12 @@ fn dex_is_listed_with_its_cases_and_handlers_and_a_class_is_no_value() {
 }
 
 #[test]
-fn an_invalid_method_is_shown_as_far_as_it_came() {
+fn no_method_of_an_invalid_class_is_shown_with_code() {
     let sandbox = Sandbox::new();
     sandbox.spoil_a_method();
     let methods = explain(&sandbox, "app --only Shop.lambda* --only Shop.stock", 1);
-    assert!(methods[0]["problem"].is_null());
+    assert_eq!(methods[0]["problem"], methods[1]["problem"]);
+    assert_eq!(items(&methods[0]["columns"]).count(), 1);
     assert!(methods[1]["problem"].as_str().unwrap().contains("is rejected: at offset 7"));
     assert!(texts(column(&methods[1], "Bytecode")).contains(&"ladd".to_owned()));
 }

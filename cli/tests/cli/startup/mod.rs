@@ -18,18 +18,20 @@ static CLASSES: LazyLock<ClassFiles> =
 const PLAIN: &str = "launch -cp one Surroundings";
 
 /// Lines for a shell, of which each can start from the image of [`PLAIN`].
-const SHARING: [&str; 4] = [
+const SHARING: [&str; 6] = [
     "launch -Down.first=1 -Down.second=2 -cp absent:two Surroundings a b",
     "cd two && launch -Down.second=other Surroundings",
     "export TZ=Asia/Tokyo OWN_VARIABLE=set && echo typed | launch -cp one Surroundings",
+    "launch -Duser.language=tr -Duser.home=/else -Djava.io.tmpdir=two -cp one Surroundings",
+    "launch -Duser.dir=/ -XX:MaxDirectMemorySize=1m -cp \"$PWD/one\" Surroundings",
     "launch -Xss4m -cp one Surroundings 2>errors",
 ];
 
 /// Lines that change what the boot sees. Each has an image of its own, unless an earlier one will do.
 const SHAPING: [&str; 8] = [
     "export LC_ALL=C.UTF-8 && launch -cp one Surroundings",
-    "launch -Dfile.encoding=UTF-16 -Duser.language=tr -Duser.home=/else -cp one Surroundings",
-    "launch -Duser.dir=/ -Djava.lang.Integer.IntegerCache.high=999 -cp \"$PWD/one\" Surroundings",
+    "launch -Dfile.encoding=ISO-8859-1 -cp one Surroundings",
+    "launch -XX:AutoBoxCacheMax=999 -cp one Surroundings",
     "launch -ea -esa -cp one Surroundings",
     "launch -Xmx32m -cp one Surroundings",
     "launch --add-opens java.base/java.lang=ALL-UNNAMED --limit-modules java.base -cp one Surroundings",
@@ -86,8 +88,35 @@ fn a_run_from_the_image_of_another_has_its_own_surroundings() {
         assert_eq!(sandbox.oatmill(line), sandbox.java(line), "{line}");
         assert_eq!(sandbox.images(), images, "{line}");
     }
-    let image = fs::read(images.keys().next().unwrap()).unwrap();
-    assert!(!image.array_windows().any(|bytes| bytes == b"secret"));
+}
+
+#[test]
+fn nothing_that_a_user_has_said_is_stored() {
+    let sandbox = Sandbox::with_programs();
+    let old = sandbox.entry("java.base").unwrap().with_extension("0123456789abcdef.image");
+    fs::write(old, "secret").unwrap();
+    sandbox.write("secret/own", "");
+    let late = "user.password java.naming.security.credentials jdk.own sun.own os.name user.home \
+                user.name user.language java.io.tmpdir java.library.path jdk.serialFilter";
+    let line = |names: &str| {
+        let options = String::from_iter(names.split(' ').map(|name| format!(" -D{name}=secret")));
+        format!(
+            "cd secret && export LD_LIBRARY_PATH=secret && launch {options} -cp ../one Surroundings"
+        )
+    };
+    assert_eq!(sandbox.oatmill(&line(late)), sandbox.java(&line(late)));
+    let images = sandbox.images();
+    // The boot acts on these.
+    for name in ["line.separator", "jdk.module.own", "sun.stdout.encoding"] {
+        assert_eq!(sandbox.oatmill(&line(name)), sandbox.java(&line(name)));
+    }
+    // Even the image's name is the same without them.
+    sandbox.oatmill(PLAIN);
+    assert_eq!((sandbox.images(), 1), (images.clone(), images.len()));
+    for file in sandbox.list(sandbox.entries()).iter().filter(|name| !name.ends_with(".oat")) {
+        let bytes = fs::read(sandbox.entries().join(file)).unwrap();
+        assert!(!bytes.array_windows().any(|bytes| bytes == b"secret"), "{file}");
+    }
 }
 
 #[test]

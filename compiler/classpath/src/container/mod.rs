@@ -4,19 +4,18 @@ mod digest;
 mod folder;
 pub(crate) mod image;
 mod manifest;
+mod mapping;
 mod zip;
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
 use std::io::{self, Read};
-use std::path::Path;
 use std::sync::Arc;
 
 use bytes::Bytes;
 pub(crate) use digest::digest;
 pub(crate) use folder::list as list_folder;
 pub(crate) use manifest::{Manifest, Reference};
-use memmap2::Mmap;
+pub(crate) use mapping::{guard, has_changed, is_blank, map};
 pub(crate) use zip::{MAGIC as ZIP_MAGIC, has as zip_has, is_zip, list as list_zip};
 
 use crate::Origin;
@@ -74,18 +73,6 @@ pub(crate) fn crc32(bytes: &[u8]) -> u32 {
     let mut checksum = flate2::Crc::new();
     checksum.update(bytes);
     checksum.sum()
-}
-
-/// Maps a file into memory.
-#[expect(unsafe_code)]
-pub(crate) fn map(path: &Path) -> io::Result<Bytes> {
-    // Opening a pipe would wait for its writer.
-    if !fs::metadata(path)?.is_file() {
-        return Err(io::Error::other("this is not a regular file"));
-    }
-    // SAFETY: the mapping is only read. Like a JVM, oatmill requires that the files of a class
-    // path are not rewritten in place while they are in use.
-    unsafe { Mmap::map(&File::open(path)?) }.map(Bytes::from_owner)
 }
 
 /// Expands `stored` bytes that claim to make `size`, with no room set aside for what they cannot.

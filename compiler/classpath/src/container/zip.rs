@@ -40,11 +40,11 @@ pub(crate) fn is_zip(bytes: &[u8]) -> bool {
     ZipArchive::from_slice(bytes).is_ok()
 }
 
-/// Whether an archive has an entry, which is much quicker to tell than to list it.
-pub(crate) fn has(bytes: &[u8], path: &str) -> bool {
+/// Whether an archive has such an entry, which is much quicker to tell than to list it.
+pub(crate) fn has(bytes: &[u8], is_sought: impl Fn(&[u8]) -> bool) -> bool {
     ZipArchive::from_slice(bytes).is_ok_and(|archive| {
         let mut records = archive.entries().map_while(Result::ok);
-        records.any(|record| record.file_path().as_ref() == path.as_bytes())
+        records.any(|record| is_sought(record.file_path().as_ref()))
     })
 }
 

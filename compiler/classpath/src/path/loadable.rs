@@ -1,16 +1,19 @@
 //! A class path as a launcher reads it, which is narrower than what the compiler takes.
 
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use super::scan::{FIRST_DEX, JMOD_MAGIC};
+use super::scan::{FIRST_DEX, JMOD_MAGIC, is_class_file, is_named_apk};
 use crate::{classfile, container, dex};
 
 /// The endings of what the compiler reads and no class loader does.
 const ONLY_FOR_COMPILING: [&str; 2] = ["aar", "jmod"];
 
 /// The parts of `java.class.path` that classes can come from. An empty one is the current folder.
-pub fn loadable_parts(class_path: &str) -> impl Iterator<Item = &Path> {
-    let paths = class_path.split(':').map(|it| Path::new(if it.is_empty() { "." } else { it }));
+pub fn loadable_parts(class_path: &OsStr) -> impl Iterator<Item = &Path> {
+    let parts = class_path.as_bytes().split(|&byte| byte == b':');
+    let paths = parts.map(|it| Path::new(OsStr::from_bytes(if it.is_empty() { b"." } else { it })));
     paths.filter(|path| path.is_dir() || is_loadable(path) && is_container(path))
 }
 
@@ -29,10 +32,28 @@ pub fn is_loadable(file: &Path) -> bool {
     !ONLY_FOR_COMPILING.iter().any(|other| ending.eq_ignore_ascii_case(other))
 }
 
-/// Whether it is a DEX file, or a folder or an archive with one. Only a directory of names is read.
-pub fn holds_dex(path: &Path) -> bool {
-    match container::map(path) {
-        Ok(bytes) => bytes.starts_with(dex::MAGIC) || container::zip_has(&bytes, FIRST_DEX),
-        Err(_) => path.join(FIRST_DEX).is_file(),
-    }
+/// What DEX is to a part of a class path.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Dex {
+    /// It has none.
+    #[default]
+    Absent,
+    /// It has a `classes.dex` beside class files, and is no APK. To `java` that is a resource.
+    Resource,
+    /// It has no other code.
+    Code,
+}
+
+/// Only a directory of names is read.
+pub fn dex_in(path: &Path) -> Dex {
+    let has_class_files = match container::map(path) {
+        Ok(bytes) if bytes.starts_with(dex::MAGIC) => false,
+        Ok(bytes) if container::zip_has(&bytes, |name| name == FIRST_DEX.as_bytes()) => {
+            !is_named_apk(path) && container::zip_has(&bytes, is_class_file)
+        }
+        Err(_) if path.join(FIRST_DEX).is_file() => container::list_folder(path, &mut Vec::new())
+            .is_ok_and(|listing| listing.keys().any(|name| is_class_file(name))),
+        _ => return Dex::Absent,
+    };
+    if has_class_files { Dex::Resource } else { Dex::Code }
 }

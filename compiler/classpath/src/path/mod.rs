@@ -22,14 +22,14 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 pub use fingerprints::Fingerprints;
 use hierarchy::Hierarchy;
-pub use loadable::{holds_dex, is_loadable, loadable_parts};
+pub use loadable::{Dex, dex_in, is_loadable, loadable_parts};
 use oatmill_model::{ClassName, Mutf8};
 pub use resolver::{MethodResolver, Witness};
 pub use source::{Element, Role, Source, expand_wildcard, files_of_folder};
 use table::{Definition, EntryId, Table};
 
 use crate::link::{LinkError, LinkedClass};
-use crate::{Class, Error, Jdk, Method, Origin};
+use crate::{Class, Error, Jdk, Method, Origin, container};
 
 /// The JDK, the inputs and the libraries, as one name space. The default one is empty.
 #[derive(Default)]
@@ -40,6 +40,7 @@ pub struct ClassPath {
     elements: Vec<Element>,
     references: Vec<PathBuf>,
     problems: Vec<Error>,
+    has_android_classes: bool,
     finals: finals::Finals,
     hierarchy: OnceLock<Hierarchy>,
     missing: Mutex<BTreeSet<Box<[u8]>>>,
@@ -85,6 +86,25 @@ impl ClassPath {
     /// What was damaged or left out on opening. Trouble within a class shows when it is loaded.
     pub fn problems(&self) -> &[Error] {
         &self.problems
+    }
+
+    /// Whether it has a class in DEX or in a nested JAR, where the JDK's loaders do not look.
+    pub fn has_android_classes(&self) -> bool {
+        self.has_android_classes
+    }
+
+    /// Whether a file has been cut short and then read, so that each of its classes seems damaged.
+    pub fn has_lost_a_file(&self) -> bool {
+        self.elements.iter().filter_map(Element::bytes).any(container::is_blank)
+    }
+
+    /// Fails if a file has been written to since it was opened. All that was made of the class path
+    /// is then worthless, its errors too.
+    pub fn check_unchanged(&self) -> Result<(), Error> {
+        let changed =
+            self.elements.iter().find(|it| it.bytes().is_some_and(container::has_changed));
+        let cause = "it was cut short or rewritten while it was being read";
+        changed.map_or(Ok(()), |element| Err(Origin::file(&element.path).error(cause)))
     }
 
     /// The sorted, dotted names of the classes that resolution has looked for in vain so far.

@@ -21,6 +21,7 @@ impl ClassPath {
     /// If something that a source names cannot be opened at all, or if damage leaves no input
     /// class. Lesser trouble goes to [`Self::problems`].
     pub fn open(jdk: Option<Jdk>, inputs: &[Source], libraries: &[Source]) -> Result<Self, Error> {
+        container::guard();
         let mut opener = Opener::new(jdk.as_ref().map_or(classfile::NEWEST_RELEASE, Jdk::release));
         if let Some(jdk) = jdk {
             opener.add_jdk(jdk.into());
@@ -178,6 +179,7 @@ impl Opener {
     fn add_element(&mut self, element: Element, scan: Scan) {
         let is_input = element.role == Role::Input;
         self.path.problems.extend(scan.problems);
+        self.path.has_android_classes |= scan.has_android_classes;
         self.path.elements.push(element);
         for (name, definition) in scan.classes {
             let table = &mut self.path.table;

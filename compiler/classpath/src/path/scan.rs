@@ -1,6 +1,7 @@
 //! Finds the class definitions in one file or folder.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::Arc;
 
 use bytes::Bytes;
@@ -34,6 +35,8 @@ pub(super) struct Scan {
     /// The entries that are damaged or left out.
     pub(super) problems: Vec<Error>,
     pub(super) manifest: Manifest,
+    /// Whether any of the classes is in DEX or in a nested JAR, where the JDK's loaders do not look.
+    pub(super) has_android_classes: bool,
     /// The Java release for which multi-release JARs are read.
     release: u16,
     /// How many more bytes decompression may make.
@@ -66,14 +69,13 @@ impl Scan {
 
     fn archive(&mut self, origin: &Origin, listing: &Listing) -> Result<(), Error> {
         let has = |path: &str| listing.contains_key(path.as_bytes());
-        let is_android = has("AndroidManifest.xml");
         // Class files in an app are resources, which Android does not load.
-        if !(is_android && has(FIRST_DEX)) {
+        if !(has(FIRST_DEX) && is_named_apk(&origin.file)) {
             self.manifest = self.jar(origin, listing)?;
         }
         if has(FIRST_DEX) {
             self.multidex(origin, listing)
-        } else if is_android || has("classes.jar") {
+        } else if has("AndroidManifest.xml") || has("classes.jar") {
             self.android_library(origin, listing)
         } else {
             Ok(())
@@ -101,7 +103,9 @@ impl Scan {
                 match list(&origin, &bytes) {
                     Ok(listing) => {
                         self.charge(&origin, BYTES_PER_LISTED_ENTRY * listing.len() as u64)?;
+                        let count = self.classes.len();
                         self.jar(&origin, &listing)?;
+                        self.has_android_classes |= self.classes.len() > count;
                     }
                     Err(error) => self.problems.push(error),
                 }
@@ -135,6 +139,7 @@ impl Scan {
                         let overflow = || origin.error("the file is too small for its class names");
                         room = room.checked_sub(name.bytes().len()).ok_or_else(overflow)?;
                         self.classes.push((bytes.slice_ref(name.bytes()), definition));
+                        self.has_android_classes = true;
                     }
                     Err(cause) => {
                         let cause = format_args!("class definition {index}: {cause}");
@@ -224,6 +229,15 @@ impl Scan {
         })?;
         Ok(())
     }
+}
+
+/// A JAR may hold all that an APK does, so only the name tells them apart.
+pub(super) fn is_named_apk(file: &Path) -> bool {
+    file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("apk"))
+}
+
+pub(super) fn is_class_file(path: &[u8]) -> bool {
+    path.ends_with(b".class")
 }
 
 fn list(origin: &Origin, bytes: &Bytes) -> Result<Listing, Error> {

@@ -82,6 +82,15 @@ pub(super) enum Content {
 }
 
 impl Element {
+    /// Its file's bytes, which may be mapped. A folder's files are copied.
+    pub(super) fn bytes(&self) -> Option<&[u8]> {
+        match &self.content {
+            Content::File(bytes) => Some(bytes),
+            Content::Jdk(jdk) => Some(jdk.image_bytes()),
+            Content::Folder(_) => None,
+        }
+    }
+
     /// Computes the XXH3 hash of its content, which for a folder is its class and DEX files.
     pub fn hash(&self) -> u128 {
         match &self.content {

@@ -27,6 +27,18 @@ fn no_cut_or_changed_byte_of_a_class_file_panics() {
 }
 
 #[test]
+fn a_file_that_is_cut_short_while_it_is_open_is_named() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.jar", jar("", &["A"]));
+    let path = sandbox.open("a.jar");
+    assert!(path.check_unchanged().is_ok());
+    sandbox.write("a.jar", "");
+    assert!(path.input(0).load().is_err() && path.has_lost_a_file());
+    let message = path.check_unchanged().unwrap_err().to_string();
+    assert!(message.contains("a.jar: it was cut short"), "{message}");
+}
+
+#[test]
 fn no_cut_or_changed_byte_of_a_dex_file_panics() {
     let source = SMALI.replace(".implements Ljava/lang/Runnable;", "");
     cut_and_mutate(&Sandbox::new().smali("rich.dex", &[source]));

@@ -1,0 +1,46 @@
+//! What the options ask for as each class is defined: a limit on their memory, and a log.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use oatmill_classpath::{Class as Parsed, Constants};
+
+use super::errors;
+use crate::config::{config, uptime};
+use crate::prelude::*;
+use crate::{fatal, strings};
+
+/// About what the records and tables of a class take, and those of each of its members.
+const CLASS_SIZE: usize = 1024;
+const MEMBER_SIZE: usize = 64;
+
+/// The bytes that count against `-XX:MaxMetaspaceSize`.
+static CHARGED: AtomicU64 = AtomicU64::new(0);
+
+/// Counts a class that is about to be defined. The boot loader's are free, as those in HotSpot's
+/// archive are, and so a boot image makes no difference.
+pub(super) fn charge(thread: &Thread, loader: Loader, class: &Parsed) -> Result<()> {
+    let limit = config().flags.max_metaspace_size.given();
+    let Some(limit) = limit.filter(|_| loader != Loader::boot()) else { return Ok(()) };
+    let file = if let Constants::Jvm(pool) = class.constants() { pool.bytes().len() } else { 0 };
+    let size = CLASS_SIZE + MEMBER_SIZE * (class.fields().len() + class.methods().len()) + file;
+    let add = |charged: u64| Some(charged + size as u64).filter(|&sum| sum <= limit);
+    match CHARGED.try_update(Ordering::Relaxed, Ordering::Relaxed, add) {
+        Ok(_) => Ok(()),
+        Err(_) => Err(errors::throw_no_room(thread)),
+    }
+}
+
+/// Logs a class that has been defined, in the form that scripts expect of `java -verbose:class`.
+pub(super) fn log(thread: &Thread, class: Class, source: Option<Object>) {
+    if !config().logs_classes.load(Ordering::Relaxed) {
+        return;
+    }
+    let source = match (source, class.module().name(), class.loader().object(thread)) {
+        (Some(source), ..) => strings::to_rust(thread, source),
+        (None, Some(module), _) if class.module().is_from_jdk() => format!("jrt:/{module}"),
+        (None, _, Some(loader)) => format!("instance of {}", loader.class().java_name()),
+        (None, _, None) => "oatmill".into(),
+    };
+    let (seconds, name) = (uptime().as_secs_f64(), class.java_name());
+    fatal::tell(&format!("[{seconds:.3}s][info][class,load] {name} source: {source}\n"));
+}
