@@ -14,7 +14,7 @@ const ADVICE: &str = "name one with --jdk or JAVA_HOME, or put its java on PATH"
 pub(super) struct Installation {
     pub(super) home: PathBuf,
     pub(super) full_version: String,
-    release: u16,
+    pub(super) release: u16,
     /// Whether it is Debian's build, or that of a system which follows Debian.
     is_debians: bool,
     modules: String,

@@ -69,6 +69,8 @@ pub(super) enum ForVm {
     Property,
     /// Sets this property for the boot.
     Sets(&'static str),
+    /// Sets this property for the boot, to one of these words.
+    Chooses(&'static str, &'static [&'static str]),
     /// Sets the next of the properties `NAME.0`, `NAME.1` and so on for the boot.
     Adds(&'static str),
     Assertions(bool),
@@ -146,8 +148,8 @@ const OPTIONS: &[(&[&str], Form, Meaning)] = {
         (&["--add-exports"], Apart, Vm(Adds("jdk.module.addexports"))),
         (&["--add-reads"], Apart, Vm(Adds("jdk.module.addreads"))),
         (&["--enable-native-access"], Apart, Vm(Adds("jdk.module.enable.native.access"))),
-        (&["--illegal-native-access"], Apart, Vm(Sets("jdk.module.illegal.native.access"))),
-        (&["--sun-misc-unsafe-memory-access"], Apart, Vm(Sets("sun.misc.unsafe.memory.access"))),
+        (&["--illegal-native-access"], Apart, Vm(Chooses("jdk.module.illegal.native.access", &["allow", "warn", "deny"]))),
+        (&["--sun-misc-unsafe-memory-access"], Apart, Vm(Chooses("sun.misc.unsafe.memory.access", &["allow", "warn", "debug", "deny"]))),
 
         // What the program sees.
         (&["-D"], Joined, Vm(Property)),
@@ -200,7 +202,9 @@ const OPTIONS: &[(&[&str], Form, Meaning)] = {
 
         // What oatmill lacks.
         (&["-javaagent", "-agentlib", "-agentpath", "-Xrun", "-Xbootclasspath"], Joined, Vm(Unsupported)),
-        (&["--patch-module", "--upgrade-module-path", "-XX:AbortVMOnException="], Joined, Vm(Unsupported)),
+        (&["--patch-module", "--upgrade-module-path"], Joined, Vm(Unsupported)),
+        (&["-XX:AbortVMOnException=", "-XX:DiagnoseSyncOnValueBasedClasses=1"], Joined, Vm(Unsupported)),
+        (&["-XX:+AllowParallelDefineClass", "-XX:+PreserveAllAnnotations"], Alone, Vm(Unsupported)),
         (&["-XX:StartFlightRecording", "-XX:+HeapDumpBeforeFullGC", "-XX:+HeapDumpAfterFullGC"], Joined, Vm(Unheeded)),
         (&["-Xshare:dump"], Alone, Vm(Archive)),
         (&["-Xmn", "-Xmaxf", "-Xminf", "-Xloggc:", "--illegal-access="], Joined, Vm(ForVm::Ignored)),

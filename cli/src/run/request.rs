@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use oatmill_classpath::Dex;
 use oatmill_runtime::{Android, CLASS_PATH, Config, Launch, MAIN_MODULE, Origin, Stream};
 
-use super::class_path;
+use super::class_path::Expansion;
 use super::jdk::Installation;
 use super::options::{self, ForLauncher, Meaning};
 use super::vm_options::VmOptions;
@@ -40,6 +40,8 @@ pub(super) struct Request {
     is_android: bool,
     vm: VmOptions,
     mode: Mode,
+    /// The last that `-cp` or `CLASSPATH` gave.
+    class_path: Option<Expansion>,
     /// Whether the words are those of a VM options file, which cannot name another.
     is_in_file: bool,
 }
@@ -82,7 +84,7 @@ impl Request {
         let mut request = Self::default();
         request.read_variable(&FIRST)?;
         if let Some(path) = env::var_os("CLASSPATH") {
-            request.vm.set(CLASS_PATH, class_path::expand(&path));
+            request.set_class_path(&path);
         }
         request.read_variable(&BEFORE_THE_LINE)?;
         let mut words = Words::new(words);
@@ -117,6 +119,7 @@ impl Request {
         if let Some(launch) = launch {
             self.describe(launch);
         }
+        self.widen_wildcards(jdk);
         self.vm.set("sun.java.launcher", "SUN_STANDARD");
         self.vm.set_default(CLASS_PATH, "");
         self.vm.set_default("java.library.path", jdk.library_path());
@@ -138,6 +141,23 @@ impl Request {
     /// The names of the `-XX` options that the runtime has no flag for.
     pub(super) fn other_flags(&self) -> &[String] {
         &self.vm.other_flags
+    }
+
+    fn set_class_path(&mut self, class_path: &OsStr) {
+        let expansion = self.class_path.insert(Expansion::of(class_path));
+        self.vm.set(CLASS_PATH, &expansion.for_java);
+    }
+
+    /// `folder/*` takes DEX too, but not for a program that `java` could run.
+    fn widen_wildcards(&mut self, jdk: &Installation) {
+        let config = &self.vm.config;
+        let is_in_force = |it: &Expansion| config.class_path() == Some(&it.for_java);
+        let Some(expansion) = self.class_path.take().filter(is_in_force) else { return };
+        if self.is_android
+            || matches!(&config.launch, Launch::Class(main) if !expansion.suits_java(main, jdk.release))
+        {
+            self.vm.set(CLASS_PATH, expansion.for_android);
+        }
     }
 
     /// The JDK's compiler has a launcher for source files.
@@ -179,7 +199,7 @@ impl Request {
     fn read_options(&mut self, text: &[u8], origin: Origin) -> Result<(), Failure> {
         let mode = self.mode;
         match self.read(&mut split_plain(text)?, origin)? {
-            None if self.mode == mode => Ok(()),
+            None if self.mode == mode || self.mode == Mode::Source => Ok(()),
             _ => Err(Failure::usage("only the command line may say what to run")),
         }
     }
@@ -261,7 +281,7 @@ impl Request {
                 self.mode = Mode::Source;
                 self.read_own(joined(&["-Djdk.internal.javac.source="], &value))?;
             }
-            ClassPath => self.vm.set(CLASS_PATH, class_path::expand(&value)),
+            ClassPath => self.set_class_path(&value),
             OptionsFile if self.is_in_file => {
                 return Err(Failure::usage("a VM options file cannot name another"));
             }

@@ -101,6 +101,10 @@ impl VmOptions {
                     .map_err(|_| "is over the greatest stack, 1g")?;
             }
             Sets(name) => _ = config.boot_properties.insert(name.into(), value),
+            Chooses(name, words) => {
+                choose(text, &Vec::from_iter(words.iter().map(|&word| (word, ()))))?;
+                config.boot_properties.insert(name.into(), value);
+            }
             Adds(name) => {
                 let mut names = (0..).map(|index| format!("{name}.{index}"));
                 let free = names.find(|name| !config.boot_properties.contains_key(name));

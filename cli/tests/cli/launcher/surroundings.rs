@@ -57,7 +57,9 @@ fn only_a_program_in_dex_meets_android() {
     sandbox.write("ask/AndroidManifest.xml", "<manifest/>");
     sandbox.jar("both.jar", "ask", "Main-Class: Ask");
     const QUESTIONS: &str = "loader class=Hidden class=android.util.Log";
-    for start in ["-jar both.jar", "-cp ask Ask"] {
+    sandbox.write("libs/both.jar", sandbox.read("both.jar"));
+    sandbox.write("libs/stray.dex", sandbox.read("ask/classes.dex"));
+    for start in ["-jar both.jar", "-cp ask Ask", "-cp 'libs/*' Ask"] {
         let (line, expected) =
             (format!("$J {start} {QUESTIONS}"), "AppClassLoader\nclass: ClassNot");
         sandbox.answers_as_java(line, expected);
@@ -66,6 +68,7 @@ fn only_a_program_in_dex_meets_android() {
     for start in ["--android -jar both.jar", "-cp ask:ask/classes.dex Ask"] {
         assert_eq!(sandbox.answers(format!("$J {start} {QUESTIONS}")).lines, whole);
     }
+    sandbox.launch("-cp libs/* Hidden", 1).says("Main method not found in class Hidden");
     fs::remove_file(sandbox.path("ask/classes.dex")).unwrap();
     let answers = sandbox.answers(format!("$J --android -cp ask Ask {QUESTIONS}")).lines;
     assert_eq!(answers, ["loader: AppClassLoader", "class: ClassNotFoundException", whole[2]]);
