@@ -3,6 +3,8 @@
 //! A reference is 32 bits in memory and zero-extended to 64 in a register, where it is thus its own
 //! address. The [`Emitter`]'s loads and stores are the only places that know.
 
+use std::mem::offset_of;
+
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::entity::EntityRef;
 use cranelift_codegen::ir::immediates::{Ieee32, Ieee64};
@@ -10,7 +12,7 @@ use cranelift_codegen::ir::types::{F32, F64, I8, I32, I64};
 use cranelift_codegen::ir::{self as clif, AtomicRmwOp, InstBuilder, MemFlagsData};
 use cranelift_codegen::isa::CallConv;
 use oatmill_ir::{Arena, ArenaMap, ArenaVec, Constant, Function, arena_map};
-use oatmill_model::layout::{CARD_DIRTY, CARD_SHIFT, CARD_TABLE};
+use oatmill_model::layout::{CARD_DIRTY, CARD_SHIFT, CARD_TABLE, ClassRecord};
 use oatmill_model::{Isa, Kind, Storage};
 use oatmill_oat::Target;
 
@@ -268,6 +270,14 @@ impl<'f, 'a> Emitter<'f, 'a> {
     }
 
     /// The result may point into an object, and so must not outlive a safepoint.
+    /// It takes no branch, so that it costs a constructor next to nothing.
+    pub(crate) fn mark_constructed(&mut self, object: clif::Value, class: clif::Value) {
+        let offset =
+            self.load(ADDRESS, Place::at(class, offset_of!(ClassRecord, constructed_offset)));
+        let mark = self.ins().iadd(object, offset);
+        self.store(ADDRESS, class, Place::at(mark, 0));
+    }
+
     pub(crate) fn address(&mut self, place: Place) -> clif::Value {
         match place.offset {
             0 => place.base,

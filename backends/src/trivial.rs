@@ -1,11 +1,14 @@
 //! Methods so simple that their shape alone decides their code: an empty one, a constant, an
 //! argument handed back, a getter or a setter.
 
+use std::mem::offset_of;
+
 use cranelift_codegen::ir::{self as clif, InstBuilder};
 use oatmill_ir::{Block, Constant, Field, Function, Op, Terminator};
+use oatmill_model::layout::ObjectHeader;
 use oatmill_model::{Kind, Storage};
 
-use crate::emitter::{Emitter, Place};
+use crate::emitter::{ADDRESS, Emitter, Place};
 
 const MAX_PARAMS: usize = 6;
 /// More than any trivial method has before its moves are gone.
@@ -15,6 +18,7 @@ const MAX_SIZE: usize = 16;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Trivial {
     params: [Option<Kind>; MAX_PARAMS],
+    constructs: bool,
     store: Option<(OwnField, Source)>,
     result: Option<Source>,
 }
@@ -46,7 +50,8 @@ impl Trivial {
         {
             return None;
         }
-        let mut trivial = Self { params: [None; MAX_PARAMS], store: None, result: None };
+        let mut trivial =
+            Self { params: [None; MAX_PARAMS], constructs: false, store: None, result: None };
         let mut sources = function.per_value(None);
         for (index, &param) in params.iter().enumerate() {
             trivial.params[index] = Some(function.kind(param));
@@ -63,6 +68,10 @@ impl Trivial {
                     Op::Move => arg(0),
                     Op::Narrow(storage) => Some(arg(0)?.narrowed(storage)?),
                     Op::NullCheck if is_on_this => None,
+                    Op::MarkConstructed if is_on_this => {
+                        trivial.constructs = true;
+                        None
+                    }
                     Op::Get(field) if is_on_this && trivial.store.is_none() => {
                         Some(Source::Field(OwnField::new(field)?))
                     }
@@ -87,6 +96,11 @@ impl Trivial {
     }
 
     pub(crate) fn emit(&self, emitter: &mut Emitter<'_, '_>) {
+        if self.constructs {
+            let this = emitter.param(0);
+            let class = emitter.load(ADDRESS, Place::at(this, offset_of!(ObjectHeader, class)));
+            emitter.mark_constructed(this, class);
+        }
         // A method reads before it stores, if it does both.
         let result = self.result.map(|source| source.emit(emitter));
         if let Some((field, source)) = self.store {

@@ -173,6 +173,9 @@ operations! {
     MonitorExit = "monitor_exit", CALL;
     /// Keeps earlier stores ahead of later ones. It ends a constructor that sets a final field.
     PublishFence = "publish_fence", STORE;
+    /// `object`, which is not null: all that `Object`'s constructor does. Only from here on may the
+    /// object be finalized.
+    MarkConstructed = "mark_constructed", STORE.union(PURE);
 
     /// Its own table gives its arguments, result and effects.
     Intrinsic(Intrinsic) = "intrinsic", Effects::empty();
@@ -238,7 +241,11 @@ impl<'a> Op<'a> {
         match self {
             // These can only run out of memory, which a program cannot count on.
             Self::String(_) | Self::Catches(_) | Self::Intrinsic(Intrinsic::GetClass) => true,
-            Self::Mirror(class) | Self::InstanceOf(class, _) => class.binding.is_some(),
+            Self::InstanceOf(class, _) => class.binding.is_some(),
+            // Programs name a class just to have it loaded, which only the JDK's do not show.
+            Self::Mirror(class) => {
+                class.binding.is_some() && class.name.bytes().starts_with(b"java/")
+            }
             _ => !self.effects().intersects(Effects::THROWS | Effects::WRITES | Effects::SAFEPOINT),
         }
     }

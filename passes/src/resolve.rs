@@ -79,11 +79,10 @@ impl<'a> Binder<'a> {
             Op::MethodCheck(method) if self.method(method).binding.is_some() => return None,
             Op::Call(method, readiness) => {
                 let method = self.method(method);
-                // It is empty, and an object with a finalizer is registered when it is allocated.
                 if method.binding == Some(MethodBinding::Direct(ClassName::OBJECT))
                     && method.reference.name == "<init>"
                 {
-                    return None;
+                    return Some(Op::MarkConstructed);
                 }
                 let is_ready = method.kind == CallKind::Static
                     && matches!(method.binding, Some(MethodBinding::Direct(holder))

@@ -271,6 +271,11 @@ impl<'a> Lowering<'_, 'a> {
             Op::Put(field, barrier) => self.put(field, barrier, args),
             Op::MonitorEnter => _ = self.apply_helper(Helper::MonitorEnter, args),
             Op::MonitorExit => _ = self.apply_helper(Helper::MonitorExit, args),
+            Op::MarkConstructed => {
+                let object = self.value(args[0]);
+                let class = self.class_of(object);
+                self.emit.mark_constructed(object, class);
+            }
             Op::PublishFence => self.order_accesses(),
             _ => unreachable!("{op:?} has a result"),
         }

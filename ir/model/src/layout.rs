@@ -76,6 +76,9 @@ pub struct ClassRecord {
     pub display: [u32; DISPLAY_DEPTH as usize],
     /// The last element class without a place in `display` that this class was stored as.
     pub last_stored_as: u32,
+    /// Where `Object`'s constructor writes this record's address in an instance. That is a word of
+    /// its own if the class has a finalizer, and otherwise zero, where the address is already.
+    pub constructed_offset: u32,
     /// The address of all else that the runtime knows of the class.
     pub details: u32,
 }

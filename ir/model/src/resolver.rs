@@ -30,7 +30,7 @@ pub trait Resolver {
     }
 
     /// Whether static members of `class` can be used without an initialisation check, because the
-    /// running method is static or a constructor, and `class` is its own or a superclass of that.
+    /// method could not be running unless it were initialised, or this thread were at that.
     fn is_initialized(&self, _class: ClassName<'_>) -> bool {
         false
     }

@@ -80,6 +80,7 @@ impl Scanner<'_> {
             Opcode::CallDynamic => Op::CallDynamic(self.symbol(arena)?),
             Opcode::MonitorEnter => Op::MonitorEnter,
             Opcode::MonitorExit => Op::MonitorExit,
+            Opcode::MarkConstructed => Op::MarkConstructed,
             Opcode::PublishFence => Op::PublishFence,
             Opcode::CallVariable => Op::CallVariable(self.access_mode()?, self.symbol(arena)?),
             Opcode::Intrinsic => {

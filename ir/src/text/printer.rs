@@ -234,6 +234,7 @@ fn write_op(f: &mut Formatter<'_>, op: Op<'_>) -> fmt::Result {
         | Op::ArrayLength
         | Op::MonitorEnter
         | Op::MonitorExit
+        | Op::MarkConstructed
         | Op::PublishFence => Ok(()),
     }
 }

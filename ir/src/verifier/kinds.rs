@@ -82,6 +82,7 @@ impl Verifier<'_, '_> {
             | Op::CastCheck(..)
             | Op::MethodCheck(_)
             | Op::FillArray(_)
+            | Op::MarkConstructed
             | Op::MonitorEnter
             | Op::MonitorExit => takes(&[Ref], None),
             Op::BoundsCheck => takes(&[Int, Int], None),

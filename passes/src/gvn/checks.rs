@@ -2,15 +2,16 @@
 
 use std::cmp::Ordering;
 
-use oatmill_ir::{Class, Condition, Instruction, Op, Value};
-use oatmill_model::ClassName;
+use oatmill_ir::{Block, Class, Condition, Instruction, Op, Value};
+use oatmill_model::{ClassBinding, ClassName};
 
 use super::Numbering;
 use super::knowledge::{Event, Property};
 use crate::shared::proofs;
 
 impl<'a> Numbering<'_, 'a> {
-    /// Whether an instruction is a check that cannot fail and has nothing left to link.
+    /// Whether an instruction is a check that cannot fail and has nothing left to link, or a mark
+    /// that nothing reads.
     pub(super) fn must_pass(&self, instruction: &Instruction<'a>) -> bool {
         match (instruction.op, instruction.args) {
             (Op::InitCheck(class), _) => {
@@ -19,8 +20,17 @@ impl<'a> Numbering<'_, 'a> {
             }
             (Op::CastCheck(class, _), &[reference]) => self.passes_cast(reference, class),
             (Op::StoreCheck, &[array, element]) => self.can_hold(array, element),
+            (Op::MarkConstructed, &[object]) => self.lacks_finalizer(object),
             _ => false,
         }
+    }
+
+    fn lacks_finalizer(&self, object: Value) -> bool {
+        let is_plain = |binding: ClassBinding| binding.instance_size.is_some();
+        let is_this = !self.function.is_static && self.function[Block::ENTRY].params[0] == object;
+        let own = || self.program.class(self.function.method.class).filter(|it| it.is_exact);
+        let binding = self.exact_class(object).map_or_else(|| is_this.then(own)?, |it| it.binding);
+        binding.is_some_and(is_plain)
     }
 
     pub(super) fn is_initialized(&self, class: ClassName<'a>) -> bool {

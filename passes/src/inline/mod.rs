@@ -235,8 +235,7 @@ impl<'a> Inliner<'_, 'a> {
                 || survey.uses_own_statics
                 || !self.program.has_no_initializer(class);
         }
-        let has_own_checks = !callee.is_static && callee.method.name != "<init>";
-        survey.uses_own_statics && !has_own_checks && class != self.function.method.class
+        survey.uses_own_statics && !survey.checks_own_class && class != self.function.method.class
     }
 
     fn allowance(&self, call: &Instruction<'a>, heat: Heat, is_callee_hot: bool) -> Allowance {

@@ -154,7 +154,7 @@ pub(super) fn size(function: &Function<'_>, instruction: &Instruction<'_>) -> i3
     let stores_reference =
         || instruction.args.last().is_some_and(|&it| function.kind(it) == Kind::Ref);
     match instruction.op {
-        Op::Const(_) | Op::NullCheck | Op::Narrow(_) | Op::PublishFence => 0,
+        Op::Const(_) | Op::NullCheck | Op::Narrow(_) | Op::PublishFence | Op::MarkConstructed => 0,
         Op::Put(..) | Op::ArrayStore(..) if stores_reference() => 3,
         Op::Get(field) if field.access.is_static() => 2,
         Op::BoundsCheck => 4,

@@ -45,6 +45,8 @@ pub(super) struct Survey<'a> {
     pub(super) has_sites: bool,
     /// Whether the copy uses its class's statics, which only an `init_check` finds for another file.
     pub(super) uses_own_statics: bool,
+    /// Whether it has that check itself, as any method has that may run before its class is ready.
+    pub(super) checks_own_class: bool,
 }
 
 impl<'a> Survey<'a> {
@@ -68,6 +70,7 @@ impl<'a> Survey<'a> {
             has_calls: false,
             has_sites: false,
             uses_own_statics: false,
+            checks_own_class: false,
         };
         // For each block that is reached, whether every way there would be taken again.
         let mut is_repeatable = callee.per_block(None);
@@ -118,6 +121,8 @@ impl<'a> Survey<'a> {
         self.size += if self.is_doomed[block] { size.min(3) } else { size };
         self.has_calls |= policy::is_call(inst) && !self.is_doomed[block];
         self.has_sites |= inst.op.effects().intersects(Effects::THROWS | Effects::SAFEPOINT);
+        self.checks_own_class |=
+            matches!(inst.op, Op::InitCheck(class) if class.name == callee.method.class);
         if let Op::Get(field) | Op::Put(field, _) = inst.op {
             self.uses_own_statics |= field.access.is_static()
                 && field.binding.is_some_and(|it| it.holder == callee.method.class);

@@ -195,7 +195,7 @@ impl<'a> Objects<'a> {
                 let is_alone =
                     head == first && ![Origin::Phi, Origin::Box].contains(&member.origin);
                 let is_harmless = match instruction.op {
-                    Op::NullCheck | Op::MethodCheck(_) => true,
+                    Op::NullCheck | Op::MethodCheck(_) | Op::MarkConstructed => true,
                     Op::MonitorEnter => is_alone,
                     Op::MonitorExit => {
                         if locked.len() > MAX_LOCKED || !locked.contains(&first) {

@@ -99,6 +99,8 @@ impl Regions {
         match instruction.op {
             // It orders only stores.
             Op::PublishFence => Self::NONE,
+            // Only the collector reads the mark.
+            Op::MarkConstructed => Self::NONE,
             op if !op.effects().contains(Effects::WRITES) => Self::NONE,
             // The class's own fields are not read before this.
             op if initialized_by(op).is_some_and(|it| program.has_no_initializer(it)) => Self::NONE,

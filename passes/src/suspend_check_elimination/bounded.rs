@@ -129,9 +129,9 @@ impl<'f, 'a> Judge<'f, 'a> {
 
 /// Whether it may work through any amount of memory. A class is initialised only once.
 fn may_take_long(op: Op<'_>) -> bool {
-    use Op::{Access, ArrayLoad, ArrayStore, Get, Intrinsic, PublishFence, Put};
+    use Op::{Access, ArrayLoad, ArrayStore, Get, Intrinsic, MarkConstructed, PublishFence, Put};
     op.effects().intersects(Effects::READS | Effects::WRITES)
         && !matches!(op, Get(_) | Put(..) | ArrayLoad(_) | ArrayStore(..) | Access(..))
-        && !matches!(op, Intrinsic(_) | PublishFence)
+        && !matches!(op, Intrinsic(_) | MarkConstructed | PublishFence)
         && memory::initialized_by(op).is_none()
 }

@@ -230,7 +230,10 @@ impl<'a> Machine<'a> {
             (Op::FieldCheck(field), _) if field.access.is_static() => {
                 return self.locate(field.reference.class).map(|()| None);
             }
-            (Op::FieldCheck(_) | Op::MethodCheck(_) | Op::PublishFence, _) => return Ok(None),
+            (
+                Op::FieldCheck(_) | Op::MethodCheck(_) | Op::PublishFence | Op::MarkConstructed,
+                _,
+            ) => return Ok(None),
             (Op::SuspendCheck, _) => {
                 self.edges_since_poll = 0;
                 return Ok(None);

@@ -125,6 +125,8 @@ impl Blueprint {
         let class = self.describe(record, method_records, has_no_initializer);
         record.set(offset_of!(ClassRecord, details) as u32, CLASSES.push(class.0)?);
         fill_display(class);
+        let mark = class.linked().constructed_offset().unwrap_or_default();
+        record.set(offset_of!(ClassRecord, constructed_offset) as u32, mark);
         if !class.is_interface() && !class.is_primitive() {
             fill_dispatch(class)?;
         }

@@ -8,7 +8,7 @@ use std::mem::offset_of;
 use std::sync::OnceLock;
 use std::sync::atomic::{Ordering, fence};
 
-use oatmill_model::layout::{ArrayHeader, ObjectHeader};
+use oatmill_model::layout::{ArrayHeader, ClassRecord, ObjectHeader};
 
 use super::space::{Block, MAX_HEAP, is_young};
 use super::{Cause, Collection, Event, Heap, heap, mark_cards, retire_thread};
@@ -105,6 +105,7 @@ pub(crate) fn duplicate(thread: &Thread, original: Object) -> Result<Object> {
     let length = shape.is_array().then(|| original.length());
     let copy = allocate(thread, Request { class, size, length })?;
     copy.address().plus(HEADER).copy_from(original.address().plus(HEADER), size - HEADER);
+    mark_constructed(copy.address());
     freeze();
     register(thread, copy, class)
 }
@@ -133,6 +134,13 @@ pub(crate) fn try_duplicate(thread: &Thread, original: Address) -> Option<Addres
 #[inline]
 pub(crate) fn freeze() {
     fence(Ordering::Release);
+}
+
+/// What `Object`'s constructor does.
+#[inline]
+pub(crate) fn mark_constructed(object: Address) {
+    let record: Address = object.get(offset_of!(ObjectHeader, class) as u32);
+    object.set(record.get(offset_of!(ClassRecord, constructed_offset) as u32), record);
 }
 
 #[inline]

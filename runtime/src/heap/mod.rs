@@ -30,7 +30,7 @@ use std::sync::{Mutex, MutexGuard, OnceLock};
 use std::time::Instant;
 
 pub(crate) use allocate::{
-    duplicate, freeze, new_array, new_multi_array, new_object, new_object_array,
+    duplicate, freeze, mark_constructed, new_array, new_multi_array, new_object, new_object_array,
     new_primitive_array, try_duplicate, try_new_array,
 };
 pub(crate) use cards::mark_cards;

@@ -86,7 +86,12 @@ pub(super) fn finish(tracer: &mut impl Tracer, roots: &Roots<'_>) {
     }
     // All are judged before any is revived, since several may share a referent or lead to another.
     for &(reference, referent) in of(Strength::Final) {
-        if !tracer.is_live(reference.get(referent.offset)) {
+        let object: Address = reference.get(referent.offset);
+        if !tracer.is_live(object) {
+            // The JDK then forgets the reference, and calls nothing.
+            if !is_constructed(object) {
+                reference.set(referent.offset, Address::NULL);
+            }
             reference.set_ref(NEXT.offset(), reference);
             pending.push(reference);
         }
@@ -100,6 +105,10 @@ pub(super) fn finish(tracer: &mut impl Tracer, roots: &Roots<'_>) {
         clear_if_dead(tracer, slot);
     }
     add_pending(&pending);
+}
+
+fn is_constructed(object: Address) -> bool {
+    object.class().linked().constructed_offset().is_none_or(|mark| object.get::<u32>(mark) != 0)
 }
 
 fn clear_if_dead(tracer: &mut impl Tracer, slot: Address) -> bool {

@@ -55,6 +55,7 @@ pub(super) enum Opcode {
     BoundsCheck,
     Catch,
     Fence,
+    MarkConstructed,
     MonitorEnter,
     MonitorExit,
 

@@ -125,6 +125,10 @@ impl Cursor {
             NullCheck => self.object().and(self.proceed()),
             BoundsCheck if self.left::<u32>() < self.right() => self.proceed(),
             Catch => self.answer(thread.exception().swap(0, Ordering::Relaxed)),
+            MarkConstructed => {
+                heap::mark_constructed(self.object()?);
+                self.proceed()
+            }
             Fence => {
                 fence(Ordering::Release);
                 self.proceed()

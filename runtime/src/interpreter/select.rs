@@ -212,6 +212,7 @@ impl<'f, 'a> Selector<'f, 'a> {
             Op::Call(..) | Op::CallDynamic(_) | Op::CallVariable(..) => return self.call(inst),
             Op::MonitorEnter => (MonitorEnter, 0),
             Op::MonitorExit => (MonitorExit, 0),
+            Op::MarkConstructed => (MarkConstructed, 0),
             Op::PublishFence => (Fence, 0),
             Op::Leaf(Helper::Trace) => (Trace, 0),
             Op::IsExactly(_) | Op::Selects(_) | Op::Intrinsic(_) | Op::Access(..) | Op::Leaf(_) => {

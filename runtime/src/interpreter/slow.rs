@@ -56,7 +56,7 @@ impl Slow<'_> {
             Transfer => {
                 return Ok(Continuation::of(frame, at).map_or(Then::Proceed, Then::Transfer));
             }
-            NullCheck | ArrayLength => _ = self.object(at.left)?,
+            NullCheck | ArrayLength | MarkConstructed => _ = self.object(at.left)?,
             BoundsCheck => {
                 return Err(exception::throw_bounds(
                     thread,
@@ -238,8 +238,8 @@ impl Slow<'_> {
                 }
                 (Opcode::CallStatic, Address::NULL, method)
             }
-            Callee::Direct(method) if is_empty_constructor(method) => {
-                at.quicken(Opcode::NullCheck, 0);
+            Callee::Direct(method) if is_root_constructor(method) => {
+                at.quicken(Opcode::MarkConstructed, 0);
                 return Ok(Then::Retry);
             }
             Callee::Direct(method) => {
@@ -266,7 +266,7 @@ impl Slow<'_> {
 }
 
 /// That of `Object`, which every allocation calls.
-fn is_empty_constructor(method: Method) -> bool {
+fn is_root_constructor(method: Method) -> bool {
     let MethodRef { class, name, .. } = method.reference();
     name == "<init>" && class.0 == "java/lang/Object" && !method_trace::is_exact()
 }

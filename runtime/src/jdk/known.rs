@@ -165,3 +165,25 @@ impl KnownMethod {
         call::call_virtual(thread, self.get(thread)?, args)
     }
 }
+
+/// The word that the runtime adds to the instances of a class, and that no program can name.
+#[derive(Debug)]
+pub(crate) struct InjectedField {
+    class: &'static KnownClass,
+    offset: OnceLock<u32>,
+}
+
+impl KnownClass {
+    pub(crate) const fn injected_field(&'static self) -> InjectedField {
+        InjectedField { class: self, offset: OnceLock::new() }
+    }
+}
+
+impl InjectedField {
+    /// Its class must be loaded.
+    #[inline]
+    pub(crate) fn offset(&self) -> u32 {
+        let find = || self.class.loaded()?.linked().injected_word();
+        *self.offset.get_or_init(|| find().expect("the class has the word"))
+    }
+}

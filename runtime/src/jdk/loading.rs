@@ -1,5 +1,6 @@
 //! Mirrors, class loaders and modules, and the errors of linking and initialisation.
 
+use super::known::InjectedField;
 use super::lang::{CLASS, CLASS_LOADER, THROWABLE};
 use super::{ByRelease, KnownClass, KnownField, KnownMethod};
 
@@ -7,8 +8,8 @@ pub(crate) static CLASS_COMPONENT: KnownField = CLASS.field("componentType");
 pub(crate) static CLASS_DATA: KnownField = CLASS.field("classData");
 pub(crate) static MIRROR_LOADER: KnownField = CLASS.field("classLoader");
 pub(crate) static CLASS_MODULE: KnownField = CLASS.field("module");
-/// The JDK only ever asks whether this has changed, so it can hold the address of the record.
-pub(crate) static CLASS_RECORD: KnownField = CLASS.field("classRedefinedCount");
+/// It holds the address of the class's record.
+pub(crate) static CLASS_RECORD: InjectedField = CLASS.injected_field();
 
 /// The fields of a mirror that have replaced natives.
 pub(crate) struct MirrorFacts {

@@ -13,7 +13,7 @@ use oatmill_model::{
 use super::{ARRAY_INTERFACES, Accessor, LinkedClass, LinkedMethod, Selection};
 use crate::{AccessFlags, Member, Method};
 
-const CLASS: ClassName<'_> = ClassName::plain("java/lang/Class");
+pub(super) const CLASS: ClassName<'_> = ClassName::plain("java/lang/Class");
 /// The fields that the runtime changes behind compiled code's back.
 const UNSTABLE_FIELDS: [(&str, &str); 4] = [
     ("java/lang/ref/Reference", "referent"),
@@ -229,12 +229,19 @@ impl<'a, S: Scope<'a>> Resolver for Binder<'a, S> {
     }
 
     fn is_initialized(&self, name: ClassName<'_>) -> bool {
-        let own_name = self.subject().class().name();
-        let is_ancestor = |own: &LinkedClass| {
-            !own.class().is_interface() && own.ancestry().any(|it| it.class().name() == name)
+        let (subject, own) = (self.subject(), self.subject().class());
+        let is_constructor = subject.name() == "<init>";
+        // Only a call or a `new` that names the class itself has waited for it. A subclass can be
+        // ready while the initialiser of its superclass, which began first, runs on or fails.
+        let has_waited =
+            subject.is_static() || is_constructor && own.flags().contains(AccessFlags::FINAL);
+        let cannot_be_under_way = |own: &LinkedClass| {
+            own.ancestry().any(|it| it.class().name() == name && !it.has_initializer())
         };
-        (self.subject().is_static() || self.subject().name() == "<init>")
-            && (name == own_name || self.find(own_name).is_some_and(is_ancestor))
+        has_waited && name == own.name()
+            || (subject.is_static() || is_constructor)
+                && !own.is_interface()
+                && self.find(own.name()).is_some_and(cannot_be_under_way)
     }
 
     fn is_subtype(&self, mut sub: ClassName<'_>, mut sup: ClassName<'_>) -> bool {

@@ -30,6 +30,8 @@ pub const MAX_HEIGHT: u32 = 512;
 /// The most interfaces that a class may implement, directly or not.
 pub const MAX_INTERFACES: usize = 1024;
 
+const WORD_SIZE: u32 = 4;
+
 /// The interfaces that every array implements.
 pub const ARRAY_INTERFACES: [ClassName<'_>; 2] =
     [ClassName::plain("java/lang/Cloneable"), ClassName::plain("java/io/Serializable")];
@@ -197,7 +199,28 @@ impl LinkedClass {
 
     /// The size of an instance in bytes, a multiple of the object alignment.
     pub fn instance_size(&self) -> u32 {
-        self.instance_fields().end.next_multiple_of(OBJECT_ALIGNMENT)
+        let end = self.injected_word().map(|offset| offset + WORD_SIZE);
+        end.unwrap_or(self.instance_fields().end).next_multiple_of(OBJECT_ALIGNMENT)
+    }
+
+    /// The offset of a word after its fields that only the runtime knows of, if it needs one.
+    /// A `Class` keeps the address of its record there.
+    pub fn injected_word(&self) -> Option<u32> {
+        let is_needed = self.has_finalizer || self.class.name() == binder::CLASS;
+        is_needed.then(|| self.instance_fields().end.next_multiple_of(WORD_SIZE))
+    }
+
+    /// If it has a finalizer, the word that says whether an instance has been through `Object`'s
+    /// constructor (JLS 12.6.1).
+    pub fn constructed_offset(&self) -> Option<u32> {
+        self.injected_word().filter(|_| self.has_finalizer)
+    }
+
+    /// Whether initialising it may run code: its own, or that of a supertype.
+    pub fn has_initializer(&self) -> bool {
+        let initializer = Signature::new(Mutf8(b"<clinit>"), Mutf8(b"()V"));
+        let mut classes = self.ancestry().chain(self.interfaces());
+        classes.any(|it| it.class.declared_method(initializer).is_some())
     }
 
     /// Whether an instance has a `finalize` that does something.

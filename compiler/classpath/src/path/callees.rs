@@ -1,11 +1,10 @@
 //! What the inliner asks of a class path. Access plays no part: the call has linked already.
 
-use oatmill_model::{CallKind, ClassName, MethodRef, Mutf8};
+use oatmill_model::{CallKind, ClassName, MethodRef};
 
 use super::hierarchy::{Hierarchy, is_concrete};
 use super::{ClassPath, MethodResolver};
 use crate::Method;
-use crate::class::Signature;
 use crate::link::{Scope, Standing};
 
 const BASE: &str = "java.base";
@@ -26,12 +25,7 @@ impl<'a> MethodResolver<'a> {
 
     /// Whether initialising a class may run any code, or throw.
     pub fn has_initializer(&self, class: ClassName<'_>) -> bool {
-        let initializer = Signature::new(Mutf8(b"<clinit>"), Mutf8(b"()V"));
-        self.known(class).is_none_or(|class| {
-            let mut classes = class.ancestry().chain(class.interfaces());
-            class.may_fail_verification()
-                || classes.any(|it| it.class().declared_method(initializer).is_some())
-        })
+        self.known(class).is_none_or(|it| it.may_fail_verification() || it.has_initializer())
     }
 
     /// See [`ClassPath::likely_callee`].

@@ -1,6 +1,7 @@
 //! Blocks, jumps and returns.
 
 use oatmill_ir::{Block, Case, Condition, Constant, Op, Position, Terminator, Value};
+use oatmill_model::ClassName;
 
 use super::Emitter;
 
@@ -84,6 +85,10 @@ impl<'a> Emitter<'a> {
         let value = value.zip(declared).map(|(value, ty)| self.narrow(ty.storage(), value));
         if self.publishes_final_fields {
             self.effect(Op::PublishFence, &[]);
+        }
+        if self.function.method.class == ClassName::OBJECT && self.function.method.name == "<init>"
+        {
+            self.effect(Op::MarkConstructed, &[self.function[Block::ENTRY].params[0]]);
         }
         self.unlock_method();
         self.end(Terminator::Return(value));
