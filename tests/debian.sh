@@ -13,16 +13,18 @@ install_packages() {
   as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends "${missing[@]}"
 }
 
-# Downloads packages $2... of Debian release $1 to the current folder, leaving the system's lists
+# Makes $2/apt.conf, for the lists of type $1 of Debian release $2, and leaves the system's lists
 # alone. They are for `architecture`, if that is set.
-download() {
+fetch_lists() {
+  local type=$1
+  shift
   local mirror architecture=${architecture:-$(dpkg --print-architecture)}
   # shellcheck disable=SC2016 # The variable is apt's.
   repositories() { apt-get indextargets --format '$(REPO_URI)' 'Label: Debian'; }
   [ -n "$(repositories)" ] || as_root apt-get -qq update
   mirror=$(repositories | sed -n 1p)
   mkdir -p "$1"/{lists/partial,cache,parts}
-  echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $1 main" >"$1/sources.list"
+  echo "$type [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $1 main" >"$1/sources.list"
   cat >"$1/apt.conf" <<END
 Dir::Etc::SourceList "$PWD/$1/sources.list";
 Dir::Etc::SourceParts "$PWD/$1/parts";
@@ -36,5 +38,16 @@ APT::Sandbox::User "$(id -un)";
 #clear Acquire::IndexTargets::deb::DEP-11;
 END
   apt-get -qq -c "$1/apt.conf" update
+}
+
+# Downloads packages $2... of Debian release $1 to the current folder.
+download() {
+  fetch_lists deb "$1"
   apt-get -qq -c "$1/apt.conf" download "${@:2}"
+}
+
+# The same for the source package $2.
+download_source() {
+  fetch_lists deb-src "$1"
+  apt-get -qq -c "$1/apt.conf" source --download-only "$2"
 }

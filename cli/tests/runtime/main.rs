@@ -1,6 +1,7 @@
 //! Programs that must do under `oatmill run` what they do under `java`. `docs/testing.md` says how
 //! to add one.
 
+mod openjdk;
 mod own;
 mod probed;
 mod random;
@@ -22,6 +23,10 @@ fn main() -> std::io::Result<ExitCode> {
     trials.extend(tools::trials(&folder.path().join("tools")));
     trials.push(random::trial());
     trials.push(startup::trial(folder.path()));
+    if release::is_usual() && subject::guest_compiler().is_none() {
+        // It is the longest, and so starts first.
+        trials.insert(0, openjdk::trial());
+    }
     trials.retain(release::has);
     trials.extend(release::trials());
     let conclusion = libtest_mimic::run(&arguments, trials);

@@ -5,10 +5,15 @@ use std::{fs, io};
 
 use walkdir::WalkDir;
 
+const ATTACHING: [&str; 6] =
+    ["JcmdExecutor", "\"jcmd\"", "\"jinfo\"", "\"jmap\"", "\"jstack\"", "VirtualMachine.attach"];
+
 pub(super) struct Description {
     /// Its file within the `test` folder. A file's second test and later ones end in `#1` and so on.
     pub(super) name: String,
     pub(super) file: PathBuf,
+    /// Whether its source has one of the JDK's tools attach to a VM.
+    pub(super) attaches: bool,
     /// Each tag's name and then its words, in order.
     tags: Vec<Vec<String>>,
 }
@@ -60,9 +65,11 @@ pub(super) fn find(root: &Path, within: &str) -> io::Result<Vec<Description>> {
             continue;
         }
         let path = file.strip_prefix(root).unwrap_or(&file).display();
-        for (index, tags) in parse(&String::from_utf8_lossy(&fs::read(&file)?)).enumerate() {
+        let source = String::from_utf8_lossy(&fs::read(&file)?).into_owned();
+        let attaches = ATTACHING.iter().any(|words| source.contains(words));
+        for (index, tags) in parse(&source).enumerate() {
             let name = if index == 0 { path.to_string() } else { format!("{path}#{index}") };
-            found.push(Description { name, file: file.clone(), tags });
+            found.push(Description { name, file: file.clone(), attaches, tags });
         }
     }
     Ok(found)

@@ -105,6 +105,9 @@ impl<'d> Plan<'d> {
         if test.file.extension() == Some("sh".as_ref()) {
             return Err("a shell script");
         }
+        if test.attaches {
+            return Err(HOTSPOT);
+        }
         let libraries = test.words("library").map(|name| library(test, name)).collect();
         let access = access(test);
         let mut plan = Self { test, libraries, access, builds: Vec::new(), runs: Vec::new() };
