@@ -3,6 +3,7 @@
 //! An invalid class gets no code. One whose proof needs a class that is missing gets code, with a
 //! mark that makes the runtime verify it. So the runtime need not look at any other that has code.
 
+use std::fmt::Display;
 use std::sync::Arc;
 
 use oatmill_classpath::link::Standing;
@@ -59,17 +60,18 @@ pub(crate) fn examine<'a>(entry: ClassEntry<'a>, options: &Options) -> Option<Do
     let link = || path.link(entry.name()).ok().filter(|_| !entry.is_shadowed());
     let linked = blame(VERIFY.name(), link).ok().flatten().map(Arc::as_ref);
     let subject = Subject { class, linked, is_hidden: false };
-    let (standing, problem) = match blame(VERIFY.name(), || verify(subject, &Known(path))) {
-        Ok(Verdict::Valid) => return None,
-        Ok(Verdict::Undecided | Verdict::Interrupted) => (Standing::Undecided, None),
-        Ok(Verdict::Invalid(method, cause)) => {
-            let method = format!("{}: {}", entry.origin(), method.reference());
-            (Standing::Invalid, Some(Problem::new(method, Failure::Rejected(cause.to_string()))))
-        }
-        Err(fault) => {
-            let class = format!("{}: {}", entry.origin(), entry.name().dotted());
-            (Standing::Undecided, Some(Problem::new(class, fault)))
-        }
+    let problem =
+        |what: &dyn Display, why| Some(Problem::new(format!("{}: {what}", entry.origin()), why));
+    let rejected = |what: &dyn Display, cause: &dyn Display| {
+        (Standing::Invalid, problem(what, Failure::Rejected(cause.to_string())))
+    };
+    let examine = || class.check_format().map(|()| verify(subject, &Known(path)));
+    let (standing, problem) = match blame(VERIFY.name(), examine) {
+        Ok(Ok(Verdict::Valid)) => return None,
+        Ok(Ok(Verdict::Undecided | Verdict::Interrupted)) => (Standing::Undecided, None),
+        Ok(Ok(Verdict::Invalid(method, cause))) => rejected(&method.reference(), &cause),
+        Ok(Err(refusal)) => rejected(&entry.name().dotted(), &refusal),
+        Err(fault) => (Standing::Undecided, problem(&entry.name().dotted(), fault)),
     };
     linked.inspect(|linked| linked.doubt(standing));
     Some(Doubt { class, standing, problem })

@@ -141,6 +141,6 @@ impl<'a> Reader<'a> {
 }
 
 #[cold]
-fn truncated() -> FormatError {
+pub(crate) fn truncated() -> FormatError {
     malformed!("the data is cut short")
 }

@@ -96,8 +96,8 @@ impl<'a, T: Tracer<'a>> Speller<'a, '_, T> {
             Source::Null => "null".into(),
             Source::Int(value) => value.to_string(),
             Source::Element { array, index } => {
-                let parts = [self.spell(array, less), self.spell(index, detail)];
-                let [array, index] = parts.map(|part| part.unwrap_or_else(|| "...".into()));
+                let array = self.spell(array, less).unwrap_or_else(|| "<array>".into());
+                let index = self.spell(index, detail).unwrap_or_else(|| "...".into());
                 format!("{array}[{index}]")
             }
             Source::Static(field) => format!("{}.{}", class_name(field.class), field.name),

@@ -61,33 +61,4 @@ impl Class {
             self.accessor().can_use(member, holder.linked(), named.linked(), assume_nest);
         Ok(is_allowed && (!needs_nest || self.nest_host(thread)? == holder.nest_host(thread)?))
     }
-
-    /// A class whose claim to a nest does not hold is its own host.
-    pub(crate) fn nest_host(self, thread: &Thread) -> Result<Self> {
-        if let Some(&host) = self.0.lazy.nest_host.get() {
-            return Ok(host);
-        }
-        let host = match self.0.origin.nestmate {
-            Some(nestmate) => nestmate.nest_host(thread)?,
-            None => self.claimed_host(thread)?.filter(|host| host.admits(self)).unwrap_or(self),
-        };
-        Ok(*self.0.lazy.nest_host.get_or_init(|| host))
-    }
-
-    pub(super) fn admits(self, member: Self) -> bool {
-        self.shares_package(member) && self.linked().class().has_nest_member(member.name())
-    }
-
-    /// The host that its file names, if that loads. Only a lack of stack or memory is thrown.
-    fn claimed_host(self, thread: &Thread) -> Result<Option<Self>> {
-        let name =
-            self.parsed().and_then(|parsed| parsed.nest_host()).filter(|_| !self.is_hidden());
-        name.map(|name| self.loader().load(thread, name)).transpose().or_else(|thrown| {
-            let exception = thread.catch(thrown);
-            let is_passing = [Exception::STACK_OVERFLOW, Exception::OUT_OF_MEMORY]
-                .iter()
-                .any(|it| it.matches(exception));
-            if is_passing { Err(thread.throw(exception)) } else { Ok(None) }
-        })
-    }
 }

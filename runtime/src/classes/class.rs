@@ -10,8 +10,9 @@ use oatmill_classpath::link::LinkedClass;
 use oatmill_model::layout::ClassRecord;
 
 use super::initialize::Initialization;
+use super::nest::Nest;
 use super::record::Blueprint;
-use super::resolve::Failures;
+use super::resolve::Resolutions;
 use super::tables::SideTable;
 use super::{Module, dormant};
 use crate::code::Image;
@@ -77,8 +78,8 @@ pub(super) struct LazyParts {
     pub(super) array: OnceLock<Option<Address>>,
     compiled: OnceLock<Option<oatmill_oat::Class<'static>>>,
     pub(super) is_linked: AtomicBool,
-    pub(super) failures: Failures,
-    pub(super) nest_host: OnceLock<Class>,
+    pub(super) resolutions: Resolutions,
+    pub(super) nest: OnceLock<Nest>,
     pub(super) signers: OnceLock<Global>,
     /// One for each of its file's hidden classes.
     pub(super) lambdas: OnceLock<Box<[OnceLock<Class>]>>,
@@ -194,6 +195,11 @@ impl Class {
     #[inline]
     pub(crate) fn is_interface(self) -> bool {
         self.0.is_interface
+    }
+
+    /// Whether an interface declares an instance method with a body.
+    pub(super) fn has_default_methods(self) -> bool {
+        self.linked().class().methods().any(|method| method.has_code() && !method.is_static())
     }
 
     pub(crate) fn is_primitive(self) -> bool {

@@ -208,7 +208,9 @@ impl Class {
         let clash =
             format!("have different Class objects for the type {name} used in the signature");
         let describe = |method: Method| signature(Some(method.class()), method.reference());
-        if overridden.class().is_interface() {
+        // A superclass that has the interface has also given its method an entry in the vtable.
+        let is_in_vtable = self.superclass().is_some_and(|it| it.is_subtype_of(overridden.class()));
+        if overridden.class().is_interface() && !(is_in_vtable && selected.class() == self) {
             let violation = format!(
                 " in interface itable initialization for class {class}: when selecting method \
                  '{}' the class loader {other_loader} for super interface {other}, and the class \

@@ -9,16 +9,13 @@ use oatmill_classpath::{AccessFlags, Class as Parsed};
 use super::class::{Origin, package_of};
 use super::constraints::Constraints;
 use super::errors::{self, dotted, text};
+use super::parse::throw_refusal;
 use super::record::Blueprint;
 use super::{Module, accounting, dormant};
 use crate::code::Image;
 use crate::config::config;
-use crate::jdk::CLASS_VERSION;
 use crate::jdk::loading::CLASS_DATA;
 use crate::prelude::*;
-
-const UNSUPPORTED_VERSION: Exception =
-    Exception(ClassName::plain("java/lang/UnsupportedClassVersionError"));
 
 /// The classes whose supertypes a thread is loading.
 type Unfinished = RefCell<Vec<(Loader, Arc<Parsed>)>>;
@@ -40,36 +37,6 @@ pub(crate) struct Definition {
     pub(crate) image: Option<&'static Image>,
 }
 
-/// Parses a class file that a loader wants to define. `name` is only for messages.
-pub(crate) fn parse(thread: &Thread, bytes: Vec<u8>, name: Option<&[u8]>) -> Result<Arc<Parsed>> {
-    let (name, newest) = (name.map_or("<Unknown>".into(), text), *CLASS_VERSION);
-    let Some(&[magic, version]) = bytes.as_chunks().0.first_chunk() else {
-        return Err(Exception::CLASS_FORMAT.throw(thread, "Truncated class file"));
-    };
-    let (magic, version) = (u32::from_be_bytes(magic), u32::from_be_bytes(version));
-    let (minor, major) = (version >> 16, version as u16);
-    if magic != 0xcafe_babe {
-        let message = format!("Incompatible magic value {magic} in class file {name}");
-        return Err(Exception::CLASS_FORMAT.throw(thread, message));
-    }
-    if major > newest {
-        let message = format!(
-            "{name} has been compiled by a more recent version of the Java Runtime (class file \
-             version {major}.{minor}), this version of the Java Runtime only recognizes class \
-             file versions up to {newest}.0"
-        );
-        return Err(UNSUPPORTED_VERSION.throw(thread, message));
-    }
-    let parsed = Parsed::parse(bytes).map_err(|error| {
-        Exception::CLASS_FORMAT.throw(thread, format_args!("{error} in class file {name}"))
-    })?;
-    if parsed.flags().contains(AccessFlags::MODULE) {
-        let message = format!("{name} is not a class because access_flag ACC_MODULE is set");
-        return Err(Exception::NO_CLASS_DEF_FOUND.throw(thread, message));
-    }
-    Ok(parsed.into())
-}
-
 impl Loader {
     /// Threads may race to define one class with the boot loader, and all get the winner's.
     pub(crate) fn define(
@@ -80,6 +47,9 @@ impl Loader {
     ) -> Result<Class> {
         if !how.is_hidden && self.defines_class_path() {
             self.check_same_as_compiled(thread, &class)?;
+        }
+        if !self.trusts_format(&class, how.image) {
+            class.check_format().map_err(|refusal| throw_refusal(thread, refusal))?;
         }
         accounting::charge(thread, self, &class)?;
         let name = how.name.unwrap_or_else(|| class.name().bytes().into());
@@ -100,6 +70,15 @@ impl Loader {
             CLASS_DATA.set(class.mirror(thread)?, how.class_data);
         }
         Ok(class)
+    }
+
+    /// Whether a class that it defines with this code is from the JDK or has been checked by the
+    /// compiler, or else nothing is to be checked.
+    fn trusts_format(self, class: &Parsed, image: Option<&'static Image>) -> bool {
+        let compiled = || image?.class(class.name());
+        self == Self::boot()
+            || !config().flags.verify_remote.get()
+            || compiled().is_some_and(oatmill_oat::Class::is_proven)
     }
 
     /// Compiled code relies on the layout of the class path's classes and calls their code

@@ -164,9 +164,13 @@ pub(super) fn throw_member_access(
     flags: AccessFlags,
     member: &str,
 ) -> Thrown {
+    let claims = Vec::from_iter([user, holder].into_iter().filter_map(Class::false_nest_claim));
     let (places, user, modifiers) =
         (places_of(thread, user, holder), user.java_name(), modifiers(flags));
-    let message = format!("class {user} tried to access {modifiers}{member} ({places})");
+    let mut message = format!("class {user} tried to access {modifiers}{member} ({places})");
+    if flags.contains(AccessFlags::PRIVATE) && !claims.is_empty() {
+        message += &format!(", ({})", claims.join(", "));
+    }
     Exception::ILLEGAL_ACCESS.throw(thread, message)
 }
 
@@ -179,6 +183,13 @@ pub(crate) fn throw_abstract(thread: &Thread, method: Method, args: &[u64]) -> T
 pub(super) fn throw_unselected(thread: &Thread, receiver: Class, resolved: Method) -> Thrown {
     if let Selection::Ambiguous = receiver.linked().select(resolved.linked()) {
         return throw_conflict(thread, receiver, resolved);
+    }
+    // HotSpot has made a method that throws, if it had reason to look for default methods.
+    let MethodRef { name, ty, .. } = resolved.reference();
+    let is_undeclared = receiver.find_method(name, ty).is_some_and(|it| it.class().is_interface());
+    if is_undeclared && receiver.0.all_interfaces.iter().any(|it| it.has_default_methods()) {
+        let message = format_args!("Method {}.{name}{ty} is abstract", receiver.name());
+        return Exception::ABSTRACT_METHOD.throw(thread, message);
     }
     let message = format!(
         "Receiver class {} does not define or inherit an implementation of the resolved method \

@@ -49,7 +49,7 @@ impl Loader {
 impl Class {
     /// What [`Self::load_named`] would answer for a name that is no array's.
     pub(crate) fn find_named(self, name: ClassName<'_>) -> Option<Self> {
-        if self.0.lazy.failures.get(name).is_some() {
+        if matches!(self.0.lazy.resolutions.get(name), Some(Err(_))) {
             return None;
         }
         let host = self.host();
@@ -81,7 +81,7 @@ impl Class {
         let Some(nestmate) = self.0.origin.nestmate else {
             let claim = self.linked().class().nest_host().filter(|_| !self.is_hidden());
             let Some(name) = claim else { return Some(self) };
-            return self.loader().find_loaded(name).filter(|host| host.admits(self));
+            return self.loader().find_loaded(name).filter(|it| it.objection_to(self).is_none());
         };
         nestmate.known_nest_host()
     }

@@ -36,6 +36,8 @@ pub(super) struct LoaderData {
     /// The records of the classes that it has defined or initiated the loading of.
     pub(super) classes: RwLock<FxHashMap<ClassName<'static>, Address>>,
     pub(super) packages: Packages,
+    /// Its named modules, declared or not.
+    pub(super) modules: RwLock<Vec<Module>>,
     pub(super) unnamed_module: OnceLock<Module>,
 }
 
@@ -80,11 +82,18 @@ impl Loader {
         self.0.object.is_some_and(|object| Some(object.address().class()) == APP_LOADER.loaded())
     }
 
+    pub(super) fn is_platform(self) -> bool {
+        self.0
+            .object
+            .is_some_and(|object| Some(object.address().class()) == PLATFORM_LOADER.loaded())
+    }
+
     /// Whether it is the boot, the platform, the application or the class path's loader.
     pub(crate) fn is_built_in(self) -> bool {
-        let is_platform =
-            |object: Global| Some(object.address().class()) == PLATFORM_LOADER.loaded();
-        self.0.object.is_none_or(is_platform) || self.is_application() || self.defines_class_path()
+        self.0.object.is_none()
+            || self.is_platform()
+            || self.is_application()
+            || self.defines_class_path()
     }
 
     /// A class that it has defined or has been asked for. This is no safepoint.

@@ -51,6 +51,8 @@ mod loader;
 mod method;
 mod mirror;
 mod module;
+mod nest;
+mod parse;
 mod record;
 mod resolve;
 mod stored;
@@ -61,7 +63,7 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use class::{Class, MAX_DIMENSIONS};
-pub(crate) use define::{Definition, parse};
+pub(crate) use define::Definition;
 pub(crate) use errors::{signature, throw_abstract, throw_cast, throw_unimplemented};
 pub(crate) use field::Field;
 pub(crate) use initialize::prepare_instantiation;
@@ -71,6 +73,7 @@ pub(crate) use method::{Adapter, Body, Method};
 pub(crate) use module::{Audience, BASE, Module};
 use oatmill_classpath::JdkImage;
 use oatmill_classpath::link::{Domain, LinkedClass};
+pub(crate) use parse::parse;
 pub(crate) use resolve::Callee;
 pub(crate) use stored::{can_be_stored, restore, store};
 

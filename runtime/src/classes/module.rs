@@ -6,6 +6,8 @@ use std::sync::{LazyLock, OnceLock, RwLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::class::package_of;
+use super::errors::{dotted, loader_name};
 use super::tables::ObjectTable;
 use super::{leak, mirror};
 use crate::boot_image::stored_struct;
@@ -94,6 +96,7 @@ impl Module {
         let is_base = name == BASE && loader == Loader::boot();
         let module = if is_base { Self::base() } else { Self::new(Some(name), loader) };
         module.0.object.get_or_init(|| object);
+        loader.0.modules.write().unwrap().push(module);
         module
     }
 
@@ -140,7 +143,7 @@ impl Module {
         *self.0.image.get_or_init(|| Image::of_module(name, self.loader()))
     }
 
-    /// Declares a named module with its packages, or says which of them another module has.
+    /// Declares a named module with its packages, unless its loader cannot have it.
     pub(crate) fn declare(
         self,
         thread: &Thread,
@@ -148,11 +151,12 @@ impl Module {
         version: Option<String>,
         location: Option<String>,
         packages: Vec<Box<[u8]>>,
-    ) -> Result<(), (Box<[u8]>, Self)> {
+    ) -> Result<()> {
+        self.check_privileges(thread, &packages)?;
         let mut known = self.loader().0.packages.write().unwrap();
-        if let Some((&package, &other)) = packages.iter().find_map(|it| known.get_key_value(&**it))
-        {
-            return Err((package.into(), other));
+        if let Some(clash) = self.clash(&known, &packages) {
+            drop(known);
+            return Err(Exception::ILLEGAL_STATE.throw(thread, clash));
         }
         known.extend(packages.into_iter().map(|package| (&*Box::leak(package), self)));
         self.0.declaration.get_or_init(|| Declaration { is_open, version, location });
@@ -160,6 +164,49 @@ impl Module {
             mirror::patch_module(thread, self);
         }
         Ok(())
+    }
+
+    /// Only the JDK's loaders may have `java.base` and the packages under `java`.
+    fn check_privileges(self, thread: &Thread, packages: &[Box<[u8]>]) -> Result<()> {
+        let loader = self.loader();
+        let is_reserved = |it: &&[u8]| it.split(|&byte| byte == b'/').next() == Some(b"java");
+        let message = match packages.iter().map(|it| &**it).find(is_reserved) {
+            _ if self.name() == Some(BASE) && self != Self::base() => {
+                "Class loader must be the boot class loader".into()
+            }
+            Some(package) if loader != Loader::boot() && !loader.is_platform() => format!(
+                "Class loader (instance of): {} tried to define prohibited package name: {}",
+                loader_name(thread, loader),
+                dotted(package)
+            ),
+            _ => return Ok(()),
+        };
+        Err(Exception::ILLEGAL_ARGUMENT.throw(thread, message))
+    }
+
+    /// What its loader has already that would have the same name as it, or as one of its packages.
+    fn clash(self, known: &FxHashMap<&[u8], Self>, packages: &[Box<[u8]>]) -> Option<String> {
+        let (loader, name) = (self.loader(), self.name().unwrap_or_default());
+        let is_namesake = |it: &Self| it.name() == self.name() && it.0.declaration.get().is_some();
+        if loader.0.modules.read().unwrap().iter().any(is_namesake) {
+            return Some(format!("Module {name} is already defined"));
+        }
+        let taken = packages.iter().find_map(|it| known.get_key_value(&**it));
+        let taken = taken.map(|(&it, other)| {
+            (it, format!("another module, {},", other.name().unwrap_or_default()))
+        });
+        let (package, owner) = taken.or_else(|| {
+            let packages = FxHashSet::from_iter(packages.iter().map(|it| &**it));
+            let classes = loader.0.classes.read().unwrap();
+            let within = classes.iter().filter(|class| packages.contains(package_of(*class.0)));
+            let mut classes = within.map(|(_, &record)| Class::of_record(record));
+            let class = classes.find(|class| class.module() == loader.unnamed_module())?;
+            Some((class.package(), "the unnamed module".into()))
+        })?;
+        let package = Mutf8(package);
+        Some(format!(
+            "Package {package} for module {name} is already in {owner} defined to the class loader"
+        ))
     }
 
     pub(crate) fn add_reads(self, audience: Audience) {

@@ -21,20 +21,21 @@ pub(crate) enum Callee {
     },
 }
 
-/// The errors with which one class's references to classes have failed. They fail so for good.
+/// What one class's references to classes have come to. The first outcome is final, even if a
+/// loader gives threads that ask at once different answers (JVMS 5.4.3).
 #[derive(Default)]
-pub(super) struct Failures(OnceLock<Box<Mutex<ErrorsByName>>>);
+pub(super) struct Resolutions(OnceLock<Box<Mutex<FxHashMap<Box<[u8]>, Resolution>>>>);
 
-type ErrorsByName = FxHashMap<Box<[u8]>, Global>;
+type Resolution = Result<Class, Global>;
 
-impl Failures {
-    pub(super) fn get(&self, name: ClassName<'_>) -> Option<Global> {
+impl Resolutions {
+    pub(super) fn get(&self, name: ClassName<'_>) -> Option<Resolution> {
         self.0.get()?.lock().unwrap().get(name.bytes()).copied()
     }
 
-    fn note(&self, name: ClassName<'_>, error: Object) {
-        let error = Global::new(Some(error));
-        self.0.get_or_init(Box::default).lock().unwrap().insert(name.bytes().into(), error);
+    fn settle(&self, name: ClassName<'_>, outcome: Resolution) -> Resolution {
+        let mut known = self.0.get_or_init(Box::default).lock().unwrap();
+        *known.entry(name.bytes().into()).or_insert(outcome)
     }
 }
 
@@ -58,17 +59,17 @@ impl Class {
     }
 
     pub(crate) fn resolve_class(self, thread: &Thread, name: ClassName<'_>) -> Result<Self> {
-        let failures = &self.0.lazy.failures;
-        if let Some(error) = failures.get(name).and_then(|error| error.get(thread)) {
-            return Err(thread.throw(error));
-        }
-        self.load_accessible(thread, name).map_err(|thrown| {
-            let error = thread.catch(thrown);
-            if Exception::LINKAGE.matches(error) {
-                failures.note(name, error);
-            }
-            thread.throw(error)
-        })
+        let resolutions = &self.0.lazy.resolutions;
+        let outcome = match resolutions.get(name) {
+            Some(outcome) => outcome,
+            None => match self.load_accessible(thread, name).map_err(|it| thread.catch(it)) {
+                // The JDK's own loaders give one answer, so that need not be kept.
+                Ok(class) if self.loader().is_built_in() => Ok(class),
+                Err(error) if !Exception::LINKAGE.matches(error) => return Err(thread.throw(error)),
+                outcome => resolutions.settle(name, outcome.map_err(|it| Global::new(Some(it)))),
+            },
+        };
+        outcome.map_err(|error| thread.throw(error.get(thread).expect("an error is not null")))
     }
 
     fn load_accessible(self, thread: &Thread, name: ClassName<'_>) -> Result<Self> {

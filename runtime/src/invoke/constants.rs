@@ -4,6 +4,7 @@ use oatmill_classpath::{Bootstrap, Constant, Constants, MethodHandle, Target};
 use oatmill_model::{FieldType, MethodType};
 
 use super::once::Outcomes;
+use crate::classes::signature;
 use crate::jdk::invoke::*;
 use crate::jdk::lang::{CLASS, OBJECT};
 use crate::prelude::*;
@@ -82,7 +83,13 @@ fn method_handle(thread: &Thread, host: Class, handle: MethodHandle<'_>) -> Resu
         Target::Method(method, _) => (method.class, method.name),
     };
     let holder = host.resolve_class(thread, class)?;
+    // The member must be there before its type's classes are looked for (JVMS 5.4.3.5).
+    let is_polymorphic =
+        METHOD_HANDLE.loaded() == Some(holder) || VAR_HANDLE.loaded() == Some(holder);
     let ty = match handle.target {
+        Target::Field(field) if holder.find_field(name, field.ty).is_none() => {
+            return Err(holder.throw_missing_field(thread, name, field.ty));
+        }
         Target::Field(field) => mirror(thread, host, Some(field.ty))?,
         Target::Method(method, Some(names_interface))
             if names_interface != holder.is_interface() =>
@@ -93,6 +100,12 @@ fn method_handle(thread: &Thread, host: Class, handle: MethodHandle<'_>) -> Resu
             };
             let message = format_args!("Method '{method}' is a {found} and should be a {expected}");
             return Err(Exception::INCOMPATIBLE_CLASS_CHANGE.throw(thread, message));
+        }
+        Target::Method(method, _)
+            if !is_polymorphic && holder.find_method(name, method.ty).is_none() =>
+        {
+            let message = format_args!("'{}'", signature(Some(holder), method));
+            return Err(Exception::NO_SUCH_METHOD.throw(thread, message));
         }
         Target::Method(method, _) => method_type(thread, host, method.ty)?,
     };

@@ -5,6 +5,7 @@ use oatmill_model::{CallKind, FieldType, MethodRef, MethodType};
 
 use super::adapters::Intrinsic;
 use super::member;
+use crate::classes::signature;
 use crate::jdk::invoke::*;
 use crate::jdk::lang::CLASS;
 use crate::prelude::*;
@@ -122,6 +123,10 @@ impl Search<'_> {
         let is_inherited = |method: Method| name == "<init>" && method.class() != class;
         let caller = caller.filter(|_| !class.find_method(name, ty).is_some_and(is_inherited));
         let method = class.resolve_method(thread, caller, reference, kind, None)?;
+        if kind == CallKind::Special && method.flags().contains(AccessFlags::ABSTRACT) {
+            let name = signature(Some(class), reference);
+            return Err(Exception::ABSTRACT_METHOD.throw(thread, format_args!("'{name}'")));
+        }
         member::bind_call(thread, member, method, kind.is_dispatched().then_some(class))
             .map(|()| true)
     }

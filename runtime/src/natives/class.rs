@@ -100,8 +100,8 @@ fn is_instance(_: &Thread, this: Class, object: Address) -> Result<bool> {
     Ok(!object.is_null() && object.class().is_subtype_of(this))
 }
 
-fn is_record(thread: &Thread, this: Class) -> Result<bool> {
-    this.metadata(thread, |attributes| Ok(attributes.get("Record").is_some()))
+fn is_record(_: &Thread, this: Class) -> Result<bool> {
+    Ok(this.parsed().is_some_and(oatmill_classpath::Class::is_record))
 }
 
 fn superclass(thread: &Thread, this: Class) -> Result<Option<Object>> {

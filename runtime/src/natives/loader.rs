@@ -162,21 +162,21 @@ fn find_loaded_class(
     class.map(|class| class.mirror(thread)).transpose()
 }
 
-fn boot_classes() -> impl Iterator<Item = Class> {
-    Class::all().filter(|class| class.loader() == Loader::boot() && class.parsed().is_some())
+/// The boot loader has a package once it has read a class of it from some location. The module of a
+/// proxy has none.
+fn boot_packages() -> impl Iterator<Item = (&'static [u8], &'static str)> {
+    let own = Class::all().filter(|it| it.loader() == Loader::boot() && it.parsed().is_some());
+    own.filter_map(|class| Some((class.package(), class.module().location()?)))
 }
 
-/// The boot loader has a package only once it has loaded a class of it.
 fn boot_package_location(thread: &Thread, name: Object) -> Result<Option<Object>> {
     let name = internal_name(thread, name);
-    let class = boot_classes().find(|class| class.package() == name);
-    let location = class.and_then(|class| class.module().location());
-    location.map(|location| strings::new(thread, location)).transpose()
+    let package = boot_packages().find(|package| package.0 == name);
+    package.map(|(_, location)| strings::new(thread, location)).transpose()
 }
 
 fn boot_package_names(thread: &Thread) -> Result<Object> {
-    let named = boot_classes().filter(|class| class.module().name().is_some());
-    let names: BTreeSet<_> = named.map(|class| Mutf8(class.package())).collect();
+    let names: BTreeSet<_> = boot_packages().map(|(name, _)| Mutf8(name)).collect();
     reflect::array_of(thread, STRING.load(thread)?, names, |name| strings::from_mutf8(thread, name))
 }
 

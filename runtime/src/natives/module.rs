@@ -30,14 +30,7 @@ fn define(
         [version, location].map(|text| text.map(|text| strings::to_rust(thread, text)));
     let packages = packages.map(|array| array.elements(thread)).unwrap_or_default().into_iter();
     let packages = packages.map(|name| Ok(internal_name(thread, non_null(thread, name)?).into()));
-    module.declare(thread, is_open, version, location, packages.collect::<Result<_>>()?).map_err(|(package, other)| {
-        let (own, other) = (module.name().unwrap_or_default(), other.name().unwrap_or_default());
-        let message = format!(
-            "Package {} for module {own} is already in another module, {other}, defined to the class loader",
-            Mutf8(&package)
-        );
-        Exception::ILLEGAL_STATE.throw(thread, message)
-    })
+    module.declare(thread, is_open, version, location, packages.collect::<Result<_>>()?)
 }
 
 fn add_reads(thread: &Thread, from: Object, to: Option<Object>) -> Result<()> {

@@ -64,6 +64,9 @@ fn nest_members(thread: &Thread, this: Class) -> Result<Object> {
 }
 
 fn permitted_subclasses(thread: &Thread, this: Class) -> Result<Option<Object>> {
+    if this.parsed().is_none_or(|parsed| parsed.permitted_subclasses().is_none()) {
+        return Ok(None);
+    }
     let classes = loadable(thread, this, "PermittedSubclasses")?;
     classes.map(|classes| mirrors(thread, classes)).transpose()
 }

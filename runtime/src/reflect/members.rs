@@ -33,9 +33,8 @@ pub(crate) fn field_modifiers(field: Field) -> i32 {
 /// Whether not even reflection may change it.
 pub(crate) fn is_trusted_final(field: Field) -> bool {
     let declared = field.declared();
-    let is_record = || declared.class().metadata().is_ok_and(|all| all.get("Record").is_some());
     declared.flags().contains(AccessFlags::FINAL)
-        && (declared.is_static() || field.class.is_hidden() || is_record())
+        && (declared.is_static() || field.class.is_hidden() || declared.class().is_record())
 }
 
 /// A new `Method` or `Constructor`.
@@ -103,7 +102,10 @@ pub(crate) fn record_components(thread: &Thread, class: Class) -> Result<Option<
         if let Some(accessor) = accessor.and_then(|ty| class.find_method(name, ty)) {
             jdk::COMPONENT_ACCESSOR.set(object, method_object(thread, accessor)?);
         }
-        jdk::COMPONENT_SIGNATURE.set(object, signature(thread, class, attributes)?);
+        // Unlike a member's, it is interned.
+        let generic = class.well_formed(thread, attributes.signature())?;
+        jdk::COMPONENT_SIGNATURE
+            .set(object, generic.map(|it| strings::constant(thread, it)).transpose()?);
         jdk::COMPONENT_ANNOTATIONS.set(object, attribute_bytes(thread, attributes, ANNOTATIONS)?);
         let type_annotations = attribute_bytes(thread, attributes, TYPE_ANNOTATIONS)?;
         jdk::COMPONENT_TYPE_ANNOTATIONS.set(object, type_annotations);

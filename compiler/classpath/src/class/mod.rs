@@ -127,6 +127,15 @@ impl Class {
         self.flags().contains(AccessFlags::INTERFACE)
     }
 
+    /// Whether it is a record class, and not only one that has the attribute.
+    pub fn is_record(&self) -> bool {
+        let is_too_old = matches!(&self.constants, Constants::Jvm(pool) if pool.version() < 60);
+        self.flags().contains(AccessFlags::FINAL)
+            && self.superclass().is_some_and(|parent| parent.0 == "java/lang/Record")
+            && !is_too_old
+            && self.metadata().is_ok_and(|attributes| attributes.get("Record").is_some())
+    }
+
     /// The direct superclass, which only `java.lang.Object` lacks.
     pub fn superclass(&self) -> Option<ClassName<'_>> {
         self.header.superclass.as_ref().map(|span| self.name_at(span))

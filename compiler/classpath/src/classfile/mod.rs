@@ -1,6 +1,7 @@
 //! JVM class files (JVMS 4).
 
 mod attribute;
+mod check;
 mod metadata;
 pub(crate) mod pool;
 pub(crate) mod writer;
@@ -8,7 +9,8 @@ pub(crate) mod writer;
 use std::ops::RangeInclusive;
 
 pub use attribute::{Attributes, ExceptionHandler, JvmCode};
-use bytes::Bytes;
+pub use bytes::Bytes;
+pub use check::{Refusal, check_format};
 pub(crate) use metadata::MAX_NESTING;
 pub use metadata::{Enclosure, InnerClass, Parameter, RecordComponent};
 use oatmill_model::Mutf8;
@@ -60,6 +62,9 @@ impl<'a> Parser<'a> {
         if flags.contains(AccessFlags::INTERFACE) {
             // Compilers before Java 6 left it out.
             flags |= AccessFlags::ABSTRACT;
+        }
+        if self.pool.version() < 53 {
+            flags -= AccessFlags::MODULE;
         }
         let name = self.class()?;
         let superclass = match self.reader.be16()? {

@@ -20,16 +20,16 @@ pub(crate) const FIELD: u8 = 9;
 pub(crate) const METHOD: u8 = 10;
 pub(crate) const INTERFACE_METHOD: u8 = 11;
 pub(crate) const NAME_AND_TYPE: u8 = 12;
-const METHOD_HANDLE: u8 = 15;
-const METHOD_TYPE: u8 = 16;
-const DYNAMIC: u8 = 17;
-const INVOKE_DYNAMIC: u8 = 18;
-const MODULE: u8 = 19;
-const PACKAGE: u8 = 20;
+pub(super) const METHOD_HANDLE: u8 = 15;
+pub(super) const METHOD_TYPE: u8 = 16;
+pub(super) const DYNAMIC: u8 = 17;
+pub(super) const INVOKE_DYNAMIC: u8 = 18;
+pub(super) const MODULE: u8 = 19;
+pub(super) const PACKAGE: u8 = 20;
 
 /// A class file's constants. Each accessor checks the index and all that the entry refers to.
 pub struct ConstantPool {
-    bytes: Bytes,
+    pub(super) bytes: Bytes,
     version: u16,
     /// Each entry's file offset, or zero for an index that names none.
     entries: Box<[u32]>,
@@ -53,15 +53,15 @@ impl ConstantPool {
                 METHOD_TYPE => (2, 51),
                 METHOD_HANDLE => (3, 51),
                 INVOKE_DYNAMIC => (4, 51),
-                MODULE | PACKAGE => (2, 53),
+                MODULE | PACKAGE if version >= 53 => (2, 53),
                 DYNAMIC => (4, 55),
-                _ => return Err(malformed!("constant {index} has the unknown tag {tag}")),
+                _ => return Err(malformed!("Unknown constant tag {tag}")),
             };
-            ensure!(version >= since, "constant {index} needs class version {since}");
+            ensure!(version >= since, "Class file version does not support constant tag {tag}");
             let rest = reader.rest();
             let body = reader.take(size)?;
             let is_valid = tag != UTF8 || starts_with_ascii(rest, size) || Mutf8(body).is_valid();
-            ensure!(is_valid, "constant {index} is not valid text");
+            ensure!(is_valid, "Illegal UTF8 string in constant pool");
             index += if matches!(tag, LONG | DOUBLE) { 2 } else { 1 };
         }
         ensure!(index == entries.len(), "the constant pool's count is wrong");
@@ -235,7 +235,7 @@ impl ConstantPool {
         Ok((name, ty))
     }
 
-    fn tagged(&self, index: u16) -> Option<(u8, Reader<'_>)> {
+    pub(super) fn tagged(&self, index: u16) -> Option<(u8, Reader<'_>)> {
         let offset = *self.entries.get(usize::from(index)).filter(|&&offset| offset != 0)?;
         let (&tag, body) = self.bytes[offset as usize..].split_first()?;
         Some((tag, Reader::new(body)))

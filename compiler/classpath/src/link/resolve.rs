@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::LinkedClass;
 use super::vtable::{is_open, is_virtual};
 use crate::class::Signature;
-use crate::{AccessFlags, Field, Method};
+use crate::{AccessFlags, Constants, Field, Method};
 
 /// A field with the class that declares it.
 #[derive(Clone, Copy, Debug)]
@@ -87,7 +87,22 @@ impl LinkedClass {
                 true => candidates.next(),
                 false => neighbours.next(),
             };
+        if let Some(found) = found
+            && found.holder.depth > resolved.holder.depth
+            && found.holder.stops_at_inaccessible(signature)
+            && let Some(parent) = found.holder.superclass()
+        {
+            return parent.select(resolved);
+        }
         found.map_or_else(|| self.select_default(signature), Selection::from)
+    }
+
+    /// Whether its method of this signature overrides nothing, since the nearest that it would is
+    /// out of its reach. Only from version 51 on does overriding go past such a method.
+    pub(super) fn stops_at_inaccessible(&self, signature: Signature<'_>) -> bool {
+        let nearest = || self.declarations(signature).skip(1).find(|it| is_virtual(it.method));
+        matches!(self.class.constants(), Constants::Jvm(pool) if pool.version() < 51)
+            && nearest().is_some_and(|it| !is_open(it.method) && !self.shares_package(it.holder))
     }
 
     /// What `invokespecial` runs when its search starts at this class or interface.

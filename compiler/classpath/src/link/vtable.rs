@@ -87,6 +87,7 @@ impl Slots {
         // Two methods can share an entry only if whatever overrides one overrides the other, and
         // that fails for a package-private method that overrides an open one.
         let shared = match nearest {
+            _ if class.stops_at_inaccessible(signature) => None,
             Some(other) if is_open(method) || !is_open(other.method) => other.own_slot(),
             None if is_open(method) => class.adopted_slot(signature),
             _ => None,

@@ -10,8 +10,6 @@ use crate::rejection::{Result, require};
 
 /// The first class version in which `ldc` loads a class.
 const CLASS_CONSTANTS: u16 = 49;
-/// The first class version in which an interface's method may be called without dispatch.
-const INTERFACE_BODIES: u16 = 52;
 const MAX_DIMENSIONS: usize = 255;
 
 /// What `ldc` loads, and its kind.
@@ -36,15 +34,11 @@ pub(super) fn loadable(
 
 /// Checks that a call of this kind may name the method.
 pub(super) fn check_callee(
-    pool: &ConstantPool,
     kind: CallKind,
     method: MethodRef<'_>,
     names_interface: bool,
 ) -> Result<()> {
-    let fits = match kind.is_dispatched() {
-        true => names_interface == (kind == CallKind::Interface),
-        false => !names_interface || pool.version() >= INTERFACE_BODIES,
-    };
+    let fits = !kind.is_dispatched() || names_interface == (kind == CallKind::Interface);
     require!(
         fits && (kind == CallKind::Special || method.name != "<init>"),
         "invoke{} cannot call {method}{}",

@@ -219,7 +219,7 @@ impl<'a> Translator<'a> {
 
     fn invoke(&mut self, kind: CallKind, index: u16) -> Result<Option<Value>> {
         let (method, names_interface) = self.pool.method(index)?;
-        operand::check_callee(self.pool, kind, method, names_interface)?;
+        operand::check_callee(kind, method, names_interface)?;
         self.pop_arguments(kind.has_receiver(), method.ty)?;
         // A call of the wrong sort is left to fail in resolution.
         let is_right_sort = kind.has_receiver() != method.name.0.starts_with(b"linkTo");

@@ -5,8 +5,11 @@ use oatmill_ir::{Arena, ArenaVec, filled};
 use oatmill_model::{CallKind, FieldRef, MethodRef, MethodType};
 
 use crate::jvm::{STEPS_PER_CONSTANT, operand};
-use crate::rejection::Result;
+use crate::rejection::{Result, require};
 use crate::verify::{Ref, Type, Types};
+
+/// The first class version in which an interface's method may be called without dispatch.
+const INTERFACE_BODIES: u16 = 52;
 
 pub(super) struct Field<'a> {
     pub(super) reference: FieldRef<'a>,
@@ -73,7 +76,16 @@ impl<'a> Constants<'a> {
         index: u16,
     ) -> Result<&'a Callee<'a>> {
         let callee = self.method(types, index)?;
-        operand::check_callee(self.pool, kind, callee.reference, callee.names_interface)?;
+        operand::check_callee(kind, callee.reference, callee.names_interface)?;
+        // Only verification minds this: the accessors that reflection generates are as old.
+        require!(
+            kind.is_dispatched()
+                || !callee.names_interface
+                || self.pool.version() >= INTERFACE_BODIES,
+            "invoke{} cannot call {} of an interface",
+            kind.name(),
+            callee.reference
+        );
         Ok(callee)
     }
 

@@ -100,6 +100,7 @@ impl<'m, 'c> Machine<'m, 'c> {
         let mut machine = Self { arena, way, types, constants, method, code, result, frame };
         for row in code.handlers() {
             let row = row?;
+            require!(code.max_stack > 0, "the stack has no room for a handler's exception");
             let (caught, throwable) = (machine.caught(row.class), machine.types.throwable());
             require!(
                 machine.types.fits(caught, throwable)?,
