@@ -39,7 +39,7 @@ public class Format {
                 defineClass(null, bytes, 0, bytes.length);
                 return "defined";
             } catch (LinkageError | SecurityException e) {
-                return Boolean.getBoolean("messages") ? e.toString() : e.getClass().getSimpleName();
+                return Boolean.getBoolean("messages") ? e.toString() : "refused";
             }
         }
     }

@@ -8,7 +8,7 @@ mod constants;
 mod flags;
 
 use bytes::Bytes;
-use oatmill_model::Mutf8;
+use oatmill_model::{ClassName, Mutf8};
 use rustc_hash::FxHashSet;
 
 use self::attributes::Owner;
@@ -89,10 +89,14 @@ impl<'a> Checker<'a> {
         let bootstraps_needed = self.constants()?;
         let (own, superclass) = (reader.be16()?, reader.be16()?);
         ensure!(self.is(own, pool::CLASS), "Invalid this class index {own} in constant pool");
-        let is_root = self.pool.class(own)?.0 == "java/lang/Object";
+        let is_root = |index| self.pool.class(index).map(|name| name == ClassName::OBJECT);
         ensure!(
-            self.is(superclass, pool::CLASS) || superclass == 0 && is_root,
+            self.is(superclass, pool::CLASS) || superclass == 0 && is_root(own)?,
             "Invalid superclass index {superclass}"
+        );
+        ensure!(
+            !self.flags.contains(AccessFlags::INTERFACE) || is_root(superclass)?,
+            "Interfaces must have java.lang.Object as superclass"
         );
         let mut interfaces = FxHashSet::default();
         for _ in 0..reader.be16()? {
