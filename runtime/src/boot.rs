@@ -138,9 +138,10 @@ fn launch(thread: &Thread) -> Result<()> {
 }
 
 fn print_preamble(thread: &Thread) -> Result<()> {
-    let Config { preamble, flags, stack_size, .. } = config();
+    let Config { preamble, flags, .. } = config();
     if let Some(option) = &preamble.settings {
-        let sizes = [flags.initial_heap_size.given(), flags.max_heap_size.given(), *stack_size];
+        let sizes =
+            [flags.initial_heap_size.given(), flags.max_heap_size.given(), config().stack_size()];
         let [initial, max, stack] = sizes.map(|size| size.unwrap_or(0).cast_signed().into());
         let option = platform_text::decode(thread, option)?.into();
         launcher::SHOW_SETTINGS.call(thread, &[TO_ERROR_STREAM, option, initial, max, stack])?;

@@ -16,13 +16,11 @@ use oatmill_traces::Clock;
 use crate::classes::BASE;
 use crate::console::say;
 use crate::flags::Flags;
+use crate::heap::MAX_HEAP;
 use crate::jdk::properties::{self, CLASS_PATH, MAIN_MODULE};
 use crate::platform::Resources;
 
-const MAX_HEAP: u32 = 3 << 30;
-
-/// With the number of processors.
-static CONFIG: OnceLock<(Config, i32)> = OnceLock::new();
+static CONFIG: OnceLock<Config> = OnceLock::new();
 static STARTED: LazyLock<Instant> = LazyLock::new(Instant::now);
 
 /// A program and its circumstances.
@@ -46,14 +44,14 @@ pub struct Config {
     pub vm_options: Vec<OsString>,
     /// The `-XX` flags.
     pub flags: Flags,
+    /// How many processors the program is told that it has, once the runtime has started.
+    pub(crate) processors: i32,
     /// Code that the launcher has found to be fresh.
     pub compiled: Vec<CompiledCode>,
     /// Where more code may be found, and boot images are kept.
     pub store: Option<Box<dyn Store>>,
     /// How much of Android the program gets.
     pub android: Android,
-    /// A thread's stack size in bytes, if one was asked for.
-    pub stack_size: Option<u64>,
     /// The `-ea` and `-da` options in order: a class, a package followed by `...`, or nothing.
     pub assertions: Vec<(String, bool)>,
     /// Whether the JDK's own assertions are on.
@@ -230,13 +228,9 @@ impl Config {
         })
     }
 
-    pub(crate) fn has_option(&self, option: &str) -> bool {
-        let flag = option.strip_prefix("-XX:+").and_then(|name| self.flags.find(name));
-        flag.is_some_and(|(_, flag)| matches!(flag.value(), crate::flags::FlagValue::Switch(true)))
-    }
-
-    pub(crate) fn logs_collections(&self) -> bool {
-        self.flags.print_gc.get()
+    /// A thread's stack size in bytes, if one was asked for.
+    pub(crate) fn stack_size(&self) -> Option<u64> {
+        self.flags.thread_stack_size.given().filter(|&size| size > 0).map(|size| size << 10)
     }
 
     /// The value of `java.class.path`, unless the program is a module and has none.
@@ -261,20 +255,20 @@ impl Config {
         let resources = Resources::find(self.flags.use_container_support.get());
         self.flags.settle(&resources, MAX_HEAP.into());
         let asked = self.flags.active_processor_count.given().filter(|&count| count > 0);
-        let processors = asked.map_or(resources.processors as i32, |count| count as i32);
-        CONFIG.set((self, processors)).expect("there is one runtime to a process");
+        self.processors = asked.map_or(resources.processors as i32, |count| count as i32);
+        CONFIG.set(self).expect("there is one runtime to a process");
         config()
     }
 }
 
 #[inline]
 pub(crate) fn config() -> &'static Config {
-    &CONFIG.get().expect("the runtime has started").0
+    CONFIG.get().expect("the runtime has started")
 }
 
 /// How many processors the program is told that it has.
 pub(crate) fn processors() -> i32 {
-    CONFIG.get().expect("the runtime has started").1
+    config().processors
 }
 
 /// How long ago the runtime started.

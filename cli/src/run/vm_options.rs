@@ -202,7 +202,6 @@ impl VmOptions {
         self.jit.max_size = flags.code_cache_size.given();
         self.jit.waits = !flags.background_compilation.get();
         config.jit = (flags.use_compiler.get() && !self.interprets).then_some(self.jit);
-        config.stack_size = flags.thread_stack_size.given().filter(|&it| it > 0).map(|it| it << 10);
         Ok(config)
     }
 }

@@ -129,6 +129,7 @@ pub(super) fn caused_by(thread: &Thread, thrown: Thrown, cause: Option<Object>) 
 }
 
 pub(super) fn throw_no_room(thread: &Thread) -> Thrown {
+    crate::fatal::note_out_of_memory(thread, "Metaspace");
     Exception::OUT_OF_MEMORY.throw(thread, "Metaspace")
 }
 

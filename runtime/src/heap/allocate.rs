@@ -307,6 +307,7 @@ fn throw_out_of_memory(thread: &Thread, message: &str) -> Thrown {
         let error = LAST_ERROR.get().and_then(|error| error.get(thread));
         return thread.throw(error.expect("the heap has room for its first OutOfMemoryError"));
     }
+    crate::fatal::note_out_of_memory(thread, message);
     let thrown = thread.scope(|| match preallocate_error(thread) {
         Ok(()) => Exception::OUT_OF_MEMORY.throw(thread, message),
         Err(thrown) => thrown,

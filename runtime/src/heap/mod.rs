@@ -40,6 +40,7 @@ use policy::Policy;
 pub(crate) use references::{Strength, has_pending, take_pending, wait_for_pending};
 pub(crate) use roots::{Hold, add_roots, delete_global, hold_of, new_global};
 pub(crate) use shape::Shape;
+pub(crate) use space::MAX_HEAP;
 use space::Spaces;
 pub(crate) use statistics::{Cause, Event, Observer, Report, Share, Usage};
 pub(crate) use stored::{compact, restore, store};
@@ -72,7 +73,7 @@ enum Collection {
 /// Reserves the heap and the card table, by the sizes in the configuration.
 pub(crate) fn start(observer: Observer) -> io::Result<()> {
     memory::reserve(memory::CARDS)?;
-    let (policy, is_verbose) = (Policy::new(), config().logs_collections());
+    let (policy, is_verbose) = (Policy::new(), config().flags.print_gc.get());
     let (spaces, scratch) = (Spaces::new(policy.max)?, full::Scratch::new()?);
     HEAP.get_or_init(|| {
         Mutex::new(Heap { spaces, policy, scratch, collections: 0, is_verbose, observer })
@@ -121,9 +122,9 @@ impl Heap {
     fn collect(&mut self, threads: &[&Thread], collection: Collection, cause: Cause) {
         let started = Instant::now();
         let before = self.usage();
-        let is_stressed = self.policy.is_stressed();
-        let [verifies_before, verifies_after] = ["-XX:+VerifyBeforeGC", "-XX:+VerifyAfterGC"]
-            .map(|option| is_stressed || config().has_option(option));
+        let (is_stressed, flags) = (self.policy.is_stressed(), &config().flags);
+        let [verifies_before, verifies_after] =
+            [&flags.verify_before_gc, &flags.verify_after_gc].map(|flag| is_stressed || flag.get());
         crate::classes::release_resources();
         references::prepare();
         let roots = roots::Roots::of(threads);

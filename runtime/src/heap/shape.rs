@@ -6,6 +6,7 @@ use oatmill_classpath::link::LinkedClass;
 use oatmill_model::layout::{self, OBJECT_ALIGNMENT};
 
 use super::references::Strength;
+use crate::config::config;
 use crate::jdk::heap::{REFERENCE_CLASSES, REFERENT_NAME};
 use crate::prelude::*;
 
@@ -53,7 +54,7 @@ impl Shape {
             .filter(|&offset| referent.is_none_or(|referent| referent.offset != offset));
         Self {
             base_size: linked.instance_size(),
-            has_finalizer: linked.has_finalizer(),
+            has_finalizer: linked.has_finalizer() && !config().disables_finalization,
             fields: fields.collect(),
             referent,
             ..Self::default()

@@ -15,7 +15,7 @@ pub(super) const MAX_EDEN: u32 = 192 << 20;
 pub(super) const MAX_SURVIVOR: u32 = 31 << 20;
 const NURSERY: u32 = HEAP.start + MAX_HEAP;
 /// The greatest size of the heap.
-pub(super) const MAX_HEAP: u32 = 3 << 30;
+pub(crate) const MAX_HEAP: u32 = 3 << 30;
 const _: () = assert!(NURSERY + MAX_EDEN + 2 * MAX_SURVIVOR <= HEAP.end);
 
 /// Fills what a collection has left under stress. Nothing is mapped at a word of these.

@@ -52,13 +52,11 @@ fn region(thread: &Thread, array: Object, offset: i32, length: i32) -> Result<Ve
     }
 }
 
-/// `has_source` says that the loader read the bytes from a place that it can name.
 fn define(
     thread: &Thread,
     loader: Option<Object>,
     name: Option<Object>,
     bytes: Vec<u8>,
-    has_source: bool,
     mut how: Definition,
 ) -> Result<Class> {
     let (loader, name) = (Loader::of(thread, loader), name.map(|name| internal_name(thread, name)));
@@ -73,7 +71,7 @@ fn define(
     let module = loader.module_of(parsed.package());
     if !how.is_hidden && module.name().is_none() && loader.defines_class_path() {
         how.image = Image::of_class_path(loader).filter(|image| image.holds(parsed.name()));
-    } else if has_source {
+    } else if is_url(thread, how.source) {
         how.image = module.image();
     }
     loader.define(thread, parsed, how)
@@ -91,8 +89,8 @@ fn define_from_array(
     source: Option<Object>,
 ) -> Result<Object> {
     let bytes = region(thread, array, offset, length)?;
-    let how = Definition { protection_domain, ..Definition::default() };
-    define(thread, loader, name, bytes, is_url(thread, source), how)?.mirror(thread)
+    let how = Definition { protection_domain, source, ..Definition::default() };
+    define(thread, loader, name, bytes, how)?.mirror(thread)
 }
 
 #[expect(clippy::too_many_arguments, reason = "they are the native method's")]
@@ -110,8 +108,8 @@ fn define_from_buffer(
     let start = std::ptr::with_exposed_provenance::<u8>(start as usize);
     // SAFETY: `ClassLoader` passes the remaining bytes of a direct buffer, which our handle keeps alive.
     let bytes = unsafe { std::slice::from_raw_parts(start, length as usize) }.to_vec();
-    let how = Definition { protection_domain, ..Definition::default() };
-    define(thread, loader, name, bytes, is_url(thread, source), how)?.mirror(thread)
+    let how = Definition { protection_domain, source, ..Definition::default() };
+    define(thread, loader, name, bytes, how)?.mirror(thread)
 }
 
 /// Generators of classes, such as `Proxy`, give a mere label as the source.
@@ -140,7 +138,7 @@ fn define_for_lookup(
         class_data,
         ..Definition::default()
     };
-    let class = define(thread, loader, name, region(thread, array, offset, length)?, false, how)?;
+    let class = define(thread, loader, name, region(thread, array, offset, length)?, how)?;
     if initializes { class.initialize(thread) } else { class.link(thread) }?;
     class.mirror(thread)
 }

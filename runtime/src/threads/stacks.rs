@@ -43,7 +43,7 @@ pub(super) struct Allotment {
 impl Allotment {
     /// That for a Java stack of this size, or of the usual one.
     pub(super) fn new(asked: Option<u64>) -> Self {
-        let asked = [asked, config().stack_size].into_iter().flatten().find(|&size| size > 0);
+        let asked = [asked, config().stack_size()].into_iter().flatten().find(|&size| size > 0);
         let size = asked.map_or(DEFAULT_SIZE, |size| size as usize).max(MIN_SIZE);
         let wanted = size.saturating_mul(SCALE).min(MAX_SCALED_SIZE).saturating_sub(size);
         let most = limits::ADDRESS_SPACE.map_or(usize::MAX, |it| (it / SURPLUS_SHARE) as usize);

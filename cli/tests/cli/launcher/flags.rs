@@ -1,5 +1,7 @@
 //! The `-XX` flags take effect, and a program can read them.
 
+use std::os::unix::process::ExitStatusExt;
+
 use crate::sandbox::Sandbox;
 
 /// Each row has options, questions, and a part of the answers.
@@ -69,6 +71,27 @@ fn a_program_reads_and_changes_flags() {
     let listing = sandbox.launch("-Xmx64m -XX:+PrintFlagsFinal -version", 0);
     let row = listing.stdout.lines().find(|row| row.contains(" MaxHeapSize ")).unwrap();
     assert_eq!(row.split_whitespace().nth(3), Some("67108864"));
+}
+
+#[test]
+fn running_out_of_memory_does_what_is_asked() {
+    let sandbox = Sandbox::with_ask();
+    let commands = "'-XX:OnOutOfMemoryError=echo \"> one\"; test -d /proc/%p && echo \"> two\"'";
+    let line = format!("$J -Xmx32m {commands} -cp ask Ask exhaust exhaust");
+    sandbox.answers_as_java(line, "one\ntwo\nexhaust: OutOfMemoryError\nexhaust");
+    let line = "$J -Xmx32m -XX:+ExitOnOutOfMemoryError -cp ask Ask echo=a exhaust; echo \"> $?\"";
+    sandbox.answers_as_java(line, "echo: a\n3");
+
+    let options = "-Xmx32m -XX:+HeapDumpOnOutOfMemoryError -XX:HeapDumpPath=app";
+    let line = format!(
+        "$J {options} -cp ask Ask exhaust; head -c 18 app/*.hprof | sed 's/^/> /'; rm app/*.hprof"
+    );
+    sandbox.answers_as_java(line, "JAVA PROFILE 1.0.2");
+
+    let mut crash = sandbox.launcher("-Xmx32m -XX:+CrashOnOutOfMemoryError");
+    let output = crash.args(["-XX:OnError=touch crashed", "-cp", "ask", "Ask", "exhaust"]).output();
+    assert_eq!(output.unwrap().status.signal(), Some(6));
+    assert!(sandbox.path("crashed").exists());
 }
 
 #[test]

@@ -35,7 +35,7 @@ fn reports_are_those_of_java() {
         "--show-version -cp echo Echo a | sed /VM/d\\;/oatmill/d",
         "--limit-modules java.logging --show-module-resolution -cp echo Echo | sort",
         "-Xss2m -Xmx64m -XshowSettings:vm -cp echo Echo 2>&1 | grep -v Using",
-        "-verbose:class -cp echo Echo | grep -o ' Echo source'",
+        "-verbose:class -cp echo Echo | grep -o ' Echo source.*'",
     ] {
         let line = format!("{{ $J {options}; echo status $?; }} | sort | sed 's/^/> /'");
         sandbox.answers_as_java(line, "status");
