@@ -11,12 +11,18 @@ pub struct Rejection {
     position: Option<Position>,
     cause: Box<str>,
     is_malformed: bool,
+    headline: Option<&'static str>,
 }
 
 impl Rejection {
     #[cold]
     pub(crate) fn new(cause: impl fmt::Display) -> Self {
-        Self { position: None, cause: cause.to_string().into(), is_malformed: false }
+        Self {
+            position: None,
+            cause: cause.to_string().into(),
+            is_malformed: false,
+            headline: None,
+        }
     }
 
     /// Blames the instruction at `position`, unless one is blamed already.
@@ -27,6 +33,15 @@ impl Rejection {
     /// Blames the file's format, and not the instructions.
     pub(crate) fn malformed(self) -> Self {
         Self { is_malformed: true, ..self }
+    }
+
+    pub(crate) fn known_as(self, headline: &'static str) -> Self {
+        Self { headline: Some(headline), ..self }
+    }
+
+    /// What HotSpot calls this sort of fault, if it is a common one. People search for those words.
+    pub fn headline(&self) -> Option<&'static str> {
+        self.headline
     }
 
     /// Whether a JVM would throw `ClassFormatError` for it, and not `VerifyError`.
@@ -52,8 +67,11 @@ impl From<FormatError> for Rejection {
 
 pub(crate) type Result<T, E = Rejection> = std::result::Result<T, E>;
 
-/// Returns a [`Rejection`] made from a format string.
+/// Returns a [`Rejection`] made from a format string, which `as HEADLINE,` may precede.
 macro_rules! reject {
+    (as $headline:expr, $($cause:tt)*) => {
+        return Err($crate::Rejection::new(format_args!($($cause)*)).known_as($headline))
+    };
     ($($cause:tt)*) => { return Err($crate::Rejection::new(format_args!($($cause)*))) };
 }
 

@@ -52,13 +52,8 @@ impl Class {
         if self == holder || self.is_exempt() {
             return Ok(true);
         }
-        let mut needs_nest = false;
-        let assume_nest = |_| {
-            needs_nest = true;
-            true
-        };
-        let is_allowed =
-            self.accessor().can_use(member, holder.linked(), named.linked(), assume_nest);
-        Ok(is_allowed && (!needs_nest || self.nest_host(thread)? == holder.nest_host(thread)?))
+        let is_private = member.flags().contains(AccessFlags::PRIVATE) && self.host() != holder;
+        let shares_nest = is_private && self.nest_host(thread)? == holder.nest_host(thread)?;
+        Ok(self.accessor().can_use(member, holder.linked(), named.linked(), |_| shares_nest))
     }
 }

@@ -75,9 +75,9 @@ impl Loader {
     /// Whether a class that it defines with this code is from the JDK or has been checked by the
     /// compiler, or else nothing is to be checked.
     fn trusts_format(self, class: &Parsed, image: Option<&'static Image>) -> bool {
-        let compiled = || image?.class(class.name());
+        let (flags, compiled) = (&config().flags, || image?.class(class.name()));
         self == Self::boot()
-            || !config().flags.verify_remote.get()
+            || !flags.verify_remote.get() && !flags.verify_local.get()
             || compiled().is_some_and(oatmill_oat::Class::is_proven)
     }
 

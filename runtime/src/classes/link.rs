@@ -54,7 +54,8 @@ impl Class {
             Verdict::Invalid(method, cause) => {
                 let error =
                     if cause.is_malformed() { Exception::CLASS_FORMAT } else { Exception::VERIFY };
-                Err(error.throw(thread, format_args!("{}: {cause}", method.reference())))
+                let headline = cause.headline().map(|it| format!("{it}: ")).unwrap_or_default();
+                Err(error.throw(thread, format_args!("{headline}{}: {cause}", method.reference())))
             }
             Verdict::Interrupted => Err(loading.failure.take().expect("a lookup has failed")),
             Verdict::Undecided => unreachable!("a loader leaves no class unknown"),

@@ -1,5 +1,7 @@
 //! The attributes that a JVM must understand (JVMS 4.7). It passes over any other.
 
+use std::fmt::Display;
+
 use oatmill_model::{ClassName, FieldType, Kind};
 use rustc_hash::FxHashSet;
 
@@ -64,7 +66,7 @@ const RULES: &[Rule] = &[
     Rule("LocalVariableTypeTable",               IN_CODE,            49, true,  variables::<true>),
     Rule("StackMapTable",                        IN_CODE,            50, false, anything),
     Rule("ConstantValue",                        IN_STATIC_FIELD,    45, false, constant_value),
-    Rule("Exceptions",                           IN_METHOD,          45, false, classes),
+    Rule("Exceptions",                           IN_METHOD,          45, false, |it, body, _| it.classes(body, "Exception")),
     Rule("MethodParameters",                     IN_METHOD,          45, false, parameters),
     Rule("Signature",                            IN_DECLARATION,     49, false, text),
     Rule("Synthetic",                            IN_MEMBER_OR_CLASS, 45, true,  nothing),
@@ -74,10 +76,10 @@ const RULES: &[Rule] = &[
     Rule("InnerClasses",                         IN_CLASS,           45, false, inner_classes),
     Rule("EnclosingMethod",                      IN_CLASS,           49, false, enclosure),
     Rule("BootstrapMethods",                     IN_CLASS,           51, false, bootstraps),
-    Rule("NestHost",                             IN_CLASS,           55, false, class),
-    Rule("NestMembers",                          IN_CLASS,           55, false, classes),
+    Rule("NestHost",                             IN_CLASS,           55, false, nest_host),
+    Rule("NestMembers",                          IN_CLASS,           55, false, |it, body, _| it.classes(body, "Nest member")),
     Rule("Record",                               IN_CLASS,           60, false, components),
-    Rule("PermittedSubclasses",                  IN_CLASS,           61, false, classes),
+    Rule("PermittedSubclasses",                  IN_CLASS,           61, false, |it, body, _| it.classes(body, "Permitted subclass")),
     Rule("AnnotationDefault",                    IN_METHOD,          49, false, anything),
     Rule("RuntimeVisibleAnnotations",            IN_DECLARATION,     49, false, anything),
     Rule("RuntimeInvisibleAnnotations",          IN_DECLARATION,     49, false, anything),
@@ -86,6 +88,9 @@ const RULES: &[Rule] = &[
     Rule("RuntimeVisibleTypeAnnotations",        IN_DECLARATION,     49, false, anything),
     Rule("RuntimeInvisibleTypeAnnotations",      IN_DECLARATION,     49, false, anything),
 ];
+
+/// Those that a class cannot have both of, in either order.
+const RIVALS: [(&str, &str); 2] = [("NestHost", "NestMembers"), ("NestMembers", "NestHost")];
 
 /// A bit for each rule whose attribute a list has.
 #[derive(Clone, Copy)]
@@ -114,6 +119,9 @@ impl<'a> Checker<'a> {
                 of_owner
             };
             ensure!(may_repeat || found >> index & 1 == 0, "Multiple {name} attributes{of_owner}");
+            for (_, rival) in RIVALS.into_iter().filter(|pair| name == pair.0) {
+                ensure!(!Found(found).has(rival), "Conflicting {rival} and {name} attributes");
+            }
             found |= 1 << index;
             read(self, &mut body, owner)?;
             ensure!(body.rest().is_empty(), "Wrong {name} attribute length {length}");
@@ -121,8 +129,22 @@ impl<'a> Checker<'a> {
         Ok(Found(found))
     }
 
+    fn class_index(&self, body: &mut Reader<'_>, role: &str) -> Result {
+        self.index(body, CLASS, false, format_args!("{role} class_info_index")).map(drop)
+    }
+
+    fn classes(&self, body: &mut Reader<'_>, role: &str) -> Result {
+        (0..body.be16()?).try_for_each(|_| self.class_index(body, role))
+    }
+
     /// The next index, which must name a constant with this tag unless it may be zero and is.
-    fn index(&self, body: &mut Reader<'_>, tag: u8, may_be_zero: bool, role: &str) -> Result<u16> {
+    fn index(
+        &self,
+        body: &mut Reader<'_>,
+        tag: u8,
+        may_be_zero: bool,
+        role: impl Display,
+    ) -> Result<u16> {
         let index = body.be16()?;
         ensure!(
             self.is(index, tag) || may_be_zero && index == 0,
@@ -146,12 +168,9 @@ fn text<'a>(checker: &Checker<'a>, body: &mut Reader<'a>, _: Owner<'a>) -> Resul
     checker.text(body, "an attribute's text").map(drop)
 }
 
-fn class<'a>(checker: &Checker<'a>, body: &mut Reader<'a>, _: Owner<'a>) -> Result {
-    checker.index(body, CLASS, false, "class_info_index").map(drop)
-}
-
-fn classes<'a>(checker: &Checker<'a>, body: &mut Reader<'a>, owner: Owner<'a>) -> Result {
-    (0..body.be16()?).try_for_each(|_| class(checker, body, owner))
+fn nest_host<'a>(checker: &Checker<'a>, body: &mut Reader<'a>, _: Owner<'a>) -> Result {
+    ensure!(body.rest().len() == size_of::<u16>(), "Wrong NestHost attribute length");
+    checker.class_index(body, "Nest-host")
 }
 
 /// A wrong name or flag is for reflection to report.
@@ -244,8 +263,8 @@ fn inner_classes<'a>(checker: &Checker<'a>, body: &mut Reader<'a>, owner: Owner<
     if checker.version < 49 { anything(checker, body, owner) } else { Ok(()) }
 }
 
-fn enclosure<'a>(checker: &Checker<'a>, body: &mut Reader<'a>, owner: Owner<'a>) -> Result {
-    class(checker, body, owner)?;
+fn enclosure<'a>(checker: &Checker<'a>, body: &mut Reader<'a>, _: Owner<'a>) -> Result {
+    checker.class_index(body, "Enclosing")?;
     checker.index(body, NAME_AND_TYPE, true, "method_index").map(drop)
 }
 

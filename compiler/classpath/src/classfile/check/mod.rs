@@ -116,10 +116,6 @@ impl<'a> Checker<'a> {
             bootstraps_needed == 0 || found.has("BootstrapMethods"),
             "Missing BootstrapMethods attribute"
         );
-        ensure!(
-            !found.has("NestHost") || !found.has("NestMembers"),
-            "Conflicting NestHost and NestMembers attributes"
-        );
         if self.flags.contains(AccessFlags::FINAL) && found.has("PermittedSubclasses") {
             return self.fail("PermittedSubclasses attribute in final class file");
         }

@@ -9,6 +9,8 @@ use crate::jvm::outline::{Outline, Run};
 use crate::rejection::{Result, reject, require};
 use crate::verify::{Type, Types};
 
+const INCONSISTENT: &str = "Inconsistent stackmap frames";
+
 pub(super) fn check(machine: &mut Machine<'_, '_>, outline: &Outline<'_>) -> Result<()> {
     let maps = stack_map::read(machine, outline)?;
     let mut checker = Checker { maps, ahead: maps, is_fallen_into: true };
@@ -47,7 +49,9 @@ impl<'m> Checker<'m> {
                 self.ahead = rest;
             }
             _ if self.is_fallen_into => {}
-            _ => reject!("there is no stack map after a jump or an exit"),
+            _ => {
+                reject!(as "Expecting a stack map frame", "there is no stack map after a jump or an exit")
+            }
         }
         machine.step(instruction, |machine| {
             run.handlers.iter().try_for_each(|handler| {
@@ -72,7 +76,9 @@ impl<'m> Checker<'m> {
     fn edge(&self, types: &mut Types<'_>, state: State<'_>, target: Position) -> Result<()> {
         match self.maps.binary_search_by_key(&target.0, |map| map.0) {
             Ok(index) => conform(types, state, self.maps[index].1, target),
-            Err(_) => reject!("there is no stack map for offset {}", target.0),
+            Err(_) => {
+                reject!(as "Expecting a stackmap frame at branch target", "there is no stack map for offset {}", target.0)
+            }
         }
     }
 }
@@ -80,18 +86,19 @@ impl<'m> Checker<'m> {
 /// Checks that a state fits the map for a position.
 fn conform(types: &mut Types<'_>, state: State<'_>, map: State<'_>, at: Position) -> Result<()> {
     let (Position(offset), slots, mapped) = (at, state.stack.len(), map.stack.len());
-    require!(slots == mapped, "the stack has {slots} slots, but {mapped} at offset {offset}");
+    require!(slots == mapped, as INCONSISTENT, "the stack has {slots} slots, but {mapped} at offset {offset}");
     types.spend(1 + map.locals.len() + mapped)?;
     let parts = [("local", state.locals, map.locals), ("stack slot", state.stack, map.stack)];
     for (part, slots, mapped) in parts {
         for (slot, &needed) in mapped.iter().enumerate() {
             let found = slots.get(slot).copied().unwrap_or(Type::Top);
             require!(
-                types.fits(found, needed)?,
-                "{part} {slot} holds {}, but the stack map for offset {offset} needs {}",
-                types.describe(found),
-                types.describe(needed)
-            );
+                           types.fits(found, needed)?,
+            as INCONSISTENT,
+                           "{part} {slot} holds {}, but the stack map for offset {offset} needs {}",
+                           types.describe(found),
+                           types.describe(needed)
+                       );
         }
     }
     require!(

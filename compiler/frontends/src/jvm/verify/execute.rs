@@ -119,6 +119,7 @@ impl Machine<'_, '_> {
     pub(super) fn mismatch(&self, needed: impl std::fmt::Display, found: Type) -> Rejection {
         let found = self.types.describe(found);
         Rejection::new(format_args!("{needed} is needed, but the stack holds {found}"))
+            .known_as(super::BAD_OPERAND)
     }
 
     /// Pops a value of a kind. A reference need not be constructed.
@@ -177,10 +178,15 @@ impl Machine<'_, '_> {
             (Some(kind), Some(result)) if has_kind(result, kind) => _ = self.pop(result)?,
             _ => {
                 let name = kind.map_or("void", Kind::name);
-                reject!("a method of type {} returns {name}", self.method.ty())
+                let headline = match (kind, self.result) {
+                    (None, _) => "Method expects a return value",
+                    (_, None) => "Method does not expect a return value",
+                    _ => "Bad return type",
+                };
+                reject!(as headline, "a method of type {} returns {name}", self.method.ty())
             }
         }
-        require!(!self.frame.is_unconstructed, "the constructor returns before it calls another");
+        require!(!self.frame.is_unconstructed, as "Constructor must call super() or this() before return", "the constructor returns before it calls another");
         Ok(())
     }
 

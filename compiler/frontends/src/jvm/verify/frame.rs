@@ -3,8 +3,11 @@
 use oatmill_classpath::classfile::JvmCode;
 use oatmill_ir::{Arena, ArenaVec};
 
+use super::BAD_OPERAND;
 use crate::rejection::{Result, reject, require};
 use crate::verify::Type;
+
+const UNDERFLOW: &str = "Operand stack underflow";
 
 /// The types at one position. Locals past the last hold nothing.
 #[derive(Clone, Copy)]
@@ -75,7 +78,7 @@ impl<'a> Frame<'a> {
     /// Checks that a local has room for a value.
     pub(super) fn check_local(&self, slot: u16, ty: Type) -> Result<()> {
         let last = usize::from(slot) + usize::from(ty.is_wide());
-        require!(last < self.max_locals, "local {last} is past the {} slots", self.max_locals);
+        require!(last < self.max_locals, as "Illegal local variable number", "local {last} is past the {} slots", self.max_locals);
         Ok(())
     }
 
@@ -117,7 +120,7 @@ impl<'a> Frame<'a> {
     /// Pops a value, which may take two slots.
     #[inline]
     pub(super) fn pop(&mut self) -> Result<Type> {
-        let Some(top) = self.stack.pop() else { reject!("the stack is empty") };
+        let Some(top) = self.stack.pop() else { reject!(as UNDERFLOW, "the stack is empty") };
         Ok(if top == Type::Half { self.stack.pop().unwrap_or_default() } else { top })
     }
 
@@ -147,18 +150,18 @@ impl<'a> Frame<'a> {
     #[inline]
     fn check_depth(&self) -> Result<()> {
         let most = self.max_stack;
-        require!(self.stack.len() <= most, "the stack outgrows its {most} slots");
+        require!(self.stack.len() <= most, as "Operand stack overflow", "the stack outgrows its {most} slots");
         Ok(())
     }
 
     /// Where the top `slots` start, which must hold whole values.
     fn start_of(&self, slots: u8) -> Result<usize> {
         let Some(start) = self.stack.len().checked_sub(slots.into()) else {
-            reject!("the stack holds fewer than {slots} slots");
+            reject!(as UNDERFLOW, "the stack holds fewer than {slots} slots");
         };
         let moved = &self.stack[start..];
-        require!(moved[0] != Type::Half, "a long or a double on the stack would be cut in half");
-        require!(!moved.contains(&Type::Top), "the stack holds no usable value");
+        require!(moved[0] != Type::Half, as BAD_OPERAND, "a long or a double on the stack would be cut in half");
+        require!(!moved.contains(&Type::Top), as BAD_OPERAND, "the stack holds no usable value");
         Ok(start)
     }
 }

@@ -31,9 +31,13 @@ impl<'c> Machine<'_, 'c> {
             let object = self.frame.pop()?;
             if !is_early(object) {
                 self.expect(object, Type::Object(class))?;
-                self.check_protected(class, object, |class| {
+                let checked = self.check_protected(class, object, |class| {
                     let found = class.resolve_field(reference.name, reference.ty)?;
                     Some((found.holder, *found.field))
+                });
+                checked.map_err(|cause| match access.is_put() {
+                    true => cause.known_as("Bad access to protected data in putfield"),
+                    false => cause.known_as("Bad access to protected data in getfield"),
                 })?;
             }
         }
@@ -152,6 +156,7 @@ impl<'c> Machine<'_, 'c> {
         // Else it would pass in an interface, as any object does.
         require!(
             object != Type::OBJECT && self.types.fits(object, THIS)?,
+            as "Bad access to protected data",
             "the protected {}.{member} is used on {}, which is not of this class",
             holder.class().name().dotted(),
             self.types.describe(object)

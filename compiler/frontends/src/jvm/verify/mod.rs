@@ -28,6 +28,8 @@ use crate::verify::{Outcome, Ref, Type, Types, each_method};
 /// The first class version with stack maps. It alone may fall back on inference.
 const STACK_MAPS: u16 = 50;
 
+const BAD_OPERAND: &str = "Bad type on operand stack";
+
 #[derive(Clone, Copy, PartialEq)]
 enum Way {
     Checking,
