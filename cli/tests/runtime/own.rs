@@ -41,7 +41,7 @@ pub(crate) fn trials(arguments: &Arguments, folder: &Path) -> io::Result<Vec<Tri
         }
         let first = trials.len();
         let ways = |&form| rotation.next().into_iter().map(move |way| (form, way));
-        for (form, way) in program.forms().iter().flat_map(ways) {
+        for (form, way) in program.forms().iter().flat_map(ways).filter(|it| program.takes(it.1)) {
             let (run, program) = (format!("{}-{}", form.name, way.name()), program.clone());
             let name = format!("{}/{run}", program.name);
             trials.push(Trial::test(name, move || program.run(form, way, &run)));
@@ -82,6 +82,8 @@ struct Program {
     is_jvm_only: bool,
     is_dex_only: bool,
     suits_release: bool,
+    /// The names of its ways, unless it takes all.
+    ways: Vec<String>,
     options: Vec<String>,
     expected: OnceLock<Result<Outcome, Failed>>,
 }
@@ -105,6 +107,7 @@ impl Program {
             is_jvm_only: has("jvm-only"),
             is_dex_only: has("dex-only"),
             suits_release: !has("releases:") || words("releases:".into()).any(|it| it == release),
+            ways: words("ways:".into()).map(String::from).collect(),
             options: options.map(|it| it.replace("{files}", &folder.to_string_lossy())).collect(),
             folder,
             source,
@@ -118,6 +121,10 @@ impl Program {
             (_, true) => &[DEX],
             _ => &[CLASS, DEX],
         }
+    }
+
+    fn takes(&self, way: Way) -> bool {
+        self.ways.is_empty() || self.ways.contains(&way.name())
     }
 
     /// An argument for `Prepare.java`.

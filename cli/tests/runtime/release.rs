@@ -30,6 +30,7 @@ const SLICE: &[(&str, &str)] = &[
     ("dalvik/Loaders/", "/dex-compiled"),
     ("heap/References/", "/class-compiled"),
     ("jni/OwnLibrary/", "/class-compiled"),
+    ("management/", "/class-compiled"),
     ("threads/Lifecycle/", "/class-interpreted"),
     ("threads/Waiting/", "/class-compiled"),
     ("startup/", ""),

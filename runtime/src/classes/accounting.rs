@@ -7,7 +7,7 @@ use oatmill_classpath::{Class as Parsed, Constants};
 use super::errors;
 use crate::config::{config, uptime};
 use crate::prelude::*;
-use crate::{fatal, strings};
+use crate::{fatal, memory, strings};
 
 /// About what the records and tables of a class take, and those of each of its members.
 const CLASS_SIZE: usize = 1024;
@@ -27,6 +27,15 @@ pub(super) fn charge(thread: &Thread, loader: Loader, class: &Parsed) -> Result<
     match CHARGED.try_update(Ordering::Relaxed, Ordering::Relaxed, add) {
         Ok(_) => Ok(()),
         Err(_) => Err(errors::throw_no_room(thread)),
+    }
+}
+
+/// The bytes that classes take, and their limit. Where the user has set one, they are counted as
+/// they count against it.
+pub(crate) fn metaspace() -> (u64, u64) {
+    match config().flags.max_metaspace_size.given() {
+        Some(limit) => (CHARGED.load(Ordering::Relaxed), limit.min(i64::MAX as u64)),
+        None => (memory::records_used().into(), memory::RECORDS.len() as u64),
     }
 }
 

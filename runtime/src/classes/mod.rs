@@ -62,6 +62,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
+pub(crate) use accounting::metaspace;
 pub(crate) use class::{Class, MAX_DIMENSIONS};
 pub(crate) use define::Definition;
 pub(crate) use errors::{signature, throw_abstract, throw_cast, throw_unimplemented};

@@ -154,26 +154,32 @@ impl Flags {
 
     /// What `-XX:+PrintCommandLineFlags` and `-XX:+PrintFlagsFinal` ask for, in HotSpot's forms.
     pub(crate) fn listing(&self) -> String {
-        let sorted = || BTreeMap::from_iter(self.all()).into_iter();
-        let mut text = String::new();
-        if self.print_command_line_flags.get() {
-            let chosen = sorted().filter(|(_, flag)| flag.origin() != Origin::Default);
-            text.extend(chosen.map(|(name, flag)| match flag.value() {
-                FlagValue::Switch(is_on) => format!("-XX:{}{name} ", if is_on { '+' } else { '-' }),
-                value => format!("-XX:{name}={value} "),
-            }));
-            text += "\n";
-        }
-        if self.print_flags_final.get() {
-            text += "[Global flags]\n";
-            text.extend(sorted().map(|(name, flag)| {
-                let (value, origin) = (flag.value(), flag.origin());
-                let sort = if flag.is_manageable() { "{manageable}" } else { "{product}" };
-                let (ty, value) = (value.type_name(), value.to_string());
-                format!("{ty:>9} {name:<40} = {value:<30} {sort:>20} {{{origin}}}\n")
-            }));
-        }
-        text
+        let chosen = self.print_command_line_flags.get().then(|| self.chosen_line());
+        chosen.into_iter().chain(self.print_flags_final.get().then(|| self.table())).collect()
+    }
+
+    /// Those that do not have their defaults, as options.
+    pub(crate) fn chosen_line(&self) -> String {
+        let chosen = self.sorted().filter(|(_, flag)| flag.origin() != Origin::Default);
+        let options = chosen.map(|(name, flag)| match flag.value() {
+            FlagValue::Switch(is_on) => format!("-XX:{}{name} ", if is_on { '+' } else { '-' }),
+            value => format!("-XX:{name}={value} "),
+        });
+        String::from_iter(options) + "\n"
+    }
+
+    pub(crate) fn table(&self) -> String {
+        let rows = self.sorted().map(|(name, flag)| {
+            let (value, origin) = (flag.value(), flag.origin());
+            let sort = if flag.is_manageable() { "{manageable}" } else { "{product}" };
+            let (ty, value) = (value.type_name(), value.to_string());
+            format!("{ty:>9} {name:<40} = {value:<30} {sort:>20} {{{origin}}}\n")
+        });
+        format!("[Global flags]\n{}", String::from_iter(rows))
+    }
+
+    fn sorted(&self) -> impl Iterator<Item = (&'static str, &dyn Setting)> {
+        BTreeMap::from_iter(self.all()).into_iter()
     }
 }
 

@@ -10,8 +10,6 @@ pub(crate) static NEWEST_VERSION: ByRelease<i32, 3> =
     ByRelease([(17, 10 << 16), (21, 21 << 16), (25, 24 << 16)]);
 /// The version of every symbol in `libjvm.so`.
 pub(crate) const LIBJVM_VERSION: &str = "SUNWprivate_1.1";
-/// What libraries other than `libjava.so` import from it, and we do not define.
-pub(crate) const OTHER_IMPORTS: [&str; 1] = ["JVM_MaxObjectInspectionAge"];
 /// The library, under the JDK's folder, for which built-ins stand in.
 pub(crate) const REPLACED_LIBRARY: &str = "lib/libjimage.so";
 

@@ -28,6 +28,9 @@ pub(crate) static SUPPORTED: [KnownField; 9] = [
 pub(crate) const AGENT_PREFIX: &str = "com.sun.management";
 pub(crate) const AGENT: ClassName<'static> = ClassName::plain("jdk/internal/agent/Agent");
 pub(crate) const START_AGENT: &str = "startAgent";
+static PROPERTIES: KnownClass = KnownClass::new("java/util/Properties");
+pub(crate) static SET_PROPERTY: KnownMethod =
+    PROPERTIES.method("setProperty", "(Ljava/lang/String;Ljava/lang/String;)Ljava/lang/Object;");
 
 static MEMORY: KnownClass = KnownClass::new("sun/management/MemoryImpl");
 pub(crate) static KNOWN_POOLS: KnownMethod =
@@ -118,8 +121,9 @@ pub(crate) static ARGUMENT_INFO: KnownClass =
 pub(crate) const ARGUMENT_INFO_NEW: &str =
     "(Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;ZZZI)V";
 
+pub(crate) static SYSTEM_PROPERTIES: KnownField = SYSTEM.field("props");
 pub(crate) static GET_PROPERTY: KnownMethod =
-    SYSTEM.method("getProperty", "(Ljava/lang/String;)Ljava/lang/String;");
+    PROPERTIES.method("getProperty", "(Ljava/lang/String;)Ljava/lang/String;");
 pub(crate) static RUN_FINALIZATION: KnownMethod = SYSTEM.method("runFinalization", "()V");
 static VM_SUPPORT: KnownClass = KnownClass::new("jdk/internal/vm/VMSupport");
 pub(crate) static SERIALIZE_PROPERTIES: KnownMethod =

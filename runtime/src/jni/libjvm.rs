@@ -19,8 +19,9 @@ use object::{NativeEndian, Object as _, ObjectSymbol};
 use super::arch::VaList;
 use super::export::{Pointer, attached, bare};
 use super::{elf, invocation, is_supported};
-use crate::jdk::jni::{LIBJVM_VERSION, OTHER_IMPORTS, REPLACED_LIBRARY};
+use crate::jdk::jni::{LIBJVM_VERSION, REPLACED_LIBRARY};
 use crate::jdk::management::{GET_VERSION_INDEX, INTERFACE_LENGTH};
+use crate::management::memory::time_since_full_collection;
 use crate::prelude::*;
 
 static LIBJAVA: OnceLock<Pointer> = OnceLock::new();
@@ -47,7 +48,7 @@ pub(super) fn load(jdk_home: &Path) -> Result<(), Box<dyn Error + Send + Sync>> 
 
     let mut symbols = definitions();
     let defined = symbols.len();
-    for name in imports.chain(OTHER_IMPORTS) {
+    for name in imports {
         if symbols[..defined].iter().all(|symbol| symbol.0 != name) {
             symbols.push((name, missing(name)));
         }
@@ -96,17 +97,14 @@ fn find(library: Pointer, symbol: &CStr) -> Pointer {
 }
 
 fn missing(name: &str) -> usize {
-    let name = name.to_owned();
-    attached(move |thread: &Thread| throw_missing(thread, &name))
-}
-
-fn throw_missing(thread: &Thread, name: &str) -> Result<()> {
-    Err(Exception::UNSATISFIED_LINK
-        .throw(thread, format_args!("oatmill does not implement {name}")))
+    let message = format!("oatmill does not implement {name}");
+    attached(move |thread: &Thread| {
+        Err::<(), _>(Exception::UNSATISFIED_LINK.throw(thread, &message))
+    })
 }
 
 /// The table that the management libraries insist on when they are loaded. Built-ins replace the
-/// natives that we support, so all but `GetVersion` throw, with the name of the native.
+/// natives of the platform's beans. The others ask for HotSpot's own counters, and are refused.
 fn management_interface(args: &mut VaList) -> u64 {
     static INTERFACE: OnceLock<[usize; INTERFACE_LENGTH]> = OnceLock::new();
     let version = args.next(false);
@@ -114,10 +112,9 @@ fn management_interface(args: &mut VaList) -> u64 {
         let missing = attached(|thread: &Thread| {
             let native =
                 thread.walk(|frame| ControlFlow::Break(frame.method)).expect("a native is running");
-            throw_missing(
-                thread,
-                &format!("{}.{}", native.class().java_name(), native.reference().name),
-            )
+            let (class, name) = (native.class().java_name(), native.reference().name);
+            let message = format_args!("oatmill does not measure what {class}.{name} asks for");
+            Err::<(), _>(Exception::UNSUPPORTED_OPERATION.throw(thread, message))
         });
         let mut functions = [missing; INTERFACE_LENGTH];
         functions[GET_VERSION_INDEX] = bare(move |_| version);
@@ -126,7 +123,7 @@ fn management_interface(args: &mut VaList) -> u64 {
     Pointer::to(interface).0
 }
 
-fn definitions() -> Vec<(&'static str, usize)> {
+pub(super) fn definitions() -> Vec<(&'static str, usize)> {
     let mutex = |operation: unsafe extern "C" fn(*mut libc::pthread_mutex_t) -> c_int| {
         // SAFETY: the argument is from `JVM_RawMonitorCreate`.
         bare(move |args| unsafe { operation(args.pointer().raw()) } as u64)
@@ -141,6 +138,7 @@ fn definitions() -> Vec<(&'static str, usize)> {
         ("JVM_IsStaticallyLinked", bare(|_| false.into())),
         ("JVM_IsSupportedJNIVersion", bare(|args| is_supported(args.next(false) as i32).into())),
         ("JVM_LoadLibrary", bare(load_library)),
+        ("JVM_MaxObjectInspectionAge", bare(|_| time_since_full_collection().as_millis() as u64)),
         ("JVM_NanoTime", bare(|_| crate::natives::read_clock(libc::CLOCK_MONOTONIC) as u64)),
         ("JVM_NativePath", bare(|args| args.pointer().0)),
         ("JVM_RawMonitorCreate", bare(|_| new_mutex().0)),

@@ -41,7 +41,7 @@ fn look_up(thread: &Thread, method: Method, symbol: &str) -> Result<usize> {
 }
 
 /// The short name, and the long one that tells overloads apart.
-fn symbols(method: MethodRef<'_>) -> [String; 2] {
+pub(super) fn symbols(method: MethodRef<'_>) -> [String; 2] {
     let short = format!("Java_{}_{}", mangle(method.class.0), mangle(method.name));
     let params: String = method.ty.params().map(|param| mangle(param.text())).collect();
     let long = format!("{short}__{params}");

@@ -7,6 +7,8 @@
 
 mod arch;
 mod arrays;
+#[cfg(test)]
+mod coverage;
 mod elf;
 mod export;
 mod invocation;

@@ -8,7 +8,9 @@ use super::memory::{Pool, measure};
 use super::thread_dump;
 use super::threads::Locks;
 use crate::config::{config, uptime};
-use crate::jdk::management::{GET_PROPERTY, RUN_FINALIZATION, SERIALIZE_PROPERTIES};
+use crate::jdk::management::{
+    GET_PROPERTY, RUN_FINALIZATION, SERIALIZE_PROPERTIES, SYSTEM_PROPERTIES,
+};
 use crate::prelude::*;
 use crate::{heap, strings};
 
@@ -80,6 +82,15 @@ pub(crate) const COMMANDS: &[Command] = &[
         impact: "Low",
         parameter: None,
         run: |thread, _| command_line(thread),
+    },
+    Command {
+        name: "VM.flags",
+        description: "Print the -XX flags that do not have their defaults.",
+        impact: "Low",
+        parameter: parameter("-all", "Print every flag"),
+        run: |_, all| {
+            Ok(all.map_or_else(|| config().flags.chosen_line(), |_| config().flags.table()))
+        },
     },
     Command {
         name: "VM.system_properties",
@@ -156,7 +167,8 @@ pub(crate) fn execute(thread: &Thread, line: &str) -> Result<String> {
 }
 
 fn help(thread: &Thread, name: Option<&str>) -> Result<String> {
-    let Some(name) = name else {
+    // No command is ever left out of the list, so `-all` adds nothing.
+    let Some(name) = name.filter(|&name| name != "-all") else {
         let names = COMMANDS.iter().map(|command| format!("{}\n", command.name));
         return Ok(format!("The following commands are available:\n{}", String::from_iter(names)));
     };
@@ -166,8 +178,10 @@ fn help(thread: &Thread, name: Option<&str>) -> Result<String> {
     Ok(format!("{name}\n{description}\n\nImpact: {impact}\n\nSyntax : {name}{parameter}\n"))
 }
 
-fn property(thread: &Thread, name: &str) -> Result<String> {
-    let value = GET_PROPERTY.call(thread, &[strings::new(thread, name)?.into()])?.object();
+/// No security manager is asked, as a command has a permission of its own.
+pub(super) fn property(thread: &Thread, name: &str) -> Result<String> {
+    let args = [SYSTEM_PROPERTIES.get_static(thread), strings::new(thread, name)?.into()];
+    let value = GET_PROPERTY.call_virtual(thread, &args)?.object();
     Ok(value.map(|value| strings::to_rust(thread, value)).unwrap_or_default())
 }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use crate::config::uptime;
 use crate::heap::{self, Cause, Event, Report, Share};
-use crate::{jit, memory};
+use crate::{classes, jit};
 
 static HISTORY: Mutex<History> = Mutex::new(History {
     pools: [const { PoolHistory::new() }; _],
@@ -177,15 +177,22 @@ pub(crate) fn measure() -> Usages {
     })
 }
 
+/// How long ago the last full collection ended, or else the runtime started.
+pub(crate) fn time_since_full_collection() -> Duration {
+    let last = history().collector(Manager::Full).last;
+    uptime() - last.map(|last| last.end).unwrap_or_default()
+}
+
 fn usages_with(heap: &heap::Usage) -> Usages {
     let space = |Share { used, committed }, max| Usage { used, committed, max };
     // The system supplies the pages of these as they are filled.
     let range = |used, max| Usage { used, committed: used, max: Some(max) };
+    let (metaspace, max_metaspace) = classes::metaspace();
     [
         space(heap.eden, None),
         space(heap.survivors, None),
         space(heap.old, Some(heap.max)),
-        range(memory::records_used().into(), memory::RECORDS.len() as u64),
+        range(metaspace, max_metaspace),
         range(jit::totals().code_bytes, jit::max_code_size()),
     ]
 }

@@ -6,10 +6,11 @@ use std::sync::Mutex;
 
 use oatmill_classpath::AccessFlags;
 
+use super::management::is_containerized;
 use super::table::WithoutReceiver;
 use super::{Native, natives, read_clock};
 use crate::jdk::management::flight_recorder::{
-    ANY_EVENT, KNOWN_TYPES, RESERVED_IDS, register_if_automatic,
+    ANY_EVENT, KNOWN_TYPES, RESERVED_IDS, prepare_handler, register_if_automatic, type_id,
 };
 use crate::jdk::management::list_of;
 use crate::prelude::*;
@@ -25,12 +26,11 @@ pub(super) const NATIVES: &[Native] = natives! {
         "getPid" => |thread: &Thread| strings::new(thread, &std::process::id().to_string()),
         "getTimeConversionFactor" => |_: &Thread| Ok(TICKS_PER_NANOSECOND),
         "getTypeId(Ljava/lang/Class;)J" => WithoutReceiver(|_: &Thread, class: Class| {
-            Ok(i64::from(class.record().0))
+            Ok(type_id(class))
         }),
         "getTypeId(Ljava/lang/String;)J" => WithoutReceiver(known_type_id),
         "isAvailable" => no,
-        // It decides which of the JDK's events are worth having.
-        "isContainerized" => no,
+        "isContainerized" => is_containerized,
         "isExcluded" => no,
         "isInstrumented" => no,
         "isProduct" => |_: &Thread| Ok(true),
@@ -108,6 +108,7 @@ fn configuration(thread: &Thread, class: Class) -> Result<Option<Object>> {
     class.initialize(thread)?;
     let (place, is_new) = place_of(class);
     if is_new {
+        prepare_handler(thread, class)?;
         register_if_automatic(thread, class)?;
     }
     Ok(place.get(thread))

@@ -7,10 +7,19 @@ use super::{Native, natives};
 use crate::config::{config, processors, uptime};
 use crate::jdk::management::*;
 use crate::jdk::platform_text;
+use crate::platform::Resources;
 use crate::prelude::*;
-use crate::{heap, jit};
+use crate::{heap, jit, management, strings};
 
 pub(super) const NATIVES: &[Native] = natives! {
+    "jdk/internal/platform/CgroupMetrics" {
+        "isContainerized0" => is_containerized,
+    }
+    "jdk/internal/vm/VMSupport" {
+        // Where tools look for the files of all HotSpot processes, whatever `java.io.tmpdir` says.
+        "getVMTemporaryDirectory" => |thread: &Thread| strings::new(thread, "/tmp"),
+        "initAgentProperties" => management::describe_to_agent,
+    }
     "sun/management/ClassLoadingImpl" {
         "setVerboseClass" => |_: &Thread, is_on: bool| {
             config().logs_classes.store(is_on, Ordering::Relaxed);
@@ -34,6 +43,12 @@ pub(super) const NATIVES: &[Native] = natives! {
         },
     }
 };
+
+/// Whether a container gives the process less than the machine has.
+pub(super) fn is_containerized(_: &Thread) -> Result<bool> {
+    let [own, machine] = [true, false].map(Resources::find);
+    Ok(own.memory < machine.memory || own.processors < machine.processors)
+}
 
 fn start_time(_: &Thread) -> Result<i64> {
     let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();

@@ -1,12 +1,13 @@
 //! Heap dumps and diagnostic commands.
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use super::{Native, natives};
 use crate::exception::non_null;
 use crate::jdk::lang::OBJECT;
 use crate::jdk::management::list_of;
 use crate::jdk::management::{ARGUMENT_INFO, ARGUMENT_INFO_NEW, COMMAND_INFO, COMMAND_INFO_NEW};
+use crate::jdk::platform_text;
 use crate::management::commands::{self, COMMANDS, Command, Parameter};
 use crate::prelude::*;
 use crate::{management, reflect, strings};
@@ -36,9 +37,10 @@ pub(super) const NATIVES: &[Native] = natives! {
 const IO_EXCEPTION: Exception = Exception(ClassName::plain("java/io/IOException"));
 
 fn dump_heap(thread: &Thread, _: Address, path: Object, only_live: bool) -> Result<()> {
-    let path = strings::to_rust(thread, path);
-    let size = management::dump_heap(thread, Path::new(&path), only_live);
-    size.map(drop).map_err(|error| IO_EXCEPTION.throw(thread, format_args!("{path}: {error}")))
+    let path = PathBuf::from(platform_text::encode(thread, path)?);
+    let size = management::dump_heap(thread, &path, only_live);
+    size.map(drop)
+        .map_err(|error| IO_EXCEPTION.throw(thread, format_args!("{}: {error}", path.display())))
 }
 
 fn texts(thread: &Thread, texts: &[Option<&str>]) -> Result<Vec<Value>> {

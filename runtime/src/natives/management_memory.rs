@@ -1,7 +1,7 @@
 //! The management API's view of memory.
 
 use super::{Native, natives};
-use crate::config::{config, uptime};
+use crate::config::config;
 use crate::jdk::management::{MANAGER_BEAN, POOL_BEAN};
 use crate::management::memory::{Manager, Pool, Threshold, Usage, history, measure};
 use crate::management::notifications;
@@ -62,12 +62,6 @@ pub(super) const NATIVES: &[Native] = natives! {
         "setPoolUsageSensor" => |thread: &Thread| notifications::start(thread),
         "setUsageThreshold0" => |thread: &Thread, bean, _: i64, bytes| {
             set_threshold(thread, bean, Threshold::Usage, bytes)
-        },
-    }
-    "sun/rmi/transport/GC" {
-        "maxObjectInspectionAge" => |_: &Thread| {
-            let last = history().collector(Manager::Full).last;
-            Ok((uptime() - last.map(|last| last.end).unwrap_or_default()).as_millis() as i64)
         },
     }
 };

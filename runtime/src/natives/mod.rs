@@ -20,6 +20,7 @@ mod management_threads;
 mod members;
 mod module;
 mod nesting;
+mod perf;
 mod process;
 mod properties;
 mod security;
@@ -30,6 +31,7 @@ mod throwable;
 mod unsafe_access;
 mod unsafe_classes;
 mod values;
+mod vector;
 mod virtual_threads;
 
 pub(crate) use arraycopy::copy_plainly;
@@ -63,6 +65,7 @@ const AREAS: &[&[Native]] = &[
     members::NATIVES,
     module::NATIVES,
     nesting::NATIVES,
+    perf::NATIVES,
     process::NATIVES,
     properties::NATIVES,
     security::NATIVES,
@@ -72,6 +75,7 @@ const AREAS: &[&[Native]] = &[
     unsafe_access::NATIVES,
     unsafe_classes::NATIVES,
     values::NATIVES,
+    vector::NATIVES,
     virtual_threads::NATIVES,
 ];
 

@@ -1,12 +1,10 @@
 //! The process as a whole: its clocks, its options and its end.
 
 use std::ops::ControlFlow;
-use std::sync::LazyLock;
-use std::time::{Instant, SystemTime};
+use std::time::SystemTime;
 
 use super::{Native, natives};
 use crate::config::{config, processors};
-use crate::jdk::lang::direct_buffer;
 use crate::jdk::platform_text;
 use crate::jdk::startup::is_user_loader;
 use crate::prelude::*;
@@ -46,15 +44,7 @@ pub(super) const NATIVES: &[Native] = natives! {
         "initialize" => |_: &Thread| Ok(()),
         "latestUserDefinedLoader0" => latest_user_defined_loader,
     }
-    "jdk/internal/perf/Perf" {
-        "createLong" => create_counter,
-        "highResCounter" => |_: &Thread| Ok(FIRST_COUNT.elapsed().as_nanos() as i64),
-        "highResFrequency" => |_: &Thread| Ok(NANOS_PER_SECOND),
-        "registerNatives" => |_: &Thread| Ok(()),
-    }
 };
-
-static FIRST_COUNT: LazyLock<Instant> = LazyLock::new(Instant::now);
 
 fn halt(thread: &Thread, status: i32) -> Result<()> {
     thread.blocking(|| {
@@ -89,17 +79,4 @@ fn latest_user_defined_loader(thread: &Thread) -> Result<Option<Object>> {
             .filter(|&loader| is_user_loader(loader))
             .map_or(ControlFlow::Continue(()), ControlFlow::Break)
     }))
-}
-
-/// A counter that only this process can read.
-fn create_counter(
-    thread: &Thread,
-    _perf: Address,
-    _name: Address,
-    _variability: i32,
-    _units: i32,
-    value: i64,
-) -> Result<Object> {
-    let address = Box::into_raw(Box::new(value)).expose_provenance() as i64;
-    direct_buffer(thread, address, size_of::<i64>() as i32)
 }

@@ -60,7 +60,7 @@ struct Batch {
 
 fn start_walk(thread: &Thread, this: Object, skipped: i32, first: Batch) -> Result<Value> {
     if first.mode & walk_mode::LIVE_FRAMES != 0 {
-        let message = "oatmill lacks JVM_CallStackWalk for LiveStackFrame";
+        let message = "oatmill has no LiveStackFrame, as its frames keep only the values in use";
         return Err(Exception::UNSUPPORTED_OPERATION.throw(thread, message));
     }
     let shows_hidden =

@@ -3,7 +3,6 @@ import java.lang.management.*;
 import java.util.Arrays;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.locks.ReentrantLock;
-import javax.management.ObjectName;
 
 /** What the platform's beans say, as far as it is the same on any VM. */
 public class Management {
@@ -87,6 +86,5 @@ public class Management {
         say(system.getName(), system.getAvailableProcessors(), system.getTotalMemorySize(),
                 system.getOpenFileDescriptorCount() > 2, system.getProcessCpuTime() > 0);
         threads();
-        say(ManagementFactory.getPlatformMBeanServer().getAttribute(new ObjectName("java.lang:type=Runtime"), "SpecName"));
     }
 }

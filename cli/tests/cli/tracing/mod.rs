@@ -3,6 +3,7 @@
 mod command;
 mod exact;
 mod sampled;
+mod thread_dump;
 mod tools;
 
 use std::sync::LazyLock;
