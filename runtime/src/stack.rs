@@ -31,11 +31,13 @@ pub(crate) struct JavaFrame {
     pub(crate) position: Option<u32>,
 }
 
+type RootVisitor<'a> = &'a mut dyn FnMut(&mut Address);
+
 /// A frame as it lies on the stack. A compiled one runs all the methods that were inlined in it.
 pub(crate) struct PhysicalFrame<'a> {
     /// Innermost first.
     pub(crate) frames: &'a [JavaFrame],
-    roots: &'a dyn Fn(&mut dyn FnMut(&mut Address)),
+    roots: &'a dyn Fn(RootVisitor<'_>),
 }
 
 impl PhysicalFrame<'_> {
@@ -109,16 +111,15 @@ impl Thread {
     ) -> Option<B> {
         let visit_all = |activation| match activation {
             Activation::Compiled(stop) => code::frames(stop).try_for_each(|frame| {
-                let roots = &|note: &mut dyn FnMut(&mut Address)| frame.update_roots(note);
+                let roots = &|note: RootVisitor<'_>| frame.update_roots(note);
                 visit(PhysicalFrame { frames: frame.describe(), roots })
             }),
             Activation::Interpreted(frames) => {
                 // SAFETY: the frames outlive their activation.
                 let frames = unsafe { &*frames };
                 frames.describe().enumerate().try_for_each(|(depth, frame)| {
-                    let roots = &|note: &mut dyn FnMut(&mut Address)| {
-                        frames.update_roots_of(depth..depth + 1, note)
-                    };
+                    let roots =
+                        &|note: RootVisitor<'_>| frames.update_roots_of(depth..depth + 1, note);
                     visit(PhysicalFrame { frames: &[frame], roots })
                 })
             }

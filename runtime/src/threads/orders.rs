@@ -28,9 +28,18 @@ pub(super) struct Orders {
     resumed: Condvar,
 }
 
+impl Orders {
+    fn set_stop(&self, exception: Option<Object>) {
+        let global = exception.and_then(|exception| heap::new_global(exception, Hold::Strong));
+        if let Some(earlier) = self.stop.replace(global) {
+            heap::delete_global(earlier);
+        }
+    }
+}
+
 impl Drop for Orders {
     fn drop(&mut self) {
-        self.stop.take().map(heap::delete_global);
+        self.set_stop(None);
     }
 }
 
@@ -38,10 +47,7 @@ impl Drop for Orders {
 impl Thread {
     /// It also interrupts the thread, which may be waiting.
     pub(crate) fn order_stop(&self, exception: Object) {
-        self.orders
-            .stop
-            .replace(heap::new_global(exception, Hold::Strong))
-            .map(heap::delete_global);
+        self.orders.set_stop(Some(exception));
         self.object().get().store_volatile(THREAD_INTERRUPTED.offset(), Storage::Boolean, 1);
         alarm::ring(self.number, Wake::Interrupt);
         self.note_order();
@@ -116,10 +122,9 @@ impl Thread {
             return Ok(());
         }
         are_pending.set(false);
-        let Some(exception) = stop.take() else { return self.check_fault() };
-        let thrown = self.throw(exception);
-        heap::delete_global(exception);
-        Err(thrown)
+        let thrown = stop.get().map(|exception| self.throw(exception));
+        self.orders.set_stop(None);
+        thrown.map_or(Ok(()), Err)
     }
 }
 

@@ -16,9 +16,10 @@ public class Stopping {
         }
     }
 
-    static Void spinWithLock() {
+    /** Reflection keeps the loop from being inlined in the block. */
+    static Void spinWithLock() throws Exception {
         synchronized (LOCK) {
-            return spin();
+            return (Void) Stopping.class.getDeclaredMethod("spin").invoke(null);
         }
     }
 

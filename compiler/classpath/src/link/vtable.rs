@@ -73,7 +73,7 @@ impl Slots {
         let mut nearest = None;
         for other in class.declarations(signature).skip(1).filter(|it| is_virtual(it.method)) {
             if is_open(other.method) || class.shares_package(other.holder) {
-                if other.method.flags().contains(AccessFlags::FINAL) {
+                if other.method.flags().contains(AccessFlags::FINAL) && !is_dynamic_event(class) {
                     let (own, other) = (class.class.name().dotted(), other.method.reference());
                     let message = format!("class {own} overrides final method {other}");
                     return Err(LinkError::Incompatible(message.into()));
@@ -178,4 +178,11 @@ impl LinkedClass {
     fn adopted_slot(&self, signature: Signature<'_>) -> Option<u32> {
         self.ancestry().find_map(|class| class.slots.find_adopted(class, signature))
     }
+}
+
+/// Whether the Flight Recorder has generated it. Such a class overrides the final `Event.set`, which
+/// HotSpot permits. The override only stores a value for a recording, so no call need reach it.
+fn is_dynamic_event(class: &LinkedClass) -> bool {
+    class.class.name().bytes().starts_with(b"jdk/jfr/DynamicEvent")
+        && class.superclass().is_some_and(|parent| parent.class.name().bytes() == b"jdk/jfr/Event")
 }
