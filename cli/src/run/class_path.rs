@@ -5,7 +5,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use oatmill_classpath::{
-    ClassPath, Dex, Source, dex_in, expand_wildcard, is_loadable, loadable_parts,
+    Class, ClassPath, Dex, Source, dex_in, expand_wildcard, is_loadable, loadable_parts,
 };
 use oatmill_model::{ClassName, Mutf8};
 
@@ -42,7 +42,8 @@ impl Expansion {
             let name = main.to_string_lossy().replace('.', "/");
             let name = Vec::from_iter(Mutf8::encode(name.encode_utf16()));
             let classes = ClassPath::of_loader(release, &Vec::from_iter(sources));
-            classes.find(ClassName(Mutf8(&name))).is_some()
+            let main = classes.find(ClassName(Mutf8(&name)));
+            main.is_some_and(|main| !main.load().is_ok_and(Class::is_dex))
         };
         self.for_java == self.for_android || dex(&self.for_java) != Dex::Code && has_main()
     }

@@ -101,10 +101,9 @@ fn a_limit_on_the_size_of_files_is_an_error_that_names_the_file() {
     limited(40_000, "explain app --only Shop.total -o out", 1).says("\"out\": File too large");
     limited(1000, "run -cp echo Echo", 1).says("libjvm.so").says("File too large");
 
-    sandbox.program("own", &format!("\"{}\".charAt(args.length)", "x".repeat(60_000)));
-    let run = limited(40_000, "run --aot -cp own Main", 0);
-    run.says("the class path is interpreted").says(".oat\": File too large");
-    assert_eq!(run.stdout, "x\n");
+    let run = limited(40_000, "run --aot --add-modules java.compiler -cp echo Echo a", 0);
+    run.says("java.compiler is interpreted").says(".oat\": File too large");
+    assert_eq!(run.stdout, "[a]\n");
     assert_eq!(limited(40_000, "run -cp ask Ask write=big", 0).stdout, "> write: IOException\n");
     limited(40_000, "run -Xmethod-trace-file:out -cp echo Echo", 0).says("\"out\": File too large");
     let files = [sandbox.list("."), sandbox.list(sandbox.entries())].concat();
