@@ -1,10 +1,9 @@
-//! What the options ask for as each class is defined: a limit on their memory, and a log.
+//! What the options ask for as each class is defined: limits on their memory, and a log.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use oatmill_classpath::{Class as Parsed, Constants};
 
-use super::errors;
 use crate::config::{config, uptime};
 use crate::prelude::*;
 use crate::{fatal, memory, strings};
@@ -12,22 +11,35 @@ use crate::{fatal, memory, strings};
 /// About what the records and tables of a class take, and those of each of its members.
 const CLASS_SIZE: usize = 1024;
 const MEMBER_SIZE: usize = 64;
+/// The least that a class takes of HotSpot's class space.
+const RECORD_SIZE: usize = 512;
 
 /// The bytes that count against `-XX:MaxMetaspaceSize`.
 static CHARGED: AtomicU64 = AtomicU64::new(0);
+/// Those that count against `-XX:CompressedClassSpaceSize`.
+static CHARGED_TO_CLASS_SPACE: AtomicU64 = AtomicU64::new(0);
 
 /// Counts a class that is about to be defined. The boot loader's are free, as those in HotSpot's
 /// archive are, and so a boot image makes no difference.
 pub(super) fn charge(thread: &Thread, loader: Loader, class: &Parsed) -> Result<()> {
-    let limit = config().flags.max_metaspace_size.given();
-    let Some(limit) = limit.filter(|_| loader != Loader::boot()) else { return Ok(()) };
+    if loader == Loader::boot() {
+        return Ok(());
+    }
     let file = if let Constants::Jvm(pool) = class.constants() { pool.bytes().len() } else { 0 };
     let size = CLASS_SIZE + MEMBER_SIZE * (class.fields().len() + class.methods().len()) + file;
-    let add = |charged: u64| Some(charged + size as u64).filter(|&sum| sum <= limit);
-    match CHARGED.try_update(Ordering::Relaxed, Ordering::Relaxed, add) {
-        Ok(_) => Ok(()),
-        Err(_) => Err(errors::throw_no_room(thread)),
+    let flags = &config().flags;
+    for (space, limit, charged, size) in [
+        ("Metaspace", &flags.max_metaspace_size, &CHARGED, size),
+        ("Compressed class space", &flags.class_space_size, &CHARGED_TO_CLASS_SPACE, RECORD_SIZE),
+    ] {
+        let Some(limit) = limit.given() else { continue };
+        let add = |charged: u64| Some(charged + size as u64).filter(|&sum| sum <= limit);
+        if charged.try_update(Ordering::Relaxed, Ordering::Relaxed, add).is_err() {
+            fatal::note_out_of_memory(thread, space);
+            return Err(Exception::OUT_OF_MEMORY.throw(thread, space));
+        }
     }
+    Ok(())
 }
 
 /// The bytes that classes take, and their limit. Where the user has set one, they are counted as

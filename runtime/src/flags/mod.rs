@@ -15,8 +15,8 @@ pub(crate) use flag::Setting;
 pub use flag::{Flag, Origin};
 use oatmill_model::layout::OBJECT_ALIGNMENT;
 use value::Spelling;
-pub(crate) use value::with_process_id;
-pub use value::{Commands, FlagValue, parse_size};
+pub use value::parse_size;
+pub(crate) use value::{Commands, FlagValue, with_process_id};
 
 macro_rules! flags {
     ($($(#[$doc:meta])* $name:literal $field:ident: $ty:ty = $flag:expr;)*) => {
@@ -72,6 +72,7 @@ flags! {
     // Other memory, and processors.
     "MaxDirectMemorySize" max_direct_memory_size: u64 = Flag::new(0).within(0, i64::MAX as u64);
     "MaxMetaspaceSize" max_metaspace_size: u64 = Flag::new(u64::MAX);
+    "CompressedClassSpaceSize" class_space_size: u64 = Flag::new(1 << 30).within(1 << 20, 4 << 30);
     "ReservedCodeCacheSize" code_cache_size: u64 = Flag::new(crate::memory::JIT_CODE.len() as u64);
     /// In KiB. Zero asks for the default.
     "ThreadStackSize" thread_stack_size: u64 = Flag::new(1024).within(0, 1 << 20);

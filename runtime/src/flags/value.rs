@@ -41,7 +41,6 @@ impl<'a> Spelling<'a> {
 
 /// The value of a flag of any type.
 #[derive(Clone, Debug)]
-#[expect(missing_docs, reason = "the types say it all")]
 pub enum FlagValue {
     Switch(bool),
     Signed(i64),

@@ -28,6 +28,7 @@ fn limits_hold() {
         ),
         ("-XX:MaxRAM=128m", "heap", "heap: 6"),
         ("-XX:MaxMetaspaceSize=16m", "echo define", "define: OutOfMemoryError"),
+        ("-XX:CompressedClassSpaceSize=1m", "echo define", "define: OutOfMemoryError"),
     ]);
 }
 
