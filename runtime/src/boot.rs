@@ -86,7 +86,7 @@ fn run_main_thread(beginning: Beginning) -> Result<u8, StartError> {
     threads::await_non_daemons();
     if let Some(thread) = Thread::attach(Some("DestroyJavaVM"), None, false) {
         _ = thread.running(|| startup::RUN_SHUTDOWN_HOOKS.call(thread, &[]));
-        ending::write_reports(thread);
+        ending::wind_up(thread);
     }
     Ok(status)
 }

@@ -1,12 +1,12 @@
-//! What is written as the process ends, by `halt` or with its last thread.
+//! What is written, and what is stopped, as the process ends, by `halt` or with its last thread.
 
 use std::sync::Once;
 
 use crate::prelude::*;
-use crate::{jit, method_trace, saved_profile};
+use crate::{jit, jni, method_trace, saved_profile};
 
 /// The thread is blocked. Others may still run, and one that comes here too waits for the first.
-pub(crate) fn write_reports(thread: &Thread) {
+pub(crate) fn wind_up(thread: &Thread) {
     static ONCE: Once = Once::new();
     ONCE.call_once(|| {
         thread.running(|| {
@@ -14,5 +14,6 @@ pub(crate) fn write_reports(thread: &Thread) {
             saved_profile::write();
         });
         jit::finish();
+        jni::close_libraries(thread);
     });
 }

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use crate::prelude::*;
 use crate::trace::Backtrace;
-use crate::{heap, memory, strings};
+use crate::{heap, strings};
 
 /// Says that the current thread has a pending exception.
 #[derive(Debug)]
@@ -73,15 +73,10 @@ impl Exception {
     /// Throws one made by the constructor with this descriptor.
     #[cold]
     pub(crate) fn throw_with(self, thread: &Thread, descriptor: &str, args: &[Value]) -> Thrown {
-        let made = self
-            .load(thread)
+        let made = Loader::boot()
+            .load(thread, self.0)
             .and_then(|class| crate::call::construct(thread, class, descriptor, args));
         made.map_or_else(|thrown| thrown, |exception| thread.throw(exception))
-    }
-
-    /// There is room for its class even when there is none for the program's.
-    pub(crate) fn load(self, thread: &Thread) -> Result<Class> {
-        memory::with_reserve(|| Loader::boot().load(thread, self.0))
     }
 
     /// Whether `exception` is of this class or a subclass.
@@ -119,7 +114,7 @@ pub(crate) fn throw_bounds(thread: &Thread, index: i32, length: i32) -> Thrown {
 /// As in HotSpot the error's constructor is not run, since that would take the stack that is lacking.
 pub(crate) fn throw_overflow(thread: &Thread) -> Thrown {
     let make = || {
-        let class = Exception::STACK_OVERFLOW.load(thread)?;
+        let class = Loader::boot().load(thread, Exception::STACK_OVERFLOW.0)?;
         class.initialize(thread)?;
         let error = heap::new_object(thread, class)?;
         if let Err(thrown) = Backtrace::capture(thread, class).store(thread, error) {

@@ -79,7 +79,7 @@ fn act_on_out_of_memory(thread: &Thread, error: &str) {
     }
     if flags.exit_on_out_of_memory.get() {
         tell(&format!("Terminating due to {error}\n"));
-        ending::write_reports(thread);
+        ending::wind_up(thread);
         process::exit(OUT_OF_MEMORY_STATUS);
     }
 }

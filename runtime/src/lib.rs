@@ -4,6 +4,7 @@
 //! This crate is internal to oatmill and makes no promise of stability.
 
 #![expect(unsafe_code, reason = "it shares memory and control with machine code")]
+#![warn(clippy::print_stderr, clippy::print_stdout, reason = "they panic; see `console`")]
 
 mod boot;
 mod boot_image;

@@ -176,7 +176,7 @@ pub(crate) fn map_twice(range: Range<u32>) -> io::Result<&'static mut [u8]> {
 }
 
 /// The last bytes of [`RECORDS`], which a program's classes may not have.
-const RECORD_RESERVE: u32 = 16 << 20;
+const RECORD_RESERVE: u32 = 32 << 20;
 
 static NEXT_RECORD: AtomicU32 = AtomicU32::new(RECORDS.start);
 
@@ -205,7 +205,7 @@ pub(crate) fn allocate_record(size: u32) -> Option<Address> {
     NEXT_RECORD.try_update(Ordering::Relaxed, Ordering::Relaxed, claim).ok().map(Address)
 }
 
-/// Lets `work`, which makes only a few records, make them even when the program can make no more.
+/// Lets `work`, of which there is only so much, make records even when the program can make no more.
 pub(crate) fn with_reserve<R>(work: impl FnOnce() -> R) -> R {
     let had_reserve = HAS_RESERVE.replace(true);
     let result = work();

@@ -6,6 +6,7 @@ use std::time::Duration;
 use oatmill_compiler::profile::{Cache, Flags, Table};
 
 use crate::config::config;
+use crate::console::say;
 use crate::interpreter::{methods_run, observed};
 use crate::prelude::*;
 
@@ -16,7 +17,7 @@ pub(crate) fn write() {
     let Some(path) = &config().save_profile else { return };
     let text = gather().text();
     if let Err(error) = oatmill_oat::replace_file(path, |mut file| file.write_all(&text)) {
-        eprintln!("warning: cannot write the profile {path:?}: {error}");
+        say(format_args!("warning: cannot write the profile {path:?}: {error}"));
     }
 }
 

@@ -11,6 +11,7 @@ mod jit;
 mod launcher;
 mod opt;
 mod pages;
+mod process;
 mod profile;
 mod reports;
 mod reports_diff;

@@ -129,6 +129,20 @@ impl Sandbox {
     }
 }
 
+/// The command, as the last arguments of a tool that runs it.
+pub(crate) fn under(tool: &[&str], command: &Command) -> Command {
+    let mut outer = Command::new(tool[0]);
+    outer.args(&tool[1..]).arg(command.get_program()).args(command.get_args());
+    for (name, value) in command.get_envs() {
+        match value {
+            Some(value) => outer.env(name, value),
+            None => outer.env_remove(name),
+        };
+    }
+    outer.current_dir(command.get_current_dir().expect("it is a sandbox's"));
+    outer
+}
+
 pub(crate) struct Run {
     pub(crate) stdout: String,
     pub(crate) stderr: String,

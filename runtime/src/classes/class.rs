@@ -17,6 +17,7 @@ use super::tables::SideTable;
 use super::{Module, dormant};
 use crate::code::Image;
 use crate::heap::Shape;
+use crate::memory;
 use crate::prelude::*;
 
 pub(crate) const MAX_DIMENSIONS: usize = 255;
@@ -257,7 +258,15 @@ impl Class {
         }
         let load = |name| Loader::boot().load(thread, name);
         let blueprint = Blueprint::of_array(name.into(), self, load)?;
-        let array = self.0.lazy.array.get_or_init(|| blueprint.build().map(Self::record));
+        let build = || blueprint.build().map(Self::record);
+        // As for the JDK's own classes, of which there are only so many.
+        let has_reserve =
+            self.loader() == Loader::boot() && self.element().is_none() && !self.is_hidden();
+        let array = self
+            .0
+            .lazy
+            .array
+            .get_or_init(|| if has_reserve { memory::with_reserve(build) } else { build() });
         array.map(Self::of_record).ok_or_else(|| super::errors::throw_no_room(thread))
     }
 

@@ -17,7 +17,7 @@ use super::{Definition, Module, errors, jdk_image, leak};
 use crate::jdk::lang::{DELEGATING_LOADER, PLATFORM_LOADER};
 use crate::jdk::loading::{APP_LOADER, LOAD_CLASS, LOADER_LOCKS};
 use crate::prelude::*;
-use crate::{dalvik, strings, threads};
+use crate::{dalvik, memory, strings, threads};
 
 /// All but the boot loader.
 pub(super) static LOADERS: ObjectTable<Loader> = ObjectTable::new();
@@ -238,7 +238,8 @@ impl Loader {
             return Ok(None);
         };
         let how = Definition { image: module.image(), ..Definition::default() };
-        self.define(thread, parsed.into(), how).map(Some)
+        // A program that has filled the records still needs these, to say so and to exit.
+        memory::with_reserve(|| self.define(thread, parsed.into(), how)).map(Some)
     }
 }
 

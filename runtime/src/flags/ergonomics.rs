@@ -29,7 +29,8 @@ impl Flags {
                 _ => share(&self.max_ram_percentage).max(USUAL_LEAST_HEAP),
             };
             let limit = self.ergo_heap_size_limit.given().filter(|&limit| limit > 0);
-            usual.min(limit.unwrap_or(u64::MAX)).max(least)
+            let mappable = resources.address_space.map(|size| size / 2);
+            limit.into_iter().chain(mappable).fold(usual, u64::min).max(least)
         });
         let max = max.clamp(LEAST_HEAP, capacity);
         let initial = match self.initial_heap_size.get() {
@@ -66,7 +67,10 @@ mod tests {
             for option in options.split_whitespace() {
                 flags.set(option.as_ref(), Origin::CommandLine).unwrap();
             }
-            flags.settle(&Resources { memory: memory << 20, processors: 1 }, 3 << 30);
+            flags.settle(
+                &Resources { memory: memory << 20, processors: 1, address_space: None },
+                3 << 30,
+            );
             let settled = [flags.initial_heap_size, flags.max_heap_size].map(|it| it.get() >> 20);
             assert_eq!(settled, sizes, "{options} with {memory} MiB");
         }

@@ -12,6 +12,7 @@ use oatmill_model::layout::{ArrayHeader, ClassRecord, ObjectHeader};
 
 use super::space::{Block, MAX_HEAP, is_young};
 use super::{Cause, Collection, Event, Heap, heap, mark_cards, retire_thread};
+use crate::console::give_up;
 use crate::jdk::heap::{OUT_OF_MEMORY_ERROR, REGISTER_FINALIZER};
 use crate::jdk::startup::THROWABLE_MESSAGE;
 use crate::memory::Plain;
@@ -291,7 +292,8 @@ fn refuse_length(thread: &Thread, length: i32) -> Thrown {
 }
 
 /// Makes the error of last resort, which has no stack trace, the first time that any is thrown:
-/// the reserve is still whole then, and most programs never pay for it.
+/// the reserve is still whole then, and most programs never pay for it. There may be no second
+/// chance, so it must not overflow the stack.
 fn preallocate_error(thread: &Thread) -> Result<()> {
     if LAST_ERROR.get().is_none() {
         let error = new_object(thread, OUT_OF_MEMORY_ERROR.initialize(thread)?)?;
@@ -305,10 +307,10 @@ fn preallocate_error(thread: &Thread) -> Result<()> {
 fn throw_out_of_memory(thread: &Thread, message: &str) -> Thrown {
     if IS_MAKING_ERROR.replace(true) {
         let error = LAST_ERROR.get().and_then(|error| error.get(thread));
-        return thread.throw(error.expect("the heap has room for its first OutOfMemoryError"));
+        return thread.throw(error.unwrap_or_else(|| give_up("the heap has no room for an error")));
     }
     crate::fatal::note_out_of_memory(thread, message);
-    let thrown = thread.scope(|| match preallocate_error(thread) {
+    let thrown = thread.scope(|| match thread.with_stack_reserve(|| preallocate_error(thread)) {
         Ok(()) => Exception::OUT_OF_MEMORY.throw(thread, message),
         Err(thrown) => thrown,
     });

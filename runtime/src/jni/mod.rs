@@ -7,6 +7,7 @@
 
 mod arch;
 mod arrays;
+mod closing;
 #[cfg(test)]
 mod coverage;
 mod elf;
@@ -26,6 +27,7 @@ use std::path::Path;
 
 use oatmill_classpath::AccessFlags;
 
+pub(crate) use self::closing::close_libraries;
 use self::references::Reference;
 use crate::jdk::jni::NEWEST_VERSION;
 use crate::prelude::*;
@@ -80,7 +82,9 @@ pub(crate) fn call_native(thread: &Thread, method: Method, args: &[u64]) -> Resu
 fn run(thread: &Thread, method: Method, function: usize, call: &arch::Call) -> Result<Value> {
     let kind = method.result_kind();
     // SAFETY: a native method's function has the method's signature, after the first two parameters.
-    let code = || unsafe { call.make(function, kind.is_some_and(Kind::is_floating)) };
+    let make = || unsafe { call.make(function, kind.is_some_and(Kind::is_floating)) };
+    let is_of_jdk = method.class().loader() == Loader::boot();
+    let code = || if is_of_jdk { make() } else { closing::unless_closed(thread, make) };
     let read = |bits| match (objects::pending_exception(thread), kind) {
         (Some(_), _) => Err(Thrown),
         (None, Some(Kind::Ref)) => Ok(Reference(bits).address().0.into()),

@@ -142,6 +142,16 @@ pub(super) fn new_global(object: Option<Object>, hold: Hold) -> Reference {
     Reference::of(object.and_then(|object| heap::new_global(object, hold)))
 }
 
+/// JNI has it throw where a global reference is only null.
+pub(super) fn new_weak(thread: &Thread, object: Option<Object>) -> Result<Reference> {
+    match new_global(object, Hold::Weak) {
+        Reference(0) if object.is_some() => {
+            Err(Exception::OUT_OF_MEMORY.throw(thread, "C heap space"))
+        }
+        weak => Ok(weak),
+    }
+}
+
 /// Deletes a global or a weak reference.
 pub(super) fn delete_global(_: &Thread, reference: Reference) -> Result<()> {
     if let Some(global) = reference.in_place() {

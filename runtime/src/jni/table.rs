@@ -185,7 +185,7 @@ fn remainder() -> Vec<usize> {
         }),
         jni(text::chars),
         jni(text::release),
-        jni(|_: &Thread, object| Ok(references::new_global(object, Hold::Weak))),
+        jni(references::new_weak),
         jni(references::delete_global),
         jni(|thread: &Thread| Ok(objects::pending_exception(thread).is_some())),
         jni(objects::new_direct_buffer),

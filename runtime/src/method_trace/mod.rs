@@ -22,6 +22,7 @@ pub(crate) use track::ThreadLog;
 
 use self::sink::Sink;
 use crate::config::{TraceOptions, config};
+use crate::console::say;
 use crate::natives::read_clock;
 use crate::prelude::*;
 use crate::threads::CpuClock;
@@ -126,16 +127,16 @@ pub(crate) fn finish(thread: &Thread) {
     let (summary, file) = (tracer.summary(thread), &tracer.options.file);
     match sink.map_or(Ok(()), |sink| sink.finish(summary)) {
         Err(cause) => {
-            eprintln!("warning: cannot write the method trace {file:?}: {cause}");
+            say(format_args!("warning: cannot write the method trace {file:?}: {cause}"));
             // A stream is of use as far as it goes.
             if !tracer.options.is_stream && file.symlink_metadata().is_ok_and(|it| it.is_file()) {
                 _ = std::fs::remove_file(file);
             }
         }
-        Ok(()) if summary.has_overflowed => eprintln!(
+        Ok(()) if summary.has_overflowed => say(format_args!(
             "warning: the method trace {file:?} lacks its later events; \
              use -Xmethod-trace-stream or a larger -Xmethod-trace-file-size"
-        ),
+        )),
         Ok(()) => {}
     }
 }

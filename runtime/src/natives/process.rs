@@ -48,7 +48,7 @@ pub(super) const NATIVES: &[Native] = natives! {
 
 fn halt(thread: &Thread, status: i32) -> Result<()> {
     thread.blocking(|| {
-        crate::ending::write_reports(thread);
+        crate::ending::wind_up(thread);
         std::process::exit(status)
     })
 }

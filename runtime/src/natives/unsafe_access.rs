@@ -12,7 +12,7 @@ use oatmill_model::layout::STATIC_OFFSET;
 use super::{Native, natives};
 use crate::memory::Plain;
 use crate::prelude::*;
-use crate::{exception, threads};
+use crate::{exception, limits, threads};
 
 pub(super) const NATIVES: &[Native] = natives! {
     "jdk/internal/misc/Unsafe" {
@@ -241,6 +241,11 @@ fn allocate(thread: &Thread, this: This, size: i64) -> Result<i64> {
 }
 
 fn reallocate(_: &Thread, _: This, address: i64, size: i64) -> Result<i64> {
+    /// To ask whether a smaller block would take the last of the address space would cost too much.
+    const LARGE: i64 = 64 << 10;
+    if size >= LARGE && !limits::can_spare(size as usize) {
+        return Ok(0);
+    }
     // SAFETY: the caller answers for the address being zero or one that came from here.
     let block = unsafe { libc::realloc(place(Address::NULL, address), size as usize) };
     Ok(block.expose_provenance() as i64)

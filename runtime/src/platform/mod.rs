@@ -13,6 +13,8 @@ pub(crate) struct Resources {
     /// In bytes.
     pub(crate) memory: u64,
     pub(crate) processors: u32,
+    /// The most bytes that it may map, if there is a limit.
+    pub(crate) address_space: Option<u64>,
 }
 
 impl Resources {
@@ -26,6 +28,7 @@ impl Resources {
         Self {
             memory: cgroups.memory_limits().fold(memory, u64::min),
             processors: cgroups.processor_limits().fold(processors, u32::min).max(1),
+            address_space: *crate::limits::ADDRESS_SPACE,
         }
     }
 }

@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use std::sync::Mutex;
 
 use super::Symbol;
+use crate::console::{give_up, say};
 use crate::prelude::*;
 
 /// There is none without `--perf`, or after it could not be written.
@@ -31,7 +32,7 @@ pub(super) fn add(symbols: &[Symbol]) {
             .expect("a string takes any write");
     }
     if let Err(cause) = file.write_all(lines.as_bytes()) {
-        eprintln!("warning: cannot write the map for perf: {cause}");
+        say(format_args!("warning: cannot write the map for perf: {cause}"));
         *map = None;
     }
 }
@@ -47,5 +48,7 @@ pub(super) fn make_anonymous(start: u32, code: &[u8]) {
             libc::mprotect(pointer, size, libc::PROT_READ | libc::PROT_EXEC) == 0
         }
     };
-    assert!(is_copied, "cannot copy compiled code for perf: {}", io::Error::last_os_error());
+    if !is_copied {
+        give_up(format_args!("cannot copy compiled code for perf: {}", io::Error::last_os_error()));
+    }
 }

@@ -101,7 +101,7 @@ impl Thread {
             heap::retire_thread(thread);
         });
         CURRENT.set(None);
-        thread.outer_mask.take().map(Mask::restore);
+        thread.outer_mask.take().into_iter().for_each(Mask::restore);
         thread.unregister();
     }
 

@@ -48,7 +48,7 @@ impl Thread {
     }
 
     /// Visits the attached threads, which go on but cannot end, and tells whether each is running.
-    /// The caller is not attached.
+    /// The caller is blocked, or is not attached.
     pub(crate) fn for_each(mut visit: impl FnMut(&Self, bool)) {
         for thread in THREADS.lock().unwrap().iter() {
             visit(thread, thread.is_running.load(Ordering::Relaxed));

@@ -36,6 +36,8 @@ pub(crate) struct Thread {
     pub(crate) statistics: Statistics,
     pub(super) orders: Orders,
     pub(crate) log: ThreadLog,
+    /// How many native methods of the program's own it is in.
+    pub(crate) library_calls: AtomicU32,
     /// Whether C has attached it.
     pub(crate) is_foreign: Cell<bool>,
     /// The stack for its calls of Java, if its own is too small, while it is on its own.
@@ -79,6 +81,7 @@ impl Thread {
             statistics: Statistics::default(),
             orders: Orders::default(),
             log: ThreadLog::default(),
+            library_calls: AtomicU32::new(0),
             is_foreign: Cell::new(false),
             lent_stack: Cell::new(None),
             outer_mask: Cell::new(None),

@@ -9,25 +9,9 @@ mod stale;
 mod stored;
 mod trust;
 
-use std::process::Command;
-
 use oatmill_tests::compile_sources;
 
-use crate::sandbox::Sandbox;
-
-/// The command, as the last arguments of a tool that runs it.
-fn under(tool: &[&str], command: &Command) -> Command {
-    let mut outer = Command::new(tool[0]);
-    outer.args(&tool[1..]).arg(command.get_program()).args(command.get_args());
-    for (name, value) in command.get_envs() {
-        match value {
-            Some(value) => outer.env(name, value),
-            None => outer.env_remove(name),
-        };
-    }
-    outer.current_dir(command.get_current_dir().expect("it is a sandbox's"));
-    outer
-}
+use crate::sandbox::{Sandbox, under};
 
 /// The bytes with `new` in the place of each `old`, which is as long and is there.
 fn replaced(mut bytes: Vec<u8>, old: &[u8], new: &[u8]) -> Vec<u8> {
