@@ -101,7 +101,9 @@ impl Thread {
             heap::retire_thread(thread);
         });
         CURRENT.set(None);
-        thread.outer_mask.take().into_iter().for_each(Mask::restore);
+        if let Some(mask) = thread.outer_mask.take() {
+            mask.restore();
+        }
         thread.unregister();
     }
 
