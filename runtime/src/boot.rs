@@ -12,8 +12,8 @@ use crate::jdk::{early, platform_text, startup};
 use crate::prelude::*;
 use crate::threads::{self, StoredThreads, signals};
 use crate::{
-    Config, Launch, Stream, call, classes, code, dalvik, ending, fatal, heap, jit, jni, limits,
-    management, memory, method_trace, strings, symbols,
+    Config, Launch, Stream, call, classes, code, console, dalvik, ending, fatal, heap, jit, jni,
+    limits, management, memory, method_trace, strings, symbols,
 };
 
 const SUCCESS: u8 = 0;
@@ -41,7 +41,7 @@ fn cannot<E: Display>(what: &str) -> impl FnOnce(E) -> StartError {
 /// Runs a program, and returns its exit status unless it ends the process itself.
 pub fn run(config: Config) -> Result<u8, StartError> {
     let Config { jdk_home: home, flags, .. } = config.install();
-    fatal::tell(&flags.listing());
+    console::tell(&flags.listing());
     if flags.max_fd_limit.get() {
         limits::allow_most_files();
     }

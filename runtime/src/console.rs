@@ -3,9 +3,20 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
+use crate::config::config;
+
 /// Writes a line to standard error.
 pub(crate) fn say(message: impl Display) {
     _ = writeln!(io::stderr(), "{message}");
+}
+
+/// Writes one of the VM's messages where HotSpot would.
+pub(crate) fn tell(text: &str) {
+    let mut stream: Box<dyn Write> = match config().flags.output_to_stderr.get() {
+        true => Box::new(io::stderr()),
+        false => Box::new(io::stdout()),
+    };
+    _ = stream.write_all(text.as_bytes()).and_then(|()| stream.flush());
 }
 
 /// Ends the process, for want of something without which no exception can be thrown.

@@ -1,7 +1,7 @@
 //! What the flags ask for when memory runs out, when the process crashes and when its time is up.
 
 use std::ffi::{CString, OsString, c_int};
-use std::io::{self, Write};
+use std::io;
 use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
 use std::sync::{Once, OnceLock};
@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use std::{process, ptr, thread};
 
 use crate::config::config;
+use crate::console::tell;
 use crate::flags::with_process_id;
 use crate::prelude::*;
 use crate::{ending, management};
@@ -36,15 +37,6 @@ pub(crate) fn start() -> io::Result<()> {
         })?;
     }
     Ok(())
-}
-
-/// Writes one of the VM's messages where HotSpot would.
-pub(crate) fn tell(text: &str) {
-    let mut stream: Box<dyn Write> = match config().flags.output_to_stderr.get() {
-        true => Box::new(io::stderr()),
-        false => Box::new(io::stdout()),
-    };
-    _ = stream.write_all(text.as_bytes()).and_then(|()| stream.flush());
 }
 
 /// Must be called before the runtime throws an `OutOfMemoryError` for the heap or for classes. Only

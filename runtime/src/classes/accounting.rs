@@ -6,7 +6,7 @@ use oatmill_classpath::{Class as Parsed, Constants};
 
 use crate::config::{config, uptime};
 use crate::prelude::*;
-use crate::{fatal, memory, strings};
+use crate::{console, fatal, memory, strings};
 
 /// About what the records and tables of a class take, and those of each of its members.
 const CLASS_SIZE: usize = 1024;
@@ -63,5 +63,5 @@ pub(super) fn log(thread: &Thread, class: Class, source: Option<Object>) {
         (None, _, None) => "oatmill".into(),
     };
     let (seconds, name) = (uptime().as_secs_f64(), class.java_name());
-    fatal::tell(&format!("[{seconds:.3}s][info][class,load] {name} source: {source}\n"));
+    console::tell(&format!("[{seconds:.3}s][info][class,load] {name} source: {source}\n"));
 }
