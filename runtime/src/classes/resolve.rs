@@ -24,8 +24,9 @@ pub(crate) enum Callee {
 /// What one class's references to classes have come to. The first outcome is final, even if a
 /// loader gives threads that ask at once different answers (JVMS 5.4.3).
 #[derive(Default)]
-pub(super) struct Resolutions(OnceLock<Box<Mutex<FxHashMap<Box<[u8]>, Resolution>>>>);
+pub(super) struct Resolutions(OnceLock<Box<Mutex<ByName>>>);
 
+type ByName = FxHashMap<Box<[u8]>, Resolution>;
 type Resolution = Result<Class, Global>;
 
 impl Resolutions {

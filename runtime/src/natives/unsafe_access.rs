@@ -49,6 +49,7 @@ pub(super) const NATIVES: &[Native] = natives! {
         "getDoubleVolatile" => get_volatile::<f64>,
         "putDoubleVolatile" => put_volatile::<f64>,
         "getReference" => get_reference,
+        "getUncompressedObject" => get_uncompressed,
         "putReference" => put_reference,
         "getReferenceVolatile" => get_reference,
         "putReferenceVolatile" => put_reference,
@@ -183,6 +184,11 @@ fn get_reference(
     offset: i64,
 ) -> Result<Option<Object>> {
     Ok(thread.handle(get_volatile(thread, this, base, offset)?))
+}
+
+/// Reads a reference that takes a whole word.
+fn get_uncompressed(thread: &Thread, this: This, address: i64) -> Result<Option<Object>> {
+    Ok(thread.handle(Address(get::<i64>(thread, this, Address::NULL, address)? as u32)))
 }
 
 fn put_reference(

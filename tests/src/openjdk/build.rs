@@ -11,6 +11,7 @@ use super::plan::{Build, Plan};
 use crate::tools::quick_java;
 
 const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src/openjdk");
+const RELEASE: &str = "17";
 /// Where Debian's `jtreg7` keeps the libraries that the tests are written for.
 const JTREG: &str = "/usr/share/jtreg/lib";
 /// The JARs that each kind of run needs.
@@ -48,9 +49,11 @@ impl Builder {
     pub(super) fn build(&self, plan: &Plan, folder: &Path) -> io::Result<bool> {
         let (classes, log) = (folder.join("classes"), folder.join("build.log"));
         fs::create_dir_all(&classes)?;
-        let common =
+        let mut javac =
             Vec::from_iter(plan.access.iter().filter(|it| !it.contains("-opens")).cloned());
-        let mut javac = [&common[..], &["-nowarn".into(), "-source".into(), "17".into()]].concat();
+        if javac.iter().any(|option| option == "--enable-preview") {
+            javac.extend(["-source".into(), RELEASE.into()]);
+        }
         for (library, modules) in plan.module_libraries() {
             let (output, modules) = (text(folder.join("modules")), modules.join(","));
             let args = ["-d", &output, "--module-source-path", &text(library), "-m", &modules];
@@ -66,6 +69,12 @@ impl Builder {
         for build in &plan.builds {
             let words = match build {
                 Build::Files(words) => words.iter().map(|word| in_folder(plan, word)).collect(),
+                Build::Clean(names) => {
+                    names
+                        .iter()
+                        .for_each(|it| _ = fs::remove_file(class_file(&classes, it, "class")));
+                    continue;
+                }
                 Build::Classes(names) => {
                     let is_built = |name: &str| class_file(&classes, name, "class").exists();
                     let names = names.iter().filter(|name| !is_built(name));
@@ -150,7 +159,7 @@ fn language(file: &str) -> Option<&'static str> {
 
 fn in_folder(plan: &Plan, word: &str) -> String {
     let word =
-        word.replace("${test.src}", &text(plan.test.folder())).replace("${jdk.version}", "17");
+        word.replace("${test.src}", &text(plan.test.folder())).replace("${jdk.version}", RELEASE);
     if language(&word).is_some() { text(plan.test.folder().join(word)) } else { word }
 }
 

@@ -30,6 +30,8 @@ use crate::{fetched, jdk_home};
 pub const FOLDERS: [&str; 4] =
     ["jdk/java/lang", "jdk/java/util", "hotspot/jtreg/runtime", "hotspot/jtreg/compiler"];
 
+const REGRESSIONS: &str = include_str!("../../openjdk/regressions.txt");
+
 /// One run of some of the tests.
 pub struct Suite {
     /// The binary under test.
@@ -50,7 +52,8 @@ pub struct Suite {
     pub jobs: usize,
 }
 
-/// A choice of tests by their names, so that one stays in it when others come and go.
+/// A choice of tests by their names, so that one stays in it when others come and go. It also has
+/// those that have found a fault.
 #[derive(Clone, Copy)]
 pub struct Sample {
     /// Another seed gives another choice.
@@ -62,6 +65,7 @@ pub struct Sample {
 impl Sample {
     fn has(self, name: &str) -> bool {
         xxh3_64_with_seed(name.as_bytes(), self.seed).is_multiple_of(self.one_in)
+            || REGRESSIONS.lines().any(|line| line == name)
     }
 }
 

@@ -85,6 +85,8 @@ pub(super) enum Build {
     Files(Vec<String>),
     /// Classes by name, unless they have been built.
     Classes(Vec<String>),
+    /// Classes that are to be missing.
+    Clean(Vec<String>),
 }
 
 #[derive(PartialEq)]
@@ -118,7 +120,7 @@ impl<'d> Plan<'d> {
                 }
                 ("key", _) if words.contains(&"headful".into()) => return Err("a display"),
                 ("run", [action, words @ ..]) => plan.add(action, words)?,
-                _ if tag.starts_with("compile") || ["build", "ignore"].contains(&tag) => {
+                _ if tag.starts_with("compile") || ["build", "clean", "ignore"].contains(&tag) => {
                     plan.add(tag, words)?;
                 }
                 _ => {}
@@ -152,7 +154,7 @@ impl<'d> Plan<'d> {
             "compile" if part("fail").is_some() => {}
             "compile" => self.builds.push(Build::Files(words.into())),
             "build" => self.builds.push(Build::Classes(words.into())),
-            "clean" => {}
+            "clean" => self.builds.push(Build::Clean(words.into())),
             kind => {
                 let (options, class, args) = split_command(words).ok_or("to be mended")?;
                 let policy = |name, extends| Some((self.test.folder().join(part(name)?), extends));
