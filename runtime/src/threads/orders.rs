@@ -124,7 +124,7 @@ impl Thread {
         are_pending.set(false);
         let thrown = stop.get().map(|exception| self.throw(exception));
         self.orders.set_stop(None);
-        thrown.map_or(Ok(()), Err)
+        thrown.map_or_else(|| self.check_fault(), Err)
     }
 }
 
