@@ -245,11 +245,16 @@ fn subtypes() {
 fn initialisation() {
     for (running, class, expected) in [
         ("q/Sub.start", "q/Sub", true),
-        ("q/Sub.<init>", "p/Base", true),
+        ("q/Sub.start", "p/Base", false),
+        ("q/Sub.<init>", "p/Base", false),
+        ("q/Sub.<init>", "q/Sub", false),
+        ("q/Leaf.<init>", "q/Leaf", true),
+        ("q/Square.<init>", "q/Square", true),
+        ("q/Square.<init>", "q/Shape", true),
         ("q/Sub.run", "q/Sub", false),
         ("q/Sub.start", "q/Face", false),
         ("q/Sub.start", "q/Sibling", false),
-        ("q/Orphan.<init>", "q/Orphan", true),
+        ("q/Orphan.<init>", "q/Orphan", false),
         ("q/Orphan.<init>", "q/Gone", false),
     ] {
         let answer = within(running).is_initialized(ClassName::plain(class));
