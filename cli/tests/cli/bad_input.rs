@@ -100,7 +100,9 @@ fn the_launcher_verifies_unless_it_is_told_not_to() {
     let sandbox = Sandbox::new();
     sandbox.spoil_a_method();
     for flags in ["", "-noverify -Xverify:all"] {
-        sandbox.launch(&format!("{flags} -cp app:lib Shop"), 1).says("VerifyError: Shop.lambda");
+        sandbox
+            .launch(&format!("{flags} -cp app:lib Shop"), 1)
+            .says("VerifyError: Bad type on operand stack: Shop.lambda");
     }
     for flags in ["-noverify", "-Xverify:none"] {
         sandbox.launch(&format!("{flags} -cp app:lib Shop"), 1).says("Main method not found");

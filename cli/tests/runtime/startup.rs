@@ -1,6 +1,5 @@
 //! Each release's boot must be one that can be kept.
 
-use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -11,28 +10,33 @@ use oatmill_tests::output_of;
 use crate::subject::{cache, oatmill};
 
 pub(crate) fn trial(folder: &Path) -> Trial {
-    let folder = folder.to_owned();
-    Trial::test("startup/boot-image", move || keeps_an_image(&folder))
+    let own = folder.join("boot-image");
+    Trial::test("startup/boot-image", move || keeps_an_image(&own))
 }
 
-/// A property of the JDK's is part of an image's key, so this one asks for an image that is new.
-fn keeps_an_image(folder: &Path) -> Result<(), Failed> {
-    let mark = format!("{}/mark", folder.display());
-    let run = || output_of(&mut oatmill(&["--aot", &format!("-Djdk.mark={mark}"), "--version"]));
-    let (afresh, kept) = (run(), images_holding(&mark));
+/// It has a cache of its own, which starts with only the code of `java.base`.
+fn keeps_an_image(own: &Path) -> Result<(), Failed> {
+    let run = |cache: &Path| output_of(oatmill(&["--version"]).env("OATMILL_CACHE", cache));
+    run(&cache());
+    let is_base = |file: &PathBuf| file.to_string_lossy().contains("/java.base-");
+    for file in files(&cache(), "oat").filter(is_base) {
+        let copy = own.join(file.strip_prefix(cache())?);
+        fs::create_dir_all(copy.parent().expect("it is in a folder"))?;
+        fs::copy(file, copy)?;
+    }
+    let (afresh, kept) = (run(own), images(own));
     assert_eq!(kept.len(), 1, "{kept:?}");
-    assert_eq!((run(), images_holding(&mark)), (afresh, kept));
+    assert_eq!((run(own), images(own)), (afresh, kept));
     Ok(())
 }
 
 /// With the times of their writing.
-fn images_holding(text: &str) -> BTreeSet<(PathBuf, SystemTime)> {
+fn images(cache: &Path) -> Vec<(SystemTime, PathBuf)> {
+    files(cache, "image").map(|it| (it.metadata().unwrap().modified().unwrap(), it)).collect()
+}
+
+fn files(cache: &Path, ending: &'static str) -> impl Iterator<Item = PathBuf> + use<> {
     let list =
         |folder: PathBuf| folder.read_dir().into_iter().flatten().flatten().map(|it| it.path());
-    let files = list(cache()).flat_map(list);
-    let describe = |image: PathBuf| {
-        let (bytes, time) = (fs::read(&image).ok()?, image.metadata().ok()?.modified().ok()?);
-        bytes.windows(text.len()).any(|it| it == text.as_bytes()).then_some((image, time))
-    };
-    files.filter(|file| file.extension() == Some("image".as_ref())).filter_map(describe).collect()
+    list(cache.into()).flat_map(list).filter(move |file| file.extension() == Some(ending.as_ref()))
 }

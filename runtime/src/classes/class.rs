@@ -203,6 +203,14 @@ impl Class {
         self.linked().class().methods().any(|method| method.has_code() && !method.is_static())
     }
 
+    /// Whether HotSpot would give it a method that throws in place of this abstract one, which it
+    /// does where it has reason to look for default methods. That shows in errors.
+    pub(crate) fn has_overpass_for(self, found: Method) -> bool {
+        found.class() != self
+            && found.class().is_interface()
+            && self.0.all_interfaces.iter().any(|interface| interface.has_default_methods())
+    }
+
     pub(crate) fn is_primitive(self) -> bool {
         matches!(self.0.sort, Sort::Primitive(_))
     }

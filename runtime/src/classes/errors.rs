@@ -185,10 +185,8 @@ pub(super) fn throw_unselected(thread: &Thread, receiver: Class, resolved: Metho
     if let Selection::Ambiguous = receiver.linked().select(resolved.linked()) {
         return throw_conflict(thread, receiver, resolved);
     }
-    // HotSpot has made a method that throws, if it had reason to look for default methods.
     let MethodRef { name, ty, .. } = resolved.reference();
-    let is_undeclared = receiver.find_method(name, ty).is_some_and(|it| it.class().is_interface());
-    if is_undeclared && receiver.0.all_interfaces.iter().any(|it| it.has_default_methods()) {
+    if receiver.find_method(name, ty).is_some_and(|found| receiver.has_overpass_for(found)) {
         let message = format_args!("Method {}.{name}{ty} is abstract", receiver.name());
         return Exception::ABSTRACT_METHOD.throw(thread, message);
     }

@@ -127,10 +127,7 @@ impl Class {
             if !seen.contains(&interface) {
                 seen.push(interface);
                 interface.initialize_interfaces(thread, seen)?;
-                let is_default = |flags: AccessFlags| {
-                    !flags.intersects(AccessFlags::ABSTRACT | AccessFlags::STATIC)
-                };
-                if interface.linked().class().methods().any(|method| is_default(method.flags())) {
+                if interface.has_default_methods() {
                     interface.initialize(thread)?;
                 }
             }

@@ -123,7 +123,8 @@ impl Search<'_> {
         let is_inherited = |method: Method| name == "<init>" && method.class() != class;
         let caller = caller.filter(|_| !class.find_method(name, ty).is_some_and(is_inherited));
         let method = class.resolve_method(thread, caller, reference, kind, None)?;
-        if kind == CallKind::Special && method.flags().contains(AccessFlags::ABSTRACT) {
+        let is_abstract = method.flags().contains(AccessFlags::ABSTRACT);
+        if kind == CallKind::Special && is_abstract && !class.has_overpass_for(method) {
             let name = signature(Some(class), reference);
             return Err(Exception::ABSTRACT_METHOD.throw(thread, format_args!("'{name}'")));
         }

@@ -1,6 +1,8 @@
 //! The *early boot*, which is the JDK's first two phases: what it may see and do if it is to be
 //! kept in a [boot image](crate::boot_image), and what each run does when it is over.
 
+use std::hash::{BuildHasher, RandomState};
+
 use super::system_loader::OWN_CLASS_PATH;
 use super::{KnownClass, KnownField, platform_text, properties};
 use crate::config::config;
@@ -62,6 +64,10 @@ const WITH_C_STATE: [&str; 4] = [
 
 static LOADERS: KnownClass = KnownClass::new("jdk/internal/loader/ClassLoaders");
 static APPLICATION_LOADER: KnownField = LOADERS.field("APP_LOADER");
+
+static IMMUTABLE_COLLECTIONS: KnownClass = KnownClass::new("java/util/ImmutableCollections");
+static ITERATION_SALT: KnownField = IMMUTABLE_COLLECTIONS.field("SALT32L");
+static ITERATES_BACKWARDS: KnownField = IMMUTABLE_COLLECTIONS.field("REVERSE");
 static URL_CLASS_PATH: KnownClass = KnownClass::new("jdk/internal/loader/URLClassPath");
 
 /// Whether a boot that has called this native may be kept.
@@ -86,7 +92,7 @@ pub(crate) fn personalize(thread: &Thread) -> Result<()> {
     Ok(())
 }
 
-/// Does for a restored boot what that one did outside low memory.
+/// Does for a restored boot what that one did outside low memory, or must differ from run to run.
 pub(crate) fn resume(thread: &Thread) -> Result<()> {
     for name in WITH_C_STATE {
         let class = Loader::boot().load(thread, ClassName::plain(name))?;
@@ -94,5 +100,9 @@ pub(crate) fn resume(thread: &Thread) -> Result<()> {
         crate::call::call(thread, native, &[])?;
     }
     threads::signals::handle_shutdown();
+    // So that no program comes to rely on one order in `Set.of` and `Map.of`.
+    let salt = RandomState::new().hash_one(()) as u32;
+    ITERATION_SALT.set_static(i64::from(salt));
+    ITERATES_BACKWARDS.set_static(salt.is_multiple_of(2));
     Ok(())
 }
