@@ -102,7 +102,8 @@ fn the_launcher_verifies_unless_it_is_told_not_to() {
     for flags in ["", "-noverify -Xverify:all"] {
         sandbox
             .launch(&format!("{flags} -cp app:lib Shop"), 1)
-            .says("VerifyError: Bad type on operand stack: Shop.lambda");
+            .says("VerifyError: Bad type on operand stack")
+            .says("Shop.lambda");
     }
     for flags in ["-noverify", "-Xverify:none"] {
         sandbox.launch(&format!("{flags} -cp app:lib Shop"), 1).says("Main method not found");

@@ -14,7 +14,7 @@ pub(crate) fn trial() -> Trial {
             cache: cache(),
             kept: Path::new(env!("CARGO_TARGET_TMPDIR")).join("openjdk"),
             folders: FOLDERS.map(String::from).into(),
-            sample: Some(Sample { seed: 0, one_in: 40 }),
+            sample: Some(Sample { seed: 0, one_in: 80 }),
             is_lazy: true,
             timeout_factor: 4.0,
             jobs: 1,

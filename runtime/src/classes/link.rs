@@ -54,8 +54,14 @@ impl Class {
             Verdict::Invalid(method, cause) => {
                 let error =
                     if cause.is_malformed() { Exception::CLASS_FORMAT } else { Exception::VERIFY };
-                let headline = cause.headline().map(|it| format!("{it}: ")).unwrap_or_default();
-                Err(error.throw(thread, format_args!("{headline}{}: {cause}", method.reference())))
+                let method = method.reference();
+                let message = match cause.headline() {
+                    Some(headline) => format!(
+                        "{headline}\nException Details:\n  Location:\n    {method}\n  Reason:\n    {cause}\n"
+                    ),
+                    None => format!("{method}: {cause}"),
+                };
+                Err(error.throw(thread, message))
             }
             Verdict::Interrupted => Err(loading.failure.take().expect("a lookup has failed")),
             Verdict::Undecided => unreachable!("a loader leaves no class unknown"),
