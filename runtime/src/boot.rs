@@ -13,7 +13,7 @@ use crate::prelude::*;
 use crate::threads::{self, StoredThreads, signals};
 use crate::{
     Config, Launch, Stream, call, classes, code, console, dalvik, ending, fatal, heap, jit, jni,
-    limits, management, memory, method_trace, strings, symbols,
+    limits, management, memory, method_trace, symbols,
 };
 
 const SUCCESS: u8 = 0;
@@ -179,11 +179,7 @@ fn describe(thread: &Thread, exception: Object) -> String {
     let cause = |&effect: &Object| {
         startup::THROWABLE_CAUSE.get(thread, effect).object().filter(|cause| !cause.is(effect))
     };
-    let line = |exception: Object| {
-        let message = startup::THROWABLE_MESSAGE.get(thread, exception).object();
-        let message = message.map(|message| format!(": {}", strings::to_rust(thread, message)));
-        exception.class().java_name() + &message.unwrap_or_default()
-    };
+    let line = |exception| Exception::headline(thread, exception);
     let chain = std::iter::successors(Some(exception), cause).take(MAX_CAUSES);
     chain.map(line).collect::<Vec<_>>().join("\nCaused by: ")
 }

@@ -55,6 +55,13 @@ exceptions! {
 }
 
 impl Exception {
+    /// A throwable's class and any message, read without running Java code.
+    pub(crate) fn headline(thread: &Thread, exception: Object) -> String {
+        let message = crate::jdk::startup::THROWABLE_MESSAGE.get(thread, exception).object();
+        let message = message.map(|message| format!(": {}", strings::to_rust(thread, message)));
+        exception.class().java_name() + &message.unwrap_or_default()
+    }
+
     /// Throws one with a message.
     #[cold]
     pub(crate) fn throw(self, thread: &Thread, message: impl Display) -> Thrown {

@@ -8,7 +8,6 @@ use oatmill_classpath::{AccessFlags, Constant};
 use super::errors;
 use crate::jdk::lang::CLASS;
 use crate::jdk::loading::{ERROR, GET_STACK_TRACE, INITIALIZER_ERROR, SET_STACK_TRACE};
-use crate::jdk::startup::THROWABLE_MESSAGE;
 use crate::prelude::*;
 use crate::{call, strings};
 
@@ -180,15 +179,9 @@ impl Class {
 
 /// An error that tells of an initialiser's exception without keeping it alive.
 fn summarize(thread: &Thread, exception: Object) -> Result<Object> {
-    let read = |string: Value| string.object().map(|string| strings::to_rust(thread, string));
-    let detail = read(THROWABLE_MESSAGE.get(thread, exception)).map(|detail| format!(": {detail}"));
+    let headline = Exception::headline(thread, exception);
     let name = thread.java_thread(thread).map(|it| thread.name_of(it));
-    let message = format!(
-        "Exception {}{} [in thread \"{}\"]",
-        exception.class().java_name(),
-        detail.unwrap_or_default(),
-        name.unwrap_or_default()
-    );
+    let message = format!("Exception {headline} [in thread \"{}\"]", name.unwrap_or_default());
     let message = strings::new(thread, &message)?;
     let error = INITIALIZER_ERROR.construct(thread, "(Ljava/lang/String;)V", &[message.into()])?;
     let trace = GET_STACK_TRACE.call(thread, &[exception.into()])?;

@@ -1,9 +1,7 @@
 //! Which nest a class is in (JVMS 5.4.4).
 
 use super::errors::{dotted, loader_name};
-use crate::jdk::startup::THROWABLE_MESSAGE;
 use crate::prelude::*;
-use crate::strings;
 
 pub(super) struct Nest {
     host: Class,
@@ -59,14 +57,11 @@ impl Class {
         {
             return Err(thread.throw(error));
         }
-        let message = THROWABLE_MESSAGE.get(thread, error).object();
-        let message = message.map(|it| format!(": {}", strings::to_rust(thread, it)));
         Ok(Err(format!(
-            "Nest host resolution of {} with host {} failed: {}{}",
+            "Nest host resolution of {} with host {} failed: {}",
             self.java_name(),
             dotted(name.bytes()),
-            error.class().java_name(),
-            message.unwrap_or_default()
+            Exception::headline(thread, error)
         )))
     }
 }

@@ -84,8 +84,10 @@ fn method_handle(thread: &Thread, host: Class, handle: MethodHandle<'_>) -> Resu
     };
     let holder = host.resolve_class(thread, class)?;
     // The member must be there before its type's classes are looked for (JVMS 5.4.3.5).
-    let is_polymorphic =
-        METHOD_HANDLE.loaded() == Some(holder) || VAR_HANDLE.loaded() == Some(holder);
+    let is_polymorphic = || {
+        let mut declared = holder.methods().map(Method::declared);
+        declared.any(|method| method.name() == name && method.is_signature_polymorphic())
+    };
     let ty = match handle.target {
         Target::Field(field) if holder.find_field(name, field.ty).is_none() => {
             return Err(holder.throw_missing_field(thread, name, field.ty));
@@ -102,7 +104,7 @@ fn method_handle(thread: &Thread, host: Class, handle: MethodHandle<'_>) -> Resu
             return Err(Exception::INCOMPATIBLE_CLASS_CHANGE.throw(thread, message));
         }
         Target::Method(method, _)
-            if !is_polymorphic && holder.find_method(name, method.ty).is_none() =>
+            if !is_polymorphic() && holder.find_method(name, method.ty).is_none() =>
         {
             let message = format_args!("'{}'", signature(Some(holder), method));
             return Err(Exception::NO_SUCH_METHOD.throw(thread, message));

@@ -43,12 +43,6 @@ pub(crate) fn resolve(
     }
 }
 
-/// Whether it is a native method that takes whatever type its caller gives it (JVMS 2.9.3).
-pub(crate) fn is_signature_polymorphic(method: Method) -> bool {
-    method.declared().flags().contains(AccessFlags::NATIVE | AccessFlags::VARARGS)
-        && [&METHOD_HANDLE, &VAR_HANDLE].iter().any(|class| class.loaded() == Some(method.class()))
-}
-
 /// That of a `MethodType` or a `Class`, or the text of a string.
 fn descriptor(thread: &Thread, ty: Object) -> Vec<u8> {
     if CLASS.has_instance(ty) {
@@ -104,7 +98,7 @@ impl Search<'_> {
     fn method(&self, ty: Mutf8<'_>) -> Result<bool> {
         let Self { thread, member, class, name, caller, speculative } = *self;
         let is_possible = |&ty: &MethodType<'_>| match class.find_method(name, ty) {
-            Some(method) => !is_signature_polymorphic(method) && name != "<clinit>",
+            Some(method) => !method.declared().is_signature_polymorphic() && name != "<clinit>",
             None => !speculative,
         };
         let ty = MethodType::parse(ty);

@@ -135,7 +135,12 @@ fn is_listed(flags: AccessFlags, public_only: bool) -> bool {
 
 fn fields(thread: &Thread, this: Class, public_only: bool) -> Result<Object> {
     this.link(thread)?;
-    let fields = this.fields().filter(|field| is_listed(field.declared().flags(), public_only));
+    // Where a lambda's class keeps its only instance is no business of the program's.
+    let is_lambda = this.host() != this;
+    let fields = this.fields().filter(|field| {
+        let declared = field.declared();
+        is_listed(declared.flags(), public_only) && !(is_lambda && declared.is_static())
+    });
     array_of(thread, FIELD.load(thread)?, fields, |field| reflect::field_object(thread, field))
 }
 

@@ -39,7 +39,7 @@ fn init(thread: &Thread, name: Object, reflected: Object) -> Result<()> {
         return member::bind_field(thread, name, reflect::field_of(thread, reflected), false);
     }
     match reflect::method_of(thread, reflected) {
-        method if resolve::is_signature_polymorphic(method) => Ok(()),
+        method if method.declared().is_signature_polymorphic() => Ok(()),
         method => member::bind_method(thread, name, method),
     }
 }

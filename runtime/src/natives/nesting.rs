@@ -71,9 +71,9 @@ fn permitted_subclasses(thread: &Thread, this: Class) -> Result<Option<Object>> 
     classes.map(|classes| mirrors(thread, classes)).transpose()
 }
 
-/// The classes that an attribute lists, without those that fail to load.
+/// The classes that an attribute lists, without those that fail to resolve.
 fn loadable(thread: &Thread, class: Class, attribute: &str) -> Result<Option<Vec<Class>>> {
-    let load = |name| match class.loader().load(thread, name) {
+    let load = |name| match class.resolve_class(thread, name) {
         Ok(loaded) => Some(Ok(loaded)),
         Err(thrown) => {
             let error = thread.catch(thrown);

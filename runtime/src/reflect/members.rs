@@ -10,10 +10,6 @@ use crate::jdk::reflect::{self as jdk, MemberFields};
 use crate::prelude::*;
 use crate::{heap, strings};
 
-/// The flags that JVMS 4.5 and 4.6 define.
-const FIELD_FLAGS: u32 = 0x50df;
-const METHOD_FLAGS: u32 = 0x1dff;
-
 /// A new `Field`.
 pub(crate) fn field_object(thread: &Thread, field: Field) -> Result<Object> {
     let (class, declared) = (field.class, field.declared());
@@ -27,7 +23,7 @@ pub(crate) fn field_object(thread: &Thread, field: Field) -> Result<Object> {
 }
 
 pub(crate) fn field_modifiers(field: Field) -> i32 {
-    (field.declared().flags().bits() & FIELD_FLAGS) as i32
+    (field.declared().flags() & AccessFlags::OF_FIELDS).bits() as i32
 }
 
 /// Whether not even reflection may change it.
@@ -69,7 +65,7 @@ pub(crate) fn method_modifiers(method: Method) -> i32 {
     if flags.contains(AccessFlags::DECLARED_SYNCHRONIZED) {
         flags |= AccessFlags::SYNCHRONIZED;
     }
-    (flags.bits() & METHOD_FLAGS) as i32
+    (flags & AccessFlags::OF_METHODS).bits() as i32
 }
 
 /// What a `Field` stands for. This is no safepoint.

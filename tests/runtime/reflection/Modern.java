@@ -44,6 +44,7 @@ public class Modern {
 
         Runnable lambda = () -> {};
         Class<?> hidden = lambda.getClass();
+        System.out.println(hidden.getDeclaredFields().length + " fields");
         System.out.println(hidden.isHidden() + " " + hidden.isSynthetic() + " " + hidden.getNestHost() + " " + hidden.getCanonicalName()
             + " " + hidden.getModifiers() + " " + hidden.getEnclosingClass());
 

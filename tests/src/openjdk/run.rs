@@ -109,7 +109,10 @@ impl<'s> Workplace<'s> {
     }
 
     fn command(&self, plan: &Plan, built: &Path, run: &Run, vm: Vm) -> io::Result<Command> {
-        let seconds = f64::from(run.timeout) * self.suite.timeout_factor;
+        // Many of the tests that are known to fail do so by never ending.
+        let is_listed = vm != Vm::Java && super::expected::reason(&plan.test.name).is_some();
+        let factor = if is_listed { 1.0 } else { self.suite.timeout_factor };
+        let seconds = f64::from(run.timeout) * factor;
         let mut command = Command::new("timeout");
         command.args(["--kill-after=5", &seconds.to_string()]).current_dir(self.path("work"));
         command.env_clear().env("PATH", "/bin:/usr/bin").env("LC_ALL", "C.UTF-8");

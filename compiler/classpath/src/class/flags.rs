@@ -44,3 +44,10 @@ bitflags::bitflags! {
         const DECLARED_SYNCHRONIZED = 0x2_0000;
     }
 }
+
+impl AccessFlags {
+    /// Those that JVMS 4.5 defines for a field.
+    pub const OF_FIELDS: Self = Self::from_bits_retain(0x50df);
+    /// Those that JVMS 4.6 defines for a method.
+    pub const OF_METHODS: Self = Self::from_bits_retain(0x1dff);
+}

@@ -7,6 +7,7 @@
 mod concat;
 mod label;
 mod lambda;
+mod receiver;
 mod record;
 mod switch;
 
@@ -14,6 +15,7 @@ use bumpalo::collections::String as ArenaString;
 use oatmill_classpath::{CallSite, HandleKind, MethodHandle};
 use oatmill_ir::{Block, Condition, Value};
 use oatmill_model::{CallKind, ClassName, MethodRef, MethodType, Mutf8, Storage};
+pub(crate) use receiver::check_receiver;
 
 use crate::emit::Emitter;
 

@@ -221,6 +221,9 @@ impl<'a> Translator<'a> {
         let (method, names_interface) = self.pool.method(index)?;
         operand::check_callee(kind, method, names_interface)?;
         self.pop_arguments(kind.has_receiver(), method.ty)?;
+        if kind == CallKind::Special && method.name != "<init>" && self.emit.host().is_interface() {
+            crate::desugar::check_receiver(&mut self.emit, self.args[0]);
+        }
         // A call of the wrong sort is left to fail in resolution.
         let is_right_sort = kind.has_receiver() != method.name.0.starts_with(b"linkTo");
         Ok(match is_signature_polymorphic(method) && is_right_sort {

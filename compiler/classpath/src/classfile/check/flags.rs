@@ -11,8 +11,6 @@ const VISIBILITY: Flags = Flags::PUBLIC.union(Flags::PROTECTED).union(Flags::PRI
 const SUPER: Flags = Flags::SYNCHRONIZED;
 const CLASS_BITS: u16 = 0x7631;
 const INNER_CLASS_BITS: u16 = CLASS_BITS | 0xe;
-const FIELD_BITS: u16 = 0x50df;
-const METHOD_BITS: u16 = 0x1dff;
 
 impl Checker<'_> {
     pub(super) fn class_flags(&self, bits: u16) -> Result<Flags> {
@@ -43,7 +41,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn field_flags(&self, bits: u16) -> Result<Flags> {
-        let flags = Flags::from_bits_retain((bits & FIELD_BITS).into());
+        let flags = Flags::from_bits_retain(bits.into()) & Flags::OF_FIELDS;
         let constant = Flags::PUBLIC | Flags::STATIC | Flags::FINAL;
         let is_legal = has_one_visibility(flags)
             && !flags.contains(Flags::FINAL | Flags::VOLATILE)
@@ -56,7 +54,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn method_flags(&self, name: Mutf8<'_>, bits: u16) -> Result<Flags> {
-        let flags = Flags::from_bits_retain((bits & METHOD_BITS).into());
+        let flags = Flags::from_bits_retain(bits.into()) & Flags::OF_METHODS;
         if name == "<clinit>" {
             ensure!(
                 self.version < 51 || flags.contains(Flags::STATIC),
