@@ -1,28 +1,17 @@
 //! One worker's way from a function to a blob.
 
-use std::sync::Arc;
-
-use cranelift_codegen::control::ControlPlane;
-use cranelift_codegen::dominator_tree::DominatorTree;
-use cranelift_codegen::flowgraph::ControlFlowGraph;
-use cranelift_codegen::{CompiledCode, ir as clif};
-use oatmill_ir::Function;
-use oatmill_oat::{Blob, BlobBuilder, Frame};
+use oatmill_ir::{Form, Function};
+use oatmill_oat::{Blob, BlobBuilder, Frame, Tier};
 use rustc_hash::FxHashMap;
 
-use crate::emitter::Emitter;
-use crate::lower::Trail;
-use crate::repeats::Repeats;
-use crate::stages::{
-    self, ASSEMBLE, CLEANUP, REGISTER_ALLOCATION, SETUP, SPECIAL_MIR2LIR, VERIFIER,
-};
-use crate::{Error, Listing, Target, Trivial, lower, package};
+use crate::baseline::{Baseline, Task};
+use crate::optimizing::Optimizer;
+use crate::stages::{self, CLEANUP, SPECIAL_MIR2LIR};
+use crate::{Error, Listing, Target, Trivial};
 
 /// How to generate code.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Settings {
-    /// Allocates registers in a single pass and calls helpers outside loops, for slower code.
-    pub quick: bool,
     /// Has Cranelift verify what it is given.
     pub verify: bool,
 }
@@ -30,15 +19,11 @@ pub struct Settings {
 /// Generates code for one target. A worker keeps one, which reuses its memory from method to method.
 pub struct Backend {
     target: Target,
-    settings: Settings,
-    function: clif::Function,
-    cfg: ControlFlowGraph,
-    dominators: DominatorTree,
-    allocator: regalloc2::Ctx,
+    baseline: Option<Baseline>,
+    optimizer: Optimizer,
     builder: BlobBuilder,
     templates: FxHashMap<Trivial, Template>,
-    repeats: Repeats,
-    is_listing: bool,
+    /// That of the last method, if listings are wanted.
     listing: Option<Listing>,
 }
 
@@ -53,27 +38,27 @@ impl Backend {
     pub fn new(target: &Target, settings: Settings) -> Self {
         Self {
             target: target.clone(),
-            settings,
-            function: clif::Function::new(),
-            cfg: ControlFlowGraph::new(),
-            dominators: DominatorTree::new(),
-            allocator: regalloc2::Ctx::default(),
+            baseline: Baseline::new(target.isa()),
+            optimizer: Optimizer::new(target, settings),
             builder: BlobBuilder::new(target.isa()),
             templates: FxHashMap::default(),
-            repeats: Repeats::default(),
-            is_listing: false,
             listing: None,
         }
     }
 
-    /// Has each method from now on leave a listing, at the cost of generating its code twice.
+    /// Whether it has a baseline tier, and so takes functions over registers.
+    pub fn has_baseline(&self) -> bool {
+        self.baseline.is_some()
+    }
+
+    /// Has each method from now on leave a listing, which may cost generating its code twice.
     pub fn start_listing(&mut self) {
-        self.is_listing = true;
+        self.listing = Some(Listing::default());
     }
 
     /// The listing of the last method.
     pub fn take_listing(&mut self) -> Option<Listing> {
-        self.listing.take()
+        self.listing.as_mut().map(std::mem::take)
     }
 
     /// The stage in which the last call on this thread failed.
@@ -81,32 +66,28 @@ impl Backend {
         stages::current()
     }
 
-    /// Compiles a function in SSA form.
-    pub fn compile(&mut self, function: &Function<'_>, bytecode_size: u32) -> Result<Blob, Error> {
+    /// Compiles a function for a tier. Baseline code is made straight from one over registers. From
+    /// one in SSA, it is what Cranelift makes at its quickest.
+    pub fn compile(
+        &mut self,
+        function: &Function<'_>,
+        tier: Tier,
+        bytecode_size: u32,
+    ) -> Result<Blob, Error> {
         stages::begin_method();
-        let isa = self.target.isa();
-        let mut trail = self.is_listing.then(Trail::default);
-        let lowered =
-            lower::lower(function, &self.target, self.settings, &mut self.function, trail.as_mut());
-        let instructions = self.function.dfg.num_insts() as u64;
-        let compiled = self.generate(lowered.is_quick)?;
-        for stage in [&SETUP, &REGISTER_ALLOCATION, &ASSEMBLE] {
-            stage.add_work(instructions);
+        let Self { target, baseline, optimizer, builder, listing, .. } = self;
+        let listing = listing.as_mut();
+        match (function.form, baseline) {
+            (Form::Ssa, _) => {
+                optimizer.compile(function, tier == Tier::Baseline, builder, listing)?
+            }
+            (Form::Registers, Some(baseline)) => {
+                baseline.compile(Task { function, target, optimizer, builder, listing })?;
+            }
+            (Form::Registers, None) => panic!("{} has no baseline tier", target.isa()),
         }
-        package::package(function, isa, &lowered, &compiled, &mut self.builder);
-
         let _stage = stages::enter(&CLEANUP);
-        CLEANUP.add_work(compiled.buffer.relocs().len() as u64);
-        drop(compiled);
-        let blob = self.builder.finish(function.method, bytecode_size);
-        if let Some(trail) = trail {
-            self.list(
-                Listing::new(&self.function, &lowered.targets, trail),
-                &blob,
-                lowered.is_quick,
-            )?;
-        }
-        Ok(blob)
+        Ok(builder.finish(function.method, tier, bytecode_size))
     }
 
     /// Gives a trivial method the code of its shape, which only the first of that shape generates.
@@ -120,68 +101,14 @@ impl Backend {
         stages::begin_method();
         let _stage = stages::enter(&SPECIAL_MIR2LIR);
         SPECIAL_MIR2LIR.add_work(1);
-        if self.is_listing || !self.templates.contains_key(trivial) {
-            trivial.emit(&mut Emitter::new(function, self.target.isa(), &mut self.function));
-            let buffer = &self.generate(self.settings.quick).ok()?.buffer;
-            self.templates.insert(
-                *trivial,
-                Template { code: buffer.data().into(), alignment: buffer.alignment },
-            );
+        if self.listing.is_some() || !self.templates.contains_key(trivial) {
+            let compiled = self.optimizer.compile_trivial(function, trivial, self.listing.as_mut());
+            let buffer = &compiled.ok()?.buffer;
+            let template = Template { code: buffer.data().into(), alignment: buffer.alignment };
+            self.templates.insert(*trivial, template);
         }
         let template = &self.templates[trivial];
         self.builder.start(&template.code, template.alignment, Frame::default());
-        let blob = self.builder.finish(function.method, bytecode_size);
-        if self.is_listing {
-            self.list(
-                Listing::new(&self.function, &[], Trail::default()),
-                &blob,
-                self.settings.quick,
-            )
-            .ok()?;
-        }
-        Some(blob)
-    }
-
-    /// Generates the code of `blob` once more, to learn which instruction each byte is for.
-    fn list(&mut self, mut listing: Listing, blob: &Blob, is_quick: bool) -> Result<(), Error> {
-        Listing::number_locations(&mut self.function);
-        listing.locate(&*self.generate(is_quick)?, blob);
-        self.listing = Some(listing);
-        Ok(())
-    }
-
-    /// Runs Cranelift's code generator on the function that was just emitted.
-    ///
-    /// `Context::compile` would first look for unreachable blocks and constant phis. The lowering
-    /// makes next to none, so that time is saved.
-    fn generate(&mut self, is_quick: bool) -> Result<Arc<CompiledCode>, Error> {
-        let Self { target, settings, function, cfg, dominators, allocator, repeats, .. } = self;
-        let generator = target.generator(is_quick);
-        if settings.verify {
-            let _stage = stages::enter(&VERIFIER);
-            cranelift_codegen::verify_function(function, generator)
-                .map_err(|errors| Error::Cranelift(errors.to_string()))?;
-        }
-        let _stage = stages::enter(&SETUP);
-        let mut generate = || {
-            cfg.compute(function);
-            dominators.compute(function, cfg);
-            let stencil = generator.compile_function(
-                function,
-                dominators,
-                allocator,
-                false,
-                &mut ControlPlane::default(),
-            );
-            Ok(stencil
-                .map_err(|error| Error::Cranelift(error.to_string()))?
-                .apply_params(&function.params))
-        };
-        // Verifying is for finding faults, and so takes no short cut.
-        if settings.verify {
-            generate().map(Arc::new)
-        } else {
-            repeats.get(function, generator, generate)
-        }
+        Some(self.builder.finish(function.method, Tier::Trivial, bytecode_size))
     }
 }

@@ -3,24 +3,21 @@
 //! A reference is 32 bits in memory and zero-extended to 64 in a register, where it is thus its own
 //! address. The [`Emitter`]'s loads and stores are the only places that know.
 
-use std::mem::offset_of;
-
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::entity::EntityRef;
+use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::immediates::{Ieee32, Ieee64};
-use cranelift_codegen::ir::types::{F32, F64, I8, I32, I64};
+use cranelift_codegen::ir::types::{F32, F64, I32, I64};
 use cranelift_codegen::ir::{self as clif, AtomicRmwOp, InstBuilder, MemFlagsData};
 use cranelift_codegen::isa::CallConv;
-use oatmill_ir::{Arena, ArenaMap, ArenaVec, Constant, Function, arena_map};
-use oatmill_model::layout::{CARD_DIRTY, CARD_SHIFT, CARD_TABLE, ClassRecord};
+use oatmill_ir::{Arena, ArenaMap, ArenaVec, Condition, Constant, Function, arena_map};
 use oatmill_model::{Isa, Kind, Storage};
 use oatmill_oat::Target;
 
+use crate::abi::Sequences;
+
 /// The type of an address or a reference in a register.
 pub(crate) const WORD: clif::Type = I64;
-
-/// How a 32-bit address of a record is stored, which is just as a reference is.
-pub(crate) const ADDRESS: Storage = Storage::Ref;
 
 pub(crate) fn clif_type(kind: Kind) -> clif::Type {
     [I32, I64, F32, F64, WORD][kind as usize]
@@ -46,11 +43,6 @@ impl Place {
         Self { base, offset, flags: MemFlagsData::trusted() }
     }
 
-    /// The same place, whose first access is to be recorded under `fault` as its base may be null.
-    pub(crate) fn faulting(self, fault: Option<clif::TrapCode>) -> Self {
-        Self { flags: self.flags.with_trap_code(fault), ..self }
-    }
-
     /// The same place, which may lie at any address.
     pub(crate) fn unaligned(self) -> Self {
         Self { flags: MemFlagsData::new().with_notrap(), ..self }
@@ -70,6 +62,8 @@ pub(crate) struct Emitter<'f, 'a> {
     pub(crate) isa: Isa,
     /// The thread, unless it has a register of its own.
     thread: Option<clif::Value>,
+    /// Set while a null check waits for an access, which must then fault under this code.
+    pub(crate) null_fault: Option<clif::TrapCode>,
     /// What each external name refers to, by its index.
     pub(crate) targets: ArenaVec<'a, Target<'a>>,
     arena: &'a Arena,
@@ -101,6 +95,7 @@ impl<'f, 'a> Emitter<'f, 'a> {
             cursor,
             isa,
             thread,
+            null_fault: None,
             targets: ArenaVec::new_in(arena),
             arena,
             entry,
@@ -128,11 +123,6 @@ impl<'f, 'a> Emitter<'f, 'a> {
         args
     }
 
-    /// A field of the thread's record.
-    pub(crate) fn in_thread(&mut self, offset: usize) -> Place {
-        Place::at(self.thread.unwrap_or_else(|| self.ins().get_pinned_reg(WORD)), offset)
-    }
-
     pub(crate) fn add_block(&mut self, is_cold: bool) -> clif::Block {
         let block = self.dfg().make_block();
         self.cursor.func.layout.append_block(block);
@@ -152,38 +142,6 @@ impl<'f, 'a> Emitter<'f, 'a> {
 
     pub(crate) fn switch_to(&mut self, block: clif::Block) {
         self.cursor.goto_bottom(block);
-    }
-
-    pub(crate) fn constant(&mut self, constant: Constant) -> clif::Value {
-        match constant {
-            Constant::Int(value) => self.ins().iconst(I32, i64::from(value.cast_unsigned())),
-            Constant::Long(value) => self.ins().iconst(I64, value),
-            Constant::Float(bits) => self.ins().f32const(Ieee32::with_bits(bits)),
-            Constant::Double(bits) => self.ins().f64const(Ieee64::with_bits(bits)),
-            Constant::Null => self.ins().iconst(WORD, 0),
-        }
-    }
-
-    pub(crate) fn load(&mut self, storage: Storage, place: Place) -> clif::Value {
-        let Place { base, offset, flags } = place;
-        match storage {
-            Storage::Boolean => self.ins().uload8(I32, flags, base, offset),
-            Storage::Byte => self.ins().sload8(I32, flags, base, offset),
-            Storage::Char => self.ins().uload16(I32, flags, base, offset),
-            Storage::Short => self.ins().sload16(I32, flags, base, offset),
-            Storage::Ref => self.ins().uload32(flags, base, offset),
-            _ => self.ins().load(clif_type(storage.kind()), flags, base, offset),
-        }
-    }
-
-    pub(crate) fn store(&mut self, storage: Storage, value: clif::Value, place: Place) {
-        let Place { base, offset, flags } = place;
-        match storage {
-            Storage::Boolean | Storage::Byte => self.ins().istore8(flags, value, base, offset),
-            Storage::Char | Storage::Short => self.ins().istore16(flags, value, base, offset),
-            Storage::Ref => self.ins().istore32(flags, value, base, offset),
-            _ => self.ins().store(flags, value, base, offset),
-        };
     }
 
     pub(crate) fn load_volatile(&mut self, storage: Storage, place: Place) -> clif::Value {
@@ -261,36 +219,12 @@ impl<'f, 'a> Emitter<'f, 'a> {
         }
     }
 
-    /// The write barrier, which follows the store of a reference with no safepoint between.
-    pub(crate) fn mark_card(&mut self, stored_to: Place) {
-        let address = self.address(stored_to);
-        let card = self.ins().ushr_imm_u(address, i64::from(CARD_SHIFT));
-        let dirty = self.ins().iconst(I8, i64::from(CARD_DIRTY));
-        self.ins().store(MemFlagsData::trusted(), dirty, card, CARD_TABLE.cast_signed());
-    }
-
     /// The result may point into an object, and so must not outlive a safepoint.
-    /// It takes no branch, so that it costs a constructor next to nothing.
-    pub(crate) fn mark_constructed(&mut self, object: clif::Value, class: clif::Value) {
-        let offset =
-            self.load(ADDRESS, Place::at(class, offset_of!(ClassRecord, constructed_offset)));
-        let mark = self.ins().iadd(object, offset);
-        self.store(ADDRESS, class, Place::at(mark, 0));
-    }
-
     pub(crate) fn address(&mut self, place: Place) -> clif::Value {
         match place.offset {
             0 => place.base,
             offset => self.ins().iadd_imm_s(place.base, i64::from(offset)),
         }
-    }
-
-    pub(crate) fn address_of(&mut self, target: Target<'a>) -> clif::Value {
-        let name = self.name(target);
-        let symbol =
-            clif::GlobalValueData::Symbol { name, offset: 0.into(), colocated: true, tls: false };
-        let symbol = self.cursor.func.create_global_value(symbol);
-        self.ins().symbol_value(WORD, symbol)
     }
 
     pub(crate) fn callee(&mut self, target: Target<'a>, signature: clif::SigRef) -> clif::FuncRef {
@@ -329,7 +263,103 @@ impl<'f, 'a> Emitter<'f, 'a> {
     }
 }
 
-fn bits_type(storage: Storage) -> clif::Type {
+impl<'a> Sequences<'a> for Emitter<'_, 'a> {
+    type Word = clif::Value;
+    type Place = Place;
+
+    fn share(&mut self, word: &clif::Value) -> clif::Value {
+        *word
+    }
+
+    fn at(base: clif::Value, offset: usize) -> Place {
+        Place::at(base, offset)
+    }
+
+    fn in_object(&mut self, object: clif::Value, offset: usize) -> Place {
+        let place = Place::at(object, offset);
+        Place { flags: place.flags.with_trap_code(self.null_fault.take()), ..place }
+    }
+
+    fn constant(&mut self, constant: Constant) -> clif::Value {
+        match constant {
+            Constant::Int(value) => self.ins().iconst(I32, i64::from(value.cast_unsigned())),
+            Constant::Long(value) => self.ins().iconst(I64, value),
+            Constant::Float(bits) => self.ins().f32const(Ieee32::with_bits(bits)),
+            Constant::Double(bits) => self.ins().f64const(Ieee64::with_bits(bits)),
+            Constant::Null => self.ins().iconst(WORD, 0),
+        }
+    }
+
+    fn load(&mut self, storage: Storage, place: Place) -> clif::Value {
+        let Place { base, offset, flags } = place;
+        match storage {
+            Storage::Boolean => self.ins().uload8(I32, flags, base, offset),
+            Storage::Byte => self.ins().sload8(I32, flags, base, offset),
+            Storage::Char => self.ins().uload16(I32, flags, base, offset),
+            Storage::Short => self.ins().sload16(I32, flags, base, offset),
+            Storage::Ref => self.ins().uload32(flags, base, offset),
+            _ => self.ins().load(clif_type(storage.kind()), flags, base, offset),
+        }
+    }
+
+    fn store(&mut self, storage: Storage, value: clif::Value, place: Place) {
+        let Place { base, offset, flags } = place;
+        match storage {
+            Storage::Boolean | Storage::Byte => self.ins().istore8(flags, value, base, offset),
+            Storage::Char | Storage::Short => self.ins().istore16(flags, value, base, offset),
+            Storage::Ref => self.ins().istore32(flags, value, base, offset),
+            _ => self.ins().store(flags, value, base, offset),
+        };
+    }
+
+    fn address_of(&mut self, target: Target<'a>) -> clif::Value {
+        let name = self.name(target);
+        let symbol =
+            clif::GlobalValueData::Symbol { name, offset: 0.into(), colocated: true, tls: false };
+        let symbol = self.cursor.func.create_global_value(symbol);
+        self.ins().symbol_value(WORD, symbol)
+    }
+
+    fn in_thread(&mut self, offset: usize) -> Place {
+        Place::at(self.thread.unwrap_or_else(|| self.ins().get_pinned_reg(WORD)), offset)
+    }
+
+    fn add(&mut self, left: clif::Value, right: clif::Value) -> clif::Value {
+        self.ins().iadd(left, right)
+    }
+
+    fn shift_right(&mut self, word: clif::Value, bits: u32) -> clif::Value {
+        self.ins().ushr_imm_u(word, i64::from(bits))
+    }
+
+    fn low_half(&mut self, word: clif::Value) -> clif::Value {
+        self.ins().ireduce(I32, word)
+    }
+
+    fn are_equal(&mut self, left: clif::Value, right: clif::Value) -> clif::Value {
+        let is_equal = self.ins().icmp(IntCC::Equal, left, right);
+        self.ins().uextend(I32, is_equal)
+    }
+
+    fn select_equal(&mut self, words: [clif::Value; 2], outcomes: [clif::Value; 2]) -> clif::Value {
+        let is_equal = self.ins().icmp(IntCC::Equal, words[0], words[1]);
+        self.ins().select(is_equal, outcomes[0], outcomes[1])
+    }
+}
+
+pub(crate) fn bits_type(storage: Storage) -> clif::Type {
     clif::Type::int_with_byte_size(storage.size() as u16)
         .expect("every storage has an integer's size")
+}
+
+pub(crate) fn integer_code(condition: Condition) -> IntCC {
+    match condition {
+        Condition::EQ => IntCC::Equal,
+        Condition::NE => IntCC::NotEqual,
+        Condition::LT => IntCC::SignedLessThan,
+        Condition::LE => IntCC::SignedLessThanOrEqual,
+        Condition::GT => IntCC::SignedGreaterThan,
+        Condition::GE => IntCC::SignedGreaterThanOrEqual,
+        _ => panic!("{condition:?} does not suit integers"),
+    }
 }

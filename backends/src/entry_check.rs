@@ -1,4 +1,4 @@
-//! The few instructions ahead of Cranelift's prologue that compare the stack pointer with the
+//! The few instructions ahead of a method's prologue that compare the stack pointer with the
 //! thread's limit.
 //!
 //! They are encoded by hand because here no frame exists yet: the stub that they call on failure
@@ -7,38 +7,33 @@
 
 use std::mem::offset_of;
 
-use oatmill_ir::{Arena, ArenaVec};
+use oatmill_ir::ArenaVec;
 use oatmill_model::Isa;
 use oatmill_model::layout::{STACK_SLACK, ThreadRecord};
 
 const LIMIT: u32 = offset_of!(ThreadRecord, stack_limit) as u32;
 const STUB: u32 = offset_of!(ThreadRecord, enter_stub) as u32;
 const PAGE_SHIFT: u32 = 12;
+/// No check has more bytes.
+pub(crate) const MAX_SIZE: usize = 28;
 
 /// Whether a frame is so large that even a method that calls no other must check.
 pub(crate) fn exceeds_slack(frame_size: u32) -> bool {
     frame_size > STACK_SLACK
 }
 
-/// The check for a frame of this size. Its length is a multiple of `alignment`, and the stub
-/// returns to its end.
-pub(crate) fn encode(arena: &Arena, isa: Isa, frame_size: u32, alignment: u32) -> ArenaVec<'_, u8> {
+/// Appends the check for a frame of this size. The stub returns to its end.
+pub(crate) fn encode(code: &mut ArenaVec<'_, u8>, isa: Isa, frame_size: u32) {
     let pages = if exceeds_slack(frame_size) { frame_size.div_ceil(1 << PAGE_SHIFT) } else { 0 };
-    let mut code = ArenaVec::new_in(arena);
-    let nop: &[u8] = match isa {
-        Isa::X86_64 => x86_64(&mut code, pages),
-        Isa::Aarch64 => aarch64(&mut code, pages),
-        Isa::Riscv64 => riscv64(&mut code, pages),
-        Isa::S390x => s390x(&mut code, pages),
-    };
-    let padding = code.len().next_multiple_of(alignment as usize) - code.len();
-    code.splice(..0, nop.iter().copied().cycle().take(padding));
-    code
+    [x86_64, aarch64, riscv64, s390x][isa as usize](code, pages);
 }
 
-// Each of these appends the check and returns the instruction to pad with.
+/// The instruction to pad with.
+pub(crate) fn nop(isa: Isa) -> &'static [u8] {
+    [&[0x90][..], &[0x1f, 0x20, 0x03, 0xd5], &[0x13, 0, 0, 0], &[0x07, 0x00]][isa as usize]
+}
 
-fn x86_64(code: &mut ArenaVec<'_, u8>, pages: u32) -> &'static [u8] {
+fn x86_64(code: &mut ArenaVec<'_, u8>, pages: u32) {
     if pages == 0 {
         code.extend([0x49, 0x3b, 0x27]); // cmp rsp, [r15]
     } else {
@@ -49,10 +44,9 @@ fn x86_64(code: &mut ArenaVec<'_, u8>, pages: u32) -> &'static [u8] {
     const { assert!(LIMIT == 0) };
     code.extend([0x77, 4]); // ja body
     code.extend([0x41, 0xff, 0x57, STUB as u8]); // call [r15 + STUB]
-    &[0x90]
 }
 
-fn aarch64(code: &mut ArenaVec<'_, u8>, pages: u32) -> &'static [u8] {
+fn aarch64(code: &mut ArenaVec<'_, u8>, pages: u32) {
     assert!(pages < 1 << 12, "a frame exceeds 16 MiB");
     let load_x16 = |offset: u32| 0xf940_02b0 | (offset / 8) << 10; // ldr x16, [x21, offset]
     let compare: &[u32] = match pages {
@@ -68,10 +62,9 @@ fn aarch64(code: &mut ArenaVec<'_, u8>, pages: u32) -> &'static [u8] {
     code.extend(
         [load_x16(LIMIT)].iter().chain(compare).chain(&call).flat_map(|word| word.to_le_bytes()),
     );
-    &[0x1f, 0x20, 0x03, 0xd5]
 }
 
-fn riscv64(code: &mut ArenaVec<'_, u8>, pages: u32) -> &'static [u8] {
+fn riscv64(code: &mut ArenaVec<'_, u8>, pages: u32) {
     let load_t6 = |offset: u32| 0x0005_3f83 | offset << 20; // ld t6, offset(a0)
     let compare: &[u32] = match pages {
         0 => &[0x002f_e663], // bltu t6, sp, body
@@ -85,10 +78,9 @@ fn riscv64(code: &mut ArenaVec<'_, u8>, pages: u32) -> &'static [u8] {
     code.extend(
         [load_t6(LIMIT)].iter().chain(compare).chain(&call).flat_map(|word| word.to_le_bytes()),
     );
-    &[0x13, 0, 0, 0]
 }
 
-fn s390x(code: &mut ArenaVec<'_, u8>, pages: u32) -> &'static [u8] {
+fn s390x(code: &mut ArenaVec<'_, u8>, pages: u32) {
     let mut register = 15;
     if pages != 0 {
         register = 1;
@@ -100,5 +92,4 @@ fn s390x(code: &mut ArenaVec<'_, u8>, pages: u32) -> &'static [u8] {
     code.extend([0xa7, 0x24, 0x00, 0x06]); // jh body
     code.extend([0xe3, 0x10, 0x20, STUB as u8, 0x00, 0x04]); // lg r1, STUB(r2)
     code.extend([0x0d, 0x01]); // basr r0, r1
-    &[0x07, 0x00]
 }

@@ -1,29 +1,27 @@
-//! Turns IR in SSA form into machine code and its tables, through Cranelift.
+//! Turns IR into machine code and its tables, in one of two tiers.
 //!
-//! Cranelift's time grows with the instructions and blocks that it is given, and is most of the
-//! whole compiler's. So its optimiser is off, and the lowering is written to hand over little.
-//! `docs/abi.md` describes the code that comes out.
+//! The baseline tier takes IR over registers straight to Cranelift's assemblers. The optimising tier
+//! takes SSA through all of Cranelift. `docs/abi.md` describes the code that comes out of both.
 //!
 //! This crate is internal to oatmill and makes no promise of stability.
 
 #![forbid(unsafe_code)]
 
+mod abi;
 mod backend;
+mod baseline;
 mod emitter;
 mod entry_check;
 mod listing;
-mod liveness;
-mod lower;
+mod optimizing;
 mod package;
-mod repeats;
-mod roots;
 mod stages;
 mod target;
 mod trivial;
 
+pub use abi::runs_once;
 pub use backend::{Backend, Settings};
-pub use listing::{ListedBlock, ListedInst, Listing};
-pub use lower::Part;
+pub use listing::{ListedBlock, ListedInst, Listing, Maker, Part};
 pub use target::{Cpu, Target};
 pub use trivial::Trivial;
 

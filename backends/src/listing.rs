@@ -1,25 +1,45 @@
-//! A method's Cranelift IR as text, tied to our IR before it and to the machine code after it.
+//! What ties a method's IR to its machine code, with any Cranelift IR between them as text.
 
 use std::ops::Range;
 
 use cranelift_codegen::CompiledCode;
 use cranelift_codegen::entity::EntityRef;
 use cranelift_codegen::ir::{self as clif, ExternalName, GlobalValueData, InstructionData};
-use oatmill_ir::Value;
+use oatmill_ir::{Block, Inst, Value};
 use oatmill_model::Slot;
-use oatmill_oat::{Blob, Target};
+use oatmill_oat::Target;
 
-use crate::lower::{Part, Trail};
+use crate::optimizing::Trail;
 
-/// What Cranelift was given for one method.
-#[derive(Clone, Debug)]
+/// A line of a function's text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    /// The start of a block, where its parameters arrive.
+    Label(Block),
+    /// An instruction.
+    Inst(Inst),
+    /// The end of a block.
+    Terminator(Block),
+}
+
+/// What a stretch of machine code was made from.
+#[derive(Clone, Copy, Debug)]
+pub enum Maker {
+    /// The Cranelift instruction with this number.
+    Cranelift(u32),
+    /// In baseline code, our own IR.
+    Part(Part),
+}
+
+/// How one method's code came about.
+#[derive(Clone, Debug, Default)]
 pub struct Listing {
-    /// The blocks, in the order of the layout.
+    /// Cranelift's blocks, in the order of the layout. Baseline code has none.
     pub blocks: Vec<ListedBlock>,
     /// The names of Cranelift's values, each with one of ours that it holds.
     pub values: Vec<(String, Value)>,
-    /// Ascending ranges of the blob's code, each with the number of the instruction that it is for.
-    pub code: Vec<(Range<u32>, u32)>,
+    /// Ascending ranges of the blob's code.
+    pub code: Vec<(Range<u32>, Maker)>,
 }
 
 /// One of Cranelift's blocks.
@@ -70,14 +90,15 @@ impl Listing {
         }
     }
 
-    /// Takes the ranges from code that was generated after [`Self::number_locations`].
-    pub(crate) fn locate(&mut self, numbered: &CompiledCode, blob: &Blob) {
-        // The entry check comes before Cranelift's code.
-        let start = (blob.code().len() - numbered.buffer.data().len()) as u32;
+    /// Takes the ranges from code that was generated after [`Self::number_locations`], and that
+    /// lies at `start` in the blob.
+    pub(crate) fn locate(&mut self, numbered: &CompiledCode, start: u32) {
         let ranges = numbered.buffer.get_srclocs_sorted().iter();
         self.code = ranges
             .filter(|range| !range.loc.is_default())
-            .map(|range| (start + range.start..start + range.end, range.loc.bits()))
+            .map(|range| {
+                (start + range.start..start + range.end, Maker::Cranelift(range.loc.bits()))
+            })
             .collect();
     }
 }

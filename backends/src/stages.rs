@@ -7,6 +7,10 @@ use cranelift_codegen::timing::{self, Pass, Profiler};
 use oatmill_timings::{Stage, StageGuard};
 
 pub(crate) static SPECIAL_MIR2LIR: Stage = Stage::new("SpecialMIR2LIR");
+pub(crate) static BASELINE_LIVENESS: Stage = Stage::new("Baseline:Liveness");
+pub(crate) static BASELINE_MIR2LIR: Stage = Stage::new("Baseline:MIR2LIR");
+pub(crate) static BASELINE_LAUNCHPADS: Stage = Stage::new("Baseline:Launchpads");
+pub(crate) static STENCILS: Stage = Stage::new("Baseline:Stencils");
 pub(crate) static MIR2LIR: Stage = Stage::new("MIR2LIR");
 pub(crate) static LAUNCHPADS: Stage = Stage::new("Launchpads");
 pub(crate) static REGISTER_ALLOCATION: Stage = Stage::new("RegisterAllocation");

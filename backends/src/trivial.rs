@@ -1,14 +1,12 @@
 //! Methods so simple that their shape alone decides their code: an empty one, a constant, an
 //! argument handed back, a getter or a setter.
 
-use std::mem::offset_of;
-
 use cranelift_codegen::ir::{self as clif, InstBuilder};
 use oatmill_ir::{Block, Constant, Field, Function, Op, Terminator};
-use oatmill_model::layout::ObjectHeader;
 use oatmill_model::{Kind, Storage};
 
-use crate::emitter::{ADDRESS, Emitter, Place};
+use crate::abi::Sequences;
+use crate::emitter::{Emitter, Place};
 
 const MAX_PARAMS: usize = 6;
 /// More than any trivial method has before its moves are gone.
@@ -97,9 +95,7 @@ impl Trivial {
 
     pub(crate) fn emit(&self, emitter: &mut Emitter<'_, '_>) {
         if self.constructs {
-            let this = emitter.param(0);
-            let class = emitter.load(ADDRESS, Place::at(this, offset_of!(ObjectHeader, class)));
-            emitter.mark_constructed(this, class);
+            emitter.mark_constructed(emitter.param(0));
         }
         // A method reads before it stores, if it does both.
         let result = self.result.map(|source| source.emit(emitter));
@@ -107,7 +103,8 @@ impl Trivial {
             let (value, place) = (source.emit(emitter), field.place(emitter));
             emitter.store(field.storage, value, place);
             if field.storage == Storage::Ref && source != Source::Constant(Constant::Null) {
-                emitter.mark_card(place);
+                let address = emitter.address(place);
+                emitter.mark_card(address);
             }
         }
         emitter.ins().return_(result.as_slice());

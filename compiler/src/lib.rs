@@ -40,6 +40,7 @@ mod reuse;
 mod runner;
 mod schedule;
 mod text;
+mod tier;
 mod timing;
 mod verification;
 mod window;

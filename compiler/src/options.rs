@@ -15,8 +15,11 @@ use crate::{Error, Pass, Pattern, Profile};
 pub struct Options {
     /// The number of workers, by default one for each core. The output does not depend on it.
     pub threads: NonZeroUsize,
-    /// Whether to run only the mandatory passes, and the single-pass register allocator.
+    /// Whether to give every method to the baseline tier. By default it has those that are
+    /// unlikely to be hot.
     pub quick: bool,
+    /// Whether to give it only those that would take the optimiser too long.
+    pub full: bool,
     /// Which methods are worth compiling.
     pub filter: Filter,
     /// What to inline by, and which code to put together.
@@ -44,6 +47,7 @@ impl Default for Options {
         Self {
             threads: std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
             quick: false,
+            full: false,
             filter: Filter::Everything,
             profile: None,
             only: Vec::new(),
@@ -56,6 +60,14 @@ impl Default for Options {
             strict: false,
         }
     }
+}
+
+/// How hard to optimise.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Level {
+    Quick,
+    Default,
+    Full,
 }
 
 /// Which methods are worth compiling. The others count as skipped.
@@ -99,6 +111,9 @@ impl Filter {
 impl Options {
     /// Refuses options that ask for what cannot be. Every job starts with this.
     pub fn check(&self) -> Result<(), Error> {
+        if self.quick && self.full {
+            return Err(Error::options("a compile cannot be both quick and full"));
+        }
         if let Some(pass) = self.disabled.iter().find(|pass| pass.is_mandatory()) {
             return Err(Error::options(format!("{pass} is mandatory and cannot be disabled")));
         }
@@ -118,10 +133,17 @@ impl Options {
             && (self.only.is_empty() || self.only.iter().any(|pattern| pattern.matches(method)))
     }
 
-    /// The passes that are to run.
-    pub(crate) fn passes(&self) -> Vec<Pass> {
-        let is_wanted = |pass: &Pass| !self.quick && !self.disabled.contains(pass);
-        Pass::all().filter(|pass| pass.is_mandatory() || is_wanted(pass)).collect()
+    pub(crate) fn level(&self) -> Level {
+        match (self.quick, self.full) {
+            (true, _) => Level::Quick,
+            (_, true) => Level::Full,
+            _ => Level::Default,
+        }
+    }
+
+    /// The passes that are not disabled.
+    pub(crate) fn passes(&self) -> impl Iterator<Item = Pass> {
+        Pass::all().filter(|pass| !self.disabled.contains(pass))
     }
 
     /// Whether the caller is to learn something from each method's way, so that none may be spared it.
@@ -141,11 +163,13 @@ impl Options {
 
     /// All that shapes the output, in words that are the same whenever it is.
     pub fn summary(&self) -> String {
-        let passes: Vec<_> = self.passes().into_iter().map(Pass::name).collect();
+        let passes: Vec<_> = self.passes().map(Pass::name).collect();
         let only: Vec<_> = self.only.iter().map(Pattern::as_str).collect();
-        let Self { quick, filter, .. } = self;
+        let Self { quick, full, filter, .. } = self;
         let (passes, profile) = (passes.join(","), self.profile.as_ref().map(Profile::summary));
         let profile = profile.unwrap_or_default();
-        format!("quick={quick} filter={filter:?} only={only:?} passes={passes}{profile}")
+        format!(
+            "quick={quick} full={full} filter={filter:?} only={only:?} passes={passes}{profile}"
+        )
     }
 }

@@ -27,8 +27,10 @@ const fn row(
     Row { stage: Stage::new(name), run, is_mandatory, needs }
 }
 
+/// The optimising tier skips the passes that need registers once it has SSA. The baseline tier
+/// never has SSA, and skips those that make or need it.
 #[rustfmt::skip]
-static PIPELINE: [Row; 18] = {
+static PIPELINE: [Row; 19] = {
     use Form::{Registers, Ssa};
     use passes::*;
     [
@@ -38,7 +40,8 @@ static PIPELINE: [Row; 18] = {
         row("MIROpt:SSATransform",            Some(ssa_transform),             true,      Some(Registers)),
         row("MIROpt:Devirtualize",            Some(devirtualize),              false,     Some(Ssa)),
         row("MIROpt:Inline",                  Some(inline),                    false,     Some(Ssa)),
-        row("MIROpt:Intrinsics",              Some(intrinsics),                false,     Some(Ssa)),
+        row("MIROpt:Intrinsics",              Some(intrinsics),                false,     None),
+        row("MIROpt:LocalOpt",                Some(local_opt),                 false,     Some(Registers)),
         row("MIROpt:ConstantProp",            Some(constant_prop),             false,     Some(Ssa)),
         row("MIROpt:ScalarReplacement",       Some(scalar_replacement),        false,     Some(Ssa)),
         row("MIROpt:JumpThreading",           Some(jump_threading),            false,     Some(Ssa)),
@@ -62,6 +65,7 @@ impl Pass {
     pub(crate) const BUILD: Self = Self(0);
     /// A trivial method leaves after this.
     pub(crate) const RESOLVE: Self = Self(1);
+    pub(crate) const TO_SSA: Self = Self(2);
 
     /// Every pass, in the order in which they run.
     pub fn all() -> impl Iterator<Item = Self> + Clone {
@@ -73,7 +77,7 @@ impl Pass {
         self.row().stage.name().trim_start_matches("MIROpt:")
     }
 
-    /// Whether no code can be made without it.
+    /// Whether it cannot be disabled.
     pub fn is_mandatory(self) -> bool {
         self.row().is_mandatory
     }
@@ -81,6 +85,15 @@ impl Pass {
     /// Whether it takes IR, as all but `BuildMIRGraph` do.
     pub fn takes_ir(self) -> bool {
         self.row().run.is_some()
+    }
+
+    /// Whether it is on the way to a back end that takes this form.
+    #[doc(hidden)]
+    pub fn leads_to(self, form: Form) -> bool {
+        match self {
+            Self::TO_SSA => form == Form::Ssa,
+            _ => self.needs_other_than(form).is_none(),
+        }
     }
 
     /// The form that it needs, if that is not `form`.
@@ -139,12 +152,12 @@ mod tests {
 
     #[test]
     fn each_pass_gets_the_form_that_it_needs() {
-        let to_ssa: Pass = "ssatransform".parse().unwrap();
-        assert!(to_ssa.is_mandatory());
-        for pass in Pass::all() {
-            let form = if pass <= to_ssa { Form::Registers } else { Form::Ssa };
+        let fixed = [Pass::BUILD, Pass::RESOLVE, Pass::TO_SSA];
+        assert_eq!(fixed.map(Pass::name), ["BuildMIRGraph", "Resolve", "SSATransform"]);
+        assert!(Pass::all().filter(|pass| pass.is_mandatory()).eq(fixed));
+        for pass in Pass::all().filter(|pass| pass.leads_to(Form::Ssa)) {
+            let form = if pass <= Pass::TO_SSA { Form::Registers } else { Form::Ssa };
             assert_eq!(pass.needs_other_than(form), None, "{pass}");
         }
-        assert_eq!([Pass::BUILD.name(), Pass::RESOLVE.name()], ["BuildMIRGraph", "Resolve"]);
     }
 }

@@ -70,10 +70,11 @@ impl Runner<'_> {
         Ok(())
     }
 
-    /// Says why nothing is printed of passes that a trivial method skips.
-    pub(crate) fn skip(&mut self, passes: &[Pass], function: &Function<'_>) {
-        if self.print_before.iter().chain(self.print_after).any(|pass| passes.contains(pass)) {
-            self.print(format_args!("; {} is trivial and leaves after Resolve\n", function.method));
+    /// Says why nothing is printed of the passes after `Resolve` that are not on a method's way.
+    pub(crate) fn skip(&mut self, function: &Function<'_>, reason: &str, way: &[Pass]) {
+        let is_skipped = |pass: &Pass| *pass > Pass::RESOLVE && !way.contains(pass);
+        if self.print_before.iter().chain(self.print_after).any(is_skipped) {
+            self.print(format_args!("; {} {reason}\n", function.method));
         }
     }
 

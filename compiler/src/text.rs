@@ -59,7 +59,7 @@ pub fn compile_ir(text: &str, target: &Target, options: &Options) -> Result<Vec<
         let method = function.method;
         let compiled = match function.form {
             Form::Registers => worker.compile_function(function, &Unresolving, 0),
-            Form::Ssa => worker.generate(&function, 0),
+            Form::Ssa => worker.generate(&function),
         };
         blobs.extend(compiled.map_err(|failure| fault(method, failure))?);
     }

@@ -2,8 +2,8 @@
 
 use oatmill_backends::{Backend, Settings, Trivial};
 use oatmill_classpath::Witness;
-use oatmill_ir::{Arena, Function, Program};
-use oatmill_oat::Blob;
+use oatmill_ir::{Arena, Form, Function, Program};
+use oatmill_oat::{Blob, Tier};
 use oatmill_timings::Stage;
 
 use crate::fault::{Failure, blame, contain};
@@ -11,25 +11,42 @@ use crate::plan::Task;
 use crate::reuse::Notes;
 use crate::runner::Runner;
 use crate::window::{Bodies, Window};
-use crate::{Options, Pass, Target};
+use crate::{Options, Pass, Target, tier};
 
 static RECOGNIZE: Stage = Stage::new("SpotTrivial");
+static CHOOSE: Stage = Stage::new("ChooseTier");
+
+/// The passes that follow `Resolve`.
+struct Ways {
+    optimizing: Vec<Pass>,
+    baseline: Vec<Pass>,
+}
+
+impl Ways {
+    fn new(options: &Options) -> Self {
+        let later = || options.passes().filter(|&pass| pass > Pass::RESOLVE);
+        Self {
+            optimizing: later().filter(|pass| pass.leads_to(Form::Ssa)).collect(),
+            baseline: later().filter(|pass| pass.leads_to(Form::Registers)).collect(),
+        }
+    }
+}
 
 /// What one thread keeps from method to method.
 pub(crate) struct Worker<'o> {
     options: &'o Options,
-    passes: Vec<Pass>,
+    ways: Ways,
     pub(crate) runner: Runner<'o>,
     generators: Vec<Generator<'o>>,
 }
 
 impl<'o> Worker<'o> {
     pub(crate) fn new(options: &'o Options, targets: impl IntoIterator<Item = &'o Target>) -> Self {
-        let settings = Settings { quick: options.quick, verify: options.verify_ir };
+        let settings = Settings { verify: options.verify_ir };
         let generators = targets.into_iter().map(|target| Generator::new(target, settings));
         Self {
             options,
-            passes: options.passes(),
+            ways: Ways::new(options),
             runner: options.runner(),
             generators: generators.collect(),
         }
@@ -82,23 +99,40 @@ impl<'o> Worker<'o> {
         program: &'a dyn Program,
         bytecode_size: u32,
     ) -> Result<Vec<Blob>, Failure> {
-        let (for_all, for_the_rest) =
-            self.passes.split_at(self.passes.partition_point(|&pass| pass <= Pass::RESOLVE));
-        self.runner.run(for_all, &mut function, program)?;
-        if let Some(blobs) = generate_trivial(&mut self.generators, &function, bytecode_size)? {
-            self.runner.skip(for_the_rest, &function);
+        let Self { options, ways, runner, generators } = self;
+        runner.run(&[Pass::RESOLVE], &mut function, program)?;
+        if let Some(blobs) = generate_trivial(generators, &function, bytecode_size)? {
+            runner.skip(&function, "is trivial and leaves after Resolve", &[]);
             return Ok(blobs);
         }
-        self.runner.run(for_the_rest, &mut function, program)?;
-        self.generate(&function, bytecode_size)
+        let tier = blame(CHOOSE.name(), || {
+            let _timing = CHOOSE.enter();
+            tier::choose(options.level(), &function, program)
+        })?;
+        if tier == Tier::Baseline {
+            runner.skip(
+                &function,
+                "is for the baseline tier, which has few passes",
+                &ways.baseline,
+            );
+        }
+        let way = if tier == Tier::Baseline { &ways.baseline } else { &ways.optimizing };
+        runner.run(way, &mut function, program)?;
+        let mut in_ssa = None;
+        if tier == Tier::Baseline && generators.iter().any(|it| !it.backend.has_baseline()) {
+            runner.run(&[Pass::TO_SSA], in_ssa.insert(function.clone()), program)?;
+        }
+        let generate = |backend: &mut Backend| {
+            let stand_in = in_ssa.as_ref().filter(|_| !backend.has_baseline());
+            backend.compile(stand_in.unwrap_or(&function), tier, bytecode_size)
+        };
+        generators.iter_mut().map(|generator| generator.run(generate)).collect()
     }
 
-    pub(crate) fn generate(
-        &mut self,
-        function: &Function<'_>,
-        bytecode_size: u32,
-    ) -> Result<Vec<Blob>, Failure> {
-        let generate = |backend: &mut Backend| backend.compile(function, bytecode_size);
+    /// Gives a function in SSA to the back ends as it stands.
+    pub(crate) fn generate(&mut self, function: &Function<'_>) -> Result<Vec<Blob>, Failure> {
+        let tier = if self.options.quick { Tier::Baseline } else { Tier::Optimized };
+        let generate = |backend: &mut Backend| backend.compile(function, tier, 0);
         self.generators.iter_mut().map(|generator| generator.run(generate)).collect()
     }
 }
@@ -161,10 +195,10 @@ mod tests {
         let target = Target::new(Isa::Aarch64, Cpu::Baseline).unwrap();
         let mut worker = Worker::new(&options, [&target]);
 
-        let before = worker.generate(good, 0).unwrap();
-        let message = Problem::new(bad.method, worker.generate(bad, 0).unwrap_err()).to_string();
+        let before = worker.generate(good).unwrap();
+        let message = Problem::new(bad.method, worker.generate(bad).unwrap_err()).to_string();
         assert!(message.starts_with("T.bad(I)I failed in "), "{message}");
         assert!(message.contains("a bug in oatmill: for aarch64: "), "{message}");
-        assert_eq!(worker.generate(good, 0).unwrap(), before);
+        assert_eq!(worker.generate(good).unwrap(), before);
     }
 }

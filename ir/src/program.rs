@@ -40,6 +40,11 @@ pub trait Program: Resolver {
         false
     }
 
+    /// Whether a profile has watched a method's class, and does not say that the method runs often.
+    fn is_cold(&self, _method: MethodRef<'_>) -> bool {
+        false
+    }
+
     /// What a profile says of the dispatched call at this offset in `method`.
     fn receivers(
         &self,

@@ -80,6 +80,11 @@ impl<'a> Terminator<'a> {
         self.edges().map(|edge| edge.target)
     }
 
+    /// Where the exceptions of the block's last instruction go.
+    pub fn handler(&self) -> Option<Block> {
+        if let Self::Try { handler, .. } = self { Some(handler.target) } else { None }
+    }
+
     /// How often a profile saw it go each way, if it is a branch that was reached.
     pub fn counts(&self) -> Option<[u32; 2]> {
         let Self::Branch { if_true, if_false, .. } = self else { return None };

@@ -1,7 +1,7 @@
 //! oatmill's passes from IR to IR, which `docs/passes.md` describes.
 //!
-//! Each takes a valid function and leaves it valid and swept. All but [`resolve`] and
-//! [`ssa_transform`] need SSA. They allocate only in the function's arena, and recurse to no
+//! Each takes a valid function and leaves it valid and swept. [`resolve`] and [`intrinsics`] take
+//! either form, [`ssa_transform`] and [`local_opt`] need registers, and the rest SSA. They allocate only in the function's arena, and recurse to no
 //! depth that the function could choose.
 //!
 //! This crate is internal to oatmill and makes no promise of stability.
@@ -18,6 +18,7 @@ mod inline;
 mod intrinsics;
 mod jump_threading;
 mod licm;
+mod local_opt;
 mod loop_peeling;
 mod null_check_elimination;
 mod resolve;
@@ -37,6 +38,7 @@ pub use inline::{inline, prepare_callee};
 pub use intrinsics::intrinsics;
 pub use jump_threading::jump_threading;
 pub use licm::licm;
+pub use local_opt::local_opt;
 pub use loop_peeling::loop_peeling;
 pub use null_check_elimination::null_check_elimination;
 pub use resolve::resolve;

@@ -26,10 +26,25 @@ const RANDOM_ROUNDS: u32 = 8;
 enum Mode {
     Default,
     Quick,
-    /// For this machine's CPU.
+    Full,
+    /// Like `Full`, for this machine's CPU.
     Native,
-    /// Without a JDK, so that no class links and every reference is left to the runtime.
+    /// Like `Full`, without a JDK, so that no class links and every reference is left to the runtime.
     Unbound,
+    UnboundQuick,
+}
+
+impl Mode {
+    const PORTABLE: [Self; 5] =
+        [Self::Default, Self::Quick, Self::Full, Self::Unbound, Self::UnboundQuick];
+
+    fn is_quick(self) -> bool {
+        matches!(self, Self::Quick | Self::UnboundQuick)
+    }
+
+    fn is_unbound(self) -> bool {
+        matches!(self, Self::Unbound | Self::UnboundQuick)
+    }
 }
 
 /// What a variant is compiled from.
@@ -50,9 +65,12 @@ impl Input {
     fn modes(name: &str, is_host: bool) -> &'static [Mode] {
         match (name, is_host) {
             ("random-class", _) => &[Mode::Quick],
-            ("random-smali", _) => &[Mode::Default],
-            (_, true) => &[Mode::Default, Mode::Quick, Mode::Native, Mode::Unbound],
-            ("class" | "smali", false) => &[Mode::Default],
+            ("random-smali", _) => &[Mode::Full],
+            (_, true) => {
+                &[Mode::Default, Mode::Quick, Mode::Native, Mode::Unbound, Mode::UnboundQuick]
+            }
+            ("class", false) => &[Mode::Full, Mode::Quick],
+            ("smali", false) => &[Mode::Default],
             _ => &[],
         }
     }
@@ -71,7 +89,7 @@ fn main() -> io::Result<ExitCode> {
     for isa in Isa::ALL {
         for (input, input_name) in Input::all() {
             let usual = Input::modes(input_name, Isa::host() == Some(isa));
-            let more = [Mode::Default, Mode::Quick, Mode::Unbound].into_iter();
+            let more = Mode::PORTABLE.into_iter();
             let more = more.filter(|mode| thorough.is_some() && !usual.contains(mode));
             for mode in usual.iter().copied().chain(more) {
                 let name = format!("{isa}-{input_name}-{mode:?}").to_lowercase();
@@ -189,9 +207,10 @@ impl Variant {
         let inputs: Vec<_> = self.class_path()?.into_iter().map(Source::Path).collect();
         let mut options = Options::default();
         options.verify_ir = true;
-        options.quick = self.mode == Mode::Quick;
+        options.quick = self.mode.is_quick();
+        options.full = !options.quick && self.mode != Mode::Default;
         let job = Job::new(options, Some(&jdk_home()))?;
-        let job = if self.mode == Mode::Unbound { job.without_jdk() } else { job };
+        let job = if self.mode.is_unbound() { job.without_jdk() } else { job };
         let cpu = if self.mode == Mode::Native { Cpu::Native } else { Cpu::Baseline };
         let path = self.workshop.folder.join(&self.name).with_extension("oat");
         let support = Source::Path(self.workshop.programs()?.support());

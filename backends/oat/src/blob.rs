@@ -10,6 +10,27 @@ use crate::{Form, MethodTables, Relocation, Target, slot};
 
 const WELL_FORMED: &str = "a blob is as its builder made it";
 
+/// How a method's code was made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tier {
+    /// By the optimising passes and Cranelift. A file that does not say has only this.
+    Optimized,
+    /// In one walk over the front end's IR.
+    Baseline,
+    /// It is the code of all methods of some simple shape.
+    Trivial,
+}
+
+impl Tier {
+    /// Every tier, in the order of its discriminant.
+    pub const ALL: [Self; 3] = [Self::Optimized, Self::Baseline, Self::Trivial];
+
+    /// The spelling in reports and dumps.
+    pub fn name(self) -> &'static str {
+        ["optimized", "baseline", "trivial"][self as usize]
+    }
+}
+
 /// A method's code, tables and symbolic relocations, in one allocation. It holds no number that
 /// depends on another method. [`BlobBuilder`](crate::BlobBuilder) makes it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,6 +44,7 @@ pub struct Blob {
     pub(crate) shareable_hash: Option<u32>,
     pub(crate) alignment: u16,
     pub(crate) isa: Isa,
+    pub(crate) tier: Tier,
     pub(crate) is_shadowed: bool,
     pub(crate) is_unproven: bool,
 }
@@ -76,6 +98,11 @@ impl Blob {
     /// The instruction set of the code.
     pub fn isa(&self) -> Isa {
         self.isa
+    }
+
+    /// How the code was made.
+    pub fn tier(&self) -> Tier {
+        self.tier
     }
 
     /// The method that was compiled.
@@ -142,6 +169,7 @@ impl Blob {
             self.tables_hash,
             self.shareable_hash.unwrap_or(0),
             self.alignment(),
+            self.tier as u32,
         ];
         out.extend(words.iter().chain(&self.part_ends).flat_map(|word| word.to_le_bytes()));
         out.extend_from_slice(&self.bytes);
@@ -149,7 +177,8 @@ impl Blob {
 
     /// The inverse of [`Self::encode`]. It checks only lengths, so the caller must vouch for the rest.
     pub fn decode(mut bytes: &[u8]) -> Option<Self> {
-        let [flags, code_size, tables_hash, shareable_hash, alignment] = take_words(&mut bytes)?;
+        let [flags, code_size, tables_hash, shareable_hash, alignment, tier] =
+            take_words(&mut bytes)?;
         let [isa, is_shadowed, is_shareable, is_unproven] = flags.to_le_bytes();
         let part_ends: [u32; Part::COUNT] = take_words(&mut bytes)?;
         let is_whole = part_ends.is_sorted()
@@ -163,6 +192,7 @@ impl Blob {
             shareable_hash: (is_shareable != 0).then_some(shareable_hash),
             alignment: alignment.try_into().ok()?,
             isa: *Isa::ALL.get(usize::from(isa))?,
+            tier: *Tier::ALL.get(tier as usize)?,
             is_shadowed: is_shadowed != 0,
             is_unproven: is_unproven != 0,
         })

@@ -12,7 +12,7 @@ use crate::schema::{
     InlinedRow, MethodSchema, RelocationRow, RootWordRow, SiteRootsRow, SiteRow, SlotRow,
 };
 use crate::source::Positions;
-use crate::{Blob, Frame, InlinedCall, Relocation, Site, Target};
+use crate::{Blob, Frame, InlinedCall, Relocation, Site, Target, Tier};
 
 /// The largest alignment that code or literal data may ask for.
 pub const MAX_ALIGNMENT: u32 = 256;
@@ -196,7 +196,7 @@ impl BlobBuilder {
     }
 
     /// Names the method and makes its blob.
-    pub fn finish(&mut self, method: MethodRef<'_>, bytecode_size: u32) -> Blob {
+    pub fn finish(&mut self, method: MethodRef<'_>, tier: Tier, bytecode_size: u32) -> Blob {
         self.tables.table(self.inlined.iter().copied());
         let [class, name, ty] = intern_name(&mut self.strings, method);
         let strings = self.strings.iter();
@@ -229,6 +229,7 @@ impl BlobBuilder {
             shareable_hash: (self.site_count == 0).then(|| hash(&self.body)),
             alignment: self.alignment as u16,
             isa: self.isa,
+            tier,
             is_shadowed: false,
             is_unproven: false,
         }

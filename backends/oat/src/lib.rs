@@ -25,7 +25,7 @@ mod slot;
 mod source;
 mod string_pool;
 
-pub use blob::Blob;
+pub use blob::{Blob, Tier};
 pub use builder::{BlobBuilder, MAX_ALIGNMENT};
 pub use disassembly::{Line, SiteNote, SourceFrame, disassemble, lines, name_at, site_notes};
 pub use elf::{FORMAT_VERSION, Segment};

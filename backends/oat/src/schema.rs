@@ -142,22 +142,21 @@ schema! {
 
     /// Sorted by class, name and type, as the ELF symbols are that give their addresses and sizes.
     Methods: MethodRow {
-        /// Zero if it is to be taken from the method's symbol.
+        /// Zero if it is to be taken from the method's symbol, as in some large files.
         name,
         ty,
-        /// Only in version 1, whose symbols are in another order.
-        body,
+        unused_1,
         /// An offset in `.oat.tables`.
         tables,
-        /// Only in version 1, which has no `Details`.
-        bytecode_size,
+        unused_2,
+        tier,
     }
 
-    /// The distinct pieces of code, sorted by address. Only version 1 has the first three columns.
+    /// The distinct pieces of code, sorted by address.
     Bodies: BodyRow {
-        address,
-        code_size,
-        literal_size,
+        unused_1,
+        unused_2,
+        unused_3,
         /// The first method that was linked with this body.
         method,
     }

@@ -105,10 +105,18 @@ pub(super) enum Cpu {
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub(crate) enum Level {
-    /// Every pass
-    Default,
-    /// The mandatory passes and the single-pass register allocator
+    /// Baseline code for every method
     Quick,
+    /// Optimise what may be hot, and make baseline code for the rest
+    Default,
+    /// Optimise every method
+    Full,
+}
+
+impl Level {
+    pub(crate) fn apply(self, options: &mut Options) {
+        (options.quick, options.full) = (self == Self::Quick, self == Self::Full);
+    }
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -128,7 +136,7 @@ impl Args {
         let mut options = Options::default();
         let jobs = self.jobs.and_then(|jobs| NonZeroUsize::new(jobs.into()));
         options.threads = jobs.unwrap_or(options.threads);
-        options.quick = self.opt == Level::Quick;
+        self.opt.apply(&mut options);
         options.filter = match self.compiler_filter {
             CompilerFilter::Everything => Filter::Everything,
             CompilerFilter::Speed => Filter::Speed,

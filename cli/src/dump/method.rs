@@ -32,6 +32,7 @@ impl Display for ClassEntry {
 #[derive(Serialize)]
 pub(super) struct MethodEntry {
     name: String,
+    tier: &'static str,
     address: u32,
     code_bytes: usize,
     literal_bytes: usize,
@@ -42,6 +43,7 @@ impl MethodEntry {
     pub(super) fn new(method: Method<'_>) -> Result<Self, ReadError> {
         Ok(Self {
             name: method.reference()?.to_string(),
+            tier: method.tier()?.name(),
             address: method.address(),
             code_bytes: method.code()?.len(),
             literal_bytes: method.literals()?.len(),
@@ -82,11 +84,12 @@ impl MethodView {
 
 impl Display for MethodView {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let MethodEntry { name, address, code_bytes, literal_bytes, bytecode_bytes } = &self.entry;
+        let MethodEntry { name, tier, address, code_bytes, literal_bytes, bytecode_bytes } =
+            &self.entry;
         writeln!(f, "\n{name}")?;
         writeln!(
             f,
-            "  at {address:#x}: {code_bytes} bytes of code and {literal_bytes} of literals, \
+            "  at {address:#x}: {code_bytes} bytes of {tier} code and {literal_bytes} of literals, \
              from {bytecode_bytes} of bytecode"
         )?;
         writeln!(f, "  frame size {}, roots at {}", self.frame_bytes, self.roots_offset)?;

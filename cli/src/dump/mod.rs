@@ -12,7 +12,6 @@ use std::num::ParseIntError;
 use std::path::{Path, PathBuf};
 
 use clap::ArgGroup;
-use oatmill_compiler::{Error, check_writable};
 use oatmill_oat::{OatFile, ReadError};
 
 use self::address::AddressView;
@@ -55,11 +54,8 @@ pub(crate) struct Args {
     stats: bool,
     /// Show how the sizes change from this file to another.
     #[arg(long, value_name = "OTHER.oat")]
-    #[arg(conflicts_with_all = ["header_only", "list_classes", "list_methods", "address", "symbolize"])]
+    #[arg(conflicts_with_all = ["header_only", "list_classes", "list_methods", "address"])]
     diff: Option<PathBuf>,
-    /// Write a copy whose ELF symbols all have their full names.
-    #[arg(long, group = "view", value_name = "COPY.oat", conflicts_with = "json")]
-    symbolize: Option<PathBuf>,
 
     #[command(flatten)]
     filters: Filters,
@@ -83,9 +79,6 @@ impl Args {
     fn print(&self, printer: &mut Printer) -> Result<(), Failure> {
         let path = self.file.as_ref().or(self.oat_file.as_ref()).expect("clap requires one");
         let file = open(path)?;
-        if let Some(copy) = &self.symbolize {
-            return symbolize(&file, copy);
-        }
         if let Some(address) = self.address {
             return printer.view(&AddressView::new(&file, address)?);
         }
@@ -121,12 +114,6 @@ fn open(path: &Path) -> Result<OatFile, ReadError> {
     let file = OatFile::open(path)?;
     file.verify()?;
     Ok(file)
-}
-
-fn symbolize(file: &OatFile, copy: &Path) -> Result<(), Failure> {
-    check_writable(copy)?;
-    let written = file.symbolize()?.write(copy);
-    written.map_err(|cause| Error::Output { path: copy.into(), cause }.into())
 }
 
 fn parse_address(text: &str) -> Result<u32, ParseIntError> {

@@ -6,7 +6,7 @@ use std::fmt::{self, Display};
 
 use indicatif::HumanCount;
 use oatmill_model::{ClassName, Mutf8};
-use oatmill_oat::{Method, OatFile, ReadError, Size};
+use oatmill_oat::{Method, OatFile, ReadError, Size, Tier};
 use serde::Serialize;
 
 use super::header::show_path;
@@ -22,6 +22,7 @@ pub(super) struct Census<'a> {
     pub(super) methods: Vec<(Method<'a>, Totals)>,
     /// Shared code counts for the first of its methods.
     pub(super) packages: BTreeMap<Package<'a>, Totals>,
+    tiers: [Totals; Tier::ALL.len()],
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,7 +38,7 @@ pub(super) struct Totals {
 impl<'a> Census<'a> {
     pub(super) fn new(file: &'a OatFile, classes: &[Selected<'a>]) -> Result<Self, ReadError> {
         let (mut methods, mut packages) = (Vec::new(), BTreeMap::<_, Totals>::new());
-        let mut addresses = HashSet::new();
+        let (mut addresses, mut tiers) = (HashSet::new(), [Totals::default(); _]);
         for class in classes {
             let package = packages.entry(Package::of(class.name)).or_default();
             for &method in &class.methods {
@@ -49,11 +50,13 @@ impl<'a> Census<'a> {
                 };
                 methods.push((method, own));
                 let is_first = addresses.insert(method.address());
-                *package =
-                    package.plus(if is_first { own } else { Totals { code_bytes: 0, ..own } });
+                let share = if is_first { own } else { Totals { code_bytes: 0, ..own } };
+                for sum in [&mut *package, &mut tiers[method.tier()? as usize]] {
+                    *sum = sum.plus(share);
+                }
             }
         }
-        Ok(Self { file, sizes: file.sizes()?, methods, packages })
+        Ok(Self { file, sizes: file.sizes()?, methods, packages, tiers })
     }
 }
 
@@ -100,6 +103,7 @@ pub(super) struct StatsView {
     #[serde(flatten)]
     totals: Totals,
     native_bytes_per_bytecode_byte: f64,
+    tiers: Vec<Ranked>,
     largest_packages: Vec<Ranked>,
     largest_methods: Vec<Ranked>,
 }
@@ -133,6 +137,9 @@ impl StatsView {
             kinds: Kind::parts_of(&census.sizes),
             totals,
             native_bytes_per_bytecode_byte: totals.expansion(),
+            tiers: (Tier::ALL.into_iter().zip(census.tiers))
+                .map(|(tier, totals)| Ranked { name: tier.name().into(), totals })
+                .collect(),
             largest_packages: largest(packages, top)
                 .map(|(package, totals)| Ranked { name: package.to_string(), totals })
                 .collect(),
@@ -197,6 +204,16 @@ impl Display for StatsView {
              {:.2} native bytes per bytecode byte",
             self.native_bytes_per_bytecode_byte
         )?;
+        writeln!(f, "\n        code    bytecode   ratio     methods  tier")?;
+        for Ranked { name, totals } in &self.tiers {
+            let Totals { methods, code_bytes, bytecode_bytes } = *totals;
+            let [methods, code, bytecode] = [methods, code_bytes, bytecode_bytes].map(count);
+            writeln!(
+                f,
+                "{code:>12}{bytecode:>12}{:>8.2}{methods:>12}  {name}",
+                totals.expansion()
+            )?;
+        }
         for (title, list) in
             [("packages", &self.largest_packages), ("methods", &self.largest_methods)]
         {

@@ -66,7 +66,7 @@ impl Args {
     fn options(&self) -> Options {
         let mut options = Options::default();
         options.only = self.only.iter().map(Pattern::new).collect();
-        options.quick = self.opt == Level::Quick;
+        self.opt.apply(&mut options);
         options.disabled = self.disable_pass.clone();
         options
     }

@@ -17,14 +17,17 @@ const EVERY_PASS: &str = "OATMILL_EVERY_PASS";
 pub(crate) enum Way {
     /// A name, and flags for `oatmill run`.
     Flags(&'static str, &'static [&'static str]),
-    /// The program's own code is compiled without this pass.
+    /// The program's own code is all of the baseline tier, and runs under GC stress.
+    Quick,
+    /// It is compiled without this pass, all in the tier that has the pass.
     Without(Pass),
 }
 
-const ALWAYS: [Way; 8] = [
+const ALWAYS: [Way; 9] = [
     Way::Flags("compiled", &["--aot"]),
     Way::Flags("interpreted", &["-Xint"]),
     Way::Flags("stress", &["--aot", STRESS]),
+    Way::Quick,
     Way::Flags("jit", &["--no-oat"]),
     // Most of the program is interpreted and java.base is compiled, so all kinds of frame are scanned.
     Way::Flags("mixed-stress", &["--no-oat", STRESS]),
@@ -63,6 +66,7 @@ impl Way {
     pub(crate) fn name(self) -> String {
         match self {
             Self::Flags(name, _) => name.to_owned(),
+            Self::Quick => "quick-stress".into(),
             Self::Without(pass) => format!("without-{pass}"),
         }
     }
@@ -72,22 +76,29 @@ impl Way {
     pub(crate) fn launcher(self, class_path: &OsStr, folder: &Path) -> Command {
         let mut launcher = match self {
             Self::Flags(_, flags) => oatmill(flags),
+            Self::Quick => compiled(&["--opt", "quick"], &[STRESS], class_path, folder),
             Self::Without(pass) => {
-                let file = folder.with_added_extension("oat");
-                let mut compile = subcommand("compile");
-                compile.args(["--verify-ir", "--disable-pass", pass.name(), "-o"]).arg(&file);
-                // A launcher takes an empty entry for its folder, and passes over a missing one.
-                let entries = env::split_paths(class_path).map(|entry| folder.join(entry));
-                // Some programs have classes that must be rejected, so `--strict` will not do.
-                let output = compile.args(entries.filter(|entry| entry.exists())).output().unwrap();
-                let errors = String::from_utf8_lossy(&output.stderr);
-                assert!(output.status.success() && !fell_back(&errors), "{compile:?}\n{errors}");
-                let mut launcher = oatmill(&["--aot", "--oat"]);
-                launcher.arg(file);
-                launcher
+                let level = if pass.name() == "LocalOpt" { "quick" } else { "full" };
+                compiled(&["--opt", level, "--disable-pass", pass.name()], &[], class_path, folder)
             }
         };
         launcher.current_dir(folder);
         launcher
     }
+}
+
+/// Compiles a program with some flags, and gives `oatmill run` for that code with others.
+fn compiled(flags: &[&str], run_flags: &[&str], class_path: &OsStr, folder: &Path) -> Command {
+    let file = folder.with_added_extension("oat");
+    let mut compile = subcommand("compile");
+    compile.args(flags).args(["--verify-ir", "-o"]).arg(&file);
+    // A launcher takes an empty entry for its folder, and passes over a missing one.
+    let entries = env::split_paths(class_path).map(|entry| folder.join(entry));
+    // Some programs have classes that must be rejected, so `--strict` will not do.
+    let output = compile.args(entries.filter(|entry| entry.exists())).output().unwrap();
+    let errors = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success() && !fell_back(&errors), "{compile:?}\n{errors}");
+    let mut launcher = oatmill(&[run_flags, &["--aot", "--oat"]].concat());
+    launcher.arg(file);
+    launcher
 }

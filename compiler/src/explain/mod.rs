@@ -195,7 +195,8 @@ impl Request<'_> {
         let mut story = Story::of_bytecode(task, inlined, problem);
         story.columns.extend(passes);
         if let Some((blob, listing)) = blob.as_ref().zip(listing) {
-            story.columns.extend([native::cranelift(&listing), native::machine(blob, &listing)?]);
+            story.columns.extend((!listing.blocks.is_empty()).then(|| native::cranelift(&listing)));
+            story.columns.push(native::machine(blob, &listing)?);
         }
         Ok(Story { code_bytes: blob.map(|blob| blob.body().len()), ..story })
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use oatmill_backends::{ListedInst, Listing};
+use oatmill_backends::{ListedInst, Listing, Maker};
 use oatmill_oat::{Blob, Header, OatFile};
 
 use super::column::{Column, Language, Line, Role, Style};
@@ -77,6 +77,9 @@ fn machine_line(listed: &oatmill_oat::Line<'_>, listing: &Listing) -> Line {
 
     line.margin = Some(format!("{offset:x}"));
     let next = listing.code.get(listing.code.partition_point(|(range, _)| range.end <= offset));
-    line.from = next.filter(|(range, _)| range.contains(&offset)).map(|&(_, inst)| key(inst));
+    line.from = next.filter(|(range, _)| range.contains(&offset)).map(|&(_, maker)| match maker {
+        Maker::Cranelift(inst) => key(inst),
+        Maker::Part(part) => ir::key(part),
+    });
     line
 }

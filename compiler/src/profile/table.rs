@@ -14,6 +14,8 @@ pub struct Table<'t> {
     /// Those that start-up uses.
     pub(super) classes: FxHashSet<ClassName<'t>>,
     methods: FxHashMap<MethodRef<'t>, usize>,
+    /// The classes of those.
+    watched: FxHashSet<ClassName<'t>>,
     /// In the order of the indices that `methods` gives.
     pub(super) entries: Vec<Entry<'t>>,
     wildcards: Wildcards,
@@ -52,6 +54,7 @@ impl<'t> Table<'t> {
 
     fn entry(&mut self, method: MethodRef<'t>) -> &mut Entry<'t> {
         let index = *self.methods.entry(method).or_insert_with(|| {
+            self.watched.insert(method.class);
             self.entries.push(Entry { method, flags: Flags::empty(), caches: BTreeMap::new() });
             self.entries.len() - 1
         });
@@ -93,6 +96,11 @@ impl<'t> Table<'t> {
 
     pub(crate) fn is_hot(&self, method: MethodRef<'_>) -> bool {
         self.flags(method).contains(Flags::HOT)
+    }
+
+    /// Of a class that it names no method of, a profile may simply know nothing.
+    pub(crate) fn is_cold(&self, method: MethodRef<'_>) -> bool {
+        self.watched.contains(&method.class) && !self.is_hot(method)
     }
 
     /// The receivers of a method's calls that name this class.

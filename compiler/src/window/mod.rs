@@ -78,6 +78,10 @@ impl Program for Window<'_, '_> {
         self.profile.is_some_and(|profile| profile.is_hot(method))
     }
 
+    fn is_cold(&self, method: MethodRef<'_>) -> bool {
+        self.profile.is_some_and(|profile| profile.is_cold(method))
+    }
+
     /// A file tells calls apart only by the class that they name.
     fn receivers(&self, method: MethodRef<'_>, _: u32, call: &Method<'_>) -> Option<Receivers<'_>> {
         Some(match self.profile?.receivers(method, call.reference.class)? {

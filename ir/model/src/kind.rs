@@ -97,6 +97,13 @@ static STORAGES: [StorageFacts; 9] = {
     ]
 };
 
+impl From<Kind> for Storage {
+    /// That which holds every value of the kind.
+    fn from(kind: Kind) -> Self {
+        [Self::Int, Self::Long, Self::Float, Self::Double, Self::Ref][kind as usize]
+    }
+}
+
 impl Storage {
     /// The storage of the type whose descriptor starts with `letter`.
     pub fn from_letter(letter: u8) -> Option<Self> {

@@ -6,9 +6,6 @@ use oatmill_ir::{Condition, Constant, Function, Op, Terminator, Value};
 use crate::shared::{arithmetic, proofs};
 
 /// The test of a branch that compares the result of a `Compare` with a constant.
-///
-/// The new condition is the set of outcomes for which the old test held. Unordered is an outcome
-/// like any other, so the bias for NaN carries over.
 pub(super) fn fused_test<'a>(
     function: &Function<'a>,
     definitions: &Definitions<'a>,
@@ -22,10 +19,5 @@ pub(super) fn fused_test<'a>(
     else {
         return None;
     };
-    let kind = function.kind(left);
-    let fused = Condition::from_outcomes(|outcome| {
-        (outcome.is_some() || kind.is_floating())
-            && condition.holds(Some(arithmetic::three_way(bias, outcome).cmp(&number)))
-    });
-    fused.suits(kind).then_some((fused, [left, right]))
+    Some((arithmetic::fused(condition, bias, number, function.kind(left))?, [left, right]))
 }

@@ -8,7 +8,9 @@ mod site;
 mod table;
 mod variables;
 
-use oatmill_ir::{ArenaVec, Block, Class, Function, Inst, Op, Program, Table, Terminator, Value};
+use oatmill_ir::{
+    ArenaVec, Block, Class, Form, Function, Inst, Op, Program, Table, Terminator, Value,
+};
 use oatmill_model::{AccessMode, MethodBinding, MethodRef, VariableUse};
 
 use self::site::{Fallback, Site};
@@ -88,6 +90,8 @@ impl<'a> Pass<'_, 'a> {
             Op::Call(method, _) => {
                 let MethodBinding::Direct(class) = method.binding? else { return None };
                 match table::find(MethodRef { class, ..method.reference })? {
+                    // A register may hold another class by then.
+                    Recipe::IsInstance | Recipe::Cast if self.function.form != Form::Ssa => None,
                     recipe @ (Recipe::IsInstance | Recipe::Cast) => {
                         let class = (*self.mirrors().get(instruction.args[0])?)?;
                         Some(Plan::Method(recipe, Some(class)))

@@ -1,8 +1,8 @@
 //! Builds what takes the place of one call.
 
 use oatmill_ir::{
-    ArenaVec, BinaryOp, Block, Condition, Constant, Edge, Function, Inst, Instruction, Intrinsic,
-    Op, Overload, Terminator, Value,
+    ArenaVec, BinaryOp, Block, Condition, Constant, Edge, Form, Function, Inst, Instruction,
+    Intrinsic, Op, Overload, Terminator, Value,
 };
 use oatmill_model::Kind;
 
@@ -118,6 +118,9 @@ impl<'f, 'a> Site<'f, 'a> {
         outcome: Fallback,
         renamed: &mut ArenaVec<'a, (Value, Value)>,
     ) -> Block {
+        if self.function.form == Form::Registers {
+            return self.finish_by_assigning(answer);
+        }
         let outputs = self.call.result.zip(answer);
         let mut onward = self.block;
         if let Some(fallback) = self.fallback {
@@ -143,6 +146,20 @@ impl<'f, 'a> Site<'f, 'a> {
         }
         renamed.extend(outputs.filter(|_| onward == self.block));
         onward
+    }
+
+    /// Before SSA, both paths can assign the call's own result.
+    fn finish_by_assigning(mut self, answer: Option<Value>) -> Block {
+        if let Some((result, answer)) = self.call.result.zip(answer) {
+            self.function.append(self.block, Op::Move, &[answer], Some(result), self.call.position);
+        }
+        let Some(fallback) = self.fallback else { return self.block };
+        let next = self.add_block();
+        self.function[fallback].insts.push(self.inst);
+        self.function[fallback].is_cold = true;
+        self.leave(fallback, self.inst, next.into());
+        self.function[self.block].terminator = Terminator::Goto(next.into());
+        next
     }
 
     /// Ends a block whose last instruction may throw.

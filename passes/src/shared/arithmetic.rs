@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use oatmill_ir::Constant::{self, Double, Float, Int, Long, Null};
 use oatmill_ir::analysis::Definitions;
-use oatmill_ir::{Bias, BinaryOp, Edge, Function, Op, Terminator, Value};
+use oatmill_ir::{Bias, BinaryOp, Condition, Edge, Function, Op, Terminator, Value};
 use oatmill_model::{Kind, Storage};
 
 /// The result of a unary operation, of kind `result`.
@@ -118,6 +118,18 @@ pub(crate) fn compare(left: Constant, right: Constant) -> Option<Ordering> {
 pub(crate) fn three_way(bias: Bias, outcome: Option<Ordering>) -> i32 {
     let if_unordered = if bias == Bias::Less { Ordering::Less } else { Ordering::Greater };
     outcome.unwrap_or(if_unordered) as i32
+}
+
+/// The test of a `Compare`'s operands that stands for testing its result against a number.
+///
+/// It is the set of outcomes for which the old test held. Unordered is an outcome like any other, so
+/// the bias for NaN carries over.
+pub(crate) fn fused(test: Condition, bias: Bias, number: i32, kind: Kind) -> Option<Condition> {
+    let fused = Condition::from_outcomes(|outcome| {
+        (outcome.is_some() || kind.is_floating())
+            && test.holds(Some(three_way(bias, outcome).cmp(&number)))
+    });
+    fused.suits(kind).then_some(fused)
 }
 
 /// The edge that a jump takes, if it is unconditional or what it tests is `constant`.

@@ -11,7 +11,7 @@ pub fn oat(bytes: &[u8]) -> bool {
     let mut stored = tempfile::NamedTempFile::new().expect("a temporary file can be made");
     stored.write_all(bytes).expect("it is ours");
     let Ok(file) = OatFile::open(stored.path()) else { return false };
-    _ = (file.verify(), file.segments().count(), file.symbolize());
+    _ = (file.verify(), file.segments().count());
     assert!(file.sizes().ok().is_none_or(|sizes| sizes.bits == 8 * file.size()));
     SlotKind::ALL.into_iter().flat_map(|kind| file.slots(kind)).for_each(|it| _ = file.slot(it));
     (0..file.inlined_method_count()).for_each(|index| _ = file.inlined_method(index));

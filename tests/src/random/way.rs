@@ -18,16 +18,18 @@ type Mode = (&'static str, Option<&'static [&'static str]>, &'static [&'static s
 /// In this mode they are first run for a profile.
 const PROFILED: &str = "profiled";
 
-const MODES: [Mode; 8] = [
-    ("compiled", Some(&["--cpu", "native"]), &["-Xusejit:false"]),
+const MODES: [Mode; 10] = [
+    ("compiled", Some(&[]), &["-Xusejit:false"]),
+    ("full", Some(&["--opt", "full", "--cpu", "native"]), &["-Xusejit:false"]),
+    ("quick", Some(&["--opt", "quick", "--verify-ir"]), &["-Xusejit:false"]),
     ("interpreted", None, &["-Xint"]),
     ("jit", None, &["--no-oat", "-Xbatch", "-Xjitthreshold:0"]),
     // Methods have profiles by then, and loops move into compiled code as they run.
     ("warm", None, &["--no-oat", "-Xbatch", "-Xjitthreshold:50", "--verify-ir"]),
-    ("without", Some(&["--verify-ir"]), &["-Xusejit:false"]),
+    ("without", Some(&["--opt", "full", "--verify-ir"]), &["-Xusejit:false"]),
     (PROFILED, Some(&["--verify-ir"]), &["-Xusejit:false"]),
-    ("quick", Some(&["--opt", "quick"]), &["-Xusejit:false"]),
     ("stress", Some(&[]), &["-Xgc-stress:64"]),
+    ("quickstress", Some(&["--opt", "quick"]), &["-Xgc-stress:64"]),
 ];
 
 /// A kind of bytecode and a mode, as in `class-jit` or `dex-without-GVN-LICM`.
@@ -64,22 +66,23 @@ impl fmt::Display for Way {
 }
 
 impl Way {
-    /// A batch is compiled with all passes from both kinds of bytecode. The kinds take turns in the
-    /// other modes, and so do the last three modes. One pass is left out, or about half of them.
+    /// The kinds of bytecode take turns in each mode, and so do
+    /// the last three modes. One pass is left out, or about half of them.
     pub(super) fn all_for(batch: u64, passes: &[String]) -> Vec<Self> {
         let way = |turn: u64, mode| {
             let bytecode = if turn.is_multiple_of(2) { Bytecode::Class } else { Bytecode::Dex };
             Self { bytecode, mode, disabled: Vec::new() }
         };
-        let [compiled, interpreted, jit, warm, without, rare @ ..] = MODES;
+        let [compiled, full, quick, interpreted, jit, warm, without, rare @ ..] = MODES;
         let mut dice = Dice(batch);
         let disabled = match dice.one_in(2) {
             true => vec![passes[dice.below(passes.len())].clone()],
             false => passes.iter().filter(|_| dice.one_in(2)).cloned().collect(),
         };
         vec![
-            way(0, compiled),
-            way(1, compiled),
+            way(batch, compiled),
+            way(batch + 1, full),
+            way(batch, quick),
             way(batch, interpreted),
             way(batch + 1, jit),
             way(batch, warm),

@@ -57,7 +57,8 @@ pub(crate) struct Flags {
     only: Vec<String>,
     #[arg(long, value_delimiter = ',')]
     disable_pass: Vec<Pass>,
-    #[arg(long, value_parser = ["default", "quick"])]
+    /// Most tests are of the optimiser, so here that is `full` unless it is given.
+    #[arg(long, value_parser = ["quick", "default", "full"])]
     opt: Option<String>,
     /// The `profile:` lines of the opening comment.
     #[arg(skip)]
@@ -72,7 +73,8 @@ impl Flags {
         options.only = self.only.into_iter().map(Pattern::new).collect();
         options.profile = self.profile;
         options.disabled = self.disable_pass;
-        options.quick = self.opt.is_some_and(|level| level == "quick");
+        let level = self.opt.as_deref().unwrap_or("full");
+        (options.quick, options.full) = (level == "quick", level == "full");
         options
     }
 }

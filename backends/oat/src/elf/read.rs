@@ -80,7 +80,7 @@ impl Layout {
         let after_magic = file[index.clone()].strip_prefix(MAGIC).ok_or(Problem::Foreign)?;
         let (&version, group) = after_magic.split_first_chunk().ok_or(Problem::Truncated)?;
         let version = u32::from_le_bytes(version);
-        if !(1..=FORMAT_VERSION).contains(&version) {
+        if version != FORMAT_VERSION {
             return Err(Problem::Version(version));
         }
         let is_machine = |&isa: &Isa| isa::describe(isa).machine == header.e_machine(endian);
@@ -94,7 +94,7 @@ impl Layout {
             text: range(Section::Text)?,
             index: index.end - group.len()..index.end,
             tables: range(Section::Tables)?,
-            constants: if version == 1 { 0..0 } else { range(Section::Constants)? },
+            constants: range(Section::Constants)?,
             strings: range(Section::Strings)?,
             symbols: range(Section::Symbols)?,
             endian,

@@ -7,9 +7,9 @@ use std::ops::Range;
 use oatmill_model::{ClassName, MethodRef, MethodType, Mutf8};
 
 use super::{OatFile, ReadError};
-use crate::MethodTables;
 use crate::packing::step;
 use crate::schema::{ClassRow, DetailRow, LineRow, MethodRow};
+use crate::{MethodTables, Tier};
 
 /// A class that has at least one method in a file.
 #[derive(Clone, Copy, Debug)]
@@ -113,6 +113,11 @@ impl<'a> Method<'a> {
         Ok(MethodRef { class, name, ty })
     }
 
+    /// How its code was made.
+    pub fn tier(self) -> Result<Tier, ReadError> {
+        self.file.require("tier", Tier::ALL.get(self.row.tier as usize).copied())
+    }
+
     /// The size of its bytecode in bytes.
     pub fn bytecode_size(self) -> u32 {
         self.details().bytecode_size
@@ -165,15 +170,6 @@ impl<'a> Method<'a> {
     }
 
     fn details(self) -> DetailRow {
-        if self.file.version() == 1 {
-            let literal_size =
-                self.file.body_in_version_1(self.index).unwrap_or_default().literal_size;
-            return DetailRow {
-                bytecode_size: self.row.bytecode_size,
-                literal_size,
-                ..DetailRow::default()
-            };
-        }
         self.file.table().get(self.index).unwrap_or_default()
     }
 

@@ -28,14 +28,11 @@ pub enum Problem {
     #[error("the file is truncated")]
     Truncated,
     /// It is in a format that this build does not know.
-    #[error("the file has format version {0}, and this oatmill reads up to {FORMAT_VERSION}")]
+    #[error("the file has format version {0}, and this oatmill reads version {FORMAT_VERSION}")]
     Version(u32),
     /// It lacks this section.
     #[error("the file has no {0} section; an .oat file must not be stripped")]
     MissingSection(&'static str),
-    /// It is in a version that has no brief symbols to spell out.
-    #[error("the file has format version 1, whose symbols already have their full names")]
-    Symbolized,
     /// This part of it makes no sense.
     #[error("the file is damaged: bad {0}")]
     Damaged(&'static str),

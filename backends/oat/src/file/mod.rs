@@ -4,7 +4,6 @@ mod entries;
 mod error;
 mod sizes;
 mod strings;
-mod symbolize;
 
 use std::fs::File;
 use std::ops::Range;
@@ -244,14 +243,7 @@ impl OatFile {
     /// The address and size of a method's code.
     #[inline]
     fn extent(&self, method: u32) -> Option<(u32, u32)> {
-        if self.layout.version == 1 {
-            return self.body_in_version_1(method).map(|body| (body.address, body.code_size));
-        }
         self.layout.symbol(&self.map, method).map(|symbol| (symbol.address, symbol.size))
-    }
-
-    fn body_in_version_1(&self, method: u32) -> Option<BodyRow> {
-        self.table().get(self.table::<MethodRow>().get(method)?.body)
     }
 
     fn require<T>(&self, part: &'static str, value: Option<T>) -> Result<T, ReadError> {

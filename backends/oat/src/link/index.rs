@@ -43,9 +43,10 @@ pub(super) fn pack(
         }
     }));
     group.table(order.iter().map(|&index| MethodRow {
-        name: if methods[index].is_brief { 0 } else { number(methods[index].name) },
+        name: number(methods[index].name),
         ty: number(methods[index].ty),
         tables: table_offsets[index],
+        tier: methods[index].blob.tier as u32,
         ..MethodRow::default()
     }));
     group.table(

@@ -68,7 +68,6 @@ pub fn link<'a>(
     let mut program = resolve::resolve(isa, blobs)?;
     let mut header_strings = Vec::new();
     header.encode(|text| *header_strings.push_mut(program.strings.intern(text)));
-    symbols::choose_brief(&mut program);
     let text = text::lay_out(isa, &program)?;
     let order = index::sort_methods(&program);
     let (mut string_table, symbols) = symbols::spell(&program, &order, &text)?;

@@ -35,8 +35,6 @@ pub(super) struct Method<'a> {
     pub(super) class_slot: u32,
     pub(super) body: u32,
     pub(super) callees: Range<usize>,
-    /// Whether its symbol's name is brief. The index then takes the method's name from there.
-    pub(super) is_brief: bool,
 }
 
 pub(super) struct Body {
@@ -120,7 +118,6 @@ impl<'a> Resolver<'a> {
             class_slot,
             body: 0,
             callees,
-            is_brief: false,
         });
         Ok(())
     }

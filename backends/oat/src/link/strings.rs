@@ -66,7 +66,7 @@ enum Form {
     Range,
     Joined,
     Constant,
-    /// Only symbols need it, so it has no number.
+    /// Nothing names it, so it has no number.
     Unlisted,
 }
 
@@ -115,8 +115,7 @@ fn forms(program: &Program<'_>, header: &[u32], table: &StringTable) -> Vec<Form
             false => members.push([slot.class, slot.name, slot.ty]),
         }
     }
-    let own =
-        program.methods.iter().map(|it| [it.class, if it.is_brief { 0 } else { it.name }, it.ty]);
+    let own = program.methods.iter().map(|it| [it.class, it.name, it.ty]);
     let inlined = program.inlined_methods.iter().map(|it| [it.class, it.name, it.ty]);
     for [class, name, ty] in own.chain(inlined).chain(members) {
         note(class, Form::Range);

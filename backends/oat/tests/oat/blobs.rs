@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use oatmill_model::{Helper, Isa};
-use oatmill_oat::{Blob, BlobBuilder, Form, Frame, Relocation, Site, SiteKind, Target};
+use oatmill_oat::{Blob, BlobBuilder, Form, Frame, Relocation, Site, SiteKind, Target, Tier};
 use proptest::prelude::*;
 
 use crate::support::{all_slots, call_site, method, sample, static_slot};
@@ -14,7 +14,7 @@ fn build(builder: &mut BlobBuilder, frame: Frame, sites: &[Site], roots: &[Vec<u
     builder.start(&CODE, 1, frame);
     builder.pc_table(sites, &[]);
     builder.gc_map(roots.iter().map(Vec::as_slice));
-    builder.finish(method("a/B.f()V"), 1)
+    builder.finish(method("a/B.f()V"), Tier::Optimized, 1)
 }
 
 fn column_bits(blob: &Blob, table: &str, column: &str) -> u64 {
@@ -102,7 +102,7 @@ fn relocations_literals_and_names_come_back() {
         [400, 402, 416]
     );
     builder.relocations(relocations.iter().copied());
-    let blob = builder.finish(method("a/B.f(J)V"), 77);
+    let blob = builder.finish(method("a/B.f(J)V"), Tier::Baseline, 77);
 
     assert_eq!(blob.relocations().collect::<Vec<_>>(), relocations);
     assert_eq!(

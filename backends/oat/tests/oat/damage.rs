@@ -91,25 +91,20 @@ fn no_changed_byte_panics_or_passes_the_checksum() {
     }
 }
 
-/// The file is `sample` as version 1 of the format holds it. It is never to be written again.
-#[test]
-fn version_1_stays_readable() {
-    let file = OatFile::open(&fixture(1)).unwrap();
-    file.verify().unwrap();
-    assert_eq!((file.version(), file.header()), (1, &header()));
-    assert_eq!(read_all(&file), read_all(&write(Isa::X86_64, &sample(Isa::X86_64)).file));
-}
-
-/// Nor is this one.
+/// These files are `sample_2` as releases have written it, and are never to be written again. The
+/// second has the brief symbols of a large file, from which its index takes the methods' names.
 #[test]
 fn version_2_stays_readable() {
-    let file = OatFile::open(&fixture(2)).unwrap();
-    file.verify().unwrap();
-    assert_eq!((file.version(), file.header()), (2, &header()));
-    assert_eq!(read_all(&file), read_all(&write(Isa::X86_64, &sample_2(Isa::X86_64)).file));
+    let now = write(Isa::X86_64, &sample_2(Isa::X86_64)).file;
+    for name in ["version-2.oat", "version-2-brief.oat"] {
+        let file = OatFile::open(&fixture(name)).unwrap();
+        file.verify().unwrap();
+        assert_eq!((file.version(), file.header()), (2, &header()));
+        assert_eq!(read_all(&file), read_all(&now));
+    }
 }
 
-/// `sample`, and what version 2 brought: lines, inlined calls, coded tables and joined strings.
+/// `sample`, and lines, inlined calls, coded tables and joined strings.
 fn sample_2(isa: Isa) -> Vec<Blob> {
     let calls = [(50, "b/Far.inlined(Lb/Far;)V", 7)];
     let positions = Vec::from_iter((0..20).map(|site| 3 * site));

@@ -1,4 +1,4 @@
-//! Strings come back whole from each of their forms, and symbols are brief in a large file.
+//! Strings come back whole from each of their forms, and symbols have their full names.
 
 use std::fs;
 
@@ -7,7 +7,7 @@ use oatmill_oat::{Blob, OatFile, SlotKind, Target};
 use proptest::prelude::*;
 
 use crate::container::run;
-use crate::support::{Code, header, library, method, static_slot, write};
+use crate::support::{Code, library, method, static_slot, write};
 
 const ISA: Isa = Isa::X86_64;
 
@@ -59,47 +59,29 @@ fn descriptors_come_back_and_their_classes_are_stored_once() {
 }
 
 #[test]
-fn a_large_file_has_brief_symbols_until_it_is_symbolized() {
-    let cases = [
-        ("java/lang/String.length()I", "String.length"),
-        ("java/lang/String.indexOf(Ljava/lang/String;)I", "String.indexOf"),
-        ("java/lang/String.indexOf(Ljava/lang/String;I)I", "String.indexOf"),
-        ("java/lang/String.indexOf(Ljava/lang/Str;)I", "String.indexOf"),
-        ("a/Map$Entry.get()I", "Map$Entry.get"),
-        ("a/AnOuterClassWhoseNameGoesOnAndOnAndOn$Entry.get()I", "Entry.get"),
-        ("a/AnOuterClassWhoseNameGoesOnAndOnAndOn$1.get()I", "get"),
-        ("a/AnOuterClassWhoseNameGoesOnAndOnAndOn.alone()I", "alone"),
-        ("a/B.build()V", "B.build"),
-        ("a/B.\x1b()V", r"a.B.\u001b()V"),
+fn symbols_have_their_full_names_however_large_the_file() {
+    let names = [
+        "java/lang/String.indexOf(Ljava/lang/String;)I",
+        "java/lang/String.indexOf(Ljava/lang/String;I)I",
+        "java/lang/String.indexOf(Ljava/lang/Str;)I",
+        "a/AnOuterClassWhoseNameGoesOnAndOnAndOn$1.get()I",
+        "a/B.\x1b()V",
     ];
     let mut blobs = library(ISA, 1100);
-    blobs.extend(cases.map(|(name, _)| Code::new(ISA).raw(name.as_bytes()).finish(name)));
-    // A constant, like a string of the header, may be the same as a name that only a symbol holds.
-    let constant = Slot::String(Mutf8::plain("alone"));
-    blobs.push(user_of([constant]));
+    blobs.extend(names.map(|name| Code::new(ISA).raw(name.as_bytes()).finish(name)));
     let written = write(ISA, &blobs);
-    assert_eq!(
-        (slots(&written.file, SlotKind::String), written.file.header()),
-        (vec![constant], &header())
-    );
-    let copy = written.folder.path().join("copy.oat");
-    written.file.symbolize().unwrap().write(&copy).unwrap();
 
-    for (path, is_brief) in [(&written.path, true), (&copy, false)] {
-        let (file, symbols) = (OatFile::open(path).unwrap(), run("objdump", &["-t"], path));
-        file.verify().unwrap();
-        assert_eq!(symbols.matches(" F .text ").count(), blobs.len() + 1);
-        for blob in &blobs {
-            assert_eq!(file.method(blob.method()).unwrap().reference().unwrap(), blob.method());
-        }
-        for absent in ["(Ljava/lang/String;)J", "(Ljava/lang/S;)I", "(Ljava/lang/String;II)I"] {
-            assert!(file.method(method(&format!("java/lang/String.indexOf{absent}"))).is_none());
-        }
-        for (name, brief) in cases {
-            let (address, size) = (file.method(method(name)).unwrap().address(), name.len());
-            let shown = if is_brief { brief.into() } else { method(name).to_string() };
-            let line = format!("{address:016x} g F .text {size:016x} {shown}\n");
-            assert!(symbols.contains(&line), "{line}");
-        }
+    let (file, symbols) = (&written.file, run("objdump", &["-t"], &written.path));
+    assert_eq!(symbols.matches(" F .text ").count(), blobs.len() + 1);
+    for blob in &blobs {
+        assert_eq!(file.method(blob.method()).unwrap().reference().unwrap(), blob.method());
+    }
+    for absent in ["(Ljava/lang/String;)J", "(Ljava/lang/S;)I", "(Ljava/lang/String;II)I"] {
+        assert!(file.method(method(&format!("java/lang/String.indexOf{absent}"))).is_none());
+    }
+    for name in names {
+        let (address, size) = (file.method(method(name)).unwrap().address(), name.len());
+        let line = format!("{address:016x} g F .text {size:016x} {}\n", method(name));
+        assert!(symbols.contains(&line), "{line}");
     }
 }

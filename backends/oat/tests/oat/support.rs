@@ -8,7 +8,7 @@ use oatmill_model::{
 };
 use oatmill_oat::{
     Blob, BlobBuilder, Form, Frame, Header, Input, OatFile, Relocation, Role, Site, SiteKind,
-    Target, link,
+    Target, Tier, link,
 };
 use tempfile::TempDir;
 
@@ -135,7 +135,7 @@ impl<'a> Code<'a> {
             }
             builder.relocations([relocation]);
         }
-        builder.finish(method(name), name.len() as u32)
+        builder.finish(method(name), Tier::Optimized, name.len() as u32)
     }
 }
 
@@ -174,8 +174,8 @@ pub(crate) fn library(isa: Isa, methods: usize) -> Vec<Blob> {
 }
 
 /// A committed file in this version of the format.
-pub(crate) fn fixture(version: u32) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/oat/version-{version}.oat"))
+pub(crate) fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/oat").join(name)
 }
 
 pub(crate) fn header() -> Header {

@@ -134,10 +134,3 @@ fn every_view_opens_every_version_of_the_format() {
         assert!(text(&sandbox, "old.oat").contains("call <thunk static b.Far.h()V>"));
     }
 }
-
-#[test]
-fn a_file_whose_symbols_are_full_is_symbolized_as_itself() {
-    let sandbox = till();
-    sandbox.run("dump till.oat --symbolize copy.oat", 0);
-    assert_eq!(sandbox.read("copy.oat"), sandbox.read("till.oat"));
-}

@@ -4,10 +4,11 @@ use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{I8, I16, I32, I64};
 use cranelift_codegen::ir::{self as clif, InstBuilder, Opcode};
 use oatmill_ir::{Bias, BinaryOp, Condition, Constant, Value};
-use oatmill_model::{Helper, Kind, Storage};
+use oatmill_model::{Kind, Storage};
 
 use super::Lowering;
-use crate::emitter::clif_type;
+use crate::abi::Sequences;
+use crate::emitter::{clif_type, integer_code};
 
 impl Lowering<'_, '_> {
     pub(super) fn binary(&mut self, op: BinaryOp, left: Value, right: Value) -> clif::Value {
@@ -21,15 +22,7 @@ impl Lowering<'_, '_> {
             (BinaryOp::Sub, true) => Opcode::Fsub,
             (BinaryOp::Mul, true) => Opcode::Fmul,
             (BinaryOp::Div, true) => Opcode::Fdiv,
-            (BinaryOp::Rem, true) => {
-                let helper = if kind == Kind::Float {
-                    Helper::FloatRemainder
-                } else {
-                    Helper::DoubleRemainder
-                };
-                let args = [self.argument(left), self.argument(right)];
-                return self.ask_helper(helper, &args);
-            }
+            (BinaryOp::Rem, true) => unreachable!("a helper does that"),
             (BinaryOp::And, _) => Opcode::Band,
             (BinaryOp::Or, _) => Opcode::Bor,
             (BinaryOp::Xor, _) => Opcode::Bxor,
@@ -177,7 +170,7 @@ impl Lowering<'_, '_> {
         };
         if let Some(condition) = as_flag.filter(|_| !kind.is_floating()) {
             let (left, right) = (self.value(args[0]), self.value(args[1]));
-            let flag = self.emit.ins().icmp(super::control::integer_code(condition), left, right);
+            let flag = self.emit.ins().icmp(integer_code(condition), left, right);
             return self.emit.ins().uextend(I32, flag);
         }
         let (if_true, if_false) = (self.value(if_true), self.value(if_false));

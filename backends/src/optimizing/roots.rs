@@ -6,10 +6,7 @@
 use oatmill_ir::analysis::Cfg;
 use oatmill_ir::{ArenaVec, Edge, Effects, Function, Inst, Table, Terminator, Value};
 
-use crate::liveness::Liveness;
-
-/// The size of a root in bytes.
-pub(crate) const ROOT_SIZE: u32 = 4;
+use super::liveness::Liveness;
 
 pub(crate) struct Roots<'a> {
     pub(crate) liveness: Liveness<'a>,

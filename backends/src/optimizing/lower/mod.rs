@@ -9,37 +9,34 @@ mod arithmetic;
 mod calls;
 mod checks;
 mod control;
-mod guards;
+mod fast_paths;
 mod heap;
 mod intrinsics;
 mod launchpads;
 mod loops;
 mod origins;
-mod slots;
+mod output;
 mod switch;
-mod tables;
 mod trail;
-mod type_tests;
 mod values;
 
 use cranelift_codegen::ir::{self as clif, InstBuilder};
 use oatmill_ir::analysis::Cfg;
 use oatmill_ir::{
-    ArenaVec, ArrayData, Block, Effects, Function, Inst, Nullness, Op, Table, Terminator, Value,
+    ArenaVec, ArrayData, Block, Effects, Function, Inst, Instruction, Op, Table, Terminator, Value,
 };
-use oatmill_model::{Helper, Kind};
-use oatmill_oat::{StringPool, Target};
+use oatmill_model::Kind;
+use oatmill_oat::Target;
 
 use self::launchpads::Launchpad;
 use self::loops::LoopFacts;
-pub(crate) use self::origins::Origin;
-use self::origins::Origins;
-pub use self::trail::Part;
+use self::origins::{Origin, Origins};
 pub(crate) use self::trail::Trail;
 use self::values::Values;
-use crate::Settings;
+use crate::Part;
+use crate::abi::{self, Literals, Scope, Sequences};
 use crate::emitter::{Emitter, clif_type};
-use crate::roots::Roots;
+use crate::optimizing::roots::Roots;
 use crate::stages::{self, GC_MAP, LAUNCHPADS, MIR2LIR};
 
 /// The thorough allocator takes time and memory by the square of the number of loops.
@@ -49,7 +46,7 @@ const MAX_LOOPS: usize = 1000;
 pub(crate) struct Lowered<'a> {
     /// What each external name refers to. A `Literal` counts through `literals`.
     pub(crate) targets: ArenaVec<'a, Target<'a>>,
-    pub(crate) literals: ArenaVec<'a, ArrayData<'a>>,
+    pub(crate) literals: &'a [ArrayData<'a>],
     pub(crate) origins: Origins<'a>,
     pub(crate) roots: Roots<'a>,
     pub(crate) root_area: Option<clif::StackSlot>,
@@ -62,7 +59,7 @@ pub(crate) struct Lowered<'a> {
 pub(crate) fn lower<'a>(
     function: &Function<'a>,
     target: &crate::Target,
-    settings: Settings,
+    is_quick: bool,
     output: &mut clif::Function,
     trail: Option<&mut Trail>,
 ) -> Lowered<'a> {
@@ -78,7 +75,7 @@ pub(crate) fn lower<'a>(
 
     let loops = LoopFacts::new(function, &cfg);
     let runs_once =
-        tables::runs_once(function) && (!loops.has_cycle() || function.method.name == "<clinit>");
+        abi::runs_once(function) && (!loops.has_cycle() || function.method.name == "<clinit>");
 
     let mut emit = Emitter::new(function, target.isa(), output);
     let mut lowering = Lowering {
@@ -86,16 +83,15 @@ pub(crate) fn lower<'a>(
         cfg: &cfg,
         loops: &loops,
         target,
-        is_compact: settings.quick || runs_once,
+        is_compact: is_quick || runs_once,
         values: Values::new(function, &roots, &mut emit),
         emit,
         blocks: function.per_block(None),
         origins: Origins::new(function.arena),
-        literals: ArenaVec::new_in(function.arena),
-        pools: Vec::new(),
+        literals: Literals::new(function.arena),
         launchpads: ArenaVec::new_in(function.arena),
         calls_java: false,
-        uses: runs_once.then(|| tables::count_uses(function)),
+        uses: runs_once.then(|| count_uses(function)),
         at: Context::default(),
         trail,
     };
@@ -106,12 +102,21 @@ pub(crate) fn lower<'a>(
         LAUNCHPADS.add_work(lowering.launchpads.len() as u64);
         lowering.emit_launchpads();
     }
-    lowering.pack_pools();
 
     let Lowering { emit, values, origins, literals, calls_java, .. } = lowering;
-    let is_quick = settings.quick || runs_once && !loops.has_cycle() || loops.count > MAX_LOOPS;
-    let root_area = values.root_area();
+    let is_quick = is_quick || runs_once && !loops.has_cycle() || loops.count > MAX_LOOPS;
+    let (root_area, literals) = (values.root_area(), literals.finish());
     Lowered { targets: emit.targets, literals, origins, roots, root_area, calls_java, is_quick }
+}
+
+/// How often each value is used.
+fn count_uses<'a>(function: &Function<'a>) -> Table<'a, Value, u32> {
+    let mut uses = function.per_value(0);
+    for &block in &function.order {
+        let args = function.instructions(block).flat_map(|inst| inst.args).copied();
+        args.chain(function[block].terminator.uses()).for_each(|value| uses[value] += 1);
+    }
+    uses
 }
 
 struct Lowering<'l, 'a> {
@@ -126,9 +131,7 @@ struct Lowering<'l, 'a> {
     /// Where each block's code starts, once an edge has led to it.
     blocks: Table<'a, Block, Option<clif::Block>>,
     origins: Origins<'a>,
-    literals: ArenaVec<'a, ArrayData<'a>>,
-    /// The strings of its tables, each pool with its place among the literals.
-    pools: Vec<(usize, StringPool)>,
+    literals: Literals<'a>,
     launchpads: ArenaVec<'a, Launchpad<'a>>,
     calls_java: bool,
     /// How often each value is used, in code that runs once.
@@ -146,11 +149,9 @@ struct Context {
     is_in_loop: bool,
     /// Where its exceptions go, if it is in a try region.
     handler: Option<clif::Block>,
-    /// Set if it stands in for the null check before it: its first access must fault under this code.
-    null_fault: Option<clif::TrapCode>,
 }
 
-impl<'a> Lowering<'_, 'a> {
+impl<'l, 'a> Lowering<'l, 'a> {
     fn block(&mut self, block: Block) {
         let function = self.function;
         let data = &function[block];
@@ -192,58 +193,15 @@ impl<'a> Lowering<'_, 'a> {
         self.terminator(data.terminator);
     }
 
+    fn scope(&self) -> Scope<'l, 'a> {
+        Scope { function: self.function, position: self.at.origin.position }
+    }
+
     fn instruction(&mut self, inst: Inst, following: &[Inst]) {
         let instruction = &self.function[inst];
-        let args = instruction.args;
-        let result = match instruction.op {
-            Op::Nop => None,
-            Op::Const(constant) => {
-                instruction
-                    .result
-                    .into_iter()
-                    .for_each(|result| self.values.define_constant(result, constant));
-                None
-            }
-            Op::Move => Some(self.value(args[0])),
-            Op::Binary(op) => Some(self.binary(op, args[0], args[1])),
-            Op::Negate => Some(self.negate(args[0])),
-            Op::Convert => {
-                instruction.result.map(|result| self.convert(args[0], self.function.kind(result)))
-            }
-            Op::Narrow(storage) => Some(self.narrow(args[0], storage)),
-            Op::Compare(bias) => Some(self.compare(bias, args[0], args[1])),
-            Op::Select(condition) => {
-                Some(self.select(condition, [args[0], args[1]], args[2], args[3]))
-            }
-
-            Op::String(text) => Some(self.string(text)),
-            Op::Mirror(class) => Some(self.mirror(class)),
-            Op::InstanceOf(class, nullness) => {
-                Some(self.instance_of(Helper::InstanceOf, args[0], class, nullness))
-            }
-            Op::Catches(class) => {
-                Some(self.instance_of(Helper::Catches, args[0], class, Nullness::NonNull))
-            }
-            Op::IsExactly(class) => Some(self.is_exactly(args[0], class)),
-            Op::Selects(guess) => Some(self.selects(args[0], guess)),
-            Op::Catch => Some(self.catch()),
-
-            Op::New(class) => Some(self.new_object(class)),
-            Op::NewArray(class) => Some(self.new_array(class, args[0])),
-            Op::NewMultiArray(class) => Some(self.new_multi_array(class, args[0])),
-            Op::ArrayLength => Some(self.array_length(args[0])),
-            Op::ArrayLoad(storage) => Some(self.array_load(storage, args[0], args[1])),
-            Op::Get(field) => Some(self.get(field, args)),
-            Op::Call(method, readiness) => self.call_method(method, readiness, args),
-            Op::CallDynamic(ty) | Op::CallVariable(_, ty) => self.call_dynamic(ty, args),
-            Op::Intrinsic(intrinsic) => self.intrinsic(intrinsic, args, instruction.result),
-            Op::Access(mode, storage) => self.access(mode, storage, args),
-            Op::Leaf(helper) => self.apply_helper(helper, args),
-
-            op => {
-                self.statement(op, args, following);
-                None
-            }
+        let result = match self.scope().helper_call(instruction, self.target) {
+            Some(call) => self.helped(instruction, call, following),
+            None => self.unaided(instruction),
         };
         if instruction.op.effects().contains(Effects::SAFEPOINT) {
             self.values.pass_safepoint();
@@ -254,30 +212,65 @@ impl<'a> Lowering<'_, 'a> {
         }
     }
 
+    /// Lowers an instruction that has no helper.
+    fn unaided(&mut self, instruction: &Instruction<'a>) -> Option<clif::Value> {
+        let (&Instruction { op, args, result, .. }, scope) = (instruction, self.scope());
+        Some(match op {
+            Op::Const(constant) => {
+                self.values.define_constant(result?, constant);
+                return None;
+            }
+            Op::Move => self.value(args[0]),
+            Op::Binary(op) => result.map(|_| self.binary(op, args[0], args[1]))?,
+            Op::Negate => self.negate(args[0]),
+            Op::Convert => self.convert(args[0], self.function.kind(result?)),
+            Op::Narrow(storage) => self.narrow(args[0], storage),
+            Op::Compare(bias) => self.compare(bias, args[0], args[1]),
+            Op::Select(condition) => self.select(condition, [args[0], args[1]], args[2], args[3]),
+
+            Op::IsExactly(class) => {
+                let object = self.value(args[0]);
+                self.emit.is_exactly(scope, object, class)
+            }
+            Op::Selects(guess) => {
+                let receiver = self.value(args[0]);
+                self.emit.selects(scope, receiver, guess)
+            }
+            Op::Catch => self.emit.catch(),
+            Op::ArrayLength => {
+                let array = self.value(args[0]);
+                self.emit.array_length(array)
+            }
+            Op::ArrayLoad(storage) => self.array_load(storage, args[0], args[1]),
+            Op::Get(field) => self.get(field, args),
+            Op::Call(method, readiness) => self.call_method(method, readiness, args)?,
+            Op::CallDynamic(ty) | Op::CallVariable(_, ty) => self.call_dynamic(ty, args)?,
+            Op::Intrinsic(intrinsic) => self.intrinsic(intrinsic, args, result)?,
+            Op::Access(mode, storage) => self.access(mode, storage, args)?,
+            op => {
+                self.statement(op, args);
+                return None;
+            }
+        })
+    }
+
     /// Lowers an operation that never has a result.
-    fn statement(&mut self, op: Op<'a>, args: &[Value], following: &[Inst]) {
+    fn statement(&mut self, op: Op<'a>, args: &[Value]) {
         match op {
-            Op::NullCheck => self.null_check(args[0], following),
-            Op::BoundsCheck => self.bounds_check(args[0], args[1]),
-            Op::ZeroCheck => self.zero_check(args[0]),
-            Op::CastCheck(class, nullness) => self.cast_check(args[0], class, nullness),
-            Op::StoreCheck => self.store_check(args[0], args[1]),
-            Op::InitCheck(class) => self.initialize(self.class_slot(class)),
-            Op::FieldCheck(field) => self.field_check(field),
-            Op::MethodCheck(method) => self.method_check(method, args[0]),
-            Op::SuspendCheck => self.suspend_check(),
+            Op::Nop | Op::FieldCheck(_) => {}
             Op::ArrayStore(storage, barrier) => self.array_store(storage, barrier, args),
-            Op::FillArray(data) => self.fill_array(args[0], data),
             Op::Put(field, barrier) => self.put(field, barrier, args),
-            Op::MonitorEnter => _ = self.apply_helper(Helper::MonitorEnter, args),
-            Op::MonitorExit => _ = self.apply_helper(Helper::MonitorExit, args),
+            Op::FillArray(data) => {
+                let call = self.literals.fill_array(args[0], *data);
+                let call = self.lower_call(call);
+                self.call_helper(call, None);
+            }
             Op::MarkConstructed => {
                 let object = self.value(args[0]);
-                let class = self.class_of(object);
-                self.emit.mark_constructed(object, class);
+                self.emit.mark_constructed(object);
             }
             Op::PublishFence => self.order_accesses(),
-            _ => unreachable!("{op:?} has a result"),
+            _ => unreachable!("{op:?} has a result or a helper"),
         }
     }
 
@@ -299,6 +292,12 @@ impl<'a> Lowering<'_, 'a> {
     fn add_join(&mut self, kind: Kind) -> (clif::Block, clif::Value) {
         let block = self.add_block();
         (block, self.emit.dfg().append_block_param(block, clif_type(kind)))
+    }
+
+    /// Like [`Self::add_join`], if there is a result.
+    fn add_join_for(&mut self, kind: Option<Kind>) -> (clif::Block, Option<clif::Value>) {
+        let block = self.add_block();
+        (block, kind.map(|kind| self.emit.dfg().append_block_param(block, clif_type(kind))))
     }
 
     /// Keeps all accesses on their side, but that a later load may pass an earlier store. It serves

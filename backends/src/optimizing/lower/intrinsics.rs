@@ -1,19 +1,13 @@
 //! The operations that stand for methods of the class library.
 
-use std::mem::offset_of;
-
-use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I32;
 use cranelift_codegen::ir::{self as clif, AtomicRmwOp, InstBuilder, MemFlagsData};
 use oatmill_ir::{Constant, Intrinsic, Value};
-use oatmill_model::layout::{ClassRecord, STATIC_OFFSET, SlotRecord, ThreadRecord};
-use oatmill_model::{AccessMode, Helper, Kind, Slot, Storage};
-use oatmill_oat::Target;
+use oatmill_model::layout::STATIC_OFFSET;
+use oatmill_model::{AccessMode, Kind, Storage};
 
 use super::Lowering;
-use super::calls::Argument;
-use super::control::Test;
-use super::launchpads::Rejoin;
+use crate::abi::Sequences;
 use crate::emitter::{Place, WORD, clif_type};
 
 impl Lowering<'_, '_> {
@@ -33,9 +27,6 @@ impl Lowering<'_, '_> {
     }
 
     fn compute(&mut self, intrinsic: Intrinsic, args: &[Value], kind: Kind) -> clif::Value {
-        if let Some(helper) = self.target.substitute(intrinsic, kind) {
-            return self.apply_helper(helper, args).expect("it has a result");
-        }
         let args = self.lowered(args);
         let ins = self.emit.ins();
         let value = match intrinsic {
@@ -72,45 +63,10 @@ impl Lowering<'_, '_> {
     /// The intrinsics that ask the runtime's records.
     fn inquire(&mut self, intrinsic: Intrinsic, args: &[clif::Value]) -> clif::Value {
         match intrinsic {
-            Intrinsic::ClassRecord => self.class_of(args[0]),
-            Intrinsic::GetClass => self.get_class(args[0]),
-            Intrinsic::VariableKey => self.variable_key(args[0]),
-            Intrinsic::CurrentThread => {
-                let place = self.emit.in_thread(offset_of!(ThreadRecord, object));
-                self.emit.load(Storage::Ref, place)
-            }
-            _ => unreachable!("{intrinsic:?} is arithmetic, or has no result"),
+            Intrinsic::ClassRecord => self.emit.class_of(args[0]),
+            Intrinsic::CurrentThread => self.emit.current_thread(),
+            _ => unreachable!("{intrinsic:?} is arithmetic, has a helper, or has no result"),
         }
-    }
-
-    fn get_class(&mut self, object: clif::Value) -> clif::Value {
-        let args = [Argument::Value(object)];
-        if self.at.is_compact {
-            return self.ask_helper(Helper::GetClass, &args);
-        }
-        let (join, result) = self.add_join(Kind::Ref);
-        let launchpad =
-            self.launchpad(Helper::GetClass, &args, Rejoin::WithAnswer(join, Storage::Ref));
-        let record = self.class_of(object);
-        let mirror =
-            self.emit.load(Storage::Ref, Place::at(record, offset_of!(ClassRecord, mirror)));
-        self.finish_unless(Test::zero(mirror), launchpad, join, mirror);
-        result
-    }
-
-    fn variable_key(&mut self, handle: clif::Value) -> clif::Value {
-        let (host, offset) = self.function.locate(self.at.origin.position);
-        let slot = Slot::variable_cache(host, offset);
-        let (join, result) = self.add_join(Kind::Int);
-        let args = [Argument::Value(handle), slot.into()];
-        let launchpad =
-            self.launchpad(Helper::VariableKey, &args, Rejoin::WithAnswer(join, Storage::Int));
-        let slot = self.emit.address_of(Target::Slot(slot));
-        let cached = self.emit.load(Storage::Ref, Place::at(slot, offset_of!(SlotRecord, value)));
-        let is_other = self.compare_integers(IntCC::NotEqual, cached, handle);
-        let key = self.emit.load(Storage::Int, Place::at(slot, offset_of!(SlotRecord, state)));
-        self.finish_unless(is_other, launchpad, join, key);
-        result
     }
 
     pub(super) fn access(
@@ -132,7 +88,7 @@ impl Lowering<'_, '_> {
             AccessMode::CompareExchange | AccessMode::CompareSet => {
                 let found = self.emit.compare_exchange(storage, values[0], values[1], place);
                 Some(if mode == AccessMode::CompareSet {
-                    self.are_equal(found, values[0])
+                    self.emit.are_equal(found, values[0])
                 } else {
                     found
                 })

@@ -2,20 +2,10 @@
 
 use cranelift_codegen::entity::EntityRef;
 use cranelift_codegen::ir as clif;
-use oatmill_ir::{Block, Inst, Value};
+use oatmill_ir::Value;
 
 use super::Lowering;
-
-/// A line of a function's text.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Part {
-    /// The start of a block, where its parameters arrive.
-    Label(Block),
-    /// An instruction.
-    Inst(Inst),
-    /// The end of a block.
-    Terminator(Block),
-}
+use crate::Part;
 
 #[derive(Default)]
 pub(crate) struct Trail {

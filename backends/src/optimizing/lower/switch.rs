@@ -6,6 +6,7 @@ use oatmill_ir::{ArenaVec, Case, Constant, Edge, Value};
 
 use super::Lowering;
 use super::control::Jump;
+use crate::abi::Sequences;
 
 /// Up to so many keys are simply compared in turn.
 const MAX_CHAIN: usize = 3;

@@ -8,35 +8,37 @@ use oatmill_ir::{Class, Constant, Value};
 use oatmill_model::layout::{
     self, ArrayHeader, OBJECT_ALIGNMENT, ObjectHeader, SlotRecord, ThreadRecord,
 };
-use oatmill_model::{Helper, Kind, Slot, Storage};
+use oatmill_model::{Kind, Storage};
 use oatmill_oat::Target;
 
 use super::Lowering;
-use super::calls::Argument;
+use super::calls::Given;
 use super::launchpads::Rejoin;
-use crate::emitter::{ADDRESS, Place, WORD};
+use crate::abi::{ADDRESS, HelperCall, Sequences};
+use crate::emitter::{Place, WORD};
 
 impl<'a> Lowering<'_, 'a> {
-    pub(super) fn new_object(&mut self, class: &Class<'a>) -> clif::Value {
-        let slot = self.class_slot(class);
+    pub(super) fn new_object(&mut self, class: &Class<'a>, call: HelperCall<'a>) -> clif::Value {
+        let call = self.lower_call(call);
         let size = class.binding.and_then(|binding| binding.instance_size);
-        let args =
-            [slot.into(), Argument::Constant(Constant::Int(size.map_or(-1, u32::cast_signed)))];
         let Some(size) = size.filter(|_| self.allocates_inline()) else {
-            return self.ask_helper(Helper::NewObject, &args);
+            return self.allocate_by(call);
         };
         let size = self.emit.ins().iconst(WORD, i64::from(size));
-        self.allocate(slot, size, None, Helper::NewObject, &args)
+        self.allocate(class, size, None, call)
     }
 
-    pub(super) fn new_array(&mut self, class: &Class<'a>, length: Value) -> clif::Value {
-        let slot = self.class_slot(class);
-        let storage = class.name.component().expect("the class is an array's").storage();
-        let shift = Constant::Int(storage.size().trailing_zeros().cast_signed());
-        let args = [slot.into(), self.argument(length), Argument::Constant(shift)];
+    pub(super) fn new_array(
+        &mut self,
+        class: &Class<'a>,
+        length: Value,
+        call: HelperCall<'a>,
+    ) -> clif::Value {
+        let call = self.lower_call(call);
         if !self.allocates_inline() {
-            return self.ask_helper(Helper::NewArray, &args);
+            return self.allocate_by(call);
         }
+        let storage = class.name.component().expect("the class is an array's").storage();
         // A negative length needs no check of its own: no buffer has room for it.
         let mask = i64::from(OBJECT_ALIGNMENT - 1);
         let padded_header = i64::from(layout::array_data(storage)) + mask;
@@ -48,12 +50,11 @@ impl<'a> Lowering<'_, 'a> {
             let padded = self.emit.ins().iadd_imm_s(elements, padded_header);
             self.emit.ins().band_imm_s(padded, !mask)
         };
-        self.allocate(slot, size, Some(length), Helper::NewArray, &args)
+        self.allocate(class, size, Some(length), call)
     }
 
-    pub(super) fn new_multi_array(&mut self, class: &Class<'a>, lengths: Value) -> clif::Value {
-        let args = [self.class_slot(class).into(), self.argument(lengths)];
-        self.ask_helper(Helper::NewMultiArray, &args)
+    fn allocate_by(&mut self, call: HelperCall<'a, Given>) -> clif::Value {
+        self.call_helper(call, Some(Storage::Ref)).expect("a result is wanted")
     }
 
     /// The helpers bump the buffer as quickly, so inline code saves only a call.
@@ -63,21 +64,20 @@ impl<'a> Lowering<'_, 'a> {
 
     fn allocate(
         &mut self,
-        slot: Slot<'a>,
+        class: &Class<'a>,
         size: clif::Value,
         length: Option<Value>,
-        helper: Helper,
-        args: &[Argument<'a>],
+        call: HelperCall<'a, Given>,
     ) -> clif::Value {
         let (join, result) = self.add_join(Kind::Ref);
-        let launchpad = self.launchpad(helper, args, Rejoin::WithAnswer(join, Storage::Ref));
+        let launchpad = self.launchpad(call, Rejoin::At(join, Some(Storage::Ref)));
         let top = self.emit.in_thread(offset_of!(ThreadRecord, allocation_top));
         let object = self.emit.load(Storage::Long, top);
         let new_top = self.emit.ins().iadd(object, size);
 
         // Until the class is initialised its state is zero, and masks the buffer down to nothing.
         // One branch thus does for both checks.
-        let slot = self.emit.address_of(Target::Slot(slot));
+        let slot = self.emit.address_of(Target::Slot(self.scope().class_slot(class)));
         let state = self.emit.ins().sload32(
             MemFlagsData::trusted(),
             slot,

@@ -1,17 +1,14 @@
 //! Terminators, and the edges between blocks.
 
 use std::cmp::Ordering::{Equal, Greater, Less};
-use std::mem::offset_of;
 
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder};
 use oatmill_ir::{Condition, Constant, Edge, Terminator, Value};
-use oatmill_model::layout::ThreadRecord;
-use oatmill_model::{Helper, Storage};
 
 use super::origins::UNREACHABLE;
 use super::{Lowering, Origin};
-use crate::emitter::clif_type;
+use crate::emitter::{clif_type, integer_code};
 
 /// An edge in Cranelift's terms.
 #[derive(Clone, Copy)]
@@ -81,8 +78,8 @@ impl<'a> Lowering<'_, 'a> {
             }
             Terminator::Throw { exception, position } => {
                 self.at.origin = Origin { position, inst: None };
-                let exception = self.argument(exception);
-                self.call_helper(Helper::Throw, &[exception]);
+                let throw = self.lower_call(self.scope().throw(exception));
+                self.call_helper(throw, None);
             }
             Terminator::Unreachable => {
                 self.emit.ins().trap(UNREACHABLE);
@@ -190,25 +187,5 @@ impl<'a> Lowering<'_, 'a> {
             [false, false, false] => panic!("{condition:?} is no test"),
         };
         Test { value, holds_if_zero }
-    }
-
-    pub(super) fn catch(&mut self) -> clif::Value {
-        let place = self.emit.in_thread(offset_of!(ThreadRecord, exception));
-        let exception = self.emit.load(Storage::Ref, place);
-        let null = self.emit.constant(Constant::Null);
-        self.emit.store(Storage::Ref, null, place);
-        exception
-    }
-}
-
-pub(super) fn integer_code(condition: Condition) -> IntCC {
-    match condition {
-        Condition::EQ => IntCC::Equal,
-        Condition::NE => IntCC::NotEqual,
-        Condition::LT => IntCC::SignedLessThan,
-        Condition::LE => IntCC::SignedLessThanOrEqual,
-        Condition::GT => IntCC::SignedGreaterThan,
-        Condition::GE => IntCC::SignedGreaterThanOrEqual,
-        _ => panic!("{condition:?} does not suit integers"),
     }
 }

@@ -1,37 +1,17 @@
 //! Fields and array elements.
 
-use std::mem::offset_of;
-
 use cranelift_codegen::ir::{self as clif, InstBuilder};
-use oatmill_ir::{ArrayData, Barrier, Constant, Field, Value};
-use oatmill_model::layout::{self, ArrayHeader, ObjectHeader};
-use oatmill_model::{Helper, Storage};
-use oatmill_oat::Target;
+use oatmill_ir::{Barrier, Constant, Field, Value};
+use oatmill_model::{Storage, layout};
 
 use super::Lowering;
-use super::calls::Argument;
-use crate::emitter::{ADDRESS, Place, WORD};
+use crate::abi::Sequences;
+use crate::emitter::{Place, WORD};
 
 /// A constant index below this fits an instruction's offset, whatever the element's size.
 const MAX_FOLDED_INDEX: i32 = 1 << 27;
 
 impl<'a> Lowering<'_, 'a> {
-    /// A place in an object, whose access may be standing in for a null check.
-    fn in_object(&mut self, object: clif::Value, offset: impl TryInto<i32>) -> Place {
-        Place::at(object, offset).faulting(self.at.null_fault.take())
-    }
-
-    pub(super) fn class_of(&mut self, object: clif::Value) -> clif::Value {
-        let place = self.in_object(object, offset_of!(ObjectHeader, class));
-        self.emit.load(ADDRESS, place)
-    }
-
-    pub(super) fn array_length(&mut self, array: Value) -> clif::Value {
-        let array = self.value(array);
-        let place = self.in_object(array, offset_of!(ArrayHeader, length));
-        self.emit.load(Storage::Int, place)
-    }
-
     pub(super) fn get(&mut self, field: &Field<'a>, args: &[Value]) -> clif::Value {
         let (storage, place) = (field.reference.ty.storage(), self.field_place(field, args));
         if field.may_be_volatile() {
@@ -55,13 +35,8 @@ impl<'a> Lowering<'_, 'a> {
 
     fn field_place(&mut self, field: &Field<'a>, args: &[Value]) -> Place {
         let object = (!field.access.is_static()).then(|| self.value(args[0]));
-        if let Some((object, binding)) = object.zip(field.binding) {
-            return self.in_object(object, binding.offset);
-        }
-        // The holder's record, the static field's address or the instance field's offset.
-        let linked = self.slot_value(self.field_slot(field));
-        let base = object.map_or(linked, |object| self.emit.ins().iadd(object, linked));
-        Place::at(base, field.binding.map_or(0, |binding| binding.offset))
+        let scope = self.scope();
+        self.emit.field_place(scope, field, object)
     }
 
     pub(super) fn array_load(
@@ -111,15 +86,8 @@ impl<'a> Lowering<'_, 'a> {
             && storage == Storage::Ref
             && self.values.constant(value).is_none()
         {
-            self.emit.mark_card(place);
+            let address = self.emit.address(place);
+            self.emit.mark_card(address);
         }
-    }
-
-    pub(super) fn fill_array(&mut self, array: Value, data: &ArrayData<'a>) {
-        let literal = Argument::Address(Target::Literal(self.literals.len() as u32));
-        self.literals.push(*data);
-        let size = Constant::Int(data.bytes.len().try_into().expect("literal data is below 2 GiB"));
-        let args = [self.argument(array), literal, Argument::Constant(size)];
-        self.call_helper(Helper::FillArray, &args);
     }
 }

@@ -7,8 +7,9 @@ use cranelift_codegen::ir::{self as clif, InstBuilder};
 use oatmill_ir::{Arena, ArenaVec, Block, Constant, Function, Table, Value};
 use oatmill_model::Storage;
 
+use crate::abi::{ROOT_SIZE, Sequences};
 use crate::emitter::{Emitter, Place, WORD};
-use crate::roots::{ROOT_SIZE, Roots};
+use crate::optimizing::roots::Roots;
 
 #[derive(Clone, Copy)]
 enum Whereabouts {

@@ -1,0 +1,52 @@
+//! The checks that need no class.
+
+use cranelift_codegen::ir::InstBuilder;
+use cranelift_codegen::ir::condcodes::IntCC;
+use oatmill_ir::{Inst, Op, Value};
+
+use super::Lowering;
+use super::control::Test;
+use super::origins::{Origins, ZERO_DIVISOR};
+use crate::abi::{HelperCall, Sequences, starts_by_accessing};
+
+impl<'a> Lowering<'_, 'a> {
+    /// Outside a try region the check is an access that faults, and mostly one that was due anyway.
+    /// Inside it must be a branch, as Cranelift knows of no way from a fault to a handler.
+    pub(super) fn null_check(&mut self, object: Value, throw: HelperCall<'a>, following: &[Inst]) {
+        let lowered = self.value(object);
+        if self.at.handler.is_some() {
+            let throw = self.lower_call(throw);
+            return self.throw_if(Test::zero(lowered), throw);
+        }
+        self.emit.null_fault = Some(Origins::null_code(self.mark_site()));
+        let next = following
+            .iter()
+            .map(|&inst| &self.function[inst])
+            .find(|next| !matches!(next.op, Op::Const(_)));
+        if !next.is_some_and(|next| starts_by_accessing(next, object)) {
+            self.emit.class_of(lowered);
+        }
+    }
+
+    pub(super) fn bounds_check(&mut self, index: Value, length: Value, throw: HelperCall<'a>) {
+        let throw = self.lower_call(throw);
+        let (index, length) = (self.value(index), self.value(length));
+        // Cranelift puts a branch's first target last. The single-pass allocator would then carry
+        // the arguments of every launchpad through the whole function, in quadratic time.
+        let is_outside = match self.is_compact {
+            true => self.compare_integers(IntCC::UnsignedGreaterThan, length, index).negated(),
+            false => self.compare_integers(IntCC::UnsignedLessThanOrEqual, length, index),
+        };
+        self.throw_if(is_outside, throw);
+    }
+
+    pub(super) fn zero_check(&mut self, divisor: Value, throw: HelperCall<'a>) {
+        let divisor = self.value(divisor);
+        if self.at.handler.is_some() {
+            let throw = self.lower_call(throw);
+            return self.throw_if(Test::zero(divisor), throw);
+        }
+        self.mark_site();
+        self.emit.ins().trapz(divisor, ZERO_DIVISOR);
+    }
+}
