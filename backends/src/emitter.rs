@@ -7,7 +7,7 @@ use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::entity::EntityRef;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::immediates::{Ieee32, Ieee64};
-use cranelift_codegen::ir::types::{F32, F64, I32, I64};
+use cranelift_codegen::ir::types::{F32, F64, I8, I32, I64};
 use cranelift_codegen::ir::{self as clif, AtomicRmwOp, InstBuilder, MemFlagsData};
 use cranelift_codegen::isa::CallConv;
 use oatmill_ir::{Arena, ArenaMap, ArenaVec, Condition, Constant, Function, arena_map};
@@ -322,6 +322,12 @@ impl<'a> Sequences<'a> for Emitter<'_, 'a> {
 
     fn in_thread(&mut self, offset: usize) -> Place {
         Place::at(self.thread.unwrap_or_else(|| self.ins().get_pinned_reg(WORD)), offset)
+    }
+
+    fn store_byte(&mut self, byte: u8, Place { base, offset, flags }: Place) {
+        // Only a constant of the very size becomes an immediate.
+        let byte = self.ins().iconst(I8, i64::from(byte));
+        self.ins().store(flags, byte, base, offset);
     }
 
     fn add(&mut self, left: clif::Value, right: clif::Value) -> clif::Value {

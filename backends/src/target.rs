@@ -4,7 +4,6 @@ use cranelift_codegen::isa::{self, OwnedTargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
 use oatmill_ir::Intrinsic;
 use oatmill_model::{Helper, Isa, Kind};
-use target_lexicon::{Architecture, Endianness, OperatingSystem, Triple};
 
 use crate::Error;
 
@@ -31,8 +30,7 @@ impl Target {
         let builder = match cpu {
             Cpu::Native if Isa::host() != Some(isa) => return Err(Error::ForeignCpu(isa)),
             Cpu::Native => cranelift_native::builder().map_err(str::to_owned),
-            Cpu::Baseline => isa::lookup_by_name(&format!("{isa}-unknown-linux-gnu"))
-                .map_err(|error| error.to_string()),
+            Cpu::Baseline => isa::lookup(isa.triple()).map_err(|error| error.to_string()),
         }
         .map_err(Error::Cranelift)?;
         let with_allocator = |allocator| {
@@ -49,20 +47,8 @@ impl Target {
 
     /// Reads the name of an instruction set, or a Linux triple that starts with one.
     pub fn parse_isa(text: &str) -> Result<Isa, Error> {
-        let of_triple = |triple: Triple| match (triple.architecture, triple.operating_system) {
-            (architecture, OperatingSystem::Linux) => match architecture {
-                Architecture::X86_64 => Some(Isa::X86_64),
-                Architecture::Aarch64(arm) if arm.endianness() == Endianness::Little => {
-                    Some(Isa::Aarch64)
-                }
-                Architecture::Riscv64(_) => Some(Isa::Riscv64),
-                Architecture::S390x => Some(Isa::S390x),
-                _ => None,
-            },
-            _ => None,
-        };
         Isa::from_name(text)
-            .or_else(|| of_triple(text.parse().ok()?))
+            .or_else(|| Isa::from_triple(&text.parse().ok()?))
             .ok_or_else(|| Error::UnknownTarget(text.to_owned()))
     }
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use oatmill_classpath::{ClassPath, Jdk};
-use oatmill_oat::{Blob, Input};
+use oatmill_oat::{Input, Linker};
 use oatmill_timings::Stage;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -91,13 +91,13 @@ impl Job {
         let targets: Vec<_> = outputs.iter().map(|output| &output.target).collect();
         let mut report =
             Report::new(targets.iter().map(|target| target.isa()), pool.current_num_threads());
-        let blobs = vec![Vec::new(); outputs.len()];
         let mut collector = Collector {
             class_path: &class_path,
             observer,
             report: &mut report,
-            blobs,
-            bases: Vec::new(),
+            unproven: Default::default(),
+            linkers: targets.iter().map(|target| Linker::new(target.isa())).collect(),
+            records: None,
         };
         let (tasks, chain) = pool.join(
             || crew.plan(&class_path, profile, &mut collector),
@@ -105,12 +105,15 @@ impl Job {
         );
         let check_inputs = || class_path.check_unchanged().map_err(Error::input);
         let mut tasks = check_inputs().and(tasks)?;
+        clock.time(&READ, || class_path.shed_archives());
         let examine = |index| verification::examine(class_path.input(index), options);
         let doubts = crew.map(&VERIFY, 0..class_path.inputs().len(), examine);
-        let unproven = verification::settle(doubts, &mut tasks, &mut collector);
-        let mut blobs = crew.compile(&class_path, profile, &tasks, &targets, store, collector)?;
+        collector.unproven = verification::settle(doubts, &mut tasks, &mut collector);
+        if let Some(profile) = profile {
+            clock.time(&LINK, || profile.arrange(&mut tasks));
+        }
+        let linkers = crew.compile(&class_path, profile, tasks, &targets, store, collector)?;
         check_inputs()?;
-        unproven.mark(&mut blobs);
 
         let counts = &mut report.methods;
         counts.total = counts.compiled + counts.skipped + counts.rejected + counts.failed;
@@ -118,7 +121,7 @@ impl Job {
             report.missing_classes = class_path.missing_classes();
         }
         if !options.strict || report.errors == 0 {
-            let write = || crew.write(outputs, &chain, profile, blobs);
+            let write = || crew.write(outputs, &chain, linkers);
             report.code_bytes = pool.join(|| clock.time(&CLEANUP, || drop(class_path)), write).1?;
         }
         crew.clock.stop(&mut report);
@@ -176,30 +179,26 @@ impl Crew {
         if is_any_read { Ok(tasks) } else { Err(Error::input("there is no class to compile")) }
     }
 
-    /// The blobs of each target, some of which may come from `store`.
+    /// Gives each target's linker the code of every task, some of which may come from `store`.
     fn compile(
         &self,
         class_path: &ClassPath,
         profile: Option<&Table<'_>>,
-        tasks: &[Task<'_>],
+        tasks: Vec<Task<'_>>,
         targets: &[&Target],
         store: Option<Locator>,
         mut collector: Collector<'_>,
-    ) -> Result<Vec<Vec<Blob>>, Error> {
+    ) -> Result<Vec<Linker>, Error> {
         let Self { options, pool, .. } = self;
-        let reuse = store.and_then(|store| Reuse::new(store, class_path, tasks, options, targets));
-        let Some(reuse) = reuse else {
-            schedule::run(self, profile, targets, tasks, None, &mut collector)?;
-            return Ok(collector.blobs);
-        };
-        let kept = pool.install(|| reuse.recall(tasks));
-        let rest = kept.rest(tasks);
-        schedule::run(self, profile, targets, &rest, Some(&reuse), &mut collector)?;
-        let Collector { report, mut blobs, bases, .. } = collector;
-        let bases = kept.merge(tasks, bases, &mut blobs, report);
-        class_path.check_unchanged().map_err(Error::input)?;
-        pool.install(|| reuse.save(&bases, &blobs));
-        Ok(blobs)
+        let open = |store| Reuse::open(store, class_path, &tasks, options, targets);
+        let reuse = store.and_then(|store| pool.install(|| open(store)));
+        collector.records = reuse.as_ref().and_then(Reuse::start_records);
+        schedule::run(self, profile, targets, &tasks, reuse.as_ref(), &mut collector)?;
+        if let Some((reuse, records)) = reuse.zip(collector.records) {
+            class_path.check_unchanged().map_err(Error::input)?;
+            pool.install(|| reuse.save(records));
+        }
+        Ok(collector.linkers)
     }
 
     /// Links and writes the files, and returns their bytes of code.
@@ -207,22 +206,15 @@ impl Crew {
         &self,
         outputs: &[Output],
         chain: &[Input],
-        profile: Option<&Table<'_>>,
-        mut blobs: Vec<Vec<Blob>>,
+        linkers: Vec<Linker>,
     ) -> Result<u64, Error> {
-        if let Some(profile) = profile {
-            self.map(&LINK, &mut blobs, |blobs| profile.arrange(blobs));
-        }
         // No file is replaced unless all of them link.
-        let linked = self.map(&LINK, (outputs, &blobs), |(output, blobs)| {
-            output.link(&self.options, chain, blobs)
+        let linked = self.map(&LINK, (outputs, linkers), |(output, linker)| {
+            output.link(&self.options, chain, linker)
         });
         let linked = linked.into_iter().collect::<Result<Vec<_>, _>>()?;
         let code_bytes = linked.iter().map(|linked| linked.code_size() as u64).sum();
-        let (written, ()) = self.pool.join(
-            || self.map(&WRITE, (outputs, linked), |(output, linked)| output.write(linked)),
-            || self.clock.time(&CLEANUP, || drop(blobs)),
-        );
+        let written = self.map(&WRITE, (outputs, linked), |(output, linked)| output.write(linked));
         written.into_iter().collect::<Result<(), _>>().map(|()| code_bytes)
     }
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use oatmill_classpath::{ClassPath, Element, Role};
-use oatmill_oat::{Blob, Header, Input, Linked};
+use oatmill_oat::{Header, Input, Linked, Linker};
 use oatmill_timings::Stage;
 
 use crate::fault::blame;
@@ -66,9 +66,8 @@ impl Output {
         &self,
         options: &Options,
         inputs: &[Input],
-        blobs: &[Blob],
+        linker: Linker,
     ) -> Result<Linked, Error> {
-        LINK.add_work(blobs.len() as u64);
         let header = Header {
             compiler_build: BUILD.to_owned(),
             cpu_features: self.target.features(),
@@ -76,7 +75,7 @@ impl Output {
             inputs: inputs.to_vec(),
         };
         let isa = self.target.isa();
-        blame(LINK.name(), || oatmill_oat::link(isa, &header, blobs))
+        blame(LINK.name(), || linker.finish(&header))
             .map_err(|failure| Error::Fault(Problem::new(isa, failure).to_string()))?
             .map_err(|error| Error::Link(error.to_string()))
     }

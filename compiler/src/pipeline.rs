@@ -74,7 +74,8 @@ impl Pass {
 
     /// Its name, without the prefix that its timing row may have.
     pub fn name(self) -> &'static str {
-        self.row().stage.name().trim_start_matches("MIROpt:")
+        let row = self.row().stage.name();
+        row.strip_prefix("MIROpt:").unwrap_or(row)
     }
 
     /// Whether it cannot be disabled.

@@ -138,6 +138,8 @@ pub struct Report {
     pub by_input: Vec<GroupTiming>,
     /// The packages, the slowest first.
     pub by_package: Vec<GroupTiming>,
+    /// The tiers that have a method, the slowest first.
+    pub by_tier: Vec<GroupTiming>,
     /// Every method that was compiled, the slowest first.
     pub by_method: Vec<MethodTiming>,
     /// What the threads did besides whole methods, in no order.

@@ -10,15 +10,17 @@ use std::sync::Mutex;
 
 use oatmill_classpath::ClassPath;
 use oatmill_ir::Arena;
-use oatmill_oat::Blob;
+use oatmill_oat::{Blob, Linker};
 use oatmill_timings::{Lap, Stage};
 
 use crate::fault::Failure;
 use crate::job::Crew;
+use crate::output::LINK;
 use crate::plan::Task;
 use crate::profile::Table;
-use crate::reuse::{Basis, Notes, Reuse};
+use crate::reuse::{Basis, Notes, Records, Reuse};
 use crate::timing::{MethodLog, Timed};
+use crate::verification::Unproven;
 use crate::window::Bodies;
 use crate::worker::Worker;
 use crate::{Blame, Error, Observer, Problem, Report, Target};
@@ -35,6 +37,8 @@ const ARENA_BYTES: usize = 8 << 20;
 /// Consecutive tasks, and their place among the batches.
 struct Batch<'t, 'a> {
     number: usize,
+    /// That of its first task among all.
+    first: usize,
     tasks: &'t [Task<'a>],
     weight: u32,
 }
@@ -42,16 +46,17 @@ struct Batch<'t, 'a> {
 /// Cuts the tasks into batches. Those that a huge method makes heavy come first, so that none is
 /// left for the end; the rest keep their order, so that results need not wait long for their turn.
 fn batches<'t, 'a>(mut rest: &'t [Task<'a>]) -> Vec<Batch<'t, 'a>> {
-    let mut batches = Vec::new();
+    let (mut batches, total) = (Vec::new(), rest.len());
     while !rest.is_empty() {
         let mut weight = 0_u32;
         let last = rest.iter().position(|task| {
             weight = weight.saturating_add(task.bytecode_size).saturating_add(METHOD_WEIGHT);
             weight >= BATCH_WEIGHT
         });
-        let tasks;
+        let (first, tasks);
+        first = total - rest.len();
         (tasks, rest) = rest.split_at(last.map_or(rest.len(), |last| last + 1));
-        batches.push(Batch { number: batches.len(), tasks, weight });
+        batches.push(Batch { number: batches.len(), first, tasks, weight });
     }
     batches.sort_by_key(|batch| Reverse(batch.weight / (4 * BATCH_WEIGHT)));
     batches
@@ -60,10 +65,18 @@ fn batches<'t, 'a>(mut rest: &'t [Task<'a>]) -> Vec<Batch<'t, 'a>> {
 /// What came of a batch.
 struct Finished<'t, 'a> {
     tasks: &'t [Task<'a>],
-    outcomes: Vec<Result<Option<Vec<Blob>>, Failure>>,
+    outcomes: Vec<Result<Option<Code>, Failure>>,
     printed: String,
     timed: Vec<(&'t Task<'a>, Timed)>,
-    bases: Vec<Option<Basis>>,
+}
+
+/// One method's.
+struct Code {
+    /// One for each target.
+    blobs: Vec<Blob>,
+    /// What it rests on, if a later job may use it.
+    basis: Option<Basis>,
+    is_reused: bool,
 }
 
 /// Where results go, in order.
@@ -71,10 +84,11 @@ pub(crate) struct Collector<'r> {
     pub(crate) class_path: &'r ClassPath,
     pub(crate) observer: &'r mut dyn Observer,
     pub(crate) report: &'r mut Report,
-    /// The blobs of each target.
-    pub(crate) blobs: Vec<Vec<Blob>>,
-    /// If code is to be reused, the basis of each task that gave any.
-    pub(crate) bases: Vec<Option<Basis>>,
+    pub(crate) unproven: Unproven<'r>,
+    /// One for each target.
+    pub(crate) linkers: Vec<Linker>,
+    /// The code for later jobs.
+    pub(crate) records: Option<Records>,
 }
 
 impl Collector<'_> {
@@ -90,14 +104,10 @@ impl Collector<'_> {
         if !finished.printed.is_empty() {
             self.observer.printed(&finished.printed)?;
         }
-        self.bases.extend(finished.bases);
         for (task, outcome) in finished.tasks.iter().zip(finished.outcomes) {
             let counts = &mut self.report.methods;
             match outcome {
-                Ok(Some(blobs)) => {
-                    self.report.count_compiled(task);
-                    self.blobs.iter_mut().zip(blobs).for_each(|(all, blob)| all.push(blob));
-                }
+                Ok(Some(code)) => self.take(task, code),
                 Ok(None) => counts.skipped += u64::from(task.is_counted),
                 Err(failure) => {
                     *match failure {
@@ -110,6 +120,22 @@ impl Collector<'_> {
             }
         }
         Ok(())
+    }
+
+    fn take(&mut self, task: &Task<'_>, Code { mut blobs, basis, is_reused }: Code) {
+        self.report.count_compiled(task);
+        self.report.reused_methods += u64::from(is_reused && task.is_counted);
+        if let Some((records, basis)) = self.records.as_mut().zip(basis) {
+            records.add(&basis, &blobs);
+        }
+        let _timing = LINK.enter();
+        LINK.add_work(blobs.len() as u64);
+        for (linker, blob) in self.linkers.iter_mut().zip(&mut blobs) {
+            if self.unproven.contains(task) {
+                blob.mark_unproven();
+            }
+            linker.add(blob);
+        }
     }
 }
 
@@ -175,24 +201,25 @@ pub(crate) fn run(
             let _timing = SCHEDULE.enter();
             exchange.lock().expect(UNPOISONED).trade(finished)
         };
-        let mut run_batch = |Batch { number, tasks, .. }, bodies: &Bodies<'_>| {
-            let (mut timed, mut bases) = (Vec::new(), Vec::new());
-            let compile = |task| {
+        let mut run_batch = |Batch { number, first, tasks, .. }, bodies: &Bodies<'_>| {
+            let mut timed = Vec::new();
+            let compile = |(task, index)| {
+                if let Some((basis, blobs)) = reuse.and_then(|reuse| reuse.recall(index)) {
+                    return Ok(Some(Code { blobs, basis: Some(basis), is_reused: true }));
+                }
                 let (outcome, lap) =
                     Lap::measure(|| worker.compile_noting(&arena, task, bodies, notes.as_ref()));
                 let _timing = CLEANUP.enter();
                 if let (Ok(Some(blobs)), Some(lap)) = (&outcome, lap) {
                     timed.push((task, Timed::new(task, blobs, lap, clock)));
                 }
-                if let Some(notes) = &notes {
-                    bases.push(matches!(outcome, Ok(Some(_))).then(|| notes.basis()));
-                }
                 renew(&mut arena);
-                outcome
+                let basis = || notes.as_ref().filter(|_| task.is_reusable()).map(Notes::basis);
+                Ok(outcome?.map(|blobs| Code { blobs, basis: basis(), is_reused: false }))
             };
-            let outcomes = tasks.iter().map(compile).collect();
+            let outcomes = tasks.iter().zip(first..).map(compile).collect();
             let printed = std::mem::take(&mut worker.runner.printed);
-            (number, Finished { tasks, outcomes, printed, timed, bases })
+            (number, Finished { tasks, outcomes, printed, timed })
         };
         let (mut next, mut callees) = (trade(None), Arena::new());
         while let Some(batch) = &next {

@@ -10,7 +10,6 @@ use oatmill_classpath::link::Standing;
 use oatmill_classpath::{Class, ClassEntry, ClassPath};
 use oatmill_frontends::{Hierarchy, Lookup, Subject, Verdict, verify};
 use oatmill_model::ClassName;
-use oatmill_oat::Blob;
 use oatmill_timings::Stage;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -37,6 +36,7 @@ impl Doubt<'_> {
 }
 
 /// The classes that the runtime must verify before it runs their code.
+#[derive(Default)]
 pub(crate) struct Unproven<'a>(FxHashSet<ClassName<'a>>);
 
 struct Known<'a>(&'a ClassPath);
@@ -103,13 +103,8 @@ pub(crate) fn settle<'a>(
 }
 
 impl Unproven<'_> {
-    /// Marks their code for each target.
-    pub(crate) fn mark(self, blobs: &mut [Vec<Blob>]) {
+    pub(crate) fn contains(&self, task: &Task<'_>) -> bool {
         let classes: &FxHashSet<ClassName<'_>> = &self.0;
-        for blob in blobs.iter_mut().flatten().take_while(|_| !classes.is_empty()) {
-            if classes.contains(&blob.method().class) {
-                blob.mark_unproven();
-            }
-        }
+        !classes.is_empty() && classes.contains(&task.method.class().name())
     }
 }

@@ -23,6 +23,8 @@ import jdk.internal.org.objectweb.asm.tree.MethodInsnNode;
  *
  * <p>grow JAR: input-N.jar, with N copies of the JAR's classes; method-N.jar, whose methods have N
  * times one length; and least.jar, which shows the fixed costs. N is 1 and 10.
+ *
+ * <p>many JAR METHODS: the folder many, with copies of the JAR that have at least so many methods.
  */
 class Generate {
     /** Ten times as many come near to the longest method that a class file can hold. */
@@ -44,7 +46,15 @@ class Generate {
             write("edited.jar", files);
             return;
         }
-        files.keySet().removeIf(name -> !name.endsWith(".class"));
+        files.keySet().removeIf(name -> !name.endsWith(".class") || name.startsWith("META-INF/"));
+        if (args[0].equals("many")) {
+            Files.createDirectory(Path.of("many"));
+            long each = files.values().stream().mapToLong(Generate::methodsWithCode).sum();
+            for (int copy = 0; copy * each < Integer.parseInt(args[2]); copy++) {
+                write("many/" + copy + ".jar", copy(files, copy));
+            }
+            return;
+        }
         for (int times : new int[] {1, 10}) {
             write("input-" + times + ".jar", copies(files, times));
             write("method-" + times + ".jar", copies(classWith(STATEMENTS * times), LONG_METHODS));
@@ -52,9 +62,18 @@ class Generate {
         write("least.jar", classWith(STATEMENT_KINDS.length));
     }
 
-    static byte[] edited(byte[] bytes) {
+    static ClassNode parse(byte[] bytes) {
         ClassNode node = new ClassNode();
         new ClassReader(bytes).accept(node, 0);
+        return node;
+    }
+
+    static long methodsWithCode(byte[] bytes) {
+        return parse(bytes).methods.stream().filter(method -> method.instructions.size() > 0).count();
+    }
+
+    static byte[] edited(byte[] bytes) {
+        ClassNode node = parse(bytes);
         node.methods.stream().filter(method -> method.instructions.size() > 0).forEach(method ->
                 method.instructions.insert(new MethodInsnNode(Opcodes.INVOKESTATIC, "java/lang/Thread", "yield", "()V")));
         ClassWriter writer = new ClassWriter(0);
@@ -76,24 +95,30 @@ class Generate {
         return Map.of("Work.class", Files.readAllBytes(Path.of("Work.class")));
     }
 
-    /** Each copy has packages of its own, and refers to its own classes. */
     static Map<String, byte[]> copies(Map<String, byte[]> classes, int count) {
         Map<String, byte[]> copies = new TreeMap<>();
         for (int copy = 0; copy < count; copy++) {
-            String prefix = "copy" + copy + "/";
-            Remapper renamer = new Remapper() {
-                @Override
-                public String map(String name) {
-                    return classes.containsKey(name + ".class") ? prefix + name : name;
-                }
-            };
-            classes.forEach((name, bytes) -> {
-                ClassWriter writer = new ClassWriter(0);
-                new ClassReader(bytes).accept(new ClassRemapper(writer, renamer), 0);
-                copies.put(prefix + name, writer.toByteArray());
-            });
+            copies.putAll(copy(classes, copy));
         }
         return copies;
+    }
+
+    /** Each copy has packages of its own, and refers to its own classes. */
+    static Map<String, byte[]> copy(Map<String, byte[]> classes, int number) {
+        String prefix = "copy" + number + "/";
+        Remapper renamer = new Remapper() {
+            @Override
+            public String map(String name) {
+                return classes.containsKey(name + ".class") ? prefix + name : name;
+            }
+        };
+        Map<String, byte[]> copy = new TreeMap<>();
+        classes.forEach((name, bytes) -> {
+            ClassWriter writer = new ClassWriter(0);
+            new ClassReader(bytes).accept(new ClassRemapper(writer, renamer), 0);
+            copy.put(prefix + name, writer.toByteArray());
+        });
+        return copy;
     }
 
     static Map<String, byte[]> read(String path) throws IOException {

@@ -14,7 +14,7 @@ pub(crate) fn hash<T: Hash>(items: &[T]) -> u32 {
 
 /// Numbers sequences from 1 in order of first appearance, and keeps them end to end.
 #[derive(Debug)]
-pub(crate) struct Interner<T> {
+pub struct Interner<T> {
     items: Vec<T>,
     /// The end and the hash of each sequence.
     entries: Vec<(usize, u32)>,
@@ -34,14 +34,18 @@ impl<T: Copy + Eq + Hash> Interner<T> {
         self.ids.clear();
     }
 
-    pub(crate) fn intern(&mut self, sequence: &[T]) -> u32 {
+    /// The id of a sequence that it has.
+    pub fn find(&self, sequence: &[T]) -> Option<u32> {
+        self.ids.find(widen(hash(sequence)), |&id| self.get(id) == sequence).copied()
+    }
+
+    /// The id of a sequence, which is added if it is new.
+    pub fn intern(&mut self, sequence: &[T]) -> u32 {
         self.intern_hashed(sequence, hash(sequence))
     }
 
     pub(crate) fn intern_hashed(&mut self, sequence: &[T], hash: u32) -> u32 {
         let Self { items, entries, ids } = self;
-        // The table takes its tags from the top bits and its places from the bottom ones.
-        let widen = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
         let is_equal = |&id: &u32| items[range(entries, id)] == *sequence;
         match ids.entry(widen(hash), is_equal, |&id| widen(entries[id as usize - 1].1)) {
             Entry::Occupied(known) => *known.get(),
@@ -58,7 +62,8 @@ impl<T: Copy + Eq + Hash> Interner<T> {
         self.entries.len()
     }
 
-    pub(crate) fn get(&self, id: u32) -> &[T] {
+    /// The sequence with this id.
+    pub fn get(&self, id: u32) -> &[T] {
         &self.items[self.range(id)]
     }
 
@@ -79,6 +84,11 @@ impl<T: Copy + Eq + Hash> Interner<T> {
     pub(crate) fn iter(&self) -> impl Iterator<Item = (&[T], u32)> + Clone {
         (1..).zip(&self.entries).map(|(id, &(_, hash))| (self.get(id), hash))
     }
+}
+
+/// The table takes its tags from the top bits and its places from the bottom ones.
+fn widen(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
 }
 
 fn range(entries: &[(usize, u32)], id: u32) -> Range<usize> {

@@ -1,6 +1,6 @@
 //! Compiled methods with their tables, and the `.oat` file that holds them.
 //!
-//! A back end packages each method as a [`Blob`] with a [`BlobBuilder`]. [`link`] joins blobs,
+//! A back end packages each method as a [`Blob`] with a [`BlobBuilder`]. A [`Linker`] joins blobs,
 //! [`Linked::write`] stores them, and [`OatFile`] reads them in place.
 //!
 //! This crate is internal to oatmill and makes no promise of stability.
@@ -31,7 +31,8 @@ pub use disassembly::{Line, SiteNote, SourceFrame, disassemble, lines, name_at, 
 pub use elf::{FORMAT_VERSION, Segment};
 pub use file::{Class, Method, OatFile, Problem, ReadError};
 pub use header::{Header, Input, Role};
-pub use link::{LinkError, Linked, Placed, link};
+pub use interner::Interner;
+pub use link::{LinkError, Linked, Linker, Placed, link};
 pub use method_tables::{Frame, Location, Locations, MethodTables, Roots, Site, SiteKind};
 pub use relocation::{Form, Relocation, Target};
 pub use replace::replace_file;

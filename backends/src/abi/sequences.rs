@@ -36,7 +36,7 @@ enum Evidence<Word> {
     Cached(Word),
 }
 
-/// A tier supplies the first dozen methods, and gets the rest.
+/// A tier supplies the methods that have no body, and gets the rest.
 ///
 /// Each use of a word consumes it, so that a tier without liveness knows when its register is free.
 pub(crate) trait Sequences<'a>: Sized {
@@ -55,6 +55,7 @@ pub(crate) trait Sequences<'a>: Sized {
     fn in_thread(&mut self, offset: usize) -> Self::Place;
     fn load(&mut self, storage: Storage, place: Self::Place) -> Self::Word;
     fn store(&mut self, storage: Storage, value: Self::Word, place: Self::Place);
+    fn store_byte(&mut self, byte: u8, place: Self::Place);
     fn add(&mut self, left: Self::Word, right: Self::Word) -> Self::Word;
     /// Of all 64 bits, without a sign.
     fn shift_right(&mut self, word: Self::Word, bits: u32) -> Self::Word;
@@ -134,8 +135,7 @@ pub(crate) trait Sequences<'a>: Sized {
     /// The write barrier, which follows the store of a reference with no safepoint between.
     fn mark_card(&mut self, stored_to: Self::Word) {
         let card = self.shift_right(stored_to, CARD_SHIFT);
-        let dirty = self.constant(Constant::Int(CARD_DIRTY.into()));
-        self.store(Storage::Byte, dirty, Self::at(card, CARD_TABLE as usize));
+        self.store_byte(CARD_DIRTY, Self::at(card, CARD_TABLE as usize));
     }
 
     /// It takes no branch, so that it costs a constructor next to nothing.

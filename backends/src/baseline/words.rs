@@ -130,6 +130,10 @@ impl<'a, A: Assembler> Sequences<'a> for Generator<'_, 'a, A> {
         self.note_access(is_in_object, offset);
     }
 
+    fn store_byte(&mut self, byte: u8, place: Place) {
+        self.store(Storage::Byte, Word::constant(Constant::Int(byte.into())), place);
+    }
+
     fn add(&mut self, left: Word, right: Word) -> Word {
         self.binary(BinaryOp::Add, wider(&left, &right), left, right)
     }

@@ -177,10 +177,10 @@ fn quick_and_disable_pass_leave_passes_out() {
             .run(&format!("compile app -o a.oat --only *.total([I)I --print-after all {flags}"), 0);
         run.lines("; after ").concat().replace("; after", "")
     };
-    let mandatory = " BuildMIRGraph Resolve SSATransform";
     let all: String = Pass::all().map(|pass| format!(" {pass}")).collect();
+    let all = all.replace(" LocalOpt", "");
     assert_eq!(passes(""), all);
-    assert_eq!(passes("--opt quick"), mandatory);
+    assert_eq!(passes("--opt quick"), " BuildMIRGraph Resolve Intrinsics LocalOpt");
     assert_eq!(
         passes("--disable-pass bbopt --disable-pass MIROpt:ConstantProp"),
         all.replace(" BBOpt", "").replace(" ConstantProp", "")

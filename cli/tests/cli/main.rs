@@ -17,4 +17,5 @@ mod reports;
 mod reports_diff;
 mod sandbox;
 mod startup;
+mod tiers;
 mod tracing;

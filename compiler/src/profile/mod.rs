@@ -15,13 +15,13 @@ use std::sync::Arc;
 
 use oatmill_ir::numbered_lines;
 use oatmill_model::Mutf8;
-use oatmill_oat::Blob;
 use rule::Rule;
 pub use rule::{Cache, Flags};
 pub use table::Table;
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::Error;
+use crate::plan::Task;
 
 const MAX_BYTES: usize = 64 << 20;
 /// Each byte of a rule with wildcards takes many of memory.
@@ -114,9 +114,9 @@ pub fn is_in_summary(summary: &str) -> bool {
 
 impl Table<'_> {
     /// Puts the code of start-up first and hot code next, with what is both between them.
-    pub(crate) fn arrange(&self, blobs: &mut [Blob]) {
-        blobs.sort_by_cached_key(|blob| {
-            let flags = self.flags(blob.method());
+    pub(crate) fn arrange(&self, tasks: &mut [Task<'_>]) {
+        tasks.sort_by_cached_key(|task| {
+            let flags = self.flags(task.method.reference());
             match (flags.contains(Flags::STARTUP), flags.contains(Flags::HOT)) {
                 (true, false) => 0,
                 (true, true) => 1,

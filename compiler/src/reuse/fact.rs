@@ -3,7 +3,7 @@
 use std::ops::{Index, IndexMut};
 
 use oatmill_model::{CallKind, ClassName, MethodRef, MethodType, Mutf8};
-use rustc_hash::FxHashMap;
+use oatmill_oat::Interner;
 
 use super::store::{put_bytes, take_bytes};
 
@@ -85,48 +85,28 @@ impl<T> IndexMut<FactId> for Vec<T> {
     }
 }
 
-/// A fact's key, and its present value if that is known.
-pub(super) type Row = (Box<[u8]>, Option<Value>);
-
 /// The facts of a job: those of the store under their numbers there, and then the new ones.
 #[derive(Default)]
 pub(super) struct Facts {
-    ids: FxHashMap<Box<[u8]>, FactId>,
+    /// A million keys in allocations of their own would leave the heap full of holes.
+    keys: Interner<u8>,
+    /// Each one's value, if that is known.
     pub(super) values: Vec<Option<Value>>,
 }
 
 impl Facts {
     pub(super) fn find(&self, key: &[u8]) -> Option<FactId> {
-        self.ids.get(key).copied()
+        self.keys.find(key).map(|number| FactId(number - 1))
     }
 
     pub(super) fn intern(&mut self, key: &[u8]) -> FactId {
-        self.find(key).unwrap_or_else(|| self.push((key.into(), None)))
+        let number = self.keys.intern(key);
+        self.values.resize(self.values.len().max(number as usize), None);
+        FactId(number - 1)
     }
 
-    /// By number.
-    pub(super) fn into_rows(self) -> Vec<Row> {
-        let mut rows: Vec<_> =
-            self.values.into_iter().map(|value| (Box::default(), value)).collect();
-        self.ids.into_iter().for_each(|(key, id)| rows[id].0 = key);
-        rows
-    }
-
-    fn push(&mut self, (key, value): Row) -> FactId {
-        let id = FactId(self.values.len() as u32);
-        self.ids.insert(key, id);
-        self.values.push(value);
-        id
-    }
-}
-
-impl FromIterator<Row> for Facts {
-    fn from_iter<I: IntoIterator<Item = Row>>(rows: I) -> Self {
-        let (rows, mut facts) = (rows.into_iter(), Self::default());
-        facts.ids.reserve(rows.size_hint().0);
-        for row in rows {
-            facts.push(row);
-        }
-        facts
+    /// The key of the fact at this place among the values.
+    pub(super) fn key(&self, index: usize) -> &[u8] {
+        self.keys.get(index as u32 + 1)
     }
 }

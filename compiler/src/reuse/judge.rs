@@ -1,5 +1,6 @@
 //! Gives each fact its value on one class path.
 
+use std::cell::RefCell;
 use std::hash::Hash;
 use std::ptr;
 
@@ -137,7 +138,12 @@ impl<'a> Judge<'a> {
 }
 
 fn digest(value: impl Hash) -> u64 {
-    let mut bytes = Vec::with_capacity(1000);
-    transcribe(value, &mut bytes);
-    xxh3_64(&bytes)
+    thread_local! {
+        static BYTES: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
+    }
+    BYTES.with_borrow_mut(|bytes| {
+        bytes.clear();
+        transcribe(value, bytes);
+        xxh3_64(bytes)
+    })
 }

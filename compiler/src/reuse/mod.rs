@@ -20,10 +20,11 @@ pub(crate) use notes::Notes;
 use oatmill_classpath::{ClassPath, Role};
 use oatmill_oat::Blob;
 use rayon::prelude::*;
+pub(crate) use store::Records;
 use store::{Record, Store};
 
 use crate::plan::Task;
-use crate::{BUILD, Options, Report, Target};
+use crate::{BUILD, Options, Target};
 
 /// Less bytecode than this compiles so soon that it is not worth a file.
 const MIN_BYTECODE: u64 = 16 << 10;
@@ -45,14 +46,14 @@ pub(crate) struct Reuse<'a> {
     store: Store,
     judge: Judge<'a>,
     facts: Mutex<Facts>,
+    /// For each task, its earlier code if that stands.
+    kept: Vec<Option<Record>>,
 }
 
-/// For each task of a job, its earlier code if that stands.
-pub(crate) struct Kept(Vec<Option<Record>>);
-
 impl<'a> Reuse<'a> {
-    /// There is none for a job that would gain nothing, or that is to show how methods compile.
-    pub(crate) fn new(
+    /// Reads the store on the current pool's threads. There is none for a job that would gain
+    /// nothing, or that is to show how methods compile.
+    pub(crate) fn open(
         locator: Locator,
         class_path: &'a ClassPath,
         tasks: &[Task<'_>],
@@ -68,41 +69,63 @@ impl<'a> Reuse<'a> {
         let jdk = class_path.elements().iter().find(|element| element.role == Role::Jdk);
         let context =
             format!("{BUILD} {} {targets:?} {:?}", options.summary(), jdk.map(|it| it.hash()));
-        let store = Store::new(locator.0()?, &context, targets.len());
-        Some(Self { store, judge: Judge::new(class_path), facts: Mutex::default() })
+        let store = Store::new(locator.0()?, &context);
+        let judge = Judge::new(class_path);
+        let mut reuse = Self { store, judge, facts: Mutex::default(), kept: Vec::new() };
+        if let Some((stored, records)) = reuse.store.read() {
+            reuse.kept = reuse.find_standing(stored, records, tasks);
+        }
+        Some(reuse)
     }
 
-    /// Reads the store, and finds the code that stands. It uses the current pool's threads.
-    pub(crate) fn recall(&self, tasks: &[Task<'_>]) -> Kept {
-        let (stored, records) = self.store.read().unwrap_or_default();
-        let values: Vec<_> =
-            stored.par_iter().map(|(key, then)| self.judge.value(key, Some(*then))).collect();
-        let stands = |&id: &FactId| values[id].is_some_and(|now| now.agrees(stored[id].1));
-        let mut by_body: Vec<_> = stored.iter().map(|_| None).collect();
+    fn find_standing(
+        &self,
+        mut stored: Facts,
+        records: Vec<Record>,
+        tasks: &[Task<'_>],
+    ) -> Vec<Option<Record>> {
+        let revalue = |(index, &then)| self.judge.value(stored.key(index), then);
+        let values: Vec<_> = stored.values.par_iter().enumerate().map(revalue).collect();
+        let stands = |&id: &FactId| {
+            values[id].zip(stored.values[id]).is_some_and(|(now, then)| now.agrees(then))
+        };
+        let mut by_body: Vec<_> = values.iter().map(|_| None).collect();
         for record in records.into_iter().filter(|record| record.basis.iter().all(stands)) {
             let body = record.basis[0];
             by_body[body] = Some(record);
         }
 
+        stored.values = values;
         let mut facts = self.facts();
-        *facts = stored.into_iter().map(|(key, _)| key).zip(values).collect();
+        *facts = stored;
         let mut key = Vec::new();
         let claim = |task: &Task<'_>| {
             Fact::Body(task.method.reference()).encode(&mut key);
             by_body[facts.find(&key).filter(|_| task.is_reusable())?].take()
         };
-        Kept(tasks.iter().map(claim).collect())
+        tasks.iter().map(claim).collect()
+    }
+
+    /// The earlier code of the task at this index, if that stands.
+    pub(crate) fn recall(&self, task: usize) -> Option<(Basis, Vec<Blob>)> {
+        let record = self.kept.get(task)?.as_ref()?;
+        Some((record.basis.clone(), self.store.blobs(record)?))
+    }
+
+    /// Where the job is to put its code as it comes.
+    pub(crate) fn start_records(&self) -> Option<Records> {
+        self.store.start_records().ok()
     }
 
     /// Replaces the store. Without one the next job is only slower, so a failure is nobody's concern.
-    pub(crate) fn save(self, bases: &[Option<Basis>], blobs: &[Vec<Blob>]) {
-        let mut facts = std::mem::take(&mut *self.facts()).into_rows();
-        let mut is_used = vec![false; facts.len()];
-        bases.iter().flatten().flatten().for_each(|&id| is_used[id] = true);
-        facts.par_iter_mut().zip(is_used).for_each(|((key, value), is_used)| {
-            *value = is_used.then(|| value.or_else(|| self.judge.value(key, None))).flatten();
-        });
-        let _ = self.store.write(&facts, bases, blobs);
+    pub(crate) fn save(self, records: Records) {
+        let mut facts = std::mem::take(&mut *self.facts());
+        let complete = |(index, value): (usize, &Option<Value>)| {
+            let is_used = records.is_used.get(index) == Some(&true);
+            is_used.then(|| value.or_else(|| self.judge.value(facts.key(index), None))).flatten()
+        };
+        facts.values = facts.values.par_iter().enumerate().map(complete).collect();
+        let _ = self.store.write(&facts, records);
     }
 
     fn facts(&self) -> MutexGuard<'_, Facts> {
@@ -110,47 +133,9 @@ impl<'a> Reuse<'a> {
     }
 }
 
-impl Kept {
-    /// The tasks that are left to compile.
-    pub(crate) fn rest<'a>(&self, tasks: &[Task<'a>]) -> Vec<Task<'a>> {
-        tasks
-            .iter()
-            .zip(&self.0)
-            .filter(|(_, kept)| kept.is_none())
-            .map(|(task, _)| *task)
-            .collect()
-    }
-
-    /// Puts the kept code in its places among `blobs`, which came of compiling [the rest](Self::rest).
-    /// `compiled` has the basis of each of those tasks that gave any. Returns one for each blob.
-    pub(crate) fn merge(
-        self,
-        tasks: &[Task<'_>],
-        compiled: Vec<Option<Basis>>,
-        blobs: &mut [Vec<Blob>],
-        report: &mut Report,
-    ) -> Vec<Option<Basis>> {
-        let mut fresh: Vec<_> =
-            blobs.iter_mut().map(|all| std::mem::take(all).into_iter()).collect();
-        let (mut compiled, mut bases) = (compiled.into_iter(), Vec::with_capacity(tasks.len()));
-        for (task, kept) in tasks.iter().zip(self.0) {
-            if let Some(record) = kept {
-                report.count_compiled(task);
-                report.reused_methods += u64::from(task.is_counted);
-                blobs.iter_mut().zip(record.blobs).for_each(|(all, blob)| all.push(blob));
-                bases.push(Some(record.basis));
-            } else if let Some(basis) = compiled.next().flatten() {
-                blobs.iter_mut().zip(&mut fresh).for_each(|(all, fresh)| all.extend(fresh.next()));
-                bases.push(task.is_reusable().then_some(basis));
-            }
-        }
-        bases
-    }
-}
-
 impl Task<'_> {
     /// Facts go by names, and a shadowed class's name means another.
-    fn is_reusable(&self) -> bool {
+    pub(crate) fn is_reusable(&self) -> bool {
         !self.host.is_shadowed()
     }
 }

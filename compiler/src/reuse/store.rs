@@ -1,88 +1,140 @@
 //! The file that holds facts and code between jobs.
 //!
-//! It has the number of facts, each fact's key and value, the records, and a checksum. The checksum
+//! It has the number of facts, each fact's value and key, the records, and a checksum. The checksum
 //! also covers the context, which is not stored. So a file that is damaged, or is from another
 //! build or for other options, is no file at all, and the format needs no version.
 
-use std::fs;
-use std::io::{self, BufWriter, Write};
+use std::fs::File;
+use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
+use std::ops::Range;
+use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 
 use oatmill_oat::{Blob, replace_file};
-use xxhash_rust::xxh3::{Xxh3, xxh3_64, xxh3_64_with_seed};
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
-use super::fact::Row;
-use super::{Basis, FactId, Value};
+use super::{Basis, FactId, Facts, Value};
 
-/// One method's code.
+const BUFFER_SIZE: usize = 1 << 16;
+
+/// One method's code, which stays in the file until it is wanted.
 pub(super) struct Record {
     pub(super) basis: Basis,
-    /// One for each target.
-    pub(super) blobs: Vec<Blob>,
+    blobs: Range<u64>,
 }
 
-/// Each fact's key and value, by number, and the records.
-type Content = (Vec<(Box<[u8]>, Value)>, Vec<Record>);
+/// A job's records, in a file without a name until their facts have numbers and values.
+pub(crate) struct Records {
+    /// Or why they are lost.
+    spool: io::Result<BufWriter<File>>,
+    bytes: Vec<u8>,
+    /// By fact, as far as any is.
+    pub(super) is_used: Vec<bool>,
+}
+
+impl Records {
+    pub(crate) fn add(&mut self, basis: &[FactId], blobs: &[Blob]) {
+        let Self { spool, bytes, is_used } = self;
+        bytes.clear();
+        put_with(bytes, |out| out.extend(basis.iter().flat_map(|id| id.0.to_le_bytes())));
+        put_with(bytes, |out| blobs.iter().for_each(|blob| put_with(out, |out| blob.encode(out))));
+        for &id in basis {
+            is_used.resize(is_used.len().max(id.0 as usize + 1), false);
+            is_used[id] = true;
+        }
+        if let Ok(Err(error)) = spool.as_mut().map(|spool| spool.write_all(bytes)) {
+            *spool = Err(error);
+        }
+    }
+}
 
 pub(super) struct Store {
     path: PathBuf,
     seed: u64,
-    targets: usize,
+    /// As it was when the job began. It is replaced by a rename, and never changed.
+    file: Option<File>,
 }
 
 impl Store {
     /// `context` is all that shapes code and is no fact.
-    pub(super) fn new(path: PathBuf, context: &str, targets: usize) -> Self {
-        Self { path, seed: xxh3_64(context.as_bytes()), targets }
+    pub(super) fn new(path: PathBuf, context: &str) -> Self {
+        Self { file: File::open(&path).ok(), path, seed: xxh3_64(context.as_bytes()) }
     }
 
-    pub(super) fn read(&self) -> Option<Content> {
-        let file = fs::read(&self.path).ok()?;
-        let (mut rest, checksum) = file.split_last_chunk()?;
-        if xxh3_64_with_seed(rest, self.seed) != u64::from_le_bytes(*checksum) {
-            return None;
+    pub(super) fn read(&self) -> Option<(Facts, Vec<Record>)> {
+        let file = self.file.as_ref()?;
+        let end = file.metadata().ok()?.len().checked_sub(size_of::<u64>() as u64)?;
+        let mut input = Input::new(file, end, self.seed);
+        let count = u32::from_le_bytes(input.field()?.try_into().ok()?);
+        let mut facts = Facts::default();
+        for _ in 0..count {
+            let mut field = input.field()?;
+            let mut word = || take(&mut field).map(u64::from_le_bytes);
+            let value = Value { digest: word()?, source: word()? };
+            let id = facts.intern(field);
+            facts.values[id] = Some(value);
         }
-        let count = u32::from_le_bytes(take(&mut rest)?);
-        let fact = |_| {
-            let key = take_bytes(&mut rest)?.into();
-            let mut word = || take(&mut rest).map(u64::from_le_bytes);
-            Some((key, Value { digest: word()?, source: word()? }))
-        };
-        let facts = (0..count).map(fact).collect::<Option<_>>()?;
         let mut records = Vec::new();
-        while !rest.is_empty() {
-            let numbers = take_bytes(&mut rest)?.as_chunks().0.iter();
-            let basis = numbers.map(|&number| FactId(u32::from_le_bytes(number))).collect();
-            let blobs = (0..self.targets).map(|_| Blob::decode(take_bytes(&mut rest)?));
-            records.push(Record { basis, blobs: blobs.collect::<Option<_>>()? });
+        while input.rest.limit() != 0 {
+            let basis = ids(input.field()?).collect();
+            let (size, blobs_end) = (input.field()?.len() as u64, end - input.rest.limit());
+            records.push(Record { basis, blobs: blobs_end - size..blobs_end });
         }
-        Some((facts, records))
+        let mut checksum = [0; size_of::<u64>()];
+        file.read_exact_at(&mut checksum, end).ok()?;
+        (input.checksum.digest().to_le_bytes() == checksum).then_some((facts, records))
     }
 
-    /// Writes the facts that have a value, and the methods that rest on no other. `blobs` has a list
-    /// for each target, and `bases` a place for each blob of a list.
-    pub(super) fn write(
-        &self,
-        facts: &[Row],
-        bases: &[Option<Basis>],
-        blobs: &[Vec<Blob>],
-    ) -> io::Result<()> {
+    /// One for each target.
+    pub(super) fn blobs(&self, record: &Record) -> Option<Vec<Blob>> {
+        let mut bytes = vec![0; (record.blobs.end - record.blobs.start) as usize];
+        self.file.as_ref()?.read_exact_at(&mut bytes, record.blobs.start).ok()?;
+        let mut rest = &bytes[..];
+        std::iter::from_fn(|| take_bytes(&mut rest)).map(Blob::decode).collect()
+    }
+
+    pub(super) fn start_records(&self) -> io::Result<Records> {
+        let spool = tempfile::tempfile_in(self.path.parent().unwrap_or(&self.path))?;
+        let spool = Ok(BufWriter::with_capacity(BUFFER_SIZE, spool));
+        Ok(Records { spool, bytes: Vec::new(), is_used: Vec::new() })
+    }
+
+    /// Writes the facts that have a value, and the methods that rest on no other.
+    pub(super) fn write(&self, facts: &Facts, records: Records) -> io::Result<()> {
+        let mut spool = records.spool?.into_inner()?;
+        let size = spool.stream_position()?;
+        spool.rewind()?;
+        let mut input = Input::new(&spool, size, 0);
         replace_file(&self.path, |file| {
-            let mut out = BufWriter::with_capacity(1 << 16, file);
-            let mut checksum = Xxh3::with_seed(self.seed);
-            let mut emit = |bytes: &mut Vec<u8>| {
-                checksum.update(bytes);
-                out.write_all(bytes).map(|()| bytes.clear())
+            let mut out = BufWriter::with_capacity(BUFFER_SIZE, file);
+            let (mut checksum, mut bytes) = (Xxh3::with_seed(self.seed), Vec::new());
+            let mut emit = |fill: &mut dyn FnMut(&mut Vec<u8>)| {
+                bytes.clear();
+                put_with(&mut bytes, fill);
+                checksum.update(&bytes);
+                out.write_all(&bytes)
             };
-            let (mut bytes, numbers) = encode_facts(facts);
-            emit(&mut bytes)?;
-            for (index, basis) in bases.iter().enumerate() {
-                let is_valued = |basis: &&Basis| basis.iter().all(|&id| numbers[id].is_some());
-                let Some(basis) = basis.as_ref().filter(is_valued) else { continue };
-                let basis = basis.iter().filter_map(|&id| numbers[id]);
-                put_with(&mut bytes, |out| basis.for_each(|it| out.extend(it.to_le_bytes())));
-                blobs.iter().for_each(|all| put_with(&mut bytes, |out| all[index].encode(out)));
-                emit(&mut bytes)?;
+            let mut count = 0_u32;
+            let mut next_number = |_| {
+                count += 1;
+                count - 1
+            };
+            let numbers =
+                Vec::from_iter(facts.values.iter().map(|value| value.map(&mut next_number)));
+            emit(&mut |out| out.extend(count.to_le_bytes()))?;
+            for (index, value) in facts.values.iter().enumerate() {
+                let Some(Value { digest, source }) = *value else { continue };
+                let words = [digest, source].map(u64::to_le_bytes);
+                emit(&mut |out| out.extend(words.as_flattened().iter().chain(facts.key(index))))?;
+            }
+            while input.rest.limit() != 0 {
+                let basis = input.field().ok_or(io::ErrorKind::UnexpectedEof)?;
+                let basis: Option<Vec<_>> = ids(basis).map(|id| numbers[id]).collect();
+                let blobs = input.field().ok_or(io::ErrorKind::UnexpectedEof)?;
+                if let Some(basis) = basis {
+                    emit(&mut |out| out.extend(basis.iter().flat_map(|it| it.to_le_bytes())))?;
+                    emit(&mut |out| out.extend_from_slice(blobs))?;
+                }
             }
             out.write_all(&checksum.digest().to_le_bytes())?;
             out.flush()
@@ -90,18 +142,33 @@ impl Store {
     }
 }
 
-/// The bytes of the facts that have a value, and each fact's number among those.
-fn encode_facts(facts: &[Row]) -> (Vec<u8>, Vec<Option<u32>>) {
-    let count = facts.iter().filter(|(_, value)| value.is_some()).count() as u32;
-    let (mut bytes, mut numbers) = (count.to_le_bytes().to_vec(), 0..count);
-    let encode = |(key, value): &Row| {
-        let Value { digest, source } = (*value)?;
-        put_bytes(&mut bytes, key);
-        bytes.extend([digest, source].map(u64::to_le_bytes).as_flattened());
-        numbers.next()
-    };
-    let numbers = facts.iter().map(encode).collect();
-    (bytes, numbers)
+/// Reads fields, each of which is a length and so many bytes.
+struct Input<'f> {
+    rest: io::Take<BufReader<&'f File>>,
+    checksum: Xxh3,
+    field: Vec<u8>,
+}
+
+impl<'f> Input<'f> {
+    fn new(file: &'f File, size: u64, seed: u64) -> Self {
+        let rest = BufReader::with_capacity(BUFFER_SIZE, file).take(size);
+        Self { rest, checksum: Xxh3::with_seed(seed), field: Vec::new() }
+    }
+
+    fn field(&mut self) -> Option<&[u8]> {
+        let mut length = [0; size_of::<u32>()];
+        self.rest.read_exact(&mut length).ok()?;
+        let size =
+            Some(u32::from_le_bytes(length)).filter(|&it| u64::from(it) <= self.rest.limit())?;
+        self.field.resize(size as usize, 0);
+        self.rest.read_exact(&mut self.field).ok()?;
+        [&length[..], &self.field].into_iter().for_each(|bytes| self.checksum.update(bytes));
+        Some(&self.field)
+    }
+}
+
+fn ids(field: &[u8]) -> impl Iterator<Item = FactId> {
+    field.as_chunks().0.iter().map(|&number| FactId(u32::from_le_bytes(number)))
 }
 
 /// Appends what `fill` does, after its length.

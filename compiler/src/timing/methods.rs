@@ -27,6 +27,7 @@ impl Timed {
             name: task.method.reference().to_string(),
             input: 0,
             package: 0,
+            tier: blobs.first().map(|blob| blob.tier().name()),
             bytecode_bytes: task.bytecode_size.into(),
             code_bytes: blobs.iter().map(|blob| blob.body().len() as u64).sum(),
             seconds: lap.time().as_nanos() as f64 / 1e9,
@@ -49,6 +50,7 @@ pub(crate) struct MethodLog<'a> {
     methods: Vec<MethodTiming>,
     inputs: Groups<String>,
     packages: Groups<&'a [u8]>,
+    tiers: Groups<&'static str>,
     /// The last method's class, and the number of its input.
     host: Option<ClassName<'a>>,
     input: usize,
@@ -66,6 +68,9 @@ impl<'a> MethodLog<'a> {
         method.package = self.packages.number(task.method.class().package(), dotted);
         self.inputs.sums[method.input].add(&method);
         self.packages.sums[method.package].add(&method);
+        if let Some(tier) = method.tier.map(|tier| self.tiers.number(tier, |&it| it.into())) {
+            self.tiers.sums[tier].add(&method);
+        }
         self.growth.add(method.bytecode_bytes, lap.stages);
         self.stretches.extend(stretches);
         self.methods.push(method);
@@ -75,6 +80,7 @@ impl<'a> MethodLog<'a> {
         let (input_places, package_places);
         (report.by_input, input_places) = self.inputs.slowest_first();
         (report.by_package, package_places) = self.packages.slowest_first();
+        report.by_tier = self.tiers.slowest_first().0;
         for method in &mut self.methods {
             method.input = input_places[method.input];
             method.package = package_places[method.package];

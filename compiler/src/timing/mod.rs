@@ -20,6 +20,8 @@ pub struct MethodTiming {
     pub input: usize,
     /// Its place in [`Report::by_package`](crate::Report::by_package).
     pub package: usize,
+    /// `optimized`, `baseline` or `trivial`. There is none in a job without a target.
+    pub tier: Option<&'static str>,
     /// The size of its bytecode.
     pub bytecode_bytes: u64,
     /// Its code and literal data before any is shared, summed over the targets.
@@ -37,11 +39,11 @@ pub struct MethodTiming {
     pub interval: Interval,
 }
 
-/// The sum over the methods of one input or of one package.
+/// The sum over the methods of one input, one package or one tier.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct GroupTiming {
-    /// A file, a folder or `jrt:MODULE`; or a dotted package name, which may be empty.
+    /// A file, a folder or `jrt:MODULE`; a dotted package name, which may be empty; or a tier.
     pub name: String,
     /// How many methods it has in [`Report::by_method`](crate::Report::by_method).
     pub methods: u64,

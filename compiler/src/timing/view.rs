@@ -1,4 +1,4 @@
-//! The timing report as text. However large the job, all but the stages takes a dozen lines.
+//! The timing report as text. However large the job, all but the stages takes some fifteen lines.
 
 use std::fmt::{self, Formatter};
 use std::path::Path;
@@ -41,6 +41,11 @@ impl fmt::Display for Report {
             "" => "(unnamed)",
             name => name,
         })?;
+        for (tier, heading) in self.by_tier.iter().zip(["Tiers:", "", ""]) {
+            let GroupTiming { name, methods, code_bytes, seconds, .. } = tier;
+            write!(f, "{heading:10}{name:9} {methods:7} methods ")?;
+            writeln!(f, "{code_bytes:10} bytes of code {seconds:7.2} s")?;
+        }
         self.write_workers(f)?;
         self.superlinear.iter().take(WARNINGS).try_for_each(|found| {
             let Superlinear { stage, exponent, from_size, to_size, .. } = found;

@@ -9,6 +9,11 @@ use std::fmt::{self, Write};
 pub struct Mutf8<'a>(pub &'a [u8]);
 
 impl<'a> Mutf8<'a> {
+    /// Whether it displays as its own bytes, and has no space.
+    pub fn is_plain(self) -> bool {
+        self.0.iter().fold(true, |all, &byte| all & byte.is_ascii_graphic() & (byte != b'\\'))
+    }
+
     /// Text that is the same in both encodings: no NUL and nothing beyond U+FFFF.
     pub const fn plain(text: &'a str) -> Self {
         Self(text.as_bytes())
@@ -60,6 +65,11 @@ impl<'a> Mutf8<'a> {
 /// loses nothing and is safe on a terminal.
 impl fmt::Display for Mutf8<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.is_plain()
+            && let Ok(text) = str::from_utf8(self.0)
+        {
+            return f.write_str(text);
+        }
         char::decode_utf16(self.units()).try_for_each(|decoded| match decoded {
             Ok(c) if c.is_control() || c == '\\' => write!(f, "\\u{:04x}", u32::from(c)),
             Ok(c) => f.write_char(c),

@@ -1,30 +1,28 @@
-//! Packs `.oat.index` and `.oat.tables`.
+//! Packs `.oat.index`.
 
 use std::iter::once;
 use std::mem::replace;
+use std::ops::Range;
 
-use super::resolve::{Method, Program};
+use super::program::{Method, Program};
 use super::strings::Strings;
 use super::text::Text;
 use super::{LinkError, offset, places};
-use crate::blob::Part;
 use crate::elf::index_section;
-use crate::interner::Interner;
 use crate::packing::{GroupWriter, distance};
 use crate::schema::{
     BodyRow, ClassRow, DetailRow, HeaderRow, InlinedMethodRow, InputRow, LineRow, MethodRow,
     PAGE_SIZE, PageRow, PartRow,
 };
 
-/// Returns the index and the method tables. `order` is what [`sort_methods`] gave.
+/// `order` is what [`sort_methods`] gave.
 pub(super) fn pack(
     (header, inputs): (HeaderRow, Vec<InputRow>),
-    program: &Program<'_>,
+    program: &Program,
     order: &[usize],
     text: &Text,
     strings: &Strings,
-) -> Result<(Vec<u8>, Vec<u8>), LinkError> {
-    let (tables, table_offsets) = share_tables(program)?;
+) -> Result<Vec<u8>, LinkError> {
     let (details, lines) = details(program, order)?;
     let (methods, places) = (&program.methods, places(order));
     let number = |string: u32| strings.numbers[string as usize];
@@ -39,14 +37,14 @@ pub(super) fn pack(
             name: number(first.class),
             slot: first.class_slot,
             first_method: places[class[0]],
-            is_unproven: first.blob.is_unproven.into(),
+            is_unproven: first.is_unproven.into(),
         }
     }));
     group.table(order.iter().map(|&index| MethodRow {
         name: number(methods[index].name),
         ty: number(methods[index].ty),
-        tables: table_offsets[index],
-        tier: methods[index].blob.tier as u32,
+        tables: methods[index].tables,
+        tier: methods[index].tier as u32,
         ..MethodRow::default()
     }));
     group.table(
@@ -67,51 +65,35 @@ pub(super) fn pack(
     group.table(strings.parts.iter().map(|&part| PartRow { string: number(part) }));
     group.table(strings.constants.iter().copied());
     group.table(strings.blocks.iter().copied());
-    let addresses = &text.body_addresses;
-    group.table((0..=addresses.last().map_or(0, |last| last / PAGE_SIZE)).map(|page| PageRow {
-        bodies_before: addresses.partition_point(|&address| address < page * PAGE_SIZE) as u32,
+    let bodies = &program.bodies;
+    group.table((0..=bodies.last().map_or(0, |last| last.address / PAGE_SIZE)).map(|page| {
+        PageRow {
+            bodies_before: bodies.partition_point(|body| body.address < page * PAGE_SIZE) as u32,
+        }
     }));
-    Ok((index_section(group.finish()), tables))
+    Ok(index_section(group.finish()))
 }
 
 fn details(
-    program: &Program<'_>,
+    program: &Program,
     order: &[usize],
 ) -> Result<(Vec<DetailRow>, Vec<LineRow>), LinkError> {
     let mut lines = Vec::new();
     let details = order.iter().map(|&index| {
-        let Method { blob, bytecode_size, .. } = program.methods[index];
-        let mut own = blob.symbols().lines().rows().map(|row| row.line);
+        let method @ &Method { bytecode_size, lines: Range { start, end }, .. } =
+            &program.methods[index];
+        let mut own = program.lines[start as usize..end as usize].iter().copied();
         let first_line = own.next().unwrap_or(0);
         let mut last = first_line;
         lines.extend(own.map(|line| LineRow { step: distance(replace(&mut last, line), line) }));
-        let literal_size = blob.body().len() as u32 - blob.code_size;
+        let literal_size = program.body(method).literal_size;
         Ok(DetailRow { bytecode_size, literal_size, first_line, lines_end: offset(lines.len())? })
     });
     Ok((details.collect::<Result<_, _>>()?, lines))
 }
 
-/// The distinct tables end to end, and the offset of each method's.
-fn share_tables(program: &Program<'_>) -> Result<(Vec<u8>, Vec<u32>), LinkError> {
-    let mut tables = Interner::default();
-    let mut callees = GroupWriter::new();
-    let offsets = program.methods.iter().map(|method| {
-        let own = method.blob.part(Part::Tables);
-        let id = if method.callees.is_empty() {
-            tables.intern_hashed(own, method.blob.tables_hash)
-        } else {
-            callees.restart();
-            callees.table(program.callees[method.callees.clone()].iter().copied());
-            tables.intern(&[own, callees.finish()].concat())
-        };
-        offset(tables.range(id).start)
-    });
-    let offsets = offsets.collect::<Result<_, _>>()?;
-    Ok((tables.into_items(), offsets))
-}
-
 /// The indexes of the methods by class, name and type.
-pub(super) fn sort_methods(program: &Program<'_>) -> Vec<usize> {
+pub(super) fn sort_methods(program: &Program) -> Vec<usize> {
     let (methods, strings) = (&program.methods, &program.strings);
     // Class names have long common prefixes, so they are compared per class and not per method.
     let mut by_class: Vec<_> = (0..methods.len()).collect();

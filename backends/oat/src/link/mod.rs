@@ -3,7 +3,7 @@
 
 mod alone;
 mod index;
-mod resolve;
+mod program;
 mod strings;
 mod symbols;
 mod text;
@@ -11,6 +11,7 @@ mod text;
 pub use alone::Placed;
 use oatmill_model::Isa;
 
+use self::program::Intake;
 use crate::elf::Symbol;
 use crate::{Blob, Header};
 
@@ -59,32 +60,60 @@ impl Linked {
     }
 }
 
-/// Links blobs, whose code is laid out in the order given.
+/// Makes a file from blobs as they come, so that none need be kept. Their code is laid out in that
+/// order.
+pub struct Linker {
+    isa: Isa,
+    /// Or what first went wrong.
+    intake: Result<Intake, LinkError>,
+}
+
+impl Linker {
+    /// One that has no blob yet.
+    pub fn new(isa: Isa) -> Self {
+        Self { isa, intake: Ok(Intake::new(isa)) }
+    }
+
+    /// Takes in a blob. Any error waits for [`Self::finish`].
+    pub fn add(&mut self, blob: &Blob) {
+        if let Ok(Err(error)) = self.intake.as_mut().map(|intake| intake.add(blob)) {
+            self.intake = Err(error);
+        }
+    }
+
+    /// Does what needs every blob.
+    pub fn finish(self, header: &Header) -> Result<Linked, LinkError> {
+        let (isa, mut program) = (self.isa, self.intake?.finish());
+        let mut header_strings = Vec::new();
+        header.encode(|text| *header_strings.push_mut(program.strings.intern(text)));
+        let text = text::lay_out(isa, &mut program)?;
+        let order = index::sort_methods(&program);
+        let (mut string_table, symbols) = symbols::spell(&program, &order, &text)?;
+        let strings = strings::store(&mut program, &header_strings, &mut string_table)?;
+        let header = header.encode(|text| strings.numbers[program.strings.intern(text) as usize]);
+        Ok(Linked {
+            isa,
+            index: index::pack(header, &program, &order, &text, &strings)?,
+            text: text.bytes,
+            slots_address: text.slots_address,
+            slots_size: text.slots_size,
+            tables: program.tables.into_items(),
+            constants: strings.deflated,
+            strings: string_table.finish(),
+            symbols,
+        })
+    }
+}
+
+/// Links blobs that are all at hand.
 pub fn link<'a>(
     isa: Isa,
     header: &Header,
     blobs: impl IntoIterator<Item = &'a Blob>,
 ) -> Result<Linked, LinkError> {
-    let mut program = resolve::resolve(isa, blobs)?;
-    let mut header_strings = Vec::new();
-    header.encode(|text| *header_strings.push_mut(program.strings.intern(text)));
-    let text = text::lay_out(isa, &program)?;
-    let order = index::sort_methods(&program);
-    let (mut string_table, symbols) = symbols::spell(&program, &order, &text)?;
-    let strings = strings::store(&mut program, &header_strings, &mut string_table)?;
-    let header = header.encode(|text| strings.numbers[program.strings.intern(text) as usize]);
-    let (index, tables) = index::pack(header, &program, &order, &text, &strings)?;
-    Ok(Linked {
-        isa,
-        text: text.bytes,
-        slots_address: text.slots_address,
-        slots_size: text.slots_size,
-        index,
-        tables,
-        constants: strings.deflated,
-        strings: string_table.finish(),
-        symbols,
-    })
+    let mut linker = Linker::new(isa);
+    blobs.into_iter().for_each(|blob| linker.add(blob));
+    linker.finish(header)
 }
 
 /// An offset in a section. The limit keeps every address within 32 signed bits of every other.

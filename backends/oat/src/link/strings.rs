@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::resolve::Program;
+use super::program::Program;
 use super::{LinkError, offset};
 use crate::SlotKind;
 use crate::constants::{BLOCK_SIZE, Deflater};
@@ -71,7 +71,7 @@ enum Form {
 }
 
 pub(super) fn store(
-    program: &mut Program<'_>,
+    program: &mut Program,
     header: &[u32],
     table: &mut StringTable,
 ) -> Result<Strings, LinkError> {
@@ -97,7 +97,7 @@ pub(super) fn store(
 }
 
 /// A string with several uses takes the form that comes first.
-fn forms(program: &Program<'_>, header: &[u32], table: &StringTable) -> Vec<Form> {
+fn forms(program: &Program, header: &[u32], table: &StringTable) -> Vec<Form> {
     let mut forms = vec![Form::Unlisted; program.strings.len() + 1];
     let mut note = |string: u32, form: Form| {
         let can_join = |text: &[u8]| text.contains(&b';') && text.len() <= MAX_JOINED_SIZE;

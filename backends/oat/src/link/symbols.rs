@@ -2,10 +2,11 @@
 
 use std::fmt::Display;
 use std::io::Write;
+use std::ops::Range;
 
 use oatmill_model::{ClassName, Helper, Mutf8};
 
-use super::resolve::{Method, Program};
+use super::program::{Method, Program};
 use super::strings::StringTable;
 use super::text::Text;
 use super::{LinkError, offset};
@@ -13,16 +14,16 @@ use crate::elf::Symbol;
 
 /// The symbols of the methods in `order` and then of the thunks, and the table with their names.
 pub(super) fn spell(
-    program: &Program<'_>,
+    program: &Program,
     order: &[usize],
     text: &Text,
 ) -> Result<(StringTable, Vec<Symbol>), LinkError> {
-    let mut speller = Speller { program, table: StringTable::new() };
+    let mut speller = Speller { program, table: StringTable::new(), last_class: None };
     let symbols = order.iter().map(|&index| {
         let method = &program.methods[index];
         let name = offset(speller.method(method))?;
-        let address = text.body_addresses[method.body as usize];
-        Ok(Symbol { name, address, size: method.blob.code_size })
+        let body = program.body(method);
+        Ok(Symbol { name, address: body.address, size: body.code_size })
     });
     let mut symbols = symbols.collect::<Result<_, _>>()?;
     speller.thunks(text, &mut symbols)?;
@@ -31,18 +32,25 @@ pub(super) fn spell(
 
 /// Its methods return where a name starts.
 struct Speller<'a> {
-    program: &'a Program<'a>,
+    program: &'a Program,
     table: StringTable,
+    /// And where the table has it, with its dot.
+    last_class: Option<(u32, Range<usize>)>,
 }
 
 impl Speller<'_> {
     /// `java.lang.String.length()I`, which is how a `MethodRef` displays.
-    fn method(&mut self, method: &Method<'_>) -> usize {
+    fn method(&mut self, method: &Method) -> usize {
         let class = ClassName(Mutf8(self.program.strings.get(method.class)));
-        let start = self.show(format_args!("{}.", class.dotted()));
+        let start = self.table.bytes.len();
+        match self.last_class.clone().filter(|(last, _)| *last == method.class) {
+            Some((_, shown)) => self.table.bytes.extend_from_within(shown),
+            None => _ = self.show(format_args!("{}.", class.dotted())),
+        }
+        self.last_class = Some((method.class, start..self.table.bytes.len()));
         for part in [method.name, method.ty] {
             match self.program.strings.get(part) {
-                text if is_plain(text) => self.table.append(part, text),
+                text if Mutf8(text).is_plain() => self.table.append(part, text),
                 text => _ = self.show(Mutf8(text)),
             }
         }
@@ -71,9 +79,4 @@ impl Speller<'_> {
         write!(self.table.bytes, "{text}").expect("a vector takes any write");
         start
     }
-}
-
-/// Whether text displays as its own bytes.
-fn is_plain(text: &[u8]) -> bool {
-    text.iter().all(|&byte| byte.is_ascii_graphic() && byte != b'\\')
 }

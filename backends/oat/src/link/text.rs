@@ -1,19 +1,20 @@
-//! Lays out `.text`, which is bodies, then helper thunks, then slot thunks, and relocates it.
+//! Completes `.text`, where the bodies are followed by helper thunks and then slot thunks.
 
 use std::mem::offset_of;
 
 use oatmill_model::layout::SlotRecord;
 use oatmill_model::{Helper, Isa};
 
-use super::resolve::{Program, Resolved};
+use super::program::{Callee, Program, align};
 use super::{LinkError, THUNK_ALIGNMENT, offset};
+use crate::blob::TargetKind;
 use crate::elf::{SEGMENT_ALIGNMENT, SLOT_SIZE, TEXT_ADDRESS};
 use crate::isa::{self, Description};
 use crate::schema::ThunkRow;
 
 pub(super) struct Text {
     pub(super) bytes: Vec<u8>,
-    pub(super) body_addresses: Vec<u32>,
+    isa: Isa,
     pub(super) thunks: Vec<Thunk>,
     pub(super) slots_address: u32,
     pub(super) slots_size: u32,
@@ -30,26 +31,21 @@ struct ThunkAddresses {
     slots: Vec<Option<u32>>,
 }
 
-pub(super) fn lay_out(isa: Isa, program: &Program<'_>) -> Result<Text, LinkError> {
+/// Takes the program's code and its relocations.
+pub(super) fn lay_out(isa: Isa, program: &mut Program) -> Result<Text, LinkError> {
     let description = isa::describe(isa);
-    let blobs = program.bodies.iter().map(|body| program.blob(body));
-    let most_bytes = blobs.clone().map(|blob| blob.body().len() + blob.alignment() as usize).sum();
     let mut text = Text {
-        bytes: Vec::with_capacity(offset(most_bytes)? as usize),
-        body_addresses: Vec::with_capacity(program.bodies.len()),
+        bytes: std::mem::take(&mut program.text),
+        isa,
         thunks: Vec::new(),
         slots_address: 0,
         slots_size: offset(program.slots.len() * SLOT_SIZE as usize)?,
     };
-    for blob in blobs {
-        let address = text.align(description, blob.alignment())?;
-        text.body_addresses.push(address);
-        text.bytes.extend_from_slice(blob.body());
-    }
     let thunks = text.append_thunks(description, program)?;
     text.slots_address = text.end()?.next_multiple_of(SEGMENT_ALIGNMENT);
     text.relocate_thunks(description)?;
     text.relocate_bodies(program, &thunks)?;
+    program.patches = Vec::new();
     Ok(text)
 }
 
@@ -58,25 +54,23 @@ impl Text {
         offset(TEXT_ADDRESS as usize + self.bytes.len())
     }
 
-    /// Pads, and returns the address of what is appended next.
-    fn align(&mut self, description: &Description, alignment: u32) -> Result<u32, LinkError> {
-        let length = self.bytes.len().next_multiple_of(alignment as usize);
-        self.bytes.resize(length, description.padding);
-        self.end()
-    }
-
     fn append_thunks(
         &mut self,
         description: &Description,
-        program: &Program<'_>,
+        program: &Program,
     ) -> Result<ThunkAddresses, LinkError> {
         let mut is_helper_called = [false; Helper::ALL.len()];
         let mut is_slot_called = vec![false; program.slots.len()];
         for patch in &program.patches {
             match patch.target {
-                Resolved::Helper(helper) => is_helper_called[helper as usize] = true,
-                Resolved::Thunk(slot) => is_slot_called[slot as usize] = true,
+                TargetKind::Helper => is_helper_called[patch.operand as usize] = true,
+                TargetKind::Thunk => is_slot_called[patch.operand as usize] = true,
                 _ => {}
+            }
+        }
+        for callee in &program.callees {
+            if let Callee::Thunk(slot) = *callee {
+                is_slot_called[slot as usize] = true;
             }
         }
         let mut append_each = |is_helper, is_called: &[bool]| {
@@ -95,7 +89,7 @@ impl Text {
         is_helper: bool,
         operand: u32,
     ) -> Result<u32, LinkError> {
-        let address = self.align(description, THUNK_ALIGNMENT)?;
+        let address = align(&mut self.bytes, self.isa, THUNK_ALIGNMENT)?;
         if is_helper {
             (description.helper_thunk)(&mut self.bytes, Helper::ALL[operand as usize]);
         } else {
@@ -123,25 +117,28 @@ impl Text {
 
     fn relocate_bodies(
         &mut self,
-        program: &Program<'_>,
+        program: &Program,
         thunks: &ThunkAddresses,
     ) -> Result<(), LinkError> {
-        for (body, &address) in program.bodies.iter().zip(&self.body_addresses) {
+        for body in &program.bodies {
             for patch in program.patches(body) {
+                let operand = patch.operand as usize;
                 let target = match patch.target {
-                    Resolved::Slot(slot) => Some(self.slot_address(slot)),
-                    Resolved::Thunk(slot) => thunks.slots[slot as usize],
-                    Resolved::Helper(helper) => thunks.helpers[helper as usize],
-                    Resolved::Literal(offset) => address.checked_add(offset),
-                    Resolved::Method(method) => {
-                        Some(self.body_addresses[program.methods[method as usize].body as usize])
-                    }
+                    TargetKind::Slot => Some(self.slot_address(patch.operand)),
+                    TargetKind::Thunk => thunks.slots[operand],
+                    TargetKind::Helper => thunks.helpers[operand],
+                    TargetKind::Literal => body.address.checked_add(patch.operand),
+                    TargetKind::Method => match program.callees[operand] {
+                        Callee::Method(it) => {
+                            Some(program.body(&program.methods[it as usize]).address)
+                        }
+                        Callee::Thunk(slot) => thunks.slots[slot as usize],
+                    },
                 };
-                let place = address + patch.offset;
+                let place = body.address + patch.offset;
                 let code = &mut self.bytes[(place - TEXT_ADDRESS) as usize..];
-                target.and_then(|target| isa::patch(patch.form, code, place, target)).ok_or_else(
-                    || LinkError::OutOfRange(program.blob(body).method().to_string()),
-                )?;
+                let patched = target.and_then(|target| isa::patch(patch.form, code, place, target));
+                patched.ok_or_else(|| LinkError::OutOfRange(program.name(body)))?;
             }
         }
         Ok(())

@@ -1,89 +1,61 @@
-//! Switches, as a binary search that ends in jump tables where the keys are dense.
+//! Switches, which `cranelift-frontend` makes a binary search that ends in jump tables.
 
-use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::entity::EntityRef;
 use cranelift_codegen::ir::{self as clif, InstBuilder};
-use oatmill_ir::{ArenaVec, Case, Constant, Edge, Value};
+use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Switch};
+use oatmill_ir::{Case, Edge, Value, arena_map};
 
 use super::Lowering;
-use super::control::Jump;
-use crate::abi::Sequences;
 
-/// Up to so many keys are simply compared in turn.
-const MAX_CHAIN: usize = 3;
-/// A table may have so many entries for each key.
-const MAX_SPARSENESS: i64 = 3;
-
-/// A key, and the index of its jump.
-type Key = (i32, usize);
+/// A table takes only consecutive keys, so a gap of fewer than this is filled with the default.
+const MAX_GAP: u32 = 4;
+/// Fewer keys than this are simply compared in turn.
+const MIN_TABLE: usize = 4;
 
 impl<'a> Lowering<'_, 'a> {
     pub(super) fn switch(&mut self, value: Value, cases: &[Case<'a>], default: Edge<'a>) {
-        let arena = self.function.arena;
-        let value = self.value(value);
-        let mut jumps = ArenaVec::from_iter_in([self.edge(default)], arena);
-        let mut known = oatmill_ir::arena_map(arena);
-        let mut keys = ArenaVec::new_in(arena);
-        for case in cases.iter().filter(|case| case.edge != default) {
-            let index = *known.entry(case.edge).or_insert_with(|| {
-                jumps.push(self.edge(case.edge));
-                jumps.len() - 1
-            });
-            keys.push((case.key, index));
+        let mut value = self.value(value);
+        let cases = cases.iter().filter(|case| case.edge != default);
+        let (is_long, otherwise) = (cases.clone().count() >= MIN_TABLE, self.plain_edge(default));
+        // Its keys have no sign, and a table that starts at zero needs no test of its own.
+        let first = cases.clone().next().map_or(0, |case| case.key);
+        let bias = if is_long || first < 0 { first } else { 0 };
+        if bias != 0 {
+            value = self.emit.ins().iadd_imm_s(value, i64::from(bias.wrapping_neg()));
         }
-        self.search(value, &keys, &jumps);
-    }
 
-    /// The first of `jumps` is the default.
-    fn search(&mut self, value: clif::Value, keys: &[Key], jumps: &[Jump<'a>]) {
-        match *keys {
-            [] => {
-                self.emit.ins().jump(jumps[0].block, jumps[0].args);
+        let (mut switch, mut known) = (Switch::new(), arena_map(self.function.arena));
+        let mut next = 0;
+        for case in cases {
+            let key = case.key.abs_diff(bias);
+            if is_long && key - next < MAX_GAP {
+                (next..key).for_each(|gap| switch.set_entry(gap.into(), otherwise));
             }
-            [(key, index), ref rest @ ..] if keys.len() <= MAX_CHAIN => {
-                let key = self.emit.constant(Constant::Int(key));
-                let test = self.compare_integers(IntCC::Equal, value, key);
-                if rest.is_empty() {
-                    return self.branch(test, jumps[index], jumps[0]);
-                }
-                self.leave_if(test, jumps[index]);
-                self.search(value, rest, jumps);
-            }
-            [(first, _), .., (last, _)]
-                if i64::from(last) - i64::from(first) < MAX_SPARSENESS * keys.len() as i64 =>
-            {
-                self.jump_table(value, keys, jumps);
-            }
-            _ => {
-                let (low, high) = keys.split_at(keys.len() / 2);
-                let middle = self.emit.constant(Constant::Int(high[0].0));
-                let test = self.compare_integers(IntCC::SignedGreaterThanOrEqual, value, middle);
-                let high_block = self.add_block();
-                self.leave_if(test, high_block.into());
-                self.search(value, low, jumps);
-                self.emit.switch_to(high_block);
-                self.search(value, high, jumps);
-            }
+            let block = *known.entry(case.edge).or_insert_with(|| self.plain_edge(case.edge));
+            switch.set_entry(key.into(), block);
+            next = key.wrapping_add(1);
+        }
+
+        let (start, function) = (self.emit.current_block(), &mut *self.emit.cursor.func);
+        let (first_new, mut context) = (function.dfg.num_blocks(), FunctionBuilderContext::new());
+        let mut builder = FunctionBuilder::new(function, &mut context);
+        builder.switch_to_block(start);
+        switch.emit(&mut builder, value, otherwise);
+        for block in (first_new..function.dfg.num_blocks()).filter(|_| self.at.is_cold) {
+            function.layout.set_cold(clif::Block::new(block));
         }
     }
 
-    fn jump_table(&mut self, value: clif::Value, keys: &[Key], jumps: &[Jump<'a>]) {
-        let first = keys[0].0;
-        let index = match first {
-            0 => value,
-            _ => self.emit.ins().iadd_imm_s(value, i64::from(first.wrapping_neg())),
-        };
-        let pool = &mut self.emit.cursor.func.dfg.value_lists;
-        let mut call =
-            |jump: Jump<'a>| clif::BlockCall::new(jump.block, jump.args.iter().copied(), pool);
-        let mut entries = ArenaVec::new_in(self.function.arena);
-        for &(key, jump) in keys {
-            while entries.len() < key.abs_diff(first) as usize {
-                entries.push(call(jumps[0]));
-            }
-            entries.push(call(jumps[jump]));
+    /// A block that takes no arguments, and goes where the edge does.
+    fn plain_edge(&mut self, edge: Edge<'a>) -> clif::Block {
+        let (jump, here) = (self.edge(edge), self.emit.current_block());
+        if jump.args.is_empty() {
+            return jump.block;
         }
-        let table = clif::JumpTableData::new(call(jumps[0]), &entries);
-        let table = self.emit.cursor.func.create_jump_table(table);
-        self.emit.ins().br_table(index, table);
+        let block = self.emit.add_block(self.emit.is_cold(jump.block));
+        self.emit.switch_to(block);
+        self.emit.ins().jump(jump.block, jump.args);
+        self.emit.switch_to(here);
+        block
     }
 }

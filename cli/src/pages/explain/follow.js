@@ -31,6 +31,8 @@ export class Trace {
     this.cranelift = of("cranelift");
     this.machine = of("machine");
     this.final = this.passes.slice(-1);
+    /** What the machine code was made from. Baseline code does not go through Cranelift IR. */
+    this.lowest = this.cranelift.length ? this.cranelift : this.final;
     this.story = story;
 
     const { stage, row, span } = choice;
@@ -63,7 +65,7 @@ export class Trace {
       return wordsOf(line, "value").some(isFollowed) ? "near" : undefined;
     });
     this.#tieBytecode();
-    this.#tieMade(this.cranelift, this.machine);
+    this.#tieMade(this.lowest, this.machine);
     this.#tell(isLowered ? ours[0] : value);
     if (isLowered && ours.length) this.events.push(`holds ${listed(ours)}`);
     if (!isLowered && lowered.length) this.events.push(`${listed(lowered)} in Cranelift IR`);
@@ -100,7 +102,7 @@ export class Trace {
     });
     if (stages === this.passes) this.#tieMade(this.final, this.cranelift);
     else this.#tieSources(this.cranelift, this.final);
-    this.#tieMade(this.cranelift, this.machine);
+    this.#tieMade(this.lowest, this.machine);
     this.#tieBytecode();
     this.events.push(block);
     this.#tell();
@@ -117,7 +119,7 @@ export class Trace {
     if (language === "bytecode") {
       this.#followPosition(row.line.at);
     } else {
-      this.#tieSources(this.machine, this.cranelift);
+      this.#tieSources(this.machine, this.lowest);
       this.#tieSources(this.cranelift, this.final);
       const firsts = this.#tiesBy(this.passes, ({ first }) => first);
       const deeds = this.#tiesBy(this.passes, deedOf);
@@ -129,7 +131,7 @@ export class Trace {
       if (callee) this.events.push(`inlined from ${abridged(callee.name)}`);
     }
     this.#tieMade(this.final, this.cranelift, language === "bytecode" || language === "ir");
-    this.#tieMade(this.cranelift, this.machine);
+    this.#tieMade(this.lowest, this.machine);
     if (language === "bytecode") this.#count();
   }
 
@@ -223,7 +225,7 @@ export class Trace {
     this.events.push(
       `${plural(first, "instruction")} in the first IR`,
       `${sizeIn(this.final)} in the last`,
-      `${sizeIn(this.cranelift)} in Cranelift IR`,
+      ...this.cranelift.map((it) => `${sizeIn([it])} in Cranelift IR`),
       `${sizeIn(this.machine)} in machine code`,
     );
   }

@@ -24,7 +24,7 @@ fn replaced(mut bytes: Vec<u8>, old: &[u8], new: &[u8]) -> Vec<u8> {
 
 impl Sandbox {
     /// Compiles sources, given by name, into `made/0`, `made/1` and so on.
-    fn make(&self, sources: &[(&str, &str)]) {
+    pub(crate) fn make(&self, sources: &[(&str, &str)]) {
         sources.iter().for_each(|(name, text)| self.write(name, text));
         let paths: Vec<_> = sources.iter().map(|(name, _)| self.path(name)).collect();
         compile_sources(&paths, &self.path("made")).into_iter().for_each(|made| _ = made.unwrap());

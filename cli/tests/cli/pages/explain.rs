@@ -69,10 +69,15 @@ fn every_pass_has_a_column_that_says_whether_it_ran() {
         states.filter(|(_, it)| it["state"] == "skipped").map(|(pass, _)| pass).collect::<Vec<_>>()
     };
     let all_but = |is_run: fn(Pass) -> bool| Vec::from_iter(Pass::all().filter(|&it| !is_run(it)));
-    assert_eq!(skipped("app --only Shop.total"), []);
-    assert_eq!(skipped("app --only Shop.total --opt quick"), all_but(Pass::is_mandatory));
-    let disabled = skipped("app --only Shop.total --disable-pass codelayout");
-    assert_eq!(disabled, all_but(|pass| pass.name() != "CodeLayout"));
+    assert_eq!(
+        skipped("app --only Shop.total --opt full"),
+        all_but(|pass| pass.name() != "LocalOpt")
+    );
+    let baseline =
+        |pass: Pass| ["BuildMIRGraph", "Resolve", "Intrinsics", "LocalOpt"].contains(&pass.name());
+    assert_eq!(skipped("app --only Shop.total --opt quick"), all_but(baseline));
+    let disabled = skipped("app --only Shop.total --opt full --disable-pass codelayout");
+    assert_eq!(disabled, all_but(|pass| !["LocalOpt", "CodeLayout"].contains(&pass.name())));
     let trivial = skipped("app --only Shop.stock");
     assert_eq!(trivial, all_but(|pass| ["BuildMIRGraph", "Resolve"].contains(&pass.name())));
 }

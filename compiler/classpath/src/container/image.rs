@@ -8,7 +8,6 @@ use std::fs::File;
 use std::os::unix::fs::FileExt;
 
 use bytes::Bytes;
-use flate2::bufread::ZlibDecoder;
 
 use super::inflate;
 use crate::FormatError;
@@ -162,8 +161,7 @@ impl Image {
         let method = self.string(u32::from_ne_bytes(header.array()?))?;
         let _settings_and_is_last = header.take(5)?;
         match method {
-            b"zip" => inflate(ZlibDecoder::new(header.rest()), stored.len(), size)
-                .map_err(FormatError::new),
+            b"zip" => inflate(header.rest(), true, size).map_err(FormatError::new),
             _ => Err(malformed!(
                 "jlink's {} compression is not supported; link the JDK with zip compression or none",
                 method.escape_ascii()

@@ -59,6 +59,16 @@ pub(crate) fn map(path: &Path) -> io::Result<Bytes> {
     Ok(Bytes::from_owner(mapping))
 }
 
+/// If these bytes are a whole mapping, lets go of its pages until they are read again.
+pub(crate) fn shed_pages(bytes: &[u8]) {
+    if mapped().contains_key(&bytes.as_ptr().addr()) {
+        // SAFETY: the mapping has never been written to, so its pages come back as they were.
+        unsafe {
+            libc::madvise(bytes.as_ptr().cast_mut().cast(), bytes.len(), libc::MADV_DONTNEED)
+        };
+    }
+}
+
 /// Whether these bytes are a whole mapping that has come to read as zeros.
 pub(crate) fn is_blank(bytes: &[u8]) -> bool {
     mapped().get(&bytes.as_ptr().addr()).is_some_and(|entry| entry.has_faulted)

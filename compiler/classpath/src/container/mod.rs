@@ -7,15 +7,17 @@ mod manifest;
 mod mapping;
 mod zip;
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::io::{self, Read};
 use std::sync::Arc;
 
 use bytes::Bytes;
 pub(crate) use digest::digest;
+use flate2::{Decompress, FlushDecompress, Status};
 pub(crate) use folder::list as list_folder;
 pub(crate) use manifest::{Manifest, Reference};
-pub(crate) use mapping::{guard, has_changed, is_blank, map};
+pub(crate) use mapping::{guard, has_changed, is_blank, map, shed_pages};
 pub(crate) use zip::{MAGIC as ZIP_MAGIC, has as zip_has, is_zip, list as list_zip};
 
 use crate::Origin;
@@ -76,23 +78,40 @@ pub(crate) fn crc32(bytes: &[u8]) -> u32 {
 }
 
 /// Expands `stored` bytes that claim to make `size`, with no room set aside for what they cannot.
-fn inflate(decoder: impl Read, stored: usize, size: u64) -> io::Result<Bytes> {
-    match size <= MAX_DEFLATE_RATIO * stored as u64 {
-        true => read_exactly(decoder, size),
-        false => Err(wrong_size(size)),
+fn inflate(stored: &[u8], has_zlib_header: bool, size: u64) -> io::Result<Bytes> {
+    thread_local! {
+        /// It takes longer to make than most classes do to expand.
+        static INFLATER: RefCell<Decompress> = RefCell::new(Decompress::new(false));
+    }
+    if size > MAX_DEFLATE_RATIO * stored.len() as u64 {
+        return Err(wrong_size(size));
+    }
+    // The spare byte shows if there is more.
+    let mut bytes = Vec::with_capacity(within_limit(size)? + 1);
+    let status = INFLATER.with_borrow_mut(|inflater| {
+        inflater.reset(has_zlib_header);
+        inflater.decompress_vec(stored, &mut bytes, FlushDecompress::Finish)
+    });
+    match status.map_err(|_| io::Error::other("corrupt deflate stream"))? {
+        Status::StreamEnd if bytes.len() as u64 == size => Ok(bytes.into()),
+        _ => Err(wrong_size(size)),
     }
 }
 
 /// Reads all of something that claims to have `size` bytes, and stops soon if it has more.
 fn read_exactly(reader: impl Read, size: u64) -> io::Result<Bytes> {
-    if size > MAX_ENTRY_SIZE {
-        return Err(io::Error::other(format!("{size} bytes are over the limit of 1 GiB")));
-    }
-    let mut bytes = Vec::with_capacity(size as usize);
+    let mut bytes = Vec::with_capacity(within_limit(size)?);
     if reader.take(size + 1).read_to_end(&mut bytes)? as u64 != size {
         return Err(wrong_size(size));
     }
     Ok(bytes.into())
+}
+
+fn within_limit(size: u64) -> io::Result<usize> {
+    match size <= MAX_ENTRY_SIZE {
+        true => Ok(size as usize),
+        false => Err(io::Error::other(format!("{size} bytes are over the limit of 1 GiB"))),
+    }
 }
 
 fn wrong_size(stated: u64) -> io::Error {

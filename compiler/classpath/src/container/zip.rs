@@ -4,7 +4,6 @@ use std::io;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use flate2::bufread::DeflateDecoder;
 use rawzip::{CompressionMethod, ZipArchive, ZipArchiveEntryWayfinder, ZipSliceArchive};
 
 use super::{Listing, Resource, crc32, inflate, read_exactly};
@@ -61,9 +60,7 @@ impl Entry {
                 self.archive.get_ref().slice_ref(data)
             }
             CompressionMethod::STORE => read_exactly(data, self.size())?,
-            CompressionMethod::DEFLATE => {
-                inflate(DeflateDecoder::new(data), data.len(), self.size())?
-            }
+            CompressionMethod::DEFLATE => inflate(data, false, self.size())?,
             other => return Err(io::Error::other(format!("compression {other} is not supported"))),
         };
         if crc32(&bytes) != self.checksum {

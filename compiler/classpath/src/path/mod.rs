@@ -107,6 +107,14 @@ impl ClassPath {
         changed.map_or(Ok(()), |element| Err(Origin::file(&element.path).error(cause)))
     }
 
+    /// Gives back the memory of the archives, which is of little use once their classes are read.
+    pub fn shed_archives(&self) {
+        let files = self.elements.iter().filter_map(Element::bytes);
+        files
+            .filter(|bytes| bytes.starts_with(container::ZIP_MAGIC))
+            .for_each(container::shed_pages);
+    }
+
     /// The sorted, dotted names of the classes that resolution has looked for in vain so far.
     pub fn missing_classes(&self) -> Vec<String> {
         let missing = self.missing.lock().expect("nothing panics under the lock");

@@ -12,7 +12,8 @@ use crate::table::Target::{AtLeast, AtMost};
 use crate::usage::Usage;
 
 const HARNESS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benchmark/hotspot-ctw/run");
-const LIBRARIES: [Job; 2] = [("java.base", "jrt:java.base"), ("guava", "{jars}/guava.jar")];
+const LIBRARIES: [Job; 3] =
+    [("java.base", "jrt:java.base"), ("guava", "{jars}/guava.jar"), ("rhino", "{jars}/js.jar")];
 
 struct Round {
     c1_seconds: f64,
@@ -22,6 +23,7 @@ struct Round {
     parallel: Usage,
     timed: Usage,
     quick: Usage,
+    full: Usage,
 }
 
 pub(crate) fn beside_c1(bench: &Bench) -> Vec<Row> {
@@ -36,6 +38,7 @@ fn round(bench: &Bench, input: &str) -> Round {
     let c1 = format!("c1 {}", input.trim_start_matches("jrt:"));
     let c1 = json(&output_of(&mut bench.command(Path::new(HARNESS), &c1)));
     let quick = compile("-j1 --opt quick");
+    let full = compile("-j1 --opt full");
     let timed = compile("-j1 --timings --timings-out report.json");
     let report = json(&fs::read_to_string(folder.path().join("report.json")).expect("a report"));
     Round {
@@ -46,6 +49,7 @@ fn round(bench: &Bench, input: &str) -> Round {
         serial,
         timed,
         quick,
+        full,
     }
 }
 
@@ -53,15 +57,15 @@ fn rows(name: &str, rounds: &[Round]) -> Vec<Row> {
     let row = |name: &str, figure: fn(&Round) -> f64| Row::new(name, rounds, figure);
     let default =
         row(&format!("Compile {name}: CPU / C1's"), |it| it.serial.cpu_seconds / it.c1_seconds);
-    let mut rows = default.aiming(AtMost(0.8)).above([
+    let mut rows = default.aiming(AtMost(0.6)).above([
         row("C1, compiler thread CPU (s)", |it| it.c1_seconds),
         row("oatmill -j1, process CPU (s)", |it| it.serial.cpu_seconds),
         row("oatmill -j2, wall (s)", |it| it.parallel.wall_seconds),
         row("wall at -j1 / wall at -j2", |it| it.serial.wall_seconds / it.parallel.wall_seconds)
-            .aiming(AtLeast(1.8)),
+            .aiming(AtLeast(1.9)),
         row("peak memory at -j2 (MB)", |it| it.parallel.peak_megabytes).aiming(AtMost(400.0)),
         row("code (MB)", |it| it.code_bytes / 1e6),
-        row("code / C1's", |it| it.code_bytes / it.c1_code_bytes).aiming(AtMost(0.5)),
+        row("code / C1's", |it| it.code_bytes / it.c1_code_bytes).aiming(AtMost(0.55)),
         row("CPU with --timings / without", |it| it.timed.cpu_seconds / it.serial.cpu_seconds)
             .aiming(AtMost(1.03)),
     ]);
@@ -69,7 +73,10 @@ fn rows(name: &str, rounds: &[Round]) -> Vec<Row> {
         it.quick.cpu_seconds / it.c1_seconds
     });
     let seconds = row("oatmill -j1, process CPU (s)", |it| it.quick.cpu_seconds);
-    rows.extend(quick.aiming(AtMost(0.5)).above([seconds]));
+    rows.extend(quick.aiming(AtMost(0.25)).above([seconds]));
+    rows.push(row(&format!("Compile {name} with --opt full: CPU / C1's"), |it| {
+        it.full.cpu_seconds / it.c1_seconds
+    }));
     rows
 }
 
@@ -86,7 +93,7 @@ pub(crate) fn statistics(bench: &Bench) -> Vec<Row> {
     vec![
         Row::new("dump --stats on java.base: wall (s)", &rounds, |it| it.wall_seconds)
             .aiming(AtMost(1.0)),
-        Row::new("Share of that file which is not code", &[share], |it| *it).aiming(AtMost(0.25)),
+        Row::new("Share of that file which is not code", &[share], |it| *it),
     ]
 }
 

@@ -21,8 +21,10 @@ pub(crate) const JOBS: [Job; 12] = [
     ("h2", "-cp {long}:{jars}/h2.jar Database"),
 ];
 
+pub(crate) const C1: &str = "-XX:TieredStopAtLevel=1";
+
 /// Each peer's name, its flags, and our target.
-const PEERS: [(&str, &str, f64); 2] = [("C1", "-XX:TieredStopAtLevel=1", 1.0), ("java", "", 1.5)];
+const PEERS: [(&str, &str, f64); 2] = [("C1", C1, 1.0), ("java", "", 1.5)];
 
 /// Wall times.
 struct Round {

@@ -14,6 +14,7 @@ mod sampling;
 mod scaling;
 mod starting;
 mod table;
+mod tiers;
 mod usage;
 mod warming;
 
@@ -31,13 +32,16 @@ struct Part {
     is_default: bool,
 }
 
-const PARTS: [Part; 11] = [
+const PARTS: [Part; 14] = [
     Part { name: "compiling", measure: compiling::beside_c1, is_default: true },
     Part { name: "recompiling", measure: scaling::after_an_edit, is_default: true },
     Part { name: "growing", measure: scaling::at_ten_times, is_default: true },
+    Part { name: "huge", measure: scaling::with_a_million_methods, is_default: true },
     Part { name: "dumping", measure: compiling::statistics, is_default: true },
     Part { name: "starting", measure: starting::measure, is_default: true },
     Part { name: "computing", measure: computing::measure, is_default: true },
+    Part { name: "tiers-long", measure: tiers::on_long_jobs, is_default: true },
+    Part { name: "tiers-small", measure: tiers::on_small_jobs, is_default: true },
     Part { name: "warming", measure: warming::measure, is_default: true },
     Part { name: "profiling", measure: profiling::measure, is_default: true },
     Part { name: "interpreting", measure: interpreting::measure, is_default: true },

@@ -38,29 +38,44 @@ pub(crate) fn after_an_edit(bench: &Bench) -> Vec<Row> {
 
 /// What the least input costs is taken off both sides, so that it hides no growth.
 pub(crate) fn at_ten_times(bench: &Bench) -> Vec<Row> {
-    const JOBS: [(&str, &str); 2] =
-        [("input", "Ten times the input"), ("method", "Methods ten times as long")];
+    /// A name, the JARs, the level, a title and the target. By default the longest methods are past
+    /// the optimiser's limit, so only the other two levels show how each tier grows.
+    const JOBS: [(&str, &str, &str, &str, f64); 4] = [
+        ("input", "input", "default", "Ten times the input", 12.0),
+        ("method", "method", "default", "Methods ten times as long", 11.0),
+        ("quick", "method", "quick", "The same with --opt quick", 11.0),
+        ("full", "method", "full", "The same with --opt full", 11.0),
+    ];
     const COSTS: [(&str, &str, Cost); 2] =
         [("CPU", "s", |it| it.cpu_seconds), ("peak memory", "MB", |it| it.peak_megabytes)];
 
     let folder = generate(bench, "grow {jars}/junit4.jar");
-    let compile = |jar: &str| bench.compile_cold(folder.path(), &format!("{jar}.jar -j1"));
     let mut rows = Vec::new();
-    for &(job, title) in bench.wanted(&JOBS, |job| job.0) {
+    for &(name, job, level, title, target) in bench.wanted(&JOBS, |job| job.0) {
+        let compile =
+            |jar: &str| bench.compile_cold(folder.path(), &format!("{jar}.jar -j1 --opt {level}"));
         let jars = ["least".to_owned(), format!("{job}-1"), format!("{job}-10")];
-        let rounds = bench.repeat(job, || jars.each_ref().map(|jar| compile(jar)));
+        let rounds = bench.repeat(name, || jars.each_ref().map(|jar| compile(jar)));
         for (what, unit, cost) in COSTS {
             let growth =
                 Row::new(format!("{title}: growth of {what}"), &rounds, |[least, one, ten]| {
                     (cost(ten) - cost(least)) / (cost(one) - cost(least))
                 });
             let details = ["fixed cost", "once", "ten times"].into_iter().enumerate();
-            rows.extend(growth.aiming(AtMost(12.0)).above(details.map(|(index, size)| {
+            rows.extend(growth.aiming(AtMost(target)).above(details.map(|(index, size)| {
                 Row::new(format!("{size} ({unit})"), &rounds, |round| cost(&round[index]))
             })));
         }
     }
     rows
+}
+
+pub(crate) fn with_a_million_methods(bench: &Bench) -> Vec<Row> {
+    let folder = generate(bench, "many {jars}/h2.jar 1200000");
+    let rounds = bench.repeat("huge", || bench.compile_cold(folder.path(), "many/*"));
+    let peak =
+        Row::new("1.2 million methods: peak memory (GB)", &rounds, |it| it.peak_megabytes / 1e3);
+    peak.aiming(AtMost(2.0)).above([Row::new("wall (s)", &rounds, |it| it.wall_seconds)])
 }
 
 /// A folder with what `Generate.java` writes.

@@ -11,7 +11,7 @@ use crate::table::Target::AtMost;
 use crate::usage::{Usage, timed};
 
 const HELLO: &str = "hello";
-const JOBS: [Job; 6] = [
+pub(crate) const JOBS: [Job; 6] = [
     (HELLO, "-cp {small} Hello"),
     ("javac", "-m jdk.compiler/com.sun.tools.javac.Main -d out {benchmark}/long/ArrayLoops.java"),
     (
