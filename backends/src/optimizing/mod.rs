@@ -20,7 +20,9 @@ use oatmill_oat::BlobBuilder;
 pub(crate) use self::lower::Trail;
 use self::repeats::Repeats;
 use crate::emitter::Emitter;
-use crate::stages::{self, ASSEMBLE, CLEANUP, REGISTER_ALLOCATION, SETUP, VERIFIER};
+use crate::stages::{
+    self, ASSEMBLE, CLEANUP, GC_MAP, MIR2LIR, REGISTER_ALLOCATION, SETUP, VERIFIER,
+};
 use crate::{Error, Listing, Settings, Target, Trivial};
 
 /// What one worker keeps from method to method.
@@ -60,6 +62,9 @@ impl Optimizer {
             lower::lower(function, &self.target, is_quick, &mut self.function, trail.as_mut());
         let instructions = self.function.dfg.num_insts() as u64;
         let compiled = self.generate(lowered.is_quick)?;
+        for stage in [&MIR2LIR, &GC_MAP] {
+            stage.add_work(function.size() as u64);
+        }
         for stage in [&SETUP, &REGISTER_ALLOCATION, &ASSEMBLE] {
             stage.add_work(instructions);
         }
@@ -75,7 +80,8 @@ impl Optimizer {
         Ok(())
     }
 
-    /// The code of a function that names no symbol and has no site.
+    /// The code of a function that names no symbol and has no site. It counts as no work, as
+    /// each worker makes its own, and counts must not depend on how many there are.
     pub(crate) fn compile_leaf(
         &mut self,
         function: &Function<'_>,

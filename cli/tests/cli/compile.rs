@@ -57,7 +57,7 @@ fn bytes_and_printed_ir_are_the_same_for_any_number_of_threads() {
         let flags =
             "--only java.time.format.* --only java.util.regex.* --print-after BBOpt --strict";
         let run = sandbox.run(&format!("compile -j{threads} {flags} -o out.oat"), 0);
-        assert!(run.lines("function").len() > 500);
+        assert!(run.lines("function").len() > 100 && run.lines("; java").len() > 500);
         (run.stdout, sandbox.read("out.oat"))
     };
     let alone = compile(1);

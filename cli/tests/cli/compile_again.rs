@@ -107,7 +107,11 @@ fn each_kind_of_change_gives_the_bytes_of_a_cold_compile() {
             let (methods, reused) = compile_again(&sandbox, "", what);
             assert!((BALLAST_METHODS..methods).contains(&reused), "{what}: {reused} of {methods}");
             if *what == "an inlined body" {
-                assert_eq!(methods - reused, 3, "only it and the two that inline it are compiled");
+                assert_eq!(
+                    methods - reused,
+                    2,
+                    "only it and the loop that inlines it are compiled"
+                );
             }
         }
     }

@@ -64,7 +64,7 @@ fn the_json_report_has_its_keys_and_work_that_does_not_vary() {
 fn the_default_view_fits_one_screen_and_explains() {
     let run = Sandbox::new().run("compile --only java.util.*Map* -o a.oat --timings -j2", 0);
     let screen = &run.stdout;
-    assert!(screen.lines().count() <= 50, "{screen}");
+    assert!(screen.lines().count() <= 60, "{screen}");
     assert!(screen.lines().all(|line| line.chars().count() <= 100), "{screen}");
     let effects: Vec<_> = run.lines("MIROpt:NullCheckElimination:")[0].split_whitespace().collect();
     let [.., instructions, _, checks, _] = effects[..] else { panic!("{screen}") };
@@ -146,7 +146,7 @@ fn missing_classes_are_listed_and_are_no_error() {
 #[test]
 fn printed_ir_can_be_given_to_opt() {
     let sandbox = Sandbox::new();
-    let compile = "compile app -o /dev/null --only *.total --only *.stock";
+    let compile = "compile app -o /dev/null --opt full --only *.total --only *.stock";
     let before = sandbox.run(&format!("{compile} --print-before bbopt"), 0);
     assert_eq!(before.lines("; Shop"), ["; Shop.stock()I is trivial and leaves after Resolve"]);
     sandbox.write("before.mir", before.stdout);

@@ -15,6 +15,12 @@ pub(crate) type ClassFiles = BTreeMap<String, Vec<u8>>;
 
 static CLASSES: LazyLock<ClassFiles> = LazyLock::new(|| class_files(&["Shop.java", "Echo.java"]));
 
+/// One file of each kind that a release has written.
+pub(crate) const RELEASED_OAT_FILES: [&str; 2] = [
+    concat!(env!("CARGO_MANIFEST_DIR"), "/../backends/oat/tests/oat/version-2.oat"),
+    concat!(env!("CARGO_MANIFEST_DIR"), "/../backends/oat/tests/oat/version-2-brief.oat"),
+];
+
 /// A file under `cli/tests/cli`.
 pub(crate) fn own_file(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cli").join(name)

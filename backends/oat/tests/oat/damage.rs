@@ -21,14 +21,18 @@ fn open(folder: &Path, bytes: &[u8]) -> Result<OatFile, ReadError> {
 fn read_all(file: &OatFile) -> Vec<Result<String, String>> {
     let methods = file.classes().flat_map(|class| class.methods()).map(|method| {
         let found = file.method(method.reference()?).map(|found| found.bytecode_size());
-        let (slot, lines) = (method.class().slot()?, method.source_lines()?);
-        Ok(format!("{found:?} {slot} {lines:?} {}", disassemble(method)?))
+        let (slot, lines) = (file.slot(method.class().slot()?)?, method.source_lines()?);
+        Ok(format!("{found:?} {slot:?} {lines:?} {}", disassemble(method)?))
     });
     let slots = SlotKind::ALL.into_iter().flat_map(|kind| file.slots(kind));
     let slots = slots.map(|index| Ok(format!("{:?}", file.slot(index)?)));
     let segments = file.segments().map(|segment| Ok(segment.is_writable.to_string()));
     let parts = methods.chain(slots).chain(segments);
-    parts.map(|part| part.map_err(|error: ReadError| error.to_string())).collect()
+    let mut parts =
+        Vec::from_iter(parts.map(|part| part.map_err(|error: ReadError| error.to_string())));
+    // The order of the slots is the writer's choice.
+    parts.sort();
+    parts
 }
 
 #[test]

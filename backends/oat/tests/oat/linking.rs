@@ -50,7 +50,7 @@ fn slots_are_distinct_and_grouped_by_kind() {
         &[class_slot("a/Main"), class_slot("a/Leaf"), array, far],
         &[odd, empty],
         &[field],
-        &[call, interface],
+        &[interface, call],
         &[dynamic],
     ];
     for (kind, expected) in SlotKind::ALL.into_iter().zip(expected) {

@@ -21,7 +21,7 @@ fn node<'a>(size: &'a Size, path: &str) -> &'a Size {
 fn each_node_is_the_sum_of_its_children_and_the_root_is_the_file() {
     let written = Isa::ALL.map(|isa| [write(isa, &sample(isa)), write(isa, &library(isa, 3))]);
     let paths = written.iter().flatten().map(|written| written.path.clone());
-    for path in paths.chain([1, 2].map(fixture)) {
+    for path in paths.chain(["version-2.oat", "version-2-brief.oat"].map(fixture)) {
         let sizes = OatFile::open(&path).unwrap().sizes().unwrap();
         check_sums(&sizes);
         assert_eq!(sizes.bits, 8 * fs::metadata(&path).unwrap().len());

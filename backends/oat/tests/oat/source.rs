@@ -2,7 +2,7 @@
 
 use oatmill_model::Isa;
 use oatmill_oat::{
-    Blob, BlobBuilder, Frame, InlinedCall, OatFile, Target, disassemble, site_notes,
+    Blob, BlobBuilder, Frame, InlinedCall, OatFile, Target, Tier, disassemble, site_notes,
 };
 
 use crate::support::{Code, call_site, method, static_slot, write};
@@ -22,7 +22,7 @@ pub(crate) fn inlining(
     builder.start(&vec![0x90; 4 * positions.len()], 1, Frame::default());
     builder.pc_table(&Vec::from_iter(sites), &Vec::from_iter(calls));
     builder.lines(|offset| offset.checked_sub(1).map(|offset| 100 + offset));
-    builder.finish(method(name), 100)
+    builder.finish(method(name), Tier::Optimized, 100)
 }
 
 fn chains(file: &OatFile, name: &str) -> Vec<String> {

@@ -63,13 +63,10 @@ pub(crate) fn lower<'a>(
     output: &mut clif::Function,
     trail: Option<&mut Trail>,
 ) -> Lowered<'a> {
-    let size = function.size() as u64;
     let _stage = stages::enter(&MIR2LIR);
-    MIR2LIR.add_work(size);
     let cfg = Cfg::new(function);
     let roots = {
         let _stage = stages::enter(&GC_MAP);
-        GC_MAP.add_work(size);
         Roots::new(function, &cfg)
     };
 

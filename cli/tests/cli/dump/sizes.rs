@@ -58,17 +58,17 @@ fn two_identical_getters_count_once() {
 #[test]
 fn a_diff_names_what_grew_and_what_went() {
     let sandbox = till();
-    sandbox.run("compile Till.class --target x86_64 --only *.share --opt quick -o quick.oat", 0);
-    let diff = json(&sandbox, "till.oat --diff quick.oat");
+    sandbox.run("compile Till.class --target x86_64 --only *.share --opt full -o full.oat", 0);
+    let diff = json(&sandbox, "till.oat --diff full.oat");
     let counts = ["added", "removed", "resized"].map(|key| &diff["methods"][key]);
     assert_eq!(counts, [0, 4, 1]);
     assert!(named(&diff["methods"]["largest"], "Till.cash()I")["new_code_bytes"].is_null());
-    for (side, key, name) in [("old", "old_bits", "till.oat"), ("new", "new_bits", "quick.oat")] {
+    for (side, key, name) in [("old", "old_bits", "till.oat"), ("new", "new_bits", "full.oat")] {
         let bits: u64 = items(&diff["kinds"]).iter().map(|kind| kind[key].as_u64().unwrap()).sum();
         assert_eq!(diff[side]["file_bytes"], bits / 8);
         assert_eq!(diff[side]["file_bytes"], sandbox.read(name).len());
     }
-    assert!(text(&sandbox, "till.oat --stats --diff quick.oat").contains("-100.0%  Till.cash()I"));
+    assert!(text(&sandbox, "till.oat --stats --diff full.oat").contains("-100.0%  Till.cash()I"));
     let same = text(&sandbox, "till.oat --diff till.oat");
     assert!(same.contains("0 added, 0 removed, 0 resized") && !same.contains("Symbols"), "{same}");
 }

@@ -4,6 +4,7 @@ use oatmill_model::Isa;
 use serde_json::{Value, json};
 
 use super::{TILL, VIEWS, items, json, names, text, till};
+use crate::sandbox::RELEASED_OAT_FILES;
 
 const SHARE: &str = "Till.share(LTill;[I)I";
 
@@ -120,17 +121,13 @@ fn an_address_leads_to_its_method_thunk_or_slot() {
 #[test]
 fn every_view_opens_every_version_of_the_format() {
     let sandbox = till();
-    for version in [1, 2] {
-        let fixture = format!(
-            "{}/../backends/oat/tests/oat/version-{version}.oat",
-            env!("CARGO_MANIFEST_DIR")
-        );
+    for fixture in RELEASED_OAT_FILES {
         sandbox.write("old.oat", std::fs::read(fixture).unwrap());
         for view in VIEWS.into_iter().chain(["--address 400", "--diff till.oat"]) {
             assert!(json(&sandbox, &format!("old.oat {view}")).is_object());
             assert!(!text(&sandbox, &format!("old.oat {view}")).is_empty());
         }
-        assert_eq!(json(&sandbox, "old.oat")["header"]["format_version"], version);
+        assert_eq!(json(&sandbox, "old.oat")["header"]["format_version"], 2);
         assert!(text(&sandbox, "old.oat").contains("call <thunk static b.Far.h()V>"));
     }
 }

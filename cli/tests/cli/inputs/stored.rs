@@ -1,7 +1,7 @@
 //! Files that released versions wrote, which every later one must open. None is ever written again.
 //! `docs/testing.md` lists those of the other formats.
 
-use crate::sandbox::{Run, Sandbox, own_file};
+use crate::sandbox::{RELEASED_OAT_FILES, Run, Sandbox, own_file};
 
 #[test]
 fn text_ir_of_the_first_release_opens_however_it_was_saved() {
@@ -17,13 +17,11 @@ fn text_ir_of_the_first_release_opens_however_it_was_saved() {
 #[test]
 fn an_oat_file_of_each_version_is_dumped_and_never_run() {
     let sandbox = Sandbox::with_echo();
-    for version in [1, 2] {
-        let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../backends/oat/tests/oat");
-        let file = format!("{folder}/version-{version}.oat");
-        let dump = Run::of(sandbox.command("dump --only *").arg(&file), 0);
+    for file in RELEASED_OAT_FILES {
+        let dump = Run::of(sandbox.command("dump --only *").arg(file), 0);
         assert!(dump.stdout.contains("a.Leaf.get()I"), "{}", dump.stdout);
         let run =
-            Run::of(sandbox.launcher("--oat").arg(&file).args(["-cp", "echo", "Echo", "a"]), 0);
+            Run::of(sandbox.launcher("--oat").arg(file).args(["-cp", "echo", "Echo", "a"]), 0);
         assert_eq!(run.says("is not used: it is from oatmill build").stdout, "[a]\n");
     }
 }
