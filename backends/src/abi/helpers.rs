@@ -39,7 +39,7 @@ pub(crate) struct HelperCall<'a, V = Value> {
 impl<V> HelperCall<'_, V> {
     /// The same work, for where a fast path has failed. It costs that path less if it changes no
     /// register.
-    pub(crate) fn as_slow_path(self) -> Self {
+    pub(crate) fn in_slow_path(self) -> Self {
         let helper = if self.helper == Helper::LoadString { Helper::Link } else { self.helper };
         Self { helper, ..self }
     }

@@ -92,7 +92,7 @@ impl<'a, A: Assembler> Generator<'_, 'a, A> {
             self.in_register(word)
         });
         let words = ArenaVec::from_iter_in(words, arena);
-        let (helper, call) = (call.as_slow_path().helper, self.prepare(call.as_slow_path()));
+        let (helper, call) = (call.in_slow_path().helper, self.prepare(call.in_slow_path()));
         self.retire();
         self.flush();
         let (launchpad, join) = (self.code.label(), self.code.label());

@@ -44,7 +44,7 @@ impl<'a> Lowering<'_, 'a> {
         kind: Option<Kind>,
     ) -> Option<clif::Value> {
         let args = self.lowered(instruction.args);
-        let call = self.lower_call(call).as_slow_path();
+        let call = self.lower_call(call).in_slow_path();
         let (join, result) = self.add_join_for(kind);
         let rejoin = Rejoin::At(join, kind.map(Storage::from));
         let launchpad = self.launchpad(call, rejoin);
