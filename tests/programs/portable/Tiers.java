@@ -12,7 +12,7 @@ public class Tiers {
     static long deep(int a, long b, int c) {
         return (a + 1) * ((b + 2) - ((c + 3) ^ ((a + 4) * ((b + 5) | ((c + 6) + ((a + 7) - ((b + 8) * ((c + 9)
                 ^ ((a + 10) + ((b + 11) - ((c + 12) * ((a + 13) | ((b + 14) + ((c + 15) - ((a + 16) * ((b + 17)
-                ^ ((c + 18) + (a << c) + (b >>> a) + (c >> c) + same(a)))))))))))))))))));
+                ^ ((c + 18) + (a << c) + (b >>> a) + (c >> c) + same(a))))))))))))))))));
     }
 
     static String join(Object a, Object b, Object c, double d, double e, float f) {
