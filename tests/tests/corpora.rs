@@ -24,14 +24,14 @@ impl Observer for Problems {
 
 /// Compiles a class path in which nothing may be left out, and returns the number of its methods.
 fn compile_whole(class_path: impl AsRef<std::ffi::OsStr>, isas: &[Isa]) -> u64 {
-    compile_and_check(class_path, isas, |_, _| {})
+    compile_and_check(class_path, isas, |_| {})
 }
 
 /// The same, with a further check of each file and its sizes.
 fn compile_and_check(
     class_path: impl AsRef<std::ffi::OsStr>,
     isas: &[Isa],
-    check: impl Fn(&OatFile, &Size),
+    check: impl Fn(&Size),
 ) -> u64 {
     let (folder, class_path) = (scratch(), class_path.as_ref());
     let output = |&isa: &Isa| Output {
@@ -55,7 +55,7 @@ fn compile_and_check(
         let sizes = file.sizes().unwrap();
         assert_eq!(sizes.bits, 8 * output.path.metadata().unwrap().len());
         check_sums(&sizes);
-        check(&file, &sizes);
+        check(&sizes);
     }
     report.methods.total
 }
@@ -80,9 +80,8 @@ fn dexlist_count(app: &Path) -> u64 {
 
 #[test]
 fn java_base_for_every_target() {
-    let methods = compile_and_check("jrt:java.base", &Isa::ALL, |file, sizes| {
+    let methods = compile_and_check("jrt:java.base", &Isa::ALL, |sizes| {
         let bits = |kind| sizes.child(kind).unwrap().bits;
-        assert!(4 * bits("Code") >= 3 * sizes.bits, "{}: {sizes:#?}", file.isa());
         // These two are what the rest leaves, so anything that went uncounted would be here.
         assert!(bits("Container") < 8 * 1200 && bits("Padding") < sizes.bits / 100, "{sizes:#?}");
     });

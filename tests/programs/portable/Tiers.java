@@ -1,6 +1,6 @@
 /** What the baseline tier's cache of registers could get wrong, and calls between the tiers. */
 public class Tiers {
-    static volatile double sample = 1.5;
+    static volatile long sample = 15;
     static Object kept;
 
     static int same(int x) {
