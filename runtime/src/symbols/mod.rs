@@ -35,16 +35,13 @@ pub(crate) fn note_file(file: &'static OatFile, base: Address) {
     let code = base.0 + segment.address..base.0 + segment.address + segment.size;
     if !config().writes_perf_map && !gdb::is_watching() {
         // To spell all names out takes longer than a small program runs. A debugger that attaches
-        // later gets the file's own, which may be brief.
+        // later gets the file's own symbols, and one rule to unwind by.
         symbol_file::of_mapped(file, base.0..code.end).into_iter().for_each(gdb::register);
         return;
     }
     let symbols = symbols_of(file, base, code.end);
     gdb::register(symbol_file::of(&symbols));
-    if config().writes_perf_map {
-        perf::make_anonymous(code.start, segment.bytes);
-        perf::add(&symbols);
-    }
+    perf::add(&symbols);
 }
 
 /// The JIT has compiled a method, or a variant that is entered at a loop. None of it has run yet.

@@ -6,8 +6,7 @@ use std::io::{self, Write};
 use std::sync::Mutex;
 
 use super::Symbol;
-use crate::console::{give_up, say};
-use crate::prelude::*;
+use crate::console::say;
 
 /// There is none without `--perf`, or after it could not be written.
 static MAP: Mutex<Option<File>> = Mutex::new(None);
@@ -34,21 +33,5 @@ pub(super) fn add(symbols: &[Symbol]) {
     if let Err(cause) = file.write_all(lines.as_bytes()) {
         say(format_args!("warning: cannot write the map for perf: {cause}"));
         *map = None;
-    }
-}
-
-/// Puts a copy in the place of a file's code, for which `perf` would read the file's brief names.
-pub(super) fn make_anonymous(start: u32, code: &[u8]) {
-    let (pointer, size) = (Address(start).pointer(), code.len());
-    let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_FIXED;
-    // SAFETY: the range holds that code, which nothing runs yet, and gets the same bytes again.
-    let is_copied = unsafe {
-        libc::mmap(pointer, size, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0) == pointer && {
-            Address(start).write_slice(code);
-            libc::mprotect(pointer, size, libc::PROT_READ | libc::PROT_EXEC) == 0
-        }
-    };
-    if !is_copied {
-        give_up(format_args!("cannot copy compiled code for perf: {}", io::Error::last_os_error()));
     }
 }

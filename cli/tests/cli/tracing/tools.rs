@@ -49,7 +49,7 @@ fn perf_names_the_hot_method_and_its_callers() {
         let hot = Vec::from_iter(samples.split("\n\n").filter(|stack| stack.contains(CRUNCH)));
         let whole = hot.iter().filter(|stack| has_in_order(stack, &CALLERS));
         assert!(whole.count() > hot.len() * 9 / 10, "{way}:\n{}", hot[0]);
-        // The library's own file has only a brief name for this.
+        // Stored code is listed too, as it is a copy where files cannot be executed.
         let named = "jdk.internal.reflect.NativeMethodAccessorImpl.invoke(";
         let map = format!("/tmp/perf-{}.map", samples.split_whitespace().next().unwrap());
         assert!(fs::read_to_string(&map).unwrap().contains(named));
