@@ -20,6 +20,8 @@ const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/programs");
 /// If this is set, every target is tested in every way, with so many random programs.
 const THOROUGH: &str = "OATMILL_TARGET_PROGRAMS";
 const RANDOM_PROGRAMS: u64 = 30;
+/// So many are built and run together.
+const BATCH_PROGRAMS: usize = 250;
 const RANDOM_ROUNDS: u32 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -51,13 +53,16 @@ impl Mode {
 #[derive(Clone, Copy)]
 enum Input {
     Written(Form),
-    Random(Bytecode),
+    /// The batch of this number.
+    Random(Bytecode, usize),
 }
 
 impl Input {
-    fn all() -> impl Iterator<Item = (Self, &'static str)> {
+    fn all(batches: usize) -> impl Iterator<Item = (Self, &'static str)> {
         let random = [(Bytecode::Class, "random-class"), (Bytecode::Dex, "random-smali")];
-        let random = random.map(|(bytecode, name)| (Self::Random(bytecode), name));
+        let random = random.into_iter().flat_map(move |(bytecode, name)| {
+            (0..batches).map(move |batch| (Self::Random(bytecode, batch), name))
+        });
         Form::ALL.into_iter().map(|form| (Self::Written(form), form.name)).chain(random)
     }
 
@@ -80,19 +85,23 @@ fn main() -> io::Result<ExitCode> {
     let folder = scratch();
     let thorough =
         env::var(THOROUGH).ok().map(|count| count.parse().expect("a number of programs"));
+    let seeds = Vec::from_iter(0..thorough.unwrap_or(RANDOM_PROGRAMS));
     let workshop = Arc::new(Workshop {
         folder: folder.path().into(),
-        random_programs: thorough.unwrap_or(RANDOM_PROGRAMS),
+        batches: seeds.chunks(BATCH_PROGRAMS).map(|it| (it.to_vec(), Once::default())).collect(),
         ..Workshop::default()
     });
     let mut trials = Vec::new();
     for isa in Isa::ALL {
-        for (input, input_name) in Input::all() {
+        for (input, input_name) in Input::all(workshop.batches.len()) {
             let usual = Input::modes(input_name, Isa::host() == Some(isa));
             let more = Mode::PORTABLE.into_iter();
             let more = more.filter(|mode| thorough.is_some() && !usual.contains(mode));
             for mode in usual.iter().copied().chain(more) {
-                let name = format!("{isa}-{input_name}-{mode:?}").to_lowercase();
+                let mut name = format!("{isa}-{input_name}-{mode:?}").to_lowercase();
+                if let Input::Random(_, batch) = input {
+                    name += &format!("-{batch}");
+                }
                 let workshop = workshop.clone();
                 trials.extend(
                     Variant { workshop, isa, input, mode, name, oat: Once::default() }.trials()?,
@@ -131,9 +140,9 @@ impl<T> Once<T> {
 #[derive(Default)]
 struct Workshop {
     folder: PathBuf,
-    random_programs: u64,
     programs: Once<Programs>,
-    random: Once<Batch>,
+    /// Each with its seeds.
+    batches: Vec<(Vec<u64>, Once<Batch>)>,
     libraries: [Once<PathBuf>; Isa::ALL.len()],
 }
 
@@ -142,14 +151,12 @@ impl Workshop {
         self.programs.get(|| Ok(Programs::build(&self.folder)?))
     }
 
-    fn random(&self) -> Result<&Batch, Failed> {
-        self.random.get(|| {
-            let programs: Vec<_> = (0..self.random_programs).map(Program::generate).collect();
-            Ok(Oracle::start(RANDOM_ROUNDS)?.build(
-                &programs,
-                Bytecode::Dex,
-                &self.folder.join("random"),
-            )?)
+    fn random(&self, number: usize) -> Result<&Batch, Failed> {
+        let (seeds, batch) = &self.batches[number];
+        batch.get(|| {
+            let programs = Vec::from_iter(seeds.iter().copied().map(Program::generate));
+            let folder = self.folder.join(format!("random-{number}"));
+            Ok(Oracle::start(RANDOM_ROUNDS)?.build(&programs, Bytecode::Dex, &folder)?)
         })
     }
 
@@ -186,7 +193,7 @@ impl Variant {
     fn trials(self) -> io::Result<Vec<Trial>> {
         let mains = match self.input {
             Input::Written(form) => form.programs()?,
-            Input::Random(_) => vec!["Main".into()],
+            Input::Random(..) => vec!["Main".into()],
         };
         let variant = Arc::new(self);
         let trial = |main: String| {
@@ -199,7 +206,7 @@ impl Variant {
     fn class_path(&self) -> Result<Vec<PathBuf>, Failed> {
         Ok(match self.input {
             Input::Written(form) => self.workshop.programs()?.class_path(form),
-            Input::Random(bytecode) => self.workshop.random()?.class_path(bytecode),
+            Input::Random(bytecode, batch) => self.workshop.random(batch)?.class_path(bytecode),
         })
     }
 
@@ -227,7 +234,7 @@ impl Variant {
 
         let expected = match self.input {
             Input::Written(_) => programs.expected(main)?,
-            Input::Random(_) => self.workshop.random()?.expected.clone(),
+            Input::Random(_, batch) => self.workshop.random(batch)?.expected.clone(),
         };
         let [actual, log] =
             [&output.stdout, &output.stderr].map(|text| String::from_utf8_lossy(text));
