@@ -21,7 +21,7 @@ mod trivial;
 
 pub use abi::runs_once;
 pub use backend::{Backend, Settings};
-pub use listing::{ListedBlock, ListedInst, Listing, Maker, Part};
+pub use listing::{FrameUse, ListedBlock, ListedInst, Listing, Maker, Part};
 pub use target::{Cpu, Target};
 pub use trivial::Trivial;
 

@@ -62,6 +62,23 @@ pub struct ListedInst {
     pub symbol: Option<String>,
     /// What it was made for.
     pub part: Option<Part>,
+    /// What it does in the frame. All else that its code does there is the register allocator's.
+    pub frame_use: Option<FrameUse>,
+}
+
+/// Why one of Cranelift's instructions names a place in the frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FrameUse {
+    /// It takes the address of the GC roots.
+    Address,
+    /// It stores a reference in its GC root.
+    Spill,
+    /// It loads a reference from its GC root.
+    Reload,
+    /// It may pass arguments there.
+    Call,
+    /// It restores the caller's registers.
+    Return,
 }
 
 impl Listing {
@@ -71,6 +88,7 @@ impl Listing {
             text: function.dfg.display_inst(inst).to_string(),
             symbol: target_index(function, inst).map(|index| describe(targets[index])),
             part: trail.part_of(inst),
+            frame_use: frame_use(&function.dfg, inst),
         };
         let blocks = function.layout.blocks().map(|block| {
             let mut label = String::new();
@@ -101,6 +119,22 @@ impl Listing {
             })
             .collect();
     }
+}
+
+fn frame_use(dfg: &clif::DataFlowGraph, inst: clif::Inst) -> Option<FrameUse> {
+    // The roots are a function's only stack slot.
+    let is_address = |inst: clif::Inst| dfg.insts[inst].opcode() == clif::Opcode::StackAddr;
+    let is_at_root =
+        dfg.inst_args(inst).iter().any(|&arg| dfg.value_def(arg).inst().is_some_and(is_address));
+    let opcode = dfg.insts[inst].opcode();
+    let uses = [
+        (is_address(inst), FrameUse::Address),
+        (opcode.is_call(), FrameUse::Call),
+        (opcode.is_return(), FrameUse::Return),
+        (is_at_root && opcode.can_store(), FrameUse::Spill),
+        (is_at_root && opcode.can_load(), FrameUse::Reload),
+    ];
+    uses.into_iter().find_map(|(applies, frame_use)| applies.then_some(frame_use))
 }
 
 fn target_index(function: &clif::Function, inst: clif::Inst) -> Option<usize> {

@@ -35,8 +35,11 @@ pub(super) fn spell(start: u32, offset: u32) -> String {
 
 pub(super) fn column(method: Method<'_>, inlined: &[Inlined]) -> Column {
     let mut all = lines(method, 0);
+    if let Ok(Some(code)) = method.code() {
+        all.iter_mut().for_each(|line| line.source_line = line.at.and_then(|at| code.line(at)));
+    }
     for callee in inlined {
-        let mut heading = Line::remark("inlined ").with(Style::Symbol, &callee.name);
+        let mut heading = Line::comment("inlined ").with(Style::Symbol, &callee.name);
         heading.at = Some(callee.call);
         all.push(heading);
         all.extend_from_slice(&callee.lines);
@@ -48,7 +51,7 @@ fn lines(method: Method<'_>, start: u32) -> Vec<Line> {
     let Ok(Some(code)) = method.code() else { return Vec::new() };
     let listing = match listing::list(code) {
         Ok(listing) => listing,
-        Err(cause) => return vec![Line::remark(cause.to_string())],
+        Err(cause) => return vec![Line::comment(cause.to_string())],
     };
     let instructions = listing.lines.iter().flat_map(|line| instruction(line, start));
     instructions.chain(listing.handlers.iter().map(|row| handler(row, start))).collect()
@@ -82,7 +85,7 @@ fn instruction(listed: &listing::Line, start: u32) -> Vec<Line> {
 
 fn handler(row: &Handler, start: u32) -> Line {
     let [from, until] = [row.range.start, row.range.end].map(|offset| spell(start, offset));
-    Line::remark("catch ")
+    Line::comment("catch ")
         .with(Style::Symbol, row.class.as_deref().unwrap_or("any"))
         .with(Style::Note, format!(" in {from}..{until} at "))
         .with(Style::Link, spell(start, row.target))

@@ -47,6 +47,12 @@ pub(super) struct Line {
     /// The key of the line that it was made for, in the language before its own.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) from: Option<String>,
+    /// For the method's own bytecode, the line of source that it was made for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) source_line: Option<u32>,
+    /// What it is for, if it only moves a value to or from the frame.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) purpose: Option<&'static str>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -58,7 +64,7 @@ pub(super) enum Role {
     /// It ends a block.
     Exit,
     /// It is about the code, and no part of it.
-    Remark,
+    Comment,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -82,11 +88,20 @@ impl Column {
 
 impl Line {
     pub(super) fn new(role: Role, key: impl ToString) -> Self {
-        Self { key: key.to_string(), role, spans: Vec::new(), margin: None, at: None, from: None }
+        Self {
+            key: key.to_string(),
+            role,
+            spans: Vec::new(),
+            margin: None,
+            at: None,
+            from: None,
+            source_line: None,
+            purpose: None,
+        }
     }
 
-    pub(super) fn remark(text: impl AsRef<str>) -> Self {
-        Self::new(Role::Remark, "").with(Style::Note, text)
+    pub(super) fn comment(text: impl AsRef<str>) -> Self {
+        Self::new(Role::Comment, "").with(Style::Note, text)
     }
 
     pub(super) fn with(mut self, style: Style, text: impl AsRef<str>) -> Self {
