@@ -1,5 +1,7 @@
 // Makes elements. Text enters a page only here, and never as markup.
 
+import { restoreFocus } from "./focus.js";
+
 /** @typedef {Record<string, string | number | boolean | undefined>} Attributes */
 /** @typedef {Node | string} Child */
 
@@ -14,14 +16,16 @@ export function visible(text) {
 }
 
 /**
- * Replaces all that an element holds.
+ * Replaces all that an element holds. If the focus was there, it stays there.
  * @template {Element} T
  * @param {T} parent
  * @param {Child[]} children
  */
 export function fill(parent, children) {
+  const focused = parent.isConnected ? document.activeElement : null;
   parent.replaceChildren();
   for (const child of children) parent.append(typeof child === "string" ? visible(child) : child);
+  if (focused && !focused.isConnected) restoreFocus(focused, parent);
   return parent;
 }
 

@@ -13,7 +13,8 @@ export function formatCount(number) {
  * @param {string} noun
  */
 export function plural(number, noun) {
-  return `${formatCount(number)} ${noun}${number === 1 ? "" : "s"}`;
+  const ending = noun.endsWith("s") ? "es" : "s";
+  return `${formatCount(number)} ${noun}${number === 1 ? "" : ending}`;
 }
 
 /**
@@ -35,6 +36,11 @@ export function formatBytes(bytes) {
 /** @param {number} seconds */
 export function formatTime(seconds) {
   return scaled(seconds * 1e9, 1000, ["ns", "µs", "ms", "s"]);
+}
+
+/** @param {number} number A count that is too large for its last digits to matter. */
+export function formatRoughly(number) {
+  return scaled(number, 1000, ["", "k", "M", "G", "T"]).trimEnd();
 }
 
 /** @param {number} share Of 1. */

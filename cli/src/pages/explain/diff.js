@@ -1,6 +1,6 @@
 // Finds what each pass did. Instructions keep their keys from pass to pass, so there is no guessing.
 
-import { survivors, textOf, wordsOf } from "./model.js";
+import { operationOf, survivors, textOf, wordsOf } from "./model.js";
 /** @import { Column, Line, Row, Stage } from "./model.js" */
 
 /**
@@ -12,13 +12,12 @@ export function compareColumns(columns) {
   let latest;
   return columns.map((column) => {
     /** @type {Stage} */
-    const stage = { column, rows: rowsOf(column.lines), renamed: [] };
+    const stage = { column, rows: rowsOf(column.lines), remarks: [] };
     if (column.language !== "ir" || column.state === "skipped") return stage;
     if (latest && column.state === "unchanged") {
       stage.rows = latest.map(({ line, first, block }) => ({ line, first, block }));
     } else if (latest) {
       stage.rows = markChanges(latest, stage.rows);
-      stage.renamed = stage.rows.flatMap(renamings);
     }
     latest = survivors(stage);
     return stage;
@@ -37,6 +36,11 @@ function rowsOf(lines) {
   });
 }
 
+/** @param {Line} line */
+function isBranch(line) {
+  return operationOf(line) === "branch";
+}
+
 /**
  * For each new row, the index of the old one that it continues, or -1.
  * @param {Row[]} old
@@ -48,6 +52,10 @@ function pairRows(old, rows) {
     (line) => `${line.key} ${textOf(line)}`,
     // Where blocks are merged or split, an exit passes from one to another.
     (line) => (line.role === "exit" ? textOf(line) : undefined),
+    // A branch is known by its targets or by its test, and may have passed to another block too.
+    (line) => (isBranch(line) ? `${line.key} ${wordsOf(line, "link")}` : undefined),
+    (line) => (isBranch(line) ? `${line.key} ${textOf(line).split(" then ")[0]}` : undefined),
+    (line) => (isBranch(line) ? wordsOf(line, "link").join() : undefined),
     (line) => line.key,
   ];
   const sources = rows.map(() => -1);
@@ -70,7 +78,7 @@ function pairRows(old, rows) {
  */
 function inertia(line, lineCount) {
   if (line.role === "label") return 2 * lineCount;
-  return wordsOf(line, "op")[0] === "const" ? 1 : 2;
+  return operationOf(line) === "const" ? 1 : 2;
 }
 
 /**
@@ -135,18 +143,4 @@ function markChanges(old, rows) {
     if (anchors.has(sources[index])) addRemoved(sources[index] + 1);
   });
   return merged;
-}
-
-/**
- * The values of a changed line that gave way to others, if the line still does the same.
- * @param {Row} row
- * @returns {[string, string][]}
- */
-function renamings({ line, before }) {
-  if (!before) return [];
-  const [old, now] = [wordsOf(before, "value"), wordsOf(line, "value")];
-  const shape = (/** @type {Line} */ it) => [wordsOf(it, "op"), wordsOf(it, "link")].join();
-  if (old.length !== now.length || shape(before) !== shape(line)) return [];
-  if (old.toSorted().join() === now.toSorted().join()) return [];
-  return old.flatMap((value, index) => (value === now[index] ? [] : [[value, now[index]]]));
 }

@@ -1,111 +1,146 @@
 // Follows a value, a block or a line through all stages.
 
 import { abridged, plural } from "../common/format.js";
+import { deedsToRow, deedsToValue, listed, told } from "./history.js";
 import { definedBy, survivors, textOf, wordsOf } from "./model.js";
-/** @import { Row, Span, Stage, Story } from "./model.js" */
+/** @import { Life, Lineage } from "./lineage.js" */
+/** @import { Remark, Row, Span, Stage, Story } from "./model.js" */
 
 /**
- * @typedef {{stage: Stage, row: Row, span?: Span}} Choice What was clicked.
+ * @typedef {{stage: Stage, row?: Row, span?: Span, remark?: Remark}} Choice What was clicked.
  * @typedef {"same" | "near"} Tie A row is the thing itself, or it uses it or lies within it.
  */
+
+/**
+ * The stages of one language that have lines.
+ * @param {Stage[]} stages
+ * @param {string} language
+ */
+export function stagesIn(stages, language) {
+  return stages.filter(({ column }) => column.language === language && column.state !== "skipped");
+}
 
 /** All that is tied to one choice. */
 export class Trace {
   /** @type {Map<Row, Tie>} */
   ties = new Map();
-  /** @type {Map<Stage, Set<string>>} The names that the value or block has in each stage. */
-  names = new Map();
+  /** @type {Map<Row, Set<Span>>} Where the value or the block is named. */
+  mentions = new Map();
+  /** What was chosen, as code. */
+  subject = "";
   /** @type {string[]} What became of it, in words. */
   events = [];
+  /** @type {Row | undefined} The row that a link leads to, or else the chosen one. */
+  target;
 
   /**
    * @param {Story} story
    * @param {Stage[]} stages
+   * @param {Lineage} lineage
    * @param {Choice} choice
    */
-  constructor(story, stages, choice) {
-    const of = (/** @type {string} */ language) =>
-      stages.filter(({ column }) => column.language === language && column.state !== "skipped");
-    this.bytecode = of("bytecode");
-    this.passes = of("ir");
-    this.cranelift = of("cranelift");
-    this.machine = of("machine");
+  constructor(story, stages, lineage, choice) {
+    this.bytecode = stagesIn(stages, "bytecode");
+    this.passes = stagesIn(stages, "ir");
+    this.cranelift = stagesIn(stages, "cranelift");
+    this.machine = stagesIn(stages, "machine");
     this.final = this.passes.slice(-1);
     /** What the machine code was made from. Baseline code does not go through Cranelift IR. */
     this.lowest = this.cranelift.length ? this.cranelift : this.final;
     this.story = story;
+    this.lineage = lineage;
+    this.choice = choice;
 
-    const { stage, row, span } = choice;
+    const { stage, row, span, remark } = choice;
+    if (remark) this.#followRemark(remark);
+    if (!row) return;
     const link = span?.[0] === "link" ? span[1] : undefined;
-    const target = stage.rows.find(({ line }) => line.key === link) ?? row;
-    if (span?.[0] === "value") this.#followValue(stage, span[1]);
-    else if (target.line.role === "label") this.#followBlock(stage, target.block);
-    else this.#followLine(stage, target);
-    /** The row that a link leads to, or else the chosen one. */
-    this.target = target;
+    this.target = stage.rows.find(({ line }) => line.key === link) ?? row;
+    if (span?.[0] === "value") this.#followValue(stage, row, span);
+    else if (this.target.line.role === "label") this.#followBlock(stage, this.target);
+    else this.#followLine(stage, this.target);
   }
 
   /**
    * @param {Stage} stage
-   * @param {string} value
+   * @param {Row} row
+   * @param {Span} span
    */
-  #followValue(stage, value) {
+  #followValue(stage, row, span) {
     const holds = this.cranelift.flatMap(({ column }) => column.holds);
+    const [, name] = span;
     const isLowered = stage.column.language === "cranelift";
-    const ours = isLowered ? across(holds, new Set([value]), 0) : [value];
-    const start = isLowered ? this.passes.length - 1 : this.passes.indexOf(stage);
-    this.events.push(value);
-    this.#name(start, new Set(ours));
-    const lowered = across(holds, this.names.get(this.final[0]) ?? new Set(), 1);
-    for (const it of this.cranelift) this.names.set(it, new Set(isLowered ? [value] : lowered));
-
-    this.#tie([...this.passes, ...this.cranelift], ({ line }, it) => {
-      const isFollowed = (/** @type {string} */ name) => this.names.get(it)?.has(name);
-      if (definedBy(line).some(isFollowed)) return "same";
-      return wordsOf(line, "value").some(isFollowed) ? "near" : undefined;
+    const held = isLowered ? across(holds, new Set([name]), 0) : [];
+    const lives = isLowered ? this.lineage.ofNames(held) : this.lineage.ofSpan(stage, row, span);
+    this.#tieLives(lives);
+    const finals = lives.at(-1)?.mentions.filter((it) => it.isDefinition) ?? [];
+    const lowered = isLowered ? [name] : across(holds, new Set(finals.map((it) => it.name)), 1);
+    const names = new Set(lowered);
+    this.#mention(this.cranelift, ([style, text]) => style === "value" && names.has(text));
+    this.#tie([...this.passes, ...this.cranelift], (it) => {
+      const spans = this.mentions.get(it);
+      return spans && (definedBy(it.line).some((own) => spans.has(own)) ? "same" : "near");
     });
     this.#tieBytecode();
     this.#tieMade(this.lowest, this.machine);
-    this.#tell(isLowered ? ours[0] : value);
-    if (isLowered && ours.length) this.events.push(`holds ${listed(ours)}`);
-    if (!isLowered && lowered.length) this.events.push(`${listed(lowered)} in Cranelift IR`);
+
+    // Both IRs call their values `v1`, `v2` and so on, so each name says whose it is.
+    this.subject = isLowered ? `Cranelift's ${name}` : name;
+    if (isLowered) {
+      this.events.push(held.length ? `holds the IR's ${listed(held)}` : "holds no value of the IR");
+    } else {
+      this.events.push(...told(deedsToValue(lives)));
+      if (lowered.length) this.events.push(`held by Cranelift's ${listed(lowered)}`);
+    }
+  }
+
+  /** @param {Life[]} lives */
+  #tieLives(lives) {
+    lives.forEach(({ stage, mentions }, at) => {
+      for (const { row, span } of mentions) this.#mentionAt(row, span);
+      const earlier = Map.groupBy(lives[at - 1]?.mentions ?? [], ({ row }) => row.first);
+      for (const row of stage.rows.filter(({ change }) => change === "removed")) {
+        earlier.get(row.first)?.forEach(({ span }) => this.#mentionAt(row, span));
+      }
+    });
   }
 
   /**
-   * Finds a value's names in the passes before and after the one at `start`.
-   * @param {number} start
-   * @param {Set<string>} names
+   * @param {Stage[]} stages
+   * @param {(span: Span) => boolean} isMention
    */
-  #name(start, names) {
-    let earlier = names;
-    for (const stage of this.passes.slice(0, start + 1).reverse()) {
-      this.names.set(stage, earlier);
-      earlier = new Set([...earlier, ...across(stage.renamed, earlier, 1)]);
+  #mention(stages, isMention) {
+    for (const row of stages.flatMap(({ rows }) => rows)) {
+      row.line.spans.filter(isMention).forEach((span) => this.#mentionAt(row, span));
     }
-    let later = names;
-    for (const stage of this.passes.slice(start + 1)) {
-      later = new Set([...later, ...across(stage.renamed, later, 0)]);
-      this.names.set(stage, later);
-    }
+  }
+
+  /**
+   * @param {Row} row
+   * @param {Span} span
+   */
+  #mentionAt(row, span) {
+    this.mentions.set(row, (this.mentions.get(row) ?? new Set()).add(span));
   }
 
   /**
    * @param {Stage} stage
-   * @param {string} block
+   * @param {Row} label
    */
-  #followBlock(stage, block) {
-    const stages = stage.column.language === "ir" ? this.passes : [stage];
-    for (const it of stages) this.names.set(it, new Set([block]));
+  #followBlock(stage, label) {
+    const [{ block }, isOurs] = [label, stage.column.language === "ir"];
+    const stages = isOurs ? this.passes : [stage];
+    this.#mention(stages, ([style, text]) => style === "link" && text === block);
     this.#tie(stages, (row) => {
       if (row.block !== block) return undefined;
       return row.line.role === "label" ? "same" : "near";
     });
-    if (stages === this.passes) this.#tieMade(this.final, this.cranelift);
+    if (isOurs) this.#tieMade(this.final, this.cranelift);
     else this.#tieSources(this.cranelift, this.final);
     this.#tieMade(this.lowest, this.machine);
     this.#tieBytecode();
-    this.events.push(block);
-    this.#tell();
+    this.subject = isOurs ? block : `Cranelift's ${block}`;
+    this.events.push(...(isOurs ? told(deedsToRow(this.passes, label)) : ["made by the back end"]));
   }
 
   /**
@@ -114,38 +149,82 @@ export class Trace {
    */
   #followLine(stage, row) {
     const { language } = stage.column;
-    this.events.push(textOf(row.line).trim());
+    this.subject = textOf(row.line).trim();
     this.ties.set(row, "same");
     if (language === "bytecode") {
-      this.#followPosition(row.line.at);
-    } else {
-      this.#tieSources(this.machine, this.lowest);
-      this.#tieSources(this.cranelift, this.final);
-      const firsts = this.#tiesBy(this.passes, ({ first }) => first);
-      const deeds = this.#tiesBy(this.passes, deedOf);
-      this.#tie(this.passes, (it) => firsts.get(it.first) ?? deeds.get(deedOf(it)));
-      this.#tieBytecode();
-      this.#tell();
-      const [position] = this.#tiesBy(this.passes, ({ line }) => line.at).keys();
-      const callee = this.#calleeAt(position);
-      if (callee) this.events.push(`inlined from ${abridged(callee.name)}`);
+      this.#followPositions(new Set([row.line.at]));
+      if (row.line.source_line) this.events.unshift(`line ${row.line.source_line}`);
+      return;
     }
-    this.#tieMade(this.final, this.cranelift, language === "bytecode" || language === "ir");
+    this.#tieSources(this.machine, this.lowest);
+    this.#tieSources(this.cranelift, this.final);
+    if (language !== "ir") this.#tellOrigin();
+    const firsts = this.#tiesBy(this.passes, ({ first }) => first);
+    const deeds = this.#tiesBy(this.passes, deedOf);
+    this.#tie(this.passes, (it) => firsts.get(it.first) ?? deeds.get(deedOf(it)));
+    this.#tieBytecode();
+    if (language === "ir") this.#tellLine(stage, row);
+    const [position] = this.#tiesBy(this.passes, ({ line }) => line.at).keys();
+    const callee = this.#calleeAt(position);
+    if (callee) this.events.push(`inlined from ${abridged(callee.name)}`);
+    this.#tieMade(this.final, this.cranelift, language === "ir");
     this.#tieMade(this.lowest, this.machine);
-    if (language === "bytecode") this.#count();
   }
 
-  /** @param {number | undefined} position */
-  #followPosition(position) {
-    if (position === undefined) return;
+  /**
+   * @param {Stage} stage
+   * @param {Row} row
+   */
+  #tellLine(stage, row) {
+    const [result] = definedBy(row.line);
+    const deeds = result
+      ? deedsToValue(this.lineage.ofSpan(stage, row, result))
+      : deedsToRow(this.passes, row);
+    const isCopy = (/** @type {Row} */ it) =>
+      it.change === "added" && it.first !== row.first && this.ties.has(it);
+    for (const [pass, words] of deeds) {
+      const isThere = pass.rows.some((it) => it.first === row.first && it.change !== "added");
+      if (isThere && pass.rows.some(isCopy)) words.push("copied");
+    }
+    this.events.push(...told(deeds));
+    if (row.before) this.events.push(`was ${abridged(textOf(row.before))}`);
+  }
+
+  /** No pass made a line of the back end's, so it has none of the history of what it is for. */
+  #tellOrigin() {
+    const tied = (/** @type {Stage[]} */ stages) =>
+      stages.flatMap(({ rows }) => rows).filter((row) => this.ties.has(row));
+    const purpose = tied([...this.machine, ...this.cranelift]).find(({ line }) => line.purpose);
+    const [source] = tied(this.final);
+    if (purpose?.line.purpose) this.events.push(purpose.line.purpose);
+    const goal = source ? ` for the IR's ${abridged(textOf(source.line))}` : "";
+    this.events.push(`made by the back end${goal}`);
+  }
+
+  /** @param {Remark} remark */
+  #followRemark({ pass, outcome, name, line }) {
+    this.subject = name;
+    this.events.push(`${outcome} in ${pass}`);
+    const rows = this.bytecode.flatMap(({ rows }) => rows);
+    const own = rows.filter((row) => line && row.line.source_line === line);
+    this.events.push(own.length ? `line ${line}` : "no bytecode is known to be on its line");
+    if (own.length) this.#followPositions(new Set(own.map((row) => row.line.at)));
+  }
+
+  /** @param {Set<number | undefined>} positions */
+  #followPositions(positions) {
+    positions.delete(undefined);
     const within = new Set();
     for (const callee of this.story.inlined) {
-      if (callee.call === position || within.has(this.#calleeAt(callee.call))) within.add(callee);
+      if (positions.has(callee.call) || within.has(this.#calleeAt(callee.call))) within.add(callee);
     }
     this.#tie([...this.bytecode, ...this.passes], ({ line: { at } }) => {
-      if (at === position) return "same";
+      if (positions.has(at)) return "same";
       return within.has(this.#calleeAt(at)) ? "near" : undefined;
     });
+    this.#tieMade(this.final, this.cranelift);
+    this.#tieMade(this.lowest, this.machine);
+    this.#count();
   }
 
   /**
@@ -229,26 +308,6 @@ export class Trace {
       `${sizeIn(this.machine)} in machine code`,
     );
   }
-
-  /**
-   * Says what the passes did to the thing itself.
-   * @param {string} value Its name, if it is one of our values.
-   */
-  #tell(value = "") {
-    for (const stage of this.passes) {
-      const own = stage.rows.filter((row) => this.ties.get(row) === "same");
-      const changes = new Set(own.flatMap(({ change }) => change ?? []));
-      const heirs = across(stage.renamed, new Set([value]), 0);
-      const forebears = across(stage.renamed, new Set([value]), 1);
-      const renamings = [
-        ...(heirs.length ? [`replaced by ${listed(heirs)}`] : []),
-        ...(forebears.length ? [`takes the place of ${listed(forebears)}`] : []),
-      ];
-      const deeds = renamings.length ? renamings : [...changes];
-      if (stage === this.passes[0] && own.length) deeds.push("made");
-      if (deeds.length) this.events.push(`${deeds.join(" and ")} in ${stage.column.title}`);
-    }
-  }
 }
 
 /**
@@ -272,10 +331,4 @@ function liveKey({ line, change }) {
  */
 function across(pairs, names, side) {
   return [...new Set(pairs.filter((pair) => names.has(pair[side])).map((pair) => pair[1 - side]))];
-}
-
-/** @param {string[]} names */
-function listed(names) {
-  const MAX_SHOWN = 6;
-  return names.slice(0, MAX_SHOWN).join(", ") + (names.length > MAX_SHOWN ? ", …" : "");
 }

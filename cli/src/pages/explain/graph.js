@@ -1,9 +1,10 @@
 // Draws a stage's control-flow graph.
 
 import { byId, fill, html, svg } from "../common/dom.js";
+import { shareTabStop } from "../common/focus.js";
 import { formatCount, abridged } from "../common/format.js";
 import { LAYER_GAP, MAX_SPOTS, layOut } from "./layout.js";
-import { survivors, textOf, wordsOf } from "./model.js";
+import { operationOf, survivors, textOf, wordsOf } from "./model.js";
 /** @import { Choice, Trace } from "./follow.js" */
 /** @import { Layout, Route, Shape } from "./layout.js" */
 /** @import { Row, Stage } from "./model.js" */
@@ -55,6 +56,7 @@ export class Graph {
       node.addEventListener("keydown", ({ key }) => key === "Enter" && choose());
       return { rows: block.rows, node };
     });
+    shareTabStop(this.#nodes.map(({ node }) => node));
     this.#edges = layout.routes.map((route) => ({
       ends: [route.from, route.to].map((index) => blocks[index].rows[0]),
       node: edgeNode(route, blocks, layout),
@@ -81,7 +83,7 @@ export class Graph {
     for (const { ends, node } of this.#edges) {
       node.classList.toggle(
         "traced",
-        ends.some((label) => trace?.target.first === label.first),
+        ends.some((label) => trace?.target?.first === label.first),
       );
     }
     const first = this.#view.querySelector('[data-tie="same"]');
@@ -99,7 +101,7 @@ function blocksOf(stage, hasCode) {
   const indices = new Map([...groups.keys()].map((name, index) => [name, index]));
   return [...groups.values()].map((rows) => {
     const exit = rows[rows.length - 1].line;
-    const operation = wordsOf(exit, "op")[0].split(".")[0];
+    const operation = operationOf(exit).split(".")[0];
     const targets = [...new Set(wordsOf(exit, "link"))];
     const texts = hasCode
       ? codeOf(rows)
@@ -140,7 +142,6 @@ function blockNode({ rows, texts, width, height }, { x, y }) {
     class: `node ${change} ${textOf(label.line).endsWith(" cold:") ? "cold" : ""}`,
     transform: `translate(${x - width / 2} ${y})`,
     role: "button",
-    tabindex: 0,
     "aria-label": label.block,
   };
   return svg("g", attributes, [svg("rect", { width, height, rx: 5 }), ...lines]);

@@ -1,44 +1,95 @@
 // The page of `oatmill explain`: one method at a time, with a pane for each stage.
 
+import { Address } from "../common/address.js";
 import { button, byId, fill, html, pageData, toggle, visible } from "../common/dom.js";
+import { restoreFocus, shareTabStop } from "../common/focus.js";
 import { nameParts, plural, abridged } from "../common/format.js";
 import { compareColumns } from "./diff.js";
-import { Trace } from "./follow.js";
+import { Trace, stagesIn } from "./follow.js";
 import { Graph } from "./graph.js";
-import { textOf } from "./model.js";
+import { Lineage } from "./lineage.js";
 import { Pane, changeCounts } from "./pane.js";
+import { placeRemarks, remarkCounts } from "./remarks.js";
 /** @import { Choice } from "./follow.js" */
-/** @import { Explanation, Stage } from "./model.js" */
+/** @import { Explanation, Stage, Story } from "./model.js" */
 
 /** A method with more rows than this, over all its stages, opens as an overview. */
 const MAX_OPEN_ROWS = 20_000;
+/** In pixels. On a narrower screen, four columns of code leave no room for the graph. */
+const WIDTH_FOR_GRAPH = 1400;
 const HINT =
   "Click a value, a block or a line to follow it through the stages. Arrow keys work too.";
 
 const explanation = /** @type {Explanation} */ (pageData());
 const methodMenu = byId("methods", HTMLSelectElement);
 const graphMenu = byId("graph-stage", HTMLSelectElement);
+const paneRow = byId("panes", HTMLElement);
 const graphPanel = byId("graph-panel", HTMLElement);
+const address = new Address(showAddress);
 const graph = new Graph(choose);
 const settings = { hasFullNames: false, hasCodeInGraph: false };
 
-let story = explanation.methods[0];
+/** @type {Story} */
+let story;
+/** @type {Stage[]} */
+let stages = [];
+/** @type {Lineage} */
+let lineage;
 /** @type {Pane[]} */
 let panes = [];
 /** @type {Stage[]} The stages that have a graph of their own. */
 let drawable = [];
+/** @type {string | null | undefined} What the address said when the panes were last arranged. */
+let arrangedFor;
 /** @type {Trace | undefined} */
 let trace;
 
-/** @param {Choice} [choice] */
-function choose(choice) {
-  trace =
-    choice &&
-    new Trace(
-      story,
-      panes.map(({ stage }) => stage),
-      choice,
-    );
+/**
+ * The keys that name a choice in the address.
+ * @param {Choice} [choice]
+ */
+function keysOf(choice) {
+  const { stage, row, span, remark } = choice ?? {};
+  return {
+    stage: stage?.column.title,
+    row: row && stage?.rows.indexOf(row),
+    word: span && row?.line.spans.indexOf(span),
+    remark: remark && stage?.remarks.indexOf(remark),
+  };
+}
+
+/**
+ * @param {URLSearchParams} keys
+ * @returns {Choice | undefined}
+ */
+function choiceOf(keys) {
+  const number = (/** @type {string} */ key) => parseInt(keys.get(key) ?? "");
+  const stage = stages.find(({ column }) => column.title === keys.get("stage"));
+  const [row, remark] = [stage?.rows[number("row")], stage?.remarks[number("remark")]];
+  return stage && (row || remark) && { stage, row, span: row?.line.spans[number("word")], remark };
+}
+
+/**
+ * @param {Choice} [choice]
+ * @param {boolean} isByArrow
+ */
+function choose(choice, isByArrow = false) {
+  address.go(keysOf(choice), isByArrow ? "arrows" : undefined);
+}
+
+/** @param {URLSearchParams} keys */
+function showAddress(keys) {
+  const focused = paneRow.querySelector(":focus");
+  const wanted = explanation.methods[Number(keys.get("method"))] ?? explanation.methods[0];
+  if (wanted !== story) showMethod(wanted);
+  if (arrangedFor !== keys.get("view")) arrange(keys.get("view"));
+  if (focused && !focused.checkVisibility()) restoreFocus(focused, paneRow);
+  showChoice(choiceOf(keys));
+}
+
+/** @param {Choice | undefined} choice */
+function showChoice(choice) {
+  trace = choice && new Trace(story, stages, lineage, choice);
   for (const pane of panes) pane.show(trace);
   const place = choice ? drawable.indexOf(choice.stage) : -1;
   if (place >= 0 && place !== graphMenu.selectedIndex) {
@@ -47,11 +98,10 @@ function choose(choice) {
   }
   graph.show(trace);
 
-  const [subject, ...events] = trace?.events ?? [];
-  const before = choice?.span?.[0] === "value" ? undefined : trace?.target.before;
-  if (before) events.push(`was ${abridged(textOf(before))}`);
-  const told = () => [html("code", {}, [abridged(subject)]), ...events.map((it) => ` · ${it}`)];
-  fill(byId("trace", HTMLElement), trace ? told() : [html("span", { class: "muted" }, [HINT])]);
+  const words = trace
+    ? [html("code", {}, [abridged(trace.subject)]), ...trace.events.map((it) => ` · ${it}`)]
+    : [html("span", { class: "muted" }, [HINT])];
+  fill(byId("trace", HTMLElement), words);
 }
 
 function drawGraph() {
@@ -67,10 +117,13 @@ function finalPass() {
 
 /**
  * Opens the pane of each stage that changed something or, as an overview, one for each language.
- * @param {boolean} isOverview
+ * @param {string | null} view
  */
-function arrange(isOverview) {
-  byId("panes", HTMLElement).classList.toggle("overview", isOverview);
+function arrange(view) {
+  arrangedFor = view;
+  const rowCount = story.columns.reduce((sum, { lines }) => sum + lines.length, 0);
+  const isOverview = view ? view === "overview" : rowCount > MAX_OPEN_ROWS;
+  paneRow.classList.toggle("overview", isOverview);
   for (const pane of panes) {
     const { language, state } = pane.stage.column;
     const isInterim = language === "ir" && pane.stage !== finalPass();
@@ -82,10 +135,8 @@ function arrange(isOverview) {
 function pipelineButton(pane) {
   const { title, state } = pane.stage.column;
   const attributes = { class: state, title: state === "listed" ? undefined : state };
-  const node = button(attributes, [title, ...changeCounts(pane.stage)], () => {
-    pane.setOpen(true);
-    pane.node.scrollIntoView({ block: "nearest", inline: "center" });
-  });
+  const counts = [...changeCounts(pane.stage), ...remarkCounts(pane.stage)];
+  const node = button(attributes, [title, ...counts], () => pane.visit());
   node.disabled = state === "skipped";
   return node;
 }
@@ -107,28 +158,29 @@ function showHeading() {
   fill(byId("problem", HTMLElement), [problem ?? ""]).hidden = !problem;
 }
 
-/** Shows the method whose number is in the address, so that a link can name it. */
-function showMethod() {
-  story = explanation.methods[Number(location.hash.slice(1))] ?? explanation.methods[0];
+/** @param {Story} method */
+function showMethod(method) {
+  [story, trace, arrangedFor] = [method, undefined, undefined];
   methodMenu.selectedIndex = explanation.methods.indexOf(story);
   showHeading();
-  const stages = compareColumns(story.columns);
+  stages = compareColumns(story.columns);
+  placeRemarks(story.remarks ?? [], stages);
+  lineage = new Lineage(stagesIn(stages, "ir"));
   panes = stages.map((stage, number) => new Pane(stage, number, choose));
   for (const pane of panes) pane.setFullNames(settings.hasFullNames);
   fill(
-    byId("panes", HTMLElement),
+    paneRow,
     panes.map(({ node }) => node),
   );
-  fill(byId("pipeline", HTMLElement), panes.map(pipelineButton));
+  const buttons = panes.map(pipelineButton);
+  shareTabStop(buttons.filter(({ disabled }) => !disabled));
+  fill(byId("pipeline", HTMLElement), buttons);
 
   drawable = stages.filter(({ column }) => column.lines[0]?.role === "label");
   const option = (/** @type {Stage} */ stage) => {
     return html("option", { selected: stage === finalPass() || undefined }, [stage.column.title]);
   };
   fill(graphMenu, drawable.map(option));
-  const rowCount = story.columns.reduce((sum, { lines }) => sum + lines.length, 0);
-  arrange(rowCount > MAX_OPEN_ROWS);
-  choose();
   drawGraph();
 }
 
@@ -137,12 +189,18 @@ fill(
   explanation.methods.map(({ name }) => html("option", {}, [abridged(name)])),
 );
 methodMenu.hidden = explanation.methods.length === 1;
-methodMenu.addEventListener("change", () => (location.hash = String(methodMenu.selectedIndex)));
+methodMenu.addEventListener("change", () =>
+  address.go({ ...keysOf(), method: methodMenu.selectedIndex }),
+);
 graphMenu.addEventListener("change", drawGraph);
-addEventListener("hashchange", showMethod);
 addEventListener("keydown", ({ key }) => key === "Escape" && choose());
-byId("show-changes", HTMLElement).addEventListener("click", () => arrange(false));
-byId("show-overview", HTMLElement).addEventListener("click", () => arrange(true));
+for (const view of ["changes", "overview"]) {
+  byId(`show-${view}`, HTMLElement).addEventListener("click", () => {
+    // Panes may have been folded or opened since.
+    arrangedFor = undefined;
+    address.go({ view });
+  });
+}
 byId("zoom-in", HTMLElement).addEventListener("click", () => graph.zoom(1.25));
 byId("zoom-out", HTMLElement).addEventListener("click", () => graph.zoom(0.8));
 toggle("full-names", false, (isOn) => {
@@ -154,8 +212,8 @@ toggle("graph-code", false, (isOn) => {
   graphPanel.classList.toggle("wide", isOn);
   drawGraph();
 });
-toggle("show-graph", innerWidth >= 1100, (isOn) => {
+toggle("show-graph", innerWidth >= WIDTH_FOR_GRAPH, (isOn) => {
   graphPanel.hidden = !isOn;
   drawGraph();
 });
-showMethod();
+address.show();

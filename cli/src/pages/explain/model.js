@@ -14,6 +14,15 @@
  * @property {string | null} problem
  * @property {{name: string, start: number, call: number}[]} inlined By ascending start.
  * @property {Column[]} columns
+ * @property {Remark[]} [remarks]
+ *
+ * @typedef {object} Remark
+ * @property {string} pass
+ * @property {"done" | "missed"} outcome
+ * @property {string} name
+ * @property {string} message
+ * @property {string | null} at A place in the source, in words.
+ * @property {number | null} line The line of the method's own source that it is about.
  *
  * @typedef {object} Column
  * @property {string} title
@@ -24,11 +33,13 @@
  *
  * @typedef {object} Line
  * @property {string} key
- * @property {"label" | "code" | "exit" | "remark"} role
+ * @property {"label" | "code" | "exit" | "comment"} role
  * @property {Span[]} spans
  * @property {string} [margin]
  * @property {number} [at] The position of its bytecode.
  * @property {string} [from] The key of the line that it was made for, in the language before.
+ * @property {number} [source_line] For the method's own bytecode, the line that it was made for.
+ * @property {string} [purpose] What it is for, if it only moves a value to or from the frame.
  *
  * @typedef {["plain" | "op" | "value" | "link" | "symbol" | "note", string]} Span
  */
@@ -46,7 +57,7 @@
  * @typedef {object} Stage
  * @property {Column} column
  * @property {Row[]} rows With those that this stage removed, where they were.
- * @property {[string, string][]} renamed Each value that gave way to another, and that other.
+ * @property {Remark[]} remarks
  */
 
 /** @param {Line} line */
@@ -62,13 +73,25 @@ export function wordsOf(line, style) {
   return line.spans.filter((span) => span[0] === style).map(([, text]) => text);
 }
 
+/** @param {Line} line */
+export function operationOf(line) {
+  return line.spans.find(([style]) => style === "op")?.[1] ?? "";
+}
+
 /**
  * The values that a line of either IR defines.
  * @param {Line} line
  */
-export function definedBy(line) {
-  if (line.role === "label") return wordsOf(line, "value");
-  return line.spans[0]?.[0] === "value" ? [line.spans[0][1]] : [];
+export function definedBy({ role, spans }) {
+  return spans.filter(([style], place) => style === "value" && (role === "label" || place === 0));
+}
+
+/**
+ * The values that a line of either IR uses.
+ * @param {Line} line
+ */
+export function operandsOf({ role, spans }) {
+  return spans.filter(([style], place) => style === "value" && role !== "label" && place > 0);
 }
 
 /**

@@ -1,8 +1,9 @@
-// One stage's column: its heading, its rows, and a cursor for the keyboard.
+// One stage's column: its heading, its rows, its remarks, and a cursor for the keyboard.
 
 import { button, fill, html } from "../common/dom.js";
 import { abridged } from "../common/format.js";
 import { textOf } from "./model.js";
+import { remarkButtons, remarkCounts } from "./remarks.js";
 /** @import { Choice, Trace } from "./follow.js" */
 /** @import { Change, Row, Span, Stage } from "./model.js" */
 
@@ -46,29 +47,42 @@ export class Pane {
   #hasFullNames = false;
   #heading;
   #list;
+  #remarks;
   #choose;
 
   /**
    * @param {Stage} stage
    * @param {number} number Tells it from the other panes.
-   * @param {(choice: Choice) => void} choose
+   * @param {(choice: Choice, isByArrow?: boolean) => void} choose
    */
   constructor(stage, number, choose) {
     const { title, state, language } = stage.column;
     this.stage = stage;
     this.#choose = choose;
-    const remarks =
+    const changes =
       state === "listed" ? changeCounts(stage) : [html("span", { class: "muted" }, [state])];
-    this.#heading = button({}, [title, ...remarks], () => this.setOpen(!this.isOpen));
+    const counts = [...changes, ...remarkCounts(stage)];
+    this.#heading = button({}, [title, ...counts], () => this.setOpen(!this.isOpen));
     this.#heading.disabled = state === "skipped";
     const attributes = { id: `rows-${number}`, class: "rows", role: "listbox", tabindex: 0 };
     this.#list = html("div", { ...attributes, "aria-label": title });
     this.#list.addEventListener("click", (event) => this.#click(event));
     this.#list.addEventListener("keydown", (event) => this.#press(event));
+    this.#remarks = html("div", {
+      class: "remarks",
+      role: "group",
+      "aria-label": `${title}: remarks`,
+    });
     this.node = html("section", { class: `pane ${language} ${state}`, "data-stage": title }, [
       html("h2", {}, [this.#heading]),
       this.#list,
+      this.#remarks,
     ]);
+    // A browser is content if a sliver of what has the focus is in sight.
+    this.node.addEventListener("focusin", () => {
+      if (!this.node.querySelector(":focus-visible")) return;
+      this.node.scrollIntoView({ block: "nearest", inline: "nearest" });
+    });
     this.setOpen(false);
   }
 
@@ -81,6 +95,13 @@ export class Pane {
     this.#heading.ariaExpanded = String(isOpen);
     this.node.classList.toggle("folded", !isOpen);
     this.#render();
+  }
+
+  /** Opens it, and takes the reader and the keyboard there. */
+  visit() {
+    this.setOpen(true);
+    this.node.scrollIntoView({ block: "nearest", inline: "center" });
+    this.#list.focus({ preventScroll: true });
   }
 
   /** @param {boolean} hasFullNames */
@@ -96,20 +117,28 @@ export class Pane {
   show(trace) {
     this.#trace = trace;
     const { rows } = this.stage;
-    const names = trace?.names.get(this.stage);
+    this.stage.remarks.forEach((remark, index) => {
+      const node = this.#remarks.children[index];
+      if (node) node.ariaCurrent = String(remark === trace?.choice.remark);
+    });
     this.#nodes.forEach((node, index) => {
       const tie = trace?.ties.get(rows[index]);
       if (tie) node.dataset.tie = tie;
       else delete node.dataset.tie;
-      rows[index].line.spans.forEach(([style, text], place) => {
-        if (style !== "value" && style !== "link") return;
-        node.lastElementChild?.children[place].classList.toggle("followed", !!names?.has(text));
+      const mentions = trace?.mentions.get(rows[index]);
+      rows[index].line.spans.forEach((span, place) => {
+        if (span[0] !== "value" && span[0] !== "link") return;
+        node.lastElementChild?.children[place].classList.toggle("followed", !!mentions?.has(span));
       });
     });
     if (!trace) return;
     const firstWith = (/** @type {string} */ tie) =>
       rows.findIndex((row) => trace.ties.get(row) === tie);
-    const places = [rows.indexOf(trace.target), firstWith("same"), firstWith("near")];
+    const places = [
+      rows.findIndex((row) => row === trace.target),
+      firstWith("same"),
+      firstWith("near"),
+    ];
     this.#moveCursor(places.find((index) => index >= 0) ?? -1);
   }
 
@@ -136,6 +165,10 @@ export class Pane {
       ),
     );
     fill(this.#list, chunks);
+    const remarks = remarkButtons(this.stage, this.#hasFullNames, (remark) =>
+      this.#choose({ stage: this.stage, remark }),
+    );
+    fill(this.#remarks, this.isOpen ? remarks : []);
     this.show(this.#trace);
   }
 
@@ -184,11 +217,12 @@ export class Pane {
   /**
    * @param {number} index
    * @param {Span} [span]
+   * @param {boolean} isByArrow
    */
-  #chooseRow(index, span) {
+  #chooseRow(index, span, isByArrow = false) {
     this.#moveCursor(index);
     this.#cursorSpan = span;
-    this.#choose({ stage: this.stage, row: this.stage.rows[index], span });
+    this.#choose({ stage: this.stage, row: this.stage.rows[index], span }, isByArrow);
   }
 
   /** @param {MouseEvent} event */
@@ -207,11 +241,11 @@ export class Pane {
     if (last < 0 || event.altKey || event.ctrlKey || event.metaKey) return;
     const { line } = this.stage.rows[this.#cursor];
     const goTo = (/** @type {number} */ index) =>
-      this.#chooseRow(Math.max(0, Math.min(index, last)));
+      this.#chooseRow(Math.max(0, Math.min(index, last)), undefined, true);
     const turn = (/** @type {number} */ step) => {
       const stops = [undefined, ...line.spans.filter(([style]) => style === "value")];
       const place = Math.max(stops.indexOf(this.#cursorSpan), 0);
-      this.#chooseRow(this.#cursor, stops.at((place + step) % stops.length));
+      this.#chooseRow(this.#cursor, stops.at((place + step) % stops.length), true);
     };
     const isOnRow = this.#nodes[this.#cursor].ariaSelected === "true";
     /** @type {Record<string, (() => void) | undefined>} */

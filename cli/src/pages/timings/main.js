@@ -1,83 +1,110 @@
 // The page of `--timings-out FILE.html`. What is chosen in any part narrows the table and the plot.
 
-import { button, byId, fill, pageData, visible } from "../common/dom.js";
+import { Address } from "../common/address.js";
+import { button, byId, fill } from "../common/dom.js";
 import { formatCount, formatShare, formatTime, plural } from "../common/format.js";
-import { searchFilter, totalsOf } from "./model.js";
+import { filtersOf } from "./filters.js";
+import { showGroups, showWorkers } from "./groups.js";
+import { showMethodTime } from "./method.js";
+import { readReport, totalsOf } from "./model.js";
 import { Scatter } from "./scatter.js";
-import { fileName, showInputs, showStages, showTotals, showWorkers } from "./summary.js";
+import { showStages } from "./stages.js";
+import { showSummary } from "./summary.js";
 import { MethodTable } from "./table.js";
+import { Tree } from "./tree.js";
 import { Treemap } from "./treemap.js";
-/** @import { Filter, Method, Report, SetFilter } from "./model.js" */
+/** @import { Changes } from "../common/address.js" */
+/** @import { Filter } from "./filters.js" */
+/** @import { Go, Method } from "./model.js" */
 
-const MAX_NAMED_INPUTS = 3;
-
-const report = /** @type {Report} */ (pageData());
-const allSeconds = totalsOf(report.by_method).seconds;
+const report = readReport();
+const tree = new Tree(report);
+const address = new Address(showChoice);
 const searchBox = byId("search", HTMLInputElement);
-/** @type {Map<string, Filter>} */
-const filters = new Map();
-const scatter = new Scatter(report.by_method, reveal);
-const table = new MethodTable(report.by_method, (method) => scatter.point(method));
-const treemap = new Treemap(report.by_method, setFilter, reveal);
+const methodsCard = byId("methods-card", HTMLElement);
+const scatter = new Scatter(report.by_method, report.unlisted_methods > 0, reveal);
+const table = new MethodTable(report.by_method, (method) => scatter.point(method), reveal);
+const treemap = new Treemap(tree, refilter, reveal);
 
-/** @type {SetFilter} */
-function setFilter(kind, filter) {
-  if (filter) filters.set(kind, filter);
-  else filters.delete(kind);
-  if (kind === "package" && !filter) treemap.reset();
-  applyFilters();
-  if (filter && (kind === "stage" || kind === "input")) {
-    byId("methods-card", HTMLElement).scrollIntoView({ block: "nearest" });
+/** @type {Filter[]} */
+let filters = [];
+/** @type {string | undefined} The address, less its method, that the table was listed for. */
+let listedFor;
+
+/** @param {URLSearchParams} keys */
+function showChoice(keys) {
+  const method = report.by_method[parseInt(keys.get("method") ?? "")];
+  keys.delete("method");
+  if (listedFor !== String(keys)) {
+    listedFor = String(keys);
+    searchBox.value = keys.get("search") ?? "";
+    treemap.show(keys);
+    filters = filtersOf(keys, report, treemap.top);
+    applyFilters();
   }
+  table.mark(method);
+  showMethodTime(method, report);
 }
 
 function applyFilters() {
-  const active = [...filters.values()];
-  const methods = table.list((method) => active.every(({ admits }) => admits(method)));
+  const methods = table.list((method) => filters.every(({ admits }) => admits(method)));
   scatter.choose(methods);
 
-  const clearers = [...filters].flatMap(([kind, { label }]) => {
-    return label
-      ? [button({ title: "Clear this filter" }, [`${label} ×`], () => setFilter(kind))]
-      : [];
-  });
-  fill(byId("filters", HTMLElement), clearers);
-  const { seconds } = totalsOf(methods);
-  const count = `${formatCount(methods.length)} of ${plural(report.by_method.length, "method")}`;
-  fill(byId("matches", HTMLElement), [
-    `${count}, ${formatTime(seconds)} (${formatShare(seconds / allSeconds)})`,
-  ]);
+  const lifters = filters.flatMap(({ label, lift }) =>
+    label ? [button({ title: "Clear this filter" }, [`${label} ×`], () => refilter(lift))] : [],
+  );
+  fill(byId("filters", HTMLElement), lifters);
+  const [{ seconds }, whole] = [totalsOf(methods), tree.root.totals];
+  const count = `${formatCount(methods.length)} of ${plural(whole.methods, "method")}`;
+  const share = `${formatShare(seconds / whole.seconds)} of methods' time`;
+  fill(byId("matches", HTMLElement), [`${count}, ${formatTime(seconds)} (${share})`]);
 }
 
 /**
- * Shows a method in the table, with no filter if one would hide it.
+ * Chooses a method, and lifts the filters that would hide it.
  * @param {Method} method
+ * @param {boolean} isByKey
  */
-function reveal(method) {
-  if (table.reveal(method)) return;
-  searchBox.value = "";
-  filters.clear();
-  setFilter("package");
-  table.reveal(method);
+function reveal(method, isByKey = false) {
+  const lifts = filters.filter(({ admits }) => !admits(method)).map(({ lift }) => lift);
+  const changes = Object.assign({ method: report.by_method.indexOf(method) }, ...lifts);
+  address.go(changes, isByKey ? "method" : undefined);
+  methodsCard.scrollIntoView({ block: "nearest" });
+  table.focus();
 }
 
-function showSubject() {
-  const names = report.by_input.slice(0, MAX_NAMED_INPUTS).map(({ name }) => fileName(name));
-  const others = report.by_input.length - names.length;
-  const subject = names.join(", ") + (others ? ` and ${formatCount(others)} more` : "");
-  document.title = visible(`${subject} · oatmill timings`);
-  fill(byId("subject", HTMLElement), [subject]);
+/**
+ * Gives up the chosen method too, so that the new list starts at its top.
+ * @param {Changes} changes
+ * @param {string} [run]
+ */
+function refilter(changes, run) {
+  address.go({ ...changes, method: undefined }, run);
 }
 
-searchBox.addEventListener("input", () => setFilter("search", searchFilter(searchBox.value)));
+/** @type {Go} */
+function listMethods(changes) {
+  refilter(changes);
+  // A package shows in the treemap, which lies beside its list.
+  if ("in" in changes) return;
+  methodsCard.scrollIntoView({ block: "nearest" });
+  table.focus();
+}
+
+searchBox.addEventListener("input", () => {
+  refilter({ search: searchBox.value || undefined }, "search");
+});
 addEventListener("keydown", (event) => {
   if (event.key !== "/" || event.target === searchBox) return;
   event.preventDefault();
   searchBox.focus();
 });
-showSubject();
-showTotals(report);
-showStages(report, setFilter);
+fill(byId("unlisted", HTMLElement), [
+  `This report is a summary. It lists the slowest ${plural(report.by_method.length, "method")}, ` +
+    `and has the other ${formatCount(report.unlisted_methods)} only in its totals.`,
+]).hidden = !report.unlisted_methods;
+showSummary(report);
+showStages(report, listMethods);
+showGroups(report, tree, listMethods);
 showWorkers(report);
-showInputs(report, setFilter);
-applyFilters();
+address.show();

@@ -1,4 +1,6 @@
-// The JSON timing report, which `docs/timings.md` describes, and the choice among its methods.
+// The JSON timing report, which `docs/timings.md` describes, and sums over its parts.
+
+import { pageData } from "../common/dom.js";
 
 /**
  * @typedef {object} Report
@@ -9,11 +11,23 @@
  * @property {Record<"total" | "compiled" | "skipped" | "rejected" | "failed", number>} methods
  * @property {number} bytecode_bytes
  * @property {number} code_bytes
+ * @property {Setup | null} [setup]
  * @property {StageTiming[]} stages
  * @property {{stage: string, exponent: number, from_size: number, to_size: number}[]} superlinear
  * @property {{busy_seconds: number, methods: number}[]} workers
- * @property {(Totals & {name: string, methods: number})[]} by_input
+ * @property {Group[]} by_input
+ * @property {Group[]} by_package
+ * @property {Group[]} by_tier
+ * @property {Group[]} by_target
  * @property {Method[]} by_method
+ * @property {number} unlisted_methods Those that a summary leaves out of `by_method`.
+ *
+ * @typedef {object} Setup
+ * @property {string} build
+ * @property {string} jdk
+ * @property {string} options
+ * @property {string[]} [cpu_features]
+ * @property {{name: string, role: string, hash: string}[]} inputs
  *
  * @typedef {object} StageTiming
  * @property {string} name
@@ -21,45 +35,50 @@
  * @property {number} percent
  * @property {number} calls
  * @property {Record<`${"instructions" | "blocks" | "checks"}_removed` | "arena_bytes", number>} [effect]
+ * @property {{name: string, count: number}[]} [counters]
+ * @property {number[]} [samples] Its time in each run, of which `seconds` is the median.
+ * @property {number} [instructions] Those that the processor ran.
  *
- * @typedef {Record<"seconds" | "bytecode_bytes" | "code_bytes", number>} Totals
- * @typedef {Totals & {name: string, input: number, worst_stage: string, worst_stage_seconds: number}} Method
+ * @typedef {object} MethodFacts
+ * @property {string} name
+ * @property {number} input
+ * @property {number} package
+ * @property {string | null} [tier]
+ * @property {string} worst_stage
+ * @property {number} worst_stage_seconds
+ * @property {{name: string, seconds: number}[]} [stages]
  *
- * @typedef {object} Filter
- * @property {(method: Method) => boolean} admits
- * @property {string} [label] What its button says, if it is to have one that clears it.
+ * @typedef {Record<"seconds" | "bytecode_bytes" | "code_bytes", number>} Cost
+ * @typedef {Cost & MethodFacts} Method
+ * @typedef {Cost & {methods: number}} Totals
+ * @typedef {Totals & {name: string}} Group
  *
- * @typedef {(kind: string, filter?: Filter) => void} SetFilter There is one filter of each kind.
+ * @typedef {(changes: import("../common/address.js").Changes) => void} Go Changes what is chosen.
  */
 
+/** @returns {Report} With nothing in the place of what an earlier release did not write. */
+export function readReport() {
+  const groups = { by_input: [], by_package: [], by_tier: [], by_target: [] };
+  const absent = { ...groups, superlinear: [], workers: [], by_method: [], unlisted_methods: 0 };
+  return Object.assign(absent, /** @type {Report} */ (pageData()));
+}
+
 /**
- * @param {Method[]} methods
+ * @param {(Cost & {methods?: number})[]} parts Methods, or totals.
  * @returns {Totals}
  */
-export function totalsOf(methods) {
-  const totals = { seconds: 0, bytecode_bytes: 0, code_bytes: 0 };
-  for (const method of methods) {
-    totals.seconds += method.seconds;
-    totals.bytecode_bytes += method.bytecode_bytes;
-    totals.code_bytes += method.code_bytes;
+export function totalsOf(parts) {
+  const totals = { methods: 0, seconds: 0, bytecode_bytes: 0, code_bytes: 0 };
+  for (const part of parts) {
+    totals.methods += part.methods ?? 1;
+    totals.seconds += part.seconds;
+    totals.bytecode_bytes += part.bytecode_bytes;
+    totals.code_bytes += part.code_bytes;
   }
   return totals;
 }
 
-/** @param {Totals} totals */
+/** @param {Cost} cost */
 export function secondsPerByte({ seconds, bytecode_bytes }) {
   return seconds / Math.max(bytecode_bytes, 1);
-}
-
-/**
- * Admits the methods whose names hold each word, in any letter case. A `*` parts words too.
- * @param {string} query
- * @returns {Filter}
- */
-export function searchFilter(query) {
-  const words = query
-    .toLowerCase()
-    .split(/[\s*]+/)
-    .filter(Boolean);
-  return { admits: ({ name }) => words.every((word) => name.toLowerCase().includes(word)) };
 }

@@ -10,7 +10,6 @@ const INSET = { left: 52, right: 28, top: 8, bottom: 20 };
 const REACH = 12;
 /** Fewer methods than this, within a doubling of size, have no median worth drawing. */
 const MIN_SAMPLE = 5;
-const CAPTION = "by bytes of bytecode; the line is the median";
 
 /** An axis over whole powers of ten. */
 class Axis {
@@ -44,16 +43,20 @@ export class Scatter {
   #sizes;
   #times;
   #medians;
+  #caption;
 
   /**
    * @param {Method[]} methods
+   * @param {boolean} isSummary Whether they are only the slowest, whose median would mislead.
    * @param {(method: Method) => void} reveal
    */
-  constructor(methods, reveal) {
+  constructor(methods, isSummary, reveal) {
     this.#all = this.#chosen = methods;
     this.#sizes = new Axis(methods.map((method) => method.bytecode_bytes));
     this.#times = new Axis(methods.map((method) => method.seconds));
-    this.#medians = mediansOf(methods);
+    this.#medians = isSummary ? [] : mediansOf(methods);
+    const scope = isSummary ? "A summary has only the slowest." : "The line is the median.";
+    this.#caption = `Each method by its bytes of bytecode. ${scope}`;
     this.#canvas.addEventListener("pointermove", (event) => this.point(this.#nearest(event)));
     this.#canvas.addEventListener("pointerleave", () => this.point(undefined));
     this.#canvas.addEventListener("click", (event) => {
@@ -77,7 +80,7 @@ export class Scatter {
       formatBytes(method.bytecode_bytes),
       abridged(method.name),
     ];
-    fill(byId("pointed", HTMLElement), [facts?.join(" · ") ?? CAPTION]);
+    fill(byId("pointed", HTMLElement), [facts?.join(" · ") ?? this.#caption]);
     const pen = this.#canvas.getContext("2d");
     if (!pen || !this.#picture) return;
     pen.putImageData(this.#picture, 0, 0);

@@ -2,12 +2,14 @@
 // element, and is filled anew as that scrolls.
 
 import { button, byId, fill, html } from "../common/dom.js";
+import { stepByKey } from "../common/focus.js";
 import { formatCount, formatShare, formatTime, nameParts, abridged } from "../common/format.js";
+import { cell } from "./cells.js";
 import { secondsPerByte } from "./model.js";
-import { cell } from "./summary.js";
 /** @import { Child } from "../common/dom.js" */
 /** @import { Method } from "./model.js" */
 
+/** That of a row whose name takes one line. */
 const ROW_HEIGHT = 24;
 /** Browsers refuse elements that are much taller. Past this, a pixel scrolls more than a pixel. */
 const MAX_EXTENT = 8_000_000;
@@ -40,9 +42,9 @@ const FIELDS = [
 ];
 
 /** @param {Method} method */
-function nameNode({ name }) {
+export function nameNode({ name }) {
   const [holder, simple, type] = nameParts(name);
-  return html("span", { class: "muted", title: name }, [
+  return html("span", { class: "signature muted", title: name }, [
     holder,
     html("strong", {}, [simple]),
     abridged(type),
@@ -56,6 +58,10 @@ export class MethodTable {
   #headings;
   /** @type {Method[]} */
   #methods = [];
+  /** @type {Method[]} */
+  #inSight = [];
+  /** The index of the first row in sight, when the last one is. */
+  #lastStart = 0;
   /** @type {Method | undefined} */
   #current;
   /** @type {(method: Method) => boolean} */
@@ -63,20 +69,24 @@ export class MethodTable {
   /** All methods are kept sorted, so that typing a search sorts nothing. */
   #sorted;
   #point;
+  #choose;
 
   /**
    * @param {Method[]} methods
    * @param {(method: Method) => void} point Is told of the row under the pointer.
+   * @param {(method: Method, isByKey: boolean) => void} choose
    */
-  constructor(methods, point) {
+  constructor(methods, point, choose) {
     this.#sorted = [...methods];
     this.#point = point;
+    this.#choose = choose;
     this.#headings = FIELDS.map((field) => {
       return html("th", { scope: "col" }, [button({}, [field.title], () => this.#sortBy(field))]);
     });
     fill(this.#table, [html("thead", {}, [html("tr", {}, this.#headings)]), this.#body]);
     this.#view.addEventListener("scroll", () => this.#draw());
-    new ResizeObserver(() => this.#draw()).observe(this.#view);
+    this.#view.addEventListener("keydown", (event) => this.#press(event));
+    new ResizeObserver(() => this.#measure()).observe(this.#view);
     this.#sortBy(FIELDS[1]);
   }
 
@@ -86,28 +96,30 @@ export class MethodTable {
    */
   list(admits) {
     this.#admits = admits;
-    const methods = (this.#methods = this.#sorted.filter(admits));
-    this.#table.ariaRowCount = String(methods.length + 1);
-    // The heading takes a row, and so does the part of one that the view may end with.
-    byId("extent", HTMLElement).style.height =
-      `${Math.min((methods.length + 2) * ROW_HEIGHT, MAX_EXTENT)}px`;
+    this.#methods = this.#sorted.filter(admits);
+    this.#table.ariaRowCount = String(this.#methods.length + 1);
     this.#view.scrollTop = 0;
-    this.#draw();
-    return methods;
+    this.#measure();
+    return this.#methods;
   }
 
   /**
-   * Scrolls to a method and marks it, if it is listed.
-   * @param {Method} method
+   * Marks a method, and scrolls to it if it is listed.
+   * @param {Method | undefined} method
    */
-  reveal(method) {
-    const index = this.#methods.indexOf(method);
-    if (index < 0) return false;
+  mark(method) {
     this.#current = method;
-    this.#view.scrollTop = (index - this.#rowsInSight / 2) / this.#rowsPerPixel;
-    this.#view.scrollIntoView({ block: "nearest" });
+    const index = method ? this.#methods.indexOf(method) : -1;
     this.#draw();
-    return true;
+    if (!method || index < 0 || this.#inSight.includes(method)) return;
+    const isBelow = index > this.#start;
+    const start = isBelow ? index + 1 - this.#fillUpTo(index + 1) : index;
+    this.#view.scrollTop = (start / this.#lastStart) * this.#travel;
+    this.#draw();
+  }
+
+  focus() {
+    this.#view.focus({ preventScroll: true });
   }
 
   /** @param {Field} field */
@@ -124,18 +136,60 @@ export class MethodTable {
     this.list(this.#admits);
   }
 
-  get #rowsInSight() {
-    return Math.max(Math.floor(this.#view.clientHeight / ROW_HEIGHT) - 1, 1);
+  /** @param {KeyboardEvent} event */
+  #press(event) {
+    // The view scrolls sideways on a narrow screen.
+    if (event.key === "ArrowLeft" || event.key === "ArrowRight") return;
+    const marked = this.#current ? this.#methods.indexOf(this.#current) : -1;
+    const from = marked < 0 ? this.#start - 1 : marked;
+    const index = stepByKey(event, from, this.#methods.length, this.#inSight.length);
+    if (index === undefined) return;
+    event.preventDefault();
+    this.#choose(this.#methods[index], true);
   }
 
-  get #rowsPerPixel() {
-    const travel = this.#view.scrollHeight - this.#view.clientHeight;
-    return Math.max(this.#methods.length - this.#rowsInSight, 0) / Math.max(travel, 1);
+  get #travel() {
+    return Math.min(this.#lastStart * ROW_HEIGHT, MAX_EXTENT);
+  }
+
+  get #start() {
+    const share = Math.max(this.#view.scrollTop, 0) / Math.max(this.#travel, 1);
+    return Math.round(Math.min(share, 1) * this.#lastStart);
+  }
+
+  get #mostInSight() {
+    return Math.ceil(this.#view.clientHeight / ROW_HEIGHT);
+  }
+
+  /** Long names wrap, so only laying out the last rows tells how far there is to scroll. */
+  #measure() {
+    this.#lastStart = this.#methods.length - this.#fillUpTo(this.#methods.length);
+    byId("extent", HTMLElement).style.height = `${this.#view.clientHeight + this.#travel}px`;
+    this.#draw();
+  }
+
+  /**
+   * Fills the view with the rows before `end`, and says how many fit.
+   * @param {number} end
+   */
+  #fillUpTo(end) {
+    this.#fill(Math.max(end - this.#mostInSight, 0), end, "firstElementChild");
+    return this.#body.childElementCount;
   }
 
   #draw() {
-    const start = Math.round(Math.max(this.#view.scrollTop, 0) * this.#rowsPerPixel);
-    const rows = this.#methods.slice(start, start + this.#rowsInSight).map((method, index) => {
+    const start = this.#start;
+    this.#fill(start, start + this.#mostInSight, "lastElementChild");
+    this.#inSight = this.#methods.slice(start, start + this.#body.childElementCount);
+  }
+
+  /**
+   * @param {number} start
+   * @param {number} end
+   * @param {"firstElementChild" | "lastElementChild"} spare The end that loses what does not fit.
+   */
+  #fill(start, end, spare) {
+    const rows = this.#methods.slice(start, end).map((method, index) => {
       const attributes = {
         "aria-rowindex": start + index + 2,
         "aria-current": method === this.#current,
@@ -146,8 +200,14 @@ export class MethodTable {
         FIELDS.map((field) => cell(field.show(method))),
       );
       row.addEventListener("pointerenter", () => this.#point(method));
+      row.addEventListener("click", () => {
+        if (document.getSelection()?.isCollapsed !== false) this.#choose(method, false);
+      });
       return row;
     });
     fill(this.#body, rows);
+    while (this.#body.childElementCount > 1 && this.#table.offsetHeight > this.#view.clientHeight) {
+      this.#body[spare]?.remove();
+    }
   }
 }

@@ -12,6 +12,8 @@ use tempfile::TempDir;
 const FLAGS: &str = "--headless --remote-debugging-pipe --disable-gpu --disable-quic \
     --no-first-run --disable-background-networking --disable-component-update --disable-sync";
 
+const LEGIBILITY: &str = include_str!("legibility.js");
+
 /// One tab. Any exception, dialog, console message or request beyond the page fails the test.
 pub(super) struct Browser {
     process: Child,
@@ -42,7 +44,7 @@ impl Browser {
         for domain in ["Runtime", "Page", "Log", "Network"] {
             browser.call(&format!("{domain}.enable"), json!({}));
         }
-        browser.resize(1600);
+        browser.resize(1600, 900);
         browser.load(page);
         browser
     }
@@ -53,9 +55,9 @@ impl Browser {
         self.settle();
     }
 
-    pub(super) fn resize(&mut self, width: u32) {
+    pub(super) fn resize(&mut self, width: u32, height: u32) {
         let metrics =
-            json!({"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": false});
+            json!({"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false});
         self.call("Emulation.setDeviceMetricsOverride", metrics);
         self.settle();
     }
@@ -107,6 +109,7 @@ impl Browser {
             "Tab" => (9, ""),
             "Enter" => (13, "\r"),
             "Escape" => (27, ""),
+            "End" => (35, ""),
             "Home" => (36, ""),
             "ArrowRight" => (39, ""),
             "ArrowDown" => (40, ""),
@@ -125,19 +128,41 @@ impl Browser {
         self.settle();
     }
 
-    /// Checks what both pages promise of any reader's screen.
-    pub(super) fn check_colours_and_narrow_width(&mut self) {
-        for (scheme, is_light) in [("light", true), ("dark", false)] {
+    /// Goes back, as the browser's button does. That must not leave the page.
+    pub(super) fn go_back(&mut self) {
+        self.eval("new Promise(go => { onpopstate = () => go(1); history.back() })");
+        self.settle();
+    }
+
+    /// Whether the element that has the focus matches a selector.
+    pub(super) fn is_focus_on(&mut self, selector: &str) -> bool {
+        self.eval(&format!("document.activeElement.matches({})", json!(selector))) == true
+    }
+
+    /// Checks that all text stands out from its background, in both colour schemes.
+    #[track_caller]
+    pub(super) fn check_contrast(&mut self) {
+        let grounds = ["light", "dark"].map(|scheme| {
             let features = json!({"features": [{"name": "prefers-color-scheme", "value": scheme}]});
             self.call("Emulation.setEmulatedMedia", features);
-            let is_bright = |property| {
-                format!(r"getComputedStyle(document.body).{property}.match(/\d+/)[0] > 128")
-            };
-            assert_eq!(self.eval(&is_bright("backgroundColor")), is_light);
-            assert_eq!(self.eval(&is_bright("color")), !is_light);
-        }
-        self.resize(360);
+            assert_eq!(self.legibility("faint"), json!([]), "{scheme}");
+            let page = "document.body ?? document.documentElement";
+            self.eval(&format!(r"getComputedStyle({page}).backgroundColor.match(/\d+/)[0] > 128"))
+        });
+        assert_eq!(grounds, [true, false]);
+    }
+
+    /// Checks that a laptop's screen cuts no text off, and that a phone's holds the page.
+    #[track_caller]
+    pub(super) fn check_small_screens(&mut self) {
+        self.resize(360, 720);
         assert_eq!(self.eval("document.documentElement.scrollWidth <= innerWidth"), true);
+        self.resize(1280, 720);
+        assert_eq!(self.legibility("clipped"), json!([]));
+    }
+
+    fn legibility(&mut self, check: &str) -> Value {
+        self.eval(&format!("{}.{check}()", LEGIBILITY.trim_end().trim_end_matches(';')))
     }
 
     /// Waits until the page has answered the last event, and has been drawn.

@@ -20,7 +20,7 @@ fn column<'a>(method: &'a Value, title: &str) -> &'a Value {
 }
 
 /// A line's code, without its notes.
-fn text(line: &Value) -> String {
+pub(super) fn text(line: &Value) -> String {
     let spans = items(&line["spans"]).filter(|span| span[0] != "note");
     spans.map(|span| span[1].as_str().unwrap()).collect()
 }

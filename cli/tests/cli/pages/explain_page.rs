@@ -6,12 +6,12 @@ use super::browser::Browser;
 use super::{HOSTILE_INPUT, dex, edit_data, hostile_sandbox};
 use crate::sandbox::{Run, Sandbox};
 
-fn in_pane(title: &str, selector: &str) -> String {
+pub(super) fn in_pane(title: &str, selector: &str) -> String {
     format!("[data-stage='{title}'] {selector}")
 }
 
 /// The code of the rows that are the chosen thing itself.
-fn same(browser: &mut Browser, title: &str) -> Vec<String> {
+pub(super) fn same(browser: &mut Browser, title: &str) -> Vec<String> {
     browser.texts(&in_pane(title, "[data-tie=same] .text"))
 }
 
@@ -77,7 +77,88 @@ fn a_method_is_followed_by_mouse_and_by_keyboard() {
     browser.click(&in_pane("Inline", ".added .op"), "mul");
     assert_eq!(same(browser, "Bytecode"), ["mul-int/lit8 v0, v0, 3"]);
     assert!(browser.text("#trace").contains("inlined from v1.triple(int)"));
-    browser.check_colours_and_narrow_width();
+    browser.check_contrast();
+}
+
+#[test]
+fn a_small_screen_shows_what_has_the_focus_and_back_undoes_a_choice() {
+    let sandbox = Sandbox::new();
+    sandbox.run("explain app --library lib --only Shop.total -o page.html", 0);
+    let browser = &mut Browser::open(&sandbox.path("page.html"));
+    browser.resize(1280, 720);
+
+    // The row of stages is one stop, and each column that Tab goes to is wholly in sight.
+    browser.eval("document.querySelector('#show-graph').focus()");
+    browser.press("Tab");
+    assert!(browser.is_focus_on("#pipeline button"));
+    let is_in_sight =
+        "(([pane, view]) => pane.left > view.left - 1 && pane.right < view.right + 1)(
+        [document.activeElement.closest('.pane'), panes].map(it => it.getBoundingClientRect()))";
+    while !browser.is_focus_on(&in_pane("Machine code", ".rows")) {
+        browser.press("Tab");
+        assert_eq!(browser.eval(is_in_sight), true);
+    }
+    browser.click("#pipeline button", "Bytecode");
+    assert!(browser.is_focus_on(&in_pane("Bytecode", ".rows")));
+
+    browser.click(&in_pane("Bytecode", ".op"), "irem");
+    for _ in 0..3 {
+        browser.press("ArrowDown");
+    }
+    browser.click("#show-overview", "");
+    assert_eq!(same(browser, "Bytecode"), ["istore_1"]);
+    browser.check_small_screens();
+    browser.go_back();
+    assert_eq!(browser.texts(".pane.listed.folded"), [""; 0]);
+    browser.go_back();
+    assert_eq!(same(browser, "Bytecode"), ["irem"]);
+
+    browser.eval("document.querySelector('#methods').focus()");
+    browser.press("ArrowDown");
+    browser.eval("document.querySelector('.rows').focus()");
+    browser.go_back();
+    assert_eq!(browser.text("#name"), "Shop.total(int[])");
+    assert_eq!(same(browser, "Bytecode"), ["irem"]);
+    assert!(browser.is_focus_on(&in_pane("Bytecode", ".rows")));
+}
+
+#[test]
+fn remarks_stand_by_their_pass_and_mark_their_line() {
+    let sandbox = Sandbox::new();
+    sandbox.run("explain app --only Shop.total([I)I -o page.html", 0);
+    edit_data(&sandbox, "page.html", |data| {
+        let remark = |pass: &str, outcome: &str, message: &str, line: Option<u32>| {
+            json!({
+                "pass": pass, "outcome": outcome, "name": "kind", "message": message,
+                "at": "Shop.java:15", "line": line,
+            })
+        };
+        data["methods"][0]["remarks"] = json!([
+            remark("Inline", "missed", HOSTILE_INPUT, Some(15)),
+            remark("Inline", "done", "it fits", None),
+            remark("Elsewhere", "done", "it has no column", None),
+        ]);
+    });
+    let browser = &mut Browser::open(&sandbox.path("page.html"));
+    let remarks = in_pane("Inline", ".remarks button");
+    assert_eq!(
+        browser.texts(&in_pane("Inline", "h2 :is(.muted, .count)")),
+        ["unchanged", "1", "1"]
+    );
+    browser.click("#pipeline button", "Inline");
+    let missed = format!("missed {HOSTILE_INPUT} kind · Shop.java:15");
+    assert_eq!(browser.texts(&remarks), [&missed, "done it fits kind · Shop.java:15"]);
+    assert!(browser.text(&in_pane("Bytecode", ".remarks")).contains("no column Elsewhere"));
+
+    browser.click(&remarks, "missed");
+    let line = ["iload_1", "iload 5", "bipush 7", "aload_0", "arraylength", "irem", "imul", "iadd"];
+    assert_eq!(same(browser, "Bytecode"), [&line[..], &["istore_1"]].concat());
+    assert!(same(browser, "Inline").concat().contains("= rem"));
+    browser.check_contrast();
+    browser.press("ArrowDown");
+    browser.press("Enter");
+    assert!(browser.text(&format!("{remarks}[aria-current=true]")).starts_with("done"));
+    assert_eq!(browser.texts(".row[data-tie]"), [""; 0]);
 }
 
 fn overlapping_nodes(browser: &mut Browser) -> serde_json::Value {

@@ -17,6 +17,7 @@ fn the_flame_graph_keeps_names_as_text_and_zooms() {
     let widths = "[...document.querySelectorAll('.frame')] \
                   .map(it => Math.round(parseFloat(it.getAttribute('width'))))";
     assert_eq!(browser.eval(widths), json!([100, 100, 100, 60, 20, 30]));
+    browser.check_contrast();
     browser.click(".frame text", "Main.walk");
     assert_eq!(browser.eval(widths), json!([100, 100, 100, 100, 0, 50]));
 }

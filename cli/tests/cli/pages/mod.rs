@@ -2,12 +2,14 @@
 
 mod browser;
 mod explain;
+mod explain_history;
 mod explain_page;
 mod flame_graph;
 mod timings_page;
+mod treemap;
 
 use oatmill_tests::compile_sources;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::sandbox::{Sandbox, own_file};
 
@@ -26,6 +28,41 @@ fn edit_data(sandbox: &Sandbox, name: &str, edit: impl FnOnce(&mut Value)) {
     let (before, mut data, after) = dissect(sandbox, name);
     edit(&mut data);
     sandbox.write(name, before + &data.to_string().replace('<', r"\u003c") + &after);
+}
+
+/// Makes the timing page `page.html` that of these methods, each with its package and its seconds.
+fn set_methods(
+    sandbox: &Sandbox,
+    methods: impl Iterator<Item = (String, String, f64)>,
+    edit: impl FnOnce(&mut Value),
+) {
+    let group = |name: &str, seconds: &[f64]| {
+        json!({
+            "name": name, "methods": seconds.len(), "seconds": seconds.iter().sum::<f64>(),
+            "bytecode_bytes": 10 * seconds.len(), "code_bytes": 8 * seconds.len(),
+        })
+    };
+    let (mut packages, mut listed) = (Vec::<(String, Vec<f64>)>::new(), Vec::new());
+    for (package, name, seconds) in methods {
+        let place = packages.iter().position(|(known, _)| *known == package);
+        listed.push(json!({
+            "name": format!("{package}.{name}"), "input": 0, "seconds": seconds,
+            "package": place.unwrap_or(packages.len()), "bytecode_bytes": 10, "code_bytes": 8,
+            "worst_stage": "Link", "worst_stage_seconds": seconds / 2.0,
+        }));
+        match place {
+            Some(place) => packages[place].1.push(seconds),
+            None => packages.push((package, vec![seconds])),
+        }
+    }
+    let all: Vec<_> = packages.iter().flat_map(|(_, seconds)| seconds).copied().collect();
+    edit_data(sandbox, "page.html", |report| {
+        report["methods"]["compiled"] = all.len().into();
+        report["by_input"] = json!([group("app", &all)]);
+        report["by_package"] = packages.iter().map(|(name, its)| group(name, its)).collect();
+        report["by_method"] = listed.into();
+        edit(report);
+    });
 }
 
 /// Assembles `Choice.smali`, and returns the file's path.
