@@ -4,9 +4,13 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use oatmill_compiler::{Blame, Observer, Problem};
+use oatmill_compiler::{Blame, Observer, Problem, Remark};
 
 use crate::failure::Failure;
+use crate::flags::RemarkFormat;
+
+/// So many bytes of remarks wait for one write.
+const MAX_PENDING: usize = 1 << 16;
 
 /// Writes a line to standard error. If that fails, there is nowhere left to say so.
 pub(crate) fn say(message: impl Display) {
@@ -32,6 +36,11 @@ pub(crate) struct Console {
     bar: ProgressBar,
     /// Whether bad input is left for the running program to meet, as it is with `java`.
     is_quiet: bool,
+    remark_format: RemarkFormat,
+    /// Whether the output is to be text IR, in which a remark is a comment.
+    is_ir: bool,
+    pending: String,
+    pub(crate) remarks: u64,
 }
 
 impl Console {
@@ -39,14 +48,43 @@ impl Console {
         let style = ProgressStyle::with_template("{msg}{wide_bar} {human_pos}/{human_len} methods")
             .expect("the template is valid");
         let bar = ProgressBar::new(0).with_style(style).with_finish(ProgressFinish::AndClear);
-        Self { bar, is_quiet: false }
+        let remark_format = RemarkFormat::Text;
+        Self {
+            bar,
+            is_quiet: false,
+            remark_format,
+            is_ir: false,
+            pending: String::new(),
+            remarks: 0,
+        }
+    }
+
+    /// For a job that may have remarks, and must then end with [`Self::flush`].
+    pub(crate) fn with_remarks(remark_format: RemarkFormat) -> Self {
+        Self { remark_format, ..Self::new() }
+    }
+
+    /// Likewise, for one that prints IR. Remarks in JSON take its place.
+    pub(crate) fn of_ir(remark_format: RemarkFormat) -> Self {
+        Self { bar: ProgressBar::hidden(), is_ir: true, ..Self::with_remarks(remark_format) }
+    }
+
+    /// For a compile that says only what is wrong.
+    pub(crate) fn without_bar(self) -> Self {
+        self.bar.set_draw_target(indicatif::ProgressDrawTarget::hidden());
+        self
+    }
+
+    pub(crate) fn flush(&mut self) -> io::Result<()> {
+        let text = std::mem::take(&mut self.pending);
+        if text.is_empty() { Ok(()) } else { self.bar.suspend(|| print(&text)) }
     }
 
     /// For a job that a run waits for, which says why it does.
     pub(crate) fn before_run(reason: impl Display) -> Self {
-        let Self { bar, .. } = Self::new();
-        bar.set_message(format!("{reason} "));
-        Self { bar, is_quiet: true }
+        let console = Self::new();
+        console.bar.set_message(format!("{reason} "));
+        Self { is_quiet: true, ..console }
     }
 }
 
@@ -67,6 +105,18 @@ impl Observer for Console {
     }
 
     fn printed(&mut self, text: &str) -> io::Result<()> {
-        self.bar.suspend(|| print(text))
+        if !self.is_ir || self.remark_format == RemarkFormat::Text {
+            self.pending += text;
+        }
+        self.flush()
+    }
+
+    fn remark(&mut self, remark: &Remark) -> io::Result<()> {
+        self.remarks += 1;
+        self.pending += &match self.remark_format {
+            RemarkFormat::Json => serde_json::to_string(remark)? + "\n",
+            RemarkFormat::Text => format!("{}{remark}\n", if self.is_ir { "; " } else { "" }),
+        };
+        if self.pending.len() > MAX_PENDING { self.flush() } else { Ok(()) }
     }
 }

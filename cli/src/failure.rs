@@ -13,6 +13,8 @@ pub(crate) enum Failure {
     Usage(String),
     /// The job could not be done.
     Job(String),
+    /// A gate could not come to a verdict.
+    Unjudged(String),
     /// Whoever read standard output left before the job was done, and needs no telling.
     ClosedPipe,
 }
@@ -42,17 +44,23 @@ impl Failure {
     }
 
     pub(crate) fn report(self) -> ExitCode {
-        if let Self::Usage(message) | Self::Job(message) = &self {
+        if let Self::Usage(message) | Self::Job(message) | Self::Unjudged(message) = &self {
             console::say(format_args!("error: {message}"));
         }
-        ExitCode::from(if matches!(self, Self::Usage(_)) { 2 } else { 1 })
+        ExitCode::from(match self {
+            Self::Job(_) | Self::ClosedPipe => 1,
+            Self::Usage(_) => 2,
+            Self::Unjudged(_) => 3,
+        })
     }
 }
 
 impl Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Usage(message) | Self::Job(message) => f.write_str(message),
+            Self::Usage(message) | Self::Job(message) | Self::Unjudged(message) => {
+                f.write_str(message)
+            }
             Self::ClosedPipe => f.write_str("standard output is closed"),
         }
     }

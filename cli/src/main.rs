@@ -8,14 +8,20 @@ mod console;
 mod dump;
 mod explain;
 mod failure;
+mod flags;
 mod formats;
+mod hunt;
 mod opt;
 mod pages;
 mod perfetto;
 mod run;
+mod test;
 mod timings;
 mod trace;
+mod words;
 
+use std::ffi::OsString;
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -25,6 +31,7 @@ use clap_complete::Shell;
 use signal_hook::consts::SIGXFSZ;
 
 use crate::failure::Failure;
+use crate::words::Words;
 
 /// Compiles JARs and DEX to native code, and says where the time went.
 #[derive(Parser)]
@@ -36,11 +43,17 @@ enum Command {
     Dump(dump::Args),
     /// Write a page that shows a method at each stage of its compilation.
     Explain(explain::Args),
-    /// Compare timing reports.
+    /// Show and compare timing reports.
     #[command(subcommand)]
     Timings(timings::Command),
     /// Run passes on text IR, and print the result.
     Opt(opt::Args),
+    /// Check what the passes and back ends make of .mir, .java and .smali files.
+    Test(test::Args),
+    /// Find the method and the pass that make a command fail.
+    Bisect(hunt::bisect::Args),
+    /// Shrink text IR while a command still fails on it.
+    Reduce(hunt::reduce::Args),
     /// Run a program, as java or dalvikvm would.
     Run(run::Args),
     /// Sum up a method trace, or draw it.
@@ -58,18 +71,38 @@ enum Command {
 fn main() -> ExitCode {
     // With a handler, a write past the limit on a file's size fails as on a full disk.
     _ = signal_hook::flag::register(SIGXFSZ, Arc::new(AtomicBool::new(false)));
-    let outcome = match Command::parse() {
-        Command::Compile(args) => args.run(),
+    let (words, argument_files) = match command_line() {
+        Ok(expanded) => expanded,
+        Err(failure) => return failure.report(),
+    };
+    let outcome = match Command::parse_from(words) {
+        Command::Compile(args) => args.run(&argument_files),
         Command::Dump(args) => args.run(),
         Command::Explain(args) => args.run(),
         Command::Timings(command) => command.run(),
         Command::Opt(args) => args.run(),
+        Command::Test(args) => args.run(),
+        Command::Bisect(args) => args.run(),
+        Command::Reduce(args) => args.run(),
         Command::Run(args) => return args.run().unwrap_or_else(Failure::report),
         Command::Trace(args) => args.run(),
         Command::Cache(command) => command.run(),
         Command::Completions { shell } => print_completions(shell),
     };
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}
+
+/// The words with each `@FILE` expanded, and those files. What follows `run` is read by the rules of
+/// `java`, and what follows `--` is taken as it is.
+fn command_line() -> Result<(Vec<OsString>, Vec<PathBuf>), Failure> {
+    let mut given = std::env::args_os();
+    let mut line = Vec::from_iter(given.next());
+    let mut words = Words::new(given.collect());
+    while let Some(word) = words.next()? {
+        words.expands_files &= word != "--" && (word != "run" || line.len() > 1);
+        line.push(word);
+    }
+    Ok((line, words.files))
 }
 
 fn print_completions(shell: Shell) -> Result<(), Failure> {

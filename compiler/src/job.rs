@@ -16,7 +16,7 @@ use crate::schedule::{self, CLEANUP, Collector};
 use crate::timing::Clock;
 use crate::verification::{self, VERIFY};
 use crate::{
-    Blame, Error, Filter, Observer, Options, Output, Problem, Report, Source, Target, output,
+    Blame, Error, Filter, Observer, Options, Output, Problem, Report, Setup, Source, Target, output,
 };
 
 /// One compilation of a class path. Its time counts from [`Job::new`].
@@ -40,7 +40,7 @@ impl Job {
     /// `JAVA_HOME` or of the `java` on `PATH`, and there need be none.
     pub fn new(options: Options, jdk_home: Option<&Path>) -> Result<Self, Error> {
         options.check()?;
-        let clock = Clock::start(options.timings);
+        let clock = Clock::start(&options);
         let pool = ThreadPoolBuilder::new().num_threads(options.threads.get()).build();
         let pool = pool.map_err(|error| Error::Threads(error.to_string()))?;
         let jdk = clock.time(&READ, || Jdk::find(jdk_home)).map_err(Error::input)?;
@@ -59,7 +59,7 @@ impl Job {
     ///
     /// A store that is absent, damaged or for other options counts as empty, and one that cannot be
     /// written is no error. None is used for the JDK's modules, for under 16 KiB of bytecode, or if
-    /// the options ask for timings, printed IR, verified IR or missing classes.
+    /// the options ask for timings, printed IR, remarks, verified IR or missing classes.
     #[must_use]
     pub fn reusing(self, locate: impl FnOnce() -> Option<PathBuf> + Send + Sync + 'static) -> Self {
         Self { store: Some(Locator(Box::new(locate))), ..self }
@@ -101,10 +101,16 @@ impl Job {
         };
         let (tasks, chain) = pool.join(
             || crew.plan(&class_path, profile, &mut collector),
-            || crew.map(&READ, class_path.elements(), output::describe),
+            || crew.map(&READ, class_path.elements(), |it| output::describe(it, options)),
         );
         let check_inputs = || class_path.check_unchanged().map_err(Error::input);
         let mut tasks = check_inputs().and(tasks)?;
+        let has_patterns = !options.only.is_empty() || !options.exclude.is_empty();
+        if options.strict && has_patterns && tasks.is_empty() && options.filter != Filter::Verify {
+            let message =
+                "the patterns select no method; one looks like 'java.lang.String.*'".into();
+            collector.problem(&Problem { blame: Blame::Input, message });
+        }
         clock.time(&READ, || class_path.shed_archives());
         let examine = |index| verification::examine(class_path.input(index), options);
         let doubts = crew.map(&VERIFY, 0..class_path.inputs().len(), examine);
@@ -120,6 +126,10 @@ impl Job {
         if options.list_missing {
             report.missing_classes = class_path.missing_classes();
         }
+        if options.list_dependencies {
+            report.dependencies = class_path.dependencies();
+        }
+        report.setup = Some(Setup::new(&class_path, &chain, options, &targets));
         if !options.strict || report.errors == 0 {
             let write = || crew.write(outputs, &chain, linkers);
             report.code_bytes = pool.join(|| clock.time(&CLEANUP, || drop(class_path)), write).1?;

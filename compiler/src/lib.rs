@@ -16,10 +16,15 @@
 //! that class or method. To keep such panics off the terminal, the first job wraps the program's
 //! panic hook, which still gets every other panic.
 //!
+//! A `tracing` subscriber sees a span `job` at the level `INFO`, within it a span `method` for each
+//! method at `DEBUG`, and spans with the stages' names at `TRACE`.
+//!
 //! What is documented here is stable.
 
 #![forbid(unsafe_code)]
 
+#[doc(hidden)]
+pub mod bisection;
 mod error;
 #[doc(hidden)]
 pub mod explain;
@@ -33,15 +38,21 @@ mod own_frames;
 mod pattern;
 mod pipeline;
 mod plan;
+#[cfg(debug_assertions)]
+mod planted;
 #[doc(hidden)]
 pub mod profile;
+mod reduce;
+mod remark;
 mod report;
 mod reuse;
 mod runner;
 mod schedule;
+mod setup;
 mod text;
 mod tier;
 mod timing;
+mod transcript;
 mod verification;
 mod window;
 mod worker;
@@ -51,13 +62,17 @@ pub use job::Job;
 pub use oatmill_backends::{Cpu, Target};
 pub use oatmill_classpath::Source;
 pub use oatmill_model::Isa;
-pub use oatmill_timings::Superlinear;
+pub use oatmill_timings::{Outcome, Superlinear};
 pub use options::{Filter, Options};
 pub use output::{BUILD, Output, check_writable};
 pub use pattern::Pattern;
 pub use pipeline::Pass;
 #[doc(inline)]
 pub use profile::Profile;
+#[doc(hidden)]
+pub use reduce::reduce;
+pub use remark::{Place, Remark};
 pub use report::{Blame, MethodCounts, Observer, Problem, Report, printable};
-pub use text::{compile_ir, optimize_ir};
-pub use timing::{Activity, GroupTiming, Interval, MethodTiming, WorkerTiming};
+pub use setup::{Setup, SetupInput};
+pub use text::{TextJob, compile_ir, optimize_ir};
+pub use timing::{Activity, GroupTiming, Interval, MethodTiming, StageTiming, WorkerTiming};

@@ -6,7 +6,7 @@ use oatmill_ir::Terminator::{Branch, Switch};
 use oatmill_ir::{Block, Function};
 use oatmill_model::MethodRef;
 
-use crate::runner::Runner;
+use crate::bisection::Bisection;
 use crate::{Error, Pass, Pattern, Profile};
 
 /// How to compile. Start from the default, and change what you need.
@@ -26,20 +26,38 @@ pub struct Options {
     pub profile: Option<Profile>,
     /// Unless it is empty, only methods that match one of these are compiled.
     pub only: Vec<Pattern>,
+    /// No method that matches one of these is compiled.
+    pub exclude: Vec<Pattern>,
     /// Passes to leave out. None may be mandatory.
     pub disabled: Vec<Pass>,
     /// Passes whose input is given to [`Observer::printed`](crate::Observer::printed).
     pub print_before: Vec<Pass>,
     /// Passes whose output is.
     pub print_after: Vec<Pass>,
+    /// Whether each optimised method's Cranelift IR is given there too.
+    pub print_clif: bool,
+    /// Passes whose remarks are given to [`Observer::remark`](crate::Observer::remark).
+    pub remarks: Vec<Pass>,
+    /// Whether the reason for each method's tier is.
+    pub tier_remarks: bool,
     /// Whether to verify the IR after each pass, and Cranelift's too.
     pub verify_ir: bool,
     /// Whether to fill in [`Report::missing_classes`](crate::Report::missing_classes).
     pub list_missing: bool,
     /// Whether to fill in [`Report::stages`](crate::Report::stages).
     pub timings: bool,
+    /// Whether the stages also count machine instructions, where the kernel can. That swells their
+    /// times, so it is for a run of its own.
+    pub counts_instructions: bool,
+    /// Whether to fill in [`Report::dependencies`](crate::Report::dependencies).
+    pub list_dependencies: bool,
     /// Whether to write nothing if there are any [`Report::errors`](crate::Report::errors).
     pub strict: bool,
+    /// Whether the output has its inputs' whole paths, and not only their names.
+    #[doc(hidden)]
+    pub records_paths: bool,
+    #[doc(hidden)]
+    pub bisection: Option<Bisection>,
 }
 
 impl Default for Options {
@@ -51,13 +69,21 @@ impl Default for Options {
             filter: Filter::Everything,
             profile: None,
             only: Vec::new(),
+            exclude: Vec::new(),
             disabled: Vec::new(),
             print_before: Vec::new(),
             print_after: Vec::new(),
+            print_clif: false,
+            remarks: Vec::new(),
+            tier_remarks: false,
             verify_ir: false,
             list_missing: false,
             timings: false,
+            counts_instructions: false,
+            list_dependencies: false,
             strict: false,
+            records_paths: false,
+            bisection: None,
         }
     }
 }
@@ -129,8 +155,11 @@ impl Options {
     }
 
     pub(crate) fn selects(&self, method: MethodRef<'_>, bytecode_size: u32) -> bool {
+        let is_in = |patterns: &[Pattern]| patterns.iter().any(|pattern| pattern.matches(method));
         self.filter.admits(method, bytecode_size)
-            && (self.only.is_empty() || self.only.iter().any(|pattern| pattern.matches(method)))
+            && (self.only.is_empty() || is_in(&self.only))
+            && !is_in(&self.exclude)
+            && self.bisection.as_ref().is_none_or(|bisection| bisection.admits(method))
     }
 
     pub(crate) fn level(&self) -> Level {
@@ -148,28 +177,22 @@ impl Options {
 
     /// Whether the caller is to learn something from each method's way, so that none may be spared it.
     pub(crate) fn watches_methods(&self) -> bool {
-        let prints = !self.print_before.is_empty() || !self.print_after.is_empty();
-        prints || self.verify_ir || self.list_missing || self.timings
+        let lists = [&self.print_before, &self.print_after, &self.remarks];
+        let flags =
+            [self.print_clif, self.tier_remarks, self.verify_ir, self.list_missing, self.timings];
+        lists.iter().any(|it| !it.is_empty()) || flags.contains(&true) || self.bisection.is_some()
     }
 
-    pub(crate) fn runner(&self) -> Runner<'_> {
-        Runner {
-            print_before: &self.print_before,
-            print_after: &self.print_after,
-            verifies: self.verify_ir,
-            ..Runner::default()
-        }
-    }
-
-    /// All that shapes the output, in words that are the same whenever it is.
+    /// All that shapes the output of one build, in words that are the same whenever it is.
     pub fn summary(&self) -> String {
-        let passes: Vec<_> = self.passes().map(Pass::name).collect();
-        let only: Vec<_> = self.only.iter().map(Pattern::as_str).collect();
+        let disabled: Vec<_> = Pass::all().filter(|pass| self.disabled.contains(pass)).collect();
+        let [only, exclude] =
+            [&self.only, &self.exclude].map(|it| Vec::from_iter(it.iter().map(Pattern::as_str)));
         let Self { quick, full, filter, .. } = self;
-        let (passes, profile) = (passes.join(","), self.profile.as_ref().map(Profile::summary));
-        let profile = profile.unwrap_or_default();
+        let profile = self.profile.as_ref().map(Profile::summary).unwrap_or_default();
         format!(
-            "quick={quick} full={full} filter={filter:?} only={only:?} passes={passes}{profile}"
+            "quick={quick} full={full} filter={filter:?} only={only:?} exclude={exclude:?} \
+             disabled={disabled:?}{profile}"
         )
     }
 }

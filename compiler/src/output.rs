@@ -44,13 +44,15 @@ pub fn check_writable(path: &Path) -> Result<(), Error> {
     check().map_err(|cause| Error::Output { path: path.into(), cause })
 }
 
-/// How a header records one element of the class path.
-pub(crate) fn describe(element: &Element) -> Input {
+/// How a header records one element of the class path. Its folder is left out, so that a build gives
+/// the same bytes wherever it runs.
+pub(crate) fn describe(element: &Element, options: &Options) -> Input {
     let role = match element.role {
         Role::Input => oatmill_oat::Role::Input,
         Role::Jdk | Role::Library => oatmill_oat::Role::Library,
     };
-    Input { role, path: element.path.clone(), hash: element.hash() }
+    let name = element.path.file_name().filter(|_| !options.records_paths);
+    Input { role, path: name.map_or(element.path.clone(), PathBuf::from), hash: element.hash() }
 }
 
 impl Output {

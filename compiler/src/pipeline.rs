@@ -1,61 +1,14 @@
-//! A method's way to the back ends, as one table.
+//! The passes, by name.
 
 use std::fmt;
 use std::str::FromStr;
 
 use oatmill_ir::Form;
-use oatmill_passes as passes;
+use oatmill_passes::{Need, PIPELINE, Row, Transform};
 use oatmill_timings::Stage;
 
 use crate::Error;
 use crate::fault::{Failure, blame};
-
-struct Row {
-    stage: Stage,
-    /// The first row has none, since it makes the function.
-    run: Option<passes::Pass>,
-    is_mandatory: bool,
-    needs: Option<Form>,
-}
-
-const fn row(
-    name: &'static str,
-    run: Option<passes::Pass>,
-    is_mandatory: bool,
-    needs: Option<Form>,
-) -> Row {
-    Row { stage: Stage::new(name), run, is_mandatory, needs }
-}
-
-/// The optimising tier skips the passes that need registers once it has SSA. The baseline tier
-/// never has SSA, and skips those that make or need it.
-#[rustfmt::skip]
-static PIPELINE: [Row; 19] = {
-    use Form::{Registers, Ssa};
-    use passes::*;
-    [
-        //  timing row                        function                         mandatory  needs
-        row("BuildMIRGraph",                  None,                            true,      None),
-        row("Resolve",                        Some(resolve),                   true,      None),
-        row("MIROpt:SSATransform",            Some(ssa_transform),             true,      Some(Registers)),
-        row("MIROpt:Devirtualize",            Some(devirtualize),              false,     Some(Ssa)),
-        row("MIROpt:Inline",                  Some(inline),                    false,     Some(Ssa)),
-        row("MIROpt:Intrinsics",              Some(intrinsics),                false,     None),
-        row("MIROpt:LocalOpt",                Some(local_opt),                 false,     Some(Registers)),
-        row("MIROpt:ConstantProp",            Some(constant_prop),             false,     Some(Ssa)),
-        row("MIROpt:ScalarReplacement",       Some(scalar_replacement),        false,     Some(Ssa)),
-        row("MIROpt:JumpThreading",           Some(jump_threading),            false,     Some(Ssa)),
-        row("MIROpt:NullCheckElimination",    Some(null_check_elimination),    false,     Some(Ssa)),
-        row("MIROpt:LoopPeeling",             Some(loop_peeling),              false,     Some(Ssa)),
-        row("MIROpt:GVN",                     Some(gvn),                       false,     Some(Ssa)),
-        row("MIROpt:LICM",                    Some(licm),                      false,     Some(Ssa)),
-        row("MIROpt:BoundsCheckElimination",  Some(bounds_check_elimination),  false,     Some(Ssa)),
-        row("MIROpt:SuspendCheckElimination", Some(suspend_check_elimination), false,     Some(Ssa)),
-        row("MIROpt:BBOpt",                   Some(bb_opt),                    false,     Some(Ssa)),
-        row("MIROpt:WriteBarrierElimination", Some(write_barrier_elimination), false,     Some(Ssa)),
-        row("MIROpt:CodeLayout",              Some(code_layout),               false,     Some(Ssa)),
-    ]
-};
 
 /// A stage that yields IR. It parses from its name in any letter case.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -74,13 +27,12 @@ impl Pass {
 
     /// Its name, without the prefix that its timing row may have.
     pub fn name(self) -> &'static str {
-        let row = self.row().stage.name();
-        row.strip_prefix("MIROpt:").unwrap_or(row)
+        self.row().name()
     }
 
     /// Whether it cannot be disabled.
     pub fn is_mandatory(self) -> bool {
-        self.row().is_mandatory
+        self.row().need == Need::Mandatory
     }
 
     /// Whether it takes IR, as all but `BuildMIRGraph` do.
@@ -99,7 +51,7 @@ impl Pass {
 
     /// The form that it needs, if that is not `form`.
     pub(crate) fn needs_other_than(self, form: Form) -> Option<Form> {
-        self.row().needs.filter(|&needed| needed != form)
+        self.row().form.filter(|&needed| needed != form)
     }
 
     /// Runs `job` on this pass's account, for its time and for its faults.
@@ -112,7 +64,7 @@ impl Pass {
         &self.row().stage
     }
 
-    pub(crate) fn function(self) -> Option<passes::Pass> {
+    pub(crate) fn function(self) -> Option<Transform> {
         self.row().run
     }
 
@@ -152,13 +104,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn each_pass_gets_the_form_that_it_needs() {
+    fn the_mandatory_passes_are_the_named_ones() {
         let fixed = [Pass::BUILD, Pass::RESOLVE, Pass::TO_SSA];
         assert_eq!(fixed.map(Pass::name), ["BuildMIRGraph", "Resolve", "SSATransform"]);
         assert!(Pass::all().filter(|pass| pass.is_mandatory()).eq(fixed));
-        for pass in Pass::all().filter(|pass| pass.leads_to(Form::Ssa)) {
-            let form = if pass <= Pass::TO_SSA { Form::Registers } else { Form::Ssa };
-            assert_eq!(pass.needs_other_than(form), None, "{pass}");
-        }
     }
 }

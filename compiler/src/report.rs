@@ -1,14 +1,17 @@
 //! What a job tells its caller, as it goes and at its end.
 
+use std::path::PathBuf;
 use std::{fmt, io};
 
 use oatmill_model::Isa;
+use oatmill_timings::names::{self, Name};
 use oatmill_timings::{Breakdown, Superlinear};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::fault::Failure;
 use crate::plan::Task;
-use crate::{Activity, GroupTiming, MethodTiming, WorkerTiming};
+use crate::timing::DETAILED_METHODS;
+use crate::{Activity, GroupTiming, MethodTiming, Remark, Setup, WorkerTiming};
 
 /// Follows a job. The calls come one at a time, and all but those of [`Self::progress`] are the
 /// same, in the same order, for any number of threads.
@@ -21,6 +24,11 @@ pub trait Observer: Send {
 
     /// The text IR that was asked for, of some methods. An error ends the job.
     fn printed(&mut self, _text: &str) -> io::Result<()> {
+        Ok(())
+    }
+
+    /// A remark that was asked for. An error ends the job.
+    fn remark(&mut self, _remark: &Remark) -> io::Result<()> {
         Ok(())
     }
 }
@@ -41,7 +49,7 @@ pub struct Problem {
 pub enum Blame {
     /// Nobody's: a file or an entry adds nothing to the class path, as it would not for `java`.
     Nobody,
-    /// A file, a class or a method is invalid.
+    /// A file, a class or a method is invalid, or the patterns of a strict job select nothing.
     Input,
     /// It is a bug in oatmill.
     Compiler,
@@ -90,7 +98,7 @@ pub fn printable(text: &str) -> String {
 }
 
 /// What became of the methods that have bytecode. Those of hidden classes are not counted.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct MethodCounts {
     /// The sum of the others.
@@ -105,14 +113,20 @@ pub struct MethodCounts {
     pub failed: u64,
 }
 
-/// The outcome of a job. It serialises as the JSON timing report.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+/// The outcome of a job. It serialises as the JSON timing report, and reads back from that of any
+/// release.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(expecting = "a JSON object")]
 #[non_exhaustive]
 pub struct Report {
     /// The version of the JSON form, which stays while keys are only added.
     pub schema: u32,
     /// The instruction sets, by name.
-    pub targets: Vec<&'static str>,
+    #[serde(deserialize_with = "names::names")]
+    pub targets: Vec<Name>,
+    /// What else the counts depend on. The first reports lack it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub setup: Option<Setup>,
     /// The number of workers.
     pub threads: usize,
     /// The time that passed.
@@ -131,16 +145,28 @@ pub struct Report {
     /// goes for the fields down to [`Self::timeline`].
     pub stages: Breakdown,
     /// The stages whose time grows faster than the size of a method's bytecode, the steepest first.
+    #[serde(default)]
     pub superlinear: Vec<Superlinear>,
     /// How busy each worker was.
+    #[serde(default)]
     pub workers: Vec<WorkerTiming>,
     /// The inputs, the slowest first.
+    #[serde(default)]
     pub by_input: Vec<GroupTiming>,
     /// The packages, the slowest first.
+    #[serde(default)]
     pub by_package: Vec<GroupTiming>,
     /// The tiers that have a method, the slowest first.
+    #[serde(default)]
     pub by_tier: Vec<GroupTiming>,
+    /// The targets, each with the time of its back end alone.
+    #[serde(default)]
+    pub by_target: Vec<GroupTiming>,
+    /// How many methods a [summary](Self::summary) leaves out.
+    #[serde(default)]
+    pub unlisted_methods: u64,
     /// Every method that was compiled, the slowest first.
+    #[serde(default)]
     pub by_method: Vec<MethodTiming>,
     /// What the threads did besides whole methods, in no order.
     #[serde(skip)]
@@ -149,6 +175,10 @@ pub struct Report {
     /// [`Options::list_missing`](crate::Options::list_missing) asked.
     #[serde(skip)]
     pub missing_classes: Vec<String>,
+    /// The files and folders that were read, if
+    /// [`Options::list_dependencies`](crate::Options::list_dependencies) asked.
+    #[serde(skip)]
+    pub dependencies: Vec<PathBuf>,
     /// How many of the compiled methods had their code from [an earlier job](crate::Job::reusing).
     #[serde(skip)]
     pub reused_methods: u64,
@@ -158,6 +188,15 @@ pub struct Report {
 }
 
 impl Report {
+    /// The same report with only its hundred slowest methods.
+    #[must_use]
+    pub fn summary(&self) -> Self {
+        let mut summary = self.clone();
+        let listed = summary.by_method.len().min(DETAILED_METHODS);
+        summary.unlisted_methods += summary.by_method.drain(listed..).count() as u64;
+        summary
+    }
+
     pub(crate) fn new(targets: impl IntoIterator<Item = Isa>, threads: usize) -> Self {
         let targets = targets.into_iter().map(Isa::name).collect();
         Self { schema: 1, targets, threads, ..Self::default() }

@@ -20,6 +20,7 @@ use crate::plan::Task;
 use crate::profile::Table;
 use crate::reuse::{Basis, Notes, Records, Reuse};
 use crate::timing::{MethodLog, Timed};
+use crate::transcript::Transcript;
 use crate::verification::Unproven;
 use crate::window::Bodies;
 use crate::worker::Worker;
@@ -66,7 +67,7 @@ fn batches<'t, 'a>(mut rest: &'t [Task<'a>]) -> Vec<Batch<'t, 'a>> {
 struct Finished<'t, 'a> {
     tasks: &'t [Task<'a>],
     outcomes: Vec<Result<Option<Code>, Failure>>,
-    printed: String,
+    transcript: Transcript,
     timed: Vec<(&'t Task<'a>, Timed)>,
 }
 
@@ -100,10 +101,8 @@ impl Collector<'_> {
         }
     }
 
-    fn collect(&mut self, finished: Finished<'_, '_>) -> io::Result<()> {
-        if !finished.printed.is_empty() {
-            self.observer.printed(&finished.printed)?;
-        }
+    fn collect(&mut self, mut finished: Finished<'_, '_>) -> io::Result<()> {
+        finished.transcript.replay(self.observer)?;
         for (task, outcome) in finished.tasks.iter().zip(finished.outcomes) {
             let counts = &mut self.report.methods;
             match outcome {
@@ -196,7 +195,7 @@ pub(crate) fn run(
             let _timing = SCHEDULE.enter();
             (Arena::with_capacity(ARENA_BYTES), Worker::new(options, targets.iter().copied()))
         };
-        let notes = reuse.map(Notes::new);
+        let (notes, mut code_bytes) = (reuse.map(Notes::new), vec![0; targets.len()]);
         let trade = |finished| {
             let _timing = SCHEDULE.enter();
             exchange.lock().expect(UNPOISONED).trade(finished)
@@ -211,6 +210,10 @@ pub(crate) fn run(
                     Lap::measure(|| worker.compile_noting(&arena, task, bodies, notes.as_ref()));
                 let _timing = CLEANUP.enter();
                 if let (Ok(Some(blobs)), Some(lap)) = (&outcome, lap) {
+                    code_bytes
+                        .iter_mut()
+                        .zip(blobs)
+                        .for_each(|(sum, it)| *sum += it.body().len() as u64);
                     timed.push((task, Timed::new(task, blobs, lap, clock)));
                 }
                 renew(&mut arena);
@@ -218,8 +221,8 @@ pub(crate) fn run(
                 Ok(outcome?.map(|blobs| Code { blobs, basis: basis(), is_reused: false }))
             };
             let outcomes = tasks.iter().zip(first..).map(compile).collect();
-            let printed = std::mem::take(&mut worker.runner.printed);
-            (number, Finished { tasks, outcomes, printed, timed })
+            let transcript = std::mem::take(&mut worker.runner.transcript);
+            (number, Finished { tasks, outcomes, transcript, timed })
         };
         let (mut next, mut callees) = (trade(None), Arena::new());
         while let Some(batch) = &next {
@@ -230,11 +233,15 @@ pub(crate) fn run(
             }
         }
         let _timing = CLEANUP.enter();
-        drop((arena, worker));
+        if options.timings {
+            let sums = code_bytes.into_iter().zip(worker.backend_times());
+            exchange.lock().expect(UNPOISONED).log.add_targets(sums);
+        }
+        drop((arena, worker, callees));
     };
     pool.broadcast(|_| clock.record("Compile", work));
     let Exchange { collector, log, error, .. } = exchange.into_inner().expect(UNPOISONED);
-    log.finish(collector.report);
+    clock.time(&CLEANUP, || log.finish(collector.report));
     error.map(Error::Observer).map_or(Ok(()), Err)
 }
 

@@ -1,56 +1,146 @@
-//! Jobs that start from text IR. They know no class, so only what the text binds is bound.
+//! Jobs that start from text IR.
 
-use oatmill_ir::{Arena, Form, Function, Neighbours};
+use std::io;
+use std::path::Path;
+
+use oatmill_classpath::{ClassPath, Jdk, Lambda, MethodResolver};
+use oatmill_ir::{Arena, Form, Function, Neighbours, Program};
 use oatmill_model::{MethodRef, Unresolving};
 use oatmill_oat::Blob;
 use oatmill_timings::Stage;
+use rayon::prelude::*;
 
 use crate::fault::Failure;
 use crate::runner::Runner;
 use crate::timing::Clock;
+use crate::window::{Bodies, Window};
 use crate::worker::Worker;
-use crate::{Error, Options, Pass, Problem, Report, Target};
+use crate::{Error, Observer, Options, Pass, Problem, Report, Source, Target, verification};
 
 static PARSE: Stage = Stage::new("ParseIR");
 
 /// Runs `passes` in the order given on each function in `text`, and returns the result as text,
-/// with a report of the time. The IR is verified at every step.
-///
-/// `BBOpt` stands for `GVN`, `BoundsCheckElimination` and `SuspendCheckElimination` as well as for
-/// itself, unless one of those is named.
+/// with a report of the time. The IR is verified at every step. No class is known, so only what the
+/// text binds is bound, and only its own functions are inlined.
 pub fn optimize_ir(text: &str, passes: &[Pass]) -> Result<(String, Report), Error> {
-    if let Some(pass) = passes.iter().find(|pass| !pass.takes_ir()) {
-        return Err(Error::options(format!("{pass} takes bytecode, not IR")));
-    }
-    let (clock, mut report) = (Clock::start(true), Report::new([], 1));
-    let printed = clock.record("Optimize", || {
-        let arena = Arena::new();
-        let mut runner = Runner { verifies: true, ..Runner::default() };
-        let functions = read(&arena, text)?;
-        let neighbours = Neighbours::new(&arena, &functions);
-        for mut function in functions {
-            for &pass in passes {
-                check_form(pass, &function)?;
-                let ran = runner.run(&with_implied(pass, passes), &mut function, &neighbours);
-                ran.map_err(|failure| fault(function.method, failure))?;
-            }
-            runner.print(format_args!("{function}"));
-            report.methods.total += 1;
-            report.methods.compiled += 1;
+    #[derive(Default)]
+    struct Printed(String);
+    impl Observer for Printed {
+        fn printed(&mut self, text: &str) -> io::Result<()> {
+            self.0 += text;
+            Ok(())
         }
-        // A blank line stands between functions, but not after the last.
-        runner.printed.pop();
-        Ok(runner.printed)
-    })?;
-    clock.stop(&mut report);
-    report.workers.clear();
-    Ok((printed, report))
+    }
+    let (options, mut printed) = (&Options::default(), Printed::default());
+    let job = TextJob { options, jdk_home: None, inputs: &[], libraries: &[] };
+    let report = job.run(text, passes, &mut printed)?;
+    Ok((printed.0, report))
+}
+
+/// Like [`optimize_ir`], with the surroundings that a compile of these inputs gives its methods.
+#[doc(hidden)]
+pub struct TextJob<'a> {
+    pub options: &'a Options,
+    pub jdk_home: Option<&'a Path>,
+    pub inputs: &'a [Source],
+    pub libraries: &'a [Source],
+}
+
+impl TextJob<'_> {
+    /// Prints each result, unless the options have just had it printed.
+    pub fn run(
+        &self,
+        text: &str,
+        passes: &[Pass],
+        observer: &mut dyn Observer,
+    ) -> Result<Report, Error> {
+        if let Some(pass) = passes.iter().find(|pass| !pass.takes_ir()) {
+            return Err(Error::options(format!("{pass} takes bytecode, not IR")));
+        }
+        let options = &Options { verify_ir: true, timings: true, ..self.options.clone() };
+        let (class_path, profile) = (self.open()?, options.profile.as_ref().map(|it| it.table()));
+        let is_printed = passes.last().is_some_and(|last| options.print_after.contains(last));
+        let (clock, mut report) = (Clock::start(options), Report::new([], 1));
+        clock.record("Optimize", || {
+            let (arena, callees, mut runner) = (Arena::new(), Arena::new(), Runner::new(options));
+            let functions = read(&arena, text)?;
+            let (neighbours, count) = (Neighbours::new(&arena, &functions), functions.len());
+            let bodies =
+                class_path.as_ref().map(|it| Bodies::new(&callees, it).following(profile.as_ref()));
+            for (index, function) in functions.into_iter().enumerate() {
+                let window = match class_path.as_ref().zip(bodies.as_ref()) {
+                    Some((path, bodies)) => {
+                        Some(Window::new(resolver(path, function.method)?, bodies))
+                    }
+                    None => None,
+                };
+                let program = window.as_ref().map_or(&neighbours as &dyn Program, |it| it);
+                let ran = optimize(&mut runner, function, passes, program);
+                // A blank line stands between functions, but not after the last.
+                if let (Ok(function), false) = (&ran, is_printed) {
+                    let gap = if index + 1 < count { "\n" } else { "" };
+                    runner.transcript.print(format!("{function}{gap}"));
+                }
+                runner.transcript.replay(observer).map_err(Error::Observer)?;
+                ran?;
+                report.methods.total += 1;
+                report.methods.compiled += 1;
+            }
+            Ok(())
+        })?;
+        clock.stop(&mut report);
+        report.workers.clear();
+        Ok(report)
+    }
+
+    fn open(&self) -> Result<Option<ClassPath>, Error> {
+        if self.inputs.is_empty() {
+            return Ok(None);
+        }
+        let jdk = Jdk::find(self.jdk_home).map_err(Error::input)?;
+        let class_path = ClassPath::open(jdk, self.inputs, self.libraries).map_err(Error::input)?;
+        // Nothing is inlined from a class that does not verify.
+        let examine = |index| _ = verification::examine(class_path.input(index), self.options);
+        (0..class_path.inputs().len()).into_par_iter().for_each(examine);
+        Ok(Some(class_path))
+    }
+}
+
+fn optimize<'a>(
+    runner: &mut Runner<'_>,
+    mut function: Function<'a>,
+    passes: &[Pass],
+    program: &'a dyn Program,
+) -> Result<Function<'a>, Error> {
+    runner.take_up(&function);
+    for &pass in passes {
+        check_form(pass, &function)?;
+        runner.run(&[pass], &mut function, program).map_err(|it| fault(function.method, it))?;
+    }
+    Ok(function)
+}
+
+/// That of an input's method, whose class may be a hidden one or may not link.
+fn resolver<'a>(path: &'a ClassPath, method: MethodRef<'_>) -> Result<MethodResolver<'a>, Error> {
+    let host = path.find(method.class).or_else(|| path.find(Lambda::host_name(method.class)?));
+    let find = |host: oatmill_classpath::ClassEntry<'a>| {
+        let class = host.load().ok()?;
+        let hidden = class.hidden_class_index(method.class).map(|it| &*class.hidden_classes()[it]);
+        Some(host.resolver(hidden.unwrap_or(class).find_method(method.name, method.ty)?))
+    };
+    let missing = || Error::Input(crate::printable(&format!("{method} is not on the class path")));
+    host.and_then(find).ok_or_else(missing)
 }
 
 /// Compiles each function in `text`, for tests of the back ends. One over registers takes the whole
 /// way, as a method does. One in SSA goes to the back end as it stands.
 #[doc(hidden)]
-pub fn compile_ir(text: &str, target: &Target, options: &Options) -> Result<Vec<Blob>, Error> {
+pub fn compile_ir(
+    text: &str,
+    target: &Target,
+    options: &Options,
+    observer: &mut dyn Observer,
+) -> Result<Vec<Blob>, Error> {
     options.check()?;
     let arena = Arena::new();
     let mut worker = Worker::new(options, [target]);
@@ -61,21 +151,13 @@ pub fn compile_ir(text: &str, target: &Target, options: &Options) -> Result<Vec<
             Form::Registers => worker.compile_function(function, &Unresolving, 0),
             Form::Ssa => worker.generate(&function),
         };
+        worker.runner.transcript.replay(observer).map_err(Error::Observer)?;
         blobs.extend(compiled.map_err(|failure| fault(method, failure))?);
     }
     Ok(blobs)
 }
 
-/// What runs for one of the `named` passes. Callers rely on `BBOpt` alone to remove repeated values
-/// and checks.
-fn with_implied(pass: Pass, named: &[Pass]) -> Vec<Pass> {
-    const IMPLIED: [&str; 3] = ["GVN", "BoundsCheckElimination", "SuspendCheckElimination"];
-    let is_implied = |pass: &Pass| IMPLIED.contains(&pass.name());
-    let implies = pass.name() == "BBOpt" && !named.iter().any(is_implied);
-    Pass::all().filter(|other| implies && is_implied(other)).chain([pass]).collect()
-}
-
-fn read<'a>(arena: &'a Arena, text: &str) -> Result<Vec<Function<'a>>, Error> {
+pub(crate) fn read<'a>(arena: &'a Arena, text: &str) -> Result<Vec<Function<'a>>, Error> {
     let _timing = PARSE.enter();
     PARSE.add_work(text.len() as u64);
     let functions = oatmill_ir::parse(arena, text).map_err(Error::input)?;

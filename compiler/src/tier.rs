@@ -4,8 +4,15 @@ use oatmill_ir::analysis::{Liveness, Traces};
 use oatmill_ir::{Block, Function, Op, Program};
 use oatmill_model::ClassName;
 use oatmill_oat::Tier;
+use oatmill_passes::remark;
+use oatmill_passes::remarks::{done, missed};
+use oatmill_timings::Counter;
 
 use crate::options::Level;
+
+static OPTIMIZED: Counter = done("optimized");
+static BASELINE: Counter = missed("baseline");
+pub(crate) static TRIVIAL: Counter = done("trivial");
 
 const UNSAFE: ClassName<'_> = ClassName::plain("jdk/internal/misc/Unsafe");
 /// A method without a loop computes, and may be the body of one, if it has so many operations.
@@ -19,22 +26,35 @@ const MAX_CROSSINGS_PER_INSTRUCTION: usize = 32;
 
 /// For a function over registers that has been through `Resolve`, and is not trivial.
 pub(crate) fn choose(level: Level, function: &Function<'_>, program: &dyn Program) -> Tier {
-    let is_worth_it = match level {
-        Level::Quick => false,
+    let mut verdict = match level {
+        Level::Quick => Err("the level is quick"),
         Level::Default => may_be_hot(function, program),
-        Level::Full => true,
+        Level::Full => Ok("the level is full"),
     };
-    if is_worth_it && is_within_budget(function) { Tier::Optimized } else { Tier::Baseline }
+    if verdict.is_ok() && !is_within_budget(function) {
+        verdict = Err("so many of its values cross its edges that optimising would take too long");
+    }
+    match verdict {
+        Ok(reason) => remark!(OPTIMIZED, None, "the method is optimised: {reason}"),
+        Err(reason) => remark!(BASELINE, None, "the method gets baseline code: {reason}"),
+    }
+    verdict.map_or(Tier::Baseline, |_| Tier::Optimized)
 }
 
-/// Whether it loops, recurs, computes, or makes atomic accesses. The rest is mostly calls, which
-/// cost the same in either tier.
-fn may_be_hot(function: &Function<'_>, program: &dyn Program) -> bool {
-    if function.is_hot || program.is_cold(function.method) {
-        return function.is_hot;
-    }
-    if oatmill_backends::runs_once(function) || function.size() > MAX_SIZE {
-        return false;
+/// Why it may be, or why it is not. What neither loops, recurs, computes nor makes atomic accesses
+/// is mostly calls, which cost the same in either tier.
+fn may_be_hot(
+    function: &Function<'_>,
+    program: &dyn Program,
+) -> Result<&'static str, &'static str> {
+    if function.is_hot {
+        return Ok("the profile calls it hot");
+    } else if program.is_cold(function.method) {
+        return Err("the profile calls it cold");
+    } else if oatmill_backends::runs_once(function) {
+        return Err("it runs only once");
+    } else if function.size() > MAX_SIZE {
+        return Err("it is so large that it must be generated code");
     }
     let (mut arithmetic, mut calls) = (0, 0);
     // Only what runs without an exception counts, which leaves out the cycle that a handler makes by
@@ -48,13 +68,14 @@ fn may_be_hot(function: &Function<'_>, program: &dyn Program) -> bool {
         for instruction in function.instructions(block) {
             match instruction.op {
                 Op::Binary(_) | Op::ArrayLoad(_) => arithmetic += 1,
-                Op::CallVariable(..) => return true,
-                Op::Call(callee, _) => {
-                    if callee.reference.class == UNSAFE || callee.reference == function.method {
-                        return true;
-                    }
-                    calls += 1;
+                Op::CallVariable(..) => return Ok("it uses a VarHandle"),
+                Op::Call(callee, _) if callee.reference.class == UNSAFE => {
+                    return Ok("it uses Unsafe");
                 }
+                Op::Call(callee, _) if callee.reference == function.method => {
+                    return Ok("it calls itself");
+                }
+                Op::Call(..) => calls += 1,
                 _ => {}
             }
         }
@@ -63,11 +84,14 @@ fn may_be_hot(function: &Function<'_>, program: &dyn Program) -> bool {
             is_reached[next] = true;
             // Every cycle has one.
             if function.instructions(next).next().is_some_and(|it| it.op == Op::SuspendCheck) {
-                return true;
+                return Ok("it has a loop");
             }
         }
     }
-    arithmetic >= MIN_ARITHMETIC.max(calls)
+    match arithmetic >= MIN_ARITHMETIC.max(calls) {
+        true => Ok("it computes more than it calls"),
+        false => Err("it has no loop, and computes little"),
+    }
 }
 
 /// Phis, and the allocation of registers, cost by the values that are live across each edge. That

@@ -1,10 +1,14 @@
 //! One method's way from bytecode to a blob for each target.
 
-use oatmill_backends::{Backend, Settings, Trivial};
+use std::time::Duration;
+
+use oatmill_backends::{Backend, Listing, Settings, Trivial};
 use oatmill_classpath::Witness;
 use oatmill_ir::{Arena, Form, Function, Program};
+use oatmill_model::MethodRef;
 use oatmill_oat::{Blob, Tier};
-use oatmill_timings::Stage;
+use oatmill_passes::remark;
+use oatmill_timings::{Stage, recorded_time};
 
 use crate::fault::{Failure, blame, contain};
 use crate::plan::Task;
@@ -34,7 +38,7 @@ impl Ways {
 
 /// What one thread keeps from method to method.
 pub(crate) struct Worker<'o> {
-    options: &'o Options,
+    pub(crate) options: &'o Options,
     ways: Ways,
     pub(crate) runner: Runner<'o>,
     generators: Vec<Generator<'o>>,
@@ -42,12 +46,11 @@ pub(crate) struct Worker<'o> {
 
 impl<'o> Worker<'o> {
     pub(crate) fn new(options: &'o Options, targets: impl IntoIterator<Item = &'o Target>) -> Self {
-        let settings = Settings { verify: options.verify_ir };
-        let generators = targets.into_iter().map(|target| Generator::new(target, settings));
+        let generators = targets.into_iter().map(|target| Generator::new(target, options));
         Self {
             options,
             ways: Ways::new(options),
-            runner: options.runner(),
+            runner: Runner::new(options),
             generators: generators.collect(),
         }
     }
@@ -55,6 +58,11 @@ impl<'o> Worker<'o> {
     /// The back end of each target.
     pub(crate) fn backends(&mut self) -> impl Iterator<Item = &mut Backend> {
         self.generators.iter_mut().map(|generator| &mut generator.backend)
+    }
+
+    /// The time that each target's back end has taken, in a timed job.
+    pub(crate) fn backend_times(&self) -> impl Iterator<Item = Duration> {
+        self.generators.iter().map(|generator| generator.time)
     }
 
     /// A blob for each target, or `None` if the filter turns the method away.
@@ -76,6 +84,7 @@ impl<'o> Worker<'o> {
         notes: Option<&Notes<'_>>,
     ) -> Result<Option<Vec<Blob>>, Failure> {
         let Task { host, method, bytecode_size, .. } = *task;
+        let _span = tracing::debug_span!("method", name = %method.reference()).entered();
         let witness = notes.map(|notes| notes as &dyn Witness);
         let window = Pass::RESOLVE
             .charge(|| Window::new(host.resolver(method).witnessed(witness), bodies))?;
@@ -101,14 +110,27 @@ impl<'o> Worker<'o> {
     ) -> Result<Vec<Blob>, Failure> {
         let Self { options, ways, runner, generators } = self;
         runner.run(&[Pass::RESOLVE], &mut function, program)?;
-        if let Some(blobs) = generate_trivial(generators, &function, bytecode_size)? {
-            runner.skip(&function, "is trivial and leaves after Resolve", &[]);
-            return Ok(blobs);
-        }
-        let tier = blame(CHOOSE.name(), || {
-            let _timing = CHOOSE.enter();
-            tier::choose(options.level(), &function, program)
-        })?;
+        let choice = runner.remarking(
+            CHOOSE.name(),
+            options.tier_remarks,
+            &mut function,
+            program,
+            |function| match generate_trivial(generators, function, bytecode_size)? {
+                Some(blobs) => Ok(Choice::Trivial(blobs)),
+                None => blame(CHOOSE.name(), || {
+                    let _timing = CHOOSE.enter();
+                    Choice::Tier(tier::choose(options.level(), function, program))
+                }),
+            },
+        )?;
+        let tier = match choice {
+            Choice::Tier(tier) => tier,
+            Choice::Trivial(blobs) => {
+                runner.skip(&function, "is trivial and leaves after Resolve", &[]);
+                self.print_clif(function.method);
+                return Ok(blobs);
+            }
+        };
         if tier == Tier::Baseline {
             runner.skip(
                 &function,
@@ -126,15 +148,42 @@ impl<'o> Worker<'o> {
             let stand_in = in_ssa.as_ref().filter(|_| !backend.has_baseline());
             backend.compile(stand_in.unwrap_or(&function), tier, bytecode_size)
         };
-        generators.iter_mut().map(|generator| generator.run(generate)).collect()
+        let blobs = generators.iter_mut().map(|generator| generator.run(generate)).collect();
+        self.print_clif(function.method);
+        blobs
     }
 
     /// Gives a function in SSA to the back ends as it stands.
     pub(crate) fn generate(&mut self, function: &Function<'_>) -> Result<Vec<Blob>, Failure> {
         let tier = if self.options.quick { Tier::Baseline } else { Tier::Optimized };
         let generate = |backend: &mut Backend| backend.compile(function, tier, 0);
-        self.generators.iter_mut().map(|generator| generator.run(generate)).collect()
+        let blobs = self.generators.iter_mut().map(|generator| generator.run(generate)).collect();
+        self.print_clif(function.method);
+        blobs
     }
+
+    fn print_clif(&mut self, method: MethodRef<'_>) {
+        for generator in self.generators.iter_mut().filter(|_| self.options.print_clif) {
+            let Listing { blocks, .. } = generator.backend.take_listing().unwrap_or_default();
+            let mut text = format!("; Cranelift IR of {method} for {}", generator.target.isa());
+            text = crate::printable(&text)
+                + if blocks.is_empty() { ": baseline code has none\n" } else { "\n" };
+            for block in blocks {
+                text += &format!("{}\n", block.label);
+                for inst in block.insts {
+                    let symbol = inst.symbol.map(|it| format!("  ; {}", crate::printable(&it)));
+                    text += &format!("    {}{}\n", inst.text, symbol.unwrap_or_default());
+                }
+            }
+            self.runner.print(format_args!("{text}"));
+        }
+    }
+}
+
+/// What becomes of a method after `Resolve`.
+enum Choice {
+    Trivial(Vec<Blob>),
+    Tier(Tier),
 }
 
 /// A blob for each target, if the method is trivial on all of them.
@@ -145,9 +194,11 @@ fn generate_trivial(
 ) -> Result<Option<Vec<Blob>>, Failure> {
     let recognized = blame(RECOGNIZE.name(), || {
         let _timing = RECOGNIZE.enter();
-        Trivial::recognize(function)
+        Trivial::recognize(function).filter(|_| !generators.is_empty()).inspect(|_| {
+            remark!(tier::TRIVIAL, None, "the method is trivial: its shape's code is ready");
+        })
     })?;
-    let Some(trivial) = recognized.filter(|_| !generators.is_empty()) else { return Ok(None) };
+    let Some(trivial) = recognized else { return Ok(None) };
     let generate =
         |backend: &mut Backend| Ok(backend.compile_trivial(function, &trivial, bytecode_size));
     generators.iter_mut().map(|generator| generator.run(generate)).collect()
@@ -157,22 +208,29 @@ fn generate_trivial(
 struct Generator<'o> {
     backend: Backend,
     target: &'o Target,
-    settings: Settings,
+    options: &'o Options,
+    time: Duration,
 }
 
 impl<'o> Generator<'o> {
-    fn new(target: &'o Target, settings: Settings) -> Self {
-        Self { backend: Backend::new(target, settings), target, settings }
+    fn new(target: &'o Target, options: &'o Options) -> Self {
+        let mut backend = Backend::new(target, Settings { verify: options.verify_ir });
+        if options.print_clif {
+            backend.start_listing();
+        }
+        Self { backend, target, options, time: Duration::ZERO }
     }
 
     fn run<R>(
         &mut self,
         job: impl FnOnce(&mut Backend) -> Result<R, oatmill_backends::Error>,
     ) -> Result<R, Failure> {
+        let start = recorded_time();
         let outcome = contain(|| job(&mut self.backend).map_err(|error| error.to_string()));
+        self.time += recorded_time() - start;
         outcome.flatten().map_err(|cause| {
             let stage = self.backend.stage();
-            *self = Self::new(self.target, self.settings);
+            self.backend = Self::new(self.target, self.options).backend;
             Failure::Fault { stage, cause: format!("for {}: {cause}", self.target.isa()) }
         })
     }

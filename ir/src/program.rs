@@ -1,6 +1,6 @@
 //! What passes may know of other methods.
 
-use oatmill_model::{ClassBinding, ClassName, MethodRef, Resolver, Unresolving};
+use oatmill_model::{ClassBinding, ClassName, MethodRef, Mutf8, Resolver, Unresolving};
 
 use crate::{Arena, ArenaMap, BranchCounts, Form, Function, Method, Receivers, arena_map};
 
@@ -10,6 +10,17 @@ pub trait Program: Resolver {
     /// `max_bytes` of bytecode.
     fn callee(&self, _method: MethodRef<'_>, _max_bytes: u32) -> Option<Callee<'_>> {
         None
+    }
+
+    /// The bytes of bytecode of a method that is named by the class that declares it. Only remarks
+    /// may ask, as for [`Self::source`].
+    fn bytecode_size(&self, _method: MethodRef<'_>) -> Option<u32> {
+        None
+    }
+
+    /// The source file of a method, and the line of this offset in it. No code may rest on them.
+    fn source(&self, _method: MethodRef<'_>, _offset: u32) -> (Option<Mutf8<'_>>, Option<u32>) {
+        (None, None)
     }
 
     /// Whether initialising a class changes nothing but its own fields, and cannot throw. Its
@@ -111,6 +122,10 @@ impl Program for Neighbours<'_> {
         let function =
             self.0.get(&method.to_string()).filter(|it| it.size() <= max_bytes as usize)?;
         Some(Callee { function, class: ClassBinding::default() })
+    }
+
+    fn bytecode_size(&self, method: MethodRef<'_>) -> Option<u32> {
+        self.0.get(&method.to_string()).map(|function| function.size() as u32)
     }
 
     fn is_hot(&self, method: MethodRef<'_>) -> bool {

@@ -4,11 +4,17 @@
 
 use oatmill_ir::analysis::{Cfg, Loops};
 use oatmill_ir::{ArenaVec, Block, Edge, Function, Program, Terminator};
+use oatmill_timings::Counter;
 
+use crate::remark;
+use crate::remarks::{counted, done};
 use crate::shared;
 
+static BLOCKS_COLD: Counter = done("blocks_cold");
+static BRANCHES_TURNED: Counter = done("branches_turned");
+
 /// Moves throwing paths, handlers and untaken sides out of line, and keeps each loop together.
-pub fn code_layout<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
+pub(crate) fn run<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
     if let Terminator::Return(_) = function[Block::ENTRY].terminator {
         return;
     }
@@ -16,27 +22,40 @@ pub fn code_layout<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
     let is_cold = shared::cold_blocks(function, &cfg);
     cfg.reverse_postorder().iter().for_each(|&block| function[block].is_cold = is_cold[block]);
     let loops = Loops::find(function, &cfg);
-    for &block in cfg.reverse_postorder() {
-        orient_branch(function, &cfg, &loops, block);
-    }
+    let blocks = || cfg.reverse_postorder().iter();
+    let turned = blocks().filter(|&&block| orient_branch(function, &cfg, &loops, block)).count();
+    let cold = blocks().filter(|&&block| is_cold[block]).count();
+    remark!(BLOCKS_COLD += cold, "moved {} out of line", counted(cold, "cold block"));
+    remark!(
+        BRANCHES_TURNED += turned,
+        "turned {} to fall to the likely side",
+        counted(turned, "test")
+    );
     order_blocks(function, &loops);
 }
 
 /// Makes `if_false` the side that is hot, or else the one that was taken more often, or else the
-/// one that leaves fewer loops.
-fn orient_branch(function: &mut Function<'_>, cfg: &Cfg<'_>, loops: &Loops<'_>, block: Block) {
+/// one that leaves fewer loops. Says whether that turned the branch.
+fn orient_branch(
+    function: &mut Function<'_>,
+    cfg: &Cfg<'_>,
+    loops: &Loops<'_>,
+    block: Block,
+) -> bool {
     let Terminator::Branch { condition, args, if_true, if_false } = function[block].terminator
     else {
-        return;
+        return false;
     };
     let likelihood = |Edge { target, count, .. }| {
         (!function[target].is_cold, count, loops.depth_of_edge(cfg, block, target))
     };
-    if likelihood(if_true) > likelihood(if_false) {
+    let turns = likelihood(if_true) > likelihood(if_false);
+    if turns {
         let condition = condition.negated(function.kind(args[0]));
         function[block].terminator =
             Terminator::Branch { condition, args, if_true: if_false, if_false: if_true };
     }
+    turns
 }
 
 /// Reverse postorder with the likely side first, but each loop in one piece and cold blocks last.

@@ -8,7 +8,7 @@ use oatmill_ir::{Block, Function, Op, Program, Terminator};
 use crate::shared::{self, threading};
 
 /// Joins straight-line blocks, and sends edges past the tests that their constants decide.
-pub fn jump_threading<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
+pub(crate) fn run<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
     if function.order.len() == 1 {
         return;
     }

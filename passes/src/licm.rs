@@ -9,13 +9,19 @@ use oatmill_ir::analysis::{Cfg, Definitions};
 use oatmill_ir::{ArenaVec, Block, Edge, Effects, Function, Inst, Instruction, Op, Program};
 use oatmill_ir::{Table, Terminator, Value};
 use oatmill_model::Kind;
+use oatmill_timings::Counter;
 
+use crate::remark;
+use crate::remarks::{done, missed, the};
 use crate::shared::inner_loops::{self, InnerLoop, Variants};
 use crate::shared::memory::{self, Regions};
 use crate::shared::{self, proofs};
 
+static INSTS_HOISTED: Counter = done("insts_hoisted");
+static INSTS_KEPT: Counter = missed("insts_kept");
+
 /// Hoists invariant arithmetic, loads, lengths and leading checks out of inner loops without calls.
-pub fn licm<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
+pub(crate) fn run<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
     if !inner_loops::may_loop(function) {
         return;
     }
@@ -71,8 +77,18 @@ impl<'a> Hoister<'_, 'a> {
         inner.blocks().for_each(|block| self.note_tests(block, inner.header()));
         for block in inner.hot() {
             self.take(block, |hoister, instruction, _| {
-                hoister.can_move(instruction, changed)
-                    && hoister.is_safe_early(instruction, inner.header(), may_initialize)
+                let can_move = hoister.can_move(instruction, changed);
+                let goes =
+                    can_move && hoister.is_safe_early(instruction, inner.header(), may_initialize);
+                if !goes && (can_move || hoister.can_move(instruction, Regions::NONE)) {
+                    let reason = match can_move {
+                        true => "a check or a branch comes before it",
+                        false => "the loop may write to what it reads",
+                    };
+                    let Instruction { op, position, .. } = *instruction;
+                    remark!(INSTS_KEPT, position, "{} stays in the loop: {reason}", the(op));
+                }
+                goes
             });
         }
 
@@ -90,6 +106,10 @@ impl<'a> Hoister<'_, 'a> {
             let instruction = self.function[inst];
             let stays = !goes(self, &instruction, tried == Some(inst));
             if !stays {
+                let Instruction { op, position, .. } = instruction;
+                if !matches!(op, Op::Const(_)) {
+                    remark!(INSTS_HOISTED, position, "{} moves out of the loop", the(op));
+                }
                 self.variants.settle(&instruction);
                 self.hoisted.push(inst);
             }

@@ -7,8 +7,14 @@ use oatmill_ir::{
     Terminator, Value,
 };
 use oatmill_model::ClassName;
+use oatmill_timings::Counter;
 
+use crate::remark;
+use crate::remarks::{done, the};
 use crate::shared::arithmetic;
+
+static CHECKS_REMOVED: Counter = done("checks_removed");
+static COMPARES_FUSED: Counter = done("compares_fused");
 
 /// So many of a trace's classes are remembered to be initialised.
 const MAX_INITIALIZED: usize = 8;
@@ -45,7 +51,7 @@ impl Fact {
 }
 
 /// Optimises along each trace of a function over registers.
-pub fn local_opt<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
+pub(crate) fn run<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
     let traces = Traces::new(function);
     let mut pass = Pass {
         facts: function.per_value((0, Fact::Unknown)),
@@ -98,6 +104,13 @@ impl<'a> Pass<'a> {
         for place in 0..function[block].insts.len() {
             let inst = function[block].insts[place];
             if self.is_needless(&function[inst]) {
+                let Instruction { op, position, .. } = function[inst];
+                remark!(
+                    CHECKS_REMOVED,
+                    position,
+                    "{} goes: the code before it rules it out",
+                    the(op)
+                );
                 self.drop_handler(&mut function[block].terminator, inst);
                 continue;
             }
@@ -205,6 +218,7 @@ fn fuse_comparison(function: &mut Function<'_>, block: Block) {
         && args[0] != args[1]
         && let Some(condition) = arithmetic::fused(condition, bias, number, function.kind(left))
     {
+        remark!(COMPARES_FUSED, compare.position, "the comparison becomes part of its branch");
         let args = [left, right];
         function[block].terminator = Terminator::Branch { condition, args, if_true, if_false };
     }

@@ -8,10 +8,17 @@
 
 use oatmill_ir::analysis::Cfg;
 use oatmill_ir::{ArenaVec, Block, Edge, Effects, Function, Instruction, Program, Terminator};
+use oatmill_timings::Counter;
 
+use crate::remark;
+use crate::remarks::{counted, done, missed, start_of};
 use crate::shared::inner_loops::{self, InnerLoop, Variants};
 use crate::shared::memory::{self, Regions};
 use crate::ssa_transform::restore_ssa;
+
+static LOOPS_PEELED: Counter = done("loops_peeled");
+static LOOPS_ROTATED: Counter = done("loops_rotated");
+static LOOPS_UNPEELED: Counter = missed("loops_unpeeled");
 
 /// The largest iteration that is copied, and the largest exit test.
 const MAX_ITERATION: usize = 80;
@@ -22,7 +29,7 @@ const COPIES_PER_SAVING: usize = 8;
 const BUDGET: usize = 400;
 
 /// Peels the first iteration where that frees a loop of checks, and moves exit tests to the bottom.
-pub fn loop_peeling<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
+pub(crate) fn run<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
     if !inner_loops::may_loop(function) || function.method.name == "<clinit>" {
         return;
     }
@@ -38,13 +45,36 @@ pub fn loop_peeling<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
         let test = exit_test(function, inner);
         let mut entries = inner.entries;
         let size = inner_loops::size(function, inner.hot());
-        if size <= MAX_ITERATION.min(budget)
-            && size <= COPIES_PER_SAVING * savings(function, program, inner, &mut variants)
-        {
-            budget -= size;
-            entries = peel_iteration(function, inner);
+        let (limit, at) = (MAX_ITERATION.min(budget), start_of(function, header));
+        let copied = || counted(size, "instruction");
+        match (size <= limit).then(|| savings(function, program, inner, &mut variants)) {
+            Some(saved) if size <= COPIES_PER_SAVING * saved => {
+                remark!(
+                    LOOPS_PEELED,
+                    at,
+                    "the first iteration is peeled, to save {saved} of {}",
+                    copied()
+                );
+                budget -= size;
+                entries = peel_iteration(function, inner);
+            }
+            Some(saved) => {
+                remark!(
+                    LOOPS_UNPEELED,
+                    at,
+                    "the loop is not peeled: that would save {saved} of {}",
+                    copied()
+                );
+            }
+            None => remark!(
+                LOOPS_UNPEELED,
+                at,
+                "the loop is not peeled: it has {}, over {limit}",
+                copied()
+            ),
         }
         if let Some(test) = test {
+            remark!(LOOPS_ROTATED, at, "the loop's exit test moves to its bottom");
             peel(function, header, test, entries);
         }
     }

@@ -5,17 +5,26 @@
 //! optimistically, so that a reference stays proven around a loop.
 
 use oatmill_ir::analysis::{Cfg, Definitions, Dominators};
-use oatmill_ir::{ArenaVec, Block, Function, Inst, Op, Program, Table, Terminator, Value};
+use oatmill_ir::{
+    ArenaVec, Block, Function, Inst, Instruction, Op, Program, Table, Terminator, Value,
+};
 use oatmill_model::Kind;
+use oatmill_timings::Counter;
 
+use crate::remark;
+use crate::remarks::{done, end_of, missed, the};
 use crate::shared::proofs::{self, ObjectTest};
 use crate::shared::{self, Lists, phis};
+
+static CHECKS_REMOVED: Counter = done("checks_removed");
+static TESTS_SIMPLIFIED: Counter = done("tests_simplified");
+static CHECKS_KEPT: Counter = missed("checks_kept");
 
 /// How many of the latest proofs along each edge a join compares. This keeps the pass linear.
 const JOIN_WINDOW: usize = 32;
 
 /// Removes null checks, folds null tests and marks type tests, where a reference is never null.
-pub fn null_check_elimination<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
+pub(crate) fn run<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
     let asks = |op: &Op<'_>| proofs::given_object(*op).is_some();
     if function.order.len() == 1 && !shared::holds(function, asks) {
         return;
@@ -26,19 +35,44 @@ pub fn null_check_elimination<'a>(function: &mut Function<'a>, _: &'a dyn Progra
     dominators.preorder().iter().for_each(|&block| prover.visit(block));
     prover.settle_phis();
 
-    let Prover { references, questions, .. } = prover;
+    let Prover { references, questions, definitions, .. } = prover;
     for Question { asker, reference, is_proven } in questions {
-        if !is_proven && !references[reference].is_object_phi {
-            continue;
-        }
+        let is_object = is_proven || references[reference].is_object_phi;
+        let reason = "the reference is never null here";
         match asker {
-            Asker::Inst(inst, Op::Nop) => function.remove(inst),
-            Asker::Inst(inst, simpler) => function[inst].op = simpler,
-            Asker::Branch(block, side) => shared::fold_branch(function, block, side),
+            Asker::Inst(inst, Op::Nop) if is_object => {
+                let Instruction { op, position, .. } = function[inst];
+                remark!(CHECKS_REMOVED, position, "{} goes: {reason}", the(op));
+                function.remove(inst);
+            }
+            Asker::Inst(inst, Op::Nop) => {
+                let Instruction { op, position, .. } = function[inst];
+                let origin = || origin(function, &definitions, reference);
+                remark!(CHECKS_KEPT, position, "{} stays: {} may be null", the(op), origin());
+            }
+            _ if !is_object => {}
+            Asker::Inst(inst, simpler) => {
+                let at = function[inst].position;
+                remark!(TESTS_SIMPLIFIED, at, "{} need not test for null: {reason}", the(simpler));
+                function[inst].op = simpler;
+            }
+            Asker::Branch(block, side) => {
+                remark!(TESTS_SIMPLIFIED, end_of(function, block), "the null test goes: {reason}");
+                shared::fold_branch(function, block, side);
+            }
         }
     }
     function.sweep();
     phis::simplify(function);
+}
+
+/// Where a reference comes from, for a remark.
+fn origin<'a>(function: &Function<'a>, definitions: &Definitions<'a>, reference: Value) -> String {
+    match definitions.of(function, reference) {
+        Some(definition) => format!("the result of {}", the(definition.op)),
+        None if function[Block::ENTRY].params.contains(&reference) => "the parameter".into(),
+        None => "on one of the ways here, the variable".into(),
+    }
 }
 
 /// A place that asks whether a reference is null.

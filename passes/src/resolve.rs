@@ -6,9 +6,16 @@ use oatmill_ir::{
     arena_map,
 };
 use oatmill_model::{CallKind, ClassName, FieldAccess, MethodBinding};
+use oatmill_timings::Counter;
+
+use crate::remark;
+use crate::remarks::{counted, done, missed, the};
+
+static REFS_BOUND: Counter = done("refs_bound");
+static USES_UNBOUND: Counter = missed("uses_unbound");
 
 /// Binds each class, field and method that `resolver` knows, and leaves the rest to the runtime.
-pub fn resolve<'a>(function: &mut Function<'a>, resolver: &'a dyn Program) {
+pub(crate) fn run<'a>(function: &mut Function<'a>, resolver: &'a dyn Program) {
     let arena = function.arena;
     let mut binder = Binder {
         arena,
@@ -18,13 +25,23 @@ pub fn resolve<'a>(function: &mut Function<'a>, resolver: &'a dyn Program) {
         fields: arena_map(arena),
         last_field: None,
         methods: arena_map(arena),
+        bound: 0,
     };
     for inst in crate::shared::instructions(function) {
         match binder.bind(function[inst].op) {
-            Some(op) => function[inst].op = op,
+            Some(op) => {
+                function[inst].op = op;
+                // A check speaks of the same reference as the use that follows it.
+                if !op.is_bound() && !matches!(op, Op::FieldCheck(_) | Op::MethodCheck(_)) {
+                    let reason = "the class path lacks what it names, or denies access to it";
+                    let at = function[inst].position;
+                    remark!(USES_UNBOUND, at, "{} links at run time: {reason}", the(op));
+                }
+            }
             None => function.remove(inst),
         }
     }
+    remark!(REFS_BOUND += binder.bound, "bound {}", counted(binder.bound, "reference"));
     take_profile(function, resolver);
     function.sweep();
 }
@@ -54,6 +71,8 @@ struct Binder<'a> {
     /// An access shares its operand with the check before it, and need not hash it again.
     last_field: Option<(&'a Field<'a>, &'a Field<'a>)>,
     methods: ArenaMap<'a, &'a Method<'a>, &'a Method<'a>>,
+    /// How many references the resolver has known.
+    bound: usize,
 }
 
 impl<'a> Binder<'a> {
@@ -118,9 +137,10 @@ impl<'a> Binder<'a> {
     }
 
     fn class_named(&mut self, name: ClassName<'a>) -> &'a Class<'a> {
-        self.classes
-            .entry(name)
-            .or_insert_with(|| self.arena.alloc(Class { name, binding: self.resolver.class(name) }))
+        self.classes.entry(name).or_insert_with(|| {
+            let binding = self.resolver.class(name).inspect(|_| self.bound += 1);
+            self.arena.alloc(Class { name, binding })
+        })
     }
 
     fn field(&mut self, field: &'a Field<'a>) -> &'a Field<'a> {
@@ -129,7 +149,8 @@ impl<'a> Binder<'a> {
         }
         let bound = *self.fields.entry(field).or_insert_with(|| {
             let ask = || self.resolver.field(field.reference, field.access);
-            self.arena.alloc(Field { binding: field.binding.or_else(ask), ..*field })
+            let binding = field.binding.or_else(|| ask().inspect(|_| self.bound += 1));
+            self.arena.alloc(Field { binding, ..*field })
         });
         self.last_field = Some((field, bound));
         bound
@@ -139,7 +160,8 @@ impl<'a> Binder<'a> {
         self.methods.entry(method).or_insert_with(|| {
             let ask =
                 || self.resolver.method(method.reference, method.kind, method.names_interface);
-            self.arena.alloc(Method { binding: method.binding.or_else(ask), ..*method })
+            let binding = method.binding.or_else(|| ask().inspect(|_| self.bound += 1));
+            self.arena.alloc(Method { binding, ..*method })
         })
     }
 }

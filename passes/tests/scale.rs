@@ -2,24 +2,7 @@
 
 use oatmill_ir::{Arena, parse, verify, visits};
 use oatmill_model::Unresolving;
-use oatmill_passes::*;
-
-const PASSES: [Pass; 14] = [
-    resolve,
-    ssa_transform,
-    constant_prop,
-    scalar_replacement,
-    jump_threading,
-    null_check_elimination,
-    loop_peeling,
-    gvn,
-    licm,
-    bounds_check_elimination,
-    suspend_check_elimination,
-    bb_opt,
-    write_barrier_elimination,
-    code_layout,
-];
+use oatmill_passes::PIPELINE;
 
 const PIECES: usize = 40_000;
 /// A quadratic pass would make tens of thousands.
@@ -39,7 +22,11 @@ fn check(prologue: &str, piece: impl Fn(usize) -> String) {
     let mut function = parse(&arena, &text).unwrap().remove(0);
     function.sweep();
     let (size, bytes, start) = (function.size(), arena.allocated_bytes(), visits());
-    PASSES.iter().for_each(|pass| pass(&mut function, &Unresolving));
+    for row in &PIPELINE {
+        if let Some(run) = row.run.filter(|_| row.form.is_none_or(|form| form == function.form)) {
+            run(&mut function, &Unresolving);
+        }
+    }
     let (work, bytes) = (visits() - start, arena.allocated_bytes() - bytes);
     assert!(work < VISITS_PER_INSTRUCTION * size as u64, "{work} visits for {size} instructions");
     assert!(bytes < BYTES_PER_INSTRUCTION * size, "{bytes} bytes for {size} instructions");

@@ -78,7 +78,8 @@ pub fn compile_sources(
     }
     let mut java = quick_java();
     java.args(["-cp", SMALI_JAR]);
-    java.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/src/CompileSources.java")).arg(folder);
+    java.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/../cli/java/CompileSources.java"));
+    java.arg(folder).arg("");
     output_of(java.args(sources.iter().map(AsRef::as_ref)));
 
     let outcome = |(index, source): (usize, &Path)| {

@@ -3,7 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crate::ledger::{self, Ledger, Tally};
+use perf_event::events::Event;
+
+use crate::events::{self, EventClock};
+use crate::ledger::{self, Ledger};
+use crate::tally::Tally;
 use crate::{Breakdown, Row, logger};
 
 /// Collects the time of stages on any number of threads. Collectors are independent of each other
@@ -11,6 +15,7 @@ use crate::{Breakdown, Row, logger};
 #[derive(Debug, Default)]
 pub struct Timings {
     totals: Mutex<Vec<Tally>>,
+    event: Option<Event>,
 }
 
 impl Timings {
@@ -19,24 +24,36 @@ impl Timings {
         Self::default()
     }
 
-    /// Runs `job` and accounts for all of the time it takes on this thread, even if it panics.
+    /// One that also fills in [`Row::instructions`], if the kernel will count them. That takes a
+    /// system call at each entry and exit, which swells the times.
+    pub fn counting_instructions() -> Option<Self> {
+        Self::counting(events::INSTRUCTIONS)
+    }
+
+    fn counting(event: Event) -> Option<Self> {
+        EventClock::start(event.clone()).ok()?;
+        Some(Self { event: Some(event), ..Self::default() })
+    }
+
+    /// Runs `job` and accounts for all of the CPU time it takes on this thread, even if it panics.
     ///
-    /// The clock is the wall's, so leave waiting for other threads outside. A `record` within
-    /// another suspends the outer one: no time is counted twice.
+    /// Time in which the thread sleeps or waits for a processor belongs to no stage. A `record`
+    /// within another suspends the outer one: no time is counted twice.
     pub fn record<R>(&self, job: impl FnOnce() -> R) -> R {
-        let _period = Period { timings: self, outer: ledger::replace_current(Some(Ledger::new())) };
+        let _period = Period { timings: self, outer: ledger::close() };
+        ledger::open(Ledger::new(self.event.clone().and_then(|it| EventClock::start(it).ok())));
         job()
     }
 
     /// The sum of every `record` that has ended.
     pub fn breakdown(&self) -> Breakdown {
         let mut by_name = BTreeMap::from([(Row::OTHER, Tally::default())]);
-        for (account, &tally) in self.totals().iter().enumerate() {
-            if tally != Tally::default() {
+        for (account, tally) in self.totals().iter().enumerate() {
+            if !tally.is_empty() {
                 *by_name.entry(logger::name(account)).or_default() += tally;
             }
         }
-        Breakdown::new(by_name.into_iter().collect())
+        Breakdown::of_tallies(by_name)
     }
 
     fn totals(&self) -> MutexGuard<'_, Vec<Tally>> {
@@ -52,11 +69,38 @@ struct Period<'a> {
 
 impl Drop for Period<'_> {
     fn drop(&mut self) {
-        let Some(ledger) = ledger::replace_current(self.outer.take()) else { return };
-        let tallies = ledger.into_tallies();
+        let tallies = ledger::close().map(Ledger::into_tallies).unwrap_or_default();
         let mut totals = self.timings.totals();
-        let accounts = totals.len().max(tallies.len());
-        totals.resize(accounts, Tally::default());
-        totals.iter_mut().zip(tallies).for_each(|(total, tally)| *total += tally);
+        for (account, tally) in tallies.iter().enumerate() {
+            *ledger::grown(&mut totals, account) += tally;
+        }
+        drop(totals);
+        if let Some(outer) = self.outer.take() {
+            ledger::open(outer.resumed());
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use perf_event::events::Software;
+
+    use super::*;
+    use crate::Stage;
+
+    /// Many virtual machines count no instructions, but every kernel counts page faults.
+    #[test]
+    fn the_kernels_events_go_to_the_innermost_stage() {
+        static IDLE: Stage = Stage::new("Idle");
+        static TOUCH: Stage = Stage::new("Touch");
+        let timings = Timings::counting(Software::PAGE_FAULTS.into()).unwrap();
+        timings.record(|| {
+            let _idling = IDLE.enter();
+            let _touching = TOUCH.enter();
+            std::hint::black_box(vec![1_u8; 256 << 20]);
+        });
+        let breakdown = timings.breakdown();
+        let events = |name| breakdown.row(name).unwrap().instructions.unwrap_or_default();
+        assert!(events("Touch") >= 100 && events("Idle") < 20, "{breakdown:?}");
     }
 }

@@ -8,7 +8,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+
+use crate::names::{self, Name};
 
 /// Below this size, fixed costs hide all else.
 const MIN_SIZE: u64 = 32;
@@ -37,11 +39,12 @@ struct Piece {
 }
 
 /// A stage whose time grows faster than size.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Superlinear {
     /// Its name.
-    pub stage: &'static str,
+    #[serde(deserialize_with = "names::name")]
+    pub stage: Name,
     /// Its time grows at least as size to this power, between the two sizes.
     pub exponent: f64,
     /// The smaller size.

@@ -4,10 +4,7 @@ use std::time::{Duration, Instant};
 
 use crate::{Row, ledger};
 
-/// What one piece of a job took, stage by stage.
-///
-/// Its stages' times leave out any long wait for a processor. In a sum over a whole job such waits
-/// spread evenly, but one of them would make a tiny piece look like the slowest.
+/// The CPU time that one piece of a job took, stage by stage.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Lap {

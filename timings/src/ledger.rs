@@ -1,59 +1,46 @@
 //! One thread's account of one busy period.
 
 use std::cell::{Cell, RefCell};
-use std::ops::AddAssign;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use crate::stopwatch::thread_cpu_time;
-use crate::{Effect, Lap, Stretch, logger};
+use crate::cpu_clock::{CpuClock, Moment};
+use crate::events::EventClock;
+use crate::tally::Tally;
+use crate::{Counter, Effect, Lap, Stretch, logger};
 
 /// The number of a stage's span, or [`UNCLAIMED`].
 pub(crate) type Account = usize;
 
 const UNCLAIMED: Account = 0;
-
-/// A stretch this long may hide a wait for a processor, and is rare enough to ask the system.
-const LONG: Duration = Duration::from_micros(200);
-/// Short waits go unnoticed, and must not pile up against the next long stretch.
-const MAX_READING_AGE: Duration = Duration::from_millis(2);
-
-/// What one account has gathered.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Tally {
-    pub(crate) time: Duration,
-    pub(crate) calls: u64,
-    pub(crate) work: u64,
-    pub(crate) effect: Option<Effect>,
-}
-
-impl AddAssign for Tally {
-    fn add_assign(&mut self, other: Self) {
-        self.time += other.time;
-        self.calls += other.calls;
-        self.work = self.work.saturating_add(other.work);
-        if let Some(effect) = other.effect {
-            *self.effect.get_or_insert_default() += effect;
-        }
-    }
-}
+/// The nanoseconds from which a lap lists a [`Stretch`].
+const LONG: u64 = 200_000;
 
 pub(crate) struct Ledger {
+    clock: CpuClock,
+    instructions: Option<EventClock>,
     tallies: Vec<Tally>,
-    entered: Vec<Account>,
-    settled_at: Instant,
+    /// The sum of their times.
+    nanoseconds: u64,
+    innermost: Account,
+    /// The stages around the innermost.
+    outer: Vec<Account>,
     lap: Option<OpenLap>,
-    /// The wall clock and the thread's CPU time, as last read together. The first lap starts this.
-    reading: Option<(Instant, Duration)>,
+    /// The tables of the last lap, emptied.
+    spare: Option<OpenLap>,
     /// The names that laps have needed, by account, so that they seldom take the logger's lock.
     names: Vec<Option<&'static str>>,
 }
 
 /// A [`Lap`] that is being measured.
+#[derive(Default)]
 pub(crate) struct OpenLap {
-    start: Instant,
+    start: Moment,
     work: u64,
-    times: Vec<Duration>,
-    stretches: Vec<(Account, Instant, Instant)>,
+    /// By account.
+    nanoseconds: Vec<u64>,
+    /// The accounts that have any.
+    used: Vec<Account>,
+    stretches: Vec<(Account, Moment, Moment)>,
 }
 
 thread_local! {
@@ -69,38 +56,57 @@ pub fn is_recording() -> bool {
     IS_OPEN.get()
 }
 
+/// The time that this thread's current [`record`](crate::Timings::record) had gathered when a
+/// stage was last entered or left. It reads no clock.
+#[inline]
+pub fn recorded_time() -> Duration {
+    Duration::from_nanos(with_current(|ledger| ledger.nanoseconds).unwrap_or_default())
+}
+
 #[inline]
 pub(crate) fn with_current<R>(update: impl FnOnce(&mut Ledger) -> R) -> Option<R> {
     is_recording().then(|| CURRENT.with_borrow_mut(|current| current.as_mut().map(update)))?
 }
 
-/// Stops the clock of this thread's ledger and returns it, and starts that of `next`.
-pub(crate) fn replace_current(mut next: Option<Ledger>) -> Option<Ledger> {
+/// Stops the clock of this thread's ledger, and returns it.
+pub(crate) fn close() -> Option<Ledger> {
     with_current(Ledger::settle);
-    if let Some(next) = &mut next {
-        next.settled_at = Instant::now();
-        next.reading = None;
-    }
-    IS_OPEN.set(next.is_some());
-    CURRENT.replace(next)
+    IS_OPEN.set(false);
+    CURRENT.take()
+}
+
+/// Makes a ledger this thread's.
+pub(crate) fn open(ledger: Ledger) {
+    CURRENT.set(Some(ledger));
+    IS_OPEN.set(true);
 }
 
 impl Ledger {
-    pub(crate) fn new() -> Self {
+    pub(crate) fn new(instructions: Option<EventClock>) -> Self {
         Self {
+            clock: CpuClock::start(),
+            instructions,
             tallies: Vec::new(),
-            entered: Vec::new(),
-            settled_at: Instant::now(),
+            nanoseconds: 0,
+            innermost: UNCLAIMED,
+            outer: Vec::new(),
             lap: None,
-            reading: None,
+            spare: None,
             names: Vec::new(),
         }
+    }
+
+    /// Leaves out all that has happened since it was closed.
+    pub(crate) fn resumed(mut self) -> Self {
+        self.clock.resume();
+        self.instructions.as_mut().map(EventClock::split);
+        self
     }
 
     #[inline]
     pub(crate) fn enter(&mut self, account: Account) {
         self.settle();
-        self.entered.push(account);
+        self.outer.push(std::mem::replace(&mut self.innermost, account));
         self.tally(account).calls += 1;
     }
 
@@ -108,21 +114,27 @@ impl Ledger {
     #[inline]
     pub(crate) fn exit(&mut self, account: Account) {
         self.settle();
-        if self.entered.pop_if(|innermost| *innermost == account).is_none()
-            && let Some(depth) = self.entered.iter().rposition(|&entered| entered == account)
-        {
-            self.entered.remove(depth);
+        if self.innermost == account {
+            self.innermost = self.outer.pop().unwrap_or(UNCLAIMED);
+        } else if let Some(depth) = self.outer.iter().rposition(|&entered| entered == account) {
+            self.outer.remove(depth);
         }
     }
 
+    #[inline]
     pub(crate) fn add_work(&mut self, account: Account, work: u64) {
-        *self.tally(account) += Tally { work, ..Tally::default() };
+        let tally = self.tally(account);
+        tally.work = tally.work.saturating_add(work);
         self.add_to_lap(work);
     }
 
     pub(crate) fn add_effect(&mut self, account: Account, effect: Effect) {
         *self.tally(account).effect.get_or_insert_default() += effect;
         self.add_to_lap(effect.visits);
+    }
+
+    pub(crate) fn add_count(&mut self, counter: &'static Counter, count: u64) {
+        self.tally(self.innermost).add_count(counter, count);
     }
 
     fn add_to_lap(&mut self, work: u64) {
@@ -134,25 +146,26 @@ impl Ledger {
     /// Returns the lap that this one suspends.
     pub(crate) fn begin_lap(&mut self) -> Option<OpenLap> {
         self.settle();
-        if self.reading.is_none_or(|(wall, _)| self.settled_at - wall > MAX_READING_AGE) {
-            self.take_reading();
-        }
-        let start = self.settled_at;
-        let times = vec![Duration::ZERO; self.tallies.len()];
-        self.lap.replace(OpenLap { start, work: 0, times, stretches: Vec::new() })
+        let tables = self.spare.take().unwrap_or_default();
+        self.lap.replace(OpenLap { start: self.clock.now(), work: 0, ..tables })
     }
 
     pub(crate) fn end_lap(&mut self, outer: Option<OpenLap>) -> Option<Lap> {
         self.settle();
-        let OpenLap { start, work, times, stretches } = std::mem::replace(&mut self.lap, outer)?;
+        let open = self.spare.insert(std::mem::replace(&mut self.lap, outer)?);
+        let instant = |moment| self.clock.instant(moment);
         let mut name =
             |account| *grown(&mut self.names, account).get_or_insert_with(|| logger::name(account));
-        let mut stages = Vec::with_capacity(times.len());
-        let spent = times.into_iter().enumerate().filter(|(_, time)| !time.is_zero());
-        stages.extend(spent.map(|(account, time)| (name(account), time)));
-        let stretch = |(account, start, end)| Stretch { stage: name(account), start, end };
-        let stretches = stretches.into_iter().map(stretch).collect();
-        Some(Lap { start, end: self.settled_at, work, stages, stretches })
+        let mut time = |account: Account| std::mem::take(&mut open.nanoseconds[account]);
+        let stages = open.used.drain(..).map(|it| (name(it), Duration::from_nanos(time(it))));
+        let stages = stages.collect();
+        let stretches = open.stretches.drain(..).map(|(account, start, end)| Stretch {
+            stage: name(account),
+            start: instant(start),
+            end: instant(end),
+        });
+        let (start, end) = (instant(open.start), instant(self.clock.now()));
+        Some(Lap { start, end, work: open.work, stages, stretches: stretches.collect() })
     }
 
     /// The tallies, indexed by account.
@@ -163,34 +176,23 @@ impl Ledger {
     /// Gives the time since the clock was last read to the innermost stage.
     #[inline]
     fn settle(&mut self) {
-        let now = Instant::now();
-        let start = std::mem::replace(&mut self.settled_at, now);
-        let (account, elapsed) = (self.entered.last().copied().unwrap_or(UNCLAIMED), now - start);
-        self.tally(account).time += elapsed;
-        let is_long = elapsed >= LONG;
-        let running = if is_long { elapsed.saturating_sub(self.waited(now)) } else { elapsed };
-        if let Some(lap) = &mut self.lap {
-            *grown(&mut lap.times, account) += running;
-            if is_long {
-                lap.stretches.push((account, start, now));
-            }
+        let (account, start) = (self.innermost, self.clock.now());
+        let running = self.clock.split();
+        let tally = grown(&mut self.tallies, account);
+        tally.nanoseconds += running;
+        self.nanoseconds += running;
+        if let Some(instructions) = &mut self.instructions {
+            tally.instructions += instructions.split();
         }
-    }
-
-    /// How long the thread has been off its processor since the last reading.
-    #[cold]
-    fn waited(&mut self, now: Instant) -> Duration {
-        let Some((wall, cpu)) = self.reading else { return Duration::ZERO };
-        (now - wall).saturating_sub(self.take_reading().saturating_sub(cpu))
-    }
-
-    /// Returns the thread's CPU time. A busy system tends to switch threads when it is asked for
-    /// that, so the call's own time goes to no account: it would swell whichever comes next.
-    fn take_reading(&mut self) -> Duration {
-        let cpu = thread_cpu_time();
-        self.settled_at = Instant::now();
-        self.reading = Some((self.settled_at, cpu));
-        cpu
+        let Some(lap) = self.lap.as_mut().filter(|_| running > 0) else { return };
+        let sum = grown(&mut lap.nanoseconds, account);
+        if *sum == 0 {
+            lap.used.push(account);
+        }
+        *sum += running;
+        if running >= LONG {
+            lap.stretches.push((account, start, self.clock.now()));
+        }
     }
 
     #[inline]
@@ -201,9 +203,9 @@ impl Ledger {
 
 /// An account's row in a table, which grows to have one.
 #[inline]
-fn grown<T: Clone + Default>(table: &mut Vec<T>, account: Account) -> &mut T {
+pub(crate) fn grown<T: Default>(table: &mut Vec<T>, account: Account) -> &mut T {
     if account >= table.len() {
-        table.resize(account + 1, T::default());
+        table.resize_with(account + 1, T::default);
     }
     &mut table[account]
 }

@@ -1,7 +1,7 @@
 //! Timing splits for a compiler's stages, and their cumulative breakdown.
 //!
-//! A [`Stage`] is a `tracing` span that is made once and entered many times. While a thread is in
-//! [`Timings::record`], each instant belongs to its innermost stage, or else to the row `Other`.
+//! While a thread is in [`Timings::record`], each instant of its CPU time belongs to its innermost
+//! [`Stage`], or else to the row `Other`. The program's `tracing` subscriber sees stages as spans.
 //!
 //! ```
 //! use oatmill_timings::{Stage, Timings};
@@ -21,20 +21,33 @@
 #![forbid(unsafe_code)]
 
 mod breakdown;
+mod callsite;
 mod collector;
+mod counter;
+mod cpu_clock;
 mod effect;
+mod events;
 mod growth;
 mod lap;
 mod ledger;
 mod logger;
+#[doc(hidden)]
+pub mod names;
+mod samples;
 mod stage;
 mod stopwatch;
+mod table;
+mod tally;
+mod units;
 
 pub use breakdown::{Breakdown, Row};
 pub use collector::Timings;
+pub use counter::{Count, Counter, Outcome};
 pub use effect::Effect;
 pub use growth::{Growth, Superlinear};
 pub use lap::{Lap, Stretch};
-pub use ledger::is_recording;
+pub use ledger::{is_recording, recorded_time};
+pub use samples::Samples;
 pub use stage::{Stage, StageGuard};
 pub use stopwatch::{Elapsed, Stopwatch};
+pub use units::Seconds;

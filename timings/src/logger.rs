@@ -1,16 +1,18 @@
 //! The `tracing` layer that turns entries and exits of spans into exclusive time.
 //!
-//! Stage spans belong to a dispatcher of their own, which is never a thread's default for longer
-//! than it takes to make one. So the program remains free to install any subscriber.
+//! The recorded spans belong to a dispatcher of their own, which is never a default. So the program
+//! remains free to install any subscriber.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
+use tracing::level_filters::LevelFilter;
 use tracing::span::{Attributes, Id, Record};
 use tracing::{Dispatch, Event, Metadata, Span, Subscriber};
 use tracing_subscriber::layer::{Context, Layer};
 
 use crate::Row;
+use crate::callsite::Callsite;
 use crate::ledger::{self, Account};
 
 static DISPATCH: LazyLock<Dispatch> =
@@ -18,9 +20,9 @@ static DISPATCH: LazyLock<Dispatch> =
 
 static NAMES: Mutex<Vec<(Account, &str)>> = Mutex::new(Vec::new());
 
-pub(crate) fn new_span(name: &'static str) -> Span {
-    let span = tracing::dispatcher::with_default(&DISPATCH, || tracing::info_span!("stage", name));
-    names().extend(span.id().map(|id| (account(&id), name)));
+pub(crate) fn new_span(callsite: &'static Callsite) -> Span {
+    let span = callsite.span_in(&DISPATCH);
+    names().extend(span.id().map(|id| (account(&id), callsite.name())));
     span
 }
 
@@ -42,6 +44,11 @@ fn names() -> MutexGuard<'static, Vec<(Account, &'static str)>> {
 struct ExclusiveTime;
 
 impl<S: Subscriber> Layer<S> for ExclusiveTime {
+    /// Its spans are handed to it. To ask for any would turn on every other span's test.
+    fn max_level_hint(&self) -> Option<LevelFilter> {
+        Some(LevelFilter::OFF)
+    }
+
     fn on_enter(&self, span: &Id, _: Context<'_, S>) {
         ledger::with_current(|ledger| ledger.enter(account(span)));
     }
@@ -57,8 +64,12 @@ impl<S: Subscriber> Layer<S> for ExclusiveTime {
 struct Numbering(AtomicU64);
 
 impl Subscriber for Numbering {
-    fn enabled(&self, metadata: &Metadata<'_>) -> bool {
-        metadata.target() == module_path!()
+    fn enabled(&self, _: &Metadata<'_>) -> bool {
+        false
+    }
+
+    fn max_level_hint(&self) -> Option<LevelFilter> {
+        Some(LevelFilter::OFF)
     }
 
     fn new_span(&self, _: &Attributes<'_>) -> Id {

@@ -2,7 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use rustix::time::{ClockId, clock_gettime};
+use rustix::time::ClockId;
+
+use crate::cpu_clock;
 
 /// Measures wall time and the CPU time of the whole process.
 #[derive(Clone, Copy, Debug)]
@@ -33,14 +35,5 @@ impl Stopwatch {
 }
 
 fn process_cpu_time() -> Duration {
-    read(ClockId::ProcessCPUTime)
-}
-
-/// Unlike the wall clock, this takes a system call.
-pub(crate) fn thread_cpu_time() -> Duration {
-    read(ClockId::ThreadCPUTime)
-}
-
-fn read(clock: ClockId) -> Duration {
-    clock_gettime(clock).try_into().unwrap_or_default()
+    Duration::from_nanos(cpu_clock::read(ClockId::ProcessCPUTime))
 }

@@ -1,23 +1,31 @@
-//! What a collector records. Sleeps give lower bounds and the wall clock upper ones, so a busy
-//! machine cannot fail these.
+//! What a collector records. Work of a known CPU time gives lower bounds and the wall clock upper
+//! ones, so a busy machine cannot fail these.
 
 use std::any::Any;
+use std::sync::mpsc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use oatmill_timings::{Effect, Lap, Row, Stage, Stopwatch, Timings};
+use oatmill_timings::{Counter, Effect, Lap, Outcome, Row, Stage, Stopwatch, Timings};
+use rustix::time::{ClockId, clock_gettime};
+use tracing::level_filters::LevelFilter;
+use tracing::span::{Attributes, Id};
+use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
+use tracing_subscriber::registry::Registry;
 
 static OUTER: Stage = Stage::new("Outer");
 static INNER: Stage = Stage::new("Inner");
 
-const NAP: Duration = Duration::from_millis(10);
+const SPIN: Duration = Duration::from_millis(10);
 
-fn nap() {
-    thread::sleep(NAP);
+fn spin() {
+    let used = || Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).unwrap();
+    let start = used();
+    while used() - start < SPIN {}
 }
 
-fn naps(timings: &Timings, name: &str) -> f64 {
-    timings.breakdown().row(name).unwrap().seconds / NAP.as_secs_f64() * 1.01
+fn spins(timings: &Timings, name: &str) -> f64 {
+    timings.breakdown().row(name).unwrap().seconds / SPIN.as_secs_f64() * 1.05
 }
 
 fn counts(timings: &Timings, name: &str) -> Option<(u64, u64)> {
@@ -28,17 +36,17 @@ fn counts(timings: &Timings, name: &str) -> Option<(u64, u64)> {
 fn each_instant_belongs_to_the_innermost_stage_alone() {
     let (timings, start) = (Timings::new(), Instant::now());
     timings.record(|| {
-        nap();
+        spin();
         let _outer = OUTER.enter();
-        nap();
+        spin();
         let inner: Box<dyn Any> = Box::new(INNER.enter());
-        (0..3).for_each(|_| nap());
+        (0..3).for_each(|_| spin());
         drop(inner);
-        nap();
+        spin();
     });
     assert!(timings.breakdown().total_seconds() <= start.elapsed().as_secs_f64() * 1.01);
     for (name, least) in [(Row::OTHER, 1.0), ("Outer", 2.0), ("Inner", 3.0)] {
-        assert!(naps(&timings, name) >= least, "{}", timings.breakdown());
+        assert!(spins(&timings, name) >= least, "{}", timings.breakdown());
     }
 }
 
@@ -52,13 +60,13 @@ fn threads_and_namesakes_are_merged() {
                 timings.record(|| {
                     let _entered = stage.enter();
                     stage.add_work(5);
-                    nap();
+                    spin();
                 });
             });
         }
     });
     assert_eq!(counts(timings, "Outer"), Some((3, 15)));
-    assert!(naps(timings, "Outer") >= 3.0);
+    assert!(spins(timings, "Outer") >= 3.0);
 }
 
 #[test]
@@ -68,7 +76,7 @@ fn nothing_is_recorded_outside_record() {
     OUTER.add_work(1);
     assert_eq!(
         timings.breakdown().to_string(),
-        "Other:                       100.000%    0.00 s\n"
+        "Other:                       100.000%      0 µs\n"
     );
 }
 
@@ -79,14 +87,14 @@ fn an_inner_record_suspends_the_outer_one() {
         let _outer = OUTER.enter();
         second.record(|| {
             let _inner = INNER.enter();
-            nap();
+            spin();
         });
-        nap();
+        spin();
     });
     let recorded = first.breakdown().total_seconds() + second.breakdown().total_seconds();
     assert!(recorded <= start.elapsed().as_secs_f64() * 1.01);
     assert_eq!((counts(&first, "Inner"), counts(&second, "Outer")), (None, None));
-    assert!(naps(&first, "Outer") >= 1.0 && naps(&second, "Inner") >= 1.0);
+    assert!(spins(&first, "Outer") >= 1.0 && spins(&second, "Inner") >= 1.0);
 }
 
 #[test]
@@ -95,11 +103,11 @@ fn guards_may_be_dropped_out_of_order_or_late() {
     let late = timings.record(|| {
         let (outer, inner) = (OUTER.enter(), INNER.enter());
         drop(outer);
-        nap();
+        spin();
         inner
     });
     drop(late);
-    assert!(naps(&timings, "Inner") >= 1.0);
+    assert!(spins(&timings, "Inner") >= 1.0);
 }
 
 #[test]
@@ -117,14 +125,64 @@ fn a_panic_ends_the_period() {
 }
 
 #[test]
-fn the_program_may_have_its_own_subscriber() {
-    static FIRST_USED_HERE: Stage = Stage::new("Fresh");
+fn time_off_the_processor_belongs_to_no_stage() {
+    let timings = &Timings::new();
+    let threads = 4 * thread::available_parallelism().unwrap().get();
+    let work = || {
+        let _outer = OUTER.enter();
+        spin();
+        let _inner = INNER.enter();
+        thread::sleep(3 * SPIN);
+    };
+    thread::scope(|scope| (0..threads).for_each(|_| _ = scope.spawn(|| timings.record(work))));
+    let each = |name| spins(timings, name) / threads as f64;
+    assert!((1.0..1.2).contains(&each("Outer")) && each("Inner") < 0.1, "{}", timings.breakdown());
+}
+
+#[test]
+fn counters_belong_to_the_innermost_stage() {
+    static KEPT: Counter = Counter::new("kept", Outcome::Missed);
+    static MOVED: Counter = Counter::new("moved", Outcome::Done);
     let timings = Timings::new();
-    tracing::subscriber::with_default(tracing_subscriber::registry(), || {
-        timings.record(|| tracing::info_span!("own").in_scope(|| drop(FIRST_USED_HERE.enter())));
+    MOVED.add(100);
+    for _ in 0..2 {
+        timings.record(|| {
+            let _outer = OUTER.enter();
+            let _inner = INNER.enter();
+            KEPT.add(5);
+            MOVED.add(1);
+        });
+    }
+    let breakdown = timings.breakdown();
+    let counters = |stage| &breakdown.row(stage).unwrap().counters;
+    let sums = counters("Inner").iter().map(|it| (it.name.as_str(), it.count));
+    assert!(sums.eq([("moved", 2), ("kept", 10)]) && counters("Outer").is_empty());
+}
+
+/// Tells the name of each new span, and that of its parent.
+struct Listener(mpsc::Sender<(&'static str, Option<&'static str>)>);
+
+impl Layer<Registry> for Listener {
+    fn on_new_span(&self, _: &Attributes<'_>, id: &Id, context: Context<'_, Registry>) {
+        let span = context.span(id).unwrap();
+        self.0.send((span.name(), span.parent().map(|parent| parent.name()))).unwrap();
+    }
+}
+
+#[test]
+fn the_programs_subscriber_sees_named_stages_whether_or_not_they_are_recorded() {
+    let (timings, (sender, heard)) = (Timings::new(), mpsc::channel());
+    let work = || drop((OUTER.enter(), INNER.enter()));
+    timings.record(work);
+    assert_eq!(LevelFilter::current(), LevelFilter::OFF, "recording turns no other span on");
+    tracing::subscriber::with_default(Registry::default().with(Listener(sender)), || {
+        work();
+        timings.record(|| tracing::info_span!("own").in_scope(work));
     });
-    assert_eq!(counts(&timings, "Fresh"), Some((1, 0)));
-    assert_eq!(timings.breakdown().rows().len(), 2);
+    let inner = ("Inner", Some("Outer"));
+    let expected = [("Outer", None), inner, ("own", None), ("Outer", Some("own")), inner];
+    assert_eq!(Vec::from_iter(heard.try_iter()), expected);
+    assert_eq!((counts(&timings, "Inner"), timings.breakdown().rows().len()), (Some((2, 0)), 3));
 }
 
 #[test]
@@ -140,14 +198,15 @@ fn a_lap_has_its_own_work_and_leaves_out_waiting() {
             let _inner = INNER.enter();
             INNER.add_work(3);
             INNER.add_effect(effect);
-            (0..5).for_each(|_| nap());
+            spin();
+            thread::sleep(5 * SPIN);
         })
     });
     let lap = lap.unwrap();
     assert_eq!(lap.work, 7);
-    assert!(lap.time() + 4 * NAP <= lap.end - lap.start, "{lap:?}");
-    assert!(lap.stretches.iter().any(|it| it.stage == "Inner" && it.end - it.start >= 5 * NAP));
-    assert!(naps(&timings, "Inner") >= 5.0);
+    assert!(lap.time() + 4 * SPIN <= lap.end - lap.start, "{lap:?}");
+    assert!(lap.stretches.iter().any(|it| it.stage == "Inner" && it.end - it.start >= 5 * SPIN));
+    assert!(spins(&timings, "Inner") >= 1.0);
     let sum = timings.breakdown().row("Inner").unwrap().effect.unwrap();
     assert_eq!((sum.visits, sum.blocks_removed), (8, -2));
 }
@@ -155,8 +214,8 @@ fn a_lap_has_its_own_work_and_leaves_out_waiting() {
 #[test]
 fn the_stopwatch_sees_the_work_of_other_threads() {
     let stopwatch = Stopwatch::start();
-    let spin =
-        move || while stopwatch.elapsed().cpu < NAP && stopwatch.elapsed().wall < 1000 * NAP {};
-    thread::spawn(spin).join().unwrap();
-    assert!(stopwatch.elapsed().cpu >= NAP);
+    let burn =
+        move || while stopwatch.elapsed().cpu < SPIN && stopwatch.elapsed().wall < 1000 * SPIN {};
+    thread::spawn(burn).join().unwrap();
+    assert!(stopwatch.elapsed().cpu >= SPIN);
 }

@@ -105,7 +105,9 @@ impl Entry<'_> {
 fn check_inputs(file: &OatFile, class_path: &ClassPath) -> Result<(), String> {
     let (then, now) = (&file.header().inputs, class_path.elements());
     match then.iter().zip(now).find(|(then, now)| then.hash != now.hash()) {
-        Some((then, now)) if then.path == now.path => Err(format!("{:?} has changed", now.path)),
+        Some((then, now)) if now.path.ends_with(&then.path) => {
+            Err(format!("{:?} has changed", now.path))
+        }
         Some((then, now)) => Err(format!("it was made from {:?}, not {:?}", then.path, now.path)),
         None => match (then.get(now.len()), now.get(then.len())) {
             (Some(gone), _) => Err(format!("the class path lacks {:?}", gone.path)),

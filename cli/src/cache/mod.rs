@@ -48,7 +48,9 @@ impl Cache {
 
     /// Where an entry's code is or would be.
     pub(crate) fn path(&self, key: &Key<'_>, target: &Target) -> PathBuf {
-        self.folder.join(key.file_name(target))
+        // Code that a bisection has held back must serve no other run.
+        let trial = key.options.bisection.as_ref().map(|bisection| &bisection.folder);
+        trial.unwrap_or(&self.folder).join(key.file_name(target))
     }
 
     /// An entry's code, which is compiled first if it is absent, stale or damaged. There is none
@@ -71,7 +73,9 @@ impl Cache {
             return Ok(Some(code));
         }
         let outputs = [Output { target: target.clone(), path: path.clone() }];
-        let job = Job::new(key.options.clone(), key.jdk)?.reusing(store(key, target));
+        let mut options = key.options.clone();
+        options.records_paths = true;
+        let job = Job::new(options, key.jdk)?.reusing(store(key, target));
         job.run(key.inputs, key.libraries, &outputs, &mut console)?;
         trim(&[&path])?;
         entry.open().map(Some).map_err(Failure::Job)

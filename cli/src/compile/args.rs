@@ -6,16 +6,19 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 use clap::builder::{PathBufValueParser, TypedValueParser};
-use oatmill_compiler::{Error, Filter, Isa, Options, Pass, Pattern, Profile, Target};
+use oatmill_compiler::{Error, Filter, Isa, Options, Profile, Target};
 
 use crate::console::say;
+use crate::flags::{Group, Selection, Watching, default_options};
 use crate::timings::ReportFile;
 
 const MAX_THREADS: i64 = 1024;
+const MAX_RUNS: i64 = 100;
 /// Instruction sets that ART has compiled for and Cranelift does not.
 const ABSENT_ISAS: [&str; 5] = ["arm", "thumb2", "x86", "mips", "mips64"];
 
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("timed").args(["timings", "timings_out"]).multiple(true))]
 pub(crate) struct Args {
     /// Colon-separated .jar, .dex, .apk, .zip, .aar, .jmod and .class files, folders, folder/*,
     /// jrt:MODULE and jrt:all [default: jrt:java.base]
@@ -29,6 +32,7 @@ pub(crate) struct Args {
     pub(super) output: Option<PathBuf>,
     /// x86_64, aarch64, riscv64, s390x, a triple, or all; may repeat [default: this machine's]
     #[arg(long, visible_alias = "instruction-set", value_name = "ISA", value_parser = parse_isas)]
+    #[arg(value_delimiter = ',')]
     pub(super) target: Vec<Group<Isa>>,
     /// The processors that the code must run on [default: native for the cache, baseline with -o]
     #[arg(long)]
@@ -54,46 +58,47 @@ pub(crate) struct Args {
     /// Like --profile, but one that cannot be read is only a warning
     #[arg(long, value_name = "FILE", conflicts_with = "profile")]
     profile_file: Option<PathBuf>,
-    /// Only methods whose java.lang.String.length form matches, with * as a wildcard; may repeat
-    #[arg(long, value_name = "PATTERN")]
-    pub(super) only: Vec<String>,
-    /// Exit with status 1 and write no code if any class or method is rejected or fails
+    #[command(flatten)]
+    pub(super) selection: Selection,
+    /// Exit with status 1 and write no code if any class or method is rejected or fails, or if the
+    /// patterns select nothing
     #[arg(long)]
     pub(super) strict: bool,
     /// Compile every method afresh, and keep no code for the next time
     #[arg(long)]
     pub(super) no_reuse: bool,
+    /// Say nothing but warnings and errors
+    #[arg(short, long)]
+    pub(super) quiet: bool,
+    /// Write a rule for Make or Ninja that lists every file that was read
+    #[arg(long, value_name = "FILE", requires = "output")]
+    pub(super) depfile: Option<PathBuf>,
 
     /// Print where the time went
     #[arg(long, help_heading = "Reports", overrides_with = "timings")]
     #[arg(visible_aliases = ["dump-timings", "dump-pass-timings"])]
     pub(super) timings: bool,
-    /// Write that report, by its ending as .json, .html or .trace.json; may repeat
+    /// Write that report, by its ending as .json, .summary.json, .html or .trace.json; may repeat
     #[arg(long, value_name = "FILE", help_heading = "Reports")]
     #[arg(value_parser = PathBufValueParser::new().try_map(ReportFile::new))]
     pub(super) timings_out: Vec<ReportFile>,
+    /// Compile so many times, and report each stage's median time and its spread
+    #[arg(long, value_name = "N", help_heading = "Reports", requires = "timed")]
+    #[arg(value_parser = clap::value_parser!(u8).range(1..=MAX_RUNS))]
+    pub(super) repeat: Option<u8>,
     /// Print the classes that the code names and the class path lacks
     #[arg(long, help_heading = "Reports")]
     list_missing: bool,
 
-    /// Print the IR before a pass, or before all; may repeat
-    #[arg(long, value_name = "PASS", help_heading = "Passes")]
-    #[arg(value_parser = |name: &str| parse_passes(name, Pass::takes_ir))]
-    print_before: Vec<Group<Pass>>,
-    /// Print the IR after a pass, or after all; may repeat
-    #[arg(long, value_name = "PASS", help_heading = "Passes")]
-    #[arg(value_parser = |name: &str| parse_passes(name, |_| true))]
-    print_after: Vec<Group<Pass>>,
-    /// Leave out a pass that is not mandatory; may repeat
-    #[arg(long, value_name = "PASS", help_heading = "Passes")]
-    disable_pass: Vec<Pass>,
+    /// Print each optimised method's Cranelift IR
+    #[arg(long, help_heading = "Passes")]
+    print_clif: bool,
     /// Verify the IR after every pass
     #[arg(long, help_heading = "Passes")]
     verify_ir: bool,
+    #[command(flatten)]
+    pub(super) watching: Watching,
 }
-
-/// What one value of a flag stands for, which for `all` is several things.
-type Group<T> = Box<[T]>;
 
 #[derive(Clone, Copy, ValueEnum)]
 pub(super) enum Cpu {
@@ -133,7 +138,7 @@ enum CompilerFilter {
 
 impl Args {
     pub(super) fn options(&self) -> Result<Options, Error> {
-        let mut options = Options::default();
+        let mut options = default_options();
         let jobs = self.jobs.and_then(|jobs| NonZeroUsize::new(jobs.into()));
         options.threads = jobs.unwrap_or(options.threads);
         self.opt.apply(&mut options);
@@ -143,16 +148,21 @@ impl Args {
             CompilerFilter::SpeedProfile => Filter::SpeedProfile,
             CompilerFilter::Verify => Filter::Verify,
         };
-        options.only = self.only.iter().map(Pattern::new).collect();
-        options.disabled = self.disable_pass.clone();
-        options.print_before = self.print_before.concat();
-        options.print_after = self.print_after.concat();
+        self.selection.apply(&mut options);
+        self.watching.apply(&mut options);
+        options.print_clif = self.print_clif;
+        options.list_dependencies = self.depfile.is_some();
+        options.records_paths = self.output.is_none();
         options.verify_ir = self.verify_ir;
         options.list_missing = self.list_missing;
         options.timings = self.timings || !self.timings_out.is_empty();
         options.strict = self.strict;
         options.profile = self.profile()?;
         Ok(options)
+    }
+
+    pub(super) fn profile_path(&self) -> Option<&PathBuf> {
+        self.profile.as_ref().or(self.profile_file.as_ref()).filter(|path| path.exists())
     }
 
     /// A script for dex2oat may name a profile that is in ART's binary form, or is not there yet.
@@ -179,11 +189,4 @@ pub(crate) fn parse_isa(name: &str) -> Result<Isa, String> {
         return Err(format!("Cranelift has no {name} target; the targets are {targets}"));
     }
     Target::parse_isa(if name == "arm64" { "aarch64" } else { name }).map_err(|it| it.to_string())
-}
-
-fn parse_passes(name: &str, is_among_all: fn(Pass) -> bool) -> Result<Group<Pass>, Error> {
-    if name.eq_ignore_ascii_case("all") {
-        return Ok(Pass::all().filter(|&pass| is_among_all(pass)).collect());
-    }
-    Ok([name.parse()?].into())
 }

@@ -1,11 +1,13 @@
 //! `oatmill compile`.
 
 mod args;
+mod depfile;
+mod repeat;
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub(crate) use args::{Args, Level, parse_isa};
 use oatmill_compiler::{
@@ -20,7 +22,7 @@ use crate::failure::Failure;
 const SAMPLE: &[u8] = include_bytes!("../../sample/Sample.class");
 
 impl Args {
-    pub(crate) fn run(self) -> Result<(), Failure> {
+    pub(crate) fn run(self, argument_files: &[PathBuf]) -> Result<(), Failure> {
         let (options, targets) = (self.options()?, self.targets()?);
         let job = Job::new(options.clone(), self.jdk.as_deref())?;
         let (inputs, libraries) = (self.inputs(&job)?, sources(&self.library));
@@ -31,20 +33,54 @@ impl Args {
             options: &as_run_has_them(&options),
         };
         let outputs = self.outputs(targets, &key)?;
-        self.timings_out.iter().try_for_each(|file| check_writable(file.path()))?;
+        for file in self.timings_out.iter().map(|it| it.path()).chain(self.depfile.as_deref()) {
+            check_writable(&with_folder(file.into())?)?;
+        }
 
         let store = cache::store(&key, &outputs[0].target);
         let job = if self.no_reuse { job } else { job.reusing(store) };
-        let report = job.run(&inputs, &libraries, &outputs, &mut Console::new())?;
+        let mut report = self.watch(|console| job.run(&inputs, &libraries, &outputs, console))?;
+        if let Some(count) = self.repeat {
+            report = repeat::complete(report, count.into(), &options, |options| {
+                Job::new(options, self.jdk.as_deref())?.run(&inputs, &libraries, &outputs, &mut ())
+            })?;
+        }
 
+        let written: Vec<_> = outputs.iter().map(|output| &*output.path).collect();
         if self.output.is_none() {
-            cache::trim(&outputs.iter().map(|output| &*output.path).collect::<Vec<_>>())?;
+            cache::trim(&written)?;
+        }
+        if let Some(file) = self.depfile.as_ref().filter(|_| !self.strict || report.errors == 0) {
+            let wildcards = inputs.iter().chain(&libraries).filter_map(|source| match source {
+                Source::Wildcard(folder) => Some(folder),
+                _ => None,
+            });
+            let read = report.dependencies.iter().chain(wildcards).chain(self.profile_path());
+            let read: Vec<&Path> = read.chain(argument_files).map(PathBuf::as_path).collect();
+            depfile::write(file, &written, &read)?;
         }
         self.timings_out.iter().try_for_each(|file| file.write(&report))?;
         let missing: String =
             report.missing_classes.iter().map(|name| format!("{name}\n")).collect();
         print_result(if self.timings { format!("{missing}{report}") } else { missing })?;
         self.conclude(&report, &outputs)
+    }
+
+    fn watch(
+        &self,
+        job: impl FnOnce(&mut Console) -> Result<Report, Error>,
+    ) -> Result<Report, Error> {
+        let console = Console::with_remarks(self.watching.remarks_format);
+        let mut console = if self.quiet { console.without_bar() } else { console };
+        let report = job(&mut console)?;
+        console.flush().map_err(Error::Observer)?;
+        let is_silent = console.remarks == 0 && self.watching.asks_for_remarks();
+        drop(console);
+        if is_silent && report.methods.compiled > 0 {
+            say("warning: there is no remark. A baseline method skips most passes; \
+                 --remarks=ChooseTier says why, and --opt full has every method optimised");
+        }
+        Ok(report)
     }
 
     fn targets(&self) -> Result<Vec<Target>, Failure> {
@@ -79,7 +115,7 @@ impl Args {
         let is_single = targets.len() == 1;
         let output = |target: Target| {
             let path = match &self.output {
-                Some(file) if is_single => file.clone(),
+                Some(file) if is_single => with_folder(file.clone())?,
                 Some(folder) => with_folder(folder.join(format!("{}.oat", target.isa())))?,
                 None => Cache::open(target.isa())?.path(key, &target),
             };
@@ -94,11 +130,13 @@ impl Args {
         if self.strict && report.errors > 0 {
             return Err(Failure::Job(format!("{counts}; nothing is written because of --strict")));
         }
-        if !self.only.is_empty() && methods.skipped == methods.total {
+        if !self.selection.only.is_empty() && methods.skipped == methods.total {
             say("warning: --only selects no method; a pattern looks like 'java.lang.String.*'");
         }
-        say(counts);
-        outputs.iter().for_each(|output| say(format_args!("wrote {:?}", output.path)));
+        if !self.quiet {
+            say(counts);
+            outputs.iter().for_each(|output| say(format_args!("wrote {:?}", output.path)));
+        }
         Ok(())
     }
 }
@@ -141,7 +179,7 @@ pub(crate) fn sources(class_paths: &[OsString]) -> Vec<Source> {
 }
 
 /// Makes the folder in which `path` is to lie.
-fn with_folder(path: PathBuf) -> Result<PathBuf, Error> {
+pub(crate) fn with_folder(path: PathBuf) -> Result<PathBuf, Error> {
     match path.parent().map_or(Ok(()), fs::create_dir_all) {
         Ok(()) => Ok(path),
         Err(cause) => Err(Error::Output { path, cause }),

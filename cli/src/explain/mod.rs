@@ -4,23 +4,23 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use oatmill_compiler::explain::Request;
-use oatmill_compiler::{Cpu, Error, Isa, Options, Output, Pass, Pattern, Source, Target};
+use oatmill_compiler::{Cpu, Error, Isa, Options, Output, Source, Target};
 use oatmill_oat::replace_file;
 
-use crate::compile::{Level, host_isa, parse_isa, sources};
+use crate::compile::{Level, host_isa, parse_isa, sources, with_folder};
 use crate::console::{Console, say};
 use crate::failure::Failure;
+use crate::flags::{Selection, default_options};
 use crate::pages;
 
 #[derive(clap::Args)]
+#[command(mut_arg("only", |only| only.required(true)))]
 pub(crate) struct Args {
     /// As for compile [default: jrt:java.base]
     #[arg(value_name = "CLASSPATH")]
     class_path: Vec<OsString>,
-    /// The methods whose java.lang.String.length form matches, with * as a wildcard; may repeat,
-    /// and may select at most 100
-    #[arg(long, value_name = "PATTERN", required = true)]
-    only: Vec<String>,
+    #[command(flatten)]
+    selection: Selection,
     /// The page to write
     #[arg(short, long, value_name = "FILE.html")]
     output: PathBuf,
@@ -36,9 +36,6 @@ pub(crate) struct Args {
     /// How hard to optimise
     #[arg(long, value_name = "LEVEL", default_value = "default")]
     opt: Level,
-    /// Leave out a pass that is not mandatory; may repeat
-    #[arg(long, value_name = "PASS")]
-    disable_pass: Vec<Pass>,
 }
 
 impl Args {
@@ -48,7 +45,7 @@ impl Args {
             jdk_home: self.jdk.as_deref(),
             inputs: &self.inputs()?,
             libraries: &sources(&self.library),
-            output: &Output { target: self.target()?, path: self.output.clone() },
+            output: &Output { target: self.target()?, path: with_folder(self.output.clone())? },
         };
         let explanation = request.explain(&mut Console::new())?;
 
@@ -64,10 +61,9 @@ impl Args {
     }
 
     fn options(&self) -> Options {
-        let mut options = Options::default();
-        options.only = self.only.iter().map(Pattern::new).collect();
+        let mut options = default_options();
+        self.selection.apply(&mut options);
         self.opt.apply(&mut options);
-        options.disabled = self.disable_pass.clone();
         options
     }
 

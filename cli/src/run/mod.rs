@@ -7,7 +7,6 @@ mod options;
 mod request;
 mod store;
 mod vm_options;
-mod words;
 
 use std::ffi::OsString;
 use std::fs::File;

@@ -13,9 +13,9 @@ use super::class_path::Expansion;
 use super::jdk::Installation;
 use super::options::{self, ForLauncher, Meaning};
 use super::vm_options::VmOptions;
-use super::words::{Words, read_file, split_plain};
 use crate::console::say;
 use crate::failure::Failure;
+use crate::words::{Words, read_file, split_plain};
 
 /// A variable that holds options.
 struct Variable {

@@ -7,6 +7,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::thread;
 
+use oatmill_compiler::bisection::Scope;
 use oatmill_compiler::{Cpu, Isa, Options, Source, Target};
 use oatmill_oat::OatFile;
 use oatmill_runtime::Store;
@@ -15,6 +16,7 @@ use super::jdk::Installation;
 use crate::cache::{BootImages, Cache, Code, Key};
 use crate::console::say;
 use crate::failure::Failure;
+use crate::flags::default_options;
 
 pub(super) const BASE: &str = "java.base";
 
@@ -29,6 +31,8 @@ pub(super) struct Shelf {
     cache: Cache,
     target: Target,
     options: Options,
+    /// The same, unless this run is a trial of `bisect`.
+    trial_options: Options,
 }
 
 impl Shelf {
@@ -42,6 +46,7 @@ impl Shelf {
             cache: Cache::open(isa)?,
             target: Target::new(isa, Cpu::Native).map_err(Failure::job)?,
             options: Options::default(),
+            trial_options: default_options(),
         })
     }
 
@@ -58,7 +63,7 @@ impl Shelf {
     }
 
     pub(super) fn has(&self, sources: &[Source]) -> bool {
-        self.cache.path(&self.key(sources), &self.target).exists()
+        self.cache.path(&Key { options: &self.options, ..self.key(sources) }, &self.target).exists()
     }
 
     /// An entry's code, which is compiled first if it is absent or stale. Messages call it `what`.
@@ -75,7 +80,10 @@ impl Shelf {
     }
 
     fn key<'k>(&'k self, inputs: &'k [Source]) -> Key<'k> {
-        Key { jdk: Some(&self.jdk.home), inputs, libraries: &[], options: &self.options }
+        let scope = self.trial_options.bisection.as_ref().map(|bisection| bisection.scope);
+        let is_spared = scope == Some(Scope::Program) && matches!(inputs, [Source::Module(_)]);
+        let options = if is_spared { &self.options } else { &self.trial_options };
+        Key { jdk: Some(&self.jdk.home), inputs, libraries: &[], options }
     }
 
     fn boot_images(&self) -> BootImages {

@@ -11,9 +11,9 @@ use oatmill_traces::Clock;
 
 use super::options::ForVm;
 use super::request::joined;
-use super::words::{read_file, split_file};
 use crate::console::say;
 use crate::failure::Failure;
+use crate::words::{read_file, split_file};
 
 const DEFAULT_SAMPLING_INTERVAL: Duration = Duration::from_millis(5);
 const LEAST_HEAP: u64 = 2 << 20;

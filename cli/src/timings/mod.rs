@@ -1,35 +1,58 @@
 //! Timing reports as files, and `oatmill timings`.
 
 mod diff;
-mod saved;
+mod json;
 mod trace;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use oatmill_compiler::{Error, Report};
 
+use crate::console::print_result;
 use crate::failure::Failure;
 use crate::formats::OutputFile;
 use crate::pages;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
-    /// Show what changed between two JSON reports, by stage and by method.
+    /// Print a JSON report in full, or write its page or its summary.
+    Show {
+        /// What compile --timings-out has written
+        #[arg(value_name = "FILE.json")]
+        file: PathBuf,
+        /// Write it, by this ending as .html, .summary.json or .json, and print nothing; may repeat
+        #[arg(short, long, value_name = "FILE")]
+        #[arg(value_parser = PathBufValueParser::new().try_map(ReportFile::of_saved))]
+        output: Vec<ReportFile>,
+    },
+    /// Show what changed between two JSON reports, and fail if that is too much.
     Diff(diff::Args),
 }
 
 impl Command {
     pub(crate) fn run(self) -> Result<(), Failure> {
-        let Self::Diff(args) = self;
-        args.run()
+        match self {
+            Self::Diff(args) => args.run(),
+            Self::Show { file, output } => {
+                let report = json::read(&file).map_err(Failure::Job)?;
+                output.iter().try_for_each(|file| file.write(&report))?;
+                if output.is_empty() { print_result(format_args!("{report:#}")) } else { Ok(()) }
+            }
+        }
     }
 }
 
 type Writer = fn(&Report, &mut dyn Write) -> io::Result<()>;
 
-const FORMATS: [(&str, Writer); 3] =
-    [(".trace.json", trace::write), (".json", write_json), (".html", pages::write_timings)];
+const TRACE_ENDING: &str = ".trace.json";
+const FORMATS: [(&str, Writer); 4] = [
+    (TRACE_ENDING, trace::write),
+    (".summary.json", |report, out| json::write(&report.summary(), out)),
+    (".json", json::write),
+    (".html", pages::write_timings),
+];
 
 /// A file that is to get the report, in the form that its name asks for.
 pub(crate) type ReportFile = OutputFile<Writer>;
@@ -39,13 +62,14 @@ impl ReportFile {
         Self::by_ending(path, &FORMATS)
     }
 
+    fn of_saved(path: PathBuf) -> Result<Self, String> {
+        if path.as_os_str().as_encoded_bytes().ends_with(TRACE_ENDING.as_bytes()) {
+            return Err("a saved report has no timeline; only compile writes a trace".into());
+        }
+        Self::by_ending(path, &FORMATS[1..])
+    }
+
     pub(crate) fn write(&self, report: &Report) -> Result<(), Error> {
         self.replace(|out| (self.format)(report, out))
     }
-}
-
-fn write_json(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let mut json = serde_json::to_vec_pretty(report)?;
-    json.push(b'\n');
-    out.write_all(&json)
 }

@@ -2,6 +2,7 @@
 
 use std::process::Command;
 
+use oatmill_compiler::Pass;
 use oatmill_tests::output_of;
 use serde_json::{Value, json};
 
@@ -11,16 +12,19 @@ use crate::sandbox::{Run, Sandbox};
 fn timings_have_a_header_and_rows_that_sum_to_100() {
     let run = Sandbox::new().run("compile app -o a.oat --timings -j1", 0);
     let (header, rows) = run.stdout.split_once('\n').unwrap();
-    assert!(header.starts_with("7 methods, ") && header.ends_with(" s CPU at -j1"), "{header}");
+    assert!(header.starts_with("7 methods, ") && header.ends_with("s CPU at -j1"), "{header}");
     let rows = rows.split_once('\n').unwrap().1.split_once("\n\n").unwrap().0;
     let percent = |row: &str| {
         row.split_whitespace().nth(1).unwrap().trim_end_matches('%').parse::<f64>().unwrap()
     };
     assert!((rows.lines().map(percent).sum::<f64>() - 100.0).abs() < 1e-6, "{rows}");
-    let stages = "Read BuildMIRGraph Resolve MIROpt:SSATransform MIROpt:ConstantProp \
-        MIROpt:NullCheckElimination MIROpt:BBOpt MIROpt:CodeLayout SpecialMIR2LIR MIR2LIR Launchpads \
-        RegisterAllocation Assemble PcMappingTable GcMap Cleanup Link Write Other";
-    for stage in stages.split(' ') {
+    let passes = Pass::all().map(|pass| match pass.to_string() {
+        name if run.lines(&format!("{name}:")).is_empty() => format!("MIROpt:{name}"),
+        name => name,
+    });
+    let others = "Read SpecialMIR2LIR MIR2LIR Launchpads RegisterAllocation Assemble PcMappingTable \
+        GcMap Cleanup Link Write Other";
+    for stage in passes.chain(others.split(' ').map(String::from)) {
         assert_eq!(run.lines(&format!("{stage}:")).len(), 1, "{stage} in:\n{rows}");
     }
 }
@@ -69,10 +73,24 @@ fn the_default_view_fits_one_screen_and_explains() {
     let effects: Vec<_> = run.lines("MIROpt:NullCheckElimination:")[0].split_whitespace().collect();
     let [.., instructions, _, checks, _] = effects[..] else { panic!("{screen}") };
     assert!(checks.parse::<i64>().unwrap() > 0 && instructions.parse::<i64>().unwrap() > 0);
-    assert_eq!(screen.lines().filter(|line| line.contains(" ms ")).count(), 5, "{screen}");
+    assert_eq!(screen.lines().filter(|line| line.contains("  java.util.")).count(), 5, "{screen}");
+    assert!(run.lines("MIROpt:Devirtualize:")[0].contains(" calls_bound "), "{screen}");
     assert_eq!(run.lines("Inputs:"), ["Inputs:   jrt:java.base 100%"]);
     assert!(run.lines("Packages:")[0].contains("java.util "), "{screen}");
     assert_eq!(run.lines("Workers:")[0].matches('%').count(), 2, "{screen}");
+}
+
+#[test]
+fn rows_sum_to_the_cpu_time_with_four_workers_to_a_core() {
+    let sandbox = Sandbox::new();
+    let workers = 4 * std::thread::available_parallelism().unwrap().get();
+    sandbox
+        .run(&format!("compile --only java.util.* -o a.oat -j{workers} --timings-out a.json"), 0);
+    let report = sandbox.json("a.json");
+    let rows =
+        report["stages"].as_array().unwrap().iter().map(|row| row["seconds"].as_f64().unwrap());
+    let share = rows.sum::<f64>() / report["cpu_seconds"].as_f64().unwrap();
+    assert!((0.95..1.05).contains(&share), "{share}");
 }
 
 #[test]
@@ -141,19 +159,6 @@ fn missing_classes_are_listed_and_are_no_error() {
     let sandbox = Sandbox::new();
     assert_eq!(sandbox.run("compile app -o a.oat --list-missing --strict", 0).stdout, "Supplier\n");
     assert_eq!(sandbox.run("compile app -o a.oat --list-missing --library lib", 0).stdout, "");
-}
-
-#[test]
-fn printed_ir_can_be_given_to_opt() {
-    let sandbox = Sandbox::new();
-    let compile = "compile app -o /dev/null --opt full --only *.total --only *.stock";
-    let before = sandbox.run(&format!("{compile} --print-before bbopt"), 0);
-    assert_eq!(before.lines("; Shop"), ["; Shop.stock()I is trivial and leaves after Resolve"]);
-    sandbox.write("before.mir", before.stdout);
-    sandbox.write("after.mir", sandbox.run(&format!("{compile} --print-after BBOPT"), 0).stdout);
-    let optimized = sandbox.run("opt before.mir --passes BBOpt", 0);
-    assert_eq!(optimized.lines("function").len(), 2);
-    assert_eq!(optimized.stdout, sandbox.run("opt after.mir", 0).stdout);
 }
 
 #[test]

@@ -30,7 +30,7 @@ fn two_runs_of_one_build_pass_with_no_allowance() {
     for files in ["1.json 3.json", "3.json 1.json"] {
         let run = sandbox.run(&format!("timings diff {files} --fail-over 0"), 0);
         assert_eq!(run.lines("Methods:"), ["Methods: 0 with other work, 0 added, 0 removed"]);
-        assert_eq!(run.stderr, "");
+        assert!(run.stderr.is_empty() && !run.stdout.contains("java."), "{}", run.stdout);
     }
 }
 
@@ -38,8 +38,10 @@ fn two_runs_of_one_build_pass_with_no_allowance() {
 fn a_pass_that_is_turned_on_fails_and_names_the_methods() {
     let sandbox = sandbox_with_report();
     sandbox.run("compile app -o a.oat --disable-pass BBOpt --timings-out less.json", 0);
-    let run = sandbox.run("timings diff less.json old.json --fail-over 10", 1);
-    run.says("counts rose by more than 10%").says("MIROpt:BBOpt: visits from 0 to ");
+    let diff = "timings diff less.json old.json --fail-over 10";
+    sandbox.run(diff, 3).says("the options differ: disabled=[BBOpt], and then disabled=[]");
+    let run = sandbox.run(&format!("{diff} --allow-change options"), 1);
+    run.says("over 10%").says("MIROpt:BBOpt: visits from 0 to ");
     assert!(run.stdout.contains("  Shop.total([I)I\n"), "{}", run.stdout);
     sandbox.run("timings diff less.json old.json", 0);
 }
@@ -63,6 +65,114 @@ fn each_count_is_judged_and_time_is_not() {
 }
 
 #[test]
+fn one_stage_may_have_a_limit_of_its_own() {
+    let sandbox = sandbox_with_report();
+    write_edited(&sandbox, |report| stage(report, "MIROpt:GVN")["work"] = json!(1_000_000));
+    let gate =
+        |limits, status| sandbox.run(&format!("timings diff old.json new.json {limits}"), status);
+    gate("--fail-over Inline=0", 0);
+    gate("--fail-over MIROpt:GVN=1e9 --fail-over 0", 0);
+    gate("--fail-over GNV=0", 2).says("neither report has a stage \"GNV\"");
+    let run = gate("--fail-over 1e9 --fail-over gvn=5% --json", 1);
+    let findings: Value = serde_json::from_str(&run.stdout).unwrap();
+    let rise = &findings["rises"][0];
+    assert_eq!(
+        json!([
+            findings["verdict"],
+            rise["stage"],
+            rise["count"],
+            rise["new"],
+            rise["limit_percent"]
+        ]),
+        json!(["regressed", "MIROpt:GVN", "work", 1_000_000, 5.0])
+    );
+}
+
+#[test]
+fn a_report_that_lost_methods_fails() {
+    let sandbox = sandbox_with_report();
+    for (key, count, cause) in [
+        ("/methods/failed", 300, "300 methods failed"),
+        ("/methods/rejected", 2, "2 methods were rejected, against 0"),
+        ("/rejected_classes", 2, "2 classes were rejected"),
+        ("/methods/compiled", 6, "6 methods were compiled, against 7"),
+    ] {
+        write_edited(&sandbox, |report| *report.pointer_mut(key).unwrap() = json!(count));
+        sandbox.run("timings diff old.json new.json --fail-over 50", 1).says(cause);
+        sandbox.run("timings diff old.json new.json", 0).says(cause);
+    }
+    sandbox.run("compile app -o a.oat --only com.typo.* --timings-out new.json", 0);
+    let empty = "the new report compiled none of its 7 methods";
+    sandbox.run("timings diff new.json new.json --fail-over 0", 1).says(empty);
+    sandbox.run("timings diff old.json new.json --fail-over 0", 3).says(empty);
+    sandbox
+        .run("timings diff old.json new.json --fail-over 0 --allow-change options", 1)
+        .says(empty);
+}
+
+#[test]
+fn reports_of_different_jobs_are_not_compared_unless_that_is_allowed() {
+    let sandbox = sandbox_with_report();
+    let gate = "timings diff old.json new.json --fail-over 1e9";
+    let other_jdk = format!("app --jdk {}", std::env::var("OATMILL_JDK_21").unwrap());
+    for (job, aspect, cause) in [
+        ("app --library lib", "inputs", "the inputs differ: nothing, and then library "),
+        ("app --target riscv64", "targets", "and then riscv64"),
+        ("app --cpu native", "targets", "features differ"),
+        ("app --opt full", "options", "full=false, and then full=true"),
+        (&other_jdk, "jdk", "the JDKs differ"),
+    ] {
+        sandbox.run(&format!("compile {job} -o a.oat --timings-out new.json"), 0);
+        sandbox.run(gate, 3).says(cause);
+        sandbox.run(
+            &format!("timings diff old.json new.json --fail-over Read=1e9 --allow-change {aspect}"),
+            0,
+        );
+    }
+    sandbox.write("moved/Shop.class", sandbox.read("app/Shop.class"));
+    sandbox.run("compile moved -o a.oat --timings-out new.summary.json", 0);
+    sandbox.run("timings diff old.json new.summary.json --fail-over 0", 0);
+    write_edited(&sandbox, |report| report["setup"]["build"] = json!("the next"));
+    sandbox.run(gate, 0);
+}
+
+#[test]
+fn a_change_of_time_within_noise_is_marked() {
+    let sandbox = Sandbox::new();
+    sandbox.run("compile app -o a.oat --repeat 5 --timings-out old.json", 0);
+    write_edited(&sandbox, |report| {
+        let link = stage(report, "Link");
+        assert_eq!(link["samples"].as_array().unwrap().len(), 5);
+        (link["samples"], link["seconds"]) = (json!([8.0, 9.0, 9.0, 9.0, 9.8]), json!(9.0));
+        stage(report, "Read")["samples"][0] = json!(1.0);
+    });
+    let run = sandbox.run("timings diff old.json new.json", 0);
+    let row = |name| run.lines(name)[0];
+    assert!(row("Link ").contains("9.00 s  ±10%") && !row("Link ").contains('~'), "{}", run.stdout);
+    assert!(row("Read ").contains(" ~ ") && row("Write ").contains(" ~ "), "{}", run.stdout);
+    sandbox.run("compile app --repeat 5", 2).says("--timings");
+}
+
+/// Many virtual machines count none, so these are put in.
+#[test]
+fn instructions_are_judged_with_a_little_allowance() {
+    let sandbox = sandbox_with_report();
+    let count = |allocation: u64, write: u64| {
+        write_edited(&sandbox, |report| {
+            stage(report, "RegisterAllocation")["instructions"] = json!(allocation);
+            stage(report, "Write")["instructions"] = json!(write);
+        });
+    };
+    count(1_000_000, 100);
+    sandbox.write("old.json", sandbox.read("new.json"));
+    count(1_010_000, 300);
+    sandbox.run("timings diff old.json new.json --fail-over 0", 0);
+    count(1_030_000, 100);
+    let run = sandbox.run("timings diff old.json new.json --fail-over 0", 1);
+    run.says("RegisterAllocation: instructions from 1000000 to 1030000 (+3.0%)");
+}
+
+#[test]
 fn a_report_of_the_first_release_is_compared_by_what_it_has() {
     let sandbox = Sandbox::new();
     let released = include_str!("reports-schema-1.json");
@@ -73,6 +183,10 @@ fn a_report_of_the_first_release_is_compared_by_what_it_has() {
     assert!(run.lines("Stage")[0].ends_with(" work") && run.stderr.is_empty(), "{}", run.stdout);
     assert_eq!(run.lines("Methods are not compared").len(), 1);
     sandbox.run("timings diff old.json old.json --fail-over 0", 0);
+    assert_eq!(sandbox.run("timings show old.json", 0).lines("Read:").len(), 1);
+    sandbox.run("timings show old.json -o old.html", 0);
+    sandbox.run("compile app --target x86_64 -o a.oat --timings-out new.json", 0);
+    sandbox.run("timings diff old.json new.json --fail-over 1e9", 3).says("the inputs differ");
 }
 
 #[test]
@@ -96,6 +210,6 @@ fn names_stay_text_and_other_files_are_refused() {
         ("absent.json", "cannot read"),
         ("app", "cannot read"),
     ] {
-        sandbox.run(&format!("timings diff old.json {file}"), 1).says(file).says(cause);
+        sandbox.run(&format!("timings diff old.json {file}"), 3).says(file).says(cause);
     }
 }

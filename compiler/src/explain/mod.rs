@@ -22,7 +22,10 @@ use self::ir::Snapshots;
 use crate::fault::Failure;
 use crate::plan::{ClassPlan, Task};
 use crate::worker::Worker;
-use crate::{BUILD, Error, Observer, Options, Output, Pass, Problem, Source, verification};
+use crate::{
+    BUILD, Error, Observer, Options, Outcome, Output, Pass, Place, Problem, Remark, Source,
+    verification,
+};
 
 /// The most methods that one page shows.
 pub const MAX_METHODS: usize = 100;
@@ -60,6 +63,27 @@ struct Story {
     problem: Option<String>,
     inlined: Vec<bytecode::Inlined>,
     columns: Vec<Column>,
+    remarks: Vec<ShownRemark>,
+}
+
+#[derive(Debug, Serialize)]
+struct ShownRemark {
+    pass: &'static str,
+    outcome: Outcome,
+    name: &'static str,
+    message: String,
+    /// Its place, and the calls through which that was inlined.
+    at: String,
+    /// In the method's own source. There is none for a remark on the whole method.
+    line: Option<u32>,
+}
+
+impl From<Remark> for ShownRemark {
+    fn from(Remark { pass, outcome, name, message, places, .. }: Remark) -> Self {
+        let at = Vec::from_iter(places.iter().map(Place::to_string)).join(", inlined at ");
+        let line = places.last().and_then(|place| place.offset.and(place.line));
+        Self { pass, outcome, name, message, at, line }
+    }
 }
 
 impl Story {
@@ -77,6 +101,7 @@ impl Story {
             problem,
             columns: vec![bytecode::column(task.method, &inlined)],
             inlined,
+            remarks: Vec::new(),
         }
     }
 }
@@ -174,11 +199,14 @@ impl Request<'_> {
         let watcher = |pass: Pass, function: &Function<'_>| {
             snapshots.borrow_mut().take(pass, function);
         };
-        let mut worker = Worker::new(self.options, [&self.output.target]);
+        let remarks = Pass::all().collect();
+        let options = Options { remarks, tier_remarks: true, ..self.options.clone() };
+        let mut worker = Worker::new(&options, [&self.output.target]);
         worker.runner.watcher = Some(&watcher);
         worker.backends().for_each(|backend| backend.start_listing());
         let outcome = worker.compile(&Arena::new(), task);
         let listing = worker.backends().find_map(|backend| backend.take_listing());
+        let remarks = std::mem::take(&mut worker.runner.transcript).into_remarks();
         drop(worker);
 
         let (name, origin) = (task.method.reference(), task.host.origin());
@@ -194,6 +222,7 @@ impl Request<'_> {
         let (passes, inlined) = snapshots.into_inner().finish();
         let mut story = Story::of_bytecode(task, inlined, problem);
         story.columns.extend(passes);
+        story.remarks.extend(remarks.map(ShownRemark::from));
         if let Some((blob, listing)) = blob.as_ref().zip(listing) {
             story.columns.extend((!listing.blocks.is_empty()).then(|| native::cranelift(&listing)));
             story.columns.push(native::machine(blob, &listing)?);

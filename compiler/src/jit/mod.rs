@@ -11,6 +11,7 @@ use std::fmt::Display;
 pub use loop_entry::{LoopEntry, enter_at_loop};
 pub use loop_exit::LoopExit;
 use oatmill_ir::{Arena, Function, Program};
+use oatmill_model::MethodRef;
 use oatmill_oat::Blob;
 pub use oatmill_passes::prepare_callee;
 
@@ -25,6 +26,11 @@ impl<'o> Compiler<'o> {
     /// A compiler for one target.
     pub fn new(options: &'o Options, target: &'o Target) -> Self {
         Self(Worker::new(options, [target]))
+    }
+
+    /// Whether the options let a method be compiled at all.
+    pub fn admits(&self, method: MethodRef<'_>) -> bool {
+        self.0.options.selects(method, 0)
     }
 
     /// Runs `BuildMIRGraph`, which is `front_end`.

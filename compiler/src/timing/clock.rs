@@ -4,9 +4,11 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
 use oatmill_timings::{Stage, Stopwatch, Timings};
+use tracing::level_filters::LevelFilter;
+use tracing::{Dispatch, Span, dispatcher};
 
 use super::{Activity, Interval, WorkerTiming};
-use crate::Report;
+use crate::{Options, Report};
 
 /// Busy periods of one phase with less than so many seconds between them show as one.
 const MAX_GAP: f64 = 1e-3;
@@ -18,20 +20,30 @@ pub(crate) struct Clock {
     start: Instant,
     timings: Option<Timings>,
     periods: Mutex<Vec<Activity>>,
+    /// The caller's subscriber, which the workers would not inherit, and the job's span there.
+    listener: Option<(Dispatch, Span)>,
 }
 
 impl Clock {
-    pub(crate) fn start(times_stages: bool) -> Self {
+    pub(crate) fn start(options: &Options) -> Self {
+        let counting =
+            || options.counts_instructions.then(Timings::counting_instructions).flatten();
+        let listen = || (dispatcher::get_default(Dispatch::clone), tracing::info_span!("job"));
         Self {
             stopwatch: Stopwatch::start(),
             start: Instant::now(),
-            timings: times_stages.then(Timings::new),
+            timings: options.timings.then(|| counting().unwrap_or_default()),
             periods: Mutex::default(),
+            listener: (LevelFilter::current() != LevelFilter::OFF).then(listen),
         }
     }
 
-    /// Accounts for the time of `work`, which must not wait for other threads.
+    /// Accounts for the time that `work` takes on this thread.
     pub(crate) fn record<R>(&self, phase: &'static str, work: impl FnOnce() -> R) -> R {
+        let work = || match &self.listener {
+            Some((subscriber, job)) => dispatcher::with_default(subscriber, || job.in_scope(work)),
+            None => work(),
+        };
         let Some(timings) = &self.timings else { return work() };
         let start = Instant::now();
         let result = timings.record(work);

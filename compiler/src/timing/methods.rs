@@ -1,6 +1,9 @@
 //! The time of each method, and its sums.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::hash::Hash;
+use std::time::Duration;
 
 use oatmill_classpath::ClassEntry;
 use oatmill_model::{ClassName, Mutf8};
@@ -8,7 +11,7 @@ use oatmill_oat::Blob;
 use oatmill_timings::{Growth, Lap};
 use rustc_hash::FxHashMap;
 
-use super::{Activity, Clock, GroupTiming, MethodTiming};
+use super::{Activity, Clock, DETAILED_METHODS, GroupTiming, MethodTiming, StageTiming};
 use crate::Report;
 use crate::plan::Task;
 
@@ -34,6 +37,7 @@ impl Timed {
             worst_stage,
             worst_stage_seconds: worst_time.as_nanos() as f64 / 1e9,
             work: lap.work,
+            stages: Vec::new(),
             interval: clock.interval(lap.start, lap.end),
         };
         let stretches = lap.stretches.iter().map(|stretch| Activity {
@@ -56,6 +60,10 @@ pub(crate) struct MethodLog<'a> {
     input: usize,
     stretches: Vec<Activity>,
     growth: Growth,
+    /// The time and the place of each method that has its stages, the fastest on top.
+    detailed: BinaryHeap<Reverse<(u64, usize)>>,
+    /// For each, its code and its back end's time.
+    targets: Vec<(u64, Duration)>,
 }
 
 impl<'a> MethodLog<'a> {
@@ -71,9 +79,36 @@ impl<'a> MethodLog<'a> {
         if let Some(tier) = method.tier.map(|tier| self.tiers.number(tier, |&it| it.into())) {
             self.tiers.sums[tier].add(&method);
         }
+        self.detail_if_slow(&mut method, &lap);
         self.growth.add(method.bytecode_bytes, lap.stages);
         self.stretches.extend(stretches);
         self.methods.push(method);
+    }
+
+    /// Takes one worker's code and time for each target.
+    pub(crate) fn add_targets(&mut self, sums: impl Iterator<Item = (u64, Duration)>) {
+        for (index, (code_bytes, time)) in sums.enumerate() {
+            self.targets.resize(self.targets.len().max(index + 1), Default::default());
+            self.targets[index].0 += code_bytes;
+            self.targets[index].1 += time;
+        }
+    }
+
+    fn detail_if_slow(&mut self, method: &mut MethodTiming, lap: &Lap) {
+        let key = Reverse((method.seconds.to_bits(), self.methods.len()));
+        if self.detailed.len() == DETAILED_METHODS {
+            let Some(Reverse((_, place))) = self.detailed.peek().copied().filter(|&it| key < it)
+            else {
+                return;
+            };
+            self.methods[place].stages = Vec::new();
+            self.detailed.pop();
+        }
+        self.detailed.push(key);
+        let stage =
+            |&(name, time): &(_, Duration)| StageTiming { name, seconds: time.as_secs_f64() };
+        method.stages.extend(lap.stages.iter().map(stage));
+        method.stages.sort_by(|a, b| b.seconds.total_cmp(&a.seconds));
     }
 
     pub(crate) fn finish(mut self, report: &mut Report) {
@@ -86,7 +121,15 @@ impl<'a> MethodLog<'a> {
             method.package = package_places[method.package];
         }
         // The bits of numbers that are not negative have the order of the numbers.
-        self.methods.sort_by_cached_key(|method| std::cmp::Reverse(method.seconds.to_bits()));
+        self.methods.sort_by_cached_key(|method| Reverse(method.seconds.to_bits()));
+        let target = |(name, &(code_bytes, time)): (&&str, &(u64, Duration))| GroupTiming {
+            name: (*name).into(),
+            methods: self.methods.len() as u64,
+            bytecode_bytes: report.by_input.iter().map(|input| input.bytecode_bytes).sum(),
+            code_bytes,
+            seconds: time.as_secs_f64(),
+        };
+        report.by_target = report.targets.iter().zip(&self.targets).map(target).collect();
         report.by_method = self.methods;
         report.superlinear = self.growth.superlinear();
         report.timeline = self.stretches;

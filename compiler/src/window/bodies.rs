@@ -18,7 +18,7 @@ const MAX_KNOWN: usize = 2048;
 
 pub(crate) struct Bodies<'b> {
     arena: &'b Arena,
-    path: &'b ClassPath,
+    pub(super) path: &'b ClassPath,
     pub(super) profile: Option<&'b Table<'b>>,
     known: RefCell<FxHashMap<MethodRef<'b>, &'b Body<'b>>>,
 }
@@ -91,6 +91,7 @@ impl<'b> Bodies<'b> {
             &*arena.alloc(Recorder { arena, names: RefCell::new(ArenaVec::new_in(arena)) });
         let window = arena.alloc(Window {
             resolver: body.resolver.witnessed(Some(recorder)),
+            path: self.path,
             bodies: None,
             profile: self.profile,
         });

@@ -3,11 +3,12 @@
 mod bodies;
 
 pub(crate) use bodies::Bodies;
-use oatmill_classpath::MethodResolver;
+use oatmill_classpath::link::Scope;
+use oatmill_classpath::{ClassPath, MethodResolver};
 use oatmill_ir::{Callee, Implementation, Method, Program, Receivers, Type};
 use oatmill_model::{
     CallKind, ClassBinding, ClassName, FieldAccess, FieldBinding, FieldRef, MethodBinding,
-    MethodRef, Resolver,
+    MethodRef, Mutf8, Resolver,
 };
 
 use crate::own_frames::needs_own_frame;
@@ -15,6 +16,7 @@ use crate::profile::{Cache, Table};
 
 pub(crate) struct Window<'a, 'b> {
     resolver: MethodResolver<'a>,
+    path: &'b ClassPath,
     /// There are none for a method into which nothing is inlined.
     bodies: Option<&'a Bodies<'b>>,
     profile: Option<&'b Table<'b>>,
@@ -23,7 +25,12 @@ pub(crate) struct Window<'a, 'b> {
 impl<'a, 'b> Window<'a, 'b> {
     pub(crate) fn new(resolver: MethodResolver<'a>, bodies: &'a Bodies<'b>) -> Self {
         let may_inline = !needs_own_frame(resolver.running());
-        Self { resolver, bodies: may_inline.then_some(bodies), profile: bodies.profile }
+        Self {
+            resolver,
+            path: bodies.path,
+            bodies: may_inline.then_some(bodies),
+            profile: bodies.profile,
+        }
     }
 }
 
@@ -58,6 +65,17 @@ impl Program for Window<'_, '_> {
     fn callee(&self, method: MethodRef<'_>, max_bytes: u32) -> Option<Callee<'_>> {
         let bodies = self.bodies.filter(|_| !needs_own_frame(method))?;
         bodies.get(&self.resolver, method, max_bytes)
+    }
+
+    fn bytecode_size(&self, method: MethodRef<'_>) -> Option<u32> {
+        Some(self.path.declaration(method)?.1.code().ok()??.bytes().len() as u32)
+    }
+
+    fn source(&self, method: MethodRef<'_>, offset: u32) -> (Option<Mutf8<'_>>, Option<u32>) {
+        let running = Some(self.resolver.subject()).filter(|it| it.reference() == method);
+        let declared = running.or_else(|| Some(self.path.declaration(method)?.1));
+        let line = declared.and_then(|it| it.code().ok()??.line(offset));
+        (declared.and_then(|it| it.class().source_file()), line)
     }
 
     fn has_no_initializer(&self, class: ClassName<'_>) -> bool {

@@ -1,12 +1,12 @@
 //! Reads functions. A name may be used above the line that declares it, so a body is read twice:
 //! first the start of each line, which declares blocks and values, and then the rest.
 
-use oatmill_model::Kind;
+use oatmill_model::{Kind, MethodType};
 
 use super::scanner::{Parsed, Scanner};
 use crate::{
-    Arena, ArenaMap, ArenaVec, Block, Case, Edge, Form, Function, Inlined, Position, Terminator,
-    Value, arena_map,
+    Arena, ArenaMap, ArenaVec, Block, Case, Edge, Form, Function, Inlined, Opcode, Position,
+    Terminator, Value, arena_map,
 };
 
 /// Why text is not IR.
@@ -111,11 +111,15 @@ impl<'a, 't> Parser<'a, 't> {
         let name = line.word("a label or an instruction", Some)?;
         let mut ahead = line;
         let has_colon = ahead.eat(":");
+        // A descriptor starts as a label's parameters do.
+        let is_call = name == Opcode::CallDynamic.name() && { ahead }
+            .symbol::<MethodType<'_>>(self.function.arena)
+            .is_ok();
         if ahead.eat("=") || has_colon && !ahead.is_done() {
             let result = self.declare_value(name, &mut line)?;
             line.expect("=")?;
             Ok(Line::Statement(Some(result), line))
-        } else if has_colon || ahead.eat("(") || ahead.eat("cold") && ahead.eat(":") {
+        } else if has_colon || !is_call && ahead.eat("(") || ahead.eat("cold") && ahead.eat(":") {
             Ok(Line::Label(self.declare_block(name, line)?, whole))
         } else {
             Ok(Line::Statement(None, whole))

@@ -2,9 +2,14 @@
 
 use oatmill_ir::analysis::Definitions;
 use oatmill_ir::{Function, Op};
+use oatmill_timings::Counter;
 
+use crate::remark;
+use crate::remarks::{counted, done};
 use crate::shared;
 use crate::shared::phis::{self, Needed};
+
+static DEAD_REMOVED: Counter = done("dead_removed");
 
 pub(super) fn remove(function: &mut Function<'_>) {
     phis::bypass_trivial(function);
@@ -21,7 +26,7 @@ pub(super) fn remove(function: &mut Function<'_>) {
             None => inputs.of(value).for_each(|input| needed.insert(input)),
         }
     }
-    let mut is_any_removed = false;
+    let mut removed = 0;
     for inst in shared::instructions(function) {
         let instruction = &mut function[inst];
         if instruction.result.is_none_or(|result| needed.marks[result]) {
@@ -31,13 +36,14 @@ pub(super) fn remove(function: &mut Function<'_>) {
             Op::Call(..) | Op::CallDynamic(_) | Op::CallVariable(..) => instruction.result = None,
             op if op.is_removable() => {
                 function.remove(inst);
-                is_any_removed = true;
+                removed += 1;
             }
             _ => {}
         }
     }
     phis::retain(function, &needed.marks);
-    if is_any_removed {
+    remark!(DEAD_REMOVED += removed, "removed {}", counted(removed, "unused instruction"));
+    if removed > 0 {
         function.sweep();
     }
 }

@@ -8,7 +8,7 @@ use oatmill_ir::{Function, Program};
 use crate::shared::{self, threading};
 
 /// Jump threading, selects, block merging and dead code.
-pub fn bb_opt<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
+pub(crate) fn run<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
     shared::gather_constants(function);
     dead_code::remove(function);
     if function.order.len() == 1 {

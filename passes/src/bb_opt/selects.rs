@@ -4,8 +4,13 @@ use oatmill_ir::analysis::Cfg;
 use oatmill_ir::{
     ArenaVec, Block, Edge, Effects, Function, Instruction, Op, Position, Table, Terminator,
 };
+use oatmill_timings::Counter;
 
+use crate::remark;
+use crate::remarks::{done, end_of};
 use crate::shared;
+
+static SELECTS_MADE: Counter = done("selects_made");
 
 /// How many instructions of each side may run when the other was meant.
 const MAX_SPECULATED: usize = 2;
@@ -40,6 +45,7 @@ fn convert(function: &mut Function<'_>, entrances: &mut Table<'_, Block, usize>,
     {
         return;
     }
+    remark!(SELECTS_MADE, end_of(function, head), "the branch goes: both sides are cheap to run");
     for arm in sides.into_iter().filter_map(|side| side.arm) {
         let insts = shared::take_instructions(function, arm);
         function[head].insts.extend_from_slice_copy(&insts);

@@ -6,16 +6,23 @@ mod prover;
 use std::cmp::Ordering;
 
 use oatmill_ir::analysis::{Cfg, Dominators};
-use oatmill_ir::{ArenaVec, Block, Function, Op, Program, Terminator};
+use oatmill_ir::{ArenaVec, Block, Function, Instruction, Op, Program, Terminator};
 use oatmill_model::Kind;
+use oatmill_timings::Counter;
 
 use self::facts::Bound;
 use self::prover::Prover;
+use crate::remark;
+use crate::remarks::{done, end_of, missed};
 use crate::shared;
+
+static CHECKS_REMOVED: Counter = done("checks_removed");
+static BRANCHES_FOLDED: Counter = done("branches_folded");
+static CHECKS_KEPT: Counter = missed("checks_kept");
 
 /// Removes each bounds check whose index is proven to be in range, and folds the comparisons that
 /// only a throw would follow if they came out the other way.
-pub fn bounds_check_elimination<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
+pub(crate) fn run<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
     if !shared::holds(function, |op| matches!(op, Op::BoundsCheck)) {
         return;
     }
@@ -28,11 +35,26 @@ pub fn bounds_check_elimination<'a>(function: &mut Function<'a>, _: &'a dyn Prog
     for &block in dominators.preorder() {
         let tried = shared::tried(function, block);
         for &inst in &function[block].insts {
-            if let (Op::BoundsCheck, &[index, length]) = (function[inst].op, function[inst].args)
-                && prover.is_in_bounds(block, index, length)
+            if let Instruction { op: Op::BoundsCheck, args: &[index, length], position, .. } =
+                function[inst]
             {
-                needless.push(inst);
-            } else if tried != Some(inst) {
+                if prover.is_in_bounds(block, index, length) {
+                    remark!(
+                        CHECKS_REMOVED,
+                        position,
+                        "the bounds check goes: the index is in range"
+                    );
+                    needless.push(inst);
+                    continue;
+                }
+                remark!(
+                    CHECKS_KEPT,
+                    position,
+                    "the bounds check stays: {}",
+                    prover.doubt(block, index, length)
+                );
+            }
+            if tried != Some(inst) {
                 prover.facts.learn_from(block, &function[inst]);
             }
         }
@@ -40,6 +62,11 @@ pub fn bounds_check_elimination<'a>(function: &mut Function<'a>, _: &'a dyn Prog
             && is_doomed[if_true.target] != is_doomed[if_false.target]
             && must_take(function, &mut prover, block, is_doomed[if_false.target])
         {
+            remark!(
+                BRANCHES_FOLDED,
+                end_of(function, block),
+                "the range test goes: it always passes"
+            );
             decided.push((block, is_doomed[if_false.target]));
         }
     }

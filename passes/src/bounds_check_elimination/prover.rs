@@ -65,14 +65,49 @@ impl<'f, 'a> Prover<'f, 'a> {
     }
 
     pub(super) fn is_in_bounds(&mut self, block: Block, index: Value, length: Value) -> bool {
-        self.proves(block, index, Bound::NATURAL)
-            && (self.proves(block, index, Bound::below(length))
-                // An array of `n + 1` elements has room for `n`.
-                || self.sum(length).is_some_and(|(base, addend)| {
-                    addend > 0
-                        && self.proves(block, length, Bound::NATURAL)
-                        && self.proves(block, index, Bound::below(base).moved(addend))
-                }))
+        self.proves(block, index, Bound::NATURAL) && self.is_below(block, index, length)
+    }
+
+    /// Why an index is not [in bounds](Self::is_in_bounds).
+    pub(super) fn doubt(&mut self, block: Block, index: Value, length: Value) -> String {
+        if self.is_below(block, index, length) {
+            return "the index may be negative".into();
+        }
+        if let Some(constant) = self.constant(index) {
+            return format!("the array is not known to have an element {constant}");
+        }
+        if self.proves(block, index, Bound::below(length).moved(1)) {
+            return "the index may equal the array's length".into();
+        }
+        let base = self.sum(index).map_or(index, |(base, _)| base);
+        if base != index && self.is_below(block, base, length) {
+            return "adding to the index may take it past the array's end".into();
+        }
+        // Whatever is less than any other int is less than the greatest.
+        let has_limit = self.proves(block, base, Bound::constant(AtMost, i64::from(i32::MAX) - 1))
+            || self.is_compared(block, base);
+        match has_limit {
+            true => "the index's limit is not the array's length".into(),
+            false => "nothing limits the index".into(),
+        }
+    }
+
+    fn is_compared(&self, block: Block, value: Value) -> bool {
+        let mut has_bound = false;
+        self.facts.about(value, Point { block, towards: None }, |fact| {
+            has_bound |= matches!(fact, Fact::Bounded(Bound { side: AtMost, .. }));
+        });
+        has_bound
+    }
+
+    fn is_below(&mut self, block: Block, index: Value, length: Value) -> bool {
+        self.proves(block, index, Bound::below(length))
+            // An array of `n + 1` elements has room for `n`.
+            || self.sum(length).is_some_and(|(base, addend)| {
+                addend > 0
+                    && self.proves(block, length, Bound::NATURAL)
+                    && self.proves(block, index, Bound::below(base).moved(addend))
+            })
     }
 
     pub(super) fn proves(&mut self, block: Block, value: Value, bound: Bound) -> bool {

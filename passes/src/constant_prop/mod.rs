@@ -7,13 +7,21 @@ use oatmill_ir::{
     BinaryOp, Block, Function, Inst, Instruction, Op, Position, Program, Terminator, Value,
 };
 use oatmill_model::Kind;
+use oatmill_timings::Counter;
 
 use self::facts::{Facts, Verdict};
 use self::solver::Solution;
+use crate::remark;
+use crate::remarks::{done, end_of, the};
 use crate::shared::{self, Aliases, phis};
 
+static VALUES_FOLDED: Counter = done("values_folded");
+static CHECKS_REMOVED: Counter = done("checks_removed");
+static BRANCHES_FOLDED: Counter = done("branches_folded");
+static PATHS_CUT: Counter = done("paths_cut");
+
 /// Folds arithmetic, branches, checks and type tests. What this leaves unused is for `BBOpt` to drop.
-pub fn constant_prop<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
+pub(crate) fn run<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
     let solution = Solution::new(function, program);
     let mut aliases = Aliases::new(function);
     for block in shared::blocks(function) {
@@ -24,6 +32,9 @@ pub fn constant_prop<'a>(function: &mut Function<'a>, program: &'a dyn Program) 
         if (progress as usize) < function[block].insts.len() {
             end_at_failure(function, block, progress as usize);
         } else if let Some(edge) = solution.taken_edge(function, block) {
+            if !function[block].terminator.args().is_empty() {
+                remark!(BRANCHES_FOLDED, end_of(function, block), "the branch always goes one way");
+            }
             function[block].terminator = Terminator::Goto(edge);
         }
         fold_phis(function, &solution.facts, &mut aliases, block);
@@ -39,23 +50,29 @@ fn fold_instruction<'a>(
     aliases: &mut Aliases<'a>,
     inst: Inst,
 ) {
-    let instruction = function[inst];
+    let instruction @ Instruction { op, position, .. } = function[inst];
     let Some(result) = instruction.result else {
         if facts.verdict(&instruction) == Verdict::Passes {
+            remark!(CHECKS_REMOVED, position, "{} goes: it always passes", the(op));
             function.remove(inst);
         }
         return;
     };
     if let Some(constant) = facts.constant(result) {
+        if !matches!(op, Op::Const(_)) {
+            remark!(VALUES_FOLDED, position, "{} yields a constant", the(op));
+        }
         function[inst] = Instruction { op: Op::Const(constant), args: &[], ..instruction };
         return;
     }
     match identity(function, facts, &instruction) {
         Some(Identity::Copies(operand)) => {
+            remark!(VALUES_FOLDED, position, "{} goes: it yields its operand", the(op));
             aliases.replace(result, operand);
             function.remove(inst);
         }
         Some(Identity::Negates(operand)) => {
+            remark!(VALUES_FOLDED, position, "{} only negates its operand", the(op));
             let args = function.arena.alloc([operand]);
             function[inst] = Instruction { op: Op::Negate, args, ..instruction };
         }
@@ -106,6 +123,8 @@ fn identity(
 
 /// Cuts off what follows the instruction at `index`, which always throws.
 fn end_at_failure(function: &mut Function<'_>, block: Block, index: usize) {
+    let Instruction { op, position, .. } = function[function[block].insts[index]];
+    remark!(PATHS_CUT, position, "{} always throws, so what follows it goes", the(op));
     function[block].insts.truncate(index + 1);
     function[block].terminator = match function[block].terminator {
         Terminator::Try { inst, handler, .. } if inst == function[block].insts[index] => {

@@ -3,8 +3,10 @@
 use oatmill_ir::{Block, Constant, Edge, Effects, Inst, Instruction, Op, Terminator, Value};
 use oatmill_model::Storage;
 
-use super::Numbering;
 use super::knowledge::Event;
+use super::{LOADS_REMOVED, Numbering, STORES_REMOVED};
+use crate::remark;
+use crate::remarks::the;
 use crate::shared;
 use crate::shared::memory::{self, Location, Region, Regions};
 
@@ -78,6 +80,8 @@ impl<'a> Numbering<'_, 'a> {
             && self.unseen.regions.contains(location.region)
             && Location::of(&self.function[earlier]) == Some(location)
         {
+            let Instruction { op, position, .. } = self.function[earlier];
+            remark!(STORES_REMOVED, position, "{} goes: it is overwritten unread", the(op));
             self.function.remove(earlier);
         }
         self.unseen.regions |= location.region.into();
@@ -117,6 +121,7 @@ impl<'a> Numbering<'_, 'a> {
                 false => edge,
             });
         }
+        remark!(LOADS_REMOVED, load.position, "{} goes: each way here has its value", the(load.op));
         self.aliases.replace(result, phi);
         self.function.remove(inst);
         Some(())

@@ -17,17 +17,27 @@ use oatmill_ir::{
     Readiness, Table, Terminator, Value,
 };
 use oatmill_model::{CallKind, ClassName, MethodBinding};
+use oatmill_timings::Counter;
 
 use self::accesses::{MergedLoad, UnseenStores};
 use self::knowledge::{Event, Knowledge, Property};
 use self::versions::{Changes, Versions};
+use crate::remark;
+use crate::remarks::{done, end_of, missed, the};
 use crate::shared::memory::{self, Location};
 use crate::shared::proofs::{self, ObjectTest};
 use crate::shared::{self, Aliases, Constants, Lists, Range, arithmetic, phis};
 
+static VALUES_REUSED: Counter = done("values_reused");
+static LOADS_REMOVED: Counter = done("loads_removed");
+static STORES_REMOVED: Counter = done("stores_removed");
+static CHECKS_REMOVED: Counter = done("checks_removed");
+static BRANCHES_FOLDED: Counter = done("branches_folded");
+static CHECKS_KEPT: Counter = missed("checks_kept");
+
 /// Removes repeated work, needless loads and stores, and casts, store checks and class
 /// initialisation checks that cannot fail. What this leaves unused is for `BBOpt` to drop.
-pub fn gvn<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
+pub(crate) fn run<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
     let cfg = Cfg::new(function);
     let dominators = Dominators::new(function, &cfg);
     let mut numbering = Numbering::new(function, program, &cfg, &dominators);
@@ -132,6 +142,7 @@ impl<'f, 'a> Numbering<'f, 'a> {
             let inst = self.function[block].insts[index];
             let instruction = self.simplify(inst);
             if let Some(value) = self.earlier_result(inst, &instruction) {
+                remark_on_removal(&instruction);
                 if let (Some(result), Some(value)) = (instruction.result, value) {
                     self.aliases.replace(result, value);
                 }
@@ -140,6 +151,12 @@ impl<'f, 'a> Numbering<'f, 'a> {
             }
             if let Some(result) = instruction.result {
                 self.ranges[result] = Range::of_result(&instruction, |arg| self.ranges[arg]);
+            }
+            if let Instruction { op: op @ (Op::CastCheck(..) | Op::StoreCheck), position, .. } =
+                instruction
+            {
+                let reason = "no allocation, cast or type test before it proves the class";
+                remark!(CHECKS_KEPT, position, "{} stays: {reason}", the(op));
             }
             self.touch_memory(inst, &instruction);
             if tried != Some(inst) {
@@ -171,6 +188,12 @@ impl<'f, 'a> Numbering<'f, 'a> {
             Op::Put(field, _) => *args = self.without_narrowing(args, field.reference.ty.storage()),
             _ => {
                 if let Some(constant) = self.constant_result(&instruction) {
+                    remark!(
+                        VALUES_REUSED,
+                        instruction.position,
+                        "{} yields a constant",
+                        the(instruction.op)
+                    );
                     (instruction.op, instruction.args) = (Op::Const(constant), &[]);
                 }
             }
@@ -285,6 +308,13 @@ impl<'f, 'a> Numbering<'f, 'a> {
         let mut terminator = self.function[block].terminator;
         terminator.args_mut().iter_mut().for_each(|arg| *arg = self.aliases.resolve(*arg));
         if let Some(edge) = arithmetic::taken_edge(&terminator, |value| self.constant(value)) {
+            if !terminator.args().is_empty() {
+                remark!(
+                    BRANCHES_FOLDED,
+                    end_of(self.function, block),
+                    "the branch always goes one way"
+                );
+            }
             self.function[block].terminator = Terminator::Goto(edge);
             return;
         }
@@ -299,9 +329,25 @@ impl<'f, 'a> Numbering<'f, 'a> {
             _ => self.decide(condition, args),
         };
         if let Some(side) = side {
+            remark!(
+                BRANCHES_FOLDED,
+                end_of(self.function, block),
+                "an earlier test decides the branch"
+            );
             shared::fold_branch(self.function, block, side);
         }
     }
+}
+
+fn remark_on_removal(&Instruction { op, result, position, .. }: &Instruction<'_>) {
+    let (counter, reason) = match op {
+        Op::Nop | Op::Const(_) => return,
+        Op::Get(_) | Op::ArrayLoad(_) => (&LOADS_REMOVED, "an earlier access has its value"),
+        Op::Put(..) | Op::ArrayStore(..) => (&STORES_REMOVED, "the value is there already"),
+        _ if result.is_none() => (&CHECKS_REMOVED, "what comes before it leaves it nothing to do"),
+        _ => (&VALUES_REUSED, "its value is at hand"),
+    };
+    remark!(*counter, position, "{} goes: {reason}", the(op));
 }
 
 /// The class that a bound static call initialises.

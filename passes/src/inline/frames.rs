@@ -5,6 +5,7 @@ use oatmill_model::MethodRef;
 
 use super::Inlinee;
 use super::policy::MAX_DEPTH;
+use super::refusal::Refusal;
 
 pub(super) struct Frames<'a> {
     /// The first position that no frame has.
@@ -29,21 +30,24 @@ impl<'a> Frames<'a> {
         start
     }
 
-    /// Whether a call at this position may be replaced: not too deep down, and not in the callee
-    /// itself, or in a hot method at most once.
+    /// A call may be replaced if it is not too deep down, and not in the callee itself, or in a hot
+    /// method at most once.
     pub(super) fn admit(
         &self,
         function: &Function<'a>,
         at: Position,
         callee: MethodRef<'_>,
-    ) -> bool {
+    ) -> Result<(), Refusal<'a>> {
         const MAX_POSITION: u32 = u32::MAX / 2;
         let (mut depth, mut copies) = (0, usize::from(callee == function.method));
         for frame in around(function, at) {
             depth += 1;
             copies += usize::from(frame.method == callee);
         }
-        self.unused.0 < MAX_POSITION && depth < MAX_DEPTH && copies <= usize::from(function.is_hot)
+        if self.unused.0 >= MAX_POSITION || depth >= MAX_DEPTH {
+            return Err(Refusal::TooDeep);
+        }
+        if copies > usize::from(function.is_hot) { Err(Refusal::Recursive) } else { Ok(()) }
     }
 
     /// What the guard of a frame around this position has proven of a value.

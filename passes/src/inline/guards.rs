@@ -10,6 +10,7 @@ use oatmill_model::{ClassName, Kind, MethodBinding};
 
 use super::frequency::Frequency;
 use super::policy::{Evidence, GUARD_SIZE, Heat, TEST_SIZE};
+use super::refusal::Refusal;
 use super::{Inlinee, Inliner, Replacement};
 use crate::devirtualize;
 
@@ -29,12 +30,14 @@ impl<'a> Inliner<'_, 'a> {
         call: Instruction<'a>,
         method: &'a Method<'a>,
         heat: Heat,
-    ) -> Option<Replacement<'a>> {
+    ) -> Result<Replacement<'a>, Refusal<'a>> {
         if self.allowance(&call, heat, true).growth < GUARD_SIZE {
-            return None;
+            return Err(Refusal::NotWorthGuard(heat));
         }
-        let cases = self.follow_profile(call, method, heat).map(Replacement::Cases);
-        cases.or_else(|| self.follow_hierarchy(call, method, heat).map(Replacement::Body))
+        match self.follow_profile(call, method, heat) {
+            Some(cases) => Ok(Replacement::Cases(cases)),
+            None => self.follow_hierarchy(call, method, heat).map(Replacement::Body),
+        }
     }
 
     fn follow_hierarchy(
@@ -42,8 +45,9 @@ impl<'a> Inliner<'_, 'a> {
         call: Instruction<'a>,
         method: &Method<'a>,
         heat: Heat,
-    ) -> Option<Inlinee<'a>> {
-        let (arena, likely) = (self.function.arena, self.program.likely_callee(method)?);
+    ) -> Result<Inlinee<'a>, Refusal<'a>> {
+        let arena = self.function.arena;
+        let likely = self.program.likely_callee(method).ok_or(Refusal::Polymorphic)?;
         let guard = match likely.receiver {
             Some(class) => self.is_exactly(class),
             None => Op::Selects(arena.alloc(Guess { call: *method, holder: likely.holder })),
@@ -51,7 +55,7 @@ impl<'a> Inliner<'_, 'a> {
         let binding = Some(MethodBinding::Direct(likely.holder));
         let direct = calling(call, arena.alloc(Method { binding, ..*method }));
         let inlinee = self.admit(direct, heat, Evidence::Guessed)?;
-        Some(Inlinee { guard: Some((guard, call.op)), receiver: likely.receiver, ..inlinee })
+        Ok(Inlinee { guard: Some((guard, call.op)), receiver: likely.receiver, ..inlinee })
     }
 
     fn follow_profile(
@@ -84,8 +88,8 @@ impl<'a> Inliner<'_, 'a> {
             let guard_size = first_test + (classes.len() as i32 - 1) * TEST_SIZE;
             let receiver = Some(classes[0]).filter(|_| classes.len() == 1);
             match self.admit(calling(call, direct), heat, Evidence::Seen { guard_size }) {
-                Some(inlinee) => cases.bodies.push((classes, Inlinee { receiver, ..inlinee })),
-                None => cases.are_all = false,
+                Ok(inlinee) => cases.bodies.push((classes, Inlinee { receiver, ..inlinee })),
+                Err(_) => cases.are_all = false,
             }
         }
         (!cases.bodies.is_empty()).then_some(cases)

@@ -7,6 +7,7 @@ mod frames;
 mod frequency;
 mod guards;
 mod policy;
+mod refusal;
 mod splice;
 mod survey;
 
@@ -18,16 +19,27 @@ use oatmill_ir::{
     Readiness, arena_map,
 };
 use oatmill_model::{ClassName, MethodBinding, MethodRef};
+use oatmill_timings::Counter;
 use policy::{Allowance, Evidence, Heat};
+use refusal::Refusal;
 use survey::{Survey, Tolerance};
 
 use crate::devirtualize::{self, Origins};
+use crate::remark;
+use crate::remarks::{self, done, the};
 use crate::shared::{self, Aliases};
 
+static CALLS_INLINED: Counter = done("calls_inlined");
+static CALLS_GUARDED: Counter = done("calls_guarded");
+
 /// Inlines the calls that are worth their growth, behind a guard where the callee is only likely.
-pub fn inline<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
+pub(crate) fn run<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
     let has_call = |&block: &Block| function.instructions(block).any(policy::is_call);
-    if function.method.name == "<clinit>" || !function.order.iter().any(has_call) {
+    if function.method.name == "<clinit>" {
+        let refuse = |&block| refuse_all(function, block, Refusal::InInitializer, program);
+        return function.order.iter().for_each(refuse);
+    }
+    if !function.order.iter().any(has_call) {
         return;
     }
     let arena = function.arena;
@@ -60,8 +72,15 @@ pub fn inline<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
 
 /// Brings what a front end has built into the form that a [`Callee`] has.
 pub fn prepare_callee<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
-    crate::resolve(function, program);
-    crate::ssa_transform(function, program);
+    remarks::silenced(|| {
+        crate::resolve::run(function, program);
+        crate::ssa_transform::run(function, program);
+    });
+}
+
+fn refuse_all(function: &Function<'_>, block: Block, refusal: Refusal<'_>, program: &dyn Program) {
+    let calls = function.instructions(block).filter(|it| policy::is_call(it));
+    calls.for_each(|call| refusal.remark(call, program));
 }
 
 struct Inliner<'f, 'a> {
@@ -121,7 +140,7 @@ impl<'a> Inliner<'_, 'a> {
     fn visit(&mut self, mut block: Block, heat: Heat) {
         // A handler keeps its `catch`, and may be split while its own calls are being replaced.
         if shared::is_handler(self.function, block) {
-            return;
+            return refuse_all(self.function, block, Refusal::InHandler, self.program);
         }
         let mut end = self.function[block].terminator;
         let mut pending = shared::take_instructions(self.function, block);
@@ -164,14 +183,24 @@ impl<'a> Inliner<'_, 'a> {
         let Op::Call(method, readiness) = call.op else { return None };
         call.args =
             arena.alloc_slice_fill_iter(call.args.iter().map(|&it| self.aliases.resolve(it)));
-        if devirtualize::is_dispatched(method) {
-            let Some(direct) = self.bind(&call, method) else {
-                return self.speculate(call, method, heat);
-            };
+        let mut is_dispatched = devirtualize::is_dispatched(method);
+        if is_dispatched && let Some(direct) = self.bind(&call, method) {
             call.op = Op::Call(direct, readiness);
-            self.function[inst].op = call.op;
+            (self.function[inst].op, is_dispatched) = (call.op, false);
         }
-        self.admit(call, heat, Evidence::Certain).map(Replacement::Body)
+        let (choice, counter, manner) = match is_dispatched {
+            true => (self.speculate(call, method, heat), &CALLS_GUARDED, " behind a guard"),
+            false => (
+                self.admit(call, heat, Evidence::Certain).map(Replacement::Body),
+                &CALLS_INLINED,
+                "",
+            ),
+        };
+        match &choice {
+            Ok(_) => remark!(*counter, call.position, "{} is inlined{manner}", the(call.op)),
+            Err(refusal) => refusal.remark(&call, self.program),
+        }
+        choice.ok()
     }
 
     /// Charges the budget for a direct call's callee and for its guards, if they are worth it.
@@ -180,24 +209,25 @@ impl<'a> Inliner<'_, 'a> {
         call: Instruction<'a>,
         heat: Heat,
         evidence: Evidence,
-    ) -> Option<Inlinee<'a>> {
+    ) -> Result<Inlinee<'a>, Refusal<'a>> {
         let arena = self.function.arena;
-        let Op::Call(method, readiness) = call.op else { return None };
-        let Some(MethodBinding::Direct(class)) = method.binding else { return None };
+        let Op::Call(method, readiness) = call.op else { unreachable!("only calls are chosen") };
+        let Some(MethodBinding::Direct(class)) = method.binding else {
+            return Err(Refusal::Unbound);
+        };
         let reference = MethodRef { class, ..method.reference };
-        // Later passes do better with these calls than they would with their bodies.
-        if crate::intrinsics::covers(reference)
-            || shared::proofs::boxed_by(call.op).is_some()
-            || !self.frames.admit(self.function, call.position, reference)
-        {
-            return None;
+        if crate::intrinsics::covers(reference) || shared::proofs::boxed_by(call.op).is_some() {
+            return Err(Refusal::Known);
         }
+        self.frames.admit(self.function, call.position, reference)?;
 
         let is_seen = matches!(evidence, Evidence::Seen { .. });
         let is_hot = heat.is_profiled() && (is_seen || self.program.is_hot(reference));
         let allowance = self.allowance(&call, heat, is_hot);
+        let max_bytes = allowance.bytes;
+        let no_body = Refusal::NoBody { callee: reference, max_bytes, heat };
         let Callee { function: callee, class: binding } =
-            self.program.callee(reference, allowance.bytes)?;
+            self.program.callee(reference, max_bytes).ok_or(no_body)?;
         let constants = call.args.iter().map(|&arg| self.origins.constant(self.function, arg));
         let tolerance = Tolerance {
             loops: allowance.takes_loops,
@@ -211,12 +241,13 @@ impl<'a> Inliner<'_, 'a> {
             + i32::from(needs_check) * policy::INIT_CHECK_SIZE
             + evidence.guard_size();
         if growth > allowance.growth {
-            return None;
+            let heat = Some(heat).filter(|_| allowance.growth < self.budget);
+            return Err(Refusal::OverBudget { growth, allowance: allowance.growth, heat });
         }
         self.budget -= growth.max(0);
         let init_check = needs_check
             .then(|| Op::InitCheck(arena.alloc(Class { name: class, binding: Some(binding) })));
-        Some(Inlinee { call, heat, guard: None, receiver: None, init_check, callee, survey })
+        Ok(Inlinee { call, heat, guard: None, receiver: None, init_check, callee, survey })
     }
 
     /// Besides initialising the callee's class, the check loads it and fills its slot.

@@ -8,6 +8,7 @@ use oatmill_ir::analysis::{Cfg, Dominators};
 use oatmill_ir::{Block, Constant, Effects, Function, Instruction, Op, Table, Terminator};
 
 use super::policy;
+use super::refusal::Refusal;
 use crate::shared::arithmetic;
 
 /// What becomes of one of the callee's blocks.
@@ -50,14 +51,13 @@ pub(super) struct Survey<'a> {
 }
 
 impl<'a> Survey<'a> {
-    /// There is none if the callee never returns, or holds what is not tolerated.
     pub(super) fn new(
         callee: &Function<'a>,
         args: impl Iterator<Item = Option<Constant>>,
         call_size: i32,
         tolerance: Tolerance,
-    ) -> Option<Self> {
-        let (order, cycles) = shape(callee, tolerance)?;
+    ) -> Result<Self, Refusal<'a>> {
+        let (order, cycles) = shape(callee, tolerance).ok_or(Refusal::HasLoop)?;
         let mut constants = callee.per_value(None);
         callee[Block::ENTRY].params.iter().zip(args).for_each(|(&it, arg)| constants[it] = arg);
         let mut survey = Self {
@@ -93,7 +93,7 @@ impl<'a> Survey<'a> {
                 if !is_redundant(callee, instruction) {
                     let is_bound = instruction.op.is_bound();
                     if !is_bound && !tolerance.unbound_references {
-                        return None;
+                        return Err(Refusal::HasUnboundReference);
                     }
                     survey.add(callee, block, instruction);
                     repeats &= is_bound && can_repeat(instruction.op);
@@ -112,7 +112,7 @@ impl<'a> Survey<'a> {
                 is_repeatable[next] = Some(repeats && is_repeatable[next] != Some(false));
             }
         }
-        (survey.returns > 0).then_some(survey)
+        (survey.returns > 0).then_some(survey).ok_or(Refusal::NeverReturns)
     }
 
     fn add(&mut self, callee: &Function<'a>, block: Block, inst: &Instruction<'a>) {

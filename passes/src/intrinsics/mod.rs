@@ -9,16 +9,23 @@ mod table;
 mod variables;
 
 use oatmill_ir::{
-    ArenaVec, Block, Class, Form, Function, Inst, Op, Program, Table, Terminator, Value,
+    ArenaVec, Block, Class, Form, Function, Inst, Instruction, Op, Program, Table, Terminator,
+    Value,
 };
 use oatmill_model::{AccessMode, MethodBinding, MethodRef, VariableUse};
+use oatmill_timings::Counter;
 
 use self::site::{Fallback, Site};
 use self::table::Recipe;
+use crate::remark;
+use crate::remarks::{done, missed, the};
 use crate::shared::{self, Aliases};
 
+static CALLS_REPLACED: Counter = done("calls_replaced");
+static CALLS_KEPT: Counter = missed("calls_kept");
+
 /// Replaces calls of well-known methods by operations.
-pub fn intrinsics<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
+pub(crate) fn run<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
     let mut pass = Pass { function, renamed: None, mirrors: None };
     shared::blocks(pass.function).for_each(|block| pass.visit(block));
     if let Some(renamed) = pass.renamed {
@@ -70,6 +77,8 @@ impl<'a> Pass<'_, 'a> {
                 self.function[current].insts.push(inst);
                 continue;
             };
+            let Instruction { op, position, .. } = self.function[inst];
+            remark!(CALLS_REPLACED, position, "{} becomes operations", the(op));
             let handler = shared::take_handler(&mut end, inst);
             let mut site = Site::new(self.function, current, inst, handler);
             let (answer, outcome) = match plan {
@@ -89,23 +98,38 @@ impl<'a> Pass<'_, 'a> {
             }
             Op::Call(method, _) => {
                 let MethodBinding::Direct(class) = method.binding? else { return None };
-                match table::find(MethodRef { class, ..method.reference })? {
-                    // A register may hold another class by then.
-                    Recipe::IsInstance | Recipe::Cast if self.function.form != Form::Ssa => None,
-                    recipe @ (Recipe::IsInstance | Recipe::Cast) => {
-                        let class = (*self.mirrors().get(instruction.args[0])?)?;
-                        Some(Plan::Method(recipe, Some(class)))
-                    }
-                    // Code that runs once is better off short.
-                    Recipe::Leaf(_) | Recipe::Fill | Recipe::Requiring(_) | Recipe::Exact(_)
-                        if self.function.method.name == "<clinit>" =>
-                    {
-                        None
-                    }
-                    recipe => Some(Plan::Method(recipe, None)),
-                }
+                let recipe = table::find(MethodRef { class, ..method.reference })?;
+                let remark = |reason: &_| {
+                    let Instruction { op, position, .. } = instruction;
+                    remark!(CALLS_KEPT, position, "{} stays: {reason}", the(op));
+                };
+                self.plan_recipe(recipe, &instruction).inspect_err(remark).ok()
             }
             _ => None,
+        }
+    }
+
+    fn plan_recipe(
+        &mut self,
+        recipe: Recipe,
+        call: &Instruction<'a>,
+    ) -> Result<Plan<'a>, &'static str> {
+        match recipe {
+            Recipe::IsInstance | Recipe::Cast => {
+                // A register may hold another class by then.
+                let is_ssa = self.function.form == Form::Ssa;
+                let class = is_ssa.then(|| *self.mirrors().get(call.args[0])?).flatten();
+                Ok(Plan::Method(
+                    recipe,
+                    Some(class.ok_or("its class is not known to be a constant")?),
+                ))
+            }
+            Recipe::Leaf(_) | Recipe::Fill | Recipe::Requiring(_) | Recipe::Exact(_)
+                if self.function.method.name == "<clinit>" =>
+            {
+                Err("code that runs once is better off short")
+            }
+            _ => Ok(Plan::Method(recipe, None)),
         }
     }
 

@@ -8,12 +8,11 @@ use oatmill_ir::analysis::{Cfg, Definitions};
 use oatmill_ir::{ArenaVec, Block, Constant, Function, Instruction, Op, Table, Terminator, Value};
 use oatmill_model::{Kind, Storage};
 
+use super::allocations::{self, Allocation, Escape, MAX_SLOTS};
 use super::locks;
+use crate::shared::Lists;
 use crate::shared::memory::{Location, Place};
-use crate::shared::{Lists, proofs};
 
-/// The most fields or elements that a family may use.
-const MAX_SLOTS: usize = 16;
 /// How many families of one function may lose their monitors. Each takes a walk of the graph.
 const MAX_LOCKED: usize = 8;
 
@@ -42,9 +41,9 @@ struct Member {
     block: Block,
     /// Another of its family, or itself if it is the head. A family with a phi has one as its head.
     parent: Value,
-    /// Of a head, whether its family has a box, and whether it must stay.
+    /// Of a head, whether its family has a box, and why it must stay.
     has_box: bool,
-    escapes: bool,
+    escape: Option<Escape>,
 }
 
 /// The allocations and phis of a function, and what becomes of them.
@@ -58,16 +57,25 @@ pub(super) struct Objects<'a> {
 impl<'a> Objects<'a> {
     /// Gives nothing if everything escapes.
     pub(super) fn find(function: &Function<'a>) -> Option<Self> {
-        let allocations = candidates(function)?;
+        let mut allocations = allocations::list(function);
+        let has_candidate = allocations.iter().any(|it| it.escape.is_none());
+        let objects = has_candidate.then(|| Self::analyse(function, &mut allocations));
+        let does_any_go = allocations::conclude(&allocations);
+        objects.filter(|_| does_any_go)
+    }
+
+    /// Fills in the other escapes.
+    fn analyse(function: &Function<'a>, allocations: &mut [Allocation<'a>]) -> Self {
         let mut objects = Self {
             definitions: Definitions::new(function),
             members: function.per_value(None),
             slots: Lists::new(function.arena, function.value_count()),
         };
-        for &(block, object, allocation) in &allocations {
-            let origin = match allocation.op {
+        for &Allocation { block, object, instruction, escape } in &*allocations {
+            let origin = match instruction.op {
+                _ if escape.is_some() => continue,
                 Op::New(_) => Origin::Instance,
-                Op::NewArray(_) => match objects.index(function, allocation.args[0]) {
+                Op::NewArray(_) => match objects.index(function, instruction.args[0]) {
                     Some(length) if length as usize <= MAX_SLOTS => Origin::Array { length },
                     _ => continue,
                 },
@@ -81,17 +89,20 @@ impl<'a> Objects<'a> {
             if objects.family(object).is_some()
                 && (count >= MAX_LOCKED || !locks::are_held_when_released(function, object))
             {
-                objects.escape(object);
+                objects.escape(object, Escape::Locked);
             }
         }
-        let is_any_left = allocations.iter().any(|it| objects.family(it.1).is_some());
-        is_any_left.then_some(objects)
+        for allocation in allocations.iter_mut().filter(|it| it.escape.is_none()) {
+            let head = objects.members[allocation.object].and_then(|it| objects.members[it.parent]);
+            allocation.escape = head.map_or(Some(Escape::Long), |head| head.escape);
+        }
+        objects
     }
 
     /// The head of a value's family, if that is to be replaced.
     pub(super) fn family(&self, value: Value) -> Option<Value> {
         let head = self.members.get(value)?.as_ref()?.parent;
-        self.members[head].is_some_and(|head| !head.escapes).then_some(head)
+        self.members[head].is_some_and(|head| head.escape.is_none()).then_some(head)
     }
 
     /// The slots of a value that is to be replaced, in the same order for all of its family.
@@ -126,8 +137,7 @@ impl<'a> Objects<'a> {
 
     fn admit(&mut self, value: Value, block: Block, origin: Origin) {
         let has_box = origin == Origin::Box;
-        self.members[value] =
-            Some(Member { origin, block, parent: value, has_box, escapes: false });
+        self.members[value] = Some(Member { origin, block, parent: value, has_box, escape: None });
     }
 
     fn has_box(&self, value: Value) -> bool {
@@ -148,10 +158,10 @@ impl<'a> Objects<'a> {
         value
     }
 
-    fn escape(&mut self, value: Value) {
+    fn escape(&mut self, value: Value, escape: Escape) {
         if self.members[value].is_some() {
             let head = self.head(value);
-            self.member(head).escapes = true;
+            self.member(head).escape.get_or_insert(escape);
         }
     }
 
@@ -165,14 +175,14 @@ impl<'a> Objects<'a> {
         for edge in function.order.iter().flat_map(|&block| function[block].terminator.edges()) {
             for (&phi, &input) in function[edge.target].params.iter().zip(edge.args) {
                 if self.members[input].is_none() {
-                    self.escape(phi);
+                    self.escape(phi, Escape::Merged);
                     continue;
                 }
                 let (head, other) = (self.head(phi), self.head(input));
                 self.member(other).parent = head;
-                let Member { has_box, escapes, .. } = *self.member(other);
+                let Member { has_box, escape, .. } = *self.member(other);
                 self.member(head).has_box |= has_box;
-                self.member(head).escapes |= escapes;
+                escape.inspect(|&escape| self.escape(head, escape));
             }
         }
         for value in self.members.keys() {
@@ -189,7 +199,8 @@ impl<'a> Objects<'a> {
         for &block in &function.order {
             for instruction in function.instructions(block) {
                 let Some((&first, rest)) = instruction.args.split_first() else { continue };
-                rest.iter().for_each(|&arg| self.escape(arg));
+                let (of_first, of_rest) = Escape::through(instruction.op);
+                rest.iter().for_each(|&arg| self.escape(arg, of_rest));
                 let Some(head) = self.family(first) else { continue };
                 let member = *self.member(first);
                 let is_alone =
@@ -215,7 +226,7 @@ impl<'a> Objects<'a> {
                     _ => false,
                 };
                 if !is_harmless {
-                    self.escape(first);
+                    self.escape(first, of_first);
                 }
             }
             match function[block].terminator {
@@ -224,7 +235,8 @@ impl<'a> Objects<'a> {
                     if self.family(left) != self.family(right)
                         && !self.has_box(left)
                         && !self.has_box(right) => {}
-                ref terminator => terminator.args().iter().for_each(|&arg| self.escape(arg)),
+                Terminator::Return(Some(result)) => self.escape(result, Escape::Returned),
+                ref other => other.args().iter().for_each(|&arg| self.escape(arg, Escape::Used)),
             }
         }
         locked
@@ -239,37 +251,6 @@ impl<'a> Objects<'a> {
         self.slots.push(head, slot);
         self.slots.of(head).count() <= MAX_SLOTS
     }
-}
-
-/// An allocation, after its block and its result.
-type Allocation<'a> = (Block, Value, Instruction<'a>);
-
-/// The plain allocations that no call takes, if there are any. Most methods end the search here.
-fn candidates<'a>(function: &Function<'a>) -> Option<ArenaVec<'a, Allocation<'a>>> {
-    let mut found = ArenaVec::new_in(function.arena);
-    for &block in &function.order {
-        found.extend(function.instructions(block).filter_map(|allocation| {
-            let is_plain = match allocation.op {
-                Op::New(class) => class.binding?.instance_size.is_some(),
-                Op::NewArray(class) => class.binding.is_some(),
-                op => proofs::boxed_by(op).is_some(),
-            };
-            is_plain.then_some((block, allocation.result?, *allocation))
-        }));
-    }
-    if found.is_empty() {
-        return None;
-    }
-    let mut is_passed_on = function.per_value(false);
-    for &block in &function.order {
-        let calls = function.instructions(block).filter(|it| matches!(it.op, Op::Call(..)));
-        calls.flat_map(|call| call.args).for_each(|&arg| is_passed_on[arg] = true);
-        if let Terminator::Return(Some(result)) = function[block].terminator {
-            is_passed_on[result] = true;
-        }
-    }
-    found.retain(|&(_, object, _)| !is_passed_on[object]);
-    (!found.is_empty()).then_some(found)
 }
 
 /// For each block, the nearest that has phis or several ways in, on the way back from it.

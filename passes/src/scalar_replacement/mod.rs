@@ -3,6 +3,7 @@
 //! Each field becomes a register: the allocation zeroes it, and loads and stores are moves. Then SSA
 //! is restored, which gives the field its phis.
 
+mod allocations;
 mod escapes;
 mod locks;
 mod rewriting;
@@ -16,12 +17,12 @@ use crate::ssa_transform::restore_ssa;
 const MAX_ROUNDS: usize = 3;
 
 /// Replaces the objects and short arrays that do not escape by the values of their fields.
-pub fn scalar_replacement<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
+pub(crate) fn run<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
     for _ in 0..MAX_ROUNDS {
         let Some(objects) = Objects::find(function) else { return };
         rewriting::dissolve(function, &objects);
         function.sweep();
         restore_ssa(function);
-        crate::constant_prop(function, program);
+        crate::constant_prop::run(function, program);
     }
 }

@@ -4,8 +4,13 @@
 
 use oatmill_ir::analysis::Cfg;
 use oatmill_ir::{ArenaVec, Block, Effects, Function, Instruction, Op, Table, Terminator, Value};
+use oatmill_timings::Counter;
 
 use super::memory::{Location, Regions};
+use crate::remark;
+use crate::remarks::{missed, start_of};
+
+static LOOPS_SKIPPED: Counter = missed("loops_skipped");
 
 const MAX_LOOPS: usize = 64;
 const MAX_BLOCKS: usize = 48;
@@ -45,7 +50,12 @@ pub(crate) fn find<'a>(function: &Function<'a>, cfg: &Cfg<'a>) -> ArenaVec<'a, I
             || super::is_handler(function, block)
             || is_shunned.get(block) == Some(&true)
     };
-    let loops = headers.filter_map(|&header| InnerLoop::at(function, cfg, header, is_detour));
+    let loops = headers.filter_map(|&header| {
+        let remark = |reason: &_| {
+            remark!(LOOPS_SKIPPED, start_of(function, header), "the loop is left alone: {reason}");
+        };
+        InnerLoop::at(function, cfg, header, is_detour).inspect_err(remark).ok()
+    });
     ArenaVec::from_iter_in(loops.take(MAX_LOOPS), function.arena)
 }
 
@@ -55,7 +65,7 @@ impl<'a> InnerLoop<'a> {
         cfg: &Cfg<'a>,
         header: Block,
         is_detour: impl Fn(Block) -> bool,
-    ) -> Option<Self> {
+    ) -> Result<Self, &'static str> {
         let mut blocks = ArenaVec::from_iter_in([header], function.arena);
         let mut entries = ArenaVec::new_in(function.arena);
         let mut next = 0;
@@ -63,12 +73,12 @@ impl<'a> InnerLoop<'a> {
             next += 1;
             let sources = cfg.predecessors(block);
             if next > MAX_BLOCKS || sources.len() > MAX_ENTRANCES {
-                return None;
+                return Err("it has too many branches");
             }
             for &source in sources {
                 let is_outside = cfg.rank(source) < cfg.rank(header);
                 if block != header && (is_outside || cfg.closes_cycle(source, block)) {
-                    return None;
+                    return Err("it holds another loop, or has a second way in");
                 }
                 let list = if is_outside { &mut entries } else { &mut blocks };
                 if !list.contains(&source) {
@@ -78,13 +88,14 @@ impl<'a> InnerLoop<'a> {
         }
         blocks.sort_unstable_by_key(|&block| cfg.rank(block));
         let found = Self {
-            members: classify(function, &blocks, is_detour)?,
+            members: classify(function, &blocks, is_detour).ok_or("every iteration is cold")?,
             entries: entries.into_bump_slice(),
         };
         let is_call = |instruction: &Instruction<'_>| {
             instruction.op.effects().contains(Effects::SAFEPOINT | Effects::READS)
         };
-        (!found.hot().any(|block| function.instructions(block).any(is_call))).then_some(found)
+        let has_call = found.hot().any(|block| function.instructions(block).any(is_call));
+        if has_call { Err("it makes a call that is not inlined") } else { Ok(found) }
     }
 
     pub(crate) fn header(&self) -> Block {

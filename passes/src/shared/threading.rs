@@ -5,8 +5,14 @@
 
 use oatmill_ir::analysis::{Cfg, Definitions};
 use oatmill_ir::{ArenaVec, Block, Edge, Function, Table, Terminator, Value};
+use oatmill_timings::Counter;
 
 use super::{Aliases, arithmetic};
+use crate::remark;
+use crate::remarks::{counted, done};
+
+static JUMPS_THREADED: Counter = done("jumps_threaded");
+static BLOCKS_JOINED: Counter = done("blocks_joined");
 
 /// How many blocks one edge may pass. Those nearer the exit are threaded first, so few need more
 /// than one step; the limit is for cycles of empty blocks.
@@ -16,7 +22,7 @@ const MAX_STEPS: usize = 8;
 pub(crate) fn thread_jumps(function: &mut Function<'_>) -> bool {
     let cfg = Cfg::new(function);
     let threader = Threader::new(function);
-    let mut is_changed = false;
+    let mut changes = 0;
     for &block in cfg.reverse_postorder().iter().rev() {
         let old = function[block].terminator;
         let mut new = threader.decided(function, &old, |value| value).map_or(old, Terminator::Goto);
@@ -32,10 +38,11 @@ pub(crate) fn thread_jumps(function: &mut Function<'_>) -> bool {
             _ => new.map_edges(function.arena, |edge| threader.thread(function, edge)),
         }
         function[block].terminator = without_needless_choices(function, new);
-        is_changed |= function[block].terminator != old;
+        changes += usize::from(function[block].terminator != old);
     }
     function.sweep();
-    is_changed
+    remark!(JUMPS_THREADED += changes, "shortened the way out of {}", counted(changes, "block"));
+    changes > 0
 }
 
 /// Appends each block to a sole predecessor that jumps to it.
@@ -62,7 +69,10 @@ pub(crate) fn join_chains(function: &mut Function<'_>) {
             function[block].terminator = function[next].terminator;
         }
     }
+    let count = function.order.len();
     function.order.retain(|&block| !is_link(block));
+    let joined = count - function.order.len();
+    remark!(BLOCKS_JOINED += joined, "joined {} to the one before", counted(joined, "block"));
     aliases.apply(function);
 }
 

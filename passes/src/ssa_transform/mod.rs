@@ -9,13 +9,20 @@ use oatmill_ir::analysis::{Cfg, Dominators};
 use oatmill_ir::{
     ArenaVec, Block, Edge, Form, Function, Inst, Op, Program, Table, Terminator, Value,
 };
+use oatmill_timings::Counter;
 
+use crate::remark;
+use crate::remarks::{counted, done};
 use crate::shared::{self, phis};
 
+static PHIS_PLACED: Counter = done("phis_placed");
+
 /// Rewrites a function over registers into SSA, without moves and without a needless phi.
-pub fn ssa_transform<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
+pub(crate) fn run<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
     if function.form == Form::Registers {
         restore_ssa(function);
+        let phis: usize = function.order[1..].iter().map(|&it| function[it].params.len()).sum();
+        remark!(PHIS_PLACED += phis, "placed {}", counted(phis, "phi"));
     }
 }
 

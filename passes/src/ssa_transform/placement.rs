@@ -8,7 +8,8 @@ use oatmill_ir::{ArenaVec, Block, Function, Table, Value};
 
 use crate::shared::{self, Lists};
 
-/// For each block, the registers that need a phi there, in ascending order.
+/// For each block, the registers that need a phi there, in the order of their first assignments.
+/// Their numbers would not do, since text IR does not keep those.
 pub(super) fn place_phis<'a>(
     function: &Function<'a>,
     cfg: &Cfg<'a>,
@@ -28,7 +29,7 @@ pub(super) fn place_phis<'a>(
         pending: ArenaVec::new_in(function.arena),
     };
     let accesses = Accesses::new(function, cfg);
-    for register in accesses.registers.keys().rev() {
+    for &register in accesses.written.iter().rev() {
         // A lone assignment dominates every use.
         if accesses.writers.of(register).nth(1).is_some()
             && accesses.readers.of(register).next().is_some()
@@ -51,6 +52,8 @@ struct Accesses<'a> {
     readers: Lists<'a, Value, Block>,
     /// The last block to write each register, and the last to read or write it.
     registers: Table<'a, Value, (Option<Block>, Option<Block>)>,
+    /// Those that are written at all, as reverse postorder first meets them.
+    written: ArenaVec<'a, Value>,
 }
 
 impl<'a> Accesses<'a> {
@@ -59,6 +62,7 @@ impl<'a> Accesses<'a> {
             writers: Lists::new(function.arena, function.value_count()),
             readers: Lists::new(function.arena, function.value_count()),
             registers: function.per_value((None, None)),
+            written: ArenaVec::with_capacity_in(function.value_count(), function.arena),
         };
         for &block in cfg.reverse_postorder() {
             let data = &function[block];
@@ -84,6 +88,9 @@ impl<'a> Accesses<'a> {
     }
 
     fn write(&mut self, block: Block, register: Value) {
+        if self.registers[register].0.is_none() {
+            self.written.push(register);
+        }
         if self.registers[register].0 != Some(block) {
             self.registers[register] = (Some(block), Some(block));
             self.writers.push(register, block);

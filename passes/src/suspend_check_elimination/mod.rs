@@ -7,13 +7,19 @@ mod bounded;
 
 use oatmill_ir::analysis::{Cfg, Loops};
 use oatmill_ir::{ArenaVec, Block, Function, Inst, Op, Program, Table};
+use oatmill_timings::Counter;
 
 use self::bounded::Judge;
+use crate::remark;
+use crate::remarks::{self, done, missed};
 use crate::shared::{self, inner_loops};
+
+static CHECKS_REMOVED: Counter = done("checks_removed");
+static CHECKS_KEPT: Counter = missed("checks_kept");
 
 /// Afterwards every cycle that had a suspend check still has one, unless it is an inner loop that
 /// ends after one pass over an array or a few thousand iterations.
-pub fn suspend_check_elimination<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
+pub(crate) fn run<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
     let is_check = |inst: &Inst| matches!(function[*inst].op, Op::SuspendCheck);
     if !shared::holds(function, |op| matches!(op, Op::SuspendCheck)) {
         return;
@@ -24,9 +30,18 @@ pub fn suspend_check_elimination<'a>(function: &mut Function<'a>, _: &'a dyn Pro
         checks.extend(function[block].insts.iter().copied().filter(is_check).map(|i| (block, i)));
     }
     let mut cycles = Cycles::new(function, &cfg);
+    let all = function.arena.alloc_slice_copy(&checks);
     cycles.remove_covered(function, &mut checks);
     if checks.len() > 1 {
         keep_one_a_loop(function, &mut cycles, checks);
+    }
+    for &(block, inst) in &*all {
+        let (counter, verdict) = match function[inst].op {
+            Op::SuspendCheck => (&CHECKS_KEPT, "stays: its loop may run for long"),
+            _ if cycles.bounded[block].is_some() => (&CHECKS_REMOVED, "goes: its loop ends soon"),
+            _ => (&CHECKS_REMOVED, "goes: no loop relies on it"),
+        };
+        remark!(*counter, function[inst].position, "the suspend check {verdict}");
     }
     function.sweep();
 }
@@ -74,7 +89,7 @@ struct Cycles<'f, 'a> {
 impl<'f, 'a> Cycles<'f, 'a> {
     fn new(function: &Function<'a>, cfg: &'f Cfg<'a>) -> Self {
         let (mut bounded, mut judge) = (function.per_block(None), None);
-        for inner in inner_loops::find(function, cfg) {
+        for inner in remarks::silenced(|| inner_loops::find(function, cfg)) {
             if judge.get_or_insert_with(|| Judge::new(function)).ends_soon(&inner) {
                 inner.blocks().for_each(|block| bounded[block] = Some(inner.header()));
             }

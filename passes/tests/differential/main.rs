@@ -8,8 +8,8 @@ mod world;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use oatmill_ir::{Arena, Function, Terminator, parse, verify};
-use oatmill_passes::*;
+use oatmill_ir::{Arena, Form, Function, Terminator, parse, verify};
+use oatmill_passes::{Need, PIPELINE, Row};
 
 use self::generator::Random;
 use self::interpreter::run;
@@ -20,27 +20,21 @@ const RUNS_PER_FUNCTION: u64 = 6;
 /// How many edges a run may take before any pass.
 const FUEL: usize = 150;
 
-const MANDATORY: [(&str, Pass); 2] = [("Resolve", resolve), ("SSATransform", ssa_transform)];
-const OPTIONAL: [(&str, Pass); 12] = [
-    ("ConstantProp", constant_prop),
-    ("ScalarReplacement", scalar_replacement),
-    ("JumpThreading", jump_threading),
-    ("NullCheckElimination", null_check_elimination),
-    ("LoopPeeling", loop_peeling),
-    ("GVN", gvn),
-    ("LICM", licm),
-    ("BoundsCheckElimination", bounds_check_elimination),
-    ("SuspendCheckElimination", suspend_check_elimination),
-    ("BBOpt", bb_opt),
-    ("WriteBarrierElimination", write_barrier_elimination),
-    ("CodeLayout", code_layout),
-];
+/// The optional passes that take this form, in their order.
+fn optional(form: Form) -> Vec<&'static Row> {
+    let takes = |row: &&Row| row.need == Need::Optional && row.form.is_none_or(|it| it == form);
+    PIPELINE.iter().filter(takes).collect()
+}
 
 #[test]
 fn the_pipeline_preserves_behaviour() {
     let mut changes = Vec::new();
-    for_each_function(|function, _| changes.extend(check_passes(function, OPTIONAL)));
-    for (name, _) in OPTIONAL {
+    for form in [Form::Ssa, Form::Registers] {
+        for_each_function(|function, _| changes.extend(check_passes(function, &optional(form))));
+    }
+    // The generator makes no call that a pass could remove, and `tests/files` has those.
+    let is_about_calls = |name| ["Devirtualize", "Inline", "Intrinsics"].contains(&name);
+    for name in PIPELINE[1..].iter().map(Row::name).filter(|&name| !is_about_calls(name)) {
         let count = changes.iter().filter(|&&changed| changed == name).count() as u64;
         assert!(count > SEEDS / 50, "only {count} functions gave {name} something to do");
     }
@@ -49,7 +43,7 @@ fn the_pipeline_preserves_behaviour() {
 #[test]
 fn passes_preserve_behaviour_in_any_order() {
     for_each_function(|function, random| {
-        check_passes(function, [(); 10].map(|()| random.pick(&OPTIONAL)));
+        check_passes(function, &[(); 12].map(|()| random.pick(&optional(Form::Ssa))));
     });
 }
 
@@ -62,7 +56,7 @@ fn passes_preserve_behaviour_whatever_a_profile_says() {
                 [if_true.count, if_false.count] = random.pick(&COUNTS);
             }
         }
-        check_passes(function, OPTIONAL);
+        check_passes(function, &optional(Form::Ssa));
     });
 }
 
@@ -85,15 +79,15 @@ fn for_each_function(mut check: impl FnMut(&mut Function<'_>, &mut Random)) {
     }
 }
 
-/// Returns the passes that changed something.
-fn check_passes(
-    function: &mut Function<'_>,
-    optional: impl IntoIterator<Item = (&'static str, Pass)>,
-) -> Vec<&'static str> {
+/// Runs them after the mandatory ones that they need, and returns those that changed something.
+fn check_passes(function: &mut Function<'_>, optional: &[&'static Row]) -> Vec<&'static str> {
+    let needs_ssa = optional.iter().any(|row| row.form == Some(Form::Ssa));
+    let is_needed = |row: &&Row| row.need == Need::Mandatory && (needs_ssa || row.form.is_none());
+    let rows = PIPELINE.iter().filter(is_needed).chain(optional.iter().copied());
     let inputs = 0..RUNS_PER_FUNCTION;
     let expected: Vec<_> = inputs.map(|input| run(function, Random(input), FUEL)).collect();
     let (mut changes, mut before, mut must_poll) = (Vec::new(), String::new(), true);
-    for (name, pass) in MANDATORY.into_iter().chain(optional) {
+    for (name, pass) in rows.filter_map(|row| Some((row.name(), row.run?))) {
         pass(function, &Classes);
         let after = function.to_string();
         let context = std::fmt::from_fn(|f| write!(f, "{name} turned\n{before}into\n{after}"));

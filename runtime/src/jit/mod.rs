@@ -18,6 +18,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{LazyLock, OnceLock, mpsc};
 
 pub(crate) use loops::{LoopCode, LoopEnd, keep, loop_code};
+use oatmill_compiler::bisection::Bisection;
 use oatmill_compiler::{Cpu, Isa, Options, Pass, Target};
 pub(crate) use report::{finish, totals};
 
@@ -116,6 +117,7 @@ fn spawn(jit: JitOptions) -> Result<(), Box<dyn Error>> {
     let serve = move || {
         let mut options = Options::default();
         options.verify_ir = jit.verifies_ir;
+        options.bisection = Bisection::inherited();
         // An intrinsic would take the place of a method's trace points.
         let is_unwanted = |pass: &Pass| method_trace::is_exact() && pass.name() == "Intrinsics";
         options.disabled = Pass::all().filter(is_unwanted).collect();

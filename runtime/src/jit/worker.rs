@@ -44,6 +44,9 @@ impl<'o> Worker<'o> {
         let Some(cache) = self.cache.as_mut().filter(|_| !method.class().poses_as_base()) else {
             return;
         };
+        if !self.compiler.admits(method.reference()) {
+            return;
+        }
         self.arena.reset();
         let Compiled { blob, meanings, entry } =
             match compile(&mut self.compiler, &self.arena, subject) {

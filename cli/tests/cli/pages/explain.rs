@@ -131,7 +131,7 @@ fn what_cannot_be_explained_is_refused_and_nothing_is_written() {
         ("jrt:java.logging --only * -o page.html", 1, "a page holds at most 100"),
         ("absent.jar --only * -o page.html", 1, "absent.jar"),
         ("app --only * -o page.html --jdk lib", 1, "not a JDK"),
-        ("app --only * -o absent/page.html", 1, "cannot write"),
+        ("app --only * -o app/Shop.class/page.html", 1, "cannot write"),
         ("app/Shop.class --only * -o app/Shop.class", 1, "it is on the class path"),
     ] {
         sandbox.run(&format!("explain {arguments}"), status).says(message);

@@ -47,6 +47,8 @@ fn a_method_is_followed_by_mouse_and_by_keyboard() {
     assert_eq!(same(browser, "Bytecode"), ["iload_1"]);
     browser.press("ArrowDown");
     assert_eq!(same(browser, "Bytecode"), ["ireturn"]);
+    // The reason for the method's tier comes first.
+    browser.press("Tab");
     browser.press("Tab");
     browser.press("Enter");
     assert_eq!(browser.texts(&in_pane("BuildMIRGraph", ".row")), [""; 0]);
@@ -159,6 +161,16 @@ fn remarks_stand_by_their_pass_and_mark_their_line() {
     browser.press("Enter");
     assert!(browser.text(&format!("{remarks}[aria-current=true]")).starts_with("done"));
     assert_eq!(browser.texts(".row[data-tie]"), [""; 0]);
+}
+
+#[test]
+fn the_passes_own_remarks_reach_the_page() {
+    let sandbox = Sandbox::new();
+    sandbox.run("explain app --only Shop.total([I)I -o page.html", 0);
+    let browser = &mut Browser::open(&sandbox.path("page.html"));
+    let remarks = in_pane("BoundsCheckElimination", ".remarks button");
+    assert!(browser.text(&remarks).starts_with("done the bounds check goes"));
+    assert!(browser.text(&in_pane("Bytecode", ".remarks")).contains("it has a loop"));
 }
 
 fn overlapping_nodes(browser: &mut Browser) -> serde_json::Value {

@@ -202,3 +202,17 @@ fn a_summary_of_several_runs_keeps_its_totals_and_an_early_report_still_draws() 
     assert!(browser.text("#stages-caption").contains("wall time"));
     assert_eq!(browser.texts("#setup-card:not([hidden]), #groups section:not([hidden])"), [""; 0]);
 }
+
+#[test]
+fn a_saved_summary_of_repeated_runs_becomes_a_page() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .run("compile --only java.util.Hash* -o a.oat --repeat 2 --timings-out a.summary.json", 0);
+    sandbox.run("timings show a.summary.json -o page.html", 0);
+    let browser = &mut Browser::open(&sandbox.path("page.html"));
+    assert!(browser.text("#stages-caption").starts_with("the median CPU time of 2 runs"));
+    assert!(browser.text("#stages").contains("calls_inlined"));
+    assert!(browser.text("#unlisted:not([hidden])").contains("only in its totals"));
+    browser.click(NAMES, "java.util.Hash");
+    assert!(browser.texts("#method li").len() > 5);
+}

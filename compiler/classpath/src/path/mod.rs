@@ -83,6 +83,12 @@ impl ClassPath {
         &self.references
     }
 
+    /// The files that it reads, and the folders in which a new file would count.
+    pub fn dependencies(&self) -> Vec<PathBuf> {
+        let paths = self.elements.iter().flat_map(Element::dependencies);
+        BTreeSet::from_iter(paths).into_iter().collect()
+    }
+
     /// What was damaged or left out on opening. Trouble within a class shows when it is loaded.
     pub fn problems(&self) -> &[Error] {
         &self.problems

@@ -91,6 +91,19 @@ impl Element {
         }
     }
 
+    pub(super) fn dependencies(&self) -> Vec<PathBuf> {
+        match &self.content {
+            // Bytes in memory have only a name.
+            Content::File(_) => Vec::from_iter(self.path.is_absolute().then(|| self.path.clone())),
+            Content::Jdk(jdk) => vec![jdk.image_path()],
+            Content::Folder(listing) => {
+                let names = listing.keys().map(|name| Path::new(OsStr::from_bytes(name)));
+                let within = names.flat_map(Path::ancestors).filter(|it| it.parent().is_some());
+                within.map(|it| self.path.join(it)).chain([self.path.clone()]).collect()
+            }
+        }
+    }
+
     /// Computes the XXH3 hash of its content, which for a folder is its class and DEX files.
     pub fn hash(&self) -> u128 {
         match &self.content {

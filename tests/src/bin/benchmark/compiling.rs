@@ -1,7 +1,7 @@
 //! Compiles with oatmill and with HotSpot's C1.
 
-use std::fs;
 use std::path::Path;
+use std::{fs, thread};
 
 use oatmill_tests::{output_of, scratch};
 use serde_json::Value;
@@ -21,7 +21,6 @@ struct Round {
     code_bytes: f64,
     serial: Usage,
     parallel: Usage,
-    timed: Usage,
     quick: Usage,
     full: Usage,
 }
@@ -39,7 +38,7 @@ fn round(bench: &Bench, input: &str) -> Round {
     let c1 = json(&output_of(&mut bench.command(Path::new(HARNESS), &c1)));
     let quick = compile("-j1 --opt quick");
     let full = compile("-j1 --opt full");
-    let timed = compile("-j1 --timings --timings-out report.json");
+    compile("-j1 --timings-out report.json");
     let report = json(&fs::read_to_string(folder.path().join("report.json")).expect("a report"));
     Round {
         c1_seconds: number(&c1, "compiler_thread_cpu_s"),
@@ -47,7 +46,6 @@ fn round(bench: &Bench, input: &str) -> Round {
         code_bytes: number(&report, "code_bytes"),
         parallel: compile("-j2"),
         serial,
-        timed,
         quick,
         full,
     }
@@ -66,8 +64,6 @@ fn rows(name: &str, rounds: &[Round]) -> Vec<Row> {
         row("peak memory at -j2 (MB)", |it| it.parallel.peak_megabytes).aiming(AtMost(400.0)),
         row("code (MB)", |it| it.code_bytes / 1e6),
         row("code / C1's", |it| it.code_bytes / it.c1_code_bytes).aiming(AtMost(0.55)),
-        row("CPU with --timings / without", |it| it.timed.cpu_seconds / it.serial.cpu_seconds)
-            .aiming(AtMost(1.03)),
     ]);
     let quick = row(&format!("Compile {name} with --opt quick: CPU / C1's"), |it| {
         it.quick.cpu_seconds / it.c1_seconds
@@ -78,6 +74,33 @@ fn rows(name: &str, rounds: &[Round]) -> Vec<Row> {
         it.full.cpu_seconds / it.c1_seconds
     }));
     rows
+}
+
+/// What a report costs. That is less than the machine's speed varies from one second to the next, so
+/// the two compiles run at once, and take turns on one processor.
+pub(crate) fn cost_of_timings(bench: &Bench) -> Vec<Row> {
+    let ratio = |input: &str, flags: &str| {
+        let compile = |flags| {
+            let oatmill =
+                bench.oatmill(&format!("compile --no-reuse -j1 -o code.oat {input} {flags}"));
+            let mut pinned = bench.command(Path::new("taskset"), "--cpu-list 0");
+            Usage::of(pinned.arg(oatmill.get_program()).args(oatmill.get_args())).cpu_seconds
+        };
+        thread::scope(|scope| {
+            let plain = scope.spawn(|| compile(""));
+            compile(flags) / plain.join().expect("it compiles")
+        })
+    };
+    let measure = |&(name, input): &Job| {
+        [("--timings", "--timings"), ("a JSON report", "--timings-out report.json")].map(
+            |(what, flags)| {
+                let rounds = bench.repeat(name, || ratio(input, flags));
+                Row::new(&format!("Compile {name} with {what} / without: CPU"), &rounds, |&it| it)
+                    .aiming(AtMost(1.03))
+            },
+        )
+    };
+    bench.wanted(&LIBRARIES, |job| job.0).into_iter().flat_map(measure).collect()
 }
 
 /// `dump --stats` on java.base.

@@ -32,8 +32,9 @@ struct Part {
     is_default: bool,
 }
 
-const PARTS: [Part; 14] = [
+const PARTS: [Part; 15] = [
     Part { name: "compiling", measure: compiling::beside_c1, is_default: true },
+    Part { name: "timing", measure: compiling::cost_of_timings, is_default: true },
     Part { name: "recompiling", measure: scaling::after_an_edit, is_default: true },
     Part { name: "growing", measure: scaling::at_ten_times, is_default: true },
     Part { name: "huge", measure: scaling::with_a_million_methods, is_default: true },

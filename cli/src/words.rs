@@ -1,11 +1,12 @@
-//! Where the launcher's words come from: the command line, files and variables. They are bytes in
-//! the locale's encoding, which only the JDK decodes.
+//! Where a command's words come from: the command line, files and variables. They are bytes in the
+//! locale's encoding.
 
 use std::collections::VecDeque;
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::Read;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::PathBuf;
 
 use crate::failure::Failure;
 
@@ -14,38 +15,48 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// Words that are yet to be read. A file is expanded only when it is reached, since an `@` among
 /// the program's own arguments means nothing.
-pub(super) struct Words {
+pub(crate) struct Words {
     given: std::vec::IntoIter<OsString>,
     /// What is left of the latest file, which cannot name further files.
     expanded: VecDeque<OsString>,
-    pub(super) expands_files: bool,
+    pub(crate) expands_files: bool,
+    /// Those that have been expanded.
+    pub(crate) files: Vec<PathBuf>,
 }
 
 impl Words {
-    pub(super) fn new(given: Vec<OsString>) -> Self {
-        Self { given: given.into_iter(), expanded: VecDeque::new(), expands_files: true }
+    pub(crate) fn new(given: Vec<OsString>) -> Self {
+        Self {
+            given: given.into_iter(),
+            expanded: VecDeque::new(),
+            expands_files: true,
+            files: Vec::new(),
+        }
     }
 
-    pub(super) fn next(&mut self) -> Result<Option<OsString>, Failure> {
+    pub(crate) fn next(&mut self) -> Result<Option<OsString>, Failure> {
         while self.expanded.is_empty() {
             let Some(word) = self.given.next() else { break };
             let is_file = |rest: &&[u8]| self.expands_files && !rest.is_empty();
             match word.as_bytes().strip_prefix(b"@").filter(is_file).map(OsStr::from_bytes) {
                 None => return Ok(Some(word)),
                 Some(escaped) if escaped.as_bytes()[0] == b'@' => return Ok(Some(escaped.into())),
-                Some(path) => self.expanded = split_file(&read_file(path)?).into(),
+                Some(path) => {
+                    self.expanded = split_file(&read_file(path)?).into();
+                    self.files.push(path.into());
+                }
             }
         }
         Ok(self.expanded.pop_front())
     }
 
-    pub(super) fn rest(self) -> Vec<OsString> {
+    pub(crate) fn rest(self) -> Vec<OsString> {
         self.expanded.into_iter().chain(self.given).collect()
     }
 }
 
 /// A file of options, without a byte-order mark.
-pub(super) fn read_file(path: &OsStr) -> Result<Vec<u8>, Failure> {
+pub(crate) fn read_file(path: &OsStr) -> Result<Vec<u8>, Failure> {
     let mut bytes = Vec::new();
     let refuse = |cause| Err(Failure::Job(format!("the argument file {path:?} {cause}")));
     match File::open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)) {
@@ -59,7 +70,7 @@ pub(super) fn read_file(path: &OsStr) -> Result<Vec<u8>, Failure> {
 }
 
 /// Splits an argument file. A line's end closes any quote, and `\` escapes only within quotes.
-pub(super) fn split_file(text: &[u8]) -> Vec<OsString> {
+pub(crate) fn split_file(text: &[u8]) -> Vec<OsString> {
     let is_line_end = |byte: &u8| matches!(byte, b'\n' | b'\r');
     let mut bytes = text.iter().copied().peekable();
     let (mut words, mut word, mut quote) = (Vec::new(), None::<Vec<u8>>, None);
@@ -101,7 +112,7 @@ fn unescape(byte: u8) -> u8 {
 }
 
 /// Splits a variable's value or a VM options file, which have quotes but no escapes or comments.
-pub(super) fn split_plain(text: &[u8]) -> Result<Words, Failure> {
+pub(crate) fn split_plain(text: &[u8]) -> Result<Words, Failure> {
     let (mut words, mut word, mut quote) = (Vec::new(), None::<Vec<u8>>, None);
     for &byte in text {
         match (byte, quote) {

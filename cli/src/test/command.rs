@@ -5,43 +5,51 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 
 use clap::Parser;
-use libtest_mimic::Failed;
 use oatmill_compiler::{
-    Blame, Cpu, Error, Isa, Job, Observer, Options, Output, Pass, Pattern, Problem, Profile,
-    Source, Target, compile_ir, optimize_ir,
+    Blame, Cpu, Error, Isa, Job, Observer, Options, Output, Pass, Problem, Profile, Remark, Source,
+    Target, TextJob, compile_ir, optimize_ir,
 };
 use oatmill_oat::{Header, OatFile};
-use oatmill_tests::{jdk_home, scratch};
 
-use crate::diff;
+use super::case::diff;
+use super::{Failed, Surroundings};
+use crate::compile::{Level, parse_isa};
+use crate::flags::{Selection, Watching, default_options, parse_pass};
 
 #[derive(Parser)]
 #[command(name = "test:", no_binary_name = true)]
-pub(crate) enum Command {
+pub(super) enum Command {
     /// Prints the IR, which must read back as itself.
     RoundTrip,
     /// Prints why each paragraph of IR, or some of the bytecode, is refused.
     Reject,
     /// Prints the IR after these passes.
     Opt {
-        #[arg(long, required = true, value_delimiter = ',')]
+        #[arg(long, required = true, value_delimiter = ',', value_parser = parse_pass)]
         passes: Vec<Pass>,
         /// Prints nothing, and fails if they change anything.
-        #[arg(long)]
+        #[arg(long, conflicts_with = "Watching")]
         unchanged: bool,
+        #[command(flatten)]
+        watching: Watching,
     },
     /// Takes bytecode through the front end and the passes.
     Compile {
-        #[arg(long, required_unless_present = "print_after", value_delimiter = ',')]
-        print_before: Vec<Pass>,
-        #[arg(long, value_delimiter = ',')]
-        print_after: Vec<Pass>,
+        #[command(flatten)]
+        flags: Flags,
+        #[command(flatten)]
+        watching: Watching,
+    },
+    /// Prints Cranelift's IR, by default for x86_64.
+    Clif {
+        #[arg(long, value_delimiter = ',', value_parser = parse_isa, default_value = "x86_64")]
+        target: Vec<Isa>,
         #[command(flatten)]
         flags: Flags,
     },
     /// Prints the machine code, by default for every instruction set.
     Disassemble {
-        #[arg(long, value_delimiter = ',', value_parser = Target::parse_isa)]
+        #[arg(long, value_delimiter = ',', value_parser = parse_isa)]
         target: Vec<Isa>,
         /// Prints only so many lines of each method.
         #[arg(long, default_value_t = usize::MAX)]
@@ -52,44 +60,43 @@ pub(crate) enum Command {
 }
 
 #[derive(clap::Args, Default)]
-pub(crate) struct Flags {
-    #[arg(long)]
-    only: Vec<String>,
-    #[arg(long, value_delimiter = ',')]
-    disable_pass: Vec<Pass>,
+pub(super) struct Flags {
     /// Most tests are of the optimiser, so here that is `full` unless it is given.
-    #[arg(long, value_parser = ["quick", "default", "full"])]
-    opt: Option<String>,
+    #[arg(long)]
+    opt: Option<Level>,
     /// The `profile:` lines of the opening comment.
     #[arg(skip)]
     profile: Option<Profile>,
+    #[command(flatten)]
+    selection: Selection,
 }
 
 impl Flags {
     fn options(self) -> Options {
-        let mut options = Options::default();
+        let mut options = default_options();
         options.threads = NonZeroUsize::MIN;
         options.verify_ir = true;
-        options.only = self.only.into_iter().map(Pattern::new).collect();
         options.profile = self.profile;
-        options.disabled = self.disable_pass;
-        let level = self.opt.as_deref().unwrap_or("full");
-        (options.quick, options.full) = (level == "quick", level == "full");
+        self.selection.apply(&mut options);
+        self.opt.unwrap_or(Level::Full).apply(&mut options);
         options
     }
 }
 
 /// What a test is run on.
 #[derive(Clone, Copy)]
-pub(crate) enum Subject<'a> {
+pub(super) enum Subject<'a> {
     Ir(&'a str),
     Classes(&'a Path),
 }
 
 impl Command {
-    pub(crate) fn read(line: &str, rules: &[&str]) -> Result<Self, Failed> {
-        let mut command = Self::try_parse_from(line.split_whitespace())?;
-        if let Self::Compile { flags, .. } | Self::Disassemble { flags, .. } = &mut command
+    pub(super) fn read(line: &str, rules: &[&str]) -> Result<Self, Failed> {
+        // A pattern may be in quotes, as it was on the command line.
+        let mut command = Self::try_parse_from(crate::words::split_plain(line.as_bytes())?.rest())?;
+        if let Self::Compile { flags, .. }
+        | Self::Clif { flags, .. }
+        | Self::Disassemble { flags, .. } = &mut command
             && !rules.is_empty()
         {
             flags.profile = Some(Profile::parse(rules.join("\n").as_bytes())?);
@@ -98,17 +105,29 @@ impl Command {
     }
 
     /// The text that must be as expected, unless the command has checked all there is.
-    pub(crate) fn run(self, subject: Subject<'_>) -> Result<Option<String>, Failed> {
+    pub(super) fn run(
+        self,
+        subject: Subject<'_>,
+        around: &Surroundings<'_>,
+    ) -> Result<Option<String>, Failed> {
         let text = match (self, subject) {
             (Self::RoundTrip, Subject::Ir(text)) => optimize(text, &[])?,
-            (Self::Opt { passes, unchanged: false }, Subject::Ir(text)) => optimize(text, &passes)?,
-            (Self::Opt { passes, unchanged: true }, Subject::Ir(text)) => {
+            (Self::Opt { passes, unchanged: false, watching }, Subject::Ir(text)) => {
+                let (mut options, mut log) = (default_options(), Log::default());
+                watching.apply(&mut options);
+                let job =
+                    TextJob { options: &options, jdk_home: None, inputs: &[], libraries: &[] };
+                job.run(text, &passes, &mut log)?;
+                optimize(&log.printed, &[])?;
+                log.printed
+            }
+            (Self::Opt { passes, unchanged: true, .. }, Subject::Ir(text)) => {
                 require_same(&optimize(text, &[])?, &optimize(text, &passes)?, "the IR changed")?;
                 return Ok(None);
             }
             (Self::Reject, Subject::Ir(text)) => reject_paragraphs(text)?,
             (Self::Reject, Subject::Classes(classes)) => {
-                let log = Log::of(classes, Flags::default().options(), &[])?;
+                let log = Log::of(classes, Flags::default().options(), &[], around)?;
                 log.forbid(|blame| blame == Blame::Compiler)?;
                 let origin = format!("{}", classes.display());
                 let line = |problem: &Problem| {
@@ -117,21 +136,24 @@ impl Command {
                 };
                 log.problems.iter().map(line).collect()
             }
-            (Self::Compile { print_before, print_after, flags }, Subject::Classes(classes)) => {
+            (Self::Compile { watching, flags }, Subject::Classes(classes)) => {
                 let mut options = flags.options();
-                (options.print_before, options.print_after) = (print_before, print_after);
-                let log = Log::of(classes, options, &[])?;
+                watching.apply(&mut options);
+                let log = Log::of(classes, options, &[], around)?;
                 log.forbid(|_| true)?;
                 // Whatever a front end makes must survive the text form too.
                 optimize(&log.printed, &[])?;
-                log.printed.strip_suffix('\n').unwrap_or_default().to_owned()
+                log.text()
             }
-            (Self::Disassemble { target, lines, flags }, _) => disassemble(
-                subject,
-                if target.is_empty() { &Isa::ALL } else { &target },
-                lines,
-                flags.options(),
-            )?,
+            (Self::Clif { target, flags }, _) => {
+                let mut options = flags.options();
+                options.print_clif = true;
+                generate(subject, &target, options, around)?.1.text()
+            }
+            (Self::Disassemble { target, lines, flags }, _) => {
+                let isas = if target.is_empty() { &Isa::ALL[..] } else { &target };
+                disassemble(&generate(subject, isas, flags.options(), around)?.0, lines)?
+            }
             _ => return Err("that command is not for this kind of file".into()),
         };
         if text.is_empty() { Err("the command printed nothing".into()) } else { Ok(Some(text)) }
@@ -170,31 +192,38 @@ fn reject_paragraphs(text: &str) -> Result<String, Failed> {
     Ok(messages)
 }
 
-fn disassemble(
+/// The code for each instruction set.
+fn generate(
     subject: Subject<'_>,
     isas: &[Isa],
-    lines: usize,
     options: Options,
-) -> Result<String, Failed> {
-    let folder = scratch();
+    around: &Surroundings<'_>,
+) -> Result<(Vec<OatFile>, Log), Failed> {
+    let folder = tempfile::TempDir::with_prefix("oatmill-test-")?;
     let output = |&isa: &Isa| {
         let path = folder.path().join(isa.name());
         Target::new(isa, Cpu::Baseline).map(|target| Output { target, path })
     };
     let outputs = isas.iter().map(output).collect::<Result<Vec<_>, _>>()?;
+    let mut log = Log::default();
     match subject {
-        Subject::Classes(classes) => Log::of(classes, options, &outputs)?.forbid(|_| true)?,
+        Subject::Classes(classes) => log = Log::of(classes, options, &outputs, around)?,
         Subject::Ir(text) => {
             for Output { target, path } in &outputs {
-                let blobs = compile_ir(text, target, &options)?;
+                let blobs = compile_ir(text, target, &options, &mut log)?;
                 oatmill_oat::link(target.isa(), &Header::default(), &blobs)?.write(path)?;
             }
         }
     }
+    log.forbid(|_| true)?;
+    Ok((outputs.iter().map(|it| OatFile::open(&it.path)).collect::<Result<_, _>>()?, log))
+}
+
+fn disassemble(files: &[OatFile], lines: usize) -> Result<String, Failed> {
     let mut listings = Vec::new();
-    for Output { target, path } in &outputs {
-        for method in OatFile::open(path)?.methods() {
-            let listing = format!("{}: {}", target.isa(), oatmill_oat::disassemble(method)?);
+    for file in files {
+        for method in file.methods() {
+            let listing = format!("{}: {}", file.isa(), oatmill_oat::disassemble(method)?);
             listings.push(listing.split_inclusive('\n').take(lines).collect::<String>());
         }
     }
@@ -209,11 +238,22 @@ struct Log {
 }
 
 impl Log {
-    fn of(classes: &Path, options: Options, outputs: &[Output]) -> Result<Self, Error> {
+    fn of(
+        classes: &Path,
+        options: Options,
+        outputs: &[Output],
+        around: &Surroundings<'_>,
+    ) -> Result<Self, Error> {
         let mut log = Self::default();
-        let job = Job::new(options, Some(&jdk_home()))?;
-        job.run(&[Source::Path(classes.into())], &[], outputs, &mut log)?;
+        let job = Job::new(options, around.jdk)?;
+        job.run(&[Source::Path(classes.into())], &around.libraries, outputs, &mut log)?;
         Ok(log)
+    }
+
+    /// Without the blank line that follows the last function.
+    fn text(mut self) -> String {
+        self.printed.truncate(self.printed.len() - usize::from(self.printed.ends_with("\n\n")));
+        self.printed
     }
 
     fn forbid(&self, is_forbidden: fn(Blame) -> bool) -> Result<(), Failed> {
@@ -230,5 +270,10 @@ impl Observer for Log {
     fn printed(&mut self, text: &str) -> io::Result<()> {
         self.printed += text;
         Ok(())
+    }
+
+    /// As a comment, so that all that is printed stays IR.
+    fn remark(&mut self, remark: &Remark) -> io::Result<()> {
+        self.printed(&format!("; {remark}\n"))
     }
 }
