@@ -11,7 +11,7 @@ use std::sync::Mutex;
 use oatmill_classpath::ClassPath;
 use oatmill_ir::Arena;
 use oatmill_oat::{Blob, Linker};
-use oatmill_timings::{Lap, Stage};
+use oatmill_timings::{Growth, Relay, Stage};
 
 use crate::fault::Failure;
 use crate::job::Crew;
@@ -19,7 +19,7 @@ use crate::output::LINK;
 use crate::plan::Task;
 use crate::profile::Table;
 use crate::reuse::{Basis, Notes, Records, Reuse};
-use crate::timing::{MethodLog, Timed};
+use crate::timing::{self, Logbook};
 use crate::transcript::Transcript;
 use crate::verification::Unproven;
 use crate::window::Bodies;
@@ -68,7 +68,6 @@ struct Finished<'t, 'a> {
     tasks: &'t [Task<'a>],
     outcomes: Vec<Result<Option<Code>, Failure>>,
     transcript: Transcript,
-    timed: Vec<(&'t Task<'a>, Timed)>,
 }
 
 /// One method's.
@@ -147,7 +146,6 @@ struct Exchange<'c, 'r, 't, 'a> {
     done: u64,
     total: u64,
     collector: &'c mut Collector<'r>,
-    log: MethodLog<'a>,
     error: Option<io::Error>,
 }
 
@@ -159,10 +157,9 @@ impl<'t, 'a> Exchange<'_, '_, 't, 'a> {
             self.early.insert(number, finished);
         }
         while self.error.is_none()
-            && let Some(mut finished) = self.early.remove(&self.next_number)
+            && let Some(finished) = self.early.remove(&self.next_number)
         {
             self.next_number += 1;
-            finished.timed.drain(..).for_each(|(task, timed)| self.log.add(task, timed));
             self.error = self.collector.collect(finished).err();
         }
         self.collector.observer.progress(self.done, self.total);
@@ -187,34 +184,30 @@ pub(crate) fn run(
         done: 0,
         total: tasks.iter().filter(|task| task.is_counted).count() as u64,
         collector,
-        log: MethodLog::default(),
         error: None,
     }));
+    let growth = Mutex::new(Growth::default());
     let work = || {
         let (mut arena, mut worker) = {
             let _timing = SCHEDULE.enter();
             (Arena::with_capacity(ARENA_BYTES), Worker::new(options, targets.iter().copied()))
         };
-        let (notes, mut code_bytes) = (reuse.map(Notes::new), vec![0; targets.len()]);
+        let (notes, mut relay, mut book) =
+            (reuse.map(Notes::new), Relay::new(), Logbook::default());
         let trade = |finished| {
             let _timing = SCHEDULE.enter();
             exchange.lock().expect(UNPOISONED).trade(finished)
         };
         let mut run_batch = |Batch { number, first, tasks, .. }, bodies: &Bodies<'_>| {
-            let mut timed = Vec::new();
             let compile = |(task, index)| {
                 if let Some((basis, blobs)) = reuse.and_then(|reuse| reuse.recall(index)) {
                     return Ok(Some(Code { blobs, basis: Some(basis), is_reused: true }));
                 }
                 let (outcome, lap) =
-                    Lap::measure(|| worker.compile_noting(&arena, task, bodies, notes.as_ref()));
+                    relay.measure(|| worker.compile_noting(&arena, task, bodies, notes.as_ref()));
                 let _timing = CLEANUP.enter();
                 if let (Ok(Some(blobs)), Some(lap)) = (&outcome, lap) {
-                    code_bytes
-                        .iter_mut()
-                        .zip(blobs)
-                        .for_each(|(sum, it)| *sum += it.body().len() as u64);
-                    timed.push((task, Timed::new(task, blobs, lap, clock)));
+                    book.add(task, blobs, lap, clock, &growth);
                 }
                 renew(&mut arena);
                 let basis = || notes.as_ref().filter(|_| task.is_reusable()).map(Notes::basis);
@@ -222,7 +215,7 @@ pub(crate) fn run(
             };
             let outcomes = tasks.iter().zip(first..).map(compile).collect();
             let transcript = std::mem::take(&mut worker.runner.transcript);
-            (number, Finished { tasks, outcomes, transcript, timed })
+            (number, Finished { tasks, outcomes, transcript })
         };
         let (mut next, mut callees) = (trade(None), Arena::new());
         while let Some(batch) = &next {
@@ -233,15 +226,16 @@ pub(crate) fn run(
             }
         }
         let _timing = CLEANUP.enter();
-        if options.timings {
-            let sums = code_bytes.into_iter().zip(worker.backend_times());
-            exchange.lock().expect(UNPOISONED).log.add_targets(sums);
-        }
+        let book = book.close(worker.backend_times());
         drop((arena, worker, callees));
+        book
     };
-    pool.broadcast(|_| clock.record("Compile", work));
-    let Exchange { collector, log, error, .. } = exchange.into_inner().expect(UNPOISONED);
-    clock.time(&CLEANUP, || log.finish(collector.report));
+    let books = pool.broadcast(|_| clock.record("Compile", work));
+    let Exchange { collector, error, .. } = exchange.into_inner().expect(UNPOISONED);
+    clock.time(&CLEANUP, || {
+        timing::sum_up(books, collector.report);
+        collector.report.superlinear = growth.into_inner().expect(UNPOISONED).superlinear();
+    });
     error.map(Error::Observer).map_or(Ok(()), Err)
 }
 

@@ -170,6 +170,23 @@ impl<'a> Function<'a> {
         self.kinds.len()
     }
 
+    /// How many instructions have been made, in use or not.
+    pub fn inst_count(&self) -> usize {
+        self.insts.len()
+    }
+
+    /// How many of its instructions have such an operation. This is no [visit](crate::visits).
+    pub fn count(&self, is_counted: impl Fn(&Op<'a>) -> bool) -> usize {
+        let of_block = |&block: &Block| {
+            self.blocks[block]
+                .insts
+                .iter()
+                .filter(|&&inst| is_counted(&self.insts[inst].op))
+                .count()
+        };
+        self.order.iter().map(of_block).sum()
+    }
+
     /// The number of instructions and terminators in the function.
     pub fn size(&self) -> usize {
         self.order.iter().map(|&block| self[block].insts.len() + 1).sum()

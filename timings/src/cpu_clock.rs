@@ -2,14 +2,16 @@
 //!
 //! Asking the system for CPU time costs ten times as much as reading the wall clock. But the two
 //! part only while the thread is off its processor, and that is for a time slice or more. So the
-//! wall clock is used, and the system is asked only once enough time has passed to hide a wait.
+//! wall clock is used, and the system is asked only after a stretch that could hide a wait.
 
 use std::time::{Duration, Instant};
 
 use rustix::time::{ClockId, clock_gettime};
 
 /// A wait of so many nanoseconds or more is always taken from the stretch that it lies in.
-const MAX_READING_AGE: u64 = 200_000;
+pub(crate) const LONG: u64 = 200_000;
+/// Shorter waits must not pile up against the next long stretch.
+const MAX_READING_AGE: u64 = 2_000_000;
 
 /// Nanoseconds of the system's monotonic clock.
 pub(crate) type Moment = u64;
@@ -40,7 +42,7 @@ impl CpuClock {
     pub(crate) fn split(&mut self) -> u64 {
         let start = std::mem::replace(&mut self.now, read(ClockId::Monotonic));
         let elapsed = self.now - start;
-        if self.now - self.reading.0 < MAX_READING_AGE {
+        if elapsed < LONG && self.now - self.reading.0 < MAX_READING_AGE {
             return elapsed;
         }
         elapsed.saturating_sub(self.waited())

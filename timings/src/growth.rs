@@ -5,16 +5,17 @@
 //! Noise only adds time: in the lower band that speaks for the stage, and in the upper one it would
 //! have to hit most pieces.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Lap;
 use crate::names::{self, Name};
 
 /// Below this size, fixed costs hide all else.
 const MIN_SIZE: u64 = 32;
-const MAX_SAMPLES_PER_BAND: usize = 512;
+const MAX_SAMPLES_PER_BAND: usize = 256;
 /// A band is evidence if it has this many samples, or if each is too long to be a mere hiccup.
 const MIN_SAMPLES: usize = 5;
 const MIN_LONE_TIME: Duration = Duration::from_millis(1);
@@ -29,13 +30,9 @@ const MIN_SHARE: f64 = 0.1;
 /// Gathers each stage's time against size, in bounded memory.
 #[derive(Debug, Default)]
 pub struct Growth {
-    bands: BTreeMap<u32, Vec<Piece>>,
-}
-
-#[derive(Debug)]
-struct Piece {
-    size: u64,
-    stages: Vec<(&'static str, Duration)>,
+    /// How many pieces each band has.
+    pieces: BTreeMap<u32, usize>,
+    stages: BTreeMap<Name, BTreeMap<u32, Vec<Sample>>>,
 }
 
 /// A stage whose time grows faster than size.
@@ -54,71 +51,75 @@ pub struct Superlinear {
 }
 
 /// One stage's part in one piece.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 struct Sample {
     size: u64,
     time: Duration,
+    unit_cost: f64,
     share: f64,
 }
 
-impl Sample {
-    fn unit_cost(&self) -> f64 {
-        self.time.as_secs_f64() / self.size as f64
-    }
-}
-
 impl Growth {
-    /// Adds a piece of work of this size, with the [stages](crate::Lap::stages) of its lap.
+    /// Adds a piece of work of this size, with the [stages](Lap::stages) of its lap.
     pub fn add(&mut self, size: u64, stages: Vec<(&'static str, Duration)>) {
-        if size >= MIN_SIZE {
-            let band = self.bands.entry(size.ilog2()).or_default();
-            if band.len() < MAX_SAMPLES_PER_BAND {
-                band.push(Piece { size, stages });
-            }
+        self.add_stages(size, &stages);
+    }
+
+    /// Likewise, from the lap itself.
+    pub fn add_lap(&mut self, size: u64, lap: &Lap) {
+        self.add_stages(size, &lap.stages);
+    }
+
+    fn add_stages(&mut self, size: u64, stages: &[(Name, Duration)]) {
+        if size < MIN_SIZE {
+            return;
+        }
+        let pieces = self.pieces.entry(size.ilog2()).or_default();
+        if *pieces == MAX_SAMPLES_PER_BAND {
+            return;
+        }
+        *pieces += 1;
+        let total = stages.iter().map(|&(_, time)| time).sum();
+        for &(name, time) in stages.iter().filter(|(_, time)| !time.is_zero()) {
+            let (unit_cost, share) =
+                (time.as_secs_f64() / size as f64, time.div_duration_f64(total));
+            let band = self.stages.entry(name).or_default().entry(size.ilog2()).or_default();
+            band.push(Sample { size, time, unit_cost, share });
         }
     }
 
     /// The suspect stages, the steepest first.
     pub fn superlinear(&self) -> Vec<Superlinear> {
-        let stages = self.bands.values().flatten().flat_map(|piece| &piece.stages);
-        let names: BTreeSet<_> = stages.map(|&(name, _)| name).collect();
-        let mut found: Vec<_> = names.into_iter().filter_map(|name| self.judge(name)).collect();
+        let found = self.stages.iter().filter_map(|(name, bands)| judge(name, bands));
+        let mut found: Vec<_> = found.collect();
         found.sort_by(|a, b| b.exponent.total_cmp(&a.exponent));
         found
     }
-
-    fn judge(&self, stage: &'static str) -> Option<Superlinear> {
-        let bands = self.bands.iter();
-        let bands: BTreeMap<_, _> =
-            bands.filter_map(|(&band, pieces)| Some((band, evidence(stage, pieces)?))).collect();
-        let compare = |(band, upper): (&u32, &Vec<Sample>)| {
-            let (_, lower) = bands.range(..=band - MIN_DISTANCE).next_back()?;
-            let (small, large) = (lower[lower.len() * 9 / 10], upper[(upper.len() - 1) / 2]);
-            let cost_ratio = large.unit_cost() / small.unit_cost();
-            let exponent = 1.0 + cost_ratio.log(large.size as f64 / small.size as f64);
-            (cost_ratio >= MIN_COST_RATIO && exponent >= MIN_EXPONENT && large.share >= MIN_SHARE)
-                .then_some(Superlinear {
-                    stage,
-                    exponent,
-                    from_size: small.size,
-                    to_size: large.size,
-                })
-        };
-        bands.iter().filter_map(compare).max_by(|a, b| a.exponent.total_cmp(&b.exponent))
-    }
 }
 
-/// A stage's samples in one band, the cheapest for its size first, if they are enough to go by.
-fn evidence(stage: &str, pieces: &[Piece]) -> Option<Vec<Sample>> {
-    let sample = |Piece { size, stages }: &Piece| {
-        let &(_, time) = stages.iter().find(|(name, time)| *name == stage && !time.is_zero())?;
-        let share = time.div_duration_f64(stages.iter().map(|&(_, time)| time).sum());
-        Some(Sample { size: *size, time, share })
+fn judge(stage: Name, bands: &BTreeMap<u32, Vec<Sample>>) -> Option<Superlinear> {
+    let bands: BTreeMap<_, _> =
+        bands.iter().filter(|(_, it)| is_evidence(it)).map(|(&band, it)| (band, &it[..])).collect();
+    let compare = |(band, upper): (&u32, &&[Sample])| {
+        let (_, lower) = bands.range(..=band - MIN_DISTANCE).next_back()?;
+        let (small, large) =
+            (ranked(lower, lower.len() * 9 / 10), ranked(upper, (upper.len() - 1) / 2));
+        let cost_ratio = large.unit_cost / small.unit_cost;
+        let exponent = 1.0 + cost_ratio.log(large.size as f64 / small.size as f64);
+        (cost_ratio >= MIN_COST_RATIO && exponent >= MIN_EXPONENT && large.share >= MIN_SHARE)
+            .then_some(Superlinear { stage, exponent, from_size: small.size, to_size: large.size })
     };
-    let mut samples: Vec<_> = pieces.iter().filter_map(sample).collect();
-    samples.sort_by(|a, b| a.unit_cost().total_cmp(&b.unit_cost()));
-    let shortest = samples.iter().map(|sample| sample.time).min()?;
-    (samples.len() >= MIN_SAMPLES || shortest >= MIN_LONE_TIME).then_some(samples)
+    bands.iter().filter_map(compare).max_by(|a, b| a.exponent.total_cmp(&b.exponent))
+}
+
+/// Whether a stage's samples in one band are enough to go by.
+fn is_evidence(samples: &[Sample]) -> bool {
+    samples.len() >= MIN_SAMPLES || samples.iter().all(|sample| sample.time >= MIN_LONE_TIME)
+}
+
+/// The sample that so many are cheaper than, for their size.
+fn ranked(samples: &[Sample], rank: usize) -> Sample {
+    *samples.to_vec().select_nth_unstable_by(rank, |a, b| a.unit_cost.total_cmp(&b.unit_cost)).1
 }
 
 #[cfg(test)]

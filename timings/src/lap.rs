@@ -2,7 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use crate::{Row, ledger};
+use crate::Row;
+use crate::ledger::{self, Handover};
 
 /// The CPU time that one piece of a job took, stage by stage.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,9 +39,18 @@ impl Lap {
     /// suspends the outer one.
     #[inline]
     pub fn measure<R>(job: impl FnOnce() -> R) -> (R, Option<Self>) {
-        let outer = ledger::with_current(|ledger| ledger.begin_lap());
+        let outer = ledger::with_current(|ledger| ledger.begin_lap(Handover::Timed));
         let result = job();
-        (result, outer.and_then(|outer| ledger::with_current(|ledger| ledger.end_lap(outer))?))
+        let end = |outer| {
+            let mut lap = Self::empty();
+            ledger::with_current(|ledger| ledger.end_lap(outer, &mut lap))?.map(|()| lap)
+        };
+        (result, outer.and_then(end))
+    }
+
+    fn empty() -> Self {
+        let now = Instant::now();
+        Self { start: now, end: now, work: 0, stages: Vec::new(), stretches: Vec::new() }
     }
 
     /// The time of all its stages.
@@ -52,5 +62,36 @@ impl Lap {
     pub fn worst_stage(&self) -> (&'static str, Duration) {
         let worst = self.stages.iter().copied().max_by_key(|&(_, time)| time);
         worst.unwrap_or((Row::OTHER, Duration::ZERO))
+    }
+}
+
+/// Measures small pieces by the thousand, each of which is one stage straight after another.
+///
+/// It costs less than [`Lap::measure`] in two ways. It keeps its memory. And a stage that is within no
+/// other starts when the last one ended, which saves reading the clock: the moment between the two
+/// goes to that stage, and not to the row `Other`.
+#[derive(Debug)]
+pub struct Relay(Lap);
+
+impl Relay {
+    /// One that has measured nothing.
+    pub fn new() -> Self {
+        Self(Lap::empty())
+    }
+
+    /// Like [`Lap::measure`].
+    #[inline]
+    pub fn measure<R>(&mut self, job: impl FnOnce() -> R) -> (R, Option<&Lap>) {
+        let outer = ledger::with_current(|ledger| ledger.begin_lap(Handover::Immediate));
+        let result = job();
+        let ended =
+            outer.and_then(|it| ledger::with_current(|ledger| ledger.end_lap(it, &mut self.0))?);
+        (result, ended.map(|()| &self.0))
+    }
+}
+
+impl Default for Relay {
+    fn default() -> Self {
+        Self::new()
     }
 }

@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::time::Duration;
 
-use crate::cpu_clock::{CpuClock, Moment};
+use crate::cpu_clock::{CpuClock, LONG, Moment};
 use crate::events::EventClock;
 use crate::tally::Tally;
 use crate::{Counter, Effect, Lap, Stretch, logger};
@@ -12,8 +12,6 @@ use crate::{Counter, Effect, Lap, Stretch, logger};
 pub(crate) type Account = usize;
 
 const UNCLAIMED: Account = 0;
-/// The nanoseconds from which a lap lists a [`Stretch`].
-const LONG: u64 = 200_000;
 
 pub(crate) struct Ledger {
     clock: CpuClock,
@@ -24,16 +22,26 @@ pub(crate) struct Ledger {
     innermost: Account,
     /// The stages around the innermost.
     outer: Vec<Account>,
-    lap: Option<OpenLap>,
+    lap: Option<Box<OpenLap>>,
     /// The tables of the last lap, emptied.
-    spare: Option<OpenLap>,
+    spare: Option<Box<OpenLap>>,
     /// The names that laps have needed, by account, so that they seldom take the logger's lock.
     names: Vec<Option<&'static str>>,
+}
+
+/// What becomes of the time between two stages of a lap that are within no other.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Handover {
+    #[default]
+    Timed,
+    /// It goes to the second.
+    Immediate,
 }
 
 /// A [`Lap`] that is being measured.
 #[derive(Default)]
 pub(crate) struct OpenLap {
+    handover: Handover,
     start: Moment,
     work: u64,
     /// By account.
@@ -105,7 +113,7 @@ impl Ledger {
 
     #[inline]
     pub(crate) fn enter(&mut self, account: Account) {
-        self.settle();
+        self.settle_unless_immediate();
         self.outer.push(std::mem::replace(&mut self.innermost, account));
         self.tally(account).calls += 1;
     }
@@ -144,33 +152,45 @@ impl Ledger {
     }
 
     /// Returns the lap that this one suspends.
-    pub(crate) fn begin_lap(&mut self) -> Option<OpenLap> {
+    pub(crate) fn begin_lap(&mut self, handover: Handover) -> Option<Box<OpenLap>> {
         self.settle();
-        let tables = self.spare.take().unwrap_or_default();
-        self.lap.replace(OpenLap { start: self.clock.now(), work: 0, ..tables })
+        let mut lap = self.spare.take().unwrap_or_default();
+        (lap.handover, lap.start, lap.work) = (handover, self.clock.now(), 0);
+        self.lap.replace(lap)
     }
 
-    pub(crate) fn end_lap(&mut self, outer: Option<OpenLap>) -> Option<Lap> {
-        self.settle();
+    /// Fills in `lap`, unless the one that is open was begun under another ledger.
+    pub(crate) fn end_lap(&mut self, outer: Option<Box<OpenLap>>, lap: &mut Lap) -> Option<()> {
+        self.settle_unless_immediate();
         let open = self.spare.insert(std::mem::replace(&mut self.lap, outer)?);
         let instant = |moment| self.clock.instant(moment);
         let mut name =
             |account| *grown(&mut self.names, account).get_or_insert_with(|| logger::name(account));
         let mut time = |account: Account| std::mem::take(&mut open.nanoseconds[account]);
-        let stages = open.used.drain(..).map(|it| (name(it), Duration::from_nanos(time(it))));
-        let stages = stages.collect();
-        let stretches = open.stretches.drain(..).map(|(account, start, end)| Stretch {
+        lap.stages.clear();
+        lap.stages.extend(open.used.drain(..).map(|it| (name(it), Duration::from_nanos(time(it)))));
+        lap.stretches.clear();
+        lap.stretches.extend(open.stretches.drain(..).map(|(account, start, end)| Stretch {
             stage: name(account),
             start: instant(start),
             end: instant(end),
-        });
-        let (start, end) = (instant(open.start), instant(self.clock.now()));
-        Some(Lap { start, end, work: open.work, stages, stretches: stretches.collect() })
+        }));
+        (lap.start, lap.end, lap.work) =
+            (instant(open.start), instant(self.clock.now()), open.work);
+        Some(())
     }
 
     /// The tallies, indexed by account.
     pub(crate) fn into_tallies(self) -> Vec<Tally> {
         self.tallies
+    }
+
+    #[inline]
+    fn settle_unless_immediate(&mut self) {
+        let is_immediate = |lap: &OpenLap| lap.handover == Handover::Immediate;
+        if self.innermost != UNCLAIMED || !self.lap.as_deref().is_some_and(is_immediate) {
+            self.settle();
+        }
     }
 
     /// Gives the time since the clock was last read to the innermost stage.

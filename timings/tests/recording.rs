@@ -6,7 +6,7 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use oatmill_timings::{Counter, Effect, Lap, Outcome, Row, Stage, Stopwatch, Timings};
+use oatmill_timings::{Counter, Effect, Lap, Outcome, Relay, Row, Stage, Stopwatch, Timings};
 use rustix::time::{ClockId, clock_gettime};
 use tracing::level_filters::LevelFilter;
 use tracing::span::{Attributes, Id};
@@ -209,6 +209,25 @@ fn a_lap_has_its_own_work_and_leaves_out_waiting() {
     assert!(spins(&timings, "Inner") >= 1.0);
     let sum = timings.breakdown().row("Inner").unwrap().effect.unwrap();
     assert_eq!((sum.visits, sum.blocks_removed), (8, -2));
+}
+
+#[test]
+fn in_a_relay_each_outermost_stage_starts_when_the_last_ended() {
+    let (timings, mut relay) = (Timings::new(), Relay::new());
+    assert_eq!(relay.measure(|| 1), (1, None));
+    let mut run = |stage: &'static Stage| {
+        let piece = || {
+            spin();
+            drop(stage.enter());
+        };
+        relay.measure(piece).1.unwrap().stages.clone()
+    };
+    let laps = timings.record(|| [run(&OUTER), run(&INNER)]);
+    assert_eq!(
+        laps.each_ref().map(|stages| (stages.len(), stages[0].0)),
+        [(1, "Outer"), (1, "Inner")]
+    );
+    assert!(spins(&timings, "Inner") >= 1.0 && spins(&timings, Row::OTHER) < 0.5);
 }
 
 #[test]

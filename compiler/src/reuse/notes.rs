@@ -10,6 +10,9 @@ use rustc_hash::FxHashMap;
 
 use super::{Basis, Fact, FactId, Reuse};
 
+/// A worker forgets the facts that it has met past this many, or it would hold a copy of them all.
+const MAX_MET: usize = 1 << 15;
+
 pub(crate) struct Notes<'r> {
     reuse: &'r Reuse<'r>,
     state: RefCell<State>,
@@ -40,7 +43,10 @@ impl<'r> Notes<'r> {
     pub(crate) fn begin(&self, method: Method<'_>, function: &Function<'_>) {
         let value = self.reuse.judge.body(method, Some(function));
         {
-            let State { turn, basis, key, .. } = &mut *self.state.borrow_mut();
+            let State { met, turn, basis, key } = &mut *self.state.borrow_mut();
+            if met.len() > MAX_MET {
+                met.clear();
+            }
             Fact::Body(function.method).encode(key);
             let mut facts = self.reuse.facts();
             let id = facts.intern(key);

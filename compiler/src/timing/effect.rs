@@ -9,6 +9,8 @@ pub(crate) struct Meter {
     instructions: i64,
     blocks: i64,
     checks: i64,
+    /// The instructions that were ever made.
+    made: usize,
     arena_bytes: usize,
     visits: u64,
 }
@@ -20,7 +22,7 @@ impl Meter {
     }
 
     pub(crate) fn of(function: &Function<'_>) -> Option<Self> {
-        oatmill_timings::is_recording().then(|| Self::read(function))
+        oatmill_timings::is_recording().then(|| Self::default().read(function))
     }
 
     /// Forgets what anything but a pass has spent since the last reading.
@@ -38,7 +40,7 @@ impl Meter {
     pub(crate) fn charge(self, stage: &'static Stage, function: &Function<'_>) -> Self {
         let mut effect = Effect::default();
         effect.visits = oatmill_ir::visits().wrapping_sub(self.visits);
-        let now = Self::read(function);
+        let now = self.read(function);
         effect.instructions_removed = self.instructions - now.instructions;
         effect.blocks_removed = self.blocks - now.blocks;
         effect.checks_removed = self.checks - now.checks;
@@ -47,16 +49,13 @@ impl Meter {
         now
     }
 
-    fn read(function: &Function<'_>) -> Self {
-        let mut meter = Self { blocks: function.order.len() as i64, ..Self::default() };
-        meter.instructions = meter.blocks;
-        for &block in &function.order {
-            for instruction in function.instructions(block) {
-                meter.instructions += 1;
-                meter.checks += i64::from(is_check(&instruction.op));
-            }
-        }
-        meter.resumed(function.arena)
+    fn read(self, function: &Function<'_>) -> Self {
+        let (instructions, made) = (function.size() as i64, function.inst_count());
+        // Many passes find nothing to do, and none removes a check without changing one of these.
+        let is_same = (instructions, made) == (self.instructions, self.made);
+        let checks = if is_same { self.checks } else { function.count(is_check) as i64 };
+        let blocks = function.order.len() as i64;
+        Self { instructions, blocks, checks, made, ..self }.resumed(function.arena)
     }
 }
 

@@ -1,139 +1,72 @@
-//! The time of each method, and its sums.
+//! Sums up the workers' logbooks.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 use std::hash::Hash;
-use std::time::Duration;
 
 use oatmill_classpath::ClassEntry;
 use oatmill_model::{ClassName, Mutf8};
-use oatmill_oat::Blob;
-use oatmill_timings::{Growth, Lap};
 use rustc_hash::FxHashMap;
 
-use super::{Activity, Clock, DETAILED_METHODS, GroupTiming, MethodTiming, StageTiming};
+use super::logbook::seconds;
+use super::{DETAILED_METHODS, GroupTiming, Logbook, MethodTiming};
 use crate::Report;
-use crate::plan::Task;
 
-/// What a worker has measured of one method.
-pub(crate) struct Timed {
-    method: MethodTiming,
-    lap: Lap,
-    stretches: Vec<Activity>,
-}
+/// Fills in the report's methods, their groups and their stretches.
+pub(crate) fn sum_up(mut books: Vec<Logbook<'_, '_>>, report: &mut Report) {
+    let (mut inputs, mut packages, mut tiers) =
+        (Groups::default(), Groups::default(), Groups::default());
+    for Logbook { methods, tasks, .. } in &mut books {
+        // A hidden class is in its host's package.
+        let (mut host, mut input, mut package) = (None, 0, 0);
+        for (method, task) in methods.iter_mut().zip(&*tasks) {
+            if host.replace(task.host.name()) != Some(task.host.name()) {
+                let dotted = |package: &&[u8]| ClassName(Mutf8(package)).dotted().to_string();
+                input = inputs.number(input_of(task.host), String::clone);
+                package = packages.number(task.method.class().package(), dotted);
+            }
+            (method.input, method.package) = (input, package);
+            inputs.sums[input].add(method);
+            packages.sums[package].add(method);
+            if let Some(tier) = method.tier.map(|tier| tiers.number(tier, |&it| it.into())) {
+                tiers.sums[tier].add(method);
+            }
+        }
+    }
+    let (input_places, package_places);
+    (report.by_input, input_places) = inputs.slowest_first();
+    (report.by_package, package_places) = packages.slowest_first();
+    report.by_tier = tiers.slowest_first().0;
+    report.by_target = targets(&books, report);
+    report.timeline = books.iter().flat_map(|book| &book.stretches).copied().collect();
 
-impl Timed {
-    /// To be called on the thread that compiled the method.
-    pub(crate) fn new(task: &Task<'_>, blobs: &[Blob], lap: Lap, clock: &Clock) -> Self {
-        let (worst_stage, worst_time) = lap.worst_stage();
-        let method = MethodTiming {
-            name: task.method.reference().to_string(),
-            input: 0,
-            package: 0,
-            tier: blobs.first().map(|blob| blob.tier().name()),
-            bytecode_bytes: task.bytecode_size.into(),
-            code_bytes: blobs.iter().map(|blob| blob.body().len() as u64).sum(),
-            seconds: lap.time().as_nanos() as f64 / 1e9,
-            worst_stage,
-            worst_stage_seconds: worst_time.as_nanos() as f64 / 1e9,
-            work: lap.work,
-            stages: Vec::new(),
-            interval: clock.interval(lap.start, lap.end),
-        };
-        let stretches = lap.stretches.iter().map(|stretch| Activity {
-            name: stretch.stage,
-            interval: clock.interval(stretch.start, stretch.end),
-        });
-        Self { method, stretches: stretches.collect(), lap }
+    let methods = books.into_iter().map(|book| book.methods).reduce(|mut all, more| {
+        all.extend(more);
+        all
+    });
+    report.by_method = methods.unwrap_or_default();
+    // The bits of numbers that are not negative have the order of the numbers.
+    report.by_method.sort_by_cached_key(|method| Reverse(method.seconds.to_bits()));
+    for (place, method) in report.by_method.iter_mut().enumerate() {
+        (method.input, method.package) =
+            (input_places[method.input], package_places[method.package]);
+        if place >= DETAILED_METHODS {
+            method.stages = Vec::new();
+        }
     }
 }
 
-/// Gathers the methods of a job.
-#[derive(Default)]
-pub(crate) struct MethodLog<'a> {
-    methods: Vec<MethodTiming>,
-    inputs: Groups<String>,
-    packages: Groups<&'a [u8]>,
-    tiers: Groups<&'static str>,
-    /// The last method's class, and the number of its input.
-    host: Option<ClassName<'a>>,
-    input: usize,
-    stretches: Vec<Activity>,
-    growth: Growth,
-    /// The time and the place of each method that has its stages, the fastest on top.
-    detailed: BinaryHeap<Reverse<(u64, usize)>>,
-    /// For each, its code and its back end's time.
-    targets: Vec<(u64, Duration)>,
-}
-
-impl<'a> MethodLog<'a> {
-    pub(crate) fn add(&mut self, task: &Task<'a>, Timed { mut method, lap, stretches }: Timed) {
-        if self.host.replace(task.host.name()) != Some(task.host.name()) {
-            self.input = self.inputs.number(input_of(task.host), String::clone);
-        }
-        let dotted = |package: &&[u8]| ClassName(Mutf8(package)).dotted().to_string();
-        method.input = self.input;
-        method.package = self.packages.number(task.method.class().package(), dotted);
-        self.inputs.sums[method.input].add(&method);
-        self.packages.sums[method.package].add(&method);
-        if let Some(tier) = method.tier.map(|tier| self.tiers.number(tier, |&it| it.into())) {
-            self.tiers.sums[tier].add(&method);
-        }
-        self.detail_if_slow(&mut method, &lap);
-        self.growth.add(method.bytecode_bytes, lap.stages);
-        self.stretches.extend(stretches);
-        self.methods.push(method);
-    }
-
-    /// Takes one worker's code and time for each target.
-    pub(crate) fn add_targets(&mut self, sums: impl Iterator<Item = (u64, Duration)>) {
-        for (index, (code_bytes, time)) in sums.enumerate() {
-            self.targets.resize(self.targets.len().max(index + 1), Default::default());
-            self.targets[index].0 += code_bytes;
-            self.targets[index].1 += time;
-        }
-    }
-
-    fn detail_if_slow(&mut self, method: &mut MethodTiming, lap: &Lap) {
-        let key = Reverse((method.seconds.to_bits(), self.methods.len()));
-        if self.detailed.len() == DETAILED_METHODS {
-            let Some(Reverse((_, place))) = self.detailed.peek().copied().filter(|&it| key < it)
-            else {
-                return;
-            };
-            self.methods[place].stages = Vec::new();
-            self.detailed.pop();
-        }
-        self.detailed.push(key);
-        let stage =
-            |&(name, time): &(_, Duration)| StageTiming { name, seconds: time.as_secs_f64() };
-        method.stages.extend(lap.stages.iter().map(stage));
-        method.stages.sort_by(|a, b| b.seconds.total_cmp(&a.seconds));
-    }
-
-    pub(crate) fn finish(mut self, report: &mut Report) {
-        let (input_places, package_places);
-        (report.by_input, input_places) = self.inputs.slowest_first();
-        (report.by_package, package_places) = self.packages.slowest_first();
-        report.by_tier = self.tiers.slowest_first().0;
-        for method in &mut self.methods {
-            method.input = input_places[method.input];
-            method.package = package_places[method.package];
-        }
-        // The bits of numbers that are not negative have the order of the numbers.
-        self.methods.sort_by_cached_key(|method| Reverse(method.seconds.to_bits()));
-        let target = |(name, &(code_bytes, time)): (&&str, &(u64, Duration))| GroupTiming {
-            name: (*name).into(),
-            methods: self.methods.len() as u64,
+fn targets(books: &[Logbook<'_, '_>], report: &Report) -> Vec<GroupTiming> {
+    let target = |(index, &name): (usize, &&str)| {
+        let sums = || books.iter().filter_map(|book| book.targets.get(index));
+        GroupTiming {
+            name: name.into(),
+            methods: report.by_input.iter().map(|input| input.methods).sum(),
             bytecode_bytes: report.by_input.iter().map(|input| input.bytecode_bytes).sum(),
-            code_bytes,
-            seconds: time.as_secs_f64(),
-        };
-        report.by_target = report.targets.iter().zip(&self.targets).map(target).collect();
-        report.by_method = self.methods;
-        report.superlinear = self.growth.superlinear();
-        report.timeline = self.stretches;
-    }
+            code_bytes: sums().map(|sum| sum.0).sum(),
+            seconds: seconds(sums().map(|sum| sum.1).sum()),
+        }
+    };
+    report.targets.iter().enumerate().map(target).filter(|it| it.methods > 0).collect()
 }
 
 /// The archive, module or folder that a class lies in.

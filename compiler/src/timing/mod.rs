@@ -3,12 +3,14 @@
 mod clock;
 mod details;
 mod effect;
+mod logbook;
 mod methods;
 mod view;
 
 pub(crate) use clock::Clock;
 pub(crate) use effect::Meter;
-pub(crate) use methods::{MethodLog, Timed};
+pub(crate) use logbook::Logbook;
+pub(crate) use methods::sum_up;
 use oatmill_timings::names::{self, Name};
 use serde::{Deserialize, Serialize};
 

@@ -25,9 +25,7 @@ impl<'a> FieldType<'a> {
         let length = match Storage::from_letter(element[0])? {
             // That class's name would pass for an array's.
             Storage::Ref if element.get(1) == Some(&b'[') => return None,
-            Storage::Ref => {
-                element.iter().position(|&byte| byte == b';').filter(|&end| end > 1)? + 1
-            }
+            Storage::Ref => memchr::memchr(b';', element).filter(|&end| end > 1)? + 1,
             _ => 1,
         };
         let (text, rest) = bytes.split_at(dimensions + length);

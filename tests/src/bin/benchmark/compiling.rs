@@ -95,7 +95,7 @@ pub(crate) fn cost_of_timings(bench: &Bench) -> Vec<Row> {
         [("--timings", "--timings"), ("a JSON report", "--timings-out report.json")].map(
             |(what, flags)| {
                 let rounds = bench.repeat(name, || ratio(input, flags));
-                Row::new(&format!("Compile {name} with {what} / without: CPU"), &rounds, |&it| it)
+                Row::new(format!("Compile {name} with {what} / without: CPU"), &rounds, |&it| it)
                     .aiming(AtMost(1.03))
             },
         )
