@@ -7,7 +7,7 @@ mod repeat;
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 pub(crate) use args::{Args, Level, parse_isa};
 use oatmill_compiler::{
@@ -23,7 +23,8 @@ const SAMPLE: &[u8] = include_bytes!("../../sample/Sample.class");
 
 impl Args {
     pub(crate) fn run(self, argument_files: &[PathBuf]) -> Result<(), Failure> {
-        let (options, targets) = (self.options()?, self.targets()?);
+        let (mut options, targets) = (self.options()?, self.targets()?);
+        let sample = self.repeat.and_then(|_| repeat::as_further_run(&mut options));
         let job = Job::new(options.clone(), self.jdk.as_deref())?;
         let (inputs, libraries) = (self.inputs(&job)?, sources(&self.library));
         let key = cache::Key {
@@ -33,6 +34,9 @@ impl Args {
             options: &as_run_has_them(&options),
         };
         let outputs = self.outputs(targets, &key)?;
+        if let Some(file) = sample {
+            return Ok(file.write(&job.run(&inputs, &libraries, &outputs, &mut ())?)?);
+        }
         for file in self.timings_out.iter().map(|it| it.path()).chain(self.depfile.as_deref()) {
             check_writable(&with_folder(file.into())?)?;
         }
@@ -40,24 +44,20 @@ impl Args {
         let store = cache::store(&key, &outputs[0].target);
         let job = if self.no_reuse { job } else { job.reusing(store) };
         let mut report = self.watch(|console| job.run(&inputs, &libraries, &outputs, console))?;
-        if let Some(count) = self.repeat {
-            report = repeat::complete(report, count.into(), &options, |options| {
-                Job::new(options, self.jdk.as_deref())?.run(&inputs, &libraries, &outputs, &mut ())
-            })?;
-        }
+        self.repeat.map_or(Ok(()), |count| repeat::complete(&mut report, count))?;
 
         let written: Vec<_> = outputs.iter().map(|output| &*output.path).collect();
         if self.output.is_none() {
             cache::trim(&written)?;
         }
         if let Some(file) = self.depfile.as_ref().filter(|_| !self.strict || report.errors == 0) {
-            let wildcards = inputs.iter().chain(&libraries).filter_map(|source| match source {
-                Source::Wildcard(folder) => Some(folder),
-                _ => None,
-            });
+            let wildcards = inputs.iter().chain(&libraries).filter_map(wildcard_folder);
             let read = report.dependencies.iter().chain(wildcards).chain(self.profile_path());
-            let read: Vec<&Path> = read.chain(argument_files).map(PathBuf::as_path).collect();
-            depfile::write(file, &written, &read)?;
+            depfile::write(
+                file,
+                &written,
+                &Vec::from_iter(read.chain(argument_files).map(PathBuf::as_path)),
+            )?;
         }
         self.timings_out.iter().try_for_each(|file| file.write(&report))?;
         let missing: String =
@@ -149,6 +149,10 @@ fn as_run_has_them(options: &Options) -> Options {
         plain.filter = Filter::Everything;
     }
     plain
+}
+
+fn wildcard_folder(source: &Source) -> Option<&PathBuf> {
+    if let Source::Wildcard(folder) = source { Some(folder) } else { None }
 }
 
 /// Such as `5 of 7 methods compiled, 2 skipped`.

@@ -20,7 +20,7 @@ pub(super) fn write(value: &impl Serialize, out: &mut dyn Write) -> io::Result<(
 }
 
 /// The error is a message that names the file.
-pub(super) fn read(path: &Path) -> Result<Report, String> {
+pub(crate) fn read(path: &Path) -> Result<Report, String> {
     let unreadable = |cause: io::Error| format!("cannot read {path:?}: {cause}");
     let mut reader = BufReader::new(File::open(path).map_err(unreadable)?);
     if reader.fill_buf().map_err(unreadable)?.starts_with(BYTE_ORDER_MARK) {

@@ -8,6 +8,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::builder::{PathBufValueParser, TypedValueParser};
+pub(crate) use json::read as read_report;
 use oatmill_compiler::{Error, Report};
 
 use crate::console::print_result;
