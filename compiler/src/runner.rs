@@ -63,8 +63,9 @@ impl<'o> Runner<'o> {
         program: &'a dyn Program,
     ) -> Result<(), Failure> {
         let Options { print_before, remarks, bisection, .. } = self.options;
+        let method = function.variant_of.unwrap_or(function.method);
         for &pass in passes {
-            let is_allowed = bisection.as_ref().is_none_or(|it| it.allows(function.method, pass));
+            let is_allowed = bisection.as_ref().is_none_or(|it| it.allows(method, pass));
             let Some(run) = pass.function().filter(|_| is_allowed) else { continue };
             if print_before.contains(&pass) {
                 self.print(format_args!("; before {pass}\n{function}"));

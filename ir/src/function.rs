@@ -56,6 +56,9 @@ pub struct Function<'a> {
     pub arena: &'a Arena,
     /// Whose code it is.
     pub method: MethodRef<'a>,
+    /// For on-stack replacement, the method whose loop it enters. It then has a name and a type of its
+    /// own. Text IR has none.
+    pub variant_of: Option<MethodRef<'a>>,
     /// If not, the first parameter is `this`.
     pub is_static: bool,
     /// Whether a profile says that it runs often.
@@ -79,6 +82,7 @@ impl<'a> Function<'a> {
         let mut function = Self {
             arena,
             method,
+            variant_of: None,
             is_static,
             is_hot: false,
             form: Form::Registers,
@@ -248,6 +252,7 @@ impl Hash for Function<'_> {
         let Self {
             arena: _,
             method,
+            variant_of: _,
             is_static,
             is_hot,
             form,

@@ -138,6 +138,7 @@ fn rename<'a>(function: &mut Function<'a>, params: &[Value]) {
     let result = function.method.ty.result().map_or(Mutf8(b"V"), FieldType::text);
     let params: Vec<_> = params.iter().map(descriptor).collect();
     let text = function.arena.alloc_slice_copy(&[b"(", &*params.concat(), b")", result.0].concat());
+    function.variant_of = Some(function.method);
     function.method.ty = MethodType::parse(Mutf8(text)).expect("the pieces are well formed");
     function.method.name = NAME;
     function.is_static = true;

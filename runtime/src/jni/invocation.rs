@@ -2,16 +2,15 @@
 
 use std::sync::LazyLock;
 
+use jni_sys::{JNI_EDETACHED, JNI_ENOMEM, JNI_ERR, JNI_EVERSION, JNI_OK, JNIInvokeInterface__1_4};
+
 use super::arch::VaList;
 use super::export::{Pointer, bare};
+use super::interface::interface;
 use super::references::Reference;
-use super::{ERROR, OK, is_supported, table};
+use super::{is_supported, table};
 use crate::prelude::*;
 use crate::threads;
-
-const DETACHED: i32 = -2;
-const BAD_VERSION: i32 = -3;
-const NO_MEMORY: i32 = -4;
 
 /// The `JavaVM *`.
 pub(super) fn vm() -> Pointer {
@@ -22,17 +21,14 @@ pub(super) fn vm() -> Pointer {
                 body(args) as u64
             })
         };
-        let functions = vec![
-            0,
-            0,
-            0,
-            // `DestroyJavaVM` is for whoever created the VM, and that was not C.
-            function(|_| ERROR),
-            function(|args| attach(args, false)),
-            function(|_| detach()),
-            function(get_env),
-            function(|args| attach(args, true)),
-        ];
+        let functions = interface! { JNIInvokeInterface__1_4, from DestroyJavaVM:
+            // That is for whoever created the VM, and that was not C.
+            DestroyJavaVM => function(|_| JNI_ERR),
+            AttachCurrentThread => function(|args| attach(args, false)),
+            AttachCurrentThreadAsDaemon => function(|args| attach(args, true)),
+            DetachCurrentThread => function(|_| detach()),
+            GetEnv => function(get_env),
+        };
         Pointer::to(functions.leak().as_ptr())
     });
     Pointer::to(&raw const *VM)
@@ -41,11 +37,11 @@ pub(super) fn vm() -> Pointer {
 fn get_env(args: &mut VaList) -> i32 {
     let (out, version) = (args.pointer(), args.next(false) as i32);
     let status = match Thread::current() {
-        None => DETACHED,
-        Some(_) if !is_supported(version) => BAD_VERSION,
-        Some(_) => OK,
+        None => JNI_EDETACHED,
+        Some(_) if !is_supported(version) => JNI_EVERSION,
+        Some(_) => JNI_OK,
     };
-    out.write(&[if status == OK { table::env() } else { Pointer(0) }]);
+    out.write(&[if status == JNI_OK { table::env() } else { Pointer(0) }]);
     status
 }
 
@@ -68,21 +64,21 @@ fn attach(args: &mut VaList, is_daemon: bool) -> i32 {
         let attach = || Thread::attach(name.as_deref(), group.in_place(), is_daemon);
         match threads::with_enough_stack(attach) {
             Some(Some(thread)) => thread.is_foreign.set(true),
-            Some(None) => return ERROR,
-            None => return NO_MEMORY,
+            Some(None) => return JNI_ERR,
+            None => return JNI_ENOMEM,
         }
     }
     out.write(&[table::env()]);
-    OK
+    JNI_OK
 }
 
 fn detach() -> i32 {
-    let Some(thread) = Thread::current() else { return OK };
+    let Some(thread) = Thread::current() else { return JNI_OK };
     if !thread.top.get().is_null() {
-        return ERROR;
+        return JNI_ERR;
     }
     Thread::detach();
-    OK
+    JNI_OK
 }
 
 /// `JNI_GetCreatedJavaVMs`.
@@ -92,5 +88,5 @@ pub(super) fn created_vms(args: &mut VaList) -> u64 {
         out.write(&[vm()]);
     }
     count.write(&[1_i32]);
-    OK as u64
+    JNI_OK as u64
 }

@@ -12,6 +12,7 @@ mod closing;
 mod coverage;
 mod elf;
 mod export;
+mod interface;
 mod invocation;
 mod libjvm;
 mod link;
@@ -33,8 +34,6 @@ use crate::jdk::jni::NEWEST_VERSION;
 use crate::prelude::*;
 use crate::threads;
 
-const OK: i32 = 0;
-const ERROR: i32 = -1;
 /// Every `JNI_VERSION_*`.
 const VERSIONS: [i32; 11] = [
     0x1_0001, 0x1_0002, 0x1_0004, 0x1_0006, 0x1_0008, 0x9_0000, 0xa_0000, 0x13_0000, 0x14_0000,

@@ -5,7 +5,7 @@ use std::arch::{asm, naked_asm};
 use super::{Call, ENTRY_COUNT};
 
 /// The `e_machine` of an ELF file.
-pub(crate) const ELF_MACHINE: u16 = libc::EM_AARCH64;
+pub(crate) const ELF_MACHINE: object::elf::Machine = object::elf::EM_AARCH64;
 pub(super) const INTEGER_REGISTERS: usize = 8;
 pub(super) const ENTRY_SIZE: usize = 8;
 
