@@ -12,7 +12,7 @@ use cranelift_codegen::ir::{self as clif, AtomicRmwOp, InstBuilder, MemFlagsData
 use cranelift_codegen::isa::CallConv;
 use oatmill_ir::{Arena, ArenaMap, ArenaVec, Condition, Constant, Function, arena_map};
 use oatmill_model::{Isa, Kind, Storage};
-use oatmill_oat::Target;
+use oatmill_oat::RelocationTarget;
 
 use crate::abi::Sequences;
 
@@ -65,7 +65,7 @@ pub(crate) struct Emitter<'f, 'a> {
     /// Set while a null check waits for an access, which must then fault under this code.
     pub(crate) null_fault: Option<clif::TrapCode>,
     /// What each external name refers to, by its index.
-    pub(crate) targets: ArenaVec<'a, Target<'a>>,
+    pub(crate) targets: ArenaVec<'a, RelocationTarget<'a>>,
     arena: &'a Arena,
     entry: clif::Block,
     signatures: ArenaMap<'a, SignatureKey<'a>, clif::SigRef>,
@@ -227,7 +227,11 @@ impl<'f, 'a> Emitter<'f, 'a> {
         }
     }
 
-    pub(crate) fn callee(&mut self, target: Target<'a>, signature: clif::SigRef) -> clif::FuncRef {
+    pub(crate) fn callee(
+        &mut self,
+        target: RelocationTarget<'a>,
+        signature: clif::SigRef,
+    ) -> clif::FuncRef {
         let name = self.name(target);
         self.cursor.func.import_function(clif::ExtFuncData {
             name,
@@ -257,7 +261,7 @@ impl<'f, 'a> Emitter<'f, 'a> {
         })
     }
 
-    fn name(&mut self, target: Target<'a>) -> clif::ExternalName {
+    fn name(&mut self, target: RelocationTarget<'a>) -> clif::ExternalName {
         self.targets.push(target);
         clif::ExternalName::User(clif::UserExternalNameRef::new(self.targets.len() - 1))
     }
@@ -312,7 +316,7 @@ impl<'a> Sequences<'a> for Emitter<'_, 'a> {
         };
     }
 
-    fn address_of(&mut self, target: Target<'a>) -> clif::Value {
+    fn address_of(&mut self, target: RelocationTarget<'a>) -> clif::Value {
         let name = self.name(target);
         let symbol =
             clif::GlobalValueData::Symbol { name, offset: 0.into(), colocated: true, tls: false };

@@ -7,7 +7,7 @@ use cranelift_codegen::entity::EntityRef;
 use cranelift_codegen::ir::{self as clif, ExternalName, GlobalValueData, InstructionData};
 use oatmill_ir::{Block, Inst, Value};
 use oatmill_model::Slot;
-use oatmill_oat::Target;
+use oatmill_oat::RelocationTarget;
 
 use crate::optimizing::Trail;
 
@@ -82,7 +82,11 @@ pub enum FrameUse {
 }
 
 impl Listing {
-    pub(crate) fn new(function: &clif::Function, targets: &[Target<'_>], trail: Trail) -> Self {
+    pub(crate) fn new(
+        function: &clif::Function,
+        targets: &[RelocationTarget<'_>],
+        trail: Trail,
+    ) -> Self {
         let inst = |inst: clif::Inst| ListedInst {
             number: inst.as_u32(),
             text: function.dfg.display_inst(inst).to_string(),
@@ -153,11 +157,13 @@ fn target_index(function: &clif::Function, inst: clif::Inst) -> Option<usize> {
     if let ExternalName::User(name) = name { Some(name.index()) } else { None }
 }
 
-fn describe(target: Target<'_>) -> String {
+fn describe(target: RelocationTarget<'_>) -> String {
     match target {
-        Target::Helper(helper) => format!("helper {}", helper.signature().name),
-        Target::Literal(_) => "array data".to_owned(),
-        Target::Slot(slot) | Target::Thunk(slot) | Target::Method(slot) => match slot {
+        RelocationTarget::Helper(helper) => format!("helper {}", helper.signature().name),
+        RelocationTarget::Literal(_) => "array data".to_owned(),
+        RelocationTarget::Slot(slot)
+        | RelocationTarget::Thunk(slot)
+        | RelocationTarget::Method(slot) => match slot {
             Slot::Class { name, .. } => name.dotted().to_string(),
             Slot::String(text) => format!("{text:?}"),
             Slot::Field { field, .. } => field.to_string(),

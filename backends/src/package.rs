@@ -2,7 +2,7 @@
 
 use oatmill_ir::{ArenaVec, ArrayData, Function};
 use oatmill_model::Isa;
-use oatmill_oat::{BlobBuilder, Frame, InlinedCall, Relocation, Site, SiteKind, Target};
+use oatmill_oat::{BlobBuilder, Frame, InlinedCall, Relocation, RelocationTarget, Site, SiteKind};
 
 use crate::entry_check;
 use crate::stages::{self, CLEANUP, GC_MAP, LAUNCHPADS, LITERAL_DATA, PC_MAPPING_TABLE};
@@ -107,7 +107,9 @@ impl<'p, 'a> Package<'p, 'a> {
         let _stage = stages::enter(&CLEANUP);
         self.builder.relocations(relocations.map(|Relocation { offset, form, target }| {
             let target = match target {
-                Target::Literal(index) => Target::Literal(self.literal_offsets[index as usize]),
+                RelocationTarget::Literal(index) => {
+                    RelocationTarget::Literal(self.literal_offsets[index as usize])
+                }
                 other => other,
             };
             Relocation { offset: self.body_start + offset, form, target }

@@ -10,7 +10,6 @@ mod explain;
 mod failure;
 mod flags;
 mod formats;
-mod hunt;
 mod opt;
 mod pages;
 mod perfetto;
@@ -18,6 +17,7 @@ mod run;
 mod test;
 mod timings;
 mod trace;
+mod triage;
 mod words;
 
 use std::ffi::OsString;
@@ -51,9 +51,9 @@ enum Command {
     /// Check what the passes and back ends make of .mir, .java and .smali files.
     Test(test::Args),
     /// Find the method and the pass that make a command fail.
-    Bisect(hunt::bisect::Args),
+    Bisect(triage::bisect::Args),
     /// Shrink text IR while a command still fails on it.
-    Reduce(hunt::reduce::Args),
+    Reduce(triage::reduce::Args),
     /// Run a program, as java or dalvikvm would.
     Run(run::Args),
     /// Sum up a method trace, or draw it.

@@ -24,12 +24,12 @@ use crate::{
 pub struct Job {
     jdk: Option<Jdk>,
     store: Option<Locator>,
-    crew: Crew,
+    context: Context,
 }
 
 /// What every step of a job works with.
 #[derive(Debug)]
-pub(crate) struct Crew {
+pub(crate) struct Context {
     pub(crate) options: Options,
     pub(crate) pool: ThreadPool,
     pub(crate) clock: Clock,
@@ -44,7 +44,7 @@ impl Job {
         let pool = ThreadPoolBuilder::new().num_threads(options.threads.get()).build();
         let pool = pool.map_err(|error| Error::Threads(error.to_string()))?;
         let jdk = clock.time(&READ, || Jdk::find(jdk_home)).map_err(Error::input)?;
-        Ok(Self { jdk, store: None, crew: Crew { options, pool, clock } })
+        Ok(Self { jdk, store: None, context: Context { options, pool, clock } })
     }
 
     /// Sets aside any JDK that was found, so that all references to it are left to the runtime.
@@ -80,8 +80,8 @@ impl Job {
         outputs: &[Output],
         observer: &mut dyn Observer,
     ) -> Result<Report, Error> {
-        let Self { jdk, store, crew } = self;
-        let Crew { options, pool, clock } = &crew;
+        let Self { jdk, store, context } = self;
+        let Context { options, pool, clock } = &context;
         let class_path = clock.time(&READ, || ClassPath::open(jdk, inputs, libraries));
         let class_path = class_path.map_err(Error::input)?;
         outputs.iter().try_for_each(|output| output.check(&class_path))?;
@@ -100,8 +100,8 @@ impl Job {
             records: None,
         };
         let (tasks, chain) = pool.join(
-            || crew.plan(&class_path, profile, &mut collector),
-            || crew.map(&READ, class_path.elements(), |it| output::describe(it, options)),
+            || context.plan(&class_path, profile, &mut collector),
+            || context.map(&READ, class_path.elements(), |it| output::describe(it, options)),
         );
         let check_inputs = || class_path.check_unchanged().map_err(Error::input);
         let mut tasks = check_inputs().and(tasks)?;
@@ -113,12 +113,12 @@ impl Job {
         }
         clock.time(&READ, || class_path.shed_archives());
         let examine = |index| verification::examine(class_path.input(index), options);
-        let doubts = crew.map(&VERIFY, 0..class_path.inputs().len(), examine);
+        let doubts = context.map(&VERIFY, 0..class_path.inputs().len(), examine);
         collector.unproven = verification::settle(doubts, &mut tasks, &mut collector);
         if let Some(profile) = profile {
             clock.time(&LINK, || profile.arrange(&mut tasks));
         }
-        let linkers = crew.compile(&class_path, profile, tasks, &targets, store, collector)?;
+        let linkers = context.compile(&class_path, profile, tasks, &targets, store, collector)?;
         check_inputs()?;
 
         let counts = &mut report.methods;
@@ -131,15 +131,15 @@ impl Job {
         }
         report.setup = Some(Setup::new(&class_path, &chain, options, &targets));
         if !options.strict || report.errors == 0 {
-            let write = || crew.write(outputs, &chain, linkers);
+            let write = || context.write(outputs, &chain, linkers);
             report.code_bytes = pool.join(|| clock.time(&CLEANUP, || drop(class_path)), write).1?;
         }
-        crew.clock.stop(&mut report);
+        context.clock.stop(&mut report);
         Ok(report)
     }
 }
 
-impl Crew {
+impl Context {
     fn map<T, R: Send>(
         &self,
         stage: &'static Stage,

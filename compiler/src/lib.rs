@@ -36,6 +36,7 @@ mod options;
 mod output;
 mod own_frames;
 mod pattern;
+mod pending_output;
 mod pipeline;
 mod plan;
 #[cfg(debug_assertions)]
@@ -52,7 +53,6 @@ mod setup;
 mod text;
 mod tier;
 mod timing;
-mod transcript;
 mod verification;
 mod window;
 mod worker;

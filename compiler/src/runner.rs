@@ -8,8 +8,8 @@ use oatmill_passes::remarks;
 use oatmill_timings::Stage;
 
 use crate::fault::{Failure, blame};
+use crate::pending_output::PendingOutput;
 use crate::timing::Meter;
-use crate::transcript::Transcript;
 use crate::{Options, Pass, Remark};
 
 static PRINT: Stage = Stage::new("PrintIR");
@@ -23,14 +23,14 @@ pub(crate) struct Runner<'o> {
     /// Is shown what each pass leaves.
     pub(crate) watcher: Option<Watcher<'o>>,
     /// For the caller to take.
-    pub(crate) transcript: Transcript,
+    pub(crate) output: PendingOutput,
     /// The function as the last pass left it, in a timed job.
     meter: Option<Meter>,
 }
 
 impl<'o> Runner<'o> {
     pub(crate) fn new(options: &'o Options) -> Self {
-        Self { options, watcher: None, transcript: Transcript::default(), meter: None }
+        Self { options, watcher: None, output: PendingOutput::default(), meter: None }
     }
 
     /// Turns to a function that this did not build or last work on.
@@ -107,7 +107,7 @@ impl<'o> Runner<'o> {
         placed.sort_by_cached_key(|it| {
             Vec::from_iter(it.places.iter().rev().map(|place| place.offset))
         });
-        placed.into_iter().for_each(|remark| self.transcript.remark(remark));
+        placed.into_iter().for_each(|remark| self.output.remark(remark));
         result
     }
 
@@ -139,7 +139,7 @@ impl<'o> Runner<'o> {
 
     pub(crate) fn print(&mut self, text: fmt::Arguments<'_>) {
         let _timing = PRINT.enter();
-        self.transcript.print(format!("{text}\n"));
+        self.output.print(format!("{text}\n"));
     }
 }
 

@@ -11,16 +11,16 @@ use std::sync::Mutex;
 use oatmill_classpath::ClassPath;
 use oatmill_ir::Arena;
 use oatmill_oat::{Blob, Linker};
-use oatmill_timings::{Growth, Relay, Stage};
+use oatmill_timings::{Growth, LapTimer, Stage};
 
 use crate::fault::Failure;
-use crate::job::Crew;
+use crate::job::Context;
 use crate::output::LINK;
+use crate::pending_output::PendingOutput;
 use crate::plan::Task;
 use crate::profile::Table;
 use crate::reuse::{Basis, Notes, Records, Reuse};
-use crate::timing::{self, Logbook};
-use crate::transcript::Transcript;
+use crate::timing::{self, MethodLog};
 use crate::verification::Unproven;
 use crate::window::Bodies;
 use crate::worker::Worker;
@@ -67,7 +67,7 @@ fn batches<'t, 'a>(mut rest: &'t [Task<'a>]) -> Vec<Batch<'t, 'a>> {
 struct Finished<'t, 'a> {
     tasks: &'t [Task<'a>],
     outcomes: Vec<Result<Option<Code>, Failure>>,
-    transcript: Transcript,
+    output: PendingOutput,
 }
 
 /// One method's.
@@ -101,7 +101,7 @@ impl Collector<'_> {
     }
 
     fn collect(&mut self, mut finished: Finished<'_, '_>) -> io::Result<()> {
-        finished.transcript.replay(self.observer)?;
+        finished.output.replay(self.observer)?;
         for (task, outcome) in finished.tasks.iter().zip(finished.outcomes) {
             let counts = &mut self.report.methods;
             match outcome {
@@ -169,7 +169,7 @@ impl<'t, 'a> Exchange<'_, '_, 't, 'a> {
 
 /// Compiles every task for every target.
 pub(crate) fn run(
-    Crew { options, pool, clock }: &Crew,
+    Context { options, pool, clock }: &Context,
     profile: Option<&Table<'_>>,
     targets: &[&Target],
     tasks: &[Task<'_>],
@@ -192,8 +192,8 @@ pub(crate) fn run(
             let _timing = SCHEDULE.enter();
             (Arena::with_capacity(ARENA_BYTES), Worker::new(options, targets.iter().copied()))
         };
-        let (notes, mut relay, mut book) =
-            (reuse.map(Notes::new), Relay::new(), Logbook::default());
+        let (notes, mut timer, mut log) =
+            (reuse.map(Notes::new), LapTimer::new(), MethodLog::default());
         let trade = |finished| {
             let _timing = SCHEDULE.enter();
             exchange.lock().expect(UNPOISONED).trade(finished)
@@ -204,18 +204,18 @@ pub(crate) fn run(
                     return Ok(Some(Code { blobs, basis: Some(basis), is_reused: true }));
                 }
                 let (outcome, lap) =
-                    relay.measure(|| worker.compile_noting(&arena, task, bodies, notes.as_ref()));
+                    timer.measure(|| worker.compile_noting(&arena, task, bodies, notes.as_ref()));
                 let _timing = CLEANUP.enter();
                 if let (Ok(Some(blobs)), Some(lap)) = (&outcome, lap) {
-                    book.add(task, blobs, lap, clock, &growth);
+                    log.add(task, blobs, lap, clock, &growth);
                 }
                 renew(&mut arena);
                 let basis = || notes.as_ref().filter(|_| task.is_reusable()).map(Notes::basis);
                 Ok(outcome?.map(|blobs| Code { blobs, basis: basis(), is_reused: false }))
             };
             let outcomes = tasks.iter().zip(first..).map(compile).collect();
-            let transcript = std::mem::take(&mut worker.runner.transcript);
-            (number, Finished { tasks, outcomes, transcript })
+            let output = std::mem::take(&mut worker.runner.output);
+            (number, Finished { tasks, outcomes, output })
         };
         let (mut next, mut callees) = (trade(None), Arena::new());
         while let Some(batch) = &next {
@@ -226,14 +226,14 @@ pub(crate) fn run(
             }
         }
         let _timing = CLEANUP.enter();
-        let book = book.close(worker.backend_times());
+        let log = log.close(worker.backend_times());
         drop((arena, worker, callees));
-        book
+        log
     };
-    let books = pool.broadcast(|_| clock.record("Compile", work));
+    let logs = pool.broadcast(|_| clock.record("Compile", work));
     let Exchange { collector, error, .. } = exchange.into_inner().expect(UNPOISONED);
     clock.time(&CLEANUP, || {
-        timing::sum_up(books, collector.report);
+        timing::sum_up(logs, collector.report);
         collector.report.superlinear = growth.into_inner().expect(UNPOISONED).superlinear();
     });
     error.map(Error::Observer).map_or(Ok(()), Err)

@@ -79,9 +79,9 @@ impl TextJob<'_> {
                 // A blank line stands between functions, but not after the last.
                 if let (Ok(function), false) = (&ran, is_printed) {
                     let gap = if index + 1 < count { "\n" } else { "" };
-                    runner.transcript.print(format!("{function}{gap}"));
+                    runner.output.print(format!("{function}{gap}"));
                 }
-                runner.transcript.replay(observer).map_err(Error::Observer)?;
+                runner.output.replay(observer).map_err(Error::Observer)?;
                 ran?;
                 report.methods.total += 1;
                 report.methods.compiled += 1;
@@ -151,7 +151,7 @@ pub fn compile_ir(
             Form::Registers => worker.compile_function(function, &Unresolving, 0),
             Form::Ssa => worker.generate(&function),
         };
-        worker.runner.transcript.replay(observer).map_err(Error::Observer)?;
+        worker.runner.output.replay(observer).map_err(Error::Observer)?;
         blobs.extend(compiled.map_err(|failure| fault(method, failure))?);
     }
     Ok(blobs)

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use oatmill_backends::{Backend, Listing, Settings, Trivial};
-use oatmill_classpath::Witness;
+use oatmill_classpath::DependencySink;
 use oatmill_ir::{Arena, Form, Function, Program};
 use oatmill_model::MethodRef;
 use oatmill_oat::{Blob, Tier};
@@ -85,9 +85,9 @@ impl<'o> Worker<'o> {
     ) -> Result<Option<Vec<Blob>>, Failure> {
         let Task { host, method, bytecode_size, .. } = *task;
         let _span = tracing::debug_span!("method", name = %method.reference()).entered();
-        let witness = notes.map(|notes| notes as &dyn Witness);
+        let sink = notes.map(|notes| notes as &dyn DependencySink);
         let window = Pass::RESOLVE
-            .charge(|| Window::new(host.resolver(method).witnessed(witness), bodies))?;
+            .charge(|| Window::new(host.resolver(method).reporting_to(sink), bodies))?;
         let function =
             self.runner.build(arena, || oatmill_frontends::build(arena, method.class(), method))?;
         notes.inspect(|notes| notes.begin(method, &function));

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use oatmill_classpath::{Class, Fingerprints};
 use oatmill_oat::OatFile;
-use oatmill_traces::Clock;
+use oatmill_trace_file::Clock;
 
 use crate::classes::BASE;
 use crate::console::say;

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use crate::prelude::*;
-use crate::trace::Backtrace;
+use crate::stack_trace::Backtrace;
 use crate::{heap, strings};
 
 /// Says that the current thread has a pending exception.

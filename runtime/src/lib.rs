@@ -35,10 +35,10 @@ mod platform;
 mod reflect;
 mod saved_profile;
 mod stack;
+mod stack_trace;
 mod strings;
 mod symbols;
 mod threads;
-mod trace;
 mod value;
 
 pub use boot::{StartError, run};

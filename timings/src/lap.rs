@@ -71,9 +71,9 @@ impl Lap {
 /// other starts when the last one ended, which saves reading the clock: the moment between the two
 /// goes to that stage, and not to the row `Other`.
 #[derive(Debug)]
-pub struct Relay(Lap);
+pub struct LapTimer(Lap);
 
-impl Relay {
+impl LapTimer {
     /// One that has measured nothing.
     pub fn new() -> Self {
         Self(Lap::empty())
@@ -90,7 +90,7 @@ impl Relay {
     }
 }
 
-impl Default for Relay {
+impl Default for LapTimer {
     fn default() -> Self {
         Self::new()
     }

@@ -45,7 +45,7 @@ pub use collector::Timings;
 pub use counter::{Count, Counter, Outcome};
 pub use effect::Effect;
 pub use growth::{Growth, Superlinear};
-pub use lap::{Lap, Relay, Stretch};
+pub use lap::{Lap, LapTimer, Stretch};
 pub use ledger::{is_recording, recorded_time};
 pub use samples::Samples;
 pub use stage::{Stage, StageGuard};

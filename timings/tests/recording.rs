@@ -6,7 +6,7 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use oatmill_timings::{Counter, Effect, Lap, Outcome, Relay, Row, Stage, Stopwatch, Timings};
+use oatmill_timings::{Counter, Effect, Lap, LapTimer, Outcome, Row, Stage, Stopwatch, Timings};
 use rustix::time::{ClockId, clock_gettime};
 use tracing::level_filters::LevelFilter;
 use tracing::span::{Attributes, Id};
@@ -212,15 +212,15 @@ fn a_lap_has_its_own_work_and_leaves_out_waiting() {
 }
 
 #[test]
-fn in_a_relay_each_outermost_stage_starts_when_the_last_ended() {
-    let (timings, mut relay) = (Timings::new(), Relay::new());
-    assert_eq!(relay.measure(|| 1), (1, None));
+fn under_a_lap_timer_each_outermost_stage_starts_when_the_last_ended() {
+    let (timings, mut timer) = (Timings::new(), LapTimer::new());
+    assert_eq!(timer.measure(|| 1), (1, None));
     let mut run = |stage: &'static Stage| {
         let piece = || {
             spin();
             drop(stage.enter());
         };
-        relay.measure(piece).1.unwrap().stages.clone()
+        timer.measure(piece).1.unwrap().stages.clone()
     };
     let laps = timings.record(|| [run(&OUTER), run(&INNER)]);
     assert_eq!(

@@ -6,7 +6,7 @@ use crate::packing::{Directory, Row, Schema, Table};
 use crate::schema::{
     BlobCalleeRow, BlobLineRow, BlobMethodRow, BlobSchema, BlobStringRow, RelocationRow, SlotRow,
 };
-use crate::{Form, MethodTables, Relocation, Target, slot};
+use crate::{Form, MethodTables, Relocation, RelocationTarget, slot};
 
 const WELL_FORMED: &str = "a blob is as its builder made it";
 
@@ -63,7 +63,7 @@ impl Part {
     pub(crate) const COUNT: usize = Self::Strings as usize + 1;
 }
 
-/// The variants of [`Target`].
+/// The variants of [`RelocationTarget`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum TargetKind {
     Slot,
@@ -148,11 +148,11 @@ impl Blob {
             let slot =
                 || slots.get(row.operand).and_then(|row| row.decode(string)).expect(WELL_FORMED);
             let target = match row.target() {
-                TargetKind::Slot => Target::Slot(slot()),
-                TargetKind::Thunk => Target::Thunk(slot()),
-                TargetKind::Method => Target::Method(slot()),
-                TargetKind::Helper => Target::Helper(Helper::ALL[row.operand as usize]),
-                TargetKind::Literal => Target::Literal(row.operand),
+                TargetKind::Slot => RelocationTarget::Slot(slot()),
+                TargetKind::Thunk => RelocationTarget::Thunk(slot()),
+                TargetKind::Method => RelocationTarget::Method(slot()),
+                TargetKind::Helper => RelocationTarget::Helper(Helper::ALL[row.operand as usize]),
+                TargetKind::Literal => RelocationTarget::Literal(row.operand),
             };
             Relocation { offset: row.offset, form: row.form(), target }
         })

@@ -12,7 +12,7 @@ use crate::schema::{
     InlinedRow, MethodSchema, RelocationRow, RootWordRow, SiteRootsRow, SiteRow, SlotRow,
 };
 use crate::source::Positions;
-use crate::{Blob, Frame, InlinedCall, Relocation, Site, Target, Tier};
+use crate::{Blob, Frame, InlinedCall, Relocation, RelocationTarget, Site, Tier};
 
 /// The largest alignment that code or literal data may ask for.
 pub const MAX_ALIGNMENT: u32 = 256;
@@ -88,7 +88,7 @@ impl BlobBuilder {
         self.tables.table(once(FrameRow { size: frame.size, roots_offset: frame.roots_offset }));
     }
 
-    /// Appends data after the code, and returns its offset for a [`Target::Literal`].
+    /// Appends data after the code, and returns its offset for a [`RelocationTarget::Literal`].
     pub fn literal(&mut self, data: &[u8], alignment: u32) -> u32 {
         assert!(alignment.is_power_of_two() && alignment <= MAX_ALIGNMENT, "alignment {alignment}");
         self.alignment = self.alignment.max(alignment);
@@ -108,14 +108,18 @@ impl BlobBuilder {
                 "{form:?} at {offset} is past the code"
             );
             let (target, operand) = match target {
-                Target::Slot(slot) => (TargetKind::Slot, self.slot(slot)),
-                Target::Thunk(slot @ (Slot::Method { .. } | Slot::Dynamic { .. })) => {
+                RelocationTarget::Slot(slot) => (TargetKind::Slot, self.slot(slot)),
+                RelocationTarget::Thunk(slot @ (Slot::Method { .. } | Slot::Dynamic { .. })) => {
                     (TargetKind::Thunk, self.slot(slot))
                 }
-                Target::Method(slot @ Slot::Method { .. }) => (TargetKind::Method, self.slot(slot)),
-                Target::Thunk(slot) | Target::Method(slot) => panic!("{slot:?} cannot be called"),
-                Target::Helper(helper) => (TargetKind::Helper, helper as u32),
-                Target::Literal(offset) => (TargetKind::Literal, offset),
+                RelocationTarget::Method(slot @ Slot::Method { .. }) => {
+                    (TargetKind::Method, self.slot(slot))
+                }
+                RelocationTarget::Thunk(slot) | RelocationTarget::Method(slot) => {
+                    panic!("{slot:?} cannot be called")
+                }
+                RelocationTarget::Helper(helper) => (TargetKind::Helper, helper as u32),
+                RelocationTarget::Literal(offset) => (TargetKind::Literal, offset),
             };
             let (form, target) = (form as u32, target as u32);
             self.relocations.push(RelocationRow { offset, form, target, operand });

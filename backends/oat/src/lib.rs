@@ -34,7 +34,7 @@ pub use header::{Header, Input, Role};
 pub use interner::Interner;
 pub use link::{LinkError, Linked, Linker, Placed, link};
 pub use method_tables::{Frame, Location, Locations, MethodTables, Roots, Site, SiteKind};
-pub use relocation::{Form, Relocation, Target};
+pub use relocation::{Form, Relocation, RelocationTarget};
 pub use replace::replace_file;
 pub use size::Size;
 pub use slot::SlotKind;

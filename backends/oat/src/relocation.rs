@@ -10,7 +10,7 @@ pub struct Relocation<'a> {
     /// How the address is encoded.
     pub form: Form,
     /// Whose address it is.
-    pub target: Target<'a>,
+    pub target: RelocationTarget<'a>,
 }
 
 /// The encodings of an address. All are relative to the code, which can thus be mapped anywhere.
@@ -47,7 +47,7 @@ impl Form {
 
 /// What a relocation refers to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Target<'a> {
+pub enum RelocationTarget<'a> {
     /// The slot itself.
     Slot(Slot<'a>),
     /// A thunk that calls the method record in the `state` of this method or dynamic slot.

@@ -2,7 +2,7 @@
 
 use oatmill_ir::{ArenaVec, BinaryOp, Instruction, Intrinsic, Op, Value};
 use oatmill_model::{Helper, Kind, Slot};
-use oatmill_oat::Target;
+use oatmill_oat::RelocationTarget;
 
 use super::Scope;
 
@@ -11,12 +11,12 @@ use super::Scope;
 pub(crate) enum Argument<'a, V = Value> {
     Value(V),
     Int(i32),
-    Address(Target<'a>),
+    Address(RelocationTarget<'a>),
 }
 
 impl<'a, V> From<Slot<'a>> for Argument<'a, V> {
     fn from(slot: Slot<'a>) -> Self {
-        Self::Address(Target::Slot(slot))
+        Self::Address(RelocationTarget::Slot(slot))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use oatmill_ir::{Arena, ArenaVec, ArrayData, Block, Function, Instruction, Op, Terminator, Value};
 use oatmill_model::{Helper, Mutf8, Storage};
-use oatmill_oat::{StringPool, Target};
+use oatmill_oat::{RelocationTarget, StringPool};
 
 use super::{Argument, HelperCall};
 use crate::stages::{self, LITERAL_DATA};
@@ -59,7 +59,7 @@ impl<'a> StringRun<'a> {
     }
 }
 
-/// One method's data. A [`Target::Literal`] counts through it until the blob is packaged.
+/// One method's data. A [`RelocationTarget::Literal`] counts through it until the blob is packaged.
 pub(crate) struct Literals<'a> {
     arena: &'a Arena,
     all: ArenaVec<'a, ArrayData<'a>>,
@@ -102,5 +102,5 @@ impl<'a> Literals<'a> {
 }
 
 fn address<'a>(place: usize) -> Argument<'a> {
-    Argument::Address(Target::Literal(place as u32))
+    Argument::Address(RelocationTarget::Literal(place as u32))
 }

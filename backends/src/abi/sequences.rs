@@ -13,7 +13,7 @@ use oatmill_model::layout::{
     NULL_GUARD_SIZE, ObjectHeader, SlotRecord, ThreadRecord,
 };
 use oatmill_model::{MethodBinding, Slot, Storage};
-use oatmill_oat::Target;
+use oatmill_oat::RelocationTarget;
 
 use super::Scope;
 use super::symbols::is_dispatched;
@@ -47,7 +47,7 @@ pub(crate) trait Sequences<'a>: Sized {
     /// The same word, for one more use.
     fn share(&mut self, word: &Self::Word) -> Self::Word;
     fn constant(&mut self, constant: Constant) -> Self::Word;
-    fn address_of(&mut self, target: Target<'a>) -> Self::Word;
+    fn address_of(&mut self, target: RelocationTarget<'a>) -> Self::Word;
     /// So many bytes after an address that is not null.
     fn at(base: Self::Word, offset: usize) -> Self::Place;
     /// Like [`Self::at`], but the access stands in for any null check that is waiting for one.
@@ -68,7 +68,7 @@ pub(crate) trait Sequences<'a>: Sized {
 
     /// The slot's `value`, which is zero until it is filled.
     fn slot_value(&mut self, slot: Slot<'a>) -> Self::Word {
-        let slot = self.address_of(Target::Slot(slot));
+        let slot = self.address_of(RelocationTarget::Slot(slot));
         self.load(ADDRESS, Self::at(slot, offset_of!(SlotRecord, value)))
     }
 
@@ -183,7 +183,7 @@ pub(crate) trait Sequences<'a>: Sized {
         let record = chosen_record(self, scope, receiver, &guess.call);
         let entry = self.load(ADDRESS, Self::at(record, offset_of!(MethodRecord, entry)));
         let guessed = Method { binding: Some(MethodBinding::Direct(guess.holder)), ..guess.call };
-        let wanted = self.address_of(Target::Method(scope.method_slot(&guessed)));
+        let wanted = self.address_of(RelocationTarget::Method(scope.method_slot(&guessed)));
         self.are_equal(entry, wanted)
     }
 
@@ -197,7 +197,7 @@ pub(crate) trait Sequences<'a>: Sized {
     ) -> (Doubt<Self::Word>, Option<Self::Word>) {
         let unless_zero = |this: &mut Self, word| (Doubt::Zero(this.share(&word)), Some(word));
         let is_initialized = |this: &mut Self, slot| {
-            let slot = this.address_of(Target::Slot(slot));
+            let slot = this.address_of(RelocationTarget::Slot(slot));
             (Doubt::Zero(this.slot_state(slot)), None)
         };
         match op {
@@ -225,7 +225,7 @@ pub(crate) trait Sequences<'a>: Sized {
                 unless_zero(self, mirror)
             }
             Op::Intrinsic(Intrinsic::VariableKey) => {
-                let slot = self.address_of(Target::Slot(scope.variable_slot()));
+                let slot = self.address_of(RelocationTarget::Slot(scope.variable_slot()));
                 let place = Self::at(self.share(&slot), offset_of!(SlotRecord, value));
                 let cached = self.load(Storage::Ref, place);
                 (Doubt::Unequal(cached, self.share(&args[0])), Some(self.slot_state(slot)))
@@ -290,7 +290,7 @@ fn chosen_record<'a, S: Sequences<'a>>(
         return code.load(ADDRESS, S::at(class, layout::vtable_entry(index) as usize));
     }
     let entry = cache_entry(code, class, layout::method_cache_index(method.reference));
-    let slot = code.address_of(Target::Slot(scope.method_slot(method)));
+    let slot = code.address_of(RelocationTarget::Slot(scope.method_slot(method)));
     let (shared_slot, shared_entry) = (code.share(&slot), code.share(&entry));
     let (wanted, key) = (code.slot_state(shared_slot), code.low_half(shared_entry));
     let cached = code.shift_right(entry, u32::BITS);

@@ -2,7 +2,7 @@
 
 use oatmill_ir::{Class, Field, Function, Method, Position, Readiness};
 use oatmill_model::{CallKind, ClassName, MethodBinding, MethodRef, Slot};
-use oatmill_oat::Target;
+use oatmill_oat::RelocationTarget;
 
 /// The place in a function at which something is named.
 #[derive(Clone, Copy)]
@@ -14,7 +14,7 @@ pub(crate) struct Scope<'f, 'a> {
 /// How a call finds its callee.
 #[derive(Clone, Copy)]
 pub(crate) enum Callee<'a> {
-    Named(Target<'a>),
+    Named(RelocationTarget<'a>),
     /// By the class of the receiver.
     Dispatched,
 }
@@ -70,17 +70,17 @@ impl<'a> Scope<'_, 'a> {
             Some(MethodBinding::Direct(_))
                 if readiness == Readiness::Ready || method.kind.has_receiver() =>
             {
-                Callee::Named(Target::Method(self.method_slot(method)))
+                Callee::Named(RelocationTarget::Method(self.method_slot(method)))
             }
             _ if is_dispatched(method) => Callee::Dispatched,
-            _ => Callee::Named(Target::Thunk(self.method_slot(method))),
+            _ => Callee::Named(RelocationTarget::Thunk(self.method_slot(method))),
         }
     }
 
     /// What the bytecode here links to through `java.lang.invoke`.
-    pub(crate) fn dynamic_callee(self) -> Target<'a> {
+    pub(crate) fn dynamic_callee(self) -> RelocationTarget<'a> {
         let (host, offset) = self.function.locate(self.position);
-        Target::Thunk(Slot::Dynamic { host, offset })
+        RelocationTarget::Thunk(Slot::Dynamic { host, offset })
     }
 }
 

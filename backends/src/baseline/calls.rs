@@ -2,7 +2,7 @@
 
 use oatmill_ir::{Method, Readiness, Value};
 use oatmill_model::{Convention, Helper, Kind, Storage};
-use oatmill_oat::{SiteKind, Target};
+use oatmill_oat::{RelocationTarget, SiteKind};
 
 use super::Generator;
 use super::convention::{Passing, Places};
@@ -17,12 +17,12 @@ use crate::abi::{self, Argument, HelperCall, Sequences};
 pub(super) enum Source<'a> {
     Operand(Operand),
     Cell(Cell),
-    Address(Target<'a>),
+    Address(RelocationTarget<'a>),
 }
 
 #[derive(Clone, Copy)]
 pub(super) enum Callee<'a> {
-    Named(Target<'a>),
+    Named(RelocationTarget<'a>),
     Computed(Register),
     Stencil(Label),
 }
@@ -122,7 +122,7 @@ impl<'a, A: Assembler> Generator<'_, 'a, A> {
             Argument::Address(target) => (Kind::Ref, Source::Address(target)),
         }));
         Call {
-            callee: Callee::Named(Target::Helper(helper)),
+            callee: Callee::Named(RelocationTarget::Helper(helper)),
             args,
             is_preserving: preserves(helper),
         }

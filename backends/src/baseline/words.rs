@@ -2,7 +2,7 @@
 
 use oatmill_ir::{BinaryOp, Constant};
 use oatmill_model::{Kind, Slot, Storage};
-use oatmill_oat::{Relocation, SiteKind, Target};
+use oatmill_oat::{Relocation, RelocationTarget, SiteKind};
 
 use super::Generator;
 use super::machine::{Address, Assembler, Hole, Operand, Register};
@@ -32,7 +32,7 @@ impl<'a, A: Assembler> Generator<'_, 'a, A> {
         }
     }
 
-    pub(super) fn relocate(&mut self, (offset, form): Hole, target: Target<'a>) {
+    pub(super) fn relocate(&mut self, (offset, form): Hole, target: RelocationTarget<'a>) {
         self.relocations.push(Relocation { offset, form, target });
     }
 
@@ -89,7 +89,7 @@ impl<'a, A: Assembler> Sequences<'a> for Generator<'_, 'a, A> {
         Word::constant(constant)
     }
 
-    fn address_of(&mut self, target: Target<'a>) -> Word {
+    fn address_of(&mut self, target: RelocationTarget<'a>) -> Word {
         let to = self.allocate(Kind::Ref);
         let hole = self.code.symbol(to);
         self.relocate(hole, target);
@@ -99,7 +99,7 @@ impl<'a, A: Assembler> Sequences<'a> for Generator<'_, 'a, A> {
     fn slot_value(&mut self, slot: Slot<'a>) -> Word {
         let to = self.allocate(Kind::Ref);
         let hole = self.code.load_symbol(to);
-        self.relocate(hole, Target::Slot(slot));
+        self.relocate(hole, RelocationTarget::Slot(slot));
         self.values.lock(Kind::Ref, to)
     }
 

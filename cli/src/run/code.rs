@@ -13,7 +13,7 @@ use super::class_path;
 use super::jdk::Installation;
 use super::options::ADDED_MODULES;
 use super::request::{Request, module_of};
-use super::store::{BASE, Shelf, module};
+use super::store::{BASE, RunCache, module};
 use crate::cache::Code;
 use crate::console::say;
 
@@ -24,19 +24,19 @@ const SELDOM_USED: &str = "java.desktop";
 /// Adds to the configuration what comes from the cache and from a look at the class path.
 pub(super) fn gather(config: &mut Config, request: &Request, jdk: Installation) {
     let mut dex = None;
-    match (!request.code.is_excluded).then(|| Shelf::open(jdk)) {
+    match (!request.code.is_excluded).then(|| RunCache::open(jdk)) {
         None => {}
         Some(Err(failure)) => say(format_args!("warning: everything is interpreted: {failure}")),
-        Some(Ok(shelf)) => {
+        Some(Ok(cache)) => {
             let (compiled, wanted) = (Vec::new(), Vec::new());
-            let mut gatherer = Gatherer { request, config, shelf, compiled, dex, wanted };
+            let mut gatherer = Gatherer { request, config, cache, compiled, dex, wanted };
             gatherer.gather();
-            if gatherer.shelf.is_jdk_replaced() {
+            if gatherer.cache.is_jdk_replaced() {
                 say("warning: everything is interpreted: the JDK has just changed");
             } else {
-                let Gatherer { shelf, compiled, dex: known, .. } = gatherer;
+                let Gatherer { cache, compiled, dex: known, .. } = gatherer;
                 (config.compiled, dex) = (compiled, known);
-                config.store = Some(Box::new(shelf));
+                config.store = Some(Box::new(cache));
             }
         }
     }
@@ -47,7 +47,7 @@ pub(super) fn gather(config: &mut Config, request: &Request, jdk: Installation) 
 struct Gatherer<'a> {
     request: &'a Request,
     config: &'a Config,
-    shelf: Shelf,
+    cache: RunCache,
     compiled: Vec<CompiledCode>,
     /// What the class path has of it, if the cache knows.
     dex: Option<Dex>,
@@ -61,7 +61,7 @@ impl Gatherer<'_> {
         let (options, config) = (&self.request.code, self.config);
         if options.no_oat || config.launch.target().is_none() {
             self.add_module(BASE);
-            self.shelf.settled.extend(self.shelf.jdk.modules().map(str::to_owned));
+            self.cache.settled.extend(self.cache.jdk.modules().map(str::to_owned));
             return;
         }
         let jdk_main = if options.aot { self.module_with_main() } else { None };
@@ -69,16 +69,16 @@ impl Gatherer<'_> {
         options.oat_files.iter().for_each(|file| self.add_file(file, &sources));
         self.add_module(BASE);
         let is_lacking = !sources.is_empty() && !self.has_class_path();
-        if is_lacking && (options.aot || self.shelf.has(&sources)) {
-            self.add(None, self.shelf.get("the class path", &sources));
+        if is_lacking && (options.aot || self.cache.has(&sources)) {
+            self.add(None, self.cache.get("the class path", &sources));
         }
         if options.aot {
             let lists = config.boot_properties.iter().filter(|it| it.0.starts_with(ADDED_MODULES));
             let added = lists.filter_map(|(_, list)| list.to_str()).flat_map(|it| it.split(','));
             added.chain(jdk_main.as_deref()).for_each(|name| self.add_module(name));
             while let Some(name) = self.wanted.pop() {
-                if name == SELDOM_USED && !self.shelf.has(&module(&name)) {
-                    self.shelf.promised.insert(name);
+                if name == SELDOM_USED && !self.cache.has(&module(&name)) {
+                    self.cache.promised.insert(name);
                 } else {
                     self.add_module(&name);
                 }
@@ -92,10 +92,10 @@ impl Gatherer<'_> {
             Launch::Module(main) | Launch::Source(main) => module_of(main).to_str().map(Into::into),
             Launch::Class(main) => {
                 let (image, name) =
-                    (JdkImage::open(&self.shelf.jdk.home).ok()?, main.to_str()?.replace('.', "/"));
+                    (JdkImage::open(&self.cache.jdk.home).ok()?, main.to_str()?.replace('.', "/"));
                 let name = ClassName(Mutf8(name.as_bytes()));
                 let has_main = |module: &&str| matches!(image.class(module, name), Ok(Some(_)));
-                self.shelf.jdk.modules().find(has_main).map(str::to_owned)
+                self.cache.jdk.modules().find(has_main).map(str::to_owned)
             }
             _ => None,
         }
@@ -126,13 +126,13 @@ impl Gatherer<'_> {
         let name = module_in(file);
         let own_sources = name.as_deref().map(module);
         let sources = own_sources.as_ref().map_or(class_path, |sources| sources);
-        self.add(name, self.shelf.check(file, sources));
+        self.add(name, self.cache.check(file, sources));
     }
 
     fn add_module(&mut self, name: &str) {
-        if self.shelf.is_unsettled(name) {
-            self.shelf.settled.insert(name.to_owned());
-            self.add(Some(name.to_owned()), self.shelf.get(name, &module(name)));
+        if self.cache.is_unsettled(name) {
+            self.cache.settled.insert(name.to_owned());
+            self.add(Some(name.to_owned()), self.cache.get(name, &module(name)));
         }
     }
 
@@ -140,7 +140,7 @@ impl Gatherer<'_> {
     fn add(&mut self, name: Option<String>, code: Option<Code>) {
         let Some(code) = code else { return };
         self.wanted.extend_from_slice(&code.uses);
-        self.shelf.settled.extend(name.clone());
+        self.cache.settled.extend(name.clone());
         match name {
             Some(name) => self.compiled.push(CompiledCode::Module(name, code.file)),
             None => {

@@ -20,7 +20,7 @@ use crate::flags::default_options;
 
 pub(super) const BASE: &str = "java.base";
 
-pub(super) struct Shelf {
+pub(super) struct RunCache {
     pub(super) jdk: Installation,
     /// The modules that the runtime is not to get code for, unless it has been given that.
     pub(super) settled: BTreeSet<String>,
@@ -35,7 +35,7 @@ pub(super) struct Shelf {
     trial_options: Options,
 }
 
-impl Shelf {
+impl RunCache {
     pub(super) fn open(jdk: Installation) -> Result<Self, Failure> {
         let isa = Isa::host().ok_or_else(|| Failure::job("this machine is no target"))?;
         Ok(Self {
@@ -103,7 +103,7 @@ fn image_stamp(jdk: &Installation) -> Option<Stamp> {
     Some((image.ino(), image.ctime(), image.ctime_nsec()))
 }
 
-impl Store for Shelf {
+impl Store for RunCache {
     fn module(&self, name: &str) -> Option<OatFile> {
         let sources = module(name);
         let is_wanted =
@@ -132,7 +132,7 @@ impl Store for Shelf {
     }
 }
 
-impl fmt::Debug for Shelf {
+impl fmt::Debug for RunCache {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.cache.fmt(f)
     }

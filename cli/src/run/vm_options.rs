@@ -7,7 +7,7 @@ use std::time::Duration;
 use oatmill_runtime::{
     CLASS_PATH, Config, FlagError, JitOptions, Origin, TraceOptions, parse_size,
 };
-use oatmill_traces::Clock;
+use oatmill_trace_file::Clock;
 
 use super::options::ForVm;
 use super::request::joined;

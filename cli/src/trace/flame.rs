@@ -5,7 +5,7 @@
 
 use std::io::{self, Write};
 
-use oatmill_traces::{Measure, MethodName, Trace};
+use oatmill_trace_file::{Measure, MethodName, Trace};
 
 use super::tree::{Placed, Subject, Tree};
 use super::{describe, milliseconds, percent};

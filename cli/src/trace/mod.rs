@@ -10,7 +10,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PathBufValueParser, TypedValueParser};
-use oatmill_traces::{Measure, Trace};
+use oatmill_trace_file::{Measure, Trace};
 
 use crate::console::{print_result, say};
 use crate::failure::Failure;
@@ -86,7 +86,7 @@ impl Args {
 fn read(path: &Path) -> io::Result<Vec<u8>> {
     let (mut file, mut bytes) = (File::open(path)?, Vec::new());
     Read::by_ref(&mut file).take(OPENING_SIZE).read_to_end(&mut bytes)?;
-    if !matches!(Trace::parse(&bytes), Err(oatmill_traces::ReadError::Foreign)) {
+    if !matches!(Trace::parse(&bytes), Err(oatmill_trace_file::ReadError::Foreign)) {
         file.read_to_end(&mut bytes)?;
     }
     Ok(bytes)

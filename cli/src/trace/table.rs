@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::fmt::{self, Display};
 
-use oatmill_traces::{Measure, Total, Trace};
+use oatmill_trace_file::{Measure, Total, Trace};
 
 use super::{describe, milliseconds, percent};
 

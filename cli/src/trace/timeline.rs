@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use oatmill_traces::{Call, Measure, Trace};
+use oatmill_trace_file::{Call, Measure, Trace};
 use serde::Serialize;
 
 use crate::perfetto::{self, Slice};

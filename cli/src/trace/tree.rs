@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use oatmill_traces::{Measure, Trace};
+use oatmill_trace_file::{Measure, Trace};
 
 /// What a node stands for.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

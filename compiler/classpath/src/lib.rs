@@ -15,15 +15,15 @@ mod path;
 mod reader;
 
 pub use class::{
-    AccessFlags, Bootstrap, CallSite, Class, Code, Constant, Constants, Field, HandleKind, Member,
-    Method, MethodHandle, Target,
+    AccessFlags, Bootstrap, CallSite, Class, Code, Constant, Constants, Field, HandleKind,
+    HandleTarget, Member, Method, MethodHandle,
 };
 pub use error::{Error, Origin};
 pub use jdk::{Jdk, JdkImage};
 pub use lambda::Lambda;
 pub use memo::Memo;
 pub use path::{
-    ClassEntry, ClassPath, Dex, Element, Fingerprints, MethodResolver, Role, Source, Witness,
-    dex_in, expand_wildcard, files_of_folder, is_loadable, loadable_parts,
+    ClassEntry, ClassPath, DependencySink, Dex, Element, Fingerprints, MethodResolver, Role,
+    Source, dex_in, expand_wildcard, files_of_folder, is_loadable, loadable_parts,
 };
 pub use reader::FormatError;

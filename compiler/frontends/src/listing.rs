@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use oatmill_classpath::{CallSite, Code, Constant, Target};
+use oatmill_classpath::{CallSite, Code, Constant, HandleTarget};
 use oatmill_model::ClassName;
 
 use crate::{Rejection, dex, jvm};
@@ -80,8 +80,8 @@ impl Operand {
             Constant::Class(name) => Self::class(name),
             Constant::MethodType(ty) => Self::symbol(ty),
             Constant::MethodHandle(handle) => Self::Symbol(match handle.target {
-                Target::Field(field) => format!("{:?} {field}", handle.kind),
-                Target::Method(method, _) => format!("{:?} {method}", handle.kind),
+                HandleTarget::Field(field) => format!("{:?} {field}", handle.kind),
+                HandleTarget::Method(method, _) => format!("{:?} {method}", handle.kind),
             }),
             Constant::Dynamic { name, ty, .. } => Self::Symbol(format!("dynamic {name}:{ty}")),
             Constant::PrimitiveClass(descriptor) => Self::symbol(char::from(descriptor)),

@@ -206,7 +206,7 @@ impl Request<'_> {
         worker.backends().for_each(|backend| backend.start_listing());
         let outcome = worker.compile(&Arena::new(), task);
         let listing = worker.backends().find_map(|backend| backend.take_listing());
-        let remarks = std::mem::take(&mut worker.runner.transcript).into_remarks();
+        let remarks = std::mem::take(&mut worker.runner.output).into_remarks();
         drop(worker);
 
         let (name, origin) = (task.method.reference(), task.host.origin());

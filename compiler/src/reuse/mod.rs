@@ -2,11 +2,11 @@
 //!
 //! A method's code follows from the build, the options, the target and the JDK, which are the same
 //! for a whole [store](store), and from [facts](Fact) about the class path, which are [noted](Notes)
-//! as passes ask for them. Many methods share a fact, so the next job [values](Judge) each only once,
-//! and compiles just the methods that rest on one whose value has changed.
+//! as passes ask for them. Many methods share a fact, so the next job [evaluates](FactEvaluator) each
+//! only once, and compiles just the methods that rest on one whose value has changed.
 
+mod evaluator;
 mod fact;
-mod judge;
 mod notes;
 mod store;
 
@@ -14,8 +14,8 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard};
 
+use evaluator::FactEvaluator;
 use fact::{Fact, FactId, Facts, Value};
-use judge::Judge;
 pub(crate) use notes::Notes;
 use oatmill_classpath::{ClassPath, Role};
 use oatmill_oat::Blob;
@@ -44,7 +44,7 @@ impl fmt::Debug for Locator {
 /// One job's use of a store.
 pub(crate) struct Reuse<'a> {
     store: Store,
-    judge: Judge<'a>,
+    evaluator: FactEvaluator<'a>,
     facts: Mutex<Facts>,
     /// For each task, its earlier code if that stands.
     kept: Vec<Option<Record>>,
@@ -70,8 +70,8 @@ impl<'a> Reuse<'a> {
         let context =
             format!("{BUILD} {} {targets:?} {:?}", options.summary(), jdk.map(|it| it.hash()));
         let store = Store::new(locator.0()?, &context);
-        let judge = Judge::new(class_path);
-        let mut reuse = Self { store, judge, facts: Mutex::default(), kept: Vec::new() };
+        let evaluator = FactEvaluator::new(class_path);
+        let mut reuse = Self { store, evaluator, facts: Mutex::default(), kept: Vec::new() };
         if let Some((stored, records)) = reuse.store.read() {
             reuse.kept = reuse.find_standing(stored, records, tasks);
         }
@@ -84,7 +84,7 @@ impl<'a> Reuse<'a> {
         records: Vec<Record>,
         tasks: &[Task<'_>],
     ) -> Vec<Option<Record>> {
-        let revalue = |(index, &then)| self.judge.value(stored.key(index), then);
+        let revalue = |(index, &then)| self.evaluator.value(stored.key(index), then);
         let values: Vec<_> = stored.values.par_iter().enumerate().map(revalue).collect();
         let stands = |&id: &FactId| {
             values[id].zip(stored.values[id]).is_some_and(|(now, then)| now.agrees(then))
@@ -122,7 +122,9 @@ impl<'a> Reuse<'a> {
         let mut facts = std::mem::take(&mut *self.facts());
         let complete = |(index, value): (usize, &Option<Value>)| {
             let is_used = records.is_used.get(index) == Some(&true);
-            is_used.then(|| value.or_else(|| self.judge.value(facts.key(index), None))).flatten()
+            is_used
+                .then(|| value.or_else(|| self.evaluator.value(facts.key(index), None)))
+                .flatten()
         };
         facts.values = facts.values.par_iter().enumerate().map(complete).collect();
         let _ = self.store.write(&facts, records);

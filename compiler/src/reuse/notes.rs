@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::fmt;
 
-use oatmill_classpath::{Method, Witness};
+use oatmill_classpath::{DependencySink, Method};
 use oatmill_ir::Function;
 use oatmill_model::{CallKind, ClassName, MethodRef};
 use rustc_hash::FxHashMap;
@@ -41,7 +41,7 @@ impl<'r> Notes<'r> {
 
     /// Starts on a method, of which the front end has just made `function`.
     pub(crate) fn begin(&self, method: Method<'_>, function: &Function<'_>) {
-        let value = self.reuse.judge.body(method, Some(function));
+        let value = self.reuse.evaluator.body(method, Some(function));
         {
             let State { met, turn, basis, key } = &mut *self.state.borrow_mut();
             if met.len() > MAX_MET {
@@ -70,13 +70,13 @@ impl<'r> Notes<'r> {
             basis.extend(id.filter(|_| std::mem::replace(last_turn, *turn) != *turn));
             return;
         }
-        let id = (!self.reuse.judge.is_constant(fact)).then(|| self.reuse.facts().intern(key));
+        let id = (!self.reuse.evaluator.is_constant(fact)).then(|| self.reuse.facts().intern(key));
         met.insert(key[..].into(), Met { id, last_turn: *turn });
         basis.extend(id);
     }
 }
 
-impl Witness for Notes<'_> {
+impl DependencySink for Notes<'_> {
     fn class(&self, name: ClassName<'_>) {
         self.note(Fact::Shape(name));
     }

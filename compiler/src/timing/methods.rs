@@ -1,4 +1,4 @@
-//! Sums up the workers' logbooks.
+//! Sums up the workers' logs of methods.
 
 use std::cmp::Reverse;
 use std::hash::Hash;
@@ -7,15 +7,15 @@ use oatmill_classpath::ClassEntry;
 use oatmill_model::{ClassName, Mutf8};
 use rustc_hash::FxHashMap;
 
-use super::logbook::seconds;
-use super::{DETAILED_METHODS, GroupTiming, Logbook, MethodTiming};
+use super::method_log::seconds;
+use super::{DETAILED_METHODS, GroupTiming, MethodLog, MethodTiming};
 use crate::Report;
 
 /// Fills in the report's methods, their groups and their stretches.
-pub(crate) fn sum_up(mut books: Vec<Logbook<'_, '_>>, report: &mut Report) {
+pub(crate) fn sum_up(mut logs: Vec<MethodLog<'_, '_>>, report: &mut Report) {
     let (mut inputs, mut packages, mut tiers) =
         (Groups::default(), Groups::default(), Groups::default());
-    for Logbook { methods, tasks, .. } in &mut books {
+    for MethodLog { methods, tasks, .. } in &mut logs {
         // A hidden class is in its host's package.
         let (mut host, mut input, mut package) = (None, 0, 0);
         for (method, task) in methods.iter_mut().zip(&*tasks) {
@@ -36,10 +36,10 @@ pub(crate) fn sum_up(mut books: Vec<Logbook<'_, '_>>, report: &mut Report) {
     (report.by_input, input_places) = inputs.slowest_first();
     (report.by_package, package_places) = packages.slowest_first();
     report.by_tier = tiers.slowest_first().0;
-    report.by_target = targets(&books, report);
-    report.timeline = books.iter().flat_map(|book| &book.stretches).copied().collect();
+    report.by_target = targets(&logs, report);
+    report.timeline = logs.iter().flat_map(|log| &log.stretches).copied().collect();
 
-    let methods = books.into_iter().map(|book| book.methods).reduce(|mut all, more| {
+    let methods = logs.into_iter().map(|log| log.methods).reduce(|mut all, more| {
         all.extend(more);
         all
     });
@@ -55,9 +55,9 @@ pub(crate) fn sum_up(mut books: Vec<Logbook<'_, '_>>, report: &mut Report) {
     }
 }
 
-fn targets(books: &[Logbook<'_, '_>], report: &Report) -> Vec<GroupTiming> {
+fn targets(logs: &[MethodLog<'_, '_>], report: &Report) -> Vec<GroupTiming> {
     let target = |(index, &name): (usize, &&str)| {
-        let sums = || books.iter().filter_map(|book| book.targets.get(index));
+        let sums = || logs.iter().filter_map(|log| log.targets.get(index));
         GroupTiming {
             name: name.into(),
             methods: report.by_input.iter().map(|input| input.methods).sum(),

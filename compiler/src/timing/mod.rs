@@ -3,13 +3,13 @@
 mod clock;
 mod details;
 mod effect;
-mod logbook;
+mod method_log;
 mod methods;
 mod view;
 
 pub(crate) use clock::Clock;
 pub(crate) use effect::Meter;
-pub(crate) use logbook::Logbook;
+pub(crate) use method_log::MethodLog;
 pub(crate) use methods::sum_up;
 use oatmill_timings::names::{self, Name};
 use serde::{Deserialize, Serialize};

@@ -1,11 +1,11 @@
 //! The callees that one worker has lately prepared for inlining.
 //!
 //! Most are asked for again and again, and reading one costs several times what copying it does.
-//! Nothing may tell whether it was here already: its witness hears the same, and no work is counted.
+//! Nothing may tell whether it was here already: the same dependencies are reported, and no work is counted.
 
 use std::cell::{OnceCell, RefCell};
 
-use oatmill_classpath::{ClassPath, Method, MethodResolver, Witness};
+use oatmill_classpath::{ClassPath, DependencySink, Method, MethodResolver};
 use oatmill_ir::{Arena, ArenaVec, Callee, Function};
 use oatmill_model::{CallKind, ClassBinding, ClassName, MethodRef, Mutf8, Resolver};
 use rustc_hash::FxHashMap;
@@ -58,9 +58,9 @@ impl<'b> Bodies<'b> {
         method: MethodRef<'_>,
         max_bytes: u32,
     ) -> Option<Callee<'b>> {
-        caller.witness().inspect(|witness| {
-            witness.body(method);
-            witness.class(method.class);
+        caller.sink().inspect(|sink| {
+            sink.body(method);
+            sink.class(method.class);
         });
         let body = self.find(method)?;
         if body.bytes > max_bytes as usize || !caller.may_inline(&body.resolver) {
@@ -68,7 +68,7 @@ impl<'b> Bodies<'b> {
         }
         let prepare = || oatmill_ir::without_visits(|| self.prepare(body));
         let Prepared { function, class, consulted } = (*body.prepared.get_or_init(prepare))?;
-        caller.witness().inspect(|witness| consulted.iter().for_each(|&name| witness.class(name)));
+        caller.sink().inspect(|sink| consulted.iter().for_each(|&name| sink.class(name)));
         Some(Callee { function, class: *class })
     }
 
@@ -90,7 +90,7 @@ impl<'b> Bodies<'b> {
         let recorder =
             &*arena.alloc(Recorder { arena, names: RefCell::new(ArenaVec::new_in(arena)) });
         let window = arena.alloc(Window {
-            resolver: body.resolver.witnessed(Some(recorder)),
+            resolver: body.resolver.reporting_to(Some(recorder)),
             path: self.path,
             bodies: None,
             profile: self.profile,
@@ -109,7 +109,7 @@ struct Recorder<'b> {
     names: RefCell<ArenaVec<'b, ClassName<'b>>>,
 }
 
-impl Witness for Recorder<'_> {
+impl DependencySink for Recorder<'_> {
     fn class(&self, name: ClassName<'_>) {
         let mut names = self.names.borrow_mut();
         if !names.iter().any(|known| known.bytes() == name.bytes()) {

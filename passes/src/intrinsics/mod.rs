@@ -3,8 +3,8 @@
 //! A fast path never throws. Where the method would, or in any doubt, a cold block makes the real
 //! call, so exceptions and their stack traces are the library's own.
 
+mod expansion;
 mod recipes;
-mod site;
 mod table;
 mod variables;
 
@@ -15,7 +15,7 @@ use oatmill_ir::{
 use oatmill_model::{AccessMode, MethodBinding, MethodRef, VariableUse};
 use oatmill_timings::Counter;
 
-use self::site::{Fallback, Site};
+use self::expansion::{Expansion, Fallback};
 use self::table::Recipe;
 use crate::remark;
 use crate::remarks::{done, missed, the};
@@ -80,12 +80,14 @@ impl<'a> Pass<'_, 'a> {
             let Instruction { op, position, .. } = self.function[inst];
             remark!(CALLS_REPLACED, position, "{} becomes operations", the(op));
             let handler = shared::take_handler(&mut end, inst);
-            let mut site = Site::new(self.function, current, inst, handler);
+            let mut expansion = Expansion::new(self.function, current, inst, handler);
             let (answer, outcome) = match plan {
-                Plan::Method(recipe, class) => (site.follow(recipe, class), outcome(recipe)),
-                Plan::Variable(mode, usage) => (site.use_variable(mode, usage), Fallback::Returns),
+                Plan::Method(recipe, class) => (expansion.follow(recipe, class), outcome(recipe)),
+                Plan::Variable(mode, usage) => {
+                    (expansion.use_variable(mode, usage), Fallback::Returns)
+                }
             };
-            current = site.finish(answer, outcome, renamed);
+            current = expansion.finish(answer, outcome, renamed);
         }
         self.function[current].terminator = end;
     }

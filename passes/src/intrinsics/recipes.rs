@@ -4,13 +4,13 @@ use oatmill_ir::{BinaryOp, Class, Condition, Constant, Intrinsic, Nullness, Op, 
 use oatmill_model::layout::array_data;
 use oatmill_model::{AccessMode, DECLINED, Helper, Kind, Storage};
 
-use super::site::Site;
+use super::expansion::Expansion;
 use super::table::{Recipe, Requirement, Term};
 
 const FLOAT_NAN: i32 = 0x7fc0_0000;
 const DOUBLE_NAN: i64 = 0x7ff8_0000_0000_0000;
 
-impl<'a> Site<'_, 'a> {
+impl<'a> Expansion<'_, 'a> {
     /// Returns what stands for the result. `class` is the receiver, if that is a constant class.
     pub(super) fn follow(&mut self, recipe: Recipe, class: Option<&'a Class<'a>>) -> Option<Value> {
         let args = self.call.args;

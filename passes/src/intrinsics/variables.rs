@@ -6,9 +6,9 @@
 use oatmill_ir::{ArenaVec, BinaryOp, Condition, Constant, Intrinsic, Op, Value};
 use oatmill_model::{AccessMode, Coordinates, Kind, Storage, VariableUse};
 
-use super::site::Site;
+use super::expansion::Expansion;
 
-impl Site<'_, '_> {
+impl Expansion<'_, '_> {
     pub(super) fn use_variable(
         &mut self,
         mode: AccessMode,

@@ -14,7 +14,7 @@ const MAX_SIZE: usize = 100;
 /// small that a counter cannot wrap past its limit.
 const MAX_CONSTANT: i64 = 4096;
 
-pub(super) struct Judge<'f, 'a> {
+pub(super) struct TripCounts<'f, 'a> {
     function: &'f Function<'a>,
     definitions: Definitions<'a>,
     variants: Variants<'a>,
@@ -28,7 +28,7 @@ struct Counter {
     starts_small: bool,
 }
 
-impl<'f, 'a> Judge<'f, 'a> {
+impl<'f, 'a> TripCounts<'f, 'a> {
     pub(super) fn new(function: &'f Function<'a>) -> Self {
         Self {
             function,

@@ -9,7 +9,7 @@ use oatmill_ir::analysis::{Cfg, Loops};
 use oatmill_ir::{ArenaVec, Block, Function, Inst, Op, Program, Table};
 use oatmill_timings::Counter;
 
-use self::bounded::Judge;
+use self::bounded::TripCounts;
 use crate::remark;
 use crate::remarks::{self, done, missed};
 use crate::shared::{self, inner_loops};
@@ -88,9 +88,9 @@ struct Cycles<'f, 'a> {
 
 impl<'f, 'a> Cycles<'f, 'a> {
     fn new(function: &Function<'a>, cfg: &'f Cfg<'a>) -> Self {
-        let (mut bounded, mut judge) = (function.per_block(None), None);
+        let (mut bounded, mut trip_counts) = (function.per_block(None), None);
         for inner in remarks::silenced(|| inner_loops::find(function, cfg)) {
-            if judge.get_or_insert_with(|| Judge::new(function)).ends_soon(&inner) {
+            if trip_counts.get_or_insert_with(|| TripCounts::new(function)).ends_soon(&inner) {
                 inner.blocks().for_each(|block| bounded[block] = Some(inner.header()));
             }
         }

@@ -40,7 +40,7 @@ pub(crate) enum Refusal {
 }
 
 /// The class that each bound name in a blob stands for. They may be of many loaders.
-pub(crate) struct Meanings(Box<[Class]>);
+pub(crate) struct ClassTable(Box<[Class]>);
 
 /// One method's code, or a variant of it that is entered at a loop.
 pub(crate) struct Installed {
@@ -48,7 +48,7 @@ pub(crate) struct Installed {
     /// Those of a variant, which are not the method's.
     loop_arg_kinds: Option<Box<[Kind]>>,
     pub(super) blob: &'static Blob,
-    pub(super) meanings: Meanings,
+    pub(super) class_table: ClassTable,
     code: Range<u32>,
     first_slot: Address,
     slots: Box<[Slot<'static>]>,
@@ -71,14 +71,14 @@ impl CodeCache {
         &mut self,
         method: Method,
         blob: Blob,
-        meanings: Meanings,
+        class_table: ClassTable,
     ) -> Result<&'static Installed, Refusal> {
         let blob = &*Box::leak(Box::new(blob));
         let start = self.next_code.next_multiple_of(blob.alignment().max(CODE_ALIGNMENT));
         let is_variant = blob.method().name != method.reference().name;
         let code_of = |slot: Slot<'_>| {
             let Slot::Method { method: callee, .. } = slot else { return None };
-            let callee = meanings.method(callee).filter(|it| it.declared().has_code())?;
+            let callee = class_table.method(callee).filter(|it| it.declared().has_code())?;
             match callee.body() {
                 Body::Compiled(entry) => {
                     Some(entry.0).filter(|it| it - memory::JIT_CODE.start < machine::CALL_REACH)
@@ -98,7 +98,7 @@ impl CodeCache {
             method,
             loop_arg_kinds: is_variant.then(kinds),
             blob,
-            meanings,
+            class_table,
             code: start..start + bytes.len() as u32,
             first_slot: Address(self.next_slot),
             slots: slots.into(),
@@ -112,7 +112,7 @@ impl CodeCache {
     }
 }
 
-impl Meanings {
+impl ClassTable {
     pub(crate) fn new(classes: impl Iterator<Item = Class>) -> Self {
         let mut classes: Box<[_]> = classes.collect();
         classes.sort_unstable_by_key(|class| class.name_in_code());
@@ -177,7 +177,7 @@ impl Installed {
                 Slot::Method { .. } | Slot::Dynamic { .. } => slots::point_at_linker(slot),
                 Slot::String(_) => heap::add_roots(slot.plus(slots::VALUE), 1),
                 Slot::Class { name, referrer: None } => {
-                    if let Some(class) = self.meanings.class(name) {
+                    if let Some(class) = self.class_table.class(name) {
                         slot.set(slots::VALUE, class.record());
                         slots::note_readiness(slot, class);
                     }
@@ -205,7 +205,11 @@ impl Installed {
     }
 
     pub(super) fn running_method(&self, method: MethodRef<'_>) -> Option<Method> {
-        if method == self.blob.method() { Some(self.method) } else { self.meanings.method(method) }
+        if method == self.blob.method() {
+            Some(self.method)
+        } else {
+            self.class_table.method(method)
+        }
     }
 
     /// See [`crate::call::call_words`].

@@ -16,7 +16,7 @@ const BUCKET_BITS: u32 = 12;
 
 static SITES: [Chain; 1 << BUCKET_BITS] = [const { OnceLock::new() }; _];
 
-type Chain = OnceLock<&'static Site>;
+type Chain = OnceLock<&'static FrameMap>;
 
 /// Where a frame is stopped. It may be that of Rust's call into compiled code.
 #[derive(Clone, Copy)]
@@ -28,12 +28,12 @@ pub(crate) struct Stop {
 
 /// A compiled frame.
 pub(crate) struct Frame {
-    site: &'static Site,
+    site: &'static FrameMap,
     frame_pointer: u64,
 }
 
 /// What all frames that are stopped at one place have in common.
-struct Site {
+struct FrameMap {
     key: (u32, SiteKind),
     next: Chain,
     frame_size: u32,
@@ -93,7 +93,7 @@ impl Frame {
         let mut chain =
             &SITES[(key.0.wrapping_mul(0x9e37_79b9) >> (u32::BITS - BUCKET_BITS)) as usize];
         loop {
-            let site = *chain.get_or_init(|| Box::leak(Box::new(Site::read(key))));
+            let site = *chain.get_or_init(|| Box::leak(Box::new(FrameMap::read(key))));
             if site.key == key {
                 return Some(Self { site, frame_pointer: stop.frame_pointer });
             }
@@ -124,7 +124,7 @@ impl Frame {
     }
 }
 
-impl Site {
+impl FrameMap {
     #[cold]
     fn read(key: (u32, SiteKind)) -> Self {
         let FoundSite { shape, handler, roots, .. } = find(key);

@@ -15,7 +15,7 @@ pub(crate) mod shortcuts;
 mod slots;
 mod unit;
 
-pub(crate) use cache::{CodeCache, Installed, Meanings, Refusal};
+pub(crate) use cache::{ClassTable, CodeCache, Installed, Refusal};
 pub(crate) use frames::{Stop, frames};
 pub(crate) use image::Image;
 pub(crate) use interruption::Interruption;

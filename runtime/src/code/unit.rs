@@ -52,7 +52,7 @@ impl Unit {
     pub(super) fn load_bound(self, thread: &Thread, name: ClassName<'_>) -> Result<Class> {
         match self {
             Self::File(image) => image.loader.load_bound(thread, name),
-            Self::Jit(installed) => installed.meanings.load(thread, name),
+            Self::Jit(installed) => installed.class_table.load(thread, name),
         }
     }
 
@@ -60,7 +60,7 @@ impl Unit {
     pub(super) fn running_class(self, name: ClassName<'_>) -> Class {
         let class = match self {
             Self::File(image) => image.file.class(name).map(|class| image.attached(class)),
-            Self::Jit(installed) => installed.meanings.class(name),
+            Self::Jit(installed) => installed.class_table.class(name),
         };
         class.expect("the unit holds the class's code")
     }

@@ -4,7 +4,7 @@ use super::frame::{Frame, Frames};
 use super::instruction::Instruction;
 use super::quick::{Cursor, Next, is_requested};
 use super::slow::{self, Then};
-use super::target::Target;
+use super::target::CallTarget;
 use crate::call::call_words;
 use crate::classes::Body;
 use crate::code;
@@ -67,7 +67,7 @@ pub(super) fn execute(thread: &Thread, frames: &Frames) -> Result<u64> {
 }
 
 #[inline(never)]
-fn call_other(thread: &Thread, target: &Target, args: &[u64]) -> Result<u64> {
+fn call_other(thread: &Thread, target: &CallTarget, args: &[u64]) -> Result<u64> {
     let word = target.short_way.and_then(|way| way.call(thread, target.method, args));
     word.map_or_else(|| call_words(thread, target.method, args), Ok)
 }

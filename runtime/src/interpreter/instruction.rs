@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU8, AtomicU64, Ordering};
 
 use super::frame::Register;
-use super::target::Target;
+use super::target::CallTarget;
 use crate::prelude::*;
 
 /// What an instruction does. Unless a comment says otherwise, it computes `result` from `left` and
@@ -87,7 +87,7 @@ pub(super) enum Opcode {
     /// It becomes one of the calls below once it is linked. `left` and `right` are the first two
     /// arguments.
     Call,
-    /// The data is the address of a [`Target`].
+    /// The data is the address of a [`CallTarget`].
     CallStatic, CallDirect, CallDispatched,
     /// A `CallDispatched` in a warm method.
     CountedCall,
@@ -211,13 +211,13 @@ impl Instruction {
 
     /// That of a call that has been linked.
     #[inline(always)]
-    pub(super) fn target(&self) -> Option<&'static Target> {
-        let target = std::ptr::with_exposed_provenance::<Target>(self.data() as usize);
+    pub(super) fn target(&self) -> Option<&'static CallTarget> {
+        let target = std::ptr::with_exposed_provenance::<CallTarget>(self.data() as usize);
         // SAFETY: a call's data is zero until `link` stores such a reference.
         if self.opcode().is_call() { unsafe { target.as_ref() } } else { None }
     }
 
-    pub(super) fn link(&self, opcode: Opcode, target: &'static Target) {
+    pub(super) fn link(&self, opcode: Opcode, target: &'static CallTarget) {
         self.quicken(opcode, std::ptr::from_ref(target).expose_provenance() as u64);
     }
 

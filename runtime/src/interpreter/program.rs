@@ -10,7 +10,7 @@ use super::hotness::Hotness;
 use super::instruction::Instruction;
 use super::liveness::Liveness;
 use super::profile::Profile;
-use super::site::{Site, Sites};
+use super::site::{Sites, SymbolicRef};
 use crate::prelude::*;
 
 /// A method's bytecode in the form that is run.
@@ -75,7 +75,7 @@ impl Program {
         self.origins[self.index_of(instruction)]
     }
 
-    pub(super) fn site(&self, instruction: &Instruction) -> Site<'_> {
+    pub(super) fn site(&self, instruction: &Instruction) -> SymbolicRef<'_> {
         self.sites.get(self.origin(instruction).subject)
     }
 }

@@ -8,7 +8,7 @@ use oatmill_model::layout::{ArrayHeader, ClassRecord, ObjectHeader};
 use super::frame::{Frame, Word};
 use super::instruction::{Instruction, Opcode, outcome_bit};
 use super::profile::Profile;
-use super::target::Target;
+use super::target::CallTarget;
 use crate::memory::Plain;
 use crate::prelude::*;
 use crate::{heap, method_trace};
@@ -16,7 +16,7 @@ use crate::{heap, method_trace};
 /// What comes after an instruction.
 pub(super) enum Next {
     Go(&'static Instruction),
-    Call(&'static Target),
+    Call(&'static CallTarget),
     Return,
 }
 
@@ -283,7 +283,7 @@ impl Cursor {
     }
 
     #[inline(never)]
-    fn count_call(self) -> Option<&'static Target> {
+    fn count_call(self) -> Option<&'static CallTarget> {
         let class = record(self.object()?);
         let target = self.1.target()?.select(class)?;
         let (profile, index) = self.profile();

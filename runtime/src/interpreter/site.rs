@@ -62,19 +62,19 @@ impl Sites {
         self.text.shrink_to_fit();
     }
 
-    pub(super) fn get(&self, index: u32) -> Site<'_> {
-        Site { symbol: &self.symbols[index as usize], text: &self.text }
+    pub(super) fn get(&self, index: u32) -> SymbolicRef<'_> {
+        SymbolicRef { symbol: &self.symbols[index as usize], text: &self.text }
     }
 }
 
 /// What one instruction names. It is resolved once, on behalf of the `host` whose code this is.
 #[derive(Clone, Copy)]
-pub(super) struct Site<'a> {
+pub(super) struct SymbolicRef<'a> {
     symbol: &'a Symbol,
     text: &'a [u8],
 }
 
-impl<'a> Site<'a> {
+impl<'a> SymbolicRef<'a> {
     fn text(self, span: &Span) -> Mutf8<'a> {
         Mutf8(&self.text[span.start as usize..span.end as usize])
     }

@@ -10,8 +10,8 @@ use oatmill_model::layout::ClassRecord;
 use super::frame::{Frame, Register, STATICS_BASE};
 use super::instruction::{Instruction, Opcode, pack};
 use super::replacement::{self, Continuation};
-use super::site::Site;
-use super::target::Target;
+use super::site::SymbolicRef;
+use super::target::CallTarget;
 use crate::classes::{self, Body, Callee};
 use crate::exception::{self, non_null};
 use crate::prelude::*;
@@ -22,7 +22,7 @@ pub(super) enum Then {
     Proceed,
     /// Run the instruction again, in the form that it has now.
     Retry,
-    Call(&'static Target),
+    Call(&'static CallTarget),
     /// End the frame, and have compiled code do the rest.
     Transfer(Box<Continuation>),
 }
@@ -122,7 +122,7 @@ impl Slow<'_> {
         Ok(Then::Proceed)
     }
 
-    fn site(self) -> Site<'static> {
+    fn site(self) -> SymbolicRef<'static> {
         self.frame.program().site(self.at)
     }
 
@@ -233,7 +233,7 @@ impl Slow<'_> {
                 if !matches!(method.body(), Body::Adapter(_)) {
                     method.class().initialize(thread)?;
                     if !method.class().is_initialized() {
-                        return Ok(Then::Call(Target::get(callee, Address::NULL, method)));
+                        return Ok(Then::Call(CallTarget::get(callee, Address::NULL, method)));
                     }
                 }
                 (Opcode::CallStatic, Address::NULL, method)
@@ -257,7 +257,7 @@ impl Slow<'_> {
                 (Opcode::CallDispatched, class.record(), class.select(thread, method)?)
             }
         };
-        at.link(opcode, Target::get(callee, record, method));
+        at.link(opcode, CallTarget::get(callee, record, method));
         if program.profile.get().is_some() {
             at.start_counting();
         }

@@ -18,14 +18,14 @@ use crate::prelude::*;
 const BUCKET_BITS: u32 = 14;
 
 /// Chains that only ever grow, at the front.
-static BUCKETS: [AtomicPtr<Target>; 1 << BUCKET_BITS] =
+static BUCKETS: [AtomicPtr<CallTarget>; 1 << BUCKET_BITS] =
     [const { AtomicPtr::new(ptr::null_mut()) }; _];
 
 /// The method that a callee selects for one class of receiver.
 ///
 /// What every call reads lies together at the start.
 #[repr(C)]
-pub(super) struct Target {
+pub(super) struct CallTarget {
     /// That class's record, or null if the call is not dispatched.
     receiver: Address,
     callee_hash: u32,
@@ -36,7 +36,7 @@ pub(super) struct Target {
     pub(super) short_way: Option<ShortWay>,
 }
 
-impl Target {
+impl CallTarget {
     pub(super) fn get(callee: Callee, receiver: Address, method: Method) -> &'static Self {
         let (callee_hash, start) = (FxBuildHasher.hash_one(callee) as u32, OnceLock::new());
         let mut target =
@@ -84,7 +84,7 @@ impl Target {
     }
 }
 
-fn first(bucket: &AtomicPtr<Target>) -> Option<&'static Target> {
+fn first(bucket: &AtomicPtr<CallTarget>) -> Option<&'static CallTarget> {
     // SAFETY: a bucket is null, or holds a target that is never changed or freed.
     unsafe { bucket.load(Ordering::Acquire).as_ref() }
 }

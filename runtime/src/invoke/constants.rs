@@ -1,6 +1,6 @@
 //! Constants as objects: for instructions that load them, and as arguments of bootstrap methods.
 
-use oatmill_classpath::{Bootstrap, Constant, Constants, MethodHandle, Target};
+use oatmill_classpath::{Bootstrap, Constant, Constants, HandleTarget, MethodHandle};
 use oatmill_model::{FieldType, MethodType};
 
 use super::once::Outcomes;
@@ -79,8 +79,8 @@ pub(super) fn method_type(thread: &Thread, host: Class, ty: MethodType<'_>) -> R
 
 fn method_handle(thread: &Thread, host: Class, handle: MethodHandle<'_>) -> Result<Value> {
     let (class, name) = match handle.target {
-        Target::Field(field) => (field.class, field.name),
-        Target::Method(method, _) => (method.class, method.name),
+        HandleTarget::Field(field) => (field.class, field.name),
+        HandleTarget::Method(method, _) => (method.class, method.name),
     };
     let holder = host.resolve_class(thread, class)?;
     // The member must be there before its type's classes are looked for (JVMS 5.4.3.5).
@@ -89,11 +89,11 @@ fn method_handle(thread: &Thread, host: Class, handle: MethodHandle<'_>) -> Resu
         declared.any(|method| method.name() == name && method.is_signature_polymorphic())
     };
     let ty = match handle.target {
-        Target::Field(field) if holder.find_field(name, field.ty).is_none() => {
+        HandleTarget::Field(field) if holder.find_field(name, field.ty).is_none() => {
             return Err(holder.throw_missing_field(thread, name, field.ty));
         }
-        Target::Field(field) => mirror(thread, host, Some(field.ty))?,
-        Target::Method(method, Some(names_interface))
+        HandleTarget::Field(field) => mirror(thread, host, Some(field.ty))?,
+        HandleTarget::Method(method, Some(names_interface))
             if names_interface != holder.is_interface() =>
         {
             let [found, expected] = match names_interface {
@@ -103,13 +103,13 @@ fn method_handle(thread: &Thread, host: Class, handle: MethodHandle<'_>) -> Resu
             let message = format_args!("Method '{method}' is a {found} and should be a {expected}");
             return Err(Exception::INCOMPATIBLE_CLASS_CHANGE.throw(thread, message));
         }
-        Target::Method(method, _)
+        HandleTarget::Method(method, _)
             if !is_polymorphic() && holder.find_method(name, method.ty).is_none() =>
         {
             let message = format_args!("'{}'", signature(Some(holder), method));
             return Err(Exception::NO_SUCH_METHOD.throw(thread, message));
         }
-        Target::Method(method, _) => method_type(thread, host, method.ty)?,
+        HandleTarget::Method(method, _) => method_type(thread, host, method.ty)?,
     };
     let request = [
         host.mirror(thread)?.into(),

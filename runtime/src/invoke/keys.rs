@@ -3,7 +3,7 @@
 use oatmill_model::layout::STATIC_OFFSET;
 use oatmill_model::{AccessMode, Coordinates, FieldType, VariableUse};
 
-use super::site::Site;
+use super::site::InvokeSite;
 use crate::jdk::invoke::{LAZY_IS_INITIALIZED, LAZY_TARGET, LAZY_VARIABLE, VARIABLE_IS_EXACT};
 use crate::jdk::loading::CLASS_RECORD;
 use crate::prelude::*;
@@ -19,7 +19,7 @@ const NULL_TYPE: ClassName<'_> = ClassName::plain("java/lang/Void");
 /// There is no answer while a class that the call names is not loaded, or that of a static field is
 /// not initialised. This is no safepoint.
 pub(crate) fn variable_key(host: Method, offset: u32, handle: Address) -> Option<u32> {
-    let Site::Polymorphic(method) = Site::at(host, offset) else { return Some(0) };
+    let InvokeSite::Polymorphic(method) = InvokeSite::at(host, offset) else { return Some(0) };
     let (params, result) = (Vec::from_iter(method.ty.params()), method.ty.result());
     let mode = AccessMode::of_method(method.name.0)?;
     let usage = VariableUse::new(mode, &params, result)?;

@@ -6,7 +6,7 @@
 use oatmill_classpath::{AccessFlags, HandleKind};
 
 use crate::jdk::invoke::*;
-use crate::jdk::trace::CALLER_SENSITIVE;
+use crate::jdk::stack_trace::CALLER_SENSITIVE;
 use crate::object::element_offset;
 use crate::prelude::*;
 use crate::{heap, reflect, strings};

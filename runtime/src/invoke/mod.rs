@@ -20,7 +20,7 @@ use oatmill_model::{MethodRef, MethodType};
 use self::adapters::{Appending, Intrinsic, Known};
 pub(crate) use self::keys::variable_key;
 use self::once::Outcomes;
-use self::site::Site;
+use self::site::InvokeSite;
 use self::variable::VariableAccess;
 use crate::classes::Adapter;
 use crate::jdk::invoke::{LINK_METHOD, LINKERS, VAR_HANDLE};
@@ -34,10 +34,10 @@ pub(crate) fn link_site(thread: &Thread, host: Method, offset: u32) -> Result<Me
     static SITES: Outcomes<(Method, u32), Method> = Outcomes::new();
     SITES.settle(thread, (host, offset), || {
         let class = host.class();
-        match Site::at(host, offset) {
-            Site::Dynamic(site) => link_call_site(thread, class, &site),
-            Site::Polymorphic(method) => link_polymorphic(thread, class, method),
-            Site::Constant(constant) => {
+        match InvokeSite::at(host, offset) {
+            InvokeSite::Dynamic(site) => link_call_site(thread, class, &site),
+            InvokeSite::Polymorphic(method) => link_polymorphic(thread, class, method),
+            InvokeSite::Constant(constant) => {
                 let descriptor = constants::descriptor(constant);
                 let value = constants::resolve(thread, class, constant)?;
                 let ty = leak_type(&[b"()", descriptor]);
@@ -49,10 +49,10 @@ pub(crate) fn link_site(thread: &Thread, host: Method, offset: u32) -> Result<Me
 
 /// The kinds of the arguments of that `CallDynamic`. This is no safepoint.
 pub(crate) fn arg_kinds(host: Method, offset: u32) -> Vec<Kind> {
-    let (has_receiver, ty) = match Site::at(host, offset) {
-        Site::Dynamic(site) => (false, site.ty),
-        Site::Polymorphic(method) => (!method.name.0.starts_with(b"linkTo"), method.ty),
-        Site::Constant(_) => return Vec::new(),
+    let (has_receiver, ty) = match InvokeSite::at(host, offset) {
+        InvokeSite::Dynamic(site) => (false, site.ty),
+        InvokeSite::Polymorphic(method) => (!method.name.0.starts_with(b"linkTo"), method.ty),
+        InvokeSite::Constant(_) => return Vec::new(),
     };
     has_receiver.then_some(Kind::Ref).into_iter().chain(ty.params().map(|it| it.kind())).collect()
 }

@@ -7,7 +7,7 @@ use oatmill_model::MethodRef;
 
 use crate::classes::Method;
 
-pub(super) enum Site {
+pub(super) enum InvokeSite {
     /// `invokedynamic` or `invoke-custom`.
     Dynamic(CallSite<'static>),
     /// A call of a signature-polymorphic method, with the caller's type.
@@ -16,7 +16,7 @@ pub(super) enum Site {
     Constant(Constant<'static>),
 }
 
-impl Site {
+impl InvokeSite {
     pub(super) fn at(host: Method, offset: u32) -> Self {
         let site = host.declared().code().and_then(|code| match code.expect("it is running") {
             Code::Jvm(code) => Self::in_class_file(code, offset as usize),

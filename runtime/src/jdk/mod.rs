@@ -17,10 +17,10 @@ pub(crate) mod platform_text;
 pub(crate) mod properties;
 pub(crate) mod reflect;
 mod release;
+pub(crate) mod stack_trace;
 pub(crate) mod startup;
 pub(crate) mod system_loader;
 pub(crate) mod threads;
-pub(crate) mod trace;
 
 pub use hotspot::unknown_to_hotspot;
 pub(crate) use known::{KnownClass, KnownField, KnownMethod};

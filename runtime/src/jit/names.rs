@@ -10,7 +10,7 @@ use oatmill_classpath::link::{LinkedClass, element_class};
 use oatmill_ir::{Arena, Function, Op};
 use rustc_hash::FxHashMap;
 
-use crate::code::Meanings;
+use crate::code::ClassTable;
 use crate::prelude::*;
 
 #[derive(Clone, Copy)]
@@ -102,8 +102,8 @@ impl<'a> Names<'a> {
         self.by_layout.borrow()[&std::ptr::from_ref(layout)]
     }
 
-    pub(super) fn meanings(&self) -> Meanings {
-        Meanings::new(self.claims.borrow().values().filter_map(|claim| match *claim {
+    pub(super) fn class_table(&self) -> ClassTable {
+        ClassTable::new(self.claims.borrow().values().filter_map(|claim| match *claim {
             Claim::Bound(class) => Some(class),
             Claim::Unbound(_) => None,
         }))

@@ -12,7 +12,7 @@ use super::names::Names;
 use super::queue::Subject;
 use super::window::{Survey, Window};
 use super::{LoopCode, loops, report};
-use crate::code::{CodeCache, Meanings, Refusal};
+use crate::code::{ClassTable, CodeCache, Refusal};
 use crate::interpreter::{self, Observed};
 use crate::{bytecode, symbols};
 
@@ -29,7 +29,7 @@ pub(super) struct Worker<'o> {
 
 struct Compiled {
     blob: Blob,
-    meanings: Meanings,
+    class_table: ClassTable,
     entry: Option<LoopEntry>,
 }
 
@@ -48,7 +48,7 @@ impl<'o> Worker<'o> {
             return;
         }
         self.arena.reset();
-        let Compiled { blob, meanings, entry } =
+        let Compiled { blob, class_table, entry } =
             match compile(&mut self.compiler, &self.arena, subject) {
                 Ok(compiled) => compiled,
                 Err(problem) if problem.blame() == Blame::Compiler => return report::warn(problem),
@@ -57,7 +57,7 @@ impl<'o> Worker<'o> {
 
         let _timing = LINK.enter();
         let bytecode_size = blob.bytecode_size();
-        let installed = match cache.install(method, blob, meanings) {
+        let installed = match cache.install(method, blob, class_table) {
             Ok(installed) => installed,
             Err(refusal @ Refusal::Full) => {
                 self.cache = None;
@@ -95,5 +95,5 @@ fn compile(
     let survey = Survey::new(&function, &names, method, calls);
     drop(timing);
     let blob = compiler.compile(function, &Window::new(&survey, &branches), size)?;
-    Ok(Compiled { blob, meanings: names.meanings(), entry })
+    Ok(Compiled { blob, class_table: names.class_table(), entry })
 }

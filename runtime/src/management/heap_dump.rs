@@ -13,7 +13,7 @@ use super::threads::{Member, World};
 use crate::object::address_of;
 use crate::prelude::*;
 use crate::stack::JavaFrame;
-use crate::{heap, trace};
+use crate::{heap, stack_trace};
 
 /// The serial number of an empty trace. Each object names one for its allocation.
 const NO_TRACE: u32 = 1;
@@ -108,7 +108,9 @@ impl Dump<'_> {
             body.word(self.out.text(text.0)?);
         }
         body.word(self.classes[&class.record()].serial);
-        body.word(if method.has_code() { trace::line(frame) } else { NATIVE_LINE }.cast_unsigned());
+        body.word(
+            if method.has_code() { stack_trace::line(frame) } else { NATIVE_LINE }.cast_unsigned(),
+        );
         self.out.record(Record::Frame, &body).map(|()| self.frame_count)
     }
 

@@ -1,6 +1,6 @@
 //! The monitors that a stopped thread holds, each with the frame that entered it.
 //!
-//! An object's header says who holds it and how often, and a frame's [`Site`] says how many it has
+//! An object's header says who holds it and how often, and a frame's [`LockSite`] says how many it has
 //! entered. The two are matched first by reading again what the frame read, and then by which
 //! frames still refer to the object. A monitor that neither settles gets no frame.
 
@@ -9,14 +9,14 @@ use std::ops::ControlFlow;
 
 use rustc_hash::FxHashMap;
 
-use super::lock_sites::Site;
+use super::lock_sites::LockSite;
 use crate::prelude::*;
 use crate::stack::JavaFrame;
 use crate::threads;
 
 /// Threads run much the same code, so they share these.
 #[derive(Default)]
-pub(super) struct Sites(FxHashMap<(Address, Option<u32>), Site>);
+pub(super) struct Sites(FxHashMap<(Address, Option<u32>), LockSite>);
 
 /// One entry into a monitor.
 pub(super) struct Held {
@@ -93,7 +93,7 @@ impl Holder<'_> {
                 *receiver = sole_instance(references, method.class());
             }
             let key = (method.record(), frame.position);
-            let site = &*sites.0.entry(key).or_insert_with(|| Site::of(frame));
+            let site = &*sites.0.entry(key).or_insert_with(|| LockSite::of(frame));
             for guess in site.locks.iter().map(|source| source.read(&arguments)) {
                 if guess.is_none() || guess != self.awaited {
                     let object = guess.filter(|&object| unplaced.take(object));

@@ -24,14 +24,14 @@ pub(super) enum Source {
 
 /// What holds of every frame that is stopped at one place.
 #[derive(Default)]
-pub(super) struct Site {
+pub(super) struct LockSite {
     /// Outermost first.
     pub(super) locks: Vec<Source>,
     /// The name of the method that is called there, and its arguments.
     pub(super) call: Option<(Vec<u8>, Vec<Source>)>,
 }
 
-impl Site {
+impl LockSite {
     /// This is no safepoint.
     pub(super) fn of(JavaFrame { method, position }: JavaFrame) -> Self {
         let Some(position) = position else { return Self::of_native(method) };

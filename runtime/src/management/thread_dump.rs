@@ -9,8 +9,8 @@ use super::threads::{Locks, Member, Snapshot, World};
 use crate::jdk::threads::{Status, THREAD_DAEMON, THREAD_ID, THREAD_PRIORITY};
 use crate::prelude::*;
 use crate::stack::JavaFrame;
+use crate::stack_trace;
 use crate::threads::{CpuClock, ObstacleKind};
-use crate::trace;
 
 /// Writes to standard output without `System.out`, whose lock a stuck thread may hold.
 pub(crate) fn print(thread: &Thread) {
@@ -32,7 +32,7 @@ struct Dump<'a> {
 
 impl Dump<'_> {
     fn world(&mut self, world: &World<'_>, locks: Locks) -> fmt::Result {
-        let mut camera = world.camera(trace::max_depth(), locks);
+        let mut camera = world.camera(stack_trace::max_depth(), locks);
         writeln!(self.out, "Full thread dump oatmill ({}):\n", env!("CARGO_PKG_VERSION"))?;
         for &member in &world.members {
             let snapshot = camera(member);
@@ -148,7 +148,7 @@ fn lock_text(lock: Object) -> String {
 fn frame_text(frame: JavaFrame) -> String {
     let (class, declared) = (frame.method.class(), frame.method.declared());
     let module = super::module_text(class).map(|module| module + "/").unwrap_or_default();
-    let place = match (declared.class().source_file(), trace::line(frame)) {
+    let place = match (declared.class().source_file(), stack_trace::line(frame)) {
         _ if !declared.has_code() => "Native Method".into(),
         (None, _) => "Unknown Source".into(),
         (Some(file), ..0) => file.to_string(),

@@ -15,7 +15,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock};
 use std::time::Instant;
 
-use oatmill_traces::{Action, Measure, Moment, Summary};
+use oatmill_trace_file::{Action, Measure, Moment, Summary};
 pub(crate) use points::instrument;
 pub(crate) use sampler::take_due_sample;
 pub(crate) use track::ThreadLog;

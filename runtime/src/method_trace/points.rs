@@ -6,7 +6,7 @@
 
 use oatmill_ir::{ArenaVec, Block, Constant, Function, Op, Position, Terminator};
 use oatmill_model::Helper;
-use oatmill_traces::Action;
+use oatmill_trace_file::Action;
 
 use crate::prelude::*;
 

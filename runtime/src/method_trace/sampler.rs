@@ -14,7 +14,7 @@ use std::ops::ControlFlow;
 use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
-use oatmill_traces::Moment;
+use oatmill_trace_file::Moment;
 
 use super::{TRACER, Tracer, is_traced, name_of};
 use crate::code::Interruption;

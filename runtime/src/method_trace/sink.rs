@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::fs::File;
 use std::io::{self, BufWriter};
 
-use oatmill_traces::{MAX_THREAD_ID, MethodName, Moment, Record, Summary, Writer};
+use oatmill_trace_file::{MAX_THREAD_ID, MethodName, Moment, Record, Summary, Writer};
 use rustc_hash::FxHashMap;
 
 use crate::config::TraceOptions;

@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use oatmill_traces::{Action, Moment, Record};
+use oatmill_trace_file::{Action, Moment, Record};
 
 use super::sink::Lane;
 use super::{Tracer, sampler};

@@ -10,7 +10,7 @@ use crate::jdk::threads::{THREAD_NAME, is_listed};
 use crate::management::threads::{Locks, Member, Snapshot, World};
 use crate::prelude::*;
 use crate::threads::{self, CENSUS, CpuClock, MONITORS_CONTENTION, ObstacleKind};
-use crate::{heap, reflect, trace};
+use crate::{heap, reflect, stack_trace};
 
 pub(super) const NATIVES: &[Native] = natives! {
     "jdk/internal/vm/ThreadSnapshot" {
@@ -148,7 +148,7 @@ fn thread_info(thread: &Thread, snapshot: Snapshot) -> Result<Object> {
         millis(snapshot.blocked.1).into(),
         snapshot.waited.0.into(),
         millis(snapshot.waited.1).into(),
-        trace::elements(thread, &snapshot.frames)?.into(),
+        stack_trace::elements(thread, &snapshot.frames)?.into(),
         objects(monitors)?.into(),
         heap::new_primitive_array(thread, Storage::Int, &depths)?.into(),
         objects(snapshot.synchronizers)?.into(),
@@ -185,7 +185,7 @@ fn snapshot_object(thread: &Thread, target: Object) -> Result<Option<Object>> {
     let object = heap::new_object(thread, snapshot::CLASS.initialize(thread)?)?;
     snapshot::NAME.set(object, THREAD_NAME.get(thread, target));
     snapshot::STATUS.set(object, status as i32);
-    snapshot::STACK.set(object, trace::elements(thread, &frames)?);
+    snapshot::STACK.set(object, stack_trace::elements(thread, &frames)?);
     snapshot::LOCKS.set(object, locks);
     if let Some(obstacle) = obstacle {
         let ordinal = snapshot::BLOCKER_TYPES.iter().take_while(|&&it| it != obstacle.kind).count();

@@ -3,7 +3,9 @@
 use super::{Native, natives};
 use crate::jdk::KnownClass;
 use crate::jdk::lang::CLASS;
-use crate::jdk::trace::{self as jdk, ACCESS_CONTROLLER, CONTEXT, DOMAIN, EXECUTE_PRIVILEGED};
+use crate::jdk::stack_trace::{
+    self as jdk, ACCESS_CONTROLLER, CONTEXT, DOMAIN, EXECUTE_PRIVILEGED,
+};
 use crate::prelude::*;
 use crate::{heap, reflect};
 

@@ -4,10 +4,10 @@ use std::cell::RefCell;
 use std::collections::VecDeque;
 
 use super::{Native, natives};
-use crate::jdk::trace::{self as jdk, CALLER_SENSITIVE, HAS_CLASS_FRAMES, walk_mode};
+use crate::jdk::stack_trace::{self as jdk, CALLER_SENSITIVE, HAS_CLASS_FRAMES, walk_mode};
 use crate::prelude::*;
 use crate::stack::JavaFrame;
-use crate::trace::{self, frame_info};
+use crate::stack_trace::{self, frame_info};
 
 // A mode is a `long` until 25, of which only the low half counts. From 21 on, a walk is also given
 // a continuation and its scope. From 25 on, a batch is given the buffer's size for a count.
@@ -41,7 +41,7 @@ pub(super) const NATIVES: &[Native] = natives! {
     }
     "java/lang/StackTraceElement" {
         "initStackTraceElement" => |thread: &Thread, element, info| {
-            trace::fill_element(thread, element, frame_info::load(thread, info)?)
+            stack_trace::fill_element(thread, element, frame_info::load(thread, info)?)
         },
     }
 };

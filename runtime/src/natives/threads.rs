@@ -9,7 +9,7 @@ use crate::jdk::lang::THREAD;
 use crate::jdk::threads::{THREAD_ID, THREAD_NUMBER, THREAD_STILLBORN, is_listed};
 use crate::prelude::*;
 use crate::threads::{self, signals};
-use crate::{heap, memory, strings, trace};
+use crate::{heap, memory, stack_trace, strings};
 
 pub(super) const NATIVES: &[Native] = natives! {
     "java/lang/Object" {
@@ -144,7 +144,7 @@ pub(super) fn all_threads(thread: &Thread) -> Result<Object> {
 
 fn dump_threads(thread: &Thread, targets: Object) -> Result<Object> {
     let traces = stack_traces(thread, targets.elements(thread))?;
-    heap::new_object_array(thread, trace::elements(thread, &[])?.class(), &traces)
+    heap::new_object_array(thread, stack_trace::elements(thread, &[])?.class(), &traces)
 }
 
 fn stack_trace(thread: &Thread, target: Object) -> Result<Option<Object>> {
@@ -161,7 +161,8 @@ fn stack_traces(thread: &Thread, targets: Vec<Option<Object>>) -> Result<Vec<Opt
         };
         targets.into_iter().map(stack).collect()
     });
-    let describe = |stack: Option<Vec<_>>| stack.map(|frames| trace::elements(thread, &frames));
+    let describe =
+        |stack: Option<Vec<_>>| stack.map(|frames| stack_trace::elements(thread, &frames));
     stacks.into_iter().map(|stack| describe(stack).transpose()).collect()
 }
 

@@ -4,8 +4,8 @@ use super::{Native, natives};
 use crate::config::config;
 use crate::exception::non_null;
 use crate::prelude::*;
+use crate::stack_trace::{self, Backtrace};
 use crate::strings;
-use crate::trace::{self, Backtrace};
 
 pub(super) const NATIVES: &[Native] = natives! {
     "java/lang/Throwable" {
@@ -40,7 +40,11 @@ fn init_elements(
 ) -> Result<()> {
     (0..elements.length()).zip(frames).try_for_each(|(index, frame)| {
         thread.scope(|| {
-            trace::fill_element(thread, non_null(thread, elements.element(thread, index))?, frame)
+            stack_trace::fill_element(
+                thread,
+                non_null(thread, elements.element(thread, index))?,
+                frame,
+            )
         })
     })
 }

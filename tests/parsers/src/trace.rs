@@ -1,6 +1,6 @@
 //! Method traces.
 
-use oatmill_traces::Trace;
+use oatmill_trace_file::Trace;
 
 use crate::print;
 

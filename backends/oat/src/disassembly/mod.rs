@@ -10,7 +10,7 @@ use oatmill_model::{ClassName, Slot};
 
 pub use notes::{SiteNote, SourceFrame, site_notes};
 
-use crate::{Method, OatFile, ReadError, Target};
+use crate::{Method, OatFile, ReadError, RelocationTarget};
 
 /// An instruction or a run of data.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -75,10 +75,12 @@ pub fn name_at(file: &OatFile, address: u32) -> Result<Option<(String, u32)>, Re
         (method.reference()?.to_string(), method.address())
     } else {
         match file.thunk_at(address)? {
-            Some((Target::Helper(helper), start)) => {
+            Some((RelocationTarget::Helper(helper), start)) => {
                 (format!("helper {}", helper.signature().name), start)
             }
-            Some((Target::Thunk(slot), start)) => (format!("thunk {}", describe_slot(slot)), start),
+            Some((RelocationTarget::Thunk(slot), start)) => {
+                (format!("thunk {}", describe_slot(slot)), start)
+            }
             _ => return Ok(None),
         }
     };

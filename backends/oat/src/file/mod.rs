@@ -24,7 +24,7 @@ use crate::schema::{
     BodyRow, ClassRow, FileSchema, InlinedMethodRow, MethodRow, PAGE_SIZE, PageRow, SlotRow,
     ThunkRow,
 };
-use crate::{Header, Segment, SiteKind, SlotKind, Target, slot};
+use crate::{Header, RelocationTarget, Segment, SiteKind, SlotKind, slot};
 
 /// An `.oat` file. Opening it reads only its headers; a damaged entry is an error when it is used.
 ///
@@ -200,8 +200,8 @@ impl OatFile {
         slots.contains(&address).then(|| (address - slots.start) / SLOT_SIZE)
     }
 
-    /// The [`Target::Thunk`] or [`Target::Helper`] that holds this byte, and its address.
-    pub fn thunk_at(&self, address: u32) -> Result<Option<(Target<'_>, u32)>, ReadError> {
+    /// The [`RelocationTarget::Thunk`] or [`RelocationTarget::Helper`] that holds this byte, and its address.
+    pub fn thunk_at(&self, address: u32) -> Result<Option<(RelocationTarget<'_>, u32)>, ReadError> {
         let thunks = self.table::<ThunkRow>();
         let index = thunks.partition_point(|row| row.address <= address).checked_sub(1);
         let text_end = self.layout.text_address as usize + self.layout.text.len();
@@ -209,8 +209,8 @@ impl OatFile {
         let Some(thunk) = thunk.filter(|_| (address as usize) < text_end) else { return Ok(None) };
         let helper = || self.require("helper", Helper::ALL.get(thunk.operand as usize).copied());
         let target = match thunk.is_helper {
-            0 => Target::Thunk(self.slot(thunk.operand)?),
-            _ => Target::Helper(helper()?),
+            0 => RelocationTarget::Thunk(self.slot(thunk.operand)?),
+            _ => RelocationTarget::Helper(helper()?),
         };
         Ok(Some((target, thunk.address)))
     }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::{LinkError, THUNK_ALIGNMENT};
 use crate::elf::SLOT_SIZE;
-use crate::{Blob, Form, Location, Relocation, Site, Target, isa, slot};
+use crate::{Blob, Form, Location, Relocation, RelocationTarget, Site, isa, slot};
 
 /// A blob's body and its thunks, relocated.
 #[derive(Debug)]
@@ -36,8 +36,8 @@ impl Blob {
         };
         for Relocation { offset, form, target } in self.relocations() {
             let address = match target {
-                Target::Method(slot) => {
-                    code_of(slot).or_else(|| placer.address_of(Target::Thunk(slot)))
+                RelocationTarget::Method(slot) => {
+                    code_of(slot).or_else(|| placer.address_of(RelocationTarget::Thunk(slot)))
                 }
                 _ => placer.address_of(target),
             };
@@ -65,29 +65,29 @@ struct Placer<'a> {
     description: &'static isa::Description,
     code_address: u32,
     slots_address: u32,
-    addresses: FxHashMap<Target<'a>, u32>,
+    addresses: FxHashMap<RelocationTarget<'a>, u32>,
 }
 
 impl<'a> Placer<'a> {
     /// Makes a slot or a thunk on its first use.
-    fn address_of(&mut self, target: Target<'a>) -> Option<u32> {
+    fn address_of(&mut self, target: RelocationTarget<'a>) -> Option<u32> {
         if let Some(&known) = self.addresses.get(&target) {
             return Some(known);
         }
         let address = match target {
-            Target::Literal(offset) => self.code_address + offset,
-            Target::Slot(slot) => {
+            RelocationTarget::Literal(offset) => self.code_address + offset,
+            RelocationTarget::Slot(slot) => {
                 self.placed.slots.push(slot);
                 self.slots_address + (self.placed.slots.len() as u32 - 1) * SLOT_SIZE
             }
-            Target::Helper(helper) => {
+            RelocationTarget::Helper(helper) => {
                 let start = self.start_thunk();
                 (self.description.helper_thunk)(&mut self.placed.bytes, helper);
                 self.code_address + start
             }
-            Target::Thunk(slot) | Target::Method(slot) => {
-                let state =
-                    self.address_of(Target::Slot(slot))? + offset_of!(SlotRecord, state) as u32;
+            RelocationTarget::Thunk(slot) | RelocationTarget::Method(slot) => {
+                let state = self.address_of(RelocationTarget::Slot(slot))?
+                    + offset_of!(SlotRecord, state) as u32;
                 let start = self.start_thunk();
                 (self.description.slot_thunk)(&mut self.placed.bytes);
                 let (offset, form) = self.description.slot_thunk_relocation;

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use oatmill_model::{Helper, Isa};
-use oatmill_oat::{Blob, BlobBuilder, Form, Frame, Relocation, Site, SiteKind, Target, Tier};
+use oatmill_oat::{
+    Blob, BlobBuilder, Form, Frame, Relocation, RelocationTarget, Site, SiteKind, Tier,
+};
 use proptest::prelude::*;
 
 use crate::support::{all_slots, call_site, method, sample, static_slot};
@@ -84,12 +86,12 @@ fn identical_masks_are_stored_once() {
 fn relocations_literals_and_names_come_back() {
     let call = static_slot("a/B.g()V");
     let others = [
-        Target::Thunk(call),
-        Target::Method(call),
-        Target::Helper(Helper::FillArray),
-        Target::Literal(416),
+        RelocationTarget::Thunk(call),
+        RelocationTarget::Method(call),
+        RelocationTarget::Helper(Helper::FillArray),
+        RelocationTarget::Literal(416),
     ];
-    let targets = all_slots().map(Target::Slot).into_iter().chain(others);
+    let targets = all_slots().map(RelocationTarget::Slot).into_iter().chain(others);
     let relocations: Vec<_> = targets
         .zip(0..)
         .map(|(target, n)| Relocation { offset: 8 * n, form: Form::RiscvPair, target })
@@ -137,7 +139,7 @@ fn a_method_that_was_abandoned_leaves_no_trace() {
     used.relocations([Relocation {
         offset: 0,
         form: Form::X86Relative,
-        target: Target::Slot(all_slots()[0]),
+        target: RelocationTarget::Slot(all_slots()[0]),
     }]);
     used.pc_table(&[call_site(9, 1)], &[]);
     used.gc_map([&[7][..]]);

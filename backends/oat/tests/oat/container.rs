@@ -7,7 +7,7 @@ use std::process::Command;
 
 use oatmill_model::layout::helper_entry;
 use oatmill_model::{Helper, Isa};
-use oatmill_oat::{OatFile, Target, link};
+use oatmill_oat::{OatFile, RelocationTarget, link};
 
 use crate::support::{Code, all_slots, header, method, sample, static_slot, write};
 
@@ -57,9 +57,11 @@ fn objdump_follows_calls_to_their_symbols() {
 #[test]
 fn thunks_are_what_objdump_says_they_are() {
     for isa in Isa::ALL {
-        let targets = [Helper::Link, Helper::DoubleRemainder].map(Target::Helper);
-        let code =
-            Code::new(isa).call(targets[0]).call(targets[1]).call(Target::Thunk(all_slots()[0]));
+        let targets = [Helper::Link, Helper::DoubleRemainder].map(RelocationTarget::Helper);
+        let code = Code::new(isa)
+            .call(targets[0])
+            .call(targets[1])
+            .call(RelocationTarget::Thunk(all_slots()[0]));
         let written = write(isa, &[code.finish("a/A.f()V")]);
         let [link, remainder] = [Helper::Link, Helper::DoubleRemainder].map(helper_entry);
         assert_eq!(written.file.slot_address(1), 0x10008);
@@ -116,7 +118,8 @@ fn a_file_without_methods_is_valid() {
 fn a_method_name_is_stored_once() {
     let isa = Isa::X86_64;
     let name = "a/A.unusual(Lb/Peculiar;)V";
-    let written = write(isa, &[Code::new(isa).call(Target::Thunk(static_slot(name))).finish(name)]);
+    let written =
+        write(isa, &[Code::new(isa).call(RelocationTarget::Thunk(static_slot(name))).finish(name)]);
     let text = String::from_utf8_lossy(&fs::read(written.path).unwrap()).into_owned();
     assert_eq!(["unusual", "Peculiar"].map(|part| text.matches(part).count()), [1, 1]);
 }

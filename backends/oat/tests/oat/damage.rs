@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use oatmill_model::{Isa, Mutf8, Slot};
-use oatmill_oat::{Blob, OatFile, Problem, ReadError, SlotKind, Target, disassemble};
+use oatmill_oat::{Blob, OatFile, Problem, ReadError, RelocationTarget, SlotKind, disassemble};
 
 use crate::source::inlining;
 use crate::support::{Code, fixture, header, sample, write};
@@ -115,7 +115,10 @@ fn sample_2(isa: Isa) -> Vec<Blob> {
     let mut blobs = sample(isa);
     blobs.push(inlining(isa, "a/Main.sites()V", &positions, &calls));
     let table = Vec::from_iter(Mutf8::encode(0x4e00..0x5200));
-    blobs
-        .push(Code::new(isa).address(Target::Slot(Slot::String(Mutf8(&table)))).finish("a/A.f()V"));
+    blobs.push(
+        Code::new(isa)
+            .address(RelocationTarget::Slot(Slot::String(Mutf8(&table))))
+            .finish("a/A.f()V"),
+    );
     blobs
 }

@@ -1,7 +1,7 @@
 //! The text of a method.
 
 use oatmill_model::{Helper, Isa};
-use oatmill_oat::{Blob, Target, disassemble};
+use oatmill_oat::{Blob, RelocationTarget, disassemble};
 use proptest::prelude::*;
 
 use crate::support::{Code, all_slots, class_slot, method, sample, write};
@@ -41,8 +41,8 @@ fn every_form_of_address_is_named() {
         "larl %r3, <class c.C>; brasl %r14, <helper Link>",
     ];
     for (isa, expected) in Isa::ALL.into_iter().zip(expected) {
-        let code = Code::new(isa).address(Target::Slot(class_slot("c/C")));
-        assert_eq!(instructions(code.call(Target::Helper(Helper::Link))), expected);
+        let code = Code::new(isa).address(RelocationTarget::Slot(class_slot("c/C")));
+        assert_eq!(instructions(code.call(RelocationTarget::Helper(Helper::Link))), expected);
     }
 }
 
@@ -110,7 +110,8 @@ fn the_text_does_not_depend_on_where_things_lie() {
     for isa in Isa::ALL {
         let expected = text(&sample(isa), "a/Main.run()V");
         for gap in (0..4200).step_by(28).chain([70_000]) {
-            let filler = Code::new(isa).address(Target::Slot(all_slots()[1])).raw(&vec![0; gap]);
+            let filler =
+                Code::new(isa).address(RelocationTarget::Slot(all_slots()[1])).raw(&vec![0; gap]);
             let mut blobs = sample(isa);
             blobs.insert(1, filler.finish("z/Z.filler()V"));
             assert_eq!(text(&blobs, "a/Main.run()V"), expected, "{gap} between");

@@ -3,7 +3,7 @@
 use std::fs;
 
 use oatmill_model::{ClassName, Helper, Isa, Slot};
-use oatmill_oat::{LinkError, SiteKind, SlotKind, Target, disassemble, link};
+use oatmill_oat::{LinkError, RelocationTarget, SiteKind, SlotKind, disassemble, link};
 
 use crate::support::{Code, all_slots, class_slot, header, method, sample, static_slot, write};
 
@@ -68,10 +68,15 @@ fn slots_are_distinct_and_grouped_by_kind() {
 #[test]
 fn only_equal_code_without_sites_is_shared() {
     let isa = Isa::X86_64;
-    let load = |class| Code::new(isa).address(Target::Slot(class_slot(class))).ret();
+    let load = |class| Code::new(isa).address(RelocationTarget::Slot(class_slot(class))).ret();
     let literal = |data| Code::new(isa).literal(data, 1).ret();
-    let call =
-        || Code::new(isa).call(Target::Helper(Helper::Throw)).site(SiteKind::Call, None, &[0]);
+    let call = || {
+        Code::new(isa).call(RelocationTarget::Helper(Helper::Throw)).site(
+            SiteKind::Call,
+            None,
+            &[0],
+        )
+    };
     let pairs = [
         (Code::new(isa).ret(), Code::new(isa).ret(), true),
         (load("c/C"), load("c/C"), true),
@@ -92,7 +97,11 @@ fn only_equal_code_without_sites_is_shared() {
 #[test]
 fn an_address_names_its_method_even_after_a_final_call() {
     let isa = Isa::Aarch64;
-    let throws = Code::new(isa).call(Target::Helper(Helper::Throw)).site(SiteKind::Call, None, &[]);
+    let throws = Code::new(isa).call(RelocationTarget::Helper(Helper::Throw)).site(
+        SiteKind::Call,
+        None,
+        &[],
+    );
     let file =
         write(isa, &[throws.finish("a/A.f()V"), Code::new(isa).ret().finish("a/A.g()V")]).file;
     let start = file.method(method("a/A.f()V")).unwrap().address();
@@ -103,7 +112,7 @@ fn an_address_names_its_method_even_after_a_final_call() {
     assert_eq!([SiteKind::Call, SiteKind::NullFault].map(stopped), [0, 1]);
     assert_eq!(
         file.thunk_at(start + 15).unwrap(),
-        Some((Target::Helper(Helper::Throw), start + 8))
+        Some((RelocationTarget::Helper(Helper::Throw), start + 8))
     );
     assert_eq!(file.thunk_at(start + 16).unwrap(), None);
 }
@@ -130,7 +139,8 @@ fn both_ends_of_a_method_name_it_wherever_the_pages_fall() {
 fn a_thunk_target_is_never_bound_directly() {
     let isa = Isa::X86_64;
     let slot = static_slot("a/A.f()V");
-    let code = Code::new(isa).call(Target::Thunk(slot)).call(Target::Method(slot));
+    let code =
+        Code::new(isa).call(RelocationTarget::Thunk(slot)).call(RelocationTarget::Method(slot));
     let file = write(isa, &[code.finish("a/A.f()V")]).file;
     let text = disassemble(file.methods().next().unwrap()).unwrap();
     assert!(text.ends_with("call <thunk static a.A.f()V>\n  0005  call 0x0\n"), "{text}");
@@ -155,7 +165,7 @@ fn a_method_twice_or_for_another_target_is_refused() {
 #[test]
 fn a_call_beyond_the_range_of_aarch64_is_refused() {
     let isa = Isa::Aarch64;
-    let call = Code::new(isa).call(Target::Helper(Helper::Throw)).finish("a/A.near()V");
+    let call = Code::new(isa).call(RelocationTarget::Helper(Helper::Throw)).finish("a/A.near()V");
     let filler = Code::new(isa).raw(&vec![0; 1 << 27]).finish("a/A.filler()V");
     let error = link(isa, &header(), [&call, &filler]).unwrap_err();
     assert_eq!(error, LinkError::OutOfRange("a.A.near()V".into()));

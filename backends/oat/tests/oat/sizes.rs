@@ -3,7 +3,7 @@
 use std::fs;
 
 use oatmill_model::{Helper, Isa};
-use oatmill_oat::{OatFile, SiteKind, Size, Target};
+use oatmill_oat::{OatFile, RelocationTarget, SiteKind, Size};
 
 use crate::support::{Code, fixture, library, sample, write};
 
@@ -35,7 +35,7 @@ fn what_is_shared_counts_once_and_the_rest_of_it_as_saved() {
     let isa = Isa::Aarch64;
     let getter = |name| Code::new(isa).raw(&[0; 8]).literal(b"data", 4).ret().finish(name);
     let caller = |name| {
-        let code = Code::new(isa).call(Target::Helper(Helper::Throw));
+        let code = Code::new(isa).call(RelocationTarget::Helper(Helper::Throw));
         code.site(SiteKind::Call, None, &[4]).finish(name)
     };
     let blobs = [getter("a/A.f()I"), caller("a/A.g()V"), getter("a/B.f()I"), caller("a/B.g()V")];

@@ -2,7 +2,7 @@
 
 use oatmill_model::Isa;
 use oatmill_oat::{
-    Blob, BlobBuilder, Frame, InlinedCall, OatFile, Target, Tier, disassemble, site_notes,
+    Blob, BlobBuilder, Frame, InlinedCall, OatFile, RelocationTarget, Tier, disassemble, site_notes,
 };
 
 use crate::support::{Code, call_site, method, static_slot, write};
@@ -83,7 +83,8 @@ fn a_frame_has_the_line_of_its_offset_in_its_own_method() {
 #[test]
 fn the_address_of_a_method_is_its_code_or_else_its_thunk() {
     for isa in Isa::ALL {
-        let [near, far] = ["a/A.near()V", "b/B.far()V"].map(static_slot).map(Target::Method);
+        let [near, far] =
+            ["a/A.near()V", "b/B.far()V"].map(static_slot).map(RelocationTarget::Method);
         let user = Code::new(isa).address(near).address(far).ret().finish("a/A.f()V");
         let file = write(isa, &[user, Code::new(isa).ret().finish("a/A.near()V")]).file;
         let text = disassemble(file.method(method("a/A.f()V")).unwrap()).unwrap();

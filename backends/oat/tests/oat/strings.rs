@@ -3,7 +3,7 @@
 use std::fs;
 
 use oatmill_model::{Isa, Mutf8, Slot};
-use oatmill_oat::{Blob, OatFile, SlotKind, Target};
+use oatmill_oat::{Blob, OatFile, RelocationTarget, SlotKind};
 use proptest::prelude::*;
 
 use crate::container::run;
@@ -12,8 +12,9 @@ use crate::support::{Code, library, method, static_slot, write};
 const ISA: Isa = Isa::X86_64;
 
 fn user_of<'a>(slots: impl IntoIterator<Item = Slot<'a>>) -> Blob {
-    let code =
-        slots.into_iter().fold(Code::new(ISA), |code, slot| code.address(Target::Slot(slot)));
+    let code = slots
+        .into_iter()
+        .fold(Code::new(ISA), |code, slot| code.address(RelocationTarget::Slot(slot)));
     code.ret().finish("a/A.f()V")
 }
 

@@ -7,8 +7,8 @@ use oatmill_model::{
     Mutf8, Slot,
 };
 use oatmill_oat::{
-    Blob, BlobBuilder, Form, Frame, Header, Input, OatFile, Relocation, Role, Site, SiteKind,
-    Target, Tier, link,
+    Blob, BlobBuilder, Form, Frame, Header, Input, OatFile, Relocation, RelocationTarget, Role,
+    Site, SiteKind, Tier, link,
 };
 use tempfile::TempDir;
 
@@ -77,13 +77,17 @@ impl<'a> Code<'a> {
         self
     }
 
-    fn refer(mut self, (bytes, field, form): (Vec<u8>, u32, Form), target: Target<'a>) -> Self {
+    fn refer(
+        mut self,
+        (bytes, field, form): (Vec<u8>, u32, Form),
+        target: RelocationTarget<'a>,
+    ) -> Self {
         self.relocations.push(Relocation { offset: self.bytes.len() as u32 + field, form, target });
         self.raw(&bytes)
     }
 
     /// A call, without its site.
-    pub(crate) fn call(self, target: Target<'a>) -> Self {
+    pub(crate) fn call(self, target: RelocationTarget<'a>) -> Self {
         let encoding = match self.isa {
             Isa::X86_64 => (vec![0xe8, 0, 0, 0, 0], 1, Form::X86Relative),
             Isa::Aarch64 => (words(&[0x9400_0000]), 0, Form::Aarch64Branch),
@@ -94,7 +98,7 @@ impl<'a> Code<'a> {
     }
 
     /// Puts an address in a register.
-    pub(crate) fn address(self, target: Target<'a>) -> Self {
+    pub(crate) fn address(self, target: RelocationTarget<'a>) -> Self {
         let encoding = match self.isa {
             Isa::X86_64 => (vec![0x48, 0x8d, 0x35, 0, 0, 0, 0], 3, Form::X86Relative),
             Isa::Aarch64 => (words(&[0x9000_0001, 0x9100_0021]), 0, Form::Aarch64PagePair),
@@ -120,7 +124,7 @@ impl<'a> Code<'a> {
 
     /// Takes the address of literal data, for which the method is aligned.
     pub(crate) fn literal(self, literal: &'a [u8], alignment: u32) -> Self {
-        Self { literal, alignment, ..self }.address(Target::Literal(0))
+        Self { literal, alignment, ..self }.address(RelocationTarget::Literal(0))
     }
 
     pub(crate) fn finish(self, name: &str) -> Blob {
@@ -130,7 +134,7 @@ impl<'a> Code<'a> {
         builder.pc_table(&self.sites.iter().map(|&(site, _)| site).collect::<Vec<_>>(), &[]);
         builder.gc_map(self.sites.iter().map(|&(_, roots)| roots));
         for mut relocation in self.relocations {
-            if let Target::Literal(offset) = &mut relocation.target {
+            if let RelocationTarget::Literal(offset) = &mut relocation.target {
                 *offset = builder.literal(self.literal, self.alignment);
             }
             builder.relocations([relocation]);
@@ -142,17 +146,18 @@ impl<'a> Code<'a> {
 /// A small program that has one of everything.
 pub(crate) fn sample(isa: Isa) -> Vec<Blob> {
     let main = Code::new(isa)
-        .address(Target::Slot(all_slots()[5]))
-        .call(Target::Method(static_slot("a/Leaf.get()I")))
+        .address(RelocationTarget::Slot(all_slots()[5]))
+        .call(RelocationTarget::Method(static_slot("a/Leaf.get()I")))
         .site(SiteKind::Call, None, &[])
-        .call(Target::Method(static_slot("b/Far.h()V")))
+        .call(RelocationTarget::Method(static_slot("b/Far.h()V")))
         .site(SiteKind::Call, Some(0), &[0, 40])
         .site(SiteKind::NullFault, None, &[])
         .literal(b"0123456789", 16)
-        .call(Target::Helper(Helper::Throw))
+        .call(RelocationTarget::Helper(Helper::Throw))
         .site(SiteKind::Call, None, &[1]);
-    let slots =
-        all_slots().into_iter().fold(Code::new(isa), |code, slot| code.address(Target::Slot(slot)));
+    let slots = all_slots()
+        .into_iter()
+        .fold(Code::new(isa), |code, slot| code.address(RelocationTarget::Slot(slot)));
     vec![
         main.finish("a/Main.run()V"),
         Code::new(isa).ret().finish("a/Leaf.get()I"),
@@ -166,7 +171,7 @@ pub(crate) fn library(isa: Isa, methods: usize) -> Vec<Blob> {
     let ty = format!("(Lp/{};)V", "Long".repeat(250));
     let blob = |index| {
         let code = (0..index % 3 * 20).fold(Code::new(isa), |code, _| {
-            code.call(Target::Helper(Helper::Throw)).site(SiteKind::Call, None, &[2])
+            code.call(RelocationTarget::Helper(Helper::Throw)).site(SiteKind::Call, None, &[2])
         });
         code.ret().finish(&format!("p/C{}.m{index}{ty}", index / 10))
     };

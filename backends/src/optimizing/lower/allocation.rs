@@ -9,7 +9,7 @@ use oatmill_model::layout::{
     self, ArrayHeader, OBJECT_ALIGNMENT, ObjectHeader, SlotRecord, ThreadRecord,
 };
 use oatmill_model::{Kind, Storage};
-use oatmill_oat::Target;
+use oatmill_oat::RelocationTarget;
 
 use super::Lowering;
 use super::calls::Given;
@@ -77,7 +77,7 @@ impl<'a> Lowering<'_, 'a> {
 
         // Until the class is initialised its state is zero, and masks the buffer down to nothing.
         // One branch thus does for both checks.
-        let slot = self.emit.address_of(Target::Slot(self.scope().class_slot(class)));
+        let slot = self.emit.address_of(RelocationTarget::Slot(self.scope().class_slot(class)));
         let state = self.emit.ins().sload32(
             MemFlagsData::trusted(),
             slot,

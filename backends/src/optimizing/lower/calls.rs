@@ -5,7 +5,7 @@ use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder};
 use cranelift_codegen::isa::CallConv;
 use oatmill_ir::{Constant, Method, Readiness, Value};
 use oatmill_model::{Convention, Kind, MethodType, Operand, Storage};
-use oatmill_oat::Target;
+use oatmill_oat::RelocationTarget;
 
 use super::Lowering;
 use super::origins::UNREACHABLE;
@@ -20,7 +20,7 @@ pub(super) enum Given {
 
 #[derive(Clone, Copy)]
 enum Callee<'a> {
-    Named(Target<'a>),
+    Named(RelocationTarget<'a>),
     Computed(clif::Value),
 }
 
@@ -96,7 +96,12 @@ impl<'a> Lowering<'_, 'a> {
             Convention::Preserving | Convention::Throwing => CallConv::PreserveAll,
         };
         let result = signature.result.map(Operand::kind);
-        let result = self.call(Callee::Named(Target::Helper(helper)), convention, &lowered, result);
+        let result = self.call(
+            Callee::Named(RelocationTarget::Helper(helper)),
+            convention,
+            &lowered,
+            result,
+        );
         if signature.convention == Convention::Throwing {
             self.emit.ins().trap(UNREACHABLE);
         }

@@ -26,7 +26,7 @@ use oatmill_ir::{
     ArenaVec, ArrayData, Block, Effects, Function, Inst, Instruction, Op, Table, Terminator, Value,
 };
 use oatmill_model::Kind;
-use oatmill_oat::Target;
+use oatmill_oat::RelocationTarget;
 
 use self::launchpads::Launchpad;
 use self::loops::LoopFacts;
@@ -45,7 +45,7 @@ const MAX_LOOPS: usize = 1000;
 /// What it takes to make sense of the machine code.
 pub(crate) struct Lowered<'a> {
     /// What each external name refers to. A `Literal` counts through `literals`.
-    pub(crate) targets: ArenaVec<'a, Target<'a>>,
+    pub(crate) targets: ArenaVec<'a, RelocationTarget<'a>>,
     pub(crate) literals: &'a [ArrayData<'a>],
     pub(crate) origins: Origins<'a>,
     pub(crate) roots: Roots<'a>,

@@ -1,6 +1,6 @@
 //! The flame graph of `oatmill trace`.
 
-use oatmill_traces::Clock;
+use oatmill_trace_file::Clock;
 use serde_json::json;
 
 use super::browser::Browser;

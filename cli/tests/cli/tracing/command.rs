@@ -1,6 +1,6 @@
 //! `oatmill trace` sums a trace up and draws it.
 
-use oatmill_traces::{Action, Clock, MethodName, Moment, Record, Summary, Writer};
+use oatmill_trace_file::{Action, Clock, MethodName, Moment, Record, Summary, Writer};
 use serde_json::json;
 
 use crate::sandbox::Sandbox;

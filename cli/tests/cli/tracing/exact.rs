@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 
 use oatmill_tests::output_of;
-use oatmill_traces::{Clock, Measure, Trace};
+use oatmill_trace_file::{Clock, Measure, Trace};
 
 use super::{calls_of, sandbox};
 use crate::sandbox::Sandbox;

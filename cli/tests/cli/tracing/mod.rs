@@ -9,7 +9,7 @@ mod tools;
 use std::sync::LazyLock;
 
 pub(crate) use command::with_small_trace;
-use oatmill_traces::{Call, Measure, Trace};
+use oatmill_trace_file::{Call, Measure, Trace};
 
 use crate::sandbox::{ClassFiles, Sandbox, class_files};
 

@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use oatmill_tests::output_of;
-use oatmill_traces::{Measure, Trace};
+use oatmill_trace_file::{Measure, Trace};
 
 use super::{calls_of, sandbox};
 

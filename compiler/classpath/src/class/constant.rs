@@ -61,7 +61,7 @@ impl HandleKind {
 
 /// The member that a method handle stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Target<'a> {
+pub enum HandleTarget<'a> {
     /// A field.
     Field(FieldRef<'a>),
     /// A method, and whether a class file tags it as an interface's. DEX has no such tag.
@@ -74,12 +74,12 @@ pub struct MethodHandle<'a> {
     /// What it does.
     pub kind: HandleKind,
     /// What it does that to.
-    pub target: Target<'a>,
+    pub target: HandleTarget<'a>,
 }
 
 impl<'a> MethodHandle<'a> {
-    pub(crate) fn new(kind: HandleKind, target: Target<'a>) -> Result<Self> {
-        if let Target::Method(method, _) = target {
+    pub(crate) fn new(kind: HandleKind, target: HandleTarget<'a>) -> Result<Self> {
+        if let HandleTarget::Method(method, _) = target {
             let fits = match kind {
                 HandleKind::NewInvokeSpecial => method.name == "<init>",
                 _ => !method.name.0.starts_with(b"<"),
@@ -92,8 +92,8 @@ impl<'a> MethodHandle<'a> {
     /// The target, if it is a method.
     pub fn method(self) -> Option<MethodRef<'a>> {
         match self.target {
-            Target::Method(method, _) => Some(method),
-            Target::Field(_) => None,
+            HandleTarget::Method(method, _) => Some(method),
+            HandleTarget::Field(_) => None,
         }
     }
 }

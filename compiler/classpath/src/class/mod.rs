@@ -12,7 +12,7 @@ pub(crate) mod names;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-pub use constant::{Bootstrap, CallSite, Constant, HandleKind, MethodHandle, Target};
+pub use constant::{Bootstrap, CallSite, Constant, HandleKind, HandleTarget, MethodHandle};
 pub use flags::AccessFlags;
 pub use member::{Code, Field, Member, Method};
 pub(crate) use member::{Descriptor, MemberInfo, Members, Signature};

@@ -7,7 +7,7 @@ use oatmill_model::{ClassName, FieldRef, MethodRef, MethodType, Mutf8};
 
 use crate::class::names;
 use crate::reader::{Reader, Result, ensure, malformed};
-use crate::{Bootstrap, CallSite, Constant, HandleKind, MethodHandle, Target};
+use crate::{Bootstrap, CallSite, Constant, HandleKind, HandleTarget, MethodHandle};
 
 pub(crate) const UTF8: u8 = 1;
 pub(crate) const INTEGER: u8 = 3;
@@ -160,7 +160,7 @@ impl ConstantPool {
         let kind = KINDS.into_iter().find(|&kind| kind as u8 == number);
         let kind = kind.ok_or_else(|| malformed!("method handle {index} has kind {number}"))?;
         if kind.is_field() {
-            return MethodHandle::new(kind, Target::Field(self.field(member)?));
+            return MethodHandle::new(kind, HandleTarget::Field(self.field(member)?));
         }
         let (method, names_interface) = self.method(member)?;
         let fits = match kind {
@@ -168,7 +168,7 @@ impl ConstantPool {
             _ => names_interface == (kind == InvokeInterface),
         };
         ensure!(fits, "method handle {index} names the wrong sort of method");
-        MethodHandle::new(kind, Target::Method(method, Some(names_interface)))
+        MethodHandle::new(kind, HandleTarget::Method(method, Some(names_interface)))
     }
 
     /// Any entry that `ldc` or `ldc2_w` can load.

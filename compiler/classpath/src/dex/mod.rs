@@ -20,7 +20,7 @@ use oatmill_model::{ClassName, FieldRef, FieldType, MethodRef, MethodType, Mutf8
 
 use crate::class::names;
 use crate::reader::{Reader, Result, ensure, malformed};
-use crate::{Bootstrap, CallSite, Constant, HandleKind, MethodHandle, Target};
+use crate::{Bootstrap, CallSite, Constant, HandleKind, HandleTarget, MethodHandle};
 
 pub(crate) const MAGIC: &[u8] = b"dex\n";
 const CONTAINER_VERSION: u16 = 41;
@@ -230,8 +230,8 @@ impl DexFile {
         let kind = KINDS.get(usize::from(number));
         let &kind = kind.ok_or_else(|| malformed!("method handle {index} has kind {number}"))?;
         let target = match kind.is_field() {
-            true => Target::Field(self.field(member)?),
-            false => Target::Method(self.method(member)?, None),
+            true => HandleTarget::Field(self.field(member)?),
+            false => HandleTarget::Method(self.method(member)?, None),
         };
         MethodHandle::new(kind, target)
     }

@@ -2,7 +2,7 @@
 
 use oatmill_model::{ClassName, FieldRef, FieldType, Kind, MethodType, Mutf8};
 
-use super::site::{Implementation, Site};
+use super::site::{Implementation, LambdaSite};
 use super::writer::{ClassWriter, opcode, slots};
 use crate::{AccessFlags, Class, HandleKind};
 
@@ -14,7 +14,11 @@ const SERIALIZED_CONSTRUCTOR: &str = "(Ljava/lang/Class;Ljava/lang/String;Ljava/
 const SERIALIZING_STACK: usize = 2 + 10 + 4;
 
 /// The class `name` that stands for a site of `host`, unless it would pass a limit of the format.
-pub(super) fn class_file(host: &Class, name: ClassName<'_>, site: &Site<'_>) -> Option<Vec<u8>> {
+pub(super) fn class_file(
+    host: &Class,
+    name: ClassName<'_>,
+    site: &LambdaSite<'_>,
+) -> Option<Vec<u8>> {
     let field_names: Vec<_> =
         (1..).zip(site.factory.params()).map(|(number, _)| format!("arg${number}")).collect();
     let captures: Vec<_> = (field_names.iter().zip(site.factory.params()))
@@ -40,7 +44,7 @@ pub(super) fn class_file(host: &Class, name: ClassName<'_>, site: &Site<'_>) -> 
 struct Generator<'a> {
     out: ClassWriter,
     host: &'a Class,
-    site: &'a Site<'a>,
+    site: &'a LambdaSite<'a>,
     captures: &'a [FieldRef<'a>],
 }
 
@@ -57,7 +61,7 @@ impl Generator<'_> {
 
     /// The interface's method, or a bridge.
     fn forwarder(&mut self, ty: MethodType<'_>) {
-        let Site { implementation, dynamic, name, .. } = *self.site;
+        let LambdaSite { implementation, dynamic, name, .. } = *self.site;
         let call = self.call_opcode(implementation);
         let out = &mut self.out;
         if implementation.kind == HandleKind::NewInvokeSpecial {

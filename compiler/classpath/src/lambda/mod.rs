@@ -15,7 +15,7 @@ mod site;
 mod writer;
 
 use oatmill_model::{ClassName, FieldRef, Mutf8};
-use site::Site;
+use site::LambdaSite;
 
 use crate::{CallSite, Class, Code, Constants};
 
@@ -79,7 +79,7 @@ pub(crate) fn class_files(host: &Class) -> Vec<Vec<u8>> {
 
 fn class_file(host: &Class, index: u32, site: &CallSite<'_>) -> Option<Vec<u8>> {
     let mut scratch = Vec::new();
-    let site = Site::read(host, site, &mut scratch)?;
+    let site = LambdaSite::read(host, site, &mut scratch)?;
     let name = [host.name().bytes(), format!("$$Lambda${index}").as_bytes()].concat();
     generate::class_file(host, ClassName(Mutf8(&name)), &site)
 }

@@ -3,7 +3,7 @@
 use oatmill_model::{ClassName, FieldType, MethodRef, MethodType, Mutf8};
 
 use super::convert::is_adaptable;
-use crate::{CallSite, Class, Constant, HandleKind, Target};
+use crate::{CallSite, Class, Constant, HandleKind, HandleTarget};
 
 const FACTORY: &str = "java/lang/invoke/LambdaMetafactory";
 const SERIALIZABLE: ClassName<'_> = ClassName::plain("java/io/Serializable");
@@ -48,7 +48,7 @@ impl<'a> Implementation<'a> {
 }
 
 /// A lambda site whose arguments fit together.
-pub(super) struct Site<'a> {
+pub(super) struct LambdaSite<'a> {
     /// Takes the captured values and returns the functional interface.
     pub(super) factory: MethodType<'a>,
     /// The functional interface and then the markers, each once.
@@ -63,7 +63,7 @@ pub(super) struct Site<'a> {
     pub(super) is_serializable: bool,
 }
 
-impl<'a> Site<'a> {
+impl<'a> LambdaSite<'a> {
     /// Reads a site of `host`, unless it is no lambda or an unusual one. `text` is scratch space.
     pub(super) fn read(host: &Class, site: &CallSite<'a>, text: &'a mut Vec<u8>) -> Option<Self> {
         let takes_flags = takes_flags(site)?;
@@ -76,7 +76,7 @@ impl<'a> Site<'a> {
         else {
             return None;
         };
-        let Target::Method(method, names_interface) = handle.target else { return None };
+        let HandleTarget::Method(method, names_interface) = handle.target else { return None };
         let is_own = method.class == host.name();
         let names_interface = names_interface.unwrap_or(match is_own {
             true => host.is_interface(),

@@ -30,7 +30,7 @@ impl<'a> MethodResolver<'a> {
 
     /// See [`ClassPath::likely_callee`].
     pub fn likely_callee(&self, call: MethodRef<'_>, kind: CallKind) -> Option<Likely<'a>> {
-        self.witness.inspect(|witness| witness.likely_callee(call, kind));
+        self.sink.inspect(|sink| sink.likely_callee(call, kind));
         self.path.likely_callee(call, kind)
     }
 }

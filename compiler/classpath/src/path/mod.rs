@@ -24,7 +24,7 @@ pub use fingerprints::Fingerprints;
 use hierarchy::Hierarchy;
 pub use loadable::{Dex, dex_in, is_loadable, loadable_parts};
 use oatmill_model::{ClassName, Mutf8};
-pub use resolver::{MethodResolver, Witness};
+pub use resolver::{DependencySink, MethodResolver};
 pub use source::{Element, Role, Source, expand_wildcard, files_of_folder};
 use table::{Definition, EntryId, Table};
 

@@ -9,7 +9,7 @@ use crate::link::{Accessor, Binder, LinkedClass, Package, Scope};
 use crate::{Lambda, Method};
 
 /// Is told of all that a resolver's answers rest on, so that code can be reused while that stands.
-pub trait Witness: std::fmt::Debug {
+pub trait DependencySink: std::fmt::Debug {
     /// A class was looked for, and perhaps not found.
     fn class(&self, name: ClassName<'_>);
     /// A method's code was looked for, in the class that the reference names.
@@ -33,25 +33,25 @@ pub struct PathScope<'a> {
     package: Package<'a>,
     /// The class whose access rights apply: the method's own or, for a hidden class, its host.
     host: Option<&'a LinkedClass>,
-    pub(super) witness: Option<&'a dyn Witness>,
+    pub(super) sink: Option<&'a dyn DependencySink>,
 }
 
 impl<'a> MethodResolver<'a> {
     pub(super) fn new(path: &'a ClassPath, entry: EntryId, method: Method<'a>) -> Self {
         let package = Package { loader: path.loader(entry), name: method.class().package() };
         let host = path.link_entry(entry).as_deref().ok();
-        Self::over(PathScope { path, entry, method, package, host, witness: None })
+        Self::over(PathScope { path, entry, method, package, host, sink: None })
     }
 
-    /// The same resolver, with a witness to its answers.
+    /// The same resolver, telling a sink what its answers rest on.
     #[must_use]
-    pub fn witnessed(self, witness: Option<&'a dyn Witness>) -> Self {
-        Self::over(PathScope { witness, ..*self })
+    pub fn reporting_to(self, sink: Option<&'a dyn DependencySink>) -> Self {
+        Self::over(PathScope { sink, ..*self })
     }
 
     /// Who is told of its answers.
-    pub fn witness(&self) -> Option<&'a dyn Witness> {
-        self.witness
+    pub fn sink(&self) -> Option<&'a dyn DependencySink> {
+        self.sink
     }
 
     /// The method that it binds for.
@@ -89,7 +89,7 @@ impl<'a> Scope<'a> for PathScope<'a> {
     }
 
     fn find(&self, name: ClassName<'_>) -> Option<&'a LinkedClass> {
-        self.witness.inspect(|witness| witness.class(name));
+        self.sink.inspect(|sink| sink.class(name));
         if name == self.path.table.name(self.entry) {
             return self.host;
         }
@@ -98,7 +98,7 @@ impl<'a> Scope<'a> for PathScope<'a> {
     }
 
     fn known(&self, name: ClassName<'_>) -> Option<&'a LinkedClass> {
-        self.witness.inspect(|witness| witness.class(name));
+        self.sink.inspect(|sink| sink.class(name));
         let visible = self.path.known(name).filter(|&(id, _)| self.path.can_see(self.entry, id));
         visible.map(|(_, class)| class)
     }

@@ -1,6 +1,6 @@
 //! `ObjectMethods`: a record's `equals`, `hashCode` and `toString`.
 
-use oatmill_classpath::{CallSite, Constant, HandleKind, MethodHandle, Target};
+use oatmill_classpath::{CallSite, Constant, HandleKind, HandleTarget, MethodHandle};
 use oatmill_ir::{ArenaVec, BinaryOp, Condition, Value};
 use oatmill_model::{ClassName, FieldRef, Kind, Mutf8, Storage};
 
@@ -26,7 +26,7 @@ pub(super) fn method<'a>(
         match *getter {
             Constant::MethodHandle(MethodHandle {
                 kind: HandleKind::GetField,
-                target: Target::Field(field),
+                target: HandleTarget::Field(field),
             }) if field.class == class => fields.push(field),
             _ => return None,
         }

@@ -119,5 +119,5 @@ fn profile() {
 
 #[test]
 fn trace() {
-    check("trace", oatmill_parsers::trace, &seeds::committed("runtime/traces/tests", "trace"));
+    check("trace", oatmill_parsers::trace, &seeds::committed("runtime/trace-file/tests", "trace"));
 }

@@ -7,8 +7,8 @@ use oatmill_tests::{output_of, scratch};
 use serde_json::Value;
 
 use crate::bench::{Bench, Job};
+use crate::table::Goal::{AtLeast, AtMost};
 use crate::table::Row;
-use crate::table::Target::{AtLeast, AtMost};
 use crate::usage::Usage;
 
 const HARNESS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benchmark/hotspot-ctw/run");

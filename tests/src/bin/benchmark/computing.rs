@@ -1,8 +1,8 @@
 //! Jobs of a second or more on `java`, in which the quality of code and collector counts.
 
 use crate::bench::{Bench, Job};
+use crate::table::Goal::AtMost;
 use crate::table::Row;
-use crate::table::Target::AtMost;
 use crate::usage::Usage;
 
 /// Each prints a checksum. The property `size` cuts it short.

@@ -3,8 +3,8 @@
 use oatmill_tests::scratch;
 
 use crate::bench::Bench;
+use crate::table::Goal::AtLeast;
 use crate::table::Row;
-use crate::table::Target::AtLeast;
 use crate::usage::Usage;
 
 /// A job's name, what is compiled for it, and its arguments. Each prints a checksum.

@@ -6,8 +6,8 @@ use std::thread;
 use oatmill_tests::{WORKLOADS, Workload, scratch};
 
 use crate::bench::{Bench, SETTLING};
+use crate::table::Goal::AtMost;
 use crate::table::Row;
-use crate::table::Target::AtMost;
 use crate::usage::Usage;
 
 pub(crate) fn measure(bench: &Bench) -> Vec<Row> {

@@ -6,8 +6,8 @@ use oatmill_tests::scratch;
 use tempfile::TempDir;
 
 use crate::bench::Bench;
+use crate::table::Goal::AtMost;
 use crate::table::Row;
-use crate::table::Target::AtMost;
 use crate::usage::Usage;
 
 const ECJ: &str = "/usr/share/java/ecj.jar";

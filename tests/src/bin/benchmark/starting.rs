@@ -6,8 +6,8 @@ use std::thread;
 use oatmill_tests::{files_written, scratch};
 
 use crate::bench::{Bench, Job, SETTLING};
+use crate::table::Goal::AtMost;
 use crate::table::Row;
-use crate::table::Target::AtMost;
 use crate::usage::{Usage, timed};
 
 const HELLO: &str = "hello";

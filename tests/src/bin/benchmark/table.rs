@@ -1,7 +1,7 @@
 //! Figures from several rounds, and how they are printed.
 
 #[derive(Clone, Copy)]
-pub(crate) enum Target {
+pub(crate) enum Goal {
     AtMost(f64),
     AtLeast(f64),
 }
@@ -10,7 +10,7 @@ pub(crate) enum Target {
 pub(crate) struct Row {
     name: String,
     figures: Vec<f64>,
-    target: Option<Target>,
+    target: Option<Goal>,
     /// How far it is indented under the row that it explains.
     depth: usize,
 }
@@ -23,11 +23,7 @@ impl Row {
 
     /// The geometric mean, in each round, of some jobs' ratios. Under it comes each ratio, with the
     /// row that explains it.
-    pub(crate) fn mean_of(
-        name: &str,
-        target: Option<Target>,
-        jobs: Vec<(Self, Self)>,
-    ) -> Vec<Self> {
+    pub(crate) fn mean_of(name: &str, target: Option<Goal>, jobs: Vec<(Self, Self)>) -> Vec<Self> {
         let Some((first, _)) = jobs.first() else { return Vec::new() };
         let mean = |round: usize| {
             let product: f64 = jobs.iter().map(|(ratio, _)| ratio.figures[round]).product();
@@ -38,7 +34,7 @@ impl Row {
         mean.above(jobs.into_iter().flat_map(|(ratio, detail)| ratio.above([detail])))
     }
 
-    pub(crate) fn aiming(self, target: Target) -> Self {
+    pub(crate) fn aiming(self, target: Goal) -> Self {
         Self { target: Some(target), ..self }
     }
 
@@ -62,8 +58,8 @@ pub(crate) fn print<'a>(title: &str, rows: impl IntoIterator<Item = &'a Row>) {
         let median = sorted[last / 2].midpoint(sorted[last.div_ceil(2)]);
         let verdict = |is_met| if is_met { "met" } else { "MISSED" };
         let target = match row.target {
-            Some(Target::AtMost(limit)) => format!("  <= {limit} {}", verdict(median <= limit)),
-            Some(Target::AtLeast(limit)) => format!("  >= {limit} {}", verdict(median >= limit)),
+            Some(Goal::AtMost(limit)) => format!("  <= {limit} {}", verdict(median <= limit)),
+            Some(Goal::AtLeast(limit)) => format!("  >= {limit} {}", verdict(median >= limit)),
             None => String::new(),
         };
         let name = "  ".repeat(row.depth) + &row.name;

@@ -6,8 +6,8 @@ use oatmill_tests::scratch;
 use tempfile::TempDir;
 
 use crate::bench::{Bench, Job, SETTLING};
+use crate::table::Goal::AtMost;
 use crate::table::Row;
-use crate::table::Target::AtMost;
 use crate::usage::{Usage, timed};
 use crate::{computing, starting};
 

@@ -2,8 +2,8 @@
 
 use crate::bench::{Bench, Job};
 use crate::computing::JOBS;
+use crate::table::Goal::AtMost;
 use crate::table::Row;
-use crate::table::Target::AtMost;
 use crate::usage::Usage;
 
 const TARGET: f64 = 1.25;

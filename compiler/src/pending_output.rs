@@ -5,14 +5,14 @@ use std::io;
 use crate::{Observer, Remark};
 
 #[derive(Default)]
-pub(crate) struct Transcript(Vec<Entry>);
+pub(crate) struct PendingOutput(Vec<Entry>);
 
 enum Entry {
     Printed(String),
     Remark(Remark),
 }
 
-impl Transcript {
+impl PendingOutput {
     pub(crate) fn print(&mut self, text: String) {
         match self.0.last_mut() {
             Some(Entry::Printed(earlier)) => *earlier += &text,

@@ -1,6 +1,6 @@
 //! Traces of other writers and of earlier releases, whole and damaged.
 
-use oatmill_traces::{Clock, Measure, ReadError, Trace};
+use oatmill_trace_file::{Clock, Measure, ReadError, Trace};
 
 const ENTER: u32 = 0;
 const EXIT: u32 = 1;

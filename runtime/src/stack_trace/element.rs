@@ -1,6 +1,6 @@
 //! `java.lang.StackTraceElement`s.
 
-use crate::jdk::trace::{self as jdk, ELEMENT, LOADER_NAME, NATIVE_LINE, UNKNOWN_LINE};
+use crate::jdk::stack_trace::{self as jdk, ELEMENT, LOADER_NAME, NATIVE_LINE, UNKNOWN_LINE};
 use crate::prelude::*;
 use crate::stack::JavaFrame;
 use crate::{heap, reflect, strings};

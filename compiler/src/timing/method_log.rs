@@ -14,7 +14,7 @@ use super::{Activity, Clock, DETAILED_METHODS, MethodTiming, StageTiming};
 use crate::plan::Task;
 
 #[derive(Default)]
-pub(crate) struct Logbook<'t, 'a> {
+pub(crate) struct MethodLog<'t, 'a> {
     pub(super) methods: Vec<MethodTiming>,
     pub(super) tasks: Vec<&'t Task<'a>>,
     pub(super) stretches: Vec<Activity>,
@@ -24,7 +24,7 @@ pub(crate) struct Logbook<'t, 'a> {
     detailed: BinaryHeap<Reverse<(Duration, usize)>>,
 }
 
-impl<'t, 'a> Logbook<'t, 'a> {
+impl<'t, 'a> MethodLog<'t, 'a> {
     /// To be called on the thread that compiled the method.
     pub(crate) fn add(
         &mut self,

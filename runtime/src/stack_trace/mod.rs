@@ -14,7 +14,7 @@ pub(crate) use element::{elements, fill_element, line};
 
 use crate::config::config;
 use crate::jdk::reflect::{METHOD, METHOD_ACCESSOR};
-use crate::jdk::trace::{HIDDEN, LAMBDA_FORM};
+use crate::jdk::stack_trace::{HIDDEN, LAMBDA_FORM};
 use crate::prelude::*;
 use crate::stack::JavaFrame;
 

@@ -7,7 +7,7 @@ use oatmill_ir::{
 use oatmill_model::Kind;
 
 /// A call that has been taken out of its block, and the fast path so far.
-pub(super) struct Site<'f, 'a> {
+pub(super) struct Expansion<'f, 'a> {
     pub(super) function: &'f mut Function<'a>,
     pub(super) call: Instruction<'a>,
     inst: Inst,
@@ -25,7 +25,7 @@ pub(super) enum Fallback {
     Throws,
 }
 
-impl<'f, 'a> Site<'f, 'a> {
+impl<'f, 'a> Expansion<'f, 'a> {
     /// The fast path starts at the end of `block`.
     pub(super) fn new(
         function: &'f mut Function<'a>,

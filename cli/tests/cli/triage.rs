@@ -13,7 +13,7 @@ fn sandbox() -> Sandbox {
 }
 
 /// `tool -- sh -c SCRIPT`, in which `$0` is oatmill, with a bug in that pass.
-fn hunt(sandbox: &Sandbox, tool: &str, pass: &str, script: &str) -> Command {
+fn triage(sandbox: &Sandbox, tool: &str, pass: &str, script: &str) -> Command {
     let mut command = sandbox.command(&format!("{tool} -- sh -c"));
     command.args([script, OATMILL]).env("OATMILL_CACHE", kept_cache());
     command.env("OATMILL_PLANT", format!("{pass}:Mixer.*"));
@@ -31,7 +31,7 @@ fn bisect_finds_the_method_and_the_pass_in_stored_code_and_in_the_jit() {
         // There it is inlined.
         ("main([Ljava/lang/String;)V", "CodeLayout", "$0 run -Xjitthreshold:0 -cp mixer Mixer"),
     ] {
-        let run = Run::of(&mut hunt(&sandbox, "bisect", pass, script), 0);
+        let run = Run::of(&mut triage(&sandbox, "bisect", pass, script), 0);
         assert_eq!(run.stdout, format!("method: Mixer.{method}\npass: {pass}\n"));
     }
     // The trials have left nothing in the cache.
@@ -43,7 +43,7 @@ fn bisect_says_when_no_optional_pass_or_no_method_is_to_blame() {
     let sandbox = sandbox();
     let is_wrong =
         "$0 compile mixer -o a.oat --print-after Resolve | grep -q ' or ' && exit 4; true";
-    let run = Run::of(&mut hunt(&sandbox, "bisect", "Resolve", is_wrong), 0);
+    let run = Run::of(&mut triage(&sandbox, "bisect", "Resolve", is_wrong), 0);
     assert!(run.stdout.starts_with("method: Mixer.mix([IZ)I\npass: none;"), "{}", run.stdout);
     for (tool, script, message) in [
         ("bisect", "true", "nothing to find: the command succeeds"),
@@ -51,7 +51,7 @@ fn bisect_says_when_no_optional_pass_or_no_method_is_to_blame() {
         ("bisect", "false", "compiles no method"),
         ("bisect", "$0 compile mixer -o a.oat; false", "even if no method is compiled"),
     ] {
-        Run::of(&mut hunt(&sandbox, tool, "GVN", script), 1).says(message);
+        Run::of(&mut triage(&sandbox, tool, "GVN", script), 1).says(message);
     }
     sandbox.run("bisect -- ./absent", 1).says("cannot run \"./absent\"");
 }
@@ -63,7 +63,7 @@ fn reduce_leaves_little_but_what_the_bug_needs() {
     sandbox.write("big.mir", &big);
     // The pass has gone wrong if it has made an `or`.
     let script = "! $0 opt $1 --passes LICM | grep -q ' or '";
-    Run::of(&mut hunt(&sandbox, "reduce big.mir", "LICM", script), 0).says("big.reduced.mir");
+    Run::of(&mut triage(&sandbox, "reduce big.mir", "LICM", script), 0).says("big.reduced.mir");
     let small = String::from_utf8(sandbox.read("big.reduced.mir")).unwrap();
     assert!(big.lines().count() > 100 && small.lines().count() <= 7, "{small}");
     assert!(small.contains(" xor ") && sandbox.read("big.mir") == big.as_bytes(), "{small}");
@@ -80,7 +80,7 @@ fn reduce_keeps_to_one_failure_and_takes_a_hang_for_one() {
         ("--matching neg", "cat {}; false"),
         ("--timeout 1", "! grep -q neg {} || sleep 100"),
     ] {
-        Run::of(&mut hunt(&sandbox, &format!("reduce a.mir -o b.mir {flags}"), "GVN", script), 0);
+        Run::of(&mut triage(&sandbox, &format!("reduce a.mir -o b.mir {flags}"), "GVN", script), 0);
         let small = String::from_utf8(sandbox.read("b.mir")).unwrap();
         assert!(small.contains("neg") && !small.contains("mul"), "{small}");
     }

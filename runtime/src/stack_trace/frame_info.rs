@@ -3,7 +3,7 @@
 use crate::exception::non_null;
 use crate::invoke::member;
 use crate::jdk::invoke::flags;
-use crate::jdk::trace::*;
+use crate::jdk::stack_trace::*;
 use crate::prelude::*;
 use crate::stack::JavaFrame;
 use crate::{heap, reflect, strings};

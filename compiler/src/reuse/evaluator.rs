@@ -14,7 +14,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::{Fact, Value};
 use crate::fault::contain;
 
-pub(super) struct Judge<'a> {
+pub(super) struct FactEvaluator<'a> {
     path: &'a ClassPath,
     inputs: FxHashSet<ClassName<'a>>,
     /// By a class's address, the hash of what it declares.
@@ -23,7 +23,7 @@ pub(super) struct Judge<'a> {
     sources: Memo<usize, u64>,
 }
 
-impl<'a> Judge<'a> {
+impl<'a> FactEvaluator<'a> {
     pub(super) fn new(path: &'a ClassPath) -> Self {
         let inputs = path.inputs().map(ClassEntry::name).collect();
         Self { path, inputs, declarations: Memo::default(), sources: Memo::default() }

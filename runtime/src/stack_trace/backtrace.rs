@@ -2,7 +2,7 @@
 
 use super::max_depth;
 use crate::heap;
-use crate::jdk::trace::{THROWABLE_BACKTRACE, THROWABLE_DEPTH};
+use crate::jdk::stack_trace::{THROWABLE_BACKTRACE, THROWABLE_DEPTH};
 use crate::prelude::*;
 use crate::stack::JavaFrame;
 
