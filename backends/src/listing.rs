@@ -1,5 +1,6 @@
 //! What ties a method's IR to its machine code, with any Cranelift IR between them as text.
 
+use std::fmt;
 use std::ops::Range;
 
 use cranelift_codegen::CompiledCode;
@@ -122,6 +123,22 @@ impl Listing {
                 (start + range.start..start + range.end, Maker::Cranelift(range.loc.bits()))
             })
             .collect();
+    }
+}
+
+/// The Cranelift IR, with what each symbol stands for.
+impl fmt::Display for Listing {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for ListedBlock { label, insts } in &self.blocks {
+            writeln!(f, "{label}")?;
+            for ListedInst { text, symbol, .. } in insts {
+                match symbol {
+                    Some(symbol) => writeln!(f, "    {text}  ; {symbol}")?,
+                    None => writeln!(f, "    {text}")?,
+                }
+            }
+        }
+        Ok(())
     }
 }
 

@@ -101,7 +101,7 @@ impl Job {
         };
         let (tasks, chain) = pool.join(
             || context.plan(&class_path, profile, &mut collector),
-            || context.map(&READ, class_path.elements(), |it| output::describe(it, options)),
+            || context.map(&READ, class_path.elements(), output::describe),
         );
         let check_inputs = || class_path.check_unchanged().map_err(Error::input);
         let mut tasks = check_inputs().and(tasks)?;

@@ -53,9 +53,6 @@ pub struct Options {
     pub list_dependencies: bool,
     /// Whether to write nothing if there are any [`Report::errors`](crate::Report::errors).
     pub strict: bool,
-    /// Whether the output has its inputs' whole paths, and not only their names.
-    #[doc(hidden)]
-    pub records_paths: bool,
     #[doc(hidden)]
     pub bisection: Option<Bisection>,
 }
@@ -82,7 +79,6 @@ impl Default for Options {
             counts_instructions: false,
             list_dependencies: false,
             strict: false,
-            records_paths: false,
             bisection: None,
         }
     }

@@ -46,12 +46,12 @@ pub fn check_writable(path: &Path) -> Result<(), Error> {
 
 /// How a header records one element of the class path. Its folder is left out, so that a build gives
 /// the same bytes wherever it runs.
-pub(crate) fn describe(element: &Element, options: &Options) -> Input {
+pub(crate) fn describe(element: &Element) -> Input {
     let role = match element.role {
         Role::Input => oatmill_oat::Role::Input,
         Role::Jdk | Role::Library => oatmill_oat::Role::Library,
     };
-    let name = element.path.file_name().filter(|_| !options.records_paths);
+    let name = element.path.file_name();
     Input { role, path: name.map_or(element.path.clone(), PathBuf::from), hash: element.hash() }
 }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use oatmill_backends::{Backend, Listing, Settings, Trivial};
+use oatmill_backends::{Backend, Settings, Trivial};
 use oatmill_classpath::DependencySink;
 use oatmill_ir::{Arena, Form, Function, Program};
 use oatmill_model::MethodRef;
@@ -164,18 +164,11 @@ impl<'o> Worker<'o> {
 
     fn print_clif(&mut self, method: MethodRef<'_>) {
         for generator in self.generators.iter_mut().filter(|_| self.options.print_clif) {
-            let Listing { blocks, .. } = generator.backend.take_listing().unwrap_or_default();
-            let mut text = format!("; Cranelift IR of {method} for {}", generator.target.isa());
-            text = crate::printable(&text)
-                + if blocks.is_empty() { ": baseline code has none\n" } else { "\n" };
-            for block in blocks {
-                text += &format!("{}\n", block.label);
-                for inst in block.insts {
-                    let symbol = inst.symbol.map(|it| format!("  ; {}", crate::printable(&it)));
-                    text += &format!("    {}{}\n", inst.text, symbol.unwrap_or_default());
-                }
-            }
-            self.runner.print(format_args!("{text}"));
+            let listing = generator.backend.take_listing().unwrap_or_default();
+            let isa = generator.target.isa();
+            let remark = if listing.blocks.is_empty() { ": baseline code has none" } else { "" };
+            self.runner
+                .print(format_args!("; Cranelift IR of {method} for {isa}{remark}\n{listing}"));
         }
     }
 }

@@ -6,7 +6,8 @@ use indicatif::{HumanBytes, HumanDuration};
 use oatmill_compiler::BUILD;
 use oatmill_oat::{OatFile, Role};
 
-use super::upkeep::{Stored, entries, limit};
+use super::index::{self, Index};
+use super::upkeep::{Stored, entries, has_ending, limit};
 use super::{boot_images, root};
 use crate::console::{print_result, say};
 use crate::failure::Failure;
@@ -45,8 +46,10 @@ fn row(entry: &Stored) -> String {
         Some(Ok(file)) => {
             let header = file.header();
             let mut inputs = header.inputs.iter().filter(|input| input.role == Role::Input);
-            let first = inputs.next().map(|input| input.path.to_string_lossy());
-            let mut text = format!("{}  {}", file.isa(), first.unwrap_or_default().escape_debug());
+            let name = inputs.next().map(|input| input.path.clone()).unwrap_or_default();
+            let index = entry.files.iter().find(|file| has_ending(file, index::ENDING));
+            let first = index.and_then(|index| Index::locate(index, &name)).unwrap_or(name);
+            let mut text = format!("{}  {}", file.isa(), first.to_string_lossy().escape_debug());
             if let more @ 1.. = inputs.count() {
                 text += &format!(" and {more} more");
             }

@@ -21,6 +21,8 @@ pub(super) const ENDING: &str = "index";
 /// The coarsest clock of a file system. A file younger than this may change again unnoticed.
 const CLOCK_TICK: Duration = Duration::from_secs(2);
 
+type Stamp = [u8; 16];
+
 pub(super) struct Index {
     pub(super) uses: Vec<String>,
     pub(super) dex: Dex,
@@ -36,6 +38,22 @@ impl Index {
     pub(super) fn read_if_current(path: &Path, start: SystemTime) -> Option<Self> {
         let bytes = fs::read(path).ok()?;
         let (stamp, body) = bytes.split_first_chunk()?;
+        let index = Self::parse(body)?;
+        (index.stamp(body, start)? == *stamp).then(|| {
+            // A cache that cannot be written is as good to read.
+            let _ = File::open(path).and_then(|file| file.set_modified(start));
+            index
+        })
+    }
+
+    /// Where the input of this name is. The entry's code does not say.
+    pub(super) fn locate(path: &Path, name: &Path) -> Option<PathBuf> {
+        let bytes = fs::read(path).ok()?;
+        let index = Self::parse(bytes.get(size_of::<Stamp>()..)?)?;
+        index.watched.into_iter().find(|watched| watched.ends_with(name))
+    }
+
+    fn parse(body: &[u8]) -> Option<Self> {
         let (&[dex, needs_android], rest) = body.split_first_chunk()?;
         let dex = *[Dex::Absent, Dex::Resource, Dex::Code].get(usize::from(dex))?;
         let (size, rest) = rest.split_first_chunk()?;
@@ -47,17 +65,26 @@ impl Index {
             let list = parts.by_ref().take_while(|part| !part.is_empty());
             list.map(|path| OsStr::from_bytes(path).into()).collect()
         });
-        let index =
-            Self { uses, dex, needs_android: needs_android != 0, classes, local_paths, watched };
-        (index.stamp(body, start)? == *stamp).then(|| {
-            // A cache that cannot be written is as good to read.
-            let _ = File::open(path).and_then(|file| file.set_modified(start));
-            index
-        })
+        Some(Self { uses, dex, needs_android: needs_android != 0, classes, local_paths, watched })
     }
 
     /// Records a check that began at `start`. If that fails, the next run checks again.
     pub(super) fn write(&self, path: &Path, start: SystemTime) {
+        let body = self.body();
+        let stamp = self.stamp(&body, start).unwrap_or_default();
+        // In place, since the file is also a lock.
+        let _ = fs::write(path, [&stamp, &*body].concat());
+    }
+
+    /// Writes an index that vouches for nothing, and only says where the inputs are.
+    pub(super) fn write_unchecked(path: &Path, watched: Vec<PathBuf>) {
+        let (uses, local_paths, dex) = Default::default();
+        let classes = Fingerprints::from_bytes(&[]);
+        let index = Self { uses, dex, needs_android: false, classes, local_paths, watched };
+        let _ = fs::write(path, [&Stamp::default(), &*index.body()].concat());
+    }
+
+    fn body(&self) -> Vec<u8> {
         let uses = self.uses.join(" ");
         let between = PathBuf::new();
         let paths = self.local_paths.iter().chain([&between]).chain(&self.watched);
@@ -68,13 +95,11 @@ impl Index {
         let android = [self.dex as u8, self.needs_android.into()];
         let mut body = [&android, &classes.len().to_le_bytes()[..], classes].concat();
         body.extend(names);
-        let stamp = self.stamp(&body, start).unwrap_or_default();
-        // In place, since the file is also a lock.
-        let _ = fs::write(path, [&stamp, &*body].concat());
+        body
     }
 
     /// `None` if a file has changed too lately to be vouched for.
-    fn stamp(&self, body: &[u8], start: SystemTime) -> Option<[u8; 16]> {
+    fn stamp(&self, body: &[u8], start: SystemTime) -> Option<Stamp> {
         let settled = (start - CLOCK_TICK).duration_since(SystemTime::UNIX_EPOCH).ok()?;
         let mut hash = Xxh3::new();
         hash.update(body);

@@ -21,7 +21,7 @@ pub(crate) use command::Command;
 pub(crate) use fresh::Code;
 use fresh::Entry;
 pub(crate) use key::Key;
-use oatmill_compiler::{Isa, Job, Output, Source, Target};
+use oatmill_compiler::{Isa, Job, Output, SetupInput, Source, Target};
 pub(crate) use upkeep::trim;
 
 use crate::console::Console;
@@ -73,9 +73,7 @@ impl Cache {
             return Ok(Some(code));
         }
         let outputs = [Output { target: target.clone(), path: path.clone() }];
-        let mut options = key.options.clone();
-        options.records_paths = true;
-        let job = Job::new(options, key.jdk)?.reusing(store(key, target));
+        let job = Job::new(key.options.clone(), key.jdk)?.reusing(store(key, target));
         job.run(key.inputs, key.libraries, &outputs, &mut console)?;
         trim(&[&path])?;
         entry.open().map(Some).map_err(Failure::Job)
@@ -92,6 +90,12 @@ impl Cache {
         let index = self.path(&Key { inputs: &inputs, ..*key }, target);
         Entry { code: file, index: index.with_extension(index::ENDING), key, target }.open()
     }
+}
+
+/// Notes where the inputs of a new entry are, for `cache list`.
+pub(crate) fn note_inputs(entry: &Path, inputs: &[SetupInput]) {
+    let paths = inputs.iter().filter(|it| it.role == "input").map(|it| it.name.clone().into());
+    index::Index::write_unchecked(&entry.with_extension(index::ENDING), paths.collect());
 }
 
 /// Finds, when asked, the file that keeps each method's code for the next compile. It belongs to

@@ -152,7 +152,6 @@ impl Args {
         self.watching.apply(&mut options);
         options.print_clif = self.print_clif;
         options.list_dependencies = self.depfile.is_some();
-        options.records_paths = self.output.is_none();
         options.verify_ir = self.verify_ir;
         options.list_missing = self.list_missing;
         options.timings = self.timings || !self.timings_out.is_empty();

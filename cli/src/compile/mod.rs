@@ -48,6 +48,8 @@ impl Args {
 
         let written: Vec<_> = outputs.iter().map(|output| &*output.path).collect();
         if self.output.is_none() {
+            let inputs = report.setup.as_ref().map_or(&[][..], |setup| &setup.inputs);
+            written.iter().filter(|it| it.exists()).for_each(|it| cache::note_inputs(it, inputs));
             cache::trim(&written)?;
         }
         if let Some(file) = self.depfile.as_ref().filter(|_| !self.strict || report.errors == 0) {

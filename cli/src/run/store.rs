@@ -63,7 +63,11 @@ impl RunCache {
     }
 
     pub(super) fn has(&self, sources: &[Source]) -> bool {
-        self.cache.path(&Key { options: &self.options, ..self.key(sources) }, &self.target).exists()
+        // A trial has what the run that it stands for has, though it compiles that anew.
+        let key = self.key(sources);
+        let exists = |key: &Key<'_>| self.cache.path(key, &self.target).exists();
+        exists(&key)
+            || key.options.bisection.is_some() && exists(&Key { options: &self.options, ..key })
     }
 
     /// An entry's code, which is compiled first if it is absent or stale. Messages call it `what`.

@@ -11,6 +11,7 @@ use clap::builder::{PathBufValueParser, TypedValueParser};
 pub(crate) use json::read as read_report;
 use oatmill_compiler::{Error, Report};
 
+use crate::compile::with_folder;
 use crate::console::print_result;
 use crate::failure::Failure;
 use crate::formats::OutputFile;
@@ -71,6 +72,7 @@ impl ReportFile {
     }
 
     pub(crate) fn write(&self, report: &Report) -> Result<(), Error> {
+        with_folder(self.path().into())?;
         self.replace(|out| (self.format)(report, out))
     }
 }

@@ -10,6 +10,7 @@ use oatmill_compiler::{Error, check_writable, optimize_ir, reduce};
 use oatmill_oat::replace_file;
 
 use super::trial::{self, Ending, Trials};
+use crate::compile::with_folder;
 use crate::console::say;
 use crate::failure::Failure;
 
@@ -33,7 +34,7 @@ impl Args {
         let text = fs::read_to_string(&self.file).map_err(|error| in_file(error.to_string()))?;
         let (plain, _) = optimize_ir(&text, &[]).map_err(|error| in_file(error.to_string()))?;
         let output = self.output.clone().unwrap_or_else(|| self.file.with_extension("reduced.mir"));
-        check_writable(&output)?;
+        check_writable(&with_folder(output.clone())?)?;
         if output.canonicalize().ok() == self.file.canonicalize().ok() {
             return Err(Failure::usage("the output would replace the file that is being reduced"));
         }

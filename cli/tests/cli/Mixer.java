@@ -11,7 +11,7 @@ public class Mixer {
         for (int i = 0; i < values.length; i++) {
             if (skipsZero && values[i] == 0) continue;
             hash = hash * 3 ^ values[i];
-            if (hash > 1000) hash -= 999;
+            if (hash > 1000) hash %= 997;
         }
         return hash;
     }
@@ -23,7 +23,10 @@ public class Mixer {
     }
 
     public static void main(String[] args) {
-        int[] values = {1, 3, 7};
-        if (blend(values) != 1061 || mix(values, true) != 440 || total(values) != 11) System.exit(3);
+        int[] few = {1, 3, 7};
+        if (blend(few) != 1061 || total(few) != 11) System.exit(3);
+        int[] many = new int[20_000];
+        java.util.Arrays.setAll(many, i -> i % 11);
+        if (mix(many, true) != 55) System.exit(3);
     }
 }

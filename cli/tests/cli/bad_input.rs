@@ -127,12 +127,11 @@ fn strict_fails_on_a_rejection_but_not_on_a_warning() {
 fn an_unwritable_output_is_found_before_anything_is_compiled() {
     let sandbox = Sandbox::new();
     for output in [
-        "-o absent/out.oat",
         "-o absent/",
         "-o lib",
         "-o app/Shop.class/out.oat",
         "-o app/Shop.class --target all",
-        "-o out.oat --timings-out absent/report.json",
+        "-o out.oat --timings-out app/Shop.class/report.json",
     ] {
         let run = sandbox.run(&format!("compile app --print-after all {output}"), 1);
         assert_eq!(run.says("cannot write").stdout, "");

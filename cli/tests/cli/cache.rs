@@ -240,7 +240,7 @@ fn the_folder_is_private_and_cleaning_spares_what_is_not_ours() {
     assert_eq!(sandbox.entries().metadata().unwrap().mode() & 0o777, 0o700);
 
     let list = sandbox.run("cache list", 0).stdout;
-    assert!(list.contains("/app and 1 more\n") && list.contains("/lib\n"), "{list}");
+    assert!(list.contains(" app and 1 more\n") && list.contains("/lib\n"), "{list}");
     fs::write(sandbox.entries().join("mine.oat"), "").unwrap();
     sandbox.run("cache clean", 0).says("removed 2 entries");
     assert_eq!(sandbox.list(sandbox.entries()), ["mine.oat"]);

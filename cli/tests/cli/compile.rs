@@ -99,12 +99,12 @@ fn several_targets_go_into_a_folder_as_each_would_alone() {
 }
 
 #[test]
-fn the_cache_gets_native_code_and_one_file_for_each_job() {
+fn the_cache_gets_native_code_and_one_entry_for_each_job() {
     let sandbox = Sandbox::new();
     let folder = format!("cache/{}", Isa::host().unwrap());
     sandbox.run("compile app", 0);
     sandbox.run("compile ./app/", 0);
-    let [file] = &sandbox.list(&folder)[..] else { panic!("{:?}", sandbox.list(&folder)) };
+    let [_index, file] = &sandbox.list(&folder)[..] else { panic!("{:?}", sandbox.list(&folder)) };
     assert!(file.starts_with("app-") && file.ends_with(".oat"), "{file}");
 
     sandbox.run("compile app --cpu native -o native.oat", 0);
@@ -114,7 +114,7 @@ fn the_cache_gets_native_code_and_one_file_for_each_job() {
     assert!(sandbox.read("default.oat") == sandbox.read("baseline.oat"));
 
     sandbox.run("compile app --only *.stock", 0);
-    assert_eq!(sandbox.list(&folder).len(), 2);
+    assert_eq!(sandbox.list(&folder).len(), 4);
     sandbox.run("compile app --target all", 0);
     assert_eq!(sandbox.list("cache").len(), Isa::ALL.len());
 }

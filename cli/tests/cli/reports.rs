@@ -162,6 +162,19 @@ fn missing_classes_are_listed_and_are_no_error() {
 }
 
 #[test]
+fn cranelifts_ir_is_printed_for_each_target_without_changing_the_code() {
+    let sandbox = Sandbox::new();
+    let compile = "compile app --only *.total([I)I --target x86_64,s390x";
+    let run = sandbox.run(&format!("{compile} -o printed --print-clif"), 0);
+    assert_eq!(
+        (run.lines("; Cranelift IR of Shop.total").len(), run.lines("block0").len()),
+        (2, 2)
+    );
+    sandbox.run(&format!("{compile} -o plain"), 0);
+    assert!(sandbox.read("printed/s390x.oat") == sandbox.read("plain/s390x.oat"));
+}
+
+#[test]
 fn a_terminal_gets_a_progress_bar() {
     let sandbox = Sandbox::new();
     let compile = format!("'{}' compile app -o a.oat", env!("CARGO_BIN_EXE_oatmill"));

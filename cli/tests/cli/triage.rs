@@ -27,7 +27,7 @@ fn bisect_finds_the_method_and_the_pass_in_stored_code_and_in_the_jit() {
         ("mix([IZ)I", "GVN", "$0 compile mixer -o a.oat && $0 run --oat a.oat -cp mixer Mixer"),
         ("mix([IZ)I", "Devirtualize", "$0 run --aot -cp mixer Mixer"),
         // There only its loop is compiled.
-        ("mix([IZ)I", "LICM", "$0 run -Xjitthreshold:2 -Xbatch -cp mixer Mixer"),
+        ("mix([IZ)I", "LICM", "$0 run -Xbatch -cp mixer Mixer"),
         // There it is inlined.
         ("main([Ljava/lang/String;)V", "CodeLayout", "$0 run -Xjitthreshold:0 -cp mixer Mixer"),
     ] {

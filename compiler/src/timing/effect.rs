@@ -50,11 +50,11 @@ impl Meter {
     }
 
     fn read(self, function: &Function<'_>) -> Self {
-        let (instructions, made) = (function.size() as i64, function.inst_count());
+        let (instructions, blocks) = (function.size() as i64, function.order.len() as i64);
         // Many passes find nothing to do, and none removes a check without changing one of these.
-        let is_same = (instructions, made) == (self.instructions, self.made);
+        let made = function.inst_count();
+        let is_same = (instructions, blocks, made) == (self.instructions, self.blocks, self.made);
         let checks = if is_same { self.checks } else { function.count(is_check) as i64 };
-        let blocks = function.order.len() as i64;
         Self { instructions, blocks, checks, made, ..self }.resumed(function.arena)
     }
 }

@@ -153,15 +153,19 @@ fn differences(old: &Report, new: &Report) -> Vec<Difference> {
     }
     let own_words = |[own, other]: [&Setup; 2]| {
         let words = own.options.split(' ').filter(|it| !other.options.split(' ').any(|w| w == *it));
-        Some(Vec::from_iter(words).join(" ")).filter(|it| !it.is_empty()).unwrap_or("none".into())
+        let words = Vec::from_iter(words).join(" ");
+        if words.is_empty() { own.options.clone() } else { words }
     };
     compare(Aspect::Options, "the options differ", [[old, new], [new, old]].map(own_words));
     for (aspect, what) in [(Aspect::Jdk, "the JDKs differ"), (Aspect::Inputs, "the inputs differ")]
     {
         let is_meant = |it: &&SetupInput| (it.role == "jdk") == (aspect == Aspect::Jdk);
         let [old, new] = setups.map(|setup| Vec::from_iter(setup.inputs.iter().filter(is_meant)));
-        // A file may have moved, as it does between two checkouts.
-        let content = |it: Option<&&SetupInput>| it.map(|it| (it.role.clone(), it.hash.clone()));
+        // A file may have moved, as it does between two checkouts. A module's hash is the JDK's.
+        let content = |input: Option<&&SetupInput>| {
+            let SetupInput { name, role, hash, .. } = input?;
+            Some(format!("{role} {}", if name.starts_with("jrt:") { name } else { hash }))
+        };
         let mut places = 0..old.len().max(new.len());
         if let Some(place) = places.find(|&at| content(old.get(at)) != content(new.get(at))) {
             let name = |it: &&SetupInput| format!("{} {} with hash {}", it.role, it.name, it.hash);
