@@ -19,6 +19,8 @@ impl Pass {
     /// A trivial method leaves after this.
     pub(crate) const RESOLVE: Self = Self(1);
     pub(crate) const TO_SSA: Self = Self(2);
+    /// It replaces calls of some of the JDK's methods by operations.
+    pub const INTRINSICS: Self = Self(5);
 
     /// Every pass, in the order in which they run.
     pub fn all() -> impl Iterator<Item = Self> + Clone {
@@ -108,5 +110,10 @@ mod tests {
         let fixed = [Pass::BUILD, Pass::RESOLVE, Pass::TO_SSA];
         assert_eq!(fixed.map(Pass::name), ["BuildMIRGraph", "Resolve", "SSATransform"]);
         assert!(Pass::all().filter(|pass| pass.is_mandatory()).eq(fixed));
+    }
+
+    #[test]
+    fn the_constant_for_intrinsics_is_that_pass() {
+        assert_eq!(Pass::INTRINSICS.name(), "Intrinsics");
     }
 }
