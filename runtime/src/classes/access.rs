@@ -3,8 +3,8 @@
 use oatmill_classpath::link::Accessor;
 use oatmill_classpath::{AccessFlags, Constants, Member};
 
-use crate::jdk::loading::MAGIC_ACCESSOR;
-use crate::prelude::*;
+use crate::classes::jdk::loading::MAGIC_ACCESSOR;
+use crate::classes::prelude::*;
 
 impl Class {
     /// The class whose rights its code has: itself or, for a lambda class, the host.

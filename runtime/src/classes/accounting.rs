@@ -4,9 +4,12 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use oatmill_classpath::{Class as Parsed, Constants};
 
-use crate::config::{config, uptime};
-use crate::prelude::*;
-use crate::{console, fatal, memory, strings};
+use super::UPCALLS;
+use crate::classes::prelude::*;
+use crate::classes::strings;
+use crate::ground::config::{config, uptime};
+use crate::ground::console;
+use crate::memory;
 
 /// About what the records and tables of a class take, and those of each of its members.
 const CLASS_SIZE: usize = 1024;
@@ -35,7 +38,7 @@ pub(super) fn charge(thread: &Thread, loader: Loader, class: &Parsed) -> Result<
         let Some(limit) = limit.given() else { continue };
         let add = |charged: u64| Some(charged + size as u64).filter(|&sum| sum <= limit);
         if charged.try_update(Ordering::Relaxed, Ordering::Relaxed, add).is_err() {
-            fatal::note_out_of_memory(thread, space);
+            UPCALLS.note_out_of_memory(thread, space);
             return Err(Exception::OUT_OF_MEMORY.throw(thread, space));
         }
     }

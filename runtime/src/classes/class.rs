@@ -3,7 +3,7 @@
 use std::mem::offset_of;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
-use std::{fmt, iter};
+use std::{fmt, iter, ptr};
 
 use oatmill_classpath::AccessFlags;
 use oatmill_classpath::link::LinkedClass;
@@ -13,18 +13,15 @@ use super::initialize::Initialization;
 use super::nest::Nest;
 use super::record::Blueprint;
 use super::resolve::Resolutions;
-use super::tables::SideTable;
-use super::{Module, dormant};
-use crate::code::Image;
-use crate::heap::Shape;
+use super::{Module, StoredCode, dormant};
+use crate::classes::prelude::*;
 use crate::memory;
-use crate::prelude::*;
+use crate::memory::{SHAPES, Shape};
 
 pub(crate) const MAX_DIMENSIONS: usize = 255;
 /// The descriptors of the primitive types, in the order of [`Storage`], and last that of `void`.
 pub(super) const PRIMITIVE_LETTERS: [u8; 9] = *b"ZBCSIJFDV";
 
-pub(super) static CLASSES: SideTable<ClassData> = SideTable::new();
 /// In the order of their letters.
 pub(super) static PRIMITIVES: OnceLock<[Class; 9]> = OnceLock::new();
 
@@ -64,7 +61,7 @@ pub(super) enum Sort {
 /// What remains of how a class was defined.
 #[derive(Default)]
 pub(super) struct Origin {
-    pub(super) image: Option<&'static Image>,
+    pub(super) image: Option<&'static dyn StoredCode>,
     pub(super) protection_domain: Option<Global>,
     pub(super) is_hidden: bool,
     /// The class whose nest a hidden class joins.
@@ -90,13 +87,25 @@ impl Class {
     #[inline]
     pub(crate) fn of_record(record: Address) -> Self {
         let index = record.get(offset_of!(ClassRecord, details) as u32);
-        CLASSES.get(index).map_or_else(|| dormant::wake(index).expect("a class record"), Self)
+        Self::listed(index).unwrap_or_else(|| dormant::wake(index).expect("a class record"))
+    }
+
+    /// Its entry for [`SHAPES`], which leads back to it. So one table serves both floors.
+    pub(super) fn listed_shape(self) -> &'static Shape {
+        ptr::from_ref(self.0).expose_provenance();
+        self.shape()
+    }
+
+    #[inline]
+    fn listed(index: u32) -> Option<Self> {
+        let data = ptr::from_ref(SHAPES.get(index)?).addr() - offset_of!(ClassData, shape);
+        // SAFETY: every entry is from `listed_shape`, and so a field of data that lives for ever.
+        Some(Self(unsafe { &*ptr::with_exposed_provenance(data) }))
     }
 
     /// Every class so far.
     pub(crate) fn all() -> impl Iterator<Item = Self> {
-        (0..CLASSES.len())
-            .filter_map(|index| CLASSES.get(index).map(Self).or_else(|| dormant::wake(index)))
+        (0..SHAPES.len()).filter_map(|index| Self::listed(index).or_else(|| dormant::wake(index)))
     }
 
     /// A primitive type, or `void` for `None`.
@@ -155,7 +164,7 @@ impl Class {
     }
 
     /// The compiled code that it was defined with.
-    pub(crate) fn image(self) -> Option<&'static Image> {
+    pub(crate) fn image(self) -> Option<&'static dyn StoredCode> {
         self.0.origin.image
     }
 
@@ -278,7 +287,7 @@ impl Class {
         array.map(Self::of_record).ok_or_else(|| super::errors::throw_no_room(thread))
     }
 
-    /// The size and the references of an instance, which the collector works out and keeps here.
+    /// The size and the references of an instance, as the collector needs them.
     #[inline]
     pub(crate) fn shape(self) -> &'static Shape {
         &self.0.shape
@@ -302,6 +311,25 @@ impl Class {
             false => self.0.ancestors.get(linked.depth() as usize),
         };
         found.copied().unwrap_or(self)
+    }
+}
+
+/// An object, or its address.
+pub(crate) trait HasClass {
+    fn class(self) -> Class;
+}
+
+impl HasClass for Address {
+    #[inline]
+    fn class(self) -> Class {
+        Class::of_record(self.class_record())
+    }
+}
+
+impl HasClass for Object {
+    #[inline]
+    fn class(self) -> Class {
+        self.address().class()
     }
 }
 

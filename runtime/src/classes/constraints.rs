@@ -8,7 +8,7 @@ use oatmill_model::{FieldType, MethodType};
 use rustc_hash::FxHashMap;
 
 use super::errors::{dotted, lineage, loader_name, signature, sort_of};
-use crate::prelude::*;
+use crate::classes::prelude::*;
 
 /// A name as one loader means it.
 type Key = (Loader, ClassName<'static>);

@@ -8,14 +8,13 @@ use oatmill_classpath::{AccessFlags, Class as Parsed};
 
 use super::class::{Origin, package_of};
 use super::constraints::Constraints;
-use super::errors::{self, dotted, text};
+use super::errors::{dotted, text};
 use super::parse::throw_refusal;
 use super::record::Blueprint;
-use super::{Module, accounting, dormant};
-use crate::code::Image;
-use crate::config::config;
-use crate::jdk::loading::CLASS_DATA;
-use crate::prelude::*;
+use super::{Module, StoredCode, accounting, dormant, errors};
+use crate::classes::jdk::loading::CLASS_DATA;
+use crate::classes::prelude::*;
+use crate::ground::config::config;
 
 /// The classes whose supertypes a thread is loading.
 type Unfinished = RefCell<Vec<(Loader, Arc<Parsed>)>>;
@@ -34,7 +33,7 @@ pub(crate) struct Definition {
     pub(crate) nest_host: Option<Class>,
     pub(crate) class_data: Option<Object>,
     /// Its compiled code, if it is the very class that was compiled.
-    pub(crate) image: Option<&'static Image>,
+    pub(crate) image: Option<&'static dyn StoredCode>,
 }
 
 impl Loader {
@@ -74,7 +73,7 @@ impl Loader {
 
     /// Whether a class that it defines with this code is from the JDK or has been checked by the
     /// compiler, or else nothing is to be checked.
-    fn trusts_format(self, class: &Parsed, image: Option<&'static Image>) -> bool {
+    fn trusts_format(self, class: &Parsed, image: Option<&'static dyn StoredCode>) -> bool {
         let (flags, compiled) = (&config().flags, || image?.class(class.name()));
         self == Self::boot()
             || !flags.verify_remote.get() && !flags.verify_local.get()

@@ -6,18 +6,19 @@
 use std::convert::Infallible;
 use std::sync::{Arc, OnceLock};
 
-use super::class::{CLASSES, Origin, PRIMITIVE_LETTERS, PRIMITIVES, Sort};
+use super::class::{Origin, PRIMITIVE_LETTERS, PRIMITIVES, Sort};
 use super::record::Blueprint;
-use super::{BASE, Module, jdk_image};
-use crate::boot_image::{Reader, Writer, stored_struct};
-use crate::prelude::*;
+use super::{Module, jdk_image};
+use crate::classes::prelude::*;
+use crate::ground::config::BASE;
+use crate::memory::{Reader, SHAPES, Writer, stored_struct};
 
 const UNCHANGED: &str = "the JDK is the one that the boot image was made of";
 
 /// A class as it was stored, and once it is awake.
 type Sleeper = (Dormant, OnceLock<Class>);
 
-/// By their indexes in [`CLASSES`].
+/// By their indexes in [`SHAPES`].
 static STORED: OnceLock<Box<[Sleeper]>> = OnceLock::new();
 
 stored_struct! {
@@ -99,7 +100,7 @@ pub(super) fn wake(index: u32) -> Option<Class> {
         if array.is_some() {
             class.0.lazy.array.get_or_init(|| array);
         }
-        CLASSES.fill(index, class.0);
+        SHAPES.fill(index, class.listed_shape());
         class
     }))
 }
@@ -120,6 +121,6 @@ pub(super) fn store(out: &mut Writer) {
 
 pub(super) fn restore(input: &mut Reader) {
     let stored = STORED.get_or_init(|| input.list().map(|it| (it, OnceLock::new())).collect());
-    CLASSES.set_aside(stored.len() as u32);
+    SHAPES.set_aside(stored.len() as u32);
     PRIMITIVES.get_or_init(|| PRIMITIVE_LETTERS.map(|_| Class::of_record(input.get())));
 }

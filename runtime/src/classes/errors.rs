@@ -4,11 +4,12 @@ use oatmill_classpath::AccessFlags;
 use oatmill_classpath::link::Selection;
 use oatmill_model::{FieldType, MethodRef};
 
-use super::Module;
 use super::module::Barrier;
-use crate::jdk::loading::{INIT_CAUSE, LOADER_NAME_AND_ID, LOADER_PARENT};
-use crate::prelude::*;
-use crate::{strings, threads};
+use super::{Module, UPCALLS};
+use crate::classes::jdk::loading::{INIT_CAUSE, LOADER_NAME_AND_ID, LOADER_PARENT};
+use crate::classes::prelude::*;
+use crate::classes::strings;
+use crate::threads;
 
 /// A class that may not be defined yet, by its name and its module.
 type Placed<'a> = (&'a str, Module);
@@ -129,7 +130,7 @@ pub(super) fn caused_by(thread: &Thread, thrown: Thrown, cause: Option<Object>) 
 }
 
 pub(super) fn throw_no_room(thread: &Thread) -> Thrown {
-    crate::fatal::note_out_of_memory(thread, "Metaspace");
+    UPCALLS.note_out_of_memory(thread, "Metaspace");
     Exception::OUT_OF_MEMORY.throw(thread, "Metaspace")
 }
 

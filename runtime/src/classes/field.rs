@@ -4,8 +4,8 @@ use oatmill_classpath::AccessFlags;
 use oatmill_model::FieldType;
 
 use super::errors::{text, type_name};
-use crate::jdk::loading::EXPLAINS_MISSING_FIELDS;
-use crate::prelude::*;
+use crate::classes::jdk::loading::EXPLAINS_MISSING_FIELDS;
+use crate::classes::prelude::*;
 
 /// A field of a loaded class.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

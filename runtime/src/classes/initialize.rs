@@ -5,11 +5,11 @@ use std::sync::{Condvar, Mutex, OnceLock};
 
 use oatmill_classpath::{AccessFlags, Constant};
 
-use super::errors;
-use crate::jdk::lang::CLASS;
-use crate::jdk::loading::{ERROR, GET_STACK_TRACE, INITIALIZER_ERROR, SET_STACK_TRACE};
-use crate::prelude::*;
-use crate::{call, strings};
+use super::{UPCALLS, errors};
+use crate::classes::jdk::lang::{CLASS, thread_name};
+use crate::classes::jdk::loading::{ERROR, GET_STACK_TRACE, INITIALIZER_ERROR, SET_STACK_TRACE};
+use crate::classes::prelude::*;
+use crate::classes::strings;
 
 const PENDING: usize = 0;
 const DONE: usize = 1;
@@ -90,7 +90,7 @@ impl Class {
         }
         let Err(thrown) = self.run_initializers(thread) else {
             // Code that is reached through an instance reads the statics with no test.
-            crate::code::publish();
+            UPCALLS.publish();
             progress.finish(DONE);
             return Ok(());
         };
@@ -117,7 +117,7 @@ impl Class {
             self.initialize_interfaces(thread, &mut Vec::new())?;
         }
         let initializer = self.declared_method("<clinit>", "()V");
-        initializer.map_or(Ok(()), |method| call::call_words(thread, method, &[]).map(drop))
+        initializer.map_or(Ok(()), |method| UPCALLS.call(thread, method, &[]).map(drop))
     }
 
     /// Initialises the superinterfaces that have default methods, each after its own.
@@ -180,7 +180,7 @@ impl Class {
 /// An error that tells of an initialiser's exception without keeping it alive.
 fn summarize(thread: &Thread, exception: Object) -> Result<Object> {
     let headline = Exception::headline(thread, exception);
-    let name = thread.java_thread(thread).map(|it| thread.name_of(it));
+    let name = thread.java_thread(thread).map(|it| thread_name(thread, it));
     let message = format!("Exception {headline} [in thread \"{}\"]", name.unwrap_or_default());
     let message = strings::new(thread, &message)?;
     let error = INITIALIZER_ERROR.construct(thread, "(Ljava/lang/String;)V", &[message.into()])?;

@@ -9,8 +9,8 @@ use oatmill_frontends::{Hierarchy, Lookup, Subject, Verdict, verify};
 
 use super::Module;
 use super::constraints::Constraints;
-use crate::config::config;
-use crate::prelude::*;
+use crate::classes::prelude::*;
+use crate::ground::config::config;
 
 impl Class {
     /// Verifies its supertypes and then itself, unless that has been done.

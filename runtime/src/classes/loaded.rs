@@ -10,8 +10,7 @@ use super::Module;
 use super::class::package_of;
 use super::constraints::{Constraints, base_name};
 use super::loader::LOADERS;
-use crate::dalvik;
-use crate::prelude::*;
+use crate::classes::prelude::*;
 
 /// The JDK's own loaders, but for the boot loader.
 static BUILT_IN: OnceLock<Box<[Loader]>> = OnceLock::new();
@@ -30,7 +29,7 @@ impl Loader {
     fn is_known_built_in(self) -> bool {
         self == Self::boot()
             || BUILT_IN.get().is_some_and(|loaders| loaders.contains(&self))
-            || dalvik::system_loader() == Some(self)
+            || Self::of_dex_path() == Some(self)
     }
 
     /// Whether the two would answer alike for a name that neither has loaded.

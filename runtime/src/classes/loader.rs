@@ -13,15 +13,17 @@ use super::constraints::{Constraints, base_name, throw_broken_promise};
 use super::loaded::is_in_base;
 use super::module::Packages;
 use super::tables::ObjectTable;
-use super::{Definition, Module, errors, jdk_image, leak};
-use crate::jdk::lang::{DELEGATING_LOADER, PLATFORM_LOADER};
-use crate::jdk::loading::{APP_LOADER, LOAD_CLASS, LOADER_LOCKS};
-use crate::prelude::*;
-use crate::{dalvik, memory, strings, threads};
+use super::{Definition, Module, built_in, errors, jdk_image, leak};
+use crate::classes::jdk::lang::{DELEGATING_LOADER, PLATFORM_LOADER};
+use crate::classes::jdk::loading::{APP_LOADER, LOAD_CLASS, LOADER_LOCKS};
+use crate::classes::prelude::*;
+use crate::classes::strings;
+use crate::{memory, threads};
 
 /// All but the boot loader.
 pub(super) static LOADERS: ObjectTable<Loader> = ObjectTable::new();
 pub(super) static NEXT_SPACE: AtomicU32 = AtomicU32::new(1);
+static OF_DEX_PATH: OnceLock<Loader> = OnceLock::new();
 
 handle! {
     /// A class loader, as the runtime knows it.
@@ -73,9 +75,19 @@ impl Loader {
         self != Self::boot() && self.0.package_space == Self::boot().0.package_space
     }
 
+    /// The loader of `java.class.path`, if that holds DEX.
+    pub(crate) fn of_dex_path() -> Option<Self> {
+        OF_DEX_PATH.get().copied()
+    }
+
+    /// Makes it that loader.
+    pub(crate) fn take_class_path(self) {
+        OF_DEX_PATH.get_or_init(|| self);
+    }
+
     /// Whether it is the one loader of `java.class.path`.
     pub(crate) fn defines_class_path(self) -> bool {
-        dalvik::system_loader().map_or_else(|| self.is_application(), |loader| loader == self)
+        Self::of_dex_path().map_or_else(|| self.is_application(), |loader| loader == self)
     }
 
     fn is_application(self) -> bool {
@@ -230,7 +242,7 @@ impl Loader {
         let module = self.module_of(package_of(name));
         let Some(module_name) = module.name() else {
             let define = |class| self.define(thread, class, Definition::default());
-            return dalvik::built_in(name).map(define).transpose();
+            return built_in::find(name).map(define).transpose();
         };
         let parsed = jdk_image().class(module_name, name);
         let Some(parsed) = parsed.map_err(|error| Exception::CLASS_FORMAT.throw(thread, error))?

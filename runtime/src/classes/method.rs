@@ -10,14 +10,11 @@ use oatmill_classpath::link::LinkedMethod;
 use oatmill_model::layout::{self, MethodRecord};
 use oatmill_model::{FieldType, MethodRef, MethodType};
 
-use super::tables::SideTable;
-use super::{errors, leak};
-use crate::boot_image::{Reader, Writer};
-use crate::code;
-use crate::interpreter::Program;
-use crate::memory::{RECORDS, allocate_record};
-use crate::natives::{self, Builtin};
-use crate::prelude::*;
+use super::jdk::loading::HIDDEN_METHOD;
+use super::{UPCALLS, errors, leak, library};
+use crate::classes::prelude::*;
+use crate::ground::Annex;
+use crate::memory::{RECORDS, Reader, SideTable, Writer, allocate_record};
 
 /// The methods that are not among those of any class.
 static UNLISTED: SideTable<MethodData> = SideTable::new();
@@ -48,7 +45,7 @@ pub(super) struct MethodData {
     result_kind: Option<Kind>,
     vtable_index: Option<u32>,
     body: OnceLock<Body>,
-    program: OnceLock<Box<Program>>,
+    annex: Annex<Method>,
     /// The JIT's code for it, or zero.
     late_entry: AtomicU32,
     jit_requests: AtomicU32,
@@ -69,6 +66,9 @@ pub(crate) enum Body {
     Abstract,
 }
 
+/// A native's body over words.
+pub(crate) type Builtin = fn(&Thread, &[u64]) -> Result<u64>;
+
 /// The body of a method that no class declares, such as a linked call site. It has no frame.
 pub(crate) trait Adapter: Sync {
     fn call(&self, thread: &Thread, args: &[u64]) -> Result<u64>;
@@ -76,7 +76,7 @@ pub(crate) trait Adapter: Sync {
 
 /// Makes so many method records in a row, and returns the first.
 pub(super) fn make_records(owner: u32, count: u32) -> Option<Address> {
-    let (first, bridge) = (allocate_record(count * RECORD_SIZE)?, code::bridge());
+    let (first, bridge) = (allocate_record(count * RECORD_SIZE)?, library().bridge);
     for record in (0..count).map(|index| first.plus(index * RECORD_SIZE)) {
         record.set(ENTRY, bridge);
         record.set(OWNER, owner);
@@ -100,7 +100,7 @@ impl MethodData {
             result_kind: reference.ty.result().map(FieldType::kind),
             vtable_index: None,
             body: OnceLock::new(),
-            program: OnceLock::new(),
+            annex: Annex::new(),
             late_entry: AtomicU32::new(0),
             jit_requests: AtomicU32::new(0),
             hiddenness: OnceLock::new(),
@@ -185,7 +185,7 @@ impl Method {
         *self.0.unimplemented.get_or_init(make)
     }
 
-    /// Its `MethodRecord`, whose entry starts as `code::bridge()`.
+    /// Its `MethodRecord`, whose entry starts as the bridge.
     #[inline]
     pub(crate) fn record(self) -> Address {
         self.0.record
@@ -260,7 +260,7 @@ impl Method {
         } else if self.flags().contains(AccessFlags::NATIVE) {
             let is_ours = class.loader() == Loader::boot() || class.module().is_from_jdk();
             is_ours
-                .then(|| natives::find(self.reference()))
+                .then(|| UPCALLS.builtin(self.reference()))
                 .flatten()
                 .map_or(Body::Jni, Body::Builtin)
         } else if let Some(entry) =
@@ -275,13 +275,19 @@ impl Method {
 
     /// Where the interpreter keeps its form of the bytecode.
     #[inline]
-    pub(crate) fn program(self) -> &'static OnceLock<Box<Program>> {
-        &self.0.program
+    pub(crate) fn annex(self) -> &'static Annex<Self> {
+        &self.0.annex
     }
 
-    /// Where stack traces note whether they leave it out.
-    pub(crate) fn hiddenness(self) -> &'static OnceLock<bool> {
-        &self.0.hiddenness
+    /// Whether it is part of the machinery of lambdas and method handles.
+    pub(crate) fn is_hidden(self) -> bool {
+        *self.0.hiddenness.get_or_init(|| self.class().is_hidden() || self.is_marked(HIDDEN_METHOD))
+    }
+
+    /// Whether it is the JDK's, and has one of the annotations that speak to the VM.
+    pub(crate) fn is_marked(self, annotation: &str) -> bool {
+        self.class().loader() == Loader::boot()
+            && self.declared().attributes().has_annotation(annotation)
     }
 
     /// The C function of a JNI method, or zero until it is linked.

@@ -6,12 +6,13 @@ use std::sync::atomic::Ordering;
 use oatmill_model::layout::ClassRecord;
 
 use super::Module;
-use crate::jdk::lang::CLASS;
-use crate::jdk::loading::{
+use crate::classes::jdk::lang::CLASS;
+use crate::classes::jdk::loading::{
     CLASS_COMPONENT, CLASS_MODULE, CLASS_RECORD, MIRROR_FACTS, MIRROR_LOADER,
 };
-use crate::prelude::*;
-use crate::{heap, reflect};
+use crate::classes::prelude::*;
+use crate::classes::{instances, metadata};
+use crate::memory::heap;
 
 const MIRROR: u32 = offset_of!(ClassRecord, mirror) as u32;
 
@@ -44,13 +45,13 @@ impl Class {
     #[cold]
     fn make_mirror(self, thread: &Thread) -> Result<()> {
         let component = self.component().map(|component| component.mirror(thread)).transpose()?;
-        let mirror = heap::new_object(thread, CLASS.load(thread)?)?;
+        let mirror = instances::new_object(thread, CLASS.load(thread)?)?;
         mirror.set(CLASS_RECORD.offset(), self.record());
         CLASS_COMPONENT.set(mirror, component);
         MIRROR_LOADER.set(mirror, self.loader().object(thread));
         CLASS_MODULE.set(mirror, self.module().object(thread));
         if let Some(facts) = &*MIRROR_FACTS {
-            facts.modifiers.set(mirror, reflect::class_modifiers(thread, self)?);
+            facts.modifiers.set(mirror, metadata::class_modifiers(thread, self)?);
             facts.is_primitive.set(mirror, self.is_primitive());
             facts.protection_domain.set(mirror, self.protection_domain(thread));
         }

@@ -1,10 +1,11 @@
-//! Loading, linking and initialisation (JVMS 5). Nothing here is ever unloaded.
+//! The classes floor: loading, linking and initialisation (JVMS 5).
+//! Nothing here is ever unloaded.
 //!
-//! A [`Class`], [`Method`], [`Loader`] or [`Module`] is a reference to data that lives for ever, and
-//! is compared by identity. What compiled code reads of them is in records in low memory, which hold
-//! no native pointer: an index into a side table leads back. Layout, selection and member access
-//! follow `oatmill_classpath::link`, as the compiler does; this module adds what only a running
-//! program has, which is loaders, modules and `java`'s errors.
+//! A [`Class`], [`Method`], [`Loader`] or [`Module`] is a reference to data that lives for ever,
+//! and is compared by identity. What compiled code reads of them is in records in low memory, which
+//! hold no native pointer: an index into a side table leads back. Layout, selection and member
+//! access follow `oatmill_classpath::link`, as the compiler does; this module adds what only a
+//! running program has, which is loaders, modules and `java`'s errors.
 //!
 //! Definition makes the records. Mirrors, the details of methods, lambda classes and the initial
 //! values of statics all wait for their first use. The classes of a boot image start with
@@ -38,16 +39,21 @@ macro_rules! handle {
 
 mod access;
 mod accounting;
+pub(crate) mod built_in;
 mod class;
 mod constraints;
 mod define;
 mod dormant;
 mod errors;
+pub(crate) mod exception;
 mod field;
 mod initialize;
+pub(crate) mod instances;
+pub(crate) mod jdk;
 mod link;
 mod loaded;
 mod loader;
+pub(crate) mod metadata;
 mod method;
 mod mirror;
 mod module;
@@ -55,30 +61,43 @@ mod nest;
 mod parse;
 mod record;
 mod resolve;
+mod shape;
 mod stored;
+pub(crate) mod strings;
 mod tables;
+mod upcalls;
 
 use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use accounting::metaspace;
-pub(crate) use class::{Class, MAX_DIMENSIONS};
+pub(crate) use class::{Class, HasClass, MAX_DIMENSIONS};
 pub(crate) use define::Definition;
 pub(crate) use errors::{signature, throw_abstract, throw_cast, throw_unimplemented};
 pub(crate) use field::Field;
 pub(crate) use initialize::prepare_instantiation;
 pub(crate) use loaded::note_built_in_loaders;
 pub(crate) use loader::Loader;
-pub(crate) use method::{Adapter, Body, Method};
-pub(crate) use module::{Audience, BASE, Module};
+pub(crate) use method::{Adapter, Body, Builtin, Method};
+pub(crate) use module::{Audience, Module};
 use oatmill_classpath::JdkImage;
 use oatmill_classpath::link::{Domain, LinkedClass};
 pub(crate) use parse::parse;
 pub(crate) use resolve::Callee;
 pub(crate) use stored::{can_be_stored, restore, store};
+pub(crate) use upcalls::{StoredCode, UPCALLS, Upcalls};
 
-use crate::memory::PAGE_SIZE;
+use crate::memory::{Address, PAGE_SIZE};
+
+/// What nearly every module needs, from this floor up.
+pub(crate) mod prelude {
+    pub(crate) use oatmill_model::{ClassName, Mutf8};
+
+    pub(crate) use super::exception::Exception;
+    pub(crate) use super::{Class, Field, HasClass, Loader, Method};
+    pub(crate) use crate::threads::prelude::*;
+}
 
 static LIBRARY: OnceLock<Library> = OnceLock::new();
 
@@ -87,15 +106,16 @@ struct Library {
     image: JdkImage,
     /// Primitive types take their layout from it, even before `Object` is defined.
     object: Arc<LinkedClass>,
+    bridge: Address,
 }
 
-/// Opens the JDK's image. It needs no thread.
-pub(crate) fn start(jdk_home: &Path) -> Result<(), oatmill_classpath::Error> {
+/// Opens the JDK's image. It needs no thread. Each method's entry is `bridge` until it has code.
+pub(crate) fn start(jdk_home: &Path, bridge: Address) -> Result<(), oatmill_classpath::Error> {
     let image = JdkImage::open(jdk_home)?;
     let domain = Domain { loader: Loader::boot().0.package_space, is_exported: true };
     let object = LinkedClass::new(image.object()?.into(), domain, None, &[]);
     let object = object.expect("a class without supertypes links").into();
-    LIBRARY.get_or_init(|| Library { image, object });
+    LIBRARY.get_or_init(|| Library { image, object, bridge });
     Ok(())
 }
 
@@ -109,7 +129,7 @@ pub(crate) fn jdk_image() -> &'static JdkImage {
 }
 
 /// The class file of `Object`, which is read before any class is defined.
-pub(crate) fn object_file() -> &'static oatmill_classpath::Class {
+fn object_file() -> &'static oatmill_classpath::Class {
     library().object.class()
 }
 

@@ -9,14 +9,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::class::package_of;
 use super::errors::{dotted, loader_name};
 use super::tables::ObjectTable;
-use super::{leak, mirror};
-use crate::boot_image::stored_struct;
-use crate::code::Image;
-use crate::jdk::loading::{LOADER_UNNAMED_MODULE, MODULE_LOADER, MODULE_NAME};
-use crate::prelude::*;
-use crate::strings;
-
-pub(crate) const BASE: &str = "java.base";
+use super::{StoredCode, UPCALLS, leak, mirror};
+use crate::classes::jdk::loading::{LOADER_UNNAMED_MODULE, MODULE_LOADER, MODULE_NAME};
+use crate::classes::prelude::*;
+use crate::classes::strings;
+use crate::ground::config::BASE;
+use crate::memory::stored_struct;
 
 pub(super) static NAMED: ObjectTable<Module> = ObjectTable::new();
 
@@ -33,7 +31,7 @@ pub(super) struct ModuleData {
     loader: Loader,
     pub(super) object: OnceLock<Global>,
     pub(super) declaration: OnceLock<Declaration>,
-    image: OnceLock<Option<&'static Image>>,
+    image: OnceLock<Option<&'static dyn StoredCode>>,
     pub(super) reads: RwLock<FxHashSet<Audience>>,
     pub(super) exports: RwLock<FxHashMap<&'static [u8], Vec<Audience>>>,
 }
@@ -138,9 +136,9 @@ impl Module {
     }
 
     /// The compiled code of a module of the JDK.
-    pub(crate) fn image(self) -> Option<&'static Image> {
+    pub(crate) fn image(self) -> Option<&'static dyn StoredCode> {
         let name = self.name().filter(|_| self.is_from_jdk())?;
-        *self.0.image.get_or_init(|| Image::of_module(name, self.loader()))
+        *self.0.image.get_or_init(|| UPCALLS.stored_code(name, self.loader()))
     }
 
     /// Declares a named module with its packages, unless its loader cannot have it.

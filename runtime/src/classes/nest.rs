@@ -1,7 +1,7 @@
 //! Which nest a class is in (JVMS 5.4.4).
 
 use super::errors::{dotted, loader_name};
-use crate::prelude::*;
+use crate::classes::prelude::*;
 
 pub(super) struct Nest {
     host: Class,

@@ -6,9 +6,9 @@ use oatmill_classpath::classfile::{Bytes, Refusal, check_format};
 use oatmill_classpath::{AccessFlags, Class as Parsed};
 
 use super::errors::text;
-use crate::config::config;
-use crate::jdk::CLASS_VERSION;
-use crate::prelude::*;
+use crate::classes::jdk::CLASS_VERSION;
+use crate::classes::prelude::*;
+use crate::ground::config::config;
 
 const UNSUPPORTED_VERSION: Exception =
     Exception(ClassName::plain("java/lang/UnsupportedClassVersionError"));

@@ -10,12 +10,11 @@ use oatmill_model::layout::{
 };
 use rustc_hash::FxHashSet;
 
-use super::class::{CLASSES, ClassData, LazyParts, Origin, Sort};
+use super::class::{ClassData, LazyParts, Origin, Sort};
 use super::initialize::Initialization;
-use super::{Module, leak, library, method};
-use crate::heap::{self, Shape};
-use crate::memory::allocate_record;
-use crate::prelude::*;
+use super::{Module, UPCALLS, leak, library, method, shape};
+use crate::classes::prelude::*;
+use crate::memory::{SHAPES, Shape, allocate_record, heap};
 
 /// A class that has passed all checks.
 pub(super) struct Blueprint {
@@ -101,7 +100,10 @@ impl Blueprint {
         super::class::Class(leak(ClassData {
             record,
             is_interface: linked.class().is_interface(),
-            shape: element.map_or_else(|| Shape::of_instances(&linked), Shape::of_arrays),
+            shape: element.map_or_else(
+                || shape::of_instances(record, &linked),
+                |element| Shape::of_arrays(record, element),
+            ),
             ancestors: ancestors.copied().collect(),
             all_interfaces: all_interfaces.copied().collect(),
             method_records,
@@ -123,7 +125,7 @@ impl Blueprint {
         let method_records = method::make_records(record.0, self.method_count())?;
         let has_no_initializer = self.sort != Sort::Declared;
         let class = self.describe(record, method_records, has_no_initializer);
-        record.set(offset_of!(ClassRecord, details) as u32, CLASSES.push(class.0)?);
+        record.set(offset_of!(ClassRecord, details) as u32, SHAPES.push(class.listed_shape())?);
         fill_display(class);
         let mark = class.linked().constructed_offset().unwrap_or_default();
         record.set(offset_of!(ClassRecord, constructed_offset) as u32, mark);
@@ -143,7 +145,7 @@ impl Blueprint {
             image.attach(class);
         }
         if !class.is_hidden() || class.0.origin.lambda_host.is_some() {
-            crate::code::awaited::note_class(class);
+            UPCALLS.note_class(class);
         }
         Some(class)
     }

@@ -7,7 +7,7 @@ use oatmill_model::{CallKind, FieldAccess, FieldRef, FieldType, MethodRef};
 use rustc_hash::FxHashMap;
 
 use super::errors::{self, signature, text};
-use crate::prelude::*;
+use crate::classes::prelude::*;
 
 /// How a resolved call finds its method.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -6,8 +6,8 @@ use super::loader::{LOADERS, NEXT_SPACE};
 use super::module::NAMED;
 use super::tables::Identity;
 use super::{Audience, Module, dormant, method};
-use crate::boot_image::{Reader, Writer};
-use crate::prelude::*;
+use crate::classes::prelude::*;
+use crate::memory::{Reader, Writer};
 
 /// Whether a boot image can hold the classes so far, and all natives that were called pass a test.
 pub(crate) fn can_be_stored(is_harmless: fn(Method) -> bool) -> bool {

@@ -1,57 +1,11 @@
-//! The ways from low memory, and from Java objects, to the runtime's own data.
+//! The way from Java objects to the runtime's own data.
 
-use std::ptr;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicPtr, AtomicU32, Ordering};
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::prelude::*;
+use crate::classes::prelude::*;
 use crate::threads::identity_hash;
-
-/// Its pages cost nothing until they are used.
-const CAPACITY: usize = 1 << 22;
-
-/// Numbers things, so that a record can name one in 32 bits. Reading takes no lock.
-pub(super) struct SideTable<T> {
-    entries: [AtomicPtr<T>; CAPACITY],
-    length: AtomicU32,
-}
-
-impl<T: Sync + 'static> SideTable<T> {
-    pub(super) const fn new() -> Self {
-        Self {
-            entries: [const { AtomicPtr::new(ptr::null_mut()) }; CAPACITY],
-            length: AtomicU32::new(0),
-        }
-    }
-
-    /// The new entry's index, or `None` if the table is full.
-    pub(super) fn push(&self, value: &'static T) -> Option<u32> {
-        let index = self.length.fetch_add(1, Ordering::Relaxed);
-        self.fill(index, value).map(|()| index)
-    }
-
-    #[inline]
-    pub(super) fn get(&self, index: u32) -> Option<&'static T> {
-        // SAFETY: an entry is null, or a shared reference that lives for ever.
-        unsafe { self.entries.get(index as usize)?.load(Ordering::Acquire).as_ref() }
-    }
-
-    pub(super) fn len(&self) -> u32 {
-        self.length.load(Ordering::Relaxed)
-    }
-
-    /// Keeps so many entries of an empty table for [`Self::fill`].
-    pub(super) fn set_aside(&self, count: u32) {
-        self.length.store(count, Ordering::Relaxed);
-    }
-
-    pub(super) fn fill(&self, index: u32, value: &'static T) -> Option<()> {
-        self.entries.get(index as usize)?.store(ptr::from_ref(value).cast_mut(), Ordering::Release);
-        Some(())
-    }
-}
 
 /// An object with its identity hash.
 pub(super) type Identity = (i32, Global);

@@ -6,9 +6,10 @@
 use std::sync::{Condvar, Mutex};
 use std::time::{Duration, Instant};
 
+use super::Failure;
 use super::pool::Pool;
-use crate::jdk::threads::{Status, THREAD_INTERRUPTED, THREAD_NUMBER};
-use crate::prelude::*;
+use crate::threads::Status;
+use crate::threads::prelude::*;
 
 /// By the number of their thread.
 pub(super) static ALARMS: Pool<Alarm> = Pool::new();
@@ -21,14 +22,14 @@ pub(super) struct Alarm {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Wake {
+pub(crate) enum Wake {
     Permit = 1,
     Notify = 2,
     /// Only a hint: the thread's Java object has the truth.
     Interrupt = 4,
 }
 
-pub(super) fn ring(number: u32, wake: Wake) {
+pub(crate) fn ring(number: u32, wake: Wake) {
     let alarm = ALARMS.get(number);
     *alarm.rung.lock().unwrap() |= wake as u8;
     alarm.ringing.notify_one();
@@ -73,7 +74,7 @@ pub(super) fn wait(
 pub(crate) fn sleep(thread: &Thread, duration: Duration) -> Result<()> {
     wait(thread, Status::Sleeping, None, Some(duration));
     if thread.take_interrupt() {
-        return Err(Exception::INTERRUPTED.throw(thread, "sleep interrupted"));
+        return Err(Failure::InterruptedSleep.throw(thread));
     }
     Ok(())
 }
@@ -83,33 +84,17 @@ pub(crate) fn park(thread: &Thread, timeout: Option<Duration>) {
     wait(thread, status, Some(Wake::Permit), timeout);
 }
 
-pub(crate) fn unpark(thread: &Thread, target: Object) {
-    ring_if_alive(thread, target, Wake::Permit);
-}
-
-/// Wakes a thread whose `interrupted` field has just been set.
-pub(crate) fn interrupt(thread: &Thread, target: Object) {
-    ring_if_alive(thread, target, Wake::Interrupt);
-}
-
-fn ring_if_alive(thread: &Thread, target: Object, wake: Wake) {
-    match THREAD_NUMBER.get_volatile(thread, target).long() {
-        0 => {}
-        number => ring(number as u32, wake),
-    }
-}
-
 impl Thread {
     fn is_interrupted(&self) -> bool {
         let object = self.object().get();
         !object.is_null()
-            && object.load_volatile(THREAD_INTERRUPTED.offset(), Storage::Boolean) != 0
+            && object.load_volatile(self.interrupted_offset.get(), Storage::Boolean) != 0
     }
 
     pub(crate) fn take_interrupt(&self) -> bool {
         let is_interrupted = self.is_interrupted();
         if is_interrupted {
-            self.object().get().store_volatile(THREAD_INTERRUPTED.offset(), Storage::Boolean, 0);
+            self.object().get().store_volatile(self.interrupted_offset.get(), Storage::Boolean, 0);
         }
         is_interrupted
     }

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use oatmill_model::layout::ObjectHeader;
 
-use crate::prelude::*;
+use crate::threads::prelude::*;
 
 const TAG_BITS: u32 = 2;
 const THIN: u32 = 1;

@@ -1,40 +1,68 @@
-//! Threads, safepoints and monitors.
+//! The threads floor: threads, safepoints, monitors, signals and stacks.
 //!
 //! Each Java thread is a thread of the system. It is either *running*, and may touch the heap, or
 //! *blocked*; the world is stopped when all but one are blocked. An object's lock word holds an
 //! uncontended lock or an identity hash, and leads to a monitor if it needs more than that.
+//!
+//! A `java.lang.Thread` is only an object here. Its fields and methods are the library's business.
 
 mod alarm;
 mod arch;
-mod early;
-mod handles;
-mod lifecycle;
+mod collection;
 mod locals;
 mod lock_word;
 mod monitor;
 mod orders;
 mod pool;
+mod registry;
 mod safepoint;
 pub(crate) mod signals;
 mod stacks;
 mod statistics;
+mod status;
 mod system;
 mod thread;
+mod thrown;
 mod unscoped;
 
-pub(crate) use alarm::{interrupt, park, sleep, unpark};
+pub(crate) use alarm::{Wake, park, ring, sleep};
 pub(crate) use arch::{abandon_attempt, attempt, with_standard_floats};
-pub(crate) use early::{StoredThreads, start_deferred, start_or_defer, stored};
-pub(crate) use lifecycle::await_non_daemons;
+pub(crate) use collection::Stopped;
 pub(crate) use lock_word::LockWord;
 pub(crate) use monitor::{
-    MonitorRecord, deflate_idle_monitors, holder, holds_lock, identity_hash, monitor_enter,
-    monitor_exit, notify, wait,
+    MonitorRecord, holder, holds_lock, identity_hash, lock_owner, monitor_enter, monitor_exit,
+    notify, wait,
 };
+pub(crate) use registry::await_non_daemons;
 pub(crate) use stacks::{on_java_stack, with_enough_stack};
-pub(crate) use statistics::{
-    CENSUS, CpuClock, MONITORS_CONTENTION, Obstacle, ObstacleKind, Waits, synchronizer_owner,
-    total_allocated_bytes,
-};
+pub(crate) use statistics::{CENSUS, CpuClock, MONITORS_CONTENTION, Waits, total_allocated_bytes};
+pub(crate) use status::Status;
 pub(crate) use system::{set_name, spawn, spawn_helper};
 pub(crate) use thread::Thread;
+pub(crate) use thrown::{Failure, Result, Thrown};
+
+use crate::ground::Given;
+use crate::memory::Address;
+
+pub(crate) static UPCALLS: Given<dyn Upcalls> = Given::new();
+
+/// What threads need from above.
+pub(crate) trait Upcalls: Sync {
+    /// Makes the exception for a failure, and throws it.
+    fn throw(&self, thread: &Thread, failure: Failure) -> Thrown;
+
+    /// Lets `update` replace each reference in a stopped thread's frames, null ones too.
+    fn update_frame_roots(&self, thread: &Thread, update: &mut dyn FnMut(&mut Address));
+
+    /// Shows a status in a `java.lang.Thread`, unless that is null. This is no safepoint.
+    fn show_status(&self, object: Address, status: Status);
+
+    /// The calling thread has come to a safepoint that was requested, perhaps by a sampler.
+    fn at_safepoint(&self, thread: &Thread);
+}
+
+/// What nearly every module needs, from this floor up.
+pub(crate) mod prelude {
+    pub(crate) use super::{Result, Thread, Thrown};
+    pub(crate) use crate::memory::prelude::*;
+}

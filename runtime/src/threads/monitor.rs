@@ -2,8 +2,8 @@
 //!
 //! A lock is *thin*, all in the object's lock word, until that must hold more: a hash, another
 //! thread that wants it, or one that waits. The word then leads to a [`Monitor`] until a collection
-//! finds that idle. For compiled code, `code/locks.rs` takes and releases both kinds while there is
-//! no contention.
+//! finds that idle. For compiled code, the host's `locks.rs` takes and releases both kinds while
+//! there is no contention.
 
 mod inflated;
 
@@ -13,10 +13,11 @@ use std::time::Duration;
 use inflated::Monitor;
 pub(crate) use inflated::{MonitorRecord, deflate_idle_monitors};
 
-use super::alarm::{self, Wake};
+use super::alarm::Wake;
 use super::lock_word::{HASH_BITS, LockWord, MAX_THIN_REENTRIES};
-use crate::jdk::threads::Status;
-use crate::prelude::*;
+use super::{Failure, alarm};
+use crate::threads::Status;
+use crate::threads::prelude::*;
 
 /// How often a thread looks at a held lock before it goes to sleep.
 const SPINS: u32 = 64;
@@ -90,20 +91,17 @@ fn owned_monitor(thread: &Thread, object: Object) -> Result<Monitor> {
             LockWord::Inflated(record) if holds_lock(thread, object) => {
                 return Ok(Monitor::at(record));
             }
-            _ => {
-                let message = "current thread is not owner";
-                return Err(Exception::ILLEGAL_MONITOR_STATE.throw(thread, message));
-            }
+            _ => return Err(Failure::NotOwner.throw(thread)),
         }
     }
 }
 
 pub(crate) fn holds_lock(thread: &Thread, object: Object) -> bool {
-    owner(object) == Some(thread.number)
+    lock_owner(object) == Some(thread.number)
 }
 
 /// The number of the thread that holds an object's lock just now.
-pub(super) fn owner(object: Object) -> Option<u32> {
+pub(crate) fn lock_owner(object: Object) -> Option<u32> {
     match LockWord::of(object) {
         LockWord::Unlocked { .. } => None,
         LockWord::Thin { owner, .. } => Some(owner),
@@ -127,7 +125,7 @@ pub(crate) fn holder(object: Address) -> Option<(u32, u32)> {
 pub(crate) fn wait(thread: &Thread, object: Object, timeout: Option<Duration>) -> Result<()> {
     let monitor = owned_monitor(thread, object)?;
     if thread.take_interrupt() {
-        return Err(Exception::INTERRUPTED.throw_bare(thread));
+        return Err(Failure::InterruptedWait.throw(thread));
     }
     let reentries = monitor.reentries();
     monitor.wait_set().push_back(thread.number);
@@ -148,7 +146,7 @@ pub(crate) fn wait(thread: &Thread, object: Object, timeout: Option<Duration>) -
     });
     monitor.set_reentries(reentries);
     if !is_notified && thread.take_interrupt() {
-        return Err(Exception::INTERRUPTED.throw_bare(thread));
+        return Err(Failure::InterruptedWait.throw(thread));
     }
     Ok(())
 }

@@ -7,14 +7,10 @@
 use std::cell::Cell;
 use std::sync::{Condvar, Mutex};
 
-use oatmill_classpath::{AccessFlags, Code};
-
-use super::alarm::{self, Wake};
-use crate::exception::throw_fault;
-use crate::heap::{self, Hold};
-use crate::jdk::threads::THREAD_INTERRUPTED;
-use crate::prelude::*;
-use crate::stack::JavaFrame;
+use super::alarm::Wake;
+use super::{Failure, alarm};
+use crate::memory::heap::{self, Hold};
+use crate::threads::prelude::*;
 
 /// What is wanted of a thread.
 #[derive(Default)]
@@ -48,7 +44,7 @@ impl Thread {
     /// It also interrupts the thread, which may be waiting.
     pub(crate) fn order_stop(&self, exception: Object) {
         self.orders.set_stop(Some(exception));
-        self.object().get().store_volatile(THREAD_INTERRUPTED.offset(), Storage::Boolean, 1);
+        self.object().get().store_volatile(self.interrupted_offset.get(), Storage::Boolean, 1);
         alarm::ring(self.number, Wake::Interrupt);
         self.note_order();
     }
@@ -84,7 +80,7 @@ impl Thread {
         }
         self.orders.has_faulted.set(false);
         self.take_exception();
-        Err(throw_fault(self))
+        Err(Failure::Fault.throw(self))
     }
 
     /// Keeps a fault from `work`, which may not throw, or would leave a class broken if it did.
@@ -101,14 +97,12 @@ impl Thread {
     /// Obeys its orders, at a place that may throw.
     #[inline]
     pub(crate) fn obey(&self) -> Result<()> {
-        if self.orders.are_pending.get() { self.obey_orders(|| true) } else { Ok(()) }
+        self.obey_if(|| true)
     }
 
-    /// The safepoint of a loop. No handler expects an exception there, so a frame that has one to
-    /// run puts off stopping until its next call.
-    pub(crate) fn poll(&self) -> Result<()> {
-        self.safepoint();
-        let can_throw = || !self.innermost_frames().into_iter().any(has_handler);
+    /// The same, but puts off an exception unless the place `can_throw`.
+    #[inline]
+    pub(crate) fn obey_if(&self, can_throw: impl FnOnce() -> bool) -> Result<()> {
         if self.orders.are_pending.get() { self.obey_orders(can_throw) } else { Ok(()) }
     }
 
@@ -126,17 +120,4 @@ impl Thread {
         self.orders.set_stop(None);
         thrown.map_or_else(|| self.check_fault(), Err)
     }
-}
-
-/// Whether an exception would have to run code of this frame.
-fn has_handler(JavaFrame { method, position }: JavaFrame) -> bool {
-    let covers = |start: u32, end: u32| position.is_some_and(|at| (start..end).contains(&at));
-    method.flags().contains(AccessFlags::SYNCHRONIZED)
-        || match method.declared().code().ok().flatten() {
-            Some(Code::Jvm(code)) => {
-                code.handlers().flatten().any(|it| covers(it.start.into(), it.end.into()))
-            }
-            Some(Code::Dex(code)) => code.tries().any(|it| covers(it.start, it.end)),
-            None => false,
-        }
 }

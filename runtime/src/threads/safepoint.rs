@@ -8,9 +8,9 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use crate::jdk::threads::Status;
-use crate::method_trace;
-use crate::prelude::*;
+use super::UPCALLS;
+use crate::threads::Status;
+use crate::threads::prelude::*;
 
 /// How often the stopper gives way to a running thread before it naps instead.
 const YIELDS: u32 = 100;
@@ -44,7 +44,7 @@ impl Thread {
             // This may be no place to obey them.
             self.request_safepoint();
         }
-        method_trace::take_due_sample(self, self);
+        UPCALLS.at_safepoint(self);
     }
 
     /// Visits the attached threads, which go on but cannot end, and tells whether each is running.
@@ -90,9 +90,9 @@ impl Thread {
 
     /// Like [`Self::blocking`], and `Thread.getState` tells why.
     pub(super) fn blocking_as(&self, status: Status, work: impl FnOnce()) {
-        status.store(self.object().get());
+        UPCALLS.show_status(self.object().get(), status);
         self.statistics.waits(status).timing(|| self.blocking(work));
-        Status::Runnable.store(self.object().get());
+        UPCALLS.show_status(self.object().get(), Status::Runnable);
     }
 
     /// Runs `work` on all attached threads, this one too, while every other is at a safepoint.

@@ -7,15 +7,13 @@ mod mask;
 
 use std::ffi::c_int;
 use std::io;
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::SeqCst};
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicBool, AtomicU32};
 
 pub(crate) use faults::{decline_fault, take_faults};
 pub(super) use mask::Mask;
 
-use crate::config::config;
-use crate::jdk::threads::{SIGNAL_DISPATCH, SYSTEM_GROUP};
-use crate::management::thread_dump;
-use crate::prelude::*;
+use crate::ground::config::config;
 
 /// A handler of the runtime's own, which is told where the thread was.
 type Handler = extern "C" fn(c_int, &libc::siginfo_t, &mut libc::ucontext_t);
@@ -74,13 +72,13 @@ pub(crate) fn start() {
 }
 
 /// Lets signals be passed on, with any that have come during the early boot.
-pub(super) fn open() {
+pub(crate) fn open() {
     IS_OPEN.store(true, SeqCst);
     wake_dispatcher();
 }
 
-/// Passes signals to their Java handlers until [`stop`] is called. The thread is not attached.
-pub(crate) fn dispatch() {
+/// Passes signals to `deliver` until [`stop`] is called. The thread is not attached.
+pub(crate) fn dispatch(deliver: fn(c_int)) {
     loop {
         let arrivals = ARRIVALS.load(SeqCst);
         let is_due = |&(signal, _): &(c_int, _)| signal == STOP || IS_OPEN.load(SeqCst);
@@ -98,23 +96,6 @@ pub(crate) fn dispatch() {
 
 pub(crate) fn stop() {
     post(STOP);
-}
-
-fn deliver(signal: c_int) {
-    let thread = Thread::attach_bare();
-    // What is thrown stays pending for `detach` to report.
-    _ = thread.running(|| {
-        let group = SYSTEM_GROUP.get().and_then(|group| group.get(thread));
-        thread.adopt(Some("Signal Dispatcher"), group, true)?;
-        match signal {
-            libc::SIGQUIT => {
-                thread_dump::print(thread);
-                Ok(())
-            }
-            _ => SIGNAL_DISPATCH.call(thread, &[signal.into()]).map(drop),
-        }
-    });
-    Thread::detach();
 }
 
 /// The number of a signal whose name is given without `SIG`.

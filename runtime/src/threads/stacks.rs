@@ -6,15 +6,16 @@
 
 use std::cell::Cell;
 use std::mem::MaybeUninit;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use memmap2::{MmapMut, MmapOptions};
 
 use super::arch;
-use crate::config::config;
-use crate::limits;
+use crate::ground::config::config;
+use crate::ground::limits;
 use crate::memory::PAGE_SIZE;
-use crate::prelude::*;
+use crate::threads::prelude::*;
 
 /// What is kept below a stack's limit, for the runtime and for native code.
 const RESERVE: usize = 256 << 10;

@@ -2,23 +2,18 @@
 
 use std::cell::Cell;
 use std::sync::Mutex;
+use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicI64};
 use std::time::{Duration, Instant};
 
-use super::monitor;
-use crate::jdk::threads::{
-    EXCLUSIVE_OWNER, OWNABLE_SYNCHRONIZER, PARK_BLOCKER, Status, THREAD_NUMBER, THREAD_STATUS,
-};
-use crate::prelude::*;
+use crate::threads::Status;
+use crate::threads::prelude::*;
 
 /// The counts of `java.lang.Thread`s.
 pub(crate) static CENSUS: Mutex<Census> =
     Mutex::new(Census { started: 0, live: 0, daemons: 0, peak: 0 });
 /// Whether waits are timed, which costs two readings of the clock each.
 pub(crate) static MONITORS_CONTENTION: AtomicBool = AtomicBool::new(false);
-/// The sum of [`Statistics::claimed`] over all threads that there have been.
-static CLAIMED: AtomicI64 = AtomicI64::new(0);
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Census {
@@ -35,14 +30,12 @@ pub(crate) struct Statistics {
     pub(crate) blocked: Waits,
     /// Its calls of `wait`, `sleep` and `park`.
     pub(crate) waited: Waits,
-    /// The bytes that it has allocated, and those that are left in its buffer.
-    claimed: Cell<i64>,
     /// Zero until the system's thread has started.
     system_id: Cell<libc::pid_t>,
     /// Whether it is a daemon, once it is in the census.
     counted_as: Cell<Option<bool>>,
     /// The last monitor that it had to wait for. The handle is good only during that wait.
-    pub(super) monitor: Cell<Option<Object>>,
+    pub(crate) monitor: Cell<Option<Object>>,
 }
 
 /// A thread's waits of one kind.
@@ -60,25 +53,6 @@ pub(crate) struct Waits {
 pub(crate) enum CpuClock {
     User = 1,
     Total = 2,
-}
-
-/// What a thread waits for.
-#[derive(Clone, Copy)]
-pub(crate) struct Obstacle {
-    pub(crate) kind: ObstacleKind,
-    pub(crate) lock: Object,
-    /// The number of the thread that holds it.
-    pub(crate) owner: Option<u32>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum ObstacleKind {
-    /// A monitor that it wants to enter.
-    Entering,
-    /// One on which it has called `wait`.
-    Waiting,
-    /// The blocker that it gave to `park`.
-    Parking,
 }
 
 impl Waits {
@@ -121,7 +95,7 @@ impl Statistics {
         self.system_id.set(unsafe { libc::gettid() });
     }
 
-    pub(super) fn note_start(&self, is_daemon: bool) {
+    pub(crate) fn note_start(&self, is_daemon: bool) {
         self.counted_as.set(Some(is_daemon));
         let mut census = CENSUS.lock().unwrap();
         census.started += 1;
@@ -130,18 +104,12 @@ impl Statistics {
         census.peak = census.peak.max(census.live);
     }
 
-    pub(super) fn note_end(&self) {
+    pub(crate) fn note_end(&self) {
         if let Some(is_daemon) = self.counted_as.take() {
             let mut census = CENSUS.lock().unwrap();
             census.live -= 1;
             census.daemons -= i32::from(is_daemon);
         }
-    }
-
-    /// Counts bytes that the thread takes of the heap or, if negative, leaves unused.
-    pub(crate) fn note_claim(&self, bytes: i64) {
-        self.claimed.update(|claimed| claimed + bytes);
-        CLAIMED.fetch_add(bytes, Relaxed);
     }
 
     pub(crate) fn reset_times(&self) {
@@ -161,49 +129,12 @@ impl Statistics {
         const PER_THREAD: i32 = 4;
         match self.system_id.get() {
             0 => 0,
-            id => crate::natives::read_clock(!id << 3 | PER_THREAD | clock as i32),
+            id => crate::ground::platform::read_clock(!id << 3 | PER_THREAD | clock as i32),
         }
     }
 }
 
 /// The bytes that have ever been allocated. `all` are the threads of a stopped world.
 pub(crate) fn total_allocated_bytes(all: &[&Thread]) -> i64 {
-    CLAIMED.load(Relaxed) - all.iter().map(|thread| thread.buffer_room()).sum::<i64>()
-}
-
-/// The number of the thread that holds an object, if that is one of `java.util.concurrent`'s locks.
-pub(crate) fn synchronizer_owner(lock: Address) -> Option<u32> {
-    let is_ownable = lock.class().is_subtype_of(OWNABLE_SYNCHRONIZER.loaded()?);
-    let owner = is_ownable.then(|| lock.get::<Address>(EXCLUSIVE_OWNER.offset()))?;
-    (!owner.is_null()).then(|| owner.get::<i64>(THREAD_NUMBER.offset()) as u32)
-}
-
-/// Each is for the calling thread, or for one that is stopped.
-impl Thread {
-    /// The bytes that are left in its allocation buffer.
-    pub(crate) fn buffer_room(&self) -> i64 {
-        (self.allocation_end().load(Relaxed) - self.allocation_top().load(Relaxed)).cast_signed()
-    }
-
-    pub(crate) fn allocated_bytes(&self) -> i64 {
-        self.statistics.claimed.get() - self.buffer_room()
-    }
-
-    /// `object` is its `java.lang.Thread`.
-    pub(crate) fn obstacle(&self, caller: &Self, object: Object) -> Option<Obstacle> {
-        let kind = match Status::of(THREAD_STATUS.get(caller, object).int()) {
-            Status::Blocked => ObstacleKind::Entering,
-            Status::Waiting | Status::TimedWaiting => ObstacleKind::Waiting,
-            Status::Parked | Status::TimedParked => ObstacleKind::Parking,
-            _ => return None,
-        };
-        if kind == ObstacleKind::Parking {
-            let lock = PARK_BLOCKER.get(caller, object).object()?;
-            return Some(Obstacle { kind, lock, owner: synchronizer_owner(lock.address()) });
-        }
-        let lock = caller.handle(self.statistics.monitor.get()?.address())?;
-        // A thread gets its monitor a moment before it runs again.
-        let owner = monitor::owner(lock).filter(|&owner| owner != self.number);
-        Some(Obstacle { kind, lock, owner })
-    }
+    Mutator::total_allocated_bytes(all.iter().map(|&thread| &**thread))
 }

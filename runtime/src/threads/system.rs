@@ -10,7 +10,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::arch;
 use super::stacks::Allotment;
-use crate::limits;
+use crate::ground::limits;
 
 type Start = Box<dyn FnOnce() + Send>;
 

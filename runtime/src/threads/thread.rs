@@ -1,41 +1,45 @@
-//! What each thread has of its own: the record that compiled code sees, handles and a stack.
+//! What each thread has of its own: its part in the heap, a stack, and its state.
 
 use std::any::Any;
-use std::cell::{Cell, RefCell, UnsafeCell};
+use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
+use std::ops::Deref;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering};
 
 use oatmill_model::layout::ThreadRecord;
 
-use super::handles::Handles;
 use super::locals::Locals;
 use super::lock_word::LockWord;
 use super::orders::Orders;
 use super::signals::Mask;
-use super::stacks::{self, LentStack};
+use super::stacks::LentStack;
 use super::statistics::Statistics;
-use crate::exception;
-use crate::method_trace::ThreadLog;
-use crate::prelude::*;
-use crate::stack::Link;
+use super::{Failure, UPCALLS, stacks};
+use crate::ground::Annex;
+use crate::threads::prelude::*;
 
 /// An attached thread. Another thread touches its cells only while the world is stopped.
 #[repr(C)]
 pub(crate) struct Thread {
-    record: UnsafeCell<ThreadRecord>,
+    /// It comes first, so that compiled code finds its record.
+    mutator: Mutator,
     /// The stack limit, which the record's is too while there is no request.
     stack_limit: Cell<usize>,
-    pub(crate) top: Cell<*const Link>,
+    /// The innermost link of its Java frames, which the execution floor keeps, or null.
+    pub(crate) top: Cell<*const ()>,
     /// It names the thread in lock words and alarms, and is used again after the thread's end.
     pub(crate) number: u32,
     pub(super) is_running: AtomicBool,
     pub(super) keeps_process_alive: Cell<bool>,
-    pub(super) hash_seed: Cell<u64>,
+    pub(crate) hash_seed: Cell<u64>,
     /// The array in which `ScopedValue` keeps the bindings that it has looked up, or null.
     pub(crate) scoped_value_cache: Cell<Address>,
     pub(crate) statistics: Statistics,
     pub(super) orders: Orders,
-    pub(crate) log: ThreadLog,
+    /// Where its `java.lang.Thread` says that it has been interrupted.
+    pub(super) interrupted_offset: Cell<u32>,
+    /// Unlike its locals, another thread may read this.
+    pub(crate) annex: Annex<Self>,
     /// How many native methods of the program's own it is in.
     pub(crate) library_calls: AtomicU32,
     /// Whether C has attached it.
@@ -47,7 +51,6 @@ pub(crate) struct Thread {
     /// An object for each time that C has locked one, and has yet to unlock it.
     pub(super) unscoped_locks: RefCell<VecDeque<Address>>,
     locals: Locals,
-    handles: Handles,
 }
 
 // SAFETY: see the type's comment; all else that is shared is atomic.
@@ -55,23 +58,22 @@ unsafe impl Sync for Thread {}
 // SAFETY: nothing in it belongs to the thread that made it.
 unsafe impl Send for Thread {}
 
-macro_rules! record_fields {
-    ($($name:ident: $atomic:ty,)*) => {$(
-        #[inline]
-        pub(crate) fn $name(&self) -> &$atomic {
-            // SAFETY: the field has this size and alignment, and Rust reaches it only so.
-            unsafe { <$atomic>::from_ptr(&raw mut (*self.record.get()).$name) }
-        }
-    )*};
+impl Deref for Thread {
+    type Target = Mutator;
+
+    #[inline]
+    fn deref(&self) -> &Mutator {
+        &self.mutator
+    }
 }
 
 impl Thread {
     /// A blocked thread that has no stack yet.
-    pub(super) fn new(number: u32) -> Self {
+    pub(super) fn new(number: u32, record: ThreadRecord) -> Self {
         static COUNT: AtomicU64 = AtomicU64::new(0);
         let lock_id = LockWord::Thin { owner: number, reentries: 0 }.bits();
         Self {
-            record: UnsafeCell::new(crate::code::thread_record(lock_id)),
+            mutator: Mutator::new(ThreadRecord { lock_id, ..record }),
             stack_limit: Cell::new(0),
             top: Cell::new(std::ptr::null()),
             number,
@@ -80,14 +82,14 @@ impl Thread {
             scoped_value_cache: Cell::new(Address::NULL),
             statistics: Statistics::default(),
             orders: Orders::default(),
-            log: ThreadLog::default(),
+            interrupted_offset: Cell::new(0),
+            annex: Annex::new(),
             library_calls: AtomicU32::new(0),
             is_foreign: Cell::new(false),
             lent_stack: Cell::new(None),
             outer_mask: Cell::new(None),
             unscoped_locks: RefCell::default(),
             locals: Locals::default(),
-            handles: Handles::new(),
             hash_seed: Cell::new(COUNT.fetch_add(1, Ordering::Relaxed)),
         }
     }
@@ -96,22 +98,6 @@ impl Thread {
     #[inline]
     pub(crate) fn local<T: Any + Default>(&self) -> &T {
         self.locals.get()
-    }
-
-    record_fields! {
-        stack_limit: AtomicU64,
-        allocation_top: AtomicU64,
-        allocation_end: AtomicU64,
-        requests: AtomicU32,
-        callee: AtomicU32,
-        exception: AtomicU32,
-        result: AtomicU32,
-    }
-
-    /// Its `java.lang.Thread`, or null.
-    pub(super) fn object(&self) -> &Cell<Address> {
-        // SAFETY: the field has this size and alignment, and Rust reaches it only so.
-        unsafe { &*(&raw const (*self.record.get()).object).cast() }
     }
 
     /// Has the thread come to [`Self::safepoint`] at its next loop or call.
@@ -124,31 +110,6 @@ impl Thread {
     pub(crate) fn clear_request(&self) {
         self.stack_limit().store(self.stack_limit.get() as u64, Ordering::SeqCst);
         self.requests().store(0, Ordering::SeqCst);
-    }
-
-    /// A handle for the object at `address`, unless that is null.
-    #[inline]
-    pub(crate) fn handle(&self, address: Address) -> Option<Object> {
-        (!address.is_null()).then(|| self.handles.push(address))
-    }
-
-    /// Releases the handles that `work` makes, so none may be in its result.
-    #[inline]
-    pub(crate) fn scope<R>(&self, work: impl FnOnce() -> R) -> R {
-        let mark = self.handle_mark();
-        let result = work();
-        self.release_handles(mark);
-        result
-    }
-
-    #[inline]
-    pub(crate) fn handle_mark(&self) -> usize {
-        self.handles.len()
-    }
-
-    #[inline]
-    pub(crate) fn release_handles(&self, mark: usize) {
-        self.handles.truncate(mark);
     }
 
     /// Makes `exception` pending.
@@ -181,7 +142,7 @@ impl Thread {
     fn throw_overflow(&self) -> Thrown {
         // It may be the very call that was to strike a binding from the cache.
         self.scoped_value_cache.set(Address::NULL);
-        self.with_stack_reserve(|| exception::throw_overflow(self))
+        self.with_stack_reserve(|| Failure::StackOverflow.throw(self))
     }
 
     /// Runs `work`, which must not fail for want of stack and needs little, with no limit.
@@ -206,15 +167,11 @@ impl Thread {
 
     /// Lets `update` replace each reference that the stopped thread holds, null ones too.
     pub(crate) fn update_roots(&self, update: &mut dyn FnMut(&mut Address)) {
-        let mut exception = Address(self.exception().load(Ordering::Relaxed));
-        update(&mut exception);
-        self.exception().store(exception.0, Ordering::Relaxed);
-        for word in self.handles.words().chain([self.object(), &self.scoped_value_cache]) {
-            let mut address = word.get();
-            update(&mut address);
-            word.set(address);
-        }
+        self.update_own_roots(update);
+        let mut cache = self.scoped_value_cache.get();
+        update(&mut cache);
+        self.scoped_value_cache.set(cache);
         self.unscoped_locks.borrow_mut().iter_mut().for_each(&mut *update);
-        self.update_frame_roots(update);
+        UPCALLS.update_frame_roots(self, update);
     }
 }

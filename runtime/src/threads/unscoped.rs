@@ -1,14 +1,14 @@
 //! The locks that C takes through JNI, which no frame will release.
 
-use super::{holds_lock, monitor_enter, monitor_exit};
+use super::{Failure, holds_lock, monitor_enter, monitor_exit};
 use crate::memory;
-use crate::prelude::*;
+use crate::threads::prelude::*;
 
 impl Thread {
     /// JNI's `MonitorEnter`. Frames hold few locks, but C could fill the records with monitors.
     pub(crate) fn lock_unscoped(&self, object: Object) -> Result<()> {
         if memory::is_reserve_low() {
-            return Err(Exception::OUT_OF_MEMORY.throw(self, "no room for a monitor"));
+            return Err(Failure::NoRoomForMonitor.throw(self));
         }
         monitor_enter(self, object);
         self.unscoped_locks.borrow_mut().push_back(object.address());
@@ -29,7 +29,7 @@ impl Thread {
     }
 
     /// Releases all that are left as the thread ends, since the next one will have its number.
-    pub(super) fn release_unscoped_locks(&self) {
+    pub(crate) fn release_unscoped_locks(&self) {
         let next = || self.unscoped_locks.borrow_mut().pop_back();
         while let Some(address) = next() {
             self.scope(|| {

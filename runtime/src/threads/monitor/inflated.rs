@@ -9,11 +9,11 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::sync::{Condvar, Mutex, MutexGuard, OnceLock};
 
-use crate::jdk::threads::Status;
 use crate::memory;
-use crate::prelude::*;
+use crate::threads::Status;
 use crate::threads::lock_word::LockWord;
 use crate::threads::pool::Pool;
+use crate::threads::prelude::*;
 
 /// A record has about a cache line to itself.
 const RECORD_SIZE: u32 = 64;

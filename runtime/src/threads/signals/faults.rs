@@ -10,7 +10,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::{Handler, install, name_of, swap_handler};
-use crate::console::say;
+use crate::ground::console::say;
 
 const FAULTS: [c_int; 4] = [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE];
 /// A write to a closed pipe, or past the limit on a file's size, is to fail with an error instead.

@@ -1,0 +1,51 @@
+//! Fills the class slots of code that was compiled with a profile, as the classes appear.
+//!
+//! A guard compares a receiver's class with a slot, and loads nothing. If the class has no code in
+//! the guard's file, and that never names it otherwise, the guard would fail for ever.
+
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+
+use oatmill_model::Slot;
+use oatmill_oat::SlotKind;
+
+use super::Image;
+use super::slots::{VALUE, fill};
+use crate::execution::prelude::*;
+
+/// By a class's name, the empty slots for it, each with the loader that gives it its meaning.
+type Awaited = BTreeMap<&'static [u8], Vec<(Address, Loader)>>;
+
+static AWAITED: Mutex<Awaited> = Mutex::new(BTreeMap::new());
+
+/// Must be told of each file before any class is defined with it.
+pub(super) fn note_image(image: &Image) {
+    let Image { base, file, loader, .. } = *image;
+    if !oatmill_compiler::profile::is_in_summary(&file.header().options) {
+        return;
+    }
+    let mut awaited = AWAITED.lock().unwrap();
+    for index in file.slots(SlotKind::Class) {
+        let Ok(Slot::Class { name, referrer: None }) = file.slot(index) else { continue };
+        if image.holds(name) {
+            continue;
+        }
+        let slot = base.plus(file.slot_address(index));
+        match Loader::boot().record_of(name).or_else(|| loader.record_of(name)) {
+            Some(record) => slot.set(VALUE, record),
+            None => awaited.entry(name.bytes()).or_default().push((slot, loader)),
+        }
+    }
+}
+
+/// Must be told of each new class that its name will lead to.
+pub(crate) fn note_class(class: Class) {
+    let mut awaited = AWAITED.lock().unwrap();
+    let Some(slots) = awaited.get_mut(class.name().bytes()) else { return };
+    let is_meant = |it: &mut (Address, Loader)| [Loader::boot(), it.1].contains(&class.loader());
+    for (slot, _) in slots.extract_if(.., is_meant) {
+        if slot.get::<Address>(VALUE).is_null() {
+            fill(slot, VALUE, class.record().0);
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! Keeps the classes' dispatch caches.
+//!
+//! Compiled code looks at one entry, which goes to the first question that needs it. Every other
+//! answer goes to the class's *overflow*, a hash table that the stubs search without coming to Rust.
+
+use std::mem::offset_of;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{LazyLock, Mutex};
+
+use oatmill_model::MethodRef;
+use oatmill_model::layout::{self, ClassRecord, DISPLAY_DEPTH, DispatchCache, VACANT};
+use rustc_hash::FxHashMap;
+
+use super::slots::STATE;
+use crate::classes::Callee;
+use crate::execution::prelude::*;
+use crate::{classes, memory};
+
+const ENTRY_SIZE: u32 = size_of::<u64>() as u32;
+
+/// The start of an overflow. Entries follow, as in a cache but zero while free. A search starts at
+/// the offset `key * HASH_FACTOR >> HASH_SHIFT & mask`, and goes on until a free one.
+#[repr(C)]
+pub(super) struct Overflow {
+    /// The offset of the last entry from the first.
+    pub(super) mask: u32,
+    count: u32,
+}
+
+pub(super) const HASH_FACTOR: u32 = 0x61c8_8647;
+pub(super) const HASH_SHIFT: u32 = 12;
+const MASK: u32 = offset_of!(Overflow, mask) as u32;
+const COUNT: u32 = offset_of!(Overflow, count) as u32;
+const OVERFLOW: u32 = offset_of!(DispatchCache, overflow) as u32;
+
+fn cache(class: Class) -> Address {
+    class.record().get(offset_of!(ClassRecord, dispatch_cache) as u32)
+}
+
+fn entry(key: u32, answer: u32) -> u64 {
+    u64::from(answer) << 32 | u64::from(key)
+}
+
+/// Fills the entry that compiled code looks at, or returns what it holds.
+fn claim(class: Class, index: u32, entry: u64) -> Result<u64, u64> {
+    let place = cache(class).wide_atomic(index * ENTRY_SIZE);
+    place.compare_exchange(VACANT.into(), entry, Ordering::Release, Ordering::Relaxed)
+}
+
+fn places(table: Address, key: u32) -> impl Iterator<Item = &'static AtomicU64> {
+    let (first, mask) = (key.wrapping_mul(HASH_FACTOR) >> HASH_SHIFT, table.get::<u32>(MASK));
+    (0..=mask / ENTRY_SIZE).map(move |step| {
+        table.wide_atomic(size_of::<Overflow>() as u32 + ((first + step * ENTRY_SIZE) & mask))
+    })
+}
+
+fn insert(table: Address, entry: u64) {
+    let is_apt = |place: &&AtomicU64| [0, entry].contains(&place.load(Ordering::Relaxed));
+    let place = places(table, entry as u32).find(is_apt).expect("half of a table is free");
+    if place.swap(entry, Ordering::Release) == 0 {
+        table.set(COUNT, table.get::<u32>(COUNT) + 1);
+    }
+}
+
+/// Adds to a class's overflow. One that is half full is replaced, and stays for those who read it.
+fn spill(class: Class, entry: u64) {
+    const FIRST_CAPACITY: u32 = 4;
+    static WRITING: Mutex<()> = Mutex::new(());
+    let _writing = WRITING.lock().unwrap();
+    let old: Address = cache(class).get(OVERFLOW);
+    let capacity = if old.is_null() { 0 } else { old.get::<u32>(MASK) / ENTRY_SIZE + 1 };
+    if capacity != 0 && old.get::<u32>(COUNT) < capacity / 2 {
+        return insert(old, entry);
+    }
+    let size = FIRST_CAPACITY.max(2 * capacity) * ENTRY_SIZE;
+    let Some(table) = memory::allocate_record(size_of::<Overflow>() as u32 + size) else { return };
+    table.set(MASK, size - ENTRY_SIZE);
+    let kept = (capacity != 0).then(|| places(old, 0)).into_iter().flatten();
+    let entries = kept.map(|place| place.load(Ordering::Relaxed)).chain([entry]);
+    entries.filter(|&entry| entry != 0).for_each(|entry| insert(table, entry));
+    cache(class).atomic(OVERFLOW).store(table.0, Ordering::Release);
+}
+
+/// What stands for a way of calling. It is odd, as no record's address is.
+fn key(callee: Callee) -> u32 {
+    static INHERITED: LazyLock<Mutex<FxHashMap<Callee, Address>>> = LazyLock::new(Mutex::default);
+    let unique = || memory::allocate_vital_record(1);
+    match callee {
+        Callee::Vtable(index) => VACANT + 2 * (index + 1),
+        Callee::Direct(method) => method.record().0 + 3,
+        Callee::Interface { interface, method } if method.class() == interface => {
+            method.record().0 + 1
+        }
+        _ => INHERITED.lock().unwrap().entry(callee).or_insert_with(unique).0 + 1,
+    }
+}
+
+/// Selects the method for a dispatched call through `slot`, and remembers it.
+pub(super) fn select(
+    thread: &Thread,
+    slot: Address,
+    named: MethodRef<'_>,
+    callee: Callee,
+    receiver: Class,
+) -> Result<Method> {
+    let method = match callee {
+        Callee::Direct(method) => method,
+        Callee::Vtable(index) => receiver.vtable_entry(index),
+        Callee::Interface { interface, method } if receiver.is_subtype_of(interface) => {
+            receiver.select(thread, method)?
+        }
+        Callee::Interface { interface, .. } => {
+            return Err(classes::throw_unimplemented(thread, receiver, interface));
+        }
+    };
+    let key = key(callee);
+    slot.atomic(STATE).store(key, Ordering::Release);
+    let entry = entry(key, method.record().0);
+    if claim(receiver, layout::method_cache_index(named), entry).is_err_and(|held| held != entry) {
+        spill(receiver, entry);
+    }
+    Ok(method)
+}
+
+/// Whether its subclasses' displays say that they are such.
+pub(super) fn is_in_displays(class: Class) -> bool {
+    !class.is_interface() && class.element().is_none() && class.linked().depth() < DISPLAY_DEPTH
+}
+
+/// Tests a subtype, and remembers the answer where compiled code or a stub will look for it.
+pub(super) fn is_subtype(own: Class, other: Class) -> bool {
+    let answer = own.is_subtype_of(other);
+    let entry = entry(other.record().0, answer.into());
+    if is_in_displays(other) || claim(own, layout::class_cache_index(other.name()), entry).is_err()
+    {
+        spill(own, entry);
+    }
+    answer
+}

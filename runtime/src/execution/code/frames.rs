@@ -1,0 +1,145 @@
+//! Walks compiled frames by their frame pointers.
+//!
+//! A site's tables are bit-packed, and take far longer to read than a frame takes to unwind. So
+//! what they say is kept, for each site at which a frame has ever been found.
+
+use std::sync::OnceLock;
+
+use oatmill_oat::SiteKind;
+
+use super::unit::FoundSite;
+use super::{is_compiled_code, machine};
+use crate::execution::prelude::*;
+use crate::execution::stack::JavaFrame;
+
+const BUCKET_BITS: u32 = 12;
+
+static SITES: [Chain; 1 << BUCKET_BITS] = [const { OnceLock::new() }; _];
+
+type Chain = OnceLock<&'static FrameMap>;
+
+/// Where a frame is stopped. It may be that of Rust's call into compiled code.
+#[derive(Clone, Copy)]
+pub(crate) struct Stop {
+    pub(super) pc: u64,
+    pub(super) kind: SiteKind,
+    pub(super) frame_pointer: u64,
+}
+
+/// A compiled frame.
+pub(crate) struct Frame {
+    site: &'static FrameMap,
+    frame_pointer: u64,
+}
+
+/// What all frames that are stopped at one place have in common.
+struct FrameMap {
+    key: (u32, SiteKind),
+    next: Chain,
+    frame_size: u32,
+    handler: Option<Address>,
+    /// How far below the frame pointer each root is.
+    roots: Box<[u32]>,
+    /// Not looked up for the collector or a handler, which do not need them.
+    java_frames: OnceLock<Box<[JavaFrame]>>,
+}
+
+/// Where compiled code, or Rust's call into it, goes on with a pending exception.
+pub(super) struct Catcher {
+    pub(super) pc: u64,
+    pub(super) frame_pointer: u64,
+    /// A compiled frame's size. Rust's call finds its own stack pointer.
+    frame_size: Option<u32>,
+}
+
+impl Catcher {
+    /// `call_in_size` is that of the frame in which Rust calls compiled code.
+    pub(super) fn stack_pointer(&self, call_in_size: u32) -> u64 {
+        self.frame_pointer - u64::from(self.frame_size.unwrap_or(call_in_size))
+    }
+}
+
+/// The compiled frames from `stop` outwards, as far as the place where Rust called in.
+pub(crate) fn frames(stop: Stop) -> impl Iterator<Item = Frame> {
+    let mut next = stop;
+    std::iter::from_fn(move || {
+        let frame = Frame::at(next)?;
+        next = machine::caller(frame.frame_pointer);
+        Some(frame)
+    })
+}
+
+pub(super) fn find_catcher(mut stop: Stop) -> Catcher {
+    while let Some(Frame { site, frame_pointer }) = Frame::at(stop) {
+        if let Some(handler) = site.handler {
+            return Catcher {
+                pc: handler.0.into(),
+                frame_pointer,
+                frame_size: Some(site.frame_size),
+            };
+        }
+        stop = machine::caller(frame_pointer);
+    }
+    Catcher { pc: stop.pc, frame_pointer: stop.frame_pointer, frame_size: None }
+}
+
+impl Frame {
+    #[inline]
+    pub(super) fn at(stop: Stop) -> Option<Self> {
+        if !is_compiled_code(stop.pc) {
+            return None;
+        }
+        let key = (stop.pc as u32, stop.kind);
+        let mut chain =
+            &SITES[(key.0.wrapping_mul(0x9e37_79b9) >> (u32::BITS - BUCKET_BITS)) as usize];
+        loop {
+            let site = *chain.get_or_init(|| Box::leak(Box::new(FrameMap::read(key))));
+            if site.key == key {
+                return Some(Self { site, frame_pointer: stop.frame_pointer });
+            }
+            chain = &site.next;
+        }
+    }
+
+    pub(super) fn size(&self) -> u32 {
+        self.site.frame_size
+    }
+
+    /// The methods that are running in it: any inlined ones, innermost first, and then its own.
+    pub(crate) fn describe(&self) -> &'static [JavaFrame] {
+        self.site.java_frames.get_or_init(|| find(self.site.key).java_frames())
+    }
+
+    /// The kinds of the arguments that its code is entered with.
+    pub(super) fn arg_kinds(&self) -> &'static [Kind] {
+        find(self.site.key).arg_kinds()
+    }
+
+    pub(crate) fn update_roots(&self, update: &mut dyn FnMut(&mut Address)) {
+        for &distance in &self.site.roots {
+            let root = (self.frame_pointer - u64::from(distance)) as usize;
+            // SAFETY: the GC map says that this word of a stopped frame is a root.
+            update(unsafe { &mut *std::ptr::with_exposed_provenance_mut(root) });
+        }
+    }
+}
+
+impl FrameMap {
+    #[cold]
+    fn read(key: (u32, SiteKind)) -> Self {
+        let FoundSite { shape, handler, roots, .. } = find(key);
+        Self {
+            key,
+            next: OnceLock::new(),
+            frame_size: shape.size,
+            handler,
+            roots: roots.map(|index| shape.size - shape.roots_offset - 4 * index).collect(),
+            java_frames: OnceLock::new(),
+        }
+    }
+}
+
+fn find((pc, kind): (u32, SiteKind)) -> FoundSite {
+    FoundSite::at(Address(pc), kind)
+        .unwrap_or_else(|| panic!("compiled code stopped at {pc:#x}, which is no {kind:?} site"))
+}

@@ -1,0 +1,173 @@
+//! The runtime's half of each [`Helper`].
+
+use std::cell::Cell;
+use std::mem::offset_of;
+use std::sync::Mutex;
+use std::sync::atomic::Ordering;
+
+use oatmill_model::layout::ClassRecord;
+use oatmill_model::{Convention, Helper};
+use oatmill_oat::StringPool;
+
+use super::machine::Registers;
+use super::serve::Entry;
+use super::{Unit, dispatch, machine, slots};
+use crate::classes::exception::non_null;
+use crate::classes::{exception, instances, strings};
+use crate::execution::UPCALLS;
+use crate::execution::prelude::*;
+use crate::memory::heap;
+use crate::{classes, threads};
+
+#[inline]
+pub(super) fn help(thread: &Thread, helper: Helper, registers: &mut Registers) -> Result<()> {
+    let convention = helper.signature().convention;
+    let answer = match (helper, convention) {
+        (Helper::Suspend, _) => return thread.poll(),
+        (_, Convention::Throwing) => {
+            thread.check_fault().and_then(|()| answer(thread, helper, registers))
+        }
+        _ => thread.deferring_fault(|| answer(thread, helper, registers)),
+    }?;
+    match convention {
+        Convention::Preserving => thread.result().store(answer as u32, Ordering::Relaxed),
+        _ => registers.set_result(answer),
+    }
+    Ok(())
+}
+
+#[inline]
+fn answer(thread: &Thread, helper: Helper, registers: &Registers) -> Result<u64> {
+    let int = |index| registers.integer(helper.signature().convention, index) as i32;
+    let address = |index| Address(int(index).cast_unsigned());
+    let object = |index| non_null(thread, thread.handle(address(index)));
+    let answer: Value = match helper {
+        Helper::Throw => return Err(thread.throw(object(0)?)),
+        Helper::ThrowNullPointer => return Err(Exception::NULL_POINTER.throw_bare(thread)),
+        Helper::ThrowBounds => return Err(exception::throw_bounds(thread, int(0), int(1))),
+        Helper::ThrowDivideByZero => return Err(exception::throw_zero_divisor(thread)),
+
+        Helper::Link => return Ok(slots::link(thread, address(0))?.0.into()),
+        Helper::LoadString => return Ok(slots::value(thread, address(0))?.0.into()),
+        Helper::Initialize => slots::initialize(thread, address(0))?.into(),
+        Helper::LoadMirror => slots::class(thread, address(0))?.mirror(thread)?.into(),
+
+        Helper::CheckCast => check_cast(thread, address(0), address(1))?.into(),
+        Helper::InstanceOf => is_instance(thread, address(0), address(1))?.into(),
+        Helper::Catches => catches(thread, address(0), address(1)).into(),
+        Helper::CheckStore => check_store(thread, address(0), address(1))?.into(),
+        Helper::MonitorEnter => {
+            threads::monitor_enter(thread, object(0)?);
+            Value::Void
+        }
+        Helper::MonitorExit => threads::monitor_exit(thread, object(0)?)?.into(),
+
+        Helper::NewObject => {
+            let class = slots::class(thread, address(0))?;
+            classes::prepare_instantiation(thread, class)?;
+            slots::note_readiness(address(0), class);
+            instances::new_object(thread, class)?.into()
+        }
+        Helper::NewArray => {
+            let class = slots::class(thread, address(0))?;
+            slots::note_readiness(address(0), class);
+            instances::new_array(thread, class, int(1))?.into()
+        }
+        Helper::NewMultiArray => {
+            let lengths = object(1)?.to_vec();
+            instances::new_multi_array(thread, slots::class(thread, address(0))?, &lengths)?.into()
+        }
+        Helper::GetClass => address(0).class().mirror(thread)?.into(),
+        Helper::VariableKey => return Ok(variable_key(address(0), address(1)).into()),
+        Helper::FillStrings => {
+            let [first, run] = [1, 3].map(|place| int(place).cast_unsigned());
+            fill_strings(thread, object(0)?, first, address(2), run)?.into()
+        }
+        _ => unreachable!("{helper:?} is a leaf, or has no answer"),
+    };
+    Ok(answer.word())
+}
+
+/// A call's cache keeps the first handle that it meets. With any other the call is really made.
+fn variable_key(handle: Address, slot: Address) -> u32 {
+    static FILLING: Mutex<()> = Mutex::new(());
+    let is_empty = || slot.get::<Address>(slots::VALUE) == machine::stub(Entry::Link);
+    if !is_empty() {
+        return 0;
+    }
+    let (unit, meaning) = Unit::slot(slot);
+    let (host, offset) = meaning.cached_call().expect("the slot is a call's cache");
+    let key = unit.running_method(host).and_then(|it| UPCALLS.variable_key(it, offset, handle));
+    let Some(key) = key else { return 0 };
+    let _filling = FILLING.lock().unwrap();
+    if is_empty() {
+        slot.set(slots::STATE, key);
+        machine::publish();
+        slot.set_ref(slots::VALUE, handle);
+        heap::add_roots(slot.plus(slots::VALUE), 1);
+    }
+    key
+}
+
+fn fill_strings(thread: &Thread, array: Object, first: u32, pool: Address, run: u32) -> Result<()> {
+    // The pool that was last used, since a table takes many runs from one.
+    let last = thread.local::<Cell<Option<(Address, StringPool)>>>();
+    let unpack =
+        || StringPool::unpack(|offset| pool.get(offset)).expect("the launcher checked the file");
+    let strings = last.take().filter(|it| it.0 == pool).map_or_else(unpack, |it| it.1);
+    (first..).zip(strings.run(run)).try_for_each(|(index, text)| {
+        let string = || strings::constant(thread, text);
+        thread.scope(|| string().map(|string| array.set_element(index, Some(string))))
+    })?;
+    last.set(Some((pool, strings)));
+    Ok(())
+}
+
+/// The object's class and the slot's, if the object is not null.
+fn classes_to_compare(
+    thread: &Thread,
+    object: Address,
+    slot: Address,
+) -> Result<Option<(Class, Class)>> {
+    let own = (!object.is_null()).then(|| object.class());
+    own.map(|own| Ok((own, slots::class(thread, slot)?))).transpose()
+}
+
+fn is_instance(thread: &Thread, object: Address, slot: Address) -> Result<bool> {
+    Ok(classes_to_compare(thread, object, slot)?
+        .is_some_and(|(own, wanted)| dispatch::is_subtype(own, wanted)))
+}
+
+fn catches(thread: &Thread, exception: Address, slot: Address) -> bool {
+    let class = exception.class();
+    is_instance(thread, exception, slot).unwrap_or_else(|failure| {
+        let (_, oatmill_model::Slot::Class { name, .. }) = Unit::slot(slot) else {
+            unreachable!("a handler names a class")
+        };
+        crate::classes::exception::is_caught_by_name(thread, failure, class, name)
+    })
+}
+
+fn check_cast(thread: &Thread, object: Address, slot: Address) -> Result<()> {
+    match classes_to_compare(thread, object, slot)? {
+        Some((own, wanted)) if !dispatch::is_subtype(own, wanted) => {
+            Err(classes::throw_cast(thread, own, wanted))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn check_store(thread: &Thread, array: Address, element: Address) -> Result<()> {
+    if element.is_null() {
+        return Ok(());
+    }
+    let (own, wanted) =
+        (element.class(), array.class().component().expect("only arrays are stored into"));
+    if !dispatch::is_subtype(own, wanted) {
+        return Err(exception::throw_store(thread, own));
+    }
+    if !dispatch::is_in_displays(wanted) {
+        own.record().set(offset_of!(ClassRecord, last_stored_as) as u32, wanted.record());
+    }
+    Ok(())
+}

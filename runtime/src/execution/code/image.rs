@@ -1,0 +1,219 @@
+//! An `.oat` file in memory. Each is mapped when the first of its classes is defined.
+
+use std::any::Any;
+use std::io;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Mutex, OnceLock};
+
+use oatmill_model::{MethodRef, Slot};
+use oatmill_oat::{OatFile, SlotKind};
+
+use super::{machine, slots};
+use crate::classes::StoredCode;
+use crate::execution::prelude::*;
+use crate::execution::symbols;
+use crate::ground::config::{BASE, config};
+use crate::ground::console::say;
+use crate::memory;
+use crate::memory::{Reader, Writer, heap};
+
+/// Images start at multiples of this, so that an address leads to its image in one step.
+const GRANULE_SHIFT: u32 = 20;
+const GRANULES: usize = (memory::IMAGES.end >> GRANULE_SHIFT) as usize;
+const CODE_PROTECTION: i32 = libc::PROT_READ | libc::PROT_EXEC;
+const INTACT: &str = "the launcher checked the file";
+
+static BY_GRANULE: [OnceLock<&Image>; GRANULES] = [const { OnceLock::new() }; GRANULES];
+
+static MAPPED: Mutex<Mapped> =
+    Mutex::new(Mapped { free: memory::IMAGES.start, images: Vec::new() });
+
+struct Mapped {
+    /// Where the next image goes.
+    free: u32,
+    /// What came of each module that has been asked for, and of the class path, which has no name.
+    images: Vec<(Option<String>, Option<&'static Image>)>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Image {
+    pub(super) base: Address,
+    pub(super) file: &'static OatFile,
+    /// The loader of its classes, and so the one that gives the names in its slots their meaning.
+    pub(super) loader: Loader,
+    /// The record of each method that has been seen in a frame.
+    records: Box<[AtomicU32]>,
+}
+
+impl Image {
+    /// The code of a module of the JDK, for the loader that defines its classes.
+    pub(crate) fn of_module(name: &str, loader: Loader) -> Option<&'static Self> {
+        Self::find(Some(name), loader)
+    }
+
+    /// The code of the class path, for the one loader that defines exactly its classes.
+    pub(crate) fn of_class_path(loader: Loader) -> Option<&'static Self> {
+        Self::find(None, loader)
+    }
+
+    /// The first loader to ask for a file gets it.
+    fn find(module: Option<&str>, loader: Loader) -> Option<&'static Self> {
+        let Mapped { free, images } = &mut *MAPPED.lock().unwrap();
+        let known = images.iter().find(|(name, _)| name.as_deref() == module).map(|it| it.1);
+        let image = known.unwrap_or_else(|| {
+            let image = Self::open(module, loader, free);
+            images.push((module.map(String::from), image));
+            image
+        });
+        image.filter(|image| image.loader == loader)
+    }
+
+    fn open(module: Option<&str>, loader: Loader, free: &mut u32) -> Option<&'static Self> {
+        let from_store = || Some(&*Box::leak(config().store.as_ref()?.module(module?)?.into()));
+        let file = config().code(module).or_else(from_store)?;
+        let warn = |error: &io::Error| {
+            say(format_args!(
+                "warning: interpreting, since compiled code cannot be mapped: {error}"
+            ));
+        };
+        Self::map(file, loader, free).inspect(|image| image.prepare_slots()).inspect_err(warn).ok()
+    }
+
+    fn map(file: &'static OatFile, loader: Loader, free: &mut u32) -> io::Result<&'static Self> {
+        let (base, size) = (
+            Address(*free),
+            file.segments().map(|segment| segment.address + segment.size).max().unwrap_or(0),
+        );
+        let end = base
+            .0
+            .checked_add(size)
+            .filter(|&end| end <= memory::IMAGES.end)
+            .ok_or(io::ErrorKind::OutOfMemory)?;
+        *free = end.next_multiple_of(1 << GRANULE_SHIFT);
+        memory::reserve(base.0..*free)?;
+        // The slots start as zeros, and tables are read through the file's own mapping.
+        for segment in file.segments().filter(|segment| segment.is_executable) {
+            let start = base.0 + segment.address;
+            let range = start..start + segment.bytes.len() as u32;
+            // A file system that is mounted `noexec` refuses the mapping.
+            memory::map_over(range, CODE_PROTECTION, file, segment.file_offset as u64)
+                .or_else(|_| copy_code(Address(start), segment.bytes))?;
+        }
+        // SAFETY: zero is a value of the atomic. Untouched pages of the allocation cost nothing.
+        let records = unsafe { Box::new_zeroed_slice(file.methods().len()).assume_init() };
+        let image = &*Box::leak(Box::new(Self { base, file, loader, records }));
+        for granule in
+            &BY_GRANULE[(base.0 >> GRANULE_SHIFT) as usize..(*free >> GRANULE_SHIFT) as usize]
+        {
+            granule.set(image).expect("images do not overlap");
+        }
+        symbols::note_file(file, base);
+        Ok(image)
+    }
+
+    fn prepare_slots(&self) {
+        let Self { base, file, .. } = self;
+        for index in file.slots(SlotKind::Method).chain(file.slots(SlotKind::Dynamic)) {
+            slots::point_at_linker(base.plus(file.slot_address(index)));
+        }
+        // A string slot's `state` stays zero, and so passes for a null root.
+        let strings = file.slots(SlotKind::String);
+        heap::add_roots(base.plus(file.slot_address(strings.start)), 2 * strings.len() as u32);
+        super::awaited::note_image(self);
+    }
+
+    /// Does for the classes so far what their first use would, so that a run from a boot image
+    /// need not ask about them: points their methods at their code, and fills their own slots.
+    pub(crate) fn link_ahead() {
+        for class in Class::all() {
+            let image = class.image().and_then(|code| <dyn Any>::downcast_ref::<Self>(code));
+            let (Some(image), Some(compiled)) = (image, class.compiled()) else { continue };
+            slots::note_readiness(image.own_slot(compiled), class);
+            class.methods().filter(|it| it.declared().has_code()).for_each(|it| _ = it.body());
+        }
+    }
+
+    /// Adds the slots of `java.base` to a boot image, if no other file has been mapped.
+    pub(crate) fn store(out: &mut Writer) -> Option<()> {
+        let [(_, Some(Self { base, file, .. }))] = MAPPED.lock().unwrap().images[..] else {
+            return None;
+        };
+        let [start, end] = [0, file.slot_count()].map(|index| base.0 + file.slot_address(index));
+        out.memory(start - start % memory::PAGE_SIZE..end);
+        Some(())
+    }
+
+    /// Maps `java.base`, with the slots of a boot image.
+    pub(crate) fn restore(input: &mut Reader) -> io::Result<()> {
+        let Mapped { free, images } = &mut *MAPPED.lock().unwrap();
+        let file = config().code(Some(BASE)).expect("the file is in the image's key");
+        images.push((Some(BASE.into()), Some(Self::map(file, Loader::boot(), free)?)));
+        input.memory().map(drop)
+    }
+
+    /// A signal handler may ask.
+    #[inline]
+    pub(super) fn containing(address: u64) -> Option<&'static Self> {
+        BY_GRANULE.get((address >> GRANULE_SHIFT) as usize)?.get().copied()
+    }
+
+    /// Whether a class of this name was compiled into it.
+    pub(crate) fn holds(&self, name: ClassName<'_>) -> bool {
+        self.file.class(name).is_some()
+    }
+
+    pub(super) fn attached(&self, class: oatmill_oat::Class<'_>) -> Class {
+        Class::of_record(self.own_slot(class).get(slots::VALUE))
+    }
+
+    fn own_slot(&self, class: oatmill_oat::Class<'_>) -> Address {
+        self.base.plus(self.file.slot_address(class.slot().expect(INTACT)))
+    }
+
+    /// What one of its slots stands for.
+    pub(super) fn slot(&self, address: Address) -> Slot<'static> {
+        let index = self.file.slot_at(address.0 - self.base.0).expect("a slot starts here");
+        self.file.slot(index).expect(INTACT)
+    }
+
+    /// The method that has this code, which is running.
+    pub(super) fn method(&self, compiled: oatmill_oat::Method<'_>) -> Method {
+        let known = &self.records[compiled.index() as usize];
+        if known.load(Ordering::Acquire) == 0 {
+            let class = self.attached(compiled.class());
+            let MethodRef { name, ty, .. } = compiled.reference().expect(INTACT);
+            let method = class
+                .find_method(name, ty)
+                .expect("a class has the methods that were compiled for it");
+            known.store(method.record().0, Ordering::Release);
+        }
+        Method::of_record(Address(known.load(Ordering::Acquire)))
+    }
+}
+
+impl StoredCode for Image {
+    fn class(&self, name: ClassName<'_>) -> Option<oatmill_oat::Class<'static>> {
+        self.file.class(name)
+    }
+
+    fn attach(&self, class: Class) {
+        if let Some(entry) = class.compiled() {
+            self.own_slot(entry).set(slots::VALUE, class.record());
+            machine::publish();
+        }
+    }
+
+    fn entry(&self, class: Class, method: MethodRef<'_>) -> Option<Address> {
+        Some(self.base.plus(class.compiled()?.method(method.name, method.ty)?.address()))
+    }
+}
+
+/// Puts code at the start of a page that is reserved and unused.
+fn copy_code(start: Address, code: &[u8]) -> io::Result<()> {
+    start.write_slice(code);
+    // SAFETY: nothing else is in those pages. On aarch64 the kernel makes the code visible.
+    match unsafe { libc::mprotect(start.pointer(), code.len(), CODE_PROTECTION) } {
+        0 => Ok(()),
+        _ => Err(io::Error::last_os_error()),
+    }
+}

@@ -1,0 +1,81 @@
+//! Compiled code: mapping it, entering it, serving it and walking its frames (`docs/abi.md`).
+
+pub(crate) mod awaited;
+mod cache;
+pub(crate) mod copy;
+mod dispatch;
+mod faults;
+mod frames;
+mod helpers;
+mod image;
+mod interruption;
+mod leaves;
+mod machine;
+mod serve;
+pub(crate) mod shortcuts;
+mod slots;
+mod unit;
+
+pub(crate) use cache::{ClassTable, CodeCache, Installed, Refusal};
+pub(crate) use frames::{Stop, frames};
+pub(crate) use image::Image;
+pub(crate) use interruption::Interruption;
+pub(crate) use machine::publish;
+use oatmill_model::Helper;
+use oatmill_model::layout::ThreadRecord;
+
+use self::serve::Entry;
+use self::unit::{Unit, is_compiled_code};
+use crate::execution::prelude::*;
+
+/// Makes the stubs, and takes the signals of faults.
+pub(crate) fn start() -> std::io::Result<()> {
+    machine::install()?;
+    faults::install()
+}
+
+/// The entry of a method that may have no compiled code.
+pub(crate) fn bridge() -> Address {
+    machine::stub(Entry::Bridge)
+}
+
+/// Runs a method's compiled code. See [`crate::execution::call::call_words`].
+#[inline]
+pub(crate) fn call(thread: &Thread, method: Method, entry: Address, args: &[u64]) -> Result<u64> {
+    let result = call_with(thread, entry, method.arg_kinds(), args, method.result_kind());
+    thread.check_fault().and(result)
+}
+
+#[inline]
+fn call_with(
+    thread: &Thread,
+    entry: Address,
+    kinds: &[Kind],
+    args: &[u64],
+    result: Option<Kind>,
+) -> Result<u64> {
+    let result = machine::call(thread, entry, kinds, args, result);
+    if thread.exception().load(std::sync::atomic::Ordering::Relaxed) == 0 {
+        Ok(result)
+    } else {
+        Err(Thrown)
+    }
+}
+
+/// What compiled code needs of a new thread.
+pub(crate) fn thread_record() -> ThreadRecord {
+    let stub = |entry| u64::from(machine::stub(entry).0);
+    ThreadRecord {
+        stack_limit: 0,
+        enter_stub: stub(Entry::Enter),
+        allocation_top: 0,
+        allocation_end: 0,
+        requests: 0,
+        callee: 0,
+        exception: 0,
+        result: 0,
+        lock_id: 0,
+        object: 0,
+        helpers: std::array::from_fn(|index| machine::helper_entry(Helper::ALL[index])),
+    }
+}

@@ -1,0 +1,152 @@
+//! What happens when compiled code comes to Rust.
+
+use std::mem::offset_of;
+use std::sync::atomic::Ordering;
+
+use oatmill_model::layout::MethodRecord;
+use oatmill_model::{Convention, Helper, Slot};
+use oatmill_oat::SiteKind;
+
+use super::frames::{Catcher, Frame, Stop, find_catcher};
+use super::machine::Registers;
+use super::{Unit, helpers, shortcuts, slots};
+use crate::classes::{Body, exception};
+use crate::execution::call;
+use crate::execution::prelude::*;
+use crate::execution::stack::Activation;
+
+/// More than any method has.
+const MAX_ARGS: usize = 257;
+
+/// Why compiled code comes.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Entry {
+    /// It called a method whose record's entry is not compiled code, or not yet.
+    Bridge,
+    /// It called a native that has no shortcut, or whose shortcut has declined.
+    Native,
+    /// It called a slot in place of a method record.
+    Link,
+    /// A method's entry check failed.
+    Enter,
+    NullFault,
+    ZeroFault,
+    Helper(Helper),
+}
+
+impl Entry {
+    const OTHERS: [Self; 6] =
+        [Self::Bridge, Self::Native, Self::Link, Self::Enter, Self::NullFault, Self::ZeroFault];
+    pub(super) const COUNT: usize = Helper::ALL.len() + Self::OTHERS.len();
+
+    /// A helper's is its discriminant.
+    pub(super) const fn number(self) -> usize {
+        Helper::ALL.len()
+            + match self {
+                Self::Helper(helper) => return helper as usize,
+                Self::Bridge => 0,
+                Self::Native => 1,
+                Self::Link => 2,
+                Self::Enter => 3,
+                Self::NullFault => 4,
+                Self::ZeroFault => 5,
+            }
+    }
+
+    pub(super) fn from_number(number: usize) -> Self {
+        let helper = Helper::ALL.get(number).copied();
+        helper.map_or_else(|| Self::OTHERS[number - Helper::ALL.len()], Self::Helper)
+    }
+}
+
+/// How compiled code goes on.
+pub(super) enum Exit {
+    /// With every register as it was, but for any result.
+    Resume,
+    /// As a method with arguments of these kinds returns.
+    Return(&'static [Kind]),
+    /// With the same arguments and return address.
+    Jump(Address),
+    Catch(Catcher),
+}
+
+#[inline]
+pub(super) fn serve(thread: &Thread, entry: Entry, registers: &mut Registers) -> Exit {
+    let stop = match entry {
+        Entry::NullFault => Stop { kind: SiteKind::NullFault, ..registers.stop() },
+        Entry::ZeroFault => Stop { kind: SiteKind::ZeroFault, ..registers.stop() },
+        Entry::Enter => registers.stop_before_entry(),
+        _ => registers.stop(),
+    };
+    let work = || match entry {
+        Entry::Helper(helper) => helpers::help(thread, helper, registers).map(|()| Exit::Resume),
+        _ if let Err(thrown) = thread.check_fault() => Err(thrown),
+        Entry::Bridge | Entry::Native => bridge(thread, entry, registers),
+        Entry::Link => link(thread, registers),
+        Entry::Enter => enter(thread, registers),
+        Entry::NullFault => Err(Exception::NULL_POINTER.throw_bare(thread)),
+        Entry::ZeroFault => Err(exception::throw_zero_divisor(thread)),
+    };
+    let outcome = thread.scope(|| thread.within(Activation::Compiled(stop), work));
+    outcome.unwrap_or_else(|Thrown| Exit::Catch(find_catcher(stop)))
+}
+
+fn bridge(thread: &Thread, entry: Entry, registers: &mut Registers) -> Result<Exit> {
+    let method = Method::of_record(Address(thread.callee().load(Ordering::Relaxed)));
+    if let Body::Compiled(entry) = method.body() {
+        return Ok(Exit::Jump(entry));
+    }
+    let kinds = method.arg_kinds();
+    let mut words = [std::mem::MaybeUninit::uninit(); MAX_ARGS];
+    for (word, arg) in words.iter_mut().zip(registers.args(kinds.iter().copied(), false)) {
+        word.write(*arg.1);
+    }
+    // SAFETY: the loop wrote one word for each kind.
+    let words = unsafe { words[..kinds.len()].assume_init_ref() };
+    registers.set_result(call::call_words(thread, method, words)?);
+    if matches!((entry, method.body()), (Entry::Bridge, Body::Builtin(_) | Body::Jni)) {
+        shortcuts::choose_entry(method);
+    }
+    Ok(Exit::Return(kinds))
+}
+
+fn link(thread: &Thread, registers: &mut Registers) -> Result<Exit> {
+    let slot = Address(thread.callee().load(Ordering::Relaxed));
+    let (unit, meaning) = Unit::slot(slot);
+    let has_receiver = matches!(meaning, Slot::Method { kind, .. } if kind.has_receiver());
+    let receiver = Address(registers.integer(Convention::Ordinary, 0) as u32);
+    let class = has_receiver.then(|| receiver.class());
+    let kinds = slots::arg_kinds(unit, meaning);
+    let link = || slots::link_call(thread, slot, class);
+    let record = keeping_args(thread, registers, &kinds, false, link)?.record();
+    thread.callee().store(record.0, Ordering::Relaxed);
+    Ok(Exit::Jump(record.get(offset_of!(MethodRecord, entry) as u32)))
+}
+
+fn enter(thread: &Thread, registers: &mut Registers) -> Result<Exit> {
+    let frame = Frame::at(registers.stop()).expect("only compiled code has an entry check");
+    thread.check_stack_at(std::ptr::from_ref(registers).addr() - frame.size() as usize)?;
+    keeping_args(thread, registers, frame.arg_kinds(), true, || {
+        thread.safepoint();
+        thread.obey()
+    })?;
+    Ok(Exit::Resume)
+}
+
+/// Runs `work` in the midst of a call, whose arguments no frame yet answers for.
+fn keeping_args<R>(
+    thread: &Thread,
+    registers: &mut Registers,
+    kinds: &[Kind],
+    is_entering: bool,
+    work: impl FnOnce() -> R,
+) -> R {
+    let references =
+        registers.args(kinds.iter().copied(), is_entering).filter(|&(kind, _)| kind == Kind::Ref);
+    let kept: Vec<_> = references
+        .map(|(kind, word)| (Value::from_word(thread, Some(kind), *word), word))
+        .collect();
+    let result = work();
+    kept.into_iter().for_each(|(value, word)| *word = value.word());
+    result
+}

@@ -1,0 +1,186 @@
+//! Fills slots on their first use.
+
+use std::mem::offset_of;
+use std::ops::ControlFlow;
+use std::sync::atomic::Ordering;
+
+use oatmill_classpath::Code;
+use oatmill_model::layout::SlotRecord;
+use oatmill_model::{CallKind, MethodRef, Slot};
+
+use super::serve::Entry;
+use super::{Unit, dispatch, machine};
+use crate::classes::{Callee, strings};
+use crate::execution::UPCALLS;
+use crate::execution::prelude::*;
+use crate::execution::stack::JavaFrame;
+
+const RUNNING: &str = "the class of running code is loaded";
+pub(super) const VALUE: u32 = offset_of!(SlotRecord, value) as u32;
+pub(super) const STATE: u32 = offset_of!(SlotRecord, state) as u32;
+const READY: u32 = u32::MAX;
+
+/// Gives a method or dynamic slot what it starts with.
+pub(super) fn point_at_linker(slot: Address) {
+    slot.set(VALUE, machine::stub(Entry::Link));
+    slot.set(STATE, slot);
+}
+
+/// Fills a word of a slot that compiled code may be reading. Its loads are plain, and take all that
+/// the word stands for on trust.
+pub(super) fn fill(slot: Address, word: u32, value: u32) {
+    machine::publish();
+    slot.atomic(word).store(value, Ordering::Relaxed);
+}
+
+/// The value of a class or string slot.
+#[inline]
+pub(super) fn value(thread: &Thread, slot: Address) -> Result<Address> {
+    match slot.get(VALUE) {
+        Address::NULL => link(thread, slot),
+        value => Ok(value),
+    }
+}
+
+#[inline]
+pub(super) fn class(thread: &Thread, slot: Address) -> Result<Class> {
+    value(thread, slot).map(Class::of_record)
+}
+
+/// Fills the value of a class or string slot, and returns it. Of a method, it only finds the errors.
+pub(super) fn link(thread: &Thread, slot: Address) -> Result<Address> {
+    let (unit, meaning) = Unit::slot(slot);
+    match meaning {
+        Slot::String(text) => {
+            fill(slot, VALUE, strings::constant(thread, text)?.address().0);
+            slot.plus(VALUE).mark_card();
+        }
+        Slot::Class { name, referrer: None } => {
+            fill(slot, VALUE, unit.load_bound(thread, name)?.record().0);
+        }
+        Slot::Class { name, referrer: Some(referrer) } => {
+            fill(slot, VALUE, unit.running_class(referrer).resolve_class(thread, name)?.record().0);
+        }
+        Slot::Method { method, kind, referrer } => {
+            resolve_call(thread, unit, method, kind, referrer)?;
+        }
+        Slot::Field { .. } | Slot::Dynamic { .. } => unreachable!("{meaning:?} is not linked so"),
+    }
+    Ok(slot.get(VALUE))
+}
+
+/// Readies a class or field slot for access.
+pub(super) fn initialize(thread: &Thread, slot: Address) -> Result<()> {
+    if slot.atomic(STATE).load(Ordering::Acquire) == READY {
+        return Ok(());
+    }
+    let holder = match Unit::slot(slot) {
+        (unit, Slot::Field { field, access, referrer }) => {
+            let field = unit.running_class(referrer).resolve_field(thread, field, access)?;
+            if access.is_put() {
+                running_frame(thread).method.check_write(thread, field)?;
+            }
+            if !access.is_static() {
+                slot.set(VALUE, field.offset());
+                fill(slot, STATE, READY);
+                return Ok(());
+            }
+            slot.set(VALUE, field.class.record().plus(field.offset()));
+            field.class
+        }
+        _ => class(thread, slot)?,
+    };
+    holder.initialize(thread)?;
+    note_readiness(slot, holder);
+    Ok(())
+}
+
+/// Opens the fast paths through a slot, unless its class is still being initialised.
+#[inline]
+pub(super) fn note_readiness(slot: Address, class: Class) {
+    if slot.get::<u32>(STATE) != READY && (class.element().is_some() || class.is_initialized()) {
+        fill(slot, STATE, READY);
+    }
+}
+
+/// Finds the method that a call through a slot means, given the class of any receiver.
+pub(super) fn link_call(thread: &Thread, slot: Address, receiver: Option<Class>) -> Result<Method> {
+    let (method, is_final_answer) = match Unit::slot(slot) {
+        (unit, Slot::Dynamic { host, offset }) => {
+            (UPCALLS.link_site(thread, unit.running_method(host).expect(RUNNING), offset)?, true)
+        }
+        (unit, Slot::Method { method, kind, referrer }) => {
+            let callee = resolve_call(thread, unit, method, kind, referrer)?;
+            match (callee, receiver.filter(|_| kind.is_dispatched())) {
+                (_, Some(receiver)) => {
+                    return dispatch::select(thread, slot, method, callee, receiver);
+                }
+                (Callee::Direct(callee), None) if kind == CallKind::Static => {
+                    callee.class().initialize(thread)?;
+                    (callee, callee.class().is_initialized())
+                }
+                (Callee::Direct(callee), None) => (callee, true),
+                _ => unreachable!("a {kind:?} call is direct"),
+            }
+        }
+        (_, meaning) => unreachable!("{meaning:?} cannot be called"),
+    };
+    if is_final_answer {
+        fill(slot, STATE, method.record().0);
+    }
+    Ok(method)
+}
+
+fn resolve_call(
+    thread: &Thread,
+    unit: Unit,
+    method: MethodRef<'_>,
+    kind: CallKind,
+    referrer: Option<ClassName<'_>>,
+) -> Result<Callee> {
+    if let Some(referrer) = referrer {
+        let tag = names_interface(running_frame(thread), method);
+        return unit.running_class(referrer).resolve_call(thread, method, kind, tag);
+    }
+    let class = unit.load_bound(thread, method.class)?;
+    let found = class
+        .find_method(method.name, method.ty)
+        .ok_or_else(|| Exception::NO_SUCH_METHOD.throw(thread, method))?;
+    Ok(if kind.is_dispatched() {
+        Callee::Interface { interface: class, method: found }
+    } else {
+        Callee::Direct(found)
+    })
+}
+
+/// The instruction that is using a slot. It knows what the slot does not say.
+fn running_frame(thread: &Thread) -> JavaFrame {
+    thread.walk(ControlFlow::Break).expect("compiled code has come here")
+}
+
+/// How a class file tags the method that an instruction names. A dispatched call says so itself.
+fn names_interface(frame: JavaFrame, method: MethodRef<'_>) -> Option<bool> {
+    const INVOKESPECIAL: u8 = 0xb7;
+    const INVOKESTATIC: u8 = 0xb8;
+    let Code::Jvm(code) = frame.method.declared().code().ok()?? else { return None };
+    let [INVOKESPECIAL | INVOKESTATIC, high, low, ..] = code.bytes[frame.position? as usize..]
+    else {
+        return None;
+    };
+    let (named, is_interface) = code.pool.method(u16::from_be_bytes([high, low])).ok()?;
+    (named == method).then_some(is_interface)
+}
+
+/// The kinds of the arguments that are passed through a method or dynamic slot. This is no safepoint.
+pub(super) fn arg_kinds(unit: Unit, slot: Slot<'_>) -> Vec<Kind> {
+    match slot {
+        Slot::Method { method, kind, .. } => {
+            let receiver = kind.has_receiver().then_some(Kind::Ref);
+            receiver.into_iter().chain(method.ty.params().map(|param| param.kind())).collect()
+        }
+        Slot::Dynamic { host, offset } => {
+            UPCALLS.arg_kinds(unit.running_method(host).expect(RUNNING), offset)
+        }
+        _ => unreachable!("{slot:?} cannot be called"),
+    }
+}

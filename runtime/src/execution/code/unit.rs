@@ -1,0 +1,127 @@
+//! Where compiled code comes from: a file or the JIT. Nothing else tells the two apart.
+
+use oatmill_model::{MethodRef, Slot};
+use oatmill_oat::{Frame, MethodTables, Roots, SiteKind};
+
+use super::{Image, Installed};
+use crate::execution::prelude::*;
+use crate::execution::stack::JavaFrame;
+use crate::memory;
+
+/// Code and its slots, in which each name has one meaning.
+#[derive(Clone, Copy)]
+pub(super) enum Unit {
+    File(&'static Image),
+    Jit(&'static Installed),
+}
+
+/// A site as its method's tables have it.
+pub(super) struct FoundSite {
+    pub(super) shape: Frame,
+    pub(super) handler: Option<Address>,
+    pub(super) roots: Roots<'static>,
+    site: oatmill_oat::Site,
+    method: Owner,
+}
+
+enum Owner {
+    File(&'static Image, oatmill_oat::Method<'static>, MethodTables<'static>),
+    Jit(&'static Installed),
+}
+
+/// A signal handler may ask.
+#[inline]
+pub(super) fn is_compiled_code(pc: u64) -> bool {
+    let code = memory::JIT_CODE;
+    Image::containing(pc).is_some() || (code.start.into()..code.end.into()).contains(&pc)
+}
+
+impl Unit {
+    /// The unit that holds a slot, and what the slot stands for.
+    pub(super) fn slot(address: Address) -> (Self, Slot<'static>) {
+        match Image::containing(address.0.into()) {
+            Some(image) => (Self::File(image), image.slot(address)),
+            None => {
+                let (installed, slot) = Installed::slot(address);
+                (Self::Jit(installed), slot)
+            }
+        }
+    }
+
+    /// The class of a name that the compiler has bound.
+    pub(super) fn load_bound(self, thread: &Thread, name: ClassName<'_>) -> Result<Class> {
+        match self {
+            Self::File(image) => image.loader.load_bound(thread, name),
+            Self::Jit(installed) => installed.class_table.load(thread, name),
+        }
+    }
+
+    /// One of the classes that its code was compiled from, and whose code is running.
+    pub(super) fn running_class(self, name: ClassName<'_>) -> Class {
+        let class = match self {
+            Self::File(image) => image.file.class(name).map(|class| image.attached(class)),
+            Self::Jit(installed) => installed.class_table.class(name),
+        };
+        class.expect("the unit holds the class's code")
+    }
+
+    /// A method whose code is running, which may have been inlined. This is no safepoint.
+    pub(super) fn running_method(self, method: MethodRef<'_>) -> Option<Method> {
+        match self {
+            Self::File(image) => {
+                image.loader.find_running(method.class)?.find_method(method.name, method.ty)
+            }
+            Self::Jit(installed) => installed.running_method(method),
+        }
+    }
+}
+
+impl FoundSite {
+    pub(super) fn at(pc: Address, kind: SiteKind) -> Option<Self> {
+        let (start, tables, method) = match Image::containing(pc.0.into()) {
+            Some(image) => {
+                let compiled = image.file.method_stopped_at(pc.0 - image.base.0, kind)?;
+                let tables = compiled.tables().ok()?;
+                (image.base.plus(compiled.address()), tables, Owner::File(image, compiled, tables))
+            }
+            None => {
+                let installed = Installed::containing(pc)?;
+                (installed.entry(), installed.blob.tables(), Owner::Jit(installed))
+            }
+        };
+        let (site, roots) = tables.find(pc.0 - start.0, kind)?;
+        let handler = site.handler.map(|offset| start.plus(offset));
+        Some(Self { shape: tables.frame(), handler, roots, site, method })
+    }
+
+    /// The methods that are running there: any inlined ones, innermost first, and then its own.
+    pub(super) fn java_frames(&self) -> Box<[JavaFrame]> {
+        // An inlined method's class is loaded, unless unverified code gave it a wrong receiver.
+        let frame = |method: Option<Method>, offset| {
+            Some(JavaFrame { method: method?, position: Some(offset) })
+        };
+        match self.method {
+            Owner::File(image, compiled, tables) => {
+                let inlined = |index| {
+                    Unit::File(image).running_method(image.file.inlined_method(index).ok()?)
+                };
+                let method = |index: Option<u32>| {
+                    index.map_or_else(|| Some(image.method(compiled)), inlined)
+                };
+                let locations = tables.locations(self.site);
+                locations.filter_map(|it| frame(method(it.inlined), it.offset)).collect()
+            }
+            Owner::Jit(installed) => (installed.blob.frames(self.site))
+                .filter_map(|(method, offset)| frame(installed.running_method(method), offset))
+                .collect(),
+        }
+    }
+
+    /// The kinds of the arguments that its code is entered with.
+    pub(super) fn arg_kinds(&self) -> &'static [Kind] {
+        match self.method {
+            Owner::File(image, compiled, _) => image.method(compiled).arg_kinds(),
+            Owner::Jit(installed) => installed.arg_kinds(),
+        }
+    }
+}

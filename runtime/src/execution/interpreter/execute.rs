@@ -1,0 +1,114 @@
+//! The dispatch loop, with calls, returns and unwinding.
+
+use super::frame::{Frame, Frames};
+use super::instruction::Instruction;
+use super::quick::{Cursor, Next, is_requested};
+use super::slow::{self, Then};
+use super::target::CallTarget;
+use crate::classes::Body;
+use crate::execution::call::call_words;
+use crate::execution::code;
+use crate::execution::prelude::*;
+
+/// Runs the first of `frames` to its end.
+pub(super) fn execute(thread: &Thread, frames: &Frames) -> Result<u64> {
+    let mut frame = frames.top().expect("there is a first frame");
+    let mut at = enter(thread, frame);
+    loop {
+        let target = match Cursor(frame, at).quick(thread) {
+            Some(Next::Go(next)) => {
+                at = next;
+                continue;
+            }
+            Some(Next::Return) => {
+                let word: u64 = frame.get(at.left);
+                let Some(caller) = frames.pop(frame) else { return Ok(word) };
+                (frame, at) = resume(caller, word);
+                continue;
+            }
+            Some(Next::Call(target)) => target,
+            None => match slow::step(thread, frame, at) {
+                Ok(Then::Call(target)) => target,
+                Ok(Then::Proceed) => {
+                    at = at.ahead(1);
+                    continue;
+                }
+                Ok(Then::Retry) => continue,
+                Ok(Then::Transfer(rest)) => {
+                    (frame, at) = match (rest.run(thread, frames, frame), frames.top()) {
+                        (None, _) => (frame, frame.current()),
+                        (Some(outcome), Some(caller)) => finish_call(frames, caller, outcome)?,
+                        (Some(outcome), None) => return outcome,
+                    };
+                    continue;
+                }
+                Err(thrown) => {
+                    (frame, at) = unwind(frames, thrown)?;
+                    continue;
+                }
+            },
+        };
+        frame.set_current(at);
+        frame.pass(at);
+        let args = || frame.passed(target.method);
+        let outcome = match target.method.body() {
+            Body::Bytecode if let Some(start) = target.start() => match frames.push(frame, start) {
+                Some(inner) => {
+                    (frame, at) = (inner, enter(thread, inner));
+                    continue;
+                }
+                None => super::run_deeper(thread, start.program, args()),
+            },
+            Body::Compiled(entry) => code::call(thread, target.method, entry, args()),
+            _ => call_other(thread, target, args()),
+        };
+        (frame, at) = finish_call(frames, frame, outcome)?;
+    }
+}
+
+#[inline(never)]
+fn call_other(thread: &Thread, target: &CallTarget, args: &[u64]) -> Result<u64> {
+    let word = target.short_way.and_then(|way| way.call(thread, target.method, args));
+    word.map_or_else(|| call_words(thread, target.method, args), Ok)
+}
+
+/// A frame, and the instruction that it runs next.
+type Place = (Frame, &'static Instruction);
+
+#[inline(always)]
+fn finish_call(frames: &Frames, caller: Frame, outcome: Result<u64>) -> Result<Place> {
+    match outcome {
+        Ok(word) => Ok(resume(caller, word)),
+        Err(thrown) => unwind(frames, thrown),
+    }
+}
+
+/// Gives a frame the result of its call.
+#[inline(always)]
+fn resume(caller: Frame, word: u64) -> Place {
+    let call = caller.current();
+    caller.set(call.result, word);
+    (caller, call.ahead(1))
+}
+
+/// Polls for a new frame, and returns its first instruction.
+#[inline(always)]
+fn enter(thread: &Thread, frame: Frame) -> &'static Instruction {
+    if is_requested(thread) {
+        thread.safepoint();
+    }
+    frame.current()
+}
+
+/// Ends frames until one has a handler for its current instruction.
+#[cold]
+fn unwind(frames: &Frames, thrown: Thrown) -> Result<Place> {
+    while let Some(frame) = frames.top() {
+        let program = frame.program();
+        if let Some(handler) = program.origin(frame.current()).handler {
+            return Ok((frame, &program.code[handler.get() as usize]));
+        }
+        frames.pop(frame);
+    }
+    Err(thrown)
+}

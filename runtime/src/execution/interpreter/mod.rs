@@ -1,0 +1,109 @@
+//! Runs methods that have no compiled code.
+//!
+//! On its first call a method goes through its front end, like one that is compiled. [`select`]
+//! turns that IR into steps that make their own checks, and [`assemble`] packs them into a
+//! [`Program`] of fixed-size instructions over a frame's registers.
+//!
+//! The loop in [`execute`] has only the [`quick`] case of each instruction, and leaves all else to
+//! [`slow`]: linking, after which the instruction is rewritten to a quick form, throwing, and
+//! whatever needs the runtime. Frames lie in a buffer on the Rust stack, and interpreted callees
+//! share their caller's while it has room. Which registers are roots is worked out by [`liveness`],
+//! only for methods that a collection finds running.
+//!
+//! If anything will use a profile, a `Count` at the entry and in each loop feeds the method's
+//! [`hotness`]. A warm method gets a [`profile`], which is [`observed`](mod@observed) from outside, and
+//! a long loop moves into compiled code by [`replacement`].
+
+mod assemble;
+mod execute;
+mod frame;
+mod hotness;
+mod instruction;
+mod liveness;
+mod observed;
+mod profile;
+mod program;
+mod quick;
+mod replacement;
+mod select;
+mod site;
+mod slow;
+mod target;
+
+use std::mem::MaybeUninit;
+
+pub(crate) use frame::Frames;
+use oatmill_ir::Arena;
+pub(crate) use observed::{Observed, ObservedCall, methods_run, observed};
+use program::Program;
+
+use self::hotness::Hotness;
+use crate::execution::prelude::*;
+use crate::execution::stack::Activation;
+
+/// See [`crate::execution::call::call_words`].
+pub(crate) fn run(thread: &Thread, method: Method, args: &[u64]) -> Result<u64> {
+    let program = match method.annex().get::<Program>() {
+        Some(program) => program,
+        None => thread.scope(|| translate(thread, method))?,
+    };
+    // Rust cannot size a local at run time, so buffers come in a few sizes.
+    match program.extent {
+        ..=96 => run_in::<128>(thread, program, args),
+        _ => run_deeper(thread, program, args),
+    }
+}
+
+/// Runs a program that has a large frame, or whose callers have filled a buffer.
+#[inline(never)]
+fn run_deeper(thread: &Thread, program: &'static Program, args: &[u64]) -> Result<u64> {
+    match program.extent {
+        ..=448 => run_large::<512>(thread, program, args),
+        449..=4096 => run_large::<4096>(thread, program, args),
+        _ => run_large::<{ frame::MAX_EXTENT }>(thread, program, args),
+    }
+}
+
+fn run_large<const WORDS: usize>(
+    thread: &Thread,
+    program: &'static Program,
+    args: &[u64],
+) -> Result<u64> {
+    let here = (&raw const program).addr();
+    thread.check_stack_at(here - size_of::<[u64; WORDS]>())?;
+    run_in::<WORDS>(thread, program, args)
+}
+
+#[inline(never)]
+fn run_in<const WORDS: usize>(
+    thread: &Thread,
+    program: &'static Program,
+    args: &[u64],
+) -> Result<u64> {
+    let mut buffer = [const { MaybeUninit::uninit() }; WORDS];
+    let frames = Frames::new(&mut buffer, program, args);
+    thread.within(Activation::Interpreted(&raw const frames), || execute::execute(thread, &frames))
+}
+
+/// Unless it throws, this is no safepoint, so the caller's arguments stay good.
+#[cold]
+fn translate(thread: &Thread, method: Method) -> Result<&'static Program> {
+    let arena = Arena::with_capacity(16 << 10);
+    let thresholds = crate::execution::jit::thresholds();
+    let built = crate::execution::bytecode::build(&arena, method)
+        .map_err(|rejection| rejection.to_string())
+        .and_then(|function| {
+            assemble::assemble(method, &function, select::select(&function, thresholds.is_some()))
+                .ok_or_else(|| "the method needs too many registers".into())
+        });
+    match built {
+        Ok(program) => Ok(method.annex().get_or_init(|| {
+            observed::note_first_call(method);
+            let hotness = thresholds.map(Hotness::new).unwrap_or_default();
+            Program { hotness, ..program }
+        })),
+        Err(cause) => {
+            Err(Exception::VERIFY.throw(thread, format_args!("{}: {cause}", method.reference())))
+        }
+    }
+}

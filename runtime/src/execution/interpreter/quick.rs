@@ -1,0 +1,385 @@
+//! The common case of each instruction.
+
+use std::mem::offset_of;
+use std::sync::atomic::{Ordering, fence};
+
+use oatmill_model::layout::{ArrayHeader, ClassRecord, ObjectHeader};
+
+use super::frame::{Frame, Word};
+use super::instruction::{Instruction, Opcode, outcome_bit};
+use super::profile::Profile;
+use super::target::CallTarget;
+use crate::execution::method_trace;
+use crate::execution::prelude::*;
+use crate::memory::{Plain, heap};
+
+/// What comes after an instruction.
+pub(super) enum Next {
+    Go(&'static Instruction),
+    Call(&'static CallTarget),
+    Return,
+}
+
+/// An instruction in its frame. Each method answers `None`, having done nothing, if the case is
+/// not the common one.
+#[derive(Clone, Copy)]
+pub(super) struct Cursor(pub(super) Frame, pub(super) &'static Instruction);
+
+const CLASS: u32 = offset_of!(ObjectHeader, class) as u32;
+
+impl Cursor {
+    #[inline(always)]
+    pub(super) fn quick(self, thread: &Thread) -> Option<Next> {
+        use Opcode::*;
+        let Self(frame, at) = self;
+        match at.opcode() {
+            Const => self.answer(at.data()),
+            Move => self.unary(|word: u64| word),
+
+            AddInt => self.binary(i32::wrapping_add),
+            SubInt => self.binary(i32::wrapping_sub),
+            MulInt => self.binary(i32::wrapping_mul),
+            DivInt if self.right::<i32>() != 0 => self.binary(i32::wrapping_div),
+            RemInt if self.right::<i32>() != 0 => self.binary(i32::wrapping_rem),
+            AndInt | AndLong => self.binary(|a: u64, b: u64| a & b),
+            OrInt | OrLong => self.binary(|a: u64, b: u64| a | b),
+            XorInt | XorLong => self.binary(|a: u64, b: u64| a ^ b),
+            ShlInt => self.binary(i32::wrapping_shl),
+            ShrInt => self.binary(i32::wrapping_shr),
+            UshrInt => self.binary(u32::wrapping_shr),
+            AddWith => self.with(i32::wrapping_add),
+            MulWith => self.with(i32::wrapping_mul),
+            AndWith => self.with(|a: i32, b: i32| a & b),
+            OrWith => self.with(|a: i32, b: i32| a | b),
+            XorWith => self.with(|a: i32, b: i32| a ^ b),
+            ShlWith => self.with(i32::wrapping_shl),
+            ShrWith => self.with(i32::wrapping_shr),
+            UshrWith => self.with(u32::wrapping_shr),
+            AddLong => self.binary(i64::wrapping_add),
+            SubLong => self.binary(i64::wrapping_sub),
+            MulLong => self.binary(i64::wrapping_mul),
+            DivLong if self.right::<i64>() != 0 => self.binary(i64::wrapping_div),
+            RemLong if self.right::<i64>() != 0 => self.binary(i64::wrapping_rem),
+            ShlLong => self.binary(i64::wrapping_shl),
+            ShrLong => self.binary(i64::wrapping_shr),
+            UshrLong => self.binary(u64::wrapping_shr),
+            NegateLong => self.unary(i64::wrapping_neg),
+            AddFloat => self.binary(|a: f32, b: f32| a + b),
+            SubFloat => self.binary(|a: f32, b: f32| a - b),
+            MulFloat => self.binary(|a: f32, b: f32| a * b),
+            DivFloat => self.binary(|a: f32, b: f32| a / b),
+            RemFloat => self.binary(|a: f32, b: f32| a % b),
+            NegateFloat => self.unary(|a: f32| -a),
+            AddDouble => self.binary(|a: f64, b: f64| a + b),
+            SubDouble => self.binary(|a: f64, b: f64| a - b),
+            MulDouble => self.binary(|a: f64, b: f64| a * b),
+            DivDouble => self.binary(|a: f64, b: f64| a / b),
+            RemDouble => self.binary(|a: f64, b: f64| a % b),
+            NegateDouble => self.unary(|a: f64| -a),
+
+            // Rust's casts round and saturate as Java's do.
+            IntToByte => self.unary(|a: i8| a),
+            IntToShort => self.unary(|a: i16| a),
+            IntToLong => self.unary(|a: i32| i64::from(a)),
+            IntToFloat => self.unary(|a: i32| a as f32),
+            IntToDouble => self.unary(|a: i32| f64::from(a)),
+            LongToFloat => self.unary(|a: i64| a as f32),
+            LongToDouble => self.unary(|a: i64| a as f64),
+            FloatToInt => self.unary(|a: f32| a as i32),
+            FloatToLong => self.unary(|a: f32| a as i64),
+            FloatToDouble => self.unary(|a: f32| f64::from(a)),
+            DoubleToInt => self.unary(|a: f64| a as i32),
+            DoubleToLong => self.unary(|a: f64| a as i64),
+            DoubleToFloat => self.unary(|a: f64| a as f32),
+            CompareLong => self.compare::<i64>(),
+            CompareFloat => self.compare::<f32>(),
+            CompareDouble => self.compare::<f64>(),
+
+            IfEq => self.jump_if(self.holds(IfEq)),
+            IfNe => self.jump_if(self.holds(IfNe)),
+            IfLt => self.jump_if(self.holds(IfLt)),
+            IfGe => self.jump_if(self.holds(IfGe)),
+            IfGt => self.jump_if(self.holds(IfGt)),
+            IfLe => self.jump_if(self.holds(IfLe)),
+            IfEqWith => self.jump_if(self.holds(IfEqWith)),
+            IfNeWith => self.jump_if(self.holds(IfNeWith)),
+            IfLtWith => self.jump_if(self.holds(IfLtWith)),
+            IfGeWith => self.jump_if(self.holds(IfGeWith)),
+            IfGtWith => self.jump_if(self.holds(IfGtWith)),
+            IfLeWith => self.jump_if(self.holds(IfLeWith)),
+            IfLong => self.jump_if(self.holds(IfLong)),
+            IfFloat => self.jump_if(self.holds(IfFloat)),
+            IfDouble => self.jump_if(self.holds(IfDouble)),
+            CountedIf => self.jump_if(self.count_branch()),
+            Loop if !is_requested(thread) => self.go(at.distance() + 1),
+            Goto | Loop => self.go(at.distance()),
+            Switch => self.go(frame.program().switches[at.low() as usize].distance(self.left())),
+            Return => Some(Next::Return),
+
+            Poll if !is_requested(thread) => self.proceed(),
+            Count if frame.program().hotness.tick() => self.proceed(),
+            Trace => {
+                method_trace::record(self.left());
+                self.proceed()
+            }
+            NullCheck => self.object().and(self.proceed()),
+            BoundsCheck if self.left::<u32>() < self.right() => self.proceed(),
+            Catch => self.answer(thread.exception().swap(0, Ordering::Relaxed)),
+            MarkConstructed => {
+                heap::mark_constructed(self.object()?);
+                self.proceed()
+            }
+            Fence => {
+                fence(Ordering::Release);
+                self.proceed()
+            }
+
+            ArrayLength => self.answer(self.object()?.length()),
+            LoadByte => self.load::<i8>(self.element::<i8>()?),
+            LoadChar => self.load::<u16>(self.element::<u16>()?),
+            LoadShort => self.load::<i16>(self.element::<i16>()?),
+            Load32 => self.load::<u32>(self.element::<u32>()?),
+            Load64 => self.load::<u64>(self.element::<u64>()?),
+            Store8 => self.store::<i8>(self.element::<i8>()?, frame.get(at.result)),
+            Store16 => self.store::<u16>(self.element::<u16>()?, frame.get(at.result)),
+            Store32 => self.store::<u32>(self.element::<u32>()?, frame.get(at.result)),
+            Store64 => self.store::<u64>(self.element::<u64>()?, frame.get(at.result)),
+            StoreRef => {
+                let (element, value) =
+                    (self.element::<Address>()?, frame.get::<Address>(at.result));
+                if !value.is_null() && !can_hold(record(self.left()), record(value)) {
+                    return None;
+                }
+                self.store_ref(element, value)
+            }
+
+            GetByte => self.load::<i8>(self.field()?),
+            GetChar => self.load::<u16>(self.field()?),
+            GetShort => self.load::<i16>(self.field()?),
+            Get32 => self.load::<u32>(self.field()?),
+            Get64 => self.load::<u64>(self.field()?),
+            GetVolatile => self.answer(self.field()?.load_volatile(0, at.storage)),
+            Put8 => self.store::<i8>(self.field()?, self.right()),
+            Put16 => self.store::<u16>(self.field()?, self.right()),
+            Put32 => self.store::<u32>(self.field()?, self.right()),
+            Put64 => self.store::<u64>(self.field()?, self.right()),
+            PutRef => self.store_ref(self.field()?, self.right()),
+            PutVolatile => {
+                self.field()?.store_volatile(0, at.storage, self.right());
+                self.proceed()
+            }
+
+            CastCheck if self.object().is_none() || self.is_instance()? => self.proceed(),
+            InstanceOf | Catches => {
+                self.answer(i32::from(self.object().is_some() && self.is_instance()?))
+            }
+            Allocate => self.allocate(thread),
+            NewArray => {
+                let class = (at.low() != 0).then(|| Class::of_record(Address(at.low())))?;
+                self.answer(heap::try_new_array(thread, class.shape(), self.left())?)
+            }
+
+            Pass => self.proceed(),
+            CallStatic => at.target().map(Next::Call),
+            CallDirect => self.object().and(at.target()).map(Next::Call),
+            CallDispatched => at.target()?.select(record(self.object()?)).map(Next::Call),
+            CountedCall => self.count_call().map(Next::Call),
+
+            DivInt | RemInt | DivLong | RemLong | Throw | Poll | MonitorEnter | MonitorExit
+            | FillArray | Get | Put | String | Mirror | CastCheck | NewMultiArray | New
+            | BoundsCheck | Call | Count | Transfer => None,
+        }
+    }
+
+    #[inline(always)]
+    fn go(self, distance: isize) -> Option<Next> {
+        let next = self.1.ahead(distance);
+        // The compiler would have opcodes jump to an ending that they share, but not past this.
+        // SAFETY: it is empty.
+        unsafe { std::arch::asm!("", options(nomem, nostack, preserves_flags)) };
+        Some(Next::Go(next))
+    }
+
+    #[inline(always)]
+    fn proceed(self) -> Option<Next> {
+        self.go(1)
+    }
+
+    #[inline(always)]
+    fn left<T: Word>(self) -> T {
+        self.0.get(self.1.left)
+    }
+
+    #[inline(always)]
+    fn right<T: Word>(self) -> T {
+        self.0.get(self.1.right)
+    }
+
+    #[inline(always)]
+    fn answer(self, value: impl Word) -> Option<Next> {
+        self.0.set(self.1.result, value);
+        self.proceed()
+    }
+
+    #[inline(always)]
+    fn unary<A: Word, R: Word>(self, op: impl FnOnce(A) -> R) -> Option<Next> {
+        self.answer(op(self.left()))
+    }
+
+    #[inline(always)]
+    fn binary<A: Word, B: Word>(self, op: impl FnOnce(A, B) -> A) -> Option<Next> {
+        self.answer(op(self.left(), self.right()))
+    }
+
+    #[inline(always)]
+    fn with<A: Word, B: Word>(self, op: impl FnOnce(A, B) -> A) -> Option<Next> {
+        self.answer(op(self.left(), B::from_word(self.1.immediate().word())))
+    }
+
+    #[inline(always)]
+    fn compare<T: Word + PartialOrd>(self) -> Option<Next> {
+        let outcome = self.left::<T>().partial_cmp(&self.right());
+        self.answer(outcome.map_or(self.1.immediate(), |order| order as i32))
+    }
+
+    #[inline(always)]
+    fn holds(self, test: Opcode) -> bool {
+        use Opcode::*;
+        let at = self.1;
+        match test {
+            IfEq => self.left::<i32>() == self.right(),
+            IfNe => self.left::<i32>() != self.right(),
+            IfLt => self.left::<i32>() < self.right(),
+            IfGe => self.left::<i32>() >= self.right(),
+            IfGt => self.left::<i32>() > self.right(),
+            IfLe => self.left::<i32>() <= self.right(),
+            IfEqWith => self.left::<i32>() == at.immediate(),
+            IfNeWith => self.left::<i32>() != at.immediate(),
+            IfLtWith => self.left::<i32>() < at.immediate(),
+            IfGeWith => self.left::<i32>() >= at.immediate(),
+            IfGtWith => self.left::<i32>() > at.immediate(),
+            IfLeWith => self.left::<i32>() <= at.immediate(),
+            IfLong => self.has_outcome::<i64>(),
+            IfFloat => self.has_outcome::<f32>(),
+            IfDouble => self.has_outcome::<f64>(),
+            _ => unreachable!("it is no test"),
+        }
+    }
+
+    /// The profile of a warm method, and the instruction's index there.
+    #[inline(always)]
+    fn profile(self) -> (&'static Profile, usize) {
+        let program = self.0.program();
+        (program.profile.get().expect("the method is warm"), program.index_of(self.1))
+    }
+
+    #[inline(never)]
+    fn count_branch(self) -> bool {
+        let (profile, index) = self.profile();
+        let branch = profile.branch(index);
+        let holds = self.holds(branch.test);
+        branch.counts.add(holds.into());
+        holds
+    }
+
+    #[inline(never)]
+    fn count_call(self) -> Option<&'static CallTarget> {
+        let class = record(self.object()?);
+        let target = self.1.target()?.select(class)?;
+        let (profile, index) = self.profile();
+        profile.call(index).note(class);
+        Some(target)
+    }
+
+    #[inline(always)]
+    fn jump_if(self, holds: bool) -> Option<Next> {
+        if holds { self.go(self.1.distance()) } else { self.proceed() }
+    }
+
+    #[inline(always)]
+    fn has_outcome<T: Word + PartialOrd>(self) -> bool {
+        let outcome = self.left::<T>().partial_cmp(&self.right());
+        self.1.immediate() & outcome_bit(outcome) != 0
+    }
+
+    #[inline(always)]
+    fn object(self) -> Option<Address> {
+        Some(self.left::<Address>()).filter(|object| !object.is_null())
+    }
+
+    #[inline(always)]
+    fn field(self) -> Option<Address> {
+        Some(self.object()?.plus(self.1.low()))
+    }
+
+    #[inline(always)]
+    fn element<T>(self) -> Option<Address> {
+        let (array, index) = (self.object()?, self.right::<u32>());
+        let first = const { size_of::<ArrayHeader>().next_multiple_of(size_of::<T>()) as u32 };
+        (index < array.length()).then(|| array.plus(first + index * size_of::<T>() as u32))
+    }
+
+    #[inline(always)]
+    fn load<T: Word + Plain>(self, address: Address) -> Option<Next> {
+        self.answer(address.get::<T>(0))
+    }
+
+    #[inline(always)]
+    fn store<T: Plain>(self, address: Address, value: T) -> Option<Next> {
+        address.set(0, value);
+        self.proceed()
+    }
+
+    #[inline(always)]
+    fn store_ref(self, address: Address, value: Address) -> Option<Next> {
+        address.set_ref(0, value);
+        self.proceed()
+    }
+
+    #[inline(always)]
+    fn is_instance(self) -> Option<bool> {
+        let (data, own) = (self.1.data(), record(self.left()));
+        let (wanted, first) = (Address(data as u32), (data >> 32) as u32);
+        if first & !1 == own.0 {
+            return Some(first & 1 != 0);
+        }
+        (!wanted.is_null()).then(|| is_subtype(own, wanted))
+    }
+
+    /// As compiled code does it.
+    #[inline(always)]
+    fn allocate(self, thread: &Thread) -> Option<Next> {
+        let start = thread.allocation_top().load(Ordering::Relaxed);
+        let end = start + self.1.immediate().word();
+        if end > thread.allocation_end().load(Ordering::Relaxed) {
+            return None;
+        }
+        thread.allocation_top().store(end, Ordering::Relaxed);
+        Address::from_word(start).set(CLASS, self.1.low());
+        fence(Ordering::Release);
+        self.answer(start)
+    }
+}
+
+#[inline(always)]
+fn record(object: Address) -> Address {
+    object.get(CLASS)
+}
+
+#[inline(never)]
+fn is_subtype(record: Address, other: Address) -> bool {
+    Class::of_record(record).is_subtype_of(Class::of_record(other))
+}
+
+/// Whether arrays of one class can hold instances of another.
+#[inline(always)]
+fn can_hold(array: Address, element: Address) -> bool {
+    let component = array.get(offset_of!(ClassRecord, component) as u32);
+    element.get::<Address>(array.get(offset_of!(ClassRecord, component_offset) as u32)) == component
+        || is_subtype(element, component)
+}
+
+#[inline(always)]
+pub(super) fn is_requested(thread: &Thread) -> bool {
+    thread.requests().load(Ordering::Relaxed) != 0
+}

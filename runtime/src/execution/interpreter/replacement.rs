@@ -1,0 +1,95 @@
+//! The interpreter's half of on-stack replacement.
+//!
+//! A frame that lasts from one alarm to the next asks for its loop's code, and not for its method's:
+//! the rest of the method may not have run yet. A method awaits one loop at a time. Once the code has
+//! come, the header's `Count` becomes a `Transfer`, and the next frame to get there leaves.
+
+use std::sync::atomic::Ordering;
+
+use oatmill_ir::{Block, Entity};
+
+use super::frame::{Frame, Frames};
+use super::hotness;
+use super::instruction::{Instruction, Opcode};
+use super::program::Program;
+use crate::execution::jit::{self, LoopCode, LoopEnd};
+use crate::execution::prelude::*;
+
+fn block(count: &Instruction) -> Block {
+    Block::new(count.low() as usize)
+}
+
+/// Serves a `Count` that has raised an alarm.
+pub(super) fn count(frame: Frame, at: &Instruction) {
+    let program = frame.program();
+    let Some(is_hot) = hotness::alarm(program) else { return };
+    let is_lasting = block(at) != Block::ENTRY && frame.note_alarm();
+    let Some(profile) = program.profile.get().filter(|_| is_hot) else { return };
+    if !is_lasting {
+        return jit::request(program.method);
+    }
+    let mut awaited = match profile.awaited_loop.load(Ordering::Relaxed) {
+        0 => program.index_of(at),
+        index => index as usize,
+    };
+    let count = &program.code[awaited];
+    if jit::loop_code(program.method, block(count)).is_some() {
+        count.quicken(Opcode::Transfer, count.data());
+        awaited = 0;
+    }
+    profile.awaited_loop.store(awaited as u32, Ordering::Relaxed);
+}
+
+/// What a frame that is at a `Transfer` takes into compiled code. There must be no safepoint until
+/// that runs.
+pub(super) struct Continuation {
+    code: &'static LoopCode,
+    words: Box<[u64]>,
+}
+
+impl Continuation {
+    pub(super) fn of(frame: Frame, at: &Instruction) -> Option<Box<Self>> {
+        let program = frame.program();
+        let code = jit::loop_code(program.method, block(at))?;
+        // It did not ask for the code itself, so the method has been called again.
+        if !frame.note_alarm() {
+            jit::request(program.method);
+        }
+        let words = code.values().iter().map(|value| frame.get(program.registers[value.index()]));
+        Some(Box::new(Self { code, words: words.collect::<Box<[u64]>>() }))
+    }
+
+    /// Takes the top frame off the stack and runs the code. There is the method's outcome, or else
+    /// the frame is back on top, at a later loop.
+    #[inline(never)]
+    pub(super) fn run(
+        &self,
+        thread: &Thread,
+        frames: &Frames,
+        frame: Frame,
+    ) -> Option<Result<u64>> {
+        frames.pop(frame);
+        let (exit, words) = match self.code.run(thread, &self.words) {
+            Ok(LoopEnd::HandBack(exit, words)) => (exit, words),
+            Ok(LoopEnd::Return(word)) => return Some(Ok(word)),
+            Err(thrown) => return Some(Err(thrown)),
+        };
+        let program = frame.program();
+        for (value, word) in exit.values.iter().zip(words) {
+            frame.set(program.registers[value.index()], word);
+        }
+        frame.set_current(header(program, exit.header));
+        frames.put_back(frame);
+        // A loop around the compiled one turns seldom, and would wait long for its own code.
+        program.hotness.hasten();
+        None
+    }
+}
+
+/// The `Count` or `Transfer` at the start of a loop's header.
+fn header(program: &Program, header: Block) -> &Instruction {
+    let is_meant = |it: &&Instruction| {
+        matches!(it.opcode(), Opcode::Count | Opcode::Transfer) && block(it) == header
+    };
+    program.code.iter().find(is_meant).expect("each header is counted")
+}

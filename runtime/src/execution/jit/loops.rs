@@ -1,0 +1,86 @@
+//! On-stack replacement: code that takes over a frame whose loop runs long.
+
+use std::cell::RefCell;
+use std::collections::hash_map::Entry;
+use std::sync::atomic::Ordering;
+use std::sync::{LazyLock, Mutex};
+
+use oatmill_compiler::jit::{LoopEntry, LoopExit};
+use oatmill_ir::Block;
+use rustc_hash::FxHashMap;
+
+use super::queue::Subject;
+use crate::execution::code::Installed;
+use crate::execution::prelude::*;
+
+/// More stack than the way from the interpreter into compiled code takes, arguments aside.
+const STACK_MARGIN: u64 = 16 << 10;
+
+/// By method record and header. A loop that has been asked for has an entry, even without code.
+type Known = FxHashMap<(Address, Block), Option<&'static LoopCode>>;
+
+static KNOWN: LazyLock<Mutex<Known>> = LazyLock::new(Mutex::default);
+
+/// Code that takes over from the interpreter at the start of a loop's header.
+pub(crate) struct LoopCode {
+    pub(super) entry: LoopEntry,
+    pub(super) installed: &'static Installed,
+}
+
+/// How it ends, unless it throws.
+pub(crate) enum LoopEnd {
+    Return(u64),
+    /// The interpreter is to go on at this exit, with a word for each of its values. They are good
+    /// until the next safepoint.
+    HandBack(&'static LoopExit, Vec<u64>),
+}
+
+/// What a loop's code that is about to return has set aside.
+#[derive(Default)]
+struct Kept(RefCell<Vec<u64>>);
+
+/// `Helper::KeepInt` and its like.
+pub(crate) fn keep(word: u64) {
+    let thread = Thread::current().expect("only an attached thread runs Java code");
+    thread.local::<Kept>().0.borrow_mut().push(word);
+}
+
+/// The code for this header, once there is some. The first call asks for it. It takes a lock, and
+/// is no safepoint.
+pub(crate) fn loop_code(method: Method, header: Block) -> Option<&'static LoopCode> {
+    match KNOWN.lock().unwrap().entry((method.record(), header)) {
+        Entry::Occupied(entry) => return entry.get().filter(|code| code.has_room()),
+        Entry::Vacant(entry) => entry.insert(None),
+    };
+    super::submit(Subject { method, header: Some(header) });
+    None
+}
+
+pub(super) fn publish(method: Method, header: Block, code: LoopCode) {
+    KNOWN.lock().unwrap().insert((method.record(), header), Some(Box::leak(Box::new(code))));
+}
+
+impl LoopCode {
+    /// An overflow on the way in would pass by the method's own handlers, and leave its locks held.
+    fn has_room(&self) -> bool {
+        let needed = u64::from(self.installed.frame_size()) + 8 * self.values().len() as u64;
+        let lowest = ((&raw const needed).addr() as u64).saturating_sub(needed + STACK_MARGIN);
+        Thread::current().is_some_and(|it| lowest > it.stack_limit().load(Ordering::Relaxed))
+    }
+
+    /// The registers that it needs.
+    pub(crate) fn values(&self) -> &[oatmill_ir::Value] {
+        &self.entry.values
+    }
+
+    /// Goes on with the method, given a word for each of its values. It is like
+    /// [`crate::execution::call::call_words`], so the interpreter's frame must be off the stack.
+    pub(crate) fn run(&'static self, thread: &Thread, words: &[u64]) -> Result<LoopEnd> {
+        let result = self.installed.call(thread, words)?;
+        let mut kept = thread.local::<Kept>().0.take();
+        Ok(match kept.pop() {
+            Some(exit) => LoopEnd::HandBack(&self.entry.exits[exit as usize], kept),
+            None => LoopEnd::Return(result),
+        })
+    }
+}

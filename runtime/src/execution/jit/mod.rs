@@ -1,0 +1,134 @@
+//! Compiles hot methods while the program runs (`docs/jit.md`).
+//!
+//! The interpreter counts, and puts requests in a [`queue`]. One thread takes each through the
+//! compiler's own pipeline, behind a [`window`] onto the loaded classes and what the interpreter has
+//! seen of them. That thread is not attached: it loads no class and reads no object, so the
+//! collector never waits for it.
+
+mod loops;
+mod names;
+mod queue;
+mod report;
+mod scope;
+mod window;
+mod worker;
+
+use std::error::Error;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{LazyLock, OnceLock, mpsc};
+
+pub(crate) use loops::{LoopCode, LoopEnd, keep, loop_code};
+use oatmill_compiler::bisection::Bisection;
+use oatmill_compiler::{Cpu, Isa, Options, Pass, Target};
+pub(crate) use report::{finish, totals};
+
+use self::queue::{Queue, Request, Subject};
+use self::worker::Worker;
+use crate::execution::code::CodeCache;
+use crate::execution::method_trace;
+use crate::execution::prelude::*;
+use crate::ground::config::{JitOptions, config};
+use crate::{classes, memory, threads};
+
+const DEFAULT_THRESHOLD: u16 = 600;
+/// A profile that is to be saved is worth a longer look.
+const THRESHOLD_WHEN_SAVING: u16 = 2000;
+const STACK_SIZE: usize = 16 << 20;
+
+static QUEUE: LazyLock<Queue> = LazyLock::new(Queue::default);
+/// Set once requests may be served.
+static OPTIONS: OnceLock<JitOptions> = OnceLock::new();
+/// Whether each method is compiled before it first runs.
+static IS_EAGER: AtomicBool = AtomicBool::new(false);
+
+/// The counts of a method's entries and back edges at which something happens.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Thresholds {
+    /// It gets profiling data.
+    pub(crate) warm: u16,
+    /// It is [requested](request), or else [the code](loop_code) for a loop that runs long.
+    pub(crate) hot: u16,
+}
+
+/// There are none if nothing will use a profile.
+pub(crate) fn thresholds() -> Option<Thresholds> {
+    let (jit, is_saving) = (config().jit, config().save_profile.is_some());
+    let default = if is_saving { THRESHOLD_WHEN_SAVING } else { DEFAULT_THRESHOLD };
+    let hot = jit.and_then(|jit| jit.threshold).unwrap_or(default);
+    (jit.is_some() || is_saving).then_some(Thresholds { warm: hot / 4, hot })
+}
+
+/// The size of the code cache in bytes.
+pub(crate) fn max_code_size() -> u64 {
+    let whole = memory::JIT_CODE.len() as u64;
+    config().jit.and_then(|jit| jit.max_size).map_or(whole, |asked| asked.min(whole))
+}
+
+/// Lets requests be served. A boot image has been made by now, and holds none of the JIT's code.
+pub(crate) fn start() {
+    if let Some(options) = config().jit {
+        classes::note_built_in_loaders();
+        OPTIONS.get_or_init(|| options);
+        IS_EAGER.store(options.threshold == Some(0), Ordering::Relaxed);
+        if !QUEUE.is_empty() {
+            has_thread(options);
+        }
+    }
+}
+
+/// Asks for a method's code. Once it has that, [`Method::body`] says so. To ask again costs little
+/// and moves the method up the queue. This is no safepoint, even if it waits.
+pub(crate) fn request(method: Method) {
+    if method.jit_requests().fetch_add(1, Ordering::Relaxed) == 0 {
+        submit(Subject { method, header: None });
+    }
+}
+
+/// Whether a method must be [requested](request) before it first runs.
+#[inline]
+pub(crate) fn is_eager_for(method: Method) -> bool {
+    IS_EAGER.load(Ordering::Relaxed) && method.jit_requests().load(Ordering::Relaxed) == 0
+}
+
+fn submit(subject: Subject) {
+    let push = |waiter| QUEUE.push(Request { subject, waiter });
+    match OPTIONS.get() {
+        None if config().jit.is_some() => push(None),
+        None => {}
+        Some(&options) if !has_thread(options) => {}
+        Some(options) if options.waits || options.threshold == Some(0) => {
+            let (waiter, done) = mpsc::channel();
+            push(Some(waiter));
+            _ = done.recv();
+        }
+        Some(_) => push(None),
+    }
+}
+
+/// Most short programs make no request, and so pay for no thread.
+fn has_thread(options: JitOptions) -> bool {
+    static HAS_THREAD: OnceLock<bool> = OnceLock::new();
+    let complain = |cause: &_| report::warn(format_args!("cannot start: {cause}"));
+    *HAS_THREAD.get_or_init(|| spawn(options).inspect_err(complain).is_ok())
+}
+
+fn spawn(jit: JitOptions) -> Result<(), Box<dyn Error>> {
+    let cache = CodeCache::new(max_code_size())?;
+    let target = Target::new(Isa::host().expect("the runtime runs here"), Cpu::Native)?;
+    let serve = move || {
+        let mut options = Options::default();
+        options.verify_ir = jit.verifies_ir;
+        options.bisection = Bisection::inherited();
+        // An intrinsic would take the place of a method's trace points.
+        options.disabled =
+            method_trace::is_exact().then_some(Pass::INTRINSICS).into_iter().collect();
+        let mut worker = Worker::new(&options, &target, cache);
+        loop {
+            let Request { subject, waiter } = QUEUE.take();
+            report::timed(|| worker.serve(subject));
+            drop(waiter);
+        }
+    };
+    threads::spawn_helper("JIT", STACK_SIZE, serve)?;
+    Ok(())
+}

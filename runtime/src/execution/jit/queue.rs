@@ -1,0 +1,74 @@
+//! The requests that wait for the JIT's thread.
+
+use std::collections::VecDeque;
+use std::fmt;
+use std::sync::atomic::Ordering;
+use std::sync::{Condvar, Mutex, mpsc};
+
+use oatmill_ir::Block;
+
+use crate::execution::prelude::*;
+
+/// How many of the oldest requests compete to be next.
+const CONTENDERS: usize = 512;
+
+/// A method, or its variant for one loop.
+#[derive(Clone, Copy)]
+pub(super) struct Subject {
+    pub(super) method: Method,
+    pub(super) header: Option<Block>,
+}
+
+pub(super) struct Request {
+    pub(super) subject: Subject,
+    /// Is dropped once the request has been dealt with.
+    pub(super) waiter: Option<mpsc::Sender<()>>,
+}
+
+#[derive(Default)]
+pub(super) struct Queue {
+    requests: Mutex<VecDeque<Request>>,
+    has_grown: Condvar,
+}
+
+impl fmt::Display for Subject {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.method.reference())?;
+        self.header.map_or(Ok(()), |header| write!(f, " from its loop at {header}"))
+    }
+}
+
+impl Request {
+    /// A thread that waits or is stuck in a loop comes first, and then the method that has been
+    /// interpreted most since it was first asked for.
+    fn urgency(&self) -> u32 {
+        match self.waiter.is_some() || self.subject.header.is_some() {
+            true => u32::MAX,
+            false => self.subject.method.jit_requests().load(Ordering::Relaxed),
+        }
+    }
+}
+
+impl Queue {
+    pub(super) fn push(&self, request: Request) {
+        let mut requests = self.requests.lock().unwrap();
+        match request.urgency() {
+            u32::MAX => requests.push_front(request),
+            _ => requests.push_back(request),
+        }
+        self.has_grown.notify_one();
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.requests.lock().unwrap().is_empty()
+    }
+
+    /// Waits for a request.
+    pub(super) fn take(&self) -> Request {
+        let requests = self.requests.lock().unwrap();
+        let mut requests = self.has_grown.wait_while(requests, |it| it.is_empty()).unwrap();
+        let places = (0..requests.len().min(CONTENDERS)).rev();
+        let best = places.max_by_key(|&place| requests[place].urgency());
+        best.and_then(|place| requests.remove(place)).expect("the queue is not empty")
+    }
+}

@@ -1,0 +1,78 @@
+//! What the JIT tells the user, all of it on standard error: the program owns standard output.
+
+use std::fmt::Display;
+use std::io::Write;
+use std::ops::Range;
+use std::sync::{LazyLock, Mutex};
+use std::time::Duration;
+
+use oatmill_compiler::printable;
+use oatmill_timings::Timings;
+
+use super::queue::Subject;
+use crate::ground::config::{config, uptime};
+
+static TIMINGS: LazyLock<Timings> = LazyLock::new(Timings::new);
+static TOTALS: LazyLock<Mutex<Totals>> = LazyLock::new(Mutex::default);
+
+/// What has been compiled so far.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Totals {
+    methods: u64,
+    loops: u64,
+    bytecode_bytes: u64,
+    pub(crate) code_bytes: u64,
+    pub(crate) time: Duration,
+}
+
+/// A closed standard error is no reason to end the program.
+fn say(text: impl Display) {
+    _ = std::io::stderr().write_all(format!("{text}\n").as_bytes());
+}
+
+pub(super) fn warn(message: impl Display) {
+    say(format_args!("warning: JIT: {}", printable(&message.to_string())));
+}
+
+pub(super) fn log(message: impl Display) {
+    if config().jit.is_some_and(|options| options.is_verbose) {
+        let seconds = uptime().as_secs_f64();
+        say(format_args!("[{seconds:.3}s][jit] {}", printable(&message.to_string())));
+    }
+}
+
+pub(super) fn compiled(subject: Subject, bytecode_size: u32, code: Range<u32>, time: Duration) {
+    let (size, milliseconds) = (code.len(), time.as_secs_f64() * 1e3);
+    log(format_args!("{subject}: {size} bytes at {:#x}, {milliseconds:.2} ms", code.start));
+    let totals = &mut *TOTALS.lock().unwrap();
+    *(if subject.header.is_some() { &mut totals.loops } else { &mut totals.methods }) += 1;
+    totals.bytecode_bytes += u64::from(bytecode_size);
+    totals.code_bytes += size as u64;
+    totals.time += time;
+}
+
+pub(crate) fn totals() -> Totals {
+    *TOTALS.lock().unwrap()
+}
+
+fn is_timed() -> bool {
+    config().jit.is_some_and(|options| options.timings)
+}
+
+/// Accounts for the stages of `work`, if that was asked for.
+pub(super) fn timed(work: impl FnOnce()) {
+    if is_timed() { TIMINGS.record(work) } else { work() }
+}
+
+/// Prints the breakdown of the compilations that have ended, if that was asked for.
+pub(crate) fn finish() {
+    if is_timed() {
+        let Totals { methods, loops, bytecode_bytes, code_bytes, time } = totals();
+        say(format_args!(
+            "JIT: {methods} methods and {loops} loops, {bytecode_bytes} bytes of bytecode, \
+             {code_bytes} bytes of code, {:.2} s\n{}",
+            time.as_secs_f64(),
+            format!("{:#}", TIMINGS.breakdown()).trim_end()
+        ));
+    }
+}

@@ -1,0 +1,99 @@
+//! One request's way from bytecode to the code cache.
+
+use std::time::Instant;
+
+use oatmill_compiler::jit::{Compiler, LoopEntry, enter_at_loop};
+use oatmill_compiler::{Blame, Options, Problem, Target};
+use oatmill_ir::Arena;
+use oatmill_oat::Blob;
+use oatmill_timings::Stage;
+
+use super::names::Names;
+use super::queue::Subject;
+use super::window::{Survey, Window};
+use super::{LoopCode, loops, report};
+use crate::execution::code::{ClassTable, CodeCache, Refusal};
+use crate::execution::interpreter::Observed;
+use crate::execution::{bytecode, interpreter, symbols};
+
+static SURVEY: Stage = Stage::new("Survey");
+static LINK: Stage = Stage::new("Link");
+
+/// What the JIT's thread keeps from method to method.
+pub(super) struct Worker<'o> {
+    compiler: Compiler<'o>,
+    arena: Arena,
+    /// There is none once it is full.
+    cache: Option<CodeCache>,
+}
+
+struct Compiled {
+    blob: Blob,
+    class_table: ClassTable,
+    entry: Option<LoopEntry>,
+}
+
+impl<'o> Worker<'o> {
+    pub(super) fn new(options: &'o Options, target: &'o Target, cache: CodeCache) -> Self {
+        Self { compiler: Compiler::new(options, target), arena: Arena::new(), cache: Some(cache) }
+    }
+
+    /// What cannot be compiled stays with the interpreter.
+    pub(super) fn serve(&mut self, subject: Subject) {
+        let (start, Subject { method, header }) = (Instant::now(), subject);
+        let Some(cache) = self.cache.as_mut().filter(|_| !method.class().poses_as_base()) else {
+            return;
+        };
+        if !self.compiler.admits(method.reference()) {
+            return;
+        }
+        self.arena.reset();
+        let Compiled { blob, class_table, entry } =
+            match compile(&mut self.compiler, &self.arena, subject) {
+                Ok(compiled) => compiled,
+                Err(problem) if problem.blame() == Blame::Compiler => return report::warn(problem),
+                Err(problem) => return report::log(problem),
+            };
+
+        let _timing = LINK.enter();
+        let bytecode_size = blob.bytecode_size();
+        let installed = match cache.install(method, blob, class_table) {
+            Ok(installed) => installed,
+            Err(refusal @ Refusal::Full) => {
+                self.cache = None;
+                return report::warn(format_args!("{refusal}, so nothing more is compiled"));
+            }
+            Err(refusal) => return report::warn(refusal),
+        };
+        LINK.add_work(installed.code().len() as u64);
+        symbols::note_method(method, header.is_some(), installed.code());
+        report::compiled(subject, bytecode_size, installed.code(), start.elapsed());
+        match header.zip(entry) {
+            Some((header, entry)) => loops::publish(method, header, LoopCode { entry, installed }),
+            None => method.set_entry(installed.entry()),
+        }
+    }
+}
+
+fn compile(
+    compiler: &mut Compiler<'_>,
+    arena: &Arena,
+    Subject { method, header }: Subject,
+) -> Result<Compiled, Problem> {
+    let size = method.declared().code().ok().flatten().map_or(0, |code| code.bytes().len() as u32);
+    let Observed { calls, mut branches } = interpreter::observed(method).unwrap_or_default();
+    let mut entry = None;
+    let function = compiler.build(arena, method.reference(), || {
+        bytecode::build(arena, method).map(|mut function| {
+            entry = header.map(|header| enter_at_loop(&mut function, header, &mut branches));
+            function
+        })
+    })?;
+    let timing = SURVEY.enter();
+    let names = Names::new(arena);
+    names.claim_all(method.class(), &function).expect("nothing was claimed before");
+    let survey = Survey::new(&function, &names, method, calls);
+    drop(timing);
+    let blob = compiler.compile(function, &Window::new(&survey, &branches), size)?;
+    Ok(Compiled { blob, class_table: names.class_table(), entry })
+}

@@ -1,0 +1,40 @@
+//! The execution floor: compiled code, the interpreter and the JIT, and the frames of all three.
+//!
+//! Every call from Rust goes through [`call::call_words`], which chooses by the method's body.
+
+pub(crate) mod bytecode;
+pub(crate) mod call;
+pub(crate) mod code;
+pub(crate) mod interpreter;
+pub(crate) mod jit;
+pub(crate) mod method_trace;
+pub(crate) mod saved_profile;
+pub(crate) mod stack;
+pub(crate) mod symbols;
+
+use self::prelude::*;
+use crate::ground::Given;
+
+pub(crate) static UPCALLS: Given<dyn Upcalls> = Given::new();
+
+/// What execution needs from above: JNI, and `java.lang.invoke`. `host` and `offset` name a
+/// `CallDynamic`.
+pub(crate) trait Upcalls: Sync {
+    /// Calls the C function of a native method.
+    fn call_native(&self, thread: &Thread, method: Method, args: &[u64]) -> Result<u64>;
+
+    /// Links that call, and returns an adapter with its type.
+    fn link_site(&self, thread: &Thread, host: Method, offset: u32) -> Result<Method>;
+
+    /// The kinds of its arguments. This is no safepoint.
+    fn arg_kinds(&self, host: Method, offset: u32) -> Vec<Kind>;
+
+    /// What it may cache of a `VarHandle`, once that is known. This is no safepoint.
+    fn variable_key(&self, host: Method, offset: u32, handle: Address) -> Option<u32>;
+}
+
+/// What nearly every module needs, from this floor up.
+pub(crate) mod prelude {
+    pub(crate) use super::stack::Stack;
+    pub(crate) use crate::classes::prelude::*;
+}

@@ -1,0 +1,46 @@
+//! The limits on the process: the system's, and those of its low 4 GiB.
+
+use std::sync::LazyLock;
+
+/// The greatest size of the heap.
+pub(crate) const MAX_HEAP: u32 = 3 << 30;
+/// The greatest size of the JIT's code.
+pub(crate) const MAX_JIT_CODE: u32 = 64 << 20;
+
+/// The most bytes that may be mapped, used or not, if there is a limit (`ulimit -v`).
+pub(crate) static ADDRESS_SPACE: LazyLock<Option<u64>> = LazyLock::new(|| {
+    Some(read(libc::RLIMIT_AS).rlim_cur).filter(|&size| size != libc::RLIM_INFINITY)
+});
+
+fn read(resource: libc::__rlimit_resource_t) -> libc::rlimit {
+    let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
+    // SAFETY: it writes only `limit`.
+    unsafe { libc::getrlimit(resource, &raw mut limit) };
+    limit
+}
+
+/// Raises the soft limit on open files to the hard one, as `java` does.
+pub(crate) fn allow_most_files() {
+    let most = read(libc::RLIMIT_NOFILE).rlim_max;
+    // SAFETY: it only reads the numbers. If it fails, the program has the limit that it was given.
+    unsafe {
+        libc::setrlimit(libc::RLIMIT_NOFILE, &libc::rlimit { rlim_cur: most, rlim_max: most })
+    };
+}
+
+/// Whether so many more bytes may be mapped, and leave some for `malloc`, whose failure is fatal.
+pub(crate) fn can_spare(size: usize) -> bool {
+    const MOST_HEADROOM: u64 = 128 << 20;
+    ADDRESS_SPACE.is_none_or(|limit| {
+        let headroom = MOST_HEADROOM.min(limit / 16);
+        size as u64 <= limit.saturating_sub(mapped().unwrap_or(0) + headroom)
+    })
+}
+
+/// The bytes that count against [`ADDRESS_SPACE`].
+fn mapped() -> Option<u64> {
+    let sizes = std::fs::read_to_string("/proc/self/statm").ok()?;
+    let pages: u64 = sizes.split(' ').next()?.parse().ok()?;
+    // SAFETY: it only answers a question.
+    Some(pages * unsafe { libc::sysconf(libc::_SC_PAGESIZE) }.cast_unsigned())
+}

@@ -1,0 +1,14 @@
+//! The ground floor: what the user has asked for, what the system allows, and the console.
+//!
+//! Every floor reads these, the lowest too, and they know nothing of Java's objects.
+
+mod annex;
+pub(crate) mod config;
+pub(crate) mod console;
+pub(crate) mod flags;
+mod given;
+pub(crate) mod limits;
+pub(crate) mod platform;
+
+pub(crate) use annex::{Annex, AnnexOf};
+pub(crate) use given::Given;

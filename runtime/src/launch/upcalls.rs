@@ -1,0 +1,110 @@
+//! All that goes up through the floors: what each needs from above, and who answers.
+
+use oatmill_model::MethodRef;
+
+use crate::classes::{self, Builtin, StoredCode};
+use crate::execution::code::{self, Image};
+use crate::execution::{self, call, method_trace};
+use crate::library::prelude::*;
+use crate::library::{fatal, invoke, jdk, jni, natives, stack_trace};
+use crate::memory::{self, Shape};
+use crate::threads::{self, Failure, Status};
+
+struct Vm;
+
+pub(super) fn give() {
+    memory::UPCALLS.give(&Vm);
+    threads::UPCALLS.give(&Vm);
+    classes::UPCALLS.give(&Vm);
+    execution::UPCALLS.give(&Vm);
+}
+
+impl memory::Upcalls for Vm {
+    fn wake_shape(&self, record: Address) -> &'static Shape {
+        Class::of_record(record).shape()
+    }
+
+    fn class_name(&self, record: Address) -> String {
+        Class::of_record(record).java_name()
+    }
+
+    fn before_collection(&self) {
+        classes::release_resources();
+    }
+
+    fn set_soft_clock(&self, time: i64) {
+        jdk::heap::set_soft_clock(time);
+    }
+}
+
+impl threads::Upcalls for Vm {
+    fn throw(&self, thread: &Thread, failure: Failure) -> Thrown {
+        let (exception, message) = match failure {
+            Failure::StackOverflow => return stack_trace::throw_overflow(thread),
+            Failure::InterruptedWait => return Exception::INTERRUPTED.throw_bare(thread),
+            Failure::InterruptedSleep => (Exception::INTERRUPTED, "sleep interrupted"),
+            Failure::NotOwner => (Exception::ILLEGAL_MONITOR_STATE, "current thread is not owner"),
+            Failure::NoRoomForMonitor => (Exception::OUT_OF_MEMORY, "no room for a monitor"),
+            Failure::Fault => {
+                (Exception::INTERNAL, "a fault occurred in an unsafe memory access operation")
+            }
+        };
+        exception.throw(thread, message)
+    }
+
+    fn update_frame_roots(&self, thread: &Thread, update: &mut dyn FnMut(&mut Address)) {
+        thread.update_frame_roots(update);
+    }
+
+    fn show_status(&self, object: Address, status: Status) {
+        jdk::threads::show_status(object, status);
+    }
+
+    fn at_safepoint(&self, thread: &Thread) {
+        method_trace::take_due_sample(thread, thread);
+    }
+}
+
+impl classes::Upcalls for Vm {
+    fn call(&self, thread: &Thread, method: Method, args: &[Value]) -> Result<Value> {
+        call::call(thread, method, args)
+    }
+
+    fn builtin(&self, method: MethodRef<'_>) -> Option<Builtin> {
+        natives::find(method)
+    }
+
+    fn stored_code(&self, module: &str, loader: Loader) -> Option<&'static dyn StoredCode> {
+        Some(Image::of_module(module, loader)?)
+    }
+
+    fn note_class(&self, class: Class) {
+        code::awaited::note_class(class);
+    }
+
+    fn publish(&self) {
+        code::publish();
+    }
+
+    fn note_out_of_memory(&self, thread: &Thread, message: &str) {
+        fatal::note_out_of_memory(thread, message);
+    }
+}
+
+impl execution::Upcalls for Vm {
+    fn call_native(&self, thread: &Thread, method: Method, args: &[u64]) -> Result<u64> {
+        jni::call_native(thread, method, args)
+    }
+
+    fn link_site(&self, thread: &Thread, host: Method, offset: u32) -> Result<Method> {
+        invoke::link_site(thread, host, offset)
+    }
+
+    fn arg_kinds(&self, host: Method, offset: u32) -> Vec<Kind> {
+        invoke::arg_kinds(host, offset)
+    }
+
+    fn variable_key(&self, host: Method, offset: u32, handle: Address) -> Option<u32> {
+        invoke::variable_key(host, offset, handle)
+    }
+}

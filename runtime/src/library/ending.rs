@@ -1,0 +1,20 @@
+//! What is written, and what is stopped, as the process ends, by `halt` or with its last thread.
+
+use std::sync::Once;
+
+use crate::execution::{jit, method_trace, saved_profile};
+use crate::library::jni;
+use crate::library::prelude::*;
+
+/// The thread is blocked. Others may still run, and one that comes here too waits for the first.
+pub(crate) fn wind_up(thread: &Thread) {
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| {
+        thread.running(|| {
+            method_trace::finish(thread);
+            saved_profile::write();
+        });
+        jit::finish();
+        jni::close_libraries(thread);
+    });
+}

@@ -1,0 +1,146 @@
+//! The bodies of linked sites. None reaches a safepoint before it has passed its arguments on.
+
+use oatmill_model::MethodType;
+
+use super::once::Outcomes;
+use super::{leak_type, member, with_receiver};
+use crate::classes;
+use crate::classes::Adapter;
+use crate::execution::call::call_words;
+use crate::library::jdk::invoke::{FORM_ENTRY, HANDLE_FORM, METHOD_HANDLE};
+use crate::library::prelude::*;
+
+/// A constant that has been resolved.
+pub(super) enum Known {
+    Number(u64),
+    Object(Global),
+}
+
+impl Known {
+    /// The result of `ty`, which comes in a box if it is a number.
+    pub(super) fn new(thread: &Thread, value: Option<Object>, ty: MethodType<'_>) -> Result<Self> {
+        Ok(match ty.result().expect("a constant is not void").storage() {
+            Storage::Ref => Self::Object(Global::new(value)),
+            storage => {
+                Self::Number(crate::library::reflect::unboxed(thread, value, storage)?.word())
+            }
+        })
+    }
+}
+
+impl Adapter for Known {
+    fn call(&self, _: &Thread, _: &[u64]) -> Result<u64> {
+        Ok(match *self {
+            Self::Number(word) => word,
+            Self::Object(object) => object.address().0.into(),
+        })
+    }
+}
+
+/// Calls the method that the JDK has chosen for a site, with any further argument that it asked for.
+pub(super) struct Appending {
+    invoker: Method,
+    appendix: Option<Global>,
+}
+
+impl Appending {
+    pub(super) fn new(invoker: Method, appendix: Option<Object>) -> Self {
+        Self { invoker, appendix: appendix.is_some().then(|| Global::new(appendix)) }
+    }
+
+    pub(super) fn appendix(&self, thread: &Thread) -> Option<Object> {
+        self.appendix?.get(thread)
+    }
+}
+
+impl Adapter for Appending {
+    fn call(&self, thread: &Thread, args: &[u64]) -> Result<u64> {
+        let Some(appendix) = self.appendix else { return call_words(thread, self.invoker, args) };
+        let appendix = u64::from(appendix.address().0);
+        match [appendix; 8].get_mut(..=args.len()) {
+            Some(all) => {
+                all[..args.len()].copy_from_slice(args);
+                call_words(thread, self.invoker, all)
+            }
+            None => call_words(thread, self.invoker, &[args, &[appendix]].concat()),
+        }
+    }
+}
+
+/// A method of `MethodHandle` that lambda forms are built on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Intrinsic {
+    /// Calls the method of the receiver's lambda form.
+    InvokeBasic,
+    /// These call the member that their last argument names.
+    LinkToStatic,
+    LinkToSpecial,
+    LinkToVirtual,
+    LinkToInterface,
+    LinkToNative,
+}
+
+static INTRINSICS: [(&str, Intrinsic); 6] = [
+    ("invokeBasic", Intrinsic::InvokeBasic),
+    ("linkToStatic", Intrinsic::LinkToStatic),
+    ("linkToSpecial", Intrinsic::LinkToSpecial),
+    ("linkToVirtual", Intrinsic::LinkToVirtual),
+    ("linkToInterface", Intrinsic::LinkToInterface),
+    ("linkToNative", Intrinsic::LinkToNative),
+];
+
+impl Intrinsic {
+    pub(super) fn named(holder: Class, name: Mutf8<'_>) -> Option<Self> {
+        let found = INTRINSICS.iter().find(|row| name == row.0)?;
+        (METHOD_HANDLE.loaded() == Some(holder)).then_some(found.1)
+    }
+
+    pub(super) fn is_static(self) -> bool {
+        self != Self::InvokeBasic
+    }
+
+    /// The adapter for calls of this type, which does not count a receiver.
+    pub(super) fn method(self, thread: &Thread, ty: MethodType<'_>) -> Result<Method> {
+        static MADE: Outcomes<(Intrinsic, Vec<u8>), Method> = Outcomes::new();
+        MADE.settle(thread, (self, ty.text().0.into()), || {
+            let holder = METHOD_HANDLE.load(thread)?;
+            let ty = match self.is_static() {
+                true => leak_type(&[ty.text().0]),
+                false => with_receiver(holder.name(), ty),
+            };
+            Method::adapter(thread, holder, ty, &INTRINSICS[self as usize].1)
+        })
+    }
+}
+
+impl Adapter for Intrinsic {
+    fn call(&self, thread: &Thread, args: &[u64]) -> Result<u64> {
+        let receiver = || match Address(args[0] as u32) {
+            Address::NULL => Err(Exception::NULL_POINTER.throw_bare(thread)),
+            receiver => Ok(receiver),
+        };
+        let (&last, others) = args.split_last().expect("there is a receiver or a member");
+        let named = || member::method(Address(last as u32));
+        let callee = match self {
+            Self::InvokeBasic => {
+                let form: Address = receiver()?.get(HANDLE_FORM.offset());
+                return call_words(thread, member::method(form.get(FORM_ENTRY.offset())), args);
+            }
+            Self::LinkToStatic => named(),
+            Self::LinkToSpecial => receiver().map(|_| named())?,
+            Self::LinkToVirtual => receiver()?.class().select(thread, named())?,
+            Self::LinkToInterface => {
+                let (class, method) = (receiver()?.class(), named());
+                if !class.is_subtype_of(method.class()) {
+                    return Err(classes::throw_unimplemented(thread, class, method.class()));
+                }
+                class.select(thread, method)?
+            }
+            Self::LinkToNative => {
+                let message = "java.lang.invoke.MethodHandle.linkToNative is not supported";
+                return Err(Exception::UNSATISFIED_LINK.throw(thread, message));
+            }
+        };
+        call_words(thread, callee, others)
+    }
+}

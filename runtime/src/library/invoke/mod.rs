@@ -1,0 +1,119 @@
+//! The VM's side of `java.lang.invoke`.
+//!
+//! The JDK does most of the work in Java, by spinning classes from lambda forms. What is left is to
+//! find what a `CallDynamic` stands for ([`site`]), to ask the JDK for [`constants`] and for the
+//! method that serves a site, to resolve [`member`] names, and to supply the few [`adapters`] that
+//! Java cannot express.
+
+mod adapters;
+mod constants;
+mod keys;
+pub(crate) mod member;
+mod once;
+pub(crate) mod resolve;
+mod site;
+mod variable;
+
+use oatmill_classpath::{CallSite, HandleKind};
+use oatmill_model::{MethodRef, MethodType};
+
+use self::adapters::{Appending, Intrinsic, Known};
+pub(crate) use self::keys::variable_key;
+use self::once::Outcomes;
+use self::site::InvokeSite;
+use self::variable::VariableAccess;
+use crate::classes::jdk::lang::OBJECT;
+use crate::classes::{Adapter, instances, strings};
+use crate::library::jdk::invoke::{LINK_METHOD, LINKERS, VAR_HANDLE};
+use crate::library::prelude::*;
+
+/// Links the `CallDynamic` at `offset` in `host`, and returns an adapter with that instruction's
+/// type. Each site links once, to one adapter or one error, however many threads ask.
+pub(crate) fn link_site(thread: &Thread, host: Method, offset: u32) -> Result<Method> {
+    static SITES: Outcomes<(Method, u32), Method> = Outcomes::new();
+    SITES.settle(thread, (host, offset), || {
+        let class = host.class();
+        match InvokeSite::at(host, offset) {
+            InvokeSite::Dynamic(site) => link_call_site(thread, class, &site),
+            InvokeSite::Polymorphic(method) => link_polymorphic(thread, class, method),
+            InvokeSite::Constant(constant) => {
+                let descriptor = constants::descriptor(constant);
+                let value = constants::resolve(thread, class, constant)?;
+                let ty = leak_type(&[b"()", descriptor]);
+                adapt(thread, class, ty, Known::new(thread, value, ty)?)
+            }
+        }
+    })
+}
+
+/// The kinds of the arguments of that `CallDynamic`. This is no safepoint.
+pub(crate) fn arg_kinds(host: Method, offset: u32) -> Vec<Kind> {
+    let (has_receiver, ty) = match InvokeSite::at(host, offset) {
+        InvokeSite::Dynamic(site) => (false, site.ty),
+        InvokeSite::Polymorphic(method) => (!method.name.0.starts_with(b"linkTo"), method.ty),
+        InvokeSite::Constant(_) => return Vec::new(),
+    };
+    has_receiver.then_some(Kind::Ref).into_iter().chain(ty.params().map(|it| it.kind())).collect()
+}
+
+fn link_call_site(thread: &Thread, host: Class, site: &CallSite<'static>) -> Result<Method> {
+    let describe = || constants::method_type(thread, host, site.ty);
+    let request = constants::request(thread, host, &site.bootstrap, site.name, describe)?;
+    let invoker = ask_for_invoker(thread, &LINKERS.call_site, &request)?;
+    adapt(thread, host, site.ty, invoker)
+}
+
+fn link_polymorphic(thread: &Thread, host: Class, method: MethodRef<'static>) -> Result<Method> {
+    let holder = host.resolve_class(thread, method.class)?;
+    if let Some(intrinsic) = Intrinsic::named(holder, method.name) {
+        // Calls of these go unchecked, so they are for the JDK's own package only.
+        if !host.shares_package(holder) {
+            let message = format_args!("class {} tried to access {method}", host.java_name());
+            return Err(Exception::ILLEGAL_ACCESS.throw(thread, message));
+        }
+        return intrinsic.method(thread, method.ty);
+    }
+    let request = [
+        host.mirror(thread)?.into(),
+        (HandleKind::InvokeVirtual as i32).into(),
+        holder.mirror(thread)?.into(),
+        strings::constant(thread, method.name)?.into(),
+        constants::method_type(thread, host, method.ty)?.into(),
+    ];
+    let invoker = ask_for_invoker(thread, &LINK_METHOD, &request)?;
+    let ty = with_receiver(method.class, method.ty);
+    match VAR_HANDLE.loaded() == Some(holder) {
+        true => adapt(thread, host, ty, VariableAccess::new(thread, invoker)),
+        false => adapt(thread, host, ty, invoker),
+    }
+}
+
+/// Makes an upcall that answers with a method, and leaves that one's last argument in an array.
+fn ask_for_invoker(
+    thread: &Thread,
+    upcall: &crate::classes::jdk::KnownMethod,
+    request: &[Value],
+) -> Result<Appending> {
+    let appendix = instances::new_object_array(thread, OBJECT.load(thread)?, &[None])?;
+    let name = upcall.call(thread, &[request, &[appendix.into()]].concat())?.object();
+    let invoker = member::method(name.expect("the JDK throws if it cannot link").address());
+    invoker.class().initialize(thread)?;
+    Ok(Appending::new(invoker, appendix.element(thread, 0)))
+}
+
+fn adapt(
+    thread: &Thread,
+    host: Class,
+    ty: MethodType<'static>,
+    body: impl Adapter + 'static,
+) -> Result<Method> {
+    Method::adapter(thread, host, ty, Box::leak(Box::new(body)))
+}
+
+fn with_receiver(class: ClassName<'_>, ty: MethodType<'_>) -> MethodType<'static> {
+    leak_type(&[b"(L", class.bytes(), b";", &ty.text().0[1..]])
+}
+
+fn leak_type(pieces: &[&[u8]]) -> MethodType<'static> {
+    MethodType::parse(Mutf8(pieces.concat().leak())).expect("the pieces are well formed")
+}

@@ -1,0 +1,50 @@
+//! `java.lang.Thread`: what ties one to a thread of the system, and what goes by its fields.
+
+mod early;
+mod lifecycle;
+mod obstacle;
+
+use std::ffi::c_int;
+
+pub(crate) use early::{StoredThreads, start_deferred, start_or_defer, stored};
+pub(crate) use lifecycle::Lifecycle;
+pub(crate) use obstacle::{Obstacle, ObstacleKind, synchronizer_owner};
+
+use super::jdk::threads::{SIGNAL_DISPATCH, SYSTEM_GROUP, THREAD_NUMBER};
+use super::management::thread_dump;
+use crate::library::prelude::*;
+use crate::threads::{Wake, ring};
+
+pub(crate) fn unpark(thread: &Thread, target: Object) {
+    ring_if_alive(thread, target, Wake::Permit);
+}
+
+/// Wakes a thread whose `interrupted` field has just been set.
+pub(crate) fn interrupt(thread: &Thread, target: Object) {
+    ring_if_alive(thread, target, Wake::Interrupt);
+}
+
+fn ring_if_alive(thread: &Thread, target: Object, wake: Wake) {
+    match THREAD_NUMBER.get_volatile(thread, target).long() {
+        0 => {}
+        number => ring(number as u32, wake),
+    }
+}
+
+/// Makes the calling thread Java's for as long as it takes to hand a signal to its handler.
+pub(crate) fn deliver_signal(signal: c_int) {
+    let thread = Thread::attach_bare();
+    // What is thrown stays pending for `detach` to report.
+    _ = thread.running(|| {
+        let group = SYSTEM_GROUP.get().and_then(|group| group.get(thread));
+        thread.adopt(Some("Signal Dispatcher"), group, true)?;
+        match signal {
+            libc::SIGQUIT => {
+                thread_dump::print(thread);
+                Ok(())
+            }
+            _ => SIGNAL_DISPATCH.call(thread, &[signal.into()]).map(drop),
+        }
+    });
+    Thread::detach();
+}

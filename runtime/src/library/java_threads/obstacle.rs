@@ -1,0 +1,53 @@
+//! What a waiting thread waits for, and who has it.
+
+use crate::library::jdk::threads::{
+    EXCLUSIVE_OWNER, OWNABLE_SYNCHRONIZER, PARK_BLOCKER, THREAD_NUMBER, THREAD_STATUS,
+};
+use crate::library::prelude::*;
+use crate::threads::{Status, lock_owner};
+
+/// What a thread waits for.
+#[derive(Clone, Copy)]
+pub(crate) struct Obstacle {
+    pub(crate) kind: ObstacleKind,
+    pub(crate) lock: Object,
+    /// The number of the thread that holds it.
+    pub(crate) owner: Option<u32>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum ObstacleKind {
+    /// A monitor that it wants to enter.
+    Entering,
+    /// One on which it has called `wait`.
+    Waiting,
+    /// The blocker that it gave to `park`.
+    Parking,
+}
+
+/// The number of the thread that holds an object, if that is one of `java.util.concurrent`'s locks.
+pub(crate) fn synchronizer_owner(lock: Address) -> Option<u32> {
+    let is_ownable = lock.class().is_subtype_of(OWNABLE_SYNCHRONIZER.loaded()?);
+    let owner = is_ownable.then(|| lock.get::<Address>(EXCLUSIVE_OWNER.offset()))?;
+    (!owner.is_null()).then(|| owner.get::<i64>(THREAD_NUMBER.offset()) as u32)
+}
+
+impl Obstacle {
+    /// The thread is the caller or is stopped, and `object` is its `java.lang.Thread`.
+    pub(crate) fn of(thread: &Thread, caller: &Thread, object: Object) -> Option<Self> {
+        let kind = match Status::of(THREAD_STATUS.get(caller, object).int()) {
+            Status::Blocked => ObstacleKind::Entering,
+            Status::Waiting | Status::TimedWaiting => ObstacleKind::Waiting,
+            Status::Parked | Status::TimedParked => ObstacleKind::Parking,
+            _ => return None,
+        };
+        if kind == ObstacleKind::Parking {
+            let lock = PARK_BLOCKER.get(caller, object).object()?;
+            return Some(Self { kind, lock, owner: synchronizer_owner(lock.address()) });
+        }
+        let lock = caller.handle(thread.statistics.monitor.get()?.address())?;
+        // A thread gets its monitor a moment before it runs again.
+        let owner = lock_owner(lock).filter(|&owner| owner != thread.number);
+        Some(Self { kind, lock, owner })
+    }
+}

@@ -1,0 +1,208 @@
+//! Writes the heap as an [HPROF](super::hprof) file. An object is identified by its address.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Seek};
+use std::ops::ControlFlow;
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::Path;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::hprof::{Body, Item, Record, Writer};
+use super::threads::{Member, World};
+use crate::execution::stack::JavaFrame;
+use crate::library::prelude::*;
+use crate::library::stack_trace;
+use crate::memory::heap;
+use crate::memory::object::address_of;
+use crate::threads::Stopped;
+
+/// The serial number of an empty trace. Each object names one for its allocation.
+const NO_TRACE: u32 = 1;
+const NO_FRAME: u32 = u32::MAX;
+const NATIVE_LINE: i32 = -3;
+
+/// Makes a new file that only its owner may read, and returns its size. This runs no Java code and
+/// makes no object, so it works when the heap is full.
+pub(crate) fn dump_heap(thread: &Thread, path: &Path, only_live: bool) -> io::Result<u64> {
+    let create = || File::options().write(true).create_new(true).mode(0o600).open(path);
+    let file = &thread.blocking(create)?;
+    let dump = |all: &[&Thread]| {
+        if only_live {
+            heap::collect(&Stopped(all), heap::Cause::Inspection);
+        }
+        let out = Writer::new(BufWriter::new(file))?;
+        let world = &World::of(thread, all);
+        Dump { world, out, classes: FxHashMap::default(), frame_count: 0 }.write()
+    };
+    thread.scope(|| thread.stop_the_world(dump)).inspect_err(|_| _ = std::fs::remove_file(path))?;
+    { file }.stream_position()
+}
+
+struct Dump<'a> {
+    world: &'a World<'a>,
+    out: Writer<BufWriter<&'a File>>,
+    /// By their records.
+    classes: FxHashMap<Address, ClassEntry>,
+    frame_count: u32,
+}
+
+struct ClassEntry {
+    serial: u32,
+    /// The offset and storage of each field of an instance, from its own class up.
+    fields: Vec<(u32, Storage)>,
+}
+
+/// Its mirror's address, so that references to the mirror lead to it. Without one, no object can
+/// refer to it, and its record will do.
+fn class_id(class: Class) -> u32 {
+    Some(class.mirror_address()).filter(|mirror| !mirror.is_null()).unwrap_or(class.record()).0
+}
+
+fn fields(class: Class, are_static: bool) -> impl Iterator<Item = Field> {
+    class.fields().filter(move |field| field.declared().is_static() == are_static)
+}
+
+impl Dump<'_> {
+    fn write(mut self) -> io::Result<()> {
+        let classes: Vec<_> = Class::all().filter(|class| !class.is_primitive()).collect();
+        let threads = || (1..).zip(self.world.members.iter().copied());
+        self.out.record(Record::Trace, &Body::of(&[NO_TRACE, 0, 0]))?;
+        (1..).zip(&classes).try_for_each(|(serial, &class)| self.declare(serial, class))?;
+        threads().try_for_each(|(serial, member)| self.trace(serial, member.thread))?;
+
+        classes.iter().try_for_each(|&class| self.class(class))?;
+        heap::objects().try_for_each(|object| self.object(object))?;
+        threads().try_for_each(|(serial, member)| self.thread_roots(serial, member))?;
+        self.other_roots(&classes)?;
+        self.out.finish()
+    }
+
+    fn declare(&mut self, serial: u32, class: Class) -> io::Result<()> {
+        // A hidden class's suffix starts with a slash, which here would part packages.
+        let name = class.java_name().replace('/', "+").replace('.', "/");
+        let name = self.out.text(&Mutf8::encode(name.encode_utf16()).collect::<Vec<_>>())?;
+        for field in class.fields() {
+            self.out.text(field.declared().name().0)?;
+        }
+        let lineage = std::iter::successors(Some(class), |class| class.superclass());
+        let fields = lineage.flat_map(|class| fields(class, false));
+        let fields = fields.map(|field| (field.offset(), field.storage())).collect();
+        self.classes.insert(class.record(), ClassEntry { serial, fields });
+        self.out.record(Record::LoadClass, &Body::of(&[serial, class_id(class), NO_TRACE, name]))
+    }
+
+    fn trace(&mut self, serial: u32, thread: &Thread) -> io::Result<()> {
+        let frames = thread.frames(usize::MAX, |_| true);
+        let mut body = Body::of(&[NO_TRACE + serial, serial, frames.len() as u32]);
+        for frame in frames {
+            body.word(self.frame(frame)?);
+        }
+        self.out.record(Record::Trace, &body)
+    }
+
+    fn frame(&mut self, frame: JavaFrame) -> io::Result<u32> {
+        let (method, class) = (frame.method.declared(), frame.method.class());
+        let file = method.class().source_file().unwrap_or(Mutf8::plain("Unknown Source"));
+        self.frame_count += 1;
+        let mut body = Body::of(&[self.frame_count]);
+        for text in [method.name(), method.ty().text(), file] {
+            body.word(self.out.text(text.0)?);
+        }
+        body.word(self.classes[&class.record()].serial);
+        body.word(
+            if method.has_code() { stack_trace::line(frame) } else { NATIVE_LINE }.cast_unsigned(),
+        );
+        self.out.record(Record::Frame, &body).map(|()| self.frame_count)
+    }
+
+    fn class(&mut self, class: Class) -> io::Result<()> {
+        let caller = self.world.caller;
+        let [loader, signers, domain] = caller.scope(|| {
+            [class.loader().object(caller), class.signers(caller), class.protection_domain(caller)]
+                .map(|object| address_of(object).0)
+        });
+        let (id, parent) = (class_id(class), class.superclass().map_or(0, class_id));
+        let size = self.classes[&class.record()].fields.iter().map(|field| field.1.size()).sum();
+        let (reserved, constants) = (0, 0);
+        let mut body =
+            Body::of(&[id, NO_TRACE, parent, loader, signers, domain, reserved, reserved, size]);
+        body.count(constants);
+        for are_static in [true, false] {
+            body.count(fields(class, are_static).count());
+            for field in fields(class, are_static) {
+                body.word(self.out.text(field.declared().name().0)?);
+                body.ty(field.storage());
+                if are_static {
+                    body.value(class.record(), field.offset(), field.storage());
+                }
+            }
+        }
+        self.out.item(Item::Class, &body)?;
+        // No class is ever unloaded.
+        self.out.item(Item::ClassRoot, &Body::of(&[id]))
+    }
+
+    fn object(&mut self, object: Address) -> io::Result<()> {
+        let class = object.class();
+        let is_dumped_as_class = |it: Class| !it.is_primitive() && class_id(it) == object.0;
+        let mut body = Body::of(&[object.0, NO_TRACE]);
+        match class.element() {
+            Some(Storage::Ref) => {
+                body.word(object.length());
+                body.word(class_id(class));
+                self.out.array(Item::ObjectArray, body, object, Storage::Ref)
+            }
+            Some(element) => {
+                body.word(object.length());
+                body.ty(element);
+                self.out.array(Item::PrimitiveArray, body, object, element)
+            }
+            None if super::mirrored_class(object).is_some_and(is_dumped_as_class) => Ok(()),
+            None => {
+                let fields = &self.classes[&class.record()].fields;
+                body.word(class_id(class));
+                body.word(fields.iter().map(|field| field.1.size()).sum());
+                fields.iter().for_each(|&(offset, storage)| body.value(object, offset, storage));
+                self.out.item(Item::Instance, &body)
+            }
+        }
+    }
+
+    /// The references of a compiled frame count for the outermost of its methods.
+    fn thread_roots(
+        &mut self,
+        serial: u32,
+        Member { thread, object }: Member<'_>,
+    ) -> io::Result<()> {
+        let object = object.address();
+        self.out.item(Item::ThreadRoot, &Body::of(&[object.0, serial, NO_TRACE + serial]))?;
+        let (mut roots, mut depth) = (Vec::new(), 0);
+        thread.walk_physically(|physical| {
+            depth += physical.frames.len() as u32;
+            let references = physical.references().into_iter();
+            roots.extend(references.map(|root| (Item::FrameRoot, root, depth.saturating_sub(1))));
+            ControlFlow::<()>::Continue(())
+        });
+        let mut seen: FxHashSet<_> =
+            roots.iter().map(|root| root.1).chain([object, Address::NULL]).collect();
+        thread.update_roots(&mut |&mut root| {
+            roots.extend(seen.insert(root).then_some((Item::LocalRoot, root, NO_FRAME)));
+        });
+        let mut roots = roots.into_iter();
+        roots.try_for_each(|(item, root, frame)| {
+            self.out.item(item, &Body::of(&[root.0, serial, frame]))
+        })
+    }
+
+    /// Static fields are left out, so that a path to a leak starts at the class that keeps it.
+    fn other_roots(&mut self, classes: &[Class]) -> io::Result<()> {
+        let statics = classes.iter().flat_map(|&class| fields(class, true));
+        let statics: FxHashSet<_> = statics.map(|it| it.class.record().plus(it.offset())).collect();
+        let mut seen: FxHashSet<_> =
+            classes.iter().map(|&class| class_id(class)).chain([0]).collect();
+        let slots = heap::root_slots().into_iter().filter(|slot| !statics.contains(slot));
+        let mut roots = slots.map(|slot| slot.get(0)).filter(|&root| seen.insert(root));
+        roots.try_for_each(|root| self.out.item(Item::OtherRoot, &Body::of(&[root])))
+    }
+}

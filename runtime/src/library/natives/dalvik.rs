@@ -1,0 +1,68 @@
+//! The `dalvik.system` loaders.
+
+use oatmill_classpath::{ClassEntry, ClassPath, Source};
+
+use super::loader::internal_name;
+use super::{Native, natives};
+use crate::classes::{Definition, strings};
+use crate::execution::code::Image;
+use crate::library::dalvik;
+use crate::library::prelude::*;
+
+pub(super) const NATIVES: &[Native] = natives! {
+    "dalvik/system/BaseDexClassLoader" {
+        "open" => open,
+        "locate" => locate,
+        "define" => define,
+    }
+};
+
+fn open(thread: &Thread, loader: Object, files: Object, buffers: Object) -> Result<Object> {
+    // `locate` compares it with the canonical paths of elements.
+    let file = |name| dalvik::file_named(thread, name).map(Source::Path);
+    let buffer = |(index, array): (usize, Object)| Source::Memory {
+        name: format!("buffer {index}").into(),
+        bytes: array.to_vec::<u8>().into(),
+    };
+    let present = |array: Object| array.elements(thread).into_iter().flatten();
+    let mut sources = present(files).map(file).collect::<Result<Vec<_>>>()?;
+    sources.extend(present(buffers).enumerate().map(buffer));
+    let loader = Loader::of(thread, Some(loader));
+    let path = thread.blocking(|| dalvik::open(loader, &sources));
+    let problems: Vec<_> = path.problems().iter().map(ToString::to_string).collect();
+    strings::new_array(thread, &problems)
+}
+
+fn find(
+    thread: &Thread,
+    loader: Loader,
+    name: Object,
+) -> Option<(&'static ClassPath, ClassEntry<'static>)> {
+    let path = dalvik::path_of(loader)?;
+    Some((path, path.find(ClassName(Mutf8(&internal_name(thread, name))))?))
+}
+
+fn locate(thread: &Thread, loader: Object, name: Object) -> Result<Option<Object>> {
+    let found = find(thread, Loader::of(thread, Some(loader)), name);
+    let Some((path, entry)) = found else { return Ok(None) };
+    let (file, parts) = (entry.origin().file, path.elements().iter().map(|element| &element.path));
+    // Of a folder and what lies in it, the longer path is the greater.
+    let part = parts.filter(|part| file.starts_with(part)).max().unwrap_or(&file);
+    dalvik::name_of(thread, part).map(Some)
+}
+
+fn define(
+    thread: &Thread,
+    loader: Object,
+    name: Object,
+    protection_domain: Option<Object>,
+) -> Result<Object> {
+    let loader = Loader::of(thread, Some(loader));
+    let (_, entry) = find(thread, loader, name)
+        .ok_or_else(|| Exception::CLASS_NOT_FOUND.throw(thread, strings::to_rust(thread, name)))?;
+    let class = entry.share().map_err(|error| Exception::CLASS_FORMAT.throw(thread, error))?;
+    let image = loader.defines_class_path().then(|| Image::of_class_path(loader)).flatten();
+    let image = image.filter(|image| image.holds(class.name())).map(|it| it as _);
+    let how = Definition { protection_domain, image, ..Definition::default() };
+    loader.define(thread, class, how)?.mirror(thread)
+}

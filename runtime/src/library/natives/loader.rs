@@ -1,0 +1,196 @@
+//! Class loaders, and the JDK's image.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::{Native, natives};
+use crate::classes;
+use crate::classes::jdk::lang::{STRING, direct_buffer};
+use crate::classes::jdk::loading::{HIDDEN_CLASS, NESTMATE_CLASS};
+use crate::classes::{Definition, Module, strings};
+use crate::execution::code::Image;
+use crate::library::jdk::jni::BUFFER_ADDRESS;
+use crate::library::prelude::*;
+use crate::library::{dalvik, reflect};
+use crate::memory::object::element_offset;
+
+pub(super) const NATIVES: &[Native] = natives! {
+    "java/lang/ClassLoader" {
+        "registerNatives" => |_: &Thread| Ok(()),
+        "defineClass0" => define_for_lookup,
+        "defineClass1" => define_from_array,
+        "defineClass2" => define_from_buffer,
+        "findBootstrapClass" => find_bootstrap_class,
+        "findLoadedClass0" => find_loaded_class,
+    }
+    "jdk/internal/loader/BootLoader" {
+        "getSystemPackageLocation" => boot_package_location,
+        "getSystemPackageNames" => boot_package_names,
+        "setBootLoaderUnnamedModule0" => set_boot_unnamed_module,
+    }
+    "jdk/internal/jimage/NativeImageBuffer" {
+        "getNativeMap" => map_image,
+    }
+};
+
+/// The name of a class or a package, with slashes for its dots.
+pub(super) fn internal_name(thread: &Thread, name: Object) -> Vec<u8> {
+    let bytes = strings::to_mutf8(thread, name).into_iter();
+    bytes.map(|byte| if byte == b'.' { b'/' } else { byte }).collect()
+}
+
+fn region(thread: &Thread, array: Object, offset: i32, length: i32) -> Result<Vec<u8>> {
+    match (u32::try_from(offset), u32::try_from(length)) {
+        (Ok(offset), Ok(length)) if offset + length <= array.length() => {
+            Ok(array.address().plus(element_offset(Storage::Byte, offset)).read_slice(length))
+        }
+        (_, Err(_)) => Err(Exception::ARRAY_INDEX.throw_bare(thread)),
+        _ => {
+            let (end, size) = (i64::from(offset) + i64::from(length), array.length());
+            let message = format!("Array region {offset}..{end} out of bounds for length {size}");
+            Err(Exception::ARRAY_INDEX.throw(thread, message))
+        }
+    }
+}
+
+fn define(
+    thread: &Thread,
+    loader: Option<Object>,
+    name: Option<Object>,
+    bytes: Vec<u8>,
+    mut how: Definition,
+) -> Result<Class> {
+    let (loader, name) = (Loader::of(thread, loader), name.map(|name| internal_name(thread, name)));
+    let parsed = classes::parse(thread, bytes, name.as_deref())?;
+    if let Some(name) = name.filter(|name| name != parsed.name().bytes()) {
+        if !how.is_hidden {
+            let message = format!("{} (wrong name: {})", Mutf8(&name), parsed.name());
+            return Err(Exception::NO_CLASS_DEF_FOUND.throw(thread, message));
+        }
+        how.name = Some(name);
+    }
+    let module = loader.module_of(parsed.package());
+    if !how.is_hidden && module.name().is_none() && loader.defines_class_path() {
+        how.image = Image::of_class_path(loader)
+            .filter(|image| image.holds(parsed.name()))
+            .map(|it| it as _);
+    } else if is_url(thread, how.source) {
+        how.image = module.image();
+    }
+    loader.define(thread, parsed, how)
+}
+
+#[expect(clippy::too_many_arguments, reason = "they are the native method's")]
+fn define_from_array(
+    thread: &Thread,
+    loader: Option<Object>,
+    name: Option<Object>,
+    array: Object,
+    offset: i32,
+    length: i32,
+    protection_domain: Option<Object>,
+    source: Option<Object>,
+) -> Result<Object> {
+    let bytes = region(thread, array, offset, length)?;
+    let how = Definition { protection_domain, source, ..Definition::default() };
+    define(thread, loader, name, bytes, how)?.mirror(thread)
+}
+
+#[expect(clippy::too_many_arguments, reason = "they are the native method's")]
+fn define_from_buffer(
+    thread: &Thread,
+    loader: Option<Object>,
+    name: Option<Object>,
+    buffer: Object,
+    offset: i32,
+    length: i32,
+    protection_domain: Option<Object>,
+    source: Option<Object>,
+) -> Result<Object> {
+    let start = BUFFER_ADDRESS.get(thread, buffer).long() + i64::from(offset);
+    let start = std::ptr::with_exposed_provenance::<u8>(start as usize);
+    // SAFETY: `ClassLoader` passes the remaining bytes of a direct buffer, which our handle keeps alive.
+    let bytes = unsafe { std::slice::from_raw_parts(start, length as usize) }.to_vec();
+    let how = Definition { protection_domain, source, ..Definition::default() };
+    define(thread, loader, name, bytes, how)?.mirror(thread)
+}
+
+/// Generators of classes, such as `Proxy`, give a mere label as the source.
+fn is_url(thread: &Thread, source: Option<Object>) -> bool {
+    source.is_some_and(|source| strings::to_rust(thread, source).contains(":/"))
+}
+
+#[expect(clippy::too_many_arguments, reason = "they are the native method's")]
+fn define_for_lookup(
+    thread: &Thread,
+    loader: Option<Object>,
+    lookup: Class,
+    name: Option<Object>,
+    array: Object,
+    offset: i32,
+    length: i32,
+    protection_domain: Option<Object>,
+    initializes: bool,
+    flags: i32,
+    class_data: Option<Object>,
+) -> Result<Object> {
+    let how = Definition {
+        protection_domain,
+        is_hidden: flags & HIDDEN_CLASS != 0,
+        nest_host: (flags & NESTMATE_CLASS != 0).then_some(lookup),
+        class_data,
+        ..Definition::default()
+    };
+    let class = define(thread, loader, name, region(thread, array, offset, length)?, how)?;
+    if initializes { class.initialize(thread) } else { class.link(thread) }?;
+    class.mirror(thread)
+}
+
+fn find_bootstrap_class(thread: &Thread, name: Option<Object>) -> Result<Option<Object>> {
+    let Some(name) = name.map(|name| internal_name(thread, name)) else { return Ok(None) };
+    let name = ClassName(Mutf8(&name));
+    let class = if dalvik::is_replaced(name) { None } else { Loader::boot().find(thread, name)? };
+    class.map(|class| class.mirror(thread)).transpose()
+}
+
+fn find_loaded_class(
+    thread: &Thread,
+    loader: Object,
+    name: Option<Object>,
+) -> Result<Option<Object>> {
+    let Some(name) = name.map(|name| internal_name(thread, name)) else { return Ok(None) };
+    let class = Loader::of(thread, Some(loader)).find_loaded(ClassName(Mutf8(&name)));
+    class.map(|class| class.mirror(thread)).transpose()
+}
+
+/// The boot loader has a package once it has read a class of it from some location. The module of a
+/// proxy has none.
+fn boot_packages() -> impl Iterator<Item = (&'static [u8], &'static str)> {
+    let own = Class::all().filter(|it| it.loader() == Loader::boot() && it.parsed().is_some());
+    own.filter_map(|class| Some((class.package(), class.module().location()?)))
+}
+
+fn boot_package_location(thread: &Thread, name: Object) -> Result<Option<Object>> {
+    let name = internal_name(thread, name);
+    let package = boot_packages().find(|package| package.0 == name);
+    package.map(|(_, location)| strings::new(thread, location)).transpose()
+}
+
+fn boot_package_names(thread: &Thread) -> Result<Object> {
+    let names: BTreeSet<_> = boot_packages().map(|(name, _)| Mutf8(name)).collect();
+    reflect::array_of(thread, STRING.load(thread)?, names, |name| strings::from_mutf8(thread, name))
+}
+
+fn set_boot_unnamed_module(thread: &Thread, module: Object) -> Result<()> {
+    Module::set_boot_unnamed(thread, module);
+    Ok(())
+}
+
+/// Shares the mapping that we read classes from. The JDK maps any other image by itself.
+fn map_image(thread: &Thread, path: Object) -> Result<Option<Object>> {
+    let image = classes::jdk_image();
+    let size = i32::try_from(image.bytes().len()).ok();
+    let size = size.filter(|_| Path::new(&strings::to_rust(thread, path)) == image.path());
+    let start = image.bytes().as_ptr().expose_provenance() as i64;
+    size.map(|size| direct_buffer(thread, start, size)).transpose()
+}

@@ -1,0 +1,59 @@
+//! The stack traces and messages of exceptions.
+
+use super::{Native, natives};
+use crate::classes::exception::non_null;
+use crate::classes::strings;
+use crate::ground::config::config;
+use crate::library::prelude::*;
+use crate::library::stack_trace::{self, Backtrace};
+
+pub(super) const NATIVES: &[Native] = natives! {
+    "java/lang/Throwable" {
+        "fillInStackTrace(I)Ljava/lang/Throwable;" => fill_in_stack_trace,
+    }
+    "java/lang/StackTraceElement" {
+        "initStackTraceElements([Ljava/lang/StackTraceElement;Ljava/lang/Throwable;)V" =>
+            |thread: &Thread, elements, throwable| init_elements(thread, elements, Backtrace::load(thread, throwable)),
+        "initStackTraceElements([Ljava/lang/StackTraceElement;Ljava/lang/Object;I)V" =>
+            |thread: &Thread, elements, stored| init_elements(thread, elements, Backtrace::decode(stored)),
+    }
+    "java/lang/NullPointerException" {
+        "getExtendedNPEMessage" => null_pointer_message,
+    }
+};
+
+fn fill_in_stack_trace(thread: &Thread, this: Object) -> Result<Object> {
+    if !config().flags.stack_trace_in_throwable.get() {
+        return Ok(this);
+    }
+    // Without memory for its trace, the exception is still the one to throw.
+    if let Err(thrown) = Backtrace::capture(thread, this.class()).store(thread, this) {
+        thread.catch(thrown);
+    }
+    Ok(this)
+}
+
+fn init_elements(
+    thread: &Thread,
+    elements: Object,
+    Backtrace { frames, .. }: Backtrace,
+) -> Result<()> {
+    (0..elements.length()).zip(frames).try_for_each(|(index, frame)| {
+        thread.scope(|| {
+            stack_trace::fill_element(
+                thread,
+                non_null(thread, elements.element(thread, index))?,
+                frame,
+            )
+        })
+    })
+}
+
+fn null_pointer_message(thread: &Thread, this: Object) -> Result<Option<Object>> {
+    let Backtrace { is_top_hidden, frames } = Backtrace::load(thread, this);
+    let is_wanted = !is_top_hidden && config().flags.show_code_details.get();
+    let message = frames.first().filter(|_| is_wanted).and_then(|frame| {
+        oatmill_frontends::null_pointer_message(frame.method.declared(), frame.position?)
+    });
+    message.map(|message| strings::new(thread, &message)).transpose()
+}

@@ -1,0 +1,68 @@
+//! The frames that a throwable remembers.
+
+use super::max_depth;
+use crate::classes::instances;
+use crate::execution::stack::JavaFrame;
+use crate::library::jdk::stack_trace::{THROWABLE_BACKTRACE, THROWABLE_DEPTH};
+use crate::library::prelude::*;
+
+const NO_POSITION: u32 = u32::MAX;
+
+/// It is stored as the flag, and then a method record and a position for each frame.
+#[derive(Debug, Default)]
+pub(crate) struct Backtrace {
+    /// Whether the throwable was made in a hidden frame, and so not in the first of `frames`.
+    pub(crate) is_top_hidden: bool,
+    pub(crate) frames: Vec<JavaFrame>,
+}
+
+impl Backtrace {
+    /// The current frames, without those that are busy making a throwable of this class.
+    pub(crate) fn capture(thread: &Thread, class: Class) -> Self {
+        let mut preamble: &[&str] = &["fillInStackTrace", "<init>"];
+        let (mut is_top_hidden, mut is_top) = (false, true);
+        let frames = thread.frames(max_depth(), |method| {
+            while let [name, rest @ ..] = preamble {
+                if method.declared().name() == *name && class.is_subtype_of(method.class()) {
+                    return false;
+                }
+                preamble = rest;
+            }
+            let is_hidden = method.is_left_out();
+            is_top_hidden |= std::mem::take(&mut is_top) && is_hidden;
+            !is_hidden
+        });
+        Self { is_top_hidden, frames }
+    }
+
+    pub(crate) fn store(&self, thread: &Thread, throwable: Object) -> Result<()> {
+        let encode =
+            |frame: &JavaFrame| [frame.method.record().0, frame.position.unwrap_or(NO_POSITION)];
+        let mut words = Vec::with_capacity(1 + 2 * self.frames.len());
+        words.push(u32::from(self.is_top_hidden));
+        self.frames.iter().for_each(|frame| words.extend(encode(frame)));
+        let words = instances::new_primitive_array(thread, Storage::Int, &words)?;
+        THROWABLE_BACKTRACE.set(throwable, words);
+        THROWABLE_DEPTH.set(throwable, self.frames.len() as i32);
+        Ok(())
+    }
+
+    /// It is empty if none was stored.
+    pub(crate) fn load(thread: &Thread, throwable: Object) -> Self {
+        Self::decode(THROWABLE_BACKTRACE.get(thread, throwable).object())
+    }
+
+    /// Reads what [`Self::store`] has put in a throwable's field.
+    pub(crate) fn decode(stored: Option<Object>) -> Self {
+        let words = stored.map(Object::to_vec::<u32>);
+        let Some([flag, frames @ ..]) = words.as_deref() else { return Self::default() };
+        let decode = |&[method, position]: &[u32; 2]| JavaFrame {
+            method: Method::of_record(Address(method)),
+            position: (position != NO_POSITION).then_some(position),
+        };
+        Self {
+            is_top_hidden: *flag != 0,
+            frames: frames.as_chunks().0.iter().map(decode).collect(),
+        }
+    }
+}

@@ -1,0 +1,239 @@
+//! The low 4 GiB, which holds all that compiled code can see.
+
+use std::cell::Cell;
+use std::io;
+use std::ops::Range;
+use std::os::fd::{AsFd, AsRawFd};
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
+
+use oatmill_model::layout::{CARD_DIRTY, CARD_SHIFT, CARD_TABLE, OBJECT_ALIGNMENT};
+use rustix::fs::{MemfdFlags, ftruncate, memfd_create};
+
+use crate::ground::{console, limits};
+use crate::memory::{Reader, Writer};
+
+/// The largest that the host may have.
+pub(crate) const PAGE_SIZE: u32 = if cfg!(target_arch = "aarch64") { 64 << 10 } else { 4 << 10 };
+
+pub(crate) const CARDS: Range<u32> = CARD_TABLE..CARD_TABLE + (1 << (32 - CARD_SHIFT));
+pub(crate) const STUBS: Range<u32> = 0x0200_0000..0x0201_0000;
+pub(crate) const JIT_SLOTS: Range<u32> = 0x0300_0000..0x0400_0000;
+pub(crate) const JIT_CODE: Range<u32> = 0x0400_0000..0x0400_0000 + limits::MAX_JIT_CODE;
+pub(crate) const IMAGES: Range<u32> = 0x0800_0000..0x2000_0000;
+pub(crate) const RECORDS: Range<u32> = 0x2000_0000..0x3000_0000;
+pub(crate) const HEAP: Range<u32> = 0x3000_0000..0xffff_0000;
+
+/// An address in the low 4 GiB, or null. That of an object is good only until the next safepoint;
+/// an [`Object`](crate::memory::object::Object) lasts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[repr(transparent)]
+pub(crate) struct Address(pub(crate) u32);
+
+/// A type for which any bits are a value.
+pub(crate) trait Plain: Copy {}
+
+macro_rules! plain {
+    ($($ty:ty),*) => { $(impl Plain for $ty {})* };
+}
+plain!(u8, i8, u16, i16, u32, i32, u64, i64, f32, f64, Address);
+
+impl Address {
+    pub(crate) const NULL: Self = Self(0);
+
+    pub(crate) fn is_null(self) -> bool {
+        self == Self::NULL
+    }
+
+    #[inline]
+    pub(crate) fn plus(self, offset: u32) -> Self {
+        Self(self.0.wrapping_add(offset))
+    }
+
+    #[inline]
+    pub(crate) fn pointer<T>(self) -> *mut T {
+        std::ptr::with_exposed_provenance_mut(self.0 as usize)
+    }
+
+    #[inline]
+    pub(crate) fn get<T: Plain>(self, offset: u32) -> T {
+        // SAFETY: only this module's ranges are mapped so low, so any other address faults. They
+        // hold plain numbers, and the read is volatile since Java code may race on them.
+        unsafe { self.plus(offset).pointer::<T>().read_volatile() }
+    }
+
+    #[inline]
+    pub(crate) fn set<T: Plain>(self, offset: u32, value: T) {
+        // SAFETY: as for `get`.
+        unsafe { self.plus(offset).pointer::<T>().write_volatile(value) }
+    }
+
+    /// Stores a reference, with the write barrier.
+    #[inline]
+    pub(crate) fn set_ref(self, offset: u32, value: Self) {
+        self.set(offset, value);
+        self.plus(offset).mark_card();
+    }
+
+    #[inline]
+    pub(crate) fn card(self) -> Self {
+        Self(CARD_TABLE + (self.0 >> CARD_SHIFT))
+    }
+
+    #[inline]
+    pub(crate) fn mark_card(self) {
+        self.card().set(0, CARD_DIRTY);
+    }
+
+    #[inline]
+    pub(crate) fn atomic(self, offset: u32) -> &'static AtomicU32 {
+        // SAFETY: as for `get`, and the ranges are never unmapped.
+        unsafe { AtomicU32::from_ptr(self.plus(offset).pointer()) }
+    }
+
+    #[inline]
+    pub(crate) fn wide_atomic(self, offset: u32) -> &'static AtomicU64 {
+        // SAFETY: as for `atomic`.
+        unsafe { AtomicU64::from_ptr(self.plus(offset).pointer()) }
+    }
+
+    pub(crate) fn fill(self, size: u32, byte: u8) {
+        // SAFETY: as for `get`.
+        unsafe { self.pointer::<u8>().write_bytes(byte, size as usize) }
+    }
+
+    /// The two may overlap. There is no write barrier.
+    pub(crate) fn copy_from(self, source: Self, size: u32) {
+        // SAFETY: as for `get`.
+        unsafe { self.pointer::<u8>().copy_from(source.pointer(), size as usize) }
+    }
+
+    pub(crate) fn read_slice<T: Plain>(self, count: u32) -> Vec<T> {
+        // SAFETY: as for `get`.
+        unsafe { std::slice::from_raw_parts(self.pointer(), count as usize) }.to_vec()
+    }
+
+    pub(crate) fn write_slice<T: Plain>(self, values: &[T]) {
+        // SAFETY: as for `get`.
+        unsafe { self.pointer::<T>().copy_from(values.as_ptr(), values.len()) }
+    }
+}
+
+/// Maps zeros over a range that must still be free. Pages cost nothing until they are touched.
+pub(crate) fn reserve(range: Range<u32>) -> io::Result<()> {
+    let start = Address(range.start).pointer();
+    let flags =
+        libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE | libc::MAP_FIXED_NOREPLACE;
+    // SAFETY: the flags make it fail rather than replace a mapping.
+    let mapped =
+        unsafe { libc::mmap(start, range.len(), libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0) };
+    if mapped == start { Ok(()) } else { Err(io::Error::last_os_error()) }
+}
+
+/// Puts a private view of a part of a file in the place of a range that is reserved and unused.
+pub(crate) fn map_over(
+    range: Range<u32>,
+    protection: i32,
+    file: impl AsFd,
+    offset: u64,
+) -> io::Result<()> {
+    let (start, flags) = (Address(range.start).pointer(), libc::MAP_PRIVATE | libc::MAP_FIXED);
+    let (descriptor, offset) = (file.as_fd().as_raw_fd(), offset.cast_signed());
+    // SAFETY: only this module's ranges are mapped so low, and they hold plain numbers.
+    let mapped = unsafe { libc::mmap(start, range.len(), protection, flags, descriptor, offset) };
+    if mapped == start { Ok(()) } else { Err(io::Error::last_os_error()) }
+}
+
+/// Maps zeros that can be run over a range that must still be free, and returns a second view of
+/// them that can be written.
+pub(crate) fn map_twice(range: Range<u32>) -> io::Result<&'static mut [u8]> {
+    reserve(range.clone())?;
+    let (start, size) = (Address(range.start).pointer::<libc::c_void>(), range.len());
+    let map = |flags, descriptor| {
+        let (protection, flags) = (libc::PROT_READ | libc::PROT_WRITE, flags | libc::MAP_SHARED);
+        let place = if flags & libc::MAP_FIXED == 0 { std::ptr::null_mut() } else { start };
+        // SAFETY: the mapping is new, or replaces only what was reserved above.
+        let mapped = unsafe { libc::mmap(place, size, protection, flags, descriptor, 0) };
+        if mapped == libc::MAP_FAILED { Err(io::Error::last_os_error()) } else { Ok(mapped) }
+    };
+    // perf names code only in anonymous memory, which an `mremap` of no bytes maps a second time.
+    let mut writable = map(libc::MAP_ANONYMOUS | libc::MAP_NORESERVE, -1)?;
+    // SAFETY: as above, and the first view is not used once it is unmapped.
+    unsafe {
+        let flags = libc::MREMAP_MAYMOVE | libc::MREMAP_FIXED;
+        if libc::mremap(writable, 0, size, flags, start) != start {
+            // An emulator refuses that.
+            libc::munmap(writable, size);
+            let file = memfd_create("oatmill-jit", MemfdFlags::CLOEXEC)?;
+            ftruncate(&file, size as u64)?;
+            map(libc::MAP_FIXED, file.as_raw_fd())?;
+            writable = map(0, file.as_raw_fd())?;
+        }
+        match libc::mprotect(start, size, libc::PROT_READ | libc::PROT_EXEC) {
+            0 => Ok(std::slice::from_raw_parts_mut(writable.cast(), size)),
+            _ => Err(io::Error::last_os_error()),
+        }
+    }
+}
+
+/// The last bytes of [`RECORDS`], which a program's classes may not have.
+const RECORD_RESERVE: u32 = 32 << 20;
+
+static NEXT_RECORD: AtomicU32 = AtomicU32::new(RECORDS.start);
+
+thread_local! {
+    static HAS_RESERVE: Cell<bool> = const { Cell::new(false) };
+}
+
+pub(crate) fn store(out: &mut Writer) {
+    out.memory(RECORDS.start..NEXT_RECORD.load(Ordering::Relaxed));
+}
+
+pub(crate) fn restore(input: &mut Reader) -> io::Result<()> {
+    input.memory().map(|records| NEXT_RECORD.store(records.end, Ordering::Relaxed))
+}
+
+/// How many bytes of [`RECORDS`] are taken.
+pub(crate) fn records_used() -> u32 {
+    NEXT_RECORD.load(Ordering::Relaxed) - RECORDS.start
+}
+
+/// Zeroed memory in [`RECORDS`] that is never freed or moved, or `None` if that is full.
+pub(crate) fn allocate_record(size: u32) -> Option<Address> {
+    let size = size.next_multiple_of(OBJECT_ALIGNMENT);
+    let limit = RECORDS.end - if HAS_RESERVE.get() { 0 } else { RECORD_RESERVE };
+    let claim = |start: u32| start.checked_add(size).filter(|&end| end <= limit);
+    NEXT_RECORD.try_update(Ordering::Relaxed, Ordering::Relaxed, claim).ok().map(Address)
+}
+
+/// Lets `work`, of which there is only so much, make records even when the program can make no more.
+pub(crate) fn with_reserve<R>(work: impl FnOnce() -> R) -> R {
+    let had_reserve = HAS_RESERVE.replace(true);
+    let result = work();
+    HAS_RESERVE.set(had_reserve);
+    result
+}
+
+/// A small record, for a place that cannot throw. Such records are needed for the classes that there
+/// are, or are used again, so the reserve lasts.
+pub(crate) fn allocate_vital_record(size: u32) -> Address {
+    with_reserve(|| allocate_record(size))
+        .unwrap_or_else(|| console::give_up("no room is left for classes, constants and monitors"))
+}
+
+/// Whether what may be refused, though it takes vital records, should be.
+pub(crate) fn is_reserve_low() -> bool {
+    NEXT_RECORD.load(Ordering::Relaxed) > RECORDS.end - RECORD_RESERVE / 2
+}
+
+/// Has `malloc` reserve its arenas in one step. By default it extends a thread's arena a page at a
+/// time, with a system call for each, and classes are loaded by threads other than the first.
+pub(crate) fn tune_malloc() {
+    const ARENA_STEP: i32 = 16 << 20;
+    // SAFETY: it only sets a number.
+    unsafe { libc::mallopt(libc::M_TOP_PAD, ARENA_STEP) };
+    // An arena takes 64 MiB of address space, and by default there are eight for each processor.
+    if let Some(gibs) = limits::ADDRESS_SPACE.map(|limit| limit >> 30) {
+        // SAFETY: as above.
+        unsafe { libc::mallopt(libc::M_ARENA_MAX, gibs.clamp(1, 64) as i32) };
+    }
+}

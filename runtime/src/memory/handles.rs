@@ -1,0 +1,58 @@
+//! A thread's handles: a stack of words that grows without moving any.
+
+use std::cell::{Cell, OnceCell};
+use std::ptr::NonNull;
+
+use crate::memory::prelude::*;
+
+/// The words of the first chunk, which few threads outgrow.
+const FIRST: usize = 512;
+
+type Word = Cell<Address>;
+
+pub(super) struct Handles {
+    count: Cell<usize>,
+    first: [Word; FIRST],
+    /// Chunk `n` holds the words from `FIRST << n` up to twice that.
+    later: [OnceCell<Box<[Word]>>; u32::BITS as usize],
+}
+
+impl Handles {
+    pub(super) fn new() -> Self {
+        Self {
+            count: Cell::new(0),
+            first: [const { Cell::new(Address::NULL) }; _],
+            later: [const { OnceCell::new() }; _],
+        }
+    }
+
+    #[inline]
+    pub(super) fn push(&self, address: Address) -> Object {
+        let index = self.count.replace(self.count.get() + 1);
+        let word = self.first.get(index).unwrap_or_else(|| self.later_word(index));
+        word.set(address);
+        Object(NonNull::from(word).cast())
+    }
+
+    #[cold]
+    fn later_word(&self, index: usize) -> &Word {
+        let chunk = (index / FIRST).ilog2() as usize;
+        let size = FIRST << chunk;
+        &self.later[chunk].get_or_init(|| vec![Cell::new(Address::NULL); size].into())[index - size]
+    }
+
+    #[inline]
+    pub(super) fn len(&self) -> usize {
+        self.count.get()
+    }
+
+    #[inline]
+    pub(super) fn truncate(&self, count: usize) {
+        self.count.set(count);
+    }
+
+    pub(super) fn words(&self) -> impl Iterator<Item = &Word> {
+        let later = self.later.iter().map_while(OnceCell::get).flatten();
+        self.first.iter().chain(later).take(self.len())
+    }
+}

@@ -1,0 +1,79 @@
+//! The set of interned strings, which keeps none of them alive. It knows each only by a hash.
+
+use std::sync::Mutex;
+
+use hashbrown::HashTable;
+
+use super::space::is_young;
+use crate::memory::prelude::*;
+use crate::memory::{Reader, Writer};
+
+static INTERNED: Mutex<Interned> =
+    Mutex::new(Interned { young: HashTable::new(), old: HashTable::new() });
+
+type Entry = (u32, Address);
+
+/// A young collection need not look at the old ones.
+struct Interned {
+    young: HashTable<Entry>,
+    old: HashTable<Entry>,
+}
+
+/// A table takes both the lowest and the highest bits of a hash.
+fn widen(hash: u32) -> u64 {
+    u64::from(hash) << u32::BITS | u64::from(hash)
+}
+
+impl Interned {
+    fn insert(&mut self, entry @ (hash, string): Entry) {
+        let table = if is_young(string) { &mut self.young } else { &mut self.old };
+        table.insert_unique(widen(hash), entry, |entry| widen(entry.0));
+    }
+}
+
+/// The string with this hash that `is_equal` accepts. If there is none then `candidate` becomes
+/// that string, unless it is null. This is no safepoint.
+pub(crate) fn intern(hash: u32, is_equal: impl Fn(Address) -> bool, candidate: Address) -> Address {
+    let mut interned = INTERNED.lock().unwrap();
+    let find = |table: &HashTable<Entry>| {
+        table.find(widen(hash), |entry| entry.0 == hash && is_equal(entry.1)).map(|entry| entry.1)
+    };
+    find(&interned.old).or_else(|| find(&interned.young)).unwrap_or_else(|| {
+        if !candidate.is_null() {
+            interned.insert((hash, candidate));
+        }
+        candidate
+    })
+}
+
+/// Follows the young strings to where a collection puts them, and forgets those that have died.
+pub(super) fn update_young(destination: impl Fn(Address) -> Option<Address>) {
+    let mut interned = INTERNED.lock().unwrap();
+    for (hash, string) in std::mem::take(&mut interned.young) {
+        if let Some(string) = destination(string) {
+            interned.insert((hash, string));
+        }
+    }
+}
+
+/// The same for all strings.
+pub(super) fn update_all(destination: impl Fn(Address) -> Option<Address>) {
+    let follow = |(_, string): &mut Entry| destination(*string).map(|it| *string = it).is_some();
+    INTERNED.lock().unwrap().old.retain(follow);
+    update_young(destination);
+}
+
+pub(super) fn entries() -> Vec<Entry> {
+    let Interned { young, old } = &*INTERNED.lock().unwrap();
+    old.iter().chain(young).copied().collect()
+}
+
+pub(super) fn store(out: &mut Writer) {
+    out.put(&entries());
+}
+
+pub(super) fn restore(input: &mut Reader) {
+    let (mut interned, entries) = (INTERNED.lock().unwrap(), input.list());
+    interned.old.reserve(entries.len(), |entry| widen(entry.0));
+    entries.for_each(|entry| interned.insert(entry));
+}

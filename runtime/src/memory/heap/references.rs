@@ -1,0 +1,165 @@
+//! Soft, weak, final and phantom references, and the list on which they go to the JDK.
+
+use std::mem::offset_of;
+use std::sync::{Condvar, LazyLock, Mutex};
+
+use oatmill_model::layout::ClassRecord;
+
+use super::roots::Roots;
+use crate::memory::prelude::*;
+use crate::memory::shape::Referent;
+use crate::memory::{Reader, Shape, Strength, Writer};
+
+/// The first pending reference, whose `discovered` field leads to the rest.
+static PENDING: LazyLock<Global> = LazyLock::new(|| Global::new(None));
+static HAS_PENDING: Mutex<bool> = Mutex::new(false);
+static PENDING_ARRIVED: Condvar = Condvar::new();
+
+/// A collection that is under way.
+pub(super) trait Tracer {
+    /// Whether the object has been reached, or is outside the collection.
+    fn is_live(&self, object: Address) -> bool;
+    /// Keeps the object that the word at `slot` refers to, if any.
+    fn keep(&mut self, slot: Address);
+    /// Keeps all that the kept objects lead to.
+    fn drain(&mut self);
+    fn discovery(&mut self) -> &mut Discovery;
+}
+
+/// The references whose referents a collection has put off.
+pub(super) struct Discovery {
+    found: Vec<(Address, Referent)>,
+    /// Soft references that were last used before this time count as weak, and others as strong.
+    soft_limit: i64,
+    is_open: bool,
+}
+
+impl Discovery {
+    pub(super) fn new(soft_limit: i64) -> Self {
+        Self { found: Vec::new(), soft_limit, is_open: true }
+    }
+}
+
+/// Keeps the objects that a kept object refers to, or puts off its referent.
+#[inline(always)]
+pub(super) fn scan(tracer: &mut impl Tracer, object: Address) {
+    let shape = Shape::of(object);
+    shape.each_strong_slot(object, |slot| tracer.keep(slot));
+    if let Some(referent) = shape.referent {
+        discover(tracer, object, referent);
+    }
+}
+
+fn discover(tracer: &mut impl Tracer, reference: Address, referent: Referent) {
+    let is_live = tracer.is_live(reference.get(referent.offset));
+    let discovery = tracer.discovery();
+    let is_strong = match referent.strength {
+        Strength::Soft => referent
+            .timestamp
+            .is_some_and(|used| reference.get::<i64>(used) >= discovery.soft_limit),
+        // One that has been pending holds its object for the finalizer.
+        Strength::Final => !reference.get::<Address>(referent.next).is_null(),
+        Strength::Weak | Strength::Phantom => false,
+    };
+    if is_live || is_strong || !discovery.is_open {
+        tracer.keep(reference.plus(referent.offset));
+    } else {
+        discovery.found.push((reference, referent));
+    }
+}
+
+/// Traces from what has been kept, then settles every reference, from the strongest down.
+pub(super) fn finish(tracer: &mut impl Tracer, roots: &Roots<'_>) {
+    tracer.drain();
+    tracer.discovery().is_open = false;
+    let found = std::mem::take(&mut tracer.discovery().found);
+    let of = |strength| found.iter().filter(move |found| found.1.strength == strength);
+    let mut pending = Vec::new();
+
+    for &(reference, referent) in of(Strength::Soft).chain(of(Strength::Weak)) {
+        pending.extend(
+            clear_if_dead(tracer, reference.plus(referent.offset)).then_some((reference, referent)),
+        );
+    }
+    // All are judged before any is revived, since several may share a referent or lead to another.
+    for &(reference, referent) in of(Strength::Final) {
+        let object: Address = reference.get(referent.offset);
+        if !tracer.is_live(object) {
+            // The JDK then forgets the reference, and calls nothing.
+            if !is_constructed(object) {
+                reference.set(referent.offset, Address::NULL);
+            }
+            reference.set_ref(referent.next, reference);
+            pending.push((reference, referent));
+        }
+    }
+    of(Strength::Final).for_each(|&(object, referent)| tracer.keep(object.plus(referent.offset)));
+    tracer.drain();
+    for &(reference, referent) in of(Strength::Phantom) {
+        pending.extend(
+            clear_if_dead(tracer, reference.plus(referent.offset)).then_some((reference, referent)),
+        );
+    }
+    for slot in roots.weak_slots() {
+        clear_if_dead(tracer, slot);
+    }
+    add_pending(&pending);
+}
+
+/// A class that needs no mark gives the offset of the header, which is never zero.
+fn is_constructed(object: Address) -> bool {
+    let mark = object.class_record().get(offset_of!(ClassRecord, constructed_offset) as u32);
+    object.get::<u32>(mark) != 0
+}
+
+fn clear_if_dead(tracer: &mut impl Tracer, slot: Address) -> bool {
+    let is_dead = !tracer.is_live(slot.get(0));
+    if is_dead {
+        slot.set(0, Address::NULL);
+    } else {
+        tracer.keep(slot);
+    }
+    is_dead
+}
+
+fn add_pending(references: &[(Address, Referent)]) {
+    for &(reference, referent) in references {
+        reference.set_ref(referent.discovered, PENDING.address());
+        PENDING.set_address(reference);
+    }
+    if !references.is_empty() {
+        *HAS_PENDING.lock().unwrap() = true;
+        PENDING_ARRIVED.notify_all();
+    }
+}
+
+/// Makes the pending list's root, which a collection cannot do while it holds the roots.
+pub(super) fn prepare() {
+    LazyLock::force(&PENDING);
+}
+
+pub(super) fn store(out: &mut Writer) {
+    out.put(&PENDING.address());
+}
+
+pub(super) fn restore(input: &mut Reader) {
+    PENDING.set_address(input.get());
+    *HAS_PENDING.lock().unwrap() = !PENDING.address().is_null();
+}
+
+pub(crate) fn has_pending() -> bool {
+    *HAS_PENDING.lock().unwrap()
+}
+
+/// The thread is blocked.
+pub(crate) fn wait_for_pending() {
+    drop(PENDING_ARRIVED.wait_while(HAS_PENDING.lock().unwrap(), |has_pending| !*has_pending));
+}
+
+/// Empties the pending list, and returns its first reference.
+pub(crate) fn take_pending(thread: &Mutator) -> Option<Object> {
+    std::mem::take(&mut *HAS_PENDING.lock().unwrap()).then_some(())?;
+    let first = PENDING.get(thread);
+    PENDING.set(None);
+    first
+}

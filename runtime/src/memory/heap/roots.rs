@@ -1,0 +1,158 @@
+//! The references outside the heap: those of threads, fixed words, and JNI's global references.
+
+use std::ptr::NonNull;
+use std::sync::{LazyLock, Mutex, MutexGuard};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::cards::{self, CARD_SIZE};
+use crate::memory;
+use crate::memory::prelude::*;
+use crate::memory::shape::REFERENCE_SIZE;
+use crate::memory::{Reader, World, Writer};
+
+static WORDS: LazyLock<Mutex<Words>> = LazyLock::new(Mutex::default);
+
+#[derive(Default)]
+struct Words {
+    /// By the start of a card, a bit for each of its words that is a root.
+    strong: FxHashMap<Address, u128>,
+    /// The words of global references that are in use.
+    strong_globals: FxHashSet<Address>,
+    weak_globals: FxHashSet<Address>,
+    spare_globals: Vec<Address>,
+}
+
+/// Whether a global reference keeps its object alive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Hold {
+    Strong,
+    /// Its word becomes null when a phantom reference would be cleared, so a handle of this kind
+    /// must be read with `thread.handle(global.address())`.
+    Weak,
+}
+
+/// Makes so many words outside the heap roots for ever. They must be stored to with the write
+/// barrier, so that a young collection can pass over clean cards. This is no safepoint.
+pub(crate) fn add_roots(first: Address, count: u32) {
+    let mut words = WORDS.lock().unwrap();
+    let (mut start, end) = (first.0, first.0 + count * REFERENCE_SIZE);
+    while start < end {
+        let card = start - start % CARD_SIZE;
+        let stop = end.min(card + CARD_SIZE);
+        let run = u128::MAX >> (u128::BITS - (stop - start) / REFERENCE_SIZE);
+        *words.strong.entry(Address(card)).or_default() |= run << ((start - card) / REFERENCE_SIZE);
+        start = stop;
+    }
+}
+
+/// JNI's global references are left out, since only C knew of them.
+pub(super) fn store(out: &mut Writer) {
+    out.list(WORDS.lock().unwrap().strong.clone());
+}
+
+pub(super) fn restore(input: &mut Reader) {
+    WORDS.lock().unwrap().strong = input.list().collect();
+}
+
+/// A handle that any thread may use until [`delete_global`], or `None` if there is no room for
+/// one. This is no safepoint.
+pub(crate) fn new_global(object: Object, hold: Hold) -> Option<Object> {
+    let mut words = WORDS.lock().unwrap();
+    let word = words.spare_globals.pop().or_else(|| memory::allocate_record(REFERENCE_SIZE))?;
+    word.set_ref(0, object.address());
+    match hold {
+        Hold::Strong => words.strong_globals.insert(word),
+        Hold::Weak => words.weak_globals.insert(word),
+    };
+    NonNull::new(word.pointer()).map(Object)
+}
+
+/// Ends a handle from [`new_global`], and ignores any other.
+pub(crate) fn delete_global(global: Object) {
+    let mut words = WORDS.lock().unwrap();
+    if let Some(word) = word_of(global)
+        && (words.strong_globals.remove(&word) || words.weak_globals.remove(&word))
+    {
+        words.spare_globals.push(word);
+    }
+}
+
+/// What kind of global reference a handle is, if any.
+pub(crate) fn hold_of(handle: Object) -> Option<Hold> {
+    let word = word_of(handle)?;
+    let words = WORDS.lock().unwrap();
+    let strong = words.strong_globals.contains(&word).then_some(Hold::Strong);
+    strong.or(words.weak_globals.contains(&word).then_some(Hold::Weak))
+}
+
+fn word_of(handle: Object) -> Option<Address> {
+    handle.0.addr().get().try_into().ok().map(Address)
+}
+
+/// The address of each word that keeps an object alive, but for those of threads.
+pub(crate) fn root_slots() -> Vec<Address> {
+    let mut slots = Vec::new();
+    WORDS.lock().unwrap().strong_slots_of(|_| true, |slot| slots.push(slot));
+    slots
+}
+
+impl Words {
+    fn strong_slots_of(&self, is_wanted: impl Fn(Address) -> bool, mut visit: impl FnMut(Address)) {
+        for (&card, &bits) in self.strong.iter().filter(|entry| is_wanted(*entry.0)) {
+            let mut bits = bits;
+            while bits != 0 {
+                visit(card.plus(bits.trailing_zeros() * REFERENCE_SIZE));
+                bits &= bits - 1;
+            }
+        }
+        self.strong_globals.iter().copied().for_each(visit);
+    }
+}
+
+/// All roots, while the world is stopped.
+pub(super) struct Roots<'a> {
+    world: &'a dyn World,
+    words: MutexGuard<'static, Words>,
+}
+
+impl<'a> Roots<'a> {
+    pub(super) fn of(world: &'a dyn World) -> Self {
+        Self { world, words: WORDS.lock().unwrap() }
+    }
+
+    /// Replaces each reference that a thread holds, but for null ones.
+    pub(super) fn update_threads(&self, mut update: impl FnMut(Address) -> Address) {
+        self.world.update_roots(&mut |root| {
+            if !root.is_null() {
+                *root = update(*root);
+            }
+        });
+    }
+
+    /// Visits the address of each word that keeps its object alive.
+    pub(super) fn each_strong_slot(&self, visit: impl FnMut(Address)) {
+        self.words.strong_slots_of(|_| true, visit);
+    }
+
+    /// The same, but passes over fixed words on clean cards, and cleans the others' cards first.
+    pub(super) fn each_dirty_slot(&self, visit: impl FnMut(Address)) {
+        let take_card = |card: Address| {
+            let is_dirty = cards::is_dirty(card);
+            if is_dirty {
+                cards::clean_cards(card.0..card.0 + CARD_SIZE);
+            }
+            is_dirty
+        };
+        self.words.strong_slots_of(take_card, visit);
+    }
+
+    pub(super) fn weak_slots(&self) -> impl Iterator<Item = Address> {
+        self.words.weak_globals.iter().copied()
+    }
+
+    /// Whether a young collection finds the word whatever its card says.
+    pub(super) fn is_global(&self, slot: Address) -> bool {
+        self.words.strong_globals.contains(&slot)
+    }
+}

@@ -1,0 +1,51 @@
+//! The memory floor: the address space, objects and their shapes, handles, and the collector.
+//!
+//! It knows a class only by its record and its [`Shape`], and a thread only as a [`Mutator`]. It
+//! neither stops threads nor throws: a collection is handed a [`World`] that is already stopped.
+
+mod address_space;
+mod handles;
+pub(crate) mod heap;
+mod mutator;
+pub(crate) mod object;
+mod shape;
+mod side_table;
+mod stream;
+pub(crate) mod value;
+
+pub(crate) use address_space::{
+    Address, CARDS, HEAP, IMAGES, JIT_CODE, JIT_SLOTS, PAGE_SIZE, Plain, RECORDS, STUBS,
+    allocate_record, allocate_vital_record, is_reserve_low, map_over, map_twice, records_used,
+    reserve, restore, store, tune_malloc, with_reserve,
+};
+pub(crate) use mutator::{Mutator, World};
+pub(crate) use shape::{Referent, SHAPES, Shape, Strength};
+pub(crate) use side_table::SideTable;
+pub(crate) use stream::{Reader, Stored, Writer, stored_struct};
+
+use crate::ground::Given;
+
+pub(crate) static UPCALLS: Given<dyn Upcalls> = Given::new();
+
+/// What memory needs from above. None is a safepoint, and the heap may be locked.
+pub(crate) trait Upcalls: Sync {
+    /// The shape of a class of the boot image that is not yet among [`SHAPES`].
+    fn wake_shape(&self, record: Address) -> &'static Shape;
+
+    /// For the verifier's messages.
+    fn class_name(&self, record: Address) -> String;
+
+    fn before_collection(&self);
+
+    /// A soft reference that is used from now on is to note this time.
+    fn set_soft_clock(&self, time: i64);
+}
+
+/// What nearly every module needs, from this floor up.
+pub(crate) mod prelude {
+    pub(crate) use oatmill_model::{Kind, Storage};
+
+    pub(crate) use super::object::{Global, Object};
+    pub(crate) use super::value::Value;
+    pub(crate) use super::{Address, Mutator};
+}

@@ -1,0 +1,157 @@
+//! The size of an object, and where its references are.
+
+use std::mem::offset_of;
+use std::ops::Range;
+
+use oatmill_model::layout::{self, ClassRecord, OBJECT_ALIGNMENT};
+
+use super::{SideTable, UPCALLS};
+use crate::memory::prelude::*;
+
+pub(super) const REFERENCE_SIZE: u32 = size_of::<Address>() as u32;
+
+/// By the `details` of their classes' records.
+pub(crate) static SHAPES: SideTable<Shape> = SideTable::new();
+
+/// What the collector needs to know of a class's instances.
+#[derive(Debug, Default)]
+pub(crate) struct Shape {
+    pub(super) record: Address,
+    /// The size of an instance, or the offset of an array's elements.
+    pub(super) base_size: u32,
+    /// Zero unless it is an array.
+    element_size: u32,
+    has_reference_elements: bool,
+    pub(crate) has_finalizer: bool,
+    /// The offsets of the fields that hold references, but for a referent.
+    fields: Box<[u32]>,
+    pub(super) referent: Option<Referent>,
+}
+
+/// The fields of a `java.lang.ref.Reference`, by their offsets.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Referent {
+    /// That of the one which need not keep its object alive.
+    pub(crate) offset: u32,
+    pub(crate) strength: Strength,
+    /// It is set once a final reference has been pending.
+    pub(crate) next: u32,
+    /// It links the pending list.
+    pub(crate) discovered: u32,
+    /// When a soft reference was last used.
+    pub(crate) timestamp: Option<u32>,
+}
+
+/// A kind of `java.lang.ref.Reference`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Strength {
+    Soft,
+    Weak,
+    Final,
+    Phantom,
+}
+
+impl Shape {
+    /// That of the object here.
+    #[inline]
+    pub(crate) fn of(object: Address) -> &'static Self {
+        let record = object.class_record();
+        let index = record.get(offset_of!(ClassRecord, details) as u32);
+        SHAPES.get(index).unwrap_or_else(|| Self::wake(record))
+    }
+
+    #[cold]
+    fn wake(record: Address) -> &'static Self {
+        UPCALLS.wake_shape(record)
+    }
+
+    /// `references` are the offsets of all fields that hold one.
+    pub(crate) fn of_instances(
+        record: Address,
+        size: u32,
+        references: impl Iterator<Item = u32>,
+        referent: Option<Referent>,
+        has_finalizer: bool,
+    ) -> Self {
+        let is_strong = |&offset: &u32| referent.is_none_or(|referent| referent.offset != offset);
+        let fields = references.filter(is_strong).collect();
+        Self { record, base_size: size, has_finalizer, fields, referent, ..Self::default() }
+    }
+
+    pub(crate) fn of_arrays(record: Address, element: Storage) -> Self {
+        Self {
+            record,
+            base_size: layout::array_data(element),
+            element_size: element.size(),
+            has_reference_elements: element == Storage::Ref,
+            ..Self::default()
+        }
+    }
+
+    #[inline]
+    pub(super) fn is_array(&self) -> bool {
+        self.element_size != 0
+    }
+
+    /// Where an array's elements start, if they have this size.
+    pub(super) fn data_offset(&self, element_size: u32) -> Option<u32> {
+        (self.element_size == element_size).then_some(self.base_size)
+    }
+
+    #[inline]
+    pub(super) fn has_references(&self) -> bool {
+        self.has_reference_elements || !self.fields.is_empty()
+    }
+
+    #[inline]
+    pub(super) fn array_size(&self, length: u32) -> u64 {
+        let size = u64::from(self.base_size) + u64::from(length) * u64::from(self.element_size);
+        size.next_multiple_of(OBJECT_ALIGNMENT.into())
+    }
+
+    #[inline]
+    pub(crate) fn size_of(&self, object: Address) -> u32 {
+        if self.is_array() { self.array_size(object.length()) as u32 } else { self.base_size }
+    }
+
+    /// Visits the address of each reference in `object` but a referent.
+    #[inline(always)]
+    pub(super) fn each_strong_slot(&self, object: Address, visit: impl FnMut(Address)) {
+        self.strong_slots_in(object, 0..u32::MAX, visit);
+    }
+
+    /// Visits the address of every reference in `object`.
+    #[inline(always)]
+    pub(super) fn each_slot(&self, object: Address, visit: impl FnMut(Address)) {
+        self.each_slot_near(object, 0..u32::MAX, visit);
+    }
+
+    /// The same, but passes over the elements of an array that lie outside `range`.
+    #[inline(always)]
+    pub(super) fn each_slot_near(
+        &self,
+        object: Address,
+        range: Range<u32>,
+        mut visit: impl FnMut(Address),
+    ) {
+        self.strong_slots_in(object, range, &mut visit);
+        if let Some(referent) = self.referent {
+            visit(object.plus(referent.offset));
+        }
+    }
+
+    #[inline(always)]
+    fn strong_slots_in(&self, object: Address, range: Range<u32>, mut visit: impl FnMut(Address)) {
+        if self.has_reference_elements {
+            let first = object.0 + self.base_size;
+            let end = range.end.min(first + object.length() * REFERENCE_SIZE);
+            for slot in (range.start.max(first)..end).step_by(REFERENCE_SIZE as usize) {
+                visit(Address(slot));
+            }
+        } else {
+            for &offset in &self.fields {
+                visit(object.plus(offset));
+            }
+        }
+    }
+}
