@@ -7,7 +7,10 @@ use std::sync::{Mutex, PoisonError};
 
 use xxhash_rust::xxh3::Xxh3;
 
-const BUFFER_SIZE: usize = 128 << 10;
+/// Aligned, since AMD's processors copy five times as slowly to a place that is a few bytes further
+/// into its page than the source is, and `malloc` gives just such places to large blocks.
+#[repr(align(4096))]
+struct Buffer([u8; 64 << 10]);
 
 /// A file's device, inode and ctime, of which no write leaves all alone.
 type Identity = (u64, u64, i64, i64);
@@ -22,9 +25,9 @@ pub(crate) fn digest(file: &File) -> io::Result<u128> {
     if let Some((_, digest)) = last.filter(|(known, _)| *known == identity) {
         return Ok(digest);
     }
-    let (mut hash, mut buffer, mut offset) = (Xxh3::new(), vec![0; BUFFER_SIZE], 0);
-    while let size @ 1.. = file.read_at(&mut buffer, offset)? {
-        hash.update(&buffer[..size]);
+    let (mut hash, mut buffer, mut offset) = (Xxh3::new(), Box::new(Buffer([0; _])), 0);
+    while let size @ 1.. = file.read_at(&mut buffer.0, offset)? {
+        hash.update(&buffer.0[..size]);
         offset += size as u64;
     }
     Ok(last.insert((identity, hash.digest128())).1)
