@@ -23,6 +23,7 @@
 
 #![forbid(unsafe_code)]
 
+mod arenas;
 #[doc(hidden)]
 pub mod bisection;
 mod error;

@@ -13,6 +13,7 @@ use oatmill_ir::Arena;
 use oatmill_oat::{Blob, Linker};
 use oatmill_timings::{Growth, LapTimer, Stage};
 
+use crate::arenas::Arenas;
 use crate::fault::Failure;
 use crate::job::Context;
 use crate::output::LINK;
@@ -32,8 +33,6 @@ pub(crate) static CLEANUP: Stage = Stage::new("Cleanup");
 /// A method's weight is its bytes of bytecode, plus this for what every method costs.
 const METHOD_WEIGHT: u32 = 16;
 const BATCH_WEIGHT: u32 = 2048;
-/// Enough for nearly any method. Pages that are never touched cost nothing.
-const ARENA_BYTES: usize = 8 << 20;
 
 /// Consecutive tasks, and their place among the batches.
 struct Batch<'t, 'a> {
@@ -168,11 +167,11 @@ impl<'t, 'a> Exchange<'_, '_, 't, 'a> {
 }
 
 /// Compiles every task for every target.
-pub(crate) fn run(
+pub(crate) fn run<'t, 'a>(
     Context { options, pool, clock }: &Context,
     profile: Option<&Table<'_>>,
     targets: &[&Target],
-    tasks: &[Task<'_>],
+    tasks: &'t [Task<'a>],
     reuse: Option<&Reuse<'_>>,
     collector: &mut Collector<'_>,
 ) -> Result<(), Error> {
@@ -188,9 +187,9 @@ pub(crate) fn run(
     }));
     let growth = Mutex::new(Growth::default());
     let work = || {
-        let (mut arena, mut worker) = {
+        let (mut arenas, mut worker) = {
             let _timing = SCHEDULE.enter();
-            (Arena::with_capacity(ARENA_BYTES), Worker::new(options, targets.iter().copied()))
+            (Arenas::new(), Worker::new(options, targets.iter().copied()))
         };
         let (notes, mut timer, mut log) =
             (reuse.map(Notes::new), LapTimer::new(), MethodLog::default());
@@ -199,17 +198,19 @@ pub(crate) fn run(
             exchange.lock().expect(UNPOISONED).trade(finished)
         };
         let mut run_batch = |Batch { number, first, tasks, .. }, bodies: &Bodies<'_>| {
-            let compile = |(task, index)| {
+            arenas.expect(tasks.iter().map(|task| task.bytecode_size));
+            let compile = |(task, index): (&'t Task<'a>, _)| {
                 if let Some((basis, blobs)) = reuse.and_then(|reuse| reuse.recall(index)) {
                     return Ok(Some(Code { blobs, basis: Some(basis), is_reused: true }));
                 }
+                let arena = arenas.get(task.bytecode_size);
                 let (outcome, lap) =
-                    timer.measure(|| worker.compile_noting(&arena, task, bodies, notes.as_ref()));
+                    timer.measure(|| worker.compile_noting(arena, task, bodies, notes.as_ref()));
                 let _timing = CLEANUP.enter();
                 if let (Ok(Some(blobs)), Some(lap)) = (&outcome, lap) {
                     log.add(task, blobs, lap, clock, &growth);
                 }
-                renew(&mut arena);
+                arenas.renew(task.bytecode_size);
                 let basis = || notes.as_ref().filter(|_| task.is_reusable()).map(Notes::basis);
                 Ok(outcome?.map(|blobs| Code { blobs, basis: basis(), is_reused: false }))
             };
@@ -227,7 +228,7 @@ pub(crate) fn run(
         }
         let _timing = CLEANUP.enter();
         let log = log.close(worker.backend_times());
-        drop((arena, worker, callees));
+        drop((arenas, worker, callees));
         log
     };
     let logs = pool.broadcast(|_| clock.record("Compile", work));
@@ -237,13 +238,4 @@ pub(crate) fn run(
         collector.report.superlinear = growth.into_inner().expect(UNPOISONED).superlinear();
     });
     error.map(Error::Observer).map_or(Ok(()), Err)
-}
-
-/// Empties an arena. Every method finds it in the same state, so that the bytes that a pass takes
-/// do not depend on what the worker did before, and a huge method's memory is given back.
-fn renew(arena: &mut Arena) {
-    arena.reset();
-    if arena.allocated_bytes() > ARENA_BYTES * 3 / 2 {
-        *arena = Arena::with_capacity(ARENA_BYTES);
-    }
 }
