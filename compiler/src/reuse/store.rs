@@ -1,16 +1,19 @@
 //! The file that holds facts and code between jobs.
 //!
-//! It has the number of facts, each fact's value and key, the records, and a checksum. The checksum
-//! also covers the context, which is not stored. So a file that is damaged, or is from another
-//! build or for other options, is no file at all, and the format needs no version.
+//! It has the records, an empty field, each fact's value and key, and a checksum. In that order the
+//! records can be written as they come. The checksum also covers the context, which is not stored.
+//! So a file that is damaged, or is from another build or for other options, is no file at all, and
+//! the format needs no version.
 
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
 use std::ops::Range;
+use std::os::fd::AsRawFd;
 use std::os::unix::fs::FileExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use oatmill_oat::{Blob, replace_file};
+use rustix::fs::{AtFlags, CWD, linkat};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use super::{Basis, FactId, Facts, Value};
@@ -23,27 +26,33 @@ pub(super) struct Record {
     blobs: Range<u64>,
 }
 
-/// A job's records, in a file without a name until their facts have numbers and values.
+/// The next store, which has no name until it is whole, so that a job that is killed leaves nothing.
 pub(crate) struct Records {
     /// Or why they are lost.
-    spool: io::Result<BufWriter<File>>,
-    bytes: Vec<u8>,
+    file: io::Result<BufWriter<File>>,
+    checksum: Xxh3,
+    field: Vec<u8>,
     /// By fact, as far as any is.
     pub(super) is_used: Vec<bool>,
 }
 
 impl Records {
     pub(crate) fn add(&mut self, basis: &[FactId], blobs: &[Blob]) {
-        let Self { spool, bytes, is_used } = self;
-        bytes.clear();
-        put_with(bytes, |out| out.extend(basis.iter().flat_map(|id| id.0.to_le_bytes())));
-        put_with(bytes, |out| blobs.iter().for_each(|blob| put_with(out, |out| blob.encode(out))));
+        self.put(|out| out.extend(basis.iter().flat_map(|id| id.0.to_le_bytes())));
+        self.put(|out| blobs.iter().for_each(|blob| put_with(out, |out| blob.encode(out))));
         for &id in basis {
-            is_used.resize(is_used.len().max(id.0 as usize + 1), false);
-            is_used[id] = true;
+            self.is_used.resize(self.is_used.len().max(id.0 as usize + 1), false);
+            self.is_used[id] = true;
         }
-        if let Ok(Err(error)) = spool.as_mut().map(|spool| spool.write_all(bytes)) {
-            *spool = Err(error);
+    }
+
+    fn put(&mut self, fill: impl FnOnce(&mut Vec<u8>)) {
+        let Self { file, checksum, field, .. } = self;
+        field.clear();
+        put_with(field, fill);
+        checksum.update(field);
+        if let Ok(Err(error)) = file.as_mut().map(|file| file.write_all(field)) {
+            *file = Err(error);
         }
     }
 }
@@ -61,25 +70,27 @@ impl Store {
         Self { file: File::open(&path).ok(), path, seed: xxh3_64(context.as_bytes()) }
     }
 
+    /// The facts that have a value, and the methods that rest on no other.
     pub(super) fn read(&self) -> Option<(Facts, Vec<Record>)> {
         let file = self.file.as_ref()?;
         let end = file.metadata().ok()?.len().checked_sub(size_of::<u64>() as u64)?;
         let mut input = Input::new(file, end, self.seed);
-        let count = u32::from_le_bytes(input.field()?.try_into().ok()?);
-        let mut facts = Facts::default();
-        for _ in 0..count {
-            let mut field = input.field()?;
-            let mut word = || take(&mut field).map(u64::from_le_bytes);
-            let value = Value { digest: word()?, source: word()? };
-            let id = facts.intern(field);
-            facts.values[id] = Some(value);
-        }
         let mut records = Vec::new();
-        while input.rest.limit() != 0 {
-            let basis = ids(input.field()?).collect();
+        while let basis @ [_, ..] = input.field()? {
+            let basis = ids(basis).collect();
             let (size, blobs_end) = (input.field()?.len() as u64, end - input.rest.limit());
             records.push(Record { basis, blobs: blobs_end - size..blobs_end });
         }
+        let (mut facts, mut numbers) = (Facts::default(), Vec::new());
+        while input.rest.limit() != 0 {
+            let mut field = input.field()?;
+            let mut word = || take(&mut field).map(u64::from_le_bytes);
+            let value = word().zip(word()).map(|(digest, source)| Value { digest, source });
+            let id = value.map(|_| facts.intern(field));
+            numbers.push(id.inspect(|&id| facts.values[id] = value));
+        }
+        let renumber = |id: &mut FactId| numbers.get(id.0 as usize)?.map(|number| *id = number);
+        records.retain_mut(|record| record.basis.iter_mut().try_for_each(renumber).is_some());
         let mut checksum = [0; size_of::<u64>()];
         file.read_exact_at(&mut checksum, end).ok()?;
         (input.checksum.digest().to_le_bytes() == checksum).then_some((facts, records))
@@ -94,51 +105,42 @@ impl Store {
     }
 
     pub(super) fn start_records(&self) -> io::Result<Records> {
-        let spool = tempfile::tempfile_in(self.path.parent().unwrap_or(&self.path))?;
-        let spool = Ok(BufWriter::with_capacity(BUFFER_SIZE, spool));
-        Ok(Records { spool, bytes: Vec::new(), is_used: Vec::new() })
+        let file = Ok(BufWriter::with_capacity(BUFFER_SIZE, tempfile::tempfile_in(self.folder())?));
+        let checksum = Xxh3::with_seed(self.seed);
+        Ok(Records { file, checksum, field: Vec::new(), is_used: Vec::new() })
     }
 
-    /// Writes the facts that have a value, and the methods that rest on no other.
-    pub(super) fn write(&self, facts: &Facts, records: Records) -> io::Result<()> {
-        let mut spool = records.spool?.into_inner()?;
-        let size = spool.stream_position()?;
-        spool.rewind()?;
-        let mut input = Input::new(&spool, size, 0);
-        replace_file(&self.path, |file| {
-            let mut out = BufWriter::with_capacity(BUFFER_SIZE, file);
-            let (mut checksum, mut bytes) = (Xxh3::with_seed(self.seed), Vec::new());
-            let mut emit = |fill: &mut dyn FnMut(&mut Vec<u8>)| {
-                bytes.clear();
-                put_with(&mut bytes, fill);
-                checksum.update(&bytes);
-                out.write_all(&bytes)
-            };
-            let mut count = 0_u32;
-            let mut next_number = |_| {
-                count += 1;
-                count - 1
-            };
-            let numbers =
-                Vec::from_iter(facts.values.iter().map(|value| value.map(&mut next_number)));
-            emit(&mut |out| out.extend(count.to_le_bytes()))?;
-            for (index, value) in facts.values.iter().enumerate() {
-                let Some(Value { digest, source }) = *value else { continue };
-                let words = [digest, source].map(u64::to_le_bytes);
-                emit(&mut |out| out.extend(words.as_flattened().iter().chain(facts.key(index))))?;
-            }
-            while input.rest.limit() != 0 {
-                let basis = input.field().ok_or(io::ErrorKind::UnexpectedEof)?;
-                let basis: Option<Vec<_>> = ids(basis).map(|id| numbers[id]).collect();
-                let blobs = input.field().ok_or(io::ErrorKind::UnexpectedEof)?;
-                if let Some(basis) = basis {
-                    emit(&mut |out| out.extend(basis.iter().flat_map(|it| it.to_le_bytes())))?;
-                    emit(&mut |out| out.extend_from_slice(blobs))?;
+    /// Ends the records with their facts, and makes them the store. A fact without a value is an
+    /// empty field.
+    pub(super) fn write(&self, facts: &Facts, mut records: Records) -> io::Result<()> {
+        records.put(|_| {});
+        for (index, value) in facts.values.iter().enumerate() {
+            records.put(|out| {
+                if let Some(Value { digest, source }) = *value {
+                    out.extend([digest, source].map(u64::to_le_bytes).as_flattened());
+                    out.extend(facts.key(index));
                 }
-            }
-            out.write_all(&checksum.digest().to_le_bytes())?;
-            out.flush()
+            });
+        }
+        let mut file = records.file?;
+        file.write_all(&records.checksum.digest().to_le_bytes())?;
+        let mut file = file.into_inner()?;
+        // Not every file system can give a name to a file that has none.
+        self.link(&file).or_else(|_| {
+            file.rewind()?;
+            replace_file(&self.path, |mut copy| io::copy(&mut file, &mut copy).map(drop))
         })
+    }
+
+    fn link(&self, file: &File) -> io::Result<()> {
+        let own = format!("/proc/self/fd/{}", file.as_raw_fd());
+        let link = |name: &Path| Ok(linkat(CWD, &own, CWD, name, AtFlags::SYMLINK_FOLLOW)?);
+        let named = tempfile::Builder::new().prefix(".oatmill-").make_in(self.folder(), link)?;
+        Ok(named.persist(&self.path)?)
+    }
+
+    fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or(&self.path)
     }
 }
 
