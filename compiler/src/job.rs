@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use oatmill_classpath::{ClassPath, Jdk};
-use oatmill_oat::{Input, Linker};
-use oatmill_timings::Stage;
+use oatmill_oat::{Input, Linker, Threads};
+use oatmill_timings::{Stage, is_recording};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -16,7 +16,7 @@ use crate::schedule::{self, CLEANUP, Collector};
 use crate::timing::Clock;
 use crate::verification::{self, VERIFY};
 use crate::{
-    Blame, Error, Filter, Observer, Options, Output, Problem, Report, Setup, Source, Target, output,
+    Blame, Error, Filter, Observer, Options, Output, Problem, Report, Setup, Source, output,
 };
 
 /// One compilation of a class path. Its time counts from [`Job::new`].
@@ -81,10 +81,41 @@ impl Job {
         observer: &mut dyn Observer,
     ) -> Result<Report, Error> {
         let Self { jdk, store, context } = self;
-        let Context { options, pool, clock } = &context;
-        let class_path = clock.time(&READ, || ClassPath::open(jdk, inputs, libraries));
-        let class_path = class_path.map_err(Error::input)?;
-        outputs.iter().try_for_each(|output| output.check(&class_path))?;
+        let mut written = Ok(0);
+        let mut report = context.pool.scope(|scope| {
+            let (context @ Context { clock, .. }, written) = (&context, &mut written);
+            if let Some(hash) = jdk.as_ref().map(Jdk::hash_ahead) {
+                scope.spawn(|_| clock.time(&READ, hash));
+            }
+            let class_path = clock.time(&READ, || ClassPath::open(jdk, inputs, libraries));
+            let class_path = class_path.map_err(Error::input)?;
+            // Another thread writes, while this one saves the store and frees the classes.
+            let write = move |chain: Vec<_>, linkers| {
+                scope.spawn(move |_| *written = context.write(outputs, &chain, linkers));
+            };
+            let report = context.compile(&class_path, outputs, store, observer, write);
+            clock.time(&CLEANUP, || drop(class_path));
+            report
+        })?;
+        report.code_bytes = written?;
+        context.clock.stop(&mut report);
+        Ok(report)
+    }
+}
+
+impl Context {
+    /// Gives `write` the record of the class path and each output's linker, unless nothing is to be
+    /// written. Like each step below, it runs in the pool.
+    fn compile(
+        &self,
+        class_path: &ClassPath,
+        outputs: &[Output],
+        store: Option<Locator>,
+        observer: &mut dyn Observer,
+        write: impl FnOnce(Vec<Input>, Vec<Linker>),
+    ) -> Result<Report, Error> {
+        let Self { options, pool, clock } = self;
+        outputs.iter().try_for_each(|output| output.check(class_path))?;
         let profile = options.profile.as_ref().map(|it| clock.time(&READ, || it.table()));
         let profile = profile.as_ref();
 
@@ -92,17 +123,14 @@ impl Job {
         let mut report =
             Report::new(targets.iter().map(|target| target.isa()), pool.current_num_threads());
         let mut collector = Collector {
-            class_path: &class_path,
+            class_path,
             observer,
             report: &mut report,
             unproven: Default::default(),
             linkers: targets.iter().map(|target| Linker::new(target.isa())).collect(),
             records: None,
         };
-        let (tasks, chain) = pool.join(
-            || context.plan(&class_path, profile, &mut collector),
-            || context.map(&READ, class_path.elements(), output::describe),
-        );
+        let tasks = self.plan(class_path, profile, &mut collector);
         let check_inputs = || class_path.check_unchanged().map_err(Error::input);
         let mut tasks = check_inputs().and(tasks)?;
         let has_patterns = !options.only.is_empty() || !options.exclude.is_empty();
@@ -111,14 +139,21 @@ impl Job {
                 "the patterns select no method; one looks like 'java.lang.String.*'".into();
             collector.problem(&Problem { blame: Blame::Input, message });
         }
-        clock.time(&READ, || class_path.shed_archives());
         let examine = |index| verification::examine(class_path.input(index), options);
-        let doubts = context.map(&VERIFY, 0..class_path.inputs().len(), examine);
+        let (doubts, chain) = rayon::join(
+            || self.map(&VERIFY, 0..class_path.inputs().len(), examine),
+            || self.map(&READ, class_path.elements(), output::describe),
+        );
+        clock.time(&READ, || class_path.shed_archives());
         collector.unproven = verification::settle(doubts, &mut tasks, &mut collector);
         if let Some(profile) = profile {
             clock.time(&LINK, || profile.arrange(&mut tasks));
         }
-        let linkers = context.compile(&class_path, profile, tasks, &targets, store, collector)?;
+        let open = |store| Reuse::open(store, class_path, &tasks, options, &targets);
+        let reuse = store.and_then(open);
+        collector.records = reuse.as_ref().and_then(Reuse::start_records);
+        schedule::run(self, profile, &targets, &tasks, reuse.as_ref(), &mut collector)?;
+        let Collector { linkers, records, .. } = collector;
         check_inputs()?;
 
         let counts = &mut report.methods;
@@ -129,25 +164,31 @@ impl Job {
         if options.list_dependencies {
             report.dependencies = class_path.dependencies();
         }
-        report.setup = Some(Setup::new(&class_path, &chain, options, &targets));
+        report.setup = Some(Setup::new(class_path, &chain, options, &targets));
         if !options.strict || report.errors == 0 {
-            let write = || context.write(outputs, &chain, linkers);
-            report.code_bytes = pool.join(|| clock.time(&CLEANUP, || drop(class_path)), write).1?;
+            write(chain, linkers);
         }
-        context.clock.stop(&mut report);
+        if let Some((reuse, records)) = reuse.zip(records) {
+            reuse.save(records);
+        }
         Ok(report)
     }
-}
 
-impl Context {
     fn map<T, R: Send>(
         &self,
         stage: &'static Stage,
         items: impl IntoParallelIterator<Item = T> + Send,
         work: impl Fn(T) -> R + Sync,
     ) -> Vec<R> {
-        let timed = |item| self.clock.time(stage, || work(item));
-        self.pool.install(|| items.into_par_iter().map(timed).collect())
+        let timed = |item| {
+            // A thread that shares out its own work is in a busy period already.
+            if is_recording() {
+                let _timing = stage.enter();
+                return work(item);
+            }
+            self.clock.time(stage, || work(item))
+        };
+        items.into_par_iter().map(timed).collect()
     }
 
     /// Reads the input classes, and lists their methods.
@@ -189,28 +230,6 @@ impl Context {
         if is_any_read { Ok(tasks) } else { Err(Error::input("there is no class to compile")) }
     }
 
-    /// Gives each target's linker the code of every task, some of which may come from `store`.
-    fn compile(
-        &self,
-        class_path: &ClassPath,
-        profile: Option<&Table<'_>>,
-        tasks: Vec<Task<'_>>,
-        targets: &[&Target],
-        store: Option<Locator>,
-        mut collector: Collector<'_>,
-    ) -> Result<Vec<Linker>, Error> {
-        let Self { options, pool, .. } = self;
-        let open = |store| Reuse::open(store, class_path, &tasks, options, targets);
-        let reuse = store.and_then(|store| pool.install(|| open(store)));
-        collector.records = reuse.as_ref().and_then(Reuse::start_records);
-        schedule::run(self, profile, targets, &tasks, reuse.as_ref(), &mut collector)?;
-        if let Some((reuse, records)) = reuse.zip(collector.records) {
-            class_path.check_unchanged().map_err(Error::input)?;
-            pool.install(|| reuse.save(records));
-        }
-        Ok(collector.linkers)
-    }
-
     /// Links and writes the files, and returns their bytes of code.
     fn write(
         &self,
@@ -219,12 +238,17 @@ impl Context {
         linkers: Vec<Linker>,
     ) -> Result<u64, Error> {
         // No file is replaced unless all of them link.
-        let linked = self.map(&LINK, (outputs, linkers), |(output, linker)| {
-            output.link(&self.options, chain, linker)
-        });
+        let linked = self
+            .map(&LINK, (outputs, linkers), |(output, linker)| output.link(self, chain, linker));
         let linked = linked.into_iter().collect::<Result<Vec<_>, _>>()?;
         let code_bytes = linked.iter().map(|linked| linked.code_size() as u64).sum();
         let written = self.map(&WRITE, (outputs, linked), |(output, linked)| output.write(linked));
         written.into_iter().collect::<Result<(), _>>().map(|()| code_bytes)
+    }
+}
+
+impl Threads for Context {
+    fn map<T: Send, R: Send>(&self, items: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
+        self.map(&LINK, items, work)
     }
 }

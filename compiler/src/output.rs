@@ -8,7 +8,8 @@ use oatmill_oat::{Header, Input, Linked, Linker};
 use oatmill_timings::Stage;
 
 use crate::fault::blame;
-use crate::{Error, Options, Problem, Target};
+use crate::job::Context;
+use crate::{Error, Problem, Target};
 
 pub(crate) static LINK: Stage = Stage::new("Link");
 pub(crate) static WRITE: Stage = Stage::new("Write");
@@ -66,18 +67,18 @@ impl Output {
 
     pub(crate) fn link(
         &self,
-        options: &Options,
+        context: &Context,
         inputs: &[Input],
         linker: Linker,
     ) -> Result<Linked, Error> {
         let header = Header {
             compiler_build: BUILD.to_owned(),
             cpu_features: self.target.features(),
-            options: options.summary(),
+            options: context.options.summary(),
             inputs: inputs.to_vec(),
         };
         let isa = self.target.isa();
-        blame(LINK.name(), || linker.finish(&header))
+        blame(LINK.name(), || linker.finish(&header, context))
             .map_err(|failure| Error::Fault(Problem::new(isa, failure).to_string()))?
             .map_err(|error| Error::Link(error.to_string()))
     }

@@ -20,15 +20,14 @@ impl Deflater {
         Self(Compress::new(Compression::default(), false))
     }
 
-    /// Returns whether the block holds steps.
-    pub(crate) fn append(&mut self, text: &[u8], out: &mut Vec<u8>) -> bool {
+    /// The block of this text, and whether it holds steps.
+    pub(crate) fn block(&mut self, text: &[u8]) -> (Vec<u8>, bool) {
         let plain = self.deflate(text);
         let may_be_table = text.iter().filter(|byte| !byte.is_ascii()).count() > text.len() / 8;
         let steps =
             may_be_table.then(|| to_steps(text)).flatten().map(|steps| self.deflate(&steps));
         let steps = steps.filter(|steps| steps.len() < plain.len());
-        out.extend(steps.as_ref().unwrap_or(&plain));
-        steps.is_some()
+        steps.map_or((plain, false), |steps| (steps, true))
     }
 
     pub(crate) fn deflate(&mut self, input: &[u8]) -> Vec<u8> {

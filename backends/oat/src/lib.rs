@@ -32,7 +32,7 @@ pub use elf::{FORMAT_VERSION, Segment};
 pub use file::{Class, Method, OatFile, Problem, ReadError};
 pub use header::{Header, Input, Role};
 pub use interner::Interner;
-pub use link::{LinkError, Linked, Linker, Placed, link};
+pub use link::{LinkError, Linked, Linker, Placed, Threads, link};
 pub use method_tables::{Frame, Location, Locations, MethodTables, Roots, Site, SiteKind};
 pub use relocation::{Form, Relocation, RelocationTarget};
 pub use replace::replace_file;

@@ -184,6 +184,12 @@ impl Jdk {
         hash.digest128()
     }
 
+    /// The long part of hashing it, which one thread can do while another opens a class path.
+    pub fn hash_ahead(&self) -> impl FnOnce() + Send + use<> {
+        let file = self.file.try_clone();
+        move || _ = file.and_then(|file| container::digest(&file))
+    }
+
     pub(crate) fn image_bytes(&self) -> &[u8] {
         self.image.bytes()
     }

@@ -60,6 +60,20 @@ impl Linked {
     }
 }
 
+/// Those among which a [`Linker`] may share its work.
+pub trait Threads {
+    /// What `work` makes of each item, in their order.
+    fn map<T: Send, R: Send>(&self, items: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R>;
+}
+
+struct OwnThread;
+
+impl Threads for OwnThread {
+    fn map<T: Send, R: Send>(&self, items: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
+        items.into_iter().map(work).collect()
+    }
+}
+
 /// Makes a file from blobs as they come, so that none need be kept. Their code is laid out in that
 /// order.
 pub struct Linker {
@@ -82,14 +96,14 @@ impl Linker {
     }
 
     /// Does what needs every blob.
-    pub fn finish(self, header: &Header) -> Result<Linked, LinkError> {
+    pub fn finish(self, header: &Header, threads: &impl Threads) -> Result<Linked, LinkError> {
         let (isa, mut program) = (self.isa, self.intake?.finish());
         let mut header_strings = Vec::new();
         header.encode(|text| *header_strings.push_mut(program.strings.intern(text)));
         let text = text::lay_out(isa, &mut program)?;
         let order = index::sort_methods(&program);
         let (mut string_table, symbols) = symbols::spell(&program, &order, &text)?;
-        let strings = strings::store(&mut program, &header_strings, &mut string_table)?;
+        let strings = strings::store(&mut program, &header_strings, &mut string_table, threads)?;
         let header = header.encode(|text| strings.numbers[program.strings.intern(text) as usize]);
         Ok(Linked {
             isa,
@@ -113,7 +127,7 @@ pub fn link<'a>(
 ) -> Result<Linked, LinkError> {
     let mut linker = Linker::new(isa);
     blobs.into_iter().for_each(|blob| linker.add(blob));
-    linker.finish(header)
+    linker.finish(header, &OwnThread)
 }
 
 /// An offset in a section. The limit keeps every address within 32 signed bits of every other.

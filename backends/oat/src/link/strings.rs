@@ -3,11 +3,14 @@
 use std::ops::Range;
 
 use super::program::Program;
-use super::{LinkError, offset};
+use super::{LinkError, Threads, offset};
 use crate::SlotKind;
 use crate::constants::{BLOCK_SIZE, Deflater};
 use crate::file::MAX_JOINED_SIZE;
 use crate::schema::{BlockRow, ConstantRow, JoinedRow, StringRow};
+
+/// So many blocks take about a millisecond to deflate.
+const BLOCKS_PER_SHARE: usize = 32;
 
 /// `.strtab`, and where it holds which of the program's strings.
 pub(super) struct StringTable {
@@ -74,6 +77,7 @@ pub(super) fn store(
     program: &mut Program,
     header: &[u32],
     table: &mut StringTable,
+    threads: &impl Threads,
 ) -> Result<Strings, LinkError> {
     let (mut forms, mut strings) = (forms(program, header, table), Strings::default());
     for string in with_form(&forms, Form::Joined) {
@@ -87,7 +91,8 @@ pub(super) fn store(
     for string in with_form(&forms, Form::Range) {
         strings.ranges.push(table.row(string, program.strings.get(string))?);
     }
-    strings.deflate(with_form(&forms, Form::Constant).map(|string| program.strings.get(string)))?;
+    let constants = with_form(&forms, Form::Constant).map(|string| program.strings.get(string));
+    strings.deflate(constants, threads)?;
     strings.numbers = vec![0; forms.len()];
     let order = [Form::Range, Form::Joined, Form::Constant].map(|form| with_form(&forms, form));
     for (string, number) in order.into_iter().flatten().zip(1..) {
@@ -144,19 +149,28 @@ fn split(mut rest: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 impl Strings {
-    fn deflate<'a>(&mut self, constants: impl Iterator<Item = &'a [u8]>) -> Result<(), LinkError> {
-        let (mut deflater, mut block, mut end) = (Deflater::new(), Vec::new(), 0);
+    fn deflate<'a>(
+        &mut self,
+        constants: impl Iterator<Item = &'a [u8]>,
+        threads: &impl Threads,
+    ) -> Result<(), LinkError> {
+        let (mut text, mut blocks, mut start) = (Vec::new(), Vec::new(), 0);
         let mut constants = constants.peekable();
         while let Some(constant) = constants.next() {
-            block.extend_from_slice(constant);
-            end = offset(end as usize + constant.len())?;
-            self.constants.push(ConstantRow { end });
-            if constants.peek().is_none_or(|next| block.len() + next.len() > BLOCK_SIZE) {
-                let is_steps = deflater.append(&block, &mut self.deflated).into();
-                let deflated_end = offset(self.deflated.len())?;
-                self.blocks.push(BlockRow { text_end: end, deflated_end, is_steps });
-                block.clear();
+            text.extend_from_slice(constant);
+            self.constants.push(ConstantRow { end: offset(text.len())? });
+            if constants.peek().is_none_or(|next| text.len() - start + next.len() > BLOCK_SIZE) {
+                blocks.push(std::mem::replace(&mut start, text.len())..text.len());
             }
+        }
+        let shares = threads.map(blocks.chunks(BLOCKS_PER_SHARE).collect(), |share| {
+            let mut deflater = Deflater::new();
+            Vec::from_iter(share.iter().map(|block| deflater.block(&text[block.clone()])))
+        });
+        for (block, (deflated, is_steps)) in blocks.iter().zip(shares.into_iter().flatten()) {
+            self.deflated.extend(deflated);
+            let (text_end, deflated_end) = (offset(block.end)?, offset(self.deflated.len())?);
+            self.blocks.push(BlockRow { text_end, deflated_end, is_steps: is_steps.into() });
         }
         Ok(())
     }
