@@ -3,7 +3,6 @@
 //! The index is a header, a perfect hash table of offsets to locations, the locations, and the
 //! strings that they name. Its words are in the byte order of the machine that it is for.
 
-use std::ffi::CStr;
 use std::fs::File;
 use std::os::unix::fs::FileExt;
 
@@ -129,8 +128,9 @@ impl Image {
     }
 
     fn string(&self, offset: u32) -> Result<&[u8]> {
-        let text = CStr::from_bytes_until_nul(Reader::at(&self.strings, offset)?.rest());
-        text.map(CStr::to_bytes).map_err(FormatError::new)
+        let rest = Reader::at(&self.strings, offset)?.rest();
+        let length = memchr::memchr(0, rest);
+        Ok(&rest[..length.ok_or_else(|| malformed!("a string of the index has no end"))?])
     }
 
     /// A resource, which shares the mapping unless it is compressed.

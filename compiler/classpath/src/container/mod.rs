@@ -14,8 +14,9 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 pub(crate) use digest::digest;
-use flate2::{Decompress, FlushDecompress, Status};
 pub(crate) use folder::list as list_folder;
+pub(crate) use libdeflater::crc32;
+use libdeflater::{DecompressionError, Decompressor};
 pub(crate) use manifest::{Manifest, Reference};
 pub(crate) use mapping::{guard, has_changed, is_blank, map, shed_pages};
 pub(crate) use zip::{MAGIC as ZIP_MAGIC, has as zip_has, is_zip, list as list_zip};
@@ -70,30 +71,23 @@ impl Resource {
     }
 }
 
-/// The checksum that archives use.
-pub(crate) fn crc32(bytes: &[u8]) -> u32 {
-    let mut checksum = flate2::Crc::new();
-    checksum.update(bytes);
-    checksum.sum()
-}
-
 /// Expands `stored` bytes that claim to make `size`, with no room set aside for what they cannot.
 fn inflate(stored: &[u8], has_zlib_header: bool, size: u64) -> io::Result<Bytes> {
     thread_local! {
         /// It takes longer to make than most classes do to expand.
-        static INFLATER: RefCell<Decompress> = RefCell::new(Decompress::new(false));
+        static INFLATER: RefCell<Decompressor> = RefCell::new(Decompressor::new());
     }
     if size > MAX_DEFLATE_RATIO * stored.len() as u64 {
         return Err(wrong_size(size));
     }
-    // The spare byte shows if there is more.
-    let mut bytes = Vec::with_capacity(within_limit(size)? + 1);
-    let status = INFLATER.with_borrow_mut(|inflater| {
-        inflater.reset(has_zlib_header);
-        inflater.decompress_vec(stored, &mut bytes, FlushDecompress::Finish)
-    });
-    match status.map_err(|_| io::Error::other("corrupt deflate stream"))? {
-        Status::StreamEnd if bytes.len() as u64 == size => Ok(bytes.into()),
+    let mut bytes = vec![0; within_limit(size)?];
+    let expand = match has_zlib_header {
+        true => Decompressor::zlib_decompress,
+        false => Decompressor::deflate_decompress,
+    };
+    match INFLATER.with_borrow_mut(|inflater| expand(inflater, stored, &mut bytes)) {
+        Ok(length) if length == bytes.len() => Ok(bytes.into()),
+        Err(DecompressionError::BadData) => Err(io::Error::other("corrupt deflate stream")),
         _ => Err(wrong_size(size)),
     }
 }
