@@ -18,6 +18,15 @@ pub(crate) fn class(text: Mutf8<'_>) -> Result<ClassName<'_>> {
     Ok(ClassName(text))
 }
 
+/// Whether no part before, between or after its slashes is empty.
+pub(crate) fn has_whole_parts(Mutf8(text): Mutf8<'_>) -> bool {
+    let (Some((&first, later)), Some(&last)) = (text.split_first(), text.last()) else {
+        return false;
+    };
+    let is_gap = |a: u8, b: u8| (a == b'/') & (b == b'/');
+    !text.iter().zip(later).fold(first == b'/' || last == b'/', |gap, (&a, &b)| gap | is_gap(a, b))
+}
+
 pub(crate) fn field(text: Mutf8<'_>) -> Result<Mutf8<'_>> {
     let is_legal = lacks(text, |byte| matches!(byte, b'.' | b';' | b'[' | b'/'));
     ensure!(is_legal, "{text:?} is not a field name");

@@ -33,6 +33,8 @@ pub struct ConstantPool {
     version: u16,
     /// Each entry's file offset, or zero for an index that names none.
     entries: Box<[u32]>,
+    /// The file offset of what follows it.
+    pub(super) end: u32,
     /// Each bootstrap method's file offset.
     pub(super) bootstraps: Box<[u32]>,
 }
@@ -65,7 +67,14 @@ impl ConstantPool {
             index += if matches!(tag, LONG | DOUBLE) { 2 } else { 1 };
         }
         ensure!(index == entries.len(), "the constant pool's count is wrong");
-        Ok(Self { bytes: bytes.clone(), version, entries: entries.into(), bootstraps: [].into() })
+        let end = (bytes.len() - reader.rest().len()) as u32;
+        Ok(Self {
+            bytes: bytes.clone(),
+            version,
+            entries: entries.into(),
+            end,
+            bootstraps: [].into(),
+        })
     }
 
     /// The whole class file.

@@ -96,7 +96,7 @@ impl<'a> Checker<'a> {
 
     /// Before Java 5 a slash could start or end a name.
     fn has_whole_parts(&self, name: ClassName<'_>) -> bool {
-        self.version < 49 || !name.bytes().split(|&byte| byte == b'/').any(<[u8]>::is_empty)
+        self.version < 49 || names::has_whole_parts(name.0)
     }
 
     pub(super) fn field_name(&self, name: Mutf8<'_>) -> Result {

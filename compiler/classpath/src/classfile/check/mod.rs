@@ -48,27 +48,36 @@ type Result<T = (), E = Fault> = std::result::Result<T, E>;
 
 /// Checks a class file whose magic number and version are right. `name` is for the message.
 pub fn check_format(bytes: &Bytes, name: &str) -> Result<(), Refusal> {
-    let check = || {
+    let parse = || {
         let mut reader = Reader::at(bytes, MAGIC.len() as u32)?;
         let (_minor, version) = (reader.be16()?, reader.be16()?);
-        let pool = &ConstantPool::parse(bytes, version, &mut reader)?;
-        Checker { pool, name, version, flags: AccessFlags::empty() }.class(&mut reader)
+        ConstantPool::parse(bytes, version, &mut reader)
     };
-    check().map_err(|fault| match fault {
+    check(&parse().map_err(|error| refusal(error.into(), name))?, name)
+}
+
+fn check(pool: &ConstantPool, name: &str) -> Result<(), Refusal> {
+    let checker = Checker { pool, name, version: pool.version(), flags: AccessFlags::empty() };
+    let mut reader = Reader::new(&pool.bytes[pool.end as usize..]);
+    checker.class(&mut reader).map_err(|fault| refusal(fault, name))
+}
+
+fn refusal(fault: Fault, name: &str) -> Refusal {
+    match fault {
         Fault::InFile(error) if error == truncated() => {
             Refusal::Malformed("Truncated class file".into())
         }
         Fault::InFile(error) => Refusal::Malformed(format!("{error} in class file {name}")),
         Fault::Worded(message) => Refusal::Malformed(message),
         Fault::Module => Refusal::Module(name.into()),
-    })
+    }
 }
 
 impl Class {
     /// See [`check_format`]. A DEX class has no such file.
     pub fn check_format(&self) -> Result<(), Refusal> {
         match self.constants() {
-            Constants::Jvm(pool) => check_format(&pool.bytes, &self.name().to_string()),
+            Constants::Jvm(pool) => check(pool, &self.name().to_string()),
             Constants::Dex(_) => Ok(()),
         }
     }
