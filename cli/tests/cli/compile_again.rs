@@ -93,6 +93,17 @@ fn store(sandbox: &Sandbox) -> String {
 }
 
 #[test]
+fn quick_code_is_reused_for_all_but_the_changed_class() {
+    let sandbox =
+        with_versions([PROGRAM.to_owned(), PROGRAM.replace("2 * x", "3 * x")].into_iter());
+    install(&sandbox, 0);
+    compile_again(&sandbox, "--opt quick", "nothing");
+    install(&sandbox, 1);
+    let (methods, reused) = compile_again(&sandbox, "--opt quick", "a body");
+    assert_eq!(methods - reused, 2, "the method and its class's constructor");
+}
+
+#[test]
 fn each_kind_of_change_gives_the_bytes_of_a_cold_compile() {
     let changed = CHANGES.iter().map(|(_, before, after)| PROGRAM.replace(before, after));
     let sandbox = with_versions([PROGRAM.to_owned()].into_iter().chain(changed));

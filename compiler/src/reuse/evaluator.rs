@@ -13,10 +13,12 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Fact, Value};
 use crate::fault::contain;
+use crate::options::Level;
 
 pub(super) struct FactEvaluator<'a> {
     path: &'a ClassPath,
     inputs: FxHashSet<ClassName<'a>>,
+    level: Level,
     /// By a class's address, the hash of what it declares.
     declarations: Memo<usize, u64>,
     /// By a file's address, the hash of its bytes.
@@ -24,9 +26,9 @@ pub(super) struct FactEvaluator<'a> {
 }
 
 impl<'a> FactEvaluator<'a> {
-    pub(super) fn new(path: &'a ClassPath) -> Self {
+    pub(super) fn new(path: &'a ClassPath, level: Level) -> Self {
         let inputs = path.inputs().map(ClassEntry::name).collect();
-        Self { path, inputs, declarations: Memo::default(), sources: Memo::default() }
+        Self { path, inputs, level, declarations: Memo::default(), sources: Memo::default() }
     }
 
     /// Whether a fact is about the JDK alone, and so the same for as long as a store is.
@@ -52,8 +54,18 @@ impl<'a> FactEvaluator<'a> {
     /// The value of a body, from what the front end makes of it. Unlike the bytecode, that stays
     /// the same when a change elsewhere renumbers the constants.
     pub(super) fn body(&self, method: Method<'_>, function: Option<&Function<'_>>) -> Value {
+        if let Some(value) = self.whole_class(method.class()) {
+            return value;
+        }
         let size = method.code().ok().flatten().map(|code| code.bytes().len());
         Value { digest: digest((size, function)), source: self.source(method.class()) }
+    }
+
+    /// The value of all a class's bodies, if to compile them all after a change costs less than to
+    /// tell them apart in every job. That is so for baseline code, unless a file has many classes.
+    fn whole_class(&self, class: &Class) -> Option<Value> {
+        let source = (self.level == Level::Quick && !class.is_dex()).then(|| self.source(class))?;
+        Some(Value { digest: source, source })
     }
 
     fn find_body(&self, reference: MethodRef<'_>, earlier: Option<Value>) -> Value {
@@ -62,6 +74,9 @@ impl<'a> FactEvaluator<'a> {
             && earlier.source == self.source(class)
         {
             return earlier;
+        }
+        if let Some(value) = class.and_then(|class| self.whole_class(class)) {
+            return value;
         }
         match class.and_then(|class| class.find_method(reference.name, reference.ty)) {
             Some(method) => {

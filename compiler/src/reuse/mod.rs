@@ -70,7 +70,7 @@ impl<'a> Reuse<'a> {
         let context =
             format!("{BUILD} {} {targets:?} {:?}", options.summary(), jdk.map(|it| it.hash()));
         let store = Store::new(locator.0()?, &context);
-        let evaluator = FactEvaluator::new(class_path);
+        let evaluator = FactEvaluator::new(class_path, options.level());
         let mut reuse = Self { store, evaluator, facts: Mutex::default(), kept: Vec::new() };
         if let Some((stored, records)) = reuse.store.read() {
             reuse.kept = reuse.find_standing(stored, records, tasks);
