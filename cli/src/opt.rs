@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::{fs, io};
 
-use oatmill_compiler::{Error, Pass, Profile, TextJob};
+use oatmill_compiler::{Error, Pass, Profile, Request};
 
 use crate::compile::sources;
 use crate::console::{Console, print_result};
@@ -50,14 +50,14 @@ impl Args {
         let mut options = default_options();
         self.watching.apply(&mut options);
         options.profile = self.profile.as_deref().map(Profile::read).transpose()?;
-        let job = TextJob {
+        let request = Request {
             options: &options,
             jdk_home: self.jdk.as_deref(),
             inputs: &sources(&self.class_path),
             libraries: &sources(&self.library),
         };
         let mut console = Console::of_ir(self.watching.remarks_format);
-        let ran = job.run(&text, &self.passes, &mut console);
+        let ran = request.optimize_ir(&text, &self.passes, &mut console);
         match console.flush().map_err(Error::Observer).and(ran) {
             Ok(report) if self.timings => print_result(format_args!("\n{report}")),
             Ok(_) => Ok(()),

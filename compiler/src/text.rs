@@ -1,21 +1,19 @@
 //! Jobs that start from text IR.
 
 use std::io;
-use std::path::Path;
 
-use oatmill_classpath::{ClassPath, Jdk, Lambda, MethodResolver};
+use oatmill_classpath::{ClassPath, Lambda, MethodResolver};
 use oatmill_ir::{Arena, Form, Function, Neighbours, Program};
 use oatmill_model::{MethodRef, Unresolving};
 use oatmill_oat::Blob;
 use oatmill_timings::Stage;
-use rayon::prelude::*;
 
 use crate::fault::Failure;
 use crate::runner::Runner;
 use crate::timing::Clock;
 use crate::window::{Bodies, Window};
 use crate::worker::Worker;
-use crate::{Error, Observer, Options, Pass, Problem, Report, Source, Target, verification};
+use crate::{Error, Observer, Options, Pass, Problem, Report, Request, Target};
 
 static PARSE: Stage = Stage::new("ParseIR");
 
@@ -32,23 +30,14 @@ pub fn optimize_ir(text: &str, passes: &[Pass]) -> Result<(String, Report), Erro
         }
     }
     let (options, mut printed) = (&Options::default(), Printed::default());
-    let job = TextJob { options, jdk_home: None, inputs: &[], libraries: &[] };
-    let report = job.run(text, passes, &mut printed)?;
+    let report = Request::new(options).optimize_ir(text, passes, &mut printed)?;
     Ok((printed.0, report))
 }
 
-/// Like [`optimize_ir`], with the surroundings that a compile of these inputs gives its methods.
-#[doc(hidden)]
-pub struct TextJob<'a> {
-    pub options: &'a Options,
-    pub jdk_home: Option<&'a Path>,
-    pub inputs: &'a [Source],
-    pub libraries: &'a [Source],
-}
-
-impl TextJob<'_> {
+impl Request<'_> {
+    /// Like [`optimize_ir`], with the surroundings that a compile of the inputs gives its methods.
     /// Prints each result, unless the options have just had it printed.
-    pub fn run(
+    pub fn optimize_ir(
         &self,
         text: &str,
         passes: &[Pass],
@@ -58,13 +47,15 @@ impl TextJob<'_> {
             return Err(Error::options(format!("{pass} takes bytecode, not IR")));
         }
         let options = &Options { verify_ir: true, timings: true, ..self.options.clone() };
-        let (class_path, profile) = (self.open()?, options.profile.as_ref().map(|it| it.table()));
+        let class_path = if self.inputs.is_empty() { None } else { Some(self.open()?.0) };
+        let profile = options.profile.as_ref().map(|it| it.table());
         let is_printed = passes.last().is_some_and(|last| options.print_after.contains(last));
         let (clock, mut report) = (Clock::start(options), Report::new([], 1));
         clock.record("Optimize", || {
             let (arena, callees, mut runner) = (Arena::new(), Arena::new(), Runner::new(options));
             let functions = read(&arena, text)?;
-            let (neighbours, count) = (Neighbours::new(&arena, &functions), functions.len());
+            let callable = if class_path.is_some() { &[][..] } else { &functions };
+            let (neighbours, count) = (Neighbours::new(&arena, callable), functions.len());
             let bodies =
                 class_path.as_ref().map(|it| Bodies::new(&callees, it).following(profile.as_ref()));
             for (index, function) in functions.into_iter().enumerate() {
@@ -91,18 +82,6 @@ impl TextJob<'_> {
         clock.stop(&mut report);
         report.workers.clear();
         Ok(report)
-    }
-
-    fn open(&self) -> Result<Option<ClassPath>, Error> {
-        if self.inputs.is_empty() {
-            return Ok(None);
-        }
-        let jdk = Jdk::find(self.jdk_home).map_err(Error::input)?;
-        let class_path = ClassPath::open(jdk, self.inputs, self.libraries).map_err(Error::input)?;
-        // Nothing is inlined from a class that does not verify.
-        let examine = |index| _ = verification::examine(class_path.input(index), self.options);
-        (0..class_path.inputs().len()).into_par_iter().for_each(examine);
-        Ok(Some(class_path))
     }
 }
 

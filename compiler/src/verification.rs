@@ -27,11 +27,17 @@ pub(crate) struct Doubt<'a> {
     problem: Option<Problem>,
 }
 
-impl Doubt<'_> {
-    /// Why the class of this name gets no code, if this is the reason.
-    pub(crate) fn rejection_of(&self, name: ClassName<'_>) -> Option<&Problem> {
-        let is_rejected = matches!(self.standing, Standing::Invalid) && self.class.name() == name;
-        self.problem.as_ref().filter(|_| is_rejected)
+/// Why each invalid class gets no code.
+pub(crate) struct Rejections(FxHashMap<Box<[u8]>, Problem>);
+
+impl Rejections {
+    pub(crate) fn among(doubts: Vec<Doubt<'_>>) -> Self {
+        let invalid = doubts.into_iter().filter(|it| matches!(it.standing, Standing::Invalid));
+        Self(invalid.filter_map(|it| Some((it.class.name().bytes().into(), it.problem?))).collect())
+    }
+
+    pub(crate) fn of(&self, name: ClassName<'_>) -> Option<&Problem> {
+        self.0.get(name.bytes())
     }
 }
 

@@ -3,8 +3,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use oatmill_compiler::explain::Request;
-use oatmill_compiler::{Cpu, Error, Isa, Options, Output, Source, Target};
+use oatmill_compiler::{Cpu, Error, Isa, Options, Output, Request, Source, Target};
 use oatmill_oat::replace_file;
 
 use crate::compile::{Level, host_isa, parse_isa, sources, with_folder};
@@ -45,9 +44,9 @@ impl Args {
             jdk_home: self.jdk.as_deref(),
             inputs: &self.inputs()?,
             libraries: &sources(&self.library),
-            output: &Output { target: self.target()?, path: with_folder(self.output.clone())? },
         };
-        let explanation = request.explain(&mut Console::new())?;
+        let output = Output { target: self.target()?, path: with_folder(self.output.clone())? };
+        let explanation = request.explain(&output, &mut Console::new())?;
 
         let written = replace_file(&self.output, |mut file| {
             pages::write_explanation(&explanation, &mut file)

@@ -6,8 +6,8 @@ use std::path::Path;
 
 use clap::Parser;
 use oatmill_compiler::{
-    Blame, Cpu, Error, Isa, Job, Observer, Options, Output, Pass, Problem, Profile, Remark, Source,
-    Target, TextJob, compile_ir, optimize_ir,
+    Blame, Cpu, Error, Isa, Job, Observer, Options, Output, Pass, Problem, Profile, Remark,
+    Request, Source, Target, compile_ir, optimize_ir,
 };
 use oatmill_oat::{Header, OatFile};
 
@@ -115,9 +115,7 @@ impl Command {
             (Self::Opt { passes, unchanged: false, watching }, Subject::Ir(text)) => {
                 let (mut options, mut log) = (default_options(), Log::default());
                 watching.apply(&mut options);
-                let job =
-                    TextJob { options: &options, jdk_home: None, inputs: &[], libraries: &[] };
-                job.run(text, &passes, &mut log)?;
+                Request::new(&options).optimize_ir(text, &passes, &mut log)?;
                 optimize(&log.printed, &[])?;
                 log.printed
             }

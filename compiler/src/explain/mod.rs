@@ -10,9 +10,8 @@ mod ir;
 mod native;
 
 use std::cell::RefCell;
-use std::path::Path;
 
-use oatmill_classpath::{ClassPath, Jdk};
+use oatmill_classpath::ClassPath;
 use oatmill_ir::{Arena, Function};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -21,25 +20,14 @@ use self::column::Column;
 use self::ir::Snapshots;
 use crate::fault::Failure;
 use crate::plan::{ClassPlan, Task};
+use crate::verification::Rejections;
 use crate::worker::Worker;
 use crate::{
-    BUILD, Error, Observer, Options, Outcome, Output, Pass, Place, Problem, Remark, Source,
-    verification,
+    BUILD, Error, Observer, Options, Outcome, Output, Pass, Place, Problem, Remark, Request, Target,
 };
 
 /// The most methods that one page shows.
 pub const MAX_METHODS: usize = 100;
-
-/// What to explain: the methods of `inputs` that [`Options::only`] selects.
-#[expect(missing_docs, reason = "the fields are the arguments of a job")]
-pub struct Request<'a> {
-    pub options: &'a Options,
-    pub jdk_home: Option<&'a Path>,
-    pub inputs: &'a [Source],
-    pub libraries: &'a [Source],
-    /// The target, and where the page is to go.
-    pub output: &'a Output,
-}
 
 /// All that the page shows, which it reads as JSON.
 #[derive(Debug, Serialize)]
@@ -114,36 +102,33 @@ impl Explanation {
 }
 
 impl Request<'_> {
-    /// Compiles the methods. One that fails is shown as far as it came.
-    pub fn explain(&self, observer: &mut dyn Observer) -> Result<Explanation, Error> {
+    /// Compiles the methods that [`Options::only`] selects, for a page that is to go to `output`. One
+    /// that fails is shown as far as it came.
+    pub fn explain(
+        &self,
+        output: &Output,
+        observer: &mut dyn Observer,
+    ) -> Result<Explanation, Error> {
         self.options.check()?;
-        let jdk = Jdk::find(self.jdk_home).map_err(Error::input)?;
-        let class_path = ClassPath::open(jdk, self.inputs, self.libraries).map_err(Error::input)?;
-        self.output.check(&class_path)?;
-        let methods = self.stories(&class_path, observer);
+        let (class_path, rejections) = self.open()?;
+        output.check(&class_path)?;
+        let methods = self.stories(&class_path, &rejections, &output.target, observer);
         let methods = class_path.check_unchanged().map_err(Error::input).and(methods)?;
         let unfinished = methods.iter().filter(|story| story.problem.is_some()).count();
-        Ok(Explanation {
-            build: BUILD,
-            target: self.output.target.isa().name(),
-            methods,
-            unfinished,
-        })
+        Ok(Explanation { build: BUILD, target: output.target.isa().name(), methods, unfinished })
     }
 
     fn stories(
         &self,
         class_path: &ClassPath,
+        rejections: &Rejections,
+        target: &Target,
         observer: &mut dyn Observer,
     ) -> Result<Vec<Story>, Error> {
         let tasks = self.select(class_path, observer)?;
-        // Every input is verified, since nothing is inlined from one that is in doubt.
-        let examine = |index| verification::examine(class_path.input(index), self.options);
-        let doubts: Vec<_> =
-            (0..class_path.inputs().len()).into_par_iter().filter_map(examine).collect();
         let mut stories = Vec::new();
         for tasks in tasks.chunk_by(|a, b| a.host.name() == b.host.name()) {
-            match doubts.iter().find_map(|doubt| doubt.rejection_of(tasks[0].host.name())) {
+            match rejections.of(tasks[0].host.name()) {
                 Some(problem) => {
                     observer.problem(problem);
                     stories.extend(tasks.iter().map(|task| {
@@ -152,7 +137,7 @@ impl Request<'_> {
                 }
                 None => {
                     for task in tasks {
-                        stories.push(self.follow(class_path, task, observer)?);
+                        stories.push(self.follow(class_path, task, target, observer)?);
                     }
                 }
             }
@@ -193,6 +178,7 @@ impl Request<'_> {
         &self,
         class_path: &ClassPath,
         task: &Task<'_>,
+        target: &Target,
         observer: &mut dyn Observer,
     ) -> Result<Story, Error> {
         let snapshots = RefCell::new(Snapshots::new(class_path));
@@ -201,7 +187,7 @@ impl Request<'_> {
         };
         let remarks = Pass::all().collect();
         let options = Options { remarks, tier_remarks: true, ..self.options.clone() };
-        let mut worker = Worker::new(&options, [&self.output.target]);
+        let mut worker = Worker::new(&options, [target]);
         worker.runner.watcher = Some(&watcher);
         worker.backends().for_each(|backend| backend.start_listing());
         let outcome = worker.compile(&Arena::new(), task);
