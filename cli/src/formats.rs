@@ -1,10 +1,6 @@
 //! Files whose names say what form they are to have.
 
-use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
-
-use oatmill_compiler::Error;
-use oatmill_oat::replace_file;
 
 /// A file that is yet to be written, in one of the forms `F`.
 #[derive(Clone)]
@@ -28,18 +24,5 @@ impl<F: Copy> OutputFile<F> {
 
     pub(crate) fn path(&self) -> &Path {
         &self.path
-    }
-
-    /// What was there stays whole until the new file is.
-    pub(crate) fn replace(
-        &self,
-        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-    ) -> Result<(), Error> {
-        let written = replace_file(&self.path, |file| {
-            let mut out = BufWriter::with_capacity(1 << 16, file);
-            write(&mut out)?;
-            out.flush()
-        });
-        written.map_err(|cause| Error::Output { path: self.path.clone(), cause })
     }
 }

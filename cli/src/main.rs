@@ -8,6 +8,7 @@ mod console;
 mod dump;
 mod explain;
 mod failure;
+mod files;
 mod flags;
 mod formats;
 mod opt;

@@ -1,15 +1,16 @@
 //! `--depfile`: what an output was made from, as a rule that Make and Ninja read.
 
-use std::io::{self, Write};
+use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use oatmill_compiler::Error;
-use oatmill_oat::replace_file;
+
+use crate::files::write_file;
 
 /// Each input also gets an empty rule, so that Make goes on when it has been deleted.
 pub(super) fn write(file: &Path, outputs: &[&Path], inputs: &[&Path]) -> Result<(), Error> {
-    let write = || {
+    write_file(file, |out| {
         let words =
             |paths: &[&Path]| paths.iter().map(|it| word(it)).collect::<io::Result<Vec<_>>>();
         let (mut text, inputs) = (words(outputs)?.join(&b' '), words(inputs)?);
@@ -17,9 +18,8 @@ pub(super) fn write(file: &Path, outputs: &[&Path], inputs: &[&Path]) -> Result<
         inputs.iter().for_each(|input| text.extend([b" \\\n  ", &input[..]].concat()));
         text.push(b'\n');
         inputs.iter().for_each(|input| text.extend([&input[..], b":\n"].concat()));
-        replace_file(file, |mut out| out.write_all(&text))
-    };
-    write().map_err(|cause| Error::Output { path: file.into(), cause })
+        out.write_all(&text)
+    })
 }
 
 fn word(path: &Path) -> io::Result<Vec<u8>> {

@@ -6,7 +6,6 @@ mod repeat;
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
-use std::fs;
 use std::path::PathBuf;
 
 pub(crate) use args::{Args, Level, parse_isa};
@@ -18,6 +17,7 @@ use oatmill_compiler::{
 use crate::cache::{self, Cache};
 use crate::console::{Console, print_result, say};
 use crate::failure::Failure;
+use crate::files::with_folder;
 
 const SAMPLE: &[u8] = include_bytes!("../../sample/Sample.class");
 
@@ -182,12 +182,4 @@ pub(crate) fn host_isa() -> Result<Isa, Failure> {
 
 pub(crate) fn sources(class_paths: &[OsString]) -> Vec<Source> {
     class_paths.iter().flat_map(Source::split).collect()
-}
-
-/// Makes the folder in which `path` is to lie.
-pub(crate) fn with_folder(path: PathBuf) -> Result<PathBuf, Error> {
-    match path.parent().map_or(Ok(()), fs::create_dir_all) {
-        Ok(()) => Ok(path),
-        Err(cause) => Err(Error::Output { path, cause }),
-    }
 }

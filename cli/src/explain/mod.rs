@@ -3,12 +3,12 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use oatmill_compiler::{Cpu, Error, Isa, Options, Output, Request, Source, Target};
-use oatmill_oat::replace_file;
+use oatmill_compiler::{Cpu, Isa, Options, Output, Request, Source, Target};
 
-use crate::compile::{Level, host_isa, parse_isa, sources, with_folder};
+use crate::compile::{Level, host_isa, parse_isa, sources};
 use crate::console::{Console, say};
 use crate::failure::Failure;
+use crate::files::{with_folder, write_file};
 use crate::flags::{Selection, default_options};
 use crate::pages;
 
@@ -48,10 +48,7 @@ impl Args {
         let output = Output { target: self.target()?, path: with_folder(self.output.clone())? };
         let explanation = request.explain(&output, &mut Console::new())?;
 
-        let written = replace_file(&self.output, |mut file| {
-            pages::write_explanation(&explanation, &mut file)
-        });
-        written.map_err(|cause| Error::Output { path: self.output.clone(), cause })?;
+        write_file(&self.output, |out| pages::write_explanation(&explanation, out))?;
         say(format_args!("wrote {:?}", self.output));
         match (explanation.unfinished, explanation.method_count()) {
             (0, _) => Ok(()),

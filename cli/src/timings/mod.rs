@@ -11,9 +11,9 @@ use clap::builder::{PathBufValueParser, TypedValueParser};
 pub(crate) use json::read as read_report;
 use oatmill_compiler::{Error, Report};
 
-use crate::compile::with_folder;
 use crate::console::print_result;
 use crate::failure::Failure;
+use crate::files::write_file;
 use crate::formats::OutputFile;
 use crate::pages;
 
@@ -72,7 +72,6 @@ impl ReportFile {
     }
 
     pub(crate) fn write(&self, report: &Report) -> Result<(), Error> {
-        with_folder(self.path().into())?;
-        self.replace(|out| (self.format)(report, out))
+        write_file(self.path(), |out| (self.format)(report, out))
     }
 }

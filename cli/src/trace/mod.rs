@@ -14,6 +14,7 @@ use oatmill_trace_file::{Measure, Trace};
 
 use crate::console::{print_result, say};
 use crate::failure::Failure;
+use crate::files::write_file;
 use crate::formats::OutputFile;
 
 /// So much of a file tells whether it can be a trace.
@@ -76,7 +77,7 @@ impl Args {
         for output in &self.output {
             let Format { write, measure } = output.format;
             let measure = asked.unwrap_or(if trace.clock.has(measure) { measure } else { finest });
-            output.replace(|out| write(&trace, measure, out))?;
+            write_file(output.path(), |out| write(&trace, measure, out))?;
         }
         print_result(table::of(&trace, asked.unwrap_or(finest)))
     }

@@ -2,17 +2,15 @@
 
 use std::ffi::{OsStr, OsString};
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use oatmill_compiler::{Error, check_writable, optimize_ir, reduce};
-use oatmill_oat::replace_file;
 
 use super::trial::{self, Ending, Trials};
-use crate::compile::with_folder;
 use crate::console::say;
 use crate::failure::Failure;
+use crate::files::{with_folder, write_file};
 
 #[derive(clap::Args)]
 #[command(after_help = "In COMMAND, {} or the name of FILE.mir stands for the file to try. \
@@ -87,6 +85,5 @@ impl Args {
 }
 
 fn write(path: &Path, text: &str) -> Result<(), Error> {
-    let written = replace_file(path, |mut file| file.write_all(text.as_bytes()));
-    written.map_err(|cause| Error::Output { path: path.into(), cause })
+    write_file(path, |out| out.write_all(text.as_bytes()))
 }

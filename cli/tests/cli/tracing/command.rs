@@ -75,7 +75,7 @@ fn what_cannot_be_shown_is_named() {
     let sandbox = with_small_trace(Clock::Wall);
     sandbox.run("trace a.trace --clock cpu", 1).says("has no CPU time");
     sandbox.run("trace a.trace -o a.png", 2).says("must end in .svg or .trace.json");
-    sandbox.run("trace a.trace -o absent/a.svg", 1).says("absent/a.svg");
+    sandbox.run("trace a.trace -o a.trace/a.svg", 1).says("a.trace/a.svg");
     sandbox.run("trace absent", 1).says("cannot read \"absent\"");
     sandbox.run("trace /dev/zero", 1).says("it is not a method trace");
     let bytes = sandbox.read("a.trace");
