@@ -134,10 +134,11 @@ impl Context {
         let check_inputs = || class_path.check_unchanged().map_err(Error::input);
         let mut tasks = check_inputs().and(tasks)?;
         let has_patterns = !options.only.is_empty() || !options.exclude.is_empty();
-        if options.strict && has_patterns && tasks.is_empty() && options.filter != Filter::Verify {
+        if has_patterns && tasks.is_empty() && options.filter != Filter::Verify {
             let message =
                 "the patterns select no method; one looks like 'java.lang.String.*'".into();
-            collector.problem(&Problem { blame: Blame::Input, message });
+            let blame = if options.strict { Blame::Input } else { Blame::Nobody };
+            collector.problem(&Problem { blame, message });
         }
         let examine = |index| verification::examine(class_path.input(index), options);
         let (doubts, chain) = rayon::join(

@@ -48,6 +48,7 @@ pub struct Problem {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Blame {
     /// Nobody's: a file or an entry adds nothing to the class path, as it would not for `java`.
+    /// Or the patterns select nothing, and the job is not strict.
     Nobody,
     /// A file, a class or a method is invalid, or the patterns of a strict job select nothing.
     Input,

@@ -127,13 +127,9 @@ impl Args {
     }
 
     fn conclude(&self, report: &Report, outputs: &[Output]) -> Result<(), Failure> {
-        let methods = report.methods;
         let counts = counts(report);
         if self.strict && report.errors > 0 {
             return Err(Failure::Job(format!("{counts}; nothing is written because of --strict")));
-        }
-        if !self.selection.only.is_empty() && methods.skipped == methods.total {
-            say("warning: --only selects no method; a pattern looks like 'java.lang.String.*'");
         }
         if !self.quiet {
             say(counts);

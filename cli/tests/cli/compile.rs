@@ -149,7 +149,10 @@ fn only_selects_by_name_or_by_descriptor() {
     };
     assert_eq!(selected("--only Shop.total"), ["Shop.total(JLSupplier;)J", "Shop.total([I)I"]);
     assert_eq!(selected("--only *.total([I)I --only S*ck"), ["Shop.stock()I", "Shop.total([I)I"]);
-    sandbox.run("compile app -o a.oat --only total", 0).says("--only selects no method");
+    for patterns in ["--only total", "--exclude *"] {
+        let run = sandbox.run(&format!("compile app -o a.oat {patterns}"), 0);
+        run.says("warning: the patterns select no method");
+    }
 }
 
 #[test]

@@ -71,10 +71,16 @@ fn nothing_passes_by_not_being_run() {
     sandbox.write("t/Broken.java", "// test: compile --print-after GVN\nclass Broken { int }");
     let typo = "// test: compile --print-after GVN --only U.*\n// check-not: add\nclass T {}";
     sandbox.write("t/typo.java", typo);
+    sandbox.write("t/silent.java", "// test: compile\n// check-not: add\nclass T {}");
     let run = sandbox.run("test t", 1);
-    run.says("4 of 4 tests failed");
-    for cause in ["`test:` line", "nor what one expects", "Broken.java:2: error", "printed nothing"]
-    {
+    run.says("5 of 5 tests failed");
+    for cause in [
+        "`test:` line",
+        "nor what one expects",
+        "Broken.java:2: error",
+        "select no method",
+        "printed nothing",
+    ] {
         assert!(run.stdout.contains(cause), "{cause} in:\n{}", run.stdout);
     }
 }
