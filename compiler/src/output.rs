@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use oatmill_classpath::{ClassPath, Element, Role};
-use oatmill_oat::{Header, Input, Linked, Linker};
+use oatmill_oat::{CodeOptions, Header, Input, Linked, Linker};
 use oatmill_timings::Stage;
 
 use crate::fault::blame;
@@ -74,7 +74,10 @@ impl Output {
         let header = Header {
             compiler_build: BUILD.to_owned(),
             cpu_features: self.target.features(),
-            options: context.options.summary(),
+            options: CodeOptions {
+                summary: context.options.summary(),
+                has_profile: context.options.profile.is_some(),
+            },
             inputs: inputs.to_vec(),
         };
         let isa = self.target.isa();

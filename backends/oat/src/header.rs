@@ -14,9 +14,18 @@ pub struct Header {
     /// The processor features that the code may use.
     pub cpu_features: String,
     /// The options that shaped the code.
-    pub options: String,
+    pub options: CodeOptions,
     /// The loader chain, in the order in which classes are looked for.
     pub inputs: Vec<Input>,
+}
+
+/// What a file tells of the options that shaped its code.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct CodeOptions {
+    /// All of them, in words that are only shown and compared.
+    pub summary: String,
+    /// Whether there was a profile, so that guards may name classes that the code never loads.
+    pub has_profile: bool,
 }
 
 /// One entry of the loader chain.
@@ -48,7 +57,8 @@ impl Header {
         let header = HeaderRow {
             compiler_build: number(self.compiler_build.as_bytes()),
             cpu_features: number(self.cpu_features.as_bytes()),
-            options: number(self.options.as_bytes()),
+            options: number(self.options.summary.as_bytes()),
+            has_profile: self.options.has_profile.into(),
         };
         let inputs = self.inputs.iter().map(|input| InputRow {
             role: input.role as u32,
@@ -75,7 +85,10 @@ impl Header {
         Some(Self {
             compiler_build: text(header.compiler_build)?,
             cpu_features: text(header.cpu_features)?,
-            options: text(header.options)?,
+            options: CodeOptions {
+                summary: text(header.options)?,
+                has_profile: header.has_profile != 0,
+            },
             inputs: inputs.map(input).collect::<Option<_>>()?,
         })
     }

@@ -30,7 +30,7 @@ pub use builder::{BlobBuilder, MAX_ALIGNMENT};
 pub use disassembly::{Line, SiteNote, SourceFrame, disassemble, lines, name_at, site_notes};
 pub use elf::{FORMAT_VERSION, Segment};
 pub use file::{Class, Method, OatFile, Problem, ReadError};
-pub use header::{Header, Input, Role};
+pub use header::{CodeOptions, Header, Input, Role};
 pub use interner::Interner;
 pub use link::{LinkError, Linked, Linker, Placed, Threads, link};
 pub use method_tables::{Frame, Location, Locations, MethodTables, Roots, Site, SiteKind};

@@ -114,6 +114,7 @@ schema! {
         compiler_build,
         cpu_features,
         options,
+        has_profile,
     }
 
     /// The loader chain, in order.

@@ -52,7 +52,7 @@ impl HeaderView {
             target: file.isa().name(),
             cpu_features: printable(&header.cpu_features),
             compiler: printable(&header.compiler_build),
-            options: printable(&header.options),
+            options: printable(&header.options.summary),
             classes: file.classes().len() as u64,
             methods: file.methods().len() as u64,
             slots: file.slot_count().into(),

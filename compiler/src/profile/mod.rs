@@ -27,8 +27,6 @@ const MAX_BYTES: usize = 64 << 20;
 /// Each byte of a rule with wildcards takes many of memory.
 const MAX_PATTERN_BYTES: usize = 4 << 20;
 const BINARY_MAGIC: &[u8] = b"pro\0";
-/// What comes before a profile's hash in the summary of a job's options.
-const SUMMARY_KEY: &str = " profile=";
 
 /// Which methods of a program run at start-up or often, and the receivers of their calls.
 ///
@@ -97,7 +95,7 @@ impl Profile {
 
     /// Its part of [`Options::summary`](crate::Options::summary).
     pub(crate) fn summary(&self) -> String {
-        format!("{SUMMARY_KEY}{:032x}", self.hash)
+        format!(" profile={:032x}", self.hash)
     }
 }
 
@@ -107,9 +105,9 @@ impl fmt::Debug for Profile {
     }
 }
 
-/// Whether the options that have this summary held a profile.
-pub fn is_in_summary(summary: &str) -> bool {
-    summary.contains(SUMMARY_KEY)
+/// Whether the options of a file held a profile.
+pub fn is_in_summary(options: &oatmill_oat::CodeOptions) -> bool {
+    options.has_profile
 }
 
 impl Table<'_> {

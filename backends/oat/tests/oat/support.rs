@@ -7,8 +7,8 @@ use oatmill_model::{
     Mutf8, Slot,
 };
 use oatmill_oat::{
-    Blob, BlobBuilder, Form, Frame, Header, Input, OatFile, Relocation, RelocationTarget, Role,
-    Site, SiteKind, Tier, link,
+    Blob, BlobBuilder, CodeOptions, Form, Frame, Header, Input, OatFile, Relocation,
+    RelocationTarget, Role, Site, SiteKind, Tier, link,
 };
 use tempfile::TempDir;
 
@@ -187,7 +187,7 @@ pub(crate) fn header() -> Header {
     Header {
         compiler_build: "build".into(),
         cpu_features: String::new(),
-        options: "opt=default".into(),
+        options: CodeOptions { summary: "opt=default".into(), has_profile: false },
         inputs: vec![
             Input { role: Role::Library, path: "jrt:java.base".into(), hash: 1 << 127 },
             Input { role: Role::Input, path: "/é.jar".into(), hash: 0x0102 },
