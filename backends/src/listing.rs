@@ -186,6 +186,7 @@ fn describe(target: RelocationTarget<'_>) -> String {
             Slot::Field { field, .. } => field.to_string(),
             Slot::Method { method, .. } => method.to_string(),
             Slot::Dynamic { .. } => "call site".to_owned(),
+            Slot::Validity => "validity".to_owned(),
         },
     }
 }

@@ -2,7 +2,9 @@
 
 use oatmill_ir::{ArenaVec, ArrayData, Function};
 use oatmill_model::Isa;
-use oatmill_oat::{BlobBuilder, Frame, InlinedCall, Relocation, RelocationTarget, Site, SiteKind};
+use oatmill_oat::{
+    BlobBuilder, Frame, Home, InlinedCall, Relocation, RelocationTarget, Resumption, Site, SiteKind,
+};
 
 use crate::entry_check;
 use crate::stages::{self, CLEANUP, GC_MAP, LAUNCHPADS, LITERAL_DATA, PC_MAPPING_TABLE};
@@ -101,6 +103,19 @@ impl<'p, 'a> Package<'p, 'a> {
     pub(crate) fn add_gc_map<'r>(&mut self, roots: impl Iterator<Item = &'r [u32]>) {
         let _stage = stages::enter(&GC_MAP);
         self.builder.gc_map(self.check_end.map(|_| &[][..]).into_iter().chain(roots));
+    }
+
+    /// Takes the resumption of each site, the homes that they count, and the offset of a way out.
+    pub(crate) fn add_resumptions(
+        &mut self,
+        sites: &[Resumption],
+        homes: &[(u32, Home)],
+        exit: u32,
+    ) {
+        let _stage = stages::enter(&GC_MAP);
+        let check = self.check_end.map(|_| Resumption::ENTRY);
+        let sites = check.into_iter().chain(sites.iter().copied());
+        self.builder.resumptions(sites, homes, self.body_start + exit);
     }
 
     pub(crate) fn add_relocations(self, relocations: impl Iterator<Item = Relocation<'a>>) {

@@ -63,6 +63,9 @@ pub struct Function<'a> {
     pub is_static: bool,
     /// Whether a profile says that it runs often.
     pub is_hot: bool,
+    /// Whether it is bound to a class that is not [certain](crate::Program::is_certain). Baseline
+    /// code tests no fact, and must then let the interpreter take over wherever it can stop.
+    pub is_resumable: bool,
     /// Whether it is in SSA yet.
     pub form: Form,
     /// The blocks that belong to it, the entry first. `CodeLayout` chooses the final order.
@@ -85,6 +88,7 @@ impl<'a> Function<'a> {
             variant_of: None,
             is_static,
             is_hot: false,
+            is_resumable: false,
             form: Form::Registers,
             order: ArenaVec::new_in(arena),
             inlined: ArenaVec::new_in(arena),
@@ -255,6 +259,7 @@ impl Hash for Function<'_> {
             variant_of: _,
             is_static,
             is_hot,
+            is_resumable,
             form,
             order,
             inlined,
@@ -263,8 +268,8 @@ impl Hash for Function<'_> {
             insts,
             blocks,
         } = self;
-        (method, is_static, is_hot, form, order, kinds, insts, blocks, inlined.len(), lines.len())
-            .hash(state);
+        (method, is_static, is_hot, is_resumable, form, order, kinds, insts, blocks).hash(state);
+        (inlined.len(), lines.len()).hash(state);
         inlined
             .iter()
             .for_each(|Inlined { start, method, call }| (start, method, call).hash(state));

@@ -10,6 +10,7 @@
 
 pub mod analysis;
 mod arena;
+mod assumption;
 mod condition;
 mod entity;
 mod function;
@@ -25,6 +26,7 @@ mod verifier;
 mod visits;
 
 pub use arena::{Arena, ArenaMap, ArenaVec, BitSet, arena_map, filled};
+pub use assumption::{Assumption, Checkpoint, Fact, FrameState, Source, StateItem};
 pub use condition::Condition;
 pub use entity::{Block, Entity, Inst, Table, Value};
 pub use function::{BlockData, Form, Function, Instruction};

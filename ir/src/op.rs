@@ -3,11 +3,11 @@
 //! No operation checks what another can: `ArrayLoad` trusts that a `NullCheck` and a `BoundsCheck`
 //! came first, so that passes can remove each check by itself.
 
-use oatmill_model::{AccessMode, Helper, MethodType, Mutf8, Storage};
+use oatmill_model::{AccessMode, ClassName, Helper, MethodBinding, MethodType, Mutf8, Storage};
 
 use crate::{
-    ArrayData, Barrier, Bias, BinaryOp, Class, Condition, Constant, Field, Guess, Intrinsic,
-    Method, Nullness, Readiness,
+    ArrayData, Assumption, Barrier, Bias, BinaryOp, Checkpoint, Class, Condition, Constant, Field,
+    Guess, Intrinsic, Method, Nullness, Readiness,
 };
 
 bitflags::bitflags! {
@@ -125,6 +125,13 @@ operations! {
     /// Lets the runtime stop the thread. Every cycle has one: a call is not enough, as a leaf never polls.
     SuspendCheck = "suspend_check", POLL;
 
+    /// `state`: unless the fact holds, the interpreter finishes the method from this state. It
+    /// changes no memory, but no access may cross it.
+    Assume(&'a Assumption<'a>) = "assume", LOAD.union(STORE);
+    /// `state`: what an `Assume` would need at the call that follows, or in a copy of its callee.
+    /// It does nothing, and lasts until the calls have been inlined.
+    Checkpoint(&'a Checkpoint<'a>) = "checkpoint", Effects::empty();
+
     /// `ref -> int`: 1 or 0. Null is no instance, and the class is then not loaded.
     InstanceOf(&'a Class<'a>, Nullness) = "instance_of", LINK;
     /// `object -> int`, of an object that is not null: 1 only if this is its very class. It may be
@@ -199,6 +206,19 @@ impl<'a> Op<'a> {
             | Self::New(class)
             | Self::NewArray(class)
             | Self::NewMultiArray(class) => Some(class),
+            _ => None,
+        }
+    }
+
+    /// The class whose layout or code it is bound to. A type test, an interface call and a static
+    /// call find theirs by name, and do right by any class of that name.
+    pub fn relied_on(&self) -> Option<ClassName<'a>> {
+        match *self {
+            Self::New(class) => class.binding.map(|_| class.name),
+            Self::Get(field) | Self::Put(field, _) => field.binding.map(|_| field.reference.class),
+            Self::Call(method, _) if method.kind.has_receiver() => {
+                (method.binding? != MethodBinding::Interface).then_some(method.reference.class)
+            }
             _ => None,
         }
     }

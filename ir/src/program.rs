@@ -2,7 +2,10 @@
 
 use oatmill_model::{ClassBinding, ClassName, MethodRef, Mutf8, Resolver, Unresolving};
 
-use crate::{Arena, ArenaMap, BranchCounts, Form, Function, Method, Receivers, arena_map};
+use crate::{
+    Arena, ArenaMap, Block, BranchCounts, Constant, Fact, Field, Form, Function, Inst, Method,
+    Receivers, arena_map,
+};
 
 /// A [`Resolver`] that also knows bodies and the class hierarchy. `None` is never an error.
 pub trait Program: Resolver {
@@ -71,6 +74,45 @@ pub trait Program: Resolver {
     fn branch_counts(&self) -> &[BranchCounts] {
         &[]
     }
+
+    /// Whether the code may test facts, and leave the rest to the interpreter if one fails.
+    fn can_deoptimize(&self) -> bool {
+        false
+    }
+
+    /// Whether a bound class is sure to be the one that was compiled against, whenever the method
+    /// runs. Code must [assume](Fact::SameClass) that of any other before it uses what is in it.
+    fn is_certain(&self, _class: ClassName<'_>) -> bool {
+        true
+    }
+
+    /// The class that declares what a virtual call chooses for every receiver that there can be now.
+    fn sole_callee(&self, _call: &Method<'_>) -> Option<ClassName<'_>> {
+        None
+    }
+
+    /// The value of a final static field, if it is a number that is not expected to change.
+    fn static_value(&self, _field: &Field<'_>) -> Option<Constant> {
+        None
+    }
+
+    /// Whether the code is to leave a loop that starts here to the interpreter.
+    fn is_unreached(&self, _header: Block) -> bool {
+        false
+    }
+
+    /// Whether the code is to test [`Fact::Chance`] at every safepoint.
+    fn is_stressed(&self) -> bool {
+        false
+    }
+
+    /// The front end's instruction that this one is, or is a copy of.
+    fn original(&self, inst: Inst) -> Inst {
+        inst
+    }
+
+    /// Is told of each fact that the code comes to rest on.
+    fn rest_on(&self, _fact: Fact<'_>) {}
 }
 
 /// What is known of an object's class.

@@ -74,12 +74,15 @@ impl<'a> Hoister<'_, 'a> {
             });
         }
 
+        let is_assumption = |it: &Instruction<'_>| matches!(it.op, Op::Assume(_));
+        let assumes = inner.blocks().any(|it| self.function.instructions(it).any(is_assumption));
         inner.blocks().for_each(|block| self.note_tests(block, inner.header()));
         for block in inner.hot() {
             self.take(block, |hoister, instruction, _| {
                 let can_move = hoister.can_move(instruction, changed);
-                let goes =
-                    can_move && hoister.is_safe_early(instruction, inner.header(), may_initialize);
+                let goes = can_move
+                    && hoister.is_safe_early(instruction, inner.header(), may_initialize)
+                    && !(assumes && hoister.may_rest_on_fact(instruction));
                 if !goes && (can_move || hoister.can_move(instruction, Regions::NONE)) {
                     let reason = match can_move {
                         true => "a check or a branch comes before it",
@@ -136,6 +139,17 @@ impl<'a> Hoister<'_, 'a> {
             (Op::Get(_), []) => !may_initialize,
             (op, _) => op.effects() == Effects::IDEMPOTENT,
         }
+    }
+
+    /// Whether it could take a number for a reference, if it were done ahead of a fact's test. That
+    /// test need not be of the same object.
+    fn may_rest_on_fact(&self, instruction: &Instruction<'a>) -> bool {
+        let (Op::Get(field), &[object]) = (instruction.op, instruction.args) else { return false };
+        let function = &*self.function;
+        let is_own = !function.is_static
+            && function[Block::ENTRY].params[0] == object
+            && field.reference.class == function.method.class;
+        field.reference.ty.kind() == Kind::Ref && !is_own
     }
 
     /// Notes the references that a block checks or branches on, directly or through a type test.

@@ -118,7 +118,11 @@ impl<'a> Pass<'a> {
             kept += 1;
             if let Some(result) = function[inst].result {
                 let fact = self.fact_of_result(&function[inst]);
-                if let (Op::ArrayLength, Fact::Int(length)) = (function[inst].op, fact) {
+                // The access after a bounds check still uses the array, as resumable code must.
+                let next = function[block].insts.get(place + 1).map(|&next| function[next].op);
+                if let (Op::ArrayLength, Fact::Int(length)) = (function[inst].op, fact)
+                    && (!function.is_resumable || next == Some(Op::BoundsCheck))
+                {
                     (function[inst].op, function[inst].args) =
                         (Op::Const(Constant::Int(length)), &[]);
                 }

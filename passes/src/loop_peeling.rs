@@ -7,7 +7,9 @@
 //! A copy assigns the same values as its original, and SSA is restored at the end.
 
 use oatmill_ir::analysis::Cfg;
-use oatmill_ir::{ArenaVec, Block, Edge, Effects, Function, Instruction, Program, Terminator};
+use oatmill_ir::{
+    ArenaVec, Block, Edge, Effects, Fact, Function, Instruction, Op, Program, Terminator,
+};
 use oatmill_timings::Counter;
 
 use crate::remark;
@@ -107,6 +109,10 @@ fn savings<'a>(
     for instruction in inner.spine().flat_map(|block| function.instructions(block)) {
         let effects = instruction.op.effects();
         if memory::is_quiet_check(instruction.op, program) {
+            continue;
+        }
+        if matches!(instruction.op, Op::Assume(it) if matches!(it.fact, Fact::SameClass(_))) {
+            (savings, is_pinned) = (savings + 2, true);
             continue;
         }
         if !variants.is_invariant(instruction, changed) {

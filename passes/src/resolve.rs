@@ -31,6 +31,8 @@ pub(crate) fn run<'a>(function: &mut Function<'a>, resolver: &'a dyn Program) {
         match binder.bind(function[inst].op) {
             Some(op) => {
                 function[inst].op = op;
+                function.is_resumable = function.is_resumable
+                    || op.relied_on().is_some_and(|class| !resolver.is_certain(class));
                 // A check speaks of the same reference as the use that follows it.
                 if !op.is_bound() && !matches!(op, Op::FieldCheck(_) | Op::MethodCheck(_)) {
                     let reason = "the class path lacks what it names, or denies access to it";

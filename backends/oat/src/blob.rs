@@ -40,7 +40,7 @@ pub struct Blob {
     pub(crate) part_ends: [u32; Part::COUNT],
     pub(crate) code_size: u32,
     pub(crate) tables_hash: u32,
-    /// The hash of the body, if it has no site and so may be shared with other methods.
+    /// The hash of the body, if nothing will ask whose it is, so that methods may share it.
     pub(crate) shareable_hash: Option<u32>,
     pub(crate) alignment: u16,
     pub(crate) isa: Isa,

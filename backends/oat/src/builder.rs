@@ -8,11 +8,11 @@ use crate::blob::{Part, TargetKind};
 use crate::interner::{Interner, hash};
 use crate::packing::GroupWriter;
 use crate::schema::{
-    BlobCalleeRow, BlobLineRow, BlobMethodRow, BlobSchema, BlobStringRow, FileSchema, FrameRow,
-    InlinedRow, MethodSchema, RelocationRow, RootWordRow, SiteRootsRow, SiteRow, SlotRow,
+    BlobCalleeRow, BlobLineRow, BlobMethodRow, BlobSchema, BlobStringRow, ExitRow, FileSchema,
+    FrameRow, InlinedRow, MethodSchema, RelocationRow, RootWordRow, SiteRootsRow, SiteRow, SlotRow,
 };
 use crate::source::Positions;
-use crate::{Blob, Frame, InlinedCall, Relocation, RelocationTarget, Site, Tier};
+use crate::{Blob, Frame, Home, InlinedCall, Relocation, RelocationTarget, Resumption, Site, Tier};
 
 /// The largest alignment that code or literal data may ask for.
 pub const MAX_ALIGNMENT: u32 = 256;
@@ -21,7 +21,8 @@ pub const MAX_ALIGNMENT: u32 = 256;
 ///
 /// A method takes [`start`](Self::start), any [`literal`](Self::literal) and
 /// [`relocations`](Self::relocations), at most one [`pc_table`](Self::pc_table) with at most one
-/// [`lines`](Self::lines) and one [`gc_map`](Self::gc_map) after it, and [`finish`](Self::finish). A step panics if its arguments
+/// [`lines`](Self::lines) and one [`gc_map`](Self::gc_map) after it, then any
+/// [`resumptions`](Self::resumptions), and [`finish`](Self::finish). A step panics if its arguments
 /// break its rules, which is a fault of the back end. The next `start` recovers.
 #[derive(Debug)]
 pub struct BlobBuilder {
@@ -30,6 +31,7 @@ pub struct BlobBuilder {
     code_size: u32,
     alignment: u32,
     site_count: usize,
+    is_resumable: bool,
     tables: GroupWriter<MethodSchema>,
     masks: Interner<RootWordRow>,
     mask: Vec<RootWordRow>,
@@ -54,6 +56,7 @@ impl BlobBuilder {
             code_size: 0,
             alignment: 1,
             site_count: 0,
+            is_resumable: false,
             tables: GroupWriter::new(),
             masks: Interner::default(),
             mask: Vec::new(),
@@ -82,6 +85,7 @@ impl BlobBuilder {
         self.strings.clear();
         self.tables.restart();
         (self.alignment, self.site_count) = (self.isa.instruction_alignment(), 0);
+        self.is_resumable = false;
 
         self.literal(code, alignment);
         self.code_size = offset(self.body.len());
@@ -199,9 +203,25 @@ impl BlobBuilder {
         offset(self.masks.range(id).start)
     }
 
+    /// Packs what lets the interpreter take over at each site. The method has nothing inlined.
+    pub fn resumptions(
+        &mut self,
+        sites: impl Iterator<Item = Resumption> + Clone,
+        homes: &[(u32, Home)],
+        exit: u32,
+    ) {
+        assert!(self.inlined.is_empty(), "inlined code cannot be resumed");
+        self.is_resumable = true;
+        self.tables.table(once(ExitRow { native_pc: exit / self.isa.instruction_alignment() }));
+        self.tables.table(sites.map(Resumption::row));
+        self.tables.table(homes.iter().map(|&(register, home)| home.row(register)));
+    }
+
     /// Names the method and makes its blob.
     pub fn finish(&mut self, method: MethodRef<'_>, tier: Tier, bytecode_size: u32) -> Blob {
-        self.tables.table(self.inlined.iter().copied());
+        if !self.is_resumable {
+            self.tables.table(self.inlined.iter().copied());
+        }
         let [class, name, ty] = intern_name(&mut self.strings, method);
         let strings = self.strings.iter();
         self.packed_symbols.restart();
@@ -230,7 +250,7 @@ impl BlobBuilder {
             }),
             code_size: self.code_size,
             tables_hash: hash(parts[Part::Tables as usize]),
-            shareable_hash: (self.site_count == 0).then(|| hash(&self.body)),
+            shareable_hash: (self.site_count == 0 && !self.is_resumable).then(|| hash(&self.body)),
             alignment: self.alignment as u16,
             isa: self.isa,
             tier,

@@ -2,11 +2,12 @@
 
 use oatmill_model::Isa;
 
-use crate::Size;
 use crate::packing::{Directory, Schema, Table, partition_point};
 use crate::schema::{
-    CalleeRow, CalleeSchema, FrameRow, InlinedRow, MethodSchema, RootWordRow, SiteRootsRow, SiteRow,
+    CalleeRow, CalleeSchema, ExitRow, FrameRow, InlinedRow, MethodSchema, RootWordRow,
+    SiteRootsRow, SiteRow,
 };
+use crate::{Resumptions, Size};
 
 /// A point at which the runtime may find a frame stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -94,6 +95,14 @@ impl<'a> MethodTables<'a> {
     pub fn sites(&self) -> impl Iterator<Item = (Site, Roots<'a>)> + use<'a> {
         let tables = *self;
         self.site_rows().rows().zip(0..).filter_map(move |(row, index)| tables.site(index, row))
+    }
+
+    /// What the interpreter needs to take over its frames, if it is baseline code that rests on
+    /// classes of the class path.
+    pub fn resumptions(&self) -> Option<Resumptions<'a>> {
+        let Self { bytes, directory, pc_unit } = *self;
+        let exit = directory.table::<ExitRow>(bytes).get(0)?.native_pc.wrapping_mul(pc_unit);
+        Some(Resumptions { exit, sites: directory.table(bytes), homes: directory.table(bytes) })
     }
 
     /// The Java frames at one of the sites: any inlined ones, innermost first, and then the

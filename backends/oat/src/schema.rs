@@ -48,6 +48,27 @@ schema! {
         /// The position of the call.
         call,
     }
+
+    /// One row if the method is resumable, and else none.
+    Exit: ExitRow {
+        native_pc,
+    }
+
+    /// In a resumable method, a row for each site.
+    Resumptions: ResumptionRow {
+        /// Its number plus one, or zero for the entry check.
+        instruction: Near,
+        homes: Near,
+    }
+
+    /// The homes that its registers get, in the order in which the code was made.
+    Homes: HomeRow {
+        register: Near,
+        /// How far below the frame pointer, in units of four bytes, or zero for a constant.
+        depth: Near,
+        low: Small,
+        high: Small,
+    }
 }
 
 schema! {

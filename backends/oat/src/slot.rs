@@ -15,12 +15,13 @@ pub enum SlotKind {
     Field,
     Method,
     Dynamic,
+    Validity,
 }
 
 impl SlotKind {
     /// Every kind, in the order of its discriminant.
-    pub const ALL: [Self; 5] =
-        [Self::Class, Self::String, Self::Field, Self::Method, Self::Dynamic];
+    pub const ALL: [Self; 6] =
+        [Self::Class, Self::String, Self::Field, Self::Method, Self::Dynamic, Self::Validity];
 }
 
 impl SlotRow {
@@ -41,6 +42,7 @@ impl SlotRow {
                 (SlotKind::Method, kind as u32, parts(method), referrer)
             }
             Slot::Dynamic { host, offset } => (SlotKind::Dynamic, offset, parts(host), None),
+            Slot::Validity => (SlotKind::Validity, 0, [None; 3], None),
         };
         let [class, name, ty] = parts.map(|part| part.map_or(0, |text| number(text.0)));
         let referrer = referrer.map_or(0, |class| number(class.bytes()));
@@ -68,6 +70,7 @@ impl SlotRow {
                 Slot::Method { method: method()?, kind: *CallKind::ALL.get(detail)?, referrer }
             }
             SlotKind::Dynamic => Slot::Dynamic { host: method()?, offset: self.detail },
+            SlotKind::Validity => Slot::Validity,
         })
     }
 

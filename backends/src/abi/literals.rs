@@ -1,6 +1,8 @@
 //! Data that follows a method's code. Most of it is the tables that code which runs once builds.
 
-use oatmill_ir::{Arena, ArenaVec, ArrayData, Block, Function, Instruction, Op, Terminator, Value};
+use oatmill_ir::{
+    Arena, ArenaVec, ArrayData, Block, FrameState, Function, Instruction, Op, Terminator, Value,
+};
 use oatmill_model::{Helper, Mutf8, Storage};
 use oatmill_oat::{RelocationTarget, StringPool};
 
@@ -79,6 +81,13 @@ impl<'a> Literals<'a> {
         HelperCall { helper: Helper::FillArray, args: self.arena.alloc(args) }
     }
 
+    /// The address and the length of a packed frame state.
+    pub(crate) fn frame_state<V>(&mut self, state: FrameState<'_>) -> [Argument<'a, V>; 2] {
+        let bytes = &*self.arena.alloc_slice_copy(&state.pack());
+        self.all.push(ArrayData { element: Storage::Byte, bytes });
+        [address(self.all.len() - 1), Argument::Int(bytes.len() as i32)]
+    }
+
     /// `None` if the run is empty.
     pub(crate) fn fill_strings(&mut self, run: StringRun<'a>) -> Option<HelperCall<'a>> {
         let (array, first) = run.start?;
@@ -101,6 +110,6 @@ impl<'a> Literals<'a> {
     }
 }
 
-fn address<'a>(place: usize) -> Argument<'a> {
+fn address<'a, V>(place: usize) -> Argument<'a, V> {
     Argument::Address(RelocationTarget::Literal(place as u32))
 }

@@ -136,19 +136,29 @@ impl<'a, A: Assembler> Generator<'_, 'a, A> {
         }
     }
 
-    /// The way out of a method that has a handler. Returns where it keeps its caller's registers.
+    /// The way out of a method that has a handler or is resumable. Returns its offset, and where a
+    /// method with a handler keeps its caller's registers.
     ///
     /// Baseline code does not use those, but a frame that an exception has ended may have.
-    pub(super) fn emit_exit(&mut self) -> Option<Cell> {
-        self.code.bind(self.exit?);
-        let cells =
-            Register::each_of(A::ROLES.saved).map(|_| self.values.cells.take_new(Kind::Long));
-        let area = cells.last()?;
-        for (register, address) in Self::saved_registers(area) {
+    pub(super) fn emit_exit(&mut self) -> (u32, Option<Cell>) {
+        self.code.make_room();
+        if self.function.is_resumable && self.sites.has_one_at(self.code.offset()) {
+            // To withdraw the code, the runtime overwrites what each call returns to.
+            self.code.trap();
+        }
+        let offset = self.code.offset();
+        let area = self.exit.and_then(|exit| {
+            self.code.bind(exit);
+            let saved = Register::each_of(A::ROLES.saved);
+            saved.map(|_| self.values.cells.take_new(Kind::Long)).last()
+        });
+        for (register, address) in area.into_iter().flat_map(Self::saved_registers) {
             self.code.load(Kind::Long.into(), register, address);
         }
-        self.code.leave(self.incoming);
-        Some(area)
+        if self.exit.is_some() || self.function.is_resumable {
+            self.code.leave(self.incoming);
+        }
+        (offset, area)
     }
 
     pub(super) fn emit_prologue(code: &mut A, frame_size: u32, save_area: Option<Cell>) {

@@ -14,6 +14,9 @@ use crate::abi::{HelperCall, Sequences, StringRun, has_fast_path};
 impl<'a, A: Assembler> Generator<'_, 'a, A> {
     pub(super) fn instruction(&mut self, instruction: &Instruction<'a>) {
         self.position = instruction.position;
+        if self.step.is_idle(instruction) {
+            return self.retire();
+        }
         if self.runs_once
             && matches!(instruction.op, Op::String(_))
             && self.fill_strings(instruction)

@@ -43,7 +43,7 @@ impl<'a, A: Assembler> Generator<'_, 'a, A> {
         }
         let function = self.function;
         let ahead = self.steps.pending.iter().rev().map_while(|step| match step.part {
-            Part::Inst(inst) => Some(&function[inst]),
+            Part::Inst(inst) => Some(&function[inst]).filter(|it| !step.is_idle(it)),
             _ => None,
         });
         let next = { ahead }.find(|next| !matches!(next.op, Op::Const(_)));

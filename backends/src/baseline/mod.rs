@@ -10,6 +10,7 @@ mod frame;
 mod instructions;
 mod launchpads;
 mod machine;
+mod resumption;
 mod sites;
 mod stencils;
 mod steps;
@@ -96,7 +97,7 @@ impl<A: Assembler> Workshop<A> {
         let mut generator = Generator::new(function, target, &liveness, &mut self.body, size);
         generator.parts = listing.as_ref().map(|_| Vec::new());
         generator.emit_traces(&traces);
-        let save_area = generator.emit_exit();
+        let (exit, save_area) = generator.emit_exit();
         if !generator.launchpads.is_empty() {
             let _stage = stages::enter(&BASELINE_LAUNCHPADS);
             BASELINE_LAUNCHPADS.add_work(generator.launchpads.len() as u64);
@@ -132,7 +133,11 @@ impl<A: Assembler> Workshop<A> {
                 ranges.map(|(&(start, part), end)| (shift + start..shift + end, Maker::Part(part))),
             );
         }
+        let resumption = values.homes.map(|homes| (sites.resumptions(), homes.list));
         sites.package(&mut package, &starts, deepest_root);
+        if let Some((resumptions, homes)) = resumption {
+            package.add_resumptions(resumptions, &homes, exit);
+        }
         package.add_relocations(relocations.into_iter());
         Ok(())
     }

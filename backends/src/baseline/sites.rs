@@ -1,11 +1,13 @@
 //! The calls and faults of a method, and the roots at each.
 
 use oatmill_ir::{Arena, ArenaVec, Block, Position, Table};
-use oatmill_oat::{Site, SiteKind};
+use oatmill_oat::{Resumption, Site, SiteKind};
 
 use super::Generator;
 use super::frame::Cell;
 use super::machine::Assembler;
+use super::values::Values;
+use crate::Part;
 use crate::abi::ROOT_SIZE;
 use crate::package::Package;
 
@@ -15,6 +17,7 @@ pub(super) struct Stop {
     handler: Option<Block>,
     /// A range of the list of roots.
     roots: (u32, u32),
+    resumption: Resumption,
 }
 
 pub(super) struct Sites<'a> {
@@ -40,6 +43,10 @@ impl<'a> Sites<'a> {
     /// The distance of root 0 below the frame pointer.
     pub(super) fn deepest_root(&self) -> Option<u32> {
         self.roots.iter().copied().max()
+    }
+
+    pub(super) fn resumptions(&self) -> &'a [Resumption] {
+        self.all.bump().alloc_slice_fill_iter(self.all.iter().map(|(_, stop)| stop.resumption))
     }
 
     /// `starts` has the offset of each handler.
@@ -85,6 +92,12 @@ impl<A: Assembler> Generator<'_, '_, A> {
         }
         // The deepest is the first.
         self.sites.roots[start..].sort_unstable_by(|a, b| b.cmp(a));
-        Stop { handler: self.step.handler, roots: (start as u32, self.sites.roots.len() as u32) }
+        let Values { homes, whereabouts, .. } = &mut self.values;
+        let resumption = match (homes, self.step.part) {
+            (Some(homes), Part::Inst(inst)) => homes.at_call(inst, |value| whereabouts[value]),
+            _ => Resumption::default(),
+        };
+        let roots = (start as u32, self.sites.roots.len() as u32);
+        Stop { handler: self.step.handler, roots, resumption }
     }
 }

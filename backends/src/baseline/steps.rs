@@ -1,7 +1,9 @@
 //! A backward walk over one trace, which tells the way forward what lies ahead.
 
 use oatmill_ir::analysis::{Liveness, Reach};
-use oatmill_ir::{ArenaVec, Block, Effects, Function, Inst, Op, Table, Terminator, Value};
+use oatmill_ir::{
+    ArenaVec, Block, Effects, Function, Inst, Instruction, Op, Table, Terminator, Value,
+};
 
 use super::convention::{Passing, Places};
 use super::machine::{Register, Roles};
@@ -26,6 +28,11 @@ pub(super) struct Step<'a> {
 impl Step<'_> {
     pub(super) fn of(part: Part) -> Self {
         Self { part, deaths: 0, result: None, hint: None, handler: None, survivors: &[] }
+    }
+
+    /// Whether its instruction needs no code, since nothing uses what it gives.
+    pub(super) fn is_idle(&self, instruction: &Instruction<'_>) -> bool {
+        self.result.is_none() && instruction.op.is_removable()
     }
 }
 
@@ -106,7 +113,8 @@ impl<'a> Steps<'a> {
             liveness.mark(self.live, result, false);
         }
         handler.inspect(|&handler| liveness.include(self.live, handler));
-        if step.result.is_none() && instruction.op.is_removable() {
+        // The interpreter would run it even so, and needs its arguments.
+        if step.is_idle(instruction) && (!function.is_resumable || instruction.args.is_empty()) {
             return;
         }
         if !self.live.is_empty() && instruction.op.effects().contains(Effects::SAFEPOINT) {

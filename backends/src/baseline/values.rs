@@ -10,6 +10,7 @@ use oatmill_model::Kind;
 use super::Generator;
 use super::frame::{Cell, Cells};
 use super::machine::{Address, Assembler, Operand, Register, RegisterSet};
+use super::resumption::Homes;
 
 /// An operand that is about to be used. Until then, its register is given to nothing else.
 #[must_use]
@@ -49,6 +50,8 @@ pub(super) struct Whereabouts {
 pub(super) struct Values<'a> {
     pub(super) whereabouts: Table<'a, Value, Whereabouts>,
     pub(super) cells: Cells<'a>,
+    /// In a function that is resumable.
+    pub(super) homes: Option<Homes<'a>>,
     /// The cells of the local references that are live.
     pub(super) local_roots: ArenaVec<'a, Cell>,
     /// The cells of values that die at the current step, which may still read them.
@@ -67,6 +70,7 @@ impl<'a> Values<'a> {
         Self {
             whereabouts: function.per_value(Whereabouts::default()),
             cells: Cells::new(function.arena),
+            homes: function.is_resumable.then(|| Homes::new(function.arena)),
             local_roots: ArenaVec::new_in(function.arena),
             vacated: ArenaVec::new_in(function.arena),
             held: 0,
@@ -143,8 +147,15 @@ impl<'a> Values<'a> {
             return cell;
         }
         let cell = self.cells.take_new(kind);
-        self.whereabouts[value].home = Home::Cell(cell);
+        self.settle(value, Home::Cell(cell));
         cell
+    }
+
+    fn settle(&mut self, value: Value, home: Home) {
+        self.whereabouts[value].home = home;
+        if let Some(homes) = &mut self.homes {
+            homes.note(value, home);
+        }
     }
 }
 
@@ -184,7 +195,7 @@ impl<A: Assembler> Generator<'_, '_, A> {
             let kind = self.function.kind(value);
             let cell = self.values.cells.take(kind);
             self.code.store(kind.into(), Operand::Register(register), Self::in_frame(cell));
-            self.values.whereabouts[value].home = Home::Cell(cell);
+            self.values.settle(value, Home::Cell(cell));
             if kind == Kind::Ref {
                 self.values.local_roots.push(cell);
             }
@@ -284,7 +295,7 @@ impl<A: Assembler> Generator<'_, '_, A> {
                 self.values.bind(value, register);
             }
             _ if !is_local => {}
-            Operand::Immediate(bits) => self.values.whereabouts[value].home = Home::Constant(bits),
+            Operand::Immediate(bits) => self.values.settle(value, Home::Constant(bits)),
             Operand::Register(original) => {
                 let register = self.allocate(kind);
                 self.code.copy(kind, register, original);

@@ -80,6 +80,7 @@ pub(super) enum ForVm {
     Interpret(bool),
     Verbose,
     GcStress,
+    DeoptStress,
     UseJit,
     JitThreshold,
     Trace,
@@ -175,6 +176,7 @@ const OPTIONS: &[(&[&str], Form, Meaning)] = {
         (&["-mx"], Joined, Alias("-Xmx")),
         (&["-ss"], Joined, Alias("-Xss")),
         (&["-Xgc-stress"], Colon, Vm(GcStress)),
+        (&["-Xdeopt-stress"], Colon, Vm(DeoptStress)),
 
         // Stored code and the JIT.
         (&["--aot"], Alone, Launcher(Aot)),

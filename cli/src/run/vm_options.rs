@@ -119,11 +119,8 @@ impl VmOptions {
             }
             Interpret(interprets) => self.interprets = interprets,
             Verbose => text.split(',').try_for_each(|topic| self.log(topic, origin))?,
-            GcStress if text.is_empty() => config.gc_stress = Some(1),
-            GcStress => {
-                let period = text.parse().ok().filter(|&period| period > 0);
-                config.gc_stress = Some(period.ok_or("needs a number from 1 up")?);
-            }
+            GcStress => config.gc_stress = Some(period(text)?),
+            DeoptStress => config.deopt_stress = Some(period(text)?),
             UseJit => {
                 let flag = choose(text, &[("true", "+UseCompiler"), ("false", "-UseCompiler")])?;
                 self.set_flag(flag.as_ref(), origin)?;
@@ -216,6 +213,12 @@ const CLOCKS: [(&str, Clock); 3] =
     [("wallclock", Clock::Wall), ("threadcpuclock", Clock::ThreadCpu), ("dualclock", Clock::Dual)];
 
 /// What a name stands for.
+/// That of a kind of stress, which is 1 unless it is given.
+fn period(text: &str) -> Result<u32, &'static str> {
+    let period = if text.is_empty() { Some(1) } else { text.parse().ok() };
+    period.filter(|&period| period > 0).ok_or("needs a number from 1 up")
+}
+
 fn choose<T: Copy>(name: &str, choices: &[(&str, T)]) -> Result<T, String> {
     choices.iter().find(|choice| choice.0 == name).map(|choice| choice.1).ok_or_else(|| {
         let names = Vec::from_iter(choices.iter().map(|choice| choice.0));

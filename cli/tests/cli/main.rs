@@ -6,6 +6,7 @@ mod compile;
 mod compile_again;
 mod dalvik;
 mod dump;
+mod facts;
 mod file_tests;
 mod in_a_build;
 mod inputs;

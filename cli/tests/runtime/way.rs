@@ -10,6 +10,7 @@ use oatmill_compiler::Pass;
 use crate::subject::{fell_back, oatmill, subcommand};
 
 const STRESS: &str = "-Xgc-stress:8";
+const DEOPT: &str = "-Xdeopt-stress:50";
 /// If this is set, each program is run without each pass in turn, and not only without one.
 const EVERY_PASS: &str = "OATMILL_EVERY_PASS";
 
@@ -17,7 +18,7 @@ const EVERY_PASS: &str = "OATMILL_EVERY_PASS";
 pub(crate) enum Way {
     /// A name, and flags for `oatmill run`.
     Flags(&'static str, &'static [&'static str]),
-    /// The program's own code is all of the baseline tier, and runs under GC stress.
+    /// The program's own code is all of the baseline tier, and runs under both kinds of stress.
     Quick,
     /// It is compiled without this pass, all in the tier that has the pass.
     Without(Pass),
@@ -32,9 +33,12 @@ const ALWAYS: [Way; 9] = [
     // Most of the program is interpreted and java.base is compiled, so all kinds of frame are scanned.
     Way::Flags("mixed-stress", &["--no-oat", STRESS]),
     Way::Flags("eager", &["--no-oat", "-Xjitthreshold:0", "--verify-ir"]),
-    Way::Flags("eager-stress", &["--no-oat", "-Xjitthreshold:0", STRESS]),
+    Way::Flags("eager-stress", &["--no-oat", "-Xjitthreshold:0", STRESS, DEOPT]),
     // So short a profile is often wrong, and nearly every loop is entered as it runs.
-    Way::Flags("hasty-stress", &["--no-oat", "-Xbatch", "-Xjitthreshold:8", "--verify-ir", STRESS]),
+    Way::Flags(
+        "hasty-stress",
+        &["--no-oat", "-Xbatch", "-Xjitthreshold:8", "--verify-ir", STRESS, DEOPT],
+    ),
 ];
 
 /// Deals out the optional passes to programs, one each.
@@ -76,7 +80,7 @@ impl Way {
     pub(crate) fn launcher(self, class_path: &OsStr, folder: &Path) -> Command {
         let mut launcher = match self {
             Self::Flags(_, flags) => oatmill(flags),
-            Self::Quick => compiled(&["--opt", "quick"], &[STRESS], class_path, folder),
+            Self::Quick => compiled(&["--opt", "quick"], &[STRESS, DEOPT], class_path, folder),
             Self::Without(pass) => {
                 let level = if pass.name() == "LocalOpt" { "quick" } else { "full" };
                 compiled(&["--opt", level, "--disable-pass", pass.name()], &[], class_path, folder)

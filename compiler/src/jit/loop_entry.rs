@@ -1,15 +1,14 @@
 //! On-stack replacement: a variant of a method that starts at the header of one of its loops, and
 //! takes the live registers as parameters.
 
-use oatmill_ir::analysis::{Cfg, Loops};
+use oatmill_ir::analysis::{Cfg, Liveness, Loops, Traces};
 use oatmill_ir::{
-    ArenaVec, Block, BranchCounts, Edge, Function, Instruction, Op, Position, Table, Terminator,
-    Value,
+    ArenaVec, Block, BranchCounts, Edge, Entity, Function, Inst, Instruction, Op, Position, Table,
+    Terminator, Value,
 };
 use oatmill_model::{FieldType, Kind, MethodType, Mutf8};
 
-use super::live::live_at;
-use super::loop_exit::{self, LoopExit};
+use super::loop_exit;
 
 /// No method has it, so the variant is never taken for an overload.
 const NAME: Mutf8<'_> = Mutf8::plain("<loop>");
@@ -21,8 +20,18 @@ const MAX_COPIED_BLOCKS: usize = 200;
 pub struct LoopEntry {
     /// The registers that are now its parameters.
     pub values: Vec<Value>,
-    /// Where it may hand the frame back.
-    pub exits: Vec<LoopExit>,
+    /// The headers of the loops that it leaves to the interpreter.
+    pub unreached: Vec<Block>,
+    /// Each instruction that it has copied, after its copy. Those ascend.
+    copies: Vec<(Inst, Inst)>,
+}
+
+impl LoopEntry {
+    /// The front end's instruction that this one is, or is a copy of.
+    pub fn original(&self, inst: Inst) -> Inst {
+        let place = self.copies.binary_search_by_key(&inst.index(), |(copy, _)| copy.index());
+        place.map_or(inst, |place| self.copies[place].1)
+    }
 }
 
 /// Makes a function that a front end has built start at `header`, which is not its entry. Its
@@ -35,30 +44,30 @@ pub fn enter_at_loop(
     let (cfg, constants) = (Cfg::new(function), sole_constants(function));
     let loops = Loops::find(function, &cfg);
     let is_seen = loop_exit::seen_from(function, header, branches);
-    let mut headers = loop_exit::unseen_headers(function, header, &is_seen);
-    headers.insert(0, header);
-    let mut live = headers.iter().zip(live_at(function, &cfg, &headers));
-    let (_, own) = live.next().expect("the header comes first");
-    let (made, values): (Vec<_>, Vec<_>) = own.iter().partition(|&&it| constants[it].is_some());
-    let exits: Vec<_> = live.map(|(&header, values)| LoopExit { header, values }).collect();
-    exits.iter().enumerate().for_each(|(index, exit)| loop_exit::cut(function, exit, index));
+    let unreached = loop_exit::unseen_headers(function, header, &is_seen);
+    // A second way in makes the header the top of a trace, where liveness is known.
+    function[Block::ENTRY].terminator = Terminator::Goto(header.into());
+    let liveness = Liveness::new(function, &Traces::new(function), |_| true);
+    let live = liveness.members(liveness.live_in(header));
+    let (made, values): (Vec<_>, Vec<_>) = live.partition(|&it| constants[it].is_some());
 
     branches.retain(|counts| counts.block != Block::ENTRY);
     let outer = around(&loops, header).take_while(|&outer| is_seen[outer]);
-    let start = peel(function, (&cfg, &loops), outer.collect(), branches)[header];
+    let mut entry = LoopEntry { values, unreached, copies: Vec::new() };
+    let start = peel(function, (&cfg, &loops), outer.collect(), branches, &mut entry)[header];
 
-    let entry = &mut function[Block::ENTRY];
-    entry.insts.clear();
-    entry.params.clear();
-    entry.params.extend_from_slice_copy(&values);
-    entry.terminator = Terminator::Goto(start.into());
+    let first = &mut function[Block::ENTRY];
+    first.insts.clear();
+    first.params.clear();
+    first.params.extend_from_slice_copy(&entry.values);
+    first.terminator = Terminator::Goto(start.into());
     for value in made {
         let op = constants[value].expect("it was chosen for having one");
         function.append(Block::ENTRY, op, &[], Some(value), Position(0));
     }
     function.sweep();
-    rename(function, &values);
-    LoopEntry { values, exits }
+    rename(function, &entry.values);
+    entry
 }
 
 /// The constant that each register is given, if that is all it is ever given.
@@ -88,6 +97,7 @@ fn peel<'a>(
     (cfg, loops): (&Cfg<'a>, &Loops<'a>),
     outer_loops: Vec<Block>,
     branches: &mut Vec<BranchCounts>,
+    entry: &mut LoopEntry,
 ) -> Table<'a, Block, Block> {
     let blocks = cfg.reverse_postorder().iter().copied();
     let mut stand_ins = function.per_block(Block::ENTRY);
@@ -103,20 +113,29 @@ fn peel<'a>(
         for &original in &body {
             let block = function.add_block();
             stand_ins[original] = block;
+            if entry.unreached.contains(&original) {
+                entry.unreached.push(block);
+            }
             let place = branches.binary_search_by_key(&original, |counts| counts.block);
             branches.extend(place.map(|place| BranchCounts { block, ..branches[place] }));
         }
-        body.iter().for_each(|&block| copy(function, block, &stand_ins));
+        body.iter().for_each(|&block| copy(function, block, &stand_ins, &mut entry.copies));
     }
     stand_ins
 }
 
 /// Fills a block's stand-in. Registers need no renaming.
-fn copy(function: &mut Function<'_>, block: Block, stand_ins: &Table<'_, Block, Block>) {
+fn copy(
+    function: &mut Function<'_>,
+    block: Block,
+    stand_ins: &Table<'_, Block, Block>,
+    copies: &mut Vec<(Inst, Inst)>,
+) {
     let (copy, mut end) = (stand_ins[block], function[block].terminator);
     for place in 0..function[block].insts.len() {
-        let Instruction { op, args, result, position } = function[function[block].insts[place]];
-        function.append(copy, op, args, result, position);
+        let original = function[block].insts[place];
+        let Instruction { op, args, result, position } = function[original];
+        copies.push((function.append(copy, op, args, result, position), original));
     }
     if let Terminator::Try { inst, .. } = &mut end {
         *inst = *function[copy].insts.last().expect("the instruction is its block's last");

@@ -3,19 +3,7 @@
 //! A loop that has never run has no profile, and its classes may not be loaded. Its code would be
 //! poor for good, so it is left to become hot by itself.
 
-use oatmill_ir::{
-    ArenaVec, Block, BranchCounts, Constant, Function, Op, Position, Table, Terminator, Value,
-};
-use oatmill_model::{Helper, Kind};
-
-/// A header at which the interpreter goes on.
-#[derive(Debug)]
-pub struct LoopExit {
-    /// Its block, as the front end built it.
-    pub header: Block,
-    /// The registers that are kept for it. The exit's own index is kept after them.
-    pub values: Vec<Value>,
-}
+use oatmill_ir::{ArenaVec, Block, BranchCounts, Function, Op, Table, Terminator};
 
 /// The blocks that the interpreter has been seen to reach from `start`, without an exception.
 pub(super) fn seen_from<'a>(
@@ -65,30 +53,4 @@ pub(super) fn unseen_headers(
         }
     }
     headers
-}
-
-/// Makes an exit's block keep its registers and return. There is no safepoint in between.
-pub(super) fn cut(function: &mut Function<'_>, exit: &LoopExit, index: usize) {
-    let block = exit.header;
-    function[block].insts.clear();
-    let index = constant(function, block, Constant::Int(index as i32));
-    for &value in exit.values.iter().chain([&index]) {
-        let helper = match function.kind(value) {
-            Kind::Int => Helper::KeepInt,
-            Kind::Long => Helper::KeepLong,
-            Kind::Float => Helper::KeepFloat,
-            Kind::Double => Helper::KeepDouble,
-            Kind::Ref => Helper::KeepReference,
-        };
-        function.append(block, Op::Leaf(helper), &[value], None, Position(0));
-    }
-    let result = function.method.ty.result().map(|ty| Constant::zero(ty.kind()));
-    let result = result.map(|zero| constant(function, block, zero));
-    function[block].terminator = Terminator::Return(result);
-}
-
-fn constant(function: &mut Function<'_>, block: Block, constant: Constant) -> Value {
-    let value = function.add_value(constant.kind());
-    function.append(block, Op::Const(constant), &[], Some(value), Position(0));
-    value
 }

@@ -2,14 +2,12 @@
 //!
 //! This is internal to oatmill and makes no promise of stability.
 
-mod live;
 mod loop_entry;
 mod loop_exit;
 
 use std::fmt::Display;
 
 pub use loop_entry::{LoopEntry, enter_at_loop};
-pub use loop_exit::LoopExit;
 use oatmill_ir::{Arena, Function, Program};
 use oatmill_model::MethodRef;
 use oatmill_oat::Blob;

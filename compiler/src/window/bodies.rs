@@ -20,6 +20,7 @@ pub(crate) struct Bodies<'b> {
     arena: &'b Arena,
     pub(super) path: &'b ClassPath,
     pub(super) profile: Option<&'b Table<'b>>,
+    pub(super) can_deoptimize: bool,
     known: RefCell<FxHashMap<MethodRef<'b>, &'b Body<'b>>>,
 }
 
@@ -39,7 +40,13 @@ struct Prepared<'b> {
 impl<'b> Bodies<'b> {
     /// `arena` is for them alone.
     pub(crate) fn new(arena: &'b Arena, path: &'b ClassPath) -> Self {
-        Self { arena, path, profile: None, known: RefCell::default() }
+        Self {
+            arena,
+            path,
+            profile: None,
+            can_deoptimize: !path.is_all_jdk(),
+            known: RefCell::default(),
+        }
     }
 
     /// Has them, and the methods that they are for, compiled by a profile.
@@ -94,6 +101,7 @@ impl<'b> Bodies<'b> {
             path: self.path,
             bodies: None,
             profile: self.profile,
+            can_deoptimize: self.can_deoptimize,
         });
         oatmill_passes::prepare_callee(&mut function, window);
         let class = window.class(function.method.class).unwrap_or_default();

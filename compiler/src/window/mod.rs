@@ -3,7 +3,7 @@
 mod bodies;
 
 pub(crate) use bodies::Bodies;
-use oatmill_classpath::link::Scope;
+use oatmill_classpath::link::{Scope, element_class};
 use oatmill_classpath::{ClassPath, MethodResolver};
 use oatmill_ir::{Callee, Implementation, Method, Program, Receivers, Type};
 use oatmill_model::{
@@ -20,6 +20,7 @@ pub(crate) struct Window<'a, 'b> {
     /// There are none for a method into which nothing is inlined.
     bodies: Option<&'a Bodies<'b>>,
     profile: Option<&'b Table<'b>>,
+    can_deoptimize: bool,
 }
 
 impl<'a, 'b> Window<'a, 'b> {
@@ -30,7 +31,16 @@ impl<'a, 'b> Window<'a, 'b> {
             path: bodies.path,
             bodies: may_inline.then_some(bodies),
             profile: bodies.profile,
+            can_deoptimize: bodies.can_deoptimize,
         }
+    }
+}
+
+impl Window<'_, '_> {
+    /// Code that is bound to a static member loads only the class that declares it. Another version
+    /// of the class that it names might not inherit that.
+    fn can_bind_static(&self, named: ClassName<'_>, holder: ClassName<'_>) -> bool {
+        named == holder || self.is_certain(named)
     }
 }
 
@@ -40,7 +50,9 @@ impl Resolver for Window<'_, '_> {
     }
 
     fn field(&self, field: FieldRef<'_>, access: FieldAccess) -> Option<FieldBinding<'_>> {
-        self.resolver.field(field, access)
+        let binding = self.resolver.field(field, access)?;
+        (!access.is_static() || self.can_bind_static(field.class, binding.holder))
+            .then_some(binding)
     }
 
     fn method(
@@ -49,7 +61,12 @@ impl Resolver for Window<'_, '_> {
         kind: CallKind,
         names_interface: Option<bool>,
     ) -> Option<MethodBinding<'_>> {
-        self.resolver.method(method, kind, names_interface)
+        self.resolver.method(method, kind, names_interface).filter(|binding| match *binding {
+            MethodBinding::Direct(holder) if kind == CallKind::Static => {
+                self.can_bind_static(method.class, holder)
+            }
+            _ => true,
+        })
     }
 
     fn is_initialized(&self, class: ClassName<'_>) -> bool {
@@ -57,7 +74,9 @@ impl Resolver for Window<'_, '_> {
     }
 
     fn is_subtype(&self, sub: ClassName<'_>, sup: ClassName<'_>) -> bool {
+        let is_certain = || element_class(sub).is_none_or(|class| self.is_certain(class));
         self.resolver.is_subtype(sub, sup)
+            && (sub == sup || sup == ClassName::OBJECT || is_certain())
     }
 }
 
@@ -84,12 +103,23 @@ impl Program for Window<'_, '_> {
 
     fn select(&self, receiver: Type<'_>, call: &Method<'_>) -> Option<ClassName<'_>> {
         let (Type::Exact(class) | Type::Declared(class)) = receiver;
-        self.resolver.select(class, receiver == Type::Exact(class), call.reference, call.kind)
+        let is_exact = receiver == Type::Exact(class);
+        // An allocation and a guard test their class, but nothing tests one that is only declared.
+        let holder = self.resolver.select(class, is_exact, call.reference, call.kind);
+        holder.filter(|_| is_exact || self.is_certain(class))
     }
 
     fn likely_callee(&self, call: &Method<'_>) -> Option<Implementation<'_>> {
         let (holder, receiver) = self.resolver.likely_callee(call.reference, call.kind)?;
         Some(Implementation { holder, receiver })
+    }
+
+    fn can_deoptimize(&self) -> bool {
+        self.can_deoptimize
+    }
+
+    fn is_certain(&self, class: ClassName<'_>) -> bool {
+        !self.can_deoptimize || self.resolver.is_certain(class)
     }
 
     fn is_hot(&self, method: MethodRef<'_>) -> bool {

@@ -196,15 +196,9 @@ helpers! {
     /// `ArraysSupport.vectorizedHashCode`.
     Leaf HashRange(REF, INT, INT, INT, INT) -> INT;
 
-    /// Sets a register aside for the interpreter, to which a loop's code is about to return. So do
-    /// the next four.
-    Leaf KeepInt(INT);
-    /// See `KeepInt`.
-    Leaf KeepLong(LONG);
-    /// See `KeepInt`.
-    Leaf KeepFloat(FLOAT);
-    /// See `KeepInt`.
-    Leaf KeepDouble(DOUBLE);
-    /// See `KeepInt`.
-    Leaf KeepReference(REF);
+    /// Has the interpreter finish the calling frame, and returns what its method does. It takes a
+    /// packed frame state, its length, and a 64-bit word for each of its arguments.
+    Ordinary Deoptimize(DATA, INT, DATA);
+    /// Answers 0 now and then, for code that is to deoptimise for no reason.
+    Leaf Chance() -> INT;
 }

@@ -52,7 +52,9 @@ impl fmt::Display for Kind {
 }
 
 /// The type of a field or an array element.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
+)]
 #[expect(missing_docs, reason = "the names are Java's")]
 pub enum Storage {
     Boolean,

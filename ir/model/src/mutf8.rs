@@ -5,7 +5,9 @@ use std::fmt::{self, Write};
 /// Borrowed text in modified UTF-8: each UTF-16 unit is encoded by itself, and NUL is `C0 80`.
 ///
 /// Parsers call [`Self::is_valid`] once; every other method tolerates invalid bytes.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(
+    Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
+)]
 pub struct Mutf8<'a>(pub &'a [u8]);
 
 impl<'a> Mutf8<'a> {

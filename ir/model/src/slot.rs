@@ -24,6 +24,8 @@ pub enum Slot<'a> {
     /// site, a signature-polymorphic call, or a constant, which is a call without arguments.
     /// It is filled like a static `Method`.
     Dynamic { host: MethodRef<'a>, offset: u32 },
+    /// `value` is zero once the JIT's code that has this slot has been withdrawn.
+    Validity,
 }
 
 impl<'a> Slot<'a> {

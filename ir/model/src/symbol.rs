@@ -5,8 +5,10 @@ use std::fmt;
 use crate::{FieldType, MethodType, Mutf8};
 
 /// A class in the JVM's internal form: `java/lang/String`, or a descriptor such as `[I`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct ClassName<'a>(pub Mutf8<'a>);
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
+)]
+pub struct ClassName<'a>(#[serde(borrow)] pub Mutf8<'a>);
 
 impl<'a> ClassName<'a> {
     /// The root of the hierarchy.

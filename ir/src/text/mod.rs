@@ -1,6 +1,7 @@
 //! The text form, which `docs/ir.md` teaches. A function prints with `Display`, and [`parse`]
 //! gives it back with nothing lost but the numbers of its values and blocks.
 
+mod assumptions;
 mod lines;
 mod names;
 mod operands;

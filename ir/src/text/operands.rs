@@ -56,6 +56,8 @@ impl Scanner<'_> {
             }
             Opcode::MethodCheck => Op::MethodCheck(self.method(arena)?),
             Opcode::SuspendCheck => Op::SuspendCheck,
+            Opcode::Assume => Op::Assume(arena.alloc(self.assumption(arena)?)),
+            Opcode::Checkpoint => Op::Checkpoint(arena.alloc(self.checkpoint(arena)?)),
             Opcode::InstanceOf => Op::InstanceOf(self.class(arena)?, self.nullness()),
             Opcode::IsExactly => Op::IsExactly(self.class(arena)?),
             Opcode::Selects => {
@@ -97,7 +99,7 @@ impl Scanner<'_> {
         self.word("a condition such as `lt`", Condition::from_name)
     }
 
-    fn storage(&mut self) -> Parsed<Storage> {
+    pub(super) fn storage(&mut self) -> Parsed<Storage> {
         self.word("an element type such as `byte`", Storage::from_name)
     }
 

@@ -50,6 +50,7 @@ impl<'a, 't> Parser<'a, 't> {
             function.form = Form::Ssa;
         }
         function.is_hot = header.eat("hot");
+        function.is_resumable = header.eat("resumable");
         header.expect("{")?;
         header.finish()?;
         Ok(Self { function, values: arena_map(arena), blocks: arena_map(arena) })

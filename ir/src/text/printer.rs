@@ -8,8 +8,9 @@ use oatmill_model::{ClassName, MethodBinding};
 use super::names::Symbol;
 use super::{DOUBLE_NAN, FLOAT_NAN, TAGS, usual_tag};
 use crate::{
-    ArrayData, Barrier, Bias, Block, Class, Constant, Edge, Entity, Field, Form, Function,
-    Instruction, Method, Nullness, Op, Position, Readiness, Table, Terminator, Value,
+    ArrayData, Assumption, Barrier, Bias, Block, Checkpoint, Class, Constant, Edge, Entity, Field,
+    Form, Function, Instruction, Method, Nullness, Op, Position, Readiness, Table, Terminator,
+    Value,
 };
 
 impl Display for Function<'_> {
@@ -17,8 +18,13 @@ impl Display for Function<'_> {
         let printer = Printer::new(self);
         let (is_static, is_ssa) =
             (flag(self.is_static, "static"), flag(self.form == Form::Ssa, "ssa"));
-        let is_hot = flag(self.is_hot, "hot");
-        writeln!(f, "function {}{is_static}{is_ssa}{is_hot} {{", self.method.spelled())?;
+        let (is_hot, is_resumable) =
+            (flag(self.is_hot, "hot"), flag(self.is_resumable, "resumable"));
+        writeln!(
+            f,
+            "function {}{is_static}{is_ssa}{is_hot}{is_resumable} {{",
+            self.method.spelled()
+        )?;
         for inlined in &self.inlined {
             let (start, call) = (inlined.start.0, printer.position(inlined.call));
             writeln!(f, "inlined {start} {}{call}", inlined.method.spelled())?;
@@ -157,7 +163,7 @@ impl<'f, 'a> Printer<'f, 'a> {
     }
 }
 
-fn commas(items: impl Iterator<Item: Display> + Clone) -> impl Display {
+pub(super) fn commas(items: impl Iterator<Item: Display> + Clone) -> impl Display {
     fmt::from_fn(move |f| {
         let separators = std::iter::once("").chain(std::iter::repeat(", "));
         separators
@@ -220,6 +226,8 @@ fn write_op(f: &mut Formatter<'_>, op: Op<'_>) -> fmt::Result {
         Op::Intrinsic(intrinsic) => write!(f, " {}", intrinsic.name()),
         Op::Access(mode, storage) => write!(f, " {} {}", mode.name(), storage.name()),
         Op::Leaf(helper) => write!(f, " {}", helper.signature().name),
+        Op::Assume(Assumption { fact, state }) => write!(f, " {fact} {state}"),
+        Op::Checkpoint(Checkpoint { state, passed }) => write!(f, " {state} passed={passed}"),
         Op::Nop
         | Op::Move
         | Op::Binary(_)

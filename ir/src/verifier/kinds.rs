@@ -4,7 +4,10 @@ use oatmill_model::Kind::{self, Int, Ref};
 use oatmill_model::{Convention, FieldType, MethodType, Storage};
 
 use super::{Checked, Place, Verifier};
-use crate::{Bias, BinaryOp, Block, Condition, Instruction, Op, Readiness, Terminator, Value};
+use crate::{
+    Assumption, Bias, BinaryOp, Block, Checkpoint, Condition, Instruction, Op, Readiness, Source,
+    StateItem, Terminator, Value,
+};
 
 impl Verifier<'_, '_> {
     pub(super) fn check_kinds(&self) -> Checked {
@@ -121,6 +124,12 @@ impl Verifier<'_, '_> {
                 let params = [Ref, offset.unwrap_or(Int), storage.kind(), storage.kind()];
                 takes(&params[..2 + mode.value_count()], mode.result(storage).map(Storage::kind))
             }
+            Op::Assume(&Assumption { state, .. }) | Op::Checkpoint(&Checkpoint { state, .. }) => {
+                let count = state.0.iter().filter(|item| item.takes_argument()).count();
+                let kinds = (0..count).map(|index| self.arg_kind(instruction, index));
+                self.expect(place, "arguments", instruction.args, kinds)?;
+                self.expect(place, "result", result, None)
+            }
             Op::Leaf(helper) => {
                 let signature = helper.signature();
                 let params = signature.params.iter().map(|param| param.kind());
@@ -163,6 +172,12 @@ impl Verifier<'_, '_> {
             Op::Access(mode, storage) => (mode.suits(storage), "the access does not suit the type"),
             Op::Leaf(helper) => {
                 (helper.signature().convention == Convention::Leaf, "the helper is no leaf")
+            }
+            Op::Checkpoint(Checkpoint { state, passed }) => {
+                let is_register =
+                    |item: &&_| matches!(item, StateItem::Register(_, Source::Argument));
+                let registers = state.0.iter().rev().take_while(is_register).count();
+                (*passed as usize <= registers, "it passes more registers than its frame has")
             }
             Op::CallVariable(..) => (first == Ref, "the first argument must be the handle"),
             Op::Get(field) => (!field.access.is_put(), "a get must not ask to write"),

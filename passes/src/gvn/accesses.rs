@@ -55,6 +55,9 @@ impl<'a> Numbering<'_, 'a> {
     /// Takes note of what an instruction does to memory, even if it throws.
     pub(super) fn touch_memory(&mut self, inst: Inst, instruction: &Instruction<'a>) {
         let effects = instruction.op.effects();
+        if effects.contains(Effects::SAFEPOINT) {
+            self.versions.safepoint = self.tick();
+        }
         if !effects.intersects(Effects::THROWS | Effects::READS | Effects::WRITES) {
             return;
         }

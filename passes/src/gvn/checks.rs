@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use oatmill_ir::{Block, Class, Condition, Instruction, Op, Value};
+use oatmill_ir::{Assumption, Block, Class, Condition, Fact, Instruction, Op, Value};
 use oatmill_model::{ClassBinding, ClassName};
 
 use super::Numbering;
@@ -17,6 +17,9 @@ impl<'a> Numbering<'_, 'a> {
             (Op::InitCheck(class), _) => {
                 self.knowledge.recall(Event::Initialized(class.name)).is_some()
                     || self.is_own_and_initialized(class.name)
+            }
+            (Op::Assume(&Assumption { fact: Fact::SameClass(class), .. }), _) => {
+                self.program.can_deoptimize() && self.program.is_certain(class)
             }
             (Op::CastCheck(class, _), &[reference]) => self.passes_cast(reference, class),
             (Op::StoreCheck, &[array, element]) => self.can_hold(array, element),

@@ -35,6 +35,9 @@ impl<'a> Numbering<'_, 'a> {
         if !(is_sole_way && last == previous && matches!(terminator, Terminator::Goto(_))) {
             self.unseen.clear();
         }
+        if is_header || is_irreducible {
+            self.versions.safepoint = now;
+        }
         if is_irreducible {
             self.versions.renew(Regions::ALL, now);
             return true;

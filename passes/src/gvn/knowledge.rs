@@ -28,6 +28,10 @@ pub(super) enum Event<'a> {
     Initialized(ClassName<'a>),
     /// A static method of the class was called, so it is initialised; but that slot may be empty.
     Called(ClassName<'a>),
+    /// The class was found to be the one that was compiled against.
+    Admitted(ClassName<'a>),
+    /// The code was found not to be withdrawn, since this safepoint.
+    Valid(u32),
 }
 
 impl<'a> Event<'a> {

@@ -13,7 +13,7 @@ mod versions;
 
 use oatmill_ir::analysis::{Cfg, Definitions, Dominators};
 use oatmill_ir::{
-    ArenaVec, Block, Constant, Effects, Function, Inst, Instruction, Nullness, Op, Program,
+    ArenaVec, Block, Constant, Effects, Fact, Function, Inst, Instruction, Nullness, Op, Program,
     Readiness, Table, Terminator, Value,
 };
 use oatmill_model::{CallKind, ClassName, MethodBinding};
@@ -261,6 +261,13 @@ impl<'f, 'a> Numbering<'f, 'a> {
             op if !op.is_bound() && self.function.inlined_at(instruction.position).is_some() => {
                 None
             }
+            Op::Assume(assumption) => match assumption.fact {
+                Fact::SameClass(class) => Some(Event::Admitted(class)),
+                Fact::Unreached | Fact::Chance => None,
+                Fact::SoleCallee { .. } | Fact::Unchanged(_) => {
+                    Some(Event::Valid(self.versions.safepoint))
+                }
+            },
             op @ (Op::String(_) | Op::Mirror(_)) => Some(Event::Loaded(op, self.stretch)),
             Op::Get(_) | Op::ArrayLoad(_) => Location::of(instruction).map(|at| self.access(at)),
             op if op.effects() & (Effects::IDEMPOTENT | Effects::READS) == Effects::IDEMPOTENT => {
@@ -296,7 +303,9 @@ impl<'f, 'a> Numbering<'f, 'a> {
             }
             (op @ (Op::Call(..) | Op::CallDynamic(_) | Op::CallVariable(..)), _) => {
                 self.stretch = self.tick();
-                if let (Op::Call(_, Readiness::Unknown), Some(holder)) = (op, static_holder(op)) {
+                if let (Op::Call(_, Readiness::Unknown), Some(holder)) = (op, static_holder(op))
+                    && self.program.is_certain(holder)
+                {
                     self.knowledge.record(Event::Called(holder), None);
                 }
             }

@@ -10,27 +10,32 @@ use oatmill_model::ClassName;
 use crate::shared::memory::{self, Region, Regions};
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Versions([u32; Region::COUNT]);
+pub(super) struct Versions {
+    regions: [u32; Region::COUNT],
+    /// Changes at each safepoint, where the code may be withdrawn.
+    pub(super) safepoint: u32,
+}
 
 impl Versions {
     pub(super) fn of(&self, region: Region) -> u32 {
-        self.0[region.index()]
+        self.regions[region.index()]
     }
 
     /// `now` has never been a version before.
     pub(super) fn renew(&mut self, regions: Regions, now: u32) {
         if regions == Regions::MUTABLE {
             let constants = self.of(Region::CONSTANTS);
-            self.0 = [now; _];
-            self.0[Region::CONSTANTS.index()] = constants;
+            self.regions = [now; _];
+            self.regions[Region::CONSTANTS.index()] = constants;
         } else {
-            regions.iter().for_each(|region| self.0[region.index()] = now);
+            regions.iter().for_each(|region| self.regions[region.index()] = now);
         }
     }
 
     /// Keeps the versions that `other` has too.
     pub(super) fn merge(&mut self, other: &Self, now: u32) {
-        for (ours, theirs) in self.0.iter_mut().zip(other.0) {
+        let regions = self.regions.iter_mut().zip(other.regions);
+        for (ours, theirs) in regions.chain([(&mut self.safepoint, other.safepoint)]) {
             *ours = if *ours == theirs { theirs } else { now };
         }
     }

@@ -173,6 +173,6 @@ impl<'a> Inliner<'_, 'a> {
 }
 
 /// A call with the same arguments, of another method.
-fn calling<'a>(call: Instruction<'a>, method: &'a Method<'a>) -> Instruction<'a> {
+pub(super) fn calling<'a>(call: Instruction<'a>, method: &'a Method<'a>) -> Instruction<'a> {
     Instruction { op: Op::Call(method, Readiness::Ready), ..call }
 }

@@ -9,19 +9,21 @@ mod guards;
 mod policy;
 mod refusal;
 mod splice;
+mod states;
 mod survey;
 
 use frames::Frames;
 use frequency::Frequency;
 use oatmill_ir::analysis::Cfg;
 use oatmill_ir::{
-    ArenaMap, ArenaVec, Block, Callee, Class, Function, Inst, Instruction, Method, Op, Program,
-    Readiness, arena_map,
+    ArenaMap, ArenaVec, Block, Callee, Class, Fact, Function, Inst, Instruction, Method, Op,
+    Program, Readiness, arena_map,
 };
 use oatmill_model::{ClassName, MethodBinding, MethodRef};
 use oatmill_timings::Counter;
 use policy::{Allowance, Evidence, Heat};
 use refusal::Refusal;
+use states::CallState;
 use survey::{Survey, Tolerance};
 
 use crate::devirtualize::{self, Origins};
@@ -30,10 +32,23 @@ use crate::remarks::{self, done, the};
 use crate::shared::{self, Aliases};
 
 static CALLS_INLINED: Counter = done("calls_inlined");
+static CALLS_ASSUMED: Counter = done("calls_assumed");
 static CALLS_GUARDED: Counter = done("calls_guarded");
 
 /// Inlines the calls that are worth their growth, behind a guard where the callee is only likely.
 pub(crate) fn run<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
+    let inlined_before = function.inlined.len();
+    inline_calls(function, program);
+    let has_checkpoints = shared::holds(function, |op| matches!(op, Op::Checkpoint(_)));
+    if has_checkpoints {
+        states::drop_checkpoints(function);
+    }
+    if has_checkpoints || function.inlined.len() > inlined_before {
+        function.sweep();
+    }
+}
+
+fn inline_calls<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
     let has_call = |&block: &Block| function.instructions(block).any(policy::is_call);
     if function.method.name == "<clinit>" {
         let refuse = |&block| refuse_all(function, block, Refusal::InInitializer, program);
@@ -57,6 +72,7 @@ pub(crate) fn run<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
         origins: Origins::new(function),
         aliases: Aliases::new(function),
         split_handlers: arena_map(arena),
+        state: None,
         function,
     };
     let inlined_before = inliner.function.inlined.len();
@@ -66,7 +82,6 @@ pub(crate) fn run<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
     let Inliner { function, aliases, .. } = inliner;
     if function.inlined.len() > inlined_before {
         aliases.apply(function);
-        function.sweep();
     }
 }
 
@@ -95,6 +110,8 @@ struct Inliner<'f, 'a> {
     aliases: Aliases<'a>,
     /// What follows the `catch` of each handler that an inlined `throw` jumps into.
     split_handlers: ArenaMap<'a, Block, Block>,
+    /// That of the call that is being decided on.
+    state: Option<CallState<'a>>,
 }
 
 /// A call that is to be replaced.
@@ -107,6 +124,9 @@ struct Inlinee<'a> {
     /// The receiver's very class, if a test has proven it.
     receiver: Option<ClassName<'a>>,
     init_check: Option<Op<'a>>,
+    /// What must hold for the call to lead to this body. It is tested after any `init_check`.
+    fact: Option<Fact<'a>>,
+    state: Option<CallState<'a>>,
     callee: &'a Function<'a>,
     survey: Survey<'a>,
 }
@@ -130,6 +150,7 @@ impl<'a> Inlinee<'a> {
 }
 
 /// What takes the place of a call.
+#[expect(clippy::large_enum_variant, reason = "there is one at a time, on the stack")]
 enum Replacement<'a> {
     Body(Inlinee<'a>),
     /// A body for each of the receivers that a profile has seen.
@@ -146,6 +167,8 @@ impl<'a> Inliner<'_, 'a> {
         let mut pending = shared::take_instructions(self.function, block);
         pending.reverse();
         while let Some(inst) = pending.pop() {
+            let previous = self.function[block].insts.last();
+            self.state = previous.and_then(|&previous| CallState::of(&self.function[previous]));
             let Some(replacement) = self.choose(inst, heat) else {
                 self.function[block].insts.push(inst);
                 continue;
@@ -189,6 +212,9 @@ impl<'a> Inliner<'_, 'a> {
             (self.function[inst].op, is_dispatched) = (call.op, false);
         }
         let (choice, counter, manner) = match is_dispatched {
+            true if let Some(inlinee) = self.assume_callee(call, method, heat) => {
+                (Ok(Replacement::Body(inlinee)), &CALLS_ASSUMED, ", as no class overrides it yet")
+            }
             true => (self.speculate(call, method, heat), &CALLS_GUARDED, " behind a guard"),
             false => (
                 self.admit(call, heat, Evidence::Certain).map(Replacement::Body),
@@ -201,6 +227,20 @@ impl<'a> Inliner<'_, 'a> {
             Err(refusal) => refusal.remark(&call, self.program),
         }
         choice.ok()
+    }
+
+    /// Takes the one method that a virtual call can choose so far, if that is worth inlining.
+    fn assume_callee(
+        &mut self,
+        call: Instruction<'a>,
+        method: &Method<'a>,
+        heat: Heat,
+    ) -> Option<Inlinee<'a>> {
+        let holder = self.state.and_then(|_| self.program.sole_callee(method))?;
+        let binding = Some(MethodBinding::Direct(holder));
+        let direct = self.function.arena.alloc(Method { binding, ..*method });
+        let inlinee = self.admit(guards::calling(call, direct), heat, Evidence::Assumed).ok()?;
+        Some(Inlinee { fact: Some(Fact::SoleCallee { call: method.reference, holder }), ..inlinee })
     }
 
     /// Charges the budget for a direct call's callee and for its guards, if they are worth it.
@@ -221,7 +261,7 @@ impl<'a> Inliner<'_, 'a> {
         }
         self.frames.admit(self.function, call.position, reference)?;
 
-        let is_seen = matches!(evidence, Evidence::Seen { .. });
+        let is_seen = matches!(evidence, Evidence::Seen { .. } | Evidence::Assumed);
         let is_hot = heat.is_profiled() && (is_seen || self.program.is_hot(reference));
         let allowance = self.allowance(&call, heat, is_hot);
         let max_bytes = allowance.bytes;
@@ -234,7 +274,14 @@ impl<'a> Inliner<'_, 'a> {
             unbound_references: self.program.is_running(),
         };
         let survey = Survey::new(callee, constants, policy::call_size(&call), tolerance)?;
-        let needs_check = self.needs_init_check(callee, &survey, readiness);
+        // A call with a receiver has had its test already.
+        let named = method.reference.class;
+        let is_uncertain = !method.kind.has_receiver() && !self.program.is_certain(named);
+        let fact = is_uncertain.then_some(Fact::SameClass(named));
+        if self.state.is_none() && (is_uncertain || survey.has_assumptions) {
+            return Err(Refusal::NoState);
+        }
+        let needs_check = is_uncertain || self.needs_init_check(callee, &survey, readiness);
         let growth = survey.size
             - policy::call_size(&call)
             - i32::from(!survey.has_calls) * policy::LEAF_BONUS
@@ -247,7 +294,8 @@ impl<'a> Inliner<'_, 'a> {
         self.budget -= growth.max(0);
         let init_check = needs_check
             .then(|| Op::InitCheck(arena.alloc(Class { name: class, binding: Some(binding) })));
-        Ok(Inlinee { call, heat, guard: None, receiver: None, init_check, callee, survey })
+        let (guard, receiver, state) = (None, None, self.state);
+        Ok(Inlinee { call, heat, guard, receiver, init_check, fact, state, callee, survey })
     }
 
     /// Besides initialising the callee's class, the check loads it and fills its slot.

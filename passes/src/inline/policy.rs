@@ -42,6 +42,8 @@ pub(super) enum Heat {
 pub(super) enum Evidence {
     /// There can be no other.
     Certain,
+    /// No other has been loaded yet.
+    Assumed,
     /// The hierarchy suggests it.
     Guessed,
     /// A profile has seen it here, and its guards add so much. That makes it hot, though no profile
@@ -53,6 +55,7 @@ impl Evidence {
     pub(super) fn guard_size(self) -> i32 {
         match self {
             Self::Certain => 0,
+            Self::Assumed => TEST_SIZE,
             Self::Guessed => GUARD_SIZE,
             Self::Seen { guard_size } => guard_size,
         }
@@ -147,7 +150,8 @@ pub(super) fn is_call(instruction: &Instruction<'_>) -> bool {
 
 /// The growth that all of a function's calls share. It keeps the compile linear in the input.
 pub(super) fn budget(function: &Function<'_>) -> i32 {
-    function.size() as i32 + if function.is_hot { 800 } else { 300 }
+    let size = function.size() - function.count(|op| matches!(op, Op::Checkpoint(_)));
+    size as i32 + if function.is_hot { 800 } else { 300 }
 }
 
 pub(super) fn size(function: &Function<'_>, instruction: &Instruction<'_>) -> i32 {
@@ -155,6 +159,8 @@ pub(super) fn size(function: &Function<'_>, instruction: &Instruction<'_>) -> i3
         || instruction.args.last().is_some_and(|&it| function.kind(it) == Kind::Ref);
     match instruction.op {
         Op::Const(_) | Op::NullCheck | Op::Narrow(_) | Op::PublishFence | Op::MarkConstructed => 0,
+        Op::Checkpoint(_) => 0,
+        Op::Assume(_) => TEST_SIZE,
         Op::Put(..) | Op::ArrayStore(..) if stores_reference() => 3,
         Op::Get(field) if field.access.is_static() => 2,
         Op::BoundsCheck => 4,

@@ -36,6 +36,8 @@ pub(super) enum Refusal<'a> {
     HasLoop,
     HasUnboundReference,
     NeverReturns,
+    /// The copy would test a fact, and the call has no checkpoint.
+    NoState,
     /// The allowance is that of the heat, unless the function's budget has run lower.
     OverBudget {
         growth: i32,
@@ -47,7 +49,11 @@ pub(super) enum Refusal<'a> {
 impl Refusal<'_> {
     pub(super) fn remark(self, call: &Instruction<'_>, program: &dyn Program) {
         let counter = match self {
-            Self::InInitializer | Self::InHandler | Self::TooDeep | Self::Recursive => &CALLS_UNFIT,
+            Self::InInitializer
+            | Self::InHandler
+            | Self::TooDeep
+            | Self::Recursive
+            | Self::NoState => &CALLS_UNFIT,
             Self::Unbound | Self::NotWorthGuard(_) | Self::Polymorphic => &CALLEES_UNKNOWN,
             Self::NoBody { .. } | Self::OverBudget { .. } => &CALLEES_TOO_LARGE,
             Self::Known | Self::HasLoop | Self::HasUnboundReference | Self::NeverReturns => {
@@ -82,6 +88,7 @@ impl Refusal<'_> {
             Self::HasLoop => write!(f, "it has a loop"),
             Self::HasUnboundReference => write!(f, "it has a reference that links at run time"),
             Self::NeverReturns => write!(f, "it never returns"),
+            Self::NoState => write!(f, "too many variables are live there to deoptimise"),
             Self::OverBudget { growth, allowance, heat } => {
                 let excess = counted(growth - allowance, "instruction");
                 write!(f, "it is {excess} over budget; it would add {growth}, and ")?;

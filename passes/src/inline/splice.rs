@@ -1,11 +1,12 @@
 //! Copies a callee's body into the place of a call.
 
 use oatmill_ir::{
-    ArenaVec, Block, Edge, Function, Inst, Instruction, Op, Position, Readiness, Table, Terminator,
-    Value,
+    ArenaVec, Block, Edge, Function, Inst, Instruction, Op, Position, Program, Readiness, Table,
+    Terminator, Value,
 };
 use oatmill_model::Kind;
 
+use super::states::CallState;
 use super::survey::{Fate, Survey, is_redundant};
 use super::{Inlinee, Inliner};
 use crate::shared;
@@ -16,6 +17,8 @@ struct Copy<'c, 'a> {
     /// Where the callee's positions start.
     start: Position,
     skips_initialization: bool,
+    program: &'a dyn Program,
+    state: Option<CallState<'a>>,
     values: Table<'a, Value, Option<Value>>,
 }
 
@@ -52,6 +55,14 @@ impl<'a> Copy<'_, 'a> {
         };
         let inst = function.add_inst(op, &[], result, self.position(original.position));
         function[inst].args = args;
+        match (op, self.state) {
+            (Op::Checkpoint(_), None) => function.remove(inst),
+            (_, Some(state)) => state.enclose(function.arena, &mut function[inst]),
+            (_, None) => {}
+        }
+        if let Op::Assume(assumption) = op {
+            self.program.rest_on(assumption.fact);
+        }
         inst
     }
 }
@@ -64,19 +75,29 @@ impl<'a> Inliner<'_, 'a> {
             callee,
             start,
             skips_initialization: inlinee.skips_initialization(),
+            program: self.program,
+            state: inlinee.state,
             values: callee.per_value(None),
         };
         copy.pass(Block::ENTRY, inlinee.call.args);
         copy
     }
 
+    /// What must come before the copy.
+    fn checks(&mut self, inlinee: &Inlinee<'a>) -> impl Iterator<Item = Inst> + use<> {
+        let at = inlinee.call.position;
+        let init_check = inlinee.init_check.map(|op| self.function.add_inst(op, &[], None, at));
+        let test = inlinee.fact.zip(inlinee.state).map(|(fact, state)| {
+            self.program.rest_on(fact);
+            state.assume(self.function, fact, at)
+        });
+        init_check.into_iter().chain(test)
+    }
+
     /// The instructions that take the place of a call, if no block needs to be split for them.
     pub(super) fn splice_straight(&mut self, inlinee: &Inlinee<'a>) -> ArenaVec<'a, Inst> {
         let (mut copy, call) = (self.start_copy(inlinee), &inlinee.call);
-        let mut insts = ArenaVec::new_in(self.function.arena);
-        insts.extend(
-            inlinee.init_check.map(|op| self.function.add_inst(op, &[], None, call.position)),
-        );
+        let mut insts = ArenaVec::from_iter_in(self.checks(inlinee), self.function.arena);
         for &block in inlinee.survey.order {
             let Fate::Copied(end) = inlinee.survey.fates[block] else { continue };
             for original in copy.callee.instructions(block) {
@@ -118,8 +139,7 @@ impl<'a> Inliner<'_, 'a> {
             self.make_call(failed, Instruction { op: dispatched, ..*call }, rest, handler);
             block = passed;
         }
-        if let Some(op) = inlinee.init_check {
-            let inst = self.function.add_inst(op, &[], None, call.position);
+        for inst in self.checks(inlinee) {
             block = self.emit(block, inst, handler);
         }
 

@@ -44,6 +44,8 @@ pub(super) struct Survey<'a> {
     pub(super) has_calls: bool,
     /// Whether a frame can stop in the copy. Its class must then be loaded, to be named in a trace.
     pub(super) has_sites: bool,
+    /// Whether the copy tests a fact.
+    pub(super) has_assumptions: bool,
     /// Whether the copy uses its class's statics, which only an `init_check` finds for another file.
     pub(super) uses_own_statics: bool,
     /// Whether it has that check itself, as any method has that may run before its class is ready.
@@ -69,6 +71,7 @@ impl<'a> Survey<'a> {
             is_straight: true,
             has_calls: false,
             has_sites: false,
+            has_assumptions: false,
             uses_own_statics: false,
             checks_own_class: false,
         };
@@ -121,6 +124,9 @@ impl<'a> Survey<'a> {
         self.size += if self.is_doomed[block] { size.min(3) } else { size };
         self.has_calls |= policy::is_call(inst) && !self.is_doomed[block];
         self.has_sites |= inst.op.effects().intersects(Effects::THROWS | Effects::SAFEPOINT);
+        if let Op::Assume(_) = inst.op {
+            (self.has_assumptions, self.has_sites) = (true, true);
+        }
         self.checks_own_class |=
             matches!(inst.op, Op::InitCheck(class) if class.name == callee.method.class);
         if let Op::Get(field) | Op::Put(field, _) = inst.op {
@@ -172,6 +178,7 @@ fn can_repeat(op: Op<'_>) -> bool {
             field.access.is_static()
                 && field.binding.is_some_and(|it| it.is_final && !it.is_volatile)
         }
+        Op::Assume(_) | Op::Checkpoint(_) => true,
         _ => op.effects().contains(Effects::IDEMPOTENT) && !op.effects().contains(Effects::READS),
     }
 }

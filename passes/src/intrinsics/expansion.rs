@@ -1,8 +1,8 @@
 //! Builds what takes the place of one call.
 
 use oatmill_ir::{
-    ArenaVec, BinaryOp, Block, Condition, Constant, Edge, Form, Function, Inst, Instruction,
-    Intrinsic, Op, Overload, Terminator, Value,
+    ArenaVec, BinaryOp, Block, Condition, Constant, Edge, Effects, Form, Function, Inst,
+    Instruction, Intrinsic, Op, Overload, Terminator, Value,
 };
 use oatmill_model::Kind;
 
@@ -38,7 +38,13 @@ impl<'f, 'a> Expansion<'f, 'a> {
 
     pub(super) fn emit(&mut self, op: Op<'a>, args: &[Value], kind: Option<Kind>) -> Option<Value> {
         let result = kind.map(|kind| self.function.add_value(kind));
-        let inst = self.function.append(self.block, op, args, result, self.call.position);
+        let mut inst = self.function.add_inst(op, args, result, self.call.position);
+        if self.function.is_resumable && op.effects().contains(Effects::SAFEPOINT) {
+            // It does all that the call did, and the interpreter knows only the call's number.
+            self.function[self.inst] = self.function[inst];
+            inst = self.inst;
+        }
+        self.function[self.block].insts.push(inst);
         if op.can_throw() && self.handler.is_some() {
             let next = self.add_block();
             self.leave(self.block, inst, next.into());
@@ -153,13 +159,25 @@ impl<'f, 'a> Expansion<'f, 'a> {
         if let Some((result, answer)) = self.call.result.zip(answer) {
             self.function.append(self.block, Op::Move, &[answer], Some(result), self.call.position);
         }
-        let Some(fallback) = self.fallback else { return self.block };
+        let Some(fallback) = self.fallback else {
+            if self.function.is_resumable {
+                self.keep_resumable();
+            }
+            return self.block;
+        };
         let next = self.add_block();
         self.function[fallback].insts.push(self.inst);
         self.function[fallback].is_cold = true;
         self.leave(fallback, self.inst, next.into());
         self.function[self.block].terminator = Terminator::Goto(next.into());
         next
+    }
+
+    /// The interpreter would make the call, and so needs any receiver until here.
+    fn keep_resumable(&mut self) {
+        if matches!(self.call.op, Op::Call(method, _) if method.kind.has_receiver()) {
+            self.intrinsic(Intrinsic::KeepAlive, &self.call.args[..1]);
+        }
     }
 
     /// Ends a block whose last instruction may throw.

@@ -27,6 +27,8 @@ pub(super) enum Escape {
     Locked,
     /// By a load or a store.
     Accessed,
+    /// It is in a frame state, which cannot describe it.
+    Assumed,
     /// In any other way.
     Used,
 }
@@ -109,6 +111,7 @@ impl Display for Escape {
             }
             Self::Locked => write!(f, "its monitor is needed"),
             Self::Accessed => write!(f, "one of its loads or stores cannot be followed"),
+            Self::Assumed => write!(f, "it could not be made again if the code deoptimised"),
             Self::Used => write!(f, "it is thrown, cast, compared or used in another such way"),
         }
     }

@@ -5,13 +5,16 @@
 //! only in the straight code after each allocation.
 
 use oatmill_ir::analysis::{Cfg, Definitions};
-use oatmill_ir::{ArenaVec, Block, Constant, Function, Instruction, Op, Table, Terminator, Value};
-use oatmill_model::{Kind, Storage};
+use oatmill_ir::{
+    ArenaMap, ArenaVec, Block, Constant, Function, Inst, Instruction, Op, Table, Terminator, Value,
+    arena_map,
+};
+use oatmill_model::{ClassName, Kind, Storage};
 
 use super::allocations::{self, Allocation, Escape, MAX_SLOTS};
 use super::locks;
-use crate::shared::Lists;
 use crate::shared::memory::{Location, Place};
+use crate::shared::{self, Lists};
 
 /// How many families of one function may lose their monitors. Each takes a walk of the graph.
 const MAX_LOCKED: usize = 8;
@@ -20,8 +23,11 @@ const MAX_LOCKED: usize = 8;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Slot {
     pub(super) key: u32,
-    pub(super) kind: Kind,
+    pub(super) storage: Storage,
 }
+
+/// An object's class, and its length if it is an array.
+pub(super) type Blueprint<'a> = (ClassName<'a>, Option<u32>);
 
 /// Where an object comes from.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -52,6 +58,10 @@ pub(super) struct Objects<'a> {
     members: Table<'a, Value, Option<Member>>,
     /// The slots that each family uses, by its head.
     slots: Lists<'a, Value, Slot>,
+    /// By a family's head, the blueprint of all its allocations, if they have the same.
+    blueprints: ArenaMap<'a, Value, Option<Blueprint<'a>>>,
+    /// How often an object's monitor is held at an `assume`, unless that is never.
+    locks: ArenaMap<'a, (Inst, Value), u8>,
 }
 
 impl<'a> Objects<'a> {
@@ -70,6 +80,8 @@ impl<'a> Objects<'a> {
             definitions: Definitions::new(function),
             members: function.per_value(None),
             slots: Lists::new(function.arena, function.value_count()),
+            blueprints: arena_map(function.arena),
+            locks: arena_map(function.arena),
         };
         for &Allocation { block, object, instruction, escape } in &*allocations {
             let origin = match instruction.op {
@@ -92,6 +104,9 @@ impl<'a> Objects<'a> {
                 objects.escape(object, Escape::Locked);
             }
         }
+        if shared::holds(function, |op| matches!(op, Op::Assume(_))) {
+            objects.examine_states(function, allocations);
+        }
         for allocation in allocations.iter_mut().filter(|it| it.escape.is_none()) {
             let head = objects.members[allocation.object].and_then(|it| objects.members[it.parent]);
             allocation.escape = head.map_or(Some(Escape::Long), |head| head.escape);
@@ -110,6 +125,15 @@ impl<'a> Objects<'a> {
         self.family(value).into_iter().flat_map(|head| self.slots.of(head))
     }
 
+    /// What a value that is to be replaced would be made from.
+    pub(super) fn blueprint(&self, value: Value) -> Option<Blueprint<'a>> {
+        *self.blueprints.get(&self.family(value)?)?
+    }
+
+    pub(super) fn locks_at(&self, inst: Inst, object: Value) -> u8 {
+        self.locks.get(&(inst, object)).copied().unwrap_or(0)
+    }
+
     /// The slot that a load or a store uses, and its size, if that is certain.
     pub(super) fn slot(
         &self,
@@ -125,7 +149,8 @@ impl<'a> Objects<'a> {
             }
             Place::Static { .. } => return None,
         };
-        Some((Slot { key, kind: storage.kind() }, storage))
+        // Either may name the elements of an array of booleans.
+        Some((Slot { key, storage: storage.max(Storage::Byte) }, storage))
     }
 
     fn index(&self, function: &Function<'a>, value: Value) -> Option<u32> {
@@ -197,7 +222,8 @@ impl<'a> Objects<'a> {
     fn examine_uses(&mut self, function: &Function<'a>) -> ArenaVec<'a, Value> {
         let (mut locked, mut runs) = (ArenaVec::new_in(function.arena), None);
         for &block in &function.order {
-            for instruction in function.instructions(block) {
+            let is_use = |it: &&Instruction<'_>| !matches!(it.op, Op::Assume(_));
+            for instruction in function.instructions(block).filter(is_use) {
                 let Some((&first, rest)) = instruction.args.split_first() else { continue };
                 let (of_first, of_rest) = Escape::through(instruction.op);
                 rest.iter().for_each(|&arg| self.escape(arg, of_rest));
@@ -240,6 +266,49 @@ impl<'a> Objects<'a> {
             }
         }
         locked
+    }
+
+    /// Lets go of the families that the runtime could not make again from a frame state.
+    fn examine_states(&mut self, function: &Function<'a>, allocations: &[Allocation<'a>]) {
+        for &Allocation { object, instruction, .. } in allocations {
+            let Some(head) = self.family(object) else { continue };
+            let blueprint = match (instruction.op, self.member(object).origin) {
+                (Op::New(class), _) => Some((class.name, None)),
+                (Op::NewArray(class), Origin::Array { length }) => Some((class.name, Some(length))),
+                _ => None,
+            };
+            let known = self.blueprints.entry(head).or_insert(blueprint);
+            *known = blueprint.filter(|_| *known == blueprint);
+        }
+        let mut locked = ArenaVec::new_in(function.arena);
+        for instruction in function.order.iter().flat_map(|&block| function.instructions(block)) {
+            match (instruction.op, instruction.args) {
+                (Op::MonitorEnter, &[object]) if self.family(object).is_some() => {
+                    locked.push(object)
+                }
+                (Op::Assume(_), args) => {
+                    args.iter().for_each(|&arg| self.examine_in_state(arg, args))
+                }
+                _ => {}
+            }
+        }
+        locked.sort_unstable();
+        locked.dedup();
+        for (count, &object) in locked.iter().enumerate() {
+            let note = |inst, depth| _ = self.locks.insert((inst, object), depth);
+            if count >= MAX_LOCKED || !locks::count_at_assumptions(function, object, note) {
+                self.escape(object, Escape::Locked);
+            }
+        }
+    }
+
+    fn examine_in_state(&mut self, value: Value, state: &[Value]) {
+        let Some(head) = self.family(value) else { return };
+        // Two members of a family may or may not be one object.
+        let is_twin = |&other: &Value| other != value && self.family(other) == Some(head);
+        if self.blueprint(value).is_none() || state.iter().any(is_twin) {
+            self.escape(value, Escape::Assumed);
+        }
     }
 
     /// Says whether the access has a slot.

@@ -1,12 +1,14 @@
 //! Keeps the fields of an object in values, where nothing else can get hold of it.
 //!
 //! Each field becomes a register: the allocation zeroes it, and loads and stores are moves. Then SSA
-//! is restored, which gives the field its phis.
+//! is restored, which gives the field its phis. A frame state describes the object, so that the runtime
+//! can make it after all.
 
 mod allocations;
 mod escapes;
 mod locks;
 mod rewriting;
+mod states;
 
 use oatmill_ir::{Function, Program};
 

@@ -6,6 +6,7 @@ use oatmill_ir::{
 };
 
 use super::escapes::Objects;
+use super::states;
 use crate::shared::{self, proofs};
 
 /// Leaves a function in which values are assigned many times.
@@ -13,7 +14,7 @@ pub(super) fn dissolve<'a>(function: &mut Function<'a>, objects: &Objects<'a>) {
     let arena = function.arena;
     let mut registers = function.per_value(&[][..]);
     for object in registers.keys().filter(|&value| objects.family(value).is_some()) {
-        let added = objects.slots(object).map(|slot| function.add_value(slot.kind));
+        let added = objects.slots(object).map(|slot| function.add_value(slot.storage.kind()));
         registers[object] = ArenaVec::from_iter_in(added, arena).into_bump_slice();
     }
     let constructors = ArenaVec::new_in(arena);
@@ -59,6 +60,8 @@ impl<'a> Rewriter<'_, 'a> {
             let class = if let Op::New(class) = instruction.op { Some(class) } else { boxed };
             let op = class.map_or(Op::Nop, Op::InitCheck);
             self.function[inst] = Instruction { op, args: &[], result: None, ..instruction };
+        } else if let Op::Assume(_) = instruction.op {
+            states::describe_objects(self.function, inst, self.objects, &self.registers);
         } else if let Some(object) = instruction.args.first().copied().filter(goes) {
             self.rewrite_use(inst, object);
         }

@@ -101,6 +101,7 @@ impl Regions {
             Op::PublishFence => Self::NONE,
             // Only the collector reads the mark.
             Op::MarkConstructed => Self::NONE,
+            Op::Assume(_) => Self::NONE,
             op if !op.effects().contains(Effects::WRITES) => Self::NONE,
             // The class's own fields are not read before this.
             op if initialized_by(op).is_some_and(|it| program.has_no_initializer(it)) => Self::NONE,
@@ -146,7 +147,8 @@ pub(crate) fn initialized_by(op: Op<'_>) -> Option<ClassName<'_>> {
     }
 }
 
-/// Whether it is an `InitCheck` that may as well be made sooner, since nothing can tell.
+/// Whether it is an `InitCheck` that may as well be made sooner, since nothing can tell. To
+/// load a class that is not certain may fail, or forestall the program's own definition of it.
 pub(crate) fn is_quiet_check(op: Op<'_>, program: &dyn Program) -> bool {
-    matches!(op, Op::InitCheck(class) if program.has_no_initializer(class.name))
+    matches!(op, Op::InitCheck(class) if program.has_no_initializer(class.name) && program.is_certain(class.name))
 }

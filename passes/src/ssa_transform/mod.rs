@@ -3,6 +3,7 @@
 //! A register gets a phi where its assignments meet and it is still live. Then one walk down the
 //! dominator tree gives each assignment a value of its own, and dissolves the moves.
 
+mod assumptions;
 mod placement;
 
 use oatmill_ir::analysis::{Cfg, Dominators};
@@ -18,8 +19,12 @@ use crate::shared::{self, phis};
 static PHIS_PLACED: Counter = done("phis_placed");
 
 /// Rewrites a function over registers into SSA, without moves and without a needless phi.
-pub(crate) fn run<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
+pub(crate) fn run<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
     if function.form == Form::Registers {
+        if program.can_deoptimize() {
+            assumptions::place(function, program);
+        }
+        function.is_resumable = false;
         restore_ssa(function);
         let phis: usize = function.order[1..].iter().map(|&it| function[it].params.len()).sum();
         remark!(PHIS_PLACED += phis, "placed {}", counted(phis, "phi"));

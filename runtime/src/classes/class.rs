@@ -2,13 +2,14 @@
 
 use std::mem::offset_of;
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::{fmt, iter, ptr};
 
 use oatmill_classpath::AccessFlags;
 use oatmill_classpath::link::LinkedClass;
 use oatmill_model::layout::ClassRecord;
 
+use super::facts::Facts;
 use super::initialize::Initialization;
 use super::nest::Nest;
 use super::record::Blueprint;
@@ -62,6 +63,8 @@ pub(super) enum Sort {
 #[derive(Default)]
 pub(super) struct Origin {
     pub(super) image: Option<&'static dyn StoredCode>,
+    /// Whether the class path was compiled with another class in its place or in a supertype's.
+    pub(super) is_unforeseen: bool,
     pub(super) protection_domain: Option<Global>,
     pub(super) is_hidden: bool,
     /// The class whose nest a hidden class joins.
@@ -77,6 +80,7 @@ pub(super) struct LazyParts {
     compiled: OnceLock<Option<oatmill_oat::Class<'static>>>,
     pub(super) is_linked: AtomicBool,
     pub(super) resolutions: Resolutions,
+    pub(super) facts: OnceLock<Box<Mutex<Facts>>>,
     pub(super) nest: OnceLock<Nest>,
     pub(super) signers: OnceLock<Global>,
     /// One for each of its file's hidden classes.
@@ -166,6 +170,11 @@ impl Class {
     /// The compiled code that it was defined with.
     pub(crate) fn image(self) -> Option<&'static dyn StoredCode> {
         self.0.origin.image
+    }
+
+    /// Whether the class path's stored code has another class in mind by its name.
+    pub(crate) fn is_unforeseen(self) -> bool {
+        self.0.origin.is_unforeseen
     }
 
     /// Its entry in that code's file, if it has any code.

@@ -11,7 +11,7 @@ use super::constraints::Constraints;
 use super::errors::{dotted, text};
 use super::parse::throw_refusal;
 use super::record::Blueprint;
-use super::{Module, StoredCode, accounting, dormant, errors};
+use super::{Module, StoredCode, UPCALLS, accounting, dormant, errors};
 use crate::classes::jdk::loading::CLASS_DATA;
 use crate::classes::prelude::*;
 use crate::ground::config::config;
@@ -44,22 +44,29 @@ impl Loader {
         class: Arc<Parsed>,
         how: Definition,
     ) -> Result<Class> {
-        if !how.is_hidden && self.defines_class_path() {
-            self.check_same_as_compiled(thread, &class)?;
-        }
-        if !self.trusts_format(&class, how.image) {
+        let is_unforeseen = !how.is_hidden && self.is_contradicted_by(&class);
+        let image = how.image.filter(|_| !is_unforeseen);
+        if !self.trusts_format(&class, image) {
             class.check_format().map_err(|refusal| throw_refusal(thread, refusal))?;
         }
         accounting::charge(thread, self, &class)?;
         let name = how.name.unwrap_or_else(|| class.name().bytes().into());
         let origin = Origin {
-            image: how.image,
+            image,
+            is_unforeseen,
             protection_domain: how.protection_domain.map(|domain| Global::new(Some(domain))),
             is_hidden: how.is_hidden,
             nestmate: how.nest_host,
             lambda_host: None,
         };
-        let blueprint = thread.scope(|| self.link(thread, class, name, origin))?;
+        let mut blueprint = thread.scope(|| self.link(thread, class, name, origin))?;
+        // Its layout follows from theirs.
+        if blueprint.superclass.iter().chain(&blueprint.interfaces).any(|it| it.is_unforeseen()) {
+            (blueprint.origin.image, blueprint.origin.is_unforeseen) = (None, true);
+        }
+        if is_unforeseen && let Some(code) = UPCALLS.stored_code(None, self) {
+            code.withdraw(thread);
+        }
         let class = match how.is_hidden {
             true => blueprint.build().ok_or_else(|| errors::throw_no_room(thread))?,
             false => self.build_named(thread, blueprint)?,
@@ -80,18 +87,12 @@ impl Loader {
             || compiled().is_some_and(oatmill_oat::Class::is_proven)
     }
 
-    /// Compiled code relies on the layout of the class path's classes and calls their code
-    /// directly, so each must be the very same, whoever defines it and whenever it was read.
-    fn check_same_as_compiled(self, thread: &Thread, class: &Parsed) -> Result<()> {
-        if !config().contradicts(class) || self.find_loaded(class.name()).is_some() {
-            return Ok(());
-        }
-        let message = format!(
-            "class {} differs from the one that was compiled for the class path; run again if it \
-             has just changed, or else with --no-oat",
-            class.name().dotted()
-        );
-        Err(Exception::LINKAGE.throw(thread, message))
+    /// Whether the class path was compiled with another class of this one's name. One that is
+    /// loaded already stays what it is, since its second definition is about to fail.
+    fn is_contradicted_by(self, class: &Parsed) -> bool {
+        self.defines_class_path()
+            && config().contradicts(class)
+            && self.find_loaded(class.name()).is_none()
     }
 
     fn build_named(self, thread: &Thread, blueprint: Blueprint) -> Result<Class> {

@@ -113,6 +113,9 @@ impl Class {
             thread.scope(|| self.set_initial_value(thread, field))?;
         }
         if !self.is_interface() {
+            if !self.flags().contains(AccessFlags::ABSTRACT) {
+                self.note_instantiable(thread);
+            }
             self.superclass().map_or(Ok(()), |parent| parent.initialize(thread))?;
             self.initialize_interfaces(thread, &mut Vec::new())?;
         }

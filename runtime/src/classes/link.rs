@@ -40,7 +40,8 @@ impl Class {
                 && (!flags.verify_remote.get()
                     || self.loader() == Loader::boot()
                     || self.module().is_from_jdk()
-                    || self.compiled().is_some_and(oatmill_oat::Class::is_proven))
+                    || self.compiled().is_some_and(oatmill_oat::Class::is_proven)
+                        && self.image().is_some_and(|code| !code.is_withdrawn()))
     }
 
     #[inline(never)]

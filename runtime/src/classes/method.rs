@@ -2,8 +2,8 @@
 
 use std::fmt;
 use std::mem::offset_of;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
+use std::sync::{Mutex, OnceLock};
 
 use oatmill_classpath::AccessFlags;
 use oatmill_classpath::link::LinkedMethod;
@@ -26,6 +26,8 @@ struct Record {
     owner: u32,
 }
 
+/// The late entry of a method that is back with the interpreter.
+const WITHDRAWN: u32 = 1;
 const ENTRY: u32 = offset_of!(Record, shared.entry) as u32;
 const OWNER: u32 = offset_of!(Record, owner) as u32;
 const RECORD_SIZE: u32 = size_of::<Record>() as u32;
@@ -46,7 +48,7 @@ pub(super) struct MethodData {
     vtable_index: Option<u32>,
     body: OnceLock<Body>,
     annex: Annex<Method>,
-    /// The JIT's code for it, or zero.
+    /// The JIT's code for it, or [`WITHDRAWN`], or zero for what its `body` says.
     late_entry: AtomicU32,
     jit_requests: AtomicU32,
     native_address: AtomicUsize,
@@ -237,14 +239,27 @@ impl Method {
     pub(crate) fn body(self) -> Body {
         match self.0.late_entry.load(Ordering::Acquire) {
             0 => *self.0.body.get_or_init(|| self.find_body()),
+            WITHDRAWN => Body::Bytecode,
             entry => Body::Compiled(Address(entry)),
         }
     }
 
     /// Has all later calls run the JIT's code, in place of its bytecode.
     pub(crate) fn set_entry(self, entry: Address) {
-        self.0.late_entry.store(entry.0, Ordering::Release);
         self.record().atomic(ENTRY).store(entry.0, Ordering::Release);
+        self.0.late_entry.store(entry.0, Ordering::SeqCst);
+    }
+
+    /// Gives it back to the interpreter, and so in time to the JIT, if this is still its code.
+    pub(crate) fn withdraw_entry(self, entry: Address) {
+        static SWITCHING: Mutex<()> = Mutex::new(());
+        let _switching = SWITCHING.lock().unwrap();
+        if matches!(self.body(), Body::Compiled(current) if current == entry) {
+            self.0.late_entry.store(WITHDRAWN, Ordering::SeqCst);
+            self.record().atomic(ENTRY).store(library().bridge.0, Ordering::Release);
+            // Only now may new code be asked for, so none is overwritten.
+            self.0.jit_requests.store(0, Ordering::Release);
+        }
     }
 
     /// How often the JIT has been asked for it.

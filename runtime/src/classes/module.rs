@@ -138,7 +138,7 @@ impl Module {
     /// The compiled code of a module of the JDK.
     pub(crate) fn image(self) -> Option<&'static dyn StoredCode> {
         let name = self.name().filter(|_| self.is_from_jdk())?;
-        *self.0.image.get_or_init(|| UPCALLS.stored_code(name, self.loader()))
+        *self.0.image.get_or_init(|| UPCALLS.stored_code(Some(name), self.loader()))
     }
 
     /// Declares a named module with its packages, unless its loader cannot have it.

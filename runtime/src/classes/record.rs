@@ -144,7 +144,7 @@ impl Blueprint {
         if let Some(image) = class.image() {
             image.attach(class);
         }
-        if !class.is_hidden() || class.0.origin.lambda_host.is_some() {
+        if !class.is_unforeseen() && (!class.is_hidden() || class.0.origin.lambda_host.is_some()) {
             UPCALLS.note_class(class);
         }
         Some(class)

@@ -18,8 +18,8 @@ pub(crate) trait Upcalls: Sync {
     /// The runtime's own body for a native method of the JDK.
     fn builtin(&self, method: MethodRef<'_>) -> Option<Builtin>;
 
-    /// That of a module of the JDK, for the loader that defines its classes.
-    fn stored_code(&self, module: &str, loader: Loader) -> Option<&'static dyn StoredCode>;
+    /// That of a module of the JDK or else of the class path, for the loader that defines its classes.
+    fn stored_code(&self, module: Option<&str>, loader: Loader) -> Option<&'static dyn StoredCode>;
 
     /// Is told of each new class that its name will lead to. This is no safepoint.
     fn note_class(&self, class: Class);
@@ -41,4 +41,10 @@ pub(crate) trait StoredCode: Any + Debug + Sync {
 
     /// The code of a method of such a class.
     fn entry(&self, class: Class, method: MethodRef<'_>) -> Option<Address>;
+
+    /// Must be told before a class is defined in the place of one that it was compiled against.
+    fn withdraw(&self, thread: &Thread);
+
+    /// Whether it has been. What the compiler has proven of the hierarchy may then be wrong.
+    fn is_withdrawn(&self) -> bool;
 }

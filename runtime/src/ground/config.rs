@@ -70,6 +70,8 @@ pub struct Config {
     pub logs_classes: AtomicBool,
     /// Collects after every so many slow allocations and verifies the heap, to find our own bugs.
     pub gc_stress: Option<u32>,
+    /// Deoptimises at one in so many of the places where code can, to find our own bugs.
+    pub deopt_stress: Option<u32>,
     /// How hot methods are compiled, unless they are not.
     pub jit: Option<JitOptions>,
     /// Where to write the profile of the run.

@@ -74,8 +74,8 @@ impl classes::Upcalls for Vm {
         natives::find(method)
     }
 
-    fn stored_code(&self, module: &str, loader: Loader) -> Option<&'static dyn StoredCode> {
-        Some(Image::of_module(module, loader)?)
+    fn stored_code(&self, module: Option<&str>, loader: Loader) -> Option<&'static dyn StoredCode> {
+        Some(Image::find(module, loader)?)
     }
 
     fn note_class(&self, class: Class) {

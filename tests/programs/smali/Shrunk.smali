@@ -62,6 +62,8 @@
 
 .method static sharedZero()V
     .registers 4
+    # The testbed has no interpreter, to which a use of a class that is not loaded would lead.
+    new-instance v2, LShrunk$Base;
     const/4 v0, 0
     move v1, v0
     :first

@@ -18,7 +18,7 @@ type Mode = (&'static str, Option<&'static [&'static str]>, &'static [&'static s
 /// In this mode they are first run for a profile.
 const PROFILED: &str = "profiled";
 
-const MODES: [Mode; 10] = [
+const MODES: [Mode; 13] = [
     ("compiled", Some(&[]), &["-Xusejit:false"]),
     ("full", Some(&["--opt", "full", "--cpu", "native"]), &["-Xusejit:false"]),
     ("quick", Some(&["--opt", "quick", "--verify-ir"]), &["-Xusejit:false"]),
@@ -30,6 +30,20 @@ const MODES: [Mode; 10] = [
     (PROFILED, Some(&["--verify-ir"]), &["-Xusejit:false"]),
     ("stress", Some(&[]), &["-Xgc-stress:64"]),
     ("quickstress", Some(&["--opt", "quick"]), &["-Xgc-stress:64"]),
+    ("deopt", None, &["--no-oat", "-Xbatch", "-Xjitthreshold:0", "-Xdeopt-stress:12"]),
+    (
+        "warmdeopt",
+        None,
+        &[
+            "--no-oat",
+            "-Xbatch",
+            "-Xjitthreshold:50",
+            "--verify-ir",
+            "-Xdeopt-stress:12",
+            "-Xgc-stress:64",
+        ],
+    ),
+    ("quickdeopt", Some(&["--opt", "quick"]), &["-Xdeopt-stress:6", "-Xgc-stress:64"]),
 ];
 
 /// A kind of bytecode and a mode, as in `class-jit` or `dex-without-GVN-LICM`.
@@ -66,15 +80,15 @@ impl fmt::Display for Way {
 }
 
 impl Way {
-    /// The kinds of bytecode take turns in each mode, and so do
-    /// the last three modes. One pass is left out, or about half of them.
+    /// The kinds of bytecode take turns in each mode, and the last six modes take turns
+    /// by twos. One pass is left out, or about half of them.
     pub(super) fn all_for(batch: u64, passes: &[String]) -> Vec<Self> {
         let way = |turn: u64, mode| {
             let bytecode = if turn.is_multiple_of(2) { Bytecode::Class } else { Bytecode::Dex };
             Self { bytecode, mode, disabled: Vec::new() }
         };
         let [compiled, full, quick, interpreted, jit, warm, without, rare @ ..] = MODES;
-        let mut dice = Dice(batch);
+        let (half, mut dice) = (rare.len() / 2, Dice(batch));
         let disabled = match dice.one_in(2) {
             true => vec![passes[dice.below(passes.len())].clone()],
             false => passes.iter().filter(|_| dice.one_in(2)).cloned().collect(),
@@ -87,7 +101,8 @@ impl Way {
             way(batch + 1, jit),
             way(batch, warm),
             Self { disabled, ..way(batch + 1, without) },
-            way(batch, rare[batch as usize % rare.len()]),
+            way(batch, rare[batch as usize % half]),
+            way(batch, rare[half + batch as usize % half]),
         ]
     }
 

@@ -101,5 +101,6 @@ fn describe_slot(slot: Slot<'_>) -> String {
             format!("{} {method}{}", kind.name(), from(referrer))
         }
         Slot::Dynamic { host, offset } => format!("dynamic {host} at {offset}"),
+        Slot::Validity => "validity".to_owned(),
     }
 }

@@ -80,8 +80,18 @@ impl<'a> Lowering<'_, 'a> {
     /// Returns the helper's result, if one is wanted. A throwing helper ends the block.
     pub(super) fn call_helper(
         &mut self,
-        HelperCall { helper, args }: HelperCall<'a, Given>,
+        call: HelperCall<'a, Given>,
         wanted: Option<Storage>,
+    ) -> Option<clif::Value> {
+        let result = self.call_helper_for(call, call.helper.signature().result.map(Operand::kind));
+        wanted.map(|storage| result.unwrap_or_else(|| self.emit.helper_answer(storage)))
+    }
+
+    /// Returns the result of this kind that the helper leaves in a register.
+    pub(super) fn call_helper_for(
+        &mut self,
+        HelperCall { helper, args }: HelperCall<'a, Given>,
+        result: Option<Kind>,
     ) -> Option<clif::Value> {
         let signature = helper.signature();
         let mut lowered = self.emit.start_arguments(args.len());
@@ -95,7 +105,6 @@ impl<'a> Lowering<'_, 'a> {
             Convention::Ordinary | Convention::Leaf => CallConv::Tail,
             Convention::Preserving | Convention::Throwing => CallConv::PreserveAll,
         };
-        let result = signature.result.map(Operand::kind);
         let result = self.call(
             Callee::Named(RelocationTarget::Helper(helper)),
             convention,
@@ -105,7 +114,7 @@ impl<'a> Lowering<'_, 'a> {
         if signature.convention == Convention::Throwing {
             self.emit.ins().trap(UNREACHABLE);
         }
-        wanted.map(|storage| result.unwrap_or_else(|| self.emit.helper_answer(storage)))
+        result
     }
 
     fn call(

@@ -6,6 +6,7 @@
 
 mod allocation;
 mod arithmetic;
+mod assumptions;
 mod calls;
 mod checks;
 mod control;
@@ -87,6 +88,7 @@ pub(crate) fn lower<'a>(
         origins: Origins::new(function.arena),
         literals: Literals::new(function.arena),
         launchpads: ArenaVec::new_in(function.arena),
+        state_area: None,
         calls_java: false,
         uses: runs_once.then(|| count_uses(function)),
         at: Context::default(),
@@ -130,6 +132,8 @@ struct Lowering<'l, 'a> {
     origins: Origins<'a>,
     literals: Literals<'a>,
     launchpads: ArenaVec<'a, Launchpad<'a>>,
+    /// Where the arguments of frame states go, once one has been lowered.
+    state_area: Option<clif::StackSlot>,
     calls_java: bool,
     /// How often each value is used, in code that runs once.
     uses: Option<Table<'a, Value, u32>>,
@@ -254,7 +258,8 @@ impl<'l, 'a> Lowering<'l, 'a> {
     /// Lowers an operation that never has a result.
     fn statement(&mut self, op: Op<'a>, args: &[Value]) {
         match op {
-            Op::Nop | Op::FieldCheck(_) => {}
+            Op::Nop | Op::FieldCheck(_) | Op::Checkpoint(_) => {}
+            Op::Assume(assumption) => self.assume(assumption, args),
             Op::ArrayStore(storage, barrier) => self.array_store(storage, barrier, args),
             Op::Put(field, barrier) => self.put(field, barrier, args),
             Op::FillArray(data) => {

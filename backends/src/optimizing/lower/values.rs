@@ -100,6 +100,14 @@ impl<'l, 'a> Values<'l, 'a> {
         }
     }
 
+    /// Like [`Self::get`], in a block that never leads on.
+    pub(super) fn peek(&mut self, emit: &mut Emitter<'_, 'a>, value: Value) -> clif::Value {
+        let before = self.whereabouts[value];
+        let lowered = self.get(emit, value);
+        self.whereabouts[value] = before;
+        lowered
+    }
+
     /// Forgets every copy, since its object may have moved.
     pub(super) fn pass_safepoint(&mut self) {
         self.epoch += 1;

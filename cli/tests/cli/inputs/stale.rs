@@ -79,8 +79,8 @@ fn a_class_is_replaced_while_the_program_runs() {
     sandbox.write("same", sandbox.read("made/0/Late.class"));
     sandbox.write("other", replaced(sandbox.read("same"), b"=one", b"=two"));
     assert_eq!(sandbox.launch("--aot -cp made/0 Swap same", 0).stdout, "=one");
-    let run = sandbox.launch("--aot -cp made/0 Swap other", 1);
-    assert_eq!(run.says("LinkageError: class Late differs from the one that was").stdout, "");
+    assert_eq!(sandbox.launch("--aot -cp made/0 Swap other", 0).stdout, "=two");
+    // Now that is the class which is compiled.
     assert_eq!(sandbox.launch("--aot -cp made/0 Swap other", 0).stdout, "=two");
 }
 

@@ -3,9 +3,11 @@
 use oatmill_model::{CallKind, ClassName, MethodRef};
 
 use super::hierarchy::{Hierarchy, is_concrete};
+use super::linking::JDK_LOADER;
+use super::source::Content;
 use super::{ClassPath, MethodResolver};
-use crate::Method;
-use crate::link::{Scope, Standing};
+use crate::link::{LinkedClass, Scope, Standing};
+use crate::{Lambda, Method};
 
 const BASE: &str = "java.base";
 
@@ -23,6 +25,20 @@ impl<'a> MethodResolver<'a> {
                 && linked().is_ok_and(|class| class.standing() != Some(Standing::Invalid))
     }
 
+    /// Whether a class that has been bound is the very one that the running method meets. A program
+    /// may define its own version of any class of the class path that is not loaded yet.
+    pub fn is_certain(&self, name: ClassName<'_>) -> bool {
+        // The JDK lets no loader define a class in `java`.
+        if name.bytes().starts_with(b"java/") || name == self.running().class {
+            return true;
+        }
+        let is_other = |class: &&LinkedClass| class.package().loader != JDK_LOADER;
+        // A lambda class is made from its host, whose code is running.
+        let class = Lambda::host_name(name).map_or_else(|| self.known(name), |_| None);
+        let host = self.accessor().host;
+        class.filter(is_other).is_none_or(|it| host.is_some_and(|host| host.is_subtype_of(it)))
+    }
+
     /// Whether initialising a class may run any code, or throw.
     pub fn has_initializer(&self, class: ClassName<'_>) -> bool {
         self.known(class).is_none_or(|it| it.may_fail_verification() || it.has_initializer())
@@ -32,6 +48,13 @@ impl<'a> MethodResolver<'a> {
     pub fn likely_callee(&self, call: MethodRef<'_>, kind: CallKind) -> Option<Likely<'a>> {
         self.sink.inspect(|sink| sink.likely_callee(call, kind));
         self.path.likely_callee(call, kind)
+    }
+}
+
+impl ClassPath {
+    /// Whether it has only the JDK's classes, which are all [certain](MethodResolver::is_certain).
+    pub fn is_all_jdk(&self) -> bool {
+        self.elements.iter().all(|element| matches!(element.content, Content::Jdk(_)))
     }
 }
 

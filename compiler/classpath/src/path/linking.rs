@@ -13,7 +13,7 @@ use crate::{Class, Lambda};
 pub(super) type Linked = Result<Arc<LinkedClass>, LinkError>;
 
 /// Two loaders are enough: no two of the JDK's modules share a package.
-const JDK_LOADER: u32 = 0;
+pub(super) const JDK_LOADER: u32 = 0;
 const APPLICATION_LOADER: u32 = 1;
 
 fn supertypes(class: &Class) -> impl Iterator<Item = ClassName<'_>> {

@@ -6,13 +6,15 @@
 use std::io;
 use std::ops::Range;
 use std::sync::RwLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use oatmill_model::layout::SlotRecord;
 use oatmill_model::{FieldType, MethodRef, Slot};
 use oatmill_oat::{Blob, LinkError, Placed};
 
 use super::{machine, slots};
-use crate::classes::Body;
+use crate::classes::{Body, Dependent, Fact};
+use crate::execution::jit;
 use crate::execution::prelude::*;
 use crate::memory;
 use crate::memory::heap;
@@ -53,6 +55,9 @@ pub(crate) struct Installed {
     code: Range<u32>,
     first_slot: Address,
     slots: Box<[Slot<'static>]>,
+    /// Whether it rests on any fact.
+    can_be_withdrawn: bool,
+    is_withdrawn: AtomicBool,
 }
 
 impl CodeCache {
@@ -70,17 +75,20 @@ impl CodeCache {
     /// Makes a blob ready to be run. Nothing leads to it yet.
     pub(crate) fn install(
         &mut self,
-        method: Method,
+        jit::Subject { method, header }: jit::Subject,
         blob: Blob,
         class_table: ClassTable,
+        facts: &[Fact],
     ) -> Result<&'static Installed, Refusal> {
         let blob = &*Box::leak(Box::new(blob));
         let start = self.next_code.next_multiple_of(blob.alignment().max(CODE_ALIGNMENT));
-        let is_variant = blob.method().name != method.reference().name;
+        let is_variant = header.is_some();
         let code_of = |slot: Slot<'_>| {
             let Slot::Method { method: callee, .. } = slot else { return None };
             let callee = class_table.method(callee).filter(|it| it.declared().has_code())?;
             match callee.body() {
+                // The record of such a method is the only way to it that can be closed.
+                Body::Compiled(entry) if Installed::may_be_withdrawn(entry) => None,
                 Body::Compiled(entry) => {
                     Some(entry.0).filter(|it| it - memory::JIT_CODE.start < machine::CALL_REACH)
                 }
@@ -103,11 +111,14 @@ impl CodeCache {
             code: start..start + bytes.len() as u32,
             first_slot: Address(self.next_slot),
             slots: slots.into(),
+            can_be_withdrawn: !facts.is_empty(),
+            is_withdrawn: AtomicBool::new(false),
         }));
         // A return address just past the code must not be taken for the next method's start.
         (self.next_code, self.next_slot) = (installed.code.end + 1, slots_end);
         installed.prepare_slots();
         INSTALLED.write().unwrap().push(installed);
+        facts.iter().for_each(|fact| fact.support(installed));
         machine::publish_code(installed.code());
         Ok(installed)
     }
@@ -164,6 +175,11 @@ impl Installed {
         Self::last_by(|it| it.code.start, pc)
     }
 
+    fn may_be_withdrawn(entry: Address) -> bool {
+        memory::JIT_CODE.contains(&entry.0)
+            && Self::containing(entry).is_some_and(|code| code.can_be_withdrawn)
+    }
+
     /// The one that has a slot, and what the slot stands for.
     pub(super) fn slot(address: Address) -> (&'static Self, Slot<'static>) {
         let owner = Self::last_by(|it| it.first_slot.0, address).expect("a slot has an owner");
@@ -183,9 +199,28 @@ impl Installed {
                         slots::note_readiness(slot, class);
                     }
                 }
+                Slot::Validity => slot.set(slots::VALUE, 1_u32),
                 Slot::Class { .. } | Slot::Field { .. } => {}
             }
         }
+    }
+
+    /// Makes it the code of its method.
+    pub(crate) fn enter_service(&self) {
+        self.method.set_entry(self.entry());
+        // A fact may have ended since it was installed.
+        if self.is_withdrawn() {
+            self.method.withdraw_entry(self.entry());
+        }
+    }
+
+    pub(crate) fn is_withdrawn(&self) -> bool {
+        self.is_withdrawn.load(Ordering::SeqCst)
+    }
+
+    /// Whether it is a variant, which the interpreter enters at a loop.
+    pub(super) fn is_for_loop(&self) -> bool {
+        self.loop_arg_kinds.is_some()
     }
 
     pub(crate) fn entry(&self) -> Address {
@@ -216,5 +251,18 @@ impl Installed {
     /// See [`crate::execution::call::call_words`].
     pub(crate) fn call(&self, thread: &Thread, args: &[u64]) -> Result<u64> {
         super::call_with(thread, self.entry(), self.arg_kinds(), args, self.method.result_kind())
+    }
+}
+
+impl Dependent for Installed {
+    fn withdraw(&self, broken: Fact) {
+        if self.is_withdrawn.swap(true, Ordering::SeqCst) {
+            return;
+        }
+        if let Some(index) = self.slots.iter().position(|&slot| slot == Slot::Validity) {
+            slots::fill(self.first_slot.plus(index as u32 * SLOT_SIZE), slots::VALUE, 0);
+        }
+        self.method.withdraw_entry(self.entry());
+        jit::report_withdrawal(self.method, self.entry(), broken);
     }
 }

@@ -6,10 +6,12 @@
 
 use std::ffi::c_int;
 use std::io;
+use std::sync::atomic::Ordering;
 
 use oatmill_model::layout::NULL_GUARD_SIZE;
 
 use super::serve::Entry;
+use super::withdrawal::Trap;
 use super::{is_compiled_code, machine};
 use crate::execution::prelude::*;
 use crate::threads;
@@ -42,7 +44,17 @@ fn recover(
         (libc::SIGSEGV, Some(_)) if address < NULL_GUARD_SIZE as usize => {
             machine::feign_call(context, machine::stub(Entry::NullFault));
         }
-        (libc::SIGILL, Some(_)) => machine::feign_call(context, machine::stub(Entry::ZeroFault)),
+        (libc::SIGILL, Some(thread)) => {
+            let pc = Address(machine::interrupted_at(context)[0] as u32);
+            match Trap::at(pc) {
+                None => machine::feign_call(context, machine::stub(Entry::ZeroFault)),
+                Some(Trap::Return) => machine::feign_call(context, machine::stub(Entry::Withdrawn)),
+                Some(Trap::Entry) => {
+                    thread.callee().store(pc.0, Ordering::Relaxed);
+                    machine::feign_jump(context, machine::stub(Entry::Redirect));
+                }
+            }
+        }
         (libc::SIGBUS, Some(thread)) if is_of_unsafe => {
             machine::skip_access(context);
             thread.post_fault();

@@ -8,6 +8,7 @@ use std::sync::OnceLock;
 use oatmill_oat::SiteKind;
 
 use super::unit::FoundSite;
+use super::withdrawal::Trap;
 use super::{is_compiled_code, machine};
 use crate::execution::prelude::*;
 use crate::execution::stack::JavaFrame;
@@ -38,6 +39,7 @@ struct FrameMap {
     next: Chain,
     frame_size: u32,
     handler: Option<Address>,
+    is_resumable: bool,
     /// How far below the frame pointer each root is.
     roots: Box<[u32]>,
     /// Not looked up for the collector or a handler, which do not need them.
@@ -53,6 +55,11 @@ pub(super) struct Catcher {
 }
 
 impl Catcher {
+    /// At this address of a frame's own code.
+    pub(super) fn within(frame: &Frame, pc: Address) -> Self {
+        Self { pc: pc.0.into(), frame_pointer: frame.frame_pointer, frame_size: Some(frame.size()) }
+    }
+
     /// `call_in_size` is that of the frame in which Rust calls compiled code.
     pub(super) fn stack_pointer(&self, call_in_size: u32) -> u64 {
         self.frame_pointer - u64::from(self.frame_size.unwrap_or(call_in_size))
@@ -70,15 +77,14 @@ pub(crate) fn frames(stop: Stop) -> impl Iterator<Item = Frame> {
 }
 
 pub(super) fn find_catcher(mut stop: Stop) -> Catcher {
-    while let Some(Frame { site, frame_pointer }) = Frame::at(stop) {
-        if let Some(handler) = site.handler {
-            return Catcher {
-                pc: handler.0.into(),
-                frame_pointer,
-                frame_size: Some(site.frame_size),
-            };
+    while let Some(frame) = Frame::at(stop) {
+        if let Some(handler) = frame.site.handler {
+            // In code that has been withdrawn, the site's trap leads to the interpreter's handler.
+            let pc = Address(stop.pc as u32);
+            let is_withdrawn = frame.is_resumable() && Trap::at(pc).is_some();
+            return Catcher::within(&frame, if is_withdrawn { pc } else { handler });
         }
-        stop = machine::caller(frame_pointer);
+        stop = machine::caller(frame.frame_pointer);
     }
     Catcher { pc: stop.pc, frame_pointer: stop.frame_pointer, frame_size: None }
 }
@@ -105,6 +111,30 @@ impl Frame {
         self.site.frame_size
     }
 
+    pub(super) fn has_handler(&self) -> bool {
+        self.site.handler.is_some()
+    }
+
+    /// Whether the interpreter can take it over when its call ends.
+    pub(super) fn is_resumable(&self) -> bool {
+        self.site.is_resumable
+    }
+
+    /// What it holds so many bytes below its frame pointer. A reference that is no root is dead.
+    pub(super) fn cell(&self, depth: u32, kind: Kind) -> u64 {
+        let cell = std::ptr::with_exposed_provenance::<u32>(
+            (self.frame_pointer - u64::from(depth)) as usize,
+        );
+        // SAFETY: the method's tables say that a stopped frame has a cell of this size there.
+        unsafe {
+            match kind {
+                Kind::Ref if !self.site.roots.contains(&depth) => 0,
+                Kind::Long | Kind::Double => cell.cast::<u64>().read(),
+                _ => cell.read().into(),
+            }
+        }
+    }
+
     /// The methods that are running in it: any inlined ones, innermost first, and then its own.
     pub(crate) fn describe(&self) -> &'static [JavaFrame] {
         self.site.java_frames.get_or_init(|| find(self.site.key).java_frames())
@@ -127,12 +157,15 @@ impl Frame {
 impl FrameMap {
     #[cold]
     fn read(key: (u32, SiteKind)) -> Self {
-        let FoundSite { shape, handler, roots, .. } = find(key);
+        let found = find(key);
+        let is_resumable = key.1 == SiteKind::Call && found.is_resumable();
+        let FoundSite { shape, handler, roots, .. } = found;
         Self {
             key,
             next: OnceLock::new(),
             frame_size: shape.size,
             handler,
+            is_resumable,
             roots: roots.map(|index| shape.size - shape.roots_offset - 4 * index).collect(),
             java_frames: OnceLock::new(),
         }

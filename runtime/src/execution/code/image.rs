@@ -2,18 +2,19 @@
 
 use std::any::Any;
 use std::io;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::{Mutex, OnceLock};
 
 use oatmill_model::{MethodRef, Slot};
 use oatmill_oat::{OatFile, SlotKind};
 
-use super::{machine, slots};
+use super::{machine, slots, withdrawal};
 use crate::classes::StoredCode;
 use crate::execution::prelude::*;
 use crate::execution::symbols;
 use crate::ground::config::{BASE, config};
-use crate::ground::console::say;
+use crate::ground::console::{give_up, say};
 use crate::memory;
 use crate::memory::{Reader, Writer, heap};
 
@@ -43,21 +44,17 @@ pub(crate) struct Image {
     pub(super) loader: Loader,
     /// The record of each method that has been seen in a frame.
     records: Box<[AtomicU32]>,
+    is_withdrawn: AtomicBool,
 }
 
 impl Image {
-    /// The code of a module of the JDK, for the loader that defines its classes.
-    pub(crate) fn of_module(name: &str, loader: Loader) -> Option<&'static Self> {
-        Self::find(Some(name), loader)
-    }
-
     /// The code of the class path, for the one loader that defines exactly its classes.
     pub(crate) fn of_class_path(loader: Loader) -> Option<&'static Self> {
         Self::find(None, loader)
     }
 
-    /// The first loader to ask for a file gets it.
-    fn find(module: Option<&str>, loader: Loader) -> Option<&'static Self> {
+    /// That of a module of the JDK, or else of the class path. The first loader to ask gets it.
+    pub(crate) fn find(module: Option<&str>, loader: Loader) -> Option<&'static Self> {
         let Mapped { free, images } = &mut *MAPPED.lock().unwrap();
         let known = images.iter().find(|(name, _)| name.as_deref() == module).map(|it| it.1);
         let image = known.unwrap_or_else(|| {
@@ -101,7 +98,13 @@ impl Image {
         }
         // SAFETY: zero is a value of the atomic. Untouched pages of the allocation cost nothing.
         let records = unsafe { Box::new_zeroed_slice(file.methods().len()).assume_init() };
-        let image = &*Box::leak(Box::new(Self { base, file, loader, records }));
+        let image = &*Box::leak(Box::new(Self {
+            base,
+            file,
+            loader,
+            records,
+            is_withdrawn: AtomicBool::new(false),
+        }));
         for granule in
             &BY_GRANULE[(base.0 >> GRANULE_SHIFT) as usize..(*free >> GRANULE_SHIFT) as usize]
         {
@@ -170,6 +173,18 @@ impl Image {
         self.base.plus(self.file.slot_address(class.slot().expect(INTACT)))
     }
 
+    /// Lets `write` change its code, which no thread is running.
+    pub(super) fn patch(&self, write: impl FnOnce()) -> io::Result<()> {
+        let segment = self.file.segments().find(|segment| segment.is_executable).expect(INTACT);
+        let start = self.base.0 + segment.address;
+        let code = start..start + segment.bytes.len() as u32;
+        protect(code.clone(), libc::PROT_READ | libc::PROT_WRITE)?;
+        write();
+        protect(code.clone(), CODE_PROTECTION)?;
+        machine::publish_code(code);
+        Ok(())
+    }
+
     /// What one of its slots stands for.
     pub(super) fn slot(&self, address: Address) -> Slot<'static> {
         let index = self.file.slot_at(address.0 - self.base.0).expect("a slot starts here");
@@ -206,13 +221,34 @@ impl StoredCode for Image {
     fn entry(&self, class: Class, method: MethodRef<'_>) -> Option<Address> {
         Some(self.base.plus(class.compiled()?.method(method.name, method.ty)?.address()))
     }
+
+    fn withdraw(&self, thread: &Thread) {
+        if self.is_withdrawn() {
+            return;
+        }
+        thread.stop_the_world(|_| {
+            if let Err(error) = withdrawal::plant_traps(self) {
+                give_up(format_args!("stored code cannot be withdrawn: {error}"));
+            }
+            self.is_withdrawn.store(true, Ordering::Release);
+        });
+    }
+
+    fn is_withdrawn(&self) -> bool {
+        self.is_withdrawn.load(Ordering::Acquire)
+    }
 }
 
 /// Puts code at the start of a page that is reserved and unused.
 fn copy_code(start: Address, code: &[u8]) -> io::Result<()> {
     start.write_slice(code);
-    // SAFETY: nothing else is in those pages. On aarch64 the kernel makes the code visible.
-    match unsafe { libc::mprotect(start.pointer(), code.len(), CODE_PROTECTION) } {
+    // On aarch64 the kernel makes the code visible.
+    protect(start.0..start.0 + code.len() as u32, CODE_PROTECTION)
+}
+
+fn protect(code: Range<u32>, protection: i32) -> io::Result<()> {
+    // SAFETY: nothing else is in those pages, and no thread is running them.
+    match unsafe { libc::mprotect(Address(code.start).pointer(), code.len(), protection) } {
         0 => Ok(()),
         _ => Err(io::Error::last_os_error()),
     }

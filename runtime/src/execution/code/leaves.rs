@@ -60,11 +60,7 @@ pub(super) fn leaf(helper: Helper) -> Option<*const ()> {
         FillReferences(array: Ref, from: i32, to: i32, value: Ref) -> i32 = answer(fill_references(array, from..to, value));
 
         Trace(word: u32) -> () = crate::execution::method_trace::record(word);
-        KeepInt(value: u32) -> () = crate::execution::jit::keep(value.into());
-        KeepLong(value: u64) -> () = crate::execution::jit::keep(value);
-        KeepFloat(value: f32) -> () = crate::execution::jit::keep(value.to_bits().into());
-        KeepDouble(value: f64) -> () = crate::execution::jit::keep(value.to_bits());
-        KeepReference(value: Ref) -> () = crate::execution::jit::keep(value.0.into());
+        Chance() -> i32 = super::stress::chance().into();
     }
 }
 

@@ -3,6 +3,7 @@
 pub(crate) mod awaited;
 mod cache;
 pub(crate) mod copy;
+mod deoptimize;
 mod dispatch;
 mod faults;
 mod frames;
@@ -14,7 +15,9 @@ mod machine;
 mod serve;
 pub(crate) mod shortcuts;
 mod slots;
+mod stress;
 mod unit;
+mod withdrawal;
 
 pub(crate) use cache::{ClassTable, CodeCache, Installed, Refusal};
 pub(crate) use frames::{Stop, frames};

@@ -9,11 +9,12 @@ use oatmill_oat::SiteKind;
 
 use super::frames::{Catcher, Frame, Stop, find_catcher};
 use super::machine::Registers;
-use super::{Unit, helpers, shortcuts, slots};
+use super::{Unit, deoptimize, helpers, shortcuts, slots, stress, withdrawal};
 use crate::classes::{Body, exception};
 use crate::execution::call;
 use crate::execution::prelude::*;
 use crate::execution::stack::Activation;
+use crate::ground::config::config;
 
 /// More than any method has.
 const MAX_ARGS: usize = 257;
@@ -31,12 +32,24 @@ pub(super) enum Entry {
     Enter,
     NullFault,
     ZeroFault,
+    /// It called a method whose stored code has been withdrawn.
+    Redirect,
+    /// One of its calls has ended, and it has been withdrawn meanwhile.
+    Withdrawn,
     Helper(Helper),
 }
 
 impl Entry {
-    const OTHERS: [Self; 6] =
-        [Self::Bridge, Self::Native, Self::Link, Self::Enter, Self::NullFault, Self::ZeroFault];
+    const OTHERS: [Self; 8] = [
+        Self::Bridge,
+        Self::Native,
+        Self::Link,
+        Self::Enter,
+        Self::NullFault,
+        Self::ZeroFault,
+        Self::Redirect,
+        Self::Withdrawn,
+    ];
     pub(super) const COUNT: usize = Helper::ALL.len() + Self::OTHERS.len();
 
     /// A helper's is its discriminant.
@@ -50,6 +63,8 @@ impl Entry {
                 Self::Enter => 3,
                 Self::NullFault => 4,
                 Self::ZeroFault => 5,
+                Self::Redirect => 6,
+                Self::Withdrawn => 7,
             }
     }
 
@@ -67,6 +82,7 @@ pub(super) enum Exit {
     Return(&'static [Kind]),
     /// With the same arguments and return address.
     Jump(Address),
+    /// In a frame further out, or elsewhere in its own.
     Catch(Catcher),
 }
 
@@ -76,6 +92,9 @@ pub(super) fn serve(thread: &Thread, entry: Entry, registers: &mut Registers) ->
         Entry::NullFault => Stop { kind: SiteKind::NullFault, ..registers.stop() },
         Entry::ZeroFault => Stop { kind: SiteKind::ZeroFault, ..registers.stop() },
         Entry::Enter => registers.stop_before_entry(),
+        Entry::Helper(Helper::Deoptimize) => return deoptimize::at_failed_test(thread, registers),
+        Entry::Withdrawn => return deoptimize::after_call(thread, registers, registers.stop()),
+        Entry::Redirect => return withdrawal::redirect(thread),
         _ => registers.stop(),
     };
     let work = || match entry {
@@ -86,8 +105,12 @@ pub(super) fn serve(thread: &Thread, entry: Entry, registers: &mut Registers) ->
         Entry::Enter => enter(thread, registers),
         Entry::NullFault => Err(Exception::NULL_POINTER.throw_bare(thread)),
         Entry::ZeroFault => Err(exception::throw_zero_divisor(thread)),
+        Entry::Redirect | Entry::Withdrawn => unreachable!("they have been served"),
     };
-    let outcome = thread.scope(|| thread.within(Activation::Compiled(stop), work));
+    let mut outcome = thread.scope(|| thread.within(Activation::Compiled(stop), work));
+    if config().deopt_stress.is_some() {
+        outcome = stress::meddle(thread, (entry, stop), registers, outcome);
+    }
     outcome.unwrap_or_else(|Thrown| Exit::Catch(find_catcher(stop)))
 }
 

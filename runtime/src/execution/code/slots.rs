@@ -56,7 +56,12 @@ pub(super) fn link(thread: &Thread, slot: Address) -> Result<Address> {
             slot.plus(VALUE).mark_card();
         }
         Slot::Class { name, referrer: None } => {
-            fill(slot, VALUE, unit.load_bound(thread, name)?.record().0);
+            let class = unit.load_bound(thread, name)?;
+            // Stored code takes a full slot to mean the class that it was compiled against.
+            if class.is_unforeseen() && matches!(unit, Unit::File(_)) {
+                return Ok(class.record());
+            }
+            fill(slot, VALUE, class.record().0);
         }
         Slot::Class { name, referrer: Some(referrer) } => {
             fill(slot, VALUE, unit.running_class(referrer).resolve_class(thread, name)?.record().0);
@@ -64,7 +69,9 @@ pub(super) fn link(thread: &Thread, slot: Address) -> Result<Address> {
         Slot::Method { method, kind, referrer } => {
             resolve_call(thread, unit, method, kind, referrer)?;
         }
-        Slot::Field { .. } | Slot::Dynamic { .. } => unreachable!("{meaning:?} is not linked so"),
+        Slot::Field { .. } | Slot::Dynamic { .. } | Slot::Validity => {
+            unreachable!("{meaning:?} is not linked so")
+        }
     }
     Ok(slot.get(VALUE))
 }
@@ -95,10 +102,11 @@ pub(super) fn initialize(thread: &Thread, slot: Address) -> Result<()> {
     Ok(())
 }
 
-/// Opens the fast paths through a slot, unless its class is still being initialised.
+/// Opens the fast paths through a slot, unless it is empty or its class is still being initialised.
 #[inline]
 pub(super) fn note_readiness(slot: Address, class: Class) {
-    if slot.get::<u32>(STATE) != READY && (class.element().is_some() || class.is_initialized()) {
+    let is_open = slot.get::<u32>(STATE) != READY && slot.get::<u32>(VALUE) != 0;
+    if is_open && (class.element().is_some() || class.is_initialized()) {
         fill(slot, STATE, READY);
     }
 }
@@ -143,6 +151,10 @@ fn resolve_call(
         return unit.running_class(referrer).resolve_call(thread, method, kind, tag);
     }
     let class = unit.load_bound(thread, method.class)?;
+    if class.is_unforeseen() && matches!(unit, Unit::File(_)) {
+        // What the compiler has checked was of another class.
+        return running_frame(thread).method.class().resolve_call(thread, method, kind, None);
+    }
     let found = class
         .find_method(method.name, method.ty)
         .ok_or_else(|| Exception::NO_SUCH_METHOD.throw(thread, method))?;

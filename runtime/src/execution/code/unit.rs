@@ -1,9 +1,9 @@
 //! Where compiled code comes from: a file or the JIT. Nothing else tells the two apart.
 
 use oatmill_model::{MethodRef, Slot};
-use oatmill_oat::{Frame, MethodTables, Roots, SiteKind};
+use oatmill_oat::{Frame, MethodTables, Resumption, Resumptions, Roots, SiteKind};
 
-use super::{Image, Installed};
+use super::{Image, Installed, Stop};
 use crate::execution::prelude::*;
 use crate::execution::stack::JavaFrame;
 use crate::memory;
@@ -17,15 +17,18 @@ pub(super) enum Unit {
 
 /// A site as its method's tables have it.
 pub(super) struct FoundSite {
+    /// That of its method's code.
+    pub(super) start: Address,
     pub(super) shape: Frame,
     pub(super) handler: Option<Address>,
     pub(super) roots: Roots<'static>,
     site: oatmill_oat::Site,
+    tables: MethodTables<'static>,
     method: Owner,
 }
 
 enum Owner {
-    File(&'static Image, oatmill_oat::Method<'static>, MethodTables<'static>),
+    File(&'static Image, oatmill_oat::Method<'static>),
     Jit(&'static Installed),
 }
 
@@ -82,7 +85,7 @@ impl FoundSite {
             Some(image) => {
                 let compiled = image.file.method_stopped_at(pc.0 - image.base.0, kind)?;
                 let tables = compiled.tables().ok()?;
-                (image.base.plus(compiled.address()), tables, Owner::File(image, compiled, tables))
+                (image.base.plus(compiled.address()), tables, Owner::File(image, compiled))
             }
             None => {
                 let installed = Installed::containing(pc)?;
@@ -91,7 +94,37 @@ impl FoundSite {
         };
         let (site, roots) = tables.find(pc.0 - start.0, kind)?;
         let handler = site.handler.map(|offset| start.plus(offset));
-        Some(Self { shape: tables.frame(), handler, roots, site, method })
+        Some(Self { start, shape: tables.frame(), handler, roots, site, tables, method })
+    }
+
+    /// That of a compiled frame.
+    pub(super) fn of(stop: Stop) -> Self {
+        Self::at(Address(stop.pc as u32), stop.kind).expect("compiled code stops only at sites")
+    }
+
+    pub(super) fn unit(&self) -> Unit {
+        match self.method {
+            Owner::File(image, _) => Unit::File(image),
+            Owner::Jit(installed) => Unit::Jit(installed),
+        }
+    }
+
+    pub(super) fn is_resumable(&self) -> bool {
+        self.tables.resumptions().is_some()
+    }
+
+    /// What the interpreter needs to take over here, in code that is resumable.
+    pub(super) fn resumption(&self) -> Option<(Resumptions<'static>, Resumption)> {
+        let all = self.tables.resumptions()?;
+        let index = self.tables.sites().position(|(site, _)| site == self.site)?;
+        Some((all, all.of_site(index as u32)?))
+    }
+
+    /// Stored code whose test has failed would most likely fail it again.
+    pub(super) fn withdraw_stored_entry(&self) {
+        if let Owner::File(image, compiled) = self.method {
+            image.method(compiled).withdraw_entry(self.start);
+        }
     }
 
     /// The methods that are running there: any inlined ones, innermost first, and then its own.
@@ -101,14 +134,14 @@ impl FoundSite {
             Some(JavaFrame { method: method?, position: Some(offset) })
         };
         match self.method {
-            Owner::File(image, compiled, tables) => {
+            Owner::File(image, compiled) => {
                 let inlined = |index| {
                     Unit::File(image).running_method(image.file.inlined_method(index).ok()?)
                 };
                 let method = |index: Option<u32>| {
                     index.map_or_else(|| Some(image.method(compiled)), inlined)
                 };
-                let locations = tables.locations(self.site);
+                let locations = self.tables.locations(self.site);
                 locations.filter_map(|it| frame(method(it.inlined), it.offset)).collect()
             }
             Owner::Jit(installed) => (installed.blob.frames(self.site))
@@ -120,7 +153,7 @@ impl FoundSite {
     /// The kinds of the arguments that its code is entered with.
     pub(super) fn arg_kinds(&self) -> &'static [Kind] {
         match self.method {
-            Owner::File(image, compiled, _) => image.method(compiled).arg_kinds(),
+            Owner::File(image, compiled) => image.method(compiled).arg_kinds(),
             Owner::Jit(installed) => installed.arg_kinds(),
         }
     }

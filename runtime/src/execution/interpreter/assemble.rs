@@ -75,7 +75,6 @@ pub(super) fn assemble<'a>(
     }
     sites.shrink_to_fit();
     let extent = is_reference.len() + HEADER_WORDS + most_arguments + PASS_ARGUMENTS;
-    let may_transfer = code.iter().skip(1).any(|it| it.opcode() == Opcode::Count);
     Some(Program {
         method,
         code: code.into(),
@@ -88,15 +87,12 @@ pub(super) fn assemble<'a>(
         liveness: OnceLock::new(),
         hotness: Hotness::default(),
         profile: OnceLock::new(),
-        registers: match may_transfer {
-            true => registers.keys().map(|value| registers[value]).collect(),
-            false => Box::default(),
-        },
+        source_map: OnceLock::new(),
     })
 }
 
 /// Those that have become immediates wherever they were used.
-fn drop_unread_constants<'a>(function: &Function<'a>, selection: &mut Selection<'a>) {
+pub(super) fn drop_unread_constants<'a>(function: &Function<'a>, selection: &mut Selection<'a>) {
     let mut is_read = function.per_value(false);
     selection.steps.iter().flat_map(|step| step.source.args).for_each(|&arg| is_read[arg] = true);
     let mut labels = selection.labels.iter_mut().peekable();
@@ -113,16 +109,20 @@ fn drop_unread_constants<'a>(function: &Function<'a>, selection: &mut Selection<
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Life {
+pub(super) enum Life {
     Unseen,
-    /// It is assigned before it is read, and appears in one run only, last at this step.
+    /// It is assigned before it is read, and appears in one run only, between these steps.
     Brief {
+        first: usize,
         last: usize,
     },
     Lasting,
 }
 
-fn lives<'a>(function: &Function<'a>, selection: &Selection<'a>) -> Table<'a, Value, Life> {
+pub(super) fn lives<'a>(
+    function: &Function<'a>,
+    selection: &Selection<'a>,
+) -> Table<'a, Value, Life> {
     let mut lives = function.per_value(Life::Unseen);
     function[Block::ENTRY].params.iter().for_each(|&param| lives[param] = Life::Lasting);
     let mut labels = selection.labels.iter().map(|label| label.1).peekable();
@@ -134,8 +134,8 @@ fn lives<'a>(function: &Function<'a>, selection: &Selection<'a>) -> Table<'a, Va
         let reads = step.source.args.iter().map(|&arg| (arg, false));
         for (value, is_assigned) in reads.chain(step.source.result.map(|result| (result, true))) {
             lives[value] = match lives[value] {
-                Life::Unseen if is_assigned => Life::Brief { last: index },
-                Life::Brief { last } if last >= run => Life::Brief { last: index },
+                Life::Unseen if is_assigned => Life::Brief { first: index, last: index },
+                Life::Brief { first, last } if last >= run => Life::Brief { first, last: index },
                 _ => Life::Lasting,
             };
         }
@@ -144,7 +144,7 @@ fn lives<'a>(function: &Function<'a>, selection: &Selection<'a>) -> Table<'a, Va
 }
 
 /// Each value's register, and whether each register is for references.
-fn allocate<'a>(
+pub(super) fn allocate<'a>(
     function: &Function<'a>,
     selection: &Selection<'a>,
 ) -> Option<(Table<'a, Value, Register>, Vec<bool>)> {
@@ -168,7 +168,7 @@ fn allocate<'a>(
                 let borrowed = (lives[value] != Life::Lasting).then(|| free[pool(value)].pop());
                 registers[value] = borrowed.flatten().or_else(|| fresh(value))?;
             }
-            if lives[value] == (Life::Brief { last: index }) {
+            if matches!(lives[value], Life::Brief { last, .. } if last == index) {
                 lives[value] = Life::Unseen;
                 free[pool(value)].push(registers[value]);
             }

@@ -12,7 +12,8 @@
 //!
 //! If anything will use a profile, a `Count` at the entry and in each loop feeds the method's
 //! [`hotness`]. A warm method gets a [`profile`], which is [`observed`](mod@observed) from outside, and
-//! a long loop moves into compiled code by [`replacement`].
+//! a long loop moves into compiled code by [`replacement`]. Frames that compiled code gives up
+//! [`resume`](mod@resume) here.
 
 mod assemble;
 mod execute;
@@ -25,9 +26,11 @@ mod profile;
 mod program;
 mod quick;
 mod replacement;
+mod resume;
 mod select;
 mod site;
 mod slow;
+mod source_map;
 mod target;
 
 use std::mem::MaybeUninit;
@@ -36,6 +39,8 @@ pub(crate) use frame::Frames;
 use oatmill_ir::Arena;
 pub(crate) use observed::{Observed, ObservedCall, methods_run, observed};
 use program::Program;
+pub(crate) use resume::{Point, Suspended, answer_of, resume};
+pub(crate) use source_map::Answer;
 
 use self::hotness::Hotness;
 use crate::execution::prelude::*;
@@ -43,10 +48,7 @@ use crate::execution::stack::Activation;
 
 /// See [`crate::execution::call::call_words`].
 pub(crate) fn run(thread: &Thread, method: Method, args: &[u64]) -> Result<u64> {
-    let program = match method.annex().get::<Program>() {
-        Some(program) => program,
-        None => thread.scope(|| translate(thread, method))?,
-    };
+    let program = program_of(thread, method)?;
     // Rust cannot size a local at run time, so buffers come in a few sizes.
     match program.extent {
         ..=96 => run_in::<128>(thread, program, args),
@@ -86,6 +88,11 @@ fn run_in<const WORDS: usize>(
 }
 
 /// Unless it throws, this is no safepoint, so the caller's arguments stay good.
+#[inline]
+fn program_of(thread: &Thread, method: Method) -> Result<&'static Program> {
+    method.annex().get::<Program>().map_or_else(|| thread.scope(|| translate(thread, method)), Ok)
+}
+
 #[cold]
 fn translate(thread: &Thread, method: Method) -> Result<&'static Program> {
     let arena = Arena::with_capacity(16 << 10);

@@ -5,12 +5,12 @@ use std::sync::OnceLock;
 
 use oatmill_ir::{Block, Entity};
 
-use super::frame::Register;
 use super::hotness::Hotness;
 use super::instruction::Instruction;
 use super::liveness::Liveness;
 use super::profile::Profile;
 use super::site::{Sites, SymbolicRef};
+use super::source_map::SourceMap;
 use crate::execution::prelude::*;
 use crate::ground::AnnexOf;
 
@@ -32,8 +32,7 @@ pub(crate) struct Program {
     pub(super) liveness: OnceLock<Liveness>,
     pub(super) hotness: Hotness,
     pub(super) profile: OnceLock<Box<Profile>>,
-    /// The register of each of the IR's values, if it has a loop that counts.
-    pub(super) registers: Box<[Register]>,
+    pub(super) source_map: OnceLock<Box<SourceMap>>,
 }
 
 /// What is needed of an instruction only off the quick path.
@@ -71,6 +70,10 @@ impl Fork {
 unsafe impl AnnexOf<Method> for Program {}
 
 impl Program {
+    pub(super) fn source_map(&self) -> &SourceMap {
+        self.source_map.get_or_init(|| Box::new(SourceMap::of(self.method)))
+    }
+
     pub(super) fn index_of(&self, instruction: &Instruction) -> usize {
         self.code.element_offset(instruction).expect("the instruction is this program's")
     }

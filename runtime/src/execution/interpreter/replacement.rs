@@ -9,9 +9,8 @@ use std::sync::atomic::Ordering;
 use oatmill_ir::{Block, Entity};
 
 use super::frame::{Frame, Frames};
-use super::hotness;
 use super::instruction::{Instruction, Opcode};
-use super::program::Program;
+use super::{hotness, resume};
 use crate::execution::jit::{self, LoopCode, LoopEnd};
 use crate::execution::prelude::*;
 
@@ -55,12 +54,13 @@ impl Continuation {
         if !frame.note_alarm() {
             jit::request(program.method);
         }
-        let words = code.values().iter().map(|value| frame.get(program.registers[value.index()]));
+        let places = &program.source_map().values;
+        let words = code.values().iter().map(|value| frame.get(places[value.index()].register));
         Some(Box::new(Self { code, words: words.collect::<Box<[u64]>>() }))
     }
 
     /// Takes the top frame off the stack and runs the code. There is the method's outcome, or else
-    /// the frame is back on top, at a later loop.
+    /// the frame is back on top, where the code has given it up.
     #[inline(never)]
     pub(super) fn run(
         &self,
@@ -69,27 +69,16 @@ impl Continuation {
         frame: Frame,
     ) -> Option<Result<u64>> {
         frames.pop(frame);
-        let (exit, words) = match self.code.run(thread, &self.words) {
-            Ok(LoopEnd::HandBack(exit, words)) => (exit, words),
+        let suspended = match self.code.run(thread, &self.words) {
+            Ok(LoopEnd::HandBack(suspended)) => suspended,
             Ok(LoopEnd::Return(word)) => return Some(Ok(word)),
             Err(thrown) => return Some(Err(thrown)),
         };
-        let program = frame.program();
-        for (value, word) in exit.values.iter().zip(words) {
-            frame.set(program.registers[value.index()], word);
-        }
-        frame.set_current(header(program, exit.header));
-        frames.put_back(frame);
         // A loop around the compiled one turns seldom, and would wait long for its own code.
-        program.hotness.hasten();
-        None
+        frame.program().hotness.hasten();
+        frames.put_back(frame);
+        let thrown = resume::restore(thread, frame, &suspended).err()?;
+        frames.pop(frame);
+        Some(Err(thrown))
     }
-}
-
-/// The `Count` or `Transfer` at the start of a loop's header.
-fn header(program: &Program, header: Block) -> &Instruction {
-    let is_meant = |it: &&Instruction| {
-        matches!(it.opcode(), Opcode::Count | Opcode::Transfer) && block(it) == header
-    };
-    program.code.iter().find(is_meant).expect("each header is counted")
 }

@@ -6,8 +6,8 @@
 use std::cmp::Ordering;
 
 use oatmill_ir::{
-    ArenaVec, Bias, BinaryOp, Block, Case, Condition, Constant, Entity, Function, Instruction, Op,
-    Position, Table, Terminator, Value,
+    ArenaVec, Bias, BinaryOp, Block, Case, Condition, Constant, Entity, Function, Inst,
+    Instruction, Op, Position, Table, Terminator, Value,
 };
 use oatmill_model::{Helper, Kind, Storage};
 
@@ -21,6 +21,8 @@ pub(super) struct Step<'a> {
     pub(super) opcode: Opcode,
     /// What it was made from.
     pub(super) source: Instruction<'a>,
+    /// Which instruction that is, unless it is a terminator or has been added.
+    pub(super) inst: Option<Inst>,
     pub(super) data: u64,
     /// Where it jumps, or a switch's default.
     pub(super) target: Option<Block>,
@@ -44,7 +46,7 @@ struct Selector<'f, 'a> {
     /// How often each value is read.
     uses: Table<'a, Value, u32>,
     /// A null check that the next step may make unnecessary.
-    null_check: Option<Instruction<'a>>,
+    null_check: Option<Inst>,
     /// The handler of the checks that were dropped since the last step.
     handler: Option<Block>,
     is_counting: bool,
@@ -108,7 +110,7 @@ impl<'f, 'a> Selector<'f, 'a> {
                     self.flush_unless_checked_by(&self.function[inst]);
                     self.handler = Some(handler.target);
                 }
-                self.instruction(self.function[inst]);
+                self.instruction(inst);
                 if self.function[inst].op == Op::SuspendCheck && data.insts[0] == inst {
                     self.count(block, self.function[inst].position);
                 }
@@ -129,19 +131,28 @@ impl<'f, 'a> Selector<'f, 'a> {
     fn push(&mut self, opcode: Opcode, source: Instruction<'a>, data: u64) -> &mut Step<'a> {
         // A boolean is narrowed between the checks of its field and the store.
         let handler = if matches!(source.op, Op::Narrow(_)) { None } else { self.handler.take() };
-        let step = Step { opcode, source, data, target: None, cases: &[], handler, fork: None };
+        let step = Step {
+            opcode,
+            source,
+            inst: None,
+            data,
+            target: None,
+            cases: &[],
+            handler,
+            fork: None,
+        };
         self.selection.steps.push(step);
         self.selection.steps.last_mut().expect("one was pushed")
     }
 
     fn flush(&mut self) {
         if let Some(check) = self.null_check.take() {
-            self.push(NullCheck, check, 0);
+            self.push(NullCheck, self.function[check], 0).inst = Some(check);
         }
     }
 
     fn flush_unless_checked_by(&mut self, inst: &Instruction<'a>) {
-        let Some(check) = self.null_check else { return };
+        let Some(check) = self.null_check.map(|check| self.function[check]) else { return };
         let checks_first_arg = match inst.op {
             Op::Narrow(_) if inst.position == check.position => return,
             Op::Get(field) | Op::Put(field, _) => !field.access.is_static(),
@@ -154,11 +165,12 @@ impl<'f, 'a> Selector<'f, 'a> {
         self.flush();
     }
 
-    fn instruction(&mut self, inst: Instruction<'a>) {
+    fn instruction(&mut self, id: Inst) {
+        let inst = self.function[id];
         self.flush_unless_checked_by(&inst);
         let kind = |index: usize| self.function.kind(inst.args[index]);
         let (opcode, data) = match inst.op {
-            Op::NullCheck => return self.null_check = Some(inst),
+            Op::NullCheck => return self.null_check = Some(id),
             Op::BoundsCheck => {
                 // An array's length is loaded only for this check, and an access follows.
                 let is_length = |step: &Step| {
@@ -173,11 +185,13 @@ impl<'f, 'a> Selector<'f, 'a> {
             Op::Nop | Op::ZeroCheck | Op::StoreCheck | Op::FieldCheck(_) | Op::MethodCheck(_) => {
                 return;
             }
-            Op::Select(_) | Op::InitCheck(_) => unreachable!("only passes make these"),
+            Op::Select(_) | Op::InitCheck(_) | Op::Assume(_) | Op::Checkpoint(_) => {
+                unreachable!("only passes make these")
+            }
 
             Op::Const(constant) => (Const, word(constant)),
             Op::Move => (Move, 0),
-            Op::Binary(op) => return self.binary(op, inst),
+            Op::Binary(op) => return self.binary(op, inst).inst = Some(id),
             Op::Negate if kind(0) == Kind::Int => (MulWith, immediate(-1)),
             Op::Negate => ([NegateLong, NegateFloat, NegateDouble][kind(0) as usize - 1], 0),
             Op::Convert => {
@@ -209,7 +223,7 @@ impl<'f, 'a> Selector<'f, 'a> {
             Op::FillArray(_) => (FillArray, 0),
             Op::Get(_) => (Get, 0),
             Op::Put(_, _) => (Put, 0),
-            Op::Call(..) | Op::CallDynamic(_) | Op::CallVariable(..) => return self.call(inst),
+            Op::Call(..) | Op::CallDynamic(_) | Op::CallVariable(..) => return self.call(id),
             Op::MonitorEnter => (MonitorEnter, 0),
             Op::MonitorExit => (MonitorExit, 0),
             Op::MarkConstructed => (MarkConstructed, 0),
@@ -219,17 +233,18 @@ impl<'f, 'a> Selector<'f, 'a> {
                 unreachable!("only passes make {:?}", inst.op)
             }
         };
-        self.push(opcode, inst, data);
+        self.push(opcode, inst, data).inst = Some(id);
     }
 
-    fn call(&mut self, inst: Instruction<'a>) {
-        self.push(Call, inst, 0);
+    fn call(&mut self, id: Inst) {
+        let inst = self.function[id];
+        self.push(Call, inst, 0).inst = Some(id);
         for _ in (CALL_ARGUMENTS..inst.args.len()).step_by(PASS_ARGUMENTS) {
             self.control(Pass, &[], 0);
         }
     }
 
-    fn binary(&mut self, op: BinaryOp, inst: Instruction<'a>) {
+    fn binary(&mut self, op: BinaryOp, inst: Instruction<'a>) -> &mut Step<'a> {
         let kind = self.function.kind(inst.args[0]);
         match (WITH_IMMEDIATE[op as usize], self.constants[inst.args[1]]) {
             (Some(opcode), Some(right)) if kind == Kind::Int => {
@@ -237,7 +252,7 @@ impl<'f, 'a> Selector<'f, 'a> {
                 self.push(opcode, Instruction { args: &inst.args[..1], ..inst }, immediate(right))
             }
             _ => self.push(ARITHMETIC[kind as usize][op as usize], inst, 0),
-        };
+        }
     }
 
     fn control(&mut self, opcode: Opcode, args: &[Value], data: u64) -> &mut Step<'a> {

@@ -1,16 +1,17 @@
 //! On-stack replacement: code that takes over a frame whose loop runs long.
 
-use std::cell::RefCell;
+use std::cell::Cell;
 use std::collections::hash_map::Entry;
 use std::sync::atomic::Ordering;
 use std::sync::{LazyLock, Mutex};
 
-use oatmill_compiler::jit::{LoopEntry, LoopExit};
+use oatmill_compiler::jit::LoopEntry;
 use oatmill_ir::Block;
 use rustc_hash::FxHashMap;
 
 use super::queue::Subject;
 use crate::execution::code::Installed;
+use crate::execution::interpreter::Suspended;
 use crate::execution::prelude::*;
 
 /// More stack than the way from the interpreter into compiled code takes, arguments aside.
@@ -30,27 +31,32 @@ pub(crate) struct LoopCode {
 /// How it ends, unless it throws.
 pub(crate) enum LoopEnd {
     Return(u64),
-    /// The interpreter is to go on at this exit, with a word for each of its values. They are good
-    /// until the next safepoint.
-    HandBack(&'static LoopExit, Vec<u64>),
+    /// The interpreter is to go on with these frames, of which the first is the one that it gave.
+    /// Their words are good until the next safepoint.
+    HandBack(Vec<Suspended<u64>>),
 }
 
 /// What a loop's code that is about to return has set aside.
 #[derive(Default)]
-struct Kept(RefCell<Vec<u64>>);
+struct HandedBack(Cell<Option<Vec<Suspended<u64>>>>);
 
-/// `Helper::KeepInt` and its like.
-pub(crate) fn keep(word: u64) {
-    let thread = Thread::current().expect("only an attached thread runs Java code");
-    thread.local::<Kept>().0.borrow_mut().push(word);
+/// Sets aside the frames of a loop's code that deoptimises, and gives it a result to return. They go
+/// on where they came from, so that the stack does not grow each time.
+pub(crate) fn hand_back(thread: &Thread, frames: Vec<Suspended<u64>>) -> u64 {
+    thread.local::<HandedBack>().0.set(Some(frames));
+    0
 }
 
-/// The code for this header, once there is some. The first call asks for it. It takes a lock, and
+/// The code for this header, once there is some. The first call asks for it, as does the first after
+/// a withdrawal. It takes a lock, and
 /// is no safepoint.
 pub(crate) fn loop_code(method: Method, header: Block) -> Option<&'static LoopCode> {
     match KNOWN.lock().unwrap().entry((method.record(), header)) {
+        Entry::Occupied(mut entry) if entry.get().is_some_and(|it| it.installed.is_withdrawn()) => {
+            _ = entry.insert(None);
+        }
         Entry::Occupied(entry) => return entry.get().filter(|code| code.has_room()),
-        Entry::Vacant(entry) => entry.insert(None),
+        Entry::Vacant(entry) => _ = entry.insert(None),
     };
     super::submit(Subject { method, header: Some(header) });
     None
@@ -77,10 +83,6 @@ impl LoopCode {
     /// [`crate::execution::call::call_words`], so the interpreter's frame must be off the stack.
     pub(crate) fn run(&'static self, thread: &Thread, words: &[u64]) -> Result<LoopEnd> {
         let result = self.installed.call(thread, words)?;
-        let mut kept = thread.local::<Kept>().0.take();
-        Ok(match kept.pop() {
-            Some(exit) => LoopEnd::HandBack(&self.entry.exits[exit as usize], kept),
-            None => LoopEnd::Return(result),
-        })
+        Ok(thread.local::<HandedBack>().0.take().map_or(LoopEnd::Return(result), LoopEnd::HandBack))
     }
 }

@@ -17,12 +17,13 @@ use std::error::Error;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{LazyLock, OnceLock, mpsc};
 
-pub(crate) use loops::{LoopCode, LoopEnd, keep, loop_code};
+pub(crate) use loops::{LoopCode, LoopEnd, hand_back, loop_code};
 use oatmill_compiler::bisection::Bisection;
 use oatmill_compiler::{Cpu, Isa, Options, Pass, Target};
-pub(crate) use report::{finish, totals};
+pub(crate) use queue::Subject;
+pub(crate) use report::{finish, report_withdrawal, totals};
 
-use self::queue::{Queue, Request, Subject};
+use self::queue::{Queue, Request};
 use self::worker::Worker;
 use crate::execution::code::CodeCache;
 use crate::execution::method_trace;

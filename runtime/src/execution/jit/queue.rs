@@ -14,9 +14,9 @@ const CONTENDERS: usize = 512;
 
 /// A method, or its variant for one loop.
 #[derive(Clone, Copy)]
-pub(super) struct Subject {
-    pub(super) method: Method,
-    pub(super) header: Option<Block>,
+pub(crate) struct Subject {
+    pub(crate) method: Method,
+    pub(crate) header: Option<Block>,
 }
 
 pub(super) struct Request {

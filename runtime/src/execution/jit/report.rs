@@ -10,6 +10,8 @@ use oatmill_compiler::printable;
 use oatmill_timings::Timings;
 
 use super::queue::Subject;
+use crate::classes::Fact;
+use crate::execution::prelude::*;
 use crate::ground::config::{config, uptime};
 
 static TIMINGS: LazyLock<Timings> = LazyLock::new(Timings::new);
@@ -49,6 +51,10 @@ pub(super) fn compiled(subject: Subject, bytecode_size: u32, code: Range<u32>, t
     totals.bytecode_bytes += u64::from(bytecode_size);
     totals.code_bytes += size as u64;
     totals.time += time;
+}
+
+pub(crate) fn report_withdrawal(method: Method, code: Address, broken: Fact) {
+    log(format_args!("{method:?}: withdrawn at {:#x}, as it took it that {broken}", code.0));
 }
 
 pub(crate) fn totals() -> Totals {

@@ -4,9 +4,10 @@ use std::cell::RefCell;
 
 use oatmill_classpath::AccessFlags;
 use oatmill_classpath::link::{Binder, Scope};
-use oatmill_compiler::jit::{needs_own_frame, prepare_callee};
+use oatmill_compiler::jit::{LoopEntry, needs_own_frame, prepare_callee};
 use oatmill_ir::{
-    Arena, BranchCounts, Callee, Function, Implementation, Method as Call, Program, Receivers, Type,
+    Arena, Block, BranchCounts, Callee, Constant, Fact, Function, Implementation, Inst,
+    Method as Call, Program, Receivers, Type,
 };
 use oatmill_model::{
     CallKind, ClassBinding, FieldAccess, FieldBinding, FieldRef, MethodBinding, MethodRef, Resolver,
@@ -15,9 +16,11 @@ use rustc_hash::FxHashMap;
 
 use super::names::Names;
 use super::scope::LoadedScope;
+use crate::classes;
 use crate::execution::interpreter::{Observed, ObservedCall};
 use crate::execution::prelude::*;
 use crate::execution::{bytecode, interpreter};
+use crate::ground::config::config;
 
 /// What the windows of one compilation share. Each answer is taken once, and then stands.
 pub(super) struct Survey<'a> {
@@ -25,6 +28,9 @@ pub(super) struct Survey<'a> {
     pub(super) names: &'a Names<'a>,
     /// The method that is being compiled, by the name that its function has.
     own: (MethodRef<'a>, Method),
+    /// Where it is entered, if that is at a loop.
+    entry: Option<&'a LoopEntry>,
+    facts: RefCell<Vec<classes::Fact>>,
     callees: RefCell<FxHashMap<Address, Option<&'a Function<'a>>>>,
     calls: RefCell<FxHashMap<Address, Vec<ObservedCall>>>,
     /// One class of each loader whose code is in the IR.
@@ -34,25 +40,51 @@ pub(super) struct Survey<'a> {
 pub(super) struct Window<'s, 'a> {
     binder: Binder<'static, LoadedScope<'a>>,
     branches: &'a [BranchCounts],
-    /// There is none for a method into which nothing is inlined.
+    /// There is none for a callee, whose facts count only once it is inlined.
     survey: Option<&'s Survey<'a>>,
+    inlines: bool,
 }
 
 impl<'a> Survey<'a> {
     pub(super) fn new(
         function: &Function<'a>,
         names: &'a Names<'a>,
-        method: Method,
+        (method, entry): (Method, Option<&'a LoopEntry>),
         calls: Vec<ObservedCall>,
     ) -> Self {
         Self {
             arena: function.arena,
             names,
             own: (function.method, method),
+            entry,
+            facts: RefCell::default(),
             callees: RefCell::default(),
             calls: RefCell::new([(method.record(), calls)].into_iter().collect()),
             users: vec![method.class()].into(),
         }
+    }
+
+    /// What the code rests on.
+    pub(super) fn into_facts(self) -> Vec<classes::Fact> {
+        self.facts.into_inner()
+    }
+
+    /// What a fact of the IR comes to, if the program could bring it to an end.
+    fn resolve(&self, fact: Fact<'_>) -> Option<classes::Fact> {
+        const BOUND: &str = "the fact was learnt from these";
+        Some(match fact {
+            Fact::SoleCallee { call, holder } => {
+                let class = self.names.get(call.class).expect(BOUND);
+                let resolved = class.linked().resolve_method(call.name, call.ty);
+                let index = resolved.and_then(|it| class.linked().vtable_index(it)).expect(BOUND);
+                let callee = self.method(MethodRef { class: holder, ..call }).expect(BOUND);
+                classes::Fact::SoleCallee { class, index, callee }
+            }
+            Fact::Unchanged(field) => {
+                classes::Fact::Unchanged(find_field(self.names, field).expect(BOUND))
+            }
+            Fact::SameClass(_) | Fact::Unreached | Fact::Chance => return None,
+        })
     }
 
     fn method(&self, reference: MethodRef<'_>) -> Option<Method> {
@@ -78,7 +110,8 @@ impl<'a> Survey<'a> {
         self.calls.borrow_mut().entry(method.record()).or_insert(calls);
         let branches = self.arena.alloc_slice_copy(&branches);
         let binder = Binder::over(LoadedScope { names: self.names, method });
-        let window: &Window<'a, 'a> = self.arena.alloc(Window { binder, branches, survey: None });
+        let window: &Window<'a, 'a> =
+            self.arena.alloc(Window { binder, branches, survey: None, inlines: false });
         prepare_callee(&mut function, window);
         let mut users = self.users.borrow_mut();
         if users.iter().all(|user| user.loader() != method.class().loader()) {
@@ -104,8 +137,21 @@ impl<'s, 'a> Window<'s, 'a> {
     pub(super) fn new(survey: &'s Survey<'a>, branches: &'a [BranchCounts]) -> Self {
         let method = survey.own.1;
         let binder = Binder::over(LoadedScope { names: survey.names, method });
-        Self { binder, branches, survey: (!needs_own_frame(method.reference())).then_some(survey) }
+        Self {
+            binder,
+            branches,
+            survey: Some(survey),
+            inlines: !needs_own_frame(method.reference()),
+        }
     }
+
+    fn entry(&self) -> Option<&'a LoopEntry> {
+        self.survey?.entry
+    }
+}
+
+fn find_field(names: &Names<'_>, field: FieldRef<'_>) -> Option<Field> {
+    names.get(field.class)?.find_field(field.name, field.ty)
 }
 
 impl Resolver for Window<'_, '_> {
@@ -137,7 +183,7 @@ impl Resolver for Window<'_, '_> {
 
 impl Program for Window<'_, '_> {
     fn callee(&self, reference: MethodRef<'_>, max_bytes: u32) -> Option<Callee<'_>> {
-        let survey = self.survey.filter(|_| !needs_own_frame(reference))?;
+        let survey = self.survey.filter(|_| self.inlines && !needs_own_frame(reference))?;
         let method = survey.method(reference)?;
         let class = method.class();
         // Any other class may yet fail to verify.
@@ -193,5 +239,49 @@ impl Program for Window<'_, '_> {
 
     fn branch_counts(&self) -> &[BranchCounts] {
         self.branches
+    }
+
+    fn can_deoptimize(&self) -> bool {
+        true
+    }
+
+    fn sole_callee(&self, call: &Call<'_>) -> Option<ClassName<'_>> {
+        let Some(MethodBinding::Vtable(index)) = call.binding else { return None };
+        let names = self.binder.names;
+        let callee = names.get(call.reference.class)?.sole_callee(index)?;
+        names.bind(callee.class()).ok().map(Class::name_in_code)
+    }
+
+    fn static_value(&self, field: &oatmill_ir::Field<'_>) -> Option<Constant> {
+        let binding = field.binding.filter(|it| it.is_final && !it.is_volatile)?;
+        let reference = FieldRef { class: binding.holder, ..field.reference };
+        let is_static = field.access == FieldAccess::GetStatic;
+        let bits = is_static.then(|| find_field(self.binder.names, reference)?.constant())??;
+        Some(match reference.ty.kind() {
+            Kind::Int => Constant::Int(bits as i32),
+            Kind::Long => Constant::Long(bits.cast_signed()),
+            Kind::Float => Constant::Float(bits as u32),
+            Kind::Double => Constant::Double(bits),
+            Kind::Ref => return None,
+        })
+    }
+
+    fn is_unreached(&self, header: Block) -> bool {
+        self.entry().is_some_and(|entry| entry.unreached.contains(&header))
+    }
+
+    fn is_stressed(&self) -> bool {
+        config().deopt_stress.is_some()
+    }
+
+    fn original(&self, inst: Inst) -> Inst {
+        self.entry().map_or(inst, |entry| entry.original(inst))
+    }
+
+    fn rest_on(&self, fact: Fact<'_>) {
+        let Some(survey) = self.survey else { return };
+        let mut facts = survey.facts.borrow_mut();
+        let new = survey.resolve(fact).filter(|fact| !facts.contains(fact));
+        facts.extend(new);
     }
 }

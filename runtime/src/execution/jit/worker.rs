@@ -12,6 +12,7 @@ use super::names::Names;
 use super::queue::Subject;
 use super::window::{Survey, Window};
 use super::{LoopCode, loops, report};
+use crate::classes::Fact;
 use crate::execution::code::{ClassTable, CodeCache, Refusal};
 use crate::execution::interpreter::Observed;
 use crate::execution::{bytecode, interpreter, symbols};
@@ -30,6 +31,7 @@ pub(super) struct Worker<'o> {
 struct Compiled {
     blob: Blob,
     class_table: ClassTable,
+    facts: Vec<Fact>,
     entry: Option<LoopEntry>,
 }
 
@@ -48,7 +50,7 @@ impl<'o> Worker<'o> {
             return;
         }
         self.arena.reset();
-        let Compiled { blob, class_table, entry } =
+        let Compiled { blob, class_table, facts, entry } =
             match compile(&mut self.compiler, &self.arena, subject) {
                 Ok(compiled) => compiled,
                 Err(problem) if problem.blame() == Blame::Compiler => return report::warn(problem),
@@ -57,7 +59,7 @@ impl<'o> Worker<'o> {
 
         let _timing = LINK.enter();
         let bytecode_size = blob.bytecode_size();
-        let installed = match cache.install(method, blob, class_table) {
+        let installed = match cache.install(subject, blob, class_table, &facts) {
             Ok(installed) => installed,
             Err(refusal @ Refusal::Full) => {
                 self.cache = None;
@@ -70,7 +72,7 @@ impl<'o> Worker<'o> {
         report::compiled(subject, bytecode_size, installed.code(), start.elapsed());
         match header.zip(entry) {
             Some((header, entry)) => loops::publish(method, header, LoopCode { entry, installed }),
-            None => method.set_entry(installed.entry()),
+            None => installed.enter_service(),
         }
     }
 }
@@ -92,8 +94,9 @@ fn compile(
     let timing = SURVEY.enter();
     let names = Names::new(arena);
     names.claim_all(method.class(), &function).expect("nothing was claimed before");
-    let survey = Survey::new(&function, &names, method, calls);
+    let survey = Survey::new(&function, &names, (method, entry.as_ref()), calls);
     drop(timing);
     let blob = compiler.compile(function, &Window::new(&survey, &branches), size)?;
-    Ok(Compiled { blob, class_table: names.class_table(), entry })
+    let facts = survey.into_facts();
+    Ok(Compiled { blob, class_table: names.class_table(), facts, entry })
 }

@@ -114,6 +114,7 @@ pub(super) fn set_field(
     field: Field,
     mut rest: VaList,
 ) -> Result<()> {
+    field.expose(thread);
     let storage = field.storage();
     let value = value_from_c(thread, storage, rest.next(storage.kind().is_floating()));
     let store = if field.is_volatile() { Address::store_volatile } else { Address::store };

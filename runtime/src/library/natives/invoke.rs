@@ -46,7 +46,7 @@ fn init(thread: &Thread, name: Object, reflected: Object) -> Result<()> {
 }
 
 fn offset(thread: &Thread, name: Object) -> Result<i64> {
-    member::field(thread, name).map(super::unsafe_classes::offset)
+    member::field(thread, name).map(|field| super::unsafe_classes::offset(thread, field))
 }
 
 /// For the JDK's assertions: an index, which is negative for a call without dispatch, and a target.

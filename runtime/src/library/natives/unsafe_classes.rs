@@ -35,7 +35,8 @@ pub(super) const NATIVES: &[Native] = natives! {
 };
 
 /// A static field's offset is its address, marked as such.
-pub(super) fn offset(field: Field) -> i64 {
+pub(super) fn offset(thread: &Thread, field: Field) -> i64 {
+    field.expose(thread);
     match field.declared().is_static() {
         true => i64::from(field.class.record().plus(field.offset()).0) | layout::STATIC_OFFSET,
         false => field.offset().into(),
@@ -51,11 +52,11 @@ fn reflected(thread: &Thread, field: Object, must_be_static: bool) -> Result<Fie
 }
 
 fn instance_offset(thread: &Thread, _: This, field: Object) -> Result<i64> {
-    reflected(thread, field, false).map(offset)
+    reflected(thread, field, false).map(|field| offset(thread, field))
 }
 
 fn static_offset(thread: &Thread, _: This, field: Object) -> Result<i64> {
-    reflected(thread, field, true).map(offset)
+    reflected(thread, field, true).map(|field| offset(thread, field))
 }
 
 fn static_base(thread: &Thread, _: This, field: Object) -> Result<Object> {
@@ -64,7 +65,7 @@ fn static_base(thread: &Thread, _: This, field: Object) -> Result<Object> {
 
 fn offset_by_name(thread: &Thread, _: This, class: Class, name: Object) -> Result<i64> {
     let field = class.declared_field(&strings::to_rust(thread, name));
-    field.map(offset).ok_or_else(|| Exception::INTERNAL.throw_bare(thread))
+    field.map(|field| offset(thread, field)).ok_or_else(|| Exception::INTERNAL.throw_bare(thread))
 }
 
 fn element(thread: &Thread, array: Class) -> Result<Storage> {

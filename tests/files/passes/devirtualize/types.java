@@ -7,10 +7,12 @@ class T {
 
     static int bindsAllocation() { Open o = new Open(); return o.get(); }
     static int bindsFinalClass(String s) { return ((Object) s).hashCode(); }
-    static int bindsFinalMethod(Fixed f) { return ((Open) f).get(); }
+    static int bindsFinalMethod(Enum<?> e) { return ((Object) e).hashCode(); }
     static int bindsLambda() { IntSupplier s = () -> 3; return s.getAsInt(); }
 
     static int keepsOpenClass(Open o) { return o.get(); }
+    // The program may define another `Fixed`.
+    static int keepsUncertainClass(Fixed f) { return ((Open) f).get(); }
     static int keepsInterface(CharSequence s) { return ((Object) s).hashCode(); }
     static int keepsChoice(boolean b, Open o) { return (b ? new Open() : o).get(); }
 }

@@ -170,7 +170,9 @@ impl Testbed {
             }
             Helper::FloatFma => machine.return_float(floats[0].mul_add(floats[1], floats[2])),
             Helper::DoubleFma => machine.return_double(doubles[0].mul_add(doubles[1], doubles[2])),
-            Helper::VariableKey => panic!("no program needs {helper:?}"),
+            Helper::VariableKey | Helper::Deoptimize | Helper::Chance => {
+                panic!("no program needs {helper:?}")
+            }
             Helper::FillStrings => {
                 let pool = oatmill_oat::StringPool::unpack(|offset| third.get(offset)).unwrap();
                 for (index, text) in (second.0..).zip(Box::leak(Box::new(pool)).run(fourth.0)) {
@@ -215,6 +217,7 @@ impl Testbed {
             }
             Slot::Method { method, .. } => return self.resolve(method).map(|_| slot.get(VALUE)),
             Slot::Dynamic { host, .. } => panic!("{host} needs java.lang.invoke"),
+            Slot::Validity => unreachable!("only the JIT's code has one"),
         };
         slot.set(VALUE, value);
         if is_ready {

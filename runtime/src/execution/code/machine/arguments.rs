@@ -127,6 +127,6 @@ fn call_with_any(thread: &Thread, call: &mut Outgoing, words: impl Iterator<Item
 
 /// Clears the high half of a word that holds only 32 bits.
 #[inline]
-fn clean(kind: Kind, word: u64) -> u64 {
+pub(in crate::execution::code) fn clean(kind: Kind, word: u64) -> u64 {
     if kind.is_wide() { word } else { (word as u32).into() }
 }

@@ -14,10 +14,12 @@ compile_error!("the runtime has been ported only to x86_64 and aarch64");
 
 use std::io;
 
-pub(super) use arguments::call;
+pub(super) use arguments::{call, clean};
 pub(super) use host::accesses::skip_access;
 pub(crate) use host::publish;
-pub(super) use host::{CALL_REACH, Registers, feign_call, interrupted_at, publish_code};
+pub(super) use host::{
+    CALL_REACH, Registers, feign_call, feign_jump, interrupted_at, publish_code, trap,
+};
 use oatmill_oat::SiteKind;
 pub(super) use stubs::{function_stub, helper_entry, shortcut_stub, stub};
 

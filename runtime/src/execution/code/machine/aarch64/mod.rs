@@ -19,6 +19,7 @@ use super::stack_word;
 use super::stubs::{Routine, Stub};
 use crate::execution::code::frames::Stop;
 use crate::execution::code::serve::{self, Entry, Exit};
+use crate::execution::code::withdrawal::Trap;
 use crate::execution::prelude::*;
 
 /// How far a relative call goes.
@@ -63,6 +64,19 @@ pub(in crate::execution::code) fn interrupted_at(context: &libc::ucontext_t) -> 
 pub(in crate::execution::code) fn feign_call(context: &mut libc::ucontext_t, stub: Address) {
     let registers = &mut context.uc_mcontext;
     (registers.regs[30], registers.pc) = (registers.pc, stub.0.into());
+}
+
+/// Has it jump there instead.
+pub(in crate::execution::code) fn feign_jump(context: &mut libc::ucontext_t, stub: Address) {
+    context.uc_mcontext.pc = stub.0.into();
+}
+
+/// A `udf` with a number that Cranelift does not use.
+pub(in crate::execution::code) fn trap(trap: Trap) -> &'static [u8] {
+    match trap {
+        Trap::Entry => &[1, 0, 0, 0],
+        Trap::Return => &[2, 0, 0, 0],
+    }
 }
 
 /// A stub's scratch register is `x17`.
@@ -112,6 +126,11 @@ impl Registers {
             Convention::Ordinary | Convention::Leaf => self.integers[FIRST + index],
             Convention::Preserving | Convention::Throwing => self.integers[index],
         }
+    }
+
+    /// That of the call which has just ended.
+    pub(in crate::execution::code) fn result(&self, kind: Kind) -> u64 {
+        if kind.is_floating() { self.floats[0] } else { self.integers[FIRST] }
     }
 
     /// Gives a result of any kind.

@@ -18,6 +18,7 @@ use super::stack_word;
 use super::stubs::{Routine, Stub};
 use crate::execution::code::frames::Stop;
 use crate::execution::code::serve::{self, Entry, Exit};
+use crate::execution::code::withdrawal::Trap;
 use crate::execution::prelude::*;
 
 /// How far a relative call goes.
@@ -54,6 +55,19 @@ pub(in crate::execution::code) fn feign_call(context: &mut libc::ucontext_t, stu
     let registers = &mut context.uc_mcontext.gregs;
     registers[libc::REG_RSP as usize] -= 8;
     registers[libc::REG_RIP as usize] = stub.0.into();
+}
+
+/// Has it jump there instead.
+pub(in crate::execution::code) fn feign_jump(context: &mut libc::ucontext_t, stub: Address) {
+    context.uc_mcontext.gregs[libc::REG_RIP as usize] = stub.0.into();
+}
+
+/// Opcodes of one byte that 64-bit code lacks, so that a trap fits wherever an instruction starts.
+pub(in crate::execution::code) fn trap(trap: Trap) -> &'static [u8] {
+    match trap {
+        Trap::Entry => &[0x06],
+        Trap::Return => &[0x07],
+    }
 }
 
 /// A stub's scratch register is `rax`.
@@ -93,6 +107,11 @@ impl Registers {
     /// An argument in a register.
     pub(in crate::execution::code) fn integer(&self, _: Convention, index: usize) -> u64 {
         self.integers[index]
+    }
+
+    /// That of the call which has just ended.
+    pub(in crate::execution::code) fn result(&self, kind: Kind) -> u64 {
+        if kind.is_floating() { self.floats[0] } else { self.rax }
     }
 
     /// Gives a result of any kind.

@@ -1,0 +1,112 @@
+//! What code takes for granted, and the frames in which the interpreter goes on if that is wrong.
+//!
+//! Code tests a fact where it comes to rely on it, and nowhere else. So only those places need a
+//! frame state, and every other instruction is as free to move as in code that assumes nothing.
+
+use oatmill_model::{ClassName, FieldRef, MethodRef, Storage};
+use serde::{Deserialize, Serialize};
+
+/// Something about the program that its code rests on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Fact<'a> {
+    /// This class and its supertypes have been defined from the bytes that the compiler saw. Once
+    /// that holds, it holds for good.
+    SameClass(ClassName<'a>),
+    /// Whatever the receiver, a virtual call chooses the method that `holder` declares.
+    SoleCallee {
+        /// The method as the call names it.
+        call: MethodRef<'a>,
+        /// The class that declares the callee.
+        holder: ClassName<'a>,
+    },
+    /// A final static field, named by the class that declares it, keeps its value.
+    Unchanged(FieldRef<'a>),
+    /// Control does not come here, so its test always fails.
+    Unreached,
+    /// Its test fails now and then, to put deoptimisation under stress.
+    Chance,
+}
+
+/// The operand of `assume`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "the types explain the fields")]
+pub struct Assumption<'a> {
+    pub fact: Fact<'a>,
+    pub state: FrameState<'a>,
+}
+
+/// The interpreter's frames, outermost first, and then the objects that only they still need.
+///
+/// The instruction's position tells whose frames they are. Its arguments go, in order, to the
+/// registers and slots whose source is [`Source::Argument`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FrameState<'a>(pub &'a [StateItem<'a>]);
+
+/// One item of a [`FrameState`]. Instructions and registers are numbered as the front end built them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum StateItem<'a> {
+    /// Starts a frame that is about to run this instruction or, unless it is the innermost, is in
+    /// the midst of this call.
+    At(u32),
+    /// Starts a frame that has just run this instruction.
+    After(u32),
+    /// One of the frame's live registers.
+    Register(u32, Source),
+    /// Starts an object that was never allocated.
+    Object {
+        /// That of an array is its own.
+        #[serde(borrow)]
+        class: ClassName<'a>,
+        /// That of an array.
+        length: Option<u32>,
+        /// How often the thread has entered its monitor.
+        locks: u8,
+    },
+    /// One of the object's fields by its offset, or of its elements by its index.
+    Slot(u32, Storage, Source),
+}
+
+/// What a register or a slot holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Source {
+    /// The instruction's next argument.
+    Argument,
+    /// The state's object with this index.
+    Object(u32),
+}
+
+impl StateItem<'_> {
+    /// What it holds, if it is a register or a slot.
+    pub fn source_mut(&mut self) -> Option<&mut Source> {
+        match self {
+            Self::Register(_, source) | Self::Slot(_, _, source) => Some(source),
+            Self::At(_) | Self::After(_) | Self::Object { .. } => None,
+        }
+    }
+
+    /// Whether one of the instruction's arguments goes to it.
+    pub fn takes_argument(mut self) -> bool {
+        self.source_mut().is_some_and(|source| *source == Source::Argument)
+    }
+}
+
+impl<'a> FrameState<'a> {
+    /// The bytes that compiled code hands to the runtime.
+    pub fn pack(self) -> Vec<u8> {
+        postcard::to_allocvec(self.0).expect("a slice has a length")
+    }
+
+    /// The inverse of [`Self::pack`].
+    pub fn unpack(bytes: &'a [u8]) -> Option<Vec<StateItem<'a>>> {
+        postcard::from_bytes(bytes).ok()
+    }
+}
+
+/// The operand of `checkpoint`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Checkpoint<'a> {
+    /// That just before a call. It has no objects.
+    pub state: FrameState<'a>,
+    /// How many registers at its end only the call itself reads.
+    pub passed: u32,
+}

@@ -1,0 +1,213 @@
+//! Hands a compiled frame to the interpreter.
+//!
+//! The frame stays on the stack, though no walk sees it. The interpreter runs the rest of its method
+//! on top of it, and the frame then returns the result. Optimised code comes here by itself when a
+//! test fails. Baseline code is [made to](super::withdrawal), where one of its calls returns.
+
+use std::sync::atomic::Ordering;
+
+use oatmill_ir::{FrameState, Source, StateItem};
+use oatmill_model::Convention;
+use oatmill_oat::{Home, Resumption, Resumptions};
+
+use super::frames::{Catcher, Frame, Stop, find_catcher};
+use super::machine::{self, Registers};
+use super::serve::Exit;
+use super::unit::{FoundSite, Unit};
+use crate::classes::instances;
+use crate::execution::interpreter::{self, Answer, Point, Suspended};
+use crate::execution::jit;
+use crate::execution::prelude::*;
+use crate::execution::stack::Activation;
+use crate::memory::heap;
+use crate::memory::object::element_offset;
+use crate::threads;
+
+/// Serves `Helper::Deoptimize`.
+#[cold]
+pub(super) fn at_failed_test(thread: &Thread, registers: &mut Registers) -> Exit {
+    let stop = registers.stop();
+    let [state, length, words] = [0, 1, 2].map(|it| registers.integer(Convention::Ordinary, it));
+    let state = Address(state as u32).read_slice(length as u32);
+    let items = FrameState::unpack(&state).expect("the compiler has packed it");
+    let words = std::ptr::with_exposed_provenance::<u64>(words as usize);
+    // SAFETY: the frame has a word there for each of the state's arguments.
+    let args = (0..).map(|index| unsafe { words.add(index).read() });
+    let site = FoundSite::of(stop);
+    site.withdraw_stored_entry();
+    let outcome = without_frame(thread, stop, || {
+        let frames = thread.scope(|| rebuild(thread, &site, &items, args))?;
+        match site.unit() {
+            Unit::Jit(code) if code.is_for_loop() => Ok(jit::hand_back(thread, frames)),
+            _ => interpreter::resume(thread, &frames),
+        }
+    });
+    finish(registers, stop, outcome, Exit::Resume)
+}
+
+/// Takes over a frame of resumable code whose call has just ended, with a result or an exception.
+#[cold]
+pub(super) fn after_call(thread: &Thread, registers: &mut Registers, stop: Stop) -> Exit {
+    let site = FoundSite::of(stop);
+    let (tables, resumption) = site.resumption().expect("the code is resumable");
+    let frame = Frame::at(stop).expect("it is compiled");
+    let outcome = without_frame(thread, stop, || {
+        let suspended = suspend(thread, &frame, (tables, resumption), registers)?;
+        interpreter::resume(thread, &[suspended])
+    });
+    let exit = Catcher::within(&frame, site.start.plus(tables.exit));
+    finish(registers, stop, outcome, Exit::Catch(exit))
+}
+
+fn without_frame(thread: &Thread, stop: Stop, work: impl FnOnce() -> Result<u64>) -> Result<u64> {
+    let caller = Activation::Compiled(machine::caller(stop.frame_pointer));
+    thread.scope(|| thread.within(caller, work))
+}
+
+/// The frame's own handlers have had their turn.
+fn finish(registers: &mut Registers, stop: Stop, outcome: Result<u64>, exit: Exit) -> Exit {
+    match outcome {
+        Ok(word) => {
+            registers.set_result(word);
+            exit
+        }
+        Err(Thrown) => Exit::Catch(find_catcher(machine::caller(stop.frame_pointer))),
+    }
+}
+
+/// What a register or a slot gets.
+#[derive(Clone, Copy)]
+enum Content {
+    Value(Value),
+    /// The state's object with this index.
+    Object(u32),
+}
+
+/// An object that was never allocated.
+struct Blueprint<'a> {
+    class: ClassName<'a>,
+    length: Option<u32>,
+    locks: u8,
+    slots: Vec<(u32, Storage, Content)>,
+}
+
+/// The frames of a state, with its objects made.
+fn rebuild(
+    thread: &Thread,
+    site: &FoundSite,
+    items: &[StateItem<'_>],
+    mut args: impl Iterator<Item = u64>,
+) -> Result<Vec<Suspended<u64>>> {
+    // Nothing may move until every argument has a handle.
+    let mut content = |source, kind| match source {
+        Source::Argument => {
+            let word = args.next().expect("there is no end to them");
+            Content::Value(Value::from_word(thread, Some(kind), word))
+        }
+        Source::Object(index) => Content::Object(index),
+    };
+    let mut methods = site.java_frames().into_vec();
+    let (mut frames, mut blueprints) = (Vec::new(), Vec::new());
+    for &item in items {
+        match item {
+            StateItem::At(inst) | StateItem::After(inst) => {
+                let method = methods.pop().expect("the site has as many frames").method;
+                let point = match item {
+                    StateItem::After(_) => Point::After(inst),
+                    _ if methods.is_empty() => Point::Before(inst),
+                    _ => Point::Calling(inst),
+                };
+                frames.push(Suspended::new(thread, method, point)?);
+            }
+            StateItem::Register(register, source) => {
+                let frame = frames.last_mut().expect("a frame has begun");
+                let kind = frame.kind(register).expect("it is the front end's");
+                frame.set(register, content(source, kind));
+            }
+            StateItem::Object { class, length, locks } => {
+                blueprints.push(Blueprint { class, length, locks, slots: Vec::new() });
+            }
+            StateItem::Slot(key, storage, source) => {
+                let slots = &mut blueprints.last_mut().expect("an object has begun").slots;
+                slots.push((key, storage, content(source, storage.kind())));
+            }
+        }
+    }
+    let objects = materialize(thread, site.unit(), &blueprints)?;
+    Ok(frames.into_iter().map(|frame| frame.map(|it| it.word(&objects))).collect())
+}
+
+fn materialize(thread: &Thread, unit: Unit, blueprints: &[Blueprint<'_>]) -> Result<Vec<Object>> {
+    let allocate = |&Blueprint { class, length, .. }: &Blueprint<'_>| {
+        let class = unit.load_bound(thread, class)?;
+        match length {
+            Some(length) => instances::new_array(thread, class, length.cast_signed()),
+            None => instances::new_object(thread, class),
+        }
+    };
+    let objects: Vec<_> = blueprints.iter().map(allocate).collect::<Result<_>>()?;
+    for (blueprint, &object) in blueprints.iter().zip(&objects) {
+        // If its class is not the one that was compiled against, it has had no store yet.
+        for &(key, storage, content) in blueprint.slots.iter().filter(|it| it.2.word(&objects) != 0)
+        {
+            let offset = blueprint.length.map_or(key, |_| element_offset(storage, key));
+            object.address().store(offset, storage, content.word(&objects));
+        }
+        (0..blueprint.locks).for_each(|_| threads::monitor_enter(thread, object));
+    }
+    // Their constructors have lost their fences.
+    heap::freeze();
+    Ok(objects)
+}
+
+impl Content {
+    fn word(self, objects: &[Object]) -> u64 {
+        match self {
+            Self::Value(value) => value.word(),
+            Self::Object(index) => objects[index as usize].address().0.into(),
+        }
+    }
+}
+
+/// Reads a frame of baseline code. Unless it throws, this is no safepoint.
+fn suspend(
+    thread: &Thread,
+    frame: &Frame,
+    (tables, Resumption { instruction, homes }): (Resumptions<'_>, Resumption),
+    registers: &Registers,
+) -> Result<Suspended<u64>> {
+    let method = frame.describe()[0].method;
+    let (answer, result) = interpreter::answer_of(thread, method, instruction)?;
+    let has_thrown = thread.exception().load(Ordering::Relaxed) != 0;
+    let point = match answer {
+        _ if has_thrown => Point::Catching(instruction),
+        Answer::Again => Point::Before(instruction),
+        Answer::Register | Answer::Thread => Point::After(instruction),
+    };
+    let mut suspended = Suspended::new(thread, method, point)?;
+
+    // A home that is given out later counts only for a register that had none, so those go first.
+    let all = Vec::from_iter(tables.homes());
+    let (earlier, later) = all.split_at(homes as usize);
+    for &(register, home) in later.iter().chain(earlier) {
+        let Some(kind) = suspended.kind(register) else { continue };
+        suspended.set(
+            register,
+            match home {
+                Home::Frame(depth) => frame.cell(depth, kind),
+                Home::Constant(bits) => machine::clean(kind, bits),
+            },
+        );
+    }
+    if let (Point::After(_), Some(result)) = (point, result) {
+        let kind = suspended.kind(result).expect("it is the front end's");
+        suspended.set(
+            result,
+            match answer {
+                Answer::Thread => thread.result().load(Ordering::Relaxed).into(),
+                _ => machine::clean(kind, registers.result(kind)),
+            },
+        );
+    }
+    Ok(suspended)
+}

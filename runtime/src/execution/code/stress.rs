@@ -1,0 +1,60 @@
+//! `-Xdeopt-stress`: frames go to the interpreter for no reason, and their code stays in use.
+//!
+//! The JIT's code tests [`chance`] before each safepoint. Stored baseline code is kept coming to
+//! Rust, and is now and then taken over as it would be if it were withdrawn.
+
+use std::cell::Cell;
+
+use super::deoptimize;
+use super::frames::{Frame, Stop};
+use super::machine::Registers;
+use super::serve::{Entry, Exit};
+use crate::execution::call;
+use crate::execution::prelude::*;
+use crate::execution::stack::Activation;
+use crate::ground::config::config;
+
+/// A thread's dice. A fixed period would keep step with a loop.
+#[derive(Default)]
+struct Dice(Cell<u64>);
+
+/// Whether compiled code may go on.
+pub(super) fn chance() -> bool {
+    let thread = Thread::current().expect("only an attached thread runs Java code");
+    let Dice(state) = thread.local();
+    state.set(state.get().wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1));
+    config()
+        .deopt_stress
+        .is_none_or(|odds| !((state.get() >> u32::BITS) as u32).is_multiple_of(odds))
+}
+
+/// Changes how a frame that has been served goes on.
+#[cold]
+pub(super) fn meddle(
+    thread: &Thread,
+    (entry, stop): (Entry, Stop),
+    registers: &mut Registers,
+    outcome: Result<Exit>,
+) -> Result<Exit> {
+    let Some(frame) = Frame::at(stop).filter(Frame::is_resumable) else { return outcome };
+    thread.request_safepoint();
+    if chance() {
+        return outcome;
+    }
+    let ended = match (entry, outcome) {
+        (_, jump @ Ok(Exit::Jump(_))) => return jump,
+        // A call of compiled code comes to Rust only as it begins.
+        (Entry::Enter, Ok(_)) => {
+            let callee = Frame::at(registers.stop()).expect("it has an entry check").describe()[0];
+            let args = registers.args(callee.method.arg_kinds().iter().copied(), true);
+            let args = Vec::from_iter(args.map(|(_, word)| *word));
+            let call = || call::call_words(thread, callee.method, &args);
+            thread.within(Activation::Compiled(stop), call).map(|word| registers.set_result(word))
+        }
+        (_, outcome) => outcome.map(drop),
+    };
+    match ended {
+        Err(thrown) if !frame.has_handler() => Err(thrown),
+        _ => Ok(deoptimize::after_call(thread, registers, stop)),
+    }
+}
