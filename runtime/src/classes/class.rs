@@ -62,6 +62,7 @@ pub(super) enum Sort {
 /// What remains of how a class was defined.
 #[derive(Default)]
 pub(super) struct Origin {
+    pub(super) group: Group,
     pub(super) image: Option<&'static dyn StoredCode>,
     /// Whether the class path was compiled with another class in its place or in a supertype's.
     pub(super) is_unforeseen: bool,
@@ -79,6 +80,7 @@ pub(super) struct LazyParts {
     pub(super) array: OnceLock<Option<Address>>,
     compiled: OnceLock<Option<oatmill_oat::Class<'static>>>,
     pub(super) is_linked: AtomicBool,
+    reassigns_finals: OnceLock<bool>,
     pub(super) resolutions: Resolutions,
     pub(super) facts: OnceLock<Box<Mutex<Facts>>>,
     pub(super) nest: OnceLock<Nest>,
@@ -103,13 +105,39 @@ impl Class {
     #[inline]
     fn listed(index: u32) -> Option<Self> {
         let data = ptr::from_ref(SHAPES.get(index)?).addr() - offset_of!(ClassData, shape);
-        // SAFETY: every entry is from `listed_shape`, and so a field of data that lives for ever.
+        // SAFETY: every entry is from `listed_shape`, and so a field of a class's data.
         Some(Self(unsafe { &*ptr::with_exposed_provenance(data) }))
     }
 
-    /// Every class so far.
+    /// Every class that is loaded, until the next safepoint.
     pub(crate) fn all() -> impl Iterator<Item = Self> {
         (0..SHAPES.len()).filter_map(|index| Self::listed(index).or_else(|| dormant::wake(index)))
+    }
+
+    /// Those of them that are not dormant.
+    pub(crate) fn awake() -> impl Iterator<Item = Self> {
+        (0..SHAPES.len()).filter_map(Self::listed)
+    }
+
+    /// What it is unloaded with.
+    #[inline]
+    pub(crate) fn group(self) -> Group {
+        self.0.origin.group
+    }
+
+    /// A handle that keeps it from being unloaded, unless nothing could unload it.
+    pub(crate) fn anchor(self, thread: &Thread) -> Option<Object> {
+        thread.handle(self.group().anchor())
+    }
+
+    /// Whether the collection that is under way unloads it.
+    pub(crate) fn is_dying(self) -> bool {
+        self.group().is_dying()
+    }
+
+    /// Whether its code assigns any of its final fields outside their initialisers.
+    pub(crate) fn reassigns_finals(self) -> bool {
+        *self.0.lazy.reassigns_finals.get_or_init(|| self.linked().class().reassigns_finals())
     }
 
     /// A primitive type, or `void` for `None`.

@@ -11,7 +11,11 @@ use super::errors::{dotted, lineage, loader_name, signature, sort_of};
 use crate::classes::prelude::*;
 
 /// A name as one loader means it.
-type Key = (Loader, ClassName<'static>);
+type Key = (Loader, Box<[u8]>);
+
+fn key(loader: Loader, name: ClassName<'_>) -> Key {
+    (loader, name.bytes().into())
+}
 
 /// What is known of names that their loaders have yet to load.
 #[derive(Default)]
@@ -31,19 +35,17 @@ impl Constraints {
 
     /// The class that a loader has for a name, or must come to have.
     pub(super) fn meaning(&self, loader: Loader, name: ClassName<'_>) -> Option<Class> {
-        let promised: &FxHashMap<(_, ClassName<'_>), _> = &self.promised;
-        loader.find_loaded(name).or_else(|| promised.get(&(loader, name)).copied())
+        loader.find_loaded(name).or_else(|| self.promised.get(&key(loader, name)).copied())
     }
 
     /// Binds a loader, and all that must agree with it, to this class for its name.
-    pub(super) fn promise(&mut self, loader: Loader, name: ClassName<'static>, class: Class) {
+    pub(super) fn promise(&mut self, loader: Loader, name: ClassName<'_>, class: Class) {
         let mut waiting = vec![loader];
         while let Some(loader) = waiting.pop() {
-            let key = (loader, name);
             if loader.find_loaded(name).is_none() {
-                self.promised.insert(key, class);
+                self.promised.insert(key(loader, name), class);
             }
-            waiting.extend(self.peers.remove(&key).unwrap_or_default());
+            waiting.extend(self.peers.remove(&key(loader, name)).unwrap_or_default());
         }
     }
 
@@ -51,10 +53,12 @@ impl Constraints {
     pub(super) fn forgo(&mut self, loader: Loader, name: ClassName<'_>) -> Option<Class> {
         let meaning = self.meaning(loader, name);
         if meaning.is_none() {
-            let name = ClassName(Mutf8(Box::leak(name.bytes().into())));
             self.promise(loader, name, Class::primitive(None));
         }
-        meaning.filter(|class| !class.is_primitive())
+        // The proof may rest on a class that has only been promised.
+        meaning
+            .filter(|class| !class.is_primitive())
+            .inspect(|class| loader.group().need(class.group()))
     }
 
     pub(super) fn is_forgone(&self, loader: Loader, name: ClassName<'_>) -> bool {
@@ -67,12 +71,38 @@ impl Constraints {
             (Some(one), Some(other)) => return one == other,
             (Some(class), None) => self.promise(b, name, class),
             (None, Some(class)) => self.promise(a, name, class),
-            (None, None) => {
-                self.peers.entry((a, name)).or_default().push(b);
-                self.peers.entry((b, name)).or_default().push(a);
-            }
+            (None, None) => self.join([a, b], name),
         }
         true
+    }
+
+    fn join(&mut self, [a, b]: [Loader; 2], name: ClassName<'_>) {
+        for (loader, peer) in [(a, b), (b, a)] {
+            let peers = self.peers.entry(key(loader, name)).or_default();
+            if peers.last() != Some(&peer) {
+                peers.push(peer);
+            }
+        }
+    }
+
+    /// Forgets dying loaders and classes. The loaders that were promised such a class must still
+    /// agree with each other.
+    pub(super) fn purge(&mut self) {
+        let stays = |loader: &Loader| !loader.group().is_dying();
+        self.peers.retain(|(loader, _), peers| {
+            peers.retain(stays);
+            stays(loader) && !peers.is_empty()
+        });
+        self.promised.retain(|(loader, _), _| stays(loader));
+        let mut firsts = FxHashMap::default();
+        for ((loader, _), class) in
+            Vec::from_iter(self.promised.extract_if(|_, class| class.is_dying()))
+        {
+            let first = *firsts.entry(class).or_insert(loader);
+            if first != loader {
+                self.join([first, loader], class.name());
+            }
+        }
     }
 }
 

@@ -11,10 +11,11 @@ use super::constraints::Constraints;
 use super::errors::{dotted, text};
 use super::parse::throw_refusal;
 use super::record::Blueprint;
-use super::{Module, StoredCode, UPCALLS, accounting, dormant, errors};
+use super::{Module, StoredCode, UPCALLS, accounting, dormant, errors, mirror};
 use crate::classes::jdk::loading::CLASS_DATA;
 use crate::classes::prelude::*;
 use crate::ground::config::config;
+use crate::memory;
 
 /// The classes whose supertypes a thread is loading.
 type Unfinished = RefCell<Vec<(Loader, Arc<Parsed>)>>;
@@ -27,6 +28,8 @@ pub(crate) struct Definition {
     pub(crate) source: Option<Object>,
     /// No name leads to it.
     pub(crate) is_hidden: bool,
+    /// Whether a hidden class may be unloaded while its loader lives.
+    pub(crate) is_weak: bool,
     /// What a hidden class is called, if not what its file says.
     pub(crate) name: Option<Vec<u8>>,
     /// The class whose nest a hidden class joins.
@@ -49,12 +52,18 @@ impl Loader {
         if !self.trusts_format(&class, image) {
             class.check_format().map_err(|refusal| throw_refusal(thread, refusal))?;
         }
-        accounting::charge(thread, self, &class)?;
+        // Its mirror comes first, as nothing else could keep its group alive meanwhile.
+        let anchor = how.is_weak.then(|| mirror::blank(thread)).transpose()?;
+        let group = anchor.map_or(self.group(), Group::new);
+        group.need(self.group());
+        how.nest_host.inspect(|host| group.need(host.group()));
+        accounting::charge(thread, self, group, &class)?;
         let name = how.name.unwrap_or_else(|| class.name().bytes().into());
         let origin = Origin {
+            group,
             image,
             is_unforeseen,
-            protection_domain: how.protection_domain.map(|domain| Global::new(Some(domain))),
+            protection_domain: how.protection_domain.map(|domain| group.global(Some(domain))),
             is_hidden: how.is_hidden,
             nestmate: how.nest_host,
             lambda_host: None,
@@ -72,6 +81,7 @@ impl Loader {
             false => self.build_named(thread, blueprint)?,
         };
         accounting::log(thread, class, how.source);
+        anchor.map_or(Ok(()), |blank| class.adopt_mirror(thread, blank, None))?;
         if how.class_data.is_some() {
             CLASS_DATA.set(class.mirror(thread)?, how.class_data);
         }
@@ -126,10 +136,14 @@ impl Loader {
         let superclass = class.superclass().map(|name| load(name, false)).transpose()?;
         let supertypes = (superclass, interfaces);
         let blueprint = Blueprint::of_declared((&*name).into(), class, module, supertypes, origin);
-        blueprint.map_err(|error| match error {
+        let blueprint = blueprint.map_err(|error| match error {
             LinkError::Incompatible(_) => Exception::INCOMPATIBLE_CLASS_CHANGE.throw(thread, error),
             _ => Exception::LINKAGE.throw(thread, format_args!("{}: {error}", dotted(&name))),
-        })
+        })?;
+        if !memory::has_record_room(blueprint.record_size()) {
+            accounting::make_room(thread, || ());
+        }
+        Ok(blueprint)
     }
 
     fn load_supertype(

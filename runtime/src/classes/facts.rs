@@ -26,6 +26,8 @@ pub(crate) enum Fact {
 pub(crate) trait Dependent: Sync {
     /// Has its tests fail from now on, and keeps it from being entered. It may be told many times.
     fn withdraw(&self, broken: Fact);
+
+    fn is_withdrawn(&self) -> bool;
 }
 
 /// What is known of one class.
@@ -93,15 +95,25 @@ impl Class {
     /// Returns once no thread can rely on the facts that `is_broken` picks.
     fn withdraw(self, thread: &Thread, is_broken: impl Fn(Fact) -> bool) {
         let facts = || self.facts().expect("it has had them before");
-        let broken =
-            Vec::from_iter(facts().dependents.iter().copied().filter(|it| is_broken(it.0)));
-        if broken.is_empty() {
+        if !facts().dependents.iter().any(|it| is_broken(it.0)) {
             return;
         }
         // Code tests a fact once between two safepoints. They stay listed until all threads have
         // passed one, so that another thread which breaks the same fact waits for that too.
-        thread.stop_the_world(|_| broken.iter().for_each(|&(fact, code)| code.withdraw(fact)));
-        facts().dependents.retain(|it| !is_broken(it.0));
+        thread.stop_the_world(|_| {
+            facts()
+                .dependents
+                .extract_if(.., |it| is_broken(it.0))
+                .for_each(|(fact, code)| code.withdraw(fact));
+        });
+    }
+
+    /// Forgets dying subclasses, and the code that has been withdrawn. The world is stopped.
+    pub(crate) fn purge_facts(self) {
+        let Some(facts) = self.0.lazy.facts.get() else { return };
+        let mut facts = facts.lock().unwrap();
+        facts.instantiable.retain(|class| !class.is_dying());
+        facts.dependents.retain(|(_, code)| !code.is_withdrawn());
     }
 }
 

@@ -96,7 +96,7 @@ impl Class {
         };
         let exception = thread.catch(thrown);
         match summarize(thread, exception) {
-            Ok(summary) => _ = progress.failure.set(Global::new(Some(summary))),
+            Ok(summary) => _ = progress.failure.set(self.group().global(Some(summary))),
             Err(thrown) => _ = thread.catch(thrown),
         }
         progress.finish(FAILED);

@@ -13,7 +13,7 @@ use super::constraints::{Constraints, base_name, throw_broken_promise};
 use super::loaded::is_in_base;
 use super::module::Packages;
 use super::tables::ObjectTable;
-use super::{Definition, Module, built_in, errors, jdk_image, leak};
+use super::{Definition, Module, built_in, errors, jdk_image};
 use crate::classes::jdk::lang::{DELEGATING_LOADER, PLATFORM_LOADER};
 use crate::classes::jdk::loading::{APP_LOADER, LOAD_CLASS, LOADER_LOCKS};
 use crate::classes::prelude::*;
@@ -33,6 +33,7 @@ handle! {
 #[derive(Default)]
 pub(super) struct LoaderData {
     object: Option<Global>,
+    group: Group,
     /// Classes share a run-time package only if their loaders agree in this.
     pub(super) package_space: u32,
     /// The records of the classes that it has defined or initiated the loading of.
@@ -52,18 +53,34 @@ impl Loader {
     /// That of a `java.lang.ClassLoader`, or the boot loader for null.
     pub(crate) fn of(thread: &Thread, loader: Option<Object>) -> Self {
         let Some(loader) = loader else { return Self::boot() };
-        LOADERS.get_or_insert(thread, loader, |object| {
+        LOADERS.get_or_insert(thread, loader, || {
+            let is_built_in = [&APP_LOADER, &PLATFORM_LOADER]
+                .iter()
+                .any(|it| it.loaded() == Some(loader.class()));
+            let group = if is_built_in { Group::PERMANENT } else { Group::new(loader) };
+            let object = group.global(Some(loader));
             // The accessors that reflection generates extend package-private classes of the JDK.
             let package_space = match DELEGATING_LOADER.has_instance(loader) {
                 true => Self::boot().0.package_space,
                 false => NEXT_SPACE.fetch_add(1, Ordering::Relaxed),
             };
-            Self::new(object, package_space)
+            (object, Self::new(object, package_space))
         })
     }
 
     pub(super) fn new(object: Global, package_space: u32) -> Self {
-        Self(leak(LoaderData { object: Some(object), package_space, ..LoaderData::default() }))
+        let group = Group::of(object.word());
+        Self(group.keep(LoaderData {
+            object: Some(object),
+            group,
+            package_space,
+            ..LoaderData::default()
+        }))
+    }
+
+    /// That of its classes, but for hidden ones that may be unloaded before it.
+    pub(crate) fn group(self) -> Group {
+        self.0.group
     }
 
     pub(crate) fn object(self, thread: &Thread) -> Option<Object> {
@@ -82,6 +99,7 @@ impl Loader {
 
     /// Makes it that loader.
     pub(crate) fn take_class_path(self) {
+        Group::PERMANENT.need(self.group());
         OF_DEX_PATH.get_or_init(|| self);
     }
 
@@ -137,6 +155,7 @@ impl Loader {
 
     /// Notes that its name means this class.
     pub(super) fn record(self, constraints: &mut Constraints, class: Class) {
+        self.group().need(class.group());
         self.0.classes.write().unwrap().insert(class.name(), class.record());
         constraints.promise(self, class.name(), class);
     }

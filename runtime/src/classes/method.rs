@@ -11,10 +11,10 @@ use oatmill_model::layout::{self, MethodRecord};
 use oatmill_model::{FieldType, MethodRef, MethodType};
 
 use super::jdk::loading::HIDDEN_METHOD;
-use super::{UPCALLS, errors, leak, library};
+use super::{UPCALLS, errors, library};
 use crate::classes::prelude::*;
 use crate::ground::Annex;
-use crate::memory::{RECORDS, Reader, SideTable, Writer, allocate_record};
+use crate::memory::{RECORDS, Reader, SideTable, Writer};
 
 /// The methods that are not among those of any class.
 static UNLISTED: SideTable<MethodData> = SideTable::new();
@@ -30,7 +30,7 @@ struct Record {
 const WITHDRAWN: u32 = 1;
 const ENTRY: u32 = offset_of!(Record, shared.entry) as u32;
 const OWNER: u32 = offset_of!(Record, owner) as u32;
-const RECORD_SIZE: u32 = size_of::<Record>() as u32;
+pub(super) const RECORD_SIZE: u32 = size_of::<Record>() as u32;
 
 handle! {
     /// A method of a loaded class, or an adapter.
@@ -77,8 +77,8 @@ pub(crate) trait Adapter: Sync {
 }
 
 /// Makes so many method records in a row, and returns the first.
-pub(super) fn make_records(owner: u32, count: u32) -> Option<Address> {
-    let (first, bridge) = (allocate_record(count * RECORD_SIZE)?, library().bridge);
+pub(super) fn make_records(group: Group, owner: u32, count: u32) -> Option<Address> {
+    let (first, bridge) = (group.allocate_record(count * RECORD_SIZE)?, library().bridge);
     for record in (0..count).map(|index| first.plus(index * RECORD_SIZE)) {
         record.set(ENTRY, bridge);
         record.set(OWNER, owner);
@@ -122,11 +122,12 @@ impl MethodData {
     }
 
     fn into_unlisted(self, body: Body) -> Option<Method> {
-        self.into_unlisted_at(make_records(0, 1)?, body)
+        let record = make_records(self.class.group(), 0, 1)?;
+        self.into_unlisted_at(record, body)
     }
 
     fn into_unlisted_at(self, record: Address, body: Body) -> Option<Method> {
-        let data = leak(Self { record, body: body.into(), ..self });
+        let data = self.class.group().keep(Self { record, body: body.into(), ..self });
         data.record.set(OWNER, UNLISTED.push(data)?);
         Some(Method(data))
     }
@@ -134,6 +135,10 @@ impl MethodData {
 
 fn unlisted() -> impl Iterator<Item = &'static MethodData> {
     (0..UNLISTED.len()).filter_map(|index| UNLISTED.get(index))
+}
+
+pub(super) fn purge() {
+    UNLISTED.retain(|method| !method.class.is_dying());
 }
 
 pub(super) fn has_adapters() -> bool {
@@ -332,7 +337,11 @@ impl Class {
     /// The method at this place among those.
     #[inline]
     pub(crate) fn method(self, index: u32) -> Method {
-        let make = || Method(leak(MethodData::declared(self, self.linked().class().method(index))));
+        let make = || {
+            Method(
+                self.group().keep(MethodData::declared(self, self.linked().class().method(index))),
+            )
+        };
         *self.0.methods[index as usize].get_or_init(make)
     }
 

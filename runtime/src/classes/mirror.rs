@@ -45,7 +45,16 @@ impl Class {
     #[cold]
     fn make_mirror(self, thread: &Thread) -> Result<()> {
         let component = self.component().map(|component| component.mirror(thread)).transpose()?;
-        let mirror = instances::new_object(thread, CLASS.load(thread)?)?;
+        self.adopt_mirror(thread, blank(thread)?, component)
+    }
+
+    /// Fills in a [blank] mirror, and makes it its own unless it has one by then.
+    pub(super) fn adopt_mirror(
+        self,
+        thread: &Thread,
+        mirror: Object,
+        component: Option<Object>,
+    ) -> Result<()> {
         mirror.set(CLASS_RECORD.offset(), self.record());
         CLASS_COMPONENT.set(mirror, component);
         MIRROR_LOADER.set(mirror, self.loader().object(thread));
@@ -59,6 +68,7 @@ impl Class {
         if word.atomic(0).compare_exchange(0, address, Ordering::Release, Ordering::Relaxed).is_ok()
         {
             heap::add_roots(word, 1);
+            self.group().add_anchor(word);
             word.mark_card();
         }
         Ok(())
@@ -75,8 +85,13 @@ impl Class {
     }
 
     pub(crate) fn set_signers(self, signers: Option<Object>) {
-        self.0.lazy.signers.get_or_init(|| Global::new(None)).set(signers);
+        self.0.lazy.signers.get_or_init(|| self.group().global(None)).set(signers);
     }
+}
+
+/// A `java.lang.Class` that stands for no class yet.
+pub(super) fn blank(thread: &Thread) -> Result<Object> {
+    instances::new_object(thread, CLASS.load(thread)?)
 }
 
 /// Completes the mirrors that were made before their module had an object.

@@ -1,7 +1,6 @@
-//! The classes floor: loading, linking and initialisation (JVMS 5).
-//! Nothing here is ever unloaded.
+//! The classes floor: loading, linking and initialisation (JVMS 5), and [unloading].
 //!
-//! A [`Class`], [`Method`], [`Loader`] or [`Module`] is a reference to data that lives for ever,
+//! A [`Class`], [`Method`], [`Loader`] or [`Module`] is a reference to data that its group keeps,
 //! and is compared by identity. What compiled code reads of them is in records in low memory, which
 //! hold no native pointer: an index into a side table leads back. Layout, selection and member
 //! access follow `oatmill_classpath::link`, as the compiler does; this module adds what only a
@@ -66,13 +65,14 @@ mod shape;
 mod stored;
 pub(crate) mod strings;
 mod tables;
+mod unloading;
 mod upcalls;
 
 use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-pub(crate) use accounting::metaspace;
+pub(crate) use accounting::{metaspace, unloaded_count};
 pub(crate) use class::{Class, HasClass, MAX_DIMENSIONS};
 pub(crate) use define::Definition;
 pub(crate) use errors::{signature, throw_abstract, throw_cast, throw_unimplemented};
@@ -88,6 +88,7 @@ use oatmill_classpath::link::{Domain, LinkedClass};
 pub(crate) use parse::parse;
 pub(crate) use resolve::Callee;
 pub(crate) use stored::{can_be_stored, restore, store};
+pub(crate) use unloading::purge;
 pub(crate) use upcalls::{StoredCode, UPCALLS, Upcalls};
 
 use crate::memory::{Address, PAGE_SIZE};
@@ -143,8 +144,4 @@ pub(crate) fn release_resources() {
     let size = end.addr().saturating_sub(start.addr());
     // SAFETY: the mapping is of a file and is only read, so its pages come back as they were.
     unsafe { libc::madvise(start.cast_mut().cast(), size, libc::MADV_DONTNEED) };
-}
-
-fn leak<T>(value: T) -> &'static T {
-    Box::leak(Box::new(value))
 }

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::class::package_of;
 use super::errors::{dotted, loader_name};
 use super::tables::ObjectTable;
-use super::{StoredCode, UPCALLS, leak, mirror};
+use super::{StoredCode, UPCALLS, mirror};
 use crate::classes::jdk::loading::{LOADER_UNNAMED_MODULE, MODULE_LOADER, MODULE_NAME};
 use crate::classes::prelude::*;
 use crate::classes::strings;
@@ -62,7 +62,7 @@ pub(super) enum Barrier {
 
 impl Module {
     fn new(name: Option<String>, loader: Loader) -> Self {
-        Self(leak(ModuleData {
+        Self(loader.group().keep(ModuleData {
             name,
             loader,
             object: OnceLock::new(),
@@ -86,8 +86,10 @@ impl Module {
         let Some(name) = MODULE_NAME.get(thread, object).object() else {
             return loader.unnamed_module();
         };
-        let make = |object| Self::named(strings::to_rust(thread, name), loader, object);
-        NAMED.get_or_insert(thread, object, make)
+        NAMED.get_or_insert(thread, object, || {
+            let object = loader.group().global(Some(object));
+            (object, Self::named(strings::to_rust(thread, name), loader, object))
+        })
     }
 
     pub(super) fn named(name: String, loader: Loader, object: Global) -> Self {
@@ -156,7 +158,7 @@ impl Module {
             drop(known);
             return Err(Exception::ILLEGAL_STATE.throw(thread, clash));
         }
-        known.extend(packages.into_iter().map(|package| (&*Box::leak(package), self)));
+        known.extend(packages.into_iter().map(|package| (self.keep_name(package), self)));
         self.0.declaration.get_or_init(|| Declaration { is_open, version, location });
         if self == Self::base() {
             mirror::patch_module(thread, self);
@@ -214,10 +216,22 @@ impl Module {
     pub(crate) fn add_exports(self, package: Box<[u8]>, audience: Audience) {
         let mut exports = self.0.exports.write().unwrap();
         let known = exports.get_key_value(&*package).map(|(&known, _)| known);
-        let audiences = exports.entry(known.unwrap_or_else(|| Box::leak(package))).or_default();
+        let audiences =
+            exports.entry(known.unwrap_or_else(|| self.keep_name(package))).or_default();
         if !audiences.contains(&audience) {
             audiences.push(audience);
         }
+    }
+
+    fn keep_name(self, package: Box<[u8]>) -> &'static [u8] {
+        self.loader().group().keep(package)
+    }
+
+    /// Forgets the dying modules that it reads or exports to.
+    pub(super) fn purge(self) {
+        let is_kept = |it: &Audience| !matches!(it, Audience::Only(module) if module.loader().group().is_dying());
+        self.0.reads.write().unwrap().retain(is_kept);
+        self.0.exports.write().unwrap().values_mut().for_each(|all| all.retain(is_kept));
     }
 
     fn is_in(self, audience: Audience) -> bool {

@@ -6,15 +6,15 @@ use std::sync::{Arc, OnceLock};
 
 use oatmill_classpath::link::{ARRAY_INTERFACES, Domain, LinkError, LinkedClass};
 use oatmill_model::layout::{
-    self, ClassRecord, DISPATCH_ENTRIES, DISPLAY_DEPTH, DispatchCache, VACANT,
+    self, ClassRecord, DISPATCH_ENTRIES, DISPLAY_DEPTH, DispatchCache, OBJECT_ALIGNMENT, VACANT,
 };
 use rustc_hash::FxHashSet;
 
 use super::class::{ClassData, LazyParts, Origin, Sort};
 use super::initialize::Initialization;
-use super::{Module, UPCALLS, leak, library, method, shape};
+use super::{Module, UPCALLS, library, method, shape};
 use crate::classes::prelude::*;
-use crate::memory::{SHAPES, Shape, allocate_record, heap};
+use crate::memory::{SHAPES, Shape, heap};
 
 /// A class that has passed all checks.
 pub(super) struct Blueprint {
@@ -56,7 +56,7 @@ impl Blueprint {
             linked: Arc::clone(&object.0.linked),
             superclass: Some(object),
             interfaces: ARRAY_INTERFACES.into_iter().map(load).collect::<Result<_, E>>()?,
-            origin: Origin::default(),
+            origin: Origin { group: component.group(), ..Origin::default() },
         })
     }
 
@@ -81,6 +81,15 @@ impl Blueprint {
         if self.sort == Sort::Declared { self.linked.class().methods().len() as u32 } else { 0 }
     }
 
+    /// The bytes that [`Self::build`] takes of the records, or a few more.
+    pub(super) fn record_size(&self) -> u32 {
+        let methods = self.method_count() * method::RECORD_SIZE;
+        self.linked.static_fields().end
+            + methods
+            + size_of::<DispatchCache>() as u32
+            + 3 * OBJECT_ALIGNMENT
+    }
+
     /// What Rust knows of the class that has these records.
     pub(super) fn describe(
         self,
@@ -97,7 +106,7 @@ impl Blueprint {
         let mut seen = FxHashSet::default();
         let all_interfaces = interfaces.iter().chain(inherited).filter(|&&it| seen.insert(it));
         let element = if let Sort::Array(component) = sort { component.storage() } else { None };
-        super::class::Class(leak(ClassData {
+        super::class::Class(origin.group.keep(ClassData {
             record,
             is_interface: linked.class().is_interface(),
             shape: element.map_or_else(
@@ -121,8 +130,9 @@ impl Blueprint {
 
     /// Makes the class, unless there is no room for its records. This is no safepoint.
     pub(super) fn build(self) -> Option<Class> {
-        let record = allocate_record(self.linked.static_fields().end)?;
-        let method_records = method::make_records(record.0, self.method_count())?;
+        let group = self.origin.group;
+        let record = group.allocate_record(self.linked.static_fields().end)?;
+        let method_records = method::make_records(group, record.0, self.method_count())?;
         let has_no_initializer = self.sort != Sort::Declared;
         let class = self.describe(record, method_records, has_no_initializer);
         record.set(offset_of!(ClassRecord, details) as u32, SHAPES.push(class.listed_shape())?);
@@ -144,7 +154,7 @@ impl Blueprint {
         if let Some(image) = class.image() {
             image.attach(class);
         }
-        if !class.is_unforeseen() && (!class.is_hidden() || class.0.origin.lambda_host.is_some()) {
+        if !class.is_unforeseen() && !class.host().is_hidden() {
             UPCALLS.note_class(class);
         }
         Some(class)
@@ -168,7 +178,7 @@ fn fill_display(class: Class) {
 }
 
 fn fill_dispatch(class: Class) -> Option<()> {
-    let cache = allocate_record(size_of::<DispatchCache>() as u32)?;
+    let cache = class.group().allocate_record(size_of::<DispatchCache>() as u32)?;
     cache.write_slice(&[u64::from(VACANT); DISPATCH_ENTRIES as usize]);
     class.record().set(offset_of!(ClassRecord, dispatch_cache) as u32, cache);
     if let Some(parent) = class.superclass() {

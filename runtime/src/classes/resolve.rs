@@ -67,7 +67,9 @@ impl Class {
                 // The JDK's own loaders give one answer, so that need not be kept.
                 Ok(class) if self.loader().is_built_in() => Ok(class),
                 Err(error) if !Exception::LINKAGE.matches(error) => return Err(thread.throw(error)),
-                outcome => resolutions.settle(name, outcome.map_err(|it| Global::new(Some(it)))),
+                outcome => {
+                    resolutions.settle(name, outcome.map_err(|it| self.group().global(Some(it))))
+                }
             },
         };
         outcome.map_err(|error| thread.throw(error.get(thread).expect("an error is not null")))

@@ -14,11 +14,17 @@ const REFERENCE_CLASSES: [(ClassName<'static>, Strength); 4] = [
     (ClassName::plain("java/lang/ref/PhantomReference"), Strength::Phantom),
 ];
 
+/// A loader keeps its classes alive, and a mirror its class.
+const ANCHOR_CLASSES: [ClassName<'static>; 2] =
+    [ClassName::plain("java/lang/ClassLoader"), ClassName::plain("java/lang/Class")];
+
 pub(super) fn of_instances(record: Address, linked: &LinkedClass) -> Shape {
     let areas = linked.ancestry().map(|class| class.instance_fields().references.clone());
     let references = areas.flat_map(|area| area.step_by(Storage::Ref.size() as usize));
     let has_finalizer = linked.has_finalizer() && !config().disables_finalization;
+    let is_anchor = |class: &LinkedClass| ANCHOR_CLASSES.contains(&class.class().name());
     Shape::of_instances(record, linked.instance_size(), references, referent(linked), has_finalizer)
+        .anchoring(linked.ancestry().any(is_anchor))
 }
 
 fn referent(linked: &LinkedClass) -> Option<Referent> {

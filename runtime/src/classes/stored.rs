@@ -12,6 +12,7 @@ use crate::memory::{Reader, Writer};
 /// Whether a boot image can hold the classes so far, and all natives that were called pass a test.
 pub(crate) fn can_be_stored(is_harmless: fn(Method) -> bool) -> bool {
     !method::has_adapters()
+        && !Group::any_exists()
         && Class::all().all(|it| dormant::can_wake(it) && it.called_natives().all(is_harmless))
 }
 

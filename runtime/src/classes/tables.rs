@@ -32,12 +32,20 @@ impl<T: Copy> ObjectTable<T> {
         self.0.lock().unwrap().entry(hash).or_default().push((key, value));
     }
 
-    /// `make` must not reach a safepoint.
+    /// Forgets the objects that dying groups own.
+    pub(super) fn purge(&self) {
+        self.0.lock().unwrap().retain(|_, bucket| {
+            bucket.retain(|entry| !entry.0.word().is_dying());
+            !bucket.is_empty()
+        });
+    }
+
+    /// `make` gives a lasting reference to the key, and the value. It must not reach a safepoint.
     pub(super) fn get_or_insert(
         &self,
         thread: &Thread,
         key: Object,
-        make: impl FnOnce(Global) -> T,
+        make: impl FnOnce() -> (Global, T),
     ) -> T {
         let hash = identity_hash(thread, key);
         let mut table = self.0.lock().unwrap();
@@ -45,8 +53,7 @@ impl<T: Copy> ObjectTable<T> {
         if let Some(&(_, value)) = bucket.iter().find(|entry| entry.0.address() == key.address()) {
             return value;
         }
-        let key = Global::new(Some(key));
-        let value = make(key);
+        let (key, value) = make();
         bucket.push((key, value));
         value
     }

@@ -11,6 +11,7 @@ pub(crate) mod method_trace;
 pub(crate) mod saved_profile;
 pub(crate) mod stack;
 pub(crate) mod symbols;
+pub(crate) mod unloading;
 
 use self::prelude::*;
 use crate::ground::Given;

@@ -18,6 +18,15 @@ pub(crate) enum Activation {
     /// The frames outlive their activation.
     Interpreted(*const interpreter::Frames),
     Native(Method),
+    /// The code at this address will run on, though no walk sees its frame: that is yet to be made, or
+    /// has been deoptimised.
+    Unseen(u64),
+}
+
+/// What a frame keeps from being unloaded. Stored code never is.
+pub(crate) enum Running {
+    Method(Method),
+    Jit(&'static code::Installed),
 }
 
 struct Link {
@@ -82,6 +91,9 @@ pub(crate) trait Stack {
     /// The objects that this thread's frame at a depth will still use, or any that it is inlined with.
     fn frame_references(&self, depth: usize) -> Vec<Object>;
 
+    /// Visits what the frames run, on the same terms as [`Self::walk`].
+    fn each_running(&self, visit: impl FnMut(Running));
+
     /// Lets `update` replace each reference that the frames hold, null ones too.
     fn update_frame_roots(&self, update: &mut dyn FnMut(&mut Address));
 }
@@ -120,6 +132,7 @@ impl Stack for Thread {
                 unsafe { &*frames }.describe().try_for_each(&mut visit)
             }
             Activation::Native(method) => visit(JavaFrame { method, position: None }),
+            Activation::Unseen(_) => ControlFlow::Continue(()),
         };
         activations(self).try_for_each(visit_all).break_value()
     }
@@ -146,6 +159,7 @@ impl Stack for Thread {
                 frames: &[JavaFrame { method, position: None }],
                 roots: &|_| {},
             }),
+            Activation::Unseen(_) => ControlFlow::Continue(()),
         };
         activations(self).try_for_each(visit_all).break_value()
     }
@@ -171,6 +185,23 @@ impl Stack for Thread {
         found.into_iter().flatten().filter_map(|address| self.handle(address)).collect()
     }
 
+    fn each_running(&self, mut visit: impl FnMut(Running)) {
+        let jit = |pc| code::Installed::containing(Address(pc)).map(Running::Jit);
+        for activation in activations(self) {
+            match activation {
+                Activation::Compiled(stop) => {
+                    code::frames(stop).filter_map(|frame| jit(frame.pc())).for_each(&mut visit)
+                }
+                // SAFETY: the frames outlive their activation.
+                Activation::Interpreted(frames) => unsafe { &*frames }
+                    .describe()
+                    .for_each(|frame| visit(Running::Method(frame.method))),
+                Activation::Native(method) => visit(Running::Method(method)),
+                Activation::Unseen(pc) => jit(pc as u32).into_iter().for_each(&mut visit),
+            }
+        }
+    }
+
     fn update_frame_roots(&self, update: &mut dyn FnMut(&mut Address)) {
         for activation in activations(self) {
             match activation {
@@ -179,7 +210,7 @@ impl Stack for Thread {
                 }
                 // SAFETY: the frames outlive their activation.
                 Activation::Interpreted(frames) => unsafe { &*frames }.update_roots(update),
-                Activation::Native(_) => {}
+                Activation::Native(_) | Activation::Unseen(_) => {}
             }
         }
     }

@@ -3,12 +3,16 @@
 //! Every floor reads these, the lowest too, and they know nothing of Java's objects.
 
 mod annex;
+mod chains;
 pub(crate) mod config;
 pub(crate) mod console;
 pub(crate) mod flags;
+mod free_list;
 mod given;
 pub(crate) mod limits;
 pub(crate) mod platform;
 
 pub(crate) use annex::{Annex, AnnexOf};
+pub(crate) use chains::Chains;
+pub(crate) use free_list::FreeList;
 pub(crate) use given::Given;

@@ -45,7 +45,8 @@ fn cannot<E: Display>(what: &str) -> impl FnOnce(E) -> StartError {
 
 /// Runs a program, and returns its exit status unless it ends the process itself.
 pub fn run(config: Config) -> Result<u8, StartError> {
-    let Config { jdk_home: home, flags, .. } = config.install();
+    let config = config.install();
+    let Config { jdk_home: home, flags, .. } = config;
     upcalls::give();
     console::tell(&flags.listing());
     if flags.max_fd_limit.get() {
@@ -61,6 +62,10 @@ pub fn run(config: Config) -> Result<u8, StartError> {
     fatal::start().map_err(cannot("start the timer"))?;
     symbols::start().map_err(cannot("write the map for perf"))?;
     method_trace::open().map_err(cannot("write the method trace"))?;
+    // Both name their methods only when they are written.
+    if config.method_trace.is_some() || config.save_profile.is_some() {
+        heap::disable_unloading();
+    }
     let image = BootImage::of_run();
     let restored = image.as_ref().map(BootImage::restore).transpose();
     let beginning = match restored.map_err(cannot("map the boot image"))?.flatten() {

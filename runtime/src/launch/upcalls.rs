@@ -6,7 +6,7 @@ use crate::classes::{self, Builtin, StoredCode};
 use crate::execution::code::{self, Image};
 use crate::execution::{self, call, method_trace};
 use crate::library::prelude::*;
-use crate::library::{fatal, invoke, jdk, jni, natives, stack_trace};
+use crate::library::{dalvik, fatal, invoke, jdk, jni, natives, stack_trace};
 use crate::memory::{self, Shape};
 use crate::threads::{self, Failure, Status};
 
@@ -28,8 +28,11 @@ impl memory::Upcalls for Vm {
         Class::of_record(record).java_name()
     }
 
-    fn before_collection(&self) {
+    fn before_collection(&self, is_full: bool) {
         classes::release_resources();
+        if is_full {
+            code::flush_variable_caches();
+        }
     }
 
     fn set_soft_clock(&self, time: i64) {
@@ -54,6 +57,19 @@ impl threads::Upcalls for Vm {
 
     fn update_frame_roots(&self, thread: &Thread, update: &mut dyn FnMut(&mut Address)) {
         thread.update_frame_roots(update);
+    }
+
+    fn each_running_group(&self, threads: &[&Thread], visit: &mut dyn FnMut(Group)) {
+        execution::unloading::each_running_group(threads, visit);
+    }
+
+    fn purge(&self, threads: &[&Thread], is_any_dying: bool) {
+        execution::unloading::purge(threads, is_any_dying, || {
+            invoke::purge();
+            dalvik::purge();
+            natives::purge();
+            classes::purge();
+        });
     }
 
     fn show_status(&self, object: Address, status: Status) {

@@ -1,16 +1,14 @@
 //! The low 4 GiB, which holds all that compiled code can see.
 
-use std::cell::Cell;
 use std::io;
 use std::ops::Range;
 use std::os::fd::{AsFd, AsRawFd};
-use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU32, AtomicU64};
 
-use oatmill_model::layout::{CARD_DIRTY, CARD_SHIFT, CARD_TABLE, OBJECT_ALIGNMENT};
+use oatmill_model::layout::{CARD_DIRTY, CARD_SHIFT, CARD_TABLE};
 use rustix::fs::{MemfdFlags, ftruncate, memfd_create};
 
-use crate::ground::{console, limits};
-use crate::memory::{Reader, Writer};
+use crate::ground::limits;
 
 /// The largest that the host may have.
 pub(crate) const PAGE_SIZE: u32 = if cfg!(target_arch = "aarch64") { 64 << 10 } else { 4 << 10 };
@@ -173,56 +171,6 @@ pub(crate) fn map_twice(range: Range<u32>) -> io::Result<&'static mut [u8]> {
             _ => Err(io::Error::last_os_error()),
         }
     }
-}
-
-/// The last bytes of [`RECORDS`], which a program's classes may not have.
-const RECORD_RESERVE: u32 = 32 << 20;
-
-static NEXT_RECORD: AtomicU32 = AtomicU32::new(RECORDS.start);
-
-thread_local! {
-    static HAS_RESERVE: Cell<bool> = const { Cell::new(false) };
-}
-
-pub(crate) fn store(out: &mut Writer) {
-    out.memory(RECORDS.start..NEXT_RECORD.load(Ordering::Relaxed));
-}
-
-pub(crate) fn restore(input: &mut Reader) -> io::Result<()> {
-    input.memory().map(|records| NEXT_RECORD.store(records.end, Ordering::Relaxed))
-}
-
-/// How many bytes of [`RECORDS`] are taken.
-pub(crate) fn records_used() -> u32 {
-    NEXT_RECORD.load(Ordering::Relaxed) - RECORDS.start
-}
-
-/// Zeroed memory in [`RECORDS`] that is never freed or moved, or `None` if that is full.
-pub(crate) fn allocate_record(size: u32) -> Option<Address> {
-    let size = size.next_multiple_of(OBJECT_ALIGNMENT);
-    let limit = RECORDS.end - if HAS_RESERVE.get() { 0 } else { RECORD_RESERVE };
-    let claim = |start: u32| start.checked_add(size).filter(|&end| end <= limit);
-    NEXT_RECORD.try_update(Ordering::Relaxed, Ordering::Relaxed, claim).ok().map(Address)
-}
-
-/// Lets `work`, of which there is only so much, make records even when the program can make no more.
-pub(crate) fn with_reserve<R>(work: impl FnOnce() -> R) -> R {
-    let had_reserve = HAS_RESERVE.replace(true);
-    let result = work();
-    HAS_RESERVE.set(had_reserve);
-    result
-}
-
-/// A small record, for a place that cannot throw. Such records are needed for the classes that there
-/// are, or are used again, so the reserve lasts.
-pub(crate) fn allocate_vital_record(size: u32) -> Address {
-    with_reserve(|| allocate_record(size))
-        .unwrap_or_else(|| console::give_up("no room is left for classes, constants and monitors"))
-}
-
-/// Whether what may be refused, though it takes vital records, should be.
-pub(crate) fn is_reserve_low() -> bool {
-    NEXT_RECORD.load(Ordering::Relaxed) > RECORDS.end - RECORD_RESERVE / 2
 }
 
 /// Has `malloc` reserve its arenas in one step. By default it extends a thread's arena a page at a

@@ -4,21 +4,27 @@
 //! neither stops threads nor throws: a collection is handed a [`World`] that is already stopped.
 
 mod address_space;
+mod group;
 mod handles;
 pub(crate) mod heap;
 mod mutator;
 pub(crate) mod object;
+mod records;
 mod shape;
 mod side_table;
 mod stream;
 pub(crate) mod value;
 
 pub(crate) use address_space::{
-    Address, CARDS, HEAP, IMAGES, JIT_CODE, JIT_SLOTS, PAGE_SIZE, Plain, RECORDS, STUBS,
-    allocate_record, allocate_vital_record, is_reserve_low, map_over, map_twice, records_used,
-    reserve, restore, store, tune_malloc, with_reserve,
+    Address, CARDS, HEAP, IMAGES, JIT_CODE, JIT_SLOTS, PAGE_SIZE, Plain, RECORDS, STUBS, map_over,
+    map_twice, reserve, tune_malloc,
 };
+pub(crate) use group::Group;
 pub(crate) use mutator::{Mutator, World};
+pub(crate) use records::{
+    allocate_record, allocate_vital_record, has_record_room, is_reserve_low, records_used, restore,
+    store, with_reserve,
+};
 pub(crate) use shape::{Referent, SHAPES, Shape, Strength};
 pub(crate) use side_table::SideTable;
 pub(crate) use stream::{Reader, Stored, Writer, stored_struct};
@@ -35,7 +41,7 @@ pub(crate) trait Upcalls: Sync {
     /// For the verifier's messages.
     fn class_name(&self, record: Address) -> String;
 
-    fn before_collection(&self);
+    fn before_collection(&self, is_full: bool);
 
     /// A soft reference that is used from now on is to note this time.
     fn set_soft_clock(&self, time: i64);
@@ -47,5 +53,5 @@ pub(crate) mod prelude {
 
     pub(crate) use super::object::{Global, Object};
     pub(crate) use super::value::Value;
-    pub(crate) use super::{Address, Mutator};
+    pub(crate) use super::{Address, Group, Mutator};
 }

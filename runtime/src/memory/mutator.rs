@@ -19,6 +19,12 @@ pub(crate) trait World {
 
     /// Lets `update` replace each reference that they hold, null ones too.
     fn update_roots(&self, update: &mut dyn FnMut(&mut Address));
+
+    /// Visits each group that their frames may still use.
+    fn each_running_group(&self, visit: &mut dyn FnMut(Group));
+
+    /// Ends a full collection. Whatever leads to a [dying](Group::is_dying) group must be dropped.
+    fn purge(&self, is_any_dying: bool);
 }
 
 /// The part of a thread that touches objects. It starts with the record that compiled code sees.

@@ -110,7 +110,7 @@ impl Object {
     }
 }
 
-/// A reference that any thread may use for as long as the process lives. It may be null.
+/// A reference that any thread may use for as long as its [`Group`] lives. It may be null.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Global(Address);
 
@@ -125,8 +125,12 @@ impl Stored for Global {
 }
 
 impl Global {
+    /// One of the permanent group.
     pub(crate) fn new(object: Option<Object>) -> Self {
-        let word = crate::memory::allocate_vital_record(Storage::Ref.size());
+        Group::PERMANENT.global(object)
+    }
+
+    pub(super) fn at(word: Address, object: Option<Object>) -> Self {
         crate::memory::heap::add_roots(word, 1);
         word.set_ref(0, address_of(object));
         Self(word)

@@ -17,6 +17,9 @@ pub(crate) static SHAPES: SideTable<Shape> = SideTable::new();
 #[derive(Debug, Default)]
 pub(crate) struct Shape {
     pub(super) record: Address,
+    pub(crate) group: Group,
+    /// Whether an instance may be a group's anchor.
+    pub(super) may_be_anchor: bool,
     /// The size of an instance, or the offset of an array's elements.
     pub(super) base_size: u32,
     /// Zero unless it is an array.
@@ -75,12 +78,19 @@ impl Shape {
     ) -> Self {
         let is_strong = |&offset: &u32| referent.is_none_or(|referent| referent.offset != offset);
         let fields = references.filter(is_strong).collect();
-        Self { record, base_size: size, has_finalizer, fields, referent, ..Self::default() }
+        let group = Group::of(record);
+        Self { record, group, base_size: size, has_finalizer, fields, referent, ..Self::default() }
+    }
+
+    /// The same, for a class whose instances may be anchors.
+    pub(crate) fn anchoring(self, may_be_anchor: bool) -> Self {
+        Self { may_be_anchor, ..self }
     }
 
     pub(crate) fn of_arrays(record: Address, element: Storage) -> Self {
         Self {
             record,
+            group: Group::of(record),
             base_size: layout::array_data(element),
             element_size: element.size(),
             has_reference_elements: element == Storage::Ref,

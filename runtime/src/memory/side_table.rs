@@ -1,6 +1,7 @@
 //! The way from low memory, which holds no native pointer, to the runtime's own data.
 
 use std::ptr;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicPtr, AtomicU32, Ordering};
 
 /// Its pages cost nothing until they are used.
@@ -10,6 +11,8 @@ const CAPACITY: usize = 1 << 22;
 pub(crate) struct SideTable<T> {
     entries: [AtomicPtr<T>; CAPACITY],
     length: AtomicU32,
+    /// The indexes below `length` that may be used again.
+    spare: Mutex<Vec<u32>>,
 }
 
 impl<T: Sync + 'static> SideTable<T> {
@@ -17,23 +20,34 @@ impl<T: Sync + 'static> SideTable<T> {
         Self {
             entries: [const { AtomicPtr::new(ptr::null_mut()) }; CAPACITY],
             length: AtomicU32::new(0),
+            spare: Mutex::new(Vec::new()),
         }
     }
 
     /// The new entry's index, or `None` if the table is full.
     pub(crate) fn push(&self, value: &'static T) -> Option<u32> {
-        let index = self.length.fetch_add(1, Ordering::Relaxed);
+        let spare = self.spare.lock().unwrap().pop();
+        let index = spare.unwrap_or_else(|| self.length.fetch_add(1, Ordering::Relaxed));
         self.fill(index, value).map(|()| index)
     }
 
     #[inline]
     pub(crate) fn get(&self, index: u32) -> Option<&'static T> {
-        // SAFETY: an entry is null, or a shared reference that lives for ever.
+        // SAFETY: an entry is null, or a shared reference that is removed before it ends.
         unsafe { self.entries.get(index as usize)?.load(Ordering::Acquire).as_ref() }
     }
 
     pub(crate) fn len(&self) -> u32 {
         self.length.load(Ordering::Relaxed)
+    }
+
+    /// Removes the entries that fail a test.
+    pub(crate) fn retain(&self, is_kept: impl Fn(&T) -> bool) {
+        let mut spare = self.spare.lock().unwrap();
+        for index in (0..self.len()).filter(|&it| self.get(it).is_some_and(|it| !is_kept(it))) {
+            self.entries[index as usize].store(ptr::null_mut(), Ordering::Release);
+            spare.push(index);
+        }
     }
 
     /// Keeps so many entries of an empty table for [`Self::fill`].

@@ -1,5 +1,6 @@
 //! Stopping the world for the collector.
 
+use super::UPCALLS;
 use super::monitor::deflate_idle_monitors;
 use crate::memory::World;
 use crate::memory::heap::{self, Cause, Request};
@@ -16,6 +17,14 @@ impl World for Stopped<'_> {
 
     fn update_roots(&self, update: &mut dyn FnMut(&mut Address)) {
         self.0.iter().for_each(|thread| thread.update_roots(update));
+    }
+
+    fn each_running_group(&self, visit: &mut dyn FnMut(Group)) {
+        UPCALLS.each_running_group(self.0, visit);
+    }
+
+    fn purge(&self, is_any_dying: bool) {
+        UPCALLS.purge(self.0, is_any_dying);
     }
 }
 

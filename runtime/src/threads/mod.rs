@@ -42,7 +42,7 @@ pub(crate) use thread::Thread;
 pub(crate) use thrown::{Failure, Result, Thrown};
 
 use crate::ground::Given;
-use crate::memory::Address;
+use crate::memory::{Address, Group};
 
 pub(crate) static UPCALLS: Given<dyn Upcalls> = Given::new();
 
@@ -53,6 +53,12 @@ pub(crate) trait Upcalls: Sync {
 
     /// Lets `update` replace each reference in a stopped thread's frames, null ones too.
     fn update_frame_roots(&self, thread: &Thread, update: &mut dyn FnMut(&mut Address));
+
+    /// Visits each group that the frames of these stopped threads may still use.
+    fn each_running_group(&self, threads: &[&Thread], visit: &mut dyn FnMut(Group));
+
+    /// Ends a full collection. Whatever leads to a dying group must be dropped.
+    fn purge(&self, threads: &[&Thread], is_any_dying: bool);
 
     /// Shows a status in a `java.lang.Thread`, unless that is null. This is no safepoint.
     fn show_status(&self, object: Address, status: Status);

@@ -46,6 +46,7 @@ pub(crate) static MAGIC_ACCESSOR: KnownClass =
 /// The flags of `ClassLoader.defineClass0`.
 pub(crate) const NESTMATE_CLASS: i32 = 1;
 pub(crate) const HIDDEN_CLASS: i32 = 2;
+pub(crate) const STRONG_LOADER_LINK: i32 = 4;
 
 static MODULE: KnownClass = KnownClass::new("java/lang/Module");
 pub(crate) static MODULE_LOADER: KnownField = MODULE.field("loader");

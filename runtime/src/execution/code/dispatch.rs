@@ -8,13 +8,15 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{LazyLock, Mutex};
 
 use oatmill_model::MethodRef;
-use oatmill_model::layout::{self, ClassRecord, DISPLAY_DEPTH, DispatchCache, VACANT};
+use oatmill_model::layout::{
+    self, ClassRecord, DISPATCH_ENTRIES, DISPLAY_DEPTH, DispatchCache, VACANT,
+};
 use rustc_hash::FxHashMap;
 
 use super::slots::STATE;
+use crate::classes;
 use crate::classes::Callee;
 use crate::execution::prelude::*;
-use crate::{classes, memory};
 
 const ENTRY_SIZE: u32 = size_of::<u64>() as u32;
 
@@ -32,6 +34,9 @@ pub(super) const HASH_SHIFT: u32 = 12;
 const MASK: u32 = offset_of!(Overflow, mask) as u32;
 const COUNT: u32 = offset_of!(Overflow, count) as u32;
 const OVERFLOW: u32 = offset_of!(DispatchCache, overflow) as u32;
+
+/// A record for each method as it is called through a subtype, to make its key of.
+static INHERITED: LazyLock<Mutex<FxHashMap<Callee, Address>>> = LazyLock::new(Mutex::default);
 
 fn cache(class: Class) -> Address {
     class.record().get(offset_of!(ClassRecord, dispatch_cache) as u32)
@@ -73,7 +78,9 @@ fn spill(class: Class, entry: u64) {
         return insert(old, entry);
     }
     let size = FIRST_CAPACITY.max(2 * capacity) * ENTRY_SIZE;
-    let Some(table) = memory::allocate_record(size_of::<Overflow>() as u32 + size) else { return };
+    let Some(table) = class.group().allocate_record(size_of::<Overflow>() as u32 + size) else {
+        return;
+    };
     table.set(MASK, size - ENTRY_SIZE);
     let kept = (capacity != 0).then(|| places(old, 0)).into_iter().flatten();
     let entries = kept.map(|place| place.load(Ordering::Relaxed)).chain([entry]);
@@ -83,15 +90,16 @@ fn spill(class: Class, entry: u64) {
 
 /// What stands for a way of calling. It is odd, as no record's address is.
 fn key(callee: Callee) -> u32 {
-    static INHERITED: LazyLock<Mutex<FxHashMap<Callee, Address>>> = LazyLock::new(Mutex::default);
-    let unique = || memory::allocate_vital_record(1);
     match callee {
         Callee::Vtable(index) => VACANT + 2 * (index + 1),
         Callee::Direct(method) => method.record().0 + 3,
         Callee::Interface { interface, method } if method.class() == interface => {
             method.record().0 + 1
         }
-        _ => INHERITED.lock().unwrap().entry(callee).or_insert_with(unique).0 + 1,
+        Callee::Interface { interface, .. } => {
+            let unique = || interface.group().allocate_vital_record(1);
+            INHERITED.lock().unwrap().entry(callee).or_insert_with(unique).0 + 1
+        }
     }
 }
 
@@ -136,4 +144,24 @@ pub(super) fn is_subtype(own: Class, other: Class) -> bool {
         spill(own, entry);
     }
     answer
+}
+
+/// Drops the answers about dying classes, whose records' addresses will be used again. A dormant class
+/// has none, since Rust has not been asked about it. The world is stopped.
+pub(crate) fn purge_dispatch_caches() {
+    INHERITED.lock().unwrap().retain(|_, key| !key.is_dying());
+    let is_stale = |place: &AtomicU64| Address(place.load(Ordering::Relaxed) as u32).is_dying();
+    let caches = Class::awake().filter(|class| !class.is_dying()).map(cache);
+    for cache in caches.filter(|cache| !cache.is_null()) {
+        let entries = (0..DISPATCH_ENTRIES).map(|index| cache.wide_atomic(index * ENTRY_SIZE));
+        entries.filter(|it| is_stale(it)).for_each(|it| it.store(VACANT.into(), Ordering::Relaxed));
+        let table: Address = cache.get(OVERFLOW);
+        if !table.is_null() && places(table, 0).any(is_stale) {
+            // A search ends at a free entry, so those that stay must move up.
+            let entries = Vec::from_iter(places(table, 0).map(|it| it.swap(0, Ordering::Relaxed)));
+            table.set(COUNT, 0_u32);
+            let stays = |&entry: &u64| entry != 0 && !Address(entry as u32).is_dying();
+            entries.into_iter().filter(stays).for_each(|entry| insert(table, entry));
+        }
+    }
 }

@@ -1,8 +1,9 @@
 //! Walks compiled frames by their frame pointers.
 //!
 //! A site's tables are bit-packed, and take far longer to read than a frame takes to unwind. So
-//! what they say is kept, for each site at which a frame has ever been found.
+//! what they say is kept, for each site at which a frame has been found, until its code is freed.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use oatmill_oat::SiteKind;
@@ -12,12 +13,9 @@ use super::withdrawal::Trap;
 use super::{is_compiled_code, machine};
 use crate::execution::prelude::*;
 use crate::execution::stack::JavaFrame;
+use crate::ground::Chains;
 
-const BUCKET_BITS: u32 = 12;
-
-static SITES: [Chain; 1 << BUCKET_BITS] = [const { OnceLock::new() }; _];
-
-type Chain = OnceLock<&'static FrameMap>;
+static SITES: Chains<FrameMap, { 1 << 12 }> = Chains::new();
 
 /// Where a frame is stopped. It may be that of Rust's call into compiled code.
 #[derive(Clone, Copy)]
@@ -36,7 +34,6 @@ pub(crate) struct Frame {
 /// What all frames that are stopped at one place have in common.
 struct FrameMap {
     key: (u32, SiteKind),
-    next: Chain,
     frame_size: u32,
     handler: Option<Address>,
     is_resumable: bool,
@@ -96,15 +93,14 @@ impl Frame {
             return None;
         }
         let key = (stop.pc as u32, stop.kind);
-        let mut chain =
-            &SITES[(key.0.wrapping_mul(0x9e37_79b9) >> (u32::BITS - BUCKET_BITS)) as usize];
-        loop {
-            let site = *chain.get_or_init(|| Box::leak(Box::new(FrameMap::read(key))));
-            if site.key == key {
-                return Some(Self { site, frame_pointer: stop.frame_pointer });
-            }
-            chain = &site.next;
-        }
+        let site = SITES
+            .find(key.0, |site| site.key == key)
+            .unwrap_or_else(|| SITES.insert(key.0, FrameMap::read(key)));
+        Some(Self { site, frame_pointer: stop.frame_pointer })
+    }
+
+    pub(crate) fn pc(&self) -> u32 {
+        self.site.key.0
     }
 
     pub(super) fn size(&self) -> u32 {
@@ -154,6 +150,18 @@ impl Frame {
     }
 }
 
+/// Forgets the sites in some ranges of code, which ascend.
+///
+/// # Safety
+///
+/// The world is stopped, and no frame is at such a site.
+pub(super) unsafe fn forget_sites(code: &[Range<u32>]) {
+    let is_within =
+        |pc| code.get(code.partition_point(|it| it.end <= pc)).is_some_and(|it| it.start <= pc);
+    // SAFETY: the caller vouches for it.
+    unsafe { SITES.retain(|site| !is_within(site.key.0)) };
+}
+
 impl FrameMap {
     #[cold]
     fn read(key: (u32, SiteKind)) -> Self {
@@ -162,7 +170,6 @@ impl FrameMap {
         let FoundSite { shape, handler, roots, .. } = found;
         Self {
             key,
-            next: OnceLock::new(),
             frame_size: shape.size,
             handler,
             is_resumable,

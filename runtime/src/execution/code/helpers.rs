@@ -5,19 +5,22 @@ use std::mem::offset_of;
 use std::sync::Mutex;
 use std::sync::atomic::Ordering;
 
-use oatmill_model::layout::ClassRecord;
+use oatmill_model::layout::{ClassRecord, SlotRecord};
 use oatmill_model::{Convention, Helper};
 use oatmill_oat::StringPool;
 
 use super::machine::Registers;
 use super::serve::Entry;
-use super::{Unit, dispatch, machine, slots};
+use super::{Unit, cache, dispatch, machine, slots};
 use crate::classes::exception::non_null;
 use crate::classes::{exception, instances, strings};
 use crate::execution::UPCALLS;
 use crate::execution::prelude::*;
 use crate::memory::heap;
 use crate::{classes, threads};
+
+/// The slots in which calls on a `VarHandle` have cached one.
+static FILLED: Mutex<Vec<Address>> = Mutex::new(Vec::new());
 
 #[inline]
 pub(super) fn help(thread: &Thread, helper: Helper, registers: &mut Registers) -> Result<()> {
@@ -77,7 +80,7 @@ fn answer(thread: &Thread, helper: Helper, registers: &Registers) -> Result<u64>
             let lengths = object(1)?.to_vec();
             instances::new_multi_array(thread, slots::class(thread, address(0))?, &lengths)?.into()
         }
-        Helper::GetClass => address(0).class().mirror(thread)?.into(),
+        Helper::GetClass => object(0)?.class().mirror(thread)?.into(),
         Helper::VariableKey => return Ok(variable_key(address(0), address(1)).into()),
         Helper::FillStrings => {
             let [first, run] = [1, 3].map(|place| int(place).cast_unsigned());
@@ -90,7 +93,6 @@ fn answer(thread: &Thread, helper: Helper, registers: &Registers) -> Result<u64>
 
 /// A call's cache keeps the first handle that it meets. With any other the call is really made.
 fn variable_key(handle: Address, slot: Address) -> u32 {
-    static FILLING: Mutex<()> = Mutex::new(());
     let is_empty = || slot.get::<Address>(slots::VALUE) == machine::stub(Entry::Link);
     if !is_empty() {
         return 0;
@@ -99,27 +101,38 @@ fn variable_key(handle: Address, slot: Address) -> u32 {
     let (host, offset) = meaning.cached_call().expect("the slot is a call's cache");
     let key = unit.running_method(host).and_then(|it| UPCALLS.variable_key(it, offset, handle));
     let Some(key) = key else { return 0 };
-    let _filling = FILLING.lock().unwrap();
+    let mut filled = FILLED.lock().unwrap();
     if is_empty() {
         slot.set(slots::STATE, key);
         machine::publish();
         slot.set_ref(slots::VALUE, handle);
         heap::add_roots(slot.plus(slots::VALUE), 1);
+        filled.push(slot);
     }
     key
 }
 
+/// Empties those caches, so that none keeps a class from being unloaded. The world is stopped.
+pub(crate) fn flush_variable_caches() {
+    for slot in FILLED.lock().unwrap().drain(..) {
+        heap::remove_roots(slot.0..slot.0 + size_of::<SlotRecord>() as u32);
+        slots::point_at_linker(slot);
+    }
+}
+
 fn fill_strings(thread: &Thread, array: Object, first: u32, pool: Address, run: u32) -> Result<()> {
-    // The pool that was last used, since a table takes many runs from one.
-    let last = thread.local::<Cell<Option<(Address, StringPool)>>>();
+    // The pool that was last used, since a table takes many runs from one. After a sweep, another
+    // may have its address.
+    let last = thread.local::<Cell<Option<((Address, u64), StringPool)>>>();
+    let key = (pool, cache::sweeps());
     let unpack =
         || StringPool::unpack(|offset| pool.get(offset)).expect("the launcher checked the file");
-    let strings = last.take().filter(|it| it.0 == pool).map_or_else(unpack, |it| it.1);
+    let strings = last.take().filter(|it| it.0 == key).map_or_else(unpack, |it| it.1);
     (first..).zip(strings.run(run)).try_for_each(|(index, text)| {
         let string = || strings::constant(thread, text);
         thread.scope(|| string().map(|string| array.set_element(index, Some(string))))
     })?;
-    last.set(Some((pool, strings)));
+    last.set(Some((key, strings)));
     Ok(())
 }
 
@@ -129,7 +142,7 @@ fn classes_to_compare(
     object: Address,
     slot: Address,
 ) -> Result<Option<(Class, Class)>> {
-    let own = (!object.is_null()).then(|| object.class());
+    let own = thread.handle(object).map(Object::class);
     own.map(|own| Ok((own, slots::class(thread, slot)?))).transpose()
 }
 
@@ -139,7 +152,7 @@ fn is_instance(thread: &Thread, object: Address, slot: Address) -> Result<bool> 
 }
 
 fn catches(thread: &Thread, exception: Address, slot: Address) -> bool {
-    let class = exception.class();
+    let class = thread.handle(exception).expect("it was thrown").class();
     is_instance(thread, exception, slot).unwrap_or_else(|failure| {
         let (_, oatmill_model::Slot::Class { name, .. }) = Unit::slot(slot) else {
             unreachable!("a handler names a class")

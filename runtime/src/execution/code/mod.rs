@@ -9,6 +9,7 @@ mod faults;
 mod frames;
 mod helpers;
 mod image;
+mod installed;
 mod interruption;
 mod leaves;
 mod machine;
@@ -19,17 +20,22 @@ mod stress;
 mod unit;
 mod withdrawal;
 
-pub(crate) use cache::{ClassTable, CodeCache, Installed, Refusal};
+pub(crate) use cache::{CodeCache, Refusal, code_used, has_withdrawn_code, sweep, withdraw_dying};
+pub(crate) use dispatch::purge_dispatch_caches;
 pub(crate) use frames::{Stop, frames};
+pub(crate) use helpers::flush_variable_caches;
 pub(crate) use image::Image;
+pub(crate) use installed::{ClassTable, Installed};
 pub(crate) use interruption::Interruption;
 pub(crate) use machine::publish;
 use oatmill_model::Helper;
 use oatmill_model::layout::ThreadRecord;
 
-use self::serve::Entry;
+use self::machine::Registers;
+use self::serve::{Entry, Exit};
 use self::unit::{Unit, is_compiled_code};
 use crate::execution::prelude::*;
+use crate::execution::stack::Activation;
 
 /// Makes the stubs, and takes the signals of faults.
 pub(crate) fn start() -> std::io::Result<()> {
@@ -63,6 +69,23 @@ fn call_with(
     } else {
         Err(Thrown)
     }
+}
+
+/// Serves compiled code that has come to Rust, and meanwhile keeps it from being freed.
+#[inline]
+fn serve(thread: &Thread, entry: Entry, registers: &mut Registers) -> Exit {
+    let is_unseen = matches!(entry, Entry::Enter | Entry::Helper(Helper::Deoptimize));
+    if is_unseen {
+        serve_unseen(thread, entry, registers)
+    } else {
+        serve::serve(thread, entry, registers)
+    }
+}
+
+#[cold]
+fn serve_unseen(thread: &Thread, entry: Entry, registers: &mut Registers) -> Exit {
+    let code = Activation::Unseen(registers.stop().pc);
+    thread.within(code, || serve::serve(thread, entry, registers))
 }
 
 /// What compiled code needs of a new thread.

@@ -4,10 +4,11 @@ use super::frame::{Frame, Frames};
 use super::instruction::Instruction;
 use super::quick::{Cursor, Next, is_requested};
 use super::slow::{self, Then};
-use super::target::CallTarget;
+
 use crate::classes::Body;
 use crate::execution::call::call_words;
 use crate::execution::code;
+use crate::execution::code::shortcuts::ShortWay;
 use crate::execution::prelude::*;
 
 /// Runs the first of `frames` to its end.
@@ -60,16 +61,21 @@ pub(super) fn execute(thread: &Thread, frames: &Frames) -> Result<u64> {
                 None => super::run_deeper(thread, start.program, args()),
             },
             Body::Compiled(entry) => code::call(thread, target.method, entry, args()),
-            _ => call_other(thread, target, args()),
+            _ => call_other(thread, (target.method, target.short_way), args()),
         };
         (frame, at) = finish_call(frames, frame, outcome)?;
     }
 }
 
+/// It does not borrow the target, which is freed if the receiver's class dies meanwhile.
 #[inline(never)]
-fn call_other(thread: &Thread, target: &CallTarget, args: &[u64]) -> Result<u64> {
-    let word = target.short_way.and_then(|way| way.call(thread, target.method, args));
-    word.map_or_else(|| call_words(thread, target.method, args), Ok)
+fn call_other(
+    thread: &Thread,
+    (method, short_way): (Method, Option<ShortWay>),
+    args: &[u64],
+) -> Result<u64> {
+    let word = short_way.and_then(|way| way.call(thread, method, args));
+    word.map_or_else(|| call_words(thread, method, args), Ok)
 }
 
 /// A frame, and the instruction that it runs next.

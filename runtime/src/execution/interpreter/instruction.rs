@@ -184,7 +184,7 @@ impl Instruction {
     #[inline(always)]
     pub(super) fn ahead(&self, distance: isize) -> &'static Self {
         let address = std::ptr::from_ref(self).wrapping_offset(distance).addr();
-        // SAFETY: a program that has run is never freed, its jumps stay within it, and its last
+        // SAFETY: a program is not freed while it runs, its jumps stay within it, and its last
         // instruction does not fall through.
         unsafe { &*std::ptr::with_exposed_provenance(address) }
     }

@@ -32,6 +32,7 @@ mod site;
 mod slow;
 mod source_map;
 mod target;
+mod unloading;
 
 use std::mem::MaybeUninit;
 
@@ -41,6 +42,7 @@ pub(crate) use observed::{Observed, ObservedCall, methods_run, observed};
 use program::Program;
 pub(crate) use resume::{Point, Suspended, answer_of, resume};
 pub(crate) use source_map::Answer;
+pub(crate) use unloading::purge;
 
 use self::hotness::Hotness;
 use crate::execution::prelude::*;

@@ -66,6 +66,10 @@ pub(super) fn note_first_call(method: Method) {
     METHODS_RUN.lock().unwrap().push((method, Instant::now()));
 }
 
+pub(super) fn retain_methods(mut is_kept: impl FnMut(Method) -> bool) {
+    METHODS_RUN.lock().unwrap().retain(|entry| is_kept(entry.0));
+}
+
 /// Each method that the interpreter has run, with the time of its first call, in that order.
 pub(crate) fn methods_run() -> Vec<(Method, Instant)> {
     METHODS_RUN.lock().unwrap().clone()

@@ -135,6 +135,20 @@ impl InlineCache {
         }
     }
 
+    /// Forgets dying classes. A call that is megamorphic stays so, and its classes are never read.
+    pub(super) fn purge(&self) {
+        let (records, counts) =
+            (self.classes.each_ref().map(|it| it.load(Ordering::Relaxed)), self.counts.get());
+        if records.contains(&0) {
+            let mut kept = records.into_iter().zip(counts).filter(|it| !Address(it.0).is_dying());
+            for (slot, counter) in self.classes.iter().zip(&self.counts.0) {
+                let (record, count) = kept.next().unwrap_or_default();
+                slot.store(record, Ordering::Relaxed);
+                counter.store(count as u16, Ordering::Relaxed);
+            }
+        }
+    }
+
     /// Their records, the most frequent first, or `None` if the call is megamorphic.
     pub(super) fn receivers(&self) -> Option<Vec<Address>> {
         let records = self.classes.iter().map(|slot| Address(slot.load(Ordering::Acquire)));

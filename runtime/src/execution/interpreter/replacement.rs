@@ -4,6 +4,7 @@
 //! the rest of the method may not have run yet. A method awaits one loop at a time. Once the code has
 //! come, the header's `Count` becomes a `Transfer`, and the next frame to get there leaves.
 
+use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use oatmill_ir::{Block, Entity};
@@ -42,7 +43,7 @@ pub(super) fn count(frame: Frame, at: &Instruction) {
 /// What a frame that is at a `Transfer` takes into compiled code. There must be no safepoint until
 /// that runs.
 pub(super) struct Continuation {
-    code: &'static LoopCode,
+    code: Arc<LoopCode>,
     words: Box<[u64]>,
 }
 
@@ -56,7 +57,8 @@ impl Continuation {
         }
         let places = &program.source_map().values;
         let words = code.values().iter().map(|value| frame.get(places[value.index()].register));
-        Some(Box::new(Self { code, words: words.collect::<Box<[u64]>>() }))
+        let words = words.collect::<Box<[u64]>>();
+        Some(Box::new(Self { code, words }))
     }
 
     /// Takes the top frame off the stack and runs the code. There is the method's outcome, or else

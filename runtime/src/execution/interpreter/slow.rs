@@ -80,7 +80,9 @@ impl Slow<'_> {
             | Put64 | PutRef | PutVolatile => return self.object(at.left).map(|_| Then::Retry),
             String => {
                 let string = strings::constant(thread, Mutf8(self.site().bytes().0))?;
-                return Ok(self.become_static(Get32, Global::new(Some(string)).word()));
+                return Ok(
+                    self.become_static(Get32, self.host().group().global(Some(string)).word())
+                );
             }
             Mirror => {
                 let class = self.class()?;

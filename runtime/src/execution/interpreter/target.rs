@@ -4,9 +4,8 @@
 //! in one table that all calls share, so a warm site is not written to and threads do not contend.
 
 use std::hash::BuildHasher;
-use std::ptr;
+
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicPtr, Ordering};
 
 use rustc_hash::FxBuildHasher;
 
@@ -15,12 +14,9 @@ use super::frame::Start;
 use crate::classes::{Body, Callee};
 use crate::execution::code::shortcuts::ShortWay;
 use crate::execution::prelude::*;
+use crate::ground::Chains;
 
-const BUCKET_BITS: u32 = 14;
-
-/// Chains that only ever grow, at the front.
-static BUCKETS: [AtomicPtr<CallTarget>; 1 << BUCKET_BITS] =
-    [const { AtomicPtr::new(ptr::null_mut()) }; _];
+static TARGETS: Chains<CallTarget, { 1 << 14 }> = Chains::new();
 
 /// The method that a callee selects for one class of receiver.
 ///
@@ -33,25 +29,18 @@ pub(super) struct CallTarget {
     pub(super) method: Method,
     start: OnceLock<Start>,
     callee: Callee,
-    next: Option<&'static Self>,
     pub(super) short_way: Option<ShortWay>,
 }
 
 impl CallTarget {
     pub(super) fn get(callee: Callee, receiver: Address, method: Method) -> &'static Self {
         let (callee_hash, start) = (FxBuildHasher.hash_one(callee) as u32, OnceLock::new());
-        let mut target =
-            Self { receiver, callee_hash, method, start, callee, next: None, short_way: None };
+        let mut target = Self { receiver, callee_hash, method, start, callee, short_way: None };
         target.sibling(receiver).unwrap_or_else(|| {
             if matches!(method.body(), Body::Builtin(_) | Body::Jni) {
                 target.short_way = ShortWay::of(method);
             }
-            let bucket = target.bucket(receiver);
-            target.next = first(bucket);
-            let target = Box::leak(Box::new(target));
-            // If threads race, an entry is lost, and is made again when it is missed.
-            bucket.store(ptr::from_mut(target), Ordering::Release);
-            target
+            TARGETS.insert(callee_hash ^ receiver.0, target)
         })
     }
 
@@ -74,18 +63,22 @@ impl CallTarget {
     }
 
     fn sibling(&self, receiver: Address) -> Option<&'static Self> {
-        std::iter::successors(first(self.bucket(receiver)), |target| target.next)
-            .find(|target| target.receiver == receiver && target.callee == self.callee)
+        TARGETS.find(self.callee_hash ^ receiver.0, |target| {
+            target.receiver == receiver && target.callee == self.callee
+        })
     }
 
-    fn bucket(&self, receiver: Address) -> &'static AtomicPtr<Self> {
-        const GOLDEN_RATIO: u32 = 0x9e37_79b9;
-        let hash = (self.callee_hash ^ receiver.0).wrapping_mul(GOLDEN_RATIO);
-        &BUCKETS[(hash >> (u32::BITS - BUCKET_BITS)) as usize]
+    pub(super) fn is_dying(&self) -> bool {
+        self.receiver.is_dying() || self.method.class().is_dying()
     }
 }
 
-fn first(bucket: &AtomicPtr<CallTarget>) -> Option<&'static CallTarget> {
-    // SAFETY: a bucket is null, or holds a target that is never changed or freed.
-    unsafe { bucket.load(Ordering::Acquire).as_ref() }
+/// Frees the dying targets.
+///
+/// # Safety
+///
+/// The world is stopped, and no instruction that will run again has one of them.
+pub(super) unsafe fn purge() {
+    // SAFETY: the caller vouches for it.
+    unsafe { TARGETS.retain(|target| !target.is_dying()) };
 }

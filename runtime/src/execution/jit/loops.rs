@@ -3,13 +3,14 @@
 use std::cell::Cell;
 use std::collections::hash_map::Entry;
 use std::sync::atomic::Ordering;
-use std::sync::{LazyLock, Mutex};
+use std::sync::{Arc, LazyLock, Mutex};
 
 use oatmill_compiler::jit::LoopEntry;
 use oatmill_ir::Block;
 use rustc_hash::FxHashMap;
 
 use super::queue::Subject;
+use crate::classes::Dependent;
 use crate::execution::code::Installed;
 use crate::execution::interpreter::Suspended;
 use crate::execution::prelude::*;
@@ -18,8 +19,7 @@ use crate::execution::prelude::*;
 const STACK_MARGIN: u64 = 16 << 10;
 
 /// By method record and header. A loop that has been asked for has an entry, even without code.
-type Known = FxHashMap<(Address, Block), Option<&'static LoopCode>>;
-
+type Known = FxHashMap<(Address, Block), Option<Arc<LoopCode>>>;
 static KNOWN: LazyLock<Mutex<Known>> = LazyLock::new(Mutex::default);
 
 /// Code that takes over from the interpreter at the start of a loop's header.
@@ -50,12 +50,14 @@ pub(crate) fn hand_back(thread: &Thread, frames: Vec<Suspended<u64>>) -> u64 {
 /// The code for this header, once there is some. The first call asks for it, as does the first after
 /// a withdrawal. It takes a lock, and
 /// is no safepoint.
-pub(crate) fn loop_code(method: Method, header: Block) -> Option<&'static LoopCode> {
+pub(crate) fn loop_code(method: Method, header: Block) -> Option<Arc<LoopCode>> {
     match KNOWN.lock().unwrap().entry((method.record(), header)) {
-        Entry::Occupied(mut entry) if entry.get().is_some_and(|it| it.installed.is_withdrawn()) => {
+        Entry::Occupied(mut entry)
+            if entry.get().as_ref().is_some_and(|it| it.installed.is_withdrawn()) =>
+        {
             _ = entry.insert(None);
         }
-        Entry::Occupied(entry) => return entry.get().filter(|code| code.has_room()),
+        Entry::Occupied(entry) => return entry.get().clone().filter(|code| code.has_room()),
         Entry::Vacant(entry) => _ = entry.insert(None),
     };
     super::submit(Subject { method, header: Some(header) });
@@ -63,7 +65,14 @@ pub(crate) fn loop_code(method: Method, header: Block) -> Option<&'static LoopCo
 }
 
 pub(super) fn publish(method: Method, header: Block, code: LoopCode) {
-    KNOWN.lock().unwrap().insert((method.record(), header), Some(Box::leak(Box::new(code))));
+    KNOWN.lock().unwrap().insert((method.record(), header), Some(code.into()));
+}
+
+/// Forgets the loops of dying methods, and the code that has been withdrawn.
+pub(super) fn purge() {
+    KNOWN.lock().unwrap().retain(|(method, _), code| {
+        !method.is_dying() && code.as_ref().is_none_or(|code| !code.installed.is_withdrawn())
+    });
 }
 
 impl LoopCode {
@@ -81,7 +90,7 @@ impl LoopCode {
 
     /// Goes on with the method, given a word for each of its values. It is like
     /// [`crate::execution::call::call_words`], so the interpreter's frame must be off the stack.
-    pub(crate) fn run(&'static self, thread: &Thread, words: &[u64]) -> Result<LoopEnd> {
+    pub(crate) fn run(&self, thread: &Thread, words: &[u64]) -> Result<LoopEnd> {
         let result = self.installed.call(thread, words)?;
         Ok(thread.local::<HandedBack>().0.take().map_or(LoopEnd::Return(result), LoopEnd::HandBack))
     }

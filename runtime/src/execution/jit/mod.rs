@@ -2,8 +2,8 @@
 //!
 //! The interpreter counts, and puts requests in a [`queue`]. One thread takes each through the
 //! compiler's own pipeline, behind a [`window`] onto the loaded classes and what the interpreter has
-//! seen of them. That thread is not attached: it loads no class and reads no object, so the
-//! collector never waits for it.
+//! seen of them. That thread is not attached: it loads no class and reads no object, so a
+//! collection waits for it only to [`pause`] it, when there is something to unload.
 
 mod loops;
 mod names;
@@ -15,7 +15,7 @@ mod worker;
 
 use std::error::Error;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{LazyLock, OnceLock, mpsc};
+use std::sync::{LazyLock, OnceLock, RwLock, RwLockWriteGuard, mpsc};
 
 pub(crate) use loops::{LoopCode, LoopEnd, hand_back, loop_code};
 use oatmill_compiler::bisection::Bisection;
@@ -37,6 +37,8 @@ const THRESHOLD_WHEN_SAVING: u16 = 2000;
 const STACK_SIZE: usize = 16 << 20;
 
 static QUEUE: LazyLock<Queue> = LazyLock::new(Queue::default);
+/// The JIT's thread reads this while it has a request in hand. A writer that waits goes first.
+static AT_WORK: RwLock<()> = RwLock::new(());
 /// Set once requests may be served.
 static OPTIONS: OnceLock<JitOptions> = OnceLock::new();
 /// Whether each method is compiled before it first runs.
@@ -91,6 +93,22 @@ pub(crate) fn is_eager_for(method: Method) -> bool {
     IS_EAGER.load(Ordering::Relaxed) && method.jit_requests().load(Ordering::Relaxed) == 0
 }
 
+/// Waits for the compilation that is under way. Until this is dropped, the JIT holds no class or code.
+pub(super) fn pause() -> RwLockWriteGuard<'static, ()> {
+    AT_WORK.write().unwrap()
+}
+
+/// Forgets dying methods, and the code that has been withdrawn.
+pub(super) fn purge() {
+    QUEUE.purge();
+    loops::purge();
+}
+
+/// Must be told when the code cache has gained room.
+pub(super) fn retry_refused() {
+    QUEUE.retry_refused();
+}
+
 fn submit(subject: Subject) {
     let push = |waiter| QUEUE.push(Request { subject, waiter });
     match OPTIONS.get() {
@@ -125,7 +143,9 @@ fn spawn(jit: JitOptions) -> Result<(), Box<dyn Error>> {
             method_trace::is_exact().then_some(Pass::INTRINSICS).into_iter().collect();
         let mut worker = Worker::new(&options, &target, cache);
         loop {
-            let Request { subject, waiter } = QUEUE.take();
+            QUEUE.wait();
+            let _at_work = AT_WORK.read().unwrap();
+            let Some(Request { subject, waiter }) = QUEUE.take() else { continue };
             report::timed(|| worker.serve(subject));
             drop(waiter);
         }

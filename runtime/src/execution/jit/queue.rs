@@ -29,6 +29,8 @@ pub(super) struct Request {
 pub(super) struct Queue {
     requests: Mutex<VecDeque<Request>>,
     has_grown: Condvar,
+    /// What the code cache has had no room for.
+    refused: Mutex<Vec<Subject>>,
 }
 
 impl fmt::Display for Subject {
@@ -63,12 +65,37 @@ impl Queue {
         self.requests.lock().unwrap().is_empty()
     }
 
-    /// Waits for a request.
-    pub(super) fn take(&self) -> Request {
-        let requests = self.requests.lock().unwrap();
-        let mut requests = self.has_grown.wait_while(requests, |it| it.is_empty()).unwrap();
+    /// Waits until there is a request.
+    pub(super) fn wait(&self) {
+        drop(self.has_grown.wait_while(self.requests.lock().unwrap(), |it| it.is_empty()));
+    }
+
+    pub(super) fn take(&self) -> Option<Request> {
+        let mut requests = self.requests.lock().unwrap();
         let places = (0..requests.len().min(CONTENDERS)).rev();
-        let best = places.max_by_key(|&place| requests[place].urgency());
-        best.and_then(|place| requests.remove(place)).expect("the queue is not empty")
+        let best = places.max_by_key(|&place| requests[place].urgency())?;
+        requests.remove(best)
+    }
+
+    /// Whether the code cache has been found full, and has not been swept since.
+    pub(super) fn has_refused(&self) -> bool {
+        !self.refused.lock().unwrap().is_empty()
+    }
+
+    pub(super) fn refuse(&self, subject: Subject) {
+        self.refused.lock().unwrap().push(subject);
+    }
+
+    pub(super) fn retry_refused(&self) {
+        for subject in std::mem::take(&mut *self.refused.lock().unwrap()) {
+            self.push(Request { subject, waiter: None });
+        }
+    }
+
+    /// Drops the requests for dying methods.
+    pub(super) fn purge(&self) {
+        let stays = |subject: &Subject| !subject.method.class().is_dying();
+        self.requests.lock().unwrap().retain(|request| stays(&request.subject));
+        self.refused.lock().unwrap().retain(stays);
     }
 }

@@ -23,7 +23,7 @@ pub(crate) struct Totals {
     methods: u64,
     loops: u64,
     bytecode_bytes: u64,
-    pub(crate) code_bytes: u64,
+    code_bytes: u64,
     pub(crate) time: Duration,
 }
 

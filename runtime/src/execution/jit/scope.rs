@@ -1,8 +1,5 @@
 //! The loaded classes, as one method sees them.
 
-use std::sync::LazyLock;
-
-use oatmill_classpath::Memo;
 use oatmill_classpath::link::{Accessor, LinkedClass, Scope};
 use oatmill_model::FieldType;
 
@@ -41,8 +38,7 @@ impl Scope<'static> for LoadedScope<'_> {
     }
 
     fn reassigns_finals(&self, class: &'static LinkedClass) -> bool {
-        static KNOWN: LazyLock<Memo<Address, bool>> = LazyLock::new(Memo::default);
-        KNOWN.get(self.names.class_of(class).record(), || class.class().reassigns_finals())
+        self.names.class_of(class).reassigns_finals()
     }
 
     fn can_name(&self, holder: &'static LinkedClass) -> bool {

@@ -11,7 +11,7 @@ use oatmill_timings::Stage;
 use super::names::Names;
 use super::queue::Subject;
 use super::window::{Survey, Window};
-use super::{LoopCode, loops, report};
+use super::{LoopCode, QUEUE, loops, report};
 use crate::classes::Fact;
 use crate::execution::code::{ClassTable, CodeCache, Refusal};
 use crate::execution::interpreter::Observed;
@@ -24,8 +24,8 @@ static LINK: Stage = Stage::new("Link");
 pub(super) struct Worker<'o> {
     compiler: Compiler<'o>,
     arena: Arena,
-    /// There is none once it is full.
-    cache: Option<CodeCache>,
+    cache: CodeCache,
+    has_been_full: bool,
 }
 
 struct Compiled {
@@ -37,16 +37,21 @@ struct Compiled {
 
 impl<'o> Worker<'o> {
     pub(super) fn new(options: &'o Options, target: &'o Target, cache: CodeCache) -> Self {
-        Self { compiler: Compiler::new(options, target), arena: Arena::new(), cache: Some(cache) }
+        Self {
+            compiler: Compiler::new(options, target),
+            arena: Arena::new(),
+            cache,
+            has_been_full: false,
+        }
     }
 
     /// What cannot be compiled stays with the interpreter.
     pub(super) fn serve(&mut self, subject: Subject) {
         let (start, Subject { method, header }) = (Instant::now(), subject);
-        let Some(cache) = self.cache.as_mut().filter(|_| !method.class().poses_as_base()) else {
-            return;
-        };
-        if !self.compiler.admits(method.reference()) {
+        if QUEUE.has_refused() {
+            return QUEUE.refuse(subject);
+        }
+        if method.class().poses_as_base() || !self.compiler.admits(method.reference()) {
             return;
         }
         self.arena.reset();
@@ -59,11 +64,15 @@ impl<'o> Worker<'o> {
 
         let _timing = LINK.enter();
         let bytecode_size = blob.bytecode_size();
-        let installed = match cache.install(subject, blob, class_table, &facts) {
+        let installed = match self.cache.install(subject, blob, class_table, &facts) {
             Ok(installed) => installed,
             Err(refusal @ Refusal::Full) => {
-                self.cache = None;
-                return report::warn(format_args!("{refusal}, so nothing more is compiled"));
+                if !std::mem::replace(&mut self.has_been_full, true) {
+                    report::warn(format_args!(
+                        "{refusal}, so nothing more is compiled until code is freed"
+                    ));
+                }
+                return QUEUE.refuse(subject);
             }
             Err(refusal) => return report::warn(refusal),
         };

@@ -1,13 +1,18 @@
 //! GDB's JIT interface: a list of symbol files in memory, and a function for it to break at.
 
 use std::arch::naked_asm;
+use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::ptr;
-use std::sync::Mutex;
 use std::sync::atomic::Ordering::{Relaxed, Release};
 use std::sync::atomic::{AtomicPtr, AtomicU32};
+use std::sync::{Arc, Mutex};
+
+use crate::memory::Address;
 
 const VERSION: u32 = 1;
 const REGISTER: u32 = 1;
+const UNREGISTER: u32 = 2;
 /// The first byte of `brk` or `int3`.
 const BREAKPOINT: u8 = if cfg!(target_arch = "aarch64") { 0 } else { 0xcc };
 
@@ -21,11 +26,16 @@ struct Descriptor {
 
 #[repr(C)]
 struct Entry {
-    next: *mut Self,
+    next: AtomicPtr<Self>,
     previous: AtomicPtr<Self>,
-    file: *const u8,
+    file: usize,
     size: usize,
+    /// The debugger reads only the fields above.
+    _bytes: Cow<'static, [u8]>,
 }
+
+/// Owns the list's entries, by the addresses of their code. Its lock is also the list's.
+static ENTRIES: Mutex<BTreeMap<Address, Arc<Entry>>> = Mutex::new(BTreeMap::new());
 
 #[unsafe(export_name = "__jit_debug_descriptor")]
 static DESCRIPTOR: Descriptor = Descriptor {
@@ -48,19 +58,39 @@ pub(super) fn is_watching() -> bool {
     unsafe { (announce as *const u8).read_volatile() == BREAKPOINT }
 }
 
-pub(super) fn register(file: &'static [u8]) {
-    static WRITING: Mutex<()> = Mutex::new(());
-    let _writing = WRITING.lock().unwrap();
+pub(super) fn register(code: Address, file: Cow<'static, [u8]>) {
+    let mut entries = ENTRIES.lock().unwrap();
     let next = DESCRIPTOR.first.load(Relaxed);
-    let entry =
-        Entry { next, previous: AtomicPtr::default(), file: file.as_ptr(), size: file.len() };
-    let entry = Box::into_raw(Box::new(entry));
-    // SAFETY: no entry is ever freed.
+    let entry = Arc::new(Entry {
+        next: next.into(),
+        previous: AtomicPtr::default(),
+        file: file.as_ptr().expose_provenance(),
+        size: file.len(),
+        _bytes: file,
+    });
+    let pointer = Arc::as_ptr(&entry).cast_mut();
+    entries.insert(code, entry);
+    // SAFETY: an entry is unlinked before it is dropped.
     if let Some(next) = unsafe { next.as_ref() } {
-        next.previous.store(entry, Relaxed);
+        next.previous.store(pointer, Relaxed);
     }
-    DESCRIPTOR.first.store(entry, Release);
+    DESCRIPTOR.first.store(pointer, Release);
+    tell(REGISTER, pointer);
+}
+
+pub(super) fn unregister(code: Address) {
+    let mut entries = ENTRIES.lock().unwrap();
+    let Some(entry) = entries.remove(&code) else { return };
+    let (previous, next) = (entry.previous.load(Relaxed), entry.next.load(Relaxed));
+    // SAFETY: as in `register`.
+    let [before, after] = [previous, next].map(|it| unsafe { it.as_ref() });
+    before.map_or(&DESCRIPTOR.first, |it| &it.next).store(next, Release);
+    after.inspect(|it| it.previous.store(previous, Relaxed));
+    tell(UNREGISTER, Arc::as_ptr(&entry).cast_mut());
+}
+
+fn tell(action: u32, entry: *mut Entry) {
     DESCRIPTOR.relevant.store(entry, Relaxed);
-    DESCRIPTOR.action.store(REGISTER, Relaxed);
+    DESCRIPTOR.action.store(action, Relaxed);
     announce(&DESCRIPTOR);
 }

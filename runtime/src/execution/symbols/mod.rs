@@ -36,21 +36,29 @@ pub(crate) fn note_file(file: &'static OatFile, base: Address) {
     if !config().writes_perf_map && !gdb::is_watching() {
         // To spell all names out takes longer than a small program runs. A debugger that attaches
         // later gets the file's own symbols, and one rule to unwind by.
-        symbol_file::of_mapped(file, base.0..code.end).into_iter().for_each(gdb::register);
+        symbol_file::of_mapped(file, base.0..code.end)
+            .into_iter()
+            .for_each(|file| gdb::register(base, file.into()));
         return;
     }
     let symbols = symbols_of(file, base, code.end);
-    gdb::register(symbol_file::of(&symbols));
+    gdb::register(base, symbol_file::of(&symbols).into());
     perf::add(&symbols);
 }
 
 /// The JIT has compiled a method, or a variant that is entered at a loop. None of it has run yet.
 /// Any thread may call this, attached or not.
 pub(crate) fn note_method(method: Method, is_loop_entry: bool, code: Range<u32>) {
+    let entry = Address(code.start);
     let variant = if is_loop_entry { " [loop]" } else { "" };
     let symbols = [Symbol { name: format!("{}{variant}", method.reference()), code }];
     perf::add(&symbols);
-    gdb::register(symbol_file::of(&symbols));
+    gdb::register(entry, symbol_file::of(&symbols).into());
+}
+
+/// The code that starts here is about to be freed.
+pub(crate) fn forget_method(entry: Address) {
+    gdb::unregister(entry);
 }
 
 /// By address. Of methods that share their code, one names it.

@@ -23,7 +23,7 @@ const STRINGS: u32 = 3;
 const FRONT_SIZE: usize = 512;
 
 /// A file for symbols that ascend, and whose code is in place.
-pub(super) fn of(symbols: &[Symbol]) -> &'static [u8] {
+pub(super) fn of(symbols: &[Symbol]) -> Vec<u8> {
     let [start, end] =
         [symbols.first().map(|it| it.code.start), symbols.last().map(|it| it.code.end)]
             .map(Option::unwrap_or_default);
@@ -46,7 +46,7 @@ pub(super) fn of(symbols: &[Symbol]) -> &'static [u8] {
     let table_start = FRONT_SIZE + frames.len();
     let strings_start = table_start + table.len();
     let tables = [strings_start..strings_start + strings.len(), table_start..strings_start];
-    [front(start..end, &frames, tables), table, strings].concat().leak()
+    [front(start..end, &frames, tables), table, strings].concat()
 }
 
 /// A private view of a file whose address 0 is at the start of `code`, with other headers over its

@@ -71,13 +71,18 @@ pub(crate) fn is_replaced(name: ClassName<'_>) -> bool {
 
 /// Opens what a `dalvik.system` loader finds its classes in.
 pub(crate) fn open(loader: Loader, sources: &[Source]) -> &'static ClassPath {
-    let path = Box::leak(Box::new(read(sources)));
+    let path = loader.group().keep(read(sources));
     PATHS.write().unwrap().insert(loader, path);
     path
 }
 
 pub(crate) fn path_of(loader: Loader) -> Option<&'static ClassPath> {
     PATHS.read().unwrap().get(&loader).copied()
+}
+
+/// Forgets the loaders that are being unloaded.
+pub(crate) fn purge() {
+    PATHS.write().unwrap().retain(|loader, _| !loader.group().is_dying());
 }
 
 fn read(sources: &[Source]) -> ClassPath {

@@ -3,7 +3,7 @@
 use oatmill_model::MethodType;
 
 use super::once::Outcomes;
-use super::{leak_type, member, with_receiver};
+use super::{keep_type, member, with_receiver};
 use crate::classes;
 use crate::classes::Adapter;
 use crate::execution::call::call_words;
@@ -18,9 +18,14 @@ pub(super) enum Known {
 
 impl Known {
     /// The result of `ty`, which comes in a box if it is a number.
-    pub(super) fn new(thread: &Thread, value: Option<Object>, ty: MethodType<'_>) -> Result<Self> {
+    pub(super) fn new(
+        thread: &Thread,
+        host: Class,
+        value: Option<Object>,
+        ty: MethodType<'_>,
+    ) -> Result<Self> {
         Ok(match ty.result().expect("a constant is not void").storage() {
-            Storage::Ref => Self::Object(Global::new(value)),
+            Storage::Ref => Self::Object(host.group().global(value)),
             storage => {
                 Self::Number(crate::library::reflect::unboxed(thread, value, storage)?.word())
             }
@@ -44,8 +49,9 @@ pub(super) struct Appending {
 }
 
 impl Appending {
-    pub(super) fn new(invoker: Method, appendix: Option<Object>) -> Self {
-        Self { invoker, appendix: appendix.is_some().then(|| Global::new(appendix)) }
+    pub(super) fn new(host: Class, invoker: Method, appendix: Option<Object>) -> Self {
+        host.group().need(invoker.class().group());
+        Self { invoker, appendix: appendix.is_some().then(|| host.group().global(appendix)) }
     }
 
     pub(super) fn appendix(&self, thread: &Thread) -> Option<Object> {
@@ -102,11 +108,11 @@ impl Intrinsic {
     /// The adapter for calls of this type, which does not count a receiver.
     pub(super) fn method(self, thread: &Thread, ty: MethodType<'_>) -> Result<Method> {
         static MADE: Outcomes<(Intrinsic, Vec<u8>), Method> = Outcomes::new();
-        MADE.settle(thread, (self, ty.text().0.into()), || {
+        MADE.settle(thread, (Group::PERMANENT, (self, ty.text().0.into())), || {
             let holder = METHOD_HANDLE.load(thread)?;
             let ty = match self.is_static() {
-                true => leak_type(&[ty.text().0]),
-                false => with_receiver(holder.name(), ty),
+                true => keep_type(holder, &[ty.text().0]),
+                false => with_receiver(holder, holder.name(), ty),
             };
             Method::adapter(thread, holder, ty, &INTRINSICS[self as usize].1)
         })

@@ -10,6 +10,8 @@ use crate::library::jdk::invoke::*;
 use crate::library::prelude::*;
 use crate::library::reflect;
 
+pub(super) static KNOWN: Outcomes<(Class, Constant<'static>), Global> = Outcomes::new();
+
 /// The type of a constant that only the JDK can make.
 pub(super) fn descriptor(constant: Constant<'static>) -> &'static [u8] {
     match constant {
@@ -55,8 +57,9 @@ fn once(
     constant: Constant<'static>,
     make: impl FnOnce() -> Result<Value>,
 ) -> Result<Value> {
-    static KNOWN: Outcomes<(Class, Constant<'static>), Global> = Outcomes::new();
-    let known = KNOWN.settle(thread, (host, constant), || Ok(Global::new(make()?.object())))?;
+    let group = host.group();
+    let known =
+        KNOWN.settle(thread, (group, (host, constant)), || Ok(group.global(make()?.object())))?;
     Ok(known.get(thread).into())
 }
 

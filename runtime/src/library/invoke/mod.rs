@@ -27,21 +27,26 @@ use crate::classes::{Adapter, instances, strings};
 use crate::library::jdk::invoke::{LINK_METHOD, LINKERS, VAR_HANDLE};
 use crate::library::prelude::*;
 
+static SITES: Outcomes<(Method, u32), Method> = Outcomes::new();
+
+/// Forgets the sites and constants of the classes that are being unloaded.
+pub(crate) fn purge() {
+    SITES.purge();
+    constants::KNOWN.purge();
+}
+
 /// Links the `CallDynamic` at `offset` in `host`, and returns an adapter with that instruction's
 /// type. Each site links once, to one adapter or one error, however many threads ask.
 pub(crate) fn link_site(thread: &Thread, host: Method, offset: u32) -> Result<Method> {
-    static SITES: Outcomes<(Method, u32), Method> = Outcomes::new();
-    SITES.settle(thread, (host, offset), || {
-        let class = host.class();
-        match InvokeSite::at(host, offset) {
-            InvokeSite::Dynamic(site) => link_call_site(thread, class, &site),
-            InvokeSite::Polymorphic(method) => link_polymorphic(thread, class, method),
-            InvokeSite::Constant(constant) => {
-                let descriptor = constants::descriptor(constant);
-                let value = constants::resolve(thread, class, constant)?;
-                let ty = leak_type(&[b"()", descriptor]);
-                adapt(thread, class, ty, Known::new(thread, value, ty)?)
-            }
+    let class = host.class();
+    SITES.settle(thread, (class.group(), (host, offset)), || match InvokeSite::at(host, offset) {
+        InvokeSite::Dynamic(site) => link_call_site(thread, class, &site),
+        InvokeSite::Polymorphic(method) => link_polymorphic(thread, class, method),
+        InvokeSite::Constant(constant) => {
+            let descriptor = constants::descriptor(constant);
+            let value = constants::resolve(thread, class, constant)?;
+            let ty = keep_type(class, &[b"()", descriptor]);
+            adapt(thread, class, ty, Known::new(thread, class, value, ty)?)
         }
     })
 }
@@ -59,7 +64,7 @@ pub(crate) fn arg_kinds(host: Method, offset: u32) -> Vec<Kind> {
 fn link_call_site(thread: &Thread, host: Class, site: &CallSite<'static>) -> Result<Method> {
     let describe = || constants::method_type(thread, host, site.ty);
     let request = constants::request(thread, host, &site.bootstrap, site.name, describe)?;
-    let invoker = ask_for_invoker(thread, &LINKERS.call_site, &request)?;
+    let invoker = ask_for_invoker(thread, host, &LINKERS.call_site, &request)?;
     adapt(thread, host, site.ty, invoker)
 }
 
@@ -80,10 +85,10 @@ fn link_polymorphic(thread: &Thread, host: Class, method: MethodRef<'static>) ->
         strings::constant(thread, method.name)?.into(),
         constants::method_type(thread, host, method.ty)?.into(),
     ];
-    let invoker = ask_for_invoker(thread, &LINK_METHOD, &request)?;
-    let ty = with_receiver(method.class, method.ty);
+    let invoker = ask_for_invoker(thread, host, &LINK_METHOD, &request)?;
+    let ty = with_receiver(host, method.class, method.ty);
     match VAR_HANDLE.loaded() == Some(holder) {
-        true => adapt(thread, host, ty, VariableAccess::new(thread, invoker)),
+        true => adapt(thread, host, ty, VariableAccess::new(thread, host, invoker)),
         false => adapt(thread, host, ty, invoker),
     }
 }
@@ -91,6 +96,7 @@ fn link_polymorphic(thread: &Thread, host: Class, method: MethodRef<'static>) ->
 /// Makes an upcall that answers with a method, and leaves that one's last argument in an array.
 fn ask_for_invoker(
     thread: &Thread,
+    host: Class,
     upcall: &crate::classes::jdk::KnownMethod,
     request: &[Value],
 ) -> Result<Appending> {
@@ -98,22 +104,24 @@ fn ask_for_invoker(
     let name = upcall.call(thread, &[request, &[appendix.into()]].concat())?.object();
     let invoker = member::method(name.expect("the JDK throws if it cannot link").address());
     invoker.class().initialize(thread)?;
-    Ok(Appending::new(invoker, appendix.element(thread, 0)))
+    Ok(Appending::new(host, invoker, appendix.element(thread, 0)))
 }
 
 fn adapt(
     thread: &Thread,
     host: Class,
     ty: MethodType<'static>,
-    body: impl Adapter + 'static,
+    body: impl Adapter + Send + 'static,
 ) -> Result<Method> {
-    Method::adapter(thread, host, ty, Box::leak(Box::new(body)))
+    Method::adapter(thread, host, ty, host.group().keep(body))
 }
 
-fn with_receiver(class: ClassName<'_>, ty: MethodType<'_>) -> MethodType<'static> {
-    leak_type(&[b"(L", class.bytes(), b";", &ty.text().0[1..]])
+fn with_receiver(host: Class, class: ClassName<'_>, ty: MethodType<'_>) -> MethodType<'static> {
+    keep_type(host, &[b"(L", class.bytes(), b";", &ty.text().0[1..]])
 }
 
-fn leak_type(pieces: &[&[u8]]) -> MethodType<'static> {
-    MethodType::parse(Mutf8(pieces.concat().leak())).expect("the pieces are well formed")
+/// A type that lasts as long as `host`.
+fn keep_type(host: Class, pieces: &[&[u8]]) -> MethodType<'static> {
+    MethodType::parse(Mutf8(host.group().keep(pieces.concat())))
+        .expect("the pieces are well formed")
 }

@@ -8,12 +8,19 @@ use rustc_hash::FxBuildHasher;
 
 use crate::library::prelude::*;
 
-/// What each key has linked to, or the error that it has failed with.
-pub(super) struct Outcomes<K, T>(Mutex<HashMap<K, Result<T, Global>, FxBuildHasher>>);
+type Outcome<T> = Result<T, Global>;
+
+/// What each key has linked to, or the error that it has failed with. Each key belongs to a group.
+pub(super) struct Outcomes<K, T>(Mutex<HashMap<K, (Group, Outcome<T>), FxBuildHasher>>);
 
 impl<K: Eq + Hash, T: Copy> Outcomes<K, T> {
     pub(super) const fn new() -> Self {
         Self(Mutex::new(HashMap::with_hasher(FxBuildHasher)))
+    }
+
+    /// Forgets the keys of dying groups.
+    pub(super) fn purge(&self) {
+        self.0.lock().unwrap().retain(|_, entry| !entry.0.is_dying());
     }
 
     /// Threads may run `link` at the same time, and all get the outcome of the first to finish.
@@ -21,10 +28,10 @@ impl<K: Eq + Hash, T: Copy> Outcomes<K, T> {
     pub(super) fn settle(
         &self,
         thread: &Thread,
-        key: K,
+        (group, key): (Group, K),
         link: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
-        let known = self.0.lock().unwrap().get(&key).copied();
+        let known = self.0.lock().unwrap().get(&key).map(|entry| entry.1);
         let outcome = match known {
             Some(outcome) => outcome,
             None => {
@@ -32,9 +39,9 @@ impl<K: Eq + Hash, T: Copy> Outcomes<K, T> {
                     Err(error) if !Exception::LINKAGE.matches(error) => {
                         return Err(thread.throw(error));
                     }
-                    outcome => outcome.map_err(|error| Global::new(Some(error))),
+                    outcome => outcome.map_err(|error| group.global(Some(error))),
                 };
-                *self.0.lock().unwrap().entry(key).or_insert(outcome)
+                self.0.lock().unwrap().entry(key).or_insert((group, outcome)).1
             }
         };
         outcome.map_err(|error| thread.throw(error.get(thread).expect("an error is not null")))

@@ -23,13 +23,13 @@ pub(super) struct VariableAccess {
 }
 
 impl VariableAccess {
-    pub(super) fn new(thread: &Thread, invoker: Appending) -> Self {
+    pub(super) fn new(thread: &Thread, host: Class, invoker: Appending) -> Self {
         let access = invoker.appendix(thread).expect("the JDK describes the access");
         let offset = |index: Value| element_offset(Storage::Ref, index.int().cast_unsigned());
         let result = ACCESS_RESULT.get(thread, access).object().map(Class::of_mirror);
         Self {
             invoker,
-            erased: Global::new(ACCESS_ERASED_TYPE.get(thread, access).object()),
+            erased: host.group().global(ACCESS_ERASED_TYPE.get(thread, access).object()),
             type_offset: offset(ACCESS_SORT.get(thread, access)),
             mode_offset: offset(ACCESS_MODE.get(thread, access)),
             result: result.filter(|class| !class.is_primitive()),

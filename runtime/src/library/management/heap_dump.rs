@@ -139,8 +139,10 @@ impl Dump<'_> {
             }
         }
         self.out.item(Item::Class, &body)?;
-        // No class is ever unloaded.
-        self.out.item(Item::ClassRoot, &Body::of(&[id]))
+        if class.group().is_permanent() {
+            self.out.item(Item::ClassRoot, &Body::of(&[id]))?;
+        }
+        Ok(())
     }
 
     fn object(&mut self, object: Address) -> io::Result<()> {
@@ -196,12 +198,15 @@ impl Dump<'_> {
     }
 
     /// Static fields are left out, so that a path to a leak starts at the class that keeps it.
+    /// So is all that a class which may be unloaded holds, since that keeps nothing alive by itself.
     fn other_roots(&mut self, classes: &[Class]) -> io::Result<()> {
         let statics = classes.iter().flat_map(|&class| fields(class, true));
         let statics: FxHashSet<_> = statics.map(|it| it.class.record().plus(it.offset())).collect();
         let mut seen: FxHashSet<_> =
             classes.iter().map(|&class| class_id(class)).chain([0]).collect();
-        let slots = heap::root_slots().into_iter().filter(|slot| !statics.contains(slot));
+        let slots = heap::root_slots()
+            .into_iter()
+            .filter(|slot| !statics.contains(slot) && Group::of(*slot).is_permanent());
         let mut roots = slots.map(|slot| slot.get(0)).filter(|&root| seen.insert(root));
         roots.try_for_each(|root| self.out.item(Item::OtherRoot, &Body::of(&[root])))
     }

@@ -5,7 +5,7 @@ use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
 use crate::classes;
-use crate::execution::jit;
+use crate::execution::{code, jit};
 use crate::ground::config::uptime;
 use crate::memory::heap::{self, Cause, Event, Report, Share};
 
@@ -194,7 +194,7 @@ fn usages_with(heap: &heap::Usage) -> Usages {
         space(heap.survivors, None),
         space(heap.old, Some(heap.max)),
         range(metaspace, max_metaspace),
-        range(jit::totals().code_bytes, jit::max_code_size()),
+        range(code::code_used(), jit::max_code_size()),
     ]
 }
 

@@ -78,6 +78,8 @@ fn announce(thread: &Thread, collector: Manager, collection: &Collection) -> Res
     let action = if collector == Manager::Full { "end of major GC" } else { "end of minor GC" };
     let cause = match collection.cause {
         Cause::Allocation => "Allocation Failure",
+        Cause::Metadata => "Metadata GC Threshold",
+        Cause::NoMetadataRoom => "Metadata GC Clear Soft References",
         Cause::Request => "System.gc()",
         Cause::Inspection => "Heap Inspection Initiated GC",
     };

@@ -10,6 +10,7 @@ use crate::execution::stack::JavaFrame;
 use crate::library::java_threads::{self, Obstacle, ObstacleKind};
 use crate::library::jdk::threads::{THREAD_ID, THREAD_STATUS, is_listed};
 use crate::library::prelude::*;
+use crate::library::stack_trace::keep_loaded;
 use crate::memory::heap;
 use crate::threads;
 use crate::threads::{Status, Waits};
@@ -132,7 +133,7 @@ impl<'a> World<'a> {
             lock_owner: obstacle.and_then(|it| self.owner(it)).map(|it| self.members[it].object),
             blocked: totals(&thread.statistics.blocked),
             waited: totals(&thread.statistics.waited),
-            frames: thread.frames(depth, |method| !method.is_hidden()),
+            frames: keep_loaded(self.caller, thread.frames(depth, |method| !method.is_hidden())),
             monitors: Vec::new(),
             synchronizers: Vec::new(),
         }

@@ -71,6 +71,11 @@ const NO_TYPE: i64 = -1;
 /// What the JDK has made of each event class that it has asked about, by the class's record.
 static CONFIGURATIONS: Mutex<BTreeMap<Address, Global>> = Mutex::new(BTreeMap::new());
 
+/// Forgets the event classes that are being unloaded.
+pub(crate) fn purge() {
+    CONFIGURATIONS.lock().unwrap().retain(|record, _| !record.is_dying());
+}
+
 fn no(_: &Thread) -> Result<bool> {
     Ok(false)
 }
@@ -95,14 +100,15 @@ fn event_classes(thread: &Thread) -> Result<Value> {
     let event = ANY_EVENT.load(thread)?;
     let is_concrete = |class: &Class| !class.flags().contains(AccessFlags::ABSTRACT);
     let events = Class::all().filter(|class| class.is_subtype_of(event) && class.is_initialized());
-    list_of(thread, reflect::mirrors(thread, events.filter(is_concrete))?)
+    let kept = events.filter(is_concrete).inspect(|class| _ = class.anchor(thread));
+    list_of(thread, reflect::mirrors(thread, Vec::from_iter(kept))?)
 }
 
 /// Where a class's configuration is kept, and whether that is new.
 fn place_of(class: Class) -> (Global, bool) {
     let mut all = CONFIGURATIONS.lock().unwrap();
     let is_new = !all.contains_key(&class.record());
-    (*all.entry(class.record()).or_insert_with(|| Global::new(None)), is_new)
+    (*all.entry(class.record()).or_insert_with(|| class.group().global(None)), is_new)
 }
 
 /// Nobody can tell that a class is registered without coming here, so that waits until now.

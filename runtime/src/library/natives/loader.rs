@@ -6,7 +6,7 @@ use std::path::Path;
 use super::{Native, natives};
 use crate::classes;
 use crate::classes::jdk::lang::{STRING, direct_buffer};
-use crate::classes::jdk::loading::{HIDDEN_CLASS, NESTMATE_CLASS};
+use crate::classes::jdk::loading::{HIDDEN_CLASS, NESTMATE_CLASS, STRONG_LOADER_LINK};
 use crate::classes::{Definition, Module, strings};
 use crate::execution::code::Image;
 use crate::library::jdk::jni::BUFFER_ADDRESS;
@@ -137,6 +137,7 @@ fn define_for_lookup(
     let how = Definition {
         protection_domain,
         is_hidden: flags & HIDDEN_CLASS != 0,
+        is_weak: flags & (HIDDEN_CLASS | STRONG_LOADER_LINK) == HIDDEN_CLASS,
         nest_host: (flags & NESTMATE_CLASS != 0).then_some(lookup),
         class_data,
         ..Definition::default()
@@ -167,6 +168,7 @@ fn find_loaded_class(
 /// proxy has none.
 fn boot_packages() -> impl Iterator<Item = (&'static [u8], &'static str)> {
     let own = Class::all().filter(|it| it.loader() == Loader::boot() && it.parsed().is_some());
+    let own = own.filter(|class| class.group().is_permanent());
     own.filter_map(|class| Some((class.package(), class.module().location()?)))
 }
 

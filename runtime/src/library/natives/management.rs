@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering;
 use std::time::SystemTime;
 
 use super::{Native, natives};
-use crate::classes::strings;
+use crate::classes::{strings, unloaded_count};
 use crate::execution::jit;
 use crate::ground::config::{config, processors, uptime};
 use crate::ground::platform::Resources;
@@ -33,9 +33,9 @@ pub(super) const NATIVES: &[Native] = natives! {
         "getAvailableProcessors" => |_: &Thread| Ok(processors()),
         "getProcessId" => |_: &Thread| Ok(std::process::id().cast_signed()),
         "getStartupTime" => start_time,
-        "getTotalClassCount" => |_: &Thread| Ok(Class::all().filter_map(Class::parsed).count() as i64),
+        "getTotalClassCount" => total_class_count,
         "getTotalCompileTime" => |_: &Thread| Ok(jit::totals().time.as_millis() as i64),
-        "getUnloadedClassCount" => |_: &Thread| Ok(0_i64),
+        "getUnloadedClassCount" => |_: &Thread| Ok(unloaded_count() as i64),
         "getUptime0" => |_: &Thread| Ok(uptime().as_millis() as i64),
         "getVerboseClass" => |_: &Thread| Ok(config().logs_classes.load(Ordering::Relaxed)),
         "getVerboseGC" => |_: &Thread| Ok(heap::is_verbose()),
@@ -51,6 +51,10 @@ pub(super) const NATIVES: &[Native] = natives! {
 pub(super) fn is_containerized(_: &Thread) -> Result<bool> {
     let [own, machine] = [true, false].map(Resources::find);
     Ok(own.memory < machine.memory || own.processors < machine.processors)
+}
+
+fn total_class_count(_: &Thread) -> Result<i64> {
+    Ok(Class::all().filter_map(Class::parsed).count() as i64 + unloaded_count() as i64)
 }
 
 fn start_time(_: &Thread) -> Result<i64> {

@@ -36,6 +36,7 @@ mod virtual_threads;
 
 use std::sync::LazyLock;
 
+pub(crate) use flight_recorder::purge;
 use oatmill_model::MethodRef;
 use rustc_hash::FxHashMap;
 pub(crate) use table::{Native, NativeFn, natives};

@@ -159,7 +159,7 @@ fn stack_traces(thread: &Thread, targets: Vec<Option<Object>>) -> Result<Vec<Opt
         let by_number: FxHashMap<_, _> = all.iter().map(|other| (other.number, other)).collect();
         let stack = |target: Option<Object>| {
             let number = THREAD_NUMBER.get(thread, target?).long() as u32;
-            Some(by_number.get(&number)?.visible_frames())
+            Some(stack_trace::keep_loaded(thread, by_number.get(&number)?.visible_frames()))
         };
         targets.into_iter().map(stack).collect()
     });

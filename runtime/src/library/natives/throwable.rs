@@ -15,7 +15,7 @@ pub(super) const NATIVES: &[Native] = natives! {
         "initStackTraceElements([Ljava/lang/StackTraceElement;Ljava/lang/Throwable;)V" =>
             |thread: &Thread, elements, throwable| init_elements(thread, elements, Backtrace::load(thread, throwable)),
         "initStackTraceElements([Ljava/lang/StackTraceElement;Ljava/lang/Object;I)V" =>
-            |thread: &Thread, elements, stored| init_elements(thread, elements, Backtrace::decode(stored)),
+            |thread: &Thread, elements, stored| init_elements(thread, elements, Backtrace::decode(thread, stored)),
     }
     "java/lang/NullPointerException" {
         "getExtendedNPEMessage" => null_pointer_message,

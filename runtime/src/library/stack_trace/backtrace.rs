@@ -2,13 +2,16 @@
 
 use super::max_depth;
 use crate::classes::instances;
+use crate::classes::jdk::lang::OBJECT;
 use crate::execution::stack::JavaFrame;
 use crate::library::jdk::stack_trace::{THROWABLE_BACKTRACE, THROWABLE_DEPTH};
 use crate::library::prelude::*;
 
 const NO_POSITION: u32 = u32::MAX;
 
-/// It is stored as the flag, and then a method record and a position for each frame.
+/// It is stored as an `int[]`: the flag, and then a method record and a position for each frame. If
+/// any of those methods could be unloaded, that array is the first element of another, whose others
+/// are their groups' anchors.
 #[derive(Debug, Default)]
 pub(crate) struct Backtrace {
     /// Whether the throwable was made in a hidden frame, and so not in the first of `frames`.
@@ -42,19 +45,33 @@ impl Backtrace {
         words.push(u32::from(self.is_top_hidden));
         self.frames.iter().for_each(|frame| words.extend(encode(frame)));
         let words = instances::new_primitive_array(thread, Storage::Int, &words)?;
-        THROWABLE_BACKTRACE.set(throwable, words);
+        let groups = self.frames.iter().map(|frame| frame.method.class().group());
+        let mut groups = Vec::from_iter(groups.filter(|group| !group.is_permanent()));
+        groups.dedup();
+        let stored = if groups.is_empty() {
+            words
+        } else {
+            let anchors = groups.into_iter().map(|group| thread.handle(group.anchor()));
+            let elements = Vec::from_iter([Some(words)].into_iter().chain(anchors));
+            instances::new_object_array(thread, OBJECT.load(thread)?, &elements)?
+        };
+        THROWABLE_BACKTRACE.set(throwable, stored);
         THROWABLE_DEPTH.set(throwable, self.frames.len() as i32);
         Ok(())
     }
 
     /// It is empty if none was stored.
     pub(crate) fn load(thread: &Thread, throwable: Object) -> Self {
-        Self::decode(THROWABLE_BACKTRACE.get(thread, throwable).object())
+        Self::decode(thread, THROWABLE_BACKTRACE.get(thread, throwable).object())
     }
 
     /// Reads what [`Self::store`] has put in a throwable's field.
-    pub(crate) fn decode(stored: Option<Object>) -> Self {
-        let words = stored.map(Object::to_vec::<u32>);
+    pub(crate) fn decode(thread: &Thread, stored: Option<Object>) -> Self {
+        let words = stored.and_then(|it| match it.class().element() {
+            Some(Storage::Ref) => it.element(thread, 0),
+            _ => Some(it),
+        });
+        let words = words.map(Object::to_vec::<u32>);
         let Some([flag, frames @ ..]) = words.as_deref() else { return Self::default() };
         let decode = |&[method, position]: &[u32; 2]| JavaFrame {
             method: Method::of_record(Address(method)),

@@ -78,6 +78,13 @@ impl StackTrace for Thread {
     }
 }
 
+/// Keeps the methods of another thread's frames loaded until the caller's scope ends, since that thread
+/// goes on and may leave them.
+pub(crate) fn keep_loaded(caller: &Thread, frames: Vec<JavaFrame>) -> Vec<JavaFrame> {
+    frames.iter().for_each(|frame| _ = frame.method.class().anchor(caller));
+    frames
+}
+
 /// As in HotSpot the error's constructor is not run, since that would take the stack that is lacking.
 pub(crate) fn throw_overflow(thread: &Thread) -> Thrown {
     let make = || {

@@ -10,7 +10,7 @@ use std::sync::atomic::{Ordering, fence};
 use oatmill_model::layout::{ArrayHeader, ClassRecord, ObjectHeader};
 
 use super::space::{Block, is_young};
-use super::{Cause, Collection, Event, Heap, heap, mark_cards};
+use super::{Cause, Collection, Event, Heap, heap, mark_cards, unloading};
 use crate::ground::limits::MAX_HEAP;
 use crate::memory::prelude::*;
 use crate::memory::{Shape, World};
@@ -72,8 +72,8 @@ impl Request {
     pub(crate) fn in_heap(self, thread: &Mutator) -> Result<Object, Shortage> {
         let block = {
             let mut heap = heap();
-            let block =
-                if heap.policy.is_stress_due() { None } else { heap.claim(self.size, false) };
+            let is_due = heap.policy.is_stress_due() || unloading::is_requested();
+            let block = if is_due { None } else { heap.claim(self.size, false) };
             block.ok_or(Shortage(heap.collections))?
         };
         Ok(self.build_in(thread, &block))
@@ -217,10 +217,17 @@ impl Heap {
         if size > self.policy.max {
             return None;
         }
-        let first = self.policy.choose(&self.spaces, size);
+        let (first, cause) = match unloading::is_requested() {
+            true => (Collection::Full, Cause::Metadata),
+            false => (self.policy.choose(&self.spaces, size), Cause::Allocation),
+        };
         let collections = [Collection::Young, Collection::Full, Collection::LastResort];
         collections.into_iter().skip_while(|&it| it != first).find_map(|collection| {
-            self.collect(world, collection, Cause::Allocation);
+            self.collect(
+                world,
+                collection,
+                if collection == first { cause } else { Cause::Allocation },
+            );
             let spare = self.policy.room(&self.spaces, false).saturating_sub(size);
             let is_enough = spare >= self.policy.least_room() || has_grace(size);
             is_enough.then(|| self.claim(size, collection != Collection::Young)).flatten()

@@ -9,7 +9,7 @@ use super::table::Table;
 use crate::memory::HEAP;
 use crate::memory::prelude::*;
 
-pub(super) const CARD_SIZE: u32 = 1 << CARD_SHIFT;
+pub(in crate::memory) const CARD_SIZE: u32 = 1 << CARD_SHIFT;
 const CARD_CLEAN: u8 = 0;
 
 /// The write barrier for so many bytes of references.

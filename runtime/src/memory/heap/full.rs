@@ -12,6 +12,7 @@ use super::references::{Discovery, Tracer};
 use super::roots::Roots;
 use super::space::{Space, Spaces};
 use super::table::Table;
+use super::unloading::Groups;
 use super::young::prefetch;
 use super::{cards, interned, references};
 use crate::memory::prelude::*;
@@ -34,22 +35,26 @@ impl Scratch {
     }
 }
 
-/// Soft references that were last used before `soft_limit` may be cleared.
+/// Soft references that were last used before `soft_limit` may be cleared. The groups that have
+/// died are left without objects and roots.
 pub(super) fn collect(
     spaces: &mut Spaces,
-    roots: &Roots<'_>,
+    roots: &mut Roots<'_>,
     scratch: &mut Scratch,
     soft_limit: i64,
-) {
+) -> Groups {
     let Scratch { marks, bases } = scratch;
     let discovery = Discovery::new(soft_limit);
-    let mut marker = Marker { marks, unscanned: Vec::new(), discovery };
-    roots.each_strong_slot(|slot| marker.keep(slot));
+    let groups = Groups::new(roots.world);
+    let mut marker = Marker { marks, unscanned: Vec::new(), discovery, roots, groups };
+    roots.each_live_slot(|slot| marker.keep(slot));
     roots.update_threads(|root| {
         marker.mark(root);
         root
     });
     references::finish(&mut marker, roots);
+    let groups = marker.groups;
+    groups.dying().for_each(|group| roots.remove_group(group));
 
     let ranges = spaces.occupied().map(Space::range);
     let plan = Plan::new(marks, bases, &ranges);
@@ -74,6 +79,7 @@ pub(super) fn collect(
     }
     marks.clear();
     bases.clear();
+    groups
 }
 
 /// A bit for each unit of alignment in the heap.
@@ -130,6 +136,8 @@ struct Marker<'a> {
     /// Objects of which only the start is marked, so that none has yet had to be read.
     unscanned: Vec<Address>,
     discovery: Discovery,
+    roots: &'a Roots<'a>,
+    groups: Groups,
 }
 
 impl Marker<'_> {
@@ -155,9 +163,15 @@ impl Tracer for Marker<'_> {
     }
 
     fn drain(&mut self) {
-        while let Some(object) = self.unscanned.pop() {
-            self.marks.insert(object, Shape::of(object).size_of(object));
-            references::scan(self, object);
+        loop {
+            while let Some(object) = self.unscanned.pop() {
+                let shape = Shape::of(object);
+                self.marks.insert(object, shape.size_of(object));
+                self.groups.note_object(object, shape);
+                references::scan(self, object);
+            }
+            let Some(group) = self.groups.next_unscanned() else { return };
+            self.roots.each_slot_of(group, |slot| self.keep(slot));
         }
     }
 

@@ -4,7 +4,7 @@
 //! lives there to a *survivor* space, and what lived there to the *old* space, where large objects
 //! are born; so an object's place is its age, and its header needs no bits of ours. Dirty cards lead
 //! to the old objects and the roots that may refer to young ones. A full collection marks
-//! everything and slides it to the bottom of the old space.
+//! everything and slides it to the bottom of the old space, and then [unloads](unloading) classes.
 //!
 //! Both run on the thread that found no room, which has first stopped the [`World`].
 
@@ -20,6 +20,7 @@ mod space;
 mod statistics;
 mod stored;
 mod table;
+mod unloading;
 mod verify;
 mod young;
 
@@ -31,15 +32,20 @@ pub(crate) use allocate::{
     Request, dirty_if_old, freeze, mark_constructed, try_duplicate, try_new_array,
     with_error_reserve,
 };
+pub(super) use cards::CARD_SIZE;
 pub(crate) use cards::mark_cards;
 pub(crate) use inspect::{objects, size_of};
 pub(crate) use interned::intern;
 use policy::Policy;
 pub(crate) use references::{has_pending, take_pending, wait_for_pending};
-pub(crate) use roots::{Hold, add_roots, delete_global, hold_of, new_global, root_slots};
+pub(crate) use roots::{
+    Hold, add_roots, delete_global, hold_of, new_global, remove_roots, root_slots,
+};
 use space::Spaces;
 pub(crate) use statistics::{Cause, Event, Observer, Report, Share, Usage};
 pub(crate) use stored::{compact, restore, store};
+pub(super) use unloading::note_weight;
+pub(crate) use unloading::{disable_unloading, request_unloading};
 
 use super::{UPCALLS, World};
 use crate::ground::config::config;
@@ -83,7 +89,11 @@ fn heap() -> MutexGuard<'static, Heap> {
 
 /// Collects the whole heap.
 pub(crate) fn collect(world: &dyn World, cause: Cause) {
-    heap().collect(world, Collection::Full, cause);
+    let collection = match cause {
+        Cause::NoMetadataRoom => Collection::LastResort,
+        _ => Collection::Full,
+    };
+    heap().collect(world, collection, cause);
 }
 
 /// This is no safepoint.
@@ -113,9 +123,10 @@ impl Heap {
         let (is_stressed, flags) = (self.policy.is_stressed(), &config().flags);
         let [verifies_before, verifies_after] =
             [&flags.verify_before_gc, &flags.verify_after_gc].map(|flag| is_stressed || flag.get());
-        UPCALLS.before_collection();
+        let is_full = collection != Collection::Young;
+        UPCALLS.before_collection(is_full);
         references::prepare();
-        let roots = roots::Roots::of(world);
+        let mut roots = roots::Roots::of(world);
         world.prepare();
         if verifies_before {
             verify::verify(&self.spaces, &roots, &mut self.scratch.marks, "before a collection");
@@ -125,14 +136,24 @@ impl Heap {
             Collection::Full => Some(self.policy.oldest_soft_use()),
             Collection::LastResort => Some(i64::MAX),
         };
-        match soft_limit {
-            None => young::collect(&mut self.spaces, &roots, self.policy.survivor_size()),
-            Some(limit) => full::collect(&mut self.spaces, &roots, &mut self.scratch, limit),
-        }
+        let groups = match soft_limit {
+            None => {
+                young::collect(&mut self.spaces, &roots, self.policy.survivor_size());
+                None
+            }
+            Some(limit) => {
+                Some(full::collect(&mut self.spaces, &mut roots, &mut self.scratch, limit))
+            }
+        };
         self.spaces.recycle_nursery(is_stressed);
         UPCALLS.set_soft_clock(self.policy.clock());
         if verifies_after {
             verify::verify(&self.spaces, &roots, &mut self.scratch.marks, "after a collection");
+        }
+        // The JIT, which unloading waits for, may be about to add roots.
+        drop(roots);
+        if let Some(groups) = groups {
+            groups.unload(world, self.spaces.used());
         }
         self.collections += 1;
         self.policy.adapt(collection, started, &mut self.spaces);
@@ -144,7 +165,6 @@ impl Heap {
                 "[gc] {collection:?}: {before} KiB to {after} KiB in {duration:.1?}{note}"
             ));
         }
-        let is_full = collection != Collection::Young;
         (self.observer)(&Event::Collection(Report { is_full, cause, duration, before, after }));
     }
 }

@@ -1,5 +1,7 @@
 //! The references outside the heap: those of threads, fixed words, and JNI's global references.
 
+use std::collections::hash_map::Entry;
+use std::ops::Range;
 use std::ptr::NonNull;
 use std::sync::{LazyLock, Mutex, MutexGuard};
 
@@ -32,17 +34,35 @@ pub(crate) enum Hold {
     Weak,
 }
 
-/// Makes so many words outside the heap roots for ever. They must be stored to with the write
-/// barrier, so that a young collection can pass over clean cards. This is no safepoint.
+/// Makes so many words outside the heap roots of the group that owns them. They must be stored to
+/// with the write barrier, so that a young collection can pass over clean cards. This is no safepoint.
 pub(crate) fn add_roots(first: Address, count: u32) {
     let mut words = WORDS.lock().unwrap();
-    let (mut start, end) = (first.0, first.0 + count * REFERENCE_SIZE);
-    while start < end {
+    for (card, bits) in by_card(first.0..first.0 + count * REFERENCE_SIZE) {
+        *words.strong.entry(card).or_default() |= bits;
+    }
+}
+
+/// Makes any roots in a range plain words again. This is no safepoint.
+pub(crate) fn remove_roots(range: Range<u32>) {
+    WORDS.lock().unwrap().remove(range);
+}
+
+/// The cards that a range touches, each with a bit for those of its words that are in the range.
+fn by_card(mut range: Range<u32>) -> impl Iterator<Item = (Address, u128)> {
+    std::iter::from_fn(move || {
+        let start = Some(range.start).filter(|&start| start < range.end)?;
         let card = start - start % CARD_SIZE;
-        let stop = end.min(card + CARD_SIZE);
-        let run = u128::MAX >> (u128::BITS - (stop - start) / REFERENCE_SIZE);
-        *words.strong.entry(Address(card)).or_default() |= run << ((start - card) / REFERENCE_SIZE);
-        start = stop;
+        range.start = range.end.min(card + CARD_SIZE);
+        let run = u128::MAX >> (u128::BITS - (range.start - start) / REFERENCE_SIZE);
+        Some((Address(card), run << ((start - card) / REFERENCE_SIZE)))
+    })
+}
+
+fn each_word(card: Address, mut bits: u128, mut visit: impl FnMut(Address)) {
+    while bits != 0 {
+        visit(card.plus(bits.trailing_zeros() * REFERENCE_SIZE));
+        bits &= bits - 1;
     }
 }
 
@@ -98,13 +118,20 @@ pub(crate) fn root_slots() -> Vec<Address> {
 }
 
 impl Words {
+    fn remove(&mut self, range: Range<u32>) {
+        for (card, bits) in by_card(range) {
+            if let Entry::Occupied(mut entry) = self.strong.entry(card) {
+                *entry.get_mut() &= !bits;
+                if *entry.get() == 0 {
+                    entry.remove();
+                }
+            }
+        }
+    }
+
     fn strong_slots_of(&self, is_wanted: impl Fn(Address) -> bool, mut visit: impl FnMut(Address)) {
         for (&card, &bits) in self.strong.iter().filter(|entry| is_wanted(*entry.0)) {
-            let mut bits = bits;
-            while bits != 0 {
-                visit(card.plus(bits.trailing_zeros() * REFERENCE_SIZE));
-                bits &= bits - 1;
-            }
+            each_word(card, bits, &mut visit);
         }
         self.strong_globals.iter().copied().for_each(visit);
     }
@@ -112,7 +139,7 @@ impl Words {
 
 /// All roots, while the world is stopped.
 pub(super) struct Roots<'a> {
-    world: &'a dyn World,
+    pub(super) world: &'a dyn World,
     words: MutexGuard<'static, Words>,
 }
 
@@ -135,7 +162,25 @@ impl<'a> Roots<'a> {
         self.words.strong_slots_of(|_| true, visit);
     }
 
-    /// The same, but passes over fixed words on clean cards, and cleans the others' cards first.
+    /// The same, but passes over those of dying groups.
+    pub(super) fn each_live_slot(&self, visit: impl FnMut(Address)) {
+        self.words.strong_slots_of(|card| !card.is_dying(), visit);
+    }
+
+    /// Visits those of one group.
+    pub(super) fn each_slot_of(&self, group: Group, mut visit: impl FnMut(Address)) {
+        let Some(parts) = group.parts() else { return };
+        for (card, _) in parts.chunks.iter().cloned().flat_map(by_card) {
+            each_word(card, self.words.strong.get(&card).copied().unwrap_or(0), &mut visit);
+        }
+    }
+
+    pub(super) fn remove_group(&mut self, group: Group) {
+        let Some(parts) = group.parts() else { return };
+        parts.chunks.iter().for_each(|chunk| self.words.remove(chunk.clone()));
+    }
+
+    /// Visits all but the fixed words on clean cards, and cleans the others' cards first.
     pub(super) fn each_dirty_slot(&self, visit: impl FnMut(Address)) {
         let take_card = |card: Address| {
             let is_dirty = cards::is_dirty(card);

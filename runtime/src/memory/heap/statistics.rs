@@ -17,6 +17,10 @@ pub(crate) enum Event {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Cause {
     Allocation,
+    /// Classes or the JIT's code have grown.
+    Metadata,
+    /// A class could not be defined otherwise.
+    NoMetadataRoom,
     /// `System.gc`
     Request,
     /// The live objects were to be listed.

@@ -17,8 +17,9 @@ use oatmill_oat::SiteKind;
 use super::arguments::{Outgoing, stack_words};
 use super::stack_word;
 use super::stubs::{Routine, Stub};
+use crate::execution::code;
 use crate::execution::code::frames::Stop;
-use crate::execution::code::serve::{self, Entry, Exit};
+use crate::execution::code::serve::{Entry, Exit};
 use crate::execution::code::withdrawal::Trap;
 use crate::execution::prelude::*;
 
@@ -202,7 +203,7 @@ extern "C" fn serve_call(thread: &Thread, registers: &mut Registers) {
     if !matches!(entry, Entry::Enter) {
         registers.pc = registers.return_address;
     }
-    (registers.link, registers.pc) = match serve::serve(thread, entry, registers) {
+    (registers.link, registers.pc) = match code::serve(thread, entry, registers) {
         Exit::Resume => (registers.above(0), registers.pc),
         Exit::Return(kinds) => (registers.above(stack_words(kinds)), registers.pc),
         Exit::Jump(code) => (registers.above(0), code.0.into()),

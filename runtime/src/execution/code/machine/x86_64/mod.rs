@@ -16,8 +16,9 @@ use oatmill_oat::SiteKind;
 use super::arguments::{INTEGER_ARGS, Outgoing, stack_words};
 use super::stack_word;
 use super::stubs::{Routine, Stub};
+use crate::execution::code;
 use crate::execution::code::frames::Stop;
-use crate::execution::code::serve::{self, Entry, Exit};
+use crate::execution::code::serve::{Entry, Exit};
 use crate::execution::code::withdrawal::Trap;
 use crate::execution::prelude::*;
 
@@ -184,7 +185,7 @@ extern "C" fn call_out() {
 extern "C" fn serve_call(thread: &Thread, registers: &mut Registers) {
     // Each way out is a `ret` from some word of the stack.
     let (word, pc) =
-        match serve::serve(thread, Entry::from_number(registers.link as usize), registers) {
+        match code::serve(thread, Entry::from_number(registers.link as usize), registers) {
             Exit::Resume => (registers.above(0), registers.return_address),
             Exit::Return(kinds) => (registers.above(stack_words(kinds)), registers.return_address),
             Exit::Jump(code) => (registers.above(0) - 8, code.0.into()),

@@ -1,0 +1,205 @@
+//! One method's code in the [cache](super::cache), with its slots and the classes that it names.
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use oatmill_model::layout::SlotRecord;
+use oatmill_model::{FieldType, MethodRef, Slot};
+use oatmill_oat::Blob;
+
+use super::{cache, slots};
+use crate::classes::{Dependent, Fact};
+use crate::execution::jit;
+use crate::execution::prelude::*;
+use crate::memory::heap;
+
+pub(super) const SLOT_SIZE: u32 = size_of::<SlotRecord>() as u32;
+
+/// The class that each bound name in a blob stands for. They may be of many loaders.
+pub(crate) struct ClassTable(Box<[Class]>);
+
+/// One method's code, or a variant of it that is entered at a loop.
+pub(crate) struct Installed {
+    method: Method,
+    /// Those of a variant, which are not the method's.
+    loop_arg_kinds: Option<Box<[Kind]>>,
+    /// They borrow from the blob.
+    slots: Box<[Slot<'static>]>,
+    pub(super) blob: Arc<Blob>,
+    pub(super) class_table: ClassTable,
+    code: Range<u32>,
+    first_slot: Address,
+    /// Whether it rests on any fact, or names a class that may be unloaded before its own.
+    pub(super) can_be_withdrawn: bool,
+    is_withdrawn: AtomicBool,
+}
+
+impl ClassTable {
+    pub(crate) fn new(classes: impl Iterator<Item = Class>) -> Self {
+        let mut classes: Box<[_]> = classes.collect();
+        classes.sort_unstable_by_key(|class| class.name_in_code());
+        Self(classes)
+    }
+
+    /// The class of a name, unless it is an array class that has yet to be made.
+    pub(super) fn class(&self, name: ClassName<'_>) -> Option<Class> {
+        match name.component() {
+            Some(component) => self.component(component)?.existing_array(),
+            None => {
+                let place = self.0.binary_search_by(|class| class.name_in_code().cmp(&name));
+                Some(self.0[place.ok()?])
+            }
+        }
+    }
+
+    fn component(&self, ty: FieldType<'_>) -> Option<Class> {
+        ty.class().map_or(Some(Class::primitive(Some(ty.storage()))), |name| self.class(name))
+    }
+
+    /// The class of a name that was bound.
+    pub(super) fn load(&self, thread: &Thread, name: ClassName<'_>) -> Result<Class> {
+        match (self.class(name), name.component()) {
+            (Some(class), _) => Ok(class),
+            (None, Some(ty)) => match ty.class() {
+                Some(name) => self.load(thread, name)?.array(thread),
+                None => Class::primitive(Some(ty.storage())).array(thread),
+            },
+            // A pass has brought in a name of its own, which is always the JDK's.
+            (None, None) => Loader::boot().load(thread, name),
+        }
+    }
+
+    pub(super) fn method(&self, method: MethodRef<'_>) -> Option<Method> {
+        self.class(method.class)?.find_method(method.name, method.ty)
+    }
+}
+
+impl Installed {
+    /// Fills the slots, which are zeros, for code that is in place.
+    pub(super) fn new(
+        jit::Subject { method, header }: jit::Subject,
+        (blob, code): (Arc<Blob>, Range<u32>),
+        (slots, first_slot): (Box<[Slot<'static>]>, Address),
+        class_table: ClassTable,
+        facts: &[Fact],
+    ) -> Self {
+        let kinds = || blob.method().ty.params().map(FieldType::kind).collect();
+        let outlives = |class: &Class| method.class().group().is_outlived_by(class.group());
+        let installed = Self {
+            method,
+            loop_arg_kinds: header.is_some().then(kinds),
+            can_be_withdrawn: !facts.is_empty() || !class_table.0.iter().all(outlives),
+            is_withdrawn: AtomicBool::new(false),
+            slots,
+            blob,
+            class_table,
+            code,
+            first_slot,
+        };
+        installed.prepare_slots();
+        installed
+    }
+
+    pub(crate) fn containing(pc: Address) -> Option<&'static Self> {
+        cache::with_code(pc)
+    }
+
+    /// The one that has a slot, and what the slot stands for.
+    pub(super) fn slot(address: Address) -> (&'static Self, Slot<'static>) {
+        let owner = cache::with_slot(address).expect("a slot has an owner");
+        (owner, owner.slots[((address.0 - owner.first_slot.0) / SLOT_SIZE) as usize])
+    }
+
+    /// Those of all the classes that it names.
+    pub(crate) fn groups(&self) -> impl Iterator<Item = Group> {
+        self.class_table.0.iter().map(|class| class.group())
+    }
+
+    /// Closes the ways into it, and says whether they were open.
+    pub(super) fn close(&self) -> bool {
+        if self.is_withdrawn.swap(true, Ordering::SeqCst) {
+            return false;
+        }
+        if let Some(index) = self.slots.iter().position(|&slot| slot == Slot::Validity) {
+            slots::fill(self.first_slot.plus(index as u32 * SLOT_SIZE), slots::VALUE, 0);
+        }
+        self.method.withdraw_entry(self.entry());
+        true
+    }
+
+    /// Every class that was bound is loaded, so its slot is filled at once. Guards rely on that.
+    fn prepare_slots(&self) {
+        for (&meaning, index) in self.slots.iter().zip(0..) {
+            let slot = self.first_slot.plus(index * SLOT_SIZE);
+            match meaning {
+                Slot::Method { .. } | Slot::Dynamic { .. } => slots::point_at_linker(slot),
+                Slot::String(_) => heap::add_roots(slot.plus(slots::VALUE), 1),
+                Slot::Class { name, referrer: None } => {
+                    if let Some(class) = self.class_table.class(name) {
+                        slot.set(slots::VALUE, class.record());
+                        slots::note_readiness(slot, class);
+                    }
+                }
+                Slot::Validity => slot.set(slots::VALUE, 1_u32),
+                Slot::Class { .. } | Slot::Field { .. } => {}
+            }
+        }
+    }
+
+    /// Makes it the code of its method.
+    pub(crate) fn enter_service(&self) {
+        self.method.set_entry(self.entry());
+        // A fact may have ended since it was installed.
+        if self.is_withdrawn() {
+            self.method.withdraw_entry(self.entry());
+        }
+    }
+
+    /// Whether it is a variant, which the interpreter enters at a loop.
+    pub(super) fn is_for_loop(&self) -> bool {
+        self.loop_arg_kinds.is_some()
+    }
+
+    pub(crate) fn entry(&self) -> Address {
+        Address(self.code.start)
+    }
+
+    pub(crate) fn code(&self) -> Range<u32> {
+        self.code.clone()
+    }
+
+    /// The bytes of stack that it takes.
+    pub(crate) fn frame_size(&self) -> u32 {
+        self.blob.tables().frame().size
+    }
+
+    pub(super) fn arg_kinds(&self) -> &[Kind] {
+        self.loop_arg_kinds.as_deref().unwrap_or(self.method.arg_kinds())
+    }
+
+    pub(super) fn running_method(&self, method: MethodRef<'_>) -> Option<Method> {
+        if method == self.blob.method() {
+            Some(self.method)
+        } else {
+            self.class_table.method(method)
+        }
+    }
+
+    /// See [`crate::execution::call::call_words`].
+    pub(crate) fn call(&self, thread: &Thread, args: &[u64]) -> Result<u64> {
+        super::call_with(thread, self.entry(), self.arg_kinds(), args, self.method.result_kind())
+    }
+}
+
+impl Dependent for Installed {
+    fn withdraw(&self, broken: Fact) {
+        if self.close() {
+            jit::report_withdrawal(self.method, self.entry(), broken);
+        }
+    }
+
+    fn is_withdrawn(&self) -> bool {
+        self.is_withdrawn.load(Ordering::SeqCst)
+    }
+}
