@@ -25,4 +25,5 @@ mod startup;
 mod tiers;
 mod tracing;
 mod triage;
+mod unloading;
 mod walkthrough;

@@ -15,6 +15,7 @@ mod scaling;
 mod starting;
 mod table;
 mod tiers;
+mod unloading;
 mod usage;
 mod warming;
 
@@ -32,7 +33,7 @@ struct Part {
     is_default: bool,
 }
 
-const PARTS: [Part; 15] = [
+const PARTS: [Part; 16] = [
     Part { name: "compiling", measure: compiling::beside_c1, is_default: true },
     Part { name: "timing", measure: compiling::cost_of_timings, is_default: true },
     Part { name: "recompiling", measure: scaling::after_an_edit, is_default: true },
@@ -47,6 +48,7 @@ const PARTS: [Part; 15] = [
     Part { name: "profiling", measure: profiling::measure, is_default: true },
     Part { name: "interpreting", measure: interpreting::measure, is_default: true },
     Part { name: "sampling", measure: sampling::measure, is_default: true },
+    Part { name: "unloading", measure: unloading::measure, is_default: true },
     // It waits minutes for `java -Xint`.
     Part { name: "running", measure: running::measure, is_default: false },
 ];
