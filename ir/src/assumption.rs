@@ -3,29 +3,8 @@
 //! Code tests a fact where it comes to rely on it, and nowhere else. So only those places need a
 //! frame state, and every other instruction is as free to move as in code that assumes nothing.
 
-use oatmill_model::{ClassName, FieldRef, MethodRef, Storage};
+use oatmill_model::{ClassName, Fact, Storage};
 use serde::{Deserialize, Serialize};
-
-/// Something about the program that its code rests on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Fact<'a> {
-    /// This class and its supertypes have been defined from the bytes that the compiler saw. Once
-    /// that holds, it holds for good.
-    SameClass(ClassName<'a>),
-    /// Whatever the receiver, a virtual call chooses the method that `holder` declares.
-    SoleCallee {
-        /// The method as the call names it.
-        call: MethodRef<'a>,
-        /// The class that declares the callee.
-        holder: ClassName<'a>,
-    },
-    /// A final static field, named by the class that declares it, keeps its value.
-    Unchanged(FieldRef<'a>),
-    /// Control does not come here, so its test always fails.
-    Unreached,
-    /// Its test fails now and then, to put deoptimisation under stress.
-    Chance,
-}
 
 /// The operand of `assume`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -26,11 +26,12 @@ mod verifier;
 mod visits;
 
 pub use arena::{Arena, ArenaMap, ArenaVec, BitSet, arena_map, filled};
-pub use assumption::{Assumption, Checkpoint, Fact, FrameState, Source, StateItem};
+pub use assumption::{Assumption, Checkpoint, FrameState, Source, StateItem};
 pub use condition::Condition;
 pub use entity::{Block, Entity, Inst, Table, Value};
 pub use function::{BlockData, Form, Function, Instruction};
 pub use intrinsic::{Intrinsic, Overload};
+pub use oatmill_model::{Fact, FactTest};
 pub use op::{Effects, Op, Opcode};
 pub use operand::{
     ArrayData, Barrier, Bias, BinaryOp, Class, Constant, Field, Guess, Method, Nullness, Readiness,

@@ -21,7 +21,7 @@ const MAX_INITIALIZED: usize = 8;
 
 /// What is known of a register.
 #[derive(Clone, Copy, Default, PartialEq)]
-enum Fact {
+enum Knowledge {
     #[default]
     Unknown,
     Int(i32),
@@ -44,7 +44,7 @@ enum Holds {
     Unknown,
 }
 
-impl Fact {
+impl Knowledge {
     fn is_nonzero(self) -> bool {
         !matches!(self, Self::Unknown | Self::Null | Self::Int(0))
     }
@@ -54,7 +54,7 @@ impl Fact {
 pub(crate) fn run<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
     let traces = Traces::new(function);
     let mut pass = Pass {
-        facts: function.per_value((0, Fact::Unknown)),
+        values: function.per_value((0, Knowledge::Unknown)),
         trace: 0,
         initialized: ArenaVec::new_in(function.arena),
         has_lost_edge: false,
@@ -63,7 +63,7 @@ pub(crate) fn run<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
     for trace in traces.iter() {
         pass.trace += 1;
         pass.initialized.clear();
-        this.inspect(|&this| pass.learn(this, Fact::Nonzero));
+        this.inspect(|&this| pass.learn(this, Knowledge::Nonzero));
         for (index, &block) in trace.iter().enumerate() {
             pass.visit(function, block);
             fuse_comparison(function, block);
@@ -83,20 +83,20 @@ fn unassigned_this(function: &Function<'_>) -> Option<Value> {
 
 struct Pass<'a> {
     /// Each with the number of the trace in which it holds.
-    facts: Table<'a, Value, (u32, Fact)>,
+    values: Table<'a, Value, (u32, Knowledge)>,
     trace: u32,
     initialized: ArenaVec<'a, ClassName<'a>>,
     has_lost_edge: bool,
 }
 
 impl<'a> Pass<'a> {
-    fn fact(&self, value: Value) -> Fact {
-        let (trace, fact) = self.facts[value];
-        if trace == self.trace { fact } else { Fact::Unknown }
+    fn knowledge(&self, value: Value) -> Knowledge {
+        let (trace, knowledge) = self.values[value];
+        if trace == self.trace { knowledge } else { Knowledge::Unknown }
     }
 
-    fn learn(&mut self, value: Value, fact: Fact) {
-        self.facts[value] = (self.trace, fact);
+    fn learn(&mut self, value: Value, knowledge: Knowledge) {
+        self.values[value] = (self.trace, knowledge);
     }
 
     fn visit(&mut self, function: &mut Function<'a>, block: Block) {
@@ -117,16 +117,16 @@ impl<'a> Pass<'a> {
             function[block].insts[kept] = inst;
             kept += 1;
             if let Some(result) = function[inst].result {
-                let fact = self.fact_of_result(&function[inst]);
+                let knowledge = self.of_result(&function[inst]);
                 // The access after a bounds check still uses the array, as resumable code must.
                 let next = function[block].insts.get(place + 1).map(|&next| function[next].op);
-                if let (Op::ArrayLength, Fact::Int(length)) = (function[inst].op, fact)
+                if let (Op::ArrayLength, Knowledge::Int(length)) = (function[inst].op, knowledge)
                     && (!function.is_resumable || next == Some(Op::BoundsCheck))
                 {
                     (function[inst].op, function[inst].args) =
                         (Op::Const(Constant::Int(length)), &[]);
                 }
-                self.learn(result, fact);
+                self.learn(result, knowledge);
             }
         }
         function[block].insts.truncate(kept);
@@ -140,22 +140,22 @@ impl<'a> Pass<'a> {
     fn is_needless(&mut self, &Instruction { op, args, .. }: &Instruction<'a>) -> bool {
         match op {
             Op::NullCheck | Op::ZeroCheck => {
-                let is_known = self.fact(args[0]).is_nonzero();
+                let is_known = self.knowledge(args[0]).is_nonzero();
                 if !is_known {
-                    self.learn(args[0], Fact::Nonzero);
+                    self.learn(args[0], Knowledge::Nonzero);
                 }
                 is_known
             }
-            Op::MethodCheck(_) => self.fact(args[0]).is_nonzero(),
+            Op::MethodCheck(_) => self.knowledge(args[0]).is_nonzero(),
             Op::BoundsCheck => matches!(
-                (self.fact(args[0]), self.fact(args[1])),
-                (Fact::Int(index), Fact::Int(length)) if (0..length).contains(&index)
+                (self.knowledge(args[0]), self.knowledge(args[1])),
+                (Knowledge::Int(index), Knowledge::Int(length)) if (0..length).contains(&index)
             ),
             Op::StoreCheck => matches!(
-                (self.fact(args[0]), self.fact(args[1])),
-                (_, Fact::Null)
-                    | (Fact::Array { holds: Holds::Anything, .. }, _)
-                    | (Fact::Array { holds: Holds::Strings, .. }, Fact::String)
+                (self.knowledge(args[0]), self.knowledge(args[1])),
+                (_, Knowledge::Null)
+                    | (Knowledge::Array { holds: Holds::Anything, .. }, _)
+                    | (Knowledge::Array { holds: Holds::Strings, .. }, Knowledge::String)
             ),
             Op::InitCheck(class) => {
                 let is_known = self.initialized.contains(&class.name);
@@ -168,16 +168,16 @@ impl<'a> Pass<'a> {
         }
     }
 
-    fn fact_of_result(&self, &Instruction { op, args, .. }: &Instruction<'a>) -> Fact {
+    fn of_result(&self, &Instruction { op, args, .. }: &Instruction<'a>) -> Knowledge {
         match op {
-            Op::Const(Constant::Int(number)) => Fact::Int(number),
-            Op::Const(Constant::Null) => Fact::Null,
-            Op::Const(Constant::Long(number)) if number != 0 => Fact::Nonzero,
-            Op::Move => self.fact(args[0]),
-            Op::String(_) => Fact::String,
-            Op::New(_) | Op::NewMultiArray(_) | Op::Mirror(_) | Op::Catch => Fact::Nonzero,
-            Op::NewArray(class) => Fact::Array {
-                length: if let Fact::Int(length) = self.fact(args[0]) {
+            Op::Const(Constant::Int(number)) => Knowledge::Int(number),
+            Op::Const(Constant::Null) => Knowledge::Null,
+            Op::Const(Constant::Long(number)) if number != 0 => Knowledge::Nonzero,
+            Op::Move => self.knowledge(args[0]),
+            Op::String(_) => Knowledge::String,
+            Op::New(_) | Op::NewMultiArray(_) | Op::Mirror(_) | Op::Catch => Knowledge::Nonzero,
+            Op::NewArray(class) => Knowledge::Array {
+                length: if let Knowledge::Int(length) = self.knowledge(args[0]) {
                     Some(length)
                 } else {
                     None
@@ -188,22 +188,22 @@ impl<'a> Pass<'a> {
                     _ => Holds::Unknown,
                 },
             },
-            Op::ArrayLength => match self.fact(args[0]) {
-                Fact::Array { length: Some(length), .. } => Fact::Int(length),
-                _ => Fact::Unknown,
+            Op::ArrayLength => match self.knowledge(args[0]) {
+                Knowledge::Array { length: Some(length), .. } => Knowledge::Int(length),
+                _ => Knowledge::Unknown,
             },
-            _ => Fact::Unknown,
+            _ => Knowledge::Unknown,
         }
     }
 
     /// Notes what a test against null proves on the way to the next block of the trace.
     fn follow(&mut self, terminator: &Terminator<'a>, next: Option<&Block>) {
         if let Terminator::Branch { condition, args: [tested, other], if_true, .. } = *terminator
-            && self.fact(other) == Fact::Null
-            && self.fact(tested) == Fact::Unknown
+            && self.knowledge(other) == Knowledge::Null
+            && self.knowledge(tested) == Knowledge::Unknown
             && next.is_some_and(|&next| (next == if_true.target) == (condition == Condition::NE))
         {
-            self.learn(tested, Fact::Nonzero);
+            self.learn(tested, Knowledge::Nonzero);
         }
     }
 }

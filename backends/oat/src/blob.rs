@@ -1,6 +1,7 @@
 //! One compiled method, before it has an address.
 
 use oatmill_model::{Helper, Isa, MethodRef, Mutf8};
+use serde::{Deserialize, Serialize};
 
 use crate::packing::{Directory, Row, Schema, Table};
 use crate::schema::{
@@ -11,7 +12,7 @@ use crate::{Form, MethodTables, Relocation, RelocationTarget, slot};
 const WELL_FORMED: &str = "a blob is as its builder made it";
 
 /// How a method's code was made.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Tier {
     /// By the optimising passes and Cranelift. A file that does not say has only this.
     Optimized,
@@ -33,9 +34,12 @@ impl Tier {
 
 /// A method's code, tables and symbolic relocations, in one allocation. It holds no number that
 /// depends on another method. [`BlobBuilder`](crate::BlobBuilder) makes it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+///
+/// It is serialised for this build only, and whoever reads it back must vouch for the bytes.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Blob {
     /// Each [`Part`] in turn.
+    #[serde(with = "serde_bytes")]
     pub(crate) bytes: Box<[u8]>,
     pub(crate) part_ends: [u32; Part::COUNT],
     pub(crate) code_size: u32,
@@ -158,46 +162,6 @@ impl Blob {
         })
     }
 
-    /// Appends a form that [`Self::decode`] reads, in this build only.
-    pub fn encode(&self, out: &mut Vec<u8>) {
-        let [is_shadowed, is_shareable, is_unproven] =
-            [self.is_shadowed, self.shareable_hash.is_some(), self.is_unproven].map(u8::from);
-        let flags = [self.isa as u8, is_shadowed, is_shareable, is_unproven];
-        let words = [
-            u32::from_le_bytes(flags),
-            self.code_size,
-            self.tables_hash,
-            self.shareable_hash.unwrap_or(0),
-            self.alignment(),
-            self.tier as u32,
-        ];
-        out.extend(words.iter().chain(&self.part_ends).flat_map(|word| word.to_le_bytes()));
-        out.extend_from_slice(&self.bytes);
-    }
-
-    /// The inverse of [`Self::encode`]. It checks only lengths, so the caller must vouch for the rest.
-    pub fn decode(mut bytes: &[u8]) -> Option<Self> {
-        let [flags, code_size, tables_hash, shareable_hash, alignment, tier] =
-            take_words(&mut bytes)?;
-        let [isa, is_shadowed, is_shareable, is_unproven] = flags.to_le_bytes();
-        let part_ends: [u32; Part::COUNT] = take_words(&mut bytes)?;
-        let is_whole = part_ends.is_sorted()
-            && code_size <= part_ends[0]
-            && part_ends[Part::COUNT - 1] as usize == bytes.len();
-        Some(Self {
-            bytes: is_whole.then(|| bytes.into())?,
-            part_ends,
-            code_size,
-            tables_hash,
-            shareable_hash: (is_shareable != 0).then_some(shareable_hash),
-            alignment: alignment.try_into().ok()?,
-            isa: *Isa::ALL.get(usize::from(isa))?,
-            tier: *Tier::ALL.get(tier as usize)?,
-            is_shadowed: is_shadowed != 0,
-            is_unproven: is_unproven != 0,
-        })
-    }
-
     pub(crate) fn part(&self, part: Part) -> &[u8] {
         &self.onward(part)[..(self.part_ends[part as usize] - self.part_start(part)) as usize]
     }
@@ -222,11 +186,6 @@ impl Blob {
     fn part_start(&self, part: Part) -> u32 {
         (part as usize).checked_sub(1).map_or(0, |previous| self.part_ends[previous])
     }
-}
-
-fn take_words<const N: usize>(bytes: &mut &[u8]) -> Option<[u32; N]> {
-    let words = bytes.split_off(..N * size_of::<u32>())?.as_chunks().0;
-    Some(std::array::from_fn(|index| u32::from_le_bytes(words[index])))
 }
 
 /// A blob's name and relocations, in its own numbering.

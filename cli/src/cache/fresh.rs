@@ -1,5 +1,6 @@
 //! Whether an `.oat` file may be executed.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -21,7 +22,7 @@ pub(crate) struct Code {
     pub(crate) needs_android: bool,
     pub(crate) classes: Fingerprints,
     /// The real paths of its inputs that are not ASCII, and so mean something only in some locales.
-    pub(crate) local_paths: Vec<PathBuf>,
+    pub(crate) local_paths: Vec<OsString>,
 }
 
 impl Code {
@@ -57,9 +58,9 @@ impl Entry<'_> {
         let dex =
             |source: &Source| if let Source::Path(it) = source { dex_in(it) } else { Dex::Absent };
         let inputs = class_path.elements().iter().filter(|element| element.role == Role::Input);
-        let paths = inputs.map(|input| input.path.clone());
+        let paths = inputs.map(|input| input.path.clone().into_os_string());
         let index = Index {
-            local_paths: paths.filter(|path| !path.as_os_str().is_ascii()).collect(),
+            local_paths: paths.filter(|path| !path.is_ascii()).collect(),
             watched: self.watched(&class_path),
             uses: uses::of(&file, &class_path),
             dex: self.key.inputs.iter().map(dex).max().unwrap_or_default(),
@@ -87,7 +88,7 @@ impl Entry<'_> {
     }
 
     /// Every path by which the outcome of a check could change.
-    fn watched(&self, class_path: &ClassPath) -> Vec<PathBuf> {
+    fn watched(&self, class_path: &ClassPath) -> Vec<OsString> {
         let jdk =
             class_path.jdk().map(|jdk| ["lib/modules", "release"].map(|it| jdk.home().join(it)));
         let sources = self.key.inputs.iter().chain(self.key.libraries);
@@ -97,7 +98,7 @@ impl Entry<'_> {
         });
         let all = [self.code.to_owned()].into_iter().chain(jdk.into_iter().flatten());
         let all = all.chain(sources).chain(class_path.references().iter().cloned());
-        all.map(|path| std::path::absolute(&path).unwrap_or(path)).collect()
+        all.map(|path| std::path::absolute(&path).unwrap_or(path).into()).collect()
     }
 }
 

@@ -161,7 +161,7 @@ fn fault_for_jdk_loader(code: &Code) -> Option<String> {
     if code.needs_android {
         return Some("it has Android's code among the resources of a JAR or a folder".into());
     }
-    let unnameable = code.local_paths.iter().find(|path| !is_nameable(path))?;
+    let unnameable = code.local_paths.iter().find(|path| !is_nameable(path.as_ref()))?;
     Some(format!("the JDK cannot open {unnameable:?} in this locale"))
 }
 

@@ -7,11 +7,11 @@ use std::ptr;
 use oatmill_classpath::link::LinkedClass;
 use oatmill_classpath::{Class, ClassEntry, ClassPath, Constants, Lambda, Memo, Method};
 use oatmill_ir::{Arena, Function};
-use oatmill_model::{ClassName, MethodRef, transcribe};
+use oatmill_model::{ClassName, Fact, MethodRef, transcribe};
 use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Fact, Value};
+use super::Value;
 use crate::fault::contain;
 use crate::options::Level;
 
@@ -34,8 +34,8 @@ impl<'a> FactEvaluator<'a> {
     /// Whether a fact is about the JDK alone, and so the same for as long as a store is.
     pub(super) fn is_constant(&self, fact: Fact<'_>) -> bool {
         match fact {
-            Fact::Shape(class) | Fact::Body(MethodRef { class, .. }) => self.is_jdk(class),
-            Fact::Callee(..) => false,
+            Fact::SameShape(class) | Fact::SameBody(MethodRef { class, .. }) => self.is_jdk(class),
+            _ => false,
         }
     }
 
@@ -43,10 +43,14 @@ impl<'a> FactEvaluator<'a> {
     /// rests on it is kept.
     pub(super) fn value(&self, key: &[u8], earlier: Option<Value>) -> Option<Value> {
         let plain = |digest| Value { digest, source: 0 };
-        let evaluate = || match Fact::decode(key)? {
-            Fact::Shape(class) => self.shape(class).map(plain),
-            Fact::Body(method) => Some(self.find_body(method, earlier)),
-            Fact::Callee(call, kind) => Some(plain(digest(self.path.likely_callee(call, kind)))),
+        let evaluate = || match postcard::from_bytes(key).ok()? {
+            Fact::SameShape(class) => self.shape(class).map(plain),
+            Fact::SameBody(method) => Some(self.find_body(method, earlier)),
+            Fact::LikelyCallee(call, kind) => {
+                Some(plain(digest(self.path.likely_callee(call, kind))))
+            }
+            // Only a running program has the others.
+            _ => None,
         };
         contain(evaluate).ok()?
     }

@@ -6,7 +6,7 @@
 //! only once, and compiles just the methods that rest on one whose value has changed.
 
 mod evaluator;
-mod fact;
+mod facts;
 mod notes;
 mod store;
 
@@ -15,9 +15,10 @@ use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard};
 
 use evaluator::FactEvaluator;
-use fact::{Fact, FactId, Facts, Value};
+use facts::{FactId, Facts, Value, write_key};
 pub(crate) use notes::Notes;
 use oatmill_classpath::{ClassPath, Role};
+use oatmill_model::Fact;
 use oatmill_oat::Blob;
 use rayon::prelude::*;
 pub(crate) use store::Records;
@@ -100,7 +101,7 @@ impl<'a> Reuse<'a> {
         *facts = stored;
         let mut key = Vec::new();
         let claim = |task: &Task<'_>| {
-            Fact::Body(task.method.reference()).encode(&mut key);
+            write_key(Fact::SameBody(task.method.reference()), &mut key);
             by_body[facts.find(&key).filter(|_| task.is_reusable())?].take()
         };
         tasks.iter().map(claim).collect()

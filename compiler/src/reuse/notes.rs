@@ -5,10 +5,10 @@ use std::fmt;
 
 use oatmill_classpath::{DependencySink, Method};
 use oatmill_ir::Function;
-use oatmill_model::{CallKind, ClassName, MethodRef};
+use oatmill_model::Fact;
 use rustc_hash::FxHashMap;
 
-use super::{Basis, Fact, FactId, Reuse};
+use super::{Basis, FactId, Reuse, write_key};
 
 /// A worker forgets the facts that it has met past this many, or it would hold a copy of them all.
 const MAX_MET: usize = 1 << 15;
@@ -47,7 +47,7 @@ impl<'r> Notes<'r> {
             if met.len() > MAX_MET {
                 met.clear();
             }
-            Fact::Body(function.method).encode(key);
+            write_key(Fact::SameBody(function.method), key);
             let mut facts = self.reuse.facts();
             let id = facts.intern(key);
             facts.values[id] = Some(value);
@@ -55,17 +55,19 @@ impl<'r> Notes<'r> {
             basis.clear();
             basis.push(id);
         }
-        self.class(function.method.class);
+        self.note(Fact::SameShape(function.method.class));
     }
 
     /// What the last method rests on.
     pub(crate) fn basis(&self) -> Basis {
         self.state.borrow().basis[..].into()
     }
+}
 
+impl DependencySink for Notes<'_> {
     fn note(&self, fact: Fact<'_>) {
         let State { met, turn, basis, key } = &mut *self.state.borrow_mut();
-        fact.encode(key);
+        write_key(fact, key);
         if let Some(Met { id, last_turn }) = met.get_mut(&key[..]) {
             basis.extend(id.filter(|_| std::mem::replace(last_turn, *turn) != *turn));
             return;
@@ -73,20 +75,6 @@ impl<'r> Notes<'r> {
         let id = (!self.reuse.evaluator.is_constant(fact)).then(|| self.reuse.facts().intern(key));
         met.insert(key[..].into(), Met { id, last_turn: *turn });
         basis.extend(id);
-    }
-}
-
-impl DependencySink for Notes<'_> {
-    fn class(&self, name: ClassName<'_>) {
-        self.note(Fact::Shape(name));
-    }
-
-    fn body(&self, method: MethodRef<'_>) {
-        self.note(Fact::Body(method));
-    }
-
-    fn likely_callee(&self, method: MethodRef<'_>, kind: CallKind) {
-        self.note(Fact::Callee(method, kind));
     }
 }
 

@@ -1,6 +1,6 @@
 //! The file that holds facts and code between jobs.
 //!
-//! It has the records, an empty field, each fact's value and key, and a checksum. In that order the
+//! It has the records, a `None`, each fact's value and key, and a checksum. In that order the
 //! records can be written as they come. The checksum also covers the context, which is not stored.
 //! So a file that is damaged, or is from another build or for other options, is no file at all, and
 //! the format needs no version.
@@ -13,7 +13,10 @@ use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use oatmill_oat::{Blob, replace_file};
+use postcard::from_bytes;
 use rustix::fs::{AtFlags, CWD, linkat};
+use serde::Serialize;
+use serde_bytes::Bytes;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use super::{Basis, FactId, Facts, Value};
@@ -38,21 +41,23 @@ pub(crate) struct Records {
 
 impl Records {
     pub(crate) fn add(&mut self, basis: &[FactId], blobs: &[Blob]) {
-        self.put(|out| out.extend(basis.iter().flat_map(|id| id.0.to_le_bytes())));
-        self.put(|out| blobs.iter().for_each(|blob| put_with(out, |out| blob.encode(out))));
+        self.put(&Some(basis));
+        self.put(blobs);
         for &id in basis {
             self.is_used.resize(self.is_used.len().max(id.0 as usize + 1), false);
             self.is_used[id] = true;
         }
     }
 
-    fn put(&mut self, fill: impl FnOnce(&mut Vec<u8>)) {
+    fn put(&mut self, value: &(impl Serialize + ?Sized)) {
         let Self { file, checksum, field, .. } = self;
         field.clear();
-        put_with(field, fill);
-        checksum.update(field);
-        if let Ok(Err(error)) = file.as_mut().map(|file| file.write_all(field)) {
-            *file = Err(error);
+        append(field, value);
+        for bytes in [&(field.len() as u32).to_le_bytes(), &field[..]] {
+            checksum.update(bytes);
+            if let Ok(Err(error)) = file.as_mut().map(|file| file.write_all(bytes)) {
+                *file = Err(error);
+            }
         }
     }
 }
@@ -76,18 +81,18 @@ impl Store {
         let end = file.metadata().ok()?.len().checked_sub(size_of::<u64>() as u64)?;
         let mut input = Input::new(file, end, self.seed);
         let mut records = Vec::new();
-        while let basis @ [_, ..] = input.field()? {
-            let basis = ids(basis).collect();
+        while let Some(basis) = from_bytes(input.field()?).ok()? {
             let (size, blobs_end) = (input.field()?.len() as u64, end - input.rest.limit());
             records.push(Record { basis, blobs: blobs_end - size..blobs_end });
         }
         let (mut facts, mut numbers) = (Facts::default(), Vec::new());
         while input.rest.limit() != 0 {
-            let mut field = input.field()?;
-            let mut word = || take(&mut field).map(u64::from_le_bytes);
-            let value = word().zip(word()).map(|(digest, source)| Value { digest, source });
-            let id = value.map(|_| facts.intern(field));
-            numbers.push(id.inspect(|&id| facts.values[id] = value));
+            let known: Option<(Value, &Bytes)> = from_bytes(input.field()?).ok()?;
+            numbers.push(known.map(|(value, key)| {
+                let id = facts.intern(key);
+                facts.values[id] = Some(value);
+                id
+            }));
         }
         let renumber = |id: &mut FactId| numbers.get(id.0 as usize)?.map(|number| *id = number);
         records.retain_mut(|record| record.basis.iter_mut().try_for_each(renumber).is_some());
@@ -100,8 +105,7 @@ impl Store {
     pub(super) fn blobs(&self, record: &Record) -> Option<Vec<Blob>> {
         let mut bytes = vec![0; (record.blobs.end - record.blobs.start) as usize];
         self.file.as_ref()?.read_exact_at(&mut bytes, record.blobs.start).ok()?;
-        let mut rest = &bytes[..];
-        std::iter::from_fn(|| take_bytes(&mut rest)).map(Blob::decode).collect()
+        from_bytes(&bytes).ok()
     }
 
     pub(super) fn start_records(&self) -> io::Result<Records> {
@@ -110,17 +114,11 @@ impl Store {
         Ok(Records { file, checksum, field: Vec::new(), is_used: Vec::new() })
     }
 
-    /// Ends the records with their facts, and makes them the store. A fact without a value is an
-    /// empty field.
+    /// Ends the records with their facts, and makes them the store.
     pub(super) fn write(&self, facts: &Facts, mut records: Records) -> io::Result<()> {
-        records.put(|_| {});
+        records.put(&None::<Basis>);
         for (index, value) in facts.values.iter().enumerate() {
-            records.put(|out| {
-                if let Some(Value { digest, source }) = *value {
-                    out.extend([digest, source].map(u64::to_le_bytes).as_flattened());
-                    out.extend(facts.key(index));
-                }
-            });
+            records.put(&value.map(|value| (value, Bytes::new(facts.key(index)))));
         }
         let mut file = records.file?;
         file.write_all(&records.checksum.digest().to_le_bytes())?;
@@ -169,28 +167,6 @@ impl<'f> Input<'f> {
     }
 }
 
-fn ids(field: &[u8]) -> impl Iterator<Item = FactId> {
-    field.as_chunks().0.iter().map(|&number| FactId(u32::from_le_bytes(number)))
-}
-
-/// Appends what `fill` does, after its length.
-fn put_with(out: &mut Vec<u8>, fill: impl FnOnce(&mut Vec<u8>)) {
-    out.extend(0_u32.to_le_bytes());
-    let start = out.len();
-    fill(out);
-    let length = (out.len() - start) as u32;
-    out[start - size_of::<u32>()..start].copy_from_slice(&length.to_le_bytes());
-}
-
-pub(super) fn put_bytes(out: &mut Vec<u8>, bytes: &[u8]) {
-    put_with(out, |out| out.extend_from_slice(bytes));
-}
-
-pub(super) fn take_bytes<'b>(rest: &mut &'b [u8]) -> Option<&'b [u8]> {
-    let length = u32::from_le_bytes(take(rest)?);
-    rest.split_off(..length as usize)
-}
-
-fn take<const N: usize>(rest: &mut &[u8]) -> Option<[u8; N]> {
-    rest.split_off(..N)?.try_into().ok()
+pub(super) fn append(out: &mut Vec<u8>, value: &(impl Serialize + ?Sized)) {
+    postcard::to_io(value, out).expect("a vector takes any bytes");
 }

@@ -7,7 +7,7 @@ use std::cell::{OnceCell, RefCell};
 
 use oatmill_classpath::{ClassPath, DependencySink, Method, MethodResolver};
 use oatmill_ir::{Arena, ArenaVec, Callee, Function};
-use oatmill_model::{CallKind, ClassBinding, ClassName, MethodRef, Mutf8, Resolver};
+use oatmill_model::{ClassBinding, ClassName, Fact, MethodRef, Mutf8, Resolver};
 use rustc_hash::FxHashMap;
 
 use super::Window;
@@ -66,8 +66,8 @@ impl<'b> Bodies<'b> {
         max_bytes: u32,
     ) -> Option<Callee<'b>> {
         caller.sink().inspect(|sink| {
-            sink.body(method);
-            sink.class(method.class);
+            sink.note(Fact::SameBody(method));
+            sink.note(Fact::SameShape(method.class));
         });
         let body = self.find(method)?;
         if body.bytes > max_bytes as usize || !caller.may_inline(&body.resolver) {
@@ -75,7 +75,9 @@ impl<'b> Bodies<'b> {
         }
         let prepare = || oatmill_ir::without_visits(|| self.prepare(body));
         let Prepared { function, class, consulted } = (*body.prepared.get_or_init(prepare))?;
-        caller.sink().inspect(|sink| consulted.iter().for_each(|&name| sink.class(name)));
+        caller
+            .sink()
+            .inspect(|sink| consulted.iter().for_each(|&name| sink.note(Fact::SameShape(name))));
         Some(Callee { function, class: *class })
     }
 
@@ -118,18 +120,13 @@ struct Recorder<'b> {
 }
 
 impl DependencySink for Recorder<'_> {
-    fn class(&self, name: ClassName<'_>) {
+    fn note(&self, fact: Fact<'_>) {
+        let Fact::SameShape(name) = fact else {
+            unreachable!("nothing is inlined or guessed in a callee before it is copied")
+        };
         let mut names = self.names.borrow_mut();
         if !names.iter().any(|known| known.bytes() == name.bytes()) {
             names.push(ClassName(Mutf8(self.arena.alloc_slice_copy(name.bytes()))));
         }
-    }
-
-    fn body(&self, _: MethodRef<'_>) {
-        unreachable!("nothing is inlined into a callee before it is copied")
-    }
-
-    fn likely_callee(&self, _: MethodRef<'_>, _: CallKind) {
-        unreachable!("no call of a callee is guessed before it is copied")
     }
 }

@@ -2,13 +2,16 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use crate::{ClassName, Kind, Mutf8, Storage};
 
 const MAX_DIMENSIONS: usize = 255;
 
 /// A field descriptor, such as `I` or `[Ljava/lang/String;`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct FieldType<'a> {
+    #[serde(borrow)]
     text: Mutf8<'a>,
     storage: Storage,
 }
@@ -65,8 +68,9 @@ impl fmt::Display for FieldType<'_> {
 }
 
 /// A method descriptor, such as `(IJ)V`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct MethodType<'a> {
+    #[serde(borrow)]
     text: Mutf8<'a>,
     /// A class name may hold a `)`, so the result cannot be found by searching.
     result_start: u32,

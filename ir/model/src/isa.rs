@@ -2,13 +2,14 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
 use target_lexicon::{
     Aarch64Architecture, Architecture, BinaryFormat, Endianness, Environment, OperatingSystem,
     Riscv64Architecture, Triple, Vendor,
 };
 
 /// A target instruction set, always under Linux.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[expect(missing_docs, reason = "the names are those of target triples")]
 pub enum Isa {
     X86_64,

@@ -4,6 +4,8 @@ use crate::ClassName;
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 /// The type of a value in a register. Booleans, bytes, chars and shorts are all `Int`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[expect(missing_docs, reason = "the names are Java's")]
@@ -52,9 +54,7 @@ impl fmt::Display for Kind {
 }
 
 /// The type of a field or an array element.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[expect(missing_docs, reason = "the names are Java's")]
 pub enum Storage {
     Boolean,

@@ -7,6 +7,7 @@
 
 mod access;
 mod descriptor;
+mod fact;
 mod helper;
 mod isa;
 mod kind;
@@ -19,6 +20,7 @@ mod transcript;
 
 pub use access::{AccessMode, Coordinates, VariableUse};
 pub use descriptor::{FieldType, MethodType};
+pub use fact::{Fact, FactTest};
 pub use helper::{Convention, DECLINED, Helper, HelperSignature, Operand};
 pub use isa::Isa;
 pub use kind::{Kind, Storage};

@@ -2,13 +2,13 @@
 
 use std::fmt::{self, Write};
 
+use serde::{Deserialize, Serialize};
+
 /// Borrowed text in modified UTF-8: each UTF-16 unit is encoded by itself, and NUL is `C0 80`.
 ///
 /// Parsers call [`Self::is_valid`] once; every other method tolerates invalid bytes.
-#[derive(
-    Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
-)]
-pub struct Mutf8<'a>(pub &'a [u8]);
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Mutf8<'a>(#[serde(with = "serde_bytes")] pub &'a [u8]);
 
 impl<'a> Mutf8<'a> {
     /// Whether it displays as its own bytes, and has no space.

@@ -1,5 +1,7 @@
 //! The compiler's only window onto classes.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{ClassName, FieldRef, MethodRef};
 
 /// Binds symbolic references on behalf of one method.
@@ -125,7 +127,7 @@ pub struct FieldBinding<'a> {
 }
 
 /// The instruction that makes a call.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum CallKind {
     /// No receiver.
     Static,

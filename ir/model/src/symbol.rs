@@ -2,12 +2,12 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use crate::{FieldType, MethodType, Mutf8};
 
 /// A class in the JVM's internal form: `java/lang/String`, or a descriptor such as `[I`.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct ClassName<'a>(#[serde(borrow)] pub Mutf8<'a>);
 
 impl<'a> ClassName<'a> {
@@ -63,9 +63,10 @@ impl fmt::Display for ClassName<'_> {
 }
 
 /// A field by name. It prints as `java.awt.Point.x:I`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct FieldRef<'a> {
     /// Where the search for the field starts.
+    #[serde(borrow)]
     pub class: ClassName<'a>,
     /// The simple name.
     pub name: Mutf8<'a>,
@@ -80,9 +81,10 @@ impl fmt::Display for FieldRef<'_> {
 }
 
 /// A method by name. It prints as `java.lang.String.length()I`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct MethodRef<'a> {
     /// Where the search for the method starts.
+    #[serde(borrow)]
     pub class: ClassName<'a>,
     /// The simple name.
     pub name: Mutf8<'a>,

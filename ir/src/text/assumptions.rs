@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use oatmill_model::MethodRef;
+
 use super::names::Symbol;
 use super::printer::commas;
 use super::scanner::{Parsed, Scanner};
@@ -63,17 +65,22 @@ impl Scanner<'_> {
     }
 }
 
-impl Display for Fact<'_> {
+impl Display for Assumption<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        match *self {
-            Self::SameClass(class) => write!(f, "same_class {}", class.spelled()),
-            Self::SoleCallee { call, holder } => {
+        match self.fact {
+            Fact::SameClass(class)
+            | Fact::SameShape(class)
+            | Fact::SameBody(MethodRef { class, .. }) => {
+                write!(f, "same_class {}", class.spelled())
+            }
+            Fact::SoleCallee { call, holder } => {
                 write!(f, "sole_callee {} of {}", call.spelled(), holder.spelled())
             }
-            Self::Unchanged(field) => write!(f, "unchanged {}", field.spelled()),
-            Self::Unreached => write!(f, "unreached"),
-            Self::Chance => write!(f, "chance"),
-        }
+            Fact::Unchanged(field) => write!(f, "unchanged {}", field.spelled()),
+            Fact::LikelyCallee(..) | Fact::Unreached => write!(f, "unreached"),
+            Fact::Chance => write!(f, "chance"),
+        }?;
+        write!(f, " {}", self.state)
     }
 }
 

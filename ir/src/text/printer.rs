@@ -8,9 +8,8 @@ use oatmill_model::{ClassName, MethodBinding};
 use super::names::Symbol;
 use super::{DOUBLE_NAN, FLOAT_NAN, TAGS, usual_tag};
 use crate::{
-    ArrayData, Assumption, Barrier, Bias, Block, Checkpoint, Class, Constant, Edge, Entity, Field,
-    Form, Function, Instruction, Method, Nullness, Op, Position, Readiness, Table, Terminator,
-    Value,
+    ArrayData, Barrier, Bias, Block, Checkpoint, Class, Constant, Edge, Entity, Field, Form,
+    Function, Instruction, Method, Nullness, Op, Position, Readiness, Table, Terminator, Value,
 };
 
 impl Display for Function<'_> {
@@ -226,7 +225,7 @@ fn write_op(f: &mut Formatter<'_>, op: Op<'_>) -> fmt::Result {
         Op::Intrinsic(intrinsic) => write!(f, " {}", intrinsic.name()),
         Op::Access(mode, storage) => write!(f, " {} {}", mode.name(), storage.name()),
         Op::Leaf(helper) => write!(f, " {}", helper.signature().name),
-        Op::Assume(Assumption { fact, state }) => write!(f, " {fact} {state}"),
+        Op::Assume(assumption) => write!(f, " {assumption}"),
         Op::Checkpoint(Checkpoint { state, passed }) => write!(f, " {state} passed={passed}"),
         Op::Nop
         | Op::Move

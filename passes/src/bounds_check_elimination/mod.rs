@@ -1,6 +1,6 @@
 //! Removes the bounds checks that cannot fail, and the like tests in a library's own code.
 
-mod facts;
+mod constraints;
 mod prover;
 
 use std::cmp::Ordering;
@@ -10,7 +10,7 @@ use oatmill_ir::{ArenaVec, Block, Function, Instruction, Op, Program, Terminator
 use oatmill_model::Kind;
 use oatmill_timings::Counter;
 
-use self::facts::Bound;
+use self::constraints::Bound;
 use self::prover::Prover;
 use crate::remark;
 use crate::remarks::{done, end_of, missed};
@@ -55,7 +55,7 @@ pub(crate) fn run<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
                 );
             }
             if tried != Some(inst) {
-                prover.facts.learn_from(block, &function[inst]);
+                prover.constraints.learn_from(block, &function[inst]);
             }
         }
         if let Terminator::Branch { if_true, if_false, .. } = function[block].terminator

@@ -1,4 +1,4 @@
-//! Proves a bound on demand, by following facts and definitions back from the value, much as in
+//! Proves a bound on demand, by following constraints and definitions back from the value, much as in
 //! Bodík, Gupta and Sarkar's ABCD. A phi is proven by induction over its inputs.
 //!
 //! Each proof has a fixed number of steps to spend, which also limits how deep it recurses.
@@ -6,8 +6,8 @@
 use oatmill_ir::analysis::{Cfg, Definitions, Dominators};
 use oatmill_ir::{ArenaVec, BinaryOp, Block, Function, Op, Table, Terminator, Value};
 
-use super::facts::Side::{AtLeast, AtMost};
-use super::facts::{Bound, Fact, Facts, Point};
+use super::constraints::Side::{AtLeast, AtMost};
+use super::constraints::{Bound, Constraint, Constraints, Point};
 use crate::shared::{Range, arithmetic};
 
 const STEPS: u32 = 96;
@@ -18,13 +18,13 @@ pub(super) struct Prover<'f, 'a> {
     cfg: &'f Cfg<'a>,
     dominators: &'f Dominators<'a>,
     definitions: Definitions<'a>,
-    pub(super) facts: Facts<'f, 'a>,
+    pub(super) constraints: Constraints<'f, 'a>,
     /// The block that defines each value, and what its definition alone shows.
     values: Table<'a, Value, (Block, Range)>,
     /// The claims that are being proven, outermost first.
     open: ArenaVec<'a, Claim>,
-    /// The facts that the open claims have yet to try.
-    leads: ArenaVec<'a, Fact>,
+    /// The constraints that the open claims have yet to try.
+    leads: ArenaVec<'a, Constraint>,
     steps: u32,
 }
 
@@ -56,7 +56,7 @@ impl<'f, 'a> Prover<'f, 'a> {
             cfg,
             dominators,
             definitions: Definitions::new(function),
-            facts: Facts::new(function, cfg, dominators),
+            constraints: Constraints::new(function, cfg, dominators),
             values,
             open: ArenaVec::new_in(function.arena),
             leads: ArenaVec::new_in(function.arena),
@@ -94,8 +94,8 @@ impl<'f, 'a> Prover<'f, 'a> {
 
     fn is_compared(&self, block: Block, value: Value) -> bool {
         let mut has_bound = false;
-        self.facts.about(value, Point { block, towards: None }, |fact| {
-            has_bound |= matches!(fact, Fact::Bounded(Bound { side: AtMost, .. }));
+        self.constraints.about(value, Point { block, towards: None }, |constraint| {
+            has_bound |= matches!(constraint, Constraint::Bounded(Bound { side: AtMost, .. }));
         });
         has_bound
     }
@@ -154,7 +154,7 @@ impl<'f, 'a> Prover<'f, 'a> {
         }
         self.steps -= 1;
         self.open.push(Claim { value, bound, is_assumed: false });
-        // A claim that is met again goes round in a circle, unless one more fact settles it.
+        // A claim that is met again goes round in a circle, unless one more constraint settles it.
         let holds = min != max
             && (self.follows_from_facts(value, bound, at, is_new)
                 || is_new && assumed.is_none() && self.follows_from_definition(value, bound, at))
@@ -189,20 +189,20 @@ impl<'f, 'a> Prover<'f, 'a> {
         may_go_on: bool,
     ) -> bool {
         let start = self.leads.len();
-        self.facts.about(value, at, |fact| self.leads.push(fact));
+        self.constraints.about(value, at, |constraint| self.leads.push(constraint));
         let holds = (start..self.leads.len()).any(|index| match self.leads[index] {
-            Fact::Bounded(known) if known.side != bound.side => false,
-            Fact::Bounded(Bound { base: Some(base), offset, .. }) => {
+            Constraint::Bounded(known) if known.side != bound.side => false,
+            Constraint::Bounded(Bound { base: Some(base), offset, .. }) => {
                 let steps = if may_go_on { 0 } else { std::mem::take(&mut self.steps) };
                 let holds = self.holds(base, bound.moved(-offset), at);
                 self.steps += steps;
                 holds
             }
-            Fact::Bounded(known) => {
+            Constraint::Bounded(known) => {
                 bound.base.is_none() && bound.side.admits(known.offset, bound.offset)
             }
             // What is not just beyond the bound need only be shown to go no further than that.
-            Fact::DiffersFrom(other) => {
+            Constraint::DiffersFrom(other) => {
                 let looser = bound.moved(bound.side.outwards());
                 looser == self.simplified(Bound { base: Some(other), offset: 0, ..bound })
                     && self.holds(value, looser, at)

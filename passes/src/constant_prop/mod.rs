@@ -1,6 +1,6 @@
 //! Finds the values that are the same on every run, and folds all that they decide.
 
-mod facts;
+mod lattice;
 mod solver;
 
 use oatmill_ir::{
@@ -9,7 +9,7 @@ use oatmill_ir::{
 use oatmill_model::Kind;
 use oatmill_timings::Counter;
 
-use self::facts::{Facts, Verdict};
+use self::lattice::{Estimates, Verdict};
 use self::solver::Solution;
 use crate::remark;
 use crate::remarks::{done, end_of, the};
@@ -27,7 +27,7 @@ pub(crate) fn run<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
     for block in shared::blocks(function) {
         let Some(progress) = solution.progress[block] else { continue };
         for inst in shared::instructions_of(function, block).take(progress as usize) {
-            fold_instruction(function, &solution.facts, &mut aliases, inst);
+            fold_instruction(function, &solution.estimates, &mut aliases, inst);
         }
         if (progress as usize) < function[block].insts.len() {
             end_at_failure(function, block, progress as usize);
@@ -37,7 +37,7 @@ pub(crate) fn run<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
             }
             function[block].terminator = Terminator::Goto(edge);
         }
-        fold_phis(function, &solution.facts, &mut aliases, block);
+        fold_phis(function, &solution.estimates, &mut aliases, block);
     }
     function.sweep();
     aliases.apply(function);
@@ -46,26 +46,26 @@ pub(crate) fn run<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
 
 fn fold_instruction<'a>(
     function: &mut Function<'a>,
-    facts: &Facts<'a>,
+    estimates: &Estimates<'a>,
     aliases: &mut Aliases<'a>,
     inst: Inst,
 ) {
     let instruction @ Instruction { op, position, .. } = function[inst];
     let Some(result) = instruction.result else {
-        if facts.verdict(&instruction) == Verdict::Passes {
+        if estimates.verdict(&instruction) == Verdict::Passes {
             remark!(CHECKS_REMOVED, position, "{} goes: it always passes", the(op));
             function.remove(inst);
         }
         return;
     };
-    if let Some(constant) = facts.constant(result) {
+    if let Some(constant) = estimates.constant(result) {
         if !matches!(op, Op::Const(_)) {
             remark!(VALUES_FOLDED, position, "{} yields a constant", the(op));
         }
         function[inst] = Instruction { op: Op::Const(constant), args: &[], ..instruction };
         return;
     }
-    match identity(function, facts, &instruction) {
+    match identity(function, estimates, &instruction) {
         Some(Identity::Copies(operand)) => {
             remark!(VALUES_FOLDED, position, "{} goes: it yields its operand", the(op));
             aliases.replace(result, operand);
@@ -89,34 +89,36 @@ enum Identity {
 /// Floats have none: zeros have signs, and arithmetic changes a signalling NaN.
 fn identity(
     function: &Function<'_>,
-    facts: &Facts<'_>,
+    estimates: &Estimates<'_>,
     instruction: &Instruction<'_>,
 ) -> Option<Identity> {
     use BinaryOp::{Add, And, Div, Mul, Or, Sub, Xor};
     use Identity::{Copies, Negates};
     match (instruction.op, instruction.args) {
         (Op::Select(condition), &[left, right, if_true, if_false]) => {
-            let holds = facts.decide(function, condition, [left, right]);
+            let holds = estimates.decide(function, condition, [left, right]);
             let holds = holds.or((if_true == if_false).then_some(true))?;
             Some(Copies(if holds { if_true } else { if_false }))
         }
-        (Op::Narrow(_), &[operand]) => facts[operand].is_flag().then_some(Copies(operand)),
+        (Op::Narrow(_), &[operand]) => estimates[operand].is_flag().then_some(Copies(operand)),
         (Op::Binary(op), &[left, count]) if op.is_shift() => {
             let width = if function.kind(left) == Kind::Long { 64 } else { 32 };
-            (facts.integer(count)? % width == 0).then_some(Copies(left))
+            (estimates.integer(count)? % width == 0).then_some(Copies(left))
         }
-        (Op::Binary(op), &[left, right]) => match (op, facts.integer(left), facts.integer(right)) {
-            (Add | Sub | Or | Xor, _, Some(0)) | (Mul | Div, _, Some(1)) | (And, _, Some(-1)) => {
-                Some(Copies(left))
+        (Op::Binary(op), &[left, right]) => {
+            match (op, estimates.integer(left), estimates.integer(right)) {
+                (Add | Sub | Or | Xor, _, Some(0))
+                | (Mul | Div, _, Some(1))
+                | (And, _, Some(-1)) => Some(Copies(left)),
+                (Add | Or | Xor, Some(0), _) | (Mul, Some(1), _) | (And, Some(-1), _) => {
+                    Some(Copies(right))
+                }
+                (Mul | Div, _, Some(-1)) => Some(Negates(left)),
+                (Sub, Some(0), _) | (Mul, Some(-1), _) => Some(Negates(right)),
+                (And | Or, ..) if left == right => Some(Copies(left)),
+                _ => None,
             }
-            (Add | Or | Xor, Some(0), _) | (Mul, Some(1), _) | (And, Some(-1), _) => {
-                Some(Copies(right))
-            }
-            (Mul | Div, _, Some(-1)) => Some(Negates(left)),
-            (Sub, Some(0), _) | (Mul, Some(-1), _) => Some(Negates(right)),
-            (And | Or, ..) if left == right => Some(Copies(left)),
-            _ => None,
-        },
+        }
         _ => None,
     }
 }
@@ -137,7 +139,7 @@ fn end_at_failure(function: &mut Function<'_>, block: Block, index: usize) {
 /// Replaces each constant phi with a `Const` at the top of its block.
 fn fold_phis<'a>(
     function: &mut Function<'a>,
-    facts: &Facts<'a>,
+    estimates: &Estimates<'a>,
     aliases: &mut Aliases<'a>,
     block: Block,
 ) {
@@ -145,7 +147,7 @@ fn fold_phis<'a>(
     let count = function[block].insts.len();
     for index in 0..function[block].params.len() {
         let phi = function[block].params[index];
-        if let Some(constant) = facts.constant(phi) {
+        if let Some(constant) = estimates.constant(phi) {
             let value = function.add_value(constant.kind());
             function.append(block, Op::Const(constant), &[], Some(value), Position::default());
             aliases.replace(phi, value);

@@ -5,34 +5,37 @@
 
 use oatmill_ir::{ArenaVec, Block, Edge, Function, Inst, Program, Table, Terminator, Value};
 
-use super::facts::{Fact, Facts, Verdict};
+use super::lattice::{Estimate, Estimates, Verdict};
 use crate::shared::{self, Lists, arithmetic};
 
 /// What holds on every run.
 pub(super) struct Solution<'a> {
-    pub(super) facts: Facts<'a>,
+    pub(super) estimates: Estimates<'a>,
     /// For a block that can be reached, how many instructions can complete. Any next one throws.
     pub(super) progress: Table<'a, Block, Option<u32>>,
 }
 
 impl<'a> Solution<'a> {
     pub(super) fn new(function: &Function<'a>, program: &'a dyn Program) -> Self {
-        let facts = Facts { table: function.per_value(Fact::Unreached), program };
+        let estimates = Estimates { table: function.per_value(Estimate::Unreached), program };
         let mut solver = Solver {
             function,
-            solution: Self { facts, progress: function.per_block(None) },
+            solution: Self { estimates, progress: function.per_block(None) },
             subscribers: Lists::new(function.arena, function.value_count()),
             has_subscribed: function.per_inst(false),
             has_end_subscribed: function.per_block(false),
             pending: ArenaVec::new_in(function.arena),
         };
-        function[Block::ENTRY].params.iter().for_each(|&param| solver.lower(param, Fact::Varying));
+        function[Block::ENTRY]
+            .params
+            .iter()
+            .for_each(|&param| solver.lower(param, Estimate::Varying));
         solver.follow(Block::ENTRY.into());
         while let Some(user) = solver.pending.pop() {
             match user {
                 User::Inst(block, index) => solver.visit_from(block, index),
                 User::Terminator(block) => solver.visit_terminator(block),
-                User::Phi { phi, input } => solver.lower(phi, solver.solution.facts[input]),
+                User::Phi { phi, input } => solver.lower(phi, solver.solution.estimates[input]),
             }
         }
         solver.solution
@@ -43,14 +46,14 @@ impl<'a> Solution<'a> {
         let terminator = &function[block].terminator;
         match *terminator {
             Terminator::Branch { condition, args, .. } => {
-                shared::side(terminator, self.facts.decide(function, condition, args)?)
+                shared::side(terminator, self.estimates.decide(function, condition, args)?)
             }
-            _ => arithmetic::taken_edge(terminator, |value| self.facts.constant(value)),
+            _ => arithmetic::taken_edge(terminator, |value| self.estimates.constant(value)),
         }
     }
 }
 
-/// Something to look at again when a fact changes.
+/// Something to look at again when an estimate changes.
 #[derive(Clone, Copy)]
 enum User {
     Inst(Block, u32),
@@ -77,7 +80,7 @@ impl<'a> Solver<'_, 'a> {
             if !std::mem::replace(&mut self.has_subscribed[inst], true) {
                 self.subscribe(instruction.args, User::Inst(block, index));
             }
-            let verdict = self.solution.facts.verdict(instruction);
+            let verdict = self.solution.estimates.verdict(instruction);
             if let Terminator::Try { inst: tried, handler, .. } = function[block].terminator
                 && tried == inst
                 && verdict != Verdict::Passes
@@ -89,7 +92,7 @@ impl<'a> Solver<'_, 'a> {
             }
             if let Some(result) = instruction.result {
                 let kind = function.kind(result);
-                self.lower(result, self.solution.facts.of_result(function, instruction, kind));
+                self.lower(result, self.solution.estimates.of_result(function, instruction, kind));
             }
             if self.solution.progress[block] != Some(index) {
                 return;
@@ -126,20 +129,20 @@ impl<'a> Solver<'_, 'a> {
 
     fn feed(&mut self, phi: Value, input: Value) {
         self.subscribe(&[input], User::Phi { phi, input });
-        self.lower(phi, self.solution.facts[input]);
+        self.lower(phi, self.solution.estimates[input]);
     }
 
     fn subscribe(&mut self, operands: &[Value], user: User) {
         for &operand in operands {
-            if !matches!(self.solution.facts[operand], Fact::Varying) {
+            if !matches!(self.solution.estimates[operand], Estimate::Varying) {
                 self.subscribers.push(operand, user);
             }
         }
     }
 
-    fn lower(&mut self, value: Value, fact: Fact<'a>) {
-        let known = &mut self.solution.facts.table[value];
-        if std::mem::replace(known, known.meet(fact)) != *known {
+    fn lower(&mut self, value: Value, estimate: Estimate<'a>) {
+        let known = &mut self.solution.estimates.table[value];
+        if std::mem::replace(known, known.meet(estimate)) != *known {
             self.pending.extend(self.subscribers.of(value));
         }
     }

@@ -13,8 +13,8 @@ mod versions;
 
 use oatmill_ir::analysis::{Cfg, Definitions, Dominators};
 use oatmill_ir::{
-    ArenaVec, Block, Constant, Effects, Fact, Function, Inst, Instruction, Nullness, Op, Program,
-    Readiness, Table, Terminator, Value,
+    ArenaVec, Block, Constant, Effects, FactTest, Function, Inst, Instruction, Nullness, Op,
+    Program, Readiness, Table, Terminator, Value,
 };
 use oatmill_model::{CallKind, ClassName, MethodBinding};
 use oatmill_timings::Counter;
@@ -261,12 +261,10 @@ impl<'f, 'a> Numbering<'f, 'a> {
             op if !op.is_bound() && self.function.inlined_at(instruction.position).is_some() => {
                 None
             }
-            Op::Assume(assumption) => match assumption.fact {
-                Fact::SameClass(class) => Some(Event::Admitted(class)),
-                Fact::Unreached | Fact::Chance => None,
-                Fact::SoleCallee { .. } | Fact::Unchanged(_) => {
-                    Some(Event::Valid(self.versions.safepoint))
-                }
+            Op::Assume(assumption) => match assumption.fact.test() {
+                FactTest::Admitted(class) => Some(Event::Admitted(class)),
+                FactTest::Valid => Some(Event::Valid(self.versions.safepoint)),
+                FactTest::Fails | FactTest::Chance => None,
             },
             op @ (Op::String(_) | Op::Mirror(_)) => Some(Event::Loaded(op, self.stretch)),
             Op::Get(_) | Op::ArrayLoad(_) => Location::of(instruction).map(|at| self.access(at)),

@@ -119,19 +119,6 @@ fn relocations_literals_and_names_come_back() {
 }
 
 #[test]
-fn a_blob_is_decoded_as_it_was_encoded_and_only_whole() {
-    for mut blob in Isa::ALL.into_iter().flat_map(sample) {
-        if blob.bytecode_size() % 2 == 0 {
-            blob.mark_shadowed();
-        }
-        let mut bytes = Vec::new();
-        blob.encode(&mut bytes);
-        assert_eq!(Blob::decode(&bytes), Some(blob));
-        assert!((0..bytes.len()).all(|length| Blob::decode(&bytes[..length]).is_none()));
-    }
-}
-
-#[test]
 fn a_method_that_was_abandoned_leaves_no_trace() {
     let make = |builder: &mut _| build(builder, Frame::default(), &[call_site(5, 0)], &[vec![2]]);
     let mut used = BlobBuilder::new(Isa::X86_64);

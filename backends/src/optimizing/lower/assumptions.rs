@@ -1,7 +1,7 @@
 //! The test of a fact, and the way to the interpreter if it fails.
 
 use cranelift_codegen::ir::{self as clif, InstBuilder};
-use oatmill_ir::{Assumption, Constant, Fact, Value};
+use oatmill_ir::{Assumption, Constant, FactTest, Value};
 use oatmill_model::{Helper, Slot, Storage};
 
 use super::Lowering;
@@ -15,12 +15,12 @@ const WORD_SIZE: u32 = size_of::<u64>() as u32;
 
 impl<'a> Lowering<'_, 'a> {
     pub(super) fn assume(&mut self, &Assumption { fact, state }: &Assumption<'a>, args: &[Value]) {
-        let holds = match fact {
+        let holds = match fact.test() {
             // The runtime leaves the slot empty unless the class is the same.
-            Fact::SameClass(name) => self.emit.slot_value(Slot::Class { name, referrer: None }),
-            Fact::SoleCallee { .. } | Fact::Unchanged(_) => self.emit.slot_value(Slot::Validity),
-            Fact::Unreached => self.emit.constant(Constant::Int(0)),
-            Fact::Chance => {
+            FactTest::Admitted(name) => self.emit.slot_value(Slot::Class { name, referrer: None }),
+            FactTest::Valid => self.emit.slot_value(Slot::Validity),
+            FactTest::Fails => self.emit.constant(Constant::Int(0)),
+            FactTest::Chance => {
                 let call = HelperCall { helper: Helper::Chance, args: &[] };
                 self.call_helper(call, Some(Storage::Int)).expect("it has an answer")
             }

@@ -1,6 +1,6 @@
 //! What the inliner asks of a class path. Access plays no part: the call has linked already.
 
-use oatmill_model::{CallKind, ClassName, MethodRef};
+use oatmill_model::{CallKind, ClassName, Fact, MethodRef};
 
 use super::hierarchy::{Hierarchy, is_concrete};
 use super::linking::JDK_LOADER;
@@ -46,7 +46,7 @@ impl<'a> MethodResolver<'a> {
 
     /// See [`ClassPath::likely_callee`].
     pub fn likely_callee(&self, call: MethodRef<'_>, kind: CallKind) -> Option<Likely<'a>> {
-        self.sink.inspect(|sink| sink.likely_callee(call, kind));
+        self.sink.inspect(|sink| sink.note(Fact::LikelyCallee(call, kind)));
         self.path.likely_callee(call, kind)
     }
 }

@@ -3,6 +3,7 @@
 //! A loader reads a class long after the launcher has checked the class path, and by the JDK's own
 //! rules. If a file has changed meanwhile, or the loader passes over one, the class is another.
 
+use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::table::Definition;
@@ -14,8 +15,8 @@ use crate::{Class, Constants};
 type Row = [u8; 12];
 
 /// A sorted row for each input class that is not the JDK's.
-#[derive(Debug)]
-pub struct Fingerprints(Vec<Row>);
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Fingerprints(#[serde(with = "serde_bytes")] Vec<u8>);
 
 impl Fingerprints {
     /// Takes them without expanding an archive, whose directory has the checksums.
@@ -32,25 +33,16 @@ impl Fingerprints {
         };
         let mut rows: Vec<_> = inputs.filter_map(row_of).collect();
         rows.sort_unstable();
-        Self(rows)
-    }
-
-    /// The inverse of [`Self::as_bytes`].
-    pub fn from_bytes(bytes: &[u8]) -> Self {
-        Self(bytes.as_chunks().0.to_vec())
-    }
-
-    /// A form in which to store them.
-    pub fn as_bytes(&self) -> &[u8] {
-        self.0.as_flattened()
+        Self(rows.into_flattened())
     }
 
     /// Whether they have another class under this one's name.
     pub fn contradict(&self, class: &Class) -> bool {
         let name = class.name().bytes();
         let key = key(name);
-        let found = self.0.binary_search_by(|row| row[..key.len()].cmp(&key));
-        found.is_ok_and(|index| self.0[index] != row(name, checksum(class)))
+        let rows: &[Row] = self.0.as_chunks().0;
+        let found = rows.binary_search_by(|row| row[..key.len()].cmp(&key));
+        found.is_ok_and(|index| rows[index] != row(name, checksum(class)))
     }
 }
 

@@ -4,6 +4,8 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
+use serde::{Deserialize, Serialize};
+
 use super::scan::{FIRST_DEX, JMOD_MAGIC, is_class_file, is_named_apk};
 use crate::{classfile, container, dex};
 
@@ -33,7 +35,7 @@ pub fn is_loadable(file: &Path) -> bool {
 }
 
 /// What DEX is to a part of a class path.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Dex {
     /// It has none.
     #[default]

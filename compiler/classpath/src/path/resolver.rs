@@ -1,6 +1,6 @@
 //! Binds one method's references against a class path.
 
-use oatmill_model::{CallKind, ClassName, MethodRef};
+use oatmill_model::{ClassName, Fact, MethodRef};
 
 use super::ClassPath;
 use super::linking::Linked;
@@ -10,12 +10,8 @@ use crate::{Lambda, Method};
 
 /// Is told of all that a resolver's answers rest on, so that code can be reused while that stands.
 pub trait DependencySink: std::fmt::Debug {
-    /// A class was looked for, and perhaps not found.
-    fn class(&self, name: ClassName<'_>);
-    /// A method's code was looked for, in the class that the reference names.
-    fn body(&self, method: MethodRef<'_>);
-    /// [`ClassPath::likely_callee`] was asked.
-    fn likely_callee(&self, method: MethodRef<'_>, kind: CallKind);
+    /// An answer has been given that holds while `fact` does.
+    fn note(&self, fact: Fact<'_>);
 }
 
 /// The [`Resolver`](oatmill_model::Resolver) for one running method. Making one is cheap.
@@ -89,7 +85,7 @@ impl<'a> Scope<'a> for PathScope<'a> {
     }
 
     fn find(&self, name: ClassName<'_>) -> Option<&'a LinkedClass> {
-        self.sink.inspect(|sink| sink.class(name));
+        self.sink.inspect(|sink| sink.note(Fact::SameShape(name)));
         if name == self.path.table.name(self.entry) {
             return self.host;
         }
@@ -98,7 +94,7 @@ impl<'a> Scope<'a> for PathScope<'a> {
     }
 
     fn known(&self, name: ClassName<'_>) -> Option<&'a LinkedClass> {
-        self.sink.inspect(|sink| sink.class(name));
+        self.sink.inspect(|sink| sink.note(Fact::SameShape(name)));
         let visible = self.path.known(name).filter(|&(id, _)| self.path.can_see(self.entry, id));
         visible.map(|(_, class)| class)
     }

@@ -287,7 +287,7 @@ fn fingerprints_tell_a_class_from_another_of_its_name() {
     sandbox.write("c", plain_class("C"));
     sandbox.smali("d.dex", &[plain_smali("D")]);
     let path = sandbox.open("folder:b.jar:c:d.dex");
-    let fingerprints = Fingerprints::from_bytes(Fingerprints::of(&path).as_bytes());
+    let fingerprints = Fingerprints::of(&path);
     assert!(path.inputs().all(|input| !fingerprints.contradict(input.load().unwrap())));
     let is_contradicted =
         |name| fingerprints.contradict(&Class::parse(class_file(name, "X")).unwrap());

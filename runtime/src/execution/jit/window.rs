@@ -83,7 +83,7 @@ impl<'a> Survey<'a> {
             Fact::Unchanged(field) => {
                 classes::Fact::Unchanged(find_field(self.names, field).expect(BOUND))
             }
-            Fact::SameClass(_) | Fact::Unreached | Fact::Chance => return None,
+            _ => return None,
         })
     }
 

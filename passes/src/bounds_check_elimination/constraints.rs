@@ -10,7 +10,7 @@ use oatmill_model::Kind;
 
 use crate::shared::Lists;
 
-/// How many of a value's latest facts are consulted, of each sort. This keeps the pass linear.
+/// How many of a value's latest constraints are consulted, of each sort. This keeps the pass linear.
 const WINDOW: usize = 12;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -69,28 +69,28 @@ impl Bound {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Fact {
+pub(super) enum Constraint {
     Bounded(Bound),
     DiffersFrom(Value),
 }
 
-/// Where facts are asked for: in a block, or on its edges to another.
+/// Where constraints are asked for: in a block, or on its edges to another.
 #[derive(Clone, Copy)]
 pub(super) struct Point {
     pub(super) block: Block,
     pub(super) towards: Option<Block>,
 }
 
-pub(super) struct Facts<'f, 'a> {
+pub(super) struct Constraints<'f, 'a> {
     function: &'f Function<'a>,
     dominators: &'f Dominators<'a>,
     /// What holds from the top of a block. These are all found beforehand, for the sake of loops.
-    on_entry: Lists<'a, Value, (Block, Fact)>,
+    on_entry: Lists<'a, Value, (Block, Constraint)>,
     /// What the instructions that the walk has passed show.
-    checked: Lists<'a, Value, (Block, Fact)>,
+    checked: Lists<'a, Value, (Block, Constraint)>,
 }
 
-impl<'f, 'a> Facts<'f, 'a> {
+impl<'f, 'a> Constraints<'f, 'a> {
     pub(super) fn new(
         function: &'f Function<'a>,
         cfg: &Cfg<'a>,
@@ -102,7 +102,9 @@ impl<'f, 'a> Facts<'f, 'a> {
             let sources = cfg.predecessors(block).iter();
             let mut entries = sources.filter(|&&source| !dominators.dominates(block, source));
             if let (Some(&source), None) = (entries.next(), entries.next()) {
-                along(function, source, block, |value, fact| on_entry.push(value, (block, fact)));
+                along(function, source, block, |value, constraint| {
+                    on_entry.push(value, (block, constraint))
+                });
             }
         }
         Self { function, dominators, on_entry, checked: lists() }
@@ -110,15 +112,15 @@ impl<'f, 'a> Facts<'f, 'a> {
 
     /// Takes note of an instruction that has completed.
     pub(super) fn learn_from(&mut self, block: Block, instruction: &Instruction<'a>) {
-        shown_by(instruction, |value, fact| self.checked.push(value, (block, fact)));
+        shown_by(instruction, |value, constraint| self.checked.push(value, (block, constraint)));
     }
 
-    /// Hands each fact about `value` to `take`.
-    pub(super) fn about(&self, value: Value, at: Point, mut take: impl FnMut(Fact)) {
+    /// Hands each constraint about `value` to `take`.
+    pub(super) fn about(&self, value: Value, at: Point, mut take: impl FnMut(Constraint)) {
         if let Some(target) = at.towards {
-            along(self.function, at.block, target, |subject, fact| {
+            along(self.function, at.block, target, |subject, constraint| {
                 if subject == value {
-                    take(fact);
+                    take(constraint);
                 }
             });
         }
@@ -127,8 +129,13 @@ impl<'f, 'a> Facts<'f, 'a> {
     }
 }
 
-/// The facts that hold on the way from `source` to `target`.
-fn along(function: &Function<'_>, source: Block, target: Block, mut take: impl FnMut(Value, Fact)) {
+/// The constraints that hold on the way from `source` to `target`.
+fn along(
+    function: &Function<'_>,
+    source: Block,
+    target: Block,
+    mut take: impl FnMut(Value, Constraint),
+) {
     match function[source].terminator {
         Terminator::Try { inst, normal, .. } if normal.target == target => {
             shown_by(&function[inst], take);
@@ -141,9 +148,10 @@ fn along(function: &Function<'_>, source: Block, target: Block, mut take: impl F
             for (subject, relation, other) in
                 [(left, found, right), (right, found.mirrored(), left)]
             {
-                Bound::implied_by(relation, other).for_each(|it| take(subject, Fact::Bounded(it)));
+                Bound::implied_by(relation, other)
+                    .for_each(|it| take(subject, Constraint::Bounded(it)));
                 if relation == Condition::NE {
-                    take(subject, Fact::DiffersFrom(other));
+                    take(subject, Constraint::DiffersFrom(other));
                 }
             }
         }
@@ -151,8 +159,8 @@ fn along(function: &Function<'_>, source: Block, target: Block, mut take: impl F
     }
 }
 
-fn shown_by(instruction: &Instruction<'_>, mut take: impl FnMut(Value, Fact)) {
-    let mut bound = |value, bound| take(value, Fact::Bounded(bound));
+fn shown_by(instruction: &Instruction<'_>, mut take: impl FnMut(Value, Constraint)) {
+    let mut bound = |value, bound| take(value, Constraint::Bounded(bound));
     match (instruction.op, instruction.args) {
         (Op::BoundsCheck, &[index, length]) => {
             bound(index, Bound::NATURAL);

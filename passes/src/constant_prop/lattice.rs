@@ -10,9 +10,9 @@ use oatmill_model::Kind;
 
 use crate::shared::{arithmetic, proofs};
 
-/// A point of the lattice. A value's fact only ever moves down this list.
+/// A point of the lattice. A value's estimate only ever moves down this list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Fact<'a> {
+pub(super) enum Estimate<'a> {
     /// No path to its definition has been found.
     Unreached,
     Constant(Constant),
@@ -23,8 +23,8 @@ pub(super) enum Fact<'a> {
     Varying,
 }
 
-impl Fact<'_> {
-    /// The fact of a value that may be either.
+impl Estimate<'_> {
+    /// The estimate of a value that may be either.
     pub(super) fn meet(self, other: Self) -> Self {
         match (self, other) {
             (Self::Unreached, only) | (only, Self::Unreached) => only,
@@ -51,24 +51,24 @@ pub(super) enum Verdict {
     Open,
 }
 
-/// The fact of each value.
-pub(super) struct Facts<'a> {
-    pub(super) table: Table<'a, Value, Fact<'a>>,
+/// The estimate of each value.
+pub(super) struct Estimates<'a> {
+    pub(super) table: Table<'a, Value, Estimate<'a>>,
     pub(super) program: &'a dyn Program,
 }
 
-impl<'a> Index<Value> for Facts<'a> {
-    type Output = Fact<'a>;
+impl<'a> Index<Value> for Estimates<'a> {
+    type Output = Estimate<'a>;
 
-    fn index(&self, value: Value) -> &Fact<'a> {
+    fn index(&self, value: Value) -> &Estimate<'a> {
         &self.table[value]
     }
 }
 
-impl<'a> Facts<'a> {
+impl<'a> Estimates<'a> {
     pub(super) fn constant(&self, value: Value) -> Option<Constant> {
         match self[value] {
-            Fact::Constant(constant) => Some(constant),
+            Estimate::Constant(constant) => Some(constant),
             _ => None,
         }
     }
@@ -78,12 +78,12 @@ impl<'a> Facts<'a> {
     }
 
     fn is_null(&self, value: Value) -> bool {
-        matches!(self[value], Fact::Constant(Constant::Null))
+        matches!(self[value], Estimate::Constant(Constant::Null))
     }
 
     fn class(&self, value: Value) -> Option<&'a Class<'a>> {
         match self[value] {
-            Fact::Object(class, _) => Some(class),
+            Estimate::Object(class, _) => Some(class),
             _ => None,
         }
     }
@@ -148,13 +148,13 @@ impl<'a> Facts<'a> {
         }
     }
 
-    /// The fact of an instruction's result, which is of this kind.
+    /// The estimate of an instruction's result, which is of this kind.
     pub(super) fn of_result(
         &self,
         function: &Function<'_>,
         instruction: &Instruction<'a>,
         kind: Kind,
-    ) -> Fact<'a> {
+    ) -> Estimate<'a> {
         let constant = match (instruction.op, instruction.args) {
             (Op::Const(constant), _) => Some(constant),
             (Op::Narrow(_), &[operand]) if self[operand].is_flag() => return self[operand],
@@ -176,18 +176,18 @@ impl<'a> Facts<'a> {
                 self.type_test(op, object).map(|holds| Constant::Int(holds.into()))
             }
             (Op::NewArray(class), &[length]) => {
-                return Fact::Object(class, self.integer(length).map(|length| length as i32));
+                return Estimate::Object(class, self.integer(length).map(|length| length as i32));
             }
             (Op::ArrayLength, &[array]) => match self[array] {
-                Fact::Object(_, length) => length.map(Constant::Int),
+                Estimate::Object(_, length) => length.map(Constant::Int),
                 _ => None,
             },
             (op, _) if let Some(class) = proofs::exact_class(op) => {
-                return Fact::Object(class, None);
+                return Estimate::Object(class, None);
             }
             _ => None,
         };
-        constant.map_or(Fact::Varying, Fact::Constant)
+        constant.map_or(Estimate::Varying, Estimate::Constant)
     }
 
     fn binary(&self, op: BinaryOp, left: Value, right: Value, kind: Kind) -> Option<Constant> {
@@ -227,11 +227,12 @@ impl<'a> Facts<'a> {
             return Some(Some(Ordering::Equal));
         }
         match (self[left], self[right]) {
-            (Fact::Constant(left), Fact::Constant(right)) => Some(arithmetic::compare(left, right)),
-            // References are only tested for equality, so any other outcome will do.
-            (Fact::Object(..), Fact::Constant(_)) | (Fact::Constant(_), Fact::Object(..)) => {
-                Some(Some(Ordering::Less))
+            (Estimate::Constant(left), Estimate::Constant(right)) => {
+                Some(arithmetic::compare(left, right))
             }
+            // References are only tested for equality, so any other outcome will do.
+            (Estimate::Object(..), Estimate::Constant(_))
+            | (Estimate::Constant(_), Estimate::Object(..)) => Some(Some(Ordering::Less)),
             _ => None,
         }
     }
