@@ -99,7 +99,7 @@ fn savings<'a>(
             let regions = Regions::changed_by(instruction, program);
             let runs_once = member.is_on_spine && memory::initialized_by(instruction.op).is_some();
             match runs_once || !member.is_hot {
-                true => is_spoilt |= regions == Regions::MUTABLE,
+                true => is_spoilt |= regions == Regions::ALL,
                 false => changed |= regions,
             }
         }

@@ -105,11 +105,6 @@ impl fmt::Debug for Profile {
     }
 }
 
-/// Whether the options of a file held a profile.
-pub fn is_in_summary(options: &oatmill_oat::CodeOptions) -> bool {
-    options.has_profile
-}
-
 impl Table<'_> {
     /// Puts the code of start-up first and hot code next, with what is both between them.
     pub(crate) fn arrange(&self, tasks: &mut [Task<'_>]) {

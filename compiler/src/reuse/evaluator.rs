@@ -130,7 +130,7 @@ impl<'a> FactEvaluator<'a> {
             let methods =
                 Vec::from_iter(class.methods().map(|it| (it.name(), it.ty(), it.flags())));
             let header = (class.name(), class.flags(), format, supertypes, nest, permitted);
-            digest((header, fields, methods, class.reassigns_finals()))
+            digest((header, fields, methods))
         })
     }
 

@@ -121,8 +121,7 @@ pub struct FieldBinding<'a> {
     /// those that the runtime changes behind the code's back: `Reference.referent`, and `System.in`,
     /// `out` and `err`.
     pub is_volatile: bool,
-    /// Whether it is final. A static one then changes only in its class's initialiser, while that of
-    /// an instance is only declared so: reflection can change it.
+    /// Whether it is declared final. Reflection or `Unsafe` can still change it.
     pub is_final: bool,
 }
 

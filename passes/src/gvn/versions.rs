@@ -23,10 +23,8 @@ impl Versions {
 
     /// `now` has never been a version before.
     pub(super) fn renew(&mut self, regions: Regions, now: u32) {
-        if regions == Regions::MUTABLE {
-            let constants = self.of(Region::CONSTANTS);
+        if regions == Regions::ALL {
             self.regions = [now; _];
-            self.regions[Region::CONSTANTS.index()] = constants;
         } else {
             regions.iter().for_each(|region| self.regions[region.index()] = now);
         }
@@ -80,14 +78,14 @@ impl<'a> Changes<'a> {
     fn add_class(&mut self, class: ClassName<'a>) {
         match self.classes.iter_mut().find(|place| place.is_none_or(|held| held == class)) {
             Some(place) => *place = Some(class),
-            None => self.regions |= Regions::MUTABLE,
+            None => self.regions |= Regions::ALL,
         }
     }
 
     pub(super) fn regions(&self, is_initialized: impl Fn(ClassName<'a>) -> bool) -> Regions {
         let mut regions = self.regions;
         if !self.classes.into_iter().flatten().all(is_initialized) {
-            regions |= Regions::MUTABLE;
+            regions |= Regions::ALL;
         }
         regions
     }

@@ -58,21 +58,17 @@ pub(crate) struct Region(u8);
 
 impl Region {
     pub(crate) const COUNT: usize = u32::BITS as usize;
-    /// The final static fields. Only their class's initialiser assigns them, and that has begun
-    /// before one is read, so no call changes them. Elements take the next eight regions.
-    pub(crate) const CONSTANTS: Self = Self(0);
-    const FIRST_FIELD: u8 = Storage::Ref as u8 + 1;
+    /// Elements take the regions before it.
+    const FIRST_FIELD: u8 = Storage::Ref as u8;
 
     fn of_elements(storage: Storage) -> Self {
         // Either may name the elements of an array of booleans.
-        Self(storage.max(Storage::Byte) as u8)
+        Self(storage.max(Storage::Byte) as u8 - 1)
     }
 
     /// Fields share the other regions, by a hash of what all references to a field have in common.
+    /// A final one is no exception, even if static: programs do assign those through `Unsafe`.
     fn of_field(field: &Field<'_>, binding: FieldBinding<'_>) -> Self {
-        if binding.is_final && field.access.is_static() {
-            return Self::CONSTANTS;
-        }
         let name = field.reference.name.0;
         let hash =
             binding.offset as usize + 3 * name.len() + usize::from(*name.first().unwrap_or(&0));
@@ -91,8 +87,6 @@ pub(crate) struct Regions(u32);
 impl Regions {
     pub(crate) const NONE: Self = Self(0);
     pub(crate) const ALL: Self = Self(u32::MAX);
-    /// What other code can change, and other threads once this one has synchronised with them.
-    pub(crate) const MUTABLE: Self = Self(!(1 << Region::CONSTANTS.0));
 
     /// Where a load after the instruction may find something else than one before it.
     pub(crate) fn changed_by(instruction: &Instruction<'_>, program: &dyn Program) -> Self {
@@ -105,7 +99,7 @@ impl Regions {
             op if !op.effects().contains(Effects::WRITES) => Self::NONE,
             // The class's own fields are not read before this.
             op if initialized_by(op).is_some_and(|it| program.has_no_initializer(it)) => Self::NONE,
-            _ => Location::of(instruction).map_or(Self::MUTABLE, |at| at.region.into()),
+            _ => Location::of(instruction).map_or(Self::ALL, |at| at.region.into()),
         }
     }
 

@@ -125,7 +125,9 @@ impl Field {
 
     /// The bits of a final static number, once it has its value and while it is [unchanged](Fact).
     pub(crate) fn constant(self) -> Option<u64> {
-        let is_settled = self.is_constant_number() && self.class.is_initialized();
+        let is_settled = self.is_constant_number()
+            && self.class.is_initialized()
+            && !self.class.reassigns_finals();
         let facts = is_settled.then(|| self.class.facts())??;
         let load = || self.class.record().load(self.offset(), self.storage());
         (!facts.exposed.contains(&self)).then(load)

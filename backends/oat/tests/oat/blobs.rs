@@ -8,7 +8,7 @@ use oatmill_oat::{
 };
 use proptest::prelude::*;
 
-use crate::support::{all_slots, call_site, method, sample, static_slot};
+use crate::support::{all_slots, call_site, method, static_slot};
 
 const CODE: [u8; 400] = [0; 400];
 

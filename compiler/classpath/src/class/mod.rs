@@ -5,6 +5,7 @@
 //! only code uses, are checked when they are asked for, so that a bad method spoils only itself.
 
 mod constant;
+mod finals;
 mod flags;
 mod member;
 pub(crate) mod names;

@@ -42,9 +42,6 @@ pub trait Scope<'a> {
     /// Whether the class whose rights it has is a nestmate of another in its package.
     fn shares_nest(&self, host: &'a LinkedClass, holder: &'a LinkedClass) -> bool;
 
-    /// See [`crate::Class::reassigns_finals`].
-    fn reassigns_finals(&self, class: &'a LinkedClass) -> bool;
-
     /// Whether a supertype of a class that it has found can be told by its name alone.
     fn can_name(&self, _holder: &'a LinkedClass) -> bool {
         true
@@ -175,8 +172,7 @@ impl<'a, S: Scope<'a>> Resolver for Binder<'a, S> {
         links.then(|| FieldBinding {
             holder,
             offset: found.holder.field_offset(field),
-            is_final: field.flags().contains(AccessFlags::FINAL)
-                && !(field.is_static() && self.reassigns_finals(found.holder)),
+            is_final: field.flags().contains(AccessFlags::FINAL),
             is_volatile: field.flags().contains(AccessFlags::VOLATILE)
                 || UNSTABLE_FIELDS.iter().any(|it| holder.0 == it.0 && reference.name == it.1),
         })

@@ -4,7 +4,6 @@
 //! needed, once, by whichever thread gets there first; no answer depends on which that is.
 
 mod callees;
-mod finals;
 mod fingerprints;
 mod hierarchy;
 mod linking;
@@ -41,7 +40,6 @@ pub struct ClassPath {
     references: Vec<PathBuf>,
     problems: Vec<Error>,
     has_android_classes: bool,
-    finals: finals::Finals,
     hierarchy: OnceLock<Hierarchy>,
     missing: Mutex<BTreeSet<Box<[u8]>>>,
 }

@@ -106,8 +106,4 @@ impl<'a> Scope<'a> for PathScope<'a> {
     fn shares_nest(&self, host: &'a LinkedClass, holder: &'a LinkedClass) -> bool {
         self.nest(host) == self.nest(holder)
     }
-
-    fn reassigns_finals(&self, class: &'a LinkedClass) -> bool {
-        self.path.finals.are_reassigned(class.class())
-    }
 }

@@ -21,7 +21,7 @@ static AWAITED: Mutex<Awaited> = Mutex::new(BTreeMap::new());
 /// Must be told of each file before any class is defined with it.
 pub(super) fn note_image(image: &Image) {
     let Image { base, file, loader, .. } = *image;
-    if !oatmill_compiler::profile::is_in_summary(&file.header().options) {
+    if !file.header().options.has_profile {
         return;
     }
     let mut awaited = AWAITED.lock().unwrap();

@@ -37,10 +37,6 @@ impl Scope<'static> for LoadedScope<'_> {
         own.is_some() && own == self.names.class_of(holder).known_nest_host()
     }
 
-    fn reassigns_finals(&self, class: &'static LinkedClass) -> bool {
-        self.names.class_of(class).reassigns_finals()
-    }
-
     fn can_name(&self, holder: &'static LinkedClass) -> bool {
         self.names.bind(self.names.class_of(holder)).is_ok()
     }

@@ -1,24 +1,12 @@
 //! Whether a class's static finals are what they claim. Before Java 9, and in DEX, any of the
 //! class's methods may assign them.
 
-use std::ptr;
-
 use oatmill_model::FieldRef;
 
-use crate::{AccessFlags, Class, Code, Constants, Memo};
+use crate::{AccessFlags, Class, Code, Constants};
 
 const PUTSTATIC: u8 = 0xb3;
 const SPUTS: std::ops::RangeInclusive<u8> = 0x67..=0x6d;
-
-/// What [`Class::reassigns_finals`] has answered, by the class's address.
-#[derive(Default)]
-pub(super) struct Finals(Memo<usize, bool>);
-
-impl Finals {
-    pub(super) fn are_reassigned(&self, class: &Class) -> bool {
-        self.0.get(ptr::from_ref(class).addr(), || class.reassigns_finals())
-    }
-}
 
 impl Class {
     /// Whether a method other than its initialiser may assign one of its static final fields.
@@ -28,7 +16,7 @@ impl Class {
             return false;
         };
         let is_final = |target: FieldRef<'_>| {
-            let signature = crate::class::Signature::new(target.name, target.ty.text());
+            let signature = super::Signature::new(target.name, target.ty.text());
             self.declared_field(signature).is_some_and(|field| field.flags().contains(flags))
         };
         let assigns = |code: Code<'_>| match (code, self.constants()) {
