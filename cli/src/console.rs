@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use oatmill_compiler::{Blame, Observer, Problem, Remark};
@@ -12,9 +13,39 @@ use crate::flags::RemarkFormat;
 /// So many bytes of remarks wait for one write.
 const MAX_PENDING: usize = 1 << 16;
 
+static HELD: Mutex<Option<Vec<String>>> = Mutex::new(None);
+
 /// Writes a line to standard error. If that fails, there is nowhere left to say so.
 pub(crate) fn say(message: impl Display) {
-    let _ = io::stderr().write_all(format!("{message}\n").as_bytes());
+    match (message.to_string(), &mut *held()) {
+        (line, Some(lines)) => lines.push(line),
+        (line, None) => _ = io::stderr().write_all((line + "\n").as_bytes()),
+    }
+}
+
+fn held() -> MutexGuard<'static, Option<Vec<String>>> {
+    HELD.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// While it lives, what is said is kept back. Unless that is released, it is dropped with this.
+pub(crate) struct HeldMessages(());
+
+impl HeldMessages {
+    pub(crate) fn hold() -> Self {
+        *held() = Some(Vec::new());
+        Self(())
+    }
+
+    pub(crate) fn release(self) {
+        let lines = held().take();
+        lines.into_iter().flatten().for_each(say);
+    }
+}
+
+impl Drop for HeldMessages {
+    fn drop(&mut self) {
+        *held() = None;
+    }
 }
 
 /// Prints the result of a job that is done, of which the reader may take as little as it likes.

@@ -11,6 +11,7 @@ mod failure;
 mod files;
 mod flags;
 mod formats;
+mod home;
 mod opt;
 mod pages;
 mod perfetto;
@@ -57,6 +58,8 @@ enum Command {
     Reduce(triage::reduce::Args),
     /// Run a program, as java or dalvikvm would.
     Run(run::Args),
+    /// Print the path of a folder for JAVA_HOME, whose java and other tools run on oatmill.
+    Home(home::Args),
     /// Sum up a method trace, or draw it.
     Trace(trace::Args),
     /// List or remove the compiled code that is kept for later runs.
@@ -72,6 +75,9 @@ enum Command {
 fn main() -> ExitCode {
     // With a handler, a write past the limit on a file's size fails as on a full disk.
     _ = signal_hook::flag::register(SIGXFSZ, Arc::new(AtomicBool::new(false)));
+    if let Some(launcher) = home::Launcher::of_process() {
+        return launcher.run().unwrap_or_else(Failure::report);
+    }
     let (words, argument_files) = match command_line() {
         Ok(expanded) => expanded,
         Err(failure) => return failure.report(),
@@ -86,6 +92,7 @@ fn main() -> ExitCode {
         Command::Bisect(args) => args.run(),
         Command::Reduce(args) => args.run(),
         Command::Run(args) => return args.run().unwrap_or_else(Failure::report),
+        Command::Home(args) => args.run(),
         Command::Trace(args) => args.run(),
         Command::Cache(command) => command.run(),
         Command::Completions { shell } => print_completions(shell),

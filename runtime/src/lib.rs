@@ -24,6 +24,7 @@ pub use ground::config::{
     Preamble, Store, Stream, TraceOptions,
 };
 pub use ground::flags::{Flag, FlagError, Flags, Origin, parse_size};
+pub use ground::limits::MAX_HEAP;
 pub use ground::platform::is_nameable;
 pub use launch::boot::{StartError, run};
 pub use library::jdk::unknown_to_hotspot;

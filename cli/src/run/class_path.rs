@@ -49,6 +49,10 @@ impl Expansion {
     }
 }
 
+pub(crate) fn expand_wildcards(class_path: &OsStr) -> OsString {
+    Expansion::of(class_path).for_java
+}
+
 fn files_of_wildcard(part: &OsStr) -> Option<Vec<OsString>> {
     let folder = part.as_bytes().strip_suffix(b"*").filter(|it| matches!(it, [] | [.., b'/']))?;
     let folder = OsStr::from_bytes(folder);

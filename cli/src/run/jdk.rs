@@ -11,17 +11,17 @@ use crate::failure::Failure;
 
 const ADVICE: &str = "name one with --jdk or JAVA_HOME, or put its java on PATH";
 
-pub(super) struct Installation {
-    pub(super) home: PathBuf,
+pub(crate) struct Installation {
+    pub(crate) home: PathBuf,
     pub(super) full_version: String,
-    pub(super) release: u16,
+    pub(crate) release: u16,
     /// Whether it is Debian's build, or that of a system which follows Debian.
     is_debians: bool,
     modules: String,
 }
 
 impl Installation {
-    pub(super) fn find(explicit: Option<&Path>) -> Result<Self, Failure> {
+    pub(crate) fn find(explicit: Option<&Path>) -> Result<Self, Failure> {
         let refuse = |cause: String| {
             let [older @ .., newest] = SUPPORTED_RELEASES.map(|release| release.to_string());
             let older = older.join(", ");

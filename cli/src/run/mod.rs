@@ -5,6 +5,7 @@ mod code;
 mod jdk;
 mod options;
 mod request;
+mod stand_in;
 mod store;
 mod vm_options;
 
@@ -12,10 +13,13 @@ use std::ffi::OsString;
 use std::fs::File;
 use std::process::ExitCode;
 
-use jdk::Installation;
+pub(crate) use class_path::expand_wildcards;
+pub(crate) use jdk::Installation;
 use oatmill_compiler::check_writable;
 use oatmill_runtime::{Android, Config, Launch, Stream, unknown_to_hotspot};
+pub(crate) use request::{Dialect, joined};
 use request::{Goal, Request};
+pub(crate) use stand_in::{Declined, stand_in};
 
 use crate::console::{print_result, say};
 use crate::failure::Failure;
@@ -31,7 +35,7 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self) -> Result<ExitCode, Failure> {
-        let (mut request, goal) = Request::parse(self.words)?;
+        let (mut request, goal) = Request::parse(self.words, Dialect::Java)?;
         let find_jdk = || Installation::find(request.jdk.as_deref());
         match goal {
             Goal::Help => print_result(HELP)?,
@@ -51,15 +55,20 @@ impl Args {
 }
 
 fn launch(mut config: Config, request: &Request, jdk: Installation) -> Result<ExitCode, Failure> {
+    check(&config, request)?;
+    code::gather(&mut config, request, jdk);
+    oatmill_runtime::run(config).map(ExitCode::from).map_err(Failure::job)
+}
+
+/// Finds what is wrong before any time goes into compiling.
+fn check(config: &Config, request: &Request) -> Result<(), Failure> {
     if let Launch::Jar(path) = &config.launch
         && let Err(cause) = File::open(path)
     {
         return Err(Failure::Job(format!("cannot open the JAR {path:?}: {cause}")));
     }
     config.save_profile.as_deref().map(check_writable).transpose()?;
-    check_flags(&config, request)?;
-    code::gather(&mut config, request, jdk);
-    oatmill_runtime::run(config).map(ExitCode::from).map_err(Failure::job)
+    check_flags(config, request)
 }
 
 /// A misspelt flag would leave a limit unset. A DEX program may be given flags of ART's.

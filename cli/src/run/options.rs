@@ -243,3 +243,33 @@ pub(super) fn find(word: &OsStr) -> Option<Found<'_>> {
         Some(Found { meaning, long_name, value: value.map(OsStr::from_bytes) })
     })
 }
+
+/// How the `-XX` options start that a run could go on without, but not as it was meant to.
+#[rustfmt::skip]
+const FLAGS_FOR_HOTSPOT: &[&str] = &[
+    // A later step will look for the file or the listing.
+    "ArchiveClassesAtExit=", "DumpLoadedClassList=", "AOTCacheOutput=", "AOTMode=record", "AOTMode=create",
+    "+PrintFlagsFinal", "+PrintFlagsInitial",
+    // Something will attach, or compile through HotSpot.
+    "+EnableDynamicAgentLoading", "+StartAttachListener", "+EnableJVMCI", "+UseJVMCICompiler",
+];
+
+/// Whether one of the VM's options asks for something that `oatmill run` goes on without.
+pub(super) fn needs_hotspot(option: &OsStr) -> bool {
+    let text = option.to_string_lossy();
+    // Those from a file of flags have no prefix.
+    let flag = text.strip_prefix("-XX:").unwrap_or(&text);
+    let meaning = find(option).map(|found| found.meaning);
+    matches!(meaning, Some(Meaning::Vm(ForVm::Unheeded | ForVm::Archive)))
+        || FLAGS_FOR_HOTSPOT.iter().any(|start| flag.starts_with(start))
+        || text.strip_prefix("-Xlog").is_some_and(asks_for_log)
+        || matches!(&*text, "-Djdk.attach.allowAttachSelf" | "-Djdk.attach.allowAttachSelf=true")
+        || text.starts_with("--add-modules=") && text.contains("jdk.incubator.foreign")
+}
+
+/// Many scripts use `-Xlog` only to silence HotSpot, or to send its warnings elsewhere.
+fn asks_for_log(rest: &str) -> bool {
+    let selections = rest.strip_prefix(':').and_then(|it| it.split(':').next()).unwrap_or_default();
+    let is_quiet = |it: &str| ["=off", "=warning", "=error"].iter().any(|end| it.ends_with(end));
+    !matches!(selections, "disable" | "async") && !selections.split(',').all(is_quiet)
+}

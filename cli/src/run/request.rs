@@ -31,6 +31,14 @@ const BEFORE_THE_LINE: Variable =
     Variable { name: "JDK_JAVA_OPTIONS", note: "NOTE: ", origin: Origin::CommandLine };
 const LAST: Variable = Variable { name: "_JAVA_OPTIONS", note: "", origin: Origin::Environment };
 
+/// Whose rules the words are read by.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Dialect {
+    Java,
+    /// That of the JDK's other launchers, without `@FILE`, `CLASSPATH` and `JDK_JAVA_OPTIONS`.
+    Tool,
+}
+
 /// The options so far. Of two that disagree, the later counts.
 #[derive(Default)]
 pub(super) struct Request {
@@ -80,14 +88,17 @@ pub(super) enum Goal {
 }
 
 impl Request {
-    pub(super) fn parse(words: Vec<OsString>) -> Result<(Self, Goal), Failure> {
+    pub(super) fn parse(words: Vec<OsString>, dialect: Dialect) -> Result<(Self, Goal), Failure> {
         let mut request = Self::default();
         request.read_variable(&FIRST)?;
-        if let Some(path) = env::var_os("CLASSPATH") {
-            request.set_class_path(&path);
-        }
-        request.read_variable(&BEFORE_THE_LINE)?;
         let mut words = Words::new(words);
+        words.expands_files = dialect == Dialect::Java;
+        if dialect == Dialect::Java {
+            if let Some(path) = env::var_os("CLASSPATH") {
+                request.set_class_path(&path);
+            }
+            request.read_variable(&BEFORE_THE_LINE)?;
+        }
         let goal = match (request.read(&mut words, Origin::CommandLine)?, request.mode) {
             (Some(goal @ (Goal::Help | Goal::FullVersion(_))), _) => goal,
             (_, mode) if mode == Mode::Settled || request.vm.wants_no_program => Goal::Nothing,
@@ -311,7 +322,7 @@ fn is_source_file(path: &Path) -> bool {
     path.as_os_str().as_bytes().ends_with(b".java") && path.exists()
 }
 
-pub(super) fn joined(parts: &[&str], value: &OsStr) -> OsString {
+pub(crate) fn joined(parts: &[&str], value: &OsStr) -> OsString {
     parts.iter().map(OsStr::new).chain([value]).collect()
 }
 

@@ -8,6 +8,7 @@ mod dalvik;
 mod dump;
 mod facts;
 mod file_tests;
+mod home;
 mod in_a_build;
 mod inputs;
 mod jit;

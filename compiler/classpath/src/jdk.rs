@@ -86,24 +86,29 @@ impl JdkImage {
 }
 
 impl Jdk {
+    /// The link by which a folder that stands in for a JDK names it.
+    pub const LINK: &str = ".oatmill-jdk";
+
     /// Opens the JDK at `explicit`. Without that, it is the one at `JAVA_HOME` or else that of the
     /// `java` on `PATH`, and `None` if neither leads to one.
     pub fn find(explicit: Option<&Path>) -> Result<Option<Self>, Error> {
         Self::locate(explicit).as_deref().map(Self::open).transpose()
     }
 
-    /// The folder that [`Self::find`] would open.
+    /// The folder that [`Self::find`] would open. For a stand-in, it is that of the real JDK.
     pub fn locate(explicit: Option<&Path>) -> Option<PathBuf> {
         let has_image = |home: &PathBuf| home.join(IMAGE).is_file();
         let from_variable = || env::var_os("JAVA_HOME").filter(|home| !home.is_empty());
-        let from_path = || {
-            let java = which::which("java").ok()?.canonicalize().ok()?;
-            Some(java.parent()?.parent()?.to_owned())
-        };
+        let around = |java: PathBuf| Some(java.canonicalize().ok()?.parent()?.parent()?.to_owned());
+        // A stand-in outlives a JDK that is removed.
+        let is_orphan = |home: &PathBuf| home.join(Self::LINK).is_symlink() && !has_image(home);
+        let from_path =
+            || which::which_all("java").ok()?.map_while(around).find(|it| !is_orphan(it));
         explicit
             .map(Path::to_owned)
             .or_else(|| from_variable().map(PathBuf::from).filter(has_image))
             .or_else(|| from_path().filter(has_image))
+            .map(|home| home.join(Self::LINK).read_link().unwrap_or(home))
     }
 
     /// Opens the JDK in this folder.

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 /// The greatest size of the heap.
-pub(crate) const MAX_HEAP: u32 = 3 << 30;
+pub const MAX_HEAP: u32 = 3 << 30;
 /// The greatest size of the JIT's code.
 pub(crate) const MAX_JIT_CODE: u32 = 64 << 20;
 

@@ -49,7 +49,7 @@ impl Sandbox {
     }
 
     /// The boot images, each with a number that changes when it is written again.
-    fn images(&self) -> BTreeMap<PathBuf, u64> {
+    pub(crate) fn images(&self) -> BTreeMap<PathBuf, u64> {
         let files = self.entries().read_dir().unwrap().map(Result::unwrap);
         let images = files.filter(|file| file.path().extension() == Some("image".as_ref()));
         images.map(|file| (file.path(), file.metadata().unwrap().ino())).collect()

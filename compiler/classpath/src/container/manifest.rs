@@ -6,6 +6,7 @@ use std::path::{Component, Path, PathBuf};
 
 use percent_encoding::percent_decode;
 
+use super::{map, zip};
 use crate::reader::{Result, ensure};
 
 /// The most bytes in a main section. One that lists ten thousand JARs has about a million.
@@ -57,6 +58,14 @@ impl Manifest {
         let paths = urls.filter(|url| !url.is_empty()).filter_map(local_path);
         paths.map(|url| Reference::new(url, jar.parent().unwrap_or(jar))).collect()
     }
+}
+
+/// Whether `java -jar` would start an agent from this JAR before its main class.
+pub fn has_launcher_agent(jar: &Path) -> bool {
+    let is_manifest = |name: &[u8]| name.eq_ignore_ascii_case(Manifest::PATH);
+    let text = map(jar).ok().and_then(|bytes| zip::read_first(bytes, is_manifest));
+    let manifest = text.and_then(|text| Manifest::parse(&text).ok());
+    manifest.is_some_and(|manifest| !manifest.get("Launcher-Agent-Class").is_empty())
 }
 
 /// A part of a `Class-Path`.

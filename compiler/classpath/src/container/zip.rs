@@ -47,6 +47,15 @@ pub(crate) fn has(bytes: &[u8], is_sought: impl Fn(&[u8]) -> bool) -> bool {
     })
 }
 
+/// Reads the first such entry, and looks no further.
+pub(super) fn read_first(bytes: Bytes, is_sought: impl Fn(&[u8]) -> bool) -> Option<Bytes> {
+    let archive = Arc::new(ZipArchive::from_slice(bytes).ok()?);
+    let mut records = archive.entries().map_while(Result::ok);
+    let record = records.find(|record| is_sought(record.file_path().as_ref()))?;
+    let (place, method) = (record.wayfinder(), record.compression_method());
+    Entry { archive: Arc::clone(&archive), place, method, checksum: record.crc32() }.read().ok()
+}
+
 impl Entry {
     pub(super) fn size(&self) -> u64 {
         self.place.uncompressed_size_hint()
