@@ -13,7 +13,6 @@ use crate::ground::config::{config, uptime};
 use crate::ground::console;
 use crate::memory;
 use crate::memory::heap::{self, Cause};
-use crate::threads::Stopped;
 
 /// About what the records and tables of a class take, and those of each of its members.
 const CLASS_SIZE: usize = 1024;
@@ -84,7 +83,7 @@ pub(super) fn make_room<R>(thread: &Thread, claim: impl FnOnce() -> R) -> R {
         return claim();
     }
     thread.stop_the_world(|all| {
-        heap::collect(&Stopped(all), Cause::NoMetadataRoom);
+        heap::collect(all, Cause::NoMetadataRoom);
         claim()
     })
 }
@@ -95,7 +94,7 @@ pub(super) fn discharge(dying: impl Iterator<Item = Class>) {
         UNLOADED.fetch_add(1, Ordering::Relaxed);
         if config().logs_classes.load(Ordering::Relaxed) {
             let (seconds, name, record) =
-                (uptime().as_secs_f64(), class.java_name(), class.record().0);
+                (uptime().as_secs_f64(), class.java_name(), class.record().bits());
             console::tell(&format!(
                 "[{seconds:.3}s][info][class,unload] unloading class {name} {record:#018x}\n"
             ));

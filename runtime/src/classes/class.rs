@@ -32,7 +32,7 @@ handle! {
 }
 
 pub(super) struct ClassData {
-    pub(super) record: Address,
+    pub(super) record: RecordAddress,
     pub(super) name: Box<[u8]>,
     pub(super) sort: Sort,
     pub(super) is_interface: bool,
@@ -45,7 +45,7 @@ pub(super) struct ClassData {
     pub(super) all_interfaces: Box<[Class]>,
     pub(super) origin: Origin,
     /// The first of its methods' records, which are all together.
-    pub(super) method_records: Address,
+    pub(super) method_records: RecordAddress,
     pub(super) methods: Box<[OnceLock<Method>]>,
     pub(super) initialization: Initialization,
     pub(super) lazy: LazyParts,
@@ -77,7 +77,7 @@ pub(super) struct Origin {
 #[derive(Default)]
 pub(super) struct LazyParts {
     /// The record of the class of arrays of it, which may be dormant.
-    pub(super) array: OnceLock<Option<Address>>,
+    pub(super) array: OnceLock<Option<RecordAddress>>,
     compiled: OnceLock<Option<oatmill_oat::Class<'static>>>,
     pub(super) is_linked: AtomicBool,
     reassigns_finals: OnceLock<bool>,
@@ -91,8 +91,9 @@ pub(super) struct LazyParts {
 
 impl Class {
     #[inline]
-    pub(crate) fn of_record(record: Address) -> Self {
-        let index = record.get(offset_of!(ClassRecord, details) as u32);
+    pub(crate) fn of_record(record: RecordAddress) -> Self {
+        // SAFETY: any word of a record may be read as a number, and this one is checked.
+        let index = unsafe { record.address().read(offset_of!(ClassRecord, details) as u32) };
         Self::listed(index).unwrap_or_else(|| dormant::wake(index).expect("a class record"))
     }
 
@@ -126,8 +127,8 @@ impl Class {
     }
 
     /// A handle that keeps it from being unloaded, unless nothing could unload it.
-    pub(crate) fn anchor(self, thread: &Thread) -> Option<Object> {
-        thread.handle(self.group().anchor())
+    pub(crate) fn anchor(self, thread: &Thread) -> Option<Object<'_>> {
+        self.group().anchor(thread)
     }
 
     /// Whether the collection that is under way unloads it.
@@ -148,7 +149,7 @@ impl Class {
 
     /// Its `ClassRecord`, which holds its static fields.
     #[inline]
-    pub(crate) fn record(self) -> Address {
+    pub(crate) fn record(self) -> RecordAddress {
         self.0.record
     }
 
@@ -177,7 +178,7 @@ impl Class {
         let base = self.base();
         if base.is_hidden() {
             let end = name.len() - usize::from(base != self);
-            name.insert_str(end, &format!("/{:#018x}", base.record().0));
+            name.insert_str(end, &format!("/{:#018x}", base.record().bits()));
         }
         name
     }
@@ -356,17 +357,17 @@ pub(crate) trait HasClass {
     fn class(self) -> Class;
 }
 
-impl HasClass for Address {
+impl HasClass for RawRef<'_> {
     #[inline]
     fn class(self) -> Class {
         Class::of_record(self.class_record())
     }
 }
 
-impl HasClass for Object {
+impl HasClass for Object<'_> {
     #[inline]
     fn class(self) -> Class {
-        self.address().class()
+        self.with_raw(|object| object.class())
     }
 }
 

@@ -22,10 +22,10 @@ type Unfinished = RefCell<Vec<(Loader, Arc<Parsed>)>>;
 
 /// How a class comes to be defined.
 #[derive(Default)]
-pub(crate) struct Definition {
-    pub(crate) protection_domain: Option<Object>,
+pub(crate) struct Definition<'t> {
+    pub(crate) protection_domain: Option<Object<'t>>,
     /// The loader's word for where the bytes are from.
-    pub(crate) source: Option<Object>,
+    pub(crate) source: Option<Object<'t>>,
     /// No name leads to it.
     pub(crate) is_hidden: bool,
     /// Whether a hidden class may be unloaded while its loader lives.
@@ -34,7 +34,7 @@ pub(crate) struct Definition {
     pub(crate) name: Option<Vec<u8>>,
     /// The class whose nest a hidden class joins.
     pub(crate) nest_host: Option<Class>,
-    pub(crate) class_data: Option<Object>,
+    pub(crate) class_data: Option<Object<'t>>,
     /// Its compiled code, if it is the very class that was compiled.
     pub(crate) image: Option<&'static dyn StoredCode>,
 }
@@ -68,7 +68,7 @@ impl Loader {
             nestmate: how.nest_host,
             lambda_host: None,
         };
-        let mut blueprint = thread.scope(|| self.link(thread, class, name, origin))?;
+        let mut blueprint = thread.scope(|thread| self.link(thread, class, name, origin))?;
         // Its layout follows from theirs.
         if blueprint.superclass.iter().chain(&blueprint.interfaces).any(|it| it.is_unforeseen()) {
             (blueprint.origin.image, blueprint.origin.is_unforeseen) = (None, true);
@@ -266,7 +266,7 @@ impl Class {
         }
         if lambdas[index].get().is_none() {
             let origin = self.origin_of_lambdas();
-            let link = || {
+            let link = |thread: &Thread| {
                 self.loader().link(thread, Arc::clone(&files[index]), name.bytes().into(), origin)
             };
             let blueprint = thread.scope(link)?;

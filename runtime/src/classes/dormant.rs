@@ -6,12 +6,14 @@
 use std::convert::Infallible;
 use std::sync::{Arc, OnceLock};
 
+use serde::{Deserialize, Serialize};
+
 use super::class::{Origin, PRIMITIVE_LETTERS, PRIMITIVES, Sort};
 use super::record::Blueprint;
 use super::{Module, jdk_image};
 use crate::classes::prelude::*;
 use crate::ground::config::BASE;
-use crate::memory::{Reader, SHAPES, Writer, stored_struct};
+use crate::memory::{Reader, SHAPES, Writer};
 
 const UNCHANGED: &str = "the JDK is the one that the boot image was made of";
 
@@ -21,18 +23,17 @@ type Sleeper = (Dormant, OnceLock<Class>);
 /// By their indexes in [`SHAPES`].
 static STORED: OnceLock<Box<[Sleeper]>> = OnceLock::new();
 
-stored_struct! {
-    struct Dormant {
-        name: &'static [u8],
-        record: Address,
-        method_records: Address,
-        is_initialized: bool,
-        /// The descriptor of a primitive type.
-        letter: Option<u8>,
-        component: Option<Address>,
-        lambda_host: Option<Address>,
-        array: Option<Address>,
-    }
+#[derive(Serialize, Deserialize)]
+struct Dormant {
+    name: &'static [u8],
+    record: RecordAddress,
+    method_records: RecordAddress,
+    is_initialized: bool,
+    /// The descriptor of a primitive type.
+    letter: Option<u8>,
+    component: Option<RecordAddress>,
+    lambda_host: Option<RecordAddress>,
+    array: Option<RecordAddress>,
 }
 
 impl Dormant {

@@ -177,8 +177,8 @@ pub(super) fn throw_member_access(
 }
 
 /// Throws for a call of a method whose body is [`Body::Abstract`](super::Body::Abstract).
-pub(crate) fn throw_abstract(thread: &Thread, method: Method, args: &[u64]) -> Thrown {
-    throw_unselected(thread, Address(args[0] as u32).class(), method)
+pub(crate) fn throw_abstract(thread: &Thread, method: Method, receiver: Class) -> Thrown {
+    throw_unselected(thread, receiver, method)
 }
 
 /// Throws for a dispatched call for which the receiver's class has no one method.

@@ -87,7 +87,7 @@ impl Exception {
 }
 
 /// A `NullPointerException` in place of `None`.
-pub(crate) fn non_null(thread: &Thread, object: Option<Object>) -> Result<Object> {
+pub(crate) fn non_null<'t>(thread: &'t Thread, object: Option<Object<'t>>) -> Result<Object<'t>> {
     object.ok_or_else(|| Exception::NULL_POINTER.throw_bare(thread))
 }
 

@@ -7,7 +7,6 @@ use std::fmt;
 use std::sync::{Mutex, MutexGuard};
 
 use oatmill_classpath::AccessFlags;
-use oatmill_model::layout;
 
 use super::Body;
 use crate::classes::prelude::*;
@@ -69,10 +68,6 @@ impl Class {
         (self.loader() != Loader::boot() && config().jit.is_some()).then(facts)
     }
 
-    fn callee_record(self, index: u32) -> Address {
-        self.record().get(layout::vtable_entry(index))
-    }
-
     /// The method that all its instances so far have at this index of their vtables.
     pub(crate) fn sole_callee(self, index: u32) -> Option<Method> {
         let callee = self.facts()?.sole_callee(index)?;
@@ -129,7 +124,7 @@ impl Field {
             && self.class.is_initialized()
             && !self.class.reassigns_finals();
         let facts = is_settled.then(|| self.class.facts())??;
-        let load = || self.class.record().load(self.offset(), self.storage());
+        let load = || self.static_word();
         (!facts.exposed.contains(&self)).then(load)
     }
 

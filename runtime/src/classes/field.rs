@@ -29,6 +29,37 @@ impl Field {
         self.declared().ty().storage()
     }
 
+    /// Where it lies in an instance of its class or, if it is static, in that class.
+    pub(crate) fn place(self, holder: RawRef<'_>) -> Place<'_> {
+        if self.declared().is_static() {
+            return self.static_place(holder.proof());
+        }
+        debug_assert!(holder.class().is_subtype_of(self.class));
+        // SAFETY: an instance has its class's fields.
+        unsafe { holder.field(self.offset(), self.storage()) }
+    }
+
+    /// It must be static.
+    pub(crate) fn static_place(self, _: NoSafepoint<'_>) -> Place<'_> {
+        // SAFETY: a class's record holds its statics.
+        unsafe { Place::new(self.static_address(), self.storage()) }
+    }
+
+    pub(crate) fn static_address(self) -> Address {
+        assert!(self.declared().is_static());
+        self.class.record().address().plus(self.offset())
+    }
+
+    pub(super) fn static_word(self) -> u64 {
+        // SAFETY: as for `static_place`, and no raw reference is made.
+        unsafe { Place::new(self.static_address(), self.storage()) }.word()
+    }
+
+    pub(super) fn set_static(self, value: Value) {
+        // SAFETY: as for `static_word`.
+        unsafe { Place::new(self.static_address(), self.storage()) }.set(value);
+    }
+
     pub(crate) fn is_volatile(self) -> bool {
         self.declared().flags().contains(AccessFlags::VOLATILE)
     }

@@ -64,7 +64,11 @@ impl Class {
     /// Returns at once if it is initialised, or if this thread is initialising it.
     #[inline]
     pub(crate) fn initialize(self, thread: &Thread) -> Result<()> {
-        if self.is_initialized() { Ok(()) } else { thread.scope(|| self.initialize_slowly(thread)) }
+        if self.is_initialized() {
+            Ok(())
+        } else {
+            thread.scope(|thread| self.initialize_slowly(thread))
+        }
     }
 
     #[cold]
@@ -110,7 +114,7 @@ impl Class {
 
     fn run_initializers(self, thread: &Thread) -> Result<()> {
         for field in self.fields().filter(|field| field.declared().is_static()) {
-            thread.scope(|| self.set_initial_value(thread, field))?;
+            thread.scope(|thread| self.set_initial_value(thread, field))?;
         }
         if !self.is_interface() {
             if !self.flags().contains(AccessFlags::ABSTRACT) {
@@ -169,7 +173,7 @@ impl Class {
         {
             return Err(inconsistent());
         }
-        self.record().store(field.offset(), field.storage(), value.word());
+        field.set_static(value);
         Ok(())
     }
 
@@ -181,7 +185,7 @@ impl Class {
 }
 
 /// An error that tells of an initialiser's exception without keeping it alive.
-fn summarize(thread: &Thread, exception: Object) -> Result<Object> {
+fn summarize<'t>(thread: &'t Thread, exception: Object) -> Result<Object<'t>> {
     let headline = Exception::headline(thread, exception);
     let name = thread.java_thread(thread).map(|it| thread_name(thread, it));
     let message = format!("Exception {headline} [in thread \"{}\"]", name.unwrap_or_default());

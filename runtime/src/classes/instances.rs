@@ -24,17 +24,17 @@ static LAST_ERROR: OnceLock<Global> = OnceLock::new();
 /// A zeroed instance, whether or not its class is initialised or abstract. It is registered if it
 /// has a finalizer.
 #[inline]
-pub(crate) fn new_object(thread: &Thread, class: Class) -> Result<Object> {
+pub(crate) fn new_object(thread: &Thread, class: Class) -> Result<Object<'_>> {
     register(thread, allocate(thread, Request::instance(class.shape()))?, class)
 }
 
 /// Initialises a class, allocates an instance and runs the constructor with this descriptor.
-pub(crate) fn construct(
-    thread: &Thread,
+pub(crate) fn construct<'t>(
+    thread: &'t Thread,
     class: Class,
     descriptor: &str,
     args: &[Value],
-) -> Result<Object> {
+) -> Result<Object<'t>> {
     class.initialize(thread)?;
     let Some(constructor) = class.declared_method("<init>", descriptor) else {
         return Err(Exception::NO_SUCH_METHOD
@@ -47,7 +47,7 @@ pub(crate) fn construct(
 
 /// An array of this array class. A negative length throws.
 #[inline]
-pub(crate) fn new_array(thread: &Thread, class: Class, length: i32) -> Result<Object> {
+pub(crate) fn new_array(thread: &Thread, class: Class, length: i32) -> Result<Object<'_>> {
     match Request::array(class.shape(), length.cast_unsigned()) {
         Some(request) if (0..=MAX_LENGTH).contains(&length) => allocate(thread, request),
         _ => Err(refuse_length(thread, length)),
@@ -55,7 +55,11 @@ pub(crate) fn new_array(thread: &Thread, class: Class, length: i32) -> Result<Ob
 }
 
 /// Nested arrays of this array class, outermost length first.
-pub(crate) fn new_multi_array(thread: &Thread, class: Class, lengths: &[i32]) -> Result<Object> {
+pub(crate) fn new_multi_array<'t>(
+    thread: &'t Thread,
+    class: Class,
+    lengths: &[i32],
+) -> Result<Object<'t>> {
     if let Some(&negative) = lengths.iter().find(|&&length| length < 0) {
         return Err(refuse_length(thread, negative));
     }
@@ -63,7 +67,7 @@ pub(crate) fn new_multi_array(thread: &Thread, class: Class, lengths: &[i32]) ->
     let array = new_array(thread, class, length)?;
     if let Some(component) = class.component().filter(|_| !inner.is_empty()) {
         for index in 0..array.length() {
-            thread.scope(|| {
+            thread.scope(|thread| {
                 new_multi_array(thread, component, inner)
                     .map(|it| array.set_element(index, Some(it)))
             })?;
@@ -73,44 +77,45 @@ pub(crate) fn new_multi_array(thread: &Thread, class: Class, lengths: &[i32]) ->
     Ok(array)
 }
 
-pub(crate) fn new_primitive_array<T: Plain>(
-    thread: &Thread,
+pub(crate) fn new_primitive_array<'t, T: Plain>(
+    thread: &'t Thread,
     element: Storage,
     values: &[T],
-) -> Result<Object> {
+) -> Result<Object<'t>> {
     let array = new_array_of(thread, Class::primitive(Some(element)), values.len())?;
     array.write(values);
     Ok(array)
 }
 
 /// An array whose element class is `component`.
-pub(crate) fn new_object_array(
-    thread: &Thread,
+pub(crate) fn new_object_array<'t>(
+    thread: &'t Thread,
     component: Class,
     elements: &[Option<Object>],
-) -> Result<Object> {
+) -> Result<Object<'t>> {
     let array = new_array_of(thread, component, elements.len())?;
     (0..).zip(elements).for_each(|(index, &element)| array.set_element(index, element));
     Ok(array)
 }
 
-fn new_array_of(thread: &Thread, component: Class, length: usize) -> Result<Object> {
+fn new_array_of(thread: &Thread, component: Class, length: usize) -> Result<Object<'_>> {
     new_array(thread, component.array(thread)?, length.try_into().unwrap_or(i32::MAX))
 }
 
 /// A shallow copy, with a lock and an identity of its own.
-pub(crate) fn duplicate(thread: &Thread, original: Object) -> Result<Object> {
+pub(crate) fn duplicate<'t>(thread: &'t Thread, original: Object) -> Result<Object<'t>> {
     let class = original.class();
-    let request = Request::like(class.shape(), original.address());
+    let request = Request::like(original);
     let copy = allocate(thread, request)?;
-    request.copy(original.address(), copy.address());
-    heap::mark_constructed(copy.address());
+    // SAFETY: the request has made the copy.
+    unsafe { request.copy(original.address(), copy.address()) };
+    copy.with_raw(heap::mark_constructed);
     heap::freeze();
     register(thread, copy, class)
 }
 
 #[inline]
-fn register(thread: &Thread, object: Object, class: Class) -> Result<Object> {
+fn register<'t>(thread: &'t Thread, object: Object<'t>, class: Class) -> Result<Object<'t>> {
     if class.shape().has_finalizer {
         REGISTER_FINALIZER.call(thread, &[object.into()])?;
         heap::dirty_if_old(object);
@@ -119,7 +124,7 @@ fn register(thread: &Thread, object: Object, class: Class) -> Result<Object> {
 }
 
 #[inline]
-fn allocate(thread: &Thread, request: Request) -> Result<Object> {
+fn allocate(thread: &Thread, request: Request) -> Result<Object<'_>> {
     thread.allocate(request).ok_or_else(|| throw_out_of_memory(thread, HEAP_IS_FULL))
 }
 
@@ -148,7 +153,7 @@ fn preallocate_error(thread: &Thread) -> Result<()> {
 fn throw_out_of_memory(thread: &Thread, message: &str) -> Thrown {
     let thrown = heap::with_error_reserve(|| {
         UPCALLS.note_out_of_memory(thread, message);
-        thread.scope(|| match thread.with_stack_reserve(|| preallocate_error(thread)) {
+        thread.scope(|thread| match thread.with_stack_reserve(|| preallocate_error(thread)) {
             Ok(()) => Exception::OUT_OF_MEMORY.throw(thread, message),
             Err(thrown) => thrown,
         })

@@ -79,9 +79,10 @@ struct Loading<'t> {
 
 impl Hierarchy for Loading<'_> {
     fn find(&self, name: ClassName<'_>) -> Lookup<'_> {
-        let found = self.thread.scope(|| match self.user.is_dex() {
-            true => self.load_or_forgo(name),
-            false => self.user.loader().load(self.thread, name).map(Some),
+        let (user, loader) = (self.user, self.user.loader());
+        let found = self.thread.scope(|thread| match user.is_dex() {
+            true => Self::load_or_forgo(thread, loader, name),
+            false => loader.load(thread, name).map(Some),
         });
         match found {
             Ok(class) => class.map_or(Lookup::Absent, |class| Lookup::Found(class.linked())),
@@ -96,8 +97,11 @@ impl Hierarchy for Loading<'_> {
 impl Loading<'_> {
     /// DEX code does without a class that does not load. Its proof rests on that, so the class must
     /// then stay away.
-    fn load_or_forgo(&self, name: ClassName<'_>) -> Result<Option<Class>> {
-        let (thread, loader) = (self.thread, self.user.loader());
+    fn load_or_forgo(
+        thread: &Thread,
+        loader: Loader,
+        name: ClassName<'_>,
+    ) -> Result<Option<Class>> {
         if Constraints::lock().is_forgone(loader, name) {
             return Ok(None);
         }

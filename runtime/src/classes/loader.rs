@@ -37,7 +37,7 @@ pub(super) struct LoaderData {
     /// Classes share a run-time package only if their loaders agree in this.
     pub(super) package_space: u32,
     /// The records of the classes that it has defined or initiated the loading of.
-    pub(super) classes: RwLock<FxHashMap<ClassName<'static>, Address>>,
+    pub(super) classes: RwLock<FxHashMap<ClassName<'static>, RecordAddress>>,
     pub(super) packages: Packages,
     /// Its named modules, declared or not.
     pub(super) modules: RwLock<Vec<Module>>,
@@ -83,7 +83,7 @@ impl Loader {
         self.0.group
     }
 
-    pub(crate) fn object(self, thread: &Thread) -> Option<Object> {
+    pub(crate) fn object(self, thread: &Thread) -> Option<Object<'_>> {
         self.0.object?.get(thread)
     }
 
@@ -109,13 +109,11 @@ impl Loader {
     }
 
     fn is_application(self) -> bool {
-        self.0.object.is_some_and(|object| Some(object.address().class()) == APP_LOADER.loaded())
+        self.0.object.is_some_and(|object| object_class(object) == APP_LOADER.loaded())
     }
 
     pub(super) fn is_platform(self) -> bool {
-        self.0
-            .object
-            .is_some_and(|object| Some(object.address().class()) == PLATFORM_LOADER.loaded())
+        self.0.object.is_some_and(|object| object_class(object) == PLATFORM_LOADER.loaded())
     }
 
     /// Whether it is the boot, the platform, the application or the class path's loader.
@@ -135,7 +133,7 @@ impl Loader {
         component.class().map_or_else(primitive, |name| self.find_loaded(name))?.existing_array()
     }
 
-    pub(crate) fn record_of(self, name: ClassName<'_>) -> Option<Address> {
+    pub(crate) fn record_of(self, name: ClassName<'_>) -> Option<RecordAddress> {
         let classes: &FxHashMap<ClassName<'_>, _> = &self.0.classes.read().unwrap();
         classes.get(&name).copied()
     }
@@ -170,7 +168,7 @@ impl Loader {
         {
             return Ok(lambda);
         }
-        thread.scope(|| {
+        thread.scope(|thread| {
             let cause = match self.find(thread, name).map_err(|thrown| thread.catch(thrown)) {
                 Ok(Some(class)) => return Ok(class),
                 Ok(None) => None,
@@ -204,7 +202,7 @@ impl Loader {
             };
             return component.map(|component| component.array(thread)).transpose();
         }
-        thread.scope(|| match self.object(thread) {
+        thread.scope(|thread| match self.object(thread) {
             Some(loader) => self.ask(thread, loader, name),
             None => self.read_from_jdk(thread, name),
         })
@@ -278,4 +276,10 @@ impl fmt::Debug for Loader {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "loader {}", self.0.package_space)
     }
+}
+
+/// The class of a loader's object.
+fn object_class(object: Global) -> Option<Class> {
+    // SAFETY: the reference is used at once.
+    unsafe { RawRef::from_bits(object.address().0) }.map(HasClass::class)
 }

@@ -38,7 +38,7 @@ handle! {
 }
 
 pub(super) struct MethodData {
-    record: Address,
+    record: RecordAddress,
     class: Class,
     declared: Option<oatmill_classpath::Method<'static>>,
     reference: MethodRef<'static>,
@@ -59,7 +59,7 @@ pub(super) struct MethodData {
 /// What runs when a method is called.
 #[derive(Clone, Copy)]
 pub(crate) enum Body {
-    Compiled(Address),
+    Compiled(CodeAddress),
     Bytecode,
     Builtin(Builtin),
     Jni,
@@ -69,19 +69,25 @@ pub(crate) enum Body {
 }
 
 /// A native's body over words.
-pub(crate) type Builtin = fn(&Thread, &[u64]) -> Result<u64>;
+pub(crate) type Builtin = unsafe fn(&Thread, &[u64]) -> Result<u64>;
 
 /// The body of a method that no class declares, such as a linked call site. It has no frame.
-pub(crate) trait Adapter: Sync {
-    fn call(&self, thread: &Thread, args: &[u64]) -> Result<u64>;
+pub(crate) trait Adapter: Sync + Threadless {
+    /// # Safety
+    ///
+    /// The words suit the adapter's type, and no safepoint has come since they were taken.
+    unsafe fn call(&self, thread: &Thread, args: &[u64]) -> Result<u64>;
 }
 
 /// Makes so many method records in a row, and returns the first.
-pub(super) fn make_records(group: Group, owner: u32, count: u32) -> Option<Address> {
+pub(super) fn make_records(group: Group, owner: u32, count: u32) -> Option<RecordAddress> {
     let (first, bridge) = (group.allocate_record(count * RECORD_SIZE)?, library().bridge);
-    for record in (0..count).map(|index| first.plus(index * RECORD_SIZE)) {
-        record.set(ENTRY, bridge);
-        record.set(OWNER, owner);
+    for record in (0..count).map(|index| first.address().plus(index * RECORD_SIZE)) {
+        // SAFETY: the record is new.
+        unsafe {
+            record.write(ENTRY, bridge);
+            record.write(OWNER, owner);
+        };
     }
     Some(first)
 }
@@ -90,7 +96,7 @@ impl MethodData {
     fn new(class: Class, reference: MethodRef<'static>, flags: AccessFlags) -> Self {
         let receiver = (!flags.contains(AccessFlags::STATIC)).then_some(Kind::Ref);
         Self {
-            record: Address::NULL,
+            record: RecordAddress::NULL,
             class,
             declared: None,
             reference,
@@ -126,9 +132,10 @@ impl MethodData {
         self.into_unlisted_at(record, body)
     }
 
-    fn into_unlisted_at(self, record: Address, body: Body) -> Option<Method> {
+    fn into_unlisted_at(self, record: RecordAddress, body: Body) -> Option<Method> {
         let data = self.class.group().keep(Self { record, body: body.into(), ..self });
-        data.record.set(OWNER, UNLISTED.push(data)?);
+        // SAFETY: the record is this method's.
+        unsafe { data.record.address().write(OWNER, UNLISTED.push(data)?) };
         Some(Method(data))
     }
 }
@@ -161,13 +168,15 @@ pub(super) fn restore(input: &mut Reader) {
 
 impl Method {
     #[inline]
-    pub(crate) fn of_record(record: Address) -> Self {
-        let owner: u32 = record.get(OWNER);
+    pub(crate) fn of_record(record: RecordAddress) -> Self {
+        // SAFETY: any word of a record may be read as a number.
+        let owner: u32 = unsafe { record.address().read(OWNER) };
         if owner < RECORDS.start {
             return Self(UNLISTED.get(owner).expect("a method record"));
         }
-        let class = Class::of_record(Address(owner));
-        class.method((record.0 - class.0.method_records.0) / RECORD_SIZE)
+        // SAFETY: see `Record::owner`.
+        let class = Class::of_record(unsafe { RecordAddress::from_bits(owner) });
+        class.method((record.bits() - class.0.method_records.bits()) / RECORD_SIZE)
     }
 
     /// A static method of this type on behalf of `host`.
@@ -194,7 +203,7 @@ impl Method {
 
     /// Its `MethodRecord`, whose entry starts as the bridge.
     #[inline]
-    pub(crate) fn record(self) -> Address {
+    pub(crate) fn record(self) -> RecordAddress {
         self.0.record
     }
 
@@ -245,23 +254,24 @@ impl Method {
         match self.0.late_entry.load(Ordering::Acquire) {
             0 => *self.0.body.get_or_init(|| self.find_body()),
             WITHDRAWN => Body::Bytecode,
-            entry => Body::Compiled(Address(entry)),
+            // SAFETY: `set_entry` has stored it.
+            entry => unsafe { Body::Compiled(CodeAddress::from_bits(entry)) },
         }
     }
 
     /// Has all later calls run the JIT's code, in place of its bytecode.
-    pub(crate) fn set_entry(self, entry: Address) {
-        self.record().atomic(ENTRY).store(entry.0, Ordering::Release);
-        self.0.late_entry.store(entry.0, Ordering::SeqCst);
+    pub(crate) fn set_entry(self, entry: CodeAddress) {
+        self.direct_calls_to(entry);
+        self.0.late_entry.store(entry.bits(), Ordering::SeqCst);
     }
 
     /// Gives it back to the interpreter, and so in time to the JIT, if this is still its code.
-    pub(crate) fn withdraw_entry(self, entry: Address) {
+    pub(crate) fn withdraw_entry(self, entry: CodeAddress) {
         static SWITCHING: Mutex<()> = Mutex::new(());
         let _switching = SWITCHING.lock().unwrap();
         if matches!(self.body(), Body::Compiled(current) if current == entry) {
             self.0.late_entry.store(WITHDRAWN, Ordering::SeqCst);
-            self.record().atomic(ENTRY).store(library().bridge.0, Ordering::Release);
+            self.direct_calls_to(library().bridge);
             // Only now may new code be asked for, so none is overwritten.
             self.0.jit_requests.store(0, Ordering::Release);
         }
@@ -271,6 +281,18 @@ impl Method {
     #[inline]
     pub(crate) fn jit_requests(self) -> &'static AtomicU32 {
         &self.0.jit_requests
+    }
+
+    /// Where compiled code calls it.
+    pub(crate) fn call_target(self) -> CodeAddress {
+        // SAFETY: a method's record always has code there.
+        unsafe { self.record().address().read(ENTRY) }
+    }
+
+    /// Has compiled code call it there.
+    pub(crate) fn direct_calls_to(self, entry: CodeAddress) {
+        // SAFETY: a method's record has the word.
+        unsafe { self.record().address().atomic(ENTRY) }.store(entry.bits(), Ordering::Release);
     }
 
     fn find_body(self) -> Body {
@@ -286,7 +308,7 @@ impl Method {
         } else if let Some(entry) =
             class.image().and_then(|image| image.entry(class, self.reference()))
         {
-            self.record().atomic(ENTRY).store(entry.0, Ordering::Release);
+            self.direct_calls_to(entry);
             Body::Compiled(entry)
         } else {
             Body::Bytecode
@@ -345,8 +367,10 @@ impl Class {
         *self.0.methods[index as usize].get_or_init(make)
     }
 
-    pub(super) fn method_record(self, index: u32) -> Address {
-        self.0.method_records.plus(index * RECORD_SIZE)
+    pub(super) fn method_record(self, index: u32) -> RecordAddress {
+        debug_assert!((index as usize) < self.0.methods.len());
+        // SAFETY: the class has a record for each method.
+        unsafe { RecordAddress::from_bits(self.0.method_records.bits() + index * RECORD_SIZE) }
     }
 
     /// A method that was found in its layout or in that of a supertype.
@@ -388,6 +412,12 @@ impl Class {
     /// The method at this index of its vtable.
     #[inline]
     pub(crate) fn vtable_entry(self, index: u32) -> Method {
-        Method::of_record(self.record().get(layout::vtable_entry(index)))
+        Method::of_record(self.callee_record(index))
+    }
+
+    pub(super) fn callee_record(self, index: u32) -> RecordAddress {
+        assert!(index < self.linked().vtable_length());
+        // SAFETY: the vtable has that entry.
+        unsafe { self.record().address().read(layout::vtable_entry(index)) }
     }
 }

@@ -19,27 +19,39 @@ const MIRROR: u32 = offset_of!(ClassRecord, mirror) as u32;
 impl Class {
     #[inline]
     pub(crate) fn of_mirror(mirror: Object) -> Self {
-        Self::of_record(mirror.get(CLASS_RECORD.offset()))
+        mirror.with_raw(Self::of_raw_mirror).expect("a mirror has its class")
     }
 
     /// Its `java.lang.Class`, which is made on first use.
     #[inline]
-    pub(crate) fn mirror(self, thread: &Thread) -> Result<Object> {
+    pub(crate) fn mirror(self, thread: &Thread) -> Result<Object<'_>> {
         match self.existing_mirror(thread) {
             Some(mirror) => Ok(mirror),
-            None => thread.scope(|| self.make_mirror(thread)).and_then(|()| self.mirror(thread)),
+            None => {
+                thread.scope(|thread| self.make_mirror(thread)).and_then(|()| self.mirror(thread))
+            }
         }
     }
 
-    /// It is null until the mirror is made.
+    /// The class of a `java.lang.Class`, unless that is still being made.
     #[inline]
-    pub(crate) fn mirror_address(self) -> Address {
-        Address(self.record().atomic(MIRROR).load(Ordering::Acquire))
+    pub(crate) fn of_raw_mirror(mirror: RawRef<'_>) -> Option<Self> {
+        debug_assert_eq!(Some(mirror.class()), CLASS.loaded());
+        // SAFETY: a mirror has the word, which only `adopt_mirror` sets.
+        let record: RecordAddress = unsafe { mirror.address().read(CLASS_RECORD.offset()) };
+        (!record.is_null()).then(|| Self::of_record(record))
+    }
+
+    /// Its mirror, if that has been made.
+    #[inline]
+    pub(crate) fn raw_mirror(self, _: NoSafepoint<'_>) -> Option<RawRef<'_>> {
+        // SAFETY: a class's record has the word, which is a root.
+        unsafe { RawRef::from_bits(self.record().address().atomic(MIRROR).load(Ordering::Acquire)) }
     }
 
     #[inline]
-    fn existing_mirror(self, thread: &Thread) -> Option<Object> {
-        thread.handle(self.mirror_address())
+    fn existing_mirror(self, thread: &Thread) -> Option<Object<'_>> {
+        thread.without_safepoint(|thread, proof| thread.handle(self.raw_mirror(proof)))
     }
 
     #[cold]
@@ -55,7 +67,8 @@ impl Class {
         mirror: Object,
         component: Option<Object>,
     ) -> Result<()> {
-        mirror.set(CLASS_RECORD.offset(), self.record());
+        // SAFETY: a mirror has the word.
+        unsafe { mirror.address().write(CLASS_RECORD.offset(), self.record()) };
         CLASS_COMPONENT.set(mirror, component);
         MIRROR_LOADER.set(mirror, self.loader().object(thread));
         CLASS_MODULE.set(mirror, self.module().object(thread));
@@ -64,23 +77,29 @@ impl Class {
             facts.is_primitive.set(mirror, self.is_primitive());
             facts.protection_domain.set(mirror, self.protection_domain(thread));
         }
-        let (word, address) = (self.record().plus(MIRROR), mirror.address().0);
-        if word.atomic(0).compare_exchange(0, address, Ordering::Release, Ordering::Relaxed).is_ok()
-        {
-            heap::add_roots(word, 1);
-            self.group().add_anchor(word);
-            word.mark_card();
+        let (word, address) = (self.record().address().plus(MIRROR), mirror.address().0);
+        // SAFETY: the word is the class's own, and its card is marked before any safepoint.
+        unsafe {
+            if word
+                .atomic(0)
+                .compare_exchange(0, address, Ordering::Release, Ordering::Relaxed)
+                .is_ok()
+            {
+                heap::add_roots(word, 1);
+                self.group().add_anchor(word);
+                word.mark_card();
+            }
         }
         Ok(())
     }
 
     /// An array class has none, whatever its elements have.
-    pub(crate) fn protection_domain(self, thread: &Thread) -> Option<Object> {
+    pub(crate) fn protection_domain(self, thread: &Thread) -> Option<Object<'_>> {
         self.0.origin.protection_domain?.get(thread)
     }
 
     /// The array that was last given to [`Self::set_signers`].
-    pub(crate) fn signers(self, thread: &Thread) -> Option<Object> {
+    pub(crate) fn signers(self, thread: &Thread) -> Option<Object<'_>> {
         self.0.lazy.signers.get()?.get(thread)
     }
 
@@ -90,7 +109,7 @@ impl Class {
 }
 
 /// A `java.lang.Class` that stands for no class yet.
-pub(super) fn blank(thread: &Thread) -> Result<Object> {
+pub(super) fn blank(thread: &Thread) -> Result<Object<'_>> {
     instances::new_object(thread, CLASS.load(thread)?)
 }
 
@@ -98,7 +117,8 @@ pub(super) fn blank(thread: &Thread) -> Result<Object> {
 pub(super) fn patch_module(thread: &Thread, module: Module) {
     let object = module.object(thread);
     for class in Class::all().filter(|class| class.module() == module) {
-        thread
-            .scope(|| class.existing_mirror(thread).map(|mirror| CLASS_MODULE.set(mirror, object)));
+        thread.scope(|thread| {
+            class.existing_mirror(thread).map(|mirror| CLASS_MODULE.set(mirror, object))
+        });
     }
 }

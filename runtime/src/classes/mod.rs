@@ -28,6 +28,10 @@ macro_rules! handle {
 
         impl Eq for $name {}
 
+        // It leads to no thread, whatever its trait objects hide.
+        impl std::panic::RefUnwindSafe for $name {}
+        impl std::panic::UnwindSafe for $name {}
+
         impl std::hash::Hash for $name {
             fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
                 std::ptr::hash(self.0, state);
@@ -91,7 +95,7 @@ pub(crate) use stored::{can_be_stored, restore, store};
 pub(crate) use unloading::purge;
 pub(crate) use upcalls::{StoredCode, UPCALLS, Upcalls};
 
-use crate::memory::{Address, PAGE_SIZE};
+use crate::memory::{CodeAddress, PAGE_SIZE};
 
 /// What nearly every module needs, from this floor up.
 pub(crate) mod prelude {
@@ -109,11 +113,11 @@ struct Library {
     image: JdkImage,
     /// Primitive types take their layout from it, even before `Object` is defined.
     object: Arc<LinkedClass>,
-    bridge: Address,
+    bridge: CodeAddress,
 }
 
 /// Opens the JDK's image. It needs no thread. Each method's entry is `bridge` until it has code.
-pub(crate) fn start(jdk_home: &Path, bridge: Address) -> Result<(), oatmill_classpath::Error> {
+pub(crate) fn start(jdk_home: &Path, bridge: CodeAddress) -> Result<(), oatmill_classpath::Error> {
     let image = JdkImage::open(jdk_home)?;
     let domain = Domain { loader: Loader::boot().0.package_space, is_exported: true };
     let object = LinkedClass::new(image.object()?.into(), domain, None, &[]);

@@ -6,6 +6,8 @@ use std::sync::{LazyLock, OnceLock, RwLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use serde::{Deserialize, Serialize};
+
 use super::class::package_of;
 use super::errors::{dotted, loader_name};
 use super::tables::ObjectTable;
@@ -14,7 +16,6 @@ use crate::classes::jdk::loading::{LOADER_UNNAMED_MODULE, MODULE_LOADER, MODULE_
 use crate::classes::prelude::*;
 use crate::classes::strings;
 use crate::ground::config::BASE;
-use crate::memory::stored_struct;
 
 pub(super) static NAMED: ObjectTable<Module> = ObjectTable::new();
 
@@ -36,13 +37,11 @@ pub(super) struct ModuleData {
     pub(super) exports: RwLock<FxHashMap<&'static [u8], Vec<Audience>>>,
 }
 
-stored_struct! {
-    #[derive(Clone)]
-    pub(super) struct Declaration {
-        is_open: bool,
-        version: Option<String>,
-        location: Option<String>,
-    }
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Declaration {
+    is_open: bool,
+    version: Option<String>,
+    location: Option<String>,
 }
 
 /// Those that a module reads, or exports a package to.
@@ -101,7 +100,7 @@ impl Module {
     }
 
     /// Its `java.lang.Module`, which the boot loader's modules lack early in the boot.
-    pub(crate) fn object(self, thread: &Thread) -> Option<Object> {
+    pub(crate) fn object(self, thread: &Thread) -> Option<Object<'_>> {
         match self.0.object.get() {
             Some(object) => object.get(thread),
             None => LOADER_UNNAMED_MODULE.get(thread, self.loader().object(thread)?).object(),

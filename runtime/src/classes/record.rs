@@ -93,8 +93,8 @@ impl Blueprint {
     /// What Rust knows of the class that has these records.
     pub(super) fn describe(
         self,
-        record: Address,
-        method_records: Address,
+        record: RecordAddress,
+        method_records: RecordAddress,
         is_initialized: bool,
     ) -> Class {
         let methods = (0..self.method_count()).map(|_| OnceLock::new()).collect();
@@ -132,22 +132,30 @@ impl Blueprint {
     pub(super) fn build(self) -> Option<Class> {
         let group = self.origin.group;
         let record = group.allocate_record(self.linked.static_fields().end)?;
-        let method_records = method::make_records(group, record.0, self.method_count())?;
+        let method_records = method::make_records(group, record.bits(), self.method_count())?;
         let has_no_initializer = self.sort != Sort::Declared;
         let class = self.describe(record, method_records, has_no_initializer);
-        record.set(offset_of!(ClassRecord, details) as u32, SHAPES.push(class.listed_shape())?);
-        fill_display(class);
-        let mark = class.linked().constructed_offset().unwrap_or_default();
-        record.set(offset_of!(ClassRecord, constructed_offset) as u32, mark);
-        if !class.is_interface() && !class.is_primitive() {
-            fill_dispatch(class)?;
-        }
-        if let Some(component) = class.component().filter(|component| !component.is_primitive()) {
-            fill_component(record, component);
-        }
-        let statics = &class.linked().static_fields().references;
-        if !statics.is_empty() {
-            heap::add_roots(record.plus(statics.start), statics.len() as u32 / Storage::Ref.size());
+        let details = SHAPES.push(class.listed_shape())?;
+        // SAFETY: the record is new, and has the size that the class's layout asks for.
+        unsafe {
+            record.address().write(offset_of!(ClassRecord, details) as u32, details);
+            fill_display(class);
+            let mark = class.linked().constructed_offset().unwrap_or_default();
+            record.address().write(offset_of!(ClassRecord, constructed_offset) as u32, mark);
+            if !class.is_interface() && !class.is_primitive() {
+                fill_dispatch(class)?;
+            }
+            if let Some(component) = class.component().filter(|component| !component.is_primitive())
+            {
+                fill_component(record, component);
+            }
+            let statics = &class.linked().static_fields().references;
+            if !statics.is_empty() {
+                heap::add_roots(
+                    record.address().plus(statics.start),
+                    statics.len() as u32 / Storage::Ref.size(),
+                );
+            }
         }
         // From here on, running code may find the record in a slot.
         fence(Ordering::Release);
@@ -167,23 +175,35 @@ fn own_display_entry(class: Class) -> Option<u32> {
     layout::display_entry(class.linked().depth()).filter(|_| is_plain)
 }
 
-fn fill_display(class: Class) {
-    let display = class.record().plus(offset_of!(ClassRecord, display) as u32);
+/// # Safety
+///
+/// The record is a new class's.
+#[expect(unsafe_op_in_unsafe_fn, reason = "all that it does is fill the record")]
+unsafe fn fill_display(class: Class) {
+    let display = class.record().address().plus(offset_of!(ClassRecord, display) as u32);
     display.write_slice(&[VACANT; DISPLAY_DEPTH as usize]);
     for &ancestor in class.0.ancestors.iter().chain([&class]) {
         if let Some(entry) = own_display_entry(ancestor) {
-            class.record().set(entry, ancestor.record());
+            class.record().address().write(entry, ancestor.record());
         }
     }
 }
 
-fn fill_dispatch(class: Class) -> Option<()> {
+/// # Safety
+///
+/// The record is a new class's.
+#[expect(unsafe_op_in_unsafe_fn, reason = "all that it does is fill the record")]
+unsafe fn fill_dispatch(class: Class) -> Option<()> {
     let cache = class.group().allocate_record(size_of::<DispatchCache>() as u32)?;
-    cache.write_slice(&[u64::from(VACANT); DISPATCH_ENTRIES as usize]);
-    class.record().set(offset_of!(ClassRecord, dispatch_cache) as u32, cache);
+    cache.address().write_slice(&[u64::from(VACANT); DISPATCH_ENTRIES as usize]);
+    class.record().address().write(offset_of!(ClassRecord, dispatch_cache) as u32, cache);
     if let Some(parent) = class.superclass() {
         let [start, end] = [0, parent.linked().vtable_length()].map(layout::vtable_entry);
-        class.record().plus(start).copy_from(parent.record().plus(start), end - start);
+        class
+            .record()
+            .address()
+            .plus(start)
+            .copy_from(parent.record().address().plus(start), end - start);
     }
     for (index, resolved) in class.linked().revised_vtable_methods() {
         let record = match class.linked().select(resolved).method() {
@@ -192,14 +212,18 @@ fn fill_dispatch(class: Class) -> Option<()> {
             }
             None => class.inherited_method(resolved).unimplemented()?.record(),
         };
-        class.record().set(layout::vtable_entry(index), record);
+        class.record().address().write(layout::vtable_entry(index), record);
     }
     Some(())
 }
 
-fn fill_component(record: Address, component: Class) {
+/// # Safety
+///
+/// The record is a new class's.
+#[expect(unsafe_op_in_unsafe_fn, reason = "all that it does is fill the record")]
+unsafe fn fill_component(record: RecordAddress, component: Class) {
     let offset =
         own_display_entry(component).unwrap_or(offset_of!(ClassRecord, last_stored_as) as u32);
-    record.set(offset_of!(ClassRecord, component) as u32, component.record());
-    record.set(offset_of!(ClassRecord, component_offset) as u32, offset);
+    record.address().write(offset_of!(ClassRecord, component) as u32, component.record());
+    record.address().write(offset_of!(ClassRecord, component_offset) as u32, offset);
 }

@@ -18,7 +18,7 @@ const REFERENCE_CLASSES: [(ClassName<'static>, Strength); 4] = [
 const ANCHOR_CLASSES: [ClassName<'static>; 2] =
     [ClassName::plain("java/lang/ClassLoader"), ClassName::plain("java/lang/Class")];
 
-pub(super) fn of_instances(record: Address, linked: &LinkedClass) -> Shape {
+pub(super) fn of_instances(record: RecordAddress, linked: &LinkedClass) -> Shape {
     let areas = linked.ancestry().map(|class| class.instance_fields().references.clone());
     let references = areas.flat_map(|area| area.step_by(Storage::Ref.size() as usize));
     let has_finalizer = linked.has_finalizer() && !config().disables_finalization;

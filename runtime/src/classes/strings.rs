@@ -8,8 +8,8 @@ use rustc_hash::FxBuildHasher;
 use crate::classes::instances;
 use crate::classes::jdk::lang::{STRING, STRING_CODER, STRING_VALUE};
 use crate::classes::prelude::*;
+use crate::memory::element_offset;
 use crate::memory::heap;
-use crate::memory::object::element_offset;
 
 /// A coder is also the logarithm of a unit's size.
 const LATIN1: u8 = 0;
@@ -23,14 +23,18 @@ struct Contents<'a> {
 }
 
 impl<'a> Contents<'a> {
+    fn length(self) -> u32 {
+        self.bytes.len() as u32 >> self.coder
+    }
+
     /// They are good until the next safepoint.
-    fn of(string: Address) -> Self {
-        let value: Address = string.get(STRING_VALUE.offset());
-        let length = if value.is_null() { 0 } else { value.length() };
-        let first = value.plus(element_offset(Storage::Byte, 0)).pointer();
-        // SAFETY: these are the array's elements, which a string never changes.
-        let bytes = unsafe { std::slice::from_raw_parts(first, length as usize) };
-        Self { coder: string.get(STRING_CODER.offset()), bytes }
+    fn of(string: RawRef<'a>) -> Self {
+        let bytes = STRING_VALUE.place(string).reference().map_or(&[][..], |value| {
+            let first = value.address().plus(element_offset(Storage::Byte, 0)).pointer();
+            // SAFETY: the array does not move during `'a`, and a string's never changes.
+            unsafe { std::slice::from_raw_parts(first, value.length() as usize) }
+        });
+        Self { coder: STRING_CODER.place(string).word() as u8, bytes }
     }
 
     /// Most text is plain ASCII, which needs no conversion.
@@ -39,24 +43,28 @@ impl<'a> Contents<'a> {
     }
 
     /// The interned string that has them, which is `candidate` if there was none.
-    fn intern(self, thread: &Thread, candidate: Address) -> Option<Object> {
+    fn intern<'r>(
+        self,
+        candidate: Option<RawRef<'r>>,
+        proof: NoSafepoint<'r>,
+    ) -> Option<RawRef<'r>> {
         let hash = FxBuildHasher.hash_one(self) as u32;
-        thread.handle(heap::intern(hash, |other| Self::of(other) == self, candidate))
+        heap::intern(hash, |other| Contents::of(other) == self, candidate, proof)
     }
 }
 
-pub(crate) fn new(thread: &Thread, text: &str) -> Result<Object> {
+pub(crate) fn new<'t>(thread: &'t Thread, text: &str) -> Result<Object<'t>> {
     collect(thread, || text.encode_utf16())
 }
 
 /// A `String[]`.
-pub(crate) fn new_array(thread: &Thread, texts: &[impl AsRef<str>]) -> Result<Object> {
+pub(crate) fn new_array<'t>(thread: &'t Thread, texts: &[impl AsRef<str>]) -> Result<Object<'t>> {
     let strings = texts.iter().map(|text| new(thread, text.as_ref()).map(Some));
     let strings = strings.collect::<Result<Vec<_>>>()?;
     instances::new_object_array(thread, STRING.load(thread)?, &strings)
 }
 
-pub(crate) fn from_mutf8(thread: &Thread, text: Mutf8<'_>) -> Result<Object> {
+pub(crate) fn from_mutf8<'t>(thread: &'t Thread, text: Mutf8<'_>) -> Result<Object<'t>> {
     match Contents::of_plain(text) {
         Some(Contents { coder, bytes }) => {
             wrap(thread, coder, instances::new_primitive_array(thread, Storage::Byte, bytes)?)
@@ -65,28 +73,28 @@ pub(crate) fn from_mutf8(thread: &Thread, text: Mutf8<'_>) -> Result<Object> {
     }
 }
 
-pub(crate) fn from_units(thread: &Thread, units: &[u16]) -> Result<Object> {
+pub(crate) fn from_units<'t>(thread: &'t Thread, units: &[u16]) -> Result<Object<'t>> {
     collect(thread, || units.iter().copied())
 }
 
 /// The text may be huge, so it is read twice and copied only into the heap.
-fn collect<Units: Iterator<Item = u16>>(
+fn collect<Units: Iterator<Item = u16> + Threadless>(
     thread: &Thread,
     units: impl Fn() -> Units,
-) -> Result<Object> {
+) -> Result<Object<'_>> {
     let (count, bits) = units().fold((0_u64, 0), |(count, bits), unit| (count + 1, bits | unit));
-    let (coder, storage) =
-        if bits <= 0xff { (LATIN1, Storage::Byte) } else { (UTF16, Storage::Char) };
+    let coder = if bits <= 0xff { LATIN1 } else { UTF16 };
     let class = Class::primitive(Some(Storage::Byte)).array(thread)?;
     let value =
         instances::new_array(thread, class, (count << coder).try_into().unwrap_or(i32::MAX))?;
-    for (index, unit) in (0..count as u32).zip(units()) {
-        value.address().store(element_offset(storage, index), storage, unit.into());
+    match coder {
+        LATIN1 => value.write_bytes(units().map(|unit| unit as u8)),
+        _ => value.write_bytes(units().flat_map(u16::to_ne_bytes)),
     }
     wrap(thread, coder, value)
 }
 
-fn wrap(thread: &Thread, coder: u8, value: Object) -> Result<Object> {
+fn wrap<'t>(thread: &'t Thread, coder: u8, value: Object) -> Result<Object<'t>> {
     let string = instances::new_object(thread, STRING.load(thread)?)?;
     STRING_VALUE.set(string, value);
     STRING_CODER.set(string, i32::from(coder));
@@ -95,31 +103,37 @@ fn wrap(thread: &Thread, coder: u8, value: Object) -> Result<Object> {
 }
 
 /// The one string with this text, as a constant gives it.
-pub(crate) fn constant(thread: &Thread, text: Mutf8<'_>) -> Result<Object> {
-    match Contents::of_plain(text).and_then(|contents| contents.intern(thread, Address::NULL)) {
+pub(crate) fn constant<'t>(thread: &'t Thread, text: Mutf8<'_>) -> Result<Object<'t>> {
+    let known = thread.without_safepoint(|thread, proof| {
+        thread.handle(Contents::of_plain(text)?.intern(None, proof))
+    });
+    match known {
         Some(string) => Ok(string),
         None => Ok(intern(thread, from_mutf8(thread, text)?)),
     }
 }
 
-pub(crate) fn intern(thread: &Thread, string: Object) -> Object {
-    Contents::of(string.address()).intern(thread, string.address()).unwrap_or(string)
+pub(crate) fn intern<'t>(thread: &'t Thread, string: Object) -> Object<'t> {
+    let interned = thread.without_safepoint(|thread, proof| {
+        let string = string.raw(proof);
+        thread.handle(Contents::of(string).intern(Some(string), proof))
+    });
+    interned.expect("there was a candidate")
 }
 
 /// How many UTF-16 units it has.
 pub(crate) fn length(string: Object) -> u32 {
-    let Contents { coder, bytes } = Contents::of(string.address());
-    bytes.len() as u32 >> coder
+    string.with_raw(|string| Contents::of(string).length())
 }
 
-/// They must be read before the next safepoint.
-pub(crate) fn units(string: Object) -> impl Iterator<Item = u16> {
-    units_in(string, 0..length(string))
+/// Its UTF-16 units.
+pub(crate) fn units(string: RawRef<'_>) -> impl Iterator<Item = u16> {
+    units_in(string, 0..Contents::of(string).length())
 }
 
 /// The range must be in bounds.
-pub(crate) fn units_in(string: Object, range: Range<u32>) -> impl Iterator<Item = u16> {
-    let Contents { coder, bytes } = Contents::of(string.address());
+pub(crate) fn units_in(string: RawRef<'_>, range: Range<u32>) -> impl Iterator<Item = u16> {
+    let Contents { coder, bytes } = Contents::of(string);
     range.map(move |index| match coder {
         LATIN1 => bytes[index as usize].into(),
         _ => u16::from_ne_bytes(bytes.as_chunks().0[index as usize]),
@@ -127,10 +141,14 @@ pub(crate) fn units_in(string: Object, range: Range<u32>) -> impl Iterator<Item 
 }
 
 pub(crate) fn to_mutf8(_: &Thread, string: Object) -> Vec<u8> {
-    Mutf8::encode(units(string)).collect()
+    string.with_raw(|string| Mutf8::encode(units(string)).collect())
 }
 
 /// A lone surrogate becomes U+FFFD.
 pub(crate) fn to_rust(_: &Thread, string: Object) -> String {
-    char::decode_utf16(units(string)).map(|it| it.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
+    string.with_raw(|string| {
+        char::decode_utf16(units(string))
+            .map(|it| it.unwrap_or(char::REPLACEMENT_CHARACTER))
+            .collect()
+    })
 }

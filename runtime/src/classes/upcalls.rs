@@ -13,7 +13,7 @@ pub(crate) static UPCALLS: Given<dyn Upcalls> = Given::new();
 
 pub(crate) trait Upcalls: Sync {
     /// Calls exactly this method, such as an initialiser or a loader's.
-    fn call(&self, thread: &Thread, method: Method, args: &[Value]) -> Result<Value>;
+    fn call<'t>(&self, thread: &'t Thread, method: Method, args: &[Value]) -> Result<Value<'t>>;
 
     /// The runtime's own body for a native method of the JDK.
     fn builtin(&self, method: MethodRef<'_>) -> Option<Builtin>;
@@ -32,7 +32,7 @@ pub(crate) trait Upcalls: Sync {
 }
 
 /// An `.oat` file with which classes are defined.
-pub(crate) trait StoredCode: Any + Debug + Sync {
+pub(crate) trait StoredCode: Any + Debug + Sync + Threadless {
     /// What it has for the class of this name.
     fn class(&self, name: ClassName<'_>) -> Option<oatmill_oat::Class<'static>>;
 
@@ -40,7 +40,7 @@ pub(crate) trait StoredCode: Any + Debug + Sync {
     fn attach(&self, class: Class);
 
     /// The code of a method of such a class.
-    fn entry(&self, class: Class, method: MethodRef<'_>) -> Option<Address>;
+    fn entry(&self, class: Class, method: MethodRef<'_>) -> Option<CodeAddress>;
 
     /// Must be told before a class is defined in the place of one that it was compiled against.
     fn withdraw(&self, thread: &Thread);

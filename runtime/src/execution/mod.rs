@@ -22,7 +22,11 @@ pub(crate) static UPCALLS: Given<dyn Upcalls> = Given::new();
 /// `CallDynamic`.
 pub(crate) trait Upcalls: Sync {
     /// Calls the C function of a native method.
-    fn call_native(&self, thread: &Thread, method: Method, args: &[u64]) -> Result<u64>;
+    ///
+    /// # Safety
+    ///
+    /// The words suit the method's type, and no safepoint has come since they were taken.
+    unsafe fn call_native(&self, thread: &Thread, method: Method, args: &[u64]) -> Result<u64>;
 
     /// Links that call, and returns an adapter with its type.
     fn link_site(&self, thread: &Thread, host: Method, offset: u32) -> Result<Method>;
@@ -31,7 +35,7 @@ pub(crate) trait Upcalls: Sync {
     fn arg_kinds(&self, host: Method, offset: u32) -> Vec<Kind>;
 
     /// What it may cache of a `VarHandle`, once that is known. This is no safepoint.
-    fn variable_key(&self, host: Method, offset: u32, handle: Address) -> Option<u32>;
+    fn variable_key(&self, host: Method, offset: u32, handle: RawRef<'_>) -> Option<u32>;
 }
 
 /// What nearly every module needs, from this floor up.

@@ -42,7 +42,7 @@ pub(crate) struct JavaFrame {
     pub(crate) position: Option<u32>,
 }
 
-type RootVisitor<'a> = &'a mut dyn FnMut(&mut Address);
+type RootVisitor<'a> = &'a mut dyn FnMut(&Root);
 
 /// A frame as it lies on the stack. A compiled one runs all the methods that were inlined in it.
 pub(crate) struct PhysicalFrame<'a> {
@@ -53,9 +53,9 @@ pub(crate) struct PhysicalFrame<'a> {
 
 impl PhysicalFrame<'_> {
     /// The objects that it will still use.
-    pub(crate) fn references(&self) -> Vec<Address> {
+    pub(crate) fn references<'r>(&self, proof: NoSafepoint<'r>) -> Vec<RawRef<'r>> {
         let mut references = Vec::new();
-        (self.roots)(&mut |root| references.extend(Some(*root).filter(|it| !it.is_null())));
+        (self.roots)(&mut |root| references.extend(root.raw(proof)));
         references
     }
 }
@@ -89,13 +89,13 @@ pub(crate) trait Stack {
     fn poll(&self) -> Result<()>;
 
     /// The objects that this thread's frame at a depth will still use, or any that it is inlined with.
-    fn frame_references(&self, depth: usize) -> Vec<Object>;
+    fn frame_references(&self, depth: usize) -> Vec<Object<'_>>;
 
     /// Visits what the frames run, on the same terms as [`Self::walk`].
     fn each_running(&self, visit: impl FnMut(Running));
 
     /// Lets `update` replace each reference that the frames hold, null ones too.
-    fn update_frame_roots(&self, update: &mut dyn FnMut(&mut Address));
+    fn update_frame_roots(&self, update: &mut dyn FnMut(&Root));
 }
 
 impl Stack for Thread {
@@ -173,16 +173,19 @@ impl Stack for Thread {
         self.obey_if(|| !self.innermost_frames().into_iter().any(has_handler))
     }
 
-    fn frame_references(&self, mut depth: usize) -> Vec<Object> {
-        let found =
-            self.walk_physically(|physical| match depth.checked_sub(physical.frames.len()) {
-                Some(rest) => {
-                    depth = rest;
-                    ControlFlow::Continue(())
-                }
-                None => ControlFlow::Break(physical.references()),
-            });
-        found.into_iter().flatten().filter_map(|address| self.handle(address)).collect()
+    fn frame_references(&self, mut depth: usize) -> Vec<Object<'_>> {
+        let mut found = Vec::new();
+        self.walk_physically(|physical| match depth.checked_sub(physical.frames.len()) {
+            Some(rest) => {
+                depth = rest;
+                ControlFlow::Continue(())
+            }
+            None => {
+                (physical.roots)(&mut |root| found.extend(root.get(self)));
+                ControlFlow::Break(())
+            }
+        });
+        found
     }
 
     fn each_running(&self, mut visit: impl FnMut(Running)) {
@@ -202,7 +205,7 @@ impl Stack for Thread {
         }
     }
 
-    fn update_frame_roots(&self, update: &mut dyn FnMut(&mut Address)) {
+    fn update_frame_roots(&self, update: &mut dyn FnMut(&Root)) {
         for activation in activations(self) {
             match activation {
                 Activation::Compiled(stop) => {

@@ -16,6 +16,9 @@ pub(crate) unsafe trait AnnexOf<Owner>: Any + Send + Sync {}
 /// A field of an `Owner` that is filled once.
 pub(crate) struct Annex<Owner>(OnceLock<Box<dyn Any + Send + Sync>>, PhantomData<fn() -> Owner>);
 
+// It holds only what is `Sync`.
+impl<Owner> std::panic::RefUnwindSafe for Annex<Owner> {}
+
 impl<Owner> Annex<Owner> {
     pub(crate) const fn new() -> Self {
         Self(OnceLock::new(), PhantomData)

@@ -23,7 +23,7 @@ use crate::{classes, memory, threads};
 
 const SUCCESS: u8 = 0;
 const FAILURE: u8 = 1;
-const TO_ERROR_STREAM: Value = Value::Int(1);
+const TO_ERROR_STREAM: Value<'_> = Value::Int(1);
 /// How many causes of an exception are reported. They may form a cycle.
 const MAX_CAUSES: usize = 8;
 
@@ -85,18 +85,19 @@ pub fn run(config: Config) -> Result<u8, StartError> {
 
 fn run_main_thread(beginning: Beginning) -> Result<u8, StartError> {
     let thread = Thread::attach_bare();
-    let started = thread.running(|| {
+    let started = thread.running(|thread| {
         start_library(thread, beginning).map_err(|thrown| describe(thread, thread.catch(thrown)))
     });
     if !started.map_err(cannot("initialise the JDK's class library"))? {
         return Ok(FAILURE);
     }
     // What `main` throws stays pending for `detach` to report.
-    let status = thread.running(|| launch(thread)).map_or(FAILURE, |()| SUCCESS);
-    Thread::detach();
+    let status = thread.running(launch).map_or(FAILURE, |()| SUCCESS);
+    // SAFETY: `thread` is not used again.
+    unsafe { Thread::detach() };
     threads::await_non_daemons();
     if let Some(thread) = Thread::attach(Some("DestroyJavaVM"), None, false) {
-        _ = thread.running(|| startup::RUN_SHUTDOWN_HOOKS.call(thread, &[]));
+        _ = thread.running(|thread| startup::RUN_SHUTDOWN_HOOKS.call(thread, &[]).map(drop));
         ending::wind_up(thread);
     }
     Ok(status)
@@ -111,14 +112,14 @@ fn start_library(thread: &Thread, beginning: Beginning) -> Result<bool> {
             early::resume(thread)?;
         }
         Beginning::Afresh(image) => {
-            if !thread.scope(|| startup::start_modules(thread))? {
+            if !thread.scope(startup::start_modules)? {
                 return Ok(false);
             }
             image.iter().for_each(|image| image.keep(thread));
         }
     }
     if properties::boots_impersonally() {
-        thread.scope(|| early::personalize(thread))?;
+        thread.scope(early::personalize)?;
     }
     java_threads::start_deferred(thread)?;
     jit::start();

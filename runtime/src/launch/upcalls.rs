@@ -20,11 +20,11 @@ pub(super) fn give() {
 }
 
 impl memory::Upcalls for Vm {
-    fn wake_shape(&self, record: Address) -> &'static Shape {
+    fn wake_shape(&self, record: RecordAddress) -> &'static Shape {
         Class::of_record(record).shape()
     }
 
-    fn class_name(&self, record: Address) -> String {
+    fn class_name(&self, record: RecordAddress) -> String {
         Class::of_record(record).java_name()
     }
 
@@ -55,7 +55,7 @@ impl threads::Upcalls for Vm {
         exception.throw(thread, message)
     }
 
-    fn update_frame_roots(&self, thread: &Thread, update: &mut dyn FnMut(&mut Address)) {
+    fn update_frame_roots(&self, thread: &Thread, update: &mut dyn FnMut(&Root)) {
         thread.update_frame_roots(update);
     }
 
@@ -72,8 +72,10 @@ impl threads::Upcalls for Vm {
         });
     }
 
-    fn show_status(&self, object: Address, status: Status) {
-        jdk::threads::show_status(object, status);
+    fn show_status(&self, thread: &Thread, status: Status) {
+        thread.without_safepoint(|thread, proof| {
+            thread.object().raw(proof).map(|it| jdk::threads::show_status(it, status))
+        });
     }
 
     fn at_safepoint(&self, thread: &Thread) {
@@ -82,7 +84,7 @@ impl threads::Upcalls for Vm {
 }
 
 impl classes::Upcalls for Vm {
-    fn call(&self, thread: &Thread, method: Method, args: &[Value]) -> Result<Value> {
+    fn call<'t>(&self, thread: &'t Thread, method: Method, args: &[Value]) -> Result<Value<'t>> {
         call::call(thread, method, args)
     }
 
@@ -108,8 +110,9 @@ impl classes::Upcalls for Vm {
 }
 
 impl execution::Upcalls for Vm {
-    fn call_native(&self, thread: &Thread, method: Method, args: &[u64]) -> Result<u64> {
-        jni::call_native(thread, method, args)
+    unsafe fn call_native(&self, thread: &Thread, method: Method, args: &[u64]) -> Result<u64> {
+        // SAFETY: it has the same contract.
+        unsafe { jni::call_native(thread, method, args) }
     }
 
     fn link_site(&self, thread: &Thread, host: Method, offset: u32) -> Result<Method> {
@@ -120,7 +123,7 @@ impl execution::Upcalls for Vm {
         invoke::arg_kinds(host, offset)
     }
 
-    fn variable_key(&self, host: Method, offset: u32, handle: Address) -> Option<u32> {
+    fn variable_key(&self, host: Method, offset: u32, handle: RawRef<'_>) -> Option<u32> {
         invoke::variable_key(host, offset, handle)
     }
 }

@@ -4,17 +4,17 @@ use std::sync::Once;
 
 use crate::execution::{jit, method_trace, saved_profile};
 use crate::library::jni;
-use crate::library::prelude::*;
+use crate::threads::Blocked;
 
-/// The thread is blocked. Others may still run, and one that comes here too waits for the first.
-pub(crate) fn wind_up(thread: &Thread) {
+/// Other threads may still run, and one that comes here too waits for the first.
+pub(crate) fn wind_up(thread: Blocked<'_>) {
     static ONCE: Once = Once::new();
     ONCE.call_once(|| {
-        thread.running(|| {
+        thread.running(|thread| {
             method_trace::finish(thread);
             saved_profile::write();
         });
         jit::finish();
-        jni::close_libraries(thread);
+        jni::close_libraries(thread.peer().number);
     });
 }

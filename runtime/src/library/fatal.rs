@@ -12,6 +12,7 @@ use crate::ground::console::tell;
 use crate::ground::flags::with_process_id;
 use crate::library::prelude::*;
 use crate::library::{ending, management};
+use crate::threads::{Blocked, Stopped};
 
 const OUT_OF_MEMORY_STATUS: i32 = 3;
 const CRASH_STATUS: i32 = 1;
@@ -44,10 +45,10 @@ pub(crate) fn start() -> io::Result<()> {
 pub(crate) fn note_out_of_memory(thread: &Thread, message: &str) {
     static FIRST: Once = Once::new();
     let error = format!("java.lang.OutOfMemoryError: {message}");
-    thread.blocking(|| FIRST.call_once(|| act_on_out_of_memory(thread, &error)));
+    thread.blocking_with(|thread| FIRST.call_once(|| act_on_out_of_memory(thread, &error)));
 }
 
-fn act_on_out_of_memory(thread: &Thread, error: &str) {
+fn act_on_out_of_memory(thread: Blocked<'_>, error: &str) {
     let flags = &config().flags;
     if flags.heap_dump_on_out_of_memory.get() {
         tell(&format!("{error}\n"));
@@ -56,13 +57,13 @@ fn act_on_out_of_memory(thread: &Thread, error: &str) {
     let commands = flags.on_out_of_memory.get().for_process(process::id());
     if !commands.is_empty() {
         tell(&format!("#\n# {error}\n"));
-        let run_all = |_: &[&Thread]| {
+        let run_all = |_: &mut Stopped<'_>| {
             for command in commands.into_iter().filter_map(to_c) {
                 tell(&format!("#   Executing /bin/sh -c \"{}\"...\n", command.to_string_lossy()));
                 run(&command);
             }
         };
-        thread.running(|| thread.stop_the_world(run_all));
+        thread.running(|thread| thread.stop_the_world(run_all));
     }
     if flags.crash_on_out_of_memory.get() {
         tell(&format!("Aborting due to {error}\n"));
@@ -75,14 +76,14 @@ fn act_on_out_of_memory(thread: &Thread, error: &str) {
     }
 }
 
-fn dump_heap(thread: &Thread) {
+fn dump_heap(thread: Blocked<'_>) {
     let (start, mut file) = (Instant::now(), PathBuf::from(config().flags.heap_dump_path.get()));
     if file.as_os_str().is_empty() || file.is_dir() {
         file.push(format!("java_pid{}.hprof", process::id()));
     }
     let file = PathBuf::from(with_process_id(file.as_os_str(), process::id()));
     tell(&format!("Dumping heap to {} ...\n", file.display()));
-    tell(&match thread.running(|| management::dump_heap(thread, &file, false)) {
+    tell(&match thread.running(|thread| management::dump_heap(thread, &file, false)) {
         Ok(size) => {
             let seconds = start.elapsed().as_secs_f64();
             format!("Heap dump file created [{size} bytes in {seconds:.3} secs]\n")

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicU32, AtomicU64};
 
 use oatmill_model::layout::{CARD_DIRTY, CARD_SHIFT, CARD_TABLE};
 use rustix::fs::{MemfdFlags, ftruncate, memfd_create};
+use serde::{Deserialize, Serialize};
 
 use crate::ground::limits;
 
@@ -21,17 +22,26 @@ pub(crate) const IMAGES: Range<u32> = 0x0800_0000..0x2000_0000;
 pub(crate) const RECORDS: Range<u32> = 0x2000_0000..0x3000_0000;
 pub(crate) const HEAP: Range<u32> = 0x3000_0000..0xffff_0000;
 
-/// An address in the low 4 GiB, or null. That of an object is good only until the next safepoint;
-/// an [`Object`](crate::memory::object::Object) lasts.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+/// A place in the low 4 GiB, or null. Like a raw pointer it proves nothing, so outside this floor
+/// it takes `unsafe` to read or write there.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
+)]
 #[repr(transparent)]
 pub(crate) struct Address(pub(crate) u32);
 
-/// A type for which any bits are a value.
-pub(crate) trait Plain: Copy {}
+/// A number.
+///
+/// # Safety
+///
+/// Any bits are a value, and no value proves anything.
+pub(crate) unsafe trait Plain: Copy {}
 
 macro_rules! plain {
-    ($($ty:ty),*) => { $(impl Plain for $ty {})* };
+    ($($ty:ty),*) => { $(
+        // SAFETY: it is a number.
+        unsafe impl Plain for $ty {}
+    )* };
 }
 plain!(u8, i8, u16, i16, u32, i32, u64, i64, f32, f64, Address);
 
@@ -53,27 +63,7 @@ impl Address {
     }
 
     #[inline]
-    pub(crate) fn get<T: Plain>(self, offset: u32) -> T {
-        // SAFETY: only this module's ranges are mapped so low, so any other address faults. They
-        // hold plain numbers, and the read is volatile since Java code may race on them.
-        unsafe { self.plus(offset).pointer::<T>().read_volatile() }
-    }
-
-    #[inline]
-    pub(crate) fn set<T: Plain>(self, offset: u32, value: T) {
-        // SAFETY: as for `get`.
-        unsafe { self.plus(offset).pointer::<T>().write_volatile(value) }
-    }
-
-    /// Stores a reference, with the write barrier.
-    #[inline]
-    pub(crate) fn set_ref(self, offset: u32, value: Self) {
-        self.set(offset, value);
-        self.plus(offset).mark_card();
-    }
-
-    #[inline]
-    pub(crate) fn card(self) -> Self {
+    pub(super) fn card(self) -> Self {
         Self(CARD_TABLE + (self.0 >> CARD_SHIFT))
     }
 
@@ -81,38 +71,123 @@ impl Address {
     pub(crate) fn mark_card(self) {
         self.card().set(0, CARD_DIRTY);
     }
+}
 
+/// The collector's own accesses. It knows what lies where, so the floor as a whole vouches for them.
+impl Address {
     #[inline]
-    pub(crate) fn atomic(self, offset: u32) -> &'static AtomicU32 {
-        // SAFETY: as for `get`, and the ranges are never unmapped.
-        unsafe { AtomicU32::from_ptr(self.plus(offset).pointer()) }
+    pub(super) fn get<T: Plain>(self, offset: u32) -> T {
+        // SAFETY: see above.
+        unsafe { self.read(offset) }
     }
 
     #[inline]
-    pub(crate) fn wide_atomic(self, offset: u32) -> &'static AtomicU64 {
-        // SAFETY: as for `atomic`.
-        unsafe { AtomicU64::from_ptr(self.plus(offset).pointer()) }
+    pub(super) fn set<T: Plain>(self, offset: u32, value: T) {
+        // SAFETY: see above.
+        unsafe { self.write(offset, value) }
     }
 
-    pub(crate) fn fill(self, size: u32, byte: u8) {
-        // SAFETY: as for `get`.
+    /// Stores a reference, with the write barrier.
+    #[inline]
+    pub(super) fn set_ref(self, offset: u32, value: Self) {
+        self.set(offset, value);
+        self.plus(offset).mark_card();
+    }
+
+    pub(super) fn fill(self, size: u32, byte: u8) {
+        // SAFETY: see above.
         unsafe { self.pointer::<u8>().write_bytes(byte, size as usize) }
+    }
+}
+
+/// # Safety
+///
+/// For each of these, the place holds values of the type and may be given those that are stored. If
+/// it lies in an object, no safepoint has come since its address was taken.
+#[expect(unsafe_op_in_unsafe_fn, reason = "each is one access, under the block's contract")]
+impl Address {
+    /// It is volatile, since Java code may race on the place.
+    #[inline]
+    pub(crate) unsafe fn read<T: Copy>(self, offset: u32) -> T {
+        self.plus(offset).pointer::<T>().read_volatile()
+    }
+
+    #[inline]
+    pub(crate) unsafe fn write<T: Copy>(self, offset: u32, value: T) {
+        self.plus(offset).pointer::<T>().write_volatile(value)
+    }
+
+    #[inline]
+    pub(crate) unsafe fn atomic<'a>(self, offset: u32) -> &'a AtomicU32 {
+        AtomicU32::from_ptr(self.plus(offset).pointer())
+    }
+
+    #[inline]
+    pub(crate) unsafe fn wide_atomic<'a>(self, offset: u32) -> &'a AtomicU64 {
+        AtomicU64::from_ptr(self.plus(offset).pointer())
     }
 
     /// The two may overlap. There is no write barrier.
-    pub(crate) fn copy_from(self, source: Self, size: u32) {
-        // SAFETY: as for `get`.
-        unsafe { self.pointer::<u8>().copy_from(source.pointer(), size as usize) }
+    pub(crate) unsafe fn copy_from(self, source: Self, size: u32) {
+        self.pointer::<u8>().copy_from(source.pointer(), size as usize)
     }
 
-    pub(crate) fn read_slice<T: Plain>(self, count: u32) -> Vec<T> {
-        // SAFETY: as for `get`.
-        unsafe { std::slice::from_raw_parts(self.pointer(), count as usize) }.to_vec()
+    pub(crate) unsafe fn read_slice<T: Plain>(self, count: u32) -> Vec<T> {
+        std::slice::from_raw_parts(self.pointer(), count as usize).to_vec()
     }
 
-    pub(crate) fn write_slice<T: Plain>(self, values: &[T]) {
-        // SAFETY: as for `get`.
-        unsafe { self.pointer::<T>().copy_from(values.as_ptr(), values.len()) }
+    pub(crate) unsafe fn write_slice<T: Plain>(self, values: &[T]) {
+        self.pointer::<T>().copy_from(values.as_ptr(), values.len())
+    }
+}
+
+macro_rules! typed_addresses {
+    ($($(#[$doc:meta])* struct $name:ident;)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[derive(Serialize, Deserialize)]
+        #[repr(transparent)]
+        pub(crate) struct $name(pub(super) Address);
+
+        impl $name {
+            /// # Safety
+            ///
+            /// The number is the address of such a thing.
+            #[inline]
+            pub(crate) const unsafe fn from_bits(bits: u32) -> Self {
+                Self(Address(bits))
+            }
+
+            #[inline]
+            pub(crate) fn bits(self) -> u32 {
+                self.0.0
+            }
+
+            #[inline]
+            pub(crate) fn address(self) -> Address {
+                self.0
+            }
+        }
+    )*};
+}
+
+typed_addresses! {
+    /// Where a record lies, such as a class's or a method's, or null. A record never moves.
+    struct RecordAddress;
+    /// Machine code that may be jumped to: a method's entry, a handler or a stub.
+    struct CodeAddress;
+}
+
+impl RecordAddress {
+    pub(crate) const NULL: Self = Self(Address::NULL);
+
+    pub(crate) fn is_null(self) -> bool {
+        self == Self::NULL
+    }
+
+    /// Whether its group [is dying](super::Group::is_dying).
+    pub(crate) fn is_dying(self) -> bool {
+        self.0.is_dying()
     }
 }
 
@@ -127,8 +202,12 @@ pub(crate) fn reserve(range: Range<u32>) -> io::Result<()> {
     if mapped == start { Ok(()) } else { Err(io::Error::last_os_error()) }
 }
 
-/// Puts a private view of a part of a file in the place of a range that is reserved and unused.
-pub(crate) fn map_over(
+/// Puts a private view of a part of a file in the place of a range.
+///
+/// # Safety
+///
+/// The range is reserved and unused.
+pub(crate) unsafe fn map_over(
     range: Range<u32>,
     protection: i32,
     file: impl AsFd,
@@ -136,7 +215,7 @@ pub(crate) fn map_over(
 ) -> io::Result<()> {
     let (start, flags) = (Address(range.start).pointer(), libc::MAP_PRIVATE | libc::MAP_FIXED);
     let (descriptor, offset) = (file.as_fd().as_raw_fd(), offset.cast_signed());
-    // SAFETY: only this module's ranges are mapped so low, and they hold plain numbers.
+    // SAFETY: the caller vouches for what is replaced.
     let mapped = unsafe { libc::mmap(start, range.len(), protection, flags, descriptor, offset) };
     if mapped == start { Ok(()) } else { Err(io::Error::last_os_error()) }
 }

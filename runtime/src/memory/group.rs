@@ -11,6 +11,7 @@ use std::any::Any;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::ptr::{self, NonNull};
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard};
@@ -19,8 +20,8 @@ use oatmill_model::layout::OBJECT_ALIGNMENT;
 use rustc_hash::FxHashSet;
 
 use super::heap::{self, CARD_SIZE};
-use super::object::{Global, Object};
-use super::{Address, RECORDS, records};
+use super::prelude::*;
+use super::{RECORDS, records};
 
 /// A group's chunks double up to this size.
 const MAX_CHUNK: u32 = 32 << 10;
@@ -71,7 +72,8 @@ impl Group {
     /// safepoint.
     pub(crate) fn new(anchor: Object) -> Self {
         let group = Self(Some(Box::leak(Box::default())));
-        group.add_anchor(group.global(Some(anchor)).word());
+        // SAFETY: it makes the root here.
+        unsafe { group.add_anchor(group.global(Some(anchor)).word()) };
         group.add_weight(OWN_WEIGHT);
         ALL.lock().unwrap().push(group);
         group
@@ -115,12 +117,17 @@ impl Group {
     }
 
     /// An object that keeps it alive. The permanent group has none.
-    pub(crate) fn anchor(self) -> Address {
-        self.parts().map_or(Address::NULL, |parts| parts.anchors[0].get(0))
+    pub(crate) fn anchor(self, thread: &Mutator) -> Option<Object<'_>> {
+        let anchor = self.parts()?.anchors[0].get(0);
+        thread.handle(RawRef::at(anchor, NoSafepoint::new()))
     }
 
     /// Has the object in one of its roots keep it alive.
-    pub(crate) fn add_anchor(self, root: Address) {
+    ///
+    /// # Safety
+    ///
+    /// The root is one of its own.
+    pub(crate) unsafe fn add_anchor(self, root: Address) {
         if let Some(mut parts) = self.parts() {
             parts.anchors.push(root);
         }
@@ -167,7 +174,7 @@ impl Group {
     }
 
     /// Zeroed memory in [`RECORDS`] that never moves, unless there is no room.
-    pub(crate) fn allocate_record(self, size: u32) -> Option<Address> {
+    pub(crate) fn allocate_record(self, size: u32) -> Option<RecordAddress> {
         let Some(mut parts) = self.parts() else { return records::allocate_record(size) };
         let size = size.next_multiple_of(OBJECT_ALIGNMENT);
         if (parts.rest.len() as u32) < size {
@@ -179,17 +186,17 @@ impl Group {
             parts.rest = chunk;
         }
         parts.rest.start += size;
-        Some(Address(parts.rest.start - size))
+        Some(RecordAddress(Address(parts.rest.start - size)))
     }
 
     /// A small record, for a place that cannot throw.
-    pub(crate) fn allocate_vital_record(self, size: u32) -> Address {
+    pub(crate) fn allocate_vital_record(self, size: u32) -> RecordAddress {
         records::vital(|| self.allocate_record(size))
     }
 
     /// A reference that lasts, and keeps its object alive, for as long as the group lives.
     pub(crate) fn global(self, object: Option<Object>) -> Global {
-        Global::at(self.allocate_vital_record(size_of::<Address>() as u32), object)
+        Global::at(self.allocate_vital_record(size_of::<Address>() as u32).0, object)
     }
 
     fn claim(self, chunk: &Range<u32>) {
@@ -244,6 +251,10 @@ impl PartialEq for Group {
 }
 
 impl Eq for Group {}
+
+// What it keeps is `Sync`, and so is no thread.
+impl RefUnwindSafe for Group {}
+impl UnwindSafe for Group {}
 
 impl Hash for Group {
     fn hash<H: Hasher>(&self, state: &mut H) {

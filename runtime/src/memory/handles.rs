@@ -8,37 +8,37 @@ use crate::memory::prelude::*;
 /// The words of the first chunk, which few threads outgrow.
 const FIRST: usize = 512;
 
-type Word = Cell<Address>;
-
 pub(super) struct Handles {
     count: Cell<usize>,
-    first: [Word; FIRST],
+    first: [Root; FIRST],
     /// Chunk `n` holds the words from `FIRST << n` up to twice that.
-    later: [OnceCell<Box<[Word]>>; u32::BITS as usize],
+    later: [OnceCell<Box<[Root]>>; u32::BITS as usize],
 }
 
 impl Handles {
     pub(super) fn new() -> Self {
         Self {
             count: Cell::new(0),
-            first: [const { Cell::new(Address::NULL) }; _],
+            first: [const { Root(Cell::new(Address::NULL)) }; _],
             later: [const { OnceCell::new() }; _],
         }
     }
 
     #[inline]
-    pub(super) fn push(&self, address: Address) -> Object {
+    pub(super) fn push(&self, address: Address) -> Object<'_> {
         let index = self.count.replace(self.count.get() + 1);
         let word = self.first.get(index).unwrap_or_else(|| self.later_word(index));
-        word.set(address);
-        Object(NonNull::from(word).cast())
+        word.0.set(address);
+        // SAFETY: the word is a root until it is released, which takes `unsafe`.
+        unsafe { Object::from_word(NonNull::from(word).cast()) }
     }
 
     #[cold]
-    fn later_word(&self, index: usize) -> &Word {
+    fn later_word(&self, index: usize) -> &Root {
         let chunk = (index / FIRST).ilog2() as usize;
         let size = FIRST << chunk;
-        &self.later[chunk].get_or_init(|| vec![Cell::new(Address::NULL); size].into())[index - size]
+        &self.later[chunk].get_or_init(|| (0..size).map(|_| Root(Cell::default())).collect())
+            [index - size]
     }
 
     #[inline]
@@ -51,7 +51,7 @@ impl Handles {
         self.count.set(count);
     }
 
-    pub(super) fn words(&self) -> impl Iterator<Item = &Word> {
+    pub(super) fn words(&self) -> impl Iterator<Item = &Root> {
         let later = self.later.iter().map_while(OnceCell::get).flatten();
         self.first.iter().chain(later).take(self.len())
     }

@@ -9,6 +9,8 @@ mod handles;
 pub(crate) mod heap;
 mod mutator;
 pub(crate) mod object;
+mod place;
+mod raw;
 mod records;
 mod shape;
 mod side_table;
@@ -16,18 +18,19 @@ mod stream;
 pub(crate) mod value;
 
 pub(crate) use address_space::{
-    Address, CARDS, HEAP, IMAGES, JIT_CODE, JIT_SLOTS, PAGE_SIZE, Plain, RECORDS, STUBS, map_over,
-    map_twice, reserve, tune_malloc,
+    Address, CARDS, CodeAddress, HEAP, IMAGES, JIT_CODE, JIT_SLOTS, PAGE_SIZE, Plain, RECORDS,
+    RecordAddress, STUBS, map_over, map_twice, reserve, tune_malloc,
 };
 pub(crate) use group::Group;
 pub(crate) use mutator::{Mutator, World};
+pub(crate) use raw::{bits_of, element_offset};
 pub(crate) use records::{
     allocate_record, allocate_vital_record, has_record_room, is_reserve_low, records_used, restore,
     store, with_reserve,
 };
 pub(crate) use shape::{Referent, SHAPES, Shape, Strength};
 pub(crate) use side_table::SideTable;
-pub(crate) use stream::{Reader, Stored, Writer, stored_struct};
+pub(crate) use stream::{Reader, Writer};
 
 use crate::ground::Given;
 
@@ -36,10 +39,10 @@ pub(crate) static UPCALLS: Given<dyn Upcalls> = Given::new();
 /// What memory needs from above. None is a safepoint, and the heap may be locked.
 pub(crate) trait Upcalls: Sync {
     /// The shape of a class of the boot image that is not yet among [`SHAPES`].
-    fn wake_shape(&self, record: Address) -> &'static Shape;
+    fn wake_shape(&self, record: RecordAddress) -> &'static Shape;
 
     /// For the verifier's messages.
-    fn class_name(&self, record: Address) -> String;
+    fn class_name(&self, record: RecordAddress) -> String;
 
     fn before_collection(&self, is_full: bool);
 
@@ -51,7 +54,9 @@ pub(crate) trait Upcalls: Sync {
 pub(crate) mod prelude {
     pub(crate) use oatmill_model::{Kind, Storage};
 
-    pub(crate) use super::object::{Global, Object};
+    pub(crate) use super::object::{Global, Object, Root};
+    pub(crate) use super::place::Place;
+    pub(crate) use super::raw::{NoSafepoint, RawRef, Threadless};
     pub(crate) use super::value::Value;
-    pub(crate) use super::{Address, Group, Mutator};
+    pub(crate) use super::{Address, CodeAddress, Group, Mutator, RecordAddress};
 }

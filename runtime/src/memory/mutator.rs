@@ -12,13 +12,22 @@ use crate::memory::prelude::*;
 /// The sum of [`Mutator::claimed`] over all threads that there have been.
 static CLAIMED: AtomicI64 = AtomicI64::new(0);
 
-/// All threads, while they are stopped.
-pub(crate) trait World {
+/// All threads, while they are stopped. A collection borrows it mutably.
+///
+/// # Safety
+///
+/// No other thread runs while it exists, and it shows every root and group that threads hold.
+pub(crate) unsafe trait World {
+    /// Lets raw references be held until the next collection.
+    fn no_safepoint(&self) -> NoSafepoint<'_> {
+        NoSafepoint::new()
+    }
+
     /// Readies them for a collection, before any object has moved.
     fn prepare(&self);
 
     /// Lets `update` replace each reference that they hold, null ones too.
-    fn update_roots(&self, update: &mut dyn FnMut(&mut Address));
+    fn update_roots(&self, update: &mut dyn FnMut(&Root));
 
     /// Visits each group that their frames may still use.
     fn each_running_group(&self, visit: &mut dyn FnMut(Group));
@@ -34,12 +43,14 @@ pub(crate) struct Mutator {
     /// The bytes that it has allocated, and those that are left in its buffer.
     claimed: Cell<i64>,
     handles: Handles,
+    /// Where its identity hashes come from.
+    pub(crate) hash_seed: Cell<u64>,
 }
 
 macro_rules! record_fields {
-    ($($name:ident: $atomic:ty,)*) => {$(
+    ($($visibility:vis $name:ident: $atomic:ty,)*) => {$(
         #[inline]
-        pub(crate) fn $name(&self) -> &$atomic {
+        $visibility fn $name(&self) -> &$atomic {
             // SAFETY: the field has this size and alignment, and Rust reaches it only so.
             unsafe { <$atomic>::from_ptr(&raw mut (*self.record.get()).$name) }
         }
@@ -47,38 +58,78 @@ macro_rules! record_fields {
 }
 
 impl Mutator {
-    pub(crate) fn new(record: ThreadRecord) -> Self {
-        Self { record: record.into(), claimed: Cell::new(0), handles: Handles::new() }
+    pub(crate) fn new(record: ThreadRecord, hash_seed: u64) -> Self {
+        Self {
+            record: record.into(),
+            claimed: Cell::new(0),
+            handles: Handles::new(),
+            hash_seed: Cell::new(hash_seed),
+        }
     }
 
     record_fields! {
-        stack_limit: AtomicU64,
-        allocation_top: AtomicU64,
-        allocation_end: AtomicU64,
-        requests: AtomicU32,
-        callee: AtomicU32,
+        pub(crate) stack_limit: AtomicU64,
+        pub(super) allocation_top: AtomicU64,
+        pub(super) allocation_end: AtomicU64,
+        pub(crate) requests: AtomicU32,
+        pub(crate) callee: AtomicU32,
         exception: AtomicU32,
-        result: AtomicU32,
+        pub(crate) result: AtomicU32,
+    }
+
+    #[inline]
+    pub(crate) fn has_exception(&self) -> bool {
+        self.exception().load(Relaxed) != 0
+    }
+
+    #[inline]
+    pub(crate) fn set_exception(&self, exception: Object) {
+        self.exception().store(exception.address().0, Relaxed);
+    }
+
+    /// Takes the pending exception, or null, as a register holds it.
+    #[inline]
+    pub(crate) fn take_exception_bits(&self) -> u32 {
+        self.exception().swap(0, Relaxed)
     }
 
     /// Its `java.lang.Thread`, or null.
-    pub(crate) fn object(&self) -> &Cell<Address> {
+    pub(crate) fn object(&self) -> &Root {
         // SAFETY: the field has this size and alignment, and Rust reaches it only so.
         unsafe { &*(&raw const (*self.record.get()).object).cast() }
     }
 
-    /// A handle for the object at `address`, unless that is null.
+    /// A handle for the object, unless that is null.
     #[inline]
-    pub(crate) fn handle(&self, address: Address) -> Option<Object> {
-        (!address.is_null()).then(|| self.handles.push(address))
+    pub(crate) fn handle(&self, object: Option<RawRef<'_>>) -> Option<Object<'_>> {
+        object.map(|object| self.handles.push(object.address()))
     }
 
-    /// Releases the handles that `work` makes, so none may be in its result.
+    /// # Safety
+    ///
+    /// The number is null or a reference, and no safepoint has come since it was taken.
     #[inline]
-    pub(crate) fn scope<R>(&self, work: impl FnOnce() -> R) -> R {
+    pub(crate) unsafe fn handle_at(&self, bits: u32) -> Option<Object<'_>> {
+        // SAFETY: the caller vouches for it.
+        self.handle(unsafe { RawRef::from_bits(bits) })
+    }
+
+    /// Lets `work` hold raw references. It gets the part of the thread that has no safepoint.
+    #[inline]
+    pub(crate) fn without_safepoint<'t, R>(
+        &'t self,
+        work: impl FnOnce(&'t Self, NoSafepoint<'_>) -> R + Threadless,
+    ) -> R {
+        work(self, NoSafepoint::new())
+    }
+
+    /// Releases the handles that `work` makes. They borrow its argument, so none can get out.
+    #[inline]
+    pub(crate) fn scope<R>(&self, work: impl FnOnce(&Self) -> R + Threadless) -> R {
         let mark = self.handle_mark();
-        let result = work();
-        self.release_handles(mark);
+        let result = work(self);
+        // SAFETY: see above.
+        unsafe { self.release_handles(mark) };
         result
     }
 
@@ -87,21 +138,20 @@ impl Mutator {
         self.handles.len()
     }
 
+    /// # Safety
+    ///
+    /// No handle that was made since the mark is used again.
     #[inline]
-    pub(crate) fn release_handles(&self, mark: usize) {
+    pub(crate) unsafe fn release_handles(&self, mark: usize) {
         self.handles.truncate(mark);
     }
 
     /// Lets `update` replace the references in its record and its handles, null ones too.
-    pub(crate) fn update_own_roots(&self, update: &mut dyn FnMut(&mut Address)) {
-        let mut exception = Address(self.exception().load(Relaxed));
-        update(&mut exception);
-        self.exception().store(exception.0, Relaxed);
-        for word in self.handles.words().chain([self.object()]) {
-            let mut address = word.get();
-            update(&mut address);
-            word.set(address);
-        }
+    pub(crate) fn update_own_roots(&self, update: &mut dyn FnMut(&Root)) {
+        let exception = Root(Cell::new(Address(self.exception().load(Relaxed))));
+        update(&exception);
+        self.exception().store(exception.address().0, Relaxed);
+        self.handles.words().chain([self.object()]).for_each(update);
     }
 
     /// Counts bytes that the thread takes of the heap or, if negative, leaves unused.

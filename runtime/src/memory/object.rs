@@ -1,74 +1,63 @@
 //! How Rust holds Java objects, which the collector may move at any safepoint.
 
-use std::mem::offset_of;
+use std::cell::Cell;
+use std::marker::PhantomData;
+use std::ops::Range;
 use std::ptr::NonNull;
 
-use oatmill_model::layout::{self, ArrayHeader, ObjectHeader};
+use serde::{Deserialize, Serialize};
 
 use super::Shape;
+use crate::memory::Plain;
 use crate::memory::prelude::*;
-use crate::memory::{Plain, Reader, Stored, Writer};
 
 /// A handle to an object: the address of a word that the collector keeps up to date. It is never
-/// null, and is also JNI's `jobject`.
+/// null, and is also JNI's `jobject`. To compare objects, use [`Self::is`].
 ///
-/// One from [`Mutator::handle`] lasts until the innermost [`Mutator::scope`] ends, and each call of a
-/// native or a helper is such a scope. To compare objects, use [`Self::is`].
+/// It borrows the thread that a [scope](Mutator::scope) lends, and each call of a native or a helper
+/// is such a scope. It is not `Send`, so it cannot be used while its thread is blocked.
 #[derive(Clone, Copy, Debug)]
 #[repr(transparent)]
-pub(crate) struct Object(pub(crate) NonNull<Address>);
+pub(crate) struct Object<'scope>(NonNull<Address>, PhantomData<&'scope ()>);
 
 /// The address of a nullable handle's object.
 pub(crate) fn address_of(object: Option<Object>) -> Address {
     object.map_or(Address::NULL, Object::address)
 }
 
-impl Address {
-    /// The record of the class of the object here.
+impl Object<'_> {
+    /// # Safety
+    ///
+    /// The word is a root that holds an object for as long as the handle is used.
     #[inline]
-    pub(crate) fn class_record(self) -> Self {
-        self.get(offset_of!(ObjectHeader, class) as u32)
+    pub(crate) unsafe fn from_word(word: NonNull<Address>) -> Self {
+        Self(word, PhantomData)
     }
 
-    /// The length of the array here.
-    #[inline]
-    pub(crate) fn length(self) -> u32 {
-        self.get(offset_of!(ArrayHeader, length) as u32)
+    pub(crate) fn word(self) -> NonNull<Address> {
+        self.0
     }
-}
 
-/// The offset of an array's element.
-#[inline]
-pub(crate) fn element_offset(storage: Storage, index: u32) -> u32 {
-    layout::array_data(storage) + index * storage.size()
-}
-
-impl Object {
     /// Where it is until the next safepoint.
     #[inline]
     pub(crate) fn address(self) -> Address {
-        // SAFETY: the word lasts as long as the handle may be used, and only a stopped world changes it.
+        // SAFETY: the word lasts as long as the handle, and only a stopped world changes it.
         unsafe { self.0.read_volatile() }
     }
 
-    pub(crate) fn is(self, other: Self) -> bool {
+    #[inline]
+    pub(crate) fn raw(self, proof: NoSafepoint<'_>) -> RawRef<'_> {
+        RawRef::at(self.address(), proof).expect("a handle is not null")
+    }
+
+    /// Lends its address to `work`, which can reach no safepoint.
+    #[inline]
+    pub(crate) fn with_raw<R>(self, work: impl FnOnce(RawRef<'_>) -> R + Threadless) -> R {
+        work(self.raw(NoSafepoint::new()))
+    }
+
+    pub(crate) fn is(self, other: Object) -> bool {
         self.address() == other.address()
-    }
-
-    pub(crate) fn get<T: Plain>(self, offset: u32) -> T {
-        self.address().get(offset)
-    }
-
-    pub(crate) fn set<T: Plain>(self, offset: u32, value: T) {
-        self.address().set(offset, value);
-    }
-
-    pub(crate) fn get_ref(self, thread: &Mutator, offset: u32) -> Option<Self> {
-        thread.handle(self.get(offset))
-    }
-
-    pub(crate) fn set_ref(self, offset: u32, value: Option<Self>) {
-        self.address().set_ref(offset, address_of(value));
     }
 
     /// An array's length.
@@ -76,53 +65,100 @@ impl Object {
         self.address().length()
     }
 
-    /// An element of an array of references. The index must be in bounds.
-    pub(crate) fn element(self, thread: &Mutator, index: u32) -> Option<Self> {
-        assert!(index < self.length());
-        self.get_ref(thread, element_offset(Storage::Ref, index))
+    /// An element of any array. The index must be in bounds.
+    pub(crate) fn get(self, thread: &Mutator, index: u32) -> Value<'_> {
+        thread.without_safepoint(|thread, proof| self.raw(proof).element(index).get(thread))
     }
 
     /// The index must be in bounds, and the array able to hold the value.
-    pub(crate) fn set_element(self, index: u32, value: Option<Self>) {
-        assert!(index < self.length());
-        self.set_ref(element_offset(Storage::Ref, index), value);
+    pub(crate) fn set(self, index: u32, value: Value) {
+        self.with_raw(|array| array.element(index).set(value));
+    }
+
+    /// An element of an array of references.
+    pub(crate) fn element(self, thread: &Mutator, index: u32) -> Option<Object<'_>> {
+        self.get(thread, index).object()
+    }
+
+    pub(crate) fn set_element(self, index: u32, value: Option<Object>) {
+        self.set(index, value.into());
     }
 
     /// Every element of an array of references.
-    pub(crate) fn elements(self, thread: &Mutator) -> Vec<Option<Self>> {
+    pub(crate) fn elements(self, thread: &Mutator) -> Vec<Option<Object<'_>>> {
         (0..self.length()).map(|index| self.element(thread, index)).collect()
     }
 
     /// A copy of a primitive array whose elements have the size of `T`.
     pub(crate) fn to_vec<T: Plain>(self) -> Vec<T> {
-        self.data::<T>().read_slice(self.length())
+        self.region(0..self.length())
+    }
+
+    /// A copy of some of its elements.
+    pub(crate) fn region<T: Plain>(self, range: Range<u32>) -> Vec<T> {
+        assert!(range.start <= range.end && range.end <= self.length());
+        let first = self.data(size_of::<T>()).plus(range.start * size_of::<T>() as u32);
+        // SAFETY: they are numbers of that size, and in bounds.
+        unsafe { first.read_slice(range.len() as u32) }
     }
 
     /// Overwrites the first elements of such an array.
     pub(crate) fn write<T: Plain>(self, values: &[T]) {
         assert!(values.len() <= self.length() as usize);
-        self.data::<T>().write_slice(values);
+        // SAFETY: as for `region`.
+        unsafe { self.data(size_of::<T>()).write_slice(values) };
     }
 
-    fn data<T>(self) -> Address {
-        let offset = Shape::of(self.address()).data_offset(size_of::<T>() as u32);
+    /// Overwrites the first bytes of any primitive array with as many of these as it has room for.
+    pub(crate) fn write_bytes(self, bytes: impl Iterator<Item = u8> + Threadless) {
+        let size = Shape::of(self.address()).element_size;
+        let data = self.data(size as usize);
+        (0..self.length() * size).zip(bytes).for_each(|(offset, byte)| data.set(offset, byte));
+    }
+
+    fn data(self, element_size: usize) -> Address {
+        let offset = Shape::of(self.address()).data_offset(element_size as u32);
         self.address().plus(offset.expect("an array of such elements"))
     }
 }
 
-/// A reference that any thread may use for as long as its [`Group`] lives. It may be null.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Global(Address);
+/// A reference that a thread holds, or null. Only the collector can give it a bare address.
+#[repr(transparent)]
+pub(crate) struct Root(pub(super) Cell<Address>);
 
-impl Stored for Global {
-    fn write(&self, out: &mut Writer) {
-        out.put(&self.0);
+impl Root {
+    /// # Safety
+    ///
+    /// The address is null or an object's, and each collection is shown the root while it is in use.
+    #[inline]
+    pub(crate) unsafe fn new(address: Address) -> Self {
+        Self(Cell::new(address))
     }
 
-    fn read(input: &mut Reader) -> Self {
-        Self(input.get())
+    #[inline]
+    pub(crate) fn address(&self) -> Address {
+        self.0.get()
+    }
+
+    #[inline]
+    pub(crate) fn raw<'a>(&self, proof: NoSafepoint<'a>) -> Option<RawRef<'a>> {
+        RawRef::at(self.address(), proof)
+    }
+
+    #[inline]
+    pub(crate) fn get<'t>(&self, thread: &'t Mutator) -> Option<Object<'t>> {
+        thread.handle(self.raw(NoSafepoint::new()))
+    }
+
+    #[inline]
+    pub(crate) fn set(&self, object: Option<Object>) {
+        self.0.set(address_of(object));
     }
 }
+
+/// A reference that any thread may use for as long as its [`Group`] lives. It may be null.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Global(Address);
 
 impl Global {
     /// One of the permanent group.
@@ -131,7 +167,8 @@ impl Global {
     }
 
     pub(super) fn at(word: Address, object: Option<Object>) -> Self {
-        crate::memory::heap::add_roots(word, 1);
+        // SAFETY: the word is new, and only the barrier stores to it.
+        unsafe { crate::memory::heap::add_roots(word, 1) };
         word.set_ref(0, address_of(object));
         Self(word)
     }
@@ -145,15 +182,19 @@ impl Global {
         self.0.get(0)
     }
 
-    pub(crate) fn get(self, thread: &Mutator) -> Option<Object> {
-        thread.handle(self.address())
+    pub(crate) fn raw(self, proof: NoSafepoint<'_>) -> Option<RawRef<'_>> {
+        RawRef::at(self.address(), proof)
+    }
+
+    pub(crate) fn get(self, thread: &Mutator) -> Option<Object<'_>> {
+        thread.handle(self.raw(NoSafepoint::new()))
     }
 
     pub(crate) fn set(self, object: Option<Object>) {
         self.set_address(address_of(object));
     }
 
-    pub(crate) fn set_address(self, object: Address) {
+    pub(super) fn set_address(self, object: Address) {
         self.0.set_ref(0, object);
     }
 }

@@ -8,7 +8,7 @@ use std::sync::{Mutex, MutexGuard};
 use oatmill_model::layout::OBJECT_ALIGNMENT;
 
 use super::heap::CARD_SIZE;
-use super::{Address, RECORDS, Reader, Writer};
+use super::{Address, RECORDS, Reader, RecordAddress, Writer};
 use crate::ground::{FreeList, console};
 
 /// The last bytes, which a program's classes may not have.
@@ -66,10 +66,10 @@ pub(crate) fn records_used() -> u32 {
 }
 
 /// Zeroed memory that is never freed or moved, unless there is no room.
-pub(crate) fn allocate_record(size: u32) -> Option<Address> {
+pub(crate) fn allocate_record(size: u32) -> Option<RecordAddress> {
     let (mut records, size) = (records(), size.next_multiple_of(OBJECT_ALIGNMENT));
     let range = records.take_fresh(size, OBJECT_ALIGNMENT).or_else(|| records.take_freed(size))?;
-    Some(Address(range.start))
+    Some(RecordAddress(Address(range.start)))
 }
 
 /// Zeroed cards with at least so many bytes, unless there is no room.
@@ -99,13 +99,13 @@ pub(crate) fn with_reserve<R>(work: impl FnOnce() -> R) -> R {
 
 /// Makes a small record for a place that cannot throw. Such records are needed for the classes that
 /// there are, or are used again, so the reserve lasts.
-pub(super) fn vital(allocate: impl FnOnce() -> Option<Address>) -> Address {
+pub(super) fn vital(allocate: impl FnOnce() -> Option<RecordAddress>) -> RecordAddress {
     with_reserve(allocate)
         .unwrap_or_else(|| console::give_up("no room is left for classes, constants and monitors"))
 }
 
 /// A [vital] record that is never freed.
-pub(crate) fn allocate_vital_record(size: u32) -> Address {
+pub(crate) fn allocate_vital_record(size: u32) -> RecordAddress {
     vital(|| allocate_record(size))
 }
 

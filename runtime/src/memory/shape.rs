@@ -23,8 +23,8 @@ pub(crate) struct Shape {
     /// The size of an instance, or the offset of an array's elements.
     pub(super) base_size: u32,
     /// Zero unless it is an array.
-    element_size: u32,
-    has_reference_elements: bool,
+    pub(super) element_size: u32,
+    pub(super) element: Option<Storage>,
     pub(crate) has_finalizer: bool,
     /// The offsets of the fields that hold references, but for a referent.
     fields: Box<[u32]>,
@@ -57,7 +57,7 @@ pub(crate) enum Strength {
 impl Shape {
     /// That of the object here.
     #[inline]
-    pub(crate) fn of(object: Address) -> &'static Self {
+    pub(super) fn of(object: Address) -> &'static Self {
         let record = object.class_record();
         let index = record.get(offset_of!(ClassRecord, details) as u32);
         SHAPES.get(index).unwrap_or_else(|| Self::wake(record))
@@ -65,12 +65,12 @@ impl Shape {
 
     #[cold]
     fn wake(record: Address) -> &'static Self {
-        UPCALLS.wake_shape(record)
+        UPCALLS.wake_shape(RecordAddress(record))
     }
 
     /// `references` are the offsets of all fields that hold one.
     pub(crate) fn of_instances(
-        record: Address,
+        RecordAddress(record): RecordAddress,
         size: u32,
         references: impl Iterator<Item = u32>,
         referent: Option<Referent>,
@@ -87,13 +87,13 @@ impl Shape {
         Self { may_be_anchor, ..self }
     }
 
-    pub(crate) fn of_arrays(record: Address, element: Storage) -> Self {
+    pub(crate) fn of_arrays(RecordAddress(record): RecordAddress, element: Storage) -> Self {
         Self {
             record,
             group: Group::of(record),
             base_size: layout::array_data(element),
             element_size: element.size(),
-            has_reference_elements: element == Storage::Ref,
+            element: Some(element),
             ..Self::default()
         }
     }
@@ -103,14 +103,15 @@ impl Shape {
         self.element_size != 0
     }
 
-    /// Where an array's elements start, if they have this size.
+    /// Where an array's elements start, if they are numbers of this size.
     pub(super) fn data_offset(&self, element_size: u32) -> Option<u32> {
-        (self.element_size == element_size).then_some(self.base_size)
+        (self.element_size == element_size && self.element.is_some_and(|it| it != Storage::Ref))
+            .then_some(self.base_size)
     }
 
     #[inline]
     pub(super) fn has_references(&self) -> bool {
-        self.has_reference_elements || !self.fields.is_empty()
+        self.element == Some(Storage::Ref) || !self.fields.is_empty()
     }
 
     #[inline]
@@ -120,7 +121,7 @@ impl Shape {
     }
 
     #[inline]
-    pub(crate) fn size_of(&self, object: Address) -> u32 {
+    pub(super) fn size_of(&self, object: Address) -> u32 {
         if self.is_array() { self.array_size(object.length()) as u32 } else { self.base_size }
     }
 
@@ -152,7 +153,7 @@ impl Shape {
 
     #[inline(always)]
     fn strong_slots_in(&self, object: Address, range: Range<u32>, mut visit: impl FnMut(Address)) {
-        if self.has_reference_elements {
+        if self.element == Some(Storage::Ref) {
             let first = object.0 + self.base_size;
             let end = range.end.min(first + object.length() * REFERENCE_SIZE);
             for slot in (range.start.max(first)..end).step_by(REFERENCE_SIZE as usize) {

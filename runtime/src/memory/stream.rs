@@ -1,5 +1,5 @@
 //! The bytes of a boot image: a page that says where the values are, ranges of memory in whole
-//! pages, and the values.
+//! pages, and the values in postcard's format.
 //!
 //! The store vouches that an image is whole and was written by this very program. So values are
 //! read back in the order in which they were written, and nothing is checked.
@@ -9,11 +9,15 @@ use std::io;
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
 
+use serde::{Deserialize, Serialize};
+
 use crate::memory;
 use crate::memory::{Address, PAGE_SIZE};
 
 /// Where the values start, and their size.
 type Header = (u32, u32);
+/// The most that two numbers of variable length take.
+const HEADER_SIZE: u32 = 10;
 
 pub(crate) struct Writer {
     pages: Vec<u8>,
@@ -25,12 +29,12 @@ impl Writer {
         Self { pages: vec![0; PAGE_SIZE as usize], values: Vec::new() }
     }
 
-    pub(crate) fn put(&mut self, value: &impl Stored) {
-        value.write(self);
+    pub(crate) fn put(&mut self, value: &impl Serialize) {
+        postcard::to_io(value, &mut self.values).expect("a vector grows");
     }
 
     /// Writes what is read back as a `Vec`.
-    pub(crate) fn list<T: Stored>(&mut self, items: impl IntoIterator<Item = T>) {
+    pub(crate) fn list<T: Serialize>(&mut self, items: impl IntoIterator<Item = T>) {
         self.put(&items.into_iter().collect::<Vec<_>>());
     }
 
@@ -38,7 +42,8 @@ impl Writer {
     pub(crate) fn memory(&mut self, range: Range<u32>) {
         self.put(&(range.start, range.end));
         self.put(&(self.pages.len() as u32));
-        self.pages.extend(Address(range.start).read_slice::<u8>(range.len() as u32));
+        // SAFETY: any bytes of the low ranges may be read.
+        self.pages.extend(unsafe { Address(range.start).read_slice::<u8>(range.len() as u32) });
         self.pages.resize(self.pages.len().next_multiple_of(PAGE_SIZE as usize), 0);
     }
 
@@ -57,9 +62,13 @@ pub(crate) struct Reader {
 }
 
 impl Reader {
-    pub(crate) fn new(file: File) -> io::Result<Self> {
+    /// # Safety
+    ///
+    /// A [`Writer`] of this very program wrote the file. Each value is read as the type that it had, and
+    /// each range of memory is still unused.
+    pub(crate) unsafe fn new(file: File) -> io::Result<Self> {
         let mut reader = Self { file, values: &[] };
-        reader.load((0, size_of::<Header>() as u32))?;
+        reader.load((0, HEADER_SIZE))?;
         let header = reader.get();
         reader.load(header).map(|()| reader)
     }
@@ -71,94 +80,23 @@ impl Reader {
         Ok(())
     }
 
-    pub(crate) fn get<T: Stored>(&mut self) -> T {
-        T::read(self)
+    pub(crate) fn get<T: Deserialize<'static>>(&mut self) -> T {
+        let value;
+        (value, self.values) = postcard::take_from_bytes(self.values).expect("the image is whole");
+        value
     }
 
     /// The items of a list.
-    pub(crate) fn list<T: Stored>(&mut self) -> impl ExactSizeIterator<Item = T> {
-        (0..self.get::<u32>()).map(|_| self.get())
+    pub(crate) fn list<T: Deserialize<'static>>(&mut self) -> impl ExactSizeIterator<Item = T> {
+        (0..self.get::<usize>()).map(|_| self.get())
     }
 
     /// Maps a range of memory back where it was, which has been reserved, and returns it.
     pub(crate) fn memory(&mut self) -> io::Result<Range<u32>> {
         let ((start, end), offset): (_, u32) = self.get();
         let protection = libc::PROT_READ | libc::PROT_WRITE;
-        memory::map_over(start..end, protection, &self.file, offset.into()).map(|()| start..end)
+        // SAFETY: the maker of the reader vouches for the range.
+        unsafe { memory::map_over(start..end, protection, &self.file, offset.into()) }
+            .map(|()| start..end)
     }
-
-    fn take(&mut self, size: usize) -> &'static [u8] {
-        self.values.split_off(..size).expect("the image is whole")
-    }
-}
-
-/// A value that means the same in another process.
-pub(crate) trait Stored: Sized {
-    fn write(&self, out: &mut Writer);
-    fn read(input: &mut Reader) -> Self;
-}
-
-/// Declares a structure that is stored field by field.
-macro_rules! stored_struct {
-    ($(#[$doc:meta])* $visibility:vis struct $name:ident {
-        $($(#[$field_doc:meta])* $field:ident: $ty:ty,)*
-    }) => {
-        $(#[$doc])*
-        $visibility struct $name {
-            $($(#[$field_doc])* $field: $ty,)*
-        }
-
-        impl $crate::memory::Stored for $name {
-            fn write(&self, out: &mut $crate::memory::Writer) {
-                $(out.put(&self.$field);)*
-            }
-
-            fn read(input: &mut $crate::memory::Reader) -> Self {
-                Self { $($field: input.get(),)* }
-            }
-        }
-    };
-}
-pub(crate) use stored_struct;
-
-macro_rules! stored {
-    ($([$($generic:ident),*] $ty:ty: |$value:pat_param, $out:ident| $write:expr, |$input:ident| $read:expr;)*) => {$(
-        impl<$($generic: Stored),*> Stored for $ty {
-            fn write(&self, $out: &mut Writer) {
-                let $value = self;
-                $write;
-            }
-
-            fn read($input: &mut Reader) -> Self {
-                $read
-            }
-        }
-    )*};
-}
-
-macro_rules! integers {
-    ($($ty:ty),*) => { stored! {$(
-        [] $ty: |number, out| out.values.extend(number.to_ne_bytes()),
-            |input| Self::from_ne_bytes(input.take(size_of::<Self>()).try_into().expect("its size"));
-    )*}};
-}
-integers!(u8, i32, u32, u64, u128);
-
-stored! {
-    [] bool: |&truth, out| out.put(&u8::from(truth)), |input| input.get::<u8>() != 0;
-    [] Address: |address, out| out.put(&address.0), |input| Self(input.get());
-    [] &'static [u8]: |bytes, out| out.list(bytes.iter().copied()), |input| {
-        let size: u32 = input.get();
-        input.take(size as usize)
-    };
-    [] String: |text, out| out.list(text.bytes()), |input| Self::from_utf8_lossy(input.get()).into();
-    [A, B] (A, B): |(a, b), out| (out.put(a), out.put(b)), |input| (input.get(), input.get());
-    [T] Option<T>: |value, out| {
-        out.put(&value.is_some());
-        value.iter().for_each(|value| out.put(value))
-    }, |input| input.get::<bool>().then(|| input.get());
-    [T] Vec<T>: |items, out| {
-        out.put(&(items.len() as u32));
-        items.iter().for_each(|item| out.put(item))
-    }, |input| input.list().collect();
 }

@@ -85,16 +85,25 @@ pub(crate) fn park(thread: &Thread, timeout: Option<Duration>) {
 }
 
 impl Thread {
+    pub(super) fn with_interrupt_flag<R>(
+        &self,
+        work: impl FnOnce(Place<'_>) -> R + Threadless,
+    ) -> Option<R> {
+        let offset = self.interrupted_offset.get();
+        self.without_safepoint(|thread, proof| {
+            // SAFETY: the offset came with the object.
+            Some(work(unsafe { thread.object().raw(proof)?.field(offset, Storage::Boolean) }))
+        })
+    }
+
     fn is_interrupted(&self) -> bool {
-        let object = self.object().get();
-        !object.is_null()
-            && object.load_volatile(self.interrupted_offset.get(), Storage::Boolean) != 0
+        self.with_interrupt_flag(|flag| flag.volatile_word() != 0).unwrap_or(false)
     }
 
     pub(crate) fn take_interrupt(&self) -> bool {
         let is_interrupted = self.is_interrupted();
         if is_interrupted {
-            self.object().get().store_volatile(self.interrupted_offset.get(), Storage::Boolean, 0);
+            self.with_interrupt_flag(|flag| flag.set_volatile(false.into()));
         }
         is_interrupted
     }

@@ -21,7 +21,7 @@ pub(crate) enum LockWord {
     /// Held by the thread of this number. The object has no hash, and nobody waits for it.
     Thin { owner: u32, reentries: u32 },
     /// All is in the monitor at this address.
-    Inflated(Address),
+    Inflated(RecordAddress),
 }
 
 impl LockWord {
@@ -34,11 +34,11 @@ impl LockWord {
 
     #[inline]
     pub(super) fn of(object: Object) -> Self {
-        Self::at(object.address())
+        object.with_raw(Self::at)
     }
 
     #[inline]
-    pub(super) fn at(object: Address) -> Self {
+    pub(super) fn at(object: RawRef<'_>) -> Self {
         Self::from_bits(word(object).load(Ordering::Acquire))
     }
 
@@ -49,7 +49,10 @@ impl LockWord {
             THIN => {
                 Self::Thin { owner: rest >> REENTRY_BITS, reentries: rest & MAX_THIN_REENTRIES }
             }
-            Self::INFLATED => Self::Inflated(Address(bits - Self::INFLATED)),
+            Self::INFLATED => {
+                // SAFETY: a lock word with this tag has a monitor.
+                Self::Inflated(unsafe { RecordAddress::from_bits(bits - Self::INFLATED) })
+            }
             _ => Self::Unlocked { hash: rest },
         }
     }
@@ -61,25 +64,28 @@ impl LockWord {
             Self::Thin { owner, reentries } => {
                 (owner << REENTRY_BITS | reentries) << TAG_BITS | THIN
             }
-            Self::Inflated(monitor) => monitor.0 + Self::INFLATED,
+            Self::Inflated(monitor) => monitor.bits() + Self::INFLATED,
         }
     }
 
     /// Gives the object `new` if it still has this word.
     #[inline]
     pub(super) fn replace(self, object: Object, new: Self) -> bool {
-        word(object.address())
-            .compare_exchange(self.bits(), new.bits(), Ordering::SeqCst, Ordering::Relaxed)
-            .is_ok()
+        object.with_raw(|object| {
+            word(object)
+                .compare_exchange(self.bits(), new.bits(), Ordering::SeqCst, Ordering::Relaxed)
+                .is_ok()
+        })
     }
 
     #[inline]
-    pub(super) fn store(self, object: Address) {
+    pub(super) fn store(self, object: RawRef<'_>) {
         word(object).store(self.bits(), Ordering::Release);
     }
 }
 
 #[inline]
-fn word(object: Address) -> &'static AtomicU32 {
-    object.atomic(offset_of!(ObjectHeader, lock) as u32)
+fn word(object: RawRef<'_>) -> &AtomicU32 {
+    // SAFETY: every object has the word.
+    unsafe { object.address().atomic(offset_of!(ObjectHeader, lock) as u32) }
 }

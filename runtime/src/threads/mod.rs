@@ -27,22 +27,22 @@ mod unscoped;
 
 pub(crate) use alarm::{Wake, park, ring, sleep};
 pub(crate) use arch::{abandon_attempt, attempt, with_standard_floats};
-pub(crate) use collection::Stopped;
 pub(crate) use lock_word::LockWord;
 pub(crate) use monitor::{
     MonitorRecord, holder, holds_lock, identity_hash, lock_owner, monitor_enter, monitor_exit,
     notify, wait,
 };
 pub(crate) use registry::await_non_daemons;
+pub(crate) use safepoint::{Blocked, Stopped};
 pub(crate) use stacks::{on_java_stack, with_enough_stack};
 pub(crate) use statistics::{CENSUS, CpuClock, MONITORS_CONTENTION, Waits, total_allocated_bytes};
 pub(crate) use status::Status;
 pub(crate) use system::{set_name, spawn, spawn_helper};
-pub(crate) use thread::Thread;
+pub(crate) use thread::{Peer, Thread};
 pub(crate) use thrown::{Failure, Result, Thrown};
 
 use crate::ground::Given;
-use crate::memory::{Address, Group};
+use crate::memory::{Group, object::Root};
 
 pub(crate) static UPCALLS: Given<dyn Upcalls> = Given::new();
 
@@ -52,7 +52,7 @@ pub(crate) trait Upcalls: Sync {
     fn throw(&self, thread: &Thread, failure: Failure) -> Thrown;
 
     /// Lets `update` replace each reference in a stopped thread's frames, null ones too.
-    fn update_frame_roots(&self, thread: &Thread, update: &mut dyn FnMut(&mut Address));
+    fn update_frame_roots(&self, thread: &Thread, update: &mut dyn FnMut(&Root));
 
     /// Visits each group that the frames of these stopped threads may still use.
     fn each_running_group(&self, threads: &[&Thread], visit: &mut dyn FnMut(Group));
@@ -60,8 +60,8 @@ pub(crate) trait Upcalls: Sync {
     /// Ends a full collection. Whatever leads to a dying group must be dropped.
     fn purge(&self, threads: &[&Thread], is_any_dying: bool);
 
-    /// Shows a status in a `java.lang.Thread`, unless that is null. This is no safepoint.
-    fn show_status(&self, object: Address, status: Status);
+    /// Shows a status in the thread's `java.lang.Thread`, if it has one. This is no safepoint.
+    fn show_status(&self, thread: &Thread, status: Status);
 
     /// The calling thread has come to a safepoint that was requested, perhaps by a sampler.
     fn at_safepoint(&self, thread: &Thread);

@@ -51,10 +51,9 @@ pub(crate) fn monitor_enter(thread: &Thread, object: Object) {
     if monitor.owner() == Some(owner) {
         return monitor.set_reentries(monitor.reentries() + 1);
     }
-    while !monitor.try_acquire(thread) {
+    while !monitor.try_acquire(thread.number) {
         if spins.next().is_none() {
-            thread.statistics.monitor.set(Some(object));
-            return monitor.expecting(|| monitor.acquire(thread));
+            return monitor.expecting(thread, object, || monitor.acquire(thread));
         }
         spin_loop();
     }
@@ -76,7 +75,7 @@ pub(crate) fn monitor_exit(thread: &Thread, object: Object) -> Result<()> {
         None => monitor.release(),
     }
     if inflated::are_too_many() {
-        thread.stop_the_world(|_| deflate_idle_monitors());
+        thread.stop_the_world(|all| deflate_idle_monitors(all));
     }
     Ok(())
 }
@@ -110,7 +109,7 @@ pub(crate) fn lock_owner(object: Object) -> Option<u32> {
 }
 
 /// That number, and how often the thread has entered the lock. The world is stopped.
-pub(crate) fn holder(object: Address) -> Option<(u32, u32)> {
+pub(crate) fn holder(object: RawRef<'_>) -> Option<(u32, u32)> {
     match LockWord::at(object) {
         LockWord::Unlocked { .. } => None,
         LockWord::Thin { owner, reentries } => Some((owner, reentries + 1)),
@@ -129,8 +128,8 @@ pub(crate) fn wait(thread: &Thread, object: Object, timeout: Option<Duration>) -
     }
     let reentries = monitor.reentries();
     monitor.wait_set().push_back(thread.number);
-    thread.statistics.monitor.set(Some(object));
-    let is_notified = monitor.expecting(|| {
+
+    let is_notified = monitor.expecting(thread, object, || {
         monitor.set_reentries(0);
         monitor.release();
         let status = timeout.map_or(Status::Waiting, |_| Status::TimedWaiting);
@@ -139,7 +138,7 @@ pub(crate) fn wait(thread: &Thread, object: Object, timeout: Option<Duration>) -
             monitor.wait_set().retain(|&waiter| waiter != thread.number);
             alarm::take(thread.number, Wake::Notify)
         };
-        if is_notified || !monitor.try_acquire(thread) {
+        if is_notified || !monitor.try_acquire(thread.number) {
             monitor.acquire(thread);
         }
         is_notified
@@ -164,7 +163,7 @@ pub(crate) fn notify(thread: &Thread, object: Object, at_most: usize) -> Result<
 
 /// The hash lives in the lock word or behind it, so the collector need only copy that word. This is
 /// no safepoint.
-pub(crate) fn identity_hash(thread: &Thread, object: Object) -> i32 {
+pub(crate) fn identity_hash(thread: &Mutator, object: Object) -> i32 {
     loop {
         match LockWord::of(object) {
             word @ LockWord::Unlocked { hash: 0 } => {
@@ -182,7 +181,7 @@ pub(crate) fn identity_hash(thread: &Thread, object: Object) -> i32 {
 }
 
 /// The high bits of a linear congruential sequence, with Knuth's constants. It is never zero.
-fn fresh_hash(thread: &Thread) -> u32 {
+fn fresh_hash(thread: &Mutator) -> u32 {
     thread.hash_seed.update(|seed| {
         seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407)
     });

@@ -18,7 +18,7 @@ pub(super) struct Orders {
     /// Whether it must look at the rest.
     pub(super) are_pending: Cell<bool>,
     /// A global reference to the exception that it is to throw.
-    stop: Cell<Option<Object>>,
+    stop: Cell<Option<Object<'static>>>,
     has_faulted: Cell<bool>,
     is_suspended: Mutex<bool>,
     resumed: Condvar,
@@ -28,7 +28,8 @@ impl Orders {
     fn set_stop(&self, exception: Option<Object>) {
         let global = exception.and_then(|exception| heap::new_global(exception, Hold::Strong));
         if let Some(earlier) = self.stop.replace(global) {
-            heap::delete_global(earlier);
+            // SAFETY: only the cell had it.
+            unsafe { heap::delete_global(earlier) };
         }
     }
 }
@@ -44,7 +45,7 @@ impl Thread {
     /// It also interrupts the thread, which may be waiting.
     pub(crate) fn order_stop(&self, exception: Object) {
         self.orders.set_stop(Some(exception));
-        self.object().get().store_volatile(self.interrupted_offset.get(), Storage::Boolean, 1);
+        self.with_interrupt_flag(|flag| flag.set_volatile(true.into()));
         alarm::ring(self.number, Wake::Interrupt);
         self.note_order();
     }
@@ -61,7 +62,7 @@ impl Thread {
 
     fn note_order(&self) {
         self.orders.are_pending.set(true);
-        self.request_safepoint();
+        self.peer().request_safepoint();
     }
 }
 

@@ -1,12 +1,13 @@
 //! The list of attached threads, and the count of those that keep the process alive.
 
 use std::cell::Cell;
+use std::sync::atomic::Ordering;
 use std::sync::{Condvar, Mutex};
 
 use oatmill_model::layout::ThreadRecord;
 
 use super::alarm::{self, ALARMS, Wake};
-use super::safepoint::THREADS;
+use super::safepoint::{Blocked, THREADS};
 use super::signals::Mask;
 use super::stacks;
 use crate::threads::prelude::*;
@@ -18,55 +19,123 @@ thread_local! {
     static CURRENT: Cell<Option<&'static Thread>> = const { Cell::new(None) };
 }
 
+/// A thread that is listed and blocked, on its way to the thread of the system that will own it.
+#[derive(Clone, Copy)]
+pub(crate) struct Unstarted(&'static Thread);
+
+// SAFETY: it takes `unsafe` to reach the thread, and nothing in that belongs to the one that made it.
+unsafe impl Send for Unstarted {}
+
+impl Unstarted {
+    /// # Safety
+    ///
+    /// It has not been started, and the caller is running, so that no stopped world looks at it.
+    pub(crate) unsafe fn get(&self) -> &Thread {
+        self.0
+    }
+
+    /// Makes it the calling thread.
+    ///
+    /// # Safety
+    ///
+    /// No copy of this is used afterwards.
+    pub(crate) unsafe fn start(self) -> Blocked<'static> {
+        let thread = self.0;
+        thread.move_stack_limit(stacks::limit());
+        thread.outer_mask.set(Some(Mask::unblock_needed()));
+        // SAFETY: it has no preconditions.
+        thread.system_id.store(unsafe { libc::gettid() }, Ordering::Relaxed);
+        CURRENT.set(Some(thread));
+        Blocked(thread)
+    }
+
+    /// # Safety
+    ///
+    /// It has not been started, and no copy of this is used afterwards.
+    pub(crate) unsafe fn abandon(self) {
+        // SAFETY: the caller vouches for that.
+        unsafe { self.0.unregister() }
+    }
+}
+
+impl Blocked<'static> {
+    /// The calling thread, if it is attached.
+    ///
+    /// # Safety
+    ///
+    /// It is blocked.
+    pub(crate) unsafe fn current() -> Option<Self> {
+        CURRENT.get().map(Self)
+    }
+
+    /// Unregisters the thread.
+    ///
+    /// # Safety
+    ///
+    /// Neither it nor any of its handles is used afterwards.
+    pub(crate) unsafe fn leave(self) {
+        CURRENT.set(None);
+        if let Some(mask) = self.0.outer_mask.take() {
+            mask.restore();
+        }
+        // SAFETY: the caller vouches for that.
+        unsafe { self.0.unregister() };
+    }
+}
+
 impl Thread {
     /// The calling thread, if it is attached. A signal handler may ask.
+    ///
+    /// # Safety
+    ///
+    /// The caller does not get round what a [scope](Self::scope), a raw reference or [`Self::blocking`]
+    /// forbids, nor keep the thread past its end.
     #[inline]
-    pub(crate) fn current() -> Option<&'static Self> {
+    pub(crate) unsafe fn current() -> Option<&'static Self> {
         CURRENT.get()
+    }
+
+    pub(crate) fn is_attached() -> bool {
+        CURRENT.get().is_some()
     }
 
     /// Its `java.lang.Thread`, once it has one. It is the caller or is stopped.
     #[inline]
-    pub(crate) fn java_thread(&self, caller: &Self) -> Option<Object> {
-        caller.handle(self.object().get())
+    pub(crate) fn java_thread<'t>(&self, caller: &'t Self) -> Option<Object<'t>> {
+        self.object().get(caller)
     }
 
     /// Adds a thread that is blocked and has no stack yet.
-    pub(crate) fn register(record: ThreadRecord) -> &'static Self {
+    pub(crate) fn register(record: ThreadRecord) -> Unstarted {
         let number = ALARMS.claim();
         alarm::take(number, Wake::Permit);
         let thread = Box::leak(Box::new(Self::new(number, record)));
-        THREADS.lock().unwrap().push(thread);
-        thread
+        THREADS.lock().unwrap().0.push(thread);
+        Unstarted(thread)
     }
 
-    pub(crate) fn make_current(&'static self) {
-        self.move_stack_limit(stacks::limit());
-        self.outer_mask.set(Some(Mask::unblock_needed()));
-        self.statistics.note_system_thread();
-        CURRENT.set(Some(self));
-    }
-
-    /// Gives it its `java.lang.Thread`, which has a flag for interrupts at this offset.
-    pub(crate) fn set_object(&self, object: Object, interrupted_offset: u32, is_daemon: bool) {
+    /// Gives it its `java.lang.Thread`.
+    ///
+    /// # Safety
+    ///
+    /// That has a flag for interrupts at this offset.
+    pub(crate) unsafe fn set_object(
+        &self,
+        object: Object,
+        interrupted_offset: u32,
+        is_daemon: bool,
+    ) {
         self.interrupted_offset.set(interrupted_offset);
-        self.object().set(object.address());
+        self.object().set(Some(object));
         self.keeps_process_alive.set(!is_daemon);
         *NON_DAEMONS.lock().unwrap() += usize::from(!is_daemon);
     }
 
-    /// Unregisters the calling thread, which is blocked.
-    pub(crate) fn leave(&'static self) {
-        CURRENT.set(None);
-        if let Some(mask) = self.outer_mask.take() {
-            mask.restore();
-        }
-        self.unregister();
-    }
-
-    /// No reference to it may be used afterwards.
-    pub(crate) fn unregister(&'static self) {
-        THREADS.lock().unwrap().retain(|&other| !std::ptr::eq(other, self));
+    /// # Safety
+    ///
+    /// No reference to it is used afterwards.
+    unsafe fn unregister(&'static self) {
+        THREADS.lock().unwrap().0.retain(|&other| !std::ptr::eq(other, self));
         if self.keeps_process_alive.get() {
             *NON_DAEMONS.lock().unwrap() -= 1;
             NON_DAEMON_ENDED.notify_all();

@@ -85,7 +85,8 @@ impl LentStack {
         // SAFETY: this call owns the stack, and the thread's limit keeps Java code within it.
         let result = unsafe { arch::on_stack(range.end.expose_provenance(), work) };
         LENT_END.set(None);
-        if let Some(thread) = Thread::current() {
+        // SAFETY: it touches only the stack, which no stopped world looks at.
+        if let Some(thread) = unsafe { Thread::current() } {
             thread.lent_stack.set(Some(self));
         }
         result
@@ -104,7 +105,8 @@ pub(crate) fn with_enough_stack<R>(work: impl FnOnce() -> R) -> Option<R> {
 /// Runs `work` on the stack that was lent to the thread, if there is one and it is not yet on it.
 #[inline]
 pub(crate) fn on_java_stack<R>(work: impl FnOnce() -> R) -> R {
-    match Thread::current().and_then(|thread| thread.lent_stack.take()) {
+    // SAFETY: as in `LentStack::run`.
+    match unsafe { Thread::current() }.and_then(|thread| thread.lent_stack.take()) {
         Some(stack) => stack.run(work),
         None => work(),
     }

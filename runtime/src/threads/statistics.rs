@@ -6,8 +6,8 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
-use crate::threads::Status;
 use crate::threads::prelude::*;
+use crate::threads::{Peer, Status};
 
 /// The counts of `java.lang.Thread`s.
 pub(crate) static CENSUS: Mutex<Census> =
@@ -30,12 +30,9 @@ pub(crate) struct Statistics {
     pub(crate) blocked: Waits,
     /// Its calls of `wait`, `sleep` and `park`.
     pub(crate) waited: Waits,
-    /// Zero until the system's thread has started.
-    system_id: Cell<libc::pid_t>,
+
     /// Whether it is a daemon, once it is in the census.
     counted_as: Cell<Option<bool>>,
-    /// The last monitor that it had to wait for. The handle is good only during that wait.
-    pub(crate) monitor: Cell<Option<Object>>,
 }
 
 /// A thread's waits of one kind.
@@ -90,11 +87,6 @@ impl Waits {
 }
 
 impl Statistics {
-    pub(super) fn note_system_thread(&self) {
-        // SAFETY: it has no preconditions.
-        self.system_id.set(unsafe { libc::gettid() });
-    }
-
     pub(crate) fn note_start(&self, is_daemon: bool) {
         self.counted_as.set(Some(is_daemon));
         let mut census = CENSUS.lock().unwrap();
@@ -119,15 +111,17 @@ impl Statistics {
     pub(super) fn waits(&self, status: Status) -> &Waits {
         if matches!(status, Status::Blocked) { &self.blocked } else { &self.waited }
     }
+}
 
-    pub(crate) fn system_id(&self) -> libc::pid_t {
-        self.system_id.get()
+impl Peer<'_> {
+    pub(crate) fn system_id(self) -> libc::pid_t {
+        self.system_id.load(Relaxed)
     }
 
     /// In nanoseconds.
-    pub(crate) fn cpu_time(&self, clock: CpuClock) -> i64 {
+    pub(crate) fn cpu_time(self, clock: CpuClock) -> i64 {
         const PER_THREAD: i32 = 4;
-        match self.system_id.get() {
+        match self.system_id() {
             0 => 0,
             id => crate::ground::platform::read_clock(!id << 3 | PER_THREAD | clock as i32),
         }

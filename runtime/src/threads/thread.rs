@@ -4,7 +4,7 @@ use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::ops::Deref;
-use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU32, AtomicU64, Ordering};
 
 use oatmill_model::layout::ThreadRecord;
 
@@ -18,7 +18,10 @@ use super::{Failure, UPCALLS, stacks};
 use crate::ground::Annex;
 use crate::threads::prelude::*;
 
-/// An attached thread. Another thread touches its cells only while the world is stopped.
+/// An attached thread, as it sees itself while it is running.
+///
+/// It is neither `Sync` nor `Send`. Another thread sees only its [`Peer`], unless it has
+/// [stopped](super::Stopped) the world.
 #[repr(C)]
 pub(crate) struct Thread {
     /// It comes first, so that compiled code finds its record.
@@ -31,9 +34,13 @@ pub(crate) struct Thread {
     pub(crate) number: u32,
     pub(super) is_running: AtomicBool,
     pub(super) keeps_process_alive: Cell<bool>,
-    pub(crate) hash_seed: Cell<u64>,
+
     /// The array in which `ScopedValue` keeps the bindings that it has looked up, or null.
-    pub(crate) scoped_value_cache: Cell<Address>,
+    pub(crate) scoped_value_cache: Root,
+    /// The object whose monitor it is waiting for, or null.
+    pub(crate) awaited: Root,
+    /// Zero until the system's thread has started.
+    pub(super) system_id: AtomicI32,
     pub(crate) statistics: Statistics,
     pub(super) orders: Orders,
     /// Where its `java.lang.Thread` says that it has been interrupted.
@@ -49,14 +56,34 @@ pub(crate) struct Thread {
     /// What it gets back when it detaches.
     pub(super) outer_mask: Cell<Option<Mask>>,
     /// An object for each time that C has locked one, and has yet to unlock it.
-    pub(super) unscoped_locks: RefCell<VecDeque<Address>>,
+    pub(super) unscoped_locks: RefCell<VecDeque<Root>>,
     locals: Locals,
 }
 
-// SAFETY: see the type's comment; all else that is shared is atomic.
-unsafe impl Sync for Thread {}
-// SAFETY: nothing in it belongs to the thread that made it.
-unsafe impl Send for Thread {}
+/// What any thread may see of another that goes on running.
+#[derive(Clone, Copy)]
+pub(crate) struct Peer<'a> {
+    pub(crate) number: u32,
+    pub(crate) annex: &'a Annex<Thread>,
+    pub(crate) library_calls: &'a AtomicU32,
+    pub(super) is_running: &'a AtomicBool,
+    pub(super) system_id: &'a AtomicI32,
+    requests: &'a AtomicU32,
+    stack_limit: &'a AtomicU64,
+}
+
+impl Peer<'_> {
+    /// Has the thread come to [`Thread::safepoint`] at its next loop or call.
+    pub(crate) fn request_safepoint(self) {
+        self.requests.store(1, Ordering::SeqCst);
+        self.stack_limit.store(u64::MAX, Ordering::SeqCst);
+    }
+
+    /// It may have changed by the time that this returns.
+    pub(crate) fn is_running(self) -> bool {
+        self.is_running.load(Ordering::Relaxed)
+    }
+}
 
 impl Deref for Thread {
     type Target = Mutator;
@@ -72,14 +99,21 @@ impl Thread {
     pub(super) fn new(number: u32, record: ThreadRecord) -> Self {
         static COUNT: AtomicU64 = AtomicU64::new(0);
         let lock_id = LockWord::Thin { owner: number, reentries: 0 }.bits();
+        // SAFETY: `update_roots` shows them.
+        let [scoped_value_cache, awaited] = [(); 2].map(|()| unsafe { Root::new(Address::NULL) });
         Self {
-            mutator: Mutator::new(ThreadRecord { lock_id, ..record }),
+            mutator: Mutator::new(
+                ThreadRecord { lock_id, ..record },
+                COUNT.fetch_add(1, Ordering::Relaxed),
+            ),
             stack_limit: Cell::new(0),
             top: Cell::new(std::ptr::null()),
             number,
             is_running: AtomicBool::new(false),
             keeps_process_alive: Cell::new(false),
-            scoped_value_cache: Cell::new(Address::NULL),
+            scoped_value_cache,
+            awaited,
+            system_id: AtomicI32::new(0),
             statistics: Statistics::default(),
             orders: Orders::default(),
             interrupted_offset: Cell::new(0),
@@ -90,7 +124,6 @@ impl Thread {
             outer_mask: Cell::new(None),
             unscoped_locks: RefCell::default(),
             locals: Locals::default(),
-            hash_seed: Cell::new(COUNT.fetch_add(1, Ordering::Relaxed)),
         }
     }
 
@@ -100,13 +133,32 @@ impl Thread {
         self.locals.get()
     }
 
-    /// Has the thread come to [`Self::safepoint`] at its next loop or call.
-    pub(crate) fn request_safepoint(&self) {
-        self.requests().store(1, Ordering::SeqCst);
-        self.stack_limit().store(u64::MAX, Ordering::SeqCst);
+    /// The part of it that is `Sync`.
+    #[inline]
+    pub(crate) fn peer(&self) -> Peer<'_> {
+        Peer {
+            number: self.number,
+            annex: &self.annex,
+            library_calls: &self.library_calls,
+            is_running: &self.is_running,
+            system_id: &self.system_id,
+            requests: self.requests(),
+            stack_limit: self.stack_limit(),
+        }
     }
 
-    /// Takes that back. Only the thread itself may, and before it looks whether it must stop.
+    /// Releases the handles that `work` makes. They borrow its argument, so none can get out.
+    #[inline]
+    pub(crate) fn scope<R>(&self, work: impl FnOnce(&Self) -> R + Threadless) -> R {
+        let mark = self.handle_mark();
+        let result = work(self);
+        // SAFETY: see above.
+        unsafe { self.release_handles(mark) };
+        result
+    }
+
+    /// Takes back a request for a safepoint. Only the thread itself may, and before it looks
+    /// whether it must stop.
     pub(crate) fn clear_request(&self) {
         self.stack_limit().store(self.stack_limit.get() as u64, Ordering::SeqCst);
         self.requests().store(0, Ordering::SeqCst);
@@ -114,16 +166,17 @@ impl Thread {
 
     /// Makes `exception` pending.
     pub(crate) fn throw(&self, exception: Object) -> Thrown {
-        self.exception().store(exception.address().0, Ordering::Relaxed);
+        self.set_exception(exception);
         Thrown
     }
 
     /// Takes the pending exception, if there is one.
-    pub(crate) fn take_exception(&self) -> Option<Object> {
-        self.handle(Address(self.exception().swap(0, Ordering::Relaxed)))
+    pub(crate) fn take_exception(&self) -> Option<Object<'_>> {
+        // SAFETY: the word is a root.
+        unsafe { self.handle_at(self.take_exception_bits()) }
     }
 
-    pub(crate) fn catch(&self, _: Thrown) -> Object {
+    pub(crate) fn catch(&self, _: Thrown) -> Object<'_> {
         self.take_exception().expect("an exception is pending")
     }
 
@@ -141,7 +194,7 @@ impl Thread {
     #[cold]
     fn throw_overflow(&self) -> Thrown {
         // It may be the very call that was to strike a binding from the cache.
-        self.scoped_value_cache.set(Address::NULL);
+        self.scoped_value_cache.set(None);
         self.with_stack_reserve(|| Failure::StackOverflow.throw(self))
     }
 
@@ -166,12 +219,35 @@ impl Thread {
     }
 
     /// Lets `update` replace each reference that the stopped thread holds, null ones too.
-    pub(crate) fn update_roots(&self, update: &mut dyn FnMut(&mut Address)) {
+    pub(crate) fn update_roots(&self, update: &mut dyn FnMut(&Root)) {
         self.update_own_roots(update);
-        let mut cache = self.scoped_value_cache.get();
-        update(&mut cache);
-        self.scoped_value_cache.set(cache);
-        self.unscoped_locks.borrow_mut().iter_mut().for_each(&mut *update);
+        [&self.scoped_value_cache, &self.awaited].into_iter().for_each(&mut *update);
+        self.unscoped_locks.borrow().iter().for_each(&mut *update);
         UPCALLS.update_frame_roots(self, update);
     }
+}
+
+/// Fails to compile if a type has one of the traits, since two implementations then apply.
+macro_rules! assert_lacks {
+    ($($ty:ty: $($bound:path),*;)*) => {$($(
+        const _: () = {
+            trait Ambiguous<Marker> {
+                const ITEM: () = ();
+            }
+            impl<T: ?Sized> Ambiguous<()> for T {}
+            impl<T: ?Sized + $bound> Ambiguous<u8> for T {}
+            <$ty as Ambiguous<_>>::ITEM
+        };
+    )*)*};
+}
+
+// What the bounds on the closures of `scope`, `without_safepoint` and `blocking` rest on.
+assert_lacks! {
+    Thread: Send, Sync, Threadless;
+    Mutator: Sync, Threadless;
+    super::Blocked<'_>: Send, Sync, Threadless;
+    super::Stopped<'_>: Send, Sync, Threadless;
+    Object<'_>: Send, Sync;
+    RawRef<'_>: Send, Sync;
+    Place<'_>: Send, Sync;
 }

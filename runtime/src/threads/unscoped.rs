@@ -11,7 +11,8 @@ impl Thread {
             return Err(Failure::NoRoomForMonitor.throw(self));
         }
         monitor_enter(self, object);
-        self.unscoped_locks.borrow_mut().push_back(object.address());
+        // SAFETY: these are among the thread's roots.
+        unsafe { self.unscoped_locks.borrow_mut().push_back(Root::new(object.address())) };
         Ok(())
     }
 
@@ -20,8 +21,8 @@ impl Thread {
         monitor_exit(self, object)?;
         let (mut locks, object) = (self.unscoped_locks.borrow_mut(), object.address());
         // Locks are mostly left in the order in which they were taken, or in the opposite one.
-        if locks.pop_front_if(|first| *first == object).is_none()
-            && let Some(index) = locks.iter().rposition(|&other| other == object)
+        if locks.pop_front_if(|first| first.address() == object).is_none()
+            && let Some(index) = locks.iter().rposition(|other| other.address() == object)
         {
             locks.remove(index);
         }
@@ -30,11 +31,12 @@ impl Thread {
 
     /// Releases all that are left as the thread ends, since the next one will have its number.
     pub(crate) fn release_unscoped_locks(&self) {
-        let next = || self.unscoped_locks.borrow_mut().pop_back();
-        while let Some(address) = next() {
-            self.scope(|| {
-                if let Some(object) = self.handle(address).filter(|&it| holds_lock(self, it)) {
-                    monitor_exit(self, object).expect("the thread holds the lock");
+        while !self.unscoped_locks.borrow().is_empty() {
+            self.scope(|thread| {
+                let last =
+                    thread.unscoped_locks.borrow_mut().pop_back().and_then(|it| it.get(thread));
+                if let Some(object) = last.filter(|&it| holds_lock(thread, it)) {
+                    monitor_exit(thread, object).expect("the thread holds the lock");
                 }
             });
         }

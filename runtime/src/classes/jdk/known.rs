@@ -61,12 +61,12 @@ impl KnownClass {
         self.loaded().is_some_and(|class| object.class().is_subtype_of(class))
     }
 
-    pub(crate) fn construct(
+    pub(crate) fn construct<'t>(
         &self,
-        thread: &Thread,
+        thread: &'t Thread,
         descriptor: &str,
         args: &[Value],
-    ) -> Result<Object> {
+    ) -> Result<Object<'t>> {
         instances::construct(thread, self.load(thread)?, descriptor, args)
     }
 }
@@ -90,49 +90,44 @@ impl KnownField {
         })
     }
 
-    #[inline]
     pub(crate) fn offset(&self) -> u32 {
         self.found().1
     }
 
+    /// Where it lies in an instance of its class.
     #[inline]
-    pub(crate) fn get(&self, thread: &Thread, object: Object) -> Value {
-        self.get_at(thread, object.address())
+    pub(crate) fn place<'a>(&self, object: RawRef<'a>) -> Place<'a> {
+        let (field, offset, storage) = self.found();
+        debug_assert!(object.class().is_subtype_of(field.class) && !field.declared().is_static());
+        // SAFETY: an instance has its class's fields.
+        unsafe { object.field(offset, storage) }
     }
 
-    #[inline]
-    pub(crate) fn set(&self, object: Object, value: impl Into<Value>) {
-        self.set_at(object.address(), value.into());
+    pub(crate) fn get<'t>(&self, thread: &'t Thread, object: Object) -> Value<'t> {
+        thread.without_safepoint(|thread, proof| self.place(object.raw(proof)).get(thread))
+    }
+
+    pub(crate) fn set<'v>(&self, object: Object, value: impl Into<Value<'v>>) {
+        let value = value.into();
+        object.with_raw(|object| self.place(object).set(value));
     }
 
     /// For a field through which threads signal to each other.
-    pub(crate) fn get_volatile(&self, thread: &Thread, object: Object) -> Value {
-        let (_, offset, storage) = self.found();
-        let word = object.address().load_volatile(offset, storage);
-        Value::from_word(thread, Some(storage.kind()), word)
+    pub(crate) fn get_volatile<'t>(&self, thread: &'t Thread, object: Object) -> Value<'t> {
+        thread.without_safepoint(|thread, proof| self.place(object.raw(proof)).get_volatile(thread))
     }
 
-    pub(crate) fn set_volatile(&self, object: Object, value: impl Into<Value>) {
-        let (_, offset, storage) = self.found();
-        object.address().store_volatile(offset, storage, value.into().word());
+    pub(crate) fn set_volatile<'v>(&self, object: Object, value: impl Into<Value<'v>>) {
+        let value = value.into();
+        object.with_raw(|object| self.place(object).set_volatile(value));
     }
 
-    pub(crate) fn get_static(&self, thread: &Thread) -> Value {
-        self.get_at(thread, self.found().0.class.record())
+    pub(crate) fn get_static<'t>(&self, thread: &'t Thread) -> Value<'t> {
+        thread.without_safepoint(|thread, proof| self.found().0.static_place(proof).get(thread))
     }
 
-    pub(crate) fn set_static(&self, value: impl Into<Value>) {
-        self.set_at(self.found().0.class.record(), value.into());
-    }
-
-    pub(crate) fn get_at(&self, thread: &Thread, base: Address) -> Value {
-        let (_, offset, storage) = self.found();
-        Value::from_word(thread, Some(storage.kind()), base.load(offset, storage))
-    }
-
-    pub(crate) fn set_at(&self, base: Address, value: Value) {
-        let (_, offset, storage) = self.found();
-        base.store(offset, storage, value.word());
+    pub(crate) fn set_static<'v>(&self, value: impl Into<Value<'v>>) {
+        self.found().0.set_static(value.into());
     }
 }
 
@@ -157,11 +152,11 @@ impl KnownMethod {
     }
 
     /// Calls exactly this method.
-    pub(crate) fn call(&self, thread: &Thread, args: &[Value]) -> Result<Value> {
+    pub(crate) fn call<'t>(&self, thread: &'t Thread, args: &[Value]) -> Result<Value<'t>> {
         UPCALLS.call(thread, self.get(thread)?, args)
     }
 
-    pub(crate) fn call_virtual(&self, thread: &Thread, args: &[Value]) -> Result<Value> {
+    pub(crate) fn call_virtual<'t>(&self, thread: &'t Thread, args: &[Value]) -> Result<Value<'t>> {
         let (method, receiver) =
             (self.get(thread)?, args[0].object().expect("the receiver is not null"));
         UPCALLS.call(thread, receiver.class().select(thread, method)?, args)

@@ -29,7 +29,7 @@ pub(crate) static STRING_VALUE: KnownField = STRING.field("value");
 pub(crate) static STRING_CODER: KnownField = STRING.field("coder");
 
 /// A buffer over memory that it does not own.
-pub(crate) fn direct_buffer(thread: &Thread, address: i64, capacity: i32) -> Result<Object> {
+pub(crate) fn direct_buffer(thread: &Thread, address: i64, capacity: i32) -> Result<Object<'_>> {
     let (descriptor, capacity) = *ByRelease([
         (17, ("(JI)V", Value::Int(capacity))),
         (21, ("(JJ)V", Value::Long(capacity.into()))),

@@ -10,17 +10,18 @@ use oatmill_model::Slot;
 use oatmill_oat::SlotKind;
 
 use super::Image;
+use super::slots::SlotAddress;
 use super::slots::{VALUE, fill};
 use crate::execution::prelude::*;
 
 /// By a class's name, the empty slots for it, each with the loader that gives it its meaning.
-type Awaited = BTreeMap<&'static [u8], Vec<(Address, Loader)>>;
+type Awaited = BTreeMap<&'static [u8], Vec<(SlotAddress, Loader)>>;
 
 static AWAITED: Mutex<Awaited> = Mutex::new(BTreeMap::new());
 
 /// Must be told of each file before any class is defined with it.
 pub(super) fn note_image(image: &Image) {
-    let Image { base, file, loader, .. } = *image;
+    let Image { file, loader, .. } = *image;
     if !file.header().options.has_profile {
         return;
     }
@@ -30,9 +31,9 @@ pub(super) fn note_image(image: &Image) {
         if image.holds(name) {
             continue;
         }
-        let slot = base.plus(file.slot_address(index));
+        let slot = image.slot_address(index);
         match Loader::boot().record_of(name).or_else(|| loader.record_of(name)) {
-            Some(record) => slot.set(VALUE, record),
+            Some(record) => slot.set(VALUE, record.bits()),
             None => awaited.entry(name.bytes()).or_default().push((slot, loader)),
         }
     }
@@ -42,10 +43,11 @@ pub(super) fn note_image(image: &Image) {
 pub(crate) fn note_class(class: Class) {
     let mut awaited = AWAITED.lock().unwrap();
     let Some(slots) = awaited.get_mut(class.name().bytes()) else { return };
-    let is_meant = |it: &mut (Address, Loader)| [Loader::boot(), it.1].contains(&class.loader());
+    let is_meant =
+        |it: &mut (SlotAddress, Loader)| [Loader::boot(), it.1].contains(&class.loader());
     for (slot, _) in slots.extract_if(.., is_meant) {
-        if slot.get::<Address>(VALUE).is_null() {
-            fill(slot, VALUE, class.record().0);
+        if slot.get(VALUE) == 0 {
+            fill(slot, VALUE, class.record().bits());
         }
     }
 }

@@ -158,12 +158,13 @@ impl CodeCache {
             let callee = class_table.method(callee).filter(|it| it.declared().has_code())?;
             match callee.body() {
                 // The record of such a method is the only way to it that can be closed.
-                Body::Compiled(entry) if with_code(entry).is_some_and(|it| it.can_be_withdrawn) => {
+                Body::Compiled(entry)
+                    if with_code(entry.address()).is_some_and(|it| it.can_be_withdrawn) =>
+                {
                     None
                 }
-                Body::Compiled(entry) => {
-                    Some(entry.0).filter(|it| it - memory::JIT_CODE.start < machine::CALL_REACH)
-                }
+                Body::Compiled(entry) => Some(entry.bits())
+                    .filter(|it| it - memory::JIT_CODE.start < machine::CALL_REACH),
                 _ => (callee == subject.method && subject.header.is_none()).then_some(start),
             }
         };
@@ -177,7 +178,8 @@ impl CodeCache {
             .copy_from_slice(&bytes);
         let first_slot = Address(room.slots.start);
         if !slots.is_empty() {
-            first_slot.fill(room.slots.len() as u32, 0);
+            // SAFETY: the room is this code's, which nothing runs yet.
+            unsafe { first_slot.pointer::<u8>().write_bytes(0, room.slots.len()) };
         }
         let code = (owner, start..start + bytes.len() as u32);
         let installed =
@@ -232,15 +234,16 @@ pub(crate) fn withdraw_dying() {
 /// # Safety
 ///
 /// The world and the JIT are stopped, and only a frame could still lead to such code.
-pub(crate) unsafe fn sweep(running: &FxHashSet<Address>) -> bool {
+pub(crate) unsafe fn sweep(running: &FxHashSet<CodeAddress>) -> bool {
     let mut space = SPACE.lock().unwrap();
     let Contents { by_code, by_slots } = &mut *CONTENTS.write().unwrap();
     let is_over = |code: &Installed| code.is_withdrawn() && !running.contains(&code.entry());
     let mut freed = Vec::new();
     for (_, (installed, room)) in by_code.extract_if(.., |_, entry| is_over(entry.0)) {
         by_slots.remove(&room.slots.start);
-        heap::remove_roots(room.slots.clone());
-        symbols::forget_method(installed.entry());
+        // SAFETY: no frame runs the code.
+        unsafe { heap::remove_roots(room.slots.clone()) };
+        symbols::forget_method(installed.entry().address());
         freed.push(room.code.clone());
         // The map for perf has no way to say that an address has a new name.
         if !config().writes_perf_map {

@@ -19,8 +19,8 @@ use crate::execution::interpreter::{self, Answer, Point, Suspended};
 use crate::execution::jit;
 use crate::execution::prelude::*;
 use crate::execution::stack::Activation;
+use crate::memory::element_offset;
 use crate::memory::heap;
-use crate::memory::object::element_offset;
 use crate::threads;
 
 /// Serves `Helper::Deoptimize`.
@@ -28,18 +28,20 @@ use crate::threads;
 pub(super) fn at_failed_test(thread: &Thread, registers: &mut Registers) -> Exit {
     let stop = registers.stop();
     let [state, length, words] = [0, 1, 2].map(|it| registers.integer(Convention::Ordinary, it));
-    let state = Address(state as u32).read_slice(length as u32);
+    // SAFETY: compiled code passes where its state lies.
+    let state = unsafe { Address(state as u32).read_slice(length as u32) };
     let items = FrameState::unpack(&state).expect("the compiler has packed it");
     let words = std::ptr::with_exposed_provenance::<u64>(words as usize);
     // SAFETY: the frame has a word there for each of the state's arguments.
     let args = (0..).map(|index| unsafe { words.add(index).read() });
     let site = FoundSite::of(stop);
     site.withdraw_stored_entry();
-    let outcome = without_frame(thread, stop, || {
-        let frames = thread.scope(|| rebuild(thread, &site, &items, args))?;
+    let outcome = without_frame(thread, stop, |thread| {
+        let frames = thread.scope(|thread| rebuild(thread, &site, &items, args))?;
         match site.unit() {
             Unit::Jit(code) if code.is_for_loop() => Ok(jit::hand_back(thread, frames)),
-            _ => interpreter::resume(thread, &frames),
+            // SAFETY: `rebuild` has taken the words last.
+            _ => unsafe { interpreter::resume(thread, &frames) },
         }
     });
     finish(registers, stop, outcome, Exit::Resume)
@@ -51,17 +53,22 @@ pub(super) fn after_call(thread: &Thread, registers: &mut Registers, stop: Stop)
     let site = FoundSite::of(stop);
     let (tables, resumption) = site.resumption().expect("the code is resumable");
     let frame = Frame::at(stop).expect("it is compiled");
-    let outcome = without_frame(thread, stop, || {
+    let outcome = without_frame(thread, stop, |thread| {
         let suspended = suspend(thread, &frame, (tables, resumption), registers)?;
-        interpreter::resume(thread, &[suspended])
+        // SAFETY: `suspend` has taken the words last.
+        unsafe { interpreter::resume(thread, &[suspended]) }
     });
-    let exit = Catcher::within(&frame, site.start.plus(tables.exit));
+    let exit = Catcher::within(&frame, site.code_at(tables.exit));
     finish(registers, stop, outcome, Exit::Catch(exit))
 }
 
-fn without_frame(thread: &Thread, stop: Stop, work: impl FnOnce() -> Result<u64>) -> Result<u64> {
-    let caller = Activation::Compiled(machine::caller(stop.frame_pointer));
-    thread.scope(|| thread.within(caller, work))
+fn without_frame(
+    thread: &Thread,
+    stop: Stop,
+    work: impl FnOnce(&Thread) -> Result<u64> + Threadless,
+) -> Result<u64> {
+    let caller = machine::caller(stop.frame_pointer);
+    thread.scope(|thread| thread.within(Activation::Compiled(caller), || work(thread)))
 }
 
 /// The frame's own handlers have had their turn.
@@ -77,8 +84,8 @@ fn finish(registers: &mut Registers, stop: Stop, outcome: Result<u64>, exit: Exi
 
 /// What a register or a slot gets.
 #[derive(Clone, Copy)]
-enum Content {
-    Value(Value),
+enum Content<'t> {
+    Value(Value<'t>),
     /// The state's object with this index.
     Object(u32),
 }
@@ -88,7 +95,7 @@ struct Blueprint<'a> {
     class: ClassName<'a>,
     length: Option<u32>,
     locks: u8,
-    slots: Vec<(u32, Storage, Content)>,
+    slots: Vec<(u32, Storage, Content<'a>)>,
 }
 
 /// The frames of a state, with its objects made.
@@ -102,7 +109,8 @@ fn rebuild(
     let mut content = |source, kind| match source {
         Source::Argument => {
             let word = args.next().expect("there is no end to them");
-            Content::Value(Value::from_word(thread, Some(kind), word))
+            // SAFETY: the state gives the kind of each word.
+            Content::Value(unsafe { Value::from_word(thread, Some(kind), word) })
         }
         Source::Object(index) => Content::Object(index),
     };
@@ -137,7 +145,11 @@ fn rebuild(
     Ok(frames.into_iter().map(|frame| frame.map(|it| it.word(&objects))).collect())
 }
 
-fn materialize(thread: &Thread, unit: Unit, blueprints: &[Blueprint<'_>]) -> Result<Vec<Object>> {
+fn materialize<'t>(
+    thread: &'t Thread,
+    unit: Unit,
+    blueprints: &[Blueprint<'_>],
+) -> Result<Vec<Object<'t>>> {
     let allocate = |&Blueprint { class, length, .. }: &Blueprint<'_>| {
         let class = unit.load_bound(thread, class)?;
         match length {
@@ -151,7 +163,10 @@ fn materialize(thread: &Thread, unit: Unit, blueprints: &[Blueprint<'_>]) -> Res
         for &(key, storage, content) in blueprint.slots.iter().filter(|it| it.2.word(&objects) != 0)
         {
             let offset = blueprint.length.map_or(key, |_| element_offset(storage, key));
-            object.address().store(offset, storage, content.word(&objects));
+            // SAFETY: the compiler had the object's layout.
+            unsafe {
+                Place::new(object.address().plus(offset), storage).set_word(content.word(&objects))
+            };
         }
         (0..blueprint.locks).for_each(|_| threads::monitor_enter(thread, object));
     }
@@ -160,7 +175,7 @@ fn materialize(thread: &Thread, unit: Unit, blueprints: &[Blueprint<'_>]) -> Res
     Ok(objects)
 }
 
-impl Content {
+impl Content<'_> {
     fn word(self, objects: &[Object]) -> u64 {
         match self {
             Self::Value(value) => value.word(),
@@ -178,7 +193,7 @@ fn suspend(
 ) -> Result<Suspended<u64>> {
     let method = frame.describe()[0].method;
     let (answer, result) = interpreter::answer_of(thread, method, instruction)?;
-    let has_thrown = thread.exception().load(Ordering::Relaxed) != 0;
+    let has_thrown = thread.has_exception();
     let point = match answer {
         _ if has_thrown => Point::Catching(instruction),
         Answer::Again => Point::Before(instruction),

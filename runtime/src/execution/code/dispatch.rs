@@ -4,7 +4,7 @@
 //! answer goes to the class's *overflow*, a hash table that the stubs search without coming to Rust.
 
 use std::mem::offset_of;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 use std::sync::{LazyLock, Mutex};
 
 use oatmill_model::MethodRef;
@@ -14,6 +14,7 @@ use oatmill_model::layout::{
 use rustc_hash::FxHashMap;
 
 use super::slots::STATE;
+use super::slots::SlotAddress;
 use crate::classes;
 use crate::classes::Callee;
 use crate::execution::prelude::*;
@@ -36,10 +37,61 @@ const COUNT: u32 = offset_of!(Overflow, count) as u32;
 const OVERFLOW: u32 = offset_of!(DispatchCache, overflow) as u32;
 
 /// A record for each method as it is called through a subtype, to make its key of.
-static INHERITED: LazyLock<Mutex<FxHashMap<Callee, Address>>> = LazyLock::new(Mutex::default);
+static INHERITED: LazyLock<Mutex<FxHashMap<Callee, RecordAddress>>> = LazyLock::new(Mutex::default);
 
-fn cache(class: Class) -> Address {
-    class.record().get(offset_of!(ClassRecord, dispatch_cache) as u32)
+/// A class's [`DispatchCache`].
+#[derive(Clone, Copy)]
+struct Cache(Address);
+
+/// An [`Overflow`], and the entries that follow it.
+#[derive(Clone, Copy)]
+struct Table(Address);
+
+impl Cache {
+    /// Interfaces and primitive types have none.
+    fn of(class: Class) -> Option<Self> {
+        // SAFETY: a class's record has the word.
+        let cache: Address = unsafe {
+            class.record().address().read(offset_of!(ClassRecord, dispatch_cache) as u32)
+        };
+        (!cache.is_null()).then_some(Self(cache))
+    }
+
+    fn entry(self, index: u32) -> &'static AtomicU64 {
+        assert!(index < DISPATCH_ENTRIES);
+        // SAFETY: it has that entry.
+        unsafe { self.0.wide_atomic(index * ENTRY_SIZE) }
+    }
+
+    fn overflow(self) -> &'static AtomicU32 {
+        // SAFETY: it has the word.
+        unsafe { self.0.atomic(OVERFLOW) }
+    }
+
+    fn table(self) -> Option<Table> {
+        let table = Address(self.overflow().load(Ordering::Relaxed));
+        (!table.is_null()).then_some(Table(table))
+    }
+}
+
+impl Table {
+    fn mask(self) -> &'static AtomicU32 {
+        // SAFETY: it has the word.
+        unsafe { self.0.atomic(MASK) }
+    }
+
+    fn count(self) -> &'static AtomicU32 {
+        // SAFETY: it has the word.
+        unsafe { self.0.atomic(COUNT) }
+    }
+
+    fn capacity(self) -> u32 {
+        self.mask().load(Ordering::Relaxed) / ENTRY_SIZE + 1
+    }
+}
+
+fn cache(class: Class) -> Cache {
+    Cache::of(class).expect("it has instances")
 }
 
 fn entry(key: u32, answer: u32) -> u64 {
@@ -48,22 +100,26 @@ fn entry(key: u32, answer: u32) -> u64 {
 
 /// Fills the entry that compiled code looks at, or returns what it holds.
 fn claim(class: Class, index: u32, entry: u64) -> Result<u64, u64> {
-    let place = cache(class).wide_atomic(index * ENTRY_SIZE);
+    let place = cache(class).entry(index);
     place.compare_exchange(VACANT.into(), entry, Ordering::Release, Ordering::Relaxed)
 }
 
-fn places(table: Address, key: u32) -> impl Iterator<Item = &'static AtomicU64> {
-    let (first, mask) = (key.wrapping_mul(HASH_FACTOR) >> HASH_SHIFT, table.get::<u32>(MASK));
+fn places(table: Table, key: u32) -> impl Iterator<Item = &'static AtomicU64> {
+    let (first, mask) =
+        (key.wrapping_mul(HASH_FACTOR) >> HASH_SHIFT, table.mask().load(Ordering::Relaxed));
     (0..=mask / ENTRY_SIZE).map(move |step| {
-        table.wide_atomic(size_of::<Overflow>() as u32 + ((first + step * ENTRY_SIZE) & mask))
+        // SAFETY: the mask keeps it within the table.
+        unsafe {
+            table.0.wide_atomic(size_of::<Overflow>() as u32 + ((first + step * ENTRY_SIZE) & mask))
+        }
     })
 }
 
-fn insert(table: Address, entry: u64) {
+fn insert(table: Table, entry: u64) {
     let is_apt = |place: &&AtomicU64| [0, entry].contains(&place.load(Ordering::Relaxed));
     let place = places(table, entry as u32).find(is_apt).expect("half of a table is free");
     if place.swap(entry, Ordering::Release) == 0 {
-        table.set(COUNT, table.get::<u32>(COUNT) + 1);
+        table.count().fetch_add(1, Ordering::Relaxed);
     }
 }
 
@@ -72,33 +128,34 @@ fn spill(class: Class, entry: u64) {
     const FIRST_CAPACITY: u32 = 4;
     static WRITING: Mutex<()> = Mutex::new(());
     let _writing = WRITING.lock().unwrap();
-    let old: Address = cache(class).get(OVERFLOW);
-    let capacity = if old.is_null() { 0 } else { old.get::<u32>(MASK) / ENTRY_SIZE + 1 };
-    if capacity != 0 && old.get::<u32>(COUNT) < capacity / 2 {
+    let old = cache(class).table();
+    let capacity = old.map_or(0, Table::capacity);
+    if let Some(old) = old.filter(|old| old.count().load(Ordering::Relaxed) < capacity / 2) {
         return insert(old, entry);
     }
     let size = FIRST_CAPACITY.max(2 * capacity) * ENTRY_SIZE;
     let Some(table) = class.group().allocate_record(size_of::<Overflow>() as u32 + size) else {
         return;
     };
-    table.set(MASK, size - ENTRY_SIZE);
-    let kept = (capacity != 0).then(|| places(old, 0)).into_iter().flatten();
+    let table = Table(table.address());
+    table.mask().store(size - ENTRY_SIZE, Ordering::Relaxed);
+    let kept = old.into_iter().flat_map(|old| places(old, 0));
     let entries = kept.map(|place| place.load(Ordering::Relaxed)).chain([entry]);
     entries.filter(|&entry| entry != 0).for_each(|entry| insert(table, entry));
-    cache(class).atomic(OVERFLOW).store(table.0, Ordering::Release);
+    cache(class).overflow().store(table.0.0, Ordering::Release);
 }
 
 /// What stands for a way of calling. It is odd, as no record's address is.
 fn key(callee: Callee) -> u32 {
     match callee {
         Callee::Vtable(index) => VACANT + 2 * (index + 1),
-        Callee::Direct(method) => method.record().0 + 3,
+        Callee::Direct(method) => method.record().bits() + 3,
         Callee::Interface { interface, method } if method.class() == interface => {
-            method.record().0 + 1
+            method.record().bits() + 1
         }
         Callee::Interface { interface, .. } => {
             let unique = || interface.group().allocate_vital_record(1);
-            INHERITED.lock().unwrap().entry(callee).or_insert_with(unique).0 + 1
+            INHERITED.lock().unwrap().entry(callee).or_insert_with(unique).bits() + 1
         }
     }
 }
@@ -106,7 +163,7 @@ fn key(callee: Callee) -> u32 {
 /// Selects the method for a dispatched call through `slot`, and remembers it.
 pub(super) fn select(
     thread: &Thread,
-    slot: Address,
+    slot: SlotAddress,
     named: MethodRef<'_>,
     callee: Callee,
     receiver: Class,
@@ -122,8 +179,8 @@ pub(super) fn select(
         }
     };
     let key = key(callee);
-    slot.atomic(STATE).store(key, Ordering::Release);
-    let entry = entry(key, method.record().0);
+    slot.word(STATE).store(key, Ordering::Release);
+    let entry = entry(key, method.record().bits());
     if claim(receiver, layout::method_cache_index(named), entry).is_err_and(|held| held != entry) {
         spill(receiver, entry);
     }
@@ -138,7 +195,7 @@ pub(super) fn is_in_displays(class: Class) -> bool {
 /// Tests a subtype, and remembers the answer where compiled code or a stub will look for it.
 pub(super) fn is_subtype(own: Class, other: Class) -> bool {
     let answer = own.is_subtype_of(other);
-    let entry = entry(other.record().0, answer.into());
+    let entry = entry(other.record().bits(), answer.into());
     if is_in_displays(other) || claim(own, layout::class_cache_index(other.name()), entry).is_err()
     {
         spill(own, entry);
@@ -151,15 +208,13 @@ pub(super) fn is_subtype(own: Class, other: Class) -> bool {
 pub(crate) fn purge_dispatch_caches() {
     INHERITED.lock().unwrap().retain(|_, key| !key.is_dying());
     let is_stale = |place: &AtomicU64| Address(place.load(Ordering::Relaxed) as u32).is_dying();
-    let caches = Class::awake().filter(|class| !class.is_dying()).map(cache);
-    for cache in caches.filter(|cache| !cache.is_null()) {
-        let entries = (0..DISPATCH_ENTRIES).map(|index| cache.wide_atomic(index * ENTRY_SIZE));
+    for cache in Class::awake().filter(|class| !class.is_dying()).filter_map(Cache::of) {
+        let entries = (0..DISPATCH_ENTRIES).map(|index| cache.entry(index));
         entries.filter(|it| is_stale(it)).for_each(|it| it.store(VACANT.into(), Ordering::Relaxed));
-        let table: Address = cache.get(OVERFLOW);
-        if !table.is_null() && places(table, 0).any(is_stale) {
+        if let Some(table) = cache.table().filter(|&table| places(table, 0).any(is_stale)) {
             // A search ends at a free entry, so those that stay must move up.
             let entries = Vec::from_iter(places(table, 0).map(|it| it.swap(0, Ordering::Relaxed)));
-            table.set(COUNT, 0_u32);
+            table.count().store(0, Ordering::Relaxed);
             let stays = |&entry: &u64| entry != 0 && !Address(entry as u32).is_dying();
             entries.into_iter().filter(stays).for_each(|entry| insert(table, entry));
         }

@@ -40,17 +40,19 @@ fn recover(
     let address = unsafe { info.si_addr() }.addr();
     // The files that are mapped in low memory are the runtime's own.
     let is_of_unsafe = u32::try_from(address).is_err() || info.si_code == libc::BUS_ADRALN;
-    match (signal, Thread::current().filter(|_| is_compiled)) {
+    // SAFETY: compiled code has been interrupted, so no Rust frame is using the thread.
+    match (signal, unsafe { Thread::current() }.filter(|_| is_compiled)) {
         (libc::SIGSEGV, Some(_)) if address < NULL_GUARD_SIZE as usize => {
             machine::feign_call(context, machine::stub(Entry::NullFault));
         }
         (libc::SIGILL, Some(thread)) => {
-            let pc = Address(machine::interrupted_at(context)[0] as u32);
+            // SAFETY: it lies in compiled code.
+            let pc = unsafe { CodeAddress::from_bits(machine::interrupted_at(context)[0] as u32) };
             match Trap::at(pc) {
                 None => machine::feign_call(context, machine::stub(Entry::ZeroFault)),
                 Some(Trap::Return) => machine::feign_call(context, machine::stub(Entry::Withdrawn)),
                 Some(Trap::Entry) => {
-                    thread.callee().store(pc.0, Ordering::Relaxed);
+                    thread.callee().store(pc.bits(), Ordering::Relaxed);
                     machine::feign_jump(context, machine::stub(Entry::Redirect));
                 }
             }

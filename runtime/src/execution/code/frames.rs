@@ -35,7 +35,7 @@ pub(crate) struct Frame {
 struct FrameMap {
     key: (u32, SiteKind),
     frame_size: u32,
-    handler: Option<Address>,
+    handler: Option<CodeAddress>,
     is_resumable: bool,
     /// How far below the frame pointer each root is.
     roots: Box<[u32]>,
@@ -53,8 +53,12 @@ pub(super) struct Catcher {
 
 impl Catcher {
     /// At this address of a frame's own code.
-    pub(super) fn within(frame: &Frame, pc: Address) -> Self {
-        Self { pc: pc.0.into(), frame_pointer: frame.frame_pointer, frame_size: Some(frame.size()) }
+    pub(super) fn within(frame: &Frame, pc: CodeAddress) -> Self {
+        Self {
+            pc: pc.bits().into(),
+            frame_pointer: frame.frame_pointer,
+            frame_size: Some(frame.size()),
+        }
     }
 
     /// `call_in_size` is that of the frame in which Rust calls compiled code.
@@ -77,7 +81,8 @@ pub(super) fn find_catcher(mut stop: Stop) -> Catcher {
     while let Some(frame) = Frame::at(stop) {
         if let Some(handler) = frame.site.handler {
             // In code that has been withdrawn, the site's trap leads to the interpreter's handler.
-            let pc = Address(stop.pc as u32);
+            // SAFETY: a compiled frame has stopped there.
+            let pc = unsafe { CodeAddress::from_bits(stop.pc as u32) };
             let is_withdrawn = frame.is_resumable() && Trap::at(pc).is_some();
             return Catcher::within(&frame, if is_withdrawn { pc } else { handler });
         }
@@ -141,11 +146,11 @@ impl Frame {
         find(self.site.key).arg_kinds()
     }
 
-    pub(crate) fn update_roots(&self, update: &mut dyn FnMut(&mut Address)) {
+    pub(crate) fn update_roots(&self, update: &mut dyn FnMut(&Root)) {
         for &distance in &self.site.roots {
             let root = (self.frame_pointer - u64::from(distance)) as usize;
             // SAFETY: the GC map says that this word of a stopped frame is a root.
-            update(unsafe { &mut *std::ptr::with_exposed_provenance_mut(root) });
+            update(unsafe { &*std::ptr::with_exposed_provenance(root) });
         }
     }
 }

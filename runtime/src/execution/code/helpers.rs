@@ -5,12 +5,13 @@ use std::mem::offset_of;
 use std::sync::Mutex;
 use std::sync::atomic::Ordering;
 
-use oatmill_model::layout::{ClassRecord, SlotRecord};
+use oatmill_model::layout::ClassRecord;
 use oatmill_model::{Convention, Helper};
 use oatmill_oat::StringPool;
 
 use super::machine::Registers;
 use super::serve::Entry;
+use super::slots::SlotAddress;
 use super::{Unit, cache, dispatch, machine, slots};
 use crate::classes::exception::non_null;
 use crate::classes::{exception, instances, strings};
@@ -20,7 +21,7 @@ use crate::memory::heap;
 use crate::{classes, threads};
 
 /// The slots in which calls on a `VarHandle` have cached one.
-static FILLED: Mutex<Vec<Address>> = Mutex::new(Vec::new());
+static FILLED: Mutex<Vec<SlotAddress>> = Mutex::new(Vec::new());
 
 #[inline]
 pub(super) fn help(thread: &Thread, helper: Helper, registers: &mut Registers) -> Result<()> {
@@ -43,22 +44,26 @@ pub(super) fn help(thread: &Thread, helper: Helper, registers: &mut Registers) -
 fn answer(thread: &Thread, helper: Helper, registers: &Registers) -> Result<u64> {
     let int = |index| registers.integer(helper.signature().convention, index) as i32;
     let address = |index| Address(int(index).cast_unsigned());
-    let object = |index| non_null(thread, thread.handle(address(index)));
+    // SAFETY: each arm below takes what its helper's signature has, and any object before a safepoint.
+    let (nullable, slot) = unsafe {
+        (|index| thread.handle_at(address(index).0), |index| SlotAddress::new(address(index)))
+    };
+    let object = |index| non_null(thread, nullable(index));
     let answer: Value = match helper {
         Helper::Throw => return Err(thread.throw(object(0)?)),
         Helper::ThrowNullPointer => return Err(Exception::NULL_POINTER.throw_bare(thread)),
         Helper::ThrowBounds => return Err(exception::throw_bounds(thread, int(0), int(1))),
         Helper::ThrowDivideByZero => return Err(exception::throw_zero_divisor(thread)),
 
-        Helper::Link => return Ok(slots::link(thread, address(0))?.0.into()),
-        Helper::LoadString => return Ok(slots::value(thread, address(0))?.0.into()),
-        Helper::Initialize => slots::initialize(thread, address(0))?.into(),
-        Helper::LoadMirror => slots::class(thread, address(0))?.mirror(thread)?.into(),
+        Helper::Link => return Ok(slots::link(thread, slot(0))?.into()),
+        Helper::LoadString => return Ok(slots::value(thread, slot(0))?.into()),
+        Helper::Initialize => slots::initialize(thread, slot(0))?.into(),
+        Helper::LoadMirror => slots::class(thread, slot(0))?.mirror(thread)?.into(),
 
-        Helper::CheckCast => check_cast(thread, address(0), address(1))?.into(),
-        Helper::InstanceOf => is_instance(thread, address(0), address(1))?.into(),
-        Helper::Catches => catches(thread, address(0), address(1)).into(),
-        Helper::CheckStore => check_store(thread, address(0), address(1))?.into(),
+        Helper::CheckCast => check_cast(thread, nullable(0), slot(1))?.into(),
+        Helper::InstanceOf => is_instance(thread, nullable(0), slot(1))?.into(),
+        Helper::Catches => catches(thread, object(0)?, slot(1)).into(),
+        Helper::CheckStore => check_store(thread, object(0)?, nullable(1))?.into(),
         Helper::MonitorEnter => {
             threads::monitor_enter(thread, object(0)?);
             Value::Void
@@ -66,22 +71,25 @@ fn answer(thread: &Thread, helper: Helper, registers: &Registers) -> Result<u64>
         Helper::MonitorExit => threads::monitor_exit(thread, object(0)?)?.into(),
 
         Helper::NewObject => {
-            let class = slots::class(thread, address(0))?;
+            let class = slots::class(thread, slot(0))?;
             classes::prepare_instantiation(thread, class)?;
-            slots::note_readiness(address(0), class);
+            slots::note_readiness(slot(0), class);
             instances::new_object(thread, class)?.into()
         }
         Helper::NewArray => {
-            let class = slots::class(thread, address(0))?;
-            slots::note_readiness(address(0), class);
+            let class = slots::class(thread, slot(0))?;
+            slots::note_readiness(slot(0), class);
             instances::new_array(thread, class, int(1))?.into()
         }
         Helper::NewMultiArray => {
             let lengths = object(1)?.to_vec();
-            instances::new_multi_array(thread, slots::class(thread, address(0))?, &lengths)?.into()
+            instances::new_multi_array(thread, slots::class(thread, slot(0))?, &lengths)?.into()
         }
         Helper::GetClass => object(0)?.class().mirror(thread)?.into(),
-        Helper::VariableKey => return Ok(variable_key(address(0), address(1)).into()),
+        Helper::VariableKey => {
+            let (handle, slot) = (nullable(0), slot(1));
+            return Ok(handle.map_or(0, |it| it.with_raw(|it| variable_key(it, slot))).into());
+        }
         Helper::FillStrings => {
             let [first, run] = [1, 3].map(|place| int(place).cast_unsigned());
             fill_strings(thread, object(0)?, first, address(2), run)?.into()
@@ -92,8 +100,8 @@ fn answer(thread: &Thread, helper: Helper, registers: &Registers) -> Result<u64>
 }
 
 /// A call's cache keeps the first handle that it meets. With any other the call is really made.
-fn variable_key(handle: Address, slot: Address) -> u32 {
-    let is_empty = || slot.get::<Address>(slots::VALUE) == machine::stub(Entry::Link);
+fn variable_key(handle: RawRef<'_>, slot: SlotAddress) -> u32 {
+    let is_empty = || slot.get(slots::VALUE) == machine::stub(Entry::Link).bits();
     if !is_empty() {
         return 0;
     }
@@ -105,8 +113,10 @@ fn variable_key(handle: Address, slot: Address) -> u32 {
     if is_empty() {
         slot.set(slots::STATE, key);
         machine::publish();
-        slot.set_ref(slots::VALUE, handle);
-        heap::add_roots(slot.plus(slots::VALUE), 1);
+        slot.set(slots::VALUE, handle.bits());
+        slot.root().mark_card();
+        // SAFETY: it holds the handle until it is flushed.
+        unsafe { heap::add_roots(slot.root(), 1) };
         filled.push(slot);
     }
     key
@@ -115,7 +125,8 @@ fn variable_key(handle: Address, slot: Address) -> u32 {
 /// Empties those caches, so that none keeps a class from being unloaded. The world is stopped.
 pub(crate) fn flush_variable_caches() {
     for slot in FILLED.lock().unwrap().drain(..) {
-        heap::remove_roots(slot.0..slot.0 + size_of::<SlotRecord>() as u32);
+        // SAFETY: it loses its handle.
+        unsafe { heap::remove_roots(slot.root().0..slot.root().0 + Storage::Ref.size()) };
         slots::point_at_linker(slot);
     }
 }
@@ -125,12 +136,16 @@ fn fill_strings(thread: &Thread, array: Object, first: u32, pool: Address, run: 
     // may have its address.
     let last = thread.local::<Cell<Option<((Address, u64), StringPool)>>>();
     let key = (pool, cache::sweeps());
-    let unpack =
-        || StringPool::unpack(|offset| pool.get(offset)).expect("the launcher checked the file");
+    let unpack = || {
+        // SAFETY: compiled code passes where its strings lie.
+        StringPool::unpack(|offset| unsafe { pool.read(offset) })
+            .expect("the launcher checked the file")
+    };
     let strings = last.take().filter(|it| it.0 == key).map_or_else(unpack, |it| it.1);
     (first..).zip(strings.run(run)).try_for_each(|(index, text)| {
-        let string = || strings::constant(thread, text);
-        thread.scope(|| string().map(|string| array.set_element(index, Some(string))))
+        thread.scope(|thread| {
+            strings::constant(thread, text).map(|string| array.set_element(index, Some(string)))
+        })
     })?;
     last.set(Some((key, strings)));
     Ok(())
@@ -139,21 +154,21 @@ fn fill_strings(thread: &Thread, array: Object, first: u32, pool: Address, run: 
 /// The object's class and the slot's, if the object is not null.
 fn classes_to_compare(
     thread: &Thread,
-    object: Address,
-    slot: Address,
+    object: Option<Object>,
+    slot: SlotAddress,
 ) -> Result<Option<(Class, Class)>> {
-    let own = thread.handle(object).map(Object::class);
+    let own = object.map(Object::class);
     own.map(|own| Ok((own, slots::class(thread, slot)?))).transpose()
 }
 
-fn is_instance(thread: &Thread, object: Address, slot: Address) -> Result<bool> {
+fn is_instance(thread: &Thread, object: Option<Object>, slot: SlotAddress) -> Result<bool> {
     Ok(classes_to_compare(thread, object, slot)?
         .is_some_and(|(own, wanted)| dispatch::is_subtype(own, wanted)))
 }
 
-fn catches(thread: &Thread, exception: Address, slot: Address) -> bool {
-    let class = thread.handle(exception).expect("it was thrown").class();
-    is_instance(thread, exception, slot).unwrap_or_else(|failure| {
+fn catches(thread: &Thread, exception: Object, slot: SlotAddress) -> bool {
+    let class = exception.class();
+    is_instance(thread, Some(exception), slot).unwrap_or_else(|failure| {
         let (_, oatmill_model::Slot::Class { name, .. }) = Unit::slot(slot) else {
             unreachable!("a handler names a class")
         };
@@ -161,7 +176,7 @@ fn catches(thread: &Thread, exception: Address, slot: Address) -> bool {
     })
 }
 
-fn check_cast(thread: &Thread, object: Address, slot: Address) -> Result<()> {
+fn check_cast(thread: &Thread, object: Option<Object>, slot: SlotAddress) -> Result<()> {
     match classes_to_compare(thread, object, slot)? {
         Some((own, wanted)) if !dispatch::is_subtype(own, wanted) => {
             Err(classes::throw_cast(thread, own, wanted))
@@ -170,17 +185,20 @@ fn check_cast(thread: &Thread, object: Address, slot: Address) -> Result<()> {
     }
 }
 
-fn check_store(thread: &Thread, array: Address, element: Address) -> Result<()> {
-    if element.is_null() {
-        return Ok(());
-    }
+fn check_store(thread: &Thread, array: Object, element: Option<Object>) -> Result<()> {
+    let Some(element) = element else { return Ok(()) };
     let (own, wanted) =
         (element.class(), array.class().component().expect("only arrays are stored into"));
     if !dispatch::is_subtype(own, wanted) {
         return Err(exception::throw_store(thread, own));
     }
     if !dispatch::is_in_displays(wanted) {
-        own.record().set(offset_of!(ClassRecord, last_stored_as) as u32, wanted.record());
+        // SAFETY: a class's record has the word.
+        unsafe {
+            own.record()
+                .address()
+                .write(offset_of!(ClassRecord, last_stored_as) as u32, wanted.record())
+        };
     }
     Ok(())
 }

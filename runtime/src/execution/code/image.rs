@@ -9,6 +9,7 @@ use std::sync::{Mutex, OnceLock};
 use oatmill_model::{MethodRef, Slot};
 use oatmill_oat::{OatFile, SlotKind};
 
+use super::slots::SlotAddress;
 use super::{machine, slots, withdrawal};
 use crate::classes::StoredCode;
 use crate::execution::prelude::*;
@@ -93,8 +94,11 @@ impl Image {
             let start = base.0 + segment.address;
             let range = start..start + segment.bytes.len() as u32;
             // A file system that is mounted `noexec` refuses the mapping.
-            memory::map_over(range, CODE_PROTECTION, file, segment.file_offset as u64)
-                .or_else(|_| copy_code(Address(start), segment.bytes))?;
+            // SAFETY: the range has just been reserved.
+            unsafe {
+                memory::map_over(range, CODE_PROTECTION, file, segment.file_offset as u64)
+                    .or_else(|_| copy_code(Address(start), segment.bytes))?;
+            }
         }
         // SAFETY: zero is a value of the atomic. Untouched pages of the allocation cost nothing.
         let records = unsafe { Box::new_zeroed_slice(file.methods().len()).assume_init() };
@@ -117,11 +121,14 @@ impl Image {
     fn prepare_slots(&self) {
         let Self { base, file, .. } = self;
         for index in file.slots(SlotKind::Method).chain(file.slots(SlotKind::Dynamic)) {
-            slots::point_at_linker(base.plus(file.slot_address(index)));
+            slots::point_at_linker(self.slot_address(index));
         }
         // A string slot's `state` stays zero, and so passes for a null root.
         let strings = file.slots(SlotKind::String);
-        heap::add_roots(base.plus(file.slot_address(strings.start)), 2 * strings.len() as u32);
+        // SAFETY: both words of a string's slot are null or a reference.
+        unsafe {
+            heap::add_roots(base.plus(file.slot_address(strings.start)), 2 * strings.len() as u32)
+        };
         super::awaited::note_image(self);
     }
 
@@ -166,11 +173,26 @@ impl Image {
     }
 
     pub(super) fn attached(&self, class: oatmill_oat::Class<'_>) -> Class {
-        Class::of_record(self.own_slot(class).get(slots::VALUE))
+        // SAFETY: `attach` has put the record there.
+        unsafe {
+            Class::of_record(RecordAddress::from_bits(self.own_slot(class).get(slots::VALUE)))
+        }
     }
 
-    fn own_slot(&self, class: oatmill_oat::Class<'_>) -> Address {
-        self.base.plus(self.file.slot_address(class.slot().expect(INTACT)))
+    fn own_slot(&self, class: oatmill_oat::Class<'_>) -> SlotAddress {
+        self.slot_address(class.slot().expect(INTACT))
+    }
+
+    pub(super) fn slot_address(&self, index: u32) -> SlotAddress {
+        assert!(index < self.file.slot_count());
+        // SAFETY: the file has that slot.
+        unsafe { SlotAddress::new(self.base.plus(self.file.slot_address(index))) }
+    }
+
+    /// Where one of its methods starts.
+    pub(super) fn code_of(&self, method: oatmill_oat::Method<'_>) -> CodeAddress {
+        // SAFETY: the file is mapped at `base`.
+        unsafe { CodeAddress::from_bits(self.base.0 + method.address()) }
     }
 
     /// Lets `write` change its code, which no thread is running.
@@ -200,9 +222,10 @@ impl Image {
             let method = class
                 .find_method(name, ty)
                 .expect("a class has the methods that were compiled for it");
-            known.store(method.record().0, Ordering::Release);
+            known.store(method.record().bits(), Ordering::Release);
         }
-        Method::of_record(Address(known.load(Ordering::Acquire)))
+        // SAFETY: it has been filled above.
+        unsafe { Method::of_record(RecordAddress::from_bits(known.load(Ordering::Acquire))) }
     }
 }
 
@@ -213,13 +236,13 @@ impl StoredCode for Image {
 
     fn attach(&self, class: Class) {
         if let Some(entry) = class.compiled() {
-            self.own_slot(entry).set(slots::VALUE, class.record());
+            self.own_slot(entry).set(slots::VALUE, class.record().bits());
             machine::publish();
         }
     }
 
-    fn entry(&self, class: Class, method: MethodRef<'_>) -> Option<Address> {
-        Some(self.base.plus(class.compiled()?.method(method.name, method.ty)?.address()))
+    fn entry(&self, class: Class, method: MethodRef<'_>) -> Option<CodeAddress> {
+        Some(self.code_of(class.compiled()?.method(method.name, method.ty)?))
     }
 
     fn withdraw(&self, thread: &Thread) {
@@ -240,8 +263,13 @@ impl StoredCode for Image {
 }
 
 /// Puts code at the start of a page that is reserved and unused.
-fn copy_code(start: Address, code: &[u8]) -> io::Result<()> {
-    start.write_slice(code);
+///
+/// # Safety
+///
+/// The memory there is reserved and unused.
+unsafe fn copy_code(start: Address, code: &[u8]) -> io::Result<()> {
+    // SAFETY: the caller vouches for it.
+    unsafe { start.write_slice(code) };
     // On aarch64 the kernel makes the code visible.
     protect(start.0..start.0 + code.len() as u32, CODE_PROTECTION)
 }

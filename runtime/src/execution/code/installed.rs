@@ -8,6 +8,7 @@ use oatmill_model::layout::SlotRecord;
 use oatmill_model::{FieldType, MethodRef, Slot};
 use oatmill_oat::Blob;
 
+use super::slots::SlotAddress;
 use super::{cache, slots};
 use crate::classes::{Dependent, Fact};
 use crate::execution::jit;
@@ -122,7 +123,7 @@ impl Installed {
             return false;
         }
         if let Some(index) = self.slots.iter().position(|&slot| slot == Slot::Validity) {
-            slots::fill(self.first_slot.plus(index as u32 * SLOT_SIZE), slots::VALUE, 0);
+            slots::fill(self.slot_address(index), slots::VALUE, 0);
         }
         self.method.withdraw_entry(self.entry());
         true
@@ -130,18 +131,19 @@ impl Installed {
 
     /// Every class that was bound is loaded, so its slot is filled at once. Guards rely on that.
     fn prepare_slots(&self) {
-        for (&meaning, index) in self.slots.iter().zip(0..) {
-            let slot = self.first_slot.plus(index * SLOT_SIZE);
+        for (index, &meaning) in self.slots.iter().enumerate() {
+            let slot = self.slot_address(index);
             match meaning {
                 Slot::Method { .. } | Slot::Dynamic { .. } => slots::point_at_linker(slot),
-                Slot::String(_) => heap::add_roots(slot.plus(slots::VALUE), 1),
+                // SAFETY: it is null until it is linked to a string.
+                Slot::String(_) => unsafe { heap::add_roots(slot.root(), 1) },
                 Slot::Class { name, referrer: None } => {
                     if let Some(class) = self.class_table.class(name) {
-                        slot.set(slots::VALUE, class.record());
+                        slot.set(slots::VALUE, class.record().bits());
                         slots::note_readiness(slot, class);
                     }
                 }
-                Slot::Validity => slot.set(slots::VALUE, 1_u32),
+                Slot::Validity => slot.set(slots::VALUE, 1),
                 Slot::Class { .. } | Slot::Field { .. } => {}
             }
         }
@@ -161,8 +163,15 @@ impl Installed {
         self.loop_arg_kinds.is_some()
     }
 
-    pub(crate) fn entry(&self) -> Address {
-        Address(self.code.start)
+    pub(crate) fn entry(&self) -> CodeAddress {
+        // SAFETY: the cache has put the code there.
+        unsafe { CodeAddress::from_bits(self.code.start) }
+    }
+
+    fn slot_address(&self, index: usize) -> SlotAddress {
+        assert!(index < self.slots.len());
+        // SAFETY: the cache has given it room for its slots.
+        unsafe { SlotAddress::new(self.first_slot.plus(index as u32 * SLOT_SIZE)) }
     }
 
     pub(crate) fn code(&self) -> Range<u32> {
@@ -187,8 +196,21 @@ impl Installed {
     }
 
     /// See [`crate::execution::call::call_words`].
-    pub(crate) fn call(&self, thread: &Thread, args: &[u64]) -> Result<u64> {
-        super::call_with(thread, self.entry(), self.arg_kinds(), args, self.method.result_kind())
+    ///
+    /// # Safety
+    ///
+    /// The words are its arguments, and no safepoint has come since they were taken.
+    pub(crate) unsafe fn call(&self, thread: &Thread, args: &[u64]) -> Result<u64> {
+        // SAFETY: it has the same contract.
+        unsafe {
+            super::call_with(
+                thread,
+                self.entry(),
+                self.arg_kinds(),
+                args,
+                self.method.result_kind(),
+            )
+        }
     }
 }
 

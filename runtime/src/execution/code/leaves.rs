@@ -7,11 +7,15 @@ use oatmill_model::layout::array_data;
 use oatmill_model::{DECLINED, Helper};
 
 use crate::execution::prelude::*;
+use crate::memory::bits_of;
 use crate::memory::{Plain, heap};
 use crate::threads;
 
 /// So many elements are examined between two branches.
 const BLOCK: usize = 16;
+
+/// A reference as compiled code passes it. A leaf has no thread, and so no safepoint.
+type Ref<'a> = Option<RawRef<'a>>;
 
 pub(super) fn leaf(helper: Helper) -> Option<*const ()> {
     macro_rules! leaves {
@@ -27,7 +31,7 @@ pub(super) fn leaf(helper: Helper) -> Option<*const ()> {
             }
         };
     }
-    type Ref = Address;
+
     leaves! {
         FillArray(array: Ref, data: Address, size: u32) -> i32 = answer(fill_with_data(array, data, size));
         FloatRemainder(left: f32, right: f32) -> f32 = left % right;
@@ -84,34 +88,34 @@ impl Unit for u16 {}
 
 /// How an array stores its elements, unless it is null.
 #[inline]
-fn storage(array: Address) -> Option<Storage> {
-    (!array.is_null()).then(|| array.class().element())?
+fn storage(array: Ref) -> Option<Storage> {
+    array?.class().element()
 }
 
 /// The bytes of an array's elements, as `T`s. They stay put, since no leaf is a safepoint.
 #[inline]
-fn contents<T>(array: Address, element: Storage) -> *mut [T] {
+fn contents<T>(array: RawRef, element: Storage) -> *mut [T] {
     let size = array.length() as usize * element.size() as usize;
-    let first = array.plus(array_data(element)).pointer();
+    let first = array.address().plus(array_data(element)).pointer();
     std::ptr::slice_from_raw_parts_mut(first, size / size_of::<T>())
 }
 
 #[inline]
-fn view<T: Plain>(array: Address, element: Storage) -> &'static [T] {
+fn view<T: Plain>(array: RawRef<'_>, element: Storage) -> &[T] {
     // SAFETY: these are the array's elements, and any bits are a `T`.
     unsafe { &*contents(array, element) }
 }
 
 #[inline]
-fn view_mut<T: Plain>(array: Address, element: Storage) -> &'static mut [T] {
+fn view_mut<'a, T: Plain>(array: RawRef<'a>, element: Storage) -> &'a mut [T] {
     // SAFETY: as for `view`, and a leaf that writes to an array takes no second view of it.
     unsafe { &mut *contents(array, element) }
 }
 
 /// The contents of a `byte[]`, unless it is null.
 #[inline]
-fn units<T: Plain>(bytes: Address) -> Option<&'static [T]> {
-    (!bytes.is_null()).then(|| view(bytes, Storage::Byte))
+fn units<T: Plain>(bytes: Ref<'_>) -> Option<&[T]> {
+    Some(view(bytes?, Storage::Byte))
 }
 
 /// A negative index comes out beyond every array.
@@ -148,11 +152,11 @@ fn difference<T: Eq>(left: &[T], right: &[T]) -> Option<usize> {
     Some(skipped + rest.position(|(left, right)| left != right)?)
 }
 
-fn equal(left: Address, right: Address) -> Option<i32> {
+fn equal(left: Ref, right: Ref) -> Option<i32> {
     Some((units::<u8>(left)? == units::<u8>(right)?).into())
 }
 
-fn compare<T: Unit>(left: Address, right: Address) -> Option<i32> {
+fn compare<T: Unit>(left: Ref, right: Ref) -> Option<i32> {
     let (left, right) = (units::<T>(left)?, units::<T>(right)?);
     Some(match difference(left, right) {
         Some(index) => left[index].into() - right[index].into(),
@@ -179,8 +183,8 @@ fn hash<T: Copy + Into<i32>>(seed: i32, items: &[T]) -> i32 {
     rest.iter().fold(hash, |hash, &item| hash.wrapping_mul(31).wrapping_add(item.into()))
 }
 
-fn hash_array(array: Address) -> Option<i32> {
-    let element = storage(array)?;
+fn hash_array(array: Ref) -> Option<i32> {
+    let (element, array) = (storage(array)?, array?);
     match element {
         Storage::Byte => Some(hash::<i8>(1, view(array, element))),
         Storage::Char => Some(hash::<u16>(1, view(array, element))),
@@ -192,8 +196,8 @@ fn hash_array(array: Address) -> Option<i32> {
 
 /// `ty` is the code that `newarray` has for a type, where `boolean` stands for unsigned bytes. Chars
 /// may lie in a `byte[]`.
-fn hash_range(array: Address, range: Range<usize>, seed: i32, ty: i32) -> Option<i32> {
-    let element = storage(array)?;
+fn hash_range(array: Ref, range: Range<usize>, seed: i32, ty: i32) -> Option<i32> {
+    let (element, array) = (storage(array)?, array?);
     Some(match (ty, element) {
         (4, Storage::Byte) => hash::<u8>(seed, view(array, element).get(range)?),
         (5, Storage::Byte | Storage::Char) => hash::<u16>(seed, view(array, element).get(range)?),
@@ -204,17 +208,17 @@ fn hash_range(array: Address, range: Range<usize>, seed: i32, ty: i32) -> Option
     })
 }
 
-fn count_positives(bytes: Address, from: i32, count: i32) -> Option<i32> {
+fn count_positives(bytes: Ref, from: i32, count: i32) -> Option<i32> {
     let bytes = part(units::<u8>(bytes)?, from, count)?;
     Some(position(bytes, |byte| !byte.is_ascii()).map_or(count, |index| index as i32))
 }
 
-fn find<T: Unit>(text: Address, wanted: T, range: Range<i32>) -> Option<i32> {
+fn find<T: Unit>(text: Ref, wanted: T, range: Range<i32>) -> Option<i32> {
     let found = position(units::<T>(text)?.get(indices(range.clone()))?, |unit| unit == wanted);
     Some(found.map_or(-1, |index| range.start + index as i32))
 }
 
-fn search<T: Unit>(text: Address, range: Range<i32>, sought: Address, count: i32) -> Option<i32> {
+fn search<T: Unit>(text: Ref, range: Range<i32>, sought: Ref, count: i32) -> Option<i32> {
     let (&first, others) = part(units::<T>(sought)?, 0, count)?.split_first()?;
     let text = units::<T>(text)?.get(indices(range.clone()))?;
     let starts = &text[..text.len().saturating_sub(others.len())];
@@ -229,17 +233,20 @@ fn search<T: Unit>(text: Address, range: Range<i32>, sought: Address, count: i32
 }
 
 /// An array, and an index into it.
-type Start = (Address, i32);
+type Start<'a> = (Ref<'a>, i32);
 
 /// So many units of one array to read, and of another to write.
 #[inline]
-fn ends<From: Plain, To: Plain>(
-    (source, from): Start,
-    (target, to): Start,
+fn ends<'a, From: Plain, To: Plain>(
+    (source, from): Start<'a>,
+    (target, to): Start<'a>,
     count: i32,
-) -> Option<(&'static [From], &'static mut [To])> {
-    let source = view(source, storage(source).filter(|_| source != target)?);
-    Some((part(source, from, count)?, view_mut(target, storage(target)?).get_mut(span(to, count))?))
+) -> Option<(&'a [From], &'a mut [To])> {
+    let source = view(source?, storage(source).filter(|_| source != target)?);
+    Some((
+        part(source, from, count)?,
+        view_mut(target?, storage(target)?).get_mut(span(to, count))?,
+    ))
 }
 
 fn inflate(source: Start, target: Start, count: i32) -> Option<i32> {
@@ -258,20 +265,21 @@ fn narrow(source: Start, target: Start, count: i32, max: u16) -> Option<i32> {
 }
 
 /// The index of the first elements that differ, or -1 for none that is left to compare.
-fn mismatch(starts: [(Address, i64); 2], count: i32, shift: u32) -> Option<i32> {
+fn mismatch(starts: [(Ref, i64); 2], count: i32, shift: u32) -> Option<i32> {
     let size = usize::try_from(count).ok().filter(|&count| count > 0)? << shift;
     let [left, right] = starts.map(|(base, offset)| {
-        let first = std::ptr::with_exposed_provenance::<u8>((i64::from(base.0) + offset) as usize);
+        let first =
+            std::ptr::with_exposed_provenance::<u8>((i64::from(bits_of(base)) + offset) as usize);
         // SAFETY: the caller has checked its bounds, as it would have for `Unsafe`.
         unsafe { std::slice::from_raw_parts(first, size) }
     });
     let compare = || difference(left, right).map_or(-1, |byte| (byte >> shift) as i32);
-    let is_in_heap = starts.iter().all(|(base, _)| !base.is_null());
+    let is_in_heap = starts.iter().all(|(base, _)| base.is_some());
     if is_in_heap { Some(compare()) } else { threads::attempt(compare) }
 }
 
-fn fill(array: Address, range: Range<i32>, bits: u64) -> Option<i32> {
-    let (element, range) = (storage(array)?, indices(range));
+fn fill(array: Ref, range: Range<i32>, bits: u64) -> Option<i32> {
+    let (element, array, range) = (storage(array)?, array?, indices(range));
     match element.size() {
         1 => view_mut(array, element).get_mut(range)?.fill(bits as u8),
         2 => view_mut(array, element).get_mut(range)?.fill(bits as u16),
@@ -281,23 +289,23 @@ fn fill(array: Address, range: Range<i32>, bits: u64) -> Option<i32> {
     Some(0)
 }
 
-fn fill_references(array: Address, range: Range<i32>, value: Address) -> Option<i32> {
-    let component = (!array.is_null()).then(|| array.class().component())??;
-    if !value.is_null() && !value.class().is_subtype_of(component) {
+fn fill_references(array: Ref, range: Range<i32>, value: Ref) -> Option<i32> {
+    let component = array?.class().component()?;
+    if value.is_some_and(|value| !value.class().is_subtype_of(component)) {
         return None;
     }
-    fill(array, range.clone(), value.0.into())?;
-    if !value.is_null() {
-        let first =
-            crate::memory::object::element_offset(Storage::Ref, range.start.cast_unsigned());
-        heap::mark_cards(array.plus(first), range.len() as u32 * Storage::Ref.size());
+    fill(array, range.clone(), bits_of(value).into())?;
+    if value.is_some() {
+        let first = crate::memory::element_offset(Storage::Ref, range.start.cast_unsigned());
+        heap::mark_cards(array?.address().plus(first), range.len() as u32 * Storage::Ref.size());
     }
     Some(0)
 }
 
-fn fill_with_data(array: Address, data: Address, size: u32) -> Option<i32> {
+fn fill_with_data(array: Ref, data: Address, size: u32) -> Option<i32> {
     // DEX may give data of another width than the array's, which must not run past its end.
-    let room = contents::<u8>(array, storage(array)?);
-    Address(room.addr() as u32).copy_from(data, size.min(room.len() as u32));
+    let room = contents::<u8>(array?, storage(array)?);
+    // SAFETY: compiled code passes where its data lies, and the array has the room.
+    unsafe { Address(room.addr() as u32).copy_from(data, size.min(room.len() as u32)) };
     Some(0)
 }

@@ -44,31 +44,42 @@ pub(crate) fn start() -> std::io::Result<()> {
 }
 
 /// The entry of a method that may have no compiled code.
-pub(crate) fn bridge() -> Address {
+pub(crate) fn bridge() -> CodeAddress {
     machine::stub(Entry::Bridge)
 }
 
 /// Runs a method's compiled code. See [`crate::execution::call::call_words`].
+///
+/// # Safety
+///
+/// The words suit the method's type, and no safepoint has come since they were taken.
 #[inline]
-pub(crate) fn call(thread: &Thread, method: Method, entry: Address, args: &[u64]) -> Result<u64> {
-    let result = call_with(thread, entry, method.arg_kinds(), args, method.result_kind());
+pub(crate) unsafe fn call(
+    thread: &Thread,
+    method: Method,
+    entry: CodeAddress,
+    args: &[u64],
+) -> Result<u64> {
+    // SAFETY: it has the same contract.
+    let result =
+        unsafe { call_with(thread, entry, method.arg_kinds(), args, method.result_kind()) };
     thread.check_fault().and(result)
 }
 
+/// # Safety
+///
+/// The code takes these kinds, the words have them, and no safepoint has come since they were taken.
 #[inline]
-fn call_with(
+unsafe fn call_with(
     thread: &Thread,
-    entry: Address,
+    entry: CodeAddress,
     kinds: &[Kind],
     args: &[u64],
     result: Option<Kind>,
 ) -> Result<u64> {
-    let result = machine::call(thread, entry, kinds, args, result);
-    if thread.exception().load(std::sync::atomic::Ordering::Relaxed) == 0 {
-        Ok(result)
-    } else {
-        Err(Thrown)
-    }
+    // SAFETY: it has the same contract.
+    let result = unsafe { machine::call(thread, entry, kinds, args, result) };
+    if thread.has_exception() { Err(Thrown) } else { Ok(result) }
 }
 
 /// Serves compiled code that has come to Rust, and meanwhile keeps it from being freed.
@@ -90,7 +101,7 @@ fn serve_unseen(thread: &Thread, entry: Entry, registers: &mut Registers) -> Exi
 
 /// What compiled code needs of a new thread.
 pub(crate) fn thread_record() -> ThreadRecord {
-    let stub = |entry| u64::from(machine::stub(entry).0);
+    let stub = |entry| u64::from(machine::stub(entry).bits());
     ThreadRecord {
         stack_limit: 0,
         enter_stub: stub(Entry::Enter),

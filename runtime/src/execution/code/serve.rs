@@ -1,14 +1,13 @@
 //! What happens when compiled code comes to Rust.
 
-use std::mem::offset_of;
 use std::sync::atomic::Ordering;
 
-use oatmill_model::layout::MethodRecord;
 use oatmill_model::{Convention, Helper, Slot};
 use oatmill_oat::SiteKind;
 
 use super::frames::{Catcher, Frame, Stop, find_catcher};
 use super::machine::Registers;
+use super::slots::SlotAddress;
 use super::{Unit, deoptimize, helpers, shortcuts, slots, stress, withdrawal};
 use crate::classes::{Body, exception};
 use crate::execution::call;
@@ -81,7 +80,7 @@ pub(super) enum Exit {
     /// As a method with arguments of these kinds returns.
     Return(&'static [Kind]),
     /// With the same arguments and return address.
-    Jump(Address),
+    Jump(CodeAddress),
     /// In a frame further out, or elsewhere in its own.
     Catch(Catcher),
 }
@@ -97,7 +96,7 @@ pub(super) fn serve(thread: &Thread, entry: Entry, registers: &mut Registers) ->
         Entry::Redirect => return withdrawal::redirect(thread),
         _ => registers.stop(),
     };
-    let work = || match entry {
+    let mut work = |thread: &Thread| match entry {
         Entry::Helper(helper) => helpers::help(thread, helper, registers).map(|()| Exit::Resume),
         _ if let Err(thrown) = thread.check_fault() => Err(thrown),
         Entry::Bridge | Entry::Native => bridge(thread, entry, registers),
@@ -107,7 +106,8 @@ pub(super) fn serve(thread: &Thread, entry: Entry, registers: &mut Registers) ->
         Entry::ZeroFault => Err(exception::throw_zero_divisor(thread)),
         Entry::Redirect | Entry::Withdrawn => unreachable!("they have been served"),
     };
-    let mut outcome = thread.scope(|| thread.within(Activation::Compiled(stop), work));
+    let mut outcome =
+        thread.scope(|thread| thread.within(Activation::Compiled(stop), || work(thread)));
     if config().deopt_stress.is_some() {
         outcome = stress::meddle(thread, (entry, stop), registers, outcome);
     }
@@ -115,7 +115,10 @@ pub(super) fn serve(thread: &Thread, entry: Entry, registers: &mut Registers) ->
 }
 
 fn bridge(thread: &Thread, entry: Entry, registers: &mut Registers) -> Result<Exit> {
-    let method = Method::of_record(Address(thread.callee().load(Ordering::Relaxed)));
+    // SAFETY: compiled code passes the callee's record.
+    let method = Method::of_record(unsafe {
+        RecordAddress::from_bits(thread.callee().load(Ordering::Relaxed))
+    });
     if let Body::Compiled(entry) = method.body() {
         return Ok(Exit::Jump(entry));
     }
@@ -126,7 +129,8 @@ fn bridge(thread: &Thread, entry: Entry, registers: &mut Registers) -> Result<Ex
     }
     // SAFETY: the loop wrote one word for each kind.
     let words = unsafe { words[..kinds.len()].assume_init_ref() };
-    registers.set_result(call::call_words(thread, method, words)?);
+    // SAFETY: they are the arguments that compiled code has just passed.
+    registers.set_result(unsafe { call::call_words(thread, method, words) }?);
     if matches!((entry, method.body()), (Entry::Bridge, Body::Builtin(_) | Body::Jni)) {
         shortcuts::choose_entry(method);
     }
@@ -134,16 +138,19 @@ fn bridge(thread: &Thread, entry: Entry, registers: &mut Registers) -> Result<Ex
 }
 
 fn link(thread: &Thread, registers: &mut Registers) -> Result<Exit> {
-    let slot = Address(thread.callee().load(Ordering::Relaxed));
+    // SAFETY: compiled code passes the call's slot.
+    let slot = unsafe { SlotAddress::new(Address(thread.callee().load(Ordering::Relaxed))) };
     let (unit, meaning) = Unit::slot(slot);
     let has_receiver = matches!(meaning, Slot::Method { kind, .. } if kind.has_receiver());
-    let receiver = Address(registers.integer(Convention::Ordinary, 0) as u32);
-    let class = has_receiver.then(|| receiver.class());
+    // SAFETY: a receiver is the first argument, and is used at once.
+    let receiver =
+        || unsafe { RawRef::from_bits(registers.integer(Convention::Ordinary, 0) as u32) };
+    let class = has_receiver.then(|| receiver().expect("the caller has checked it").class());
     let kinds = slots::arg_kinds(unit, meaning);
     let link = || slots::link_call(thread, slot, class);
-    let record = keeping_args(thread, registers, &kinds, false, link)?.record();
-    thread.callee().store(record.0, Ordering::Relaxed);
-    Ok(Exit::Jump(record.get(offset_of!(MethodRecord, entry) as u32)))
+    let callee = keeping_args(thread, registers, &kinds, false, link)?;
+    thread.callee().store(callee.record().bits(), Ordering::Relaxed);
+    Ok(Exit::Jump(callee.call_target()))
 }
 
 fn enter(thread: &Thread, registers: &mut Registers) -> Result<Exit> {
@@ -167,7 +174,8 @@ fn keeping_args<R>(
     let references =
         registers.args(kinds.iter().copied(), is_entering).filter(|&(kind, _)| kind == Kind::Ref);
     let kept: Vec<_> = references
-        .map(|(kind, word)| (Value::from_word(thread, Some(kind), *word), word))
+        // SAFETY: compiled code has just passed it.
+        .map(|(kind, word)| (unsafe { Value::from_word(thread, Some(kind), *word) }, word))
         .collect();
     let result = work();
     kept.into_iter().for_each(|(value, word)| *word = value.word());

@@ -3,35 +3,56 @@
 //! A shortcut has no frame, so it can neither throw nor reach a safepoint. Where the native would,
 //! the shortcut declines before it has changed anything, and the call goes on to the bridge.
 
-use std::mem::offset_of;
 use std::sync::atomic::{AtomicUsize, Ordering};
-
-use oatmill_model::layout::{ClassRecord, MethodRecord};
 
 use super::copy::copy_plainly;
 use super::machine;
 use super::serve::Entry;
 use crate::classes::jdk::lang::{CLONEABLE, REFERENT};
-use crate::classes::jdk::loading::CLASS_RECORD;
 use crate::execution::method_trace;
 use crate::execution::prelude::*;
 use crate::memory::heap;
 use crate::threads;
 
 /// It takes five arguments, whether or not the native has so many, and answers -1 to decline.
-type Shortcut = extern "C" fn(Address, Address, Address, Address, Address, &Thread) -> i64;
+type Shortcut = unsafe extern "C" fn(u32, u32, u32, u32, u32, &Mutator) -> i64;
+
+/// An argument of a shortcut.
+trait Argument {
+    /// # Safety
+    ///
+    /// A reference is one, and no safepoint comes while it is used.
+    unsafe fn from_bits(bits: u32) -> Self;
+}
+
+impl Argument for u32 {
+    unsafe fn from_bits(bits: u32) -> Self {
+        bits
+    }
+}
+
+impl Argument for Ref<'_> {
+    unsafe fn from_bits(bits: u32) -> Self {
+        // SAFETY: the caller vouches for it.
+        unsafe { RawRef::from_bits(bits) }
+    }
+}
+
+type Ref<'a> = Option<RawRef<'a>>;
 
 macro_rules! shortcuts {
-    ($($class:literal $name:literal => |$thread:pat_param, $args:pat_param| $body:expr,)*) => {
+    ($($class:literal $name:literal => |$thread:pat_param, $($arg:ident: $ty:ty),*| $body:expr,)*) => {
         &[$(($class, $name, {
-            extern "C" fn shortcut(
-                a: Address, b: Address, c: Address, d: Address, e: Address, thread: &Thread,
+            unsafe extern "C" fn shortcut(
+                a: u32, b: u32, c: u32, d: u32, e: u32, thread: &Mutator,
             ) -> i64 {
                 #[inline(always)]
-                fn body($thread: &Thread, $args: [Address; 5]) -> Option<u32> {
+                fn body($thread: &Mutator, $($arg: $ty),*) -> Option<u32> {
                     $body
                 }
-                body(thread, [a, b, c, d, e]).map_or(-1, i64::from)
+                let [$($arg,)* ..] = [a, b, c, d, e];
+                // SAFETY: they are the native's arguments, and a `Mutator` has no safepoint.
+                unsafe { body(thread, $(Argument::from_bits($arg)),*) }.map_or(-1, i64::from)
             }
             shortcut
         }),)*]
@@ -39,36 +60,36 @@ macro_rules! shortcuts {
 }
 
 pub(super) const SHORTCUTS: &[(&str, &str, Shortcut)] = shortcuts! {
-    "java/lang/System" "arraycopy" => |_, [source, from, target, to, count]| {
-        copy_plainly((source, from.0), (target, to.0), count.0).map(|()| 0)
+    "java/lang/System" "arraycopy" => |_, source: Ref, from: u32, target: Ref, to: u32, count: u32| {
+        copy_plainly((source?, from), (target?, to), count).map(|()| 0)
     },
-    "java/lang/System" "identityHashCode" => |thread, [object, ..]| identity_hash(thread, object),
-    "java/lang/Object" "hashCode" => |thread, [this, ..]| identity_hash(thread, this),
-    "java/lang/Object" "getClass" => |_, [this, ..]| {
-        let mirror = this.class().record().get(offset_of!(ClassRecord, mirror) as u32);
-        present(mirror).map(|mirror| mirror.0)
+    "java/lang/System" "identityHashCode" => |thread, object: Ref| identity_hash(thread, object),
+    "java/lang/Object" "hashCode" => |thread, this: Ref| identity_hash(thread, this),
+    "java/lang/Object" "getClass" => |_, this: Ref| {
+        this?.class().raw_mirror(this?.proof()).map(RawRef::bits)
     },
-    "java/lang/Object" "clone" => |thread, [this, ..]| {
-        let is_allowed = this.class().is_subtype_of(CLONEABLE.loaded()?);
-        Some(heap::try_duplicate(thread, is_allowed.then_some(this)?)?.0)
+    "java/lang/Object" "clone" => |thread, this: Ref| {
+        let is_allowed = this?.class().is_subtype_of(CLONEABLE.loaded()?);
+        heap::try_duplicate(thread, this.filter(|_| is_allowed)?).map(RawRef::bits)
     },
-    "java/lang/Class" "isInstance" => |_, [this, object, ..]| {
-        Some((!object.is_null() && object.class().is_subtype_of(mirrored(this)?)).into())
+    "java/lang/Class" "isInstance" => |_, this: Ref, object: Ref| {
+        Some((object.is_some() && object?.class().is_subtype_of(mirrored(this)?)).into())
     },
-    "java/lang/Class" "isAssignableFrom" => |_, [this, other, ..]| {
+    "java/lang/Class" "isAssignableFrom" => |_, this: Ref, other: Ref| {
         Some(mirrored(other)?.is_subtype_of(mirrored(this)?).into())
     },
-    "java/lang/Class" "isArray" => |_, [this, ..]| Some(mirrored(this)?.element().is_some().into()),
-    "java/lang/Class" "isInterface" => |_, [this, ..]| Some(mirrored(this)?.is_interface().into()),
-    "java/lang/Class" "isPrimitive" => |_, [this, ..]| Some(mirrored(this)?.is_primitive().into()),
-    "java/lang/reflect/Array" "newArray" => |thread, [component, length, ..]| {
-        Some(heap::try_new_array(thread, mirrored(component)?.existing_array()?.shape(), length.0)?.0)
+    "java/lang/Class" "isArray" => |_, this: Ref| Some(mirrored(this)?.element().is_some().into()),
+    "java/lang/Class" "isInterface" => |_, this: Ref| Some(mirrored(this)?.is_interface().into()),
+    "java/lang/Class" "isPrimitive" => |_, this: Ref| Some(mirrored(this)?.is_primitive().into()),
+    "java/lang/reflect/Array" "newArray" => |thread, component: Ref, length: u32| {
+        let shape = mirrored(component)?.existing_array()?.shape();
+        heap::try_new_array(thread, component?.proof(), shape, length).map(RawRef::bits)
     },
-    "java/lang/reflect/Array" "getLength" => |_, [array, ..]| {
-        present(array)?.class().element().map(|_| array.length())
+    "java/lang/reflect/Array" "getLength" => |_, array: Ref| {
+        array?.class().element().and(array).map(RawRef::length)
     },
-    "java/lang/ref/Reference" "refersTo0" => |_, [this, object, ..]| {
-        Some((this.get::<Address>(REFERENT.offset()) == object).into())
+    "java/lang/ref/Reference" "refersTo0" => |_, this: Ref, object: Ref| {
+        Some((REFERENT.place(this?).reference() == object).into())
     },
 };
 
@@ -106,14 +127,19 @@ impl ShortWay {
     }
 
     /// Takes it from Rust, unless it declines.
+    ///
+    /// # Safety
+    ///
+    /// The words suit the method's type, and no safepoint has come since they were taken.
     #[inline]
-    pub(crate) fn call(self, thread: &Thread, method: Method, args: &[u64]) -> Option<u64> {
+    pub(crate) unsafe fn call(self, thread: &Thread, method: Method, args: &[u64]) -> Option<u64> {
         type Function = Option<extern "C" fn(f64, f64) -> f64>;
         let arg = |index: usize| args.get(index).copied().unwrap_or(0);
         match self {
             Self::Shortcut(index) => {
-                let [a, b, c, d, e] = std::array::from_fn(|index| Address(arg(index) as u32));
-                SHORTCUTS[index].2(a, b, c, d, e, thread).try_into().ok()
+                let [a, b, c, d, e] = std::array::from_fn(|index| arg(index) as u32);
+                // SAFETY: the caller vouches for the arguments.
+                unsafe { SHORTCUTS[index].2(a, b, c, d, e, thread) }.try_into().ok()
             }
             // The JDK's works bit by bit, to the same result.
             Self::Function(index) if FUNCTIONS[index] == "sqrt" => {
@@ -140,21 +166,17 @@ pub(super) fn choose_entry(method: Method) {
         }
         None => machine::stub(Entry::Native),
     };
-    method.record().set(offset_of!(MethodRecord, entry) as u32, entry);
+    method.direct_calls_to(entry);
 }
 
 #[inline]
-fn present(object: Address) -> Option<Address> {
-    (!object.is_null()).then_some(object)
+fn mirrored(mirror: Ref) -> Option<Class> {
+    Class::of_raw_mirror(mirror?)
 }
 
 #[inline]
-fn mirrored(mirror: Address) -> Option<Class> {
-    Some(Class::of_record(present(mirror)?.get(CLASS_RECORD.offset())))
-}
-
-#[inline]
-fn identity_hash(thread: &Thread, object: Address) -> Option<u32> {
-    let hash = |object| threads::identity_hash(thread, object).cast_unsigned();
-    Some(thread.scope(|| thread.handle(object).map_or(0, hash)))
+fn identity_hash(thread: &Mutator, object: Ref) -> Option<u32> {
+    let hash =
+        |thread: &Mutator| thread.handle(object).map(|it| threads::identity_hash(thread, it));
+    Some(thread.scope(hash).unwrap_or(0).cast_unsigned())
 }

@@ -2,7 +2,7 @@
 
 use std::mem::offset_of;
 use std::ops::ControlFlow;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use oatmill_classpath::Code;
 use oatmill_model::layout::SlotRecord;
@@ -16,55 +16,100 @@ use crate::execution::prelude::*;
 use crate::execution::stack::JavaFrame;
 
 const RUNNING: &str = "the class of running code is loaded";
-pub(super) const VALUE: u32 = offset_of!(SlotRecord, value) as u32;
-pub(super) const STATE: u32 = offset_of!(SlotRecord, state) as u32;
 const READY: u32 = u32::MAX;
 
+/// Where a slot of stored or JIT code lies.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct SlotAddress(Address);
+
+/// One of a slot's two words, by its offset.
+#[derive(Clone, Copy)]
+pub(super) struct Word(u32);
+
+pub(super) const VALUE: Word = Word(offset_of!(SlotRecord, value) as u32);
+pub(super) const STATE: Word = Word(offset_of!(SlotRecord, state) as u32);
+
+impl SlotAddress {
+    /// # Safety
+    ///
+    /// A slot lies there.
+    pub(super) unsafe fn new(address: Address) -> Self {
+        Self(address)
+    }
+
+    pub(super) fn address(self) -> Address {
+        self.0
+    }
+
+    pub(super) fn word(&self, Word(offset): Word) -> &AtomicU32 {
+        // SAFETY: a slot has both words.
+        unsafe { self.0.atomic(offset) }
+    }
+
+    pub(super) fn get(self, word: Word) -> u32 {
+        self.word(word).load(Ordering::Relaxed)
+    }
+
+    pub(super) fn set(self, word: Word, value: u32) {
+        self.word(word).store(value, Ordering::Relaxed);
+    }
+
+    /// Where its value lies, which is a root if the slot is for an object.
+    pub(super) fn root(self) -> Address {
+        self.0.plus(VALUE.0)
+    }
+}
+
 /// Gives a method or dynamic slot what it starts with.
-pub(super) fn point_at_linker(slot: Address) {
-    slot.set(VALUE, machine::stub(Entry::Link));
-    slot.set(STATE, slot);
+pub(super) fn point_at_linker(slot: SlotAddress) {
+    slot.set(VALUE, machine::stub(Entry::Link).bits());
+    slot.set(STATE, slot.0.0);
 }
 
 /// Fills a word of a slot that compiled code may be reading. Its loads are plain, and take all that
 /// the word stands for on trust.
-pub(super) fn fill(slot: Address, word: u32, value: u32) {
+pub(super) fn fill(slot: SlotAddress, word: Word, value: u32) {
     machine::publish();
-    slot.atomic(word).store(value, Ordering::Relaxed);
+    slot.word(word).store(value, Ordering::Relaxed);
 }
 
 /// The value of a class or string slot.
 #[inline]
-pub(super) fn value(thread: &Thread, slot: Address) -> Result<Address> {
+pub(super) fn value(thread: &Thread, slot: SlotAddress) -> Result<u32> {
     match slot.get(VALUE) {
-        Address::NULL => link(thread, slot),
+        0 => link(thread, slot),
         value => Ok(value),
     }
 }
 
 #[inline]
-pub(super) fn class(thread: &Thread, slot: Address) -> Result<Class> {
-    value(thread, slot).map(Class::of_record)
+pub(super) fn class(thread: &Thread, slot: SlotAddress) -> Result<Class> {
+    // SAFETY: a class's slot holds its record.
+    unsafe { Ok(Class::of_record(RecordAddress::from_bits(value(thread, slot)?))) }
 }
 
 /// Fills the value of a class or string slot, and returns it. Of a method, it only finds the errors.
-pub(super) fn link(thread: &Thread, slot: Address) -> Result<Address> {
+pub(super) fn link(thread: &Thread, slot: SlotAddress) -> Result<u32> {
     let (unit, meaning) = Unit::slot(slot);
     match meaning {
         Slot::String(text) => {
             fill(slot, VALUE, strings::constant(thread, text)?.address().0);
-            slot.plus(VALUE).mark_card();
+            slot.root().mark_card();
         }
         Slot::Class { name, referrer: None } => {
             let class = unit.load_bound(thread, name)?;
             // Stored code takes a full slot to mean the class that it was compiled against.
             if class.is_unforeseen() && matches!(unit, Unit::File(_)) {
-                return Ok(class.record());
+                return Ok(class.record().bits());
             }
-            fill(slot, VALUE, class.record().0);
+            fill(slot, VALUE, class.record().bits());
         }
         Slot::Class { name, referrer: Some(referrer) } => {
-            fill(slot, VALUE, unit.running_class(referrer).resolve_class(thread, name)?.record().0);
+            fill(
+                slot,
+                VALUE,
+                unit.running_class(referrer).resolve_class(thread, name)?.record().bits(),
+            );
         }
         Slot::Method { method, kind, referrer } => {
             resolve_call(thread, unit, method, kind, referrer)?;
@@ -77,8 +122,8 @@ pub(super) fn link(thread: &Thread, slot: Address) -> Result<Address> {
 }
 
 /// Readies a class or field slot for access.
-pub(super) fn initialize(thread: &Thread, slot: Address) -> Result<()> {
-    if slot.atomic(STATE).load(Ordering::Acquire) == READY {
+pub(super) fn initialize(thread: &Thread, slot: SlotAddress) -> Result<()> {
+    if slot.word(STATE).load(Ordering::Acquire) == READY {
         return Ok(());
     }
     let holder = match Unit::slot(slot) {
@@ -92,7 +137,7 @@ pub(super) fn initialize(thread: &Thread, slot: Address) -> Result<()> {
                 fill(slot, STATE, READY);
                 return Ok(());
             }
-            slot.set(VALUE, field.class.record().plus(field.offset()));
+            slot.set(VALUE, field.static_address().0);
             field.class
         }
         _ => class(thread, slot)?,
@@ -104,15 +149,19 @@ pub(super) fn initialize(thread: &Thread, slot: Address) -> Result<()> {
 
 /// Opens the fast paths through a slot, unless it is empty or its class is still being initialised.
 #[inline]
-pub(super) fn note_readiness(slot: Address, class: Class) {
-    let is_open = slot.get::<u32>(STATE) != READY && slot.get::<u32>(VALUE) != 0;
+pub(super) fn note_readiness(slot: SlotAddress, class: Class) {
+    let is_open = slot.get(STATE) != READY && slot.get(VALUE) != 0;
     if is_open && (class.element().is_some() || class.is_initialized()) {
         fill(slot, STATE, READY);
     }
 }
 
 /// Finds the method that a call through a slot means, given the class of any receiver.
-pub(super) fn link_call(thread: &Thread, slot: Address, receiver: Option<Class>) -> Result<Method> {
+pub(super) fn link_call(
+    thread: &Thread,
+    slot: SlotAddress,
+    receiver: Option<Class>,
+) -> Result<Method> {
     let (method, is_final_answer) = match Unit::slot(slot) {
         (unit, Slot::Dynamic { host, offset }) => {
             (UPCALLS.link_site(thread, unit.running_method(host).expect(RUNNING), offset)?, true)
@@ -134,7 +183,7 @@ pub(super) fn link_call(thread: &Thread, slot: Address, receiver: Option<Class>)
         (_, meaning) => unreachable!("{meaning:?} cannot be called"),
     };
     if is_final_answer {
-        fill(slot, STATE, method.record().0);
+        fill(slot, STATE, method.record().bits());
     }
     Ok(method)
 }

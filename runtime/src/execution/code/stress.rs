@@ -20,7 +20,8 @@ struct Dice(Cell<u64>);
 
 /// Whether compiled code may go on.
 pub(super) fn chance() -> bool {
-    let thread = Thread::current().expect("only an attached thread runs Java code");
+    // SAFETY: only its locals are used.
+    let thread = unsafe { Thread::current() }.expect("only an attached thread runs Java code");
     let Dice(state) = thread.local();
     state.set(state.get().wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1));
     config()
@@ -37,7 +38,7 @@ pub(super) fn meddle(
     outcome: Result<Exit>,
 ) -> Result<Exit> {
     let Some(frame) = Frame::at(stop).filter(Frame::is_resumable) else { return outcome };
-    thread.request_safepoint();
+    thread.peer().request_safepoint();
     if chance() {
         return outcome;
     }
@@ -48,7 +49,8 @@ pub(super) fn meddle(
             let callee = Frame::at(registers.stop()).expect("it has an entry check").describe()[0];
             let args = registers.args(callee.method.arg_kinds().iter().copied(), true);
             let args = Vec::from_iter(args.map(|(_, word)| *word));
-            let call = || call::call_words(thread, callee.method, &args);
+            // SAFETY: they are the arguments that compiled code has passed.
+            let call = || unsafe { call::call_words(thread, callee.method, &args) };
             thread.within(Activation::Compiled(stop), call).map(|word| registers.set_result(word))
         }
         (_, outcome) => outcome.map(drop),

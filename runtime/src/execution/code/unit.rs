@@ -3,6 +3,7 @@
 use oatmill_model::{MethodRef, Slot};
 use oatmill_oat::{Frame, MethodTables, Resumption, Resumptions, Roots, SiteKind};
 
+use super::slots::SlotAddress;
 use super::{Image, Installed, Stop};
 use crate::execution::prelude::*;
 use crate::execution::stack::JavaFrame;
@@ -18,9 +19,9 @@ pub(super) enum Unit {
 /// A site as its method's tables have it.
 pub(super) struct FoundSite {
     /// That of its method's code.
-    pub(super) start: Address,
+    pub(super) start: CodeAddress,
     pub(super) shape: Frame,
-    pub(super) handler: Option<Address>,
+    pub(super) handler: Option<CodeAddress>,
     pub(super) roots: Roots<'static>,
     site: oatmill_oat::Site,
     tables: MethodTables<'static>,
@@ -41,7 +42,8 @@ pub(super) fn is_compiled_code(pc: u64) -> bool {
 
 impl Unit {
     /// The unit that holds a slot, and what the slot stands for.
-    pub(super) fn slot(address: Address) -> (Self, Slot<'static>) {
+    pub(super) fn slot(slot: SlotAddress) -> (Self, Slot<'static>) {
+        let address = slot.address();
         match Image::containing(address.0.into()) {
             Some(image) => (Self::File(image), image.slot(address)),
             None => {
@@ -85,16 +87,23 @@ impl FoundSite {
             Some(image) => {
                 let compiled = image.file.method_stopped_at(pc.0 - image.base.0, kind)?;
                 let tables = compiled.tables().ok()?;
-                (image.base.plus(compiled.address()), tables, Owner::File(image, compiled))
+                (image.code_of(compiled), tables, Owner::File(image, compiled))
             }
             None => {
                 let installed = Installed::containing(pc)?;
                 (installed.entry(), installed.blob.tables(), Owner::Jit(installed))
             }
         };
-        let (site, roots) = tables.find(pc.0 - start.0, kind)?;
-        let handler = site.handler.map(|offset| start.plus(offset));
-        Some(Self { start, shape: tables.frame(), handler, roots, site, tables, method })
+        let (site, roots) = tables.find(pc.0 - start.bits(), kind)?;
+        let found =
+            Self { start, shape: tables.frame(), handler: None, roots, site, tables, method };
+        Some(Self { handler: site.handler.map(|offset| found.code_at(offset)), ..found })
+    }
+
+    /// The code at an offset that the method's tables give.
+    pub(super) fn code_at(&self, offset: u32) -> CodeAddress {
+        // SAFETY: the compiler has put a handler or an exit there.
+        unsafe { CodeAddress::from_bits(self.start.bits() + offset) }
     }
 
     /// That of a compiled frame.

@@ -25,9 +25,12 @@ pub(super) enum Trap {
 
 impl Trap {
     /// The one at an address of compiled code. A signal handler may ask.
-    pub(super) fn at(pc: Address) -> Option<Self> {
+    pub(super) fn at(pc: CodeAddress) -> Option<Self> {
         let is_there = |trap: &Self| {
-            (0..).zip(machine::trap(*trap)).all(|(offset, &byte)| pc.get::<u8>(offset) == byte)
+            // SAFETY: code may be read, and is no shorter than a trap.
+            (0..)
+                .zip(machine::trap(*trap))
+                .all(|(offset, &byte)| unsafe { pc.address().read::<u8>(offset) } == byte)
         };
         [Self::Entry, Self::Return].into_iter().find(is_there)
     }
@@ -40,7 +43,10 @@ pub(super) fn plant_traps(image: &Image) -> io::Result<()> {
             let Ok(tables) = method.tables() else { continue };
             let Some(resumptions) = tables.resumptions() else { continue };
             let plant = |offset: u32, trap| {
-                image.base.plus(method.address() + offset).write_slice(machine::trap(trap));
+                // SAFETY: the world is stopped, and a trap fits an entry and a return.
+                unsafe {
+                    image.base.plus(method.address() + offset).write_slice(machine::trap(trap))
+                };
             };
             plant(0, Trap::Entry);
             for ((site, _), index) in tables.sites().zip(0..) {
@@ -61,7 +67,7 @@ pub(super) fn redirect(thread: &Thread) -> Exit {
     let image = Image::containing(pc.into()).expect("only stored code has traps");
     let compiled = image.file.method_at(pc - image.base.0).expect("a trap lies in a method");
     let method = image.method(compiled);
-    method.withdraw_entry(image.base.plus(compiled.address()));
-    thread.callee().store(method.record().0, Ordering::Relaxed);
+    method.withdraw_entry(image.code_of(compiled));
+    thread.callee().store(method.record().bits(), Ordering::Relaxed);
     Exit::Jump(super::bridge())
 }

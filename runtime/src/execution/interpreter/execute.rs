@@ -60,22 +60,31 @@ pub(super) fn execute(thread: &Thread, frames: &Frames) -> Result<u64> {
                 }
                 None => super::run_deeper(thread, start.program, args()),
             },
-            Body::Compiled(entry) => code::call(thread, target.method, entry, args()),
-            _ => call_other(thread, (target.method, target.short_way), args()),
+            // SAFETY: the frame has just passed them.
+            Body::Compiled(entry) => unsafe { code::call(thread, target.method, entry, args()) },
+            // SAFETY: as above.
+            _ => unsafe { call_other(thread, (target.method, target.short_way), args()) },
         };
         (frame, at) = finish_call(frames, frame, outcome)?;
     }
 }
 
 /// It does not borrow the target, which is freed if the receiver's class dies meanwhile.
+///
+/// # Safety
+///
+/// The words suit the method's type, and no safepoint has come since they were taken.
 #[inline(never)]
-fn call_other(
+unsafe fn call_other(
     thread: &Thread,
     (method, short_way): (Method, Option<ShortWay>),
     args: &[u64],
 ) -> Result<u64> {
-    let word = short_way.and_then(|way| way.call(thread, method, args));
-    word.map_or_else(|| call_words(thread, method, args), Ok)
+    // SAFETY: the caller vouches for them, and a short way that declines has met no safepoint.
+    unsafe {
+        let word = short_way.and_then(|way| way.call(thread, method, args));
+        word.map_or_else(|| call_words(thread, method, args), Ok)
+    }
 }
 
 /// A frame, and the instruction that it runs next.

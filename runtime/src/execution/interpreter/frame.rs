@@ -259,7 +259,7 @@ impl Frames {
         })
     }
 
-    pub(crate) fn update_roots(&self, update: &mut dyn FnMut(&mut Address)) {
+    pub(crate) fn update_roots(&self, update: &mut dyn FnMut(&Root)) {
         self.update_roots_of(0..usize::MAX, update);
     }
 
@@ -267,15 +267,16 @@ impl Frames {
     pub(crate) fn update_roots_of(
         &self,
         depths: std::ops::Range<usize>,
-        update: &mut dyn FnMut(&mut Address),
+        update: &mut dyn FnMut(&Root),
     ) {
         for frame in self.iter().take(depths.end).skip(depths.start) {
             let program = frame.program();
             let liveness = program.liveness.get_or_init(|| Liveness::of(program));
             for register in liveness.before(program.index_of(frame.current())) {
-                let mut address = frame.get(register);
-                update(&mut address);
-                frame.set(register, address);
+                // SAFETY: a live register for references holds one.
+                let root = unsafe { Root::new(frame.get(register)) };
+                update(&root);
+                frame.set(register, root.address());
             }
         }
     }

@@ -49,7 +49,11 @@ use crate::execution::prelude::*;
 use crate::execution::stack::Activation;
 
 /// See [`crate::execution::call::call_words`].
-pub(crate) fn run(thread: &Thread, method: Method, args: &[u64]) -> Result<u64> {
+///
+/// # Safety
+///
+/// The words suit the method's type, and no safepoint has come since they were taken.
+pub(crate) unsafe fn run(thread: &Thread, method: Method, args: &[u64]) -> Result<u64> {
     let program = program_of(thread, method)?;
     // Rust cannot size a local at run time, so buffers come in a few sizes.
     match program.extent {
@@ -92,7 +96,10 @@ fn run_in<const WORDS: usize>(
 /// Unless it throws, this is no safepoint, so the caller's arguments stay good.
 #[inline]
 fn program_of(thread: &Thread, method: Method) -> Result<&'static Program> {
-    method.annex().get::<Program>().map_or_else(|| thread.scope(|| translate(thread, method)), Ok)
+    method
+        .annex()
+        .get::<Program>()
+        .map_or_else(|| thread.scope(|thread| translate(thread, method)), Ok)
 }
 
 #[cold]

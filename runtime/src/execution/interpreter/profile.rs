@@ -124,7 +124,8 @@ impl InlineCache {
     }
 
     #[inline]
-    pub(super) fn note(&self, Address(record): Address) {
+    pub(super) fn note(&self, record: RecordAddress) {
+        let record = record.bits();
         let takes = |slot: &AtomicU32| match slot.load(Ordering::Relaxed) {
             0 => (slot.compare_exchange(0, record, Ordering::Release, Ordering::Relaxed))
                 .map_or_else(|winner| winner == record, |_| true),
@@ -150,8 +151,12 @@ impl InlineCache {
     }
 
     /// Their records, the most frequent first, or `None` if the call is megamorphic.
-    pub(super) fn receivers(&self) -> Option<Vec<Address>> {
-        let records = self.classes.iter().map(|slot| Address(slot.load(Ordering::Acquire)));
+    pub(super) fn receivers(&self) -> Option<Vec<RecordAddress>> {
+        // SAFETY: only `note` fills a slot.
+        let records = self
+            .classes
+            .iter()
+            .map(|slot| unsafe { RecordAddress::from_bits(slot.load(Ordering::Acquire)) });
         let mut seen: Vec<_> =
             records.take_while(|it| !it.is_null()).zip(self.counts.get()).collect();
         seen.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
@@ -177,8 +182,11 @@ mod tests {
     fn a_cache_ranks_its_classes_until_it_is_full() {
         let cache = InlineCache::new(0);
         let after = |records: &[u32]| {
-            records.iter().for_each(|&record| cache.note(Address(record)));
-            cache.receivers().map(|all| all.iter().map(|record| record.0).collect::<Vec<_>>())
+            // SAFETY: the cache reads no record.
+            records
+                .iter()
+                .for_each(|&record| unsafe { cache.note(RecordAddress::from_bits(record)) });
+            cache.receivers().map(|all| all.iter().map(|record| record.bits()).collect::<Vec<_>>())
         };
         assert_eq!(after(&[]), Some(vec![]));
         assert_eq!(after(&[8, 8]), Some(vec![8]));

@@ -3,8 +3,9 @@
 use std::mem::offset_of;
 use std::sync::atomic::{Ordering, fence};
 
-use oatmill_model::layout::{ArrayHeader, ClassRecord, ObjectHeader};
+use oatmill_model::layout::{ArrayHeader, ClassRecord};
 
+use super::frame::Register;
 use super::frame::{Frame, Word};
 use super::instruction::{Instruction, Opcode, outcome_bit};
 use super::profile::Profile;
@@ -25,11 +26,9 @@ pub(super) enum Next {
 #[derive(Clone, Copy)]
 pub(super) struct Cursor(pub(super) Frame, pub(super) &'static Instruction);
 
-const CLASS: u32 = offset_of!(ObjectHeader, class) as u32;
-
 impl Cursor {
     #[inline(always)]
-    pub(super) fn quick(self, thread: &Thread) -> Option<Next> {
+    pub(super) fn quick(self, thread: &Mutator) -> Option<Next> {
         use Opcode::*;
         let Self(frame, at) = self;
         match at.opcode() {
@@ -124,7 +123,7 @@ impl Cursor {
             }
             NullCheck => self.object().and(self.proceed()),
             BoundsCheck if self.left::<u32>() < self.right() => self.proceed(),
-            Catch => self.answer(thread.exception().swap(0, Ordering::Relaxed)),
+            Catch => self.answer(thread.take_exception_bits()),
             MarkConstructed => {
                 heap::mark_constructed(self.object()?);
                 self.proceed()
@@ -145,12 +144,13 @@ impl Cursor {
             Store32 => self.store::<u32>(self.element::<u32>()?, frame.get(at.result)),
             Store64 => self.store::<u64>(self.element::<u64>()?, frame.get(at.result)),
             StoreRef => {
-                let (element, value) =
-                    (self.element::<Address>()?, frame.get::<Address>(at.result));
-                if !value.is_null() && !can_hold(record(self.left()), record(value)) {
+                let (element, value) = (self.element::<Address>()?, self.reference(at.result));
+                if let Some(value) = value
+                    && !can_hold(self.object()?.class_record(), value.class_record())
+                {
                     return None;
                 }
-                self.store_ref(element, value)
+                self.store_ref(element, frame.get(at.result))
             }
 
             GetByte => self.load::<i8>(self.field()?),
@@ -158,14 +158,15 @@ impl Cursor {
             GetShort => self.load::<i16>(self.field()?),
             Get32 => self.load::<u32>(self.field()?),
             Get64 => self.load::<u64>(self.field()?),
-            GetVolatile => self.answer(self.field()?.load_volatile(0, at.storage)),
+            GetVolatile => self.answer(self.volatile_field()?.volatile_word()),
             Put8 => self.store::<i8>(self.field()?, self.right()),
             Put16 => self.store::<u16>(self.field()?, self.right()),
             Put32 => self.store::<u32>(self.field()?, self.right()),
             Put64 => self.store::<u64>(self.field()?, self.right()),
             PutRef => self.store_ref(self.field()?, self.right()),
             PutVolatile => {
-                self.field()?.store_volatile(0, at.storage, self.right());
+                // SAFETY: the register has the field's kind.
+                unsafe { self.volatile_field()?.set_volatile_word(self.right()) };
                 self.proceed()
             }
 
@@ -175,14 +176,16 @@ impl Cursor {
             }
             Allocate => self.allocate(thread),
             NewArray => {
-                let class = (at.low() != 0).then(|| Class::of_record(Address(at.low())))?;
-                self.answer(heap::try_new_array(thread, class.shape(), self.left())?)
+                let (shape, length) = (Class::of_record(self.linked_class()?).shape(), self.left());
+                self.answer(thread.without_safepoint(|thread, proof| {
+                    heap::try_new_array(thread, proof, shape, length).map(RawRef::bits)
+                })?)
             }
 
             Pass => self.proceed(),
             CallStatic => at.target().map(Next::Call),
             CallDirect => self.object().and(at.target()).map(Next::Call),
-            CallDispatched => at.target()?.select(record(self.object()?)).map(Next::Call),
+            CallDispatched => at.target()?.select(self.object()?.class_record()).map(Next::Call),
             CountedCall => self.count_call().map(Next::Call),
 
             DivInt | RemInt | DivLong | RemLong | Throw | Poll | MonitorEnter | MonitorExit
@@ -284,7 +287,7 @@ impl Cursor {
 
     #[inline(never)]
     fn count_call(self) -> Option<&'static CallTarget> {
-        let class = record(self.object()?);
+        let class = self.object()?.class_record();
         let target = self.1.target()?.select(class)?;
         let (profile, index) = self.profile();
         profile.call(index).note(class);
@@ -303,83 +306,105 @@ impl Cursor {
     }
 
     #[inline(always)]
-    fn object(self) -> Option<Address> {
-        Some(self.left::<Address>()).filter(|object| !object.is_null())
+    fn object(&self) -> Option<RawRef<'_>> {
+        self.reference(self.1.left)
+    }
+
+    #[inline(always)]
+    fn reference(&self, register: Register) -> Option<RawRef<'_>> {
+        // SAFETY: the instruction takes a reference there, and a quick step has no safepoint.
+        unsafe { RawRef::from_bits(self.0.get(register)) }
+    }
+
+    /// The class that the instruction has been linked to, if any.
+    #[inline(always)]
+    fn linked_class(self) -> Option<RecordAddress> {
+        // SAFETY: that of an instruction with a class is zero or its record.
+        Some(unsafe { RecordAddress::from_bits(self.1.low()) }).filter(|record| !record.is_null())
+    }
+
+    #[inline(always)]
+    fn volatile_field(&self) -> Option<Place<'_>> {
+        // SAFETY: linking has found the field, and a quick step has no safepoint.
+        Some(unsafe { Place::new(self.field()?, self.1.storage) })
     }
 
     #[inline(always)]
     fn field(self) -> Option<Address> {
-        Some(self.object()?.plus(self.1.low()))
+        let base = self.left::<Address>();
+        (!base.is_null()).then(|| base.plus(self.1.low()))
     }
 
     #[inline(always)]
     fn element<T>(self) -> Option<Address> {
         let (array, index) = (self.object()?, self.right::<u32>());
         let first = const { size_of::<ArrayHeader>().next_multiple_of(size_of::<T>()) as u32 };
-        (index < array.length()).then(|| array.plus(first + index * size_of::<T>() as u32))
+        (index < array.length())
+            .then(|| array.address().plus(first + index * size_of::<T>() as u32))
     }
 
     #[inline(always)]
     fn load<T: Word + Plain>(self, address: Address) -> Option<Next> {
-        self.answer(address.get::<T>(0))
+        // SAFETY: it is the field or the element that the instruction names.
+        self.answer(unsafe { address.read::<T>(0) })
     }
 
     #[inline(always)]
     fn store<T: Plain>(self, address: Address, value: T) -> Option<Next> {
-        address.set(0, value);
+        // SAFETY: as for `load`.
+        unsafe { address.write(0, value) };
         self.proceed()
     }
 
     #[inline(always)]
     fn store_ref(self, address: Address, value: Address) -> Option<Next> {
-        address.set_ref(0, value);
+        // SAFETY: as for `load`.
+        unsafe { address.write(0, value) };
+        address.mark_card();
         self.proceed()
     }
 
     #[inline(always)]
     fn is_instance(self) -> Option<bool> {
-        let (data, own) = (self.1.data(), record(self.left()));
-        let (wanted, first) = (Address(data as u32), (data >> 32) as u32);
-        if first & !1 == own.0 {
+        let (data, own) = (self.1.data(), self.object()?.class_record());
+        let first = (data >> 32) as u32;
+        if first & !1 == own.bits() {
             return Some(first & 1 != 0);
         }
-        (!wanted.is_null()).then(|| is_subtype(own, wanted))
+        Some(is_subtype(own, self.linked_class()?))
     }
 
     /// As compiled code does it.
     #[inline(always)]
-    fn allocate(self, thread: &Thread) -> Option<Next> {
-        let start = thread.allocation_top().load(Ordering::Relaxed);
-        let end = start + self.1.immediate().word();
-        if end > thread.allocation_end().load(Ordering::Relaxed) {
-            return None;
-        }
-        thread.allocation_top().store(end, Ordering::Relaxed);
-        Address::from_word(start).set(CLASS, self.1.low());
-        fence(Ordering::Release);
-        self.answer(start)
+    fn allocate(self, thread: &Mutator) -> Option<Next> {
+        // SAFETY: the instruction has been linked to a class, and to the size of its instances.
+        let object = unsafe {
+            heap::try_new_object(thread, Address(self.1.low()), self.1.immediate().cast_unsigned())
+        };
+        self.answer(object?)
     }
 }
 
-#[inline(always)]
-fn record(object: Address) -> Address {
-    object.get(CLASS)
-}
-
 #[inline(never)]
-fn is_subtype(record: Address, other: Address) -> bool {
+fn is_subtype(record: RecordAddress, other: RecordAddress) -> bool {
     Class::of_record(record).is_subtype_of(Class::of_record(other))
 }
 
 /// Whether arrays of one class can hold instances of another.
 #[inline(always)]
-fn can_hold(array: Address, element: Address) -> bool {
-    let component = array.get(offset_of!(ClassRecord, component) as u32);
-    element.get::<Address>(array.get(offset_of!(ClassRecord, component_offset) as u32)) == component
-        || is_subtype(element, component)
+fn can_hold(array: RecordAddress, element: RecordAddress) -> bool {
+    // SAFETY: an array's record names its component, and a word that every class's record has.
+    let (component, found) = unsafe {
+        let offset = array.address().read(offset_of!(ClassRecord, component_offset) as u32);
+        (
+            array.address().read(offset_of!(ClassRecord, component) as u32),
+            element.address().read::<u32>(offset),
+        )
+    };
+    found == RecordAddress::bits(component) || is_subtype(element, component)
 }
 
 #[inline(always)]
-pub(super) fn is_requested(thread: &Thread) -> bool {
+pub(super) fn is_requested(thread: &Mutator) -> bool {
     thread.requests().load(Ordering::Relaxed) != 0
 }

@@ -71,7 +71,8 @@ impl Continuation {
         frame: Frame,
     ) -> Option<Result<u64>> {
         frames.pop(frame);
-        let suspended = match self.code.run(thread, &self.words) {
+        // SAFETY: the words have just been read from the frame.
+        let suspended = match unsafe { self.code.run(thread, &self.words) } {
             Ok(LoopEnd::HandBack(suspended)) => suspended,
             Ok(LoopEnd::Return(word)) => return Some(Ok(word)),
             Err(thrown) => return Some(Err(thrown)),

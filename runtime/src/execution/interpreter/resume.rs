@@ -76,7 +76,11 @@ pub(crate) fn answer_of(
 }
 
 /// Runs frames, of which the outermost is first, to the end. Their words must still be good.
-pub(crate) fn resume(thread: &Thread, suspended: &[Suspended<u64>]) -> Result<u64> {
+///
+/// # Safety
+///
+/// Each word has its register's kind, and no safepoint has come since it was taken.
+pub(crate) unsafe fn resume(thread: &Thread, suspended: &[Suspended<u64>]) -> Result<u64> {
     let program = suspended[0].program;
     let mut buffer = vec![MaybeUninit::uninit(); program.extent + SPARE_WORDS];
     let frames = Frames::new(&mut buffer, program, &[]);
@@ -98,7 +102,8 @@ pub(super) fn restore(thread: &Thread, frame: Frame, suspended: &[Suspended<u64>
     if inner.is_empty() {
         return Ok(());
     }
-    frame.set_current(match resume(thread, inner) {
+    // SAFETY: their words are as fresh as this frame's.
+    frame.set_current(match unsafe { resume(thread, inner) } {
         Ok(word) => {
             frame.set(current.result, word);
             current.ahead(1)

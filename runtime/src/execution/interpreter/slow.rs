@@ -32,7 +32,7 @@ pub(super) enum Then {
 #[inline(never)]
 pub(super) fn step(thread: &Thread, frame: Frame, at: &'static Instruction) -> Result<Then> {
     frame.set_current(at);
-    thread.scope(|| Slow { thread, frame, at }.run())
+    thread.scope(|thread| Slow { thread, frame, at }.run())
 }
 
 #[derive(Clone, Copy)]
@@ -42,7 +42,7 @@ struct Slow<'t> {
     at: &'static Instruction,
 }
 
-impl Slow<'_> {
+impl<'t> Slow<'t> {
     fn run(self) -> Result<Then> {
         use Opcode::*;
         let Self { thread, frame, at } = self;
@@ -87,7 +87,7 @@ impl Slow<'_> {
             Mirror => {
                 let class = self.class()?;
                 class.mirror(thread)?;
-                let word = class.record().plus(offset_of!(ClassRecord, mirror) as u32);
+                let word = class.record().address().plus(offset_of!(ClassRecord, mirror) as u32);
                 return Ok(self.become_static(Get32, word));
             }
 
@@ -109,7 +109,7 @@ impl Slow<'_> {
             New | Allocate => self.answer(self.new_object()?),
             NewArray => {
                 let class = self.class()?;
-                at.quicken(NewArray, class.record().0.into());
+                at.quicken(NewArray, class.record().bits().into());
                 self.answer(instances::new_array(thread, class, frame.get(at.left))?);
             }
             NewMultiArray => {
@@ -140,20 +140,21 @@ impl Slow<'_> {
     /// Links a type test, whose object is not null.
     fn link_class(self) -> Result<Class> {
         let (class, own) = (self.class()?, self.object(self.at.left)?.class());
-        let outcome = own.record().0 + u32::from(own.is_subtype_of(class));
-        self.at.quicken(self.at.opcode(), pack(class.record().0, outcome));
+        let outcome = own.record().bits() + u32::from(own.is_subtype_of(class));
+        self.at.quicken(self.at.opcode(), pack(class.record().bits(), outcome));
         Ok(class)
     }
 
-    fn object(self, register: Register) -> Result<Object> {
-        non_null(self.thread, self.thread.handle(self.frame.get(register)))
+    fn object(self, register: Register) -> Result<Object<'t>> {
+        // SAFETY: the instruction takes a reference there, which the collector keeps up to date.
+        non_null(self.thread, unsafe { self.thread.handle_at(self.frame.get(register)) })
     }
 
     fn answer(self, object: Object) {
         self.frame.set(self.at.result, object.address());
     }
 
-    fn check_index(self, index: i32) -> Result<Object> {
+    fn check_index(self, index: i32) -> Result<Object<'t>> {
         let array = self.object(self.at.left)?;
         match index.cast_unsigned() < array.length() {
             true => Ok(array),
@@ -166,19 +167,24 @@ impl Slow<'_> {
         let array = self.check_index((bytes.len() / size as usize - 1) as i32)?;
         let element = array.class().element().expect("it is an array");
         // The data is little-endian, as is every machine that the runtime supports.
-        array.address().plus(oatmill_model::layout::array_data(element)).write_slice(bytes);
+        // SAFETY: it is a primitive array, and has the last element.
+        unsafe {
+            array.address().plus(oatmill_model::layout::array_data(element)).write_slice(bytes)
+        };
         Ok(())
     }
 
-    fn new_object(self) -> Result<Object> {
+    fn new_object(self) -> Result<Object<'t>> {
         let class = self.class()?;
         classes::prepare_instantiation(self.thread, class)?;
         if self.at.opcode() == Opcode::New
             && class.is_initialized()
             && !class.linked().has_finalizer()
         {
-            self.at
-                .quicken(Opcode::Allocate, pack(class.record().0, class.linked().instance_size()));
+            self.at.quicken(
+                Opcode::Allocate,
+                pack(class.record().bits(), class.linked().instance_size()),
+            );
         }
         instances::new_object(self.thread, class)
     }
@@ -206,15 +212,16 @@ impl Slow<'_> {
             return Ok(Then::Retry);
         }
         field.class.initialize(thread)?;
-        let address = field.class.record().plus(field.offset());
+        let address = field.static_address();
         if field.class.is_initialized() {
             return Ok(self.become_static(opcode, address));
         }
         // This thread is initialising the class, and any other must still wait for that.
-        match access.is_put() {
-            true => address.store_volatile(0, at.storage, frame.get(at.right)),
-            false => frame.set(at.result, address.load_volatile(0, at.storage)),
-        }
+        thread.without_safepoint(|_, proof| match access.is_put() {
+            // SAFETY: the register has the field's kind.
+            true => unsafe { field.static_place(proof).set_volatile_word(frame.get(at.right)) },
+            false => frame.set(at.result, field.static_place(proof).volatile_word()),
+        });
         Ok(Then::Proceed)
     }
 
@@ -236,17 +243,21 @@ impl Slow<'_> {
                 if !matches!(method.body(), Body::Adapter(_)) {
                     method.class().initialize(thread)?;
                     if !method.class().is_initialized() {
-                        return Ok(Then::Call(CallTarget::get(callee, Address::NULL, method)));
+                        return Ok(Then::Call(CallTarget::get(
+                            callee,
+                            RecordAddress::NULL,
+                            method,
+                        )));
                     }
                 }
-                (Opcode::CallStatic, Address::NULL, method)
+                (Opcode::CallStatic, RecordAddress::NULL, method)
             }
             Callee::Direct(method) if is_root_constructor(method) => {
                 at.quicken(Opcode::MarkConstructed, 0);
                 return Ok(Then::Retry);
             }
             Callee::Direct(method) => {
-                receiver().map(|_| (Opcode::CallDirect, Address::NULL, method))?
+                receiver().map(|_| (Opcode::CallDirect, RecordAddress::NULL, method))?
             }
             Callee::Vtable(index) => {
                 let class = receiver()?;

@@ -24,7 +24,7 @@ static TARGETS: Chains<CallTarget, { 1 << 14 }> = Chains::new();
 #[repr(C)]
 pub(super) struct CallTarget {
     /// That class's record, or null if the call is not dispatched.
-    receiver: Address,
+    receiver: RecordAddress,
     callee_hash: u32,
     pub(super) method: Method,
     start: OnceLock<Start>,
@@ -33,20 +33,20 @@ pub(super) struct CallTarget {
 }
 
 impl CallTarget {
-    pub(super) fn get(callee: Callee, receiver: Address, method: Method) -> &'static Self {
+    pub(super) fn get(callee: Callee, receiver: RecordAddress, method: Method) -> &'static Self {
         let (callee_hash, start) = (FxBuildHasher.hash_one(callee) as u32, OnceLock::new());
         let mut target = Self { receiver, callee_hash, method, start, callee, short_way: None };
         target.sibling(receiver).unwrap_or_else(|| {
             if matches!(method.body(), Body::Builtin(_) | Body::Jni) {
                 target.short_way = ShortWay::of(method);
             }
-            TARGETS.insert(callee_hash ^ receiver.0, target)
+            TARGETS.insert(callee_hash ^ receiver.bits(), target)
         })
     }
 
     /// The target for a receiver whose class has this record, if any call has found it before.
     #[inline(always)]
-    pub(super) fn select(&'static self, receiver: Address) -> Option<&'static Self> {
+    pub(super) fn select(&'static self, receiver: RecordAddress) -> Option<&'static Self> {
         if self.receiver == receiver { Some(self) } else { self.sibling(receiver) }
     }
 
@@ -62,8 +62,8 @@ impl CallTarget {
         Some(self.start.get_or_init(|| Start::of(program)))
     }
 
-    fn sibling(&self, receiver: Address) -> Option<&'static Self> {
-        TARGETS.find(self.callee_hash ^ receiver.0, |target| {
+    fn sibling(&self, receiver: RecordAddress) -> Option<&'static Self> {
+        TARGETS.find(self.callee_hash ^ receiver.bits(), |target| {
             target.receiver == receiver && target.callee == self.callee
         })
     }

@@ -19,7 +19,7 @@ use crate::execution::prelude::*;
 const STACK_MARGIN: u64 = 16 << 10;
 
 /// By method record and header. A loop that has been asked for has an entry, even without code.
-type Known = FxHashMap<(Address, Block), Option<Arc<LoopCode>>>;
+type Known = FxHashMap<(RecordAddress, Block), Option<Arc<LoopCode>>>;
 static KNOWN: LazyLock<Mutex<Known>> = LazyLock::new(Mutex::default);
 
 /// Code that takes over from the interpreter at the start of a loop's header.
@@ -80,7 +80,9 @@ impl LoopCode {
     fn has_room(&self) -> bool {
         let needed = u64::from(self.installed.frame_size()) + 8 * self.values().len() as u64;
         let lowest = ((&raw const needed).addr() as u64).saturating_sub(needed + STACK_MARGIN);
-        Thread::current().is_some_and(|it| lowest > it.stack_limit().load(Ordering::Relaxed))
+        // SAFETY: only its limit is read.
+        unsafe { Thread::current() }
+            .is_some_and(|it| lowest > it.stack_limit().load(Ordering::Relaxed))
     }
 
     /// The registers that it needs.
@@ -90,8 +92,13 @@ impl LoopCode {
 
     /// Goes on with the method, given a word for each of its values. It is like
     /// [`crate::execution::call::call_words`], so the interpreter's frame must be off the stack.
-    pub(crate) fn run(&self, thread: &Thread, words: &[u64]) -> Result<LoopEnd> {
-        let result = self.installed.call(thread, words)?;
+    ///
+    /// # Safety
+    ///
+    /// The words are its [values](Self::values), and no safepoint has come since they were taken.
+    pub(crate) unsafe fn run(&self, thread: &Thread, words: &[u64]) -> Result<LoopEnd> {
+        // SAFETY: it has the same contract.
+        let result = unsafe { self.installed.call(thread, words) }?;
         Ok(thread.local::<HandedBack>().0.take().map_or(LoopEnd::Return(result), LoopEnd::HandBack))
     }
 }

@@ -53,8 +53,8 @@ pub(super) fn compiled(subject: Subject, bytecode_size: u32, code: Range<u32>, t
     totals.time += time;
 }
 
-pub(crate) fn report_withdrawal(method: Method, code: Address, broken: Fact) {
-    log(format_args!("{method:?}: withdrawn at {:#x}, as it took it that {broken}", code.0));
+pub(crate) fn report_withdrawal(method: Method, code: CodeAddress, broken: Fact) {
+    log(format_args!("{method:?}: withdrawn at {:#x}, as it took it that {broken}", code.bits()));
 }
 
 pub(crate) fn totals() -> Totals {

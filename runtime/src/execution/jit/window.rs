@@ -31,8 +31,8 @@ pub(super) struct Survey<'a> {
     /// Where it is entered, if that is at a loop.
     entry: Option<&'a LoopEntry>,
     facts: RefCell<Vec<classes::Fact>>,
-    callees: RefCell<FxHashMap<Address, Option<&'a Function<'a>>>>,
-    calls: RefCell<FxHashMap<Address, Vec<ObservedCall>>>,
+    callees: RefCell<FxHashMap<RecordAddress, Option<&'a Function<'a>>>>,
+    calls: RefCell<FxHashMap<RecordAddress, Vec<ObservedCall>>>,
     /// One class of each loader whose code is in the IR.
     users: RefCell<Vec<Class>>,
 }

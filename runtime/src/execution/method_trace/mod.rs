@@ -27,6 +27,7 @@ use crate::ground::config::{TraceOptions, config};
 use crate::ground::console::say;
 use crate::ground::platform::read_clock;
 use crate::threads::CpuClock;
+use crate::threads::Peer;
 
 const NANOS_PER_MICRO: u64 = 1000;
 
@@ -72,10 +73,10 @@ pub(crate) fn open() -> io::Result<()> {
 pub(crate) fn start(thread: &Thread) {
     if let Some(tracer) = TRACER.get() {
         tracer.is_recording.store(true, Ordering::Relaxed);
-        ThreadLog::of(thread).with_track(
+        ThreadLog::of(thread.peer()).with_track(
             tracer,
             || name_of(thread, thread),
-            tracer.now(thread),
+            tracer.now(thread.peer()),
             |_| (),
         );
     }
@@ -84,12 +85,17 @@ pub(crate) fn start(thread: &Thread) {
 /// `Helper::Trace`. The word has an action and a method's record.
 pub(crate) fn record(word: u32) {
     let Some(tracer) = TRACER.get().filter(|tracer| tracer.is_recording()) else { return };
-    let thread = Thread::current().expect("only an attached thread runs Java code");
+    // SAFETY: what follows is no safepoint.
+    let thread = unsafe { Thread::current() }.expect("only an attached thread runs Java code");
     let (action, method) = Action::unpack(word);
+    // SAFETY: the word was packed from a method's record.
+    let method = unsafe { RecordAddress::from_bits(method) };
     let name = || name_of(thread, thread);
-    ThreadLog::of(thread).with_track(tracer, name, tracer.now(thread), |track| match action {
-        Action::Enter => track.enter(Address(method)),
-        _ => track.leave(Address(method), action),
+    ThreadLog::of(thread.peer()).with_track(tracer, name, tracer.now(thread.peer()), |track| {
+        match action {
+            Action::Enter => track.enter(method),
+            _ => track.leave(method, action),
+        }
     });
 }
 
@@ -99,9 +105,9 @@ pub(crate) fn around(method: Method, native: impl FnOnce() -> Result<u64>) -> Re
     if !is_traced(method) {
         return native();
     }
-    record(Action::Enter.pack(method.record().0));
+    record(Action::Enter.pack(method.record().bits()));
     let result = native();
-    record(if result.is_ok() { Action::Exit } else { Action::Unwind }.pack(method.record().0));
+    record(if result.is_ok() { Action::Exit } else { Action::Unwind }.pack(method.record().bits()));
     result
 }
 
@@ -115,7 +121,8 @@ fn is_traced(method: Method) -> bool {
 pub(crate) fn note_end(thread: &Thread, object: Object) {
     if let Some(tracer) = TRACER.get() {
         take_due_sample(thread, thread);
-        ThreadLog::of(thread).close(tracer.now(thread), Some(thread_name(thread, object)));
+        ThreadLog::of(thread.peer())
+            .close(tracer.now(thread.peer()), Some(thread_name(thread, object)));
     }
 }
 
@@ -123,9 +130,9 @@ pub(crate) fn note_end(thread: &Thread, object: Object) {
 pub(crate) fn finish(thread: &Thread) {
     let Some(tracer) = TRACER.get() else { return };
     let sink = thread.stop_the_world(|threads| {
-        for other in threads {
+        for other in threads.iter() {
             take_due_sample(other, thread);
-            ThreadLog::of(other).close(tracer.now(other), name_of(other, thread));
+            ThreadLog::of(other.peer()).close(tracer.now(other.peer()), name_of(other, thread));
         }
         tracer.is_recording.store(false, Ordering::Relaxed);
         tracer.sink.lock().unwrap().take()
@@ -149,7 +156,9 @@ pub(crate) fn finish(thread: &Thread) {
 
 /// The thread is the caller or is stopped. This is no safepoint.
 fn name_of(thread: &Thread, caller: &Thread) -> Option<String> {
-    caller.scope(|| Some(thread_name(caller, thread.java_thread(caller)?)))
+    let object = thread.object().address();
+    // SAFETY: it is from a root, and no safepoint has come.
+    caller.scope(|caller| Some(thread_name(caller, unsafe { caller.handle_at(object.0) }?)))
 }
 
 fn monotonic_micros() -> u64 {
@@ -164,9 +173,9 @@ impl Tracer {
 
     /// The thread's CPU time counts from its own start. To read that takes a system call.
     #[inline]
-    fn now(&self, thread: &Thread) -> Moment {
+    fn now(&self, thread: Peer<'_>) -> Moment {
         let cpu = match self.options.clock.has(Measure::Cpu) {
-            true => thread.statistics.cpu_time(CpuClock::Total) as u64 / NANOS_PER_MICRO,
+            true => thread.cpu_time(CpuClock::Total) as u64 / NANOS_PER_MICRO,
             false => 0,
         };
         Moment { cpu, wall: self.elapsed() }
@@ -196,7 +205,7 @@ impl Tracer {
     fn summary(&self, thread: &Thread) -> Summary {
         const READINGS: u32 = 100;
         let start = Instant::now();
-        (0..READINGS).for_each(|_| _ = self.now(thread));
+        (0..READINGS).for_each(|_| _ = self.now(thread.peer()));
         Summary {
             clock_cost: (start.elapsed() / READINGS).as_nanos() as u64,
             has_overflowed: self.has_overflowed.load(Ordering::Relaxed),

@@ -13,7 +13,7 @@ use crate::execution::prelude::*;
 /// Adds the trace points, if tracing is exact. Any thread may call this, attached or not.
 pub(crate) fn instrument(function: &mut Function<'_>, method: Method) {
     if super::is_exact() && super::is_traced(method) {
-        add_points(function, method.record().0);
+        add_points(function, method.record().bits());
     }
 }
 

@@ -21,6 +21,7 @@ use crate::execution::code::Interruption;
 use crate::execution::prelude::*;
 use crate::execution::stack::Activation;
 use crate::threads;
+use crate::threads::Peer;
 use crate::threads::signals;
 
 /// A thread sits out a tick for every so many frames, so that a deep stack costs no more.
@@ -45,7 +46,7 @@ struct State {
 struct Sample {
     moment: Moment,
     /// Method records, outermost first.
-    stack: Vec<Address>,
+    stack: Vec<RecordAddress>,
 }
 
 /// Java code has no name for it.
@@ -59,18 +60,18 @@ pub(super) fn spawn(tracer: &'static Tracer, interval: Duration) -> io::Result<(
         loop {
             std::thread::sleep(interval);
             if tracer.is_recording() {
-                Thread::for_each(|thread, is_running| tick(tracer, thread, is_running));
+                Thread::for_each(|thread| tick(tracer, thread));
             }
         }
     };
     threads::spawn_helper("sampler", STACK_SIZE, run)
 }
 
-fn state(thread: &Thread) -> MutexGuard<'_, State> {
+fn state(thread: Peer<'_>) -> MutexGuard<'_, State> {
     ThreadLog::of(thread).sample.0.lock().unwrap()
 }
 
-fn tick(tracer: &Tracer, thread: &Thread, is_running: bool) {
+fn tick(tracer: &Tracer, thread: Peer<'_>) {
     let mut state = state(thread);
     if state.ticks_off > 0 {
         return state.ticks_off -= 1;
@@ -81,7 +82,7 @@ fn tick(tracer: &Tracer, thread: &Thread, is_running: bool) {
         None => Moment { cpu: 0, wall: tracer.elapsed() },
     });
     drop(state);
-    match system_thread.filter(|_| is_running && !is_late) {
+    match system_thread.filter(|_| thread.is_running() && !is_late) {
         // SAFETY: a thread cannot end while it is visited.
         Some(target) => _ = unsafe { libc::pthread_kill(target, signal()) },
         None => thread.request_safepoint(),
@@ -89,9 +90,10 @@ fn tick(tracer: &Tracer, thread: &Thread, is_running: bool) {
 }
 
 extern "C" fn on_signal(_: c_int, _: &libc::siginfo_t, context: &mut libc::ucontext_t) {
-    let Some(thread) = Thread::current() else { return };
+    // SAFETY: it uses more than the `Peer` only if compiled code has been interrupted.
+    let Some(thread) = (unsafe { Thread::current() }) else { return };
     if let Some(place) = Interruption::of(context) {
-        let mut state = state(thread);
+        let mut state = state(thread.peer());
         if let Some(moment) = state.due.take() {
             let mut stack = thread.within(Activation::Compiled(place.caller()), || walk(thread));
             stack.extend(is_traced(place.method).then(|| place.method.record()));
@@ -100,13 +102,13 @@ extern "C" fn on_signal(_: c_int, _: &libc::siginfo_t, context: &mut libc::ucont
             }
         }
     }
-    thread.request_safepoint();
+    thread.peer().request_safepoint();
 }
 
 /// Answers the sampler, if it has asked. The thread is the caller, at a safepoint, or is stopped.
 pub(crate) fn take_due_sample(thread: &Thread, caller: &Thread) {
     let Some(tracer) = TRACER.get() else { return };
-    let mut state = state(thread);
+    let mut state = state(thread.peer());
     if let Some((mut sample, place)) = state.caught.take() {
         if thread.last_stop().is_some_and(|stop| place.shares_frame_with(stop)) {
             let with_inlined = Some(walk(thread)).filter(|it| it.starts_with(&sample.stack));
@@ -116,7 +118,7 @@ pub(crate) fn take_due_sample(thread: &Thread, caller: &Thread) {
     }
     if let Some(mut moment) = state.due.take() {
         if state.system_thread.is_none() {
-            moment.cpu = tracer.now(thread).cpu;
+            moment.cpu = tracer.now(thread.peer()).cpu;
         }
         state.record(thread, caller, &Sample { moment, stack: walk(thread) });
         // SAFETY: it has no preconditions.
@@ -130,12 +132,13 @@ impl State {
         // With no frames the thread may be past its end, and must not get a new track.
         if let Some(tracer) = TRACER.get().filter(|_| !stack.is_empty()) {
             let name = || name_of(thread, caller);
-            ThreadLog::of(thread).with_track(tracer, name, *moment, |track| track.change_to(stack));
+            ThreadLog::of(thread.peer())
+                .with_track(tracer, name, *moment, |track| track.change_to(stack));
         }
     }
 }
 
-fn walk(thread: &Thread) -> Vec<Address> {
+fn walk(thread: &Thread) -> Vec<RecordAddress> {
     let mut stack = Vec::new();
     thread.walk(|frame| {
         stack.extend(is_traced(frame.method).then(|| frame.method.record()));

@@ -69,7 +69,9 @@ impl Sink {
                 let method = match methods.get(&record.method) {
                     Some(&id) => id,
                     None => {
-                        let method = Method::of_record(Address(record.method));
+                        // SAFETY: a track puts a method's record there.
+                        let method =
+                            Method::of_record(unsafe { RecordAddress::from_bits(record.method) });
                         let id = writer.add_method(&describe(method))?;
                         *methods.entry(record.method).or_insert(id)
                     }

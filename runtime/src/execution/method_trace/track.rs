@@ -8,6 +8,7 @@ use super::sink::Lane;
 use super::{Tracer, sampler};
 use crate::execution::prelude::*;
 use crate::ground::AnnexOf;
+use crate::threads::Peer;
 
 /// How many events a thread keeps before it takes the sink's lock.
 const BATCH: usize = 512;
@@ -26,7 +27,7 @@ pub(super) struct Track {
     /// The thread's own CPU time at its last event.
     last_cpu: u64,
     /// The records of the methods that it has entered and not left, outermost first.
-    stack: Vec<Address>,
+    stack: Vec<RecordAddress>,
     /// Each names its method by its record, for which the sink finds the id.
     batch: Vec<Record>,
 }
@@ -37,7 +38,7 @@ unsafe impl AnnexOf<Thread> for ThreadLog {}
 impl ThreadLog {
     /// The sampler asks before it signals a thread, so its handler finds the log made.
     #[inline]
-    pub(super) fn of(thread: &Thread) -> &Self {
+    pub(super) fn of(thread: Peer<'_>) -> &Self {
         thread.annex.get_or_init(Self::default)
     }
 
@@ -88,21 +89,21 @@ impl Track {
     }
 
     #[inline]
-    pub(super) fn enter(&mut self, method: Address) {
+    pub(super) fn enter(&mut self, method: RecordAddress) {
         self.stack.push(method);
         self.add(method, Action::Enter);
     }
 
     /// A method that was entered before tracing began is left without a record.
     #[inline]
-    pub(super) fn leave(&mut self, method: Address, action: Action) {
+    pub(super) fn leave(&mut self, method: RecordAddress, action: Action) {
         if let Some(depth) = self.stack.iter().rposition(|&open| open == method) {
             self.leave_to(depth, action);
         }
     }
 
     /// Leaves and enters methods until these are the stack, outermost first.
-    pub(super) fn change_to(&mut self, stack: &[Address]) {
+    pub(super) fn change_to(&mut self, stack: &[RecordAddress]) {
         let common = self.stack.iter().zip(stack).take_while(|(old, new)| old == new).count();
         self.leave_to(common, Action::Exit);
         stack[common..].iter().for_each(|&method| self.enter(method));
@@ -119,10 +120,10 @@ impl Track {
     }
 
     #[inline]
-    fn add(&mut self, method: Address, action: Action) {
+    fn add(&mut self, method: RecordAddress, action: Action) {
         if self.tracer.reserve() {
             let Lane { id: thread, now: moment, .. } = self.lane;
-            self.batch.push(Record { thread, method: method.0, action, moment });
+            self.batch.push(Record { thread, method: method.bits(), action, moment });
         }
         if self.batch.len() == BATCH {
             self.flush();

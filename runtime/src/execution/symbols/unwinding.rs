@@ -43,7 +43,9 @@ mod host {
 
 /// The offset of the prologue of code that is in place.
 pub(super) fn find_prologue(code: &Range<u32>) -> Option<u8> {
-    let start: Vec<u8> = Address(code.start).read_slice(PROLOGUE_REACH.min(code.end - code.start));
+    // SAFETY: code may be read.
+    let start: Vec<u8> =
+        unsafe { Address(code.start).read_slice(PROLOGUE_REACH.min(code.end - code.start)) };
     let prologue = host::PROLOGUE.concat();
     start.windows(prologue.len()).position(|bytes| bytes == prologue).map(|offset| offset as u8)
 }

@@ -1,6 +1,7 @@
 //! One flag.
 
 use std::fmt;
+use std::panic::RefUnwindSafe;
 use std::sync::Mutex;
 
 use super::value::{FlagType, FlagValue, Spelling};
@@ -109,7 +110,7 @@ impl<T: FlagType> Flag<T> {
 }
 
 /// A flag of any type.
-pub(crate) trait Setting {
+pub(crate) trait Setting: RefUnwindSafe {
     fn value(&self) -> FlagValue;
     fn origin(&self) -> Origin;
     fn is_manageable(&self) -> bool;
@@ -119,7 +120,7 @@ pub(crate) trait Setting {
     fn manage(&self, value: FlagValue) -> Option<()>;
 }
 
-impl<T: FlagType> Setting for Flag<T> {
+impl<T: FlagType + RefUnwindSafe> Setting for Flag<T> {
     fn value(&self) -> FlagValue {
         self.get().erase()
     }

@@ -23,7 +23,6 @@ use crate::library::java_threads::{self, StoredThreads};
 use crate::library::jdk::properties;
 use crate::library::prelude::*;
 use crate::memory::{Reader, Writer, heap};
-use crate::threads::Stopped;
 use crate::{classes, memory};
 
 /// Where the image for this run is, or would be.
@@ -42,7 +41,8 @@ impl BootImage {
     /// Maps it, if it is there. No class has been defined, and no thread attached.
     pub(crate) fn restore(&self) -> io::Result<Option<StoredThreads>> {
         let Some(file) = self.store.open_boot_image(&self.key) else { return Ok(None) };
-        let input = &mut Reader::new(file)?;
+        // SAFETY: the store has checked the file, which is read below in the order of `keep`.
+        let input = &mut unsafe { Reader::new(file) }?;
         memory::restore(input)?;
         Image::restore(input)?;
         heap::restore(input)?;
@@ -57,7 +57,7 @@ impl BootImage {
         }
         self.store.keep_boot_image(&self.key, &|| {
             Image::link_ahead();
-            thread.stop_the_world(|all| heap::compact(&Stopped(all)));
+            thread.stop_the_world(|all| heap::compact(all));
             thread.stop_the_world(|_| {
                 let threads = java_threads::stored(thread)?;
                 let mut out = Writer::new();

@@ -46,7 +46,7 @@ fn class_path() -> impl Iterator<Item = &'static Path> {
 }
 
 /// The JDK's name for a file, or else Android's, which is in UTF-8 in any locale.
-pub(crate) fn name_of(thread: &Thread, file: &Path) -> Result<Object> {
+pub(crate) fn name_of<'t>(thread: &'t Thread, file: &Path) -> Result<Object<'t>> {
     match is_nameable(file) {
         true => platform_text::decode(thread, file),
         false => strings::new(thread, &file.to_string_lossy()),

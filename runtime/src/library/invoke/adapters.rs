@@ -34,7 +34,7 @@ impl Known {
 }
 
 impl Adapter for Known {
-    fn call(&self, _: &Thread, _: &[u64]) -> Result<u64> {
+    unsafe fn call(&self, _: &Thread, _: &[u64]) -> Result<u64> {
         Ok(match *self {
             Self::Number(word) => word,
             Self::Object(object) => object.address().0.into(),
@@ -54,21 +54,23 @@ impl Appending {
         Self { invoker, appendix: appendix.is_some().then(|| host.group().global(appendix)) }
     }
 
-    pub(super) fn appendix(&self, thread: &Thread) -> Option<Object> {
+    pub(super) fn appendix<'t>(&self, thread: &'t Thread) -> Option<Object<'t>> {
         self.appendix?.get(thread)
     }
 }
 
 impl Adapter for Appending {
-    fn call(&self, thread: &Thread, args: &[u64]) -> Result<u64> {
-        let Some(appendix) = self.appendix else { return call_words(thread, self.invoker, args) };
+    unsafe fn call(&self, thread: &Thread, args: &[u64]) -> Result<u64> {
+        // SAFETY: the invoker takes the adapter's arguments, and then any appendix.
+        let invoke = |args: &[u64]| unsafe { call_words(thread, self.invoker, args) };
+        let Some(appendix) = self.appendix else { return invoke(args) };
         let appendix = u64::from(appendix.address().0);
         match [appendix; 8].get_mut(..=args.len()) {
             Some(all) => {
                 all[..args.len()].copy_from_slice(args);
-                call_words(thread, self.invoker, all)
+                invoke(all)
             }
-            None => call_words(thread, self.invoker, &[args, &[appendix]].concat()),
+            None => invoke(&[args, &[appendix]].concat()),
         }
     }
 }
@@ -108,7 +110,7 @@ impl Intrinsic {
     /// The adapter for calls of this type, which does not count a receiver.
     pub(super) fn method(self, thread: &Thread, ty: MethodType<'_>) -> Result<Method> {
         static MADE: Outcomes<(Intrinsic, Vec<u8>), Method> = Outcomes::new();
-        MADE.settle(thread, (Group::PERMANENT, (self, ty.text().0.into())), || {
+        MADE.settle(thread, (Group::PERMANENT, (self, ty.text().0.into())), |thread| {
             let holder = METHOD_HANDLE.load(thread)?;
             let ty = match self.is_static() {
                 true => keep_type(holder, &[ty.text().0]),
@@ -120,17 +122,20 @@ impl Intrinsic {
 }
 
 impl Adapter for Intrinsic {
-    fn call(&self, thread: &Thread, args: &[u64]) -> Result<u64> {
-        let receiver = || match Address(args[0] as u32) {
-            Address::NULL => Err(Exception::NULL_POINTER.throw_bare(thread)),
-            receiver => Ok(receiver),
-        };
+    unsafe fn call(&self, thread: &Thread, args: &[u64]) -> Result<u64> {
+        // SAFETY: it is given only a receiver or a member, which is used before any safepoint.
+        let reference = |word: u64| unsafe { RawRef::from_bits(word as u32) };
+        // SAFETY: the JDK has matched the callee's type, and no safepoint comes before the call.
+        let call = |callee, args| unsafe { call_words(thread, callee, args) };
+        let receiver =
+            || reference(args[0]).ok_or_else(|| Exception::NULL_POINTER.throw_bare(thread));
         let (&last, others) = args.split_last().expect("there is a receiver or a member");
-        let named = || member::method(Address(last as u32));
+        let named = || member::method(reference(last).expect("the JDK names a member"));
         let callee = match self {
             Self::InvokeBasic => {
-                let form: Address = receiver()?.get(HANDLE_FORM.offset());
-                return call_words(thread, member::method(form.get(FORM_ENTRY.offset())), args);
+                let form = HANDLE_FORM.place(receiver()?).reference();
+                let entry = form.and_then(|form| FORM_ENTRY.place(form).reference());
+                return call(member::method(entry.expect("a handle's form is prepared")), args);
             }
             Self::LinkToStatic => named(),
             Self::LinkToSpecial => receiver().map(|_| named())?,
@@ -147,6 +152,6 @@ impl Adapter for Intrinsic {
                 return Err(Exception::UNSATISFIED_LINK.throw(thread, message));
             }
         };
-        call_words(thread, callee, others)
+        call(callee, others)
     }
 }

@@ -23,11 +23,11 @@ pub(super) fn descriptor(constant: Constant<'static>) -> &'static [u8] {
 }
 
 /// A constant of `host`, boxed if it is a number.
-pub(super) fn resolve(
-    thread: &Thread,
+pub(super) fn resolve<'t>(
+    thread: &'t Thread,
     host: Class,
     constant: Constant<'static>,
-) -> Result<Option<Object>> {
+) -> Result<Option<Object<'t>>> {
     let boxed = |storage, value| reflect::boxed(thread, storage, value).map(Value::Ref);
     let value = match constant {
         Constant::Null => Value::NULL,
@@ -42,36 +42,41 @@ pub(super) fn resolve(
         }
         Constant::MethodType(ty) => method_type(thread, host, ty)?.into(),
         Constant::MethodHandle(handle) => {
-            once(thread, host, constant, || method_handle(thread, host, handle))?
+            once(thread, host, constant, |thread| method_handle(thread, host, handle))?
         }
         Constant::Dynamic { bootstrap, name, ty } => {
-            once(thread, host, constant, || dynamic(thread, host, bootstrap, name, ty))?
+            once(thread, host, constant, |thread| dynamic(thread, host, bootstrap, name, ty))?
         }
     };
     Ok(value.object())
 }
 
-fn once(
-    thread: &Thread,
+fn once<'t>(
+    thread: &'t Thread,
     host: Class,
     constant: Constant<'static>,
-    make: impl FnOnce() -> Result<Value>,
-) -> Result<Value> {
+    make: impl FnOnce(&Thread) -> Result<Value<'_>> + Threadless,
+) -> Result<Value<'t>> {
     let group = host.group();
-    let known =
-        KNOWN.settle(thread, (group, (host, constant)), || Ok(group.global(make()?.object())))?;
+    let known = KNOWN.settle(thread, (group, (host, constant)), |thread| {
+        Ok(group.global(make(thread)?.object()))
+    })?;
     Ok(known.get(thread).into())
 }
 
 /// The `Class` of a type, or of `void`.
-fn mirror(thread: &Thread, host: Class, ty: Option<FieldType<'_>>) -> Result<Object> {
+fn mirror<'t>(thread: &'t Thread, host: Class, ty: Option<FieldType<'_>>) -> Result<Object<'t>> {
     match ty.and_then(FieldType::class) {
         Some(name) => host.resolve_class(thread, name)?.mirror(thread),
         None => Class::primitive(ty.map(FieldType::storage)).mirror(thread),
     }
 }
 
-pub(super) fn method_type(thread: &Thread, host: Class, ty: MethodType<'_>) -> Result<Object> {
+pub(super) fn method_type<'t>(
+    thread: &'t Thread,
+    host: Class,
+    ty: MethodType<'_>,
+) -> Result<Object<'t>> {
     let params = ty.params().map(|param| mirror(thread, host, Some(param)).map(Some));
     let params = params.collect::<Result<Vec<_>>>()?;
     let params = instances::new_object_array(thread, CLASS.load(thread)?, &params)?;
@@ -80,7 +85,11 @@ pub(super) fn method_type(thread: &Thread, host: Class, ty: MethodType<'_>) -> R
     Ok(found.object().expect("a method type is not null"))
 }
 
-fn method_handle(thread: &Thread, host: Class, handle: MethodHandle<'_>) -> Result<Value> {
+fn method_handle<'t>(
+    thread: &'t Thread,
+    host: Class,
+    handle: MethodHandle<'_>,
+) -> Result<Value<'t>> {
     let (class, name) = match handle.target {
         HandleTarget::Field(field) => (field.class, field.name),
         HandleTarget::Method(method, _) => (method.class, method.name),
@@ -124,13 +133,13 @@ fn method_handle(thread: &Thread, host: Class, handle: MethodHandle<'_>) -> Resu
     LINK_HANDLE_CONSTANT.call(thread, &request)
 }
 
-fn dynamic(
-    thread: &Thread,
+fn dynamic<'t>(
+    thread: &'t Thread,
     host: Class,
     bootstrap: u16,
     name: Mutf8<'_>,
     ty: FieldType<'_>,
-) -> Result<Value> {
+) -> Result<Value<'t>> {
     // A constant may be among its own arguments, which the JVMS makes a `StackOverflowError`.
     thread.check_stack()?;
     let Some(Constants::Jvm(pool)) = host.parsed().map(|class| class.constants()) else {
@@ -143,13 +152,13 @@ fn dynamic(
 }
 
 /// What the JDK needs to run a bootstrap method, resolved in the order of JVMS 5.4.3.6.
-pub(super) fn request(
-    thread: &Thread,
+pub(super) fn request<'t>(
+    thread: &'t Thread,
     host: Class,
     bootstrap: &Bootstrap<'static>,
     name: Mutf8<'_>,
-    ty: impl FnOnce() -> Result<Object>,
-) -> Result<Vec<Value>> {
+    ty: impl FnOnce() -> Result<Object<'t>>,
+) -> Result<Vec<Value<'t>>> {
     let method = resolve(thread, host, Constant::MethodHandle(bootstrap.handle))?;
     let (name, ty) = (strings::constant(thread, name)?, ty()?);
     let arguments = bootstrap.arguments.iter().map(|&argument| resolve(thread, host, argument));

@@ -4,7 +4,6 @@ use oatmill_model::layout::STATIC_OFFSET;
 use oatmill_model::{AccessMode, Coordinates, FieldType, VariableUse};
 
 use super::site::InvokeSite;
-use crate::classes::jdk::loading::CLASS_RECORD;
 use crate::library::jdk::invoke::{
     LAZY_IS_INITIALIZED, LAZY_TARGET, LAZY_VARIABLE, VARIABLE_IS_EXACT,
 };
@@ -20,13 +19,13 @@ const NULL_TYPE: ClassName<'_> = ClassName::plain("java/lang/Void");
 /// The [key](Coordinates) of a handle for the call at `offset` in `host`, or 0 if it has none.
 /// There is no answer while a class that the call names is not loaded, or that of a static field is
 /// not initialised. This is no safepoint.
-pub(crate) fn variable_key(host: Method, offset: u32, handle: Address) -> Option<u32> {
+pub(crate) fn variable_key(host: Method, offset: u32, handle: RawRef<'_>) -> Option<u32> {
     let InvokeSite::Polymorphic(method) = InvokeSite::at(host, offset) else { return Some(0) };
     let (params, result) = (Vec::from_iter(method.ty.params()), method.ty.result());
     let mode = AccessMode::of_method(method.name.0)?;
     let usage = VariableUse::new(mode, &params, result)?;
     let handle = unwrapped(handle)?;
-    if handle.get::<u8>(VARIABLE_IS_EXACT.offset()) != 0 || !is_of_sort(handle, mode, usage) {
+    if VARIABLE_IS_EXACT.place(handle).word() != 0 || !is_of_sort(handle, mode, usage) {
         return Some(0);
     }
 
@@ -38,18 +37,20 @@ pub(crate) fn variable_key(host: Method, offset: u32, handle: Address) -> Option
     };
     let (key, mut fits) = match usage.coordinates {
         Coordinates::Static => {
-            ((field::<i64>(handle, "fieldOffset")? & !STATIC_OFFSET) as u32, true)
+            ((field(handle, "fieldOffset")?.word().cast_signed() & !STATIC_OFFSET) as u32, true)
         }
         Coordinates::Field(_) => (
-            field::<i64>(handle, "fieldOffset")? as u32,
+            field(handle, "fieldOffset")?.word() as u32,
             is_within(params[0], class_in(handle, "receiverType")?)?,
         ),
         Coordinates::Element => match ARRAYS.get(usage.storage as usize) {
-            Some(name) => (Loader::boot().find_loaded(ClassName::plain(name))?.record().0, true),
-            None => (class_in(handle, "arrayType")?.record().0, true),
+            Some(name) => {
+                (Loader::boot().find_loaded(ClassName::plain(name))?.record().bits(), true)
+            }
+            None => (class_in(handle, "arrayType")?.record().bits(), true),
         },
         Coordinates::Bytes => {
-            let is_native = (field::<u8>(handle, "be")? != 0) == cfg!(target_endian = "big");
+            let is_native = (field(handle, "be")?.word() != 0) == cfg!(target_endian = "big");
             let order =
                 if is_native { Coordinates::NATIVE_ORDER } else { Coordinates::SWAPPED_ORDER };
             (order.cast_unsigned(), params[0].text() == "[B")
@@ -70,15 +71,15 @@ pub(crate) fn variable_key(host: Method, offset: u32, handle: Address) -> Option
 }
 
 /// The handle that does the work, once nothing else is left to do.
-fn unwrapped(handle: Address) -> Option<Address> {
+fn unwrapped(handle: RawRef<'_>) -> Option<RawRef<'_>> {
     if LAZY_VARIABLE.loaded() != Some(handle.class()) {
         return Some(handle);
     }
-    (handle.get::<u8>(LAZY_IS_INITIALIZED.offset()) != 0).then(|| handle.get(LAZY_TARGET.offset()))
+    LAZY_TARGET.place(handle).reference().filter(|_| LAZY_IS_INITIALIZED.place(handle).word() != 0)
 }
 
 /// Whether the handle's class is the JDK's for such variables, and has this mode.
-fn is_of_sort(handle: Address, mode: AccessMode, usage: VariableUse<'_>) -> bool {
+fn is_of_sort(handle: RawRef<'_>, mode: AccessMode, usage: VariableUse<'_>) -> bool {
     let (family, sorts): (_, &[_]) = match usage.coordinates {
         Coordinates::Static => ("", &["FieldStaticReadWrite", "FieldStaticReadOnly"]),
         Coordinates::Field(_) => ("", &["FieldInstanceReadWrite", "FieldInstanceReadOnly"]),
@@ -90,11 +91,11 @@ fn is_of_sort(handle: Address, mode: AccessMode, usage: VariableUse<'_>) -> bool
     able.any(|sort| name.0 == format!("java/lang/invoke/VarHandle{family}{ty}${sort}").as_str())
 }
 
-fn field<T: crate::memory::Plain>(handle: Address, name: &str) -> Option<T> {
+fn field<'a>(handle: RawRef<'a>, name: &str) -> Option<Place<'a>> {
     let mut classes = std::iter::successors(Some(handle.class()), |class| class.superclass());
-    Some(handle.get(classes.find_map(|class| class.declared_field(name))?.offset()))
+    Some(classes.find_map(|class| class.declared_field(name))?.place(handle))
 }
 
-fn class_in(handle: Address, name: &str) -> Option<Class> {
-    Some(Class::of_record(field::<Address>(handle, name)?.get(CLASS_RECORD.offset())))
+fn class_in(handle: RawRef<'_>, name: &str) -> Option<Class> {
+    Class::of_raw_mirror(field(handle, name)?.reference()?)
 }

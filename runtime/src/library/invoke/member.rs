@@ -11,21 +11,26 @@ use crate::library::jdk::stack_trace::CALLER_SENSITIVE;
 use crate::library::prelude::*;
 use crate::library::reflect;
 use crate::memory::heap;
-use crate::memory::object::element_offset;
 
 #[inline]
-fn target(member: Address, index: u32) -> u32 {
-    member.get::<Address>(MEMBER_TARGET.offset()).get(element_offset(Storage::Int, index))
+fn target(member: RawRef<'_>, index: u32) -> u32 {
+    MEMBER_TARGET.place(member).reference().expect("it is bound").element(index).word() as u32
+}
+
+/// The record of the method, or of the field's class.
+fn target_record(member: RawRef<'_>) -> RecordAddress {
+    // SAFETY: only `bind` gives a member its target, which starts with a record.
+    unsafe { RecordAddress::from_bits(target(member, 0)) }
 }
 
 pub(super) fn is_bound(member: Object) -> bool {
-    !member.get::<Address>(MEMBER_TARGET.offset()).is_null()
+    member.with_raw(|member| MEMBER_TARGET.place(member).reference().is_some())
 }
 
 /// The method of a name that is bound to one.
 #[inline]
-pub(crate) fn method(member: Address) -> Method {
-    Method::of_record(Address(target(member, 0)))
+pub(crate) fn method(member: RawRef<'_>) -> Method {
+    Method::of_record(target_record(member))
 }
 
 /// The field of a name that is bound to one.
@@ -33,12 +38,12 @@ pub(crate) fn field(thread: &Thread, member: Object) -> Result<Field> {
     if !is_bound(member) || flags(member) & flags::FIELD == 0 {
         return Err(Exception::INTERNAL.throw(thread, "mname not resolved"));
     }
-    let [class, index] = [0, 1].map(|index| target(member.address(), index));
-    Ok(Field { class: Class::of_record(Address(class)), index })
+    let (class, index) = member.with_raw(|member| (target_record(member), target(member, 1)));
+    Ok(Field { class: Class::of_record(class), index })
 }
 
 pub(crate) fn flags(member: Object) -> i32 {
-    member.get(MEMBER_FLAGS.offset())
+    member.with_raw(|member| MEMBER_FLAGS.place(member).word() as i32)
 }
 
 pub(crate) fn reference_kind(member: Object) -> i32 {
@@ -90,7 +95,7 @@ pub(super) fn bind_call(
     if method.is_marked(CALLER_SENSITIVE) {
         flags |= flags::CALLER_SENSITIVE;
     }
-    bind(thread, member, class, (kind, flags), &[method.record().0])
+    bind(thread, member, class, (kind, flags), &[method.record().bits()])
 }
 
 /// Makes `member` stand for the reading or the writing of a field.
@@ -108,7 +113,7 @@ pub(crate) fn bind_field(
     if reflect::is_trusted_final(field) {
         flags |= flags::TRUSTED_FINAL;
     }
-    bind(thread, member, class, (kind, flags), &[class.record().0, field.index])
+    bind(thread, member, class, (kind, flags), &[class.record().bits(), field.index])
 }
 
 /// Fills in whichever of its class, name and type a bound name lacks.
@@ -117,7 +122,7 @@ pub(crate) fn expand(thread: &Thread, member: Object) -> Result<()> {
         return Err(Exception::INTERNAL.throw(thread, "nothing to expand"));
     }
     let (class, name, ty) = if flags(member) & flags::FIELD == 0 {
-        let method = method(member.address());
+        let method = member.with_raw(method);
         (method.class(), method.reference().name, method.reference().ty.text())
     } else {
         let field = field(thread, member)?;

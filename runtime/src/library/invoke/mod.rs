@@ -39,14 +39,16 @@ pub(crate) fn purge() {
 /// type. Each site links once, to one adapter or one error, however many threads ask.
 pub(crate) fn link_site(thread: &Thread, host: Method, offset: u32) -> Result<Method> {
     let class = host.class();
-    SITES.settle(thread, (class.group(), (host, offset)), || match InvokeSite::at(host, offset) {
-        InvokeSite::Dynamic(site) => link_call_site(thread, class, &site),
-        InvokeSite::Polymorphic(method) => link_polymorphic(thread, class, method),
-        InvokeSite::Constant(constant) => {
-            let descriptor = constants::descriptor(constant);
-            let value = constants::resolve(thread, class, constant)?;
-            let ty = keep_type(class, &[b"()", descriptor]);
-            adapt(thread, class, ty, Known::new(thread, class, value, ty)?)
+    SITES.settle(thread, (class.group(), (host, offset)), |thread| {
+        match InvokeSite::at(host, offset) {
+            InvokeSite::Dynamic(site) => link_call_site(thread, class, &site),
+            InvokeSite::Polymorphic(method) => link_polymorphic(thread, class, method),
+            InvokeSite::Constant(constant) => {
+                let descriptor = constants::descriptor(constant);
+                let value = constants::resolve(thread, class, constant)?;
+                let ty = keep_type(class, &[b"()", descriptor]);
+                adapt(thread, class, ty, Known::new(thread, class, value, ty)?)
+            }
         }
     })
 }
@@ -102,7 +104,7 @@ fn ask_for_invoker(
 ) -> Result<Appending> {
     let appendix = instances::new_object_array(thread, OBJECT.load(thread)?, &[None])?;
     let name = upcall.call(thread, &[request, &[appendix.into()]].concat())?.object();
-    let invoker = member::method(name.expect("the JDK throws if it cannot link").address());
+    let invoker = name.expect("the JDK throws if it cannot link").with_raw(member::method);
     invoker.class().initialize(thread)?;
     Ok(Appending::new(host, invoker, appendix.element(thread, 0)))
 }

@@ -29,7 +29,7 @@ impl<K: Eq + Hash, T: Copy> Outcomes<K, T> {
         &self,
         thread: &Thread,
         (group, key): (Group, K),
-        link: impl FnOnce() -> Result<T>,
+        link: impl FnOnce(&Thread) -> Result<T> + Threadless,
     ) -> Result<T> {
         let known = self.0.lock().unwrap().get(&key).map(|entry| entry.1);
         let outcome = match known {

@@ -11,13 +11,13 @@ use crate::library::jdk::invoke::*;
 use crate::library::prelude::*;
 
 /// Binds `member`, or answers `None` if a `speculative` search finds nothing.
-pub(crate) fn resolve(
-    thread: &Thread,
-    member: Object,
+pub(crate) fn resolve<'t>(
+    thread: &'t Thread,
+    member: Object<'t>,
     caller: Option<Class>,
     _lookup_modes: i32,
     speculative: bool,
-) -> Result<Option<Object>> {
+) -> Result<Option<Object<'t>>> {
     if member::is_bound(member) {
         return Ok(Some(member));
     }
@@ -65,7 +65,7 @@ const CALL_KINDS: [(HandleKind, CallKind); 3] = [
 /// Each search answers whether it has bound the member.
 struct Search<'a> {
     thread: &'a Thread,
-    member: Object,
+    member: Object<'a>,
     class: Class,
     name: Mutf8<'a>,
     caller: Option<Class>,
@@ -134,7 +134,7 @@ impl Search<'_> {
             HandleKind::InvokeSpecial
         };
         let flags = modifiers.bits() as i32 | flags::METHOD;
-        let target = intrinsic.method(self.thread, ty)?.record().0;
+        let target = intrinsic.method(self.thread, ty)?.record().bits();
         member::bind(self.thread, self.member, self.class, (kind, flags), &[target])
     }
 }

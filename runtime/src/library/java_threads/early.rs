@@ -2,10 +2,11 @@
 
 use std::sync::Mutex;
 
+use serde::{Deserialize, Serialize};
+
 use super::lifecycle::{bind, start};
 use crate::library::jdk::threads::{MAIN_GROUP, SYSTEM_GROUP};
 use crate::library::prelude::*;
-use crate::memory::stored_struct;
 use crate::threads::{CENSUS, signals};
 
 /// The threads that are yet to start, for as long as the early boot lasts.
@@ -27,15 +28,14 @@ pub(crate) fn start_deferred(parent: &Thread) -> Result<()> {
     Ok(())
 }
 
-stored_struct! {
-    pub(crate) struct StoredThreads {
-        main: Global,
-        /// With it, objects get the identity hashes that they would without an image.
-        hash_seed: u64,
-        deferred: Vec<Global>,
-        system_group: Global,
-        main_group: Global,
-    }
+#[derive(Serialize, Deserialize)]
+pub(crate) struct StoredThreads {
+    main: Global,
+    /// With it, objects get the identity hashes that they would without an image.
+    hash_seed: u64,
+    deferred: Vec<Global>,
+    system_group: Global,
+    main_group: Global,
 }
 
 /// What an image needs of threads, unless there has been another.

@@ -35,7 +35,7 @@ fn ring_if_alive(thread: &Thread, target: Object, wake: Wake) {
 pub(crate) fn deliver_signal(signal: c_int) {
     let thread = Thread::attach_bare();
     // What is thrown stays pending for `detach` to report.
-    _ = thread.running(|| {
+    _ = thread.running(|thread| {
         let group = SYSTEM_GROUP.get().and_then(|group| group.get(thread));
         thread.adopt(Some("Signal Dispatcher"), group, true)?;
         match signal {
@@ -46,5 +46,6 @@ pub(crate) fn deliver_signal(signal: c_int) {
             _ => SIGNAL_DISPATCH.call(thread, &[signal.into()]).map(drop),
         }
     });
-    Thread::detach();
+    // SAFETY: `thread` is not used again.
+    unsafe { Thread::detach() };
 }

@@ -8,9 +8,9 @@ use crate::threads::{Status, lock_owner};
 
 /// What a thread waits for.
 #[derive(Clone, Copy)]
-pub(crate) struct Obstacle {
+pub(crate) struct Obstacle<'t> {
     pub(crate) kind: ObstacleKind,
-    pub(crate) lock: Object,
+    pub(crate) lock: Object<'t>,
     /// The number of the thread that holds it.
     pub(crate) owner: Option<u32>,
 }
@@ -26,15 +26,15 @@ pub(crate) enum ObstacleKind {
 }
 
 /// The number of the thread that holds an object, if that is one of `java.util.concurrent`'s locks.
-pub(crate) fn synchronizer_owner(lock: Address) -> Option<u32> {
+pub(crate) fn synchronizer_owner(lock: RawRef<'_>) -> Option<u32> {
     let is_ownable = lock.class().is_subtype_of(OWNABLE_SYNCHRONIZER.loaded()?);
-    let owner = is_ownable.then(|| lock.get::<Address>(EXCLUSIVE_OWNER.offset()))?;
-    (!owner.is_null()).then(|| owner.get::<i64>(THREAD_NUMBER.offset()) as u32)
+    let owner = is_ownable.then(|| EXCLUSIVE_OWNER.place(lock).reference())??;
+    Some(THREAD_NUMBER.place(owner).word() as u32)
 }
 
-impl Obstacle {
+impl<'t> Obstacle<'t> {
     /// The thread is the caller or is stopped, and `object` is its `java.lang.Thread`.
-    pub(crate) fn of(thread: &Thread, caller: &Thread, object: Object) -> Option<Self> {
+    pub(crate) fn of(thread: &Thread, caller: &'t Thread, object: Object) -> Option<Self> {
         let kind = match Status::of(THREAD_STATUS.get(caller, object).int()) {
             Status::Blocked => ObstacleKind::Entering,
             Status::Waiting | Status::TimedWaiting => ObstacleKind::Waiting,
@@ -43,9 +43,9 @@ impl Obstacle {
         };
         if kind == ObstacleKind::Parking {
             let lock = PARK_BLOCKER.get(caller, object).object()?;
-            return Some(Self { kind, lock, owner: synchronizer_owner(lock.address()) });
+            return Some(Self { kind, lock, owner: lock.with_raw(synchronizer_owner) });
         }
-        let lock = caller.handle(thread.statistics.monitor.get()?.address())?;
+        let lock = thread.awaited.get(caller)?;
         // A thread gets its monitor a moment before it runs again.
         let owner = lock_owner(lock).filter(|&owner| owner != thread.number);
         Some(Self { kind, lock, owner })

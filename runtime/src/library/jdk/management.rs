@@ -133,6 +133,6 @@ static ARRAYS: KnownClass = KnownClass::new("java/util/Arrays");
 static AS_LIST: KnownMethod = ARRAYS.method("asList", "([Ljava/lang/Object;)Ljava/util/List;");
 
 /// A `List` of an array's elements.
-pub(crate) fn list_of(thread: &Thread, array: Object) -> Result<Value> {
+pub(crate) fn list_of<'t>(thread: &'t Thread, array: Object) -> Result<Value<'t>> {
     AS_LIST.call(thread, &[array.into()])
 }

@@ -13,7 +13,7 @@ use crate::library::reflect;
 static GET_BYTES: KnownMethod = STRING.method("getBytes", "(Ljava/lang/String;)[B");
 
 /// The string that `java` makes of such bytes.
-pub(crate) fn decode(thread: &Thread, text: impl AsRef<OsStr>) -> Result<Object> {
+pub(crate) fn decode(thread: &Thread, text: impl AsRef<OsStr>) -> Result<Object<'_>> {
     let text = text.as_ref();
     if let Some(ascii) = text.to_str().filter(|text| text.is_ascii()) {
         return strings::new(thread, ascii);
@@ -28,8 +28,16 @@ pub(crate) fn decode(thread: &Thread, text: impl AsRef<OsStr>) -> Result<Object>
 }
 
 /// A `String[]`.
-pub(crate) fn decode_all(thread: &Thread, texts: &[impl AsRef<OsStr>]) -> Result<Object> {
-    reflect::array_of(thread, STRING.load(thread)?, texts, |text| decode(thread, text))
+pub(crate) fn decode_all<'t>(
+    thread: &'t Thread,
+    texts: &[impl AsRef<OsStr>],
+) -> Result<Object<'t>> {
+    reflect::array_of(
+        thread,
+        STRING.load(thread)?,
+        texts.iter().map(AsRef::<OsStr>::as_ref),
+        decode,
+    )
 }
 
 /// The bytes by which the JDK would name a file of this name.

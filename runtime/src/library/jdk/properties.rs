@@ -199,7 +199,7 @@ pub(crate) fn remake(thread: &Thread) -> Result<()> {
 }
 
 /// The JDK's name for the locale's encoding. It can be asked while the properties are being made.
-pub(crate) fn platform_encoding(thread: &Thread) -> Result<Option<Object>> {
+pub(crate) fn platform_encoding(thread: &Thread) -> Result<Option<Object<'_>>> {
     let platform = OF_PLATFORM.call(thread, &[])?.object().expect("it throws if it fails");
     Ok(platform.element(thread, ENCODING_INDEX.get_static(thread).int().cast_unsigned()))
 }

@@ -12,7 +12,7 @@ static BUILT_IN_LOADER: KnownClass = KnownClass::new("jdk/internal/loader/Builti
 pub(crate) static OWN_CLASS_PATH: KnownField = BUILT_IN_LOADER.field("ucp");
 
 /// The system class loader, unless `java.system.class.loader` has named one.
-pub(crate) fn application_loader(thread: &Thread) -> Option<Object> {
+pub(crate) fn application_loader(thread: &Thread) -> Option<Object<'_>> {
     let loader = SYSTEM_LOADER.get_static(thread).object();
     loader.filter(|&loader| BUILT_IN_LOADER.has_instance(loader))
 }

@@ -60,24 +60,24 @@ impl StateField {
         Self(ByRelease([(17, THREAD.field(name)), (21, STATE.field(name))]))
     }
 
-    pub(crate) fn get(&self, caller: &Thread, thread: Object) -> Value {
-        state_of(thread.address()).map_or(Value::Int(0), |state| self.0.get_at(caller, state))
+    pub(crate) fn get<'t>(&self, caller: &'t Thread, thread: Object) -> Value<'t> {
+        caller.without_safepoint(|caller, proof| {
+            self.place(thread.raw(proof)).map_or(Value::Int(0), |it| it.get(caller))
+        })
     }
 
-    pub(crate) fn set(&self, thread: Object, value: impl Into<Value>) {
-        self.set_at(thread.address(), value.into());
+    pub(crate) fn set<'v>(&self, thread: Object, value: impl Into<Value<'v>>) {
+        let value = value.into();
+        thread.with_raw(|thread| self.place(thread).map(|it| it.set(value)));
     }
 
-    fn set_at(&self, thread: Address, value: Value) {
-        if let Some(state) = state_of(thread) {
-            self.0.set_at(state, value);
-        }
+    fn place<'a>(&self, thread: RawRef<'a>) -> Option<Place<'a>> {
+        state_of(thread).map(|state| self.0.place(state))
     }
 }
 
-fn state_of(thread: Address) -> Option<Address> {
-    let state = THREAD_HOLDER.as_ref().map_or(thread, |holder| thread.get(holder.offset()));
-    (!state.is_null()).then_some(state)
+fn state_of(thread: RawRef<'_>) -> Option<RawRef<'_>> {
+    THREAD_HOLDER.as_ref().map_or(Some(thread), |holder| holder.place(thread).reference())
 }
 
 /// Whether lists of all threads have this one, which is then neither virtual nor half attached.
@@ -91,7 +91,7 @@ pub(crate) fn is_stillborn(caller: &Thread, thread: Object) -> bool {
 }
 
 /// Makes the system group and the main group, and returns the latter.
-pub(crate) fn make_groups(thread: &Thread) -> Result<Object> {
+pub(crate) fn make_groups(thread: &Thread) -> Result<Object<'_>> {
     let system = GROUP.construct(thread, "()V", &[])?;
     let args = [system.into(), crate::classes::strings::new(thread, "main")?.into()];
     let main = GROUP.construct(thread, "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V", &args)?;
@@ -100,11 +100,9 @@ pub(crate) fn make_groups(thread: &Thread) -> Result<Object> {
     Ok(main)
 }
 
-/// Gives a status to a `java.lang.Thread`, unless that is null.
-pub(crate) fn show_status(thread: Address, status: Status) {
-    if !thread.is_null() {
-        // Whoever sees a thread wait or end must see what it did before.
-        fence(Ordering::Release);
-        THREAD_STATUS.set_at(thread, Value::Int(status as i32));
-    }
+/// Gives a status to a `java.lang.Thread`.
+pub(crate) fn show_status(thread: RawRef<'_>, status: Status) {
+    // Whoever sees a thread wait or end must see what it did before.
+    fence(Ordering::Release);
+    THREAD_STATUS.place(thread).inspect(|it| it.set(Value::Int(status as i32)));
 }

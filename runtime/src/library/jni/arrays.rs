@@ -7,7 +7,7 @@ use super::transition;
 use crate::classes::exception::throw_bounds;
 use crate::classes::instances;
 use crate::library::prelude::*;
-use crate::memory::object::element_offset;
+use crate::memory::element_offset;
 
 /// Release modes: copy back and keep the copy, or drop it unread.
 const COMMIT: i32 = 1;
@@ -19,16 +19,16 @@ pub(super) fn range(start: i32, count: i32, length: u32) -> Option<Range<u32>> {
     Some(start..start + u32::try_from(count).ok()?).filter(|range| range.end <= length)
 }
 
-pub(super) fn new_primitive(thread: &Thread, element: Storage, length: i32) -> Result<Object> {
+pub(super) fn new_primitive(thread: &Thread, element: Storage, length: i32) -> Result<Object<'_>> {
     instances::new_array(thread, Class::primitive(Some(element)).array(thread)?, length)
 }
 
-pub(super) fn new(
-    thread: &Thread,
+pub(super) fn new<'t>(
+    thread: &'t Thread,
     length: i32,
     component: Class,
     initial: Option<Object>,
-) -> Result<Object> {
+) -> Result<Object<'t>> {
     component.initialize(thread)?;
     let array = instances::new_array(thread, component.array(thread)?, length)?;
     if initial.is_some() {
@@ -44,7 +44,11 @@ fn checked(thread: &Thread, array: Object, index: i32) -> Result<u32> {
     Ok(range.start)
 }
 
-pub(super) fn element(thread: &Thread, array: Object, index: i32) -> Result<Option<Object>> {
+pub(super) fn element<'t>(
+    thread: &'t Thread,
+    array: Object,
+    index: i32,
+) -> Result<Option<Object<'t>>> {
     Ok(array.element(thread, checked(thread, array, index)?))
 }
 

@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering::{Release, SeqCst};
 use std::time::Duration;
 
 use crate::library::prelude::*;
+use crate::threads::Peer;
 
 /// As in HotSpot, a call that is under way gets so many naps in which to end.
 const NAPS: u32 = 30;
@@ -15,7 +16,7 @@ static CLOSER: AtomicU32 = AtomicU32::new(0);
 
 /// Makes a call of a program's library, or never returns if it is too late for that.
 #[inline]
-pub(super) fn unless_closed<R>(thread: &Thread, call: impl FnOnce() -> R) -> R {
+pub(super) fn unless_closed<R>(thread: Peer<'_>, call: impl FnOnce() -> R) -> R {
     let outer = thread.library_calls.fetch_add(1, SeqCst);
     if ![0, thread.number].contains(&CLOSER.load(SeqCst)) {
         thread.library_calls.store(0, Release);
@@ -29,12 +30,12 @@ pub(super) fn unless_closed<R>(thread: &Thread, call: impl FnOnce() -> R) -> R {
 }
 
 /// The thread is blocked, and is about to end the process.
-pub(crate) fn close_libraries(thread: &Thread) {
-    CLOSER.store(thread.number, SeqCst);
+pub(crate) fn close_libraries(closer: u32) {
+    CLOSER.store(closer, SeqCst);
     for _ in 0..NAPS {
         let mut is_busy = false;
-        Thread::for_each(|other, _| {
-            is_busy |= other.number != thread.number && other.library_calls.load(SeqCst) != 0;
+        Thread::for_each(|other| {
+            is_busy |= other.number != closer && other.library_calls.load(SeqCst) != 0;
         });
         if !is_busy {
             return;

@@ -46,15 +46,21 @@ pub(super) fn with_env<Params>(function: impl Function<Params>) -> usize {
 }
 
 /// Of the handles that `body` makes, only its result's becomes a local reference.
-fn enter(body: &dyn Fn(&Thread, &mut VaList) -> Result<Value>, args: &mut VaList) -> u64 {
+fn enter(
+    body: &dyn Fn(&'static Thread, &mut VaList) -> Result<Value<'static>>,
+    args: &mut VaList,
+) -> u64 {
     transition::from_c(|thread| {
         let mark = thread.handle_mark();
         let result = body(thread, args).unwrap_or(Value::Void);
         let word = result.word();
-        thread.release_handles(mark);
-        match result {
-            Value::Ref(_) => references::new_local(thread, Address(word as u32)).0,
-            _ => word,
+        // SAFETY: no body keeps a handle, and no safepoint comes before the result has a new one.
+        unsafe {
+            thread.release_handles(mark);
+            match result {
+                Value::Ref(_) => references::new_local(thread, RawRef::from_bits(word as u32)).0,
+                _ => word,
+            }
         }
     })
 }
@@ -64,7 +70,8 @@ fn enter(body: &dyn Fn(&Thread, &mut VaList) -> Result<Value>, args: &mut VaList
 #[repr(transparent)]
 pub(super) struct Pointer(pub(super) u64);
 
-impl Plain for Pointer {}
+// SAFETY: it is a number.
+unsafe impl Plain for Pointer {}
 
 impl Pointer {
     pub(super) fn to<T>(target: *const T) -> Self {
@@ -126,7 +133,7 @@ impl VaList {
     }
 }
 
-impl From<Pointer> for Value {
+impl From<Pointer> for Value<'_> {
     fn from(pointer: Pointer) -> Self {
         Self::Long(pointer.0.cast_signed())
     }
@@ -134,13 +141,13 @@ impl From<Pointer> for Value {
 
 /// A type that such a function can take.
 pub(super) trait Param: Sized {
-    fn take(thread: &Thread, args: &mut VaList) -> Result<Self>;
+    fn take(thread: &'static Thread, args: &mut VaList) -> Result<Self>;
 }
 
 macro_rules! params {
     ($($ty:ty: |$thread:pat_param, $args:ident| $value:expr;)*) => {$(
         impl Param for $ty {
-            fn take($thread: &Thread, $args: &mut VaList) -> Result<Self> {
+            fn take($thread: &'static Thread, $args: &mut VaList) -> Result<Self> {
                 Ok($value)
             }
         }
@@ -155,28 +162,31 @@ params! {
     Option<&CStr>: |_, args| args.pointer().text();
     &CStr: |thread, args| args.pointer().text().ok_or_else(|| Exception::NULL_POINTER.throw_bare(thread))?;
     Reference: |_, args| Reference(args.next(false));
-    Option<Object>: |thread, args| Reference(args.next(false)).get(thread);
-    Object: |thread, args| non_null(thread, Param::take(thread, args)?)?;
+    Option<Object<'static>>: |thread, args| Reference(args.next(false)).get(thread);
+    Object<'static>: |thread, args| non_null(thread, Param::take(thread, args)?)?;
     Class: |thread, args| Class::of_mirror(Param::take(thread, args)?);
-    Method: |_, args| Method::of_record(Address(args.next(false) as u32));
+    Method: |_, args| super::members::method_of_id(args.next(false));
     Field: |_, args| super::members::field_of_id(args.next(false));
     // All the remaining arguments.
     VaList: |_, args| args.clone();
 }
 
 /// A function that C can be given. It may leave out parameters at the end.
+///
+/// It is boxed once for all calls, so its handles are `'static` in name. They end with the call, and
+/// being `Sync` it has nowhere to keep one.
 pub(super) trait Function<Params>: Send + Sync + 'static {
-    fn call_with(&self, thread: &Thread, args: &mut VaList) -> Result<Value>;
+    fn call_with(&self, thread: &'static Thread, args: &mut VaList) -> Result<Value<'static>>;
 }
 
 macro_rules! arities {
     () => {};
     ($_:ident $($param:ident)*) => {
-        impl<Body, R: Into<Value>, $($param: Param),*> Function<($($param,)*)> for Body
+        impl<Body, R: Into<Value<'static>>, $($param: Param),*> Function<($($param,)*)> for Body
         where
-            Body: Fn(&Thread, $($param),*) -> Result<R> + Send + Sync + 'static,
+            Body: Fn(&'static Thread, $($param),*) -> Result<R> + Send + Sync + 'static,
         {
-            fn call_with(&self, thread: &Thread, _args: &mut VaList) -> Result<Value> {
+            fn call_with(&self, thread: &'static Thread, _args: &mut VaList) -> Result<Value<'static>> {
                 self(thread, $($param::take(thread, _args)?),*).map(Into::into)
             }
         }

@@ -36,10 +36,10 @@ pub(super) fn vm() -> Pointer {
 
 fn get_env(args: &mut VaList) -> i32 {
     let (out, version) = (args.pointer(), args.next(false) as i32);
-    let status = match Thread::current() {
-        None => JNI_EDETACHED,
-        Some(_) if !is_supported(version) => JNI_EVERSION,
-        Some(_) => JNI_OK,
+    let status = match Thread::is_attached() {
+        false => JNI_EDETACHED,
+        true if !is_supported(version) => JNI_EVERSION,
+        true => JNI_OK,
     };
     out.write(&[if status == JNI_OK { table::env() } else { Pointer(0) }]);
     status
@@ -47,7 +47,7 @@ fn get_env(args: &mut VaList) -> i32 {
 
 fn attach(args: &mut VaList, is_daemon: bool) -> i32 {
     let (out, options) = (args.pointer(), args.pointer());
-    if Thread::current().is_none() {
+    if !Thread::is_attached() {
         // A `JavaVMAttachArgs`.
         let (name, group) = match options.slice::<Pointer>(if options.is_null() { 0 } else { 3 }) {
             &[version, name, group] if is_supported(version.0 as i32) => {
@@ -63,7 +63,7 @@ fn attach(args: &mut VaList, is_daemon: bool) -> i32 {
         });
         let attach = || Thread::attach(name.as_deref(), group.in_place(), is_daemon);
         match threads::with_enough_stack(attach) {
-            Some(Some(thread)) => thread.is_foreign.set(true),
+            Some(Some(thread)) => thread.running(|thread| thread.is_foreign.set(true)),
             Some(None) => return JNI_ERR,
             None => return JNI_ENOMEM,
         }
@@ -73,11 +73,13 @@ fn attach(args: &mut VaList, is_daemon: bool) -> i32 {
 }
 
 fn detach() -> i32 {
-    let Some(thread) = Thread::current() else { return JNI_OK };
+    // SAFETY: it only reads the link, which no other thread writes.
+    let Some(thread) = (unsafe { Thread::current() }) else { return JNI_OK };
     if !thread.top.get().is_null() {
         return JNI_ERR;
     }
-    Thread::detach();
+    // SAFETY: the thread has no frame of the runtime's.
+    unsafe { Thread::detach() };
     JNI_OK
 }
 

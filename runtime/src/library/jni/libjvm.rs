@@ -164,7 +164,7 @@ fn load_library(args: &mut VaList) -> u64 {
     let throw = |error| {
         let message = format!("{}: {error}", path.to_string_lossy());
         super::transition::from_c(|thread| {
-            _ = thread.scope(|| Exception::UNSATISFIED_LINK.throw(thread, message))
+            _ = thread.scope(|thread| Exception::UNSATISFIED_LINK.throw(thread, message))
         });
     };
     // We replace the one native of `libjimage.so`, which would bring the C++ library with it.

@@ -33,26 +33,36 @@ pub(super) enum Dispatch {
 }
 
 pub(super) fn method_id(method: Method) -> Pointer {
-    Pointer(method.record().0.into())
+    Pointer(method.record().bits().into())
 }
 
 pub(super) fn field_id(field: Field) -> Pointer {
-    Pointer(u64::from(field.class.record().0) << 32 | u64::from(field.index))
+    Pointer(u64::from(field.class.record().bits()) << 32 | u64::from(field.index))
 }
 
 pub(super) fn field_of_id(id: u64) -> Field {
-    Field { class: Class::of_record(Address((id >> 32) as u32)), index: id as u32 }
+    Field { class: Class::of_record(record_of_id(id >> 32)), index: id as u32 }
+}
+
+pub(super) fn method_of_id(id: u64) -> Method {
+    Method::of_record(record_of_id(id))
+}
+
+fn record_of_id(id: u64) -> RecordAddress {
+    // SAFETY: JNI has C pass only the IDs that it was given.
+    unsafe { RecordAddress::from_bits(id as u32) }
 }
 
 /// The Java value of C's bits, of which only the type's own width is defined.
-pub(super) fn value_from_c(thread: &Thread, storage: Storage, bits: u64) -> Value {
+pub(super) fn value_from_c(thread: &Thread, storage: Storage, bits: u64) -> Value<'_> {
     match storage {
         Storage::Boolean => (bits as u8 != 0).into(),
         Storage::Byte => (bits as i8).into(),
         Storage::Char => (bits as u16).into(),
         Storage::Short => (bits as i16).into(),
         Storage::Ref => Reference(bits).get(thread).into(),
-        _ => Value::from_word(thread, Some(storage.kind()), bits),
+        // SAFETY: it is no reference.
+        _ => unsafe { Value::from_word(thread, Some(storage.kind()), bits) },
     }
 }
 
@@ -96,16 +106,11 @@ pub(super) fn find_field(
     })
 }
 
-/// Where a field is. For a static one, `holder` is the class's mirror.
-fn base(holder: Object, field: Field) -> Address {
-    if field.declared().is_static() { field.class.record() } else { holder.address() }
-}
-
-pub(super) fn get_field(thread: &Thread, holder: Object, field: Field) -> Result<Value> {
-    let storage = field.storage();
-    let load = if field.is_volatile() { Address::load_volatile } else { Address::load };
-    let word = load(base(holder, field), field.offset(), storage);
-    Ok(Value::from_word(thread, Some(storage.kind()), word))
+pub(super) fn get_field<'t>(thread: &'t Thread, holder: Object, field: Field) -> Result<Value<'t>> {
+    Ok(thread.without_safepoint(|thread, proof| {
+        let place = field.place(holder.raw(proof));
+        if field.is_volatile() { place.get_volatile(thread) } else { place.get(thread) }
+    }))
 }
 
 pub(super) fn set_field(
@@ -117,23 +122,25 @@ pub(super) fn set_field(
     field.expose(thread);
     let storage = field.storage();
     let value = value_from_c(thread, storage, rest.next(storage.kind().is_floating()));
-    let store = if field.is_volatile() { Address::store_volatile } else { Address::store };
-    store(base(holder, field), field.offset(), storage, value.word());
+    holder.with_raw(|holder| {
+        let place = field.place(holder);
+        if field.is_volatile() { place.set_volatile(value) } else { place.set(value) }
+    });
     Ok(())
 }
 
 /// Any of the `Call*Method*` and `NewObject*` functions. `target` is the receiver or the class.
-pub(super) fn call(
-    thread: &Thread,
+pub(super) fn call<'t>(
+    thread: &'t Thread,
     dispatch: Dispatch,
     form: Form,
     target: Object,
     mut rest: VaList,
-) -> Result<Value> {
+) -> Result<Value<'t>> {
     if dispatch == Dispatch::Nonvirtual {
         let _class = rest.pointer();
     }
-    let method = Method::of_record(Address(rest.next(false) as u32));
+    let method = method_of_id(rest.next(false));
     let mut args = arguments(thread, method, form, rest);
     transition::keeping_exception(thread, || match dispatch {
         Dispatch::Static => {
@@ -154,7 +161,7 @@ pub(super) fn call(
     })
 }
 
-fn arguments(thread: &Thread, method: Method, form: Form, mut rest: VaList) -> Vec<Value> {
+fn arguments(thread: &Thread, method: Method, form: Form, mut rest: VaList) -> Vec<Value<'_>> {
     let params = method.reference().ty.params().map(FieldType::storage);
     let mut list = match form {
         Form::Variadic => rest,

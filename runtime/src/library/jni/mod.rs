@@ -50,22 +50,34 @@ pub(crate) fn start(jdk_home: &Path) -> io::Result<()> {
 }
 
 /// Links a native method if need be, and calls it. See [`crate::execution::call::call_words`].
-pub(crate) fn call_native(thread: &Thread, method: Method, args: &[u64]) -> Result<u64> {
+///
+/// # Safety
+///
+/// The words suit the method's type, and no safepoint has come since they were taken.
+pub(crate) unsafe fn call_native(thread: &Thread, method: Method, args: &[u64]) -> Result<u64> {
     // Every reference gets its handle before the first safepoint.
-    let receiver = if method.is_static() { None } else { thread.handle(Address(args[0] as u32)) };
+    // SAFETY: it is given only the references among the arguments, before any safepoint.
+    let handle = |word: u64| unsafe { thread.handle_at(word as u32) };
+    let receiver = if method.is_static() { None } else { handle(args[0]) };
     let mut call = arch::Call::default();
     call.push(false, table::env().0);
     let own = call.reserve();
     for (kind, &word) in method.arg_kinds().iter().zip(args).skip(receiver.iter().len()) {
         match kind {
-            Kind::Ref => call.push(false, Reference::of(thread.handle(Address(word as u32))).0),
+            Kind::Ref => call.push(false, Reference::of(handle(word)).0),
             _ => call.push(kind.is_floating(), word),
         }
     }
     let function = link::function(thread, method)?;
     let holder = receiver.map_or_else(|| method.class().mirror(thread), Ok)?;
     // C may delete its reference, and ours must last until the monitor is left.
-    call.fill(own, Reference::of(thread.handle(holder.address())).0);
+    call.fill(
+        own,
+        Reference::of(
+            thread.without_safepoint(|thread, proof| thread.handle(Some(holder.raw(proof)))),
+        )
+        .0,
+    );
 
     let is_synchronized = method.declared().flags().contains(AccessFlags::SYNCHRONIZED);
     if is_synchronized {
@@ -78,12 +90,17 @@ pub(crate) fn call_native(thread: &Thread, method: Method, args: &[u64]) -> Resu
     result.map(Value::word)
 }
 
-fn run(thread: &Thread, method: Method, function: usize, call: &arch::Call) -> Result<Value> {
+fn run<'t>(
+    thread: &'t Thread,
+    method: Method,
+    function: usize,
+    call: &arch::Call,
+) -> Result<Value<'t>> {
     let kind = method.result_kind();
     // SAFETY: a native method's function has the method's signature, after the first two parameters.
     let make = || unsafe { call.make(function, kind.is_some_and(Kind::is_floating)) };
     let is_of_jdk = method.class().loader() == Loader::boot();
-    let code = || if is_of_jdk { make() } else { closing::unless_closed(thread, make) };
+    let code = || if is_of_jdk { make() } else { closing::unless_closed(thread.peer(), make) };
     let read = |bits| match (objects::pending_exception(thread), kind) {
         (Some(_), _) => Err(Thrown),
         (None, Some(Kind::Ref)) => Ok(Reference(bits).address().0.into()),
@@ -93,5 +110,6 @@ fn run(thread: &Thread, method: Method, function: usize, call: &arch::Call) -> R
         }
         (None, _) => Ok(bits),
     };
-    transition::to_c(thread, code, read).map(|word| Value::from_word(thread, kind, word))
+    // SAFETY: `read` has taken the word after the last safepoint.
+    transition::to_c(thread, code, read).map(|word| unsafe { Value::from_word(thread, kind, word) })
 }

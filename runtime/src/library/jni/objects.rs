@@ -12,7 +12,7 @@ use crate::library::jdk::heap::DEFINE_CLASS;
 use crate::library::jdk::jni::*;
 use crate::library::prelude::*;
 
-pub(super) fn find_class(thread: &Thread, name: Option<&CStr>) -> Result<Object> {
+pub(super) fn find_class<'t>(thread: &'t Thread, name: Option<&CStr>) -> Result<Object<'t>> {
     transition::keeping_exception(thread, || {
         let name =
             name.ok_or_else(|| Exception::NO_CLASS_DEF_FOUND.throw(thread, "No class name given"))?;
@@ -39,13 +39,13 @@ fn callers_loader(thread: &Thread) -> Result<Loader> {
     Ok(requester.map_or(Loader::boot(), |mirror| Class::of_mirror(mirror).loader()))
 }
 
-pub(super) fn define_class(
-    thread: &Thread,
+pub(super) fn define_class<'t>(
+    thread: &'t Thread,
     name: Option<&CStr>,
     loader: Option<Object>,
     bytes: Pointer,
     length: i32,
-) -> Result<Value> {
+) -> Result<Value<'t>> {
     let name = text::new_utf(thread, name)?;
     let bytes = bytes.slice::<u8>(length.max(0) as usize);
     let bytes = instances::new_primitive_array(thread, Storage::Byte, bytes)?;
@@ -54,7 +54,7 @@ pub(super) fn define_class(
     DEFINE_CLASS.call(thread, &args)
 }
 
-pub(super) fn superclass(thread: &Thread, class: Class) -> Result<Option<Object>> {
+pub(super) fn superclass(thread: &Thread, class: Class) -> Result<Option<Object<'_>>> {
     let superclass = class.superclass().filter(|_| !class.is_interface() && !class.is_primitive());
     superclass.map(|class| class.mirror(thread)).transpose()
 }
@@ -70,7 +70,7 @@ pub(super) fn throw_new(thread: &Thread, class: Class, message: Option<&CStr>) -
     Err(thread.throw(exception?))
 }
 
-pub(super) fn pending_exception(thread: &Thread) -> Option<Object> {
+pub(super) fn pending_exception(thread: &Thread) -> Option<Object<'_>> {
     thread.take_exception().inspect(|&exception| _ = thread.throw(exception))
 }
 
@@ -93,7 +93,7 @@ pub(super) fn new_direct_buffer(
     thread: &Thread,
     address: Pointer,
     capacity: i64,
-) -> Result<Object> {
+) -> Result<Object<'_>> {
     let capacity = i32::try_from(capacity).map_err(|_| {
         Exception::ILLEGAL_ARGUMENT.throw(thread, format_args!("no buffer has capacity {capacity}"))
     })?;
@@ -108,6 +108,6 @@ pub(super) fn direct_buffer_capacity(thread: &Thread, buffer: Option<Object>) ->
     Ok(direct(buffer).map_or(-1, |buffer| BUFFER_CAPACITY.get(thread, buffer).int().into()))
 }
 
-fn direct(buffer: Option<Object>) -> Option<Object> {
+fn direct(buffer: Option<Object<'_>>) -> Option<Object<'_>> {
     buffer.filter(|&buffer| DIRECT_BUFFER.has_instance(buffer))
 }

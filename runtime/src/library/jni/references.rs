@@ -7,6 +7,7 @@ use std::ptr::NonNull;
 
 use super::export::Pointer;
 use crate::library::prelude::*;
+use crate::memory::bits_of;
 use crate::memory::heap::{self, Hold};
 use crate::memory::object::address_of;
 
@@ -49,7 +50,7 @@ fn with_locals<R>(thread: &Thread, work: impl FnOnce(&mut Locals) -> R) -> R {
 
 impl Reference {
     pub(super) fn of(object: Option<Object>) -> Self {
-        Self(object.map_or(0, |object| Pointer::to(object.0.as_ptr()).0))
+        Self(object.map_or(0, |object| Pointer::to(object.word().as_ptr()).0))
     }
 
     fn word(self) -> Pointer {
@@ -57,8 +58,9 @@ impl Reference {
     }
 
     /// Itself as a handle, which lasts until it is deleted. That of a weak one may lose its object.
-    pub(super) fn in_place(self) -> Option<Object> {
-        NonNull::new(self.word().raw()).map(Object)
+    pub(super) fn in_place(self) -> Option<Object<'static>> {
+        // SAFETY: JNI has C pass only the references that are still good.
+        NonNull::new(self.word().raw()).map(|word| unsafe { Object::from_word(word) })
     }
 
     pub(super) fn strength(self) -> Strength {
@@ -74,26 +76,27 @@ impl Reference {
         address_of(self.in_place())
     }
 
-    pub(super) fn get(self, thread: &Thread) -> Option<Object> {
-        thread.handle(self.address())
+    pub(super) fn get(self, thread: &Thread) -> Option<Object<'_>> {
+        // SAFETY: the word is a root.
+        unsafe { thread.handle_at(self.address().0) }
     }
 }
 
-impl From<Reference> for Value {
+impl From<Reference> for Value<'_> {
     fn from(reference: Reference) -> Self {
         Pointer(reference.0).into()
     }
 }
 
-pub(super) fn new_local(thread: &Thread, address: Address) -> Reference {
+pub(super) fn new_local(thread: &Thread, object: Option<RawRef<'_>>) -> Reference {
     let reused = with_locals(thread, |locals| {
         let floor = locals.frames.last().map_or(0, |frame| frame.deleted_mark);
-        let can_reuse = !address.is_null() && locals.deleted.len() > floor;
+        let can_reuse = object.is_some() && locals.deleted.len() > floor;
         locals.deleted.pop_if(|_| can_reuse)
     });
     reused
-        .inspect(|reference| reference.word().write(&[address]))
-        .unwrap_or_else(|| Reference::of(thread.handle(address)))
+        .inspect(|reference| reference.word().write(&[bits_of(object)]))
+        .unwrap_or_else(|| Reference::of(thread.handle(object)))
 }
 
 pub(super) fn delete_local(thread: &Thread, reference: Reference) -> Result<()> {
@@ -120,7 +123,8 @@ pub(super) fn push_frame(thread: &Thread, owner: Owner) -> usize {
 pub(super) fn pop_frames(thread: &Thread, count: usize) {
     with_locals(thread, |Locals { deleted, frames }| {
         if let Some(frame) = frames.get(count) {
-            thread.release_handles(frame.handle_mark);
+            // SAFETY: they are C's local references, which end with their frame.
+            unsafe { thread.release_handles(frame.handle_mark) };
             deleted.truncate(frame.deleted_mark);
             frames.truncate(count);
         }
@@ -129,12 +133,13 @@ pub(super) fn pop_frames(thread: &Thread, count: usize) {
 
 /// Pops the innermost frame, if C has pushed it, and carries one reference over to the next.
 pub(super) fn pop_frame(thread: &Thread, kept: Reference) -> Reference {
-    let address = kept.address();
+    // SAFETY: the word is a root, and what follows is no safepoint.
+    let object = unsafe { RawRef::from_bits(kept.address().0) };
     let rest = with_locals(thread, |Locals { frames, .. }| {
         frames.len() - usize::from(frames.last().is_some_and(|last| last.owner == Owner::Library))
     });
     pop_frames(thread, rest);
-    new_local(thread, address)
+    new_local(thread, object)
 }
 
 /// As for an object that is null, the result is null if there is no room.
@@ -155,7 +160,8 @@ pub(super) fn new_weak(thread: &Thread, object: Option<Object>) -> Result<Refere
 /// Deletes a global or a weak reference.
 pub(super) fn delete_global(_: &Thread, reference: Reference) -> Result<()> {
     if let Some(global) = reference.in_place() {
-        heap::delete_global(global);
+        // SAFETY: JNI forbids C to use it again.
+        unsafe { heap::delete_global(global) };
     }
     Ok(())
 }

@@ -43,7 +43,9 @@ fn functions() -> Vec<usize> {
         FindClass => jni(objects::find_class),
         GetSuperclass => jni(objects::superclass),
         IsAssignableFrom => jni(|_: &Thread, from: Class, to| Ok(from.is_subtype_of(to))),
-        GetModule => jni(|thread: &Thread, class: Object| GET_MODULE.call(thread, &[class.into()])),
+        GetModule => jni(|thread: &'static Thread, class: Object| {
+            GET_MODULE.call(thread, &[class.into()])
+        }),
         RegisterNatives => jni(|thread: &Thread, class, entries, count| {
             status(link::register(thread, class, entries, count))
         }),
@@ -55,23 +57,23 @@ fn functions() -> Vec<usize> {
         FromReflectedField => jni(|thread: &Thread, field| {
             Ok(members::field_id(reflect::field_of(thread, field)))
         }),
-        ToReflectedMethod => jni(|thread: &Thread, _: Pointer, method| {
+        ToReflectedMethod => jni(|thread: &'static Thread, _: Pointer, method| {
             reflect::method_object(thread, method)
         }),
-        ToReflectedField => jni(|thread: &Thread, _: Pointer, field| {
+        ToReflectedField => jni(|thread: &'static Thread, _: Pointer, field| {
             reflect::field_object(thread, field)
         }),
 
         Throw => jni(|thread: &Thread, exception| Err::<(), _>(thread.throw(exception))),
         ThrowNew => jni(objects::throw_new),
         ExceptionCheck => jni(|thread: &Thread| Ok(objects::pending_exception(thread).is_some())),
-        ExceptionOccurred => jni(|thread: &Thread| Ok(objects::pending_exception(thread))),
+        ExceptionOccurred => jni(|thread: &'static Thread| Ok(objects::pending_exception(thread))),
         ExceptionDescribe => jni(objects::describe_exception),
         ExceptionClear => jni(|thread: &Thread| Ok(thread.take_exception().is_some())),
         FatalError => jni(objects::fatal_error),
 
         EnsureLocalCapacity => jni(|_: &Thread, capacity: i32| Ok(capacity_status(capacity))),
-        PushLocalFrame => jni(|thread: &Thread, capacity: i32| {
+        PushLocalFrame => jni(|thread: &'static Thread, capacity: i32| {
             if capacity_status(capacity) == JNI_OK {
                 references::push_frame(thread, Owner::Library);
             }
@@ -81,7 +83,7 @@ fn functions() -> Vec<usize> {
             let (_env, kept) = (args.pointer(), Reference(args.next(false)));
             transition::from_c(|thread| references::pop_frame(thread, kept).0)
         }),
-        NewLocalRef => jni(|_: &Thread, object: Option<Object>| Ok(object)),
+        NewLocalRef => jni(|_: &Thread, object: Option<Object<'static>>| Ok(object)),
         DeleteLocalRef => jni(references::delete_local),
         NewGlobalRef => jni(|_: &Thread, object| Ok(references::new_global(object, Hold::Strong))),
         DeleteGlobalRef => jni(references::delete_global),
@@ -94,7 +96,7 @@ fn functions() -> Vec<usize> {
 
         AllocObject => jni(reflect::allocate),
         NewObject..=NewObjectA => calls(Dispatch::Construct),
-        GetObjectClass => jni(|thread: &Thread, object: Object| object.class().mirror(thread)),
+        GetObjectClass => jni(|thread: &'static Thread, object: Object| object.class().mirror(thread)),
         IsInstanceOf => jni(|_: &Thread, object: Option<Object>, class| {
             Ok(object.is_none_or(|object| object.class().is_subtype_of(class)))
         }),
@@ -138,7 +140,7 @@ fn functions() -> Vec<usize> {
         GetObjectArrayElement => jni(arrays::element),
         SetObjectArrayElement => jni(arrays::set_element),
         NewBooleanArray..=NewDoubleArray => PRIMITIVES.map(|element| {
-            jni(move |thread: &Thread, length| arrays::new_primitive(thread, element, length))
+            jni(move |thread: &'static Thread, length| arrays::new_primitive(thread, element, length))
         }),
         GetBooleanArrayElements..=GetDoubleArrayElements => jni(arrays::elements),
         ReleaseBooleanArrayElements..=ReleaseDoubleArrayElements => jni(arrays::release_elements),
@@ -169,7 +171,7 @@ fn capacity_status(capacity: i32) -> i32 {
 
 fn calls(dispatch: Dispatch) -> [usize; 3] {
     [Form::Variadic, Form::List, Form::Array].map(|form| {
-        jni(move |thread: &Thread, target: Object, rest: VaList| {
+        jni(move |thread: &'static Thread, target: Object, rest: VaList| {
             members::call(thread, dispatch, form, target, rest)
         })
     })

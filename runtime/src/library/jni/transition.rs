@@ -20,10 +20,12 @@ pub(super) fn to_c<T, R>(
 ) -> R {
     let outer_depth = CRITICAL_DEPTH.replace(0);
     let frames = references::push_frame(thread, Owner::Runtime);
-    thread.set_running(false);
+    // SAFETY: only C runs next, and it comes back through `from_c`.
+    unsafe { thread.set_running(false) };
     let result = code();
     if CRITICAL_DEPTH.replace(outer_depth) == 0 {
-        thread.set_running(true);
+        // SAFETY: running again allows everything.
+        unsafe { thread.set_running(true) };
     }
     let result = read(result);
     references::pop_frames(thread, frames);
@@ -31,14 +33,18 @@ pub(super) fn to_c<T, R>(
 }
 
 /// Serves a call from C.
-pub(super) fn from_c<R>(work: impl FnOnce(&Thread) -> R) -> R {
-    let thread = Thread::current().expect("native code uses JNI only on attached threads");
+pub(super) fn from_c<R>(work: impl FnOnce(&'static Thread) -> R) -> R {
+    // SAFETY: C has called in, which is a safepoint for any frame of Rust's below.
+    let thread =
+        unsafe { Thread::current() }.expect("native code uses JNI only on attached threads");
     if CRITICAL_DEPTH.get() == 0 {
-        thread.set_running(true);
+        // SAFETY: running again allows everything.
+        unsafe { thread.set_running(true) };
     }
     let result = work(thread);
     if CRITICAL_DEPTH.get() == 0 {
-        thread.set_running(false);
+        // SAFETY: only C runs next, and it comes back through `from_c`.
+        unsafe { thread.set_running(false) };
     }
     result
 }

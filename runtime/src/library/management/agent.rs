@@ -25,7 +25,10 @@ pub(crate) fn start_agent(thread: &Thread) -> Result<()> {
 }
 
 /// Puts in a `Properties` how the VM was started, and returns it.
-pub(crate) fn describe_to_agent(thread: &Thread, properties: Object) -> Result<Object> {
+pub(crate) fn describe_to_agent<'t>(
+    thread: &'t Thread,
+    properties: Object<'t>,
+) -> Result<Object<'t>> {
     for (name, value) in [
         ("sun.java.command", property(thread, "sun.java.command")?.into()),
         ("sun.jvm.args", config().vm_options.join(" ".as_ref())),

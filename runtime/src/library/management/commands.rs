@@ -14,7 +14,6 @@ use crate::library::jdk::management::{
 };
 use crate::library::prelude::*;
 use crate::memory::heap;
-use crate::threads::Stopped;
 
 pub(crate) struct Command {
     pub(crate) name: &'static str,
@@ -210,12 +209,12 @@ fn pools() -> String {
 
 fn histogram(thread: &Thread, only_live: bool) -> String {
     // The count and the bytes, by the record of the class.
-    let mut tallies = FxHashMap::<Address, (u64, u64)>::default();
+    let mut tallies = FxHashMap::<RecordAddress, (u64, u64)>::default();
     thread.stop_the_world(|all| {
         if only_live {
-            heap::collect(&Stopped(all), heap::Cause::Inspection);
+            heap::collect(all, heap::Cause::Inspection);
         }
-        for object in heap::objects() {
+        for object in heap::objects(all) {
             let (count, bytes) = tallies.entry(object.class().record()).or_default();
             (*count, *bytes) = (*count + 1, *bytes + u64::from(heap::size_of(object)));
         }

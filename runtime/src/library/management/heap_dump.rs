@@ -27,23 +27,25 @@ const NATIVE_LINE: i32 = -3;
 pub(crate) fn dump_heap(thread: &Thread, path: &Path, only_live: bool) -> io::Result<u64> {
     let create = || File::options().write(true).create_new(true).mode(0o600).open(path);
     let file = &thread.blocking(create)?;
-    let dump = |all: &[&Thread]| {
+    let dump = |thread: &Thread, all: &mut Stopped<'_>| {
         if only_live {
-            heap::collect(&Stopped(all), heap::Cause::Inspection);
+            heap::collect(all, heap::Cause::Inspection);
         }
         let out = Writer::new(BufWriter::new(file))?;
         let world = &World::of(thread, all);
         Dump { world, out, classes: FxHashMap::default(), frame_count: 0 }.write()
     };
-    thread.scope(|| thread.stop_the_world(dump)).inspect_err(|_| _ = std::fs::remove_file(path))?;
+    thread
+        .scope(|thread| thread.stop_the_world(|all| dump(thread, all)))
+        .inspect_err(|_| _ = std::fs::remove_file(path))?;
     { file }.stream_position()
 }
 
 struct Dump<'a> {
-    world: &'a World<'a>,
+    world: &'a World<'a, 'a>,
     out: Writer<BufWriter<&'a File>>,
     /// By their records.
-    classes: FxHashMap<Address, ClassEntry>,
+    classes: FxHashMap<RecordAddress, ClassEntry>,
     frame_count: u32,
 }
 
@@ -55,8 +57,8 @@ struct ClassEntry {
 
 /// Its mirror's address, so that references to the mirror lead to it. Without one, no object can
 /// refer to it, and its record will do.
-fn class_id(class: Class) -> u32 {
-    Some(class.mirror_address()).filter(|mirror| !mirror.is_null()).unwrap_or(class.record()).0
+fn class_id(class: Class, proof: NoSafepoint<'_>) -> u32 {
+    class.raw_mirror(proof).map_or(class.record().bits(), RawRef::bits)
 }
 
 fn fields(class: Class, are_static: bool) -> impl Iterator<Item = Field> {
@@ -72,7 +74,7 @@ impl Dump<'_> {
         threads().try_for_each(|(serial, member)| self.trace(serial, member.thread))?;
 
         classes.iter().try_for_each(|&class| self.class(class))?;
-        heap::objects().try_for_each(|object| self.object(object))?;
+        heap::objects(self.world.stopped).try_for_each(|object| self.object(object))?;
         threads().try_for_each(|(serial, member)| self.thread_roots(serial, member))?;
         self.other_roots(&classes)?;
         self.out.finish()
@@ -89,7 +91,10 @@ impl Dump<'_> {
         let fields = lineage.flat_map(|class| fields(class, false));
         let fields = fields.map(|field| (field.offset(), field.storage())).collect();
         self.classes.insert(class.record(), ClassEntry { serial, fields });
-        self.out.record(Record::LoadClass, &Body::of(&[serial, class_id(class), NO_TRACE, name]))
+        self.out.record(
+            Record::LoadClass,
+            &Body::of(&[serial, class_id(class, self.world.proof()), NO_TRACE, name]),
+        )
     }
 
     fn trace(&mut self, serial: u32, thread: &Thread) -> io::Result<()> {
@@ -118,11 +123,14 @@ impl Dump<'_> {
 
     fn class(&mut self, class: Class) -> io::Result<()> {
         let caller = self.world.caller;
-        let [loader, signers, domain] = caller.scope(|| {
+        let [loader, signers, domain] = caller.scope(|caller| {
             [class.loader().object(caller), class.signers(caller), class.protection_domain(caller)]
                 .map(|object| address_of(object).0)
         });
-        let (id, parent) = (class_id(class), class.superclass().map_or(0, class_id));
+        let (id, parent) = (
+            class_id(class, self.world.proof()),
+            class.superclass().map_or(0, |it| class_id(it, self.world.proof())),
+        );
         let size = self.classes[&class.record()].fields.iter().map(|field| field.1.size()).sum();
         let (reserved, constants) = (0, 0);
         let mut body =
@@ -134,7 +142,7 @@ impl Dump<'_> {
                 body.word(self.out.text(field.declared().name().0)?);
                 body.ty(field.storage());
                 if are_static {
-                    body.value(class.record(), field.offset(), field.storage());
+                    body.value(field.static_place(self.world.proof()));
                 }
             }
         }
@@ -145,14 +153,15 @@ impl Dump<'_> {
         Ok(())
     }
 
-    fn object(&mut self, object: Address) -> io::Result<()> {
+    fn object(&mut self, object: RawRef<'_>) -> io::Result<()> {
         let class = object.class();
-        let is_dumped_as_class = |it: Class| !it.is_primitive() && class_id(it) == object.0;
-        let mut body = Body::of(&[object.0, NO_TRACE]);
+        let is_dumped_as_class =
+            |it: Class| !it.is_primitive() && class_id(it, self.world.proof()) == object.bits();
+        let mut body = Body::of(&[object.bits(), NO_TRACE]);
         match class.element() {
             Some(Storage::Ref) => {
                 body.word(object.length());
-                body.word(class_id(class));
+                body.word(class_id(class, self.world.proof()));
                 self.out.array(Item::ObjectArray, body, object, Storage::Ref)
             }
             Some(element) => {
@@ -163,9 +172,12 @@ impl Dump<'_> {
             None if super::mirrored_class(object).is_some_and(is_dumped_as_class) => Ok(()),
             None => {
                 let fields = &self.classes[&class.record()].fields;
-                body.word(class_id(class));
+                body.word(class_id(class, self.world.proof()));
                 body.word(fields.iter().map(|field| field.1.size()).sum());
-                fields.iter().for_each(|&(offset, storage)| body.value(object, offset, storage));
+                fields.iter().for_each(|&(offset, storage)| {
+                    // SAFETY: they are the fields of the object's class.
+                    body.value(unsafe { object.field(offset, storage) })
+                });
                 self.out.item(Item::Instance, &body)
             }
         }
@@ -175,25 +187,26 @@ impl Dump<'_> {
     fn thread_roots(
         &mut self,
         serial: u32,
-        Member { thread, object }: Member<'_>,
+        Member { thread, object }: Member<'_, '_>,
     ) -> io::Result<()> {
-        let object = object.address();
-        self.out.item(Item::ThreadRoot, &Body::of(&[object.0, serial, NO_TRACE + serial]))?;
+        let proof = self.world.proof();
+        let object = object.raw(proof);
+        self.out.item(Item::ThreadRoot, &Body::of(&[object.bits(), serial, NO_TRACE + serial]))?;
         let (mut roots, mut depth) = (Vec::new(), 0);
         thread.walk_physically(|physical| {
             depth += physical.frames.len() as u32;
-            let references = physical.references().into_iter();
+            let references = physical.references(proof).into_iter();
             roots.extend(references.map(|root| (Item::FrameRoot, root, depth.saturating_sub(1))));
             ControlFlow::<()>::Continue(())
         });
-        let mut seen: FxHashSet<_> =
-            roots.iter().map(|root| root.1).chain([object, Address::NULL]).collect();
-        thread.update_roots(&mut |&mut root| {
-            roots.extend(seen.insert(root).then_some((Item::LocalRoot, root, NO_FRAME)));
+        let mut seen: FxHashSet<_> = roots.iter().map(|root| root.1).chain([object]).collect();
+        thread.update_roots(&mut |root| {
+            let unseen = root.raw(proof).filter(|&root| seen.insert(root));
+            roots.extend(unseen.map(|root| (Item::LocalRoot, root, NO_FRAME)));
         });
         let mut roots = roots.into_iter();
         roots.try_for_each(|(item, root, frame)| {
-            self.out.item(item, &Body::of(&[root.0, serial, frame]))
+            self.out.item(item, &Body::of(&[root.bits(), serial, frame]))
         })
     }
 
@@ -201,13 +214,13 @@ impl Dump<'_> {
     /// So is all that a class which may be unloaded holds, since that keeps nothing alive by itself.
     fn other_roots(&mut self, classes: &[Class]) -> io::Result<()> {
         let statics = classes.iter().flat_map(|&class| fields(class, true));
-        let statics: FxHashSet<_> = statics.map(|it| it.class.record().plus(it.offset())).collect();
+        let statics: FxHashSet<_> = statics.map(Field::static_address).collect();
         let mut seen: FxHashSet<_> =
-            classes.iter().map(|&class| class_id(class)).chain([0]).collect();
-        let slots = heap::root_slots()
+            classes.iter().map(|&class| class_id(class, self.world.proof())).collect();
+        let slots = heap::root_slots(self.world.proof())
             .into_iter()
-            .filter(|slot| !statics.contains(slot) && Group::of(*slot).is_permanent());
-        let mut roots = slots.map(|slot| slot.get(0)).filter(|&root| seen.insert(root));
+            .filter(|(slot, _)| !statics.contains(slot) && Group::of(*slot).is_permanent());
+        let mut roots = slots.map(|(_, root)| root.bits()).filter(|&root| seen.insert(root));
         roots.try_for_each(|root| self.out.item(Item::OtherRoot, &Body::of(&[root])))
     }
 }

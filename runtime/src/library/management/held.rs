@@ -16,46 +16,46 @@ use crate::threads;
 
 /// Threads run much the same code, so they share these.
 #[derive(Default)]
-pub(super) struct Sites(FxHashMap<(Address, Option<u32>), LockSite>);
+pub(super) struct Sites(FxHashMap<(RecordAddress, Option<u32>), LockSite>);
 
 /// One entry into a monitor.
-pub(super) struct Held {
-    pub(super) object: Address,
+pub(super) struct Held<'r> {
+    pub(super) object: RawRef<'r>,
     /// Among all of the thread's frames, hidden ones too.
     pub(super) depth: Option<usize>,
 }
 
 /// A thread whose monitors are wanted.
-pub(super) struct Holder<'a> {
+pub(super) struct Holder<'a, 'r> {
     pub(super) thread: &'a Thread,
     /// Its `java.lang.Thread`.
-    pub(super) object: Address,
+    pub(super) object: RawRef<'r>,
     /// A monitor that it has given up to wait, or has yet to get.
-    pub(super) awaited: Option<Address>,
+    pub(super) awaited: Option<RawRef<'r>>,
     /// Any monitors that it is known to hold.
-    pub(super) known: &'a [Address],
+    pub(super) known: &'a [RawRef<'r>],
 }
 
 /// A lock that a frame holds by its bytecode. The compiler may have found it needless.
-struct Slot<'a> {
+struct Slot<'a, 'r> {
     depth: usize,
     /// What its physical frame refers to.
-    references: &'a [Address],
-    object: Option<Address>,
+    references: &'a [RawRef<'r>],
+    object: Option<RawRef<'r>>,
 }
 
 /// For each object that was looked at, the entries that have no slot yet.
-struct Unplaced {
+struct Unplaced<'r> {
     owner: u32,
-    entries: BTreeMap<Address, usize>,
+    entries: BTreeMap<RawRef<'r>, usize>,
 }
 
-impl Holder<'_> {
+impl<'r> Holder<'_, 'r> {
     /// Innermost first.
-    pub(super) fn monitors(&self, sites: &mut Sites) -> Vec<Held> {
+    pub(super) fn monitors(&self, sites: &mut Sites) -> Vec<Held<'r>> {
         let mut stack = Vec::new();
         self.thread.walk_physically(|physical| {
-            stack.push((physical.frames.to_vec(), physical.references()));
+            stack.push((physical.frames.to_vec(), physical.references(self.object.proof())));
             ControlFlow::<()>::Continue(())
         });
         let frames = stack.iter().flat_map(|(frames, references)| {
@@ -79,10 +79,10 @@ impl Holder<'_> {
     /// Goes from the outermost frame in, and passes arguments as the calls did.
     fn slots<'a>(
         &self,
-        frames: &[(JavaFrame, &'a [Address])],
+        frames: &[(JavaFrame, &'a [RawRef<'r>])],
         sites: &mut Sites,
-        unplaced: &mut Unplaced,
-    ) -> Vec<Slot<'a>> {
+        unplaced: &mut Unplaced<'r>,
+    ) -> Vec<Slot<'a, 'r>> {
         let mut slots = Vec::new();
         let mut call = Some((b"run".to_vec(), vec![Some(self.object)]));
         for (depth, &(frame, references)) in frames.iter().enumerate().rev() {
@@ -94,44 +94,53 @@ impl Holder<'_> {
             }
             let key = (method.record(), frame.position);
             let site = &*sites.0.entry(key).or_insert_with(|| LockSite::of(frame));
-            for guess in site.locks.iter().map(|source| source.read(&arguments)) {
+            for guess in
+                site.locks.iter().map(|source| source.read(&arguments, self.object.proof()))
+            {
                 if guess.is_none() || guess != self.awaited {
                     let object = guess.filter(|&object| unplaced.take(object));
                     slots.push(Slot { depth, references, object });
                 }
             }
             call = site.call.as_ref().map(|(name, sources)| {
-                (name.clone(), sources.iter().map(|source| source.read(&arguments)).collect())
+                (
+                    name.clone(),
+                    sources
+                        .iter()
+                        .map(|source| source.read(&arguments, self.object.proof()))
+                        .collect(),
+                )
             });
         }
         slots
     }
 }
 
-fn sole_instance(references: &[Address], class: Class) -> Option<Address> {
+fn sole_instance<'r>(references: &[RawRef<'r>], class: Class) -> Option<RawRef<'r>> {
     let mut instances = references.iter().copied().filter(|it| it.class().is_subtype_of(class));
     instances.next().filter(|&first| instances.all(|other| other == first))
 }
 
-impl Unplaced {
-    fn of(&mut self, object: Address) -> &mut usize {
+impl<'r> Unplaced<'r> {
+    fn of(&mut self, object: RawRef<'r>) -> &mut usize {
         self.entries.entry(object).or_insert_with(|| {
             let own = threads::holder(object).filter(|&(owner, _)| owner == self.owner);
             own.map_or(0, |(_, entries)| entries as usize)
         })
     }
 
-    fn take(&mut self, object: Address) -> bool {
+    fn take(&mut self, object: RawRef<'r>) -> bool {
         let entries = self.of(object);
         entries.checked_sub(1).map(|rest| *entries = rest).is_some()
     }
 
     /// A frame refers to what it must unlock. Says whether that has settled any more slots.
-    fn place_by_references(&mut self, slots: &mut [Slot<'_>]) -> bool {
+    fn place_by_references(&mut self, slots: &mut [Slot<'_, 'r>]) -> bool {
         let mut has_placed = false;
         for (object, entries) in self.entries.iter_mut().filter(|entry| *entry.1 > 0) {
-            let could_be =
-                |slot: &&mut Slot<'_>| slot.object.is_none() && slot.references.contains(object);
+            let could_be = |slot: &&mut Slot<'_, 'r>| {
+                slot.object.is_none() && slot.references.contains(object)
+            };
             let open: Vec<_> = slots.iter_mut().filter(could_be).collect();
             if open.len() <= *entries || open.iter().all(|slot| slot.depth == open[0].depth) {
                 for slot in open.into_iter().take(*entries) {

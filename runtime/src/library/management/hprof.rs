@@ -76,9 +76,9 @@ impl Body {
     }
 
     /// A field or an element.
-    pub(super) fn value(&mut self, base: Address, offset: u32, storage: Storage) {
-        let bytes = base.load(offset, storage).to_be_bytes();
-        self.0.extend(&bytes[bytes.len() - storage.size() as usize..]);
+    pub(super) fn value(&mut self, place: Place<'_>) {
+        let bytes = place.word().to_be_bytes();
+        self.0.extend(&bytes[bytes.len() - place.storage().size() as usize..]);
     }
 }
 
@@ -115,21 +115,20 @@ impl<W: Write> Writer<W> {
         &mut self,
         item: Item,
         mut body: Body,
-        array: Address,
+        array: RawRef<'_>,
         element: Storage,
     ) -> io::Result<()> {
         let size = array.length() as usize * element.size() as usize;
-        let offsets =
-            (0..array.length()).map(|index| crate::memory::object::element_offset(element, index));
+        let places = (0..array.length()).map(|index| array.element(index));
         if size < SEGMENT_SIZE {
-            offsets.for_each(|offset| body.value(array, offset, element));
+            places.for_each(|place| body.value(place));
             return self.item(item, &body);
         }
         self.segment.push(item as u8);
         self.segment.append(&mut body.0);
         self.end_segment(size)?;
-        for offset in offsets {
-            body.value(array, offset, element);
+        for place in places {
+            body.value(place);
             if body.0.len() >= SEGMENT_SIZE {
                 self.out.write_all(&body.0)?;
                 body.0.clear();

@@ -164,17 +164,21 @@ impl<'a> Definitions<'a> {
 impl Source {
     /// What the frame would get from there now, given what is known of its arguments. The world is
     /// stopped.
-    pub(super) fn read(&self, arguments: &[Option<Address>]) -> Option<Address> {
-        let object = match self {
+    pub(super) fn read<'r>(
+        &self,
+        arguments: &[Option<RawRef<'r>>],
+        proof: NoSafepoint<'r>,
+    ) -> Option<RawRef<'r>> {
+        match self {
             Self::Unknown => None,
             Self::Argument(index) => *arguments.get(*index)?,
-            Self::Mirror(class) => Some(class.mirror_address()),
-            Self::Static(field) => Some(field.class.record().get(field.offset())),
+            Self::Mirror(class) => class.raw_mirror(proof),
+            Self::Static(field) => field.static_place(proof).reference(),
             Self::Field(base, field) => {
-                let base = base.read(arguments).filter(|it| it.class().is_subtype_of(field.class));
-                base.map(|base| base.get(field.offset()))
+                let base =
+                    base.read(arguments, proof).filter(|it| it.class().is_subtype_of(field.class));
+                field.place(base?).reference()
             }
-        };
-        object.filter(|object| !object.is_null())
+        }
     }
 }

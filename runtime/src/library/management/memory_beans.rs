@@ -18,8 +18,8 @@ impl Pool {
     }
 
     /// The JDK asks once, and keeps them.
-    pub(crate) fn make_beans(thread: &Thread) -> Result<Object> {
-        reflect::array_of(thread, POOL_BEAN.load(thread)?, Self::ALL, |pool| {
+    pub(crate) fn make_beans(thread: &Thread) -> Result<Object<'_>> {
+        reflect::array_of(thread, POOL_BEAN.load(thread)?, Self::ALL, |thread, pool| {
             let first = |threshold| if pool.supports(threshold) { 0 } else { UNDEFINED }.into();
             let [usage, collection] = [Threshold::Usage, Threshold::Collection].map(first);
             let name = strings::new(thread, pool.name())?.into();
@@ -27,7 +27,7 @@ impl Pool {
         })
     }
 
-    pub(crate) fn bean(self, thread: &Thread) -> Result<Object> {
+    pub(crate) fn bean(self, thread: &Thread) -> Result<Object<'_>> {
         Ok(kept_bean(thread, KNOWN_POOLS.call(thread, &[])?, self as u32))
     }
 }
@@ -38,16 +38,16 @@ impl Manager {
     }
 
     /// The JDK asks once, and keeps them.
-    pub(crate) fn make_beans(thread: &Thread) -> Result<Object> {
+    pub(crate) fn make_beans(thread: &Thread) -> Result<Object<'_>> {
         let is_extended = Loader::boot().find(thread, EXTENDED_COLLECTOR.name())?.is_some();
         let collector = if is_extended { &EXTENDED_COLLECTOR } else { &COLLECTOR };
-        reflect::array_of(thread, MANAGER_BEAN.load(thread)?, Self::ALL, |manager| {
+        reflect::array_of(thread, MANAGER_BEAN.load(thread)?, Self::ALL, |thread, manager| {
             let class = if Self::COLLECTORS.contains(&manager) { collector } else { &MANAGER };
             class.construct(thread, MANAGER_NEW, &[strings::new(thread, manager.name())?.into()])
         })
     }
 
-    pub(crate) fn bean(self, thread: &Thread) -> Result<Object> {
+    pub(crate) fn bean(self, thread: &Thread) -> Result<Object<'_>> {
         Ok(kept_bean(thread, KNOWN_MANAGERS.call(thread, &[])?, self as u32))
     }
 }
@@ -64,13 +64,13 @@ fn named<T: Copy, const N: usize>(
     found.expect("only the VM makes such beans")
 }
 
-fn kept_bean(thread: &Thread, beans: Value, index: u32) -> Object {
+fn kept_bean<'t>(thread: &'t Thread, beans: Value, index: u32) -> Object<'t> {
     beans.object().and_then(|beans| beans.element(thread, index)).expect("the VM made the array")
 }
 
 impl Usage {
     /// A `MemoryUsage`, with the size that was asked for at the start, if one was.
-    pub(crate) fn object(self, thread: &Thread, initial: Option<u64>) -> Result<Object> {
+    pub(crate) fn object(self, thread: &Thread, initial: Option<u64>) -> Result<Object<'_>> {
         // The heap may pass its limit while it reports that it is full.
         let max = self.max.map(|max| max.max(self.committed));
         let sizes = [initial, Some(self.used), Some(self.committed), max];
@@ -81,10 +81,11 @@ impl Usage {
 
 impl Collection {
     /// A `GcInfo`.
-    pub(crate) fn object(&self, thread: &Thread, builder: Object) -> Result<Object> {
+    pub(crate) fn object<'t>(&self, thread: &'t Thread, builder: Object) -> Result<Object<'t>> {
         let class = MEMORY_USAGE.load(thread)?;
-        let usages =
-            |usages| reflect::array_of(thread, class, usages, |it: Usage| it.object(thread, None));
+        let usages = |usages| {
+            reflect::array_of(thread, class, usages, |thread, it: Usage| it.object(thread, None))
+        };
         let threads = reflect::boxed(thread, Storage::Int, COLLECTOR_THREADS.into())?;
         let args = [
             builder.into(),

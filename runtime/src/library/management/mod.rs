@@ -19,14 +19,12 @@ pub(crate) use agent::{describe_to_agent, start_agent};
 pub(crate) use heap_dump::dump_heap;
 
 use crate::classes::jdk::lang::CLASS;
-use crate::classes::jdk::loading::CLASS_RECORD;
 use crate::library::prelude::*;
 
 /// The class that an object stands for, if it is a `java.lang.Class`.
-fn mirrored_class(object: Address) -> Option<Class> {
+fn mirrored_class(object: RawRef<'_>) -> Option<Class> {
     let is_mirror = Some(object.class()) == CLASS.loaded();
-    let record = is_mirror.then(|| object.get::<Address>(CLASS_RECORD.offset()));
-    record.filter(|record| !record.is_null()).map(Class::of_record)
+    is_mirror.then(|| Class::of_raw_mirror(object))?
 }
 
 /// The name of a class's module, with any version.

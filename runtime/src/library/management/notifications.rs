@@ -12,6 +12,7 @@ use crate::library::jdk::threads::SYSTEM_GROUP;
 use crate::library::prelude::*;
 use crate::memory::heap::Cause;
 use crate::threads;
+use crate::threads::Blocked;
 
 const THREAD_NAME: &str = "Notification Thread";
 
@@ -23,7 +24,8 @@ pub(crate) fn start(thread: &Thread) -> Result<()> {
         if history().notices.is_none() {
             let ((notices, inbox), (attached, is_attached)) = (mpsc::channel(), mpsc::channel());
             threads::spawn(THREAD_NAME, None, move || {
-                let Some(own) = attach() else { return Thread::detach() };
+                // SAFETY: nothing else has the thread.
+                let Some(own) = attach() else { return unsafe { Thread::detach() } };
                 _ = attached.send(());
                 serve(own, &inbox);
             })
@@ -37,21 +39,27 @@ pub(crate) fn start(thread: &Thread) -> Result<()> {
     started.ok_or_else(|| Exception::OUT_OF_MEMORY.throw(thread, message))
 }
 
-fn attach() -> Option<&'static Thread> {
+fn attach() -> Option<Blocked<'static>> {
     let thread = Thread::attach_bare();
-    let group = || SYSTEM_GROUP.get().and_then(|group| group.get(thread));
-    thread.running(|| thread.adopt(Some(THREAD_NAME), group(), true)).ok().map(|_| thread)
+    thread
+        .running(|thread| {
+            let group = SYSTEM_GROUP.get().and_then(|group| group.get(thread));
+            thread.adopt(Some(THREAD_NAME), group, true).is_ok()
+        })
+        .then_some(thread)
 }
 
-fn serve(thread: &Thread, inbox: &Receiver<Notice>) {
+fn serve(thread: Blocked<'_>, inbox: &Receiver<Notice>) {
     for notice in inbox {
         // The JDK has printed what a listener threw, and the next notice is still wanted.
-        let deliver = || deliver(thread, notice).map_err(|thrown| _ = thread.catch(thrown));
-        _ = thread.running(|| thread.scope(deliver));
+        let deliver = |thread: &Thread| {
+            deliver(thread, notice).map(drop).map_err(|thrown| _ = thread.catch(thrown))
+        };
+        _ = thread.running(|thread| thread.scope(deliver));
     }
 }
 
-fn deliver(thread: &Thread, notice: Notice) -> Result<Value> {
+fn deliver(thread: &Thread, notice: Notice) -> Result<Value<'_>> {
     match notice {
         Notice::Exceeded(pool, threshold, usage) => {
             let args =
@@ -65,7 +73,7 @@ fn deliver(thread: &Thread, notice: Notice) -> Result<Value> {
     }
 }
 
-fn sensor(thread: &Thread, pool: Pool, threshold: Threshold) -> Result<Value> {
+fn sensor(thread: &Thread, pool: Pool, threshold: Threshold) -> Result<Value<'_>> {
     let field = match threshold {
         Threshold::Usage => &USAGE_SENSOR,
         Threshold::Collection => &COLLECTION_SENSOR,
@@ -74,7 +82,11 @@ fn sensor(thread: &Thread, pool: Pool, threshold: Threshold) -> Result<Value> {
 }
 
 /// Listeners look for HotSpot's words.
-fn announce(thread: &Thread, collector: Manager, collection: &Collection) -> Result<Value> {
+fn announce<'t>(
+    thread: &'t Thread,
+    collector: Manager,
+    collection: &Collection,
+) -> Result<Value<'t>> {
     let action = if collector == Manager::Full { "end of major GC" } else { "end of minor GC" };
     let cause = match collection.cause {
         Cause::Allocation => "Allocation Failure",

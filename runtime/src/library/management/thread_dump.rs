@@ -22,9 +22,11 @@ pub(crate) fn print(thread: &Thread) {
 }
 
 pub(super) fn text(thread: &Thread, locks: Locks) -> String {
-    let mut dump = Dump { thread, out: String::new() };
-    thread.scope(|| World::stop(thread, |world| dump.world(world, locks))).expect("a string grows");
-    dump.out
+    thread.scope(|thread| {
+        let mut dump = Dump { thread, out: String::new() };
+        World::stop(thread, |world| dump.world(world, locks)).expect("a string grows");
+        dump.out
+    })
 }
 
 struct Dump<'a> {
@@ -33,7 +35,7 @@ struct Dump<'a> {
 }
 
 impl Dump<'_> {
-    fn world(&mut self, world: &World<'_>, locks: Locks) -> fmt::Result {
+    fn world(&mut self, world: &World<'_, '_>, locks: Locks) -> fmt::Result {
         let mut camera = world.camera(stack_trace::max_depth(), locks);
         writeln!(self.out, "Full thread dump oatmill ({}):\n", env!("CARGO_PKG_VERSION"))?;
         for &member in &world.members {
@@ -58,15 +60,15 @@ impl Dump<'_> {
 
     fn heading(
         &mut self,
-        Member { thread: own, object }: Member<'_>,
+        Member { thread: own, object }: Member<'_, '_>,
         status: Status,
     ) -> fmt::Result {
         let Self { thread, out } = self;
         let (name, id) = (thread_name(thread, object), THREAD_ID.get(thread, object).long());
         let daemon = if THREAD_DAEMON.get(thread, object).int() != 0 { " daemon" } else { "" };
         let priority = THREAD_PRIORITY.get(thread, object).int();
-        let cpu = own.statistics.cpu_time(CpuClock::Total) as f64 / 1e6;
-        let (address, system_id) = (std::ptr::from_ref(own).addr(), own.statistics.system_id());
+        let cpu = own.peer().cpu_time(CpuClock::Total) as f64 / 1e6;
+        let (address, system_id) = (std::ptr::from_ref(own).addr(), own.peer().system_id());
         let (activity, state) = match status {
             Status::New => ("runnable", "NEW"),
             Status::Terminated => ("runnable", "TERMINATED"),
@@ -142,7 +144,7 @@ impl Dump<'_> {
 }
 
 fn lock_text(lock: Object) -> String {
-    let mirrored = super::mirrored_class(lock.address());
+    let mirrored = lock.with_raw(super::mirrored_class);
     let subject = mirrored.map(|class| format!(" for {}", class.java_name())).unwrap_or_default();
     format!("<{:#018x}> (a {}{subject})", lock.address().0, lock.class().java_name())
 }

@@ -11,22 +11,25 @@ use crate::library::java_threads::{self, Obstacle, ObstacleKind};
 use crate::library::jdk::threads::{THREAD_ID, THREAD_STATUS, is_listed};
 use crate::library::prelude::*;
 use crate::library::stack_trace::keep_loaded;
+use crate::memory::World as _;
 use crate::memory::heap;
 use crate::threads;
+use crate::threads::Stopped;
 use crate::threads::{Status, Waits};
 
 /// The threads that have a `java.lang.Thread`, while the world is stopped.
-pub(crate) struct World<'a> {
-    pub(crate) caller: &'a Thread,
-    pub(crate) members: Vec<Member<'a>>,
+pub(crate) struct World<'a, 't> {
+    pub(crate) caller: &'t Thread,
+    pub(super) stopped: &'a Stopped<'a>,
+    pub(crate) members: Vec<Member<'a, 't>>,
     /// The index of each member, by its number.
     places: FxHashMap<u32, usize>,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Member<'a> {
+pub(crate) struct Member<'a, 't> {
     pub(crate) thread: &'a Thread,
-    pub(crate) object: Object,
+    pub(crate) object: Object<'t>,
 }
 
 /// Which of a thread's locks are looked for.
@@ -40,55 +43,59 @@ pub(crate) enum Locks {
 }
 
 /// One thread. Its handles are the caller's, so it outlasts the [`World`].
-pub(crate) struct Snapshot {
-    pub(crate) object: Object,
+pub(crate) struct Snapshot<'t> {
+    pub(crate) object: Object<'t>,
     pub(crate) status: Status,
     pub(crate) is_suspended: bool,
     pub(crate) is_in_native: bool,
-    pub(crate) obstacle: Option<Obstacle>,
+    pub(crate) obstacle: Option<Obstacle<'t>>,
     /// The thread that holds the obstacle.
-    pub(crate) lock_owner: Option<Object>,
+    pub(crate) lock_owner: Option<Object<'t>>,
     /// The count of such waits, and their time if they are timed.
     pub(crate) blocked: (i64, Option<Duration>),
     pub(crate) waited: (i64, Option<Duration>),
     pub(crate) frames: Vec<JavaFrame>,
     /// Each with the index of the frame that entered it, if that is known and among the frames.
-    pub(crate) monitors: Vec<(Object, Option<usize>)>,
-    pub(crate) synchronizers: Vec<Object>,
+    pub(crate) monitors: Vec<(Object<'t>, Option<usize>)>,
+    pub(crate) synchronizers: Vec<Object<'t>>,
 }
 
 /// What the heap says that one thread holds.
 #[derive(Default)]
-struct Possessions {
-    monitors: Vec<Address>,
-    synchronizers: Vec<Address>,
+struct Possessions<'a> {
+    monitors: Vec<RawRef<'a>>,
+    synchronizers: Vec<RawRef<'a>>,
 }
 
-impl<'a> World<'a> {
-    pub(crate) fn stop<R>(caller: &Thread, work: impl FnOnce(&World<'_>) -> R) -> R {
+impl<'a, 't> World<'a, 't> {
+    pub(crate) fn stop<R>(caller: &'t Thread, work: impl FnOnce(&World<'_, 't>) -> R) -> R {
         caller.stop_the_world(|all| work(&World::of(caller, all)))
     }
 
-    pub(crate) fn of(caller: &'a Thread, all: &[&'a Thread]) -> Self {
+    pub(crate) fn of(caller: &'t Thread, all: &'a Stopped<'a>) -> Self {
         let member =
             |&thread: &&'a Thread| Some(Member { thread, object: thread.java_thread(caller)? });
         let members: Vec<_> = all.iter().filter_map(member).collect();
         let places = members.iter().zip(0..).map(|(it, place)| (it.thread.number, place)).collect();
-        Self { caller, members, places }
+        Self { caller, stopped: all, members, places }
+    }
+
+    pub(super) fn proof(&self) -> NoSafepoint<'a> {
+        self.stopped.no_safepoint()
     }
 
     /// Those that the management API knows, which leaves out virtual ones.
-    pub(crate) fn listed(&self) -> impl Iterator<Item = Member<'a>> {
+    pub(crate) fn listed(&self) -> impl Iterator<Item = Member<'a, 't>> {
         self.members.iter().copied().filter(|member| is_listed(self.caller, member.object))
     }
 
-    pub(crate) fn with_ids(&self, ids: &[i64]) -> Vec<Option<Member<'a>>> {
+    pub(crate) fn with_ids(&self, ids: &[i64]) -> Vec<Option<Member<'a, 't>>> {
         let by_id: FxHashMap<_, _> =
             self.listed().map(|it| (THREAD_ID.get(self.caller, it.object).long(), it)).collect();
         ids.iter().map(|id| by_id.get(id).copied()).collect()
     }
 
-    fn obstacle(&self, member: Member<'_>) -> Option<Obstacle> {
+    fn obstacle(&self, member: Member<'_, 't>) -> Option<Obstacle<'t>> {
         Obstacle::of(member.thread, self.caller, member.object)
     }
 
@@ -97,8 +104,8 @@ impl<'a> World<'a> {
     }
 
     /// The cycles of threads that wait for locks of these kinds. Each waits for the next in its cycle.
-    pub(crate) fn deadlocks(&self, kinds: &[ObstacleKind]) -> Vec<Vec<Member<'a>>> {
-        let awaited = |&member: &Member<'_>| {
+    pub(crate) fn deadlocks(&self, kinds: &[ObstacleKind]) -> Vec<Vec<Member<'a, 't>>> {
+        let awaited = |&member: &Member<'_, 't>| {
             self.owner(self.obstacle(member).filter(|obstacle| kinds.contains(&obstacle.kind))?)
         };
         let cycles = cycles(self.members.iter().map(awaited).collect());
@@ -106,7 +113,11 @@ impl<'a> World<'a> {
     }
 
     /// What takes a snapshot of a member, with at most so many frames.
-    pub(crate) fn camera(&self, depth: usize, locks: Locks) -> impl FnMut(Member<'_>) -> Snapshot {
+    pub(crate) fn camera(
+        &self,
+        depth: usize,
+        locks: Locks,
+    ) -> impl FnMut(Member<'_, 't>) -> Snapshot<'t> {
         let mut possessions =
             if locks == Locks::All { self.search_heap() } else { FxHashMap::default() };
         let mut sites = Sites::default();
@@ -120,7 +131,11 @@ impl<'a> World<'a> {
         }
     }
 
-    fn snapshot(&self, member @ Member { thread, object }: Member<'_>, depth: usize) -> Snapshot {
+    fn snapshot(
+        &self,
+        member @ Member { thread, object }: Member<'_, 't>,
+        depth: usize,
+    ) -> Snapshot<'t> {
         let obstacle = self.obstacle(member);
         let totals = |waits: &Waits| (waits.count(), waits.time());
         let is_jni = |frame: &JavaFrame| matches!(frame.method.body(), Body::Jni);
@@ -141,30 +156,31 @@ impl<'a> World<'a> {
 
     fn add_locks(
         &self,
-        snapshot: &mut Snapshot,
+        snapshot: &mut Snapshot<'t>,
         thread: &Thread,
         own: &Possessions,
         sites: &mut Sites,
     ) {
         let awaited = snapshot.obstacle.filter(|it| it.kind != ObstacleKind::Parking);
-        let (object, awaited) = (snapshot.object.address(), awaited.map(|it| it.lock.address()));
+        let (object, awaited) =
+            (snapshot.object.raw(self.proof()), awaited.map(|it| it.lock.raw(self.proof())));
         let held = Holder { thread, object, awaited, known: &own.monitors }.monitors(sites);
         let mut shown = 0..snapshot.frames.len();
         let shown_at: Vec<Option<usize>> = (thread.frames(usize::MAX, |_| true).iter())
             .map(|frame| if frame.method.is_hidden() { None } else { shown.next() })
             .collect();
         let monitor = |Held { object, depth }: Held| {
-            Some((self.caller.handle(object)?, depth.and_then(|depth| shown_at[depth])))
+            Some((self.caller.handle(Some(object))?, depth.and_then(|depth| shown_at[depth])))
         };
         snapshot.monitors = held.into_iter().filter_map(monitor).collect();
         snapshot.synchronizers =
-            own.synchronizers.iter().filter_map(|&it| self.caller.handle(it)).collect();
+            own.synchronizers.iter().filter_map(|&it| self.caller.handle(Some(it))).collect();
     }
 
     /// By the numbers of the threads.
-    fn search_heap(&self) -> FxHashMap<u32, Possessions> {
+    fn search_heap(&self) -> FxHashMap<u32, Possessions<'a>> {
         let mut found = FxHashMap::<_, Possessions>::default();
-        for object in heap::objects() {
+        for object in heap::objects(self.stopped) {
             if let Some((owner, _)) = threads::holder(object) {
                 found.entry(owner).or_default().monitors.push(object);
             }

@@ -6,7 +6,6 @@ use super::{Native, natives};
 use crate::classes::{MAX_DIMENSIONS, instances};
 use crate::library::prelude::*;
 use crate::library::reflect;
-use crate::memory::object::element_offset;
 
 pub(super) const NATIVES: &[Native] = natives! {
     "java/lang/reflect/Array" {
@@ -38,15 +37,15 @@ fn length(thread: &Thread, array: Object) -> Result<i32> {
     storage_of(thread, array).map(|_| array.length() as i32)
 }
 
-fn get(thread: &Thread, array: Object, index: i32) -> Result<Option<Object>> {
+fn get<'t>(thread: &'t Thread, array: Object, index: i32) -> Result<Option<Object<'t>>> {
     let storage = storage_of(thread, array)?;
-    reflect::boxed(thread, storage, load(thread, array, storage, index)?)
+    reflect::boxed(thread, storage, array.get(thread, checked(thread, array, index)?))
 }
 
-fn getter(ty: Storage) -> impl FnOnce(&Thread, Object, i32) -> Result<Value> {
+fn getter<'t>(ty: Storage) -> impl FnOnce(&'t Thread, Object<'t>, i32) -> Result<Value<'t>> {
     move |thread, array, index| {
         let storage = primitive_storage_of(thread, array)?;
-        reflect::widened(thread, load(thread, array, storage, index)?, storage, ty)
+        reflect::widened(thread, array.get(thread, checked(thread, array, index)?), storage, ty)
     }
 }
 
@@ -55,7 +54,7 @@ fn set(thread: &Thread, array: Object, index: i32, value: Option<Object>) -> Res
     if storage != Storage::Ref && value.is_none() {
         return Err(Exception::ILLEGAL_ARGUMENT.throw_bare(thread));
     }
-    let offset = offset_of(thread, array, storage, index)?;
+    let index = checked(thread, array, index)?;
     let fits = |(value, component): (Object, _)| value.class().is_subtype_of(component);
     let value = match storage {
         Storage::Ref if value.zip(array.class().component()).is_none_or(fits) => value.into(),
@@ -64,25 +63,31 @@ fn set(thread: &Thread, array: Object, index: i32, value: Option<Object>) -> Res
         }
         _ => reflect::unboxed(thread, value, storage)?,
     };
-    array.address().store(offset, storage, value.word());
+    array.set(index, value);
     Ok(())
 }
 
-fn setter<T: Into<Value>>(ty: Storage) -> impl FnOnce(&Thread, Object, i32, T) -> Result<()> {
+fn setter<'t, T: Into<Value<'t>>>(
+    ty: Storage,
+) -> impl FnOnce(&'t Thread, Object<'t>, i32, T) -> Result<()> {
     move |thread, array, index, value| {
         let storage = primitive_storage_of(thread, array)?;
-        let offset = offset_of(thread, array, storage, index)?;
+        let index = checked(thread, array, index)?;
         let value = reflect::widened(thread, value.into(), ty, storage)?;
-        array.address().store(offset, storage, value.word());
+        array.set(index, value);
         Ok(())
     }
 }
 
-fn new_array(thread: &Thread, component: Class, length: i32) -> Result<Object> {
+fn new_array(thread: &Thread, component: Class, length: i32) -> Result<Object<'_>> {
     instances::new_array(thread, array_class(thread, component, &[length])?, length)
 }
 
-fn new_multi_array(thread: &Thread, component: Class, lengths: Object) -> Result<Object> {
+fn new_multi_array<'t>(
+    thread: &'t Thread,
+    component: Class,
+    lengths: Object,
+) -> Result<Object<'t>> {
     if !(1..=MAX_DIMENSIONS).contains(&(lengths.length() as usize)) {
         return Err(Exception::ILLEGAL_ARGUMENT.throw_bare(thread));
     }
@@ -115,13 +120,7 @@ fn primitive_storage_of(thread: &Thread, array: Object) -> Result<Storage> {
     }
 }
 
-fn offset_of(thread: &Thread, array: Object, storage: Storage, index: i32) -> Result<u32> {
+fn checked(thread: &Thread, array: Object, index: i32) -> Result<u32> {
     let index = u32::try_from(index).ok().filter(|&index| index < array.length());
-    let index = index.ok_or_else(|| Exception::ARRAY_INDEX.throw_bare(thread))?;
-    Ok(element_offset(storage, index))
-}
-
-fn load(thread: &Thread, array: Object, storage: Storage, index: i32) -> Result<Value> {
-    let offset = offset_of(thread, array, storage, index)?;
-    Ok(Value::from_word(thread, Some(storage.kind()), array.address().load(offset, storage)))
+    index.ok_or_else(|| Exception::ARRAY_INDEX.throw_bare(thread))
 }

@@ -3,7 +3,6 @@
 use super::{Native, natives};
 use crate::execution::code::copy::copy;
 use crate::library::prelude::*;
-use crate::memory::object::element_offset;
 
 pub(super) const NATIVES: &[Native] = natives! {
     "java/lang/System" {
@@ -14,15 +13,12 @@ pub(super) const NATIVES: &[Native] = natives! {
 /// Nothing reaches a safepoint but an exception, whose message is complete by then.
 fn arraycopy(
     thread: &Thread,
-    source: Address,
+    source: Object,
     source_index: i32,
-    target: Address,
+    target: Object,
     target_index: i32,
     length: i32,
 ) -> Result<()> {
-    if source.is_null() || target.is_null() {
-        return Err(Exception::NULL_POINTER.throw_bare(thread));
-    }
     let (from, to) = (source.class(), target.class());
     let Some(storage) = from.element().filter(|&storage| Some(storage) == to.element()) else {
         return Err(throw_store(thread, describe_mismatch(from, to)));
@@ -32,12 +28,19 @@ fn arraycopy(
     if length < 0 || !ends.into_iter().all(fits) {
         return Err(throw_bounds(thread, storage, ends, length));
     }
-    let source = source.plus(element_offset(storage, source_index as u32));
-    let target = target.plus(element_offset(storage, target_index as u32));
+
     let length = length as u32;
-    let count =
-        if from == to || from.is_subtype_of(to) { length } else { storable(source, length, to) };
-    copy(storage, source, target, count);
+    let count = thread.without_safepoint(|_, proof| {
+        let source = (source.raw(proof), source_index as u32);
+        let count = if from == to || from.is_subtype_of(to) {
+            length
+        } else {
+            storable(source, length, to)
+        };
+        // SAFETY: both have this storage, and the target can hold so many of the elements.
+        unsafe { copy(storage, source, (target.raw(proof), target_index as u32), count) };
+        count
+    });
     if count < length { Err(throw_store(thread, describe_element(from, to))) } else { Ok(()) }
 }
 
@@ -46,11 +49,10 @@ fn component(array: Class) -> Class {
 }
 
 /// How many of the elements from `first` on an array of this class can hold, up to one that it cannot.
-fn storable(first: Address, length: u32, array: Class) -> u32 {
+fn storable((source, first): (RawRef<'_>, u32), length: u32, array: Class) -> u32 {
     let bound = component(array);
     let is_refused = |&index: &u32| {
-        let element: Address = first.get(index * Storage::Ref.size());
-        !element.is_null() && !element.class().is_subtype_of(bound)
+        source.element(first + index).reference().is_some_and(|it| !it.class().is_subtype_of(bound))
     };
     (0..length).find(is_refused).unwrap_or(length)
 }

@@ -2,14 +2,12 @@
 
 use super::{Native, natives};
 use crate::classes::jdk::KnownField;
-use crate::classes::jdk::lang::STRING;
 use crate::classes::{instances, strings};
 use crate::ground::config::config;
 use crate::library::jdk::reflect::{
     DIRECTIVES, DIRECTIVES_DEFAULT, DIRECTIVES_OF_CLASSES, DIRECTIVES_OF_PACKAGES,
 };
 use crate::library::prelude::*;
-use crate::library::reflect;
 
 pub(super) const NATIVES: &[Native] = natives! {
     "java/lang/Class" {
@@ -56,7 +54,7 @@ fn desired_status(_: &Thread, class: Class) -> Result<bool> {
     Ok(!class.is_primitive() && specific.unwrap_or(default))
 }
 
-fn directives(thread: &Thread) -> Result<Object> {
+fn directives(thread: &Thread) -> Result<Object<'_>> {
     let directives = instances::new_object(thread, DIRECTIVES.initialize(thread)?)?;
     set_rules(thread, directives, &DIRECTIVES_OF_CLASSES, class_rules())?;
     set_rules(thread, directives, &DIRECTIVES_OF_PACKAGES, package_rules())?;
@@ -72,7 +70,7 @@ fn set_rules(
 ) -> Result<()> {
     let enabled: Vec<u8> = rules.clone().map(|(_, is_enabled)| is_enabled.into()).collect();
     statuses.set(directives, instances::new_primitive_array(thread, Storage::Boolean, &enabled)?);
-    let name = |(name, _)| strings::new(thread, name);
-    names.set(directives, reflect::array_of(thread, STRING.load(thread)?, rules, name)?);
+    names
+        .set(directives, strings::new_array(thread, &Vec::from_iter(rules.map(|(name, _)| name)))?);
     Ok(())
 }

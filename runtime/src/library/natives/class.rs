@@ -13,7 +13,7 @@ use crate::library::reflect::{self, ANNOTATIONS, TYPE_ANNOTATIONS, array_of};
 
 pub(super) const NATIVES: &[Native] = natives! {
     "java/lang/Object" {
-        "getClass" => |thread: &Thread, this: Address| this.class().mirror(thread),
+        "getClass" => |thread: &'t Thread, this: Object| this.class().mirror(thread),
     }
     "java/lang/Class" {
         "registerNatives" => |_: &Thread| Ok(()),
@@ -33,8 +33,8 @@ pub(super) const NATIVES: &[Native] = natives! {
         "getClassAccessFlagsRaw0" => metadata::access_flags,
         "getClassFileVersion0" => file_version,
         "getGenericSignature0" => signature,
-        "getRawAnnotations" => |thread: &Thread, this: Class| raw(thread, this, ANNOTATIONS),
-        "getRawTypeAnnotations" => |thread: &Thread, this: Class| raw(thread, this, TYPE_ANNOTATIONS),
+        "getRawAnnotations" => |thread: &'t Thread, this: Class| raw(thread, this, ANNOTATIONS),
+        "getRawTypeAnnotations" => |thread: &'t Thread, this: Class| raw(thread, this, TYPE_ANNOTATIONS),
         "getDeclaredFields0" => fields,
         "getDeclaredMethods0" => methods,
         "getDeclaredConstructors0" => constructors,
@@ -49,12 +49,12 @@ pub(super) const NATIVES: &[Native] = natives! {
     }
 };
 
-fn for_name(
-    thread: &Thread,
+fn for_name<'t>(
+    thread: &'t Thread,
     name: Object,
     initialize: bool,
     loader: Option<Object>,
-) -> Result<Object> {
+) -> Result<Object<'t>> {
     let dotted = strings::to_mutf8(thread, name);
     let slashed: Vec<u8> =
         dotted.iter().map(|&byte| if byte == b'.' { b'/' } else { byte }).collect();
@@ -88,7 +88,7 @@ fn is_class_name(name: &[u8]) -> bool {
     }
 }
 
-fn primitive_class(thread: &Thread, name: Object) -> Result<Object> {
+fn primitive_class<'t>(thread: &'t Thread, name: Object) -> Result<Object<'t>> {
     let name = strings::to_rust(thread, name);
     match Storage::from_name(&name).filter(|&storage| storage != Storage::Ref) {
         None if name != "void" => Err(Exception::CLASS_NOT_FOUND.throw(thread, name)),
@@ -96,20 +96,20 @@ fn primitive_class(thread: &Thread, name: Object) -> Result<Object> {
     }
 }
 
-fn is_instance(_: &Thread, this: Class, object: Address) -> Result<bool> {
-    Ok(!object.is_null() && object.class().is_subtype_of(this))
+fn is_instance(_: &Thread, this: Class, object: Option<Object>) -> Result<bool> {
+    Ok(object.is_some_and(|object| object.class().is_subtype_of(this)))
 }
 
 fn is_record(_: &Thread, this: Class) -> Result<bool> {
     Ok(this.parsed().is_some_and(oatmill_classpath::Class::is_record))
 }
 
-fn superclass(thread: &Thread, this: Class) -> Result<Option<Object>> {
+fn superclass(thread: &Thread, this: Class) -> Result<Option<Object<'_>>> {
     let superclass = this.superclass().filter(|_| !this.is_interface() && !this.is_primitive());
     superclass.map(|class| class.mirror(thread)).transpose()
 }
 
-fn interfaces(thread: &Thread, this: Class) -> Result<Object> {
+fn interfaces(thread: &Thread, this: Class) -> Result<Object<'_>> {
     reflect::mirrors(thread, this.interfaces().iter().copied())
 }
 
@@ -121,11 +121,11 @@ fn file_version(_: &Thread, this: Class) -> Result<i32> {
     })
 }
 
-fn signature(thread: &Thread, this: Class) -> Result<Option<Object>> {
+fn signature(thread: &Thread, this: Class) -> Result<Option<Object<'_>>> {
     reflect::optional_string(thread, this.metadata(thread, Attributes::signature)?)
 }
 
-fn raw(thread: &Thread, this: Class, attribute: &str) -> Result<Option<Object>> {
+fn raw<'t>(thread: &'t Thread, this: Class, attribute: &str) -> Result<Option<Object<'t>>> {
     reflect::attribute_bytes(thread, this.metadata(thread, Ok)?, attribute)
 }
 
@@ -133,7 +133,7 @@ fn is_listed(flags: AccessFlags, public_only: bool) -> bool {
     !public_only || flags.contains(AccessFlags::PUBLIC)
 }
 
-fn fields(thread: &Thread, this: Class, public_only: bool) -> Result<Object> {
+fn fields(thread: &Thread, this: Class, public_only: bool) -> Result<Object<'_>> {
     this.link(thread)?;
     // Where a lambda's class keeps its only instance is no business of the program's.
     let is_lambda = this.host() != this;
@@ -141,30 +141,32 @@ fn fields(thread: &Thread, this: Class, public_only: bool) -> Result<Object> {
         let declared = field.declared();
         is_listed(declared.flags(), public_only) && !(is_lambda && declared.is_static())
     });
-    array_of(thread, FIELD.load(thread)?, fields, |field| reflect::field_object(thread, field))
+    array_of(thread, FIELD.load(thread)?, fields, |thread, field| {
+        reflect::field_object(thread, field)
+    })
 }
 
-fn methods(thread: &Thread, this: Class, public_only: bool) -> Result<Object> {
+fn methods(thread: &Thread, this: Class, public_only: bool) -> Result<Object<'_>> {
     executables(thread, METHOD.load(thread)?, this, public_only, |name| !name.0.starts_with(b"<"))
 }
 
-fn constructors(thread: &Thread, this: Class, public_only: bool) -> Result<Object> {
+fn constructors(thread: &Thread, this: Class, public_only: bool) -> Result<Object<'_>> {
     executables(thread, CONSTRUCTOR.load(thread)?, this, public_only, |name| name == "<init>")
 }
 
-fn executables(
-    thread: &Thread,
+fn executables<'t>(
+    thread: &'t Thread,
     component: Class,
     this: Class,
     public_only: bool,
     is_wanted: fn(Mutf8<'_>) -> bool,
-) -> Result<Object> {
+) -> Result<Object<'t>> {
     this.link(thread)?;
     let methods = this.methods().filter(|method| {
         let declared = method.declared();
         is_wanted(declared.name()) && is_listed(declared.flags(), public_only)
     });
-    array_of(thread, component, methods, |method| reflect::method_object(thread, method))
+    array_of(thread, component, methods, reflect::method_object)
 }
 
 /// The JDK's own version asks JNI, which initialises the class.

@@ -4,6 +4,7 @@
 use oatmill_classpath::Constant;
 use oatmill_classpath::classfile::ConstantPool;
 
+use super::table::Unused;
 use super::{Native, natives};
 use crate::classes::jdk::lang::STRING;
 use crate::classes::{instances, strings};
@@ -46,7 +47,7 @@ struct Entry<'a> {
     index: u16,
 }
 
-impl Entry<'_> {
+impl<'t> Entry<'t> {
     fn expected<T>(self, found: Option<T>) -> Result<T> {
         let message = "Wrong type at constant pool index";
         found.ok_or_else(|| Exception::ILLEGAL_ARGUMENT.throw(self.thread, message))
@@ -63,9 +64,10 @@ impl Entry<'_> {
         }
     }
 
-    fn strings(self, texts: &[Mutf8<'_>]) -> Result<Object> {
-        let string = |&text| strings::from_mutf8(self.thread, text);
-        reflect::array_of(self.thread, STRING.load(self.thread)?, texts, string)
+    fn strings(self, texts: &[Mutf8<'_>]) -> Result<Object<'t>> {
+        reflect::array_of(self.thread, STRING.load(self.thread)?, texts, |thread, &text| {
+            strings::from_mutf8(thread, text)
+        })
     }
 }
 
@@ -73,7 +75,7 @@ fn pool_of(thread: &Thread, class: Class) -> Result<Option<&'static ConstantPool
     class.metadata(thread, |attributes| Ok(attributes.pool()))
 }
 
-fn pool_object(thread: &Thread, class: Class) -> Result<Option<Object>> {
+fn pool_object(thread: &Thread, class: Class) -> Result<Option<Object<'_>>> {
     if class.parsed().is_none() {
         return Ok(None);
     }
@@ -82,14 +84,14 @@ fn pool_object(thread: &Thread, class: Class) -> Result<Option<Object>> {
     Ok(Some(object))
 }
 
-fn size(thread: &Thread, _: Address, owner: Class) -> Result<u16> {
+fn size(thread: &Thread, _: Unused, owner: Class) -> Result<u16> {
     Ok(pool_of(thread, owner)?.map_or(0, ConstantPool::count))
 }
 
 /// The native that reads an entry in this way.
-fn reader<T>(
-    read: impl FnOnce(Entry<'_>) -> Result<T>,
-) -> impl FnOnce(&Thread, Address, Class, i32) -> Result<T> {
+fn reader<'t, T>(
+    read: impl FnOnce(Entry<'t>) -> Result<T>,
+) -> impl FnOnce(&'t Thread, Unused, Class, i32) -> Result<T> {
     |thread, _, owner, index| match (pool_of(thread, owner)?, u16::try_from(index)) {
         (Some(pool), Ok(index @ 1..)) if index < pool.count() => {
             read(Entry { thread, owner, pool, index })
@@ -98,7 +100,7 @@ fn reader<T>(
     }
 }
 
-fn number(kind: Kind) -> impl FnOnce(&Thread, Address, Class, i32) -> Result<Value> {
+fn number<'t>(kind: Kind) -> impl FnOnce(&'t Thread, Unused, Class, i32) -> Result<Value<'t>> {
     reader(move |entry| {
         entry.expected(match (kind, entry.pool.constant(entry.index)) {
             (Kind::Int, Ok(Constant::Int(int))) => Some(int.into()),
@@ -110,23 +112,23 @@ fn number(kind: Kind) -> impl FnOnce(&Thread, Address, Class, i32) -> Result<Val
     })
 }
 
-fn string(entry: Entry<'_>) -> Result<Object> {
+fn string(entry: Entry<'_>) -> Result<Object<'_>> {
     match entry.pool.constant(entry.index) {
         Ok(Constant::String(text)) => strings::constant(entry.thread, text),
         _ => entry.expected(None),
     }
 }
 
-fn text(entry: Entry<'_>) -> Result<Object> {
+fn text(entry: Entry<'_>) -> Result<Object<'_>> {
     strings::from_mutf8(entry.thread, entry.expected(entry.pool.utf8(entry.index).ok())?)
 }
 
-fn class(entry: Entry<'_>, may_load: bool) -> Result<Option<Object>> {
+fn class(entry: Entry<'_>, may_load: bool) -> Result<Option<Object<'_>>> {
     let name = entry.expected(entry.pool.class(entry.index).ok())?;
     entry.class_named(name, may_load)?.map(|class| class.mirror(entry.thread)).transpose()
 }
 
-fn field(entry: Entry<'_>, may_load: bool) -> Result<Option<Object>> {
+fn field(entry: Entry<'_>, may_load: bool) -> Result<Option<Object<'_>>> {
     let wanted = entry.expected(entry.pool.field(entry.index).ok())?;
     let Some(class) = entry.class_named(wanted.class, may_load)? else { return Ok(None) };
     let field = class.find_field(wanted.name, wanted.ty);
@@ -134,7 +136,7 @@ fn field(entry: Entry<'_>, may_load: bool) -> Result<Option<Object>> {
         .map(Some)
 }
 
-fn method(entry: Entry<'_>, may_load: bool) -> Result<Option<Object>> {
+fn method(entry: Entry<'_>, may_load: bool) -> Result<Option<Object<'_>>> {
     let (wanted, _) = entry.expected(entry.pool.method(entry.index).ok())?;
     let Some(class) = entry.class_named(wanted.class, may_load)? else { return Ok(None) };
     let method = class.find_method(wanted.name, wanted.ty);
@@ -147,14 +149,14 @@ fn throw_absent(entry: Entry<'_>, what: &str) -> Thrown {
         .throw(entry.thread, format_args!("Unable to look up {what} in target class"))
 }
 
-fn member_texts(entry: Entry<'_>) -> Result<Object> {
+fn member_texts(entry: Entry<'_>) -> Result<Object<'_>> {
     let (class, name_and_type) = entry.member_parts()?;
     let class = entry.expected(entry.pool.class(class).ok())?;
     let (name, ty) = entry.expected(entry.pool.name_and_type(name_and_type).ok())?;
     entry.strings(&[class.0, name, ty])
 }
 
-fn name_and_type(entry: Entry<'_>) -> Result<Object> {
+fn name_and_type(entry: Entry<'_>) -> Result<Object<'_>> {
     let (name, ty) = entry.expected(entry.pool.name_and_type(entry.index).ok())?;
     entry.strings(&[name, ty])
 }

@@ -17,7 +17,12 @@ pub(super) const NATIVES: &[Native] = natives! {
     }
 };
 
-fn open(thread: &Thread, loader: Object, files: Object, buffers: Object) -> Result<Object> {
+fn open<'t>(
+    thread: &'t Thread,
+    loader: Object,
+    files: Object,
+    buffers: Object,
+) -> Result<Object<'t>> {
     // `locate` compares it with the canonical paths of elements.
     let file = |name| dalvik::file_named(thread, name).map(Source::Path);
     let buffer = |(index, array): (usize, Object)| Source::Memory {
@@ -42,7 +47,7 @@ fn find(
     Some((path, path.find(ClassName(Mutf8(&internal_name(thread, name))))?))
 }
 
-fn locate(thread: &Thread, loader: Object, name: Object) -> Result<Option<Object>> {
+fn locate<'t>(thread: &'t Thread, loader: Object, name: Object) -> Result<Option<Object<'t>>> {
     let found = find(thread, Loader::of(thread, Some(loader)), name);
     let Some((path, entry)) = found else { return Ok(None) };
     let (file, parts) = (entry.origin().file, path.elements().iter().map(|element| &element.path));
@@ -51,12 +56,12 @@ fn locate(thread: &Thread, loader: Object, name: Object) -> Result<Option<Object
     dalvik::name_of(thread, part).map(Some)
 }
 
-fn define(
-    thread: &Thread,
+fn define<'t>(
+    thread: &'t Thread,
     loader: Object,
     name: Object,
     protection_domain: Option<Object>,
-) -> Result<Object> {
+) -> Result<Object<'t>> {
     let loader = Loader::of(thread, Some(loader));
     let (_, entry) = find(thread, loader, name)
         .ok_or_else(|| Exception::CLASS_NOT_FOUND.throw(thread, strings::to_rust(thread, name)))?;

@@ -17,7 +17,7 @@ static ORIGIN: KnownClass = KnownClass::new("com/sun/management/VMOption$Origin"
 
 pub(super) const NATIVES: &[Native] = natives! {
     "com/sun/management/internal/Flag" {
-        "getAllFlagNames" => |thread: &Thread| {
+        "getAllFlagNames" => |thread: &'t Thread| {
             strings::new_array(thread, &Vec::from_iter(config().flags.all().map(|(name, _)| name)))
         },
         "getFlags" => get_flags,
@@ -49,12 +49,14 @@ fn get_flags(thread: &Thread, names: Option<Object>, out: Object) -> Result<i32>
     }
     flags.truncate(out.length() as usize);
     for (&(name, flag), index) in flags.iter().zip(0..) {
-        thread.scope(|| describe(thread, name, flag).map(|it| out.set_element(index, Some(it))))?;
+        thread.scope(|thread| {
+            describe(thread, name, flag).map(|it| out.set_element(index, Some(it)))
+        })?;
     }
     Ok(flags.len() as i32)
 }
 
-fn describe(thread: &Thread, name: &str, flag: &dyn Setting) -> Result<Object> {
+fn describe<'t>(thread: &'t Thread, name: &str, flag: &dyn Setting) -> Result<Object<'t>> {
     let boxed = |storage, value| reflect::boxed(thread, storage, value);
     let value = match flag.value() {
         FlagValue::Switch(is_on) => boxed(Storage::Boolean, is_on.into())?,
@@ -68,7 +70,7 @@ fn describe(thread: &Thread, name: &str, flag: &dyn Setting) -> Result<Object> {
     FLAG.construct(thread, FLAG_NEW, &[name, value.into(), is_writeable, is_external, origin])
 }
 
-fn origin(thread: &Thread, origin: Origin) -> Result<Value> {
+fn origin(thread: &Thread, origin: Origin) -> Result<Value<'_>> {
     let constant = ORIGIN.field(match origin {
         Origin::Default => "DEFAULT",
         Origin::CommandLine => "VM_CREATION",

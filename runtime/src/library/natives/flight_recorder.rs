@@ -25,7 +25,7 @@ pub(super) const NATIVES: &[Native] = natives! {
         "getAllEventClasses" => event_classes,
         "getConfiguration" => WithoutReceiver(configuration),
         "getHandler" => WithoutReceiver(configuration),
-        "getPid" => |thread: &Thread| strings::new(thread, &std::process::id().to_string()),
+        "getPid" => |thread: &'t Thread| strings::new(thread, &std::process::id().to_string()),
         "getTimeConversionFactor" => |_: &Thread| Ok(TICKS_PER_NANOSECOND),
         "getTypeId(Ljava/lang/Class;)J" => WithoutReceiver(|_: &Thread, class: Class| {
             Ok(type_id(class))
@@ -69,7 +69,7 @@ const TICKS_PER_NANOSECOND: f64 = 1.0;
 const NO_TYPE: i64 = -1;
 
 /// What the JDK has made of each event class that it has asked about, by the class's record.
-static CONFIGURATIONS: Mutex<BTreeMap<Address, Global>> = Mutex::new(BTreeMap::new());
+static CONFIGURATIONS: Mutex<BTreeMap<RecordAddress, Global>> = Mutex::new(BTreeMap::new());
 
 /// Forgets the event classes that are being unloaded.
 pub(crate) fn purge() {
@@ -96,7 +96,7 @@ fn known_type_id(thread: &Thread, name: Object) -> Result<i64> {
 }
 
 /// A `List` of those that have been initialised.
-fn event_classes(thread: &Thread) -> Result<Value> {
+fn event_classes(thread: &Thread) -> Result<Value<'_>> {
     let event = ANY_EVENT.load(thread)?;
     let is_concrete = |class: &Class| !class.flags().contains(AccessFlags::ABSTRACT);
     let events = Class::all().filter(|class| class.is_subtype_of(event) && class.is_initialized());
@@ -112,7 +112,7 @@ fn place_of(class: Class) -> (Global, bool) {
 }
 
 /// Nobody can tell that a class is registered without coming here, so that waits until now.
-fn configuration(thread: &Thread, class: Class) -> Result<Option<Object>> {
+fn configuration(thread: &Thread, class: Class) -> Result<Option<Object<'_>>> {
     class.initialize(thread)?;
     let (place, is_new) = place_of(class);
     if is_new {

@@ -18,7 +18,7 @@ pub(super) const NATIVES: &[Native] = natives! {
         "maxMemory" => |_: &Thread| Ok(heap::usage().max.cast_signed()),
     }
     "java/lang/ref/Reference" {
-        "getAndClearReferencePendingList" => |thread: &Thread| Ok(heap::take_pending(thread)),
+        "getAndClearReferencePendingList" => |thread: &'t Thread| Ok(heap::take_pending(thread)),
         "hasReferencePendingList" => |_: &Thread| Ok(heap::has_pending()),
         "waitForReferencePendingList" => wait_for_pending,
         "refersTo0" => refers_to,
@@ -35,7 +35,7 @@ pub(super) const NATIVES: &[Native] = natives! {
     }
 };
 
-fn clone(thread: &Thread, object: Object) -> Result<Object> {
+fn clone<'t>(thread: &'t Thread, object: Object) -> Result<Object<'t>> {
     let class = object.class();
     if class.element().is_none() && !CLONEABLE.has_instance(object) {
         return Err(Exception::CLONE_NOT_SUPPORTED.throw(thread, class.java_name()));
@@ -60,11 +60,13 @@ fn wait_for_pending(thread: &Thread) -> Result<()> {
     Ok(())
 }
 
-fn refers_to(_: &Thread, reference: Address, object: Address) -> Result<bool> {
-    Ok(reference.get::<Address>(REFERENT.offset()) == object)
+fn refers_to(_: &Thread, reference: Object, object: Option<Object>) -> Result<bool> {
+    Ok(reference.with_raw(|it| {
+        REFERENT.place(it).reference() == object.map(|object| object.raw(it.proof()))
+    }))
 }
 
-fn clear(_: &Thread, reference: Address) -> Result<()> {
-    reference.set(REFERENT.offset(), Address::NULL);
+fn clear(_: &Thread, reference: Object) -> Result<()> {
+    REFERENT.set(reference, Value::NULL);
     Ok(())
 }

@@ -19,7 +19,9 @@ pub(super) const NATIVES: &[Native] = natives! {
         "resolve" => resolve::resolve,
         "objectFieldOffset" => offset,
         "staticFieldOffset" => offset,
-        "staticFieldBase" => |thread: &Thread, name| member::field(thread, name)?.class.mirror(thread),
+        "staticFieldBase" => |thread: &'t Thread, name| {
+            member::field(thread, name)?.class.mirror(thread)
+        },
         "getMemberVMInfo" => describe,
         "setCallSiteTargetNormal" => set_target,
         "setCallSiteTargetVolatile" => set_target,
@@ -50,12 +52,12 @@ fn offset(thread: &Thread, name: Object) -> Result<i64> {
 }
 
 /// For the JDK's assertions: an index, which is negative for a call without dispatch, and a target.
-fn describe(thread: &Thread, name: Object) -> Result<Object> {
+fn describe<'t>(thread: &'t Thread, name: Object) -> Result<Object<'t>> {
     let (index, target) = if member::flags(name) & flags::FIELD != 0 {
         (offset(thread, name)?, member::field(thread, name)?.class.mirror(thread)?)
     } else {
         let dispatched = [HandleKind::InvokeVirtual as i32, HandleKind::InvokeInterface as i32];
-        let record = member::method(name.address()).record().0.into();
+        let record = name.with_raw(member::method).record().bits().into();
         (if dispatched.contains(&member::reference_kind(name)) { record } else { -1 }, name)
     };
     let index = reflect::boxed(thread, Storage::Long, index.into())?;

@@ -12,7 +12,6 @@ use crate::execution::code::Image;
 use crate::library::jdk::jni::BUFFER_ADDRESS;
 use crate::library::prelude::*;
 use crate::library::{dalvik, reflect};
-use crate::memory::object::element_offset;
 
 pub(super) const NATIVES: &[Native] = natives! {
     "java/lang/ClassLoader" {
@@ -42,7 +41,7 @@ pub(super) fn internal_name(thread: &Thread, name: Object) -> Vec<u8> {
 fn region(thread: &Thread, array: Object, offset: i32, length: i32) -> Result<Vec<u8>> {
     match (u32::try_from(offset), u32::try_from(length)) {
         (Ok(offset), Ok(length)) if offset + length <= array.length() => {
-            Ok(array.address().plus(element_offset(Storage::Byte, offset)).read_slice(length))
+            Ok(array.region(offset..offset + length))
         }
         (_, Err(_)) => Err(Exception::ARRAY_INDEX.throw_bare(thread)),
         _ => {
@@ -81,8 +80,8 @@ fn define(
 }
 
 #[expect(clippy::too_many_arguments, reason = "they are the native method's")]
-fn define_from_array(
-    thread: &Thread,
+fn define_from_array<'t>(
+    thread: &'t Thread,
     loader: Option<Object>,
     name: Option<Object>,
     array: Object,
@@ -90,15 +89,15 @@ fn define_from_array(
     length: i32,
     protection_domain: Option<Object>,
     source: Option<Object>,
-) -> Result<Object> {
+) -> Result<Object<'t>> {
     let bytes = region(thread, array, offset, length)?;
     let how = Definition { protection_domain, source, ..Definition::default() };
     define(thread, loader, name, bytes, how)?.mirror(thread)
 }
 
 #[expect(clippy::too_many_arguments, reason = "they are the native method's")]
-fn define_from_buffer(
-    thread: &Thread,
+fn define_from_buffer<'t>(
+    thread: &'t Thread,
     loader: Option<Object>,
     name: Option<Object>,
     buffer: Object,
@@ -106,7 +105,7 @@ fn define_from_buffer(
     length: i32,
     protection_domain: Option<Object>,
     source: Option<Object>,
-) -> Result<Object> {
+) -> Result<Object<'t>> {
     let start = BUFFER_ADDRESS.get(thread, buffer).long() + i64::from(offset);
     let start = std::ptr::with_exposed_provenance::<u8>(start as usize);
     // SAFETY: `ClassLoader` passes the remaining bytes of a direct buffer, which our handle keeps alive.
@@ -121,8 +120,8 @@ fn is_url(thread: &Thread, source: Option<Object>) -> bool {
 }
 
 #[expect(clippy::too_many_arguments, reason = "they are the native method's")]
-fn define_for_lookup(
-    thread: &Thread,
+fn define_for_lookup<'t>(
+    thread: &'t Thread,
     loader: Option<Object>,
     lookup: Class,
     name: Option<Object>,
@@ -133,7 +132,7 @@ fn define_for_lookup(
     initializes: bool,
     flags: i32,
     class_data: Option<Object>,
-) -> Result<Object> {
+) -> Result<Object<'t>> {
     let how = Definition {
         protection_domain,
         is_hidden: flags & HIDDEN_CLASS != 0,
@@ -147,18 +146,21 @@ fn define_for_lookup(
     class.mirror(thread)
 }
 
-fn find_bootstrap_class(thread: &Thread, name: Option<Object>) -> Result<Option<Object>> {
+fn find_bootstrap_class<'t>(
+    thread: &'t Thread,
+    name: Option<Object>,
+) -> Result<Option<Object<'t>>> {
     let Some(name) = name.map(|name| internal_name(thread, name)) else { return Ok(None) };
     let name = ClassName(Mutf8(&name));
     let class = if dalvik::is_replaced(name) { None } else { Loader::boot().find(thread, name)? };
     class.map(|class| class.mirror(thread)).transpose()
 }
 
-fn find_loaded_class(
-    thread: &Thread,
+fn find_loaded_class<'t>(
+    thread: &'t Thread,
     loader: Object,
     name: Option<Object>,
-) -> Result<Option<Object>> {
+) -> Result<Option<Object<'t>>> {
     let Some(name) = name.map(|name| internal_name(thread, name)) else { return Ok(None) };
     let class = Loader::of(thread, Some(loader)).find_loaded(ClassName(Mutf8(&name)));
     class.map(|class| class.mirror(thread)).transpose()
@@ -172,15 +174,17 @@ fn boot_packages() -> impl Iterator<Item = (&'static [u8], &'static str)> {
     own.filter_map(|class| Some((class.package(), class.module().location()?)))
 }
 
-fn boot_package_location(thread: &Thread, name: Object) -> Result<Option<Object>> {
+fn boot_package_location<'t>(thread: &'t Thread, name: Object) -> Result<Option<Object<'t>>> {
     let name = internal_name(thread, name);
     let package = boot_packages().find(|package| package.0 == name);
     package.map(|(_, location)| strings::new(thread, location)).transpose()
 }
 
-fn boot_package_names(thread: &Thread) -> Result<Object> {
+fn boot_package_names(thread: &Thread) -> Result<Object<'_>> {
     let names: BTreeSet<_> = boot_packages().map(|(name, _)| Mutf8(name)).collect();
-    reflect::array_of(thread, STRING.load(thread)?, names, |name| strings::from_mutf8(thread, name))
+    reflect::array_of(thread, STRING.load(thread)?, names, |thread, name| {
+        strings::from_mutf8(thread, name)
+    })
 }
 
 fn set_boot_unnamed_module(thread: &Thread, module: Object) -> Result<()> {
@@ -189,7 +193,7 @@ fn set_boot_unnamed_module(thread: &Thread, module: Object) -> Result<()> {
 }
 
 /// Shares the mapping that we read classes from. The JDK maps any other image by itself.
-fn map_image(thread: &Thread, path: Object) -> Result<Option<Object>> {
+fn map_image<'t>(thread: &'t Thread, path: Object) -> Result<Option<Object<'t>>> {
     let image = classes::jdk_image();
     let size = i32::try_from(image.bytes().len()).ok();
     let size = size.filter(|_| Path::new(&strings::to_rust(thread, path)) == image.path());

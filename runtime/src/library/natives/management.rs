@@ -20,7 +20,7 @@ pub(super) const NATIVES: &[Native] = natives! {
     }
     "jdk/internal/vm/VMSupport" {
         // Where tools look for the files of all HotSpot processes, whatever `java.io.tmpdir` says.
-        "getVMTemporaryDirectory" => |thread: &Thread| strings::new(thread, "/tmp"),
+        "getVMTemporaryDirectory" => |thread: &'t Thread| strings::new(thread, "/tmp"),
         "initAgentProperties" => management::describe_to_agent,
     }
     "sun/management/ClassLoadingImpl" {
@@ -39,7 +39,9 @@ pub(super) const NATIVES: &[Native] = natives! {
         "getUptime0" => |_: &Thread| Ok(uptime().as_millis() as i64),
         "getVerboseClass" => |_: &Thread| Ok(config().logs_classes.load(Ordering::Relaxed)),
         "getVerboseGC" => |_: &Thread| Ok(heap::is_verbose()),
-        "getVmArguments0" => |thread: &Thread| platform_text::decode_all(thread, &config().vm_options),
+        "getVmArguments0" => |thread: &'t Thread| {
+            platform_text::decode_all(thread, &config().vm_options)
+        },
         "initOptionalSupportFields" => |_: &Thread| {
             SUPPORTED.iter().for_each(|feature| feature.set_static(true));
             Ok(())

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::table::Unused;
 use super::{Native, natives};
 use crate::classes::exception::non_null;
 use crate::classes::jdk::lang::OBJECT;
@@ -16,16 +17,17 @@ use crate::library::{management, reflect};
 
 pub(super) const NATIVES: &[Native] = natives! {
     "com/sun/management/internal/DiagnosticCommandImpl" {
-        "executeDiagnosticCommand" => |thread: &Thread, _: Address, line: Object| {
+        "executeDiagnosticCommand" => |thread: &'t Thread, _: Unused, line: Object| {
             strings::new(thread, &commands::execute(thread, &strings::to_rust(thread, line))?)
         },
-        "getDiagnosticCommandInfo" => |thread: &Thread, _: Address, names: Object| {
-            reflect::array_of(thread, COMMAND_INFO.load(thread)?, names.elements(thread), |name| {
+        "getDiagnosticCommandInfo" => |thread: &'t Thread, _: Unused, names: Object| {
+            let class = COMMAND_INFO.load(thread)?;
+            reflect::array_of(thread, class, names.elements(thread), |thread, name| {
                 let name = strings::to_rust(thread, non_null(thread, name)?);
                 command_info(thread, commands::find(thread, &name)?)
             })
         },
-        "getDiagnosticCommands" => |thread: &Thread| {
+        "getDiagnosticCommands" => |thread: &'t Thread| {
             strings::new_array(thread, &Vec::from_iter(COMMANDS.iter().map(|it| it.name)))
         },
         // Listeners hear of new commands, and there are never any.
@@ -38,24 +40,24 @@ pub(super) const NATIVES: &[Native] = natives! {
 
 const IO_EXCEPTION: Exception = Exception(ClassName::plain("java/io/IOException"));
 
-fn dump_heap(thread: &Thread, _: Address, path: Object, only_live: bool) -> Result<()> {
+fn dump_heap(thread: &Thread, _: Unused, path: Object, only_live: bool) -> Result<()> {
     let path = PathBuf::from(platform_text::encode(thread, path)?);
     let size = management::dump_heap(thread, &path, only_live);
     size.map(drop)
         .map_err(|error| IO_EXCEPTION.throw(thread, format_args!("{}: {error}", path.display())))
 }
 
-fn texts(thread: &Thread, texts: &[Option<&str>]) -> Result<Vec<Value>> {
+fn texts<'t>(thread: &'t Thread, texts: &[Option<&str>]) -> Result<Vec<Value<'t>>> {
     let text = |text: &Option<&str>| text.map(|text| strings::new(thread, text)).transpose();
     texts.iter().map(|it| text(it).map(Value::from)).collect()
 }
 
-fn command_info(thread: &Thread, command: &Command) -> Result<Object> {
+fn command_info<'t>(thread: &'t Thread, command: &Command) -> Result<Object<'t>> {
     let (descriptor, permission) = *COMMAND_INFO_NEW;
     let mut args = texts(thread, &[command.name, command.description, command.impact].map(Some))?;
     args.extend(texts(thread, permission)?);
     let parameters = command.parameter;
-    let parameters = reflect::array_of(thread, OBJECT.load(thread)?, parameters, |it| {
+    let parameters = reflect::array_of(thread, OBJECT.load(thread)?, parameters, |thread, it| {
         argument_info(thread, it)
     })?;
     let is_enabled = true;
@@ -63,7 +65,7 @@ fn command_info(thread: &Thread, command: &Command) -> Result<Object> {
     COMMAND_INFO.construct(thread, descriptor, &args)
 }
 
-fn argument_info(thread: &Thread, parameter: Parameter) -> Result<Object> {
+fn argument_info(thread: &Thread, parameter: Parameter) -> Result<Object<'_>> {
     let is_option = parameter.is_switch();
     let (ty, default, position) =
         if is_option { ("BOOLEAN", Some("false"), -1) } else { ("STRING", None, 0) };

@@ -1,5 +1,6 @@
 //! The management API's view of memory.
 
+use super::table::Unused;
 use super::{Native, natives};
 use crate::classes::strings;
 use crate::ground::config::config;
@@ -16,7 +17,7 @@ pub(super) const NATIVES: &[Native] = natives! {
     }
     "com/sun/management/internal/GcInfoBuilder" {
         "fillGcAttributeInfo" => describe_own_attribute,
-        "getLastGcInfo0" => |thread: &Thread, builder: Object, collector: Object| {
+        "getLastGcInfo0" => |thread: &'t Thread, builder: Object, collector: Object| {
             let last = history().collector(Manager::of_bean(thread, collector)).last;
             last.map(|last| last.object(thread, builder)).transpose()
         },
@@ -34,22 +35,22 @@ pub(super) const NATIVES: &[Native] = natives! {
         "getMemoryManagers0" => Manager::make_beans,
         "getMemoryPools0" => Pool::make_beans,
         "getMemoryUsage0" => total_usage,
-        "setVerboseGC" => |_: &Thread, _: Address, is_on: bool| {
+        "setVerboseGC" => |_: &Thread, _: Unused, is_on: bool| {
             heap::set_verbose(is_on);
             Ok(())
         },
     }
     "sun/management/MemoryManagerImpl" {
-        "getMemoryPools0" => |thread: &Thread, bean| {
+        "getMemoryPools0" => |thread: &'t Thread, bean| {
             let pools = Manager::of_bean(thread, bean).pools();
-            reflect::array_of(thread, POOL_BEAN.load(thread)?, pools, |pool| pool.bean(thread))
+            reflect::array_of(thread, POOL_BEAN.load(thread)?, pools, |thread, pool| pool.bean(thread))
         },
     }
     "sun/management/MemoryPoolImpl" {
         "getCollectionUsage0" => collection_usage,
         "getMemoryManagers0" => managers_of_pool,
         "getPeakUsage0" => peak_usage,
-        "getUsage0" => |thread: &Thread, bean| {
+        "getUsage0" => |thread: &'t Thread, bean| {
             measure()[Pool::of_bean(thread, bean) as usize].object(thread, None)
         },
         "resetPeakUsage0" => |thread: &Thread, bean| {
@@ -68,7 +69,7 @@ pub(super) const NATIVES: &[Native] = natives! {
     }
 };
 
-fn set_notification_enabled(thread: &Thread, _: Address, bean: Object, is_on: bool) -> Result<()> {
+fn set_notification_enabled(thread: &Thread, _: Unused, bean: Object, is_on: bool) -> Result<()> {
     notifications::start(thread)?;
     history().collector(Manager::of_bean(thread, bean)).has_listeners = is_on;
     Ok(())
@@ -76,8 +77,8 @@ fn set_notification_enabled(thread: &Thread, _: Address, bean: Object, is_on: bo
 
 fn describe_own_attribute(
     thread: &Thread,
-    _builder: Address,
-    _collector: Address,
+    _builder: Unused,
+    _collector: Unused,
     _count: i32,
     names: Object,
     types: Object,
@@ -89,7 +90,7 @@ fn describe_own_attribute(
     Ok(())
 }
 
-fn total_usage(thread: &Thread, _: Address, is_heap: bool) -> Result<Object> {
+fn total_usage(thread: &Thread, _: Unused, is_heap: bool) -> Result<Object<'_>> {
     let usages = measure();
     let pools = || Pool::ALL.iter().zip(&usages).filter(|(pool, _)| pool.is_heap() == is_heap);
     let sum = |size: fn(&Usage) -> u64| pools().map(|(_, usage)| size(usage)).sum();
@@ -100,13 +101,13 @@ fn total_usage(thread: &Thread, _: Address, is_heap: bool) -> Result<Object> {
     total.object(thread, is_heap.then(|| config().flags.initial_heap_size.get()))
 }
 
-fn managers_of_pool(thread: &Thread, bean: Object) -> Result<Object> {
+fn managers_of_pool<'t>(thread: &'t Thread, bean: Object) -> Result<Object<'t>> {
     let pool = Pool::of_bean(thread, bean);
     let managers = Manager::ALL.into_iter().filter(|manager| manager.pools().contains(&pool));
-    reflect::array_of(thread, MANAGER_BEAN.load(thread)?, managers, |it| it.bean(thread))
+    reflect::array_of(thread, MANAGER_BEAN.load(thread)?, managers, |thread, it| it.bean(thread))
 }
 
-fn peak_usage(thread: &Thread, bean: Object) -> Result<Object> {
+fn peak_usage<'t>(thread: &'t Thread, bean: Object) -> Result<Object<'t>> {
     let pool = Pool::of_bean(thread, bean);
     let now = measure()[pool as usize];
     let peak = history().peak(pool).unwrap_or(now);
@@ -114,7 +115,7 @@ fn peak_usage(thread: &Thread, bean: Object) -> Result<Object> {
 }
 
 /// It is null for a pool that is never collected, and empty before the first collection.
-fn collection_usage(thread: &Thread, bean: Object) -> Result<Option<Object>> {
+fn collection_usage<'t>(thread: &'t Thread, bean: Object) -> Result<Option<Object<'t>>> {
     let pool = Pool::of_bean(thread, bean);
     let empty = Usage { used: 0, committed: 0, ..measure()[pool as usize] };
     let usage = history().after_collection(pool).unwrap_or(empty);

@@ -22,10 +22,12 @@ pub(super) const NATIVES: &[Native] = natives! {
     }
     "sun/management/ThreadImpl" {
         "dumpThreads0" => dump,
-        "findDeadlockedThreads0" => |thread: &Thread| {
+        "findDeadlockedThreads0" => |thread: &'t Thread| {
             deadlocked(thread, &[ObstacleKind::Entering, ObstacleKind::Parking])
         },
-        "findMonitorDeadlockedThreads0" => |thread: &Thread| deadlocked(thread, &[ObstacleKind::Entering]),
+        "findMonitorDeadlockedThreads0" => |thread: &'t Thread| {
+            deadlocked(thread, &[ObstacleKind::Entering])
+        },
         "getThreadAllocatedMemory0" => |thread: &Thread, id| measure_one(thread, id, |it| it.allocated_bytes()),
         "getThreadAllocatedMemory1" => |thread: &Thread, ids, out| measure(thread, ids, out, |it| it.allocated_bytes()),
         "getThreadInfo1" => |thread: &Thread, ids: Object, depth: i32, out: Object| {
@@ -39,7 +41,7 @@ pub(super) const NATIVES: &[Native] = natives! {
         "getThreadUserCpuTime1" => |thread: &Thread, ids, out| measure(thread, ids, out, user_time),
         "getThreads" => super::threads::all_threads,
         "getTotalThreadAllocatedMemory" => |thread: &Thread| {
-            Ok(thread.stop_the_world(threads::total_allocated_bytes))
+            Ok(thread.stop_the_world(|all| threads::total_allocated_bytes(all)))
         },
         // The JDK asks only for all threads.
         "resetContentionTimes0" => |thread: &Thread| {
@@ -82,15 +84,16 @@ fn set(switch: &AtomicBool, is_on: bool) -> Result<()> {
 }
 
 fn total_time(thread: &Thread) -> i64 {
-    thread.statistics.cpu_time(CpuClock::Total)
+    thread.peer().cpu_time(CpuClock::Total)
 }
 
 fn user_time(thread: &Thread) -> i64 {
-    thread.statistics.cpu_time(CpuClock::User)
+    thread.peer().cpu_time(CpuClock::User)
 }
 
 fn figures(thread: &Thread, ids: &[i64], figure: fn(&Thread) -> i64) -> Vec<i64> {
-    let of = |member: Option<Member<'_>>| member.map_or(UNKNOWN, |member| figure(member.thread));
+    let of =
+        |member: Option<Member<'_, '_>>| member.map_or(UNKNOWN, |member| figure(member.thread));
     World::stop(thread, |world| world.with_ids(ids).into_iter().map(of).collect())
 }
 
@@ -104,13 +107,13 @@ fn measure(thread: &Thread, ids: Object, out: Object, figure: fn(&Thread) -> i64
 }
 
 /// Without ids it takes all threads, and with a negative depth whole stacks.
-fn dump(
-    thread: &Thread,
+fn dump<'t>(
+    thread: &'t Thread,
     ids: Option<Object>,
     with_monitors: bool,
     with_synchronizers: bool,
     depth: i32,
-) -> Result<Object> {
+) -> Result<Object<'t>> {
     let ids = ids.map(Object::to_vec::<i64>);
     // One of the JDK's ways here does not check them.
     if let Some(id) = ids.iter().flatten().find(|&&id| id <= 0) {
@@ -124,7 +127,7 @@ fn dump(
         let mut camera = world.camera(depth.try_into().unwrap_or(usize::MAX), locks);
         members.into_iter().map(|member| member.map(&mut camera)).collect()
     });
-    reflect::array_of(thread, THREAD_INFO.load(thread)?, snapshots, |snapshot| {
+    reflect::sparse_array_of(thread, THREAD_INFO.load(thread)?, snapshots, |thread, snapshot| {
         let Some(mut snapshot) = snapshot else { return Ok(None) };
         snapshot.monitors.retain(|_| with_monitors);
         snapshot.synchronizers.retain(|_| with_synchronizers);
@@ -132,14 +135,19 @@ fn dump(
     })
 }
 
-fn thread_info(thread: &Thread, snapshot: Snapshot) -> Result<Object> {
+fn thread_info<'t>(thread: &'t Thread, snapshot: Snapshot) -> Result<Object<'t>> {
     let flag = |is_set, flag| if is_set { flag } else { 0 };
     let state = snapshot.status as i32
         | flag(snapshot.is_suspended, state_flags::SUSPENDED)
         | flag(snapshot.is_in_native, state_flags::IN_NATIVE);
     let millis = |time: Option<Duration>| time.map_or(UNKNOWN, |time| time.as_millis() as i64);
-    let objects =
-        |objects| reflect::array_of(thread, OBJECT.load(thread)?, objects, Ok::<Object, _>);
+    let objects = |objects: Vec<_>| {
+        instances::new_object_array(
+            thread,
+            OBJECT.load(thread)?,
+            &Vec::from_iter(objects.into_iter().map(Some)),
+        )
+    };
     let (monitors, depths): (_, Vec<_>) = (snapshot.monitors.into_iter())
         .map(|(monitor, depth)| (monitor, depth.map_or(UNKNOWN_DEPTH, |depth| depth as i32)))
         .unzip();
@@ -161,7 +169,7 @@ fn thread_info(thread: &Thread, snapshot: Snapshot) -> Result<Object> {
 }
 
 /// Null if there are none. The API leaves out cycles that have a virtual thread.
-fn deadlocked(thread: &Thread, kinds: &[ObstacleKind]) -> Result<Option<Object>> {
+fn deadlocked<'t>(thread: &'t Thread, kinds: &[ObstacleKind]) -> Result<Option<Object<'t>>> {
     let found: Vec<_> = World::stop(thread, |world| {
         let cycles = world.deadlocks(kinds).into_iter();
         let cycles = cycles.filter(|cycle| cycle.iter().all(|it| is_listed(thread, it.object)));
@@ -172,7 +180,7 @@ fn deadlocked(thread: &Thread, kinds: &[ObstacleKind]) -> Result<Option<Object>>
 }
 
 /// What `dumpThreads` prints from JDK 25 on. It is null for a thread that is not alive.
-fn snapshot_object(thread: &Thread, target: Object) -> Result<Option<Object>> {
+fn snapshot_object<'t>(thread: &'t Thread, target: Object) -> Result<Option<Object<'t>>> {
     let taken = World::stop(thread, |world| {
         let member = world.members.iter().copied().find(|member| member.object.is(target));
         member.map(world.camera(usize::MAX, Locks::OfFrames))
@@ -180,7 +188,7 @@ fn snapshot_object(thread: &Thread, target: Object) -> Result<Option<Object>> {
     let Some(Snapshot { status, frames, monitors, obstacle, .. }) = taken else { return Ok(None) };
     let class = snapshot::LOCK.initialize(thread)?;
     let placed = monitors.into_iter().filter_map(|(monitor, depth)| Some((monitor, depth?)));
-    let locks = reflect::array_of(thread, class, placed, |(monitor, depth)| {
+    let locks = reflect::array_of(thread, class, placed, |thread, (monitor, depth)| {
         let lock = instances::new_object(thread, class)?;
         snapshot::LOCK_OBJECT.set(lock, monitor);
         snapshot::LOCK_DEPTH.set(lock, depth as i32);

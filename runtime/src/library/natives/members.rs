@@ -27,28 +27,32 @@ pub(super) const NATIVES: &[Native] = natives! {
     }
 };
 
-fn parameters(thread: &Thread, this: Object) -> Result<Option<Object>> {
+fn parameters<'t>(thread: &'t Thread, this: Object) -> Result<Option<Object<'t>>> {
     let method = reflect::method_of(thread, this);
     let rows = method.declared().metadata().and_then(|attributes| attributes.parameters());
     // The JDK turns this exception into `MalformedParametersException`.
     let rows = rows.map_err(|error| Exception::ILLEGAL_ARGUMENT.throw(thread, error))?;
     let Some(rows) = rows else { return Ok(None) };
-    let parameters =
-        reflect::array_of(thread, PARAMETER.load(thread)?, (0..).zip(rows), |(index, row)| {
+    let parameters = reflect::array_of(
+        thread,
+        PARAMETER.load(thread)?,
+        (0..).zip(rows),
+        |thread, (index, row)| {
             let name = reflect::optional_string(thread, row.name)?;
             let args = [name.into(), row.flags.into(), this.into(), Value::Int(index)];
             PARAMETER.construct(thread, NEW_PARAMETER, &args)
-        });
+        },
+    );
     parameters.map(Some)
 }
 
-fn method_type_annotations(thread: &Thread, this: Object) -> Result<Option<Object>> {
+fn method_type_annotations<'t>(thread: &'t Thread, this: Object) -> Result<Option<Object<'t>>> {
     let method = reflect::method_of(thread, this);
     let attributes = method.class().well_formed(thread, method.declared().metadata())?;
     attribute_bytes(thread, attributes, TYPE_ANNOTATIONS)
 }
 
-fn field_type_annotations(thread: &Thread, this: Object) -> Result<Option<Object>> {
+fn field_type_annotations<'t>(thread: &'t Thread, this: Object) -> Result<Option<Object<'t>>> {
     let field = reflect::field_of(thread, this);
     let attributes = field.class.well_formed(thread, field.declared().metadata())?;
     attribute_bytes(thread, attributes, TYPE_ANNOTATIONS)

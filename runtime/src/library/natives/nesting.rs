@@ -14,7 +14,7 @@ pub(super) const NATIVES: &[Native] = natives! {
         "getSimpleBinaryName0" => simple_name,
         "getEnclosingMethod0" => enclosing_method,
         "getDeclaredClasses0" => member_classes,
-        "getNestHost0" => |thread: &Thread, this: Class| this.nest_host(thread)?.mirror(thread),
+        "getNestHost0" => |thread: &'t Thread, this: Class| this.nest_host(thread)?.mirror(thread),
         "getNestMembers0" => nest_members,
         "getPermittedSubclasses0" => permitted_subclasses,
     }
@@ -25,17 +25,17 @@ pub(super) const NATIVES: &[Native] = natives! {
 
 const VM_ERROR: Exception = Exception(ClassName::plain("java/lang/VirtualMachineError"));
 
-fn declaring_class(thread: &Thread, this: Class) -> Result<Option<Object>> {
+fn declaring_class(thread: &Thread, this: Class) -> Result<Option<Object<'_>>> {
     let outer = this.nesting(thread)?.and_then(|row| row.outer);
     outer.map(|outer| this.loader().load(thread, outer)?.mirror(thread)).transpose()
 }
 
-fn simple_name(thread: &Thread, this: Class) -> Result<Option<Object>> {
+fn simple_name(thread: &Thread, this: Class) -> Result<Option<Object<'_>>> {
     optional_string(thread, this.nesting(thread)?.and_then(|row| row.name))
 }
 
 /// The class, and the name and descriptor of any method.
-fn enclosing_method(thread: &Thread, this: Class) -> Result<Option<Object>> {
+fn enclosing_method(thread: &Thread, this: Class) -> Result<Option<Object<'_>>> {
     let Some(enclosure) = this.metadata(thread, Attributes::enclosure)? else { return Ok(None) };
     let class = this.loader().load(thread, enclosure.class)?.mirror(thread)?;
     let (name, descriptor) = enclosure.method.unzip();
@@ -43,7 +43,7 @@ fn enclosing_method(thread: &Thread, this: Class) -> Result<Option<Object>> {
     instances::new_object_array(thread, OBJECT.load(thread)?, &parts).map(Some)
 }
 
-fn member_classes(thread: &Thread, this: Class) -> Result<Object> {
+fn member_classes(thread: &Thread, this: Class) -> Result<Object<'_>> {
     let rows = this.metadata(thread, Attributes::inner_classes)?.into_iter();
     let members = rows.filter(|row| row.outer.is_some_and(|outer| this.is_named(outer)));
     let members = members.map(|row| this.loader().load(thread, row.class));
@@ -54,7 +54,7 @@ fn are_nest_mates(thread: &Thread, one: Class, other: Class) -> Result<bool> {
     Ok(one.nest_host(thread)? == other.nest_host(thread)?)
 }
 
-fn nest_members(thread: &Thread, this: Class) -> Result<Object> {
+fn nest_members(thread: &Thread, this: Class) -> Result<Object<'_>> {
     let host = this.nest_host(thread)?;
     let members = loadable(thread, host, "NestMembers")?.unwrap_or_default();
     let members =
@@ -63,7 +63,7 @@ fn nest_members(thread: &Thread, this: Class) -> Result<Object> {
     mirrors(thread, [host].into_iter().chain(members))
 }
 
-fn permitted_subclasses(thread: &Thread, this: Class) -> Result<Option<Object>> {
+fn permitted_subclasses(thread: &Thread, this: Class) -> Result<Option<Object<'_>>> {
     if this.parsed().is_none_or(|parsed| parsed.permitted_subclasses().is_none()) {
         return Ok(None);
     }

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 use std::time::Instant;
 
+use super::table::Unused;
 use super::{Native, natives};
 use crate::classes::jdk::lang::direct_buffer;
 use crate::library::prelude::*;
@@ -12,7 +13,7 @@ pub(super) const NATIVES: &[Native] = natives! {
         "attach" => refuse_attaching,
         "attach0" => refuse_attaching,
         "createByteArray" => create_bytes,
-        "createLong" => |thread: &Thread, _: Address, _: Object, _: i32, _: i32, value: i64| {
+        "createLong" => |thread: &'t Thread, _: Unused, _: Object, _: i32, _: i32, value: i64| {
             counter(thread, Box::leak(Box::new([value])))
         },
         // Nothing was ever attached.
@@ -32,21 +33,21 @@ fn refuse_attaching(thread: &Thread) -> Result<()> {
     Err(Exception::ILLEGAL_ARGUMENT.throw(thread, "oatmill neither shares nor reads perf counters"))
 }
 
-fn create_bytes(
-    thread: &Thread,
-    _perf: Address,
+fn create_bytes<'t>(
+    thread: &'t Thread,
+    _perf: Unused,
     _name: Object,
     _variability: i32,
     _units: i32,
     value: Object,
     capacity: i32,
-) -> Result<Object> {
+) -> Result<Object<'t>> {
     let mut bytes = value.to_vec::<u8>();
     bytes.resize(bytes.len().max(capacity.try_into().unwrap_or(0)), 0);
     counter(thread, bytes.leak())
 }
 
-fn counter<T>(thread: &Thread, memory: &'static mut [T]) -> Result<Object> {
+fn counter<'t, T>(thread: &'t Thread, memory: &'static mut [T]) -> Result<Object<'t>> {
     direct_buffer(
         thread,
         memory.as_mut_ptr().expose_provenance() as i64,

@@ -41,14 +41,16 @@ pub(super) const NATIVES: &[Native] = natives! {
     }
     "jdk/internal/misc/VM" {
         "getNanoTimeAdjustment" => nano_time_adjustment,
-        "getRuntimeArguments" => |thread: &Thread| platform_text::decode_all(thread, &config().vm_options),
+        "getRuntimeArguments" => |thread: &'t Thread| {
+            platform_text::decode_all(thread, &config().vm_options)
+        },
         "initialize" => |_: &Thread| Ok(()),
         "latestUserDefinedLoader0" => latest_user_defined_loader,
     }
 };
 
 fn halt(thread: &Thread, status: i32) -> Result<()> {
-    thread.blocking(|| {
+    thread.blocking_with(|thread| {
         crate::library::ending::wind_up(thread);
         std::process::exit(status)
     })
@@ -65,7 +67,7 @@ fn nano_time_adjustment(_: &Thread, seconds: i64) -> Result<i64> {
     Ok(if adjustment.abs() < second << 32 { adjustment as i64 } else { -1 })
 }
 
-fn latest_user_defined_loader(thread: &Thread) -> Result<Option<Object>> {
+fn latest_user_defined_loader(thread: &Thread) -> Result<Option<Object<'_>>> {
     Ok(thread.walk(|frame| {
         let loader = frame.method.class().loader().object(thread);
         loader

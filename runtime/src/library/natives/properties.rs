@@ -11,7 +11,7 @@ pub(super) const NATIVES: &[Native] = natives! {
 };
 
 /// Names and values in turn.
-fn vm_properties(thread: &Thread) -> Result<Object> {
+fn vm_properties(thread: &Thread) -> Result<Object<'_>> {
     let is_withheld = properties::boots_impersonally() && properties::are_unmade(thread);
     let all = if is_withheld { properties::impersonal() } else { properties::real() };
     platform_text::decode_all(thread, &Vec::from_iter(all.iter().flat_map(<[_; 2]>::from)))

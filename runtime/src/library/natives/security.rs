@@ -30,18 +30,18 @@ pub(super) const NATIVES: &[Native] = natives! {
     }
 };
 
-fn caller_class(thread: &Thread) -> Result<Option<Object>> {
+fn caller_class(thread: &Thread) -> Result<Option<Object<'_>>> {
     // The first frame is this native's, and the second is that of the method which asks.
     let mut depths = 0..;
     let callers = thread.frames(1, |method| depths.next() >= Some(2) && !method.is_forwarder());
     callers.first().map(|frame| frame.method.class().mirror(thread)).transpose()
 }
 
-fn protection_domain(thread: &Thread, class: Class) -> Result<Option<Object>> {
+fn protection_domain(thread: &Thread, class: Class) -> Result<Option<Object<'_>>> {
     Ok(class.protection_domain(thread))
 }
 
-fn signers(thread: &Thread, this: Class) -> Result<Option<Object>> {
+fn signers(thread: &Thread, this: Class) -> Result<Option<Object<'_>>> {
     let copy = |signers: Object| {
         let component = signers.class().component().expect("the signers are an array");
         instances::new_object_array(thread, component, &signers.elements(thread))
@@ -57,7 +57,7 @@ fn set_signers(_: &Thread, this: Class, signers: Option<Object>) -> Result<()> {
 }
 
 /// The domains on the stack as far as the innermost privileged action, whose caller's is the last.
-fn stack_context(thread: &Thread) -> Result<Option<Object>> {
+fn stack_context(thread: &Thread) -> Result<Option<Object<'_>>> {
     let controller = ACCESS_CONTROLLER.loaded();
     let mut classes = Vec::new();
     let privileged_depth = thread.walk(|frame| {
@@ -83,7 +83,11 @@ fn stack_context(thread: &Thread) -> Result<Option<Object>> {
     }
     let context = instances::new_object(thread, CONTEXT.initialize(thread)?)?;
     if !domains.is_empty() {
-        let domains = reflect::array_of(thread, DOMAIN.load(thread)?, domains, Ok)?;
+        let domains = instances::new_object_array(
+            thread,
+            DOMAIN.load(thread)?,
+            &Vec::from_iter(domains.into_iter().map(Some)),
+        )?;
         jdk::CONTEXT_DOMAINS.set(context, domains);
     }
     jdk::CONTEXT_IS_PRIVILEGED.set(context, privileged_depth.is_some());
@@ -92,12 +96,12 @@ fn stack_context(thread: &Thread) -> Result<Option<Object>> {
     Ok(Some(context))
 }
 
-fn inherited_context(thread: &Thread) -> Result<Value> {
+fn inherited_context(thread: &Thread) -> Result<Value<'_>> {
     let current = thread.java_thread(thread);
     Ok(current.map_or(Value::NULL, |current| jdk::THREAD_CONTEXT.get(thread, current)))
 }
 
-fn class_context(thread: &Thread, this: Object) -> Result<Object> {
+fn class_context<'t>(thread: &'t Thread, this: Object) -> Result<Object<'t>> {
     if jdk::MANAGER_INITIALIZED.get(thread, this).int() == 0 {
         let security = Exception(ClassName::plain("java/lang/SecurityException"));
         return Err(security.throw(thread, "security manager not initialized."));

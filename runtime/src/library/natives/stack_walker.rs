@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::VecDeque;
 
+use super::table::Unused;
 use super::{Native, natives};
 use crate::execution::stack::JavaFrame;
 use crate::library::jdk::stack_trace as jdk;
@@ -15,25 +16,25 @@ use crate::library::stack_trace::{self, frame_info};
 pub(super) const NATIVES: &[Native] = natives! {
     "java/lang/StackStreamFactory$AbstractStackWalker" {
         "callStackWalk(JIII[Ljava/lang/Object;)Ljava/lang/Object;" =>
-            |thread: &Thread, this, mode, skipped, count, start, buffer| {
+            |thread: &'t Thread, this, mode, skipped, count, start, buffer| {
                 start_walk(thread, this, skipped, Batch { mode, buffer, start, count })
             },
         "callStackWalk(JILjdk/internal/vm/ContinuationScope;Ljdk/internal/vm/Continuation;\
          II[Ljava/lang/Object;)Ljava/lang/Object;" =>
-            |thread: &Thread, this, mode, skipped, _: Address, _: Address, count, start, buffer| {
+            |thread: &'t Thread, this, mode, skipped, _: Unused, _: Unused, count, start, buffer| {
                 start_walk(thread, this, skipped, Batch { mode, buffer, start, count })
             },
         "callStackWalk(IILjdk/internal/vm/ContinuationScope;Ljdk/internal/vm/Continuation;\
          II[Ljava/lang/Object;)Ljava/lang/Object;" =>
-            |thread: &Thread, this, mode, skipped, _: Address, _: Address, size: i32, start, buffer| {
+            |thread: &'t Thread, this, mode, skipped, _: Unused, _: Unused, size: i32, start, buffer| {
                 start_walk(thread, this, skipped, Batch { mode, buffer, start, count: size - start })
             },
         "fetchStackFrames(JJII[Ljava/lang/Object;)I" =>
-            |thread: &Thread, _: Address, mode, anchor, count, start, buffer| {
+            |thread: &Thread, _: Unused, mode, anchor, count, start, buffer| {
                 Ok(start + Batch { mode, buffer, start, count }.fill(thread, anchor)?)
             },
         "fetchStackFrames(IJIII[Ljava/lang/Object;)I" =>
-            |thread: &Thread, _: Address, mode, anchor, _: i32, size: i32, start, buffer| {
+            |thread: &Thread, _: Unused, mode, anchor, _: i32, size: i32, start, buffer| {
                 Batch { mode, buffer, start, count: size - start }.fill(thread, anchor)
             },
     }
@@ -52,14 +53,19 @@ type Walks = RefCell<Vec<VecDeque<JavaFrame>>>;
 
 /// A request for at most `count` frames, which go in the buffer from `start` on.
 #[derive(Clone, Copy)]
-struct Batch {
+struct Batch<'t> {
     mode: i32,
-    buffer: Object,
+    buffer: Object<'t>,
     start: i32,
     count: i32,
 }
 
-fn start_walk(thread: &Thread, this: Object, skipped: i32, first: Batch) -> Result<Value> {
+fn start_walk<'t>(
+    thread: &'t Thread,
+    this: Object,
+    skipped: i32,
+    first: Batch,
+) -> Result<Value<'t>> {
     if first.mode & walk_mode::LIVE_FRAMES != 0 {
         let message = "oatmill has no LiveStackFrame, as its frames keep only the values in use";
         return Err(Exception::UNSUPPORTED_OPERATION.throw(thread, message));
@@ -82,7 +88,7 @@ fn start_walk(thread: &Thread, this: Object, skipped: i32, first: Batch) -> Resu
     result
 }
 
-impl Batch {
+impl Batch<'_> {
     /// Takes the next frames of a walk, and returns how many there were.
     fn fill(self, thread: &Thread, anchor: i64) -> Result<i32> {
         let Self { mode, buffer, start, count } = self;

@@ -2,6 +2,7 @@
 //!
 //! After the thread it takes any receiver, then each parameter; a static one gets no class. It may
 //! leave out parameters at the end. An `Object` or a `Class` throws for null, and an `Option` does not.
+//! A closure that returns a handle names the call's lifetime, as in `|thread: &'t Thread|`.
 
 use crate::classes::Builtin;
 use crate::classes::exception::non_null;
@@ -21,23 +22,40 @@ macro_rules! natives {
         &[$($($crate::library::natives::Native {
             class: $class,
             method: $method,
-            body: |thread, args| $crate::library::natives::NativeFn::call_with($function, thread, args),
+            body: {
+                #[allow(clippy::needless_lifetimes, reason = "a closure may name it")]
+                unsafe fn body<'t>(thread: &'t Thread, args: &[u64]) -> Result<u64> {
+                    let function = $function;
+                    // SAFETY: a native takes the parameters that its method has.
+                    unsafe { $crate::library::natives::NativeFn::call_with(function, thread, args) }
+                }
+                body
+            },
         },)*)*]
     };
 }
 pub(crate) use natives;
 
+/// A parameter that a native has no use for.
+#[derive(Clone, Copy)]
+pub(crate) struct Unused;
+
 /// A type that a native can take.
-pub(crate) trait Param: Sized {
-    fn from_word(thread: &Thread, word: u64) -> Result<Self>;
+pub(crate) trait Param<'t>: Sized {
+    /// # Safety
+    ///
+    /// A word for a reference is one, and no safepoint has come since it was taken.
+    unsafe fn from_word(thread: &'t Thread, word: u64) -> Result<Self>;
 }
 
 macro_rules! params {
     ($($ty:ty: |$thread:pat_param, $word:ident| $value:expr;)*) => {$(
-        impl Param for $ty {
+        impl<'t> Param<'t> for $ty {
             #[inline]
-            fn from_word($thread: &Thread, $word: u64) -> Result<Self> {
-                Ok($value)
+            unsafe fn from_word($thread: &'t Thread, $word: u64) -> Result<Self> {
+                #[allow(unused_unsafe, reason = "numbers need none")]
+                // SAFETY: the caller vouches for the word.
+                Ok(unsafe { $value })
             }
         }
     )*};
@@ -53,45 +71,53 @@ params! {
     f32: |_, word| f32::from_bits(word as u32);
     f64: |_, word| f64::from_bits(word);
     // For a native that reaches no safepoint while it uses the reference.
+    Unused: |_, _word| Unused;
     Address: |_, word| Address(word as u32);
-    Option<Object>: |thread, word| thread.handle(Address(word as u32));
-    Object: |thread, word| non_null(thread, Param::from_word(thread, word)?)?;
-    Option<Class>: |thread, word| thread.handle(Address(word as u32)).map(Class::of_mirror);
+    Option<Object<'t>>: |thread, word| thread.handle_at(word as u32);
+    Object<'t>: |thread, word| non_null(thread, Param::from_word(thread, word)?)?;
+    Option<Class>: |thread, word| thread.handle_at(word as u32).map(Class::of_mirror);
     Class: |thread, word| Class::of_mirror(Param::from_word(thread, word)?);
 }
 
 /// A function that can be a native's body.
-pub(crate) trait NativeFn<Params> {
+pub(crate) trait NativeFn<'t, Params> {
     /// How many words it takes.
     const ARITY: usize;
 
-    fn call_with(self, thread: &Thread, args: &[u64]) -> Result<u64>;
+    /// # Safety
+    ///
+    /// As for [`Param::from_word`], for each word.
+    unsafe fn call_with(self, thread: &'t Thread, args: &[u64]) -> Result<u64>;
 }
 
 /// A body for a method that has a receiver in some releases only. It takes every parameter.
 pub(crate) struct WithoutReceiver<Body>(pub(crate) Body);
 
-impl<Body: NativeFn<Params>, Params> NativeFn<Params> for WithoutReceiver<Body> {
+impl<'t, Body: NativeFn<'t, Params>, Params> NativeFn<'t, Params> for WithoutReceiver<Body> {
     const ARITY: usize = Body::ARITY;
 
-    fn call_with(self, thread: &Thread, args: &[u64]) -> Result<u64> {
-        self.0.call_with(thread, &args[args.len() - Self::ARITY..])
+    unsafe fn call_with(self, thread: &'t Thread, args: &[u64]) -> Result<u64> {
+        // SAFETY: it has the same contract.
+        unsafe { self.0.call_with(thread, &args[args.len() - Self::ARITY..]) }
     }
 }
 
 macro_rules! arities {
     () => {};
     ($_:ident $($param:ident)*) => {
-        impl<Body, R: Into<Value>, $($param: Param),*> NativeFn<($($param,)*)> for Body
+        impl<'t, Body, R: Into<Value<'t>>, $($param: Param<'t>),*> NativeFn<'t, ($($param,)*)> for Body
         where
-            Body: FnOnce(&Thread, $($param),*) -> Result<R>,
+            Body: FnOnce(&'t Thread, $($param),*) -> Result<R>,
         {
             const ARITY: usize = <[&str]>::len(&[$(stringify!($param)),*]);
 
             #[inline]
-            fn call_with(self, thread: &Thread, args: &[u64]) -> Result<u64> {
+            unsafe fn call_with(self, thread: &'t Thread, args: &[u64]) -> Result<u64> {
                 let _words = &mut args.iter().copied();
-                let result = self(thread, $($param::from_word(thread, _words.next().expect("an argument"))?),*)?;
+                // SAFETY: taking a parameter is no safepoint unless it throws.
+                let result = self(thread, $(unsafe {
+                    $param::from_word(thread, _words.next().expect("an argument"))?
+                }),*)?;
                 Ok(result.into().word())
             }
         }

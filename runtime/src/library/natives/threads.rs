@@ -4,6 +4,7 @@ use std::time::{Duration, SystemTime};
 
 use rustc_hash::FxHashMap;
 
+use super::table::Unused;
 use super::{Native, natives};
 use crate::classes::jdk::lang::THREAD;
 use crate::classes::{instances, strings};
@@ -68,7 +69,7 @@ pub(super) const NATIVES: &[Native] = natives! {
     }
 };
 
-fn current(thread: &Thread) -> Result<Option<Object>> {
+fn current(thread: &Thread) -> Result<Option<Object<'_>>> {
     Ok(thread.java_thread(thread))
 }
 
@@ -77,8 +78,9 @@ fn current(thread: &Thread) -> Result<Option<Object>> {
 fn make_id_counter(thread: &Thread) -> Result<i64> {
     let main = thread.java_thread(thread).expect("`main` has its object");
     let counter = memory::allocate_vital_record(size_of::<i64>() as u32);
-    counter.set(0, THREAD_ID.get(thread, main).long() + 1);
-    Ok(counter.0.into())
+    // SAFETY: the record is new, and has that size.
+    unsafe { counter.address().write(0, THREAD_ID.get(thread, main).long() + 1) };
+    Ok(counter.bits().into())
 }
 
 fn timeout(thread: &Thread, millis: i64) -> Result<Duration> {
@@ -117,7 +119,7 @@ fn interrupt(thread: &Thread, target: Object) -> Result<()> {
 }
 
 /// The time is in milliseconds since the epoch, or else in nanoseconds from now with zero for ever.
-fn park(thread: &Thread, _: Address, is_absolute: bool, time: i64) -> Result<()> {
+fn park(thread: &Thread, _: Unused, is_absolute: bool, time: i64) -> Result<()> {
     let amount = u64::try_from(time).unwrap_or(0);
     let timeout = if is_absolute {
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
@@ -129,14 +131,14 @@ fn park(thread: &Thread, _: Address, is_absolute: bool, time: i64) -> Result<()>
     thread.obey()
 }
 
-fn unpark(thread: &Thread, _: Address, target: Option<Object>) -> Result<()> {
+fn unpark(thread: &Thread, _: Unused, target: Option<Object>) -> Result<()> {
     if let Some(target) = target {
         java_threads::unpark(thread, target);
     }
     Ok(())
 }
 
-pub(super) fn all_threads(thread: &Thread) -> Result<Object> {
+pub(super) fn all_threads(thread: &Thread) -> Result<Object<'_>> {
     let objects: Vec<_> = thread.stop_the_world(|all| {
         let objects = all.iter().filter_map(|other| other.java_thread(thread));
         objects.filter(|&object| is_listed(thread, object)).map(Some).collect()
@@ -144,17 +146,20 @@ pub(super) fn all_threads(thread: &Thread) -> Result<Object> {
     instances::new_object_array(thread, THREAD.load(thread)?, &objects)
 }
 
-fn dump_threads(thread: &Thread, targets: Object) -> Result<Object> {
+fn dump_threads<'t>(thread: &'t Thread, targets: Object) -> Result<Object<'t>> {
     let traces = stack_traces(thread, targets.elements(thread))?;
     instances::new_object_array(thread, stack_trace::elements(thread, &[])?.class(), &traces)
 }
 
-fn stack_trace(thread: &Thread, target: Object) -> Result<Option<Object>> {
+fn stack_trace<'t>(thread: &'t Thread, target: Object) -> Result<Option<Object<'t>>> {
     Ok(stack_traces(thread, vec![Some(target)])?[0])
 }
 
 /// A stack trace for each thread, or null for one that is not alive.
-fn stack_traces(thread: &Thread, targets: Vec<Option<Object>>) -> Result<Vec<Option<Object>>> {
+fn stack_traces<'t>(
+    thread: &'t Thread,
+    targets: Vec<Option<Object>>,
+) -> Result<Vec<Option<Object<'t>>>> {
     let stacks: Vec<_> = thread.stop_the_world(|all| {
         let by_number: FxHashMap<_, _> = all.iter().map(|other| (other.number, other)).collect();
         let stack = |target: Option<Object>| {

@@ -22,7 +22,7 @@ pub(super) const NATIVES: &[Native] = natives! {
     }
 };
 
-fn fill_in_stack_trace(thread: &Thread, this: Object) -> Result<Object> {
+fn fill_in_stack_trace<'t>(thread: &'t Thread, this: Object<'t>) -> Result<Object<'t>> {
     if !config().flags.stack_trace_in_throwable.get() {
         return Ok(this);
     }
@@ -39,7 +39,7 @@ fn init_elements(
     Backtrace { frames, .. }: Backtrace,
 ) -> Result<()> {
     (0..elements.length()).zip(frames).try_for_each(|(index, frame)| {
-        thread.scope(|| {
+        thread.scope(|thread| {
             stack_trace::fill_element(
                 thread,
                 non_null(thread, elements.element(thread, index))?,
@@ -49,7 +49,7 @@ fn init_elements(
     })
 }
 
-fn null_pointer_message(thread: &Thread, this: Object) -> Result<Option<Object>> {
+fn null_pointer_message<'t>(thread: &'t Thread, this: Object) -> Result<Option<Object<'t>>> {
     let Backtrace { is_top_hidden, frames } = Backtrace::load(thread, this);
     let is_wanted = !is_top_hidden && config().flags.show_code_details.get();
     let message = frames.first().filter(|_| is_wanted).and_then(|frame| {

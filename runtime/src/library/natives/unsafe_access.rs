@@ -9,6 +9,7 @@ use std::{mem, ptr, slice};
 
 use oatmill_model::layout::STATIC_OFFSET;
 
+use super::table::Unused;
 use super::{Native, natives};
 use crate::ground::limits;
 use crate::library::prelude::*;
@@ -76,12 +77,17 @@ pub(super) const NATIVES: &[Native] = natives! {
 };
 
 /// The receiver, which means nothing.
-pub(super) type This = Address;
+pub(super) type This = Unused;
 
 #[inline]
 fn place<T>(base: Address, offset: i64) -> *mut T {
     let start = if offset & STATIC_OFFSET == 0 { i64::from(base.0) } else { -STATIC_OFFSET };
     ptr::with_exposed_provenance_mut(start.wrapping_add(offset) as usize)
+}
+
+fn handle(thread: &Thread, object: Address) -> Option<Object<'_>> {
+    // SAFETY: the caller of `Unsafe` vouches that it has just loaded a reference.
+    unsafe { thread.handle_at(object.0) }
 }
 
 /// The write barrier. Only the low 4 GiB can hold a reference.
@@ -183,13 +189,13 @@ fn get_reference(
     this: This,
     base: Address,
     offset: i64,
-) -> Result<Option<Object>> {
-    Ok(thread.handle(get_volatile(thread, this, base, offset)?))
+) -> Result<Option<Object<'_>>> {
+    Ok(handle(thread, get_volatile(thread, this, base, offset)?))
 }
 
 /// Reads a reference that takes a whole word.
-fn get_uncompressed(thread: &Thread, this: This, address: i64) -> Result<Option<Object>> {
-    Ok(thread.handle(Address(get::<i64>(thread, this, Address::NULL, address)? as u32)))
+fn get_uncompressed(thread: &Thread, this: This, address: i64) -> Result<Option<Object<'_>>> {
+    Ok(handle(thread, Address(get::<i64>(thread, this, Address::NULL, address)? as u32)))
 }
 
 fn put_reference(
@@ -210,9 +216,9 @@ fn exchange_reference(
     offset: i64,
     old: Address,
     new: Address,
-) -> Result<Option<Object>> {
+) -> Result<Option<Object<'_>>> {
     mark_card(base, offset);
-    Ok(thread.handle(exchange(thread, this, base, offset, old, new)?))
+    Ok(handle(thread, exchange(thread, this, base, offset, old, new)?))
 }
 
 fn compare_and_set_reference(

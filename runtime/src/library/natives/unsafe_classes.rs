@@ -23,7 +23,7 @@ pub(super) const NATIVES: &[Native] = natives! {
         "arrayIndexScale0" => array_scale,
         "shouldBeInitialized0" => |_: &Thread, _: This, class: Class| Ok(!class.is_initialized()),
         "ensureClassInitialized0" => |thread: &Thread, _: This, class: Class| class.initialize(thread),
-        "allocateInstance" => |thread: &Thread, _: This, class| reflect::allocate(thread, class),
+        "allocateInstance" => |thread: &'t Thread, _: This, class| reflect::allocate(thread, class),
         "defineClass0" => define_class,
         "throwException" => throw,
         "getLoadAverage0" => load_average,
@@ -38,7 +38,7 @@ pub(super) const NATIVES: &[Native] = natives! {
 pub(super) fn offset(thread: &Thread, field: Field) -> i64 {
     field.expose(thread);
     match field.declared().is_static() {
-        true => i64::from(field.class.record().plus(field.offset()).0) | layout::STATIC_OFFSET,
+        true => i64::from(field.static_address().0) | layout::STATIC_OFFSET,
         false => field.offset().into(),
     }
 }
@@ -59,7 +59,7 @@ fn static_offset(thread: &Thread, _: This, field: Object) -> Result<i64> {
     reflected(thread, field, true).map(|field| offset(thread, field))
 }
 
-fn static_base(thread: &Thread, _: This, field: Object) -> Result<Object> {
+fn static_base<'t>(thread: &'t Thread, _: This, field: Object) -> Result<Object<'t>> {
     reflected(thread, field, true)?.class.mirror(thread)
 }
 
@@ -83,8 +83,8 @@ fn array_scale(thread: &Thread, _: This, array: Class) -> Result<i32> {
 }
 
 #[expect(clippy::too_many_arguments, reason = "the JDK declares them")]
-fn define_class(
-    thread: &Thread,
+fn define_class<'t>(
+    thread: &'t Thread,
     _: This,
     name: Option<Object>,
     bytes: Object,
@@ -92,7 +92,7 @@ fn define_class(
     length: i32,
     loader: Option<Object>,
     domain: Option<Object>,
-) -> Result<Value> {
+) -> Result<Value<'t>> {
     let (start, length) = (start.into(), length.into());
     let source = Value::NULL;
     DEFINE_CLASS.call(

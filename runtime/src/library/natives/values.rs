@@ -14,7 +14,7 @@ pub(super) const NATIVES: &[Native] = natives! {
         "intBitsToFloat" => |_: &Thread, bits: i32| Ok(f32::from_bits(bits.cast_unsigned())),
     }
     "java/lang/String" {
-        "intern" => |thread: &Thread, string: Object| Ok(strings::intern(thread, string)),
+        "intern" => |thread: &'t Thread, string: Object| Ok(strings::intern(thread, string)),
     }
     "java/lang/StringUTF16" {
         "isBigEndian" => |_: &Thread| Ok(cfg!(target_endian = "big")),

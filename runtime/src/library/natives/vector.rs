@@ -6,7 +6,7 @@ use crate::library::prelude::*;
 
 pub(super) const NATIVES: &[Native] = natives! {
     "jdk/internal/vm/vector/VectorSupport" {
-        "getCPUFeatures" => |thread: &Thread| strings::new(thread, ""),
+        "getCPUFeatures" => |thread: &'t Thread| strings::new(thread, ""),
         "getMaxLaneCount" => |_: &Thread| Ok(NO_VECTOR_UNIT),
         "registerNatives" => |_: &Thread| Ok(0),
     }

@@ -10,8 +10,8 @@ pub(super) const NATIVES: &[Native] = natives! {
         // HotSpot drops a thread's bindings after some errors, and finds them again in its frames.
         // We never drop them, so no frame needs to hold them.
         "ensureMaterializedForStackWalk" => |_: &Thread| Ok(()),
-        "scopedValueCache" => |thread: &Thread| Ok(thread.handle(thread.scoped_value_cache.get())),
-        "setScopedValueCache" => |thread: &Thread, cache: Address| {
+        "scopedValueCache" => |thread: &'t Thread| Ok(thread.scoped_value_cache.get(thread)),
+        "setScopedValueCache" => |thread: &Thread, cache: Option<Object>| {
             thread.scoped_value_cache.set(cache);
             Ok(())
         },

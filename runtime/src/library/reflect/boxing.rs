@@ -6,7 +6,11 @@ use crate::library::prelude::*;
 use crate::memory::heap;
 
 /// A value of this type as an object: a new wrapper, or the reference itself.
-pub(crate) fn boxed(thread: &Thread, storage: Storage, value: Value) -> Result<Option<Object>> {
+pub(crate) fn boxed<'t>(
+    thread: &'t Thread,
+    storage: Storage,
+    value: Value<'t>,
+) -> Result<Option<Object<'t>>> {
     let Some(wrapper) = WRAPPERS.get(storage as usize) else { return Ok(value.object()) };
     let object = instances::new_object(thread, wrapper.class.initialize(thread)?)?;
     wrapper.value.set(object, value);
@@ -15,7 +19,11 @@ pub(crate) fn boxed(thread: &Thread, storage: Storage, value: Value) -> Result<O
 }
 
 /// What a wrapper holds, widened to the primitive type `to`.
-pub(crate) fn unboxed(thread: &Thread, object: Option<Object>, to: Storage) -> Result<Value> {
+pub(crate) fn unboxed<'t>(
+    thread: &'t Thread,
+    object: Option<Object>,
+    to: Storage,
+) -> Result<Value<'t>> {
     let object = object.ok_or_else(|| Exception::ILLEGAL_ARGUMENT.throw_bare(thread))?;
     let class = Some(object.class());
     match WRAPPERS.iter().find(|wrapper| wrapper.class.loaded() == class) {
@@ -25,7 +33,12 @@ pub(crate) fn unboxed(thread: &Thread, object: Option<Object>, to: Storage) -> R
 }
 
 /// Converts between primitive types, if one is the other or widens to it.
-pub(crate) fn widened(thread: &Thread, value: Value, from: Storage, to: Storage) -> Result<Value> {
+pub(crate) fn widened<'t>(
+    thread: &'t Thread,
+    value: Value<'t>,
+    from: Storage,
+    to: Storage,
+) -> Result<Value<'t>> {
     use Storage::{Boolean, Byte, Char, Double, Float, Int, Long, Short};
     Ok(match (value, from, to) {
         _ if from == to => value,

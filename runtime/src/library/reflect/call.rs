@@ -13,12 +13,12 @@ use crate::library::jdk::reflect::{
 };
 use crate::library::prelude::*;
 
-pub(crate) fn call_method(
-    thread: &Thread,
+pub(crate) fn call_method<'t>(
+    thread: &'t Thread,
     reflected: Object,
     receiver: Option<Object>,
     args: Option<Object>,
-) -> Result<Option<Object>> {
+) -> Result<Option<Object<'t>>> {
     let method = method_of(thread, reflected);
     method.class().initialize(thread)?;
     let (mut target, mut values) = (method, Vec::new());
@@ -38,11 +38,11 @@ pub(crate) fn call_method(
     method.reference().ty.result().map_or(Ok(None), |ty| boxed(thread, ty.storage(), result))
 }
 
-pub(crate) fn call_constructor(
-    thread: &Thread,
+pub(crate) fn call_constructor<'t>(
+    thread: &'t Thread,
     reflected: Object,
     args: Option<Object>,
-) -> Result<Object> {
+) -> Result<Object<'t>> {
     let constructor = method_of(thread, reflected);
     let class = constructor.class();
     class.initialize(thread)?;
@@ -56,12 +56,12 @@ pub(crate) fn call_constructor(
 }
 
 /// Appends the elements of `args`, as the types of the parameters.
-fn convert_args(
-    thread: &Thread,
+fn convert_args<'t>(
+    thread: &'t Thread,
     fields: &ExecutableFields,
     reflected: Object,
     args: Option<Object>,
-    values: &mut Vec<Value>,
+    values: &mut Vec<Value<'t>>,
 ) -> Result<()> {
     let types = non_null(thread, fields.parameter_types.get(thread, reflected).object())?;
     if args.map_or(0, Object::length) != types.length() {
@@ -88,7 +88,7 @@ fn wrapping<T>(thread: &Thread, result: Result<T>) -> Result<T> {
 }
 
 /// An instance on which no constructor has run, as `Unsafe` and JNI make one.
-pub(crate) fn allocate(thread: &Thread, class: Class) -> Result<Object> {
+pub(crate) fn allocate(thread: &Thread, class: Class) -> Result<Object<'_>> {
     let abstract_kinds = AccessFlags::ABSTRACT | AccessFlags::INTERFACE;
     if class.is_primitive() {
         Err(INSTANTIATION.throw_bare(thread))

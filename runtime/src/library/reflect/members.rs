@@ -12,7 +12,7 @@ use crate::library::jdk::reflect::MemberFields;
 use crate::library::prelude::*;
 
 /// A new `Field`.
-pub(crate) fn field_object(thread: &Thread, field: Field) -> Result<Object> {
+pub(crate) fn field_object(thread: &Thread, field: Field) -> Result<Object<'_>> {
     let (class, declared) = (field.class, field.declared());
     let attributes = class.well_formed(thread, declared.metadata())?;
     let object = member_object(thread, &jdk::FIELD_FIELDS, class, *declared, attributes)?;
@@ -35,7 +35,7 @@ pub(crate) fn is_trusted_final(field: Field) -> bool {
 }
 
 /// A new `Method` or `Constructor`.
-pub(crate) fn method_object(thread: &Thread, method: Method) -> Result<Object> {
+pub(crate) fn method_object(thread: &Thread, method: Method) -> Result<Object<'_>> {
     let (class, declared) = (method.class(), method.declared());
     let is_constructor = declared.name().0.starts_with(b"<");
     let fields = if is_constructor { &jdk::CONSTRUCTOR_FIELDS } else { &jdk::METHOD_FIELDS };
@@ -44,11 +44,15 @@ pub(crate) fn method_object(thread: &Thread, method: Method) -> Result<Object> {
     fields.member.modifiers.set(object, method_modifiers(method));
 
     let (ty, mirror_class) = (declared.ty(), CLASS.load(thread)?);
-    let parameter = |param| type_mirror(thread, class, Some(param));
-    fields.parameter_types.set(object, array_of(thread, mirror_class, ty.params(), parameter)?);
+    let parameters = array_of(thread, mirror_class, ty.params(), |thread, param| {
+        type_mirror(thread, class, Some(param))
+    })?;
+    fields.parameter_types.set(object, parameters);
     let thrown = class.well_formed(thread, attributes.classes("Exceptions"))?.unwrap_or_default();
-    let exception = |name| class.loader().load(thread, name)?.mirror(thread);
-    fields.exception_types.set(object, array_of(thread, mirror_class, thrown, exception)?);
+    let exceptions = array_of(thread, mirror_class, thrown, |thread, name| {
+        class.loader().load(thread, name)?.mirror(thread)
+    })?;
+    fields.exception_types.set(object, exceptions);
     let annotations = attribute_bytes(thread, attributes, "RuntimeVisibleParameterAnnotations")?;
     fields.parameter_annotations.set(object, annotations);
 
@@ -84,40 +88,46 @@ pub(crate) fn method_of(thread: &Thread, object: Object) -> Method {
 }
 
 /// A `RecordComponent[]`, if the class is a record.
-pub(crate) fn record_components(thread: &Thread, class: Class) -> Result<Option<Object>> {
+pub(crate) fn record_components(thread: &Thread, class: Class) -> Result<Option<Object<'_>>> {
     let Some(components) = class.metadata(thread, Attributes::record_components)? else {
         return Ok(None);
     };
     let component_class = jdk::COMPONENT.initialize(thread)?;
-    let component = |RecordComponent { name, ty, attributes }| {
-        let object = instances::new_object(thread, component_class)?;
-        jdk::COMPONENT_RECORD.set(object, class.mirror(thread)?);
-        jdk::COMPONENT_NAME.set(object, strings::constant(thread, name)?);
-        jdk::COMPONENT_TYPE.set(object, type_mirror(thread, class, Some(ty))?);
-        let descriptor = [b"()", ty.text().0].concat();
-        let accessor = MethodType::parse(Mutf8(&descriptor));
-        if let Some(accessor) = accessor.and_then(|ty| class.find_method(name, ty)) {
-            jdk::COMPONENT_ACCESSOR.set(object, method_object(thread, accessor)?);
-        }
-        // Unlike a member's, it is interned.
-        let generic = class.well_formed(thread, attributes.signature())?;
-        jdk::COMPONENT_SIGNATURE
-            .set(object, generic.map(|it| strings::constant(thread, it)).transpose()?);
-        jdk::COMPONENT_ANNOTATIONS.set(object, attribute_bytes(thread, attributes, ANNOTATIONS)?);
-        let type_annotations = attribute_bytes(thread, attributes, TYPE_ANNOTATIONS)?;
-        jdk::COMPONENT_TYPE_ANNOTATIONS.set(object, type_annotations);
-        Ok(object)
-    };
-    array_of(thread, component_class, components, component).map(Some)
+    let array = array_of(
+        thread,
+        component_class,
+        components,
+        |thread, RecordComponent { name, ty, attributes }| {
+            let object = instances::new_object(thread, component_class)?;
+            jdk::COMPONENT_RECORD.set(object, class.mirror(thread)?);
+            jdk::COMPONENT_NAME.set(object, strings::constant(thread, name)?);
+            jdk::COMPONENT_TYPE.set(object, type_mirror(thread, class, Some(ty))?);
+            let descriptor = [b"()", ty.text().0].concat();
+            let accessor = MethodType::parse(Mutf8(&descriptor));
+            if let Some(accessor) = accessor.and_then(|ty| class.find_method(name, ty)) {
+                jdk::COMPONENT_ACCESSOR.set(object, method_object(thread, accessor)?);
+            }
+            // Unlike a member's, it is interned.
+            let generic = class.well_formed(thread, attributes.signature())?;
+            jdk::COMPONENT_SIGNATURE
+                .set(object, generic.map(|it| strings::constant(thread, it)).transpose()?);
+            jdk::COMPONENT_ANNOTATIONS
+                .set(object, attribute_bytes(thread, attributes, ANNOTATIONS)?);
+            let type_annotations = attribute_bytes(thread, attributes, TYPE_ANNOTATIONS)?;
+            jdk::COMPONENT_TYPE_ANNOTATIONS.set(object, type_annotations);
+            Ok(object)
+        },
+    );
+    array.map(Some)
 }
 
-fn member_object(
-    thread: &Thread,
+fn member_object<'t>(
+    thread: &'t Thread,
     fields: &MemberFields,
     class: Class,
     member: Member<'_>,
     attributes: Attributes<'_>,
-) -> Result<Object> {
+) -> Result<Object<'t>> {
     let object = instances::new_object(thread, fields.class.initialize(thread)?)?;
     fields.declarer.set(object, class.mirror(thread)?);
     fields.slot.set(object, member.index() as i32);
@@ -131,11 +141,19 @@ fn place_of(thread: &Thread, fields: &MemberFields, object: Object) -> (Class, u
     (Class::of_mirror(mirror), fields.slot.get(thread, object).int() as u32)
 }
 
-fn signature(thread: &Thread, class: Class, attributes: Attributes<'_>) -> Result<Option<Object>> {
+fn signature<'t>(
+    thread: &'t Thread,
+    class: Class,
+    attributes: Attributes<'_>,
+) -> Result<Option<Object<'t>>> {
     optional_string(thread, class.well_formed(thread, attributes.signature())?)
 }
 
 /// The mirror of a type that `class` names, or of `void`.
-fn type_mirror(thread: &Thread, class: Class, ty: Option<FieldType<'_>>) -> Result<Object> {
+fn type_mirror<'t>(
+    thread: &'t Thread,
+    class: Class,
+    ty: Option<FieldType<'_>>,
+) -> Result<Object<'t>> {
     class.loader().load_type(thread, ty.map_or(Mutf8::plain("V"), FieldType::text))?.mirror(thread)
 }

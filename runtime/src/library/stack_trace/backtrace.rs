@@ -39,8 +39,9 @@ impl Backtrace {
     }
 
     pub(crate) fn store(&self, thread: &Thread, throwable: Object) -> Result<()> {
-        let encode =
-            |frame: &JavaFrame| [frame.method.record().0, frame.position.unwrap_or(NO_POSITION)];
+        let encode = |frame: &JavaFrame| {
+            [frame.method.record().bits(), frame.position.unwrap_or(NO_POSITION)]
+        };
         let mut words = Vec::with_capacity(1 + 2 * self.frames.len());
         words.push(u32::from(self.is_top_hidden));
         self.frames.iter().for_each(|frame| words.extend(encode(frame)));
@@ -51,7 +52,7 @@ impl Backtrace {
         let stored = if groups.is_empty() {
             words
         } else {
-            let anchors = groups.into_iter().map(|group| thread.handle(group.anchor()));
+            let anchors = groups.into_iter().map(|group| group.anchor(thread));
             let elements = Vec::from_iter([Some(words)].into_iter().chain(anchors));
             instances::new_object_array(thread, OBJECT.load(thread)?, &elements)?
         };
@@ -74,7 +75,8 @@ impl Backtrace {
         let words = words.map(Object::to_vec::<u32>);
         let Some([flag, frames @ ..]) = words.as_deref() else { return Self::default() };
         let decode = |&[method, position]: &[u32; 2]| JavaFrame {
-            method: Method::of_record(Address(method)),
+            // SAFETY: only `store` makes a backtrace.
+            method: Method::of_record(unsafe { RecordAddress::from_bits(method) }),
             position: (position != NO_POSITION).then_some(position),
         };
         Self {

@@ -8,9 +8,9 @@ use crate::library::prelude::*;
 use crate::library::reflect;
 
 /// A `StackTraceElement[]`.
-pub(crate) fn elements(thread: &Thread, frames: &[JavaFrame]) -> Result<Object> {
+pub(crate) fn elements<'t>(thread: &'t Thread, frames: &[JavaFrame]) -> Result<Object<'t>> {
     let class = ELEMENT.initialize(thread)?;
-    reflect::array_of(thread, class, frames, |&frame| {
+    reflect::array_of(thread, class, frames, |thread, &frame| {
         let element = instances::new_object(thread, class)?;
         fill_element(thread, element, frame).map(|()| element)
     })

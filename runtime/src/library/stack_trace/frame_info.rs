@@ -50,8 +50,10 @@ fn fill_fields(thread: &Thread, info: Object, method: Method, is_class_only: boo
     let resolved = instances::new_object(thread, RESOLVED_METHOD.initialize(thread)?)?;
     RESOLVED_CLASS.set(resolved, mirror);
     FRAME_OWNER.set(info, resolved);
-    FRAME_METHOD
-        .set(info, instances::new_primitive_array(thread, Storage::Int, &[method.record().0])?);
+    FRAME_METHOD.set(
+        info,
+        instances::new_primitive_array(thread, Storage::Int, &[method.record().bits()])?,
+    );
     Ok(())
 }
 
@@ -59,9 +61,10 @@ fn fill_fields(thread: &Thread, info: Object, method: Method, is_class_only: boo
 pub(crate) fn load(thread: &Thread, info: Object) -> Result<JavaFrame> {
     let method = if *HAS_CLASS_FRAMES {
         let record = non_null(thread, FRAME_METHOD.get(thread, info).object())?;
-        Method::of_record(Address(record.to_vec::<u32>()[0]))
+        // SAFETY: only `fill_fields` sets it.
+        Method::of_record(unsafe { RecordAddress::from_bits(record.to_vec::<u32>()[0]) })
     } else {
-        member::method(member_of(thread, info)?.address())
+        member_of(thread, info)?.with_raw(member::method)
     };
     Ok(JavaFrame { method, position: Some(FRAME_POSITION.get(thread, info).int().cast_unsigned()) })
 }
@@ -76,6 +79,6 @@ pub(crate) fn expand(thread: &Thread, info: Object) -> Result<()> {
     Ok(())
 }
 
-fn member_of(thread: &Thread, info: Object) -> Result<Object> {
+fn member_of<'t>(thread: &'t Thread, info: Object) -> Result<Object<'t>> {
     non_null(thread, FRAME_MEMBER.get(thread, info).object())
 }

@@ -7,6 +7,7 @@ mod backtrace;
 mod element;
 pub(crate) mod frame_info;
 
+use std::convert::Infallible;
 use std::ops::ControlFlow;
 
 pub(crate) use backtrace::Backtrace;
@@ -87,14 +88,15 @@ pub(crate) fn keep_loaded(caller: &Thread, frames: Vec<JavaFrame>) -> Vec<JavaFr
 
 /// As in HotSpot the error's constructor is not run, since that would take the stack that is lacking.
 pub(crate) fn throw_overflow(thread: &Thread) -> Thrown {
-    let make = || {
+    let throw = |thread: &Thread| -> Result<Infallible> {
         let class = Loader::boot().load(thread, Exception::STACK_OVERFLOW.0)?;
         class.initialize(thread)?;
         let error = instances::new_object(thread, class)?;
         if let Err(thrown) = Backtrace::capture(thread, class).store(thread, error) {
             thread.catch(thrown);
         }
-        Ok(error)
+        Err(thread.throw(error))
     };
-    thread.scope(|| make().map_or_else(|thrown| thrown, |error| thread.throw(error)))
+    let Err(thrown) = thread.scope(throw);
+    thrown
 }

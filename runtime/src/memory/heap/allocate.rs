@@ -51,25 +51,31 @@ impl Request {
     }
 
     #[inline]
-    pub(crate) fn like(shape: &Shape, original: Address) -> Self {
+    pub(crate) fn like(original: Object) -> Self {
+        let (shape, original) = (Shape::of(original.address()), original.address());
         let length = shape.is_array().then(|| original.length());
         Self { record: shape.record, size: shape.size_of(original), length }
     }
 
-    /// Copies all but the header to an object that was made [like](Self::like) the original.
+    /// Copies all but the header to a new object.
+    ///
+    /// # Safety
+    ///
+    /// That was made [like](Self::like) the original, by this request.
     #[inline]
-    pub(crate) fn copy(self, original: Address, copy: Address) {
-        copy.plus(HEADER).copy_from(original.plus(HEADER), self.size - HEADER);
+    pub(crate) unsafe fn copy(self, original: Address, copy: Address) {
+        // SAFETY: the two have one shape and size.
+        unsafe { copy.plus(HEADER).copy_from(original.plus(HEADER), self.size - HEADER) };
     }
 
     /// Makes it if the thread's buffer has room.
     #[inline]
-    pub(crate) fn in_buffer(self, thread: &Mutator) -> Option<Object> {
+    pub(crate) fn in_buffer(self, thread: &Mutator) -> Option<Object<'_>> {
         bump(thread, self.size.into()).map(|address| self.build(thread, address))
     }
 
     /// Makes it if that takes no collection.
-    pub(crate) fn in_heap(self, thread: &Mutator) -> Result<Object, Shortage> {
+    pub(crate) fn in_heap(self, thread: &Mutator) -> Result<Object<'_>, Shortage> {
         let block = {
             let mut heap = heap();
             let is_due = heap.policy.is_stress_due() || unloading::is_requested();
@@ -81,12 +87,12 @@ impl Request {
 
     /// Collects, unless another thread has made room since the shortage. The object is made before
     /// the world resumes, so that no other thread can take that room.
-    pub(crate) fn after_collecting(
+    pub(crate) fn after_collecting<'t>(
         self,
-        thread: &Mutator,
-        world: &dyn World,
+        thread: &'t Mutator,
+        world: &mut dyn World,
         Shortage(collections): Shortage,
-    ) -> Option<Object> {
+    ) -> Option<Object<'t>> {
         let mut heap = heap();
         let has_collected = heap.collections != collections;
         let block = has_collected.then(|| heap.claim(self.size, false)).flatten();
@@ -105,13 +111,13 @@ impl Request {
 
     /// Makes it at the start of zeroed memory.
     #[inline]
-    fn build(self, thread: &Mutator, address: Address) -> Object {
+    fn build(self, thread: &Mutator, address: Address) -> Object<'_> {
         self.write_header(address);
-        thread.handle(address).expect("the heap is not at null")
+        thread.handle(RawRef::at(address, NoSafepoint::new())).expect("the heap is not at null")
     }
 
     /// Makes it at the start of `block`, any rest of which becomes the thread's buffer.
-    fn build_in(self, thread: &Mutator, block: &Block) -> Object {
+    fn build_in<'t>(self, thread: &'t Mutator, block: &Block) -> Object<'t> {
         block.zero();
         thread.note_claim(block.size.into());
         if block.size > self.size {
@@ -125,23 +131,46 @@ impl Request {
     }
 }
 
+/// An instance, if the thread's buffer has room.
+///
+/// # Safety
+///
+/// The record is that of a class whose instances have this size.
+#[inline(always)]
+pub(crate) unsafe fn try_new_object(
+    thread: &Mutator,
+    record: Address,
+    size: u32,
+) -> Option<Address> {
+    let object = bump(thread, size.into())?;
+    Request { record, size, length: None }.write_header(object);
+    Some(object)
+}
+
 /// An array, if the thread's buffer has room.
 #[inline]
-pub(crate) fn try_new_array(thread: &Mutator, shape: &Shape, length: u32) -> Option<Address> {
+pub(crate) fn try_new_array<'a>(
+    thread: &Mutator,
+    proof: NoSafepoint<'a>,
+    shape: &Shape,
+    length: u32,
+) -> Option<RawRef<'a>> {
     let array = bump(thread, shape.array_size(length))?;
     Request { record: shape.record, size: 0, length: Some(length) }.write_header(array);
-    Some(array)
+    RawRef::at(array, proof)
 }
 
 /// A shallow copy, if the thread's buffer has room and there is no finalizer.
 #[inline]
-pub(crate) fn try_duplicate(thread: &Mutator, original: Address) -> Option<Address> {
+pub(crate) fn try_duplicate<'a>(thread: &Mutator, original: RawRef<'a>) -> Option<RawRef<'a>> {
+    let (proof, original) = (original.proof(), original.address());
     let shape = Some(Shape::of(original)).filter(|shape| !shape.has_finalizer)?;
     let request = Request { record: shape.record, size: shape.size_of(original), length: None };
     let copy = bump(thread, request.size.into())?;
-    request.copy(original, copy);
+    // SAFETY: the copy has the size of the original, and gets its class.
+    unsafe { request.copy(original, copy) };
     request.write_header(copy);
-    Some(copy)
+    RawRef::at(copy, proof)
 }
 
 /// For a new object that was born old, or that has been through a safepoint.
@@ -172,8 +201,8 @@ pub(crate) fn freeze() {
 
 /// What `Object`'s constructor does.
 #[inline]
-pub(crate) fn mark_constructed(object: Address) {
-    let record: Address = object.class_record();
+pub(crate) fn mark_constructed(object: RawRef<'_>) {
+    let (record, object) = (object.class_record().0, object.address());
     object.set(record.get(offset_of!(ClassRecord, constructed_offset) as u32), record);
 }
 

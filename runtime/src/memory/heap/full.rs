@@ -72,7 +72,8 @@ pub(super) fn collect(
             shape.each_slot(object, |slot| plan.update(slot));
             let destination = spaces.take_old(size).start;
             if destination != object {
-                destination.copy_from(object, size);
+                // SAFETY: the room was taken for this object.
+                unsafe { destination.copy_from(object, size) };
             }
             rest.start = object.0 + size;
         }

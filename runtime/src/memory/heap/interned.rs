@@ -33,17 +33,22 @@ impl Interned {
 
 /// The string with this hash that `is_equal` accepts. If there is none then `candidate` becomes
 /// that string, unless it is null. This is no safepoint.
-pub(crate) fn intern(hash: u32, is_equal: impl Fn(Address) -> bool, candidate: Address) -> Address {
+pub(crate) fn intern<'a>(
+    hash: u32,
+    is_equal: impl Fn(RawRef<'a>) -> bool,
+    candidate: Option<RawRef<'a>>,
+    proof: NoSafepoint<'a>,
+) -> Option<RawRef<'a>> {
     let mut interned = INTERNED.lock().unwrap();
-    let find = |table: &HashTable<Entry>| {
-        table.find(widen(hash), |entry| entry.0 == hash && is_equal(entry.1)).map(|entry| entry.1)
-    };
-    find(&interned.old).or_else(|| find(&interned.young)).unwrap_or_else(|| {
-        if !candidate.is_null() {
-            interned.insert((hash, candidate));
-        }
-        candidate
-    })
+    let string = |entry: &Entry| RawRef::at(entry.1, proof);
+    let find =
+        |table: &HashTable<Entry>| {
+            string(table.find(widen(hash), |entry| {
+                entry.0 == hash && string(entry).is_some_and(&is_equal)
+            })?)
+        };
+    let known = find(&interned.old).or_else(|| find(&interned.young));
+    known.or_else(|| candidate.inspect(|it| interned.insert((hash, it.address()))))
 }
 
 /// Follows the young strings to where a collection puts them, and forgets those that have died.

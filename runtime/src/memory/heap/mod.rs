@@ -29,7 +29,7 @@ use std::sync::{Mutex, MutexGuard, OnceLock};
 use std::time::Instant;
 
 pub(crate) use allocate::{
-    Request, dirty_if_old, freeze, mark_constructed, try_duplicate, try_new_array,
+    Request, dirty_if_old, freeze, mark_constructed, try_duplicate, try_new_array, try_new_object,
     with_error_reserve,
 };
 pub(super) use cards::CARD_SIZE;
@@ -88,7 +88,7 @@ fn heap() -> MutexGuard<'static, Heap> {
 }
 
 /// Collects the whole heap.
-pub(crate) fn collect(world: &dyn World, cause: Cause) {
+pub(crate) fn collect(world: &mut dyn World, cause: Cause) {
     let collection = match cause {
         Cause::NoMetadataRoom => Collection::LastResort,
         _ => Collection::Full,

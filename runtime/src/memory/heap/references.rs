@@ -157,7 +157,7 @@ pub(crate) fn wait_for_pending() {
 }
 
 /// Empties the pending list, and returns its first reference.
-pub(crate) fn take_pending(thread: &Mutator) -> Option<Object> {
+pub(crate) fn take_pending(thread: &Mutator) -> Option<Object<'_>> {
     std::mem::take(&mut *HAS_PENDING.lock().unwrap()).then_some(())?;
     let first = PENDING.get(thread);
     PENDING.set(None);

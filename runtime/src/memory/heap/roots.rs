@@ -30,13 +30,17 @@ struct Words {
 pub(crate) enum Hold {
     Strong,
     /// Its word becomes null when a phantom reference would be cleared, so a handle of this kind
-    /// must be read with `thread.handle(global.address())`.
+    /// must be read by its [address](Object::address).
     Weak,
 }
 
-/// Makes so many words outside the heap roots of the group that owns them. They must be stored to
-/// with the write barrier, so that a young collection can pass over clean cards. This is no safepoint.
-pub(crate) fn add_roots(first: Address, count: u32) {
+/// Makes so many words outside the heap roots of the group that owns them. This is no safepoint.
+///
+/// # Safety
+///
+/// They hold references, and are stored to with the write barrier, so that a young collection can
+/// pass over clean cards.
+pub(crate) unsafe fn add_roots(first: Address, count: u32) {
     let mut words = WORDS.lock().unwrap();
     for (card, bits) in by_card(first.0..first.0 + count * REFERENCE_SIZE) {
         *words.strong.entry(card).or_default() |= bits;
@@ -44,7 +48,11 @@ pub(crate) fn add_roots(first: Address, count: u32) {
 }
 
 /// Makes any roots in a range plain words again. This is no safepoint.
-pub(crate) fn remove_roots(range: Range<u32>) {
+///
+/// # Safety
+///
+/// What they hold is not used again.
+pub(crate) unsafe fn remove_roots(range: Range<u32>) {
     WORDS.lock().unwrap().remove(range);
 }
 
@@ -68,28 +76,34 @@ fn each_word(card: Address, mut bits: u128, mut visit: impl FnMut(Address)) {
 
 /// JNI's global references are left out, since only C knew of them.
 pub(super) fn store(out: &mut Writer) {
-    out.list(WORDS.lock().unwrap().strong.clone());
+    out.put(&WORDS.lock().unwrap().strong);
 }
 
 pub(super) fn restore(input: &mut Reader) {
-    WORDS.lock().unwrap().strong = input.list().collect();
+    WORDS.lock().unwrap().strong = input.get();
 }
 
 /// A handle that any thread may use until [`delete_global`], or `None` if there is no room for
 /// one. This is no safepoint.
-pub(crate) fn new_global(object: Object, hold: Hold) -> Option<Object> {
+pub(crate) fn new_global(object: Object, hold: Hold) -> Option<Object<'static>> {
     let mut words = WORDS.lock().unwrap();
-    let word = words.spare_globals.pop().or_else(|| memory::allocate_record(REFERENCE_SIZE))?;
+    let word =
+        words.spare_globals.pop().or_else(|| Some(memory::allocate_record(REFERENCE_SIZE)?.0))?;
     word.set_ref(0, object.address());
     match hold {
         Hold::Strong => words.strong_globals.insert(word),
         Hold::Weak => words.weak_globals.insert(word),
     };
-    NonNull::new(word.pointer()).map(Object)
+    // SAFETY: the word is a root until it is deleted, which takes `unsafe`.
+    NonNull::new(word.pointer()).map(|word| unsafe { Object::from_word(word) })
 }
 
 /// Ends a handle from [`new_global`], and ignores any other.
-pub(crate) fn delete_global(global: Object) {
+///
+/// # Safety
+///
+/// The handle is not used again.
+pub(crate) unsafe fn delete_global(global: Object) {
     let mut words = WORDS.lock().unwrap();
     if let Some(word) = word_of(global)
         && (words.strong_globals.remove(&word) || words.weak_globals.remove(&word))
@@ -107,13 +121,14 @@ pub(crate) fn hold_of(handle: Object) -> Option<Hold> {
 }
 
 fn word_of(handle: Object) -> Option<Address> {
-    handle.0.addr().get().try_into().ok().map(Address)
+    handle.word().addr().get().try_into().ok().map(Address)
 }
 
-/// The address of each word that keeps an object alive, but for those of threads.
-pub(crate) fn root_slots() -> Vec<Address> {
+/// The address of each word that keeps an object alive, but for those of threads, and that object.
+pub(crate) fn root_slots(proof: NoSafepoint<'_>) -> Vec<(Address, RawRef<'_>)> {
     let mut slots = Vec::new();
-    WORDS.lock().unwrap().strong_slots_of(|_| true, |slot| slots.push(slot));
+    let note = |slot: Address| slots.extend(RawRef::at(slot.get(0), proof).map(|it| (slot, it)));
+    WORDS.lock().unwrap().strong_slots_of(|_| true, note);
     slots
 }
 
@@ -151,8 +166,8 @@ impl<'a> Roots<'a> {
     /// Replaces each reference that a thread holds, but for null ones.
     pub(super) fn update_threads(&self, mut update: impl FnMut(Address) -> Address) {
         self.world.update_roots(&mut |root| {
-            if !root.is_null() {
-                *root = update(*root);
+            if !root.address().is_null() {
+                root.0.update(&mut update);
             }
         });
     }

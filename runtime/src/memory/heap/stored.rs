@@ -9,7 +9,7 @@ use crate::memory::prelude::*;
 use crate::memory::{Reader, World, Writer};
 
 /// Leaves only live objects, all in the old space. The program is not told of this collection.
-pub(crate) fn compact(world: &dyn World) {
+pub(crate) fn compact(world: &mut dyn World) {
     let observer = std::mem::replace(&mut heap().observer, |_| {});
     super::collect(world, Cause::Request);
     heap().observer = observer;

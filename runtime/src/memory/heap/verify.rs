@@ -130,7 +130,7 @@ impl Holder {
                 format!(
                     "offset {} of a {}",
                     slot.0 - object.0,
-                    memory::UPCALLS.class_name(object.class_record())
+                    memory::UPCALLS.class_name(RecordAddress(object.class_record()))
                 )
             }
         }

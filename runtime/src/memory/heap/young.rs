@@ -114,7 +114,8 @@ impl Copier<'_> {
                 copy.set(offset, object.get::<u64>(offset));
             }
         } else {
-            copy.copy_from(object, size);
+            // SAFETY: the room was taken for this object.
+            unsafe { copy.copy_from(object, size) };
         }
         object.set(0, copy.0 + FORWARDED);
         if shape.referent.is_some() {

@@ -9,11 +9,11 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::sync::{Condvar, Mutex, MutexGuard, OnceLock};
 
-use crate::memory;
-use crate::threads::Status;
+use crate::memory::{self, World};
 use crate::threads::lock_word::LockWord;
 use crate::threads::pool::Pool;
 use crate::threads::prelude::*;
+use crate::threads::{Status, Stopped};
 
 /// A record has about a cache line to itself.
 const RECORD_SIZE: u32 = 64;
@@ -64,13 +64,14 @@ struct Stock {
 
 /// The address of a [`MonitorRecord`].
 #[derive(Clone, Copy)]
-pub(super) struct Monitor(Address);
+pub(super) struct Monitor(RecordAddress);
 
 macro_rules! words {
     ($($name:ident: $field:ident,)*) => {$(
         #[inline]
         fn $name(self) -> &'static AtomicU32 {
-            self.0.atomic(offset_of!(MonitorRecord, $field) as u32)
+            // SAFETY: the record has the word, and is never freed.
+            unsafe { self.0.address().atomic(offset_of!(MonitorRecord, $field) as u32) }
         }
     )*};
 }
@@ -84,7 +85,7 @@ impl Monitor {
         queues_word: queues,
     }
 
-    pub(super) fn at(record: Address) -> Self {
+    pub(super) fn at(record: RecordAddress) -> Self {
         Self(record)
     }
 
@@ -156,29 +157,36 @@ impl Monitor {
     }
 
     /// Keeps the monitor with its object through `work`, which ends by taking the lock.
-    pub(super) fn expecting<R>(self, work: impl FnOnce() -> R) -> R {
+    pub(super) fn expecting<R>(
+        self,
+        thread: &Thread,
+        object: Object,
+        work: impl FnOnce() -> R,
+    ) -> R {
+        thread.awaited.set(Some(object));
         self.expected_word().fetch_add(1, Relaxed);
         let result = work();
         self.expected_word().fetch_sub(1, Relaxed);
+        thread.awaited.set(None);
         result
     }
 
-    pub(super) fn try_acquire(self, thread: &Thread) -> bool {
-        let take = |held| (held == NOBODY).then(|| lock_id(thread.number));
+    pub(super) fn try_acquire(self, number: u32) -> bool {
+        let take = |held| (held == NOBODY).then(|| lock_id(number));
         self.owner_word().try_update(SeqCst, Relaxed, take).is_ok()
     }
 
     /// Sleeps until the thread has the lock, which must be [`Self::expecting`] it.
     pub(super) fn acquire(self, thread: &Thread) {
+        let number = thread.number;
         // Others may be asleep too, so a thread that has slept must tell of its release.
-        let take_or_ask = |held| {
-            (if held == NOBODY { lock_id(thread.number) } else { held }) | MonitorRecord::TELL
-        };
+        let take_or_ask =
+            |held| (if held == NOBODY { lock_id(number) } else { held }) | MonitorRecord::TELL;
         thread.statistics.blocked.note();
         thread.blocking_as(Status::Blocked, || {
             let is_held =
                 |_: &mut _| self.owner_word().update(SeqCst, SeqCst, take_or_ask) != NOBODY;
-            if !self.try_acquire(thread) {
+            if !self.try_acquire(number) {
                 drop(self.queues().released.wait_while(self.wait_set(), is_held));
             }
         });
@@ -207,13 +215,14 @@ pub(super) fn are_too_many() -> bool {
     ARE_TOO_MANY.load(Relaxed)
 }
 
-/// Puts the hash back in the lock word of each object whose monitor no thread needs. The world is
-/// stopped, and no object has yet moved.
-pub(crate) fn deflate_idle_monitors() {
+/// Puts the hash back in the lock word of each object whose monitor no thread needs. No object has
+/// yet moved.
+pub(crate) fn deflate_idle_monitors(world: &Stopped<'_>) {
     let Stock { in_use, spare, kept } = &mut *STOCK.lock().unwrap();
     for monitor in in_use.extract_if(.., |monitor| monitor.is_idle()) {
         let hash = monitor.hash_word().load(Relaxed);
-        LockWord::Unlocked { hash }.store(monitor.object().address());
+        let object = monitor.object().raw(world.no_safepoint()).expect("it is in use");
+        LockWord::Unlocked { hash }.store(object);
         monitor.object().set(None);
         spare.push(monitor);
     }

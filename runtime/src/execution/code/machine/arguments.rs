@@ -84,10 +84,14 @@ pub(super) struct Outgoing {
 }
 
 /// An exception is left pending, and the result then means nothing.
+///
+/// # Safety
+///
+/// The code takes these kinds, the words have them, and no safepoint has come since they were taken.
 #[inline]
-pub(in crate::execution::code) fn call(
+pub(in crate::execution::code) unsafe fn call(
     thread: &Thread,
-    entry: Address,
+    entry: CodeAddress,
     kinds: &[Kind],
     args: &[u64],
     result: Option<Kind>,
@@ -97,7 +101,7 @@ pub(in crate::execution::code) fn call(
         floats: [0; _],
         stack: std::ptr::null(),
         stack_words: 0,
-        entry: entry.0.into(),
+        entry: entry.bits().into(),
     };
     let words = kinds.iter().zip(args).map(|(&kind, &arg)| (kind, clean(kind, arg)));
     if kinds.len() <= INTEGER_ARGS && !kinds.iter().any(|kind| kind.is_floating()) {

@@ -25,19 +25,20 @@ pub(super) enum Stub {
     JumpWith(Routine, *const ()),
 }
 
-fn numbered_stub(number: usize) -> Address {
-    Address(memory::STUBS.start + number as u32 * STUB_SIZE)
+fn numbered_stub(number: usize) -> CodeAddress {
+    // SAFETY: `install` writes a stub for each number.
+    unsafe { CodeAddress::from_bits(memory::STUBS.start + number as u32 * STUB_SIZE) }
 }
 
-pub(in crate::execution::code) fn stub(entry: Entry) -> Address {
+pub(in crate::execution::code) fn stub(entry: Entry) -> CodeAddress {
     numbered_stub(entry.number())
 }
 
-pub(in crate::execution::code) fn shortcut_stub(index: usize) -> Address {
+pub(in crate::execution::code) fn shortcut_stub(index: usize) -> CodeAddress {
     numbered_stub(Entry::COUNT + index)
 }
 
-pub(in crate::execution::code) fn function_stub(index: usize) -> Address {
+pub(in crate::execution::code) fn function_stub(index: usize) -> CodeAddress {
     shortcut_stub(SHORTCUTS.len() + index)
 }
 
@@ -45,12 +46,14 @@ pub(in crate::execution::code) fn function_stub(index: usize) -> Address {
 pub(in crate::execution::code) fn helper_entry(helper: Helper) -> u64 {
     let fast_path = fast_paths::fast_path(helper).map(|code| code as *const ());
     let direct = fast_path.or_else(|| leaf(helper).filter(|_| fast_paths::CALL_LEAF.is_none()));
-    direct.map_or(stub(Entry::Helper(helper)).0.into(), |code| code.expose_provenance() as u64)
+    direct.map_or(stub(Entry::Helper(helper)).bits().into(), |code| code.expose_provenance() as u64)
 }
 
 pub(super) fn install() -> io::Result<()> {
     memory::reserve(memory::STUBS)?;
-    let write = |place: Address, stub| place.write_slice(&host::encode(stub));
+    // SAFETY: the stubs have just been reserved, and nothing runs them yet.
+    let write =
+        |place: CodeAddress, stub| unsafe { place.address().write_slice(&host::encode(stub)) };
     for number in 0..Entry::COUNT {
         write(numbered_stub(number), entry_stub(Entry::from_number(number)));
     }
@@ -66,7 +69,7 @@ pub(super) fn install() -> io::Result<()> {
     if unsafe { libc::mprotect(stubs.pointer(), memory::STUBS.len(), protection) } != 0 {
         return Err(io::Error::last_os_error());
     }
-    host::publish_code(stubs.0..function_stub(FUNCTION_ADDRESSES.len()).0);
+    host::publish_code(stubs.0..function_stub(FUNCTION_ADDRESSES.len()).bits());
     Ok(())
 }
 

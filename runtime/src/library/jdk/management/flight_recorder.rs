@@ -45,7 +45,7 @@ static FIELD_INFO: KnownClass = KnownClass::new("jdk/jfr/internal/EventInstrumen
 const IMPLICIT_FIELDS: [&str; 2] = ["startTime", "duration"];
 
 pub(crate) fn type_id(class: Class) -> i64 {
-    class.record().0.into()
+    class.record().bits().into()
 }
 
 /// Has the JDK define a handler ahead of registration, as it does for a class that HotSpot
@@ -56,7 +56,7 @@ pub(crate) fn prepare_handler(thread: &Thread, class: Class) -> Result<()> {
     }
     let (ty, holder) = (strings::new(thread, "J")?, strings::from_mutf8(thread, class.name().0)?);
     let infos = |names: &[&str]| {
-        let infos = reflect::array_of(thread, OBJECT.load(thread)?, names, |name| {
+        let infos = reflect::array_of(thread, OBJECT.load(thread)?, names, |thread, name| {
             let args = [strings::new(thread, name)?, ty, holder].map(Value::from);
             FIELD_INFO.construct(
                 thread,

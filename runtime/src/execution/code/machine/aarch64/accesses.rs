@@ -21,7 +21,8 @@ const RESULTS: [(u32, u32, u32); 6] = [
 
 pub(crate) fn skip_access(context: &mut libc::ucontext_t) {
     let registers = &mut context.uc_mcontext;
-    let instruction: u32 = Address(registers.pc as u32).get(0);
+    // SAFETY: the thread has faulted on that instruction.
+    let instruction: u32 = unsafe { Address(registers.pc as u32).read(0) };
     registers.pc += 4;
     let row = RESULTS.iter().find(|&&(mask, bits, _)| instruction & mask == bits);
     // The last number is that of the zero register, which a context does not have.

@@ -62,14 +62,14 @@ pub(in crate::execution::code) fn interrupted_at(context: &libc::ucontext_t) -> 
 }
 
 /// Has the instruction at which a signal has come call a stub, with itself as the return address.
-pub(in crate::execution::code) fn feign_call(context: &mut libc::ucontext_t, stub: Address) {
+pub(in crate::execution::code) fn feign_call(context: &mut libc::ucontext_t, stub: CodeAddress) {
     let registers = &mut context.uc_mcontext;
-    (registers.regs[30], registers.pc) = (registers.pc, stub.0.into());
+    (registers.regs[30], registers.pc) = (registers.pc, stub.bits().into());
 }
 
 /// Has it jump there instead.
-pub(in crate::execution::code) fn feign_jump(context: &mut libc::ucontext_t, stub: Address) {
-    context.uc_mcontext.pc = stub.0.into();
+pub(in crate::execution::code) fn feign_jump(context: &mut libc::ucontext_t, stub: CodeAddress) {
+    context.uc_mcontext.pc = stub.bits().into();
 }
 
 /// A `udf` with a number that Cranelift does not use.
@@ -206,7 +206,7 @@ extern "C" fn serve_call(thread: &Thread, registers: &mut Registers) {
     (registers.link, registers.pc) = match code::serve(thread, entry, registers) {
         Exit::Resume => (registers.above(0), registers.pc),
         Exit::Return(kinds) => (registers.above(stack_words(kinds)), registers.pc),
-        Exit::Jump(code) => (registers.above(0), code.0.into()),
+        Exit::Jump(code) => (registers.above(0), code.bits().into()),
         Exit::Catch(catcher) => {
             registers.frame_pointer = catcher.frame_pointer;
             (catcher.stack_pointer(CALL_IN_FRAME), catcher.pc)

@@ -27,7 +27,8 @@ enum Amends {
 pub(crate) fn skip_access(context: &mut libc::ucontext_t) {
     let registers = &mut context.uc_mcontext.gregs;
     let code = Address(registers[REG_RIP as usize] as u32);
-    let (length, amends) = decode(|offset| code.get(offset));
+    // SAFETY: the thread has faulted on that instruction.
+    let (length, amends) = decode(|offset| unsafe { code.read(offset) });
     registers[REG_RIP as usize] += i64::from(length);
     match amends {
         Amends::None => {}

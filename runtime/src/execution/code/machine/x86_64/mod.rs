@@ -49,18 +49,18 @@ pub(in crate::execution::code) fn interrupted_at(context: &libc::ucontext_t) -> 
 }
 
 /// Has the instruction at which a signal has come call a stub, with itself as the return address.
-pub(in crate::execution::code) fn feign_call(context: &mut libc::ucontext_t, stub: Address) {
+pub(in crate::execution::code) fn feign_call(context: &mut libc::ucontext_t, stub: CodeAddress) {
     let [pc, stack_pointer, _] = interrupted_at(context);
     // SAFETY: compiled code keeps nothing below its stack pointer, and the kernel leaves a gap there.
     unsafe { stack_word(stack_pointer - 8).write(pc) };
     let registers = &mut context.uc_mcontext.gregs;
     registers[libc::REG_RSP as usize] -= 8;
-    registers[libc::REG_RIP as usize] = stub.0.into();
+    registers[libc::REG_RIP as usize] = stub.bits().into();
 }
 
 /// Has it jump there instead.
-pub(in crate::execution::code) fn feign_jump(context: &mut libc::ucontext_t, stub: Address) {
-    context.uc_mcontext.gregs[libc::REG_RIP as usize] = stub.0.into();
+pub(in crate::execution::code) fn feign_jump(context: &mut libc::ucontext_t, stub: CodeAddress) {
+    context.uc_mcontext.gregs[libc::REG_RIP as usize] = stub.bits().into();
 }
 
 /// Opcodes of one byte that 64-bit code lacks, so that a trap fits wherever an instruction starts.
@@ -188,7 +188,7 @@ extern "C" fn serve_call(thread: &Thread, registers: &mut Registers) {
         match code::serve(thread, Entry::from_number(registers.link as usize), registers) {
             Exit::Resume => (registers.above(0), registers.return_address),
             Exit::Return(kinds) => (registers.above(stack_words(kinds)), registers.return_address),
-            Exit::Jump(code) => (registers.above(0) - 8, code.0.into()),
+            Exit::Jump(code) => (registers.above(0) - 8, code.bits().into()),
             Exit::Catch(catcher) => {
                 registers.frame_pointer = catcher.frame_pointer;
                 (catcher.stack_pointer(CALL_IN_FRAME) - 8, catcher.pc)
