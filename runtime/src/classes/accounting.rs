@@ -7,10 +7,12 @@ use oatmill_classpath::{Class as Parsed, Constants};
 use rustc_hash::FxHashMap;
 
 use super::UPCALLS;
+use crate::classes::CLASSES;
 use crate::classes::prelude::*;
 use crate::classes::strings;
 use crate::ground::config::{config, uptime};
 use crate::ground::console;
+use crate::ground::state;
 use crate::memory;
 use crate::memory::heap::{self, Cause};
 
@@ -26,9 +28,11 @@ const SPACES: [&str; 2] = ["Metaspace", "Compressed class space"];
 /// The bytes in each of the [`SPACES`].
 type Charge = [u64; SPACES.len()];
 
-/// It stays empty unless there is a limit.
-static LEDGER: LazyLock<Mutex<Ledger>> = LazyLock::new(Mutex::default);
-static UNLOADED: AtomicU64 = AtomicU64::new(0);
+state! {
+    /// It stays empty unless there is a limit.
+    ledger: LazyLock<Mutex<Ledger>> = LazyLock::new(Mutex::default),
+    unloaded: AtomicU64 = AtomicU64::new(0),
+}
 
 #[derive(Default)]
 struct Ledger {
@@ -69,7 +73,8 @@ pub(super) fn charge(thread: &Thread, loader: Loader, group: Group, class: &Pars
     if loader == Loader::boot() || limits == [None; 2] {
         return Ok(());
     }
-    let add = || LEDGER.lock().unwrap().add(group, [size, RECORD_SIZE as u64], limits);
+    let add =
+        || CLASSES.accounting.ledger.lock().unwrap().add(group, [size, RECORD_SIZE as u64], limits);
     add().or_else(|_| make_room(thread, add)).map_err(|space| {
         UPCALLS.note_out_of_memory(thread, space);
         Exception::OUT_OF_MEMORY.throw(thread, space)
@@ -91,7 +96,7 @@ pub(super) fn make_room<R>(thread: &Thread, claim: impl FnOnce() -> R) -> R {
 /// Counts and logs the classes that are being unloaded, and gives back what their groups were charged.
 pub(super) fn discharge(dying: impl Iterator<Item = Class>) {
     for class in dying.filter(|class| class.parsed().is_some()) {
-        UNLOADED.fetch_add(1, Ordering::Relaxed);
+        CLASSES.accounting.unloaded.fetch_add(1, Ordering::Relaxed);
         if config().logs_classes.load(Ordering::Relaxed) {
             let (seconds, name, record) =
                 (uptime().as_secs_f64(), class.java_name(), class.record().bits());
@@ -100,7 +105,7 @@ pub(super) fn discharge(dying: impl Iterator<Item = Class>) {
             ));
         }
     }
-    let Ledger { total, by_group } = &mut *LEDGER.lock().unwrap();
+    let Ledger { total, by_group } = &mut *CLASSES.accounting.ledger.lock().unwrap();
     for (_, charge) in by_group.extract_if(|group, _| group.is_dying()) {
         total.iter_mut().zip(charge).for_each(|(sum, bytes)| *sum -= bytes);
     }
@@ -108,14 +113,16 @@ pub(super) fn discharge(dying: impl Iterator<Item = Class>) {
 
 /// How many classes have been unloaded, not counting those of arrays.
 pub(crate) fn unloaded_count() -> u64 {
-    UNLOADED.load(Ordering::Relaxed)
+    CLASSES.accounting.unloaded.load(Ordering::Relaxed)
 }
 
 /// The bytes that classes take, and their limit. Where the user has set one, they are counted as
 /// they count against it.
 pub(crate) fn metaspace() -> (u64, u64) {
     match config().flags.max_metaspace_size.given() {
-        Some(limit) => (LEDGER.lock().unwrap().total[0], limit.min(i64::MAX as u64)),
+        Some(limit) => {
+            (CLASSES.accounting.ledger.lock().unwrap().total[0], limit.min(i64::MAX as u64))
+        }
         None => (memory::records_used().into(), memory::RECORDS.len() as u64),
     }
 }

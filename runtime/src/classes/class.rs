@@ -15,7 +15,9 @@ use super::nest::Nest;
 use super::record::Blueprint;
 use super::resolve::Resolutions;
 use super::{Module, StoredCode, dormant};
+use crate::classes::CLASSES;
 use crate::classes::prelude::*;
+use crate::ground::state;
 use crate::memory;
 use crate::memory::{SHAPES, Shape};
 
@@ -23,8 +25,10 @@ pub(crate) const MAX_DIMENSIONS: usize = 255;
 /// The descriptors of the primitive types, in the order of [`Storage`], and last that of `void`.
 pub(super) const PRIMITIVE_LETTERS: [u8; 9] = *b"ZBCSIJFDV";
 
-/// In the order of their letters.
-pub(super) static PRIMITIVES: OnceLock<[Class; 9]> = OnceLock::new();
+state! {
+    /// In the order of their letters.
+    pub(super) primitives: OnceLock<[Class; 9]> = OnceLock::new(),
+}
 
 handle! {
     /// A loaded class, interface, array class or primitive type.
@@ -144,7 +148,8 @@ impl Class {
     /// A primitive type, or `void` for `None`.
     pub(crate) fn primitive(storage: Option<Storage>) -> Self {
         let make = |letter| Blueprint::of_primitive(letter).build().expect("room for primitives");
-        PRIMITIVES.get_or_init(|| PRIMITIVE_LETTERS.map(make))[primitive_index(storage)]
+        CLASSES.class.primitives.get_or_init(|| PRIMITIVE_LETTERS.map(make))
+            [primitive_index(storage)]
     }
 
     /// Its `ClassRecord`, which holds its static fields.

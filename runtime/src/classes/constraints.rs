@@ -8,7 +8,13 @@ use oatmill_model::{FieldType, MethodType};
 use rustc_hash::FxHashMap;
 
 use super::errors::{dotted, lineage, loader_name, signature, sort_of};
+use crate::classes::CLASSES;
 use crate::classes::prelude::*;
+use crate::ground::state;
+
+state! {
+    constraints: LazyLock<Mutex<Constraints>> = LazyLock::new(Mutex::default),
+}
 
 /// A name as one loader means it.
 type Key = (Loader, Box<[u8]>);
@@ -29,8 +35,7 @@ pub(super) struct Constraints {
 impl Constraints {
     /// No name gains a meaning but under this lock, whose holder reaches no safepoint.
     pub(super) fn lock() -> MutexGuard<'static, Self> {
-        static CONSTRAINTS: LazyLock<Mutex<Constraints>> = LazyLock::new(Mutex::default);
-        CONSTRAINTS.lock().unwrap()
+        CLASSES.constraints.constraints.lock().unwrap()
     }
 
     /// The class that a loader has for a name, or must come to have.

@@ -8,11 +8,13 @@ use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
-use super::class::{Origin, PRIMITIVE_LETTERS, PRIMITIVES, Sort};
+use super::class::{Origin, PRIMITIVE_LETTERS, Sort};
 use super::record::Blueprint;
 use super::{Module, jdk_image};
+use crate::classes::CLASSES;
 use crate::classes::prelude::*;
 use crate::ground::config::BASE;
+use crate::ground::state;
 use crate::memory::{Reader, SHAPES, Writer};
 
 const UNCHANGED: &str = "the JDK is the one that the boot image was made of";
@@ -20,8 +22,10 @@ const UNCHANGED: &str = "the JDK is the one that the boot image was made of";
 /// A class as it was stored, and once it is awake.
 type Sleeper = (Dormant, OnceLock<Class>);
 
-/// By their indexes in [`SHAPES`].
-static STORED: OnceLock<Box<[Sleeper]>> = OnceLock::new();
+state! {
+    /// By their indexes in [`SHAPES`].
+    stored: OnceLock<Box<[Sleeper]>> = OnceLock::new(),
+}
 
 #[derive(Serialize, Deserialize)]
 struct Dormant {
@@ -39,7 +43,7 @@ struct Dormant {
 impl Dormant {
     fn of(class: Class) -> Self {
         let mut primitives =
-            PRIMITIVE_LETTERS.into_iter().zip(PRIMITIVES.get().into_iter().flatten());
+            PRIMITIVE_LETTERS.into_iter().zip(CLASSES.class.primitives.get().into_iter().flatten());
         Self {
             name: class.name().bytes(),
             record: class.record(),
@@ -94,7 +98,7 @@ pub(super) fn can_wake(class: Class) -> bool {
 /// The class with this index, if it is from the boot image.
 #[cold]
 pub(super) fn wake(index: u32) -> Option<Class> {
-    let (dormant, awake) = STORED.get()?.get(index as usize)?;
+    let (dormant, awake) = CLASSES.dormant.stored.get()?.get(index as usize)?;
     Some(*awake.get_or_init(|| {
         let Dormant { record, method_records, is_initialized, array, .. } = *dormant;
         let class = dormant.blueprint().describe(record, method_records, is_initialized);
@@ -108,7 +112,8 @@ pub(super) fn wake(index: u32) -> Option<Class> {
 
 /// A lambda class, if it is from the boot image.
 pub(super) fn lambda_class(host: Class, name: ClassName<'_>) -> Option<Class> {
-    let mut stored = STORED.get().filter(|_| host.module() == Module::base())?.iter();
+    let mut stored =
+        CLASSES.dormant.stored.get().filter(|_| host.module() == Module::base())?.iter();
     let is_meant = |it: &Dormant| it.lambda_host == Some(host.record()) && it.name == name.bytes();
     stored.find(|(it, _)| is_meant(it)).map(|(it, _)| Class::of_record(it.record))
 }
@@ -121,7 +126,13 @@ pub(super) fn store(out: &mut Writer) {
 }
 
 pub(super) fn restore(input: &mut Reader) {
-    let stored = STORED.get_or_init(|| input.list().map(|it| (it, OnceLock::new())).collect());
+    let stored = CLASSES
+        .dormant
+        .stored
+        .get_or_init(|| input.list().map(|it| (it, OnceLock::new())).collect());
     SHAPES.set_aside(stored.len() as u32);
-    PRIMITIVES.get_or_init(|| PRIMITIVE_LETTERS.map(|_| Class::of_record(input.get())));
+    CLASSES
+        .class
+        .primitives
+        .get_or_init(|| PRIMITIVE_LETTERS.map(|_| Class::of_record(input.get())));
 }

@@ -6,18 +6,22 @@ use std::sync::{Condvar, Mutex, OnceLock};
 use oatmill_classpath::{AccessFlags, Constant};
 
 use super::{UPCALLS, errors};
+use crate::classes::CLASSES;
 use crate::classes::jdk::lang::{CLASS, thread_name};
 use crate::classes::jdk::loading::{ERROR, GET_STACK_TRACE, INITIALIZER_ERROR, SET_STACK_TRACE};
 use crate::classes::prelude::*;
 use crate::classes::strings;
+use crate::ground::state;
 
 const PENDING: usize = 0;
 const DONE: usize = 1;
 const FAILED: usize = 2;
 
-/// Waiting for another thread's initialiser is rare, so all classes share one place for it. It
-/// counts those who wait, since waking nobody would still cost a system call.
-static WAITING: (Mutex<u32>, Condvar) = (Mutex::new(0), Condvar::new());
+state! {
+    /// Waiting for another thread's initialiser is rare, so all classes share one place for it.
+    /// It counts those who wait, since waking nobody would still cost a system call.
+    waiting: (Mutex<u32>, Condvar) = (Mutex::new(0), Condvar::new()),
+}
 
 pub(super) struct Initialization {
     /// One of the constants above, or the address of the thread that is at work.
@@ -40,16 +44,16 @@ impl Initialization {
 
     fn wait(&self) {
         let is_running = |_: &mut u32| self.state.load(Ordering::Acquire) > FAILED;
-        let mut waiters = WAITING.0.lock().unwrap();
+        let mut waiters = CLASSES.initialize.waiting.0.lock().unwrap();
         *waiters += 1;
-        *WAITING.1.wait_while(waiters, is_running).unwrap() -= 1;
+        *CLASSES.initialize.waiting.1.wait_while(waiters, is_running).unwrap() -= 1;
     }
 
     fn finish(&self, state: usize) {
-        let waiters = WAITING.0.lock().unwrap();
+        let waiters = CLASSES.initialize.waiting.0.lock().unwrap();
         self.state.store(state, Ordering::Release);
         if *waiters > 0 {
-            WAITING.1.notify_all();
+            CLASSES.initialize.waiting.1.notify_all();
         }
     }
 }

@@ -5,8 +5,10 @@ use std::sync::OnceLock;
 use super::jdk::lang::THROWABLE_MESSAGE;
 use super::jdk::{KnownClass, KnownMethod};
 use super::{UPCALLS, strings};
+use crate::classes::CLASSES;
 use crate::classes::prelude::*;
 use crate::ground::console::give_up;
+use crate::ground::state;
 use crate::memory::Plain;
 use crate::memory::heap::{self, Request};
 
@@ -18,8 +20,10 @@ static OUT_OF_MEMORY_ERROR: KnownClass = KnownClass::new("java/lang/OutOfMemoryE
 const MAX_LENGTH: i32 = i32::MAX - 2;
 const HEAP_IS_FULL: &str = "Java heap space";
 
-/// Is thrown when there is no room even for an error.
-static LAST_ERROR: OnceLock<Global> = OnceLock::new();
+state! {
+    /// Is thrown when there is no room even for an error.
+    last_error: OnceLock<Global> = OnceLock::new(),
+}
 
 /// A zeroed instance, whether or not its class is initialised or abstract. It is registered if it
 /// has a finalizer.
@@ -141,10 +145,10 @@ fn refuse_length(thread: &Thread, length: i32) -> Thrown {
 /// the reserve is still whole then, and most programs never pay for it. There may be no second
 /// chance, so it must not overflow the stack.
 fn preallocate_error(thread: &Thread) -> Result<()> {
-    if LAST_ERROR.get().is_none() {
+    if CLASSES.instances.last_error.get().is_none() {
         let error = new_object(thread, OUT_OF_MEMORY_ERROR.initialize(thread)?)?;
         THROWABLE_MESSAGE.set(error, strings::new(thread, HEAP_IS_FULL)?);
-        LAST_ERROR.get_or_init(|| Global::new(Some(error)));
+        CLASSES.instances.last_error.get_or_init(|| Global::new(Some(error)));
     }
     Ok(())
 }
@@ -159,7 +163,7 @@ fn throw_out_of_memory(thread: &Thread, message: &str) -> Thrown {
         })
     });
     thrown.unwrap_or_else(|| {
-        let error = LAST_ERROR.get().and_then(|error| error.get(thread));
+        let error = CLASSES.instances.last_error.get().and_then(|error| error.get(thread));
         thread.throw(error.unwrap_or_else(|| give_up("the heap has no room for an error")))
     })
 }

@@ -9,16 +9,19 @@ use oatmill_model::FieldType;
 use super::Module;
 use super::class::package_of;
 use super::constraints::{Constraints, base_name};
-use super::loader::LOADERS;
+use crate::classes::CLASSES;
 use crate::classes::prelude::*;
+use crate::ground::state;
 
-/// The JDK's own loaders, but for the boot loader.
-static BUILT_IN: OnceLock<Box<[Loader]>> = OnceLock::new();
+state! {
+    /// The JDK's own loaders, but for the boot loader.
+    built_in: OnceLock<Box<[Loader]>> = OnceLock::new(),
+}
 
 /// Once the module system is up.
 pub(crate) fn note_built_in_loaders() {
-    let loaders = LOADERS.entries().into_iter().map(|(_, loader)| loader);
-    BUILT_IN.get_or_init(|| loaders.filter(|loader| loader.is_built_in()).collect());
+    let loaders = CLASSES.loader.loaders.entries().into_iter().map(|(_, loader)| loader);
+    CLASSES.loaded.built_in.get_or_init(|| loaders.filter(|loader| loader.is_built_in()).collect());
 }
 
 pub(super) fn is_in_base(name: ClassName<'_>) -> bool {
@@ -28,7 +31,7 @@ pub(super) fn is_in_base(name: ClassName<'_>) -> bool {
 impl Loader {
     fn is_known_built_in(self) -> bool {
         self == Self::boot()
-            || BUILT_IN.get().is_some_and(|loaders| loaders.contains(&self))
+            || CLASSES.loaded.built_in.get().is_some_and(|loaders| loaders.contains(&self))
             || Self::of_dex_path() == Some(self)
     }
 

@@ -14,16 +14,21 @@ use super::loaded::is_in_base;
 use super::module::Packages;
 use super::tables::ObjectTable;
 use super::{Definition, Module, built_in, errors, jdk_image};
+use crate::classes::CLASSES;
 use crate::classes::jdk::lang::{DELEGATING_LOADER, PLATFORM_LOADER};
 use crate::classes::jdk::loading::{APP_LOADER, LOAD_CLASS, LOADER_LOCKS};
 use crate::classes::prelude::*;
 use crate::classes::strings;
+use crate::ground::state;
 use crate::{memory, threads};
 
-/// All but the boot loader.
-pub(super) static LOADERS: ObjectTable<Loader> = ObjectTable::new();
-pub(super) static NEXT_SPACE: AtomicU32 = AtomicU32::new(1);
-static OF_DEX_PATH: OnceLock<Loader> = OnceLock::new();
+state! {
+    /// All but the boot loader.
+    pub(super) loaders: ObjectTable<Loader> = ObjectTable::new(),
+    pub(super) next_space: AtomicU32 = AtomicU32::new(1),
+    of_dex_path: OnceLock<Loader> = OnceLock::new(),
+    boot: LazyLock<LoaderData> = LazyLock::new(LoaderData::default),
+}
 
 handle! {
     /// A class loader, as the runtime knows it.
@@ -46,14 +51,13 @@ pub(super) struct LoaderData {
 
 impl Loader {
     pub(crate) fn boot() -> Self {
-        static BOOT: LazyLock<LoaderData> = LazyLock::new(LoaderData::default);
-        Self(&BOOT)
+        Self(&CLASSES.loader.boot)
     }
 
     /// That of a `java.lang.ClassLoader`, or the boot loader for null.
     pub(crate) fn of(thread: &Thread, loader: Option<Object>) -> Self {
         let Some(loader) = loader else { return Self::boot() };
-        LOADERS.get_or_insert(thread, loader, || {
+        CLASSES.loader.loaders.get_or_insert(thread, loader, || {
             let is_built_in = [&APP_LOADER, &PLATFORM_LOADER]
                 .iter()
                 .any(|it| it.loaded() == Some(loader.class()));
@@ -62,7 +66,7 @@ impl Loader {
             // The accessors that reflection generates extend package-private classes of the JDK.
             let package_space = match DELEGATING_LOADER.has_instance(loader) {
                 true => Self::boot().0.package_space,
-                false => NEXT_SPACE.fetch_add(1, Ordering::Relaxed),
+                false => CLASSES.loader.next_space.fetch_add(1, Ordering::Relaxed),
             };
             (object, Self::new(object, package_space))
         })
@@ -94,13 +98,13 @@ impl Loader {
 
     /// The loader of `java.class.path`, if that holds DEX.
     pub(crate) fn of_dex_path() -> Option<Self> {
-        OF_DEX_PATH.get().copied()
+        CLASSES.loader.of_dex_path.get().copied()
     }
 
     /// Makes it that loader.
     pub(crate) fn take_class_path(self) {
         Group::PERMANENT.need(self.group());
-        OF_DEX_PATH.get_or_init(|| self);
+        CLASSES.loader.of_dex_path.get_or_init(|| self);
     }
 
     /// Whether it is the one loader of `java.class.path`.

@@ -12,9 +12,15 @@ use oatmill_model::{FieldType, MethodRef, MethodType};
 
 use super::jdk::loading::HIDDEN_METHOD;
 use super::{UPCALLS, errors, library};
+use crate::classes::CLASSES;
 use crate::classes::prelude::*;
 use crate::ground::Annex;
+use crate::ground::state;
 use crate::memory::{RECORDS, Reader, SideTable, Writer};
+
+state! {
+    switching: Mutex<()> = Mutex::new(()),
+}
 
 /// The methods that are not among those of any class.
 static UNLISTED: SideTable<MethodData> = SideTable::new();
@@ -267,8 +273,7 @@ impl Method {
 
     /// Gives it back to the interpreter, and so in time to the JIT, if this is still its code.
     pub(crate) fn withdraw_entry(self, entry: CodeAddress) {
-        static SWITCHING: Mutex<()> = Mutex::new(());
-        let _switching = SWITCHING.lock().unwrap();
+        let _switching = CLASSES.method.switching.lock().unwrap();
         if matches!(self.body(), Body::Compiled(current) if current == entry) {
             self.0.late_entry.store(WITHDRAWN, Ordering::SeqCst);
             self.direct_calls_to(library().bridge);

@@ -95,6 +95,7 @@ pub(crate) use stored::{can_be_stored, restore, store};
 pub(crate) use unloading::purge;
 pub(crate) use upcalls::{StoredCode, UPCALLS, Upcalls};
 
+use crate::ground::state;
 use crate::memory::{CodeAddress, PAGE_SIZE};
 
 /// What nearly every module needs, from this floor up.
@@ -106,7 +107,15 @@ pub(crate) mod prelude {
     pub(crate) use crate::threads::prelude::*;
 }
 
-static LIBRARY: OnceLock<Library> = OnceLock::new();
+/// All that changes on this floor, but for the tables that `tests/floors.rs` lists.
+static CLASSES: State = State::new();
+
+state! {
+    mod accounting, class, constraints, dormant, initialize, instances, loaded, loader, method,
+        module;
+
+    library: OnceLock<Library> = OnceLock::new(),
+}
 
 /// The JDK's classes.
 struct Library {
@@ -122,12 +131,12 @@ pub(crate) fn start(jdk_home: &Path, bridge: CodeAddress) -> Result<(), oatmill_
     let domain = Domain { loader: Loader::boot().0.package_space, is_exported: true };
     let object = LinkedClass::new(image.object()?.into(), domain, None, &[]);
     let object = object.expect("a class without supertypes links").into();
-    LIBRARY.get_or_init(|| Library { image, object, bridge });
+    CLASSES.library.get_or_init(|| Library { image, object, bridge });
     Ok(())
 }
 
 fn library() -> &'static Library {
-    LIBRARY.get().expect("the runtime has started")
+    CLASSES.library.get().expect("the runtime has started")
 }
 
 /// The JDK's `lib/modules`.

@@ -12,12 +12,17 @@ use super::class::package_of;
 use super::errors::{dotted, loader_name};
 use super::tables::ObjectTable;
 use super::{StoredCode, UPCALLS, mirror};
+use crate::classes::CLASSES;
 use crate::classes::jdk::loading::{LOADER_UNNAMED_MODULE, MODULE_LOADER, MODULE_NAME};
 use crate::classes::prelude::*;
 use crate::classes::strings;
 use crate::ground::config::BASE;
+use crate::ground::state;
 
-pub(super) static NAMED: ObjectTable<Module> = ObjectTable::new();
+state! {
+    pub(super) named: ObjectTable<Module> = ObjectTable::new(),
+    base: LazyLock<Module> = LazyLock::new(|| Module::new(Some(BASE.into()), Loader::boot())),
+}
 
 /// The packages of one loader's named modules.
 pub(super) type Packages = RwLock<FxHashMap<&'static [u8], Module>>;
@@ -74,9 +79,7 @@ impl Module {
 
     /// `java.base`, which has classes long before it has an object.
     pub(super) fn base() -> Self {
-        static MODULE: LazyLock<Module> =
-            LazyLock::new(|| Module::new(Some(BASE.into()), Loader::boot()));
-        *MODULE
+        *CLASSES.module.base
     }
 
     /// That of a `java.lang.Module`.
@@ -85,7 +88,7 @@ impl Module {
         let Some(name) = MODULE_NAME.get(thread, object).object() else {
             return loader.unnamed_module();
         };
-        NAMED.get_or_insert(thread, object, || {
+        CLASSES.module.named.get_or_insert(thread, object, || {
             let object = loader.group().global(Some(object));
             (object, Self::named(strings::to_rust(thread, name), loader, object))
         })

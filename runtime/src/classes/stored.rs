@@ -2,10 +2,9 @@
 
 use std::sync::atomic::Ordering;
 
-use super::loader::{LOADERS, NEXT_SPACE};
-use super::module::NAMED;
 use super::tables::Identity;
 use super::{Audience, Module, dormant, method};
+use crate::classes::CLASSES;
 use crate::classes::prelude::*;
 use crate::memory::{Reader, Writer};
 
@@ -32,8 +31,8 @@ fn all_audiences(modules: &[Module]) -> Vec<Audience> {
 
 pub(crate) fn store(out: &mut Writer) {
     dormant::store(out);
-    let (others, named) = (LOADERS.entries(), NAMED.entries());
-    out.put(&NEXT_SPACE.load(Ordering::Relaxed));
+    let (others, named) = (CLASSES.loader.loaders.entries(), CLASSES.module.named.entries());
+    out.put(&CLASSES.loader.next_space.load(Ordering::Relaxed));
     out.list(others.iter().map(|&(identity, loader)| (identity, loader.0.package_space)));
     let loaders: Vec<_> =
         [Loader::boot()].into_iter().chain(others.iter().map(|it| it.1)).collect();
@@ -62,16 +61,16 @@ pub(crate) fn store(out: &mut Writer) {
 
 pub(crate) fn restore(input: &mut Reader) {
     dormant::restore(input);
-    NEXT_SPACE.store(input.get(), Ordering::Relaxed);
+    CLASSES.loader.next_space.store(input.get(), Ordering::Relaxed);
     let others = input.list().map(|(identity, package_space): (Identity, _)| {
         let loader = Loader::new(identity.1, package_space);
-        LOADERS.insert(identity, loader);
+        CLASSES.loader.loaders.insert(identity, loader);
         loader
     });
     let loaders: Vec<_> = [Loader::boot()].into_iter().chain(others).collect();
     let named = input.list().map(|(identity, (name, loader)): (Identity, (_, u32))| {
         let module = Module::named(name, loaders[loader as usize], identity.1);
-        NAMED.insert(identity, module);
+        CLASSES.module.named.insert(identity, module);
         module
     });
     let modules = all_modules(&loaders, named);

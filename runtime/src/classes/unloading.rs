@@ -6,9 +6,8 @@
 //! other way are left to purge.
 
 use super::constraints::Constraints;
-use super::loader::LOADERS;
-use super::module::NAMED;
 use super::{accounting, method};
+use crate::classes::CLASSES;
 use crate::classes::prelude::*;
 use crate::memory::SHAPES;
 
@@ -18,11 +17,12 @@ pub(crate) fn purge() {
     SHAPES.retain(|shape| !shape.group.is_dying());
     method::purge();
     Constraints::lock().purge();
-    LOADERS.purge();
-    NAMED.purge();
-    let loaders = LOADERS.entries().into_iter().map(|entry| entry.1).chain([Loader::boot()]);
+    CLASSES.loader.loaders.purge();
+    CLASSES.module.named.purge();
+    let loaders =
+        CLASSES.loader.loaders.entries().into_iter().map(|entry| entry.1).chain([Loader::boot()]);
     let unnamed = loaders.filter_map(|loader| loader.0.unnamed_module.get().copied());
-    for module in unnamed.chain(NAMED.entries().into_iter().map(|entry| entry.1)) {
+    for module in unnamed.chain(CLASSES.module.named.entries().into_iter().map(|entry| entry.1)) {
         module.purge();
     }
 }

@@ -15,6 +15,14 @@ pub(crate) mod unloading;
 
 use self::prelude::*;
 use crate::ground::Given;
+use crate::ground::state;
+
+/// All that changes on this floor, but for the tables that `tests/floors.rs` lists.
+static EXECUTION: State = State::new();
+
+state! {
+    mod code, interpreter, jit, method_trace, symbols;
+}
 
 pub(crate) static UPCALLS: Given<dyn Upcalls> = Given::new();
 

@@ -11,8 +11,10 @@ mod free_list;
 mod given;
 pub(crate) mod limits;
 pub(crate) mod platform;
+mod state;
 
 pub(crate) use annex::{Annex, AnnexOf};
 pub(crate) use chains::Chains;
 pub(crate) use free_list::FreeList;
 pub(crate) use given::Given;
+pub(crate) use state::state;

@@ -3,13 +3,18 @@
 use std::sync::Once;
 
 use crate::execution::{jit, method_trace, saved_profile};
+use crate::ground::state;
+use crate::library::LIBRARY;
 use crate::library::jni;
 use crate::threads::Blocked;
 
+state! {
+    once: Once = Once::new(),
+}
+
 /// Other threads may still run, and one that comes here too waits for the first.
 pub(crate) fn wind_up(thread: Blocked<'_>) {
-    static ONCE: Once = Once::new();
-    ONCE.call_once(|| {
+    LIBRARY.ending.once.call_once(|| {
         thread.running(|thread| {
             method_trace::finish(thread);
             saved_profile::write();

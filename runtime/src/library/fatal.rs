@@ -10,6 +10,8 @@ use std::{io, process, ptr, thread};
 use crate::ground::config::config;
 use crate::ground::console::tell;
 use crate::ground::flags::with_process_id;
+use crate::ground::state;
+use crate::library::LIBRARY;
 use crate::library::prelude::*;
 use crate::library::{ending, management};
 use crate::threads::{Blocked, Stopped};
@@ -18,14 +20,17 @@ const OUT_OF_MEMORY_STATUS: i32 = 3;
 const CRASH_STATUS: i32 = 1;
 const TIME_IS_UP_STATUS: i32 = 255;
 
-/// Those of `-XX:OnError`, made ready for a signal handler.
-static ON_ERROR: OnceLock<Vec<CString>> = OnceLock::new();
+state! {
+    /// Those of `-XX:OnError`, made ready for a signal handler.
+    on_error: OnceLock<Vec<CString>> = OnceLock::new(),
+    out_of_memory: Once = Once::new(),
+}
 
 pub(crate) fn start() -> io::Result<()> {
     let flags = &config().flags;
     let commands = flags.on_error.get().for_process(process::id());
     if !commands.is_empty() || !flags.create_core_dump.get() {
-        ON_ERROR.get_or_init(|| commands.into_iter().filter_map(to_c).collect());
+        LIBRARY.fatal.on_error.get_or_init(|| commands.into_iter().filter_map(to_c).collect());
         // SAFETY: the handler makes only such calls as a handler may.
         unsafe { libc::signal(libc::SIGABRT, on_abort as *const () as usize) };
     }
@@ -43,9 +48,10 @@ pub(crate) fn start() -> io::Result<()> {
 /// the first counts, and another thread that gets one waits until that has been dealt with.
 #[cold]
 pub(crate) fn note_out_of_memory(thread: &Thread, message: &str) {
-    static FIRST: Once = Once::new();
     let error = format!("java.lang.OutOfMemoryError: {message}");
-    thread.blocking_with(|thread| FIRST.call_once(|| act_on_out_of_memory(thread, &error)));
+    thread.blocking_with(|thread| {
+        LIBRARY.fatal.out_of_memory.call_once(|| act_on_out_of_memory(thread, &error))
+    });
 }
 
 fn act_on_out_of_memory(thread: Blocked<'_>, error: &str) {
@@ -94,7 +100,7 @@ fn dump_heap(thread: Blocked<'_>) {
 
 /// Once this returns, `abort` ends the process.
 extern "C" fn on_abort(_: c_int) {
-    ON_ERROR.get().into_iter().flatten().for_each(run);
+    LIBRARY.fatal.on_error.get().into_iter().flatten().for_each(run);
     if !config().flags.create_core_dump.get() {
         // SAFETY: it only ends the process.
         unsafe { libc::_exit(CRASH_STATUS) }

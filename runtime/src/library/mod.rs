@@ -13,9 +13,24 @@ pub(crate) mod natives;
 pub(crate) mod reflect;
 pub(crate) mod stack_trace;
 
+use std::sync::OnceLock;
+
+use crate::ground::state;
+use crate::memory::object::Global;
+
 /// What nearly every module needs, from this floor up.
 pub(crate) mod prelude {
     pub(crate) use super::java_threads::Lifecycle;
     pub(crate) use super::stack_trace::{StackTrace, Visibility};
     pub(crate) use crate::execution::prelude::*;
+}
+
+/// All that changes on this floor, but for the tables that `tests/floors.rs` lists.
+static LIBRARY: State = State::new();
+
+state! {
+    mod dalvik, ending, fatal, invoke, java_threads, jni, management, natives;
+
+    system_group: OnceLock<Global> = OnceLock::new(),
+    main_group: OnceLock<Global> = OnceLock::new(),
 }

@@ -22,6 +22,8 @@ use rustc_hash::FxHashSet;
 use super::heap::{self, CARD_SIZE};
 use super::prelude::*;
 use super::{RECORDS, records};
+use crate::ground::state;
+use crate::memory::MEMORY;
 
 /// A group's chunks double up to this size.
 const MAX_CHUNK: u32 = 32 << 10;
@@ -31,8 +33,11 @@ const CARDS: usize = ((RECORDS.end - RECORDS.start) / CARD_SIZE) as usize;
 
 /// By the cards of [`RECORDS`]. Its pages cost nothing until they are used.
 static OWNERS: [AtomicPtr<GroupData>; CARDS] = [const { AtomicPtr::new(ptr::null_mut()) }; _];
-/// All but the permanent one, oldest first.
-static ALL: Mutex<Vec<Group>> = Mutex::new(Vec::new());
+
+state! {
+    /// All but the permanent one, oldest first.
+    all: Mutex<Vec<Group>> = Mutex::new(Vec::new()),
+}
 
 /// The default is the permanent group.
 #[derive(Clone, Copy, Default)]
@@ -75,7 +80,7 @@ impl Group {
         // SAFETY: it makes the root here.
         unsafe { group.add_anchor(group.global(Some(anchor)).word()) };
         group.add_weight(OWN_WEIGHT);
-        ALL.lock().unwrap().push(group);
+        MEMORY.group.all.lock().unwrap().push(group);
         group
     }
 
@@ -89,12 +94,12 @@ impl Group {
 
     /// Every group but the permanent one.
     pub(super) fn all() -> Vec<Self> {
-        ALL.lock().unwrap().clone()
+        MEMORY.group.all.lock().unwrap().clone()
     }
 
     /// Whether there is any but the permanent one.
     pub(crate) fn any_exists() -> bool {
-        !ALL.lock().unwrap().is_empty()
+        !MEMORY.group.all.lock().unwrap().is_empty()
     }
 
     #[inline]
@@ -213,7 +218,9 @@ impl Group {
     ///
     /// Nothing will use a dying group again, nor its records, nor what it keeps.
     pub(super) unsafe fn free_dying() {
-        let dying = Vec::from_iter(ALL.lock().unwrap().extract_if(.., |group| group.is_dying()));
+        let dying = Vec::from_iter(
+            MEMORY.group.all.lock().unwrap().extract_if(.., |group| group.is_dying()),
+        );
         // Subclasses go first, so that no drop recurses through a hierarchy.
         for group in dying.into_iter().rev() {
             // SAFETY: it is from `new`, and the caller vouches for the rest.

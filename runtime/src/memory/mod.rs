@@ -33,6 +33,14 @@ pub(crate) use side_table::SideTable;
 pub(crate) use stream::{Reader, Writer};
 
 use crate::ground::Given;
+use crate::ground::state;
+
+/// All that changes on this floor, but for the tables that `tests/floors.rs` lists.
+static MEMORY: State = State::new();
+
+state! {
+    mod group, heap, mutator, records;
+}
 
 pub(crate) static UPCALLS: Given<dyn Upcalls> = Given::new();
 

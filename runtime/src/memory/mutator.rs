@@ -7,10 +7,14 @@ use std::sync::atomic::{AtomicI64, AtomicU32, AtomicU64};
 use oatmill_model::layout::ThreadRecord;
 
 use super::handles::Handles;
+use crate::ground::state;
+use crate::memory::MEMORY;
 use crate::memory::prelude::*;
 
-/// The sum of [`Mutator::claimed`] over all threads that there have been.
-static CLAIMED: AtomicI64 = AtomicI64::new(0);
+state! {
+    /// The sum of [`Mutator::claimed`] over all threads that there have been.
+    claimed: AtomicI64 = AtomicI64::new(0),
+}
 
 /// All threads, while they are stopped. A collection borrows it mutably.
 ///
@@ -157,7 +161,7 @@ impl Mutator {
     /// Counts bytes that the thread takes of the heap or, if negative, leaves unused.
     pub(super) fn note_claim(&self, bytes: i64) {
         self.claimed.update(|claimed| claimed + bytes);
-        CLAIMED.fetch_add(bytes, Relaxed);
+        MEMORY.mutator.claimed.fetch_add(bytes, Relaxed);
     }
 
     /// Takes away its allocation buffer.
@@ -178,6 +182,6 @@ impl Mutator {
 
     /// The bytes that have ever been allocated. `all` are the threads of a stopped world.
     pub(crate) fn total_allocated_bytes<'a>(all: impl Iterator<Item = &'a Self>) -> i64 {
-        CLAIMED.load(Relaxed) - all.map(Self::buffer_room).sum::<i64>()
+        MEMORY.mutator.claimed.load(Relaxed) - all.map(Self::buffer_room).sum::<i64>()
     }
 }

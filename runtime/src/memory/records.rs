@@ -9,7 +9,13 @@ use oatmill_model::layout::OBJECT_ALIGNMENT;
 
 use super::heap::CARD_SIZE;
 use super::{Address, RECORDS, Reader, RecordAddress, Writer};
+use crate::ground::state;
 use crate::ground::{FreeList, console};
+use crate::memory::MEMORY;
+
+state! {
+    records: Mutex<Records> = Mutex::new(Records { next: RECORDS.start, free: FreeList::new() }),
+}
 
 /// The last bytes, which a program's classes may not have.
 const RESERVE: u32 = 32 << 20;
@@ -28,9 +34,7 @@ struct Records {
 }
 
 fn records() -> MutexGuard<'static, Records> {
-    static STATE: Mutex<Records> =
-        Mutex::new(Records { next: RECORDS.start, free: FreeList::new() });
-    STATE.lock().unwrap()
+    MEMORY.records.records.lock().unwrap()
 }
 
 impl Records {

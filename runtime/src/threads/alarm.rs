@@ -8,11 +8,15 @@ use std::time::{Duration, Instant};
 
 use super::Failure;
 use super::pool::Pool;
+use crate::ground::state;
 use crate::threads::Status;
+use crate::threads::THREADS;
 use crate::threads::prelude::*;
 
-/// By the number of their thread.
-pub(super) static ALARMS: Pool<Alarm> = Pool::new();
+state! {
+    /// By the number of their thread.
+    pub(super) alarms: Pool<Alarm> = Pool::new(),
+}
 
 #[derive(Default)]
 pub(super) struct Alarm {
@@ -30,14 +34,14 @@ pub(crate) enum Wake {
 }
 
 pub(crate) fn ring(number: u32, wake: Wake) {
-    let alarm = ALARMS.get(number);
+    let alarm = THREADS.alarm.alarms.get(number);
     *alarm.rung.lock().unwrap() |= wake as u8;
     alarm.ringing.notify_one();
 }
 
 /// Whether this has come, which is then forgotten.
 pub(super) fn take(number: u32, wake: Wake) -> bool {
-    let mut rung = ALARMS.get(number).rung.lock().unwrap();
+    let mut rung = THREADS.alarm.alarms.get(number).rung.lock().unwrap();
     let before = *rung;
     *rung &= !(wake as u8);
     *rung != before
@@ -50,7 +54,7 @@ pub(super) fn wait(
     wake: Option<Wake>,
     timeout: Option<Duration>,
 ) -> bool {
-    let alarm = ALARMS.get(thread.number);
+    let alarm = THREADS.alarm.alarms.get(thread.number);
     let awaited = wake.map_or(0, |wake| wake as u8) | Wake::Interrupt as u8;
     let start = Instant::now();
     thread.statistics.waited.note();

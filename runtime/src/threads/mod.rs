@@ -35,14 +35,22 @@ pub(crate) use monitor::{
 pub(crate) use registry::await_non_daemons;
 pub(crate) use safepoint::{Blocked, Stopped};
 pub(crate) use stacks::{on_java_stack, with_enough_stack};
-pub(crate) use statistics::{CENSUS, CpuClock, MONITORS_CONTENTION, Waits, total_allocated_bytes};
+pub(crate) use statistics::{CpuClock, Waits, census, monitors_contention, total_allocated_bytes};
 pub(crate) use status::Status;
 pub(crate) use system::{set_name, spawn, spawn_helper};
 pub(crate) use thread::{Peer, Thread};
 pub(crate) use thrown::{Failure, Result, Thrown};
 
 use crate::ground::Given;
+use crate::ground::state;
 use crate::memory::{Group, object::Root};
+
+/// All that changes on this floor, but for the tables that `tests/floors.rs` lists.
+static THREADS: State = State::new();
+
+state! {
+    mod alarm, monitor, registry, safepoint, signals, stacks, statistics, thread;
+}
 
 pub(crate) static UPCALLS: Given<dyn Upcalls> = Given::new();
 

@@ -16,8 +16,13 @@ pub(crate) use inflated::{MonitorRecord, deflate_idle_monitors};
 use super::alarm::Wake;
 use super::lock_word::{HASH_BITS, LockWord, MAX_THIN_REENTRIES};
 use super::{Failure, alarm};
+use crate::ground::state;
 use crate::threads::Status;
 use crate::threads::prelude::*;
+
+state! {
+    mod inflated;
+}
 
 /// How often a thread looks at a held lock before it goes to sleep.
 const SPINS: u32 = 64;

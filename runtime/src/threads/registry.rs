@@ -6,14 +6,18 @@ use std::sync::{Condvar, Mutex};
 
 use oatmill_model::layout::ThreadRecord;
 
-use super::alarm::{self, ALARMS, Wake};
-use super::safepoint::{Blocked, THREADS};
+use super::alarm::{self, Wake};
+use super::safepoint::Blocked;
 use super::signals::Mask;
 use super::stacks;
+use crate::ground::state;
+use crate::threads::THREADS;
 use crate::threads::prelude::*;
 
-static NON_DAEMONS: Mutex<usize> = Mutex::new(0);
-static NON_DAEMON_ENDED: Condvar = Condvar::new();
+state! {
+    non_daemons: Mutex<usize> = Mutex::new(0),
+    non_daemon_ended: Condvar = Condvar::new(),
+}
 
 thread_local! {
     static CURRENT: Cell<Option<&'static Thread>> = const { Cell::new(None) };
@@ -107,10 +111,10 @@ impl Thread {
 
     /// Adds a thread that is blocked and has no stack yet.
     pub(crate) fn register(record: ThreadRecord) -> Unstarted {
-        let number = ALARMS.claim();
+        let number = THREADS.alarm.alarms.claim();
         alarm::take(number, Wake::Permit);
         let thread = Box::leak(Box::new(Self::new(number, record)));
-        THREADS.lock().unwrap().0.push(thread);
+        THREADS.safepoint.attached.lock().unwrap().0.push(thread);
         Unstarted(thread)
     }
 
@@ -128,19 +132,19 @@ impl Thread {
         self.interrupted_offset.set(interrupted_offset);
         self.object().set(Some(object));
         self.keeps_process_alive.set(!is_daemon);
-        *NON_DAEMONS.lock().unwrap() += usize::from(!is_daemon);
+        *THREADS.registry.non_daemons.lock().unwrap() += usize::from(!is_daemon);
     }
 
     /// # Safety
     ///
     /// No reference to it is used afterwards.
     unsafe fn unregister(&'static self) {
-        THREADS.lock().unwrap().0.retain(|&other| !std::ptr::eq(other, self));
+        THREADS.safepoint.attached.lock().unwrap().0.retain(|&other| !std::ptr::eq(other, self));
         if self.keeps_process_alive.get() {
-            *NON_DAEMONS.lock().unwrap() -= 1;
-            NON_DAEMON_ENDED.notify_all();
+            *THREADS.registry.non_daemons.lock().unwrap() -= 1;
+            THREADS.registry.non_daemon_ended.notify_all();
         }
-        ALARMS.release(self.number);
+        THREADS.alarm.alarms.release(self.number);
         // SAFETY: `register` leaked it, and other threads reach it only through the list.
         drop(unsafe { Box::from_raw(std::ptr::from_ref(self).cast_mut()) });
     }
@@ -148,5 +152,10 @@ impl Thread {
 
 /// Waits, detached, until only daemon threads are left.
 pub(crate) fn await_non_daemons() {
-    drop(NON_DAEMON_ENDED.wait_while(NON_DAEMONS.lock().unwrap(), |count| *count > 0));
+    drop(
+        THREADS
+            .registry
+            .non_daemon_ended
+            .wait_while(THREADS.registry.non_daemons.lock().unwrap(), |count| *count > 0),
+    );
 }

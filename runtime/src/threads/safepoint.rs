@@ -10,16 +10,20 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use super::{Peer, UPCALLS};
+use crate::ground::state;
 use crate::threads::Status;
+use crate::threads::THREADS;
 use crate::threads::prelude::*;
 
 /// How often the stopper gives way to a running thread before it naps instead.
 const YIELDS: u32 = 100;
 const NAP: Duration = Duration::from_micros(50);
 
-/// The attached threads. Whoever stops the world holds the lock until it runs again.
-pub(super) static THREADS: Mutex<Threads> = Mutex::new(Threads(Vec::new()));
-static IS_STOPPING: AtomicBool = AtomicBool::new(false);
+state! {
+    /// The attached threads. Whoever stops the world holds the lock until it runs again.
+    pub(super) attached: Mutex<Threads> = Mutex::new(Threads(Vec::new())),
+    is_stopping: AtomicBool = AtomicBool::new(false),
+}
 
 pub(super) struct Threads(pub(super) Vec<&'static Thread>);
 
@@ -66,9 +70,9 @@ impl Thread {
     #[cold]
     fn serve_request(&self) {
         self.clear_request();
-        while IS_STOPPING.load(Ordering::SeqCst) {
+        while THREADS.safepoint.is_stopping.load(Ordering::SeqCst) {
             self.is_running.store(false, Ordering::Release);
-            let _world = THREADS.lock().unwrap();
+            let _world = THREADS.safepoint.attached.lock().unwrap();
             self.is_running.store(true, Ordering::SeqCst);
             self.clear_request();
         }
@@ -82,7 +86,15 @@ impl Thread {
     /// Visits the attached threads, which go on but cannot end. The caller is blocked, or is not
     /// attached.
     pub(crate) fn for_each(visit: impl FnMut(Peer<'_>)) {
-        THREADS.lock().unwrap().0.iter().map(|thread| thread.peer()).for_each(visit);
+        THREADS
+            .safepoint
+            .attached
+            .lock()
+            .unwrap()
+            .0
+            .iter()
+            .map(|thread| thread.peer())
+            .for_each(visit);
     }
 
     /// Runs `work` while the collector is free to run. Whatever may wait for long, or for a thread
@@ -132,13 +144,13 @@ impl Thread {
 
     /// Runs `work` on all attached threads, this one too, while every other is at a safepoint.
     pub(crate) fn stop_the_world<R>(&self, work: impl FnOnce(&mut Stopped<'_>) -> R) -> R {
-        let threads = self.blocking(|| THREADS.lock().unwrap());
+        let threads = self.blocking(|| THREADS.safepoint.attached.lock().unwrap());
         let others = || threads.0.iter().filter(|&&other| !std::ptr::eq(other, self));
-        IS_STOPPING.store(true, Ordering::SeqCst);
+        THREADS.safepoint.is_stopping.store(true, Ordering::SeqCst);
         others().for_each(|other| other.peer().request_safepoint());
         others().for_each(|other| other.await_blocked());
         let result = work(&mut Stopped(&threads.0));
-        IS_STOPPING.store(false, Ordering::SeqCst);
+        THREADS.safepoint.is_stopping.store(false, Ordering::SeqCst);
         result
     }
 

@@ -14,6 +14,8 @@ pub(crate) use faults::{decline_fault, take_faults};
 pub(super) use mask::Mask;
 
 use crate::ground::config::config;
+use crate::ground::state;
+use crate::threads::THREADS;
 
 /// A handler of the runtime's own, which is told where the thread was.
 type Handler = extern "C" fn(c_int, &libc::siginfo_t, &mut libc::ucontext_t);
@@ -38,27 +40,39 @@ const SHUTDOWN: [c_int; 3] = [libc::SIGHUP, libc::SIGINT, libc::SIGTERM];
 /// No signal has this number, so it ends [`dispatch`].
 const STOP: c_int = 0;
 
-/// How often each signal has come and has yet to be passed on.
-static PENDING: [AtomicU32; 65] = [const { AtomicU32::new(0) }; _];
-/// A futex that changes whenever they grow.
-static ARRIVALS: AtomicU32 = AtomicU32::new(0);
-/// Whether the JDK has come far enough to have a second thread.
-static IS_OPEN: AtomicBool = AtomicBool::new(false);
+state! {
+    mod faults, mask;
+
+    /// How often each signal has come and has yet to be passed on.
+    pending: [AtomicU32; 65] = [const { AtomicU32::new(0) }; _],
+    /// A futex that changes whenever they grow.
+    arrivals: AtomicU32 = AtomicU32::new(0),
+    /// Whether the JDK has come far enough to have a second thread.
+    is_open: AtomicBool = AtomicBool::new(false),
+}
 
 extern "C" fn post(signal: c_int) {
-    PENDING[signal as usize].fetch_add(1, SeqCst);
+    THREADS.signals.pending[signal as usize].fetch_add(1, SeqCst);
     wake_dispatcher();
 }
 
 fn wake_dispatcher() {
-    ARRIVALS.fetch_add(1, SeqCst);
+    THREADS.signals.arrivals.fetch_add(1, SeqCst);
     futex(libc::FUTEX_WAKE, 1);
 }
 
 fn futex(operation: c_int, value: u32) {
     let no_timeout = std::ptr::null::<libc::timespec>();
     // SAFETY: the word is static. Waking cannot fail, so a handler leaves `errno` alone.
-    unsafe { libc::syscall(libc::SYS_futex, ARRIVALS.as_ptr(), operation, value, no_timeout) };
+    unsafe {
+        libc::syscall(
+            libc::SYS_futex,
+            THREADS.signals.arrivals.as_ptr(),
+            operation,
+            value,
+            no_timeout,
+        )
+    };
 }
 
 /// Takes `SIGQUIT`, and lets in the signals that the process may have started with blocked.
@@ -73,16 +87,17 @@ pub(crate) fn start() {
 
 /// Lets signals be passed on, with any that have come during the early boot.
 pub(crate) fn open() {
-    IS_OPEN.store(true, SeqCst);
+    THREADS.signals.is_open.store(true, SeqCst);
     wake_dispatcher();
 }
 
 /// Passes signals to `deliver` until [`stop`] is called. The thread is not attached.
 pub(crate) fn dispatch(deliver: fn(c_int)) {
     loop {
-        let arrivals = ARRIVALS.load(SeqCst);
-        let is_due = |&(signal, _): &(c_int, _)| signal == STOP || IS_OPEN.load(SeqCst);
-        for (signal, pending) in (0..).zip(&PENDING).filter(is_due) {
+        let arrivals = THREADS.signals.arrivals.load(SeqCst);
+        let is_due =
+            |&(signal, _): &(c_int, _)| signal == STOP || THREADS.signals.is_open.load(SeqCst);
+        for (signal, pending) in (0..).zip(&THREADS.signals.pending).filter(is_due) {
             for _ in 0..pending.swap(0, SeqCst) {
                 if signal == STOP {
                     return;

@@ -14,7 +14,9 @@ use memmap2::{MmapMut, MmapOptions};
 use super::arch;
 use crate::ground::config::config;
 use crate::ground::limits;
+use crate::ground::state;
 use crate::memory::PAGE_SIZE;
+use crate::threads::THREADS;
 use crate::threads::prelude::*;
 
 /// What is kept below a stack's limit, for the runtime and for native code.
@@ -27,8 +29,10 @@ const MAX_SCALED_SIZE: usize = 1 << 30;
 /// Scaling may take one part in so many of a limited address space. Further threads do without.
 const SURPLUS_SHARE: u64 = 16;
 
-/// What scaling has added to all the stacks that there are.
-static SURPLUS: AtomicUsize = AtomicUsize::new(0);
+state! {
+    /// What scaling has added to all the stacks that there are.
+    surplus: AtomicUsize = AtomicUsize::new(0),
+}
 
 thread_local! {
     /// The lowest address of the [`LentStack`] that the thread is on.
@@ -49,14 +53,15 @@ impl Allotment {
         let wanted = size.saturating_mul(SCALE).min(MAX_SCALED_SIZE).saturating_sub(size);
         let most = limits::ADDRESS_SPACE.map_or(usize::MAX, |it| (it / SURPLUS_SHARE) as usize);
         let take = |taken: usize| Some(taken + wanted).filter(|&sum| sum <= most);
-        let surplus = SURPLUS.try_update(Relaxed, Relaxed, take).map_or(0, |_| wanted);
+        let surplus =
+            THREADS.stacks.surplus.try_update(Relaxed, Relaxed, take).map_or(0, |_| wanted);
         Self { size: size.saturating_add(surplus + RESERVE), surplus }
     }
 }
 
 impl Drop for Allotment {
     fn drop(&mut self) {
-        SURPLUS.fetch_sub(self.surplus, Relaxed);
+        THREADS.stacks.surplus.fetch_sub(self.surplus, Relaxed);
     }
 }
 

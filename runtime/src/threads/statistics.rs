@@ -1,19 +1,22 @@
 //! What the management API can learn of threads.
 
 use std::cell::Cell;
-use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
+use crate::ground::state;
+use crate::threads::THREADS;
 use crate::threads::prelude::*;
 use crate::threads::{Peer, Status};
 
-/// The counts of `java.lang.Thread`s.
-pub(crate) static CENSUS: Mutex<Census> =
-    Mutex::new(Census { started: 0, live: 0, daemons: 0, peak: 0 });
-/// Whether waits are timed, which costs two readings of the clock each.
-pub(crate) static MONITORS_CONTENTION: AtomicBool = AtomicBool::new(false);
+state! {
+    /// The counts of `java.lang.Thread`s.
+    census: Mutex<Census> = Mutex::new(Census { started: 0, live: 0, daemons: 0, peak: 0 }),
+    /// Whether waits are timed, which costs two readings of the clock each.
+    monitors_contention: AtomicBool = AtomicBool::new(false),
+}
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Census {
@@ -59,7 +62,11 @@ impl Waits {
 
     /// How long they have taken since the last reset, if they are timed.
     pub(crate) fn time(&self) -> Option<Duration> {
-        MONITORS_CONTENTION.load(Relaxed).then(|| self.time.get() + self.current_time())
+        THREADS
+            .statistics
+            .monitors_contention
+            .load(Relaxed)
+            .then(|| self.time.get() + self.current_time())
     }
 
     fn reset_time(&self) {
@@ -74,7 +81,7 @@ impl Waits {
     /// Adds the time that `wait` takes.
     pub(super) fn timing(&self, wait: impl FnOnce()) {
         self.is_under_way.set(true);
-        self.since.set(MONITORS_CONTENTION.load(Relaxed).then(Instant::now));
+        self.since.set(THREADS.statistics.monitors_contention.load(Relaxed).then(Instant::now));
         wait();
         self.time.update(|time| time + self.current_time());
         self.since.set(None);
@@ -89,7 +96,7 @@ impl Waits {
 impl Statistics {
     pub(crate) fn note_start(&self, is_daemon: bool) {
         self.counted_as.set(Some(is_daemon));
-        let mut census = CENSUS.lock().unwrap();
+        let mut census = census();
         census.started += 1;
         census.live += 1;
         census.daemons += i32::from(is_daemon);
@@ -98,7 +105,7 @@ impl Statistics {
 
     pub(crate) fn note_end(&self) {
         if let Some(is_daemon) = self.counted_as.take() {
-            let mut census = CENSUS.lock().unwrap();
+            let mut census = census();
             census.live -= 1;
             census.daemons -= i32::from(is_daemon);
         }
@@ -131,4 +138,13 @@ impl Peer<'_> {
 /// The bytes that have ever been allocated. `all` are the threads of a stopped world.
 pub(crate) fn total_allocated_bytes(all: &[&Thread]) -> i64 {
     Mutator::total_allocated_bytes(all.iter().map(|&thread| &**thread))
+}
+
+pub(crate) fn census() -> MutexGuard<'static, Census> {
+    THREADS.statistics.census.lock().unwrap()
+}
+
+/// Whether waits are timed.
+pub(crate) fn monitors_contention() -> &'static AtomicBool {
+    &THREADS.statistics.monitors_contention
 }

@@ -16,7 +16,13 @@ use super::stacks::LentStack;
 use super::statistics::Statistics;
 use super::{Failure, UPCALLS, stacks};
 use crate::ground::Annex;
+use crate::ground::state;
+use crate::threads::THREADS;
 use crate::threads::prelude::*;
+
+state! {
+    count: AtomicU64 = AtomicU64::new(0),
+}
 
 /// An attached thread, as it sees itself while it is running.
 ///
@@ -97,14 +103,13 @@ impl Deref for Thread {
 impl Thread {
     /// A blocked thread that has no stack yet.
     pub(super) fn new(number: u32, record: ThreadRecord) -> Self {
-        static COUNT: AtomicU64 = AtomicU64::new(0);
         let lock_id = LockWord::Thin { owner: number, reentries: 0 }.bits();
         // SAFETY: `update_roots` shows them.
         let [scoped_value_cache, awaited] = [(); 2].map(|()| unsafe { Root::new(Address::NULL) });
         Self {
             mutator: Mutator::new(
                 ThreadRecord { lock_id, ..record },
-                COUNT.fetch_add(1, Ordering::Relaxed),
+                THREADS.thread.count.fetch_add(1, Ordering::Relaxed),
             ),
             stack_limit: Cell::new(0),
             top: Cell::new(std::ptr::null()),

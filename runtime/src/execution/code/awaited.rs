@@ -12,12 +12,16 @@ use oatmill_oat::SlotKind;
 use super::Image;
 use super::slots::SlotAddress;
 use super::slots::{VALUE, fill};
+use crate::execution::EXECUTION;
 use crate::execution::prelude::*;
+use crate::ground::state;
 
 /// By a class's name, the empty slots for it, each with the loader that gives it its meaning.
 type Awaited = BTreeMap<&'static [u8], Vec<(SlotAddress, Loader)>>;
 
-static AWAITED: Mutex<Awaited> = Mutex::new(BTreeMap::new());
+state! {
+    awaited: Mutex<Awaited> = Mutex::new(BTreeMap::new()),
+}
 
 /// Must be told of each file before any class is defined with it.
 pub(super) fn note_image(image: &Image) {
@@ -25,7 +29,7 @@ pub(super) fn note_image(image: &Image) {
     if !file.header().options.has_profile {
         return;
     }
-    let mut awaited = AWAITED.lock().unwrap();
+    let mut awaited = EXECUTION.code.awaited.awaited.lock().unwrap();
     for index in file.slots(SlotKind::Class) {
         let Ok(Slot::Class { name, referrer: None }) = file.slot(index) else { continue };
         if image.holds(name) {
@@ -41,7 +45,7 @@ pub(super) fn note_image(image: &Image) {
 
 /// Must be told of each new class that its name will lead to.
 pub(crate) fn note_class(class: Class) {
-    let mut awaited = AWAITED.lock().unwrap();
+    let mut awaited = EXECUTION.code.awaited.awaited.lock().unwrap();
     let Some(slots) = awaited.get_mut(class.name().bytes()) else { return };
     let is_meant =
         |it: &mut (SlotAddress, Loader)| [Loader::boot(), it.1].contains(&class.loader());

@@ -17,10 +17,12 @@ use rustc_hash::FxHashSet;
 use super::installed::SLOT_SIZE;
 use super::{ClassTable, Installed, frames, machine};
 use crate::classes::{Body, Dependent, Fact};
+use crate::execution::EXECUTION;
 use crate::execution::prelude::*;
 use crate::execution::{jit, symbols};
 use crate::ground::FreeList;
 use crate::ground::config::config;
+use crate::ground::state;
 use crate::memory::{self, heap};
 
 /// The start of a method is fetched in one piece.
@@ -29,11 +31,13 @@ const CODE_ALIGNMENT: u32 = 16;
 /// else one part in so many of the cache.
 const LEAST_STEP_SHARE: u32 = 16;
 
-static SPACE: Mutex<Space> =
-    Mutex::new(Space { code: FreeList::new(), slots: FreeList::new(), size: 0, allowance: 0 });
-static CONTENTS: RwLock<Contents> =
-    RwLock::new(Contents { by_code: BTreeMap::new(), by_slots: BTreeMap::new() });
-static SWEEPS: AtomicU64 = AtomicU64::new(0);
+state! {
+    space: Mutex<Space> =
+        Mutex::new(Space { code: FreeList::new(), slots: FreeList::new(), size: 0, allowance: 0 }),
+    contents: RwLock<Contents> =
+        RwLock::new(Contents { by_code: BTreeMap::new(), by_slots: BTreeMap::new() }),
+    sweeps: AtomicU64 = AtomicU64::new(0),
+}
 
 /// What is free.
 struct Space {
@@ -132,7 +136,7 @@ impl CodeCache {
     pub(crate) fn new(size: u64) -> io::Result<Self> {
         memory::reserve(memory::JIT_SLOTS)?;
         let writable = memory::map_twice(memory::JIT_CODE)?;
-        let mut space = SPACE.lock().unwrap();
+        let mut space = EXECUTION.code.cache.space.lock().unwrap();
         space.size = size as u32;
         space.give(Room {
             code: memory::JIT_CODE.start..memory::JIT_CODE.start + size as u32,
@@ -168,7 +172,7 @@ impl CodeCache {
                 _ => (callee == subject.method && subject.header.is_none()).then_some(start),
             }
         };
-        let mut space = SPACE.lock().unwrap();
+        let mut space = EXECUTION.code.cache.space.lock().unwrap();
         let (room, start, Placed { bytes, slots }) =
             space.place(blob, |start, slots| blob.place(start, slots, |it| code_of(it, start)))?;
         space.spend(room.code.len() as u32);
@@ -185,7 +189,7 @@ impl CodeCache {
         let installed =
             Installed::new(subject, code, (slots.into(), first_slot), class_table, facts);
         let installed = &*Box::leak(Box::new(installed));
-        let mut contents = CONTENTS.write().unwrap();
+        let mut contents = EXECUTION.code.cache.contents.write().unwrap();
         contents.by_slots.extend((!room.slots.is_empty()).then_some((first_slot.0, installed)));
         contents.by_code.insert(room.code.start, (installed, room));
         drop(contents);
@@ -199,31 +203,57 @@ pub(super) fn with_code(pc: Address) -> Option<&'static Installed> {
     if !memory::JIT_CODE.contains(&pc.0) {
         return None;
     }
-    CONTENTS.read().unwrap().by_code.range(..=pc.0).next_back().map(|(_, entry)| entry.0)
+    EXECUTION
+        .code
+        .cache
+        .contents
+        .read()
+        .unwrap()
+        .by_code
+        .range(..=pc.0)
+        .next_back()
+        .map(|(_, entry)| entry.0)
 }
 
 pub(super) fn with_slot(slot: Address) -> Option<&'static Installed> {
-    CONTENTS.read().unwrap().by_slots.range(..=slot.0).next_back().map(|entry| *entry.1)
+    EXECUTION
+        .code
+        .cache
+        .contents
+        .read()
+        .unwrap()
+        .by_slots
+        .range(..=slot.0)
+        .next_back()
+        .map(|entry| *entry.1)
 }
 
 /// The bytes that are taken.
 pub(crate) fn code_used() -> u64 {
-    let space = SPACE.lock().unwrap();
+    let space = EXECUTION.code.cache.space.lock().unwrap();
     (space.size - space.code.total()).into()
 }
 
 /// How often code has been freed.
 pub(super) fn sweeps() -> u64 {
-    SWEEPS.load(Ordering::Relaxed)
+    EXECUTION.code.cache.sweeps.load(Ordering::Relaxed)
 }
 
 pub(crate) fn has_withdrawn_code() -> bool {
-    CONTENTS.read().unwrap().by_code.values().any(|entry| entry.0.is_withdrawn())
+    EXECUTION
+        .code
+        .cache
+        .contents
+        .read()
+        .unwrap()
+        .by_code
+        .values()
+        .any(|entry| entry.0.is_withdrawn())
 }
 
 /// Withdraws the code that names a dying class. No frame runs it, or the class would be alive.
 pub(crate) fn withdraw_dying() {
-    let contents = CONTENTS.read().unwrap();
+    let contents = EXECUTION.code.cache.contents.read().unwrap();
     let all = contents.by_code.values().map(|entry| entry.0);
     all.filter(|code| code.groups().any(Group::is_dying)).for_each(|code| _ = code.close());
 }
@@ -235,8 +265,8 @@ pub(crate) fn withdraw_dying() {
 ///
 /// The world and the JIT are stopped, and only a frame could still lead to such code.
 pub(crate) unsafe fn sweep(running: &FxHashSet<CodeAddress>) -> bool {
-    let mut space = SPACE.lock().unwrap();
-    let Contents { by_code, by_slots } = &mut *CONTENTS.write().unwrap();
+    let mut space = EXECUTION.code.cache.space.lock().unwrap();
+    let Contents { by_code, by_slots } = &mut *EXECUTION.code.cache.contents.write().unwrap();
     let is_over = |code: &Installed| code.is_withdrawn() && !running.contains(&code.entry());
     let mut freed = Vec::new();
     for (_, (installed, room)) in by_code.extract_if(.., |_, entry| is_over(entry.0)) {
@@ -253,7 +283,7 @@ pub(crate) unsafe fn sweep(running: &FxHashSet<CodeAddress>) -> bool {
         drop(unsafe { Box::from_raw(std::ptr::from_ref(installed).cast_mut()) });
     }
     space.renew_allowance();
-    SWEEPS.fetch_add(1, Ordering::Relaxed);
+    EXECUTION.code.cache.sweeps.fetch_add(1, Ordering::Relaxed);
     // SAFETY: the world is stopped, and no frame ran that code.
     unsafe { frames::forget_sites(&freed) };
     !freed.is_empty()

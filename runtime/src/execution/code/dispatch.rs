@@ -17,7 +17,9 @@ use super::slots::STATE;
 use super::slots::SlotAddress;
 use crate::classes;
 use crate::classes::Callee;
+use crate::execution::EXECUTION;
 use crate::execution::prelude::*;
+use crate::ground::state;
 
 const ENTRY_SIZE: u32 = size_of::<u64>() as u32;
 
@@ -36,8 +38,11 @@ const MASK: u32 = offset_of!(Overflow, mask) as u32;
 const COUNT: u32 = offset_of!(Overflow, count) as u32;
 const OVERFLOW: u32 = offset_of!(DispatchCache, overflow) as u32;
 
-/// A record for each method as it is called through a subtype, to make its key of.
-static INHERITED: LazyLock<Mutex<FxHashMap<Callee, RecordAddress>>> = LazyLock::new(Mutex::default);
+state! {
+    /// A record for each method as it is called through a subtype, to make its key of.
+    inherited: LazyLock<Mutex<FxHashMap<Callee, RecordAddress>>> = LazyLock::new(Mutex::default),
+    writing: Mutex<()> = Mutex::new(()),
+}
 
 /// A class's [`DispatchCache`].
 #[derive(Clone, Copy)]
@@ -126,8 +131,7 @@ fn insert(table: Table, entry: u64) {
 /// Adds to a class's overflow. One that is half full is replaced, and stays for those who read it.
 fn spill(class: Class, entry: u64) {
     const FIRST_CAPACITY: u32 = 4;
-    static WRITING: Mutex<()> = Mutex::new(());
-    let _writing = WRITING.lock().unwrap();
+    let _writing = EXECUTION.code.dispatch.writing.lock().unwrap();
     let old = cache(class).table();
     let capacity = old.map_or(0, Table::capacity);
     if let Some(old) = old.filter(|old| old.count().load(Ordering::Relaxed) < capacity / 2) {
@@ -155,7 +159,16 @@ fn key(callee: Callee) -> u32 {
         }
         Callee::Interface { interface, .. } => {
             let unique = || interface.group().allocate_vital_record(1);
-            INHERITED.lock().unwrap().entry(callee).or_insert_with(unique).bits() + 1
+            EXECUTION
+                .code
+                .dispatch
+                .inherited
+                .lock()
+                .unwrap()
+                .entry(callee)
+                .or_insert_with(unique)
+                .bits()
+                + 1
         }
     }
 }
@@ -206,7 +219,7 @@ pub(super) fn is_subtype(own: Class, other: Class) -> bool {
 /// Drops the answers about dying classes, whose records' addresses will be used again. A dormant class
 /// has none, since Rust has not been asked about it. The world is stopped.
 pub(crate) fn purge_dispatch_caches() {
-    INHERITED.lock().unwrap().retain(|_, key| !key.is_dying());
+    EXECUTION.code.dispatch.inherited.lock().unwrap().retain(|_, key| !key.is_dying());
     let is_stale = |place: &AtomicU64| Address(place.load(Ordering::Relaxed) as u32).is_dying();
     for cache in Class::awake().filter(|class| !class.is_dying()).filter_map(Cache::of) {
         let entries = (0..DISPATCH_ENTRIES).map(|index| cache.entry(index));

@@ -15,13 +15,17 @@ use super::slots::SlotAddress;
 use super::{Unit, cache, dispatch, machine, slots};
 use crate::classes::exception::non_null;
 use crate::classes::{exception, instances, strings};
+use crate::execution::EXECUTION;
 use crate::execution::UPCALLS;
 use crate::execution::prelude::*;
+use crate::ground::state;
 use crate::memory::heap;
 use crate::{classes, threads};
 
-/// The slots in which calls on a `VarHandle` have cached one.
-static FILLED: Mutex<Vec<SlotAddress>> = Mutex::new(Vec::new());
+state! {
+    /// The slots in which calls on a `VarHandle` have cached one.
+    filled: Mutex<Vec<SlotAddress>> = Mutex::new(Vec::new()),
+}
 
 #[inline]
 pub(super) fn help(thread: &Thread, helper: Helper, registers: &mut Registers) -> Result<()> {
@@ -109,7 +113,7 @@ fn variable_key(handle: RawRef<'_>, slot: SlotAddress) -> u32 {
     let (host, offset) = meaning.cached_call().expect("the slot is a call's cache");
     let key = unit.running_method(host).and_then(|it| UPCALLS.variable_key(it, offset, handle));
     let Some(key) = key else { return 0 };
-    let mut filled = FILLED.lock().unwrap();
+    let mut filled = EXECUTION.code.helpers.filled.lock().unwrap();
     if is_empty() {
         slot.set(slots::STATE, key);
         machine::publish();
@@ -124,7 +128,7 @@ fn variable_key(handle: RawRef<'_>, slot: SlotAddress) -> u32 {
 
 /// Empties those caches, so that none keeps a class from being unloaded. The world is stopped.
 pub(crate) fn flush_variable_caches() {
-    for slot in FILLED.lock().unwrap().drain(..) {
+    for slot in EXECUTION.code.helpers.filled.lock().unwrap().drain(..) {
         // SAFETY: it loses its handle.
         unsafe { heap::remove_roots(slot.root().0..slot.root().0 + Storage::Ref.size()) };
         slots::point_at_linker(slot);

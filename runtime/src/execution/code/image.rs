@@ -12,10 +12,12 @@ use oatmill_oat::{OatFile, SlotKind};
 use super::slots::SlotAddress;
 use super::{machine, slots, withdrawal};
 use crate::classes::StoredCode;
+use crate::execution::EXECUTION;
 use crate::execution::prelude::*;
 use crate::execution::symbols;
 use crate::ground::config::{BASE, config};
 use crate::ground::console::{give_up, say};
+use crate::ground::state;
 use crate::memory;
 use crate::memory::{Reader, Writer, heap};
 
@@ -25,10 +27,10 @@ const GRANULES: usize = (memory::IMAGES.end >> GRANULE_SHIFT) as usize;
 const CODE_PROTECTION: i32 = libc::PROT_READ | libc::PROT_EXEC;
 const INTACT: &str = "the launcher checked the file";
 
-static BY_GRANULE: [OnceLock<&Image>; GRANULES] = [const { OnceLock::new() }; GRANULES];
-
-static MAPPED: Mutex<Mapped> =
-    Mutex::new(Mapped { free: memory::IMAGES.start, images: Vec::new() });
+state! {
+    by_granule: [OnceLock<&'static Image>; GRANULES] = [const { OnceLock::new() }; GRANULES],
+    mapped: Mutex<Mapped> = Mutex::new(Mapped { free: memory::IMAGES.start, images: Vec::new() }),
+}
 
 struct Mapped {
     /// Where the next image goes.
@@ -56,7 +58,7 @@ impl Image {
 
     /// That of a module of the JDK, or else of the class path. The first loader to ask gets it.
     pub(crate) fn find(module: Option<&str>, loader: Loader) -> Option<&'static Self> {
-        let Mapped { free, images } = &mut *MAPPED.lock().unwrap();
+        let Mapped { free, images } = &mut *EXECUTION.code.image.mapped.lock().unwrap();
         let known = images.iter().find(|(name, _)| name.as_deref() == module).map(|it| it.1);
         let image = known.unwrap_or_else(|| {
             let image = Self::open(module, loader, free);
@@ -109,8 +111,8 @@ impl Image {
             records,
             is_withdrawn: AtomicBool::new(false),
         }));
-        for granule in
-            &BY_GRANULE[(base.0 >> GRANULE_SHIFT) as usize..(*free >> GRANULE_SHIFT) as usize]
+        for granule in &EXECUTION.code.image.by_granule
+            [(base.0 >> GRANULE_SHIFT) as usize..(*free >> GRANULE_SHIFT) as usize]
         {
             granule.set(image).expect("images do not overlap");
         }
@@ -145,7 +147,9 @@ impl Image {
 
     /// Adds the slots of `java.base` to a boot image, if no other file has been mapped.
     pub(crate) fn store(out: &mut Writer) -> Option<()> {
-        let [(_, Some(Self { base, file, .. }))] = MAPPED.lock().unwrap().images[..] else {
+        let [(_, Some(Self { base, file, .. }))] =
+            EXECUTION.code.image.mapped.lock().unwrap().images[..]
+        else {
             return None;
         };
         let [start, end] = [0, file.slot_count()].map(|index| base.0 + file.slot_address(index));
@@ -155,7 +159,7 @@ impl Image {
 
     /// Maps `java.base`, with the slots of a boot image.
     pub(crate) fn restore(input: &mut Reader) -> io::Result<()> {
-        let Mapped { free, images } = &mut *MAPPED.lock().unwrap();
+        let Mapped { free, images } = &mut *EXECUTION.code.image.mapped.lock().unwrap();
         let file = config().code(Some(BASE)).expect("the file is in the image's key");
         images.push((Some(BASE.into()), Some(Self::map(file, Loader::boot(), free)?)));
         input.memory().map(drop)
@@ -164,7 +168,7 @@ impl Image {
     /// A signal handler may ask.
     #[inline]
     pub(super) fn containing(address: u64) -> Option<&'static Self> {
-        BY_GRANULE.get((address >> GRANULE_SHIFT) as usize)?.get().copied()
+        EXECUTION.code.image.by_granule.get((address >> GRANULE_SHIFT) as usize)?.get().copied()
     }
 
     /// Whether a class of this name was compiled into it.

@@ -36,6 +36,11 @@ use self::serve::{Entry, Exit};
 use self::unit::{Unit, is_compiled_code};
 use crate::execution::prelude::*;
 use crate::execution::stack::Activation;
+use crate::ground::state;
+
+state! {
+    mod awaited, cache, dispatch, helpers, image, shortcuts;
+}
 
 /// Makes the stubs, and takes the signals of faults.
 pub(crate) fn start() -> std::io::Result<()> {

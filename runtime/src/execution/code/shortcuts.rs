@@ -9,8 +9,10 @@ use super::copy::copy_plainly;
 use super::machine;
 use super::serve::Entry;
 use crate::classes::jdk::lang::{CLONEABLE, REFERENT};
+use crate::execution::EXECUTION;
 use crate::execution::method_trace;
 use crate::execution::prelude::*;
+use crate::ground::state;
 use crate::memory::heap;
 use crate::threads;
 
@@ -101,9 +103,11 @@ const FUNCTIONS: [&str; 16] = [
     "log", "log10", "log1p", "expm1", "sqrt", "IEEEremainder",
 ];
 
-/// The address of each of those, or zero until it has been called.
-pub(super) static FUNCTION_ADDRESSES: [AtomicUsize; FUNCTIONS.len()] =
-    [const { AtomicUsize::new(0) }; _];
+state! {
+    /// The address of each of those, or zero until it has been called.
+    pub(super) function_addresses: [AtomicUsize; FUNCTIONS.len()] =
+        [const { AtomicUsize::new(0) }; _],
+}
 
 /// A native's short way.
 #[derive(Clone, Copy)]
@@ -161,7 +165,7 @@ pub(super) fn choose_entry(method: Method) {
         Some(ShortWay::Shortcut(index)) => machine::shortcut_stub(index),
         Some(ShortWay::Function(index)) => {
             let address = method.native_address().load(Ordering::Acquire);
-            FUNCTION_ADDRESSES[index].store(address, Ordering::Release);
+            EXECUTION.code.shortcuts.function_addresses[index].store(address, Ordering::Release);
             machine::function_stub(index)
         }
         None => machine::stub(Entry::Native),

@@ -47,6 +47,11 @@ pub(crate) use unloading::purge;
 use self::hotness::Hotness;
 use crate::execution::prelude::*;
 use crate::execution::stack::Activation;
+use crate::ground::state;
+
+state! {
+    mod observed;
+}
 
 /// See [`crate::execution::call::call_words`].
 ///

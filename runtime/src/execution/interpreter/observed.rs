@@ -7,9 +7,13 @@ use oatmill_ir::BranchCounts;
 
 use super::profile::{Branch, InlineCache};
 use super::program::Program;
+use crate::execution::EXECUTION;
 use crate::execution::prelude::*;
+use crate::ground::state;
 
-static METHODS_RUN: Mutex<Vec<(Method, Instant)>> = Mutex::new(Vec::new());
+state! {
+    methods_run: Mutex<Vec<(Method, Instant)>> = Mutex::new(Vec::new()),
+}
 
 /// A copy of a warm method's profiling data.
 #[derive(Debug, Default)]
@@ -63,14 +67,14 @@ fn branch(program: &Program, branch: &Branch) -> Option<BranchCounts> {
 }
 
 pub(super) fn note_first_call(method: Method) {
-    METHODS_RUN.lock().unwrap().push((method, Instant::now()));
+    EXECUTION.interpreter.observed.methods_run.lock().unwrap().push((method, Instant::now()));
 }
 
 pub(super) fn retain_methods(mut is_kept: impl FnMut(Method) -> bool) {
-    METHODS_RUN.lock().unwrap().retain(|entry| is_kept(entry.0));
+    EXECUTION.interpreter.observed.methods_run.lock().unwrap().retain(|entry| is_kept(entry.0));
 }
 
 /// Each method that the interpreter has run, with the time of its first call, in that order.
 pub(crate) fn methods_run() -> Vec<(Method, Instant)> {
-    METHODS_RUN.lock().unwrap().clone()
+    EXECUTION.interpreter.observed.methods_run.lock().unwrap().clone()
 }

@@ -11,16 +11,21 @@ use rustc_hash::FxHashMap;
 
 use super::queue::Subject;
 use crate::classes::Dependent;
+use crate::execution::EXECUTION;
 use crate::execution::code::Installed;
 use crate::execution::interpreter::Suspended;
 use crate::execution::prelude::*;
+use crate::ground::state;
 
 /// More stack than the way from the interpreter into compiled code takes, arguments aside.
 const STACK_MARGIN: u64 = 16 << 10;
 
 /// By method record and header. A loop that has been asked for has an entry, even without code.
 type Known = FxHashMap<(RecordAddress, Block), Option<Arc<LoopCode>>>;
-static KNOWN: LazyLock<Mutex<Known>> = LazyLock::new(Mutex::default);
+
+state! {
+    known: LazyLock<Mutex<Known>> = LazyLock::new(Mutex::default),
+}
 
 /// Code that takes over from the interpreter at the start of a loop's header.
 pub(crate) struct LoopCode {
@@ -51,7 +56,7 @@ pub(crate) fn hand_back(thread: &Thread, frames: Vec<Suspended<u64>>) -> u64 {
 /// a withdrawal. It takes a lock, and
 /// is no safepoint.
 pub(crate) fn loop_code(method: Method, header: Block) -> Option<Arc<LoopCode>> {
-    match KNOWN.lock().unwrap().entry((method.record(), header)) {
+    match EXECUTION.jit.loops.known.lock().unwrap().entry((method.record(), header)) {
         Entry::Occupied(mut entry)
             if entry.get().as_ref().is_some_and(|it| it.installed.is_withdrawn()) =>
         {
@@ -65,12 +70,12 @@ pub(crate) fn loop_code(method: Method, header: Block) -> Option<Arc<LoopCode>> 
 }
 
 pub(super) fn publish(method: Method, header: Block, code: LoopCode) {
-    KNOWN.lock().unwrap().insert((method.record(), header), Some(code.into()));
+    EXECUTION.jit.loops.known.lock().unwrap().insert((method.record(), header), Some(code.into()));
 }
 
 /// Forgets the loops of dying methods, and the code that has been withdrawn.
 pub(super) fn purge() {
-    KNOWN.lock().unwrap().retain(|(method, _), code| {
+    EXECUTION.jit.loops.known.lock().unwrap().retain(|(method, _), code| {
         !method.is_dying() && code.as_ref().is_none_or(|code| !code.installed.is_withdrawn())
     });
 }

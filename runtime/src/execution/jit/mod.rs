@@ -25,10 +25,12 @@ pub(crate) use report::{finish, report_withdrawal, totals};
 
 use self::queue::{Queue, Request};
 use self::worker::Worker;
+use crate::execution::EXECUTION;
 use crate::execution::code::CodeCache;
 use crate::execution::method_trace;
 use crate::execution::prelude::*;
 use crate::ground::config::{JitOptions, config};
+use crate::ground::state;
 use crate::{classes, memory, threads};
 
 const DEFAULT_THRESHOLD: u16 = 600;
@@ -36,13 +38,19 @@ const DEFAULT_THRESHOLD: u16 = 600;
 const THRESHOLD_WHEN_SAVING: u16 = 2000;
 const STACK_SIZE: usize = 16 << 20;
 
-static QUEUE: LazyLock<Queue> = LazyLock::new(Queue::default);
-/// The JIT's thread reads this while it has a request in hand. A writer that waits goes first.
-static AT_WORK: RwLock<()> = RwLock::new(());
-/// Set once requests may be served.
-static OPTIONS: OnceLock<JitOptions> = OnceLock::new();
-/// Whether each method is compiled before it first runs.
-static IS_EAGER: AtomicBool = AtomicBool::new(false);
+state! {
+    mod loops, report;
+
+    queue: LazyLock<Queue> = LazyLock::new(Queue::default),
+    /// The JIT's thread reads this while it has a request in hand. A writer that waits goes
+    /// first.
+    at_work: RwLock<()> = RwLock::new(()),
+    /// Set once requests may be served.
+    options: OnceLock<JitOptions> = OnceLock::new(),
+    /// Whether each method is compiled before it first runs.
+    is_eager: AtomicBool = AtomicBool::new(false),
+    has_thread: OnceLock<bool> = OnceLock::new(),
+}
 
 /// The counts of a method's entries and back edges at which something happens.
 #[derive(Clone, Copy, Debug)]
@@ -71,9 +79,9 @@ pub(crate) fn max_code_size() -> u64 {
 pub(crate) fn start() {
     if let Some(options) = config().jit {
         classes::note_built_in_loaders();
-        OPTIONS.get_or_init(|| options);
-        IS_EAGER.store(options.threshold == Some(0), Ordering::Relaxed);
-        if !QUEUE.is_empty() {
+        EXECUTION.jit.options.get_or_init(|| options);
+        EXECUTION.jit.is_eager.store(options.threshold == Some(0), Ordering::Relaxed);
+        if !EXECUTION.jit.queue.is_empty() {
             has_thread(options);
         }
     }
@@ -90,28 +98,29 @@ pub(crate) fn request(method: Method) {
 /// Whether a method must be [requested](request) before it first runs.
 #[inline]
 pub(crate) fn is_eager_for(method: Method) -> bool {
-    IS_EAGER.load(Ordering::Relaxed) && method.jit_requests().load(Ordering::Relaxed) == 0
+    EXECUTION.jit.is_eager.load(Ordering::Relaxed)
+        && method.jit_requests().load(Ordering::Relaxed) == 0
 }
 
 /// Waits for the compilation that is under way. Until this is dropped, the JIT holds no class or code.
 pub(super) fn pause() -> RwLockWriteGuard<'static, ()> {
-    AT_WORK.write().unwrap()
+    EXECUTION.jit.at_work.write().unwrap()
 }
 
 /// Forgets dying methods, and the code that has been withdrawn.
 pub(super) fn purge() {
-    QUEUE.purge();
+    EXECUTION.jit.queue.purge();
     loops::purge();
 }
 
 /// Must be told when the code cache has gained room.
 pub(super) fn retry_refused() {
-    QUEUE.retry_refused();
+    EXECUTION.jit.queue.retry_refused();
 }
 
 fn submit(subject: Subject) {
-    let push = |waiter| QUEUE.push(Request { subject, waiter });
-    match OPTIONS.get() {
+    let push = |waiter| EXECUTION.jit.queue.push(Request { subject, waiter });
+    match EXECUTION.jit.options.get() {
         None if config().jit.is_some() => push(None),
         None => {}
         Some(&options) if !has_thread(options) => {}
@@ -126,9 +135,8 @@ fn submit(subject: Subject) {
 
 /// Most short programs make no request, and so pay for no thread.
 fn has_thread(options: JitOptions) -> bool {
-    static HAS_THREAD: OnceLock<bool> = OnceLock::new();
     let complain = |cause: &_| report::warn(format_args!("cannot start: {cause}"));
-    *HAS_THREAD.get_or_init(|| spawn(options).inspect_err(complain).is_ok())
+    *EXECUTION.jit.has_thread.get_or_init(|| spawn(options).inspect_err(complain).is_ok())
 }
 
 fn spawn(jit: JitOptions) -> Result<(), Box<dyn Error>> {
@@ -143,9 +151,9 @@ fn spawn(jit: JitOptions) -> Result<(), Box<dyn Error>> {
             method_trace::is_exact().then_some(Pass::INTRINSICS).into_iter().collect();
         let mut worker = Worker::new(&options, &target, cache);
         loop {
-            QUEUE.wait();
-            let _at_work = AT_WORK.read().unwrap();
-            let Some(Request { subject, waiter }) = QUEUE.take() else { continue };
+            EXECUTION.jit.queue.wait();
+            let _at_work = EXECUTION.jit.at_work.read().unwrap();
+            let Some(Request { subject, waiter }) = EXECUTION.jit.queue.take() else { continue };
             report::timed(|| worker.serve(subject));
             drop(waiter);
         }

@@ -11,11 +11,15 @@ use oatmill_timings::Timings;
 
 use super::queue::Subject;
 use crate::classes::Fact;
+use crate::execution::EXECUTION;
 use crate::execution::prelude::*;
 use crate::ground::config::{config, uptime};
+use crate::ground::state;
 
-static TIMINGS: LazyLock<Timings> = LazyLock::new(Timings::new);
-static TOTALS: LazyLock<Mutex<Totals>> = LazyLock::new(Mutex::default);
+state! {
+    timings: LazyLock<Timings> = LazyLock::new(Timings::new),
+    totals: LazyLock<Mutex<Totals>> = LazyLock::new(Mutex::default),
+}
 
 /// What has been compiled so far.
 #[derive(Clone, Copy, Default)]
@@ -46,7 +50,7 @@ pub(super) fn log(message: impl Display) {
 pub(super) fn compiled(subject: Subject, bytecode_size: u32, code: Range<u32>, time: Duration) {
     let (size, milliseconds) = (code.len(), time.as_secs_f64() * 1e3);
     log(format_args!("{subject}: {size} bytes at {:#x}, {milliseconds:.2} ms", code.start));
-    let totals = &mut *TOTALS.lock().unwrap();
+    let totals = &mut *EXECUTION.jit.report.totals.lock().unwrap();
     *(if subject.header.is_some() { &mut totals.loops } else { &mut totals.methods }) += 1;
     totals.bytecode_bytes += u64::from(bytecode_size);
     totals.code_bytes += size as u64;
@@ -58,7 +62,7 @@ pub(crate) fn report_withdrawal(method: Method, code: CodeAddress, broken: Fact)
 }
 
 pub(crate) fn totals() -> Totals {
-    *TOTALS.lock().unwrap()
+    *EXECUTION.jit.report.totals.lock().unwrap()
 }
 
 fn is_timed() -> bool {
@@ -67,7 +71,7 @@ fn is_timed() -> bool {
 
 /// Accounts for the stages of `work`, if that was asked for.
 pub(super) fn timed(work: impl FnOnce()) {
-    if is_timed() { TIMINGS.record(work) } else { work() }
+    if is_timed() { EXECUTION.jit.report.timings.record(work) } else { work() }
 }
 
 /// Prints the breakdown of the compilations that have ended, if that was asked for.
@@ -78,7 +82,7 @@ pub(crate) fn finish() {
             "JIT: {methods} methods and {loops} loops, {bytecode_bytes} bytes of bytecode, \
              {code_bytes} bytes of code, {:.2} s\n{}",
             time.as_secs_f64(),
-            format!("{:#}", TIMINGS.breakdown()).trim_end()
+            format!("{:#}", EXECUTION.jit.report.timings.breakdown()).trim_end()
         ));
     }
 }

@@ -11,8 +11,9 @@ use oatmill_timings::Stage;
 use super::names::Names;
 use super::queue::Subject;
 use super::window::{Survey, Window};
-use super::{LoopCode, QUEUE, loops, report};
+use super::{LoopCode, loops, report};
 use crate::classes::Fact;
+use crate::execution::EXECUTION;
 use crate::execution::code::{ClassTable, CodeCache, Refusal};
 use crate::execution::interpreter::Observed;
 use crate::execution::{bytecode, interpreter, symbols};
@@ -48,8 +49,8 @@ impl<'o> Worker<'o> {
     /// What cannot be compiled stays with the interpreter.
     pub(super) fn serve(&mut self, subject: Subject) {
         let (start, Subject { method, header }) = (Instant::now(), subject);
-        if QUEUE.has_refused() {
-            return QUEUE.refuse(subject);
+        if EXECUTION.jit.queue.has_refused() {
+            return EXECUTION.jit.queue.refuse(subject);
         }
         if method.class().poses_as_base() || !self.compiler.admits(method.reference()) {
             return;
@@ -72,7 +73,7 @@ impl<'o> Worker<'o> {
                         "{refusal}, so nothing more is compiled until code is freed"
                     ));
                 }
-                return QUEUE.refuse(subject);
+                return EXECUTION.jit.queue.refuse(subject);
             }
             Err(refusal) => return report::warn(refusal),
         };

@@ -22,16 +22,20 @@ use track::ThreadLog;
 
 use self::sink::Sink;
 use crate::classes::jdk::lang::thread_name;
+use crate::execution::EXECUTION;
 use crate::execution::prelude::*;
 use crate::ground::config::{TraceOptions, config};
 use crate::ground::console::say;
 use crate::ground::platform::read_clock;
+use crate::ground::state;
 use crate::threads::CpuClock;
 use crate::threads::Peer;
 
 const NANOS_PER_MICRO: u64 = 1000;
 
-static TRACER: OnceLock<Tracer> = OnceLock::new();
+state! {
+    tracer: OnceLock<Tracer> = OnceLock::new(),
+}
 
 struct Tracer {
     options: &'static TraceOptions,
@@ -48,7 +52,7 @@ struct Tracer {
 /// Whether every call must pass its callee's trace points.
 #[inline]
 pub(crate) fn is_exact() -> bool {
-    TRACER.get().is_some_and(|tracer| tracer.options.is_exact())
+    EXECUTION.method_trace.tracer.get().is_some_and(|tracer| tracer.options.is_exact())
 }
 
 /// Before any Java code runs.
@@ -65,13 +69,13 @@ pub(crate) fn open() -> io::Result<()> {
         has_overflowed: AtomicBool::new(false),
         sink: Mutex::new(Some(sink.map_err(naming)?)),
     };
-    let tracer = TRACER.get_or_init(|| tracer);
+    let tracer = EXECUTION.method_trace.tracer.get_or_init(|| tracer);
     options.sampling_interval.map_or(Ok(()), |interval| sampler::spawn(tracer, interval))
 }
 
 /// On the main thread, before the main class is loaded.
 pub(crate) fn start(thread: &Thread) {
-    if let Some(tracer) = TRACER.get() {
+    if let Some(tracer) = EXECUTION.method_trace.tracer.get() {
         tracer.is_recording.store(true, Ordering::Relaxed);
         ThreadLog::of(thread.peer()).with_track(
             tracer,
@@ -84,7 +88,10 @@ pub(crate) fn start(thread: &Thread) {
 
 /// `Helper::Trace`. The word has an action and a method's record.
 pub(crate) fn record(word: u32) {
-    let Some(tracer) = TRACER.get().filter(|tracer| tracer.is_recording()) else { return };
+    let Some(tracer) = EXECUTION.method_trace.tracer.get().filter(|tracer| tracer.is_recording())
+    else {
+        return;
+    };
     // SAFETY: what follows is no safepoint.
     let thread = unsafe { Thread::current() }.expect("only an attached thread runs Java code");
     let (action, method) = Action::unpack(word);
@@ -119,7 +126,7 @@ fn is_traced(method: Method) -> bool {
 
 /// After the thread's last Java code.
 pub(crate) fn note_end(thread: &Thread, object: Object) {
-    if let Some(tracer) = TRACER.get() {
+    if let Some(tracer) = EXECUTION.method_trace.tracer.get() {
         take_due_sample(thread, thread);
         ThreadLog::of(thread.peer())
             .close(tracer.now(thread.peer()), Some(thread_name(thread, object)));
@@ -128,7 +135,7 @@ pub(crate) fn note_end(thread: &Thread, object: Object) {
 
 /// As the process ends. The calls that are still running end here.
 pub(crate) fn finish(thread: &Thread) {
-    let Some(tracer) = TRACER.get() else { return };
+    let Some(tracer) = EXECUTION.method_trace.tracer.get() else { return };
     let sink = thread.stop_the_world(|threads| {
         for other in threads.iter() {
             take_due_sample(other, thread);

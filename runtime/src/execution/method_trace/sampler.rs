@@ -16,7 +16,8 @@ use std::time::Duration;
 
 use oatmill_trace_file::Moment;
 
-use super::{TRACER, ThreadLog, Tracer, is_traced, name_of};
+use super::{ThreadLog, Tracer, is_traced, name_of};
+use crate::execution::EXECUTION;
 use crate::execution::code::Interruption;
 use crate::execution::prelude::*;
 use crate::execution::stack::Activation;
@@ -107,7 +108,7 @@ extern "C" fn on_signal(_: c_int, _: &libc::siginfo_t, context: &mut libc::ucont
 
 /// Answers the sampler, if it has asked. The thread is the caller, at a safepoint, or is stopped.
 pub(crate) fn take_due_sample(thread: &Thread, caller: &Thread) {
-    let Some(tracer) = TRACER.get() else { return };
+    let Some(tracer) = EXECUTION.method_trace.tracer.get() else { return };
     let mut state = state(thread.peer());
     if let Some((mut sample, place)) = state.caught.take() {
         if thread.last_stop().is_some_and(|stop| place.shares_frame_with(stop)) {
@@ -130,7 +131,7 @@ impl State {
     fn record(&mut self, thread: &Thread, caller: &Thread, Sample { moment, stack }: &Sample) {
         self.ticks_off = stack.len() / FRAMES_PER_TICK;
         // With no frames the thread may be past its end, and must not get a new track.
-        if let Some(tracer) = TRACER.get().filter(|_| !stack.is_empty()) {
+        if let Some(tracer) = EXECUTION.method_trace.tracer.get().filter(|_| !stack.is_empty()) {
             let name = || name_of(thread, caller);
             ThreadLog::of(thread.peer())
                 .with_track(tracer, name, *moment, |track| track.change_to(stack));

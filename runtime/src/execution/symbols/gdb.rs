@@ -8,6 +8,8 @@ use std::sync::atomic::Ordering::{Relaxed, Release};
 use std::sync::atomic::{AtomicPtr, AtomicU32};
 use std::sync::{Arc, Mutex};
 
+use crate::execution::EXECUTION;
+use crate::ground::state;
 use crate::memory::Address;
 
 const VERSION: u32 = 1;
@@ -34,8 +36,10 @@ struct Entry {
     _bytes: Cow<'static, [u8]>,
 }
 
-/// Owns the list's entries, by the addresses of their code. Its lock is also the list's.
-static ENTRIES: Mutex<BTreeMap<Address, Arc<Entry>>> = Mutex::new(BTreeMap::new());
+state! {
+    /// Owns the list's entries, by the addresses of their code. Its lock is also the list's.
+    entries: Mutex<BTreeMap<Address, Arc<Entry>>> = Mutex::new(BTreeMap::new()),
+}
 
 #[unsafe(export_name = "__jit_debug_descriptor")]
 static DESCRIPTOR: Descriptor = Descriptor {
@@ -59,7 +63,7 @@ pub(super) fn is_watching() -> bool {
 }
 
 pub(super) fn register(code: Address, file: Cow<'static, [u8]>) {
-    let mut entries = ENTRIES.lock().unwrap();
+    let mut entries = EXECUTION.symbols.gdb.entries.lock().unwrap();
     let next = DESCRIPTOR.first.load(Relaxed);
     let entry = Arc::new(Entry {
         next: next.into(),
@@ -79,7 +83,7 @@ pub(super) fn register(code: Address, file: Cow<'static, [u8]>) {
 }
 
 pub(super) fn unregister(code: Address) {
-    let mut entries = ENTRIES.lock().unwrap();
+    let mut entries = EXECUTION.symbols.gdb.entries.lock().unwrap();
     let Some(entry) = entries.remove(&code) else { return };
     let (previous, next) = (entry.previous.load(Relaxed), entry.next.load(Relaxed));
     // SAFETY: as in `register`.

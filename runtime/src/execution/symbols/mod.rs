@@ -12,7 +12,12 @@ use oatmill_oat::OatFile;
 
 use crate::execution::prelude::*;
 use crate::ground::config::config;
+use crate::ground::state;
 use crate::memory;
+
+state! {
+    mod gdb, perf;
+}
 
 /// A stretch of code. Its name has no control characters.
 struct Symbol {

@@ -6,10 +6,14 @@ use std::io::{self, Write};
 use std::sync::Mutex;
 
 use super::Symbol;
+use crate::execution::EXECUTION;
 use crate::ground::console::say;
+use crate::ground::state;
 
-/// There is none without `--perf`, or after it could not be written.
-static MAP: Mutex<Option<File>> = Mutex::new(None);
+state! {
+    /// There is none without `--perf`, or after it could not be written.
+    map: Mutex<Option<File>> = Mutex::new(None),
+}
 
 pub(super) fn open() -> io::Result<()> {
     let path = format!("/tmp/perf-{}.map", std::process::id());
@@ -17,13 +21,13 @@ pub(super) fn open() -> io::Result<()> {
     // earlier process of this id has left is removed, if it is the user's to remove.
     _ = fs::remove_file(&path);
     let naming = |cause| io::Error::other(format!("{path}: {cause}"));
-    *MAP.lock().unwrap() = Some(File::create_new(&path).map_err(naming)?);
+    *EXECUTION.symbols.perf.map.lock().unwrap() = Some(File::create_new(&path).map_err(naming)?);
     Ok(())
 }
 
 /// The lines go out in one write, so the map is whole however the process ends.
 pub(super) fn add(symbols: &[Symbol]) {
-    let mut map = MAP.lock().unwrap();
+    let mut map = EXECUTION.symbols.perf.map.lock().unwrap();
     let Some(file) = &mut *map else { return };
     let mut lines = String::new();
     for Symbol { name, code } in symbols {

@@ -17,12 +17,20 @@ use crate::classes::jdk::{KnownClass, release};
 use crate::classes::{built_in, strings};
 use crate::ground::config::{Android, config};
 use crate::ground::platform::is_nameable;
+use crate::ground::state;
+use crate::library::LIBRARY;
 use crate::library::jdk::{platform_text, system_loader};
 use crate::library::prelude::*;
 
 static PATH_LOADER: KnownClass = KnownClass::new("dalvik/system/PathClassLoader");
 
-static PATHS: LazyLock<RwLock<FxHashMap<Loader, &ClassPath>>> = LazyLock::new(RwLock::default);
+state! {
+    paths: LazyLock<RwLock<FxHashMap<Loader, &'static ClassPath>>> =
+        LazyLock::new(RwLock::default),
+    without_dex: LazyLock<ClassPath> = LazyLock::new(|| {
+        read(&class_path().map(|path| Source::Path(path.into())).collect::<Vec<_>>())
+    }),
+}
 
 /// Gives the class path to a `PathClassLoader` if the JDK's loader could not read all of it.
 pub(crate) fn take_over_class_path(thread: &Thread) -> Result<()> {
@@ -62,27 +70,25 @@ pub(crate) fn file_named(thread: &Thread, name: Object) -> Result<PathBuf> {
 /// Whether the class path has its own version of one of our classes. Then other loaders get that,
 /// as they do on `java`, and as the class path's compiled code expects.
 pub(crate) fn is_replaced(name: ClassName<'_>) -> bool {
-    static WITHOUT_DEX: LazyLock<ClassPath> = LazyLock::new(|| {
-        read(&class_path().map(|path| Source::Path(path.into())).collect::<Vec<_>>())
-    });
-    let class_path = || Loader::of_dex_path().and_then(path_of).unwrap_or_else(|| &WITHOUT_DEX);
+    let class_path =
+        || Loader::of_dex_path().and_then(path_of).unwrap_or_else(|| &LIBRARY.dalvik.without_dex);
     built_in::has(name) && class_path().find(name).is_some()
 }
 
 /// Opens what a `dalvik.system` loader finds its classes in.
 pub(crate) fn open(loader: Loader, sources: &[Source]) -> &'static ClassPath {
     let path = loader.group().keep(read(sources));
-    PATHS.write().unwrap().insert(loader, path);
+    LIBRARY.dalvik.paths.write().unwrap().insert(loader, path);
     path
 }
 
 pub(crate) fn path_of(loader: Loader) -> Option<&'static ClassPath> {
-    PATHS.read().unwrap().get(&loader).copied()
+    LIBRARY.dalvik.paths.read().unwrap().get(&loader).copied()
 }
 
 /// Forgets the loaders that are being unloaded.
 pub(crate) fn purge() {
-    PATHS.write().unwrap().retain(|loader, _| !loader.group().is_dying());
+    LIBRARY.dalvik.paths.write().unwrap().retain(|loader, _| !loader.group().is_dying());
 }
 
 fn read(sources: &[Source]) -> ClassPath {

@@ -7,8 +7,14 @@ use super::{keep_type, member, with_receiver};
 use crate::classes;
 use crate::classes::Adapter;
 use crate::execution::call::call_words;
+use crate::ground::state;
+use crate::library::LIBRARY;
 use crate::library::jdk::invoke::{FORM_ENTRY, HANDLE_FORM, METHOD_HANDLE};
 use crate::library::prelude::*;
+
+state! {
+    made: Outcomes<(Intrinsic, Vec<u8>), Method> = Outcomes::new(),
+}
 
 /// A constant that has been resolved.
 pub(super) enum Known {
@@ -109,15 +115,18 @@ impl Intrinsic {
 
     /// The adapter for calls of this type, which does not count a receiver.
     pub(super) fn method(self, thread: &Thread, ty: MethodType<'_>) -> Result<Method> {
-        static MADE: Outcomes<(Intrinsic, Vec<u8>), Method> = Outcomes::new();
-        MADE.settle(thread, (Group::PERMANENT, (self, ty.text().0.into())), |thread| {
-            let holder = METHOD_HANDLE.load(thread)?;
-            let ty = match self.is_static() {
-                true => keep_type(holder, &[ty.text().0]),
-                false => with_receiver(holder, holder.name(), ty),
-            };
-            Method::adapter(thread, holder, ty, &INTRINSICS[self as usize].1)
-        })
+        LIBRARY.invoke.adapters.made.settle(
+            thread,
+            (Group::PERMANENT, (self, ty.text().0.into())),
+            |thread| {
+                let holder = METHOD_HANDLE.load(thread)?;
+                let ty = match self.is_static() {
+                    true => keep_type(holder, &[ty.text().0]),
+                    false => with_receiver(holder, holder.name(), ty),
+                };
+                Method::adapter(thread, holder, ty, &INTRINSICS[self as usize].1)
+            },
+        )
     }
 }
 

@@ -6,11 +6,15 @@ use oatmill_model::{FieldType, MethodType};
 use super::once::Outcomes;
 use crate::classes::jdk::lang::{CLASS, OBJECT};
 use crate::classes::{instances, signature, strings};
+use crate::ground::state;
+use crate::library::LIBRARY;
 use crate::library::jdk::invoke::*;
 use crate::library::prelude::*;
 use crate::library::reflect;
 
-pub(super) static KNOWN: Outcomes<(Class, Constant<'static>), Global> = Outcomes::new();
+state! {
+    pub(super) known: Outcomes<(Class, Constant<'static>), Global> = Outcomes::new(),
+}
 
 /// The type of a constant that only the JDK can make.
 pub(super) fn descriptor(constant: Constant<'static>) -> &'static [u8] {
@@ -58,9 +62,10 @@ fn once<'t>(
     make: impl FnOnce(&Thread) -> Result<Value<'_>> + Threadless,
 ) -> Result<Value<'t>> {
     let group = host.group();
-    let known = KNOWN.settle(thread, (group, (host, constant)), |thread| {
-        Ok(group.global(make(thread)?.object()))
-    })?;
+    let known =
+        LIBRARY.invoke.constants.known.settle(thread, (group, (host, constant)), |thread| {
+            Ok(group.global(make(thread)?.object()))
+        })?;
     Ok(known.get(thread).into())
 }
 

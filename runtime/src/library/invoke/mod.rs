@@ -24,22 +24,28 @@ use self::site::InvokeSite;
 use self::variable::VariableAccess;
 use crate::classes::jdk::lang::OBJECT;
 use crate::classes::{Adapter, instances, strings};
+use crate::ground::state;
+use crate::library::LIBRARY;
 use crate::library::jdk::invoke::{LINK_METHOD, LINKERS, VAR_HANDLE};
 use crate::library::prelude::*;
 
-static SITES: Outcomes<(Method, u32), Method> = Outcomes::new();
+state! {
+    mod adapters, constants;
+
+    sites: Outcomes<(Method, u32), Method> = Outcomes::new(),
+}
 
 /// Forgets the sites and constants of the classes that are being unloaded.
 pub(crate) fn purge() {
-    SITES.purge();
-    constants::KNOWN.purge();
+    LIBRARY.invoke.sites.purge();
+    LIBRARY.invoke.constants.known.purge();
 }
 
 /// Links the `CallDynamic` at `offset` in `host`, and returns an adapter with that instruction's
 /// type. Each site links once, to one adapter or one error, however many threads ask.
 pub(crate) fn link_site(thread: &Thread, host: Method, offset: u32) -> Result<Method> {
     let class = host.class();
-    SITES.settle(thread, (class.group(), (host, offset)), |thread| {
+    LIBRARY.invoke.sites.settle(thread, (class.group(), (host, offset)), |thread| {
         match InvokeSite::at(host, offset) {
             InvokeSite::Dynamic(site) => link_call_site(thread, class, &site),
             InvokeSite::Polymorphic(method) => link_polymorphic(thread, class, method),

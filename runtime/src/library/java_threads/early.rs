@@ -5,16 +5,19 @@ use std::sync::Mutex;
 use serde::{Deserialize, Serialize};
 
 use super::lifecycle::{bind, start};
-use crate::library::jdk::threads::{MAIN_GROUP, SYSTEM_GROUP};
+use crate::ground::state;
+use crate::library::LIBRARY;
 use crate::library::prelude::*;
-use crate::threads::{CENSUS, signals};
+use crate::threads::{census, signals};
 
-/// The threads that are yet to start, for as long as the early boot lasts.
-static DEFERRED: Mutex<Option<Vec<Global>>> = Mutex::new(Some(Vec::new()));
+state! {
+    /// The threads that are yet to start, for as long as the early boot lasts.
+    deferred: Mutex<Option<Vec<Global>>> = Mutex::new(Some(Vec::new())),
+}
 
 /// `Thread.start`.
 pub(crate) fn start_or_defer(parent: &Thread, object: Object) -> Result<()> {
-    if let Some(deferred) = &mut *DEFERRED.lock().unwrap() {
+    if let Some(deferred) = &mut *LIBRARY.java_threads.early.deferred.lock().unwrap() {
         deferred.push(Global::new(Some(object)));
         return Ok(());
     }
@@ -22,7 +25,7 @@ pub(crate) fn start_or_defer(parent: &Thread, object: Object) -> Result<()> {
 }
 
 pub(crate) fn start_deferred(parent: &Thread) -> Result<()> {
-    let deferred = DEFERRED.lock().unwrap().take().unwrap_or_default();
+    let deferred = LIBRARY.java_threads.early.deferred.lock().unwrap().take().unwrap_or_default();
     deferred.into_iter().filter_map(|it| it.get(parent)).try_for_each(|it| start(parent, it))?;
     signals::open();
     Ok(())
@@ -40,12 +43,12 @@ pub(crate) struct StoredThreads {
 
 /// What an image needs of threads, unless there has been another.
 pub(crate) fn stored(main: &Thread) -> Option<StoredThreads> {
-    (CENSUS.lock().unwrap().started == 1).then_some(StoredThreads {
+    (census().started == 1).then_some(StoredThreads {
         main: Global::new(main.java_thread(main)),
         hash_seed: main.hash_seed.get(),
-        deferred: DEFERRED.lock().unwrap().clone()?,
-        system_group: *SYSTEM_GROUP.get()?,
-        main_group: *MAIN_GROUP.get()?,
+        deferred: LIBRARY.java_threads.early.deferred.lock().unwrap().clone()?,
+        system_group: *LIBRARY.system_group.get()?,
+        main_group: *LIBRARY.main_group.get()?,
     })
 }
 
@@ -54,8 +57,8 @@ impl StoredThreads {
     pub(crate) fn restore(self, main: &Thread) {
         bind(main, self.main.get(main).expect("it had its object"), false);
         main.hash_seed.set(self.hash_seed);
-        *DEFERRED.lock().unwrap() = Some(self.deferred);
-        SYSTEM_GROUP.get_or_init(|| self.system_group);
-        MAIN_GROUP.get_or_init(|| self.main_group);
+        *LIBRARY.java_threads.early.deferred.lock().unwrap() = Some(self.deferred);
+        LIBRARY.system_group.get_or_init(|| self.system_group);
+        LIBRARY.main_group.get_or_init(|| self.main_group);
     }
 }

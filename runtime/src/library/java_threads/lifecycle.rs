@@ -4,6 +4,7 @@ use crate::classes::jdk::lang::{THREAD, thread_name};
 use crate::classes::{instances, strings};
 use crate::execution::{code, method_trace};
 use crate::ground::console::say;
+use crate::library::LIBRARY;
 use crate::library::jdk::threads::*;
 use crate::library::prelude::*;
 use crate::threads::Blocked;
@@ -50,7 +51,7 @@ impl Lifecycle for Thread {
     ) -> Option<Blocked<'static>> {
         let thread = Self::attach_bare();
         let adopt = |thread: &Thread| {
-            let group = group.or_else(|| MAIN_GROUP.get()?.get(thread));
+            let group = group.or_else(|| LIBRARY.main_group.get()?.get(thread));
             let object = thread.adopt(name, group, is_daemon)?;
             let args = [group.into(), object.into()];
             GROUP_ADD.iter().try_for_each(|add| add.call(thread, &args).map(drop))

@@ -10,10 +10,16 @@ pub(crate) use early::{StoredThreads, start_deferred, start_or_defer, stored};
 pub(crate) use lifecycle::Lifecycle;
 pub(crate) use obstacle::{Obstacle, ObstacleKind, synchronizer_owner};
 
-use super::jdk::threads::{SIGNAL_DISPATCH, SYSTEM_GROUP, THREAD_NUMBER};
+use super::jdk::threads::{SIGNAL_DISPATCH, THREAD_NUMBER};
 use super::management::thread_dump;
+use crate::ground::state;
+use crate::library::LIBRARY;
 use crate::library::prelude::*;
 use crate::threads::{Wake, ring};
+
+state! {
+    mod early;
+}
 
 pub(crate) fn unpark(thread: &Thread, target: Object) {
     ring_if_alive(thread, target, Wake::Permit);
@@ -36,7 +42,7 @@ pub(crate) fn deliver_signal(signal: c_int) {
     let thread = Thread::attach_bare();
     // What is thrown stays pending for `detach` to report.
     _ = thread.running(|thread| {
-        let group = SYSTEM_GROUP.get().and_then(|group| group.get(thread));
+        let group = LIBRARY.system_group.get().and_then(|group| group.get(thread));
         thread.adopt(Some("Signal Dispatcher"), group, true)?;
         match signal {
             libc::SIGQUIT => {

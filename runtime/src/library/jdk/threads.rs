@@ -1,10 +1,10 @@
 //! Threads, their groups and signals.
 
-use std::sync::OnceLock;
 use std::sync::atomic::{Ordering, fence};
 
 use crate::classes::jdk::lang::THREAD;
 use crate::classes::jdk::{ByRelease, KnownClass, KnownField, KnownMethod};
+use crate::library::LIBRARY;
 use crate::library::prelude::*;
 use crate::threads::Status;
 
@@ -41,8 +41,6 @@ static GROUP: KnownClass = KnownClass::new("java/lang/ThreadGroup");
 /// Only older groups keep a list of their threads.
 pub(crate) static GROUP_ADD: ByRelease<Option<KnownMethod>> =
     ByRelease([(17, Some(GROUP.method("add", "(Ljava/lang/Thread;)V"))), (21, None)]);
-pub(crate) static SYSTEM_GROUP: OnceLock<Global> = OnceLock::new();
-pub(crate) static MAIN_GROUP: OnceLock<Global> = OnceLock::new();
 
 pub(crate) static OWNABLE_SYNCHRONIZER: KnownClass =
     KnownClass::new("java/util/concurrent/locks/AbstractOwnableSynchronizer");
@@ -95,8 +93,8 @@ pub(crate) fn make_groups(thread: &Thread) -> Result<Object<'_>> {
     let system = GROUP.construct(thread, "()V", &[])?;
     let args = [system.into(), crate::classes::strings::new(thread, "main")?.into()];
     let main = GROUP.construct(thread, "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V", &args)?;
-    SYSTEM_GROUP.get_or_init(|| Global::new(Some(system)));
-    MAIN_GROUP.get_or_init(|| Global::new(Some(main)));
+    LIBRARY.system_group.get_or_init(|| Global::new(Some(system)));
+    LIBRARY.main_group.get_or_init(|| Global::new(Some(main)));
     Ok(main)
 }
 

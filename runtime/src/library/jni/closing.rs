@@ -4,6 +4,8 @@ use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Release, SeqCst};
 use std::time::Duration;
 
+use crate::ground::state;
+use crate::library::LIBRARY;
 use crate::library::prelude::*;
 use crate::threads::Peer;
 
@@ -11,14 +13,16 @@ use crate::threads::Peer;
 const NAPS: u32 = 30;
 const NAP: Duration = Duration::from_millis(10);
 
-/// The number of the thread that ends the process, or zero until one does.
-static CLOSER: AtomicU32 = AtomicU32::new(0);
+state! {
+    /// The number of the thread that ends the process, or zero until one does.
+    closer: AtomicU32 = AtomicU32::new(0),
+}
 
 /// Makes a call of a program's library, or never returns if it is too late for that.
 #[inline]
 pub(super) fn unless_closed<R>(thread: Peer<'_>, call: impl FnOnce() -> R) -> R {
     let outer = thread.library_calls.fetch_add(1, SeqCst);
-    if ![0, thread.number].contains(&CLOSER.load(SeqCst)) {
+    if ![0, thread.number].contains(&LIBRARY.jni.closing.closer.load(SeqCst)) {
         thread.library_calls.store(0, Release);
         loop {
             std::thread::park();
@@ -31,7 +35,7 @@ pub(super) fn unless_closed<R>(thread: Peer<'_>, call: impl FnOnce() -> R) -> R 
 
 /// The thread is blocked, and is about to end the process.
 pub(crate) fn close_libraries(closer: u32) {
-    CLOSER.store(closer, SeqCst);
+    LIBRARY.jni.closing.closer.store(closer, SeqCst);
     for _ in 0..NAPS {
         let mut is_busy = false;
         Thread::for_each(|other| {

@@ -11,24 +11,30 @@ use super::arch::VaList;
 use super::references::Reference;
 use super::{arch, references, transition};
 use crate::classes::exception::non_null;
+use crate::ground::state;
+use crate::library::LIBRARY;
 use crate::library::prelude::*;
 use crate::memory::Plain;
 use crate::threads;
 
 type Body = Box<dyn Fn(&mut VaList) -> u64 + Send + Sync>;
 
-static BODIES: [OnceLock<Body>; arch::ENTRY_COUNT] = [const { OnceLock::new() }; arch::ENTRY_COUNT];
+state! {
+    bodies: [OnceLock<Body>; arch::ENTRY_COUNT] = [const { OnceLock::new() }; arch::ENTRY_COUNT],
+    count: AtomicUsize = AtomicUsize::new(0),
+}
 
 pub(super) extern "C" fn dispatch(index: u32, args: &mut VaList) -> u64 {
-    let body = BODIES[index as usize].get().expect("C knows only the entries that have a body");
+    let body = LIBRARY.jni.export.bodies[index as usize]
+        .get()
+        .expect("C knows only the entries that have a body");
     threads::with_standard_floats(|| threads::on_java_stack(|| body(args)))
 }
 
 /// The address of a new C function that touches no object, so that any thread may call it.
 pub(super) fn bare(body: impl Fn(&mut VaList) -> u64 + Send + Sync + 'static) -> usize {
-    static COUNT: AtomicUsize = AtomicUsize::new(0);
-    let index = COUNT.fetch_add(1, Ordering::Relaxed);
-    BODIES[index].get_or_init(|| Box::new(body));
+    let index = LIBRARY.jni.export.count.fetch_add(1, Ordering::Relaxed);
+    LIBRARY.jni.export.bodies[index].get_or_init(|| Box::new(body));
     arch::entry(index)
 }
 

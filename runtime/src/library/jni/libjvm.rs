@@ -20,12 +20,17 @@ use object::{NativeEndian, Object as _, ObjectSymbol};
 use super::arch::VaList;
 use super::export::{Pointer, attached, bare};
 use super::{elf, invocation, is_supported};
+use crate::ground::state;
+use crate::library::LIBRARY;
 use crate::library::jdk::jni::{LIBJVM_VERSION, REPLACED_LIBRARY};
 use crate::library::jdk::management::{GET_VERSION_INDEX, INTERFACE_LENGTH};
 use crate::library::management::memory::time_since_full_collection;
 use crate::library::prelude::*;
 
-static LIBJAVA: OnceLock<Pointer> = OnceLock::new();
+state! {
+    libjava: OnceLock<Pointer> = OnceLock::new(),
+    interface: OnceLock<[usize; INTERFACE_LENGTH]> = OnceLock::new(),
+}
 
 unsafe extern "C" {
     fn vsnprintf(
@@ -74,12 +79,12 @@ pub(super) fn load(jdk_home: &Path) -> Result<(), Box<dyn Error + Send + Sync>> 
     // The loader knows it by that path, which must never name another file.
     std::mem::forget(memory);
     let handle = open(&CString::new(libjava.as_os_str().as_bytes())?, libc::RTLD_LOCAL)?;
-    LIBJAVA.get_or_init(|| handle);
+    LIBRARY.jni.libjvm.libjava.get_or_init(|| handle);
     Ok(())
 }
 
 pub(super) fn find_in_libjava(symbol: &CStr) -> Pointer {
-    find(*LIBJAVA.get().expect("JNI has started"), symbol)
+    find(*LIBRARY.jni.libjvm.libjava.get().expect("JNI has started"), symbol)
 }
 
 fn open(path: &CStr, scope: c_int) -> Result<Pointer, String> {
@@ -107,9 +112,8 @@ fn missing(name: &str) -> usize {
 /// The table that the management libraries insist on when they are loaded. Built-ins replace the
 /// natives of the platform's beans. The others ask for HotSpot's own counters, and are refused.
 fn management_interface(args: &mut VaList) -> u64 {
-    static INTERFACE: OnceLock<[usize; INTERFACE_LENGTH]> = OnceLock::new();
     let version = args.next(false);
-    let interface = INTERFACE.get_or_init(|| {
+    let interface = LIBRARY.jni.libjvm.interface.get_or_init(|| {
         let missing = attached(|thread: &Thread| {
             let native =
                 thread.walk(|frame| ControlFlow::Break(frame.method)).expect("a native is running");

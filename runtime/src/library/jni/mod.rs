@@ -30,9 +30,14 @@ use oatmill_classpath::AccessFlags;
 
 pub(crate) use self::closing::close_libraries;
 use self::references::Reference;
+use crate::ground::state;
 use crate::library::jdk::jni::NEWEST_VERSION;
 use crate::library::prelude::*;
 use crate::threads;
+
+state! {
+    mod closing, export, libjvm;
+}
 
 /// Every `JNI_VERSION_*`.
 const VERSIONS: [i32; 11] = [

@@ -7,13 +7,17 @@ use std::time::Duration;
 use crate::classes;
 use crate::execution::{code, jit};
 use crate::ground::config::uptime;
+use crate::ground::state;
+use crate::library::LIBRARY;
 use crate::memory::heap::{self, Cause, Event, Report, Share};
 
-static HISTORY: Mutex<History> = Mutex::new(History {
-    pools: [const { PoolHistory::new() }; _],
-    collectors: [const { CollectorHistory::new() }; _],
-    notices: None,
-});
+state! {
+    history: Mutex<History> = Mutex::new(History {
+        pools: [const { PoolHistory::new() }; _],
+        collectors: [const { CollectorHistory::new() }; _],
+        notices: None,
+    }),
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Pool {
@@ -158,7 +162,7 @@ impl CollectorHistory {
 
 /// The heap is not to be asked anything while this is held, as it reports here under its own lock.
 pub(crate) fn history() -> MutexGuard<'static, History> {
-    HISTORY.lock().unwrap()
+    LIBRARY.management.memory.history.lock().unwrap()
 }
 
 /// The heap's [`heap::Observer`].

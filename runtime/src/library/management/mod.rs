@@ -19,7 +19,12 @@ pub(crate) use agent::{describe_to_agent, start_agent};
 pub(crate) use heap_dump::dump_heap;
 
 use crate::classes::jdk::lang::CLASS;
+use crate::ground::state;
 use crate::library::prelude::*;
+
+state! {
+    mod memory, notifications;
+}
 
 /// The class that an object stands for, if it is a `java.lang.Class`.
 fn mirrored_class(object: RawRef<'_>) -> Option<Class> {

@@ -7,20 +7,24 @@ use std::time::SystemTime;
 use super::memory::{Collection, Manager, Notice, Pool, Threshold, history};
 use crate::classes::strings;
 use crate::ground::config::uptime;
+use crate::ground::state;
+use crate::library::LIBRARY;
 use crate::library::jdk::management::*;
-use crate::library::jdk::threads::SYSTEM_GROUP;
 use crate::library::prelude::*;
 use crate::memory::heap::Cause;
 use crate::threads;
 use crate::threads::Blocked;
 
+state! {
+    starting: Mutex<()> = Mutex::new(()),
+}
+
 const THREAD_NAME: &str = "Notification Thread";
 
 /// Returns once the thread is among those that Java code can see.
 pub(crate) fn start(thread: &Thread) -> Result<()> {
-    static STARTING: Mutex<()> = Mutex::new(());
     let started = thread.blocking(|| {
-        let _starting = STARTING.lock().unwrap();
+        let _starting = LIBRARY.management.notifications.starting.lock().unwrap();
         if history().notices.is_none() {
             let ((notices, inbox), (attached, is_attached)) = (mpsc::channel(), mpsc::channel());
             threads::spawn(THREAD_NAME, None, move || {
@@ -43,7 +47,7 @@ fn attach() -> Option<Blocked<'static>> {
     let thread = Thread::attach_bare();
     thread
         .running(|thread| {
-            let group = SYSTEM_GROUP.get().and_then(|group| group.get(thread));
+            let group = LIBRARY.system_group.get().and_then(|group| group.get(thread));
             thread.adopt(Some(THREAD_NAME), group, true).is_ok()
         })
         .then_some(thread)

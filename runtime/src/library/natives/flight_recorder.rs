@@ -11,6 +11,8 @@ use super::table::WithoutReceiver;
 use super::{Native, natives};
 use crate::classes::strings;
 use crate::ground::platform::read_clock;
+use crate::ground::state;
+use crate::library::LIBRARY;
 use crate::library::jdk::management::flight_recorder::{
     ANY_EVENT, KNOWN_TYPES, RESERVED_IDS, prepare_handler, register_if_automatic, type_id,
 };
@@ -68,12 +70,21 @@ pub(super) const NATIVES: &[Native] = natives! {
 const TICKS_PER_NANOSECOND: f64 = 1.0;
 const NO_TYPE: i64 = -1;
 
-/// What the JDK has made of each event class that it has asked about, by the class's record.
-static CONFIGURATIONS: Mutex<BTreeMap<RecordAddress, Global>> = Mutex::new(BTreeMap::new());
+state! {
+    /// What the JDK has made of each event class that it has asked about, by the class's
+    /// record.
+    configurations: Mutex<BTreeMap<RecordAddress, Global>> = Mutex::new(BTreeMap::new()),
+}
 
 /// Forgets the event classes that are being unloaded.
 pub(crate) fn purge() {
-    CONFIGURATIONS.lock().unwrap().retain(|record, _| !record.is_dying());
+    LIBRARY
+        .natives
+        .flight_recorder
+        .configurations
+        .lock()
+        .unwrap()
+        .retain(|record, _| !record.is_dying());
 }
 
 fn no(_: &Thread) -> Result<bool> {
@@ -106,7 +117,7 @@ fn event_classes(thread: &Thread) -> Result<Value<'_>> {
 
 /// Where a class's configuration is kept, and whether that is new.
 fn place_of(class: Class) -> (Global, bool) {
-    let mut all = CONFIGURATIONS.lock().unwrap();
+    let mut all = LIBRARY.natives.flight_recorder.configurations.lock().unwrap();
     let is_new = !all.contains_key(&class.record());
     (*all.entry(class.record()).or_insert_with(|| class.group().global(None)), is_new)
 }

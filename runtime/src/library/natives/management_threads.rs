@@ -7,6 +7,8 @@ use std::time::Duration;
 use super::{Native, natives};
 use crate::classes::instances;
 use crate::classes::jdk::lang::{OBJECT, THREAD, THREAD_NAME};
+use crate::ground::state;
+use crate::library::LIBRARY;
 use crate::library::java_threads::ObstacleKind;
 use crate::library::jdk::management::{THREAD_INFO, THREAD_INFO_NEW, snapshot, state_flags};
 use crate::library::jdk::threads::is_listed;
@@ -14,7 +16,7 @@ use crate::library::management::threads::{Locks, Member, Snapshot, World};
 use crate::library::prelude::*;
 use crate::library::{reflect, stack_trace};
 use crate::threads;
-use crate::threads::{CENSUS, CpuClock, MONITORS_CONTENTION};
+use crate::threads::{CpuClock, census, monitors_contention};
 
 pub(super) const NATIVES: &[Native] = natives! {
     "jdk/internal/vm/ThreadSnapshot" {
@@ -49,22 +51,24 @@ pub(super) const NATIVES: &[Native] = natives! {
             Ok(())
         },
         "resetPeakThreadCount0" => |_: &Thread| {
-            let mut census = CENSUS.lock().unwrap();
+            let mut census = census();
             census.peak = census.live;
             Ok(())
         },
-        "setThreadAllocatedMemoryEnabled0" => |_: &Thread, is_on| set(&SHOWS_ALLOCATION, is_on),
-        "setThreadContentionMonitoringEnabled0" => |_: &Thread, is_on| set(&MONITORS_CONTENTION, is_on),
-        "setThreadCpuTimeEnabled0" => |_: &Thread, is_on| set(&SHOWS_CPU_TIME, is_on),
+        "setThreadAllocatedMemoryEnabled0" => |_: &Thread, is_on| {
+            set(&state().shows_allocation, is_on)
+        },
+        "setThreadContentionMonitoringEnabled0" => |_: &Thread, is_on| set(monitors_contention(), is_on),
+        "setThreadCpuTimeEnabled0" => |_: &Thread, is_on| set(&state().shows_cpu_time, is_on),
     }
     "sun/management/VMManagementImpl" {
-        "getDaemonThreadCount" => |_: &Thread| Ok(CENSUS.lock().unwrap().daemons),
-        "getLiveThreadCount" => |_: &Thread| Ok(CENSUS.lock().unwrap().live),
-        "getPeakThreadCount" => |_: &Thread| Ok(CENSUS.lock().unwrap().peak),
-        "getTotalThreadCount" => |_: &Thread| Ok(CENSUS.lock().unwrap().started),
-        "isThreadAllocatedMemoryEnabled" => |_: &Thread| Ok(SHOWS_ALLOCATION.load(Relaxed)),
-        "isThreadContentionMonitoringEnabled" => |_: &Thread| Ok(MONITORS_CONTENTION.load(Relaxed)),
-        "isThreadCpuTimeEnabled" => |_: &Thread| Ok(SHOWS_CPU_TIME.load(Relaxed)),
+        "getDaemonThreadCount" => |_: &Thread| Ok(census().daemons),
+        "getLiveThreadCount" => |_: &Thread| Ok(census().live),
+        "getPeakThreadCount" => |_: &Thread| Ok(census().peak),
+        "getTotalThreadCount" => |_: &Thread| Ok(census().started),
+        "isThreadAllocatedMemoryEnabled" => |_: &Thread| Ok(state().shows_allocation.load(Relaxed)),
+        "isThreadContentionMonitoringEnabled" => |_: &Thread| Ok(monitors_contention().load(Relaxed)),
+        "isThreadCpuTimeEnabled" => |_: &Thread| Ok(state().shows_cpu_time.load(Relaxed)),
     }
 };
 
@@ -75,8 +79,15 @@ const UNKNOWN: i64 = -1;
 const UNKNOWN_DEPTH: i32 = -1;
 
 // Both are counted in any case, and the JDK withholds them while these are off.
-static SHOWS_ALLOCATION: AtomicBool = AtomicBool::new(true);
-static SHOWS_CPU_TIME: AtomicBool = AtomicBool::new(true);
+
+state! {
+    shows_allocation: AtomicBool = AtomicBool::new(true),
+    shows_cpu_time: AtomicBool = AtomicBool::new(true),
+}
+
+fn state() -> &'static State {
+    &LIBRARY.natives.management_threads
+}
 
 fn set(switch: &AtomicBool, is_on: bool) -> Result<()> {
     switch.store(is_on, Relaxed);

@@ -42,6 +42,11 @@ use rustc_hash::FxHashMap;
 pub(crate) use table::{Native, NativeFn, natives};
 
 use crate::classes::Builtin;
+use crate::ground::state;
+
+state! {
+    mod flight_recorder, management_threads, perf;
+}
 
 /// One area a line, in alphabetical order.
 #[rustfmt::skip]

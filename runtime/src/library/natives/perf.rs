@@ -6,6 +6,8 @@ use std::time::Instant;
 use super::table::Unused;
 use super::{Native, natives};
 use crate::classes::jdk::lang::direct_buffer;
+use crate::ground::state;
+use crate::library::LIBRARY;
 use crate::library::prelude::*;
 
 pub(super) const NATIVES: &[Native] = natives! {
@@ -18,7 +20,9 @@ pub(super) const NATIVES: &[Native] = natives! {
         },
         // Nothing was ever attached.
         "detach" => |_: &Thread| Ok(()),
-        "highResCounter" => |_: &Thread| Ok(FIRST_COUNT.elapsed().as_nanos() as i64),
+        "highResCounter" => |_: &Thread| {
+            Ok(LIBRARY.natives.perf.first_count.elapsed().as_nanos() as i64)
+        },
         "highResFrequency" => |_: &Thread| Ok(COUNTS_PER_SECOND),
         "registerNatives" => |_: &Thread| Ok(()),
     }
@@ -26,7 +30,9 @@ pub(super) const NATIVES: &[Native] = natives! {
 
 const COUNTS_PER_SECOND: i64 = 1_000_000_000;
 
-static FIRST_COUNT: LazyLock<Instant> = LazyLock::new(Instant::now);
+state! {
+    first_count: LazyLock<Instant> = LazyLock::new(Instant::now),
+}
 
 /// The JDK takes this exception to mean that the process has no counters.
 fn refuse_attaching(thread: &Thread) -> Result<()> {

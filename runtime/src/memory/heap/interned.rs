@@ -5,11 +5,15 @@ use std::sync::Mutex;
 use hashbrown::HashTable;
 
 use super::space::is_young;
+use crate::ground::state;
+use crate::memory::MEMORY;
 use crate::memory::prelude::*;
 use crate::memory::{Reader, Writer};
 
-static INTERNED: Mutex<Interned> =
-    Mutex::new(Interned { young: HashTable::new(), old: HashTable::new() });
+state! {
+    interned: Mutex<Interned> =
+        Mutex::new(Interned { young: HashTable::new(), old: HashTable::new() }),
+}
 
 type Entry = (u32, Address);
 
@@ -39,7 +43,7 @@ pub(crate) fn intern<'a>(
     candidate: Option<RawRef<'a>>,
     proof: NoSafepoint<'a>,
 ) -> Option<RawRef<'a>> {
-    let mut interned = INTERNED.lock().unwrap();
+    let mut interned = MEMORY.heap.interned.interned.lock().unwrap();
     let string = |entry: &Entry| RawRef::at(entry.1, proof);
     let find =
         |table: &HashTable<Entry>| {
@@ -53,7 +57,7 @@ pub(crate) fn intern<'a>(
 
 /// Follows the young strings to where a collection puts them, and forgets those that have died.
 pub(super) fn update_young(destination: impl Fn(Address) -> Option<Address>) {
-    let mut interned = INTERNED.lock().unwrap();
+    let mut interned = MEMORY.heap.interned.interned.lock().unwrap();
     for (hash, string) in std::mem::take(&mut interned.young) {
         if let Some(string) = destination(string) {
             interned.insert((hash, string));
@@ -64,12 +68,12 @@ pub(super) fn update_young(destination: impl Fn(Address) -> Option<Address>) {
 /// The same for all strings.
 pub(super) fn update_all(destination: impl Fn(Address) -> Option<Address>) {
     let follow = |(_, string): &mut Entry| destination(*string).map(|it| *string = it).is_some();
-    INTERNED.lock().unwrap().old.retain(follow);
+    MEMORY.heap.interned.interned.lock().unwrap().old.retain(follow);
     update_young(destination);
 }
 
 pub(super) fn entries() -> Vec<Entry> {
-    let Interned { young, old } = &*INTERNED.lock().unwrap();
+    let Interned { young, old } = &*MEMORY.heap.interned.interned.lock().unwrap();
     old.iter().chain(young).copied().collect()
 }
 
@@ -78,7 +82,7 @@ pub(super) fn store(out: &mut Writer) {
 }
 
 pub(super) fn restore(input: &mut Reader) {
-    let (mut interned, entries) = (INTERNED.lock().unwrap(), input.list());
+    let (mut interned, entries) = (MEMORY.heap.interned.interned.lock().unwrap(), input.list());
     interned.old.reserve(entries.len(), |entry| widen(entry.0));
     entries.for_each(|entry| interned.insert(entry));
 }

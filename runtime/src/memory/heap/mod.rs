@@ -50,9 +50,15 @@ pub(crate) use unloading::{disable_unloading, request_unloading};
 use super::{UPCALLS, World};
 use crate::ground::config::config;
 use crate::ground::console::say;
+use crate::ground::state;
 use crate::memory;
+use crate::memory::MEMORY;
 
-static HEAP: OnceLock<Mutex<Heap>> = OnceLock::new();
+state! {
+    mod interned, references, roots, unloading;
+
+    heap: OnceLock<Mutex<Heap>> = OnceLock::new(),
+}
 
 struct Heap {
     spaces: Spaces,
@@ -77,14 +83,14 @@ pub(crate) fn start(observer: Observer) -> io::Result<()> {
     memory::reserve(memory::CARDS)?;
     let (policy, is_verbose) = (Policy::new(), config().flags.print_gc.get());
     let (spaces, scratch) = (Spaces::new(policy.max)?, full::Scratch::new()?);
-    HEAP.get_or_init(|| {
+    MEMORY.heap.heap.get_or_init(|| {
         Mutex::new(Heap { spaces, policy, scratch, collections: 0, is_verbose, observer })
     });
     Ok(())
 }
 
 fn heap() -> MutexGuard<'static, Heap> {
-    HEAP.get().expect("the heap has started").lock().unwrap()
+    MEMORY.heap.heap.get().expect("the heap has started").lock().unwrap()
 }
 
 /// Collects the whole heap.

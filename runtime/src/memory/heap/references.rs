@@ -6,14 +6,18 @@ use std::sync::{Condvar, LazyLock, Mutex};
 use oatmill_model::layout::ClassRecord;
 
 use super::roots::Roots;
+use crate::ground::state;
+use crate::memory::MEMORY;
 use crate::memory::prelude::*;
 use crate::memory::shape::Referent;
 use crate::memory::{Reader, Shape, Strength, Writer};
 
-/// The first pending reference, whose `discovered` field leads to the rest.
-static PENDING: LazyLock<Global> = LazyLock::new(|| Global::new(None));
-static HAS_PENDING: Mutex<bool> = Mutex::new(false);
-static PENDING_ARRIVED: Condvar = Condvar::new();
+state! {
+    /// The first pending reference, whose `discovered` field leads to the rest.
+    pending: LazyLock<Global> = LazyLock::new(|| Global::new(None)),
+    has_pending: Mutex<bool> = Mutex::new(false),
+    pending_arrived: Condvar = Condvar::new(),
+}
 
 /// A collection that is under way.
 pub(super) trait Tracer {
@@ -124,42 +128,51 @@ fn clear_if_dead(tracer: &mut impl Tracer, slot: Address) -> bool {
 
 fn add_pending(references: &[(Address, Referent)]) {
     for &(reference, referent) in references {
-        reference.set_ref(referent.discovered, PENDING.address());
-        PENDING.set_address(reference);
+        reference.set_ref(referent.discovered, MEMORY.heap.references.pending.address());
+        MEMORY.heap.references.pending.set_address(reference);
     }
     if !references.is_empty() {
-        *HAS_PENDING.lock().unwrap() = true;
-        PENDING_ARRIVED.notify_all();
+        *MEMORY.heap.references.has_pending.lock().unwrap() = true;
+        MEMORY.heap.references.pending_arrived.notify_all();
     }
 }
 
 /// Makes the pending list's root, which a collection cannot do while it holds the roots.
 pub(super) fn prepare() {
-    LazyLock::force(&PENDING);
+    LazyLock::force(&MEMORY.heap.references.pending);
 }
 
 pub(super) fn store(out: &mut Writer) {
-    out.put(&PENDING.address());
+    out.put(&MEMORY.heap.references.pending.address());
 }
 
 pub(super) fn restore(input: &mut Reader) {
-    PENDING.set_address(input.get());
-    *HAS_PENDING.lock().unwrap() = !PENDING.address().is_null();
+    MEMORY.heap.references.pending.set_address(input.get());
+    *MEMORY.heap.references.has_pending.lock().unwrap() =
+        !MEMORY.heap.references.pending.address().is_null();
 }
 
 pub(crate) fn has_pending() -> bool {
-    *HAS_PENDING.lock().unwrap()
+    *MEMORY.heap.references.has_pending.lock().unwrap()
 }
 
 /// The thread is blocked.
 pub(crate) fn wait_for_pending() {
-    drop(PENDING_ARRIVED.wait_while(HAS_PENDING.lock().unwrap(), |has_pending| !*has_pending));
+    drop(
+        MEMORY
+            .heap
+            .references
+            .pending_arrived
+            .wait_while(MEMORY.heap.references.has_pending.lock().unwrap(), |has_pending| {
+                !*has_pending
+            }),
+    );
 }
 
 /// Empties the pending list, and returns its first reference.
 pub(crate) fn take_pending(thread: &Mutator) -> Option<Object<'_>> {
-    std::mem::take(&mut *HAS_PENDING.lock().unwrap()).then_some(())?;
-    let first = PENDING.get(thread);
-    PENDING.set(None);
+    std::mem::take(&mut *MEMORY.heap.references.has_pending.lock().unwrap()).then_some(())?;
+    let first = MEMORY.heap.references.pending.get(thread);
+    MEMORY.heap.references.pending.set(None);
     first
 }

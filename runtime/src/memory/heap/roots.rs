@@ -8,12 +8,16 @@ use std::sync::{LazyLock, Mutex, MutexGuard};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cards::{self, CARD_SIZE};
+use crate::ground::state;
 use crate::memory;
+use crate::memory::MEMORY;
 use crate::memory::prelude::*;
 use crate::memory::shape::REFERENCE_SIZE;
 use crate::memory::{Reader, World, Writer};
 
-static WORDS: LazyLock<Mutex<Words>> = LazyLock::new(Mutex::default);
+state! {
+    words: LazyLock<Mutex<Words>> = LazyLock::new(Mutex::default),
+}
 
 #[derive(Default)]
 struct Words {
@@ -41,7 +45,7 @@ pub(crate) enum Hold {
 /// They hold references, and are stored to with the write barrier, so that a young collection can
 /// pass over clean cards.
 pub(crate) unsafe fn add_roots(first: Address, count: u32) {
-    let mut words = WORDS.lock().unwrap();
+    let mut words = MEMORY.heap.roots.words.lock().unwrap();
     for (card, bits) in by_card(first.0..first.0 + count * REFERENCE_SIZE) {
         *words.strong.entry(card).or_default() |= bits;
     }
@@ -53,7 +57,7 @@ pub(crate) unsafe fn add_roots(first: Address, count: u32) {
 ///
 /// What they hold is not used again.
 pub(crate) unsafe fn remove_roots(range: Range<u32>) {
-    WORDS.lock().unwrap().remove(range);
+    MEMORY.heap.roots.words.lock().unwrap().remove(range);
 }
 
 /// The cards that a range touches, each with a bit for those of its words that are in the range.
@@ -76,17 +80,17 @@ fn each_word(card: Address, mut bits: u128, mut visit: impl FnMut(Address)) {
 
 /// JNI's global references are left out, since only C knew of them.
 pub(super) fn store(out: &mut Writer) {
-    out.put(&WORDS.lock().unwrap().strong);
+    out.put(&MEMORY.heap.roots.words.lock().unwrap().strong);
 }
 
 pub(super) fn restore(input: &mut Reader) {
-    WORDS.lock().unwrap().strong = input.get();
+    MEMORY.heap.roots.words.lock().unwrap().strong = input.get();
 }
 
 /// A handle that any thread may use until [`delete_global`], or `None` if there is no room for
 /// one. This is no safepoint.
 pub(crate) fn new_global(object: Object, hold: Hold) -> Option<Object<'static>> {
-    let mut words = WORDS.lock().unwrap();
+    let mut words = MEMORY.heap.roots.words.lock().unwrap();
     let word =
         words.spare_globals.pop().or_else(|| Some(memory::allocate_record(REFERENCE_SIZE)?.0))?;
     word.set_ref(0, object.address());
@@ -104,7 +108,7 @@ pub(crate) fn new_global(object: Object, hold: Hold) -> Option<Object<'static>> 
 ///
 /// The handle is not used again.
 pub(crate) unsafe fn delete_global(global: Object) {
-    let mut words = WORDS.lock().unwrap();
+    let mut words = MEMORY.heap.roots.words.lock().unwrap();
     if let Some(word) = word_of(global)
         && (words.strong_globals.remove(&word) || words.weak_globals.remove(&word))
     {
@@ -115,7 +119,7 @@ pub(crate) unsafe fn delete_global(global: Object) {
 /// What kind of global reference a handle is, if any.
 pub(crate) fn hold_of(handle: Object) -> Option<Hold> {
     let word = word_of(handle)?;
-    let words = WORDS.lock().unwrap();
+    let words = MEMORY.heap.roots.words.lock().unwrap();
     let strong = words.strong_globals.contains(&word).then_some(Hold::Strong);
     strong.or(words.weak_globals.contains(&word).then_some(Hold::Weak))
 }
@@ -128,7 +132,7 @@ fn word_of(handle: Object) -> Option<Address> {
 pub(crate) fn root_slots(proof: NoSafepoint<'_>) -> Vec<(Address, RawRef<'_>)> {
     let mut slots = Vec::new();
     let note = |slot: Address| slots.extend(RawRef::at(slot.get(0), proof).map(|it| (slot, it)));
-    WORDS.lock().unwrap().strong_slots_of(|_| true, note);
+    MEMORY.heap.roots.words.lock().unwrap().strong_slots_of(|_| true, note);
     slots
 }
 
@@ -160,7 +164,7 @@ pub(super) struct Roots<'a> {
 
 impl<'a> Roots<'a> {
     pub(super) fn of(world: &'a dyn World) -> Self {
-        Self { world, words: WORDS.lock().unwrap() }
+        Self { world, words: MEMORY.heap.roots.words.lock().unwrap() }
     }
 
     /// Replaces each reference that a thread holds, but for null ones.

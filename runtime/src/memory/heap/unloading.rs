@@ -7,6 +7,8 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use rustc_hash::FxHashMap;
 
+use crate::ground::state;
+use crate::memory::MEMORY;
 use crate::memory::prelude::*;
 use crate::memory::{Shape, World};
 
@@ -16,30 +18,35 @@ const LEAST_ALLOWANCE: u64 = 21 << 20;
 /// Or else this share of the live heap, so that collecting takes a bounded share of the time.
 const HEAP_SHARE: u64 = 4;
 
-/// The weight that has been added since the last full collection, and how much may be.
-static GAINED: AtomicU64 = AtomicU64::new(0);
-static ALLOWANCE: AtomicU64 = AtomicU64::new(LEAST_ALLOWANCE);
-static IS_REQUESTED: AtomicBool = AtomicBool::new(false);
-static IS_ENABLED: AtomicBool = AtomicBool::new(true);
+state! {
+    /// The weight that has been added since the last full collection, and how much may be.
+    gained: AtomicU64 = AtomicU64::new(0),
+    allowance: AtomicU64 = AtomicU64::new(LEAST_ALLOWANCE),
+    is_requested: AtomicBool = AtomicBool::new(false),
+    is_enabled: AtomicBool = AtomicBool::new(true),
+}
 
 /// Has no later collection unload anything.
 pub(crate) fn disable_unloading() {
-    IS_ENABLED.store(false, Relaxed);
+    MEMORY.heap.unloading.is_enabled.store(false, Relaxed);
 }
 
 pub(in crate::memory) fn note_weight(bytes: u64) {
-    if GAINED.fetch_add(bytes, Relaxed) + bytes > ALLOWANCE.load(Relaxed) {
+    if MEMORY.heap.unloading.gained.fetch_add(bytes, Relaxed) + bytes
+        > MEMORY.heap.unloading.allowance.load(Relaxed)
+    {
         request_unloading();
     }
 }
 
 /// Has the next thread that needs a new buffer collect in full. Any thread may ask, attached or not.
 pub(crate) fn request_unloading() {
-    IS_REQUESTED.store(true, Relaxed);
+    MEMORY.heap.unloading.is_requested.store(true, Relaxed);
 }
 
 pub(super) fn is_requested() -> bool {
-    IS_REQUESTED.load(Relaxed) && IS_ENABLED.load(Relaxed)
+    MEMORY.heap.unloading.is_requested.load(Relaxed)
+        && MEMORY.heap.unloading.is_enabled.load(Relaxed)
 }
 
 /// The groups of one full collection.
@@ -55,7 +62,7 @@ impl Groups {
     /// Takes each for dying until it is reached.
     pub(super) fn new(world: &dyn World) -> Self {
         let mut groups = Self::default();
-        if !IS_ENABLED.load(Relaxed) {
+        if !MEMORY.heap.unloading.is_enabled.load(Relaxed) {
             return groups;
         }
         let all = Group::all();
@@ -106,15 +113,18 @@ impl Groups {
 
     /// Frees those, once the heap has none of their objects and holds `live_bytes`.
     pub(super) fn unload(self, world: &dyn World, live_bytes: u32) {
-        if IS_ENABLED.load(Relaxed) {
+        if MEMORY.heap.unloading.is_enabled.load(Relaxed) {
             world.purge(self.dying().next().is_some());
             // SAFETY: no object, frame or live group leads to them, and all else has been purged.
             unsafe { Group::free_dying() };
         }
         let weight: u64 = Group::all().into_iter().map(Group::weight).sum();
-        ALLOWANCE
+        MEMORY
+            .heap
+            .unloading
+            .allowance
             .store(LEAST_ALLOWANCE.max(weight).max(u64::from(live_bytes) / HEAP_SHARE), Relaxed);
-        GAINED.store(0, Relaxed);
-        IS_REQUESTED.store(false, Relaxed);
+        MEMORY.heap.unloading.gained.store(0, Relaxed);
+        MEMORY.heap.unloading.is_requested.store(false, Relaxed);
     }
 }

@@ -9,7 +9,9 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::sync::{Condvar, Mutex, MutexGuard, OnceLock};
 
+use crate::ground::state;
 use crate::memory::{self, World};
+use crate::threads::THREADS;
 use crate::threads::lock_word::LockWord;
 use crate::threads::pool::Pool;
 use crate::threads::prelude::*;
@@ -21,9 +23,11 @@ const RECORD_SIZE: u32 = 64;
 const LEAST_BATCH: usize = 1024;
 const NOBODY: u32 = 0;
 
-static QUEUES: Pool<Queues> = Pool::new();
-static STOCK: Mutex<Stock> = Mutex::new(Stock { in_use: Vec::new(), spare: Vec::new(), kept: 0 });
-static ARE_TOO_MANY: AtomicBool = AtomicBool::new(false);
+state! {
+    queues: Pool<Queues> = Pool::new(),
+    stock: Mutex<Stock> = Mutex::new(Stock { in_use: Vec::new(), spare: Vec::new(), kept: 0 }),
+    are_too_many: AtomicBool = AtomicBool::new(false),
+}
 
 /// The part of a monitor that machine code reads and writes.
 #[repr(C)]
@@ -97,7 +101,7 @@ impl Monitor {
         reentries: u32,
         hash: u32,
     ) -> bool {
-        let mut stock = STOCK.lock().unwrap();
+        let mut stock = THREADS.monitor.inflated.stock.lock().unwrap();
         let monitor = stock.spare.pop().unwrap_or_else(Self::new);
         monitor.owner_word().store(lock_id(owner) | MonitorRecord::TELL, Relaxed);
         monitor.set_reentries(reentries);
@@ -106,7 +110,11 @@ impl Monitor {
         if is_given {
             monitor.object().set(Some(object));
             stock.in_use.push(monitor);
-            ARE_TOO_MANY.store(stock.in_use.len() > 2 * stock.kept + LEAST_BATCH, Relaxed);
+            THREADS
+                .monitor
+                .inflated
+                .are_too_many
+                .store(stock.in_use.len() > 2 * stock.kept + LEAST_BATCH, Relaxed);
         } else {
             stock.spare.push(monitor);
         }
@@ -115,12 +123,12 @@ impl Monitor {
 
     fn new() -> Self {
         let monitor = Self(memory::allocate_vital_record(RECORD_SIZE));
-        monitor.queues_word().store(QUEUES.claim(), Relaxed);
+        monitor.queues_word().store(THREADS.monitor.inflated.queues.claim(), Relaxed);
         monitor
     }
 
     fn queues(self) -> &'static Queues {
-        QUEUES.get(self.queues_word().load(Relaxed))
+        THREADS.monitor.inflated.queues.get(self.queues_word().load(Relaxed))
     }
 
     fn object(self) -> Global {
@@ -212,13 +220,13 @@ fn lock_id(owner: u32) -> u32 {
 
 /// Whether a program that locks much and allocates little should deflate now.
 pub(super) fn are_too_many() -> bool {
-    ARE_TOO_MANY.load(Relaxed)
+    THREADS.monitor.inflated.are_too_many.load(Relaxed)
 }
 
 /// Puts the hash back in the lock word of each object whose monitor no thread needs. No object has
 /// yet moved.
 pub(crate) fn deflate_idle_monitors(world: &Stopped<'_>) {
-    let Stock { in_use, spare, kept } = &mut *STOCK.lock().unwrap();
+    let Stock { in_use, spare, kept } = &mut *THREADS.monitor.inflated.stock.lock().unwrap();
     for monitor in in_use.extract_if(.., |monitor| monitor.is_idle()) {
         let hash = monitor.hash_word().load(Relaxed);
         let object = monitor.object().raw(world.no_safepoint()).expect("it is in use");
@@ -227,5 +235,5 @@ pub(crate) fn deflate_idle_monitors(world: &Stopped<'_>) {
         spare.push(monitor);
     }
     *kept = in_use.len();
-    ARE_TOO_MANY.store(false, Relaxed);
+    THREADS.monitor.inflated.are_too_many.store(false, Relaxed);
 }

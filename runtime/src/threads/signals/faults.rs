@@ -11,13 +11,17 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::{Handler, install, name_of, swap_handler};
 use crate::ground::console::say;
+use crate::ground::state;
+use crate::threads::THREADS;
 
 const FAULTS: [c_int; 4] = [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE];
 /// A write to a closed pipe, or past the limit on a file's size, is to fail with an error instead.
 /// They are handled, since to ignore them would be handed down to child processes.
 const FAILED_WRITES: [c_int; 2] = [libc::SIGPIPE, libc::SIGXFSZ];
 
-static CHAIN: OnceLock<Chain> = OnceLock::new();
+state! {
+    chain: OnceLock<Chain> = OnceLock::new(),
+}
 
 type Lookup = unsafe extern "C" fn(c_int) -> *const libc::sigaction;
 
@@ -59,7 +63,7 @@ pub(crate) fn take_faults(on_fault: Handler) -> io::Result<()> {
     begin.inspect(|begin| begin());
     let earlier = handlers.map(link).collect::<io::Result<_>>();
     end.inspect(|end| end());
-    earlier.map(|earlier| _ = CHAIN.set(Chain { earlier, lookup }))
+    earlier.map(|earlier| _ = THREADS.signals.faults.chain.set(Chain { earlier, lookup }))
 }
 
 impl Chain {
@@ -78,7 +82,10 @@ impl Chain {
 /// Calls the handler that native code has for a signal, as the system would, and says whether the
 /// thread may go on.
 fn pass_on(signal: c_int, info: &libc::siginfo_t, context: &mut libc::ucontext_t) -> bool {
-    let Some(action) = CHAIN.get().and_then(|chain| chain.action(signal)) else { return false };
+    let Some(action) = THREADS.signals.faults.chain.get().and_then(|chain| chain.action(signal))
+    else {
+        return false;
+    };
     // SAFETY: a handler takes these arguments or only the first. Our own return restores the mask.
     unsafe {
         let mut mask = action.sa_mask;

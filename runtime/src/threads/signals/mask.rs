@@ -1,11 +1,15 @@
 //! The signals that no attached thread may block, whatever its parent did.
 
+use crate::ground::state;
+use crate::threads::THREADS;
 use std::ffi::c_int;
 use std::mem::MaybeUninit;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-/// A bit for each, from the first signal up.
-static NEEDED: AtomicU64 = AtomicU64::new(0);
+state! {
+    /// A bit for each, from the first signal up.
+    needed: AtomicU64 = AtomicU64::new(0),
+}
 
 /// The signals that a thread had blocked.
 #[derive(Clone, Copy)]
@@ -13,13 +17,13 @@ pub(in crate::threads) struct Mask(libc::sigset_t);
 
 /// Makes it one of them, from the next [`Mask::unblock_needed`] on.
 pub(super) fn need(signal: c_int) {
-    NEEDED.fetch_or(1 << (signal - 1), Ordering::Relaxed);
+    THREADS.signals.mask.needed.fetch_or(1 << (signal - 1), Ordering::Relaxed);
 }
 
 impl Mask {
     /// Returns the calling thread's mask as it was.
     pub(in crate::threads) fn unblock_needed() -> Self {
-        let bits = NEEDED.load(Ordering::Relaxed);
+        let bits = THREADS.signals.mask.needed.load(Ordering::Relaxed);
         let mut needed = MaybeUninit::uninit();
         // SAFETY: each set is filled before it is read, and zeros are one too.
         unsafe {

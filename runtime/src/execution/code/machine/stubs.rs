@@ -5,9 +5,10 @@ use std::io;
 use oatmill_model::Helper;
 
 use super::host::{self, fast_paths};
+use crate::execution::EXECUTION;
 use crate::execution::code::leaves::leaf;
 use crate::execution::code::serve::Entry;
-use crate::execution::code::shortcuts::{FUNCTION_ADDRESSES, SHORTCUTS};
+use crate::execution::code::shortcuts::SHORTCUTS;
 use crate::execution::prelude::*;
 use crate::memory;
 
@@ -60,7 +61,7 @@ pub(super) fn install() -> io::Result<()> {
     for (index, &(_, _, shortcut)) in SHORTCUTS.iter().enumerate() {
         write(shortcut_stub(index), Stub::JumpWith(fast_paths::try_shortcut, shortcut as _));
     }
-    for (index, address) in FUNCTION_ADDRESSES.iter().enumerate() {
+    for (index, address) in EXECUTION.code.shortcuts.function_addresses.iter().enumerate() {
         let address = address.as_ptr().cast();
         write(function_stub(index), Stub::JumpWith(fast_paths::try_function, address));
     }
@@ -69,7 +70,9 @@ pub(super) fn install() -> io::Result<()> {
     if unsafe { libc::mprotect(stubs.pointer(), memory::STUBS.len(), protection) } != 0 {
         return Err(io::Error::last_os_error());
     }
-    host::publish_code(stubs.0..function_stub(FUNCTION_ADDRESSES.len()).bits());
+    host::publish_code(
+        stubs.0..function_stub(EXECUTION.code.shortcuts.function_addresses.len()).bits(),
+    );
     Ok(())
 }
 
