@@ -1,5 +1,6 @@
 //! The way from low memory, which holds no native pointer, to the runtime's own data.
 
+use std::collections::BTreeSet;
 use std::ptr;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicPtr, AtomicU32, Ordering};
@@ -11,8 +12,9 @@ const CAPACITY: usize = 1 << 22;
 pub(crate) struct SideTable<T> {
     entries: [AtomicPtr<T>; CAPACITY],
     length: AtomicU32,
-    /// The indexes below `length` that may be used again.
-    spare: Mutex<Vec<u32>>,
+    /// The indexes below `length` that may be used again. Unlike an empty vector, an empty set is all
+    /// zeros, which keeps a static table out of the executable.
+    spare: Mutex<BTreeSet<u32>>,
 }
 
 impl<T: Sync + 'static> SideTable<T> {
@@ -20,13 +22,13 @@ impl<T: Sync + 'static> SideTable<T> {
         Self {
             entries: [const { AtomicPtr::new(ptr::null_mut()) }; CAPACITY],
             length: AtomicU32::new(0),
-            spare: Mutex::new(Vec::new()),
+            spare: Mutex::new(BTreeSet::new()),
         }
     }
 
     /// The new entry's index, or `None` if the table is full.
     pub(crate) fn push(&self, value: &'static T) -> Option<u32> {
-        let spare = self.spare.lock().unwrap().pop();
+        let spare = self.spare.lock().unwrap().pop_first();
         let index = spare.unwrap_or_else(|| self.length.fetch_add(1, Ordering::Relaxed));
         self.fill(index, value).map(|()| index)
     }
@@ -46,7 +48,7 @@ impl<T: Sync + 'static> SideTable<T> {
         let mut spare = self.spare.lock().unwrap();
         for index in (0..self.len()).filter(|&it| self.get(it).is_some_and(|it| !is_kept(it))) {
             self.entries[index as usize].store(ptr::null_mut(), Ordering::Release);
-            spare.push(index);
+            spare.insert(index);
         }
     }
 
