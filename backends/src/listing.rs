@@ -187,6 +187,7 @@ fn describe(target: RelocationTarget<'_>) -> String {
             Slot::Method { method, .. } => method.to_string(),
             Slot::Dynamic { .. } => "call site".to_owned(),
             Slot::Validity => "validity".to_owned(),
+            Slot::Counter(_) => "counter".to_owned(),
         },
     }
 }

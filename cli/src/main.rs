@@ -12,6 +12,7 @@ mod files;
 mod flags;
 mod formats;
 mod home;
+mod learning;
 mod opt;
 mod pages;
 mod perfetto;

@@ -43,6 +43,8 @@ mod plan;
 #[cfg(debug_assertions)]
 mod planted;
 #[doc(hidden)]
+pub mod portable;
+#[doc(hidden)]
 pub mod profile;
 mod reduce;
 mod remark;

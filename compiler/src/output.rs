@@ -77,6 +77,7 @@ impl Output {
             options: CodeOptions {
                 summary: context.options.summary(),
                 has_profile: context.options.profile.is_some(),
+                is_portable: false,
             },
             inputs: inputs.to_vec(),
         };

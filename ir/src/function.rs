@@ -66,6 +66,8 @@ pub struct Function<'a> {
     /// Whether it is bound to a class that is not [certain](crate::Program::is_certain). Baseline
     /// code tests no fact, and must then let the interpreter take over wherever it can stop.
     pub is_resumable: bool,
+    /// Whether its baseline code counts how often it runs, so that the JIT can take over.
+    pub is_counted: bool,
     /// Whether it is in SSA yet.
     pub form: Form,
     /// The blocks that belong to it, the entry first. `CodeLayout` chooses the final order.
@@ -89,6 +91,7 @@ impl<'a> Function<'a> {
             is_static,
             is_hot: false,
             is_resumable: false,
+            is_counted: false,
             form: Form::Registers,
             order: ArenaVec::new_in(arena),
             inlined: ArenaVec::new_in(arena),
@@ -260,6 +263,7 @@ impl Hash for Function<'_> {
             is_static,
             is_hot,
             is_resumable,
+            is_counted,
             form,
             order,
             inlined,
@@ -268,7 +272,8 @@ impl Hash for Function<'_> {
             insts,
             blocks,
         } = self;
-        (method, is_static, is_hot, is_resumable, form, order, kinds, insts, blocks).hash(state);
+        (method, [is_static, is_hot, is_resumable, is_counted], form, order, kinds, insts, blocks)
+            .hash(state);
         (inlined.len(), lines.len()).hash(state);
         inlined
             .iter()

@@ -26,6 +26,8 @@ pub struct CodeOptions {
     pub summary: String,
     /// Whether there was a profile, so that guards may name classes that the code never loads.
     pub has_profile: bool,
+    /// Whether each class's code rests on nothing but the bytes of that class.
+    pub is_portable: bool,
 }
 
 /// One entry of the loader chain.
@@ -59,6 +61,7 @@ impl Header {
             cpu_features: number(self.cpu_features.as_bytes()),
             options: number(self.options.summary.as_bytes()),
             has_profile: self.options.has_profile.into(),
+            is_portable: self.options.is_portable.into(),
         };
         let inputs = self.inputs.iter().map(|input| InputRow {
             role: input.role as u32,
@@ -88,6 +91,7 @@ impl Header {
             options: CodeOptions {
                 summary: text(header.options)?,
                 has_profile: header.has_profile != 0,
+                is_portable: header.is_portable != 0,
             },
             inputs: inputs.map(input).collect::<Option<_>>()?,
         })

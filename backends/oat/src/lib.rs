@@ -7,6 +7,7 @@
 
 mod blob;
 mod builder;
+mod catalog;
 mod constants;
 mod disassembly;
 mod elf;
@@ -28,12 +29,13 @@ mod string_pool;
 
 pub use blob::{Blob, Tier};
 pub use builder::{BlobBuilder, MAX_ALIGNMENT};
+pub use catalog::Catalog;
 pub use disassembly::{Line, SiteNote, SourceFrame, disassemble, lines, name_at, site_notes};
 pub use elf::{FORMAT_VERSION, Segment};
 pub use file::{Class, Method, OatFile, Problem, ReadError};
 pub use header::{CodeOptions, Header, Input, Role};
 pub use interner::Interner;
-pub use link::{LinkError, Linked, Linker, Placed, Threads, link};
+pub use link::{LinkError, Linked, Linker, OwnThread, Placed, Threads, link};
 pub use method_tables::{Frame, Location, Locations, MethodTables, Roots, Site, SiteKind};
 pub use relocation::{Form, Relocation, RelocationTarget};
 pub use replace::replace_file;

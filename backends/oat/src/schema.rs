@@ -136,6 +136,7 @@ schema! {
         cpu_features,
         options,
         has_profile,
+        is_portable,
     }
 
     /// The loader chain, in order.
@@ -160,6 +161,10 @@ schema! {
         first_method,
         /// Whether the compiler has left its verification to the runtime.
         is_unproven,
+        /// In portable code, a string of the 16 bytes that its file hashes to, least significant first.
+        digest,
+        /// And one of the conditions on which it is valid, if the verifier has found those.
+        conditions,
     }
 
     /// Sorted by class, name and type, as the ELF symbols are that give their addresses and sizes.

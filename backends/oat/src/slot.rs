@@ -16,12 +16,20 @@ pub enum SlotKind {
     Method,
     Dynamic,
     Validity,
+    Counter,
 }
 
 impl SlotKind {
     /// Every kind, in the order of its discriminant.
-    pub const ALL: [Self; 6] =
-        [Self::Class, Self::String, Self::Field, Self::Method, Self::Dynamic, Self::Validity];
+    pub const ALL: [Self; 7] = [
+        Self::Class,
+        Self::String,
+        Self::Field,
+        Self::Method,
+        Self::Dynamic,
+        Self::Validity,
+        Self::Counter,
+    ];
 }
 
 impl SlotRow {
@@ -43,6 +51,7 @@ impl SlotRow {
             }
             Slot::Dynamic { host, offset } => (SlotKind::Dynamic, offset, parts(host), None),
             Slot::Validity => (SlotKind::Validity, 0, [None; 3], None),
+            Slot::Counter(method) => (SlotKind::Counter, 0, parts(method), None),
         };
         let [class, name, ty] = parts.map(|part| part.map_or(0, |text| number(text.0)));
         let referrer = referrer.map_or(0, |class| number(class.bytes()));
@@ -71,6 +80,7 @@ impl SlotRow {
             }
             SlotKind::Dynamic => Slot::Dynamic { host: method()?, offset: self.detail },
             SlotKind::Validity => Slot::Validity,
+            SlotKind::Counter => Slot::Counter(method()?),
         })
     }
 

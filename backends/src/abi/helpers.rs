@@ -79,6 +79,9 @@ impl<'a> Scope<'_, 'a> {
                 call(Helper::Initialize, &[], &[self.field_slot(field).into()])
             }
             Op::MethodCheck(method) => call(Helper::Link, &[], &[self.method_slot(method).into()]),
+            Op::SuspendCheck if self.function.is_counted => {
+                call(Helper::HotLoop, &[], &[self.counter_slot().into()])
+            }
             Op::SuspendCheck => call(Helper::Suspend, &[], &[]),
 
             Op::String(text) => call(Helper::LoadString, &[], &[Slot::String(text).into()]),

@@ -148,6 +148,19 @@ pub(crate) trait Sequences<'a>: Sized {
         self.store(ADDRESS, class, Self::at(mark, 0));
     }
 
+    /// Adds to the method's counter, and gives the sum. An update that a race loses only delays it.
+    fn count(&mut self, scope: Scope<'_, 'a>) -> Self::Word {
+        let slot = self.address_of(RelocationTarget::Slot(scope.counter_slot()));
+        let [from, to] =
+            [self.share(&slot), slot].map(|it| Self::at(it, offset_of!(SlotRecord, value)));
+        let count = self.load(Storage::Int, from);
+        let step = self.constant(Constant::Int(layout::COUNT_STEP.cast_signed()));
+        let sum = self.add(count, step);
+        let shared = self.share(&sum);
+        self.store(Storage::Int, shared, to);
+        sum
+    }
+
     /// Tells the thread which method a dispatched call chooses, and gives the address to call.
     fn dispatch(
         &mut self,
@@ -206,7 +219,12 @@ pub(crate) trait Sequences<'a>: Sized {
             Op::MethodCheck(_) => (Doubt::Zero(self.share(&args[0])), None),
             Op::SuspendCheck => {
                 let requests = self.read_thread(Storage::Int, offset_of!(ThreadRecord, requests));
-                (Doubt::Nonzero(requests), None)
+                if !scope.function.is_counted {
+                    return (Doubt::Nonzero(requests), None);
+                }
+                let (count, zero) = (self.count(scope), self.constant(Constant::Int(0)));
+                let is_hot = self.are_equal(count, zero);
+                (Doubt::Nonzero(self.add(requests, is_hot)), None)
             }
             Op::CastCheck(class, _) => (cast_doubt(self, scope, &args[0], class), None),
             Op::StoreCheck => (store_doubt(self, &args[0], &args[1]), None),

@@ -59,6 +59,10 @@ impl<'a> Scope<'_, 'a> {
         }
     }
 
+    pub(crate) fn counter_slot(self) -> Slot<'a> {
+        Slot::Counter(self.function.method)
+    }
+
     /// Where a call on a `VarHandle` keeps a handle and its key.
     pub(crate) fn variable_slot(self) -> Slot<'a> {
         let (host, offset) = self.function.locate(self.position);

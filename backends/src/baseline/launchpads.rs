@@ -125,6 +125,18 @@ impl<'a, A: Assembler> Generator<'_, 'a, A> {
         answer
     }
 
+    /// The helper changes no register and lets no object move, so the cache goes on.
+    pub(super) fn count_entry(&mut self) {
+        let count = self.count(self.scope());
+        self.compare(count, Word::constant(Constant::Int(0)));
+        let (launchpad, join, helper) = (self.code.label(), self.code.label(), Helper::HotEntry);
+        self.code.jump_if(IntCC::Equal, launchpad);
+        self.code.bind(join);
+        let call = self.prepare(HelperCall { helper, args: &[] });
+        let rejoin = Rejoin { label: join, helper, answer: None };
+        self.add_launchpad(launchpad, call, Stop::default(), Some(rejoin));
+    }
+
     fn add_launchpad(&mut self, label: Label, call: Call<'a>, stop: Stop, rejoin: Option<Rejoin>) {
         let (part, position) = (self.step.part, self.position);
         self.launchpads.push(Launchpad { label, part, position, call, stop, rejoin });

@@ -240,6 +240,10 @@ impl<'g, 'a, A: Assembler> Generator<'g, 'a, A> {
             self.begin(Part::Label(head));
             if head == Block::ENTRY {
                 self.take_params();
+                if function.is_counted {
+                    self.code.make_room();
+                    self.count_entry();
+                }
             } else {
                 let label = self.label_of(head);
                 self.code.bind(label);

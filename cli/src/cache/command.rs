@@ -1,6 +1,6 @@
 //! `oatmill cache`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use indicatif::{HumanBytes, HumanDuration};
 use oatmill_compiler::BUILD;
@@ -11,6 +11,7 @@ use super::upkeep::{Stored, entries, has_ending, limit};
 use super::{boot_images, root};
 use crate::console::{print_result, say};
 use crate::failure::Failure;
+use crate::learning;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -18,24 +19,40 @@ pub(crate) enum Command {
     List,
     /// Remove every entry.
     Clean,
+    /// Wait until all that runs have left to be learned has been compiled.
+    Wait,
+    /// Compile all the classes of these archives and folders, as if runs had used them.
+    Add {
+        #[arg(required = true, value_name = "PATH")]
+        libraries: Vec<PathBuf>,
+    },
+    /// Compile that, unless another process does. A run starts this as it ends.
+    #[command(hide = true)]
+    Learn,
 }
 
 impl Command {
     pub(crate) fn run(self) -> Result<(), Failure> {
+        match self {
+            Self::List | Self::Clean => self.go_through_entries(),
+            Self::Wait => learning::wait(),
+            Self::Add { libraries } => learning::add(&libraries),
+            Self::Learn => learning::work_in_background(),
+        }
+    }
+
+    fn go_through_entries(self) -> Result<(), Failure> {
         let entries = entries()?;
         let code = || entries.iter().filter(|entry| entry.code().is_some());
         let size = HumanBytes(entries.iter().map(|entry| entry.size).sum());
         let count = code().count();
         let total = format!("{count} {}, {size}", if count == 1 { "entry" } else { "entries" });
-        match self {
-            Self::List => {
-                print_result(code().map(row).collect::<String>())?;
-                say(format_args!("{total} of at most {}, in {:?}", HumanBytes(limit()?), root()?));
-            }
-            Self::Clean => {
-                entries.iter().try_for_each(Stored::remove)?;
-                say(format_args!("removed {total}"));
-            }
+        if let Self::Clean = self {
+            entries.iter().try_for_each(Stored::remove)?;
+            say(format_args!("removed {total}"));
+        } else {
+            print_result(code().map(row).collect::<String>())?;
+            say(format_args!("{total} of at most {}, in {:?}", HumanBytes(limit()?), root()?));
         }
         Ok(())
     }
@@ -57,6 +74,9 @@ fn row(entry: &Stored) -> String {
                 0 => {}
                 1 => text += ", with 1 boot image",
                 count => text += &format!(", with {count} boot images"),
+            }
+            if header.options.is_portable {
+                text += &format!(", {} classes learned from it", file.classes().len());
             }
             if header.compiler_build != BUILD {
                 text += " (from another build of oatmill)";

@@ -49,7 +49,7 @@ impl Entry<'_> {
         // It is mapped before its stamp is taken, so that a stamp vouches for what is mapped.
         let file = OatFile::open(self.code).map_err(|error| error.problem.to_string())?;
         self.check_origin(&file)?;
-        if let Some(index) = Index::read_if_current(&self.index, start) {
+        if let Some(index) = Index::read_if_current(&self.index, self.code, start) {
             return Ok(Code::new(file, index));
         }
         file.verify().map_err(|error| error.problem.to_string())?;

@@ -18,7 +18,7 @@ use xxhash_rust::xxh3::Xxh3;
 pub(super) const ENDING: &str = "index";
 
 /// The coarsest clock of a file system. A file younger than this may change again unnoticed.
-const CLOCK_TICK: Duration = Duration::from_secs(2);
+pub(crate) const CLOCK_TICK: Duration = Duration::from_secs(2);
 
 type Stamp = [u8; 16];
 
@@ -30,20 +30,26 @@ pub(super) struct Index {
     pub(super) needs_android: bool,
     pub(super) classes: Fingerprints,
     pub(super) local_paths: Vec<OsString>,
-    /// Files, folders of classes, and paths at which there is nothing.
+    /// The code, and then files, folders of classes, and paths at which there is nothing.
     pub(super) watched: Vec<OsString>,
 }
 
 impl Index {
-    /// Reads an index that still holds for a check that began at `start`, and notes its use.
-    pub(super) fn read_if_current(path: &Path, start: SystemTime) -> Option<Self> {
+    /// Reads an index that still vouches for `code`, in a check that began at `start`.
+    pub(super) fn read(path: &Path, code: &Path, start: SystemTime) -> Option<Self> {
         let bytes = fs::read(path).ok()?;
         let (stamp, body) = bytes.split_first_chunk()?;
         let index: Self = postcard::from_bytes(body).ok()?;
-        (index.stamp(body, start)? == *stamp).then(|| {
+        // In a cache that has been copied, it watches the original.
+        let is_own = *index.watched.first()? == std::path::absolute(code).ok()?;
+        (is_own && index.stamp(body, start)? == *stamp).then_some(index)
+    }
+
+    /// Likewise, and notes the entry's use.
+    pub(super) fn read_if_current(path: &Path, code: &Path, start: SystemTime) -> Option<Self> {
+        Self::read(path, code, start).inspect(|_| {
             // A cache that cannot be written is as good to read.
             let _ = File::open(path).and_then(|file| file.set_modified(start));
-            index
         })
     }
 

@@ -52,16 +52,23 @@ fn resolved(sources: &[Source]) -> Vec<Source> {
     sources.iter().flat_map(resolve).collect()
 }
 
-/// Something by which a person can tell the file, in characters that need no quoting.
 fn short_name(source: &Source) -> String {
-    const MAX_CHARS: usize = 64;
-    let name = match source {
+    match source {
         Source::Path(path) | Source::Wildcard(path) | Source::Memory { name: path, .. } => {
-            path.file_stem().unwrap_or(OsStr::new("classes")).to_string_lossy()
+            short_name_of(path)
         }
-        Source::Module(name) => name.into(),
+        Source::Module(name) => plain(name),
         Source::AllModules => "jdk".into(),
-    };
+    }
+}
+
+/// Something by which a person can tell the file, in characters that need no quoting.
+pub(super) fn short_name_of(path: &Path) -> String {
+    plain(&path.file_stem().unwrap_or(OsStr::new("classes")).to_string_lossy())
+}
+
+fn plain(name: &str) -> String {
+    const MAX_CHARS: usize = 64;
     let plain = |c: char| if c.is_ascii_alphanumeric() || ".-".contains(c) { c } else { '_' };
     name.chars().map(plain).take(MAX_CHARS).collect()
 }

@@ -10,16 +10,20 @@ mod command;
 mod fresh;
 mod index;
 mod key;
+mod lessons;
+pub(crate) mod packs;
 mod privacy;
 mod upkeep;
 mod uses;
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 pub(crate) use boot_images::BootImages;
 pub(crate) use command::Command;
 pub(crate) use fresh::Code;
 use fresh::Entry;
+pub(crate) use index::CLOCK_TICK;
 pub(crate) use key::Key;
 use oatmill_compiler::{Isa, Job, Output, SetupInput, Source, Target};
 pub(crate) use upkeep::trim;
@@ -27,6 +31,7 @@ pub(crate) use upkeep::trim;
 use crate::console::Console;
 use crate::failure::Failure;
 
+const ROOT_VARIABLE: &str = "OATMILL_CACHE";
 const STORE_ENDING: &str = "reuse";
 
 /// The entries for one instruction set.
@@ -51,6 +56,12 @@ impl Cache {
         // Code that a bisection has held back must serve no other run.
         let trial = key.options.bisection.as_ref().map(|bisection| &bisection.folder);
         trial.unwrap_or(&self.folder).join(key.file_name(target))
+    }
+
+    /// An entry's code, if it is there, fresh and whole.
+    pub(crate) fn fresh(&self, key: &Key<'_>, target: &Target) -> Option<Code> {
+        let path = self.path(key, target);
+        Entry { code: &path, index: path.with_extension(index::ENDING), key, target }.open().ok()
     }
 
     /// An entry's code, which is compiled first if it is absent, stale or damaged. There is none
@@ -109,8 +120,17 @@ pub(crate) fn store(key: &Key<'_>, target: &Target) -> impl FnOnce() -> Option<P
     }
 }
 
+/// The environment in which a process has this cache and its limit, wherever it is started.
+pub(crate) fn variables() -> Result<[(&'static str, OsString); 2], Failure> {
+    let root = std::path::absolute(root()?).map_err(Failure::job)?;
+    Ok([
+        (ROOT_VARIABLE, root.into()),
+        (upkeep::LIMIT_VARIABLE, upkeep::limit()?.to_string().into()),
+    ])
+}
+
 fn root() -> Result<PathBuf, Failure> {
-    let chosen = std::env::var_os("OATMILL_CACHE").filter(|folder| !folder.is_empty());
+    let chosen = std::env::var_os(ROOT_VARIABLE).filter(|folder| !folder.is_empty());
     let folder = chosen.map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("oatmill")));
     folder.ok_or_else(|| Failure::job("there is no cache folder; set OATMILL_CACHE"))
 }

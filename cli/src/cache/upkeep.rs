@@ -9,10 +9,10 @@ use std::{env, fs, io};
 use oatmill_compiler::Isa;
 use oatmill_runtime::parse_size;
 
-use super::{boot_images, index, key, root};
+use super::{boot_images, index, key, lessons, packs, root};
 use crate::failure::Failure;
 
-const LIMIT_VARIABLE: &str = "OATMILL_CACHE_LIMIT";
+pub(super) const LIMIT_VARIABLE: &str = "OATMILL_CACHE_LIMIT";
 const DEFAULT_LIMIT: u64 = 2 << 30;
 /// How the files that a compiler writes and then renames are called.
 const PARTIAL_PREFIX: &str = ".oatmill-";
@@ -29,9 +29,11 @@ pub(crate) fn trim(kept: &[&Path]) -> Result<(), Failure> {
         size += entry.size;
         let is_spare = match entry.code() {
             Some(code) => size > limit && !kept.contains(&code),
-            None if entry.files.iter().any(|file| has_ending(file, super::STORE_ENDING)) => {
-                size > limit
+            // The learner needs these, and they are small.
+            None if entry.has(packs::CATALOG_ENDING) || entry.has(lessons::ENDING) => {
+                size > limit && entry.age() > PARTIAL_LIFE
             }
+            None if entry.has(super::STORE_ENDING) => size > limit,
             None => entry.age() > PARTIAL_LIFE,
         };
         if is_spare {
@@ -59,6 +61,10 @@ pub(super) struct Stored {
 impl Stored {
     pub(super) fn code(&self) -> Option<&Path> {
         self.files.iter().map(PathBuf::as_path).find(|file| has_ending(file, "oat"))
+    }
+
+    fn has(&self, ending: &str) -> bool {
+        self.files.iter().any(|file| has_ending(file, ending))
     }
 
     pub(super) fn age(&self) -> Duration {
@@ -100,8 +106,9 @@ pub(super) fn entries() -> Result<Vec<Stored>, Failure> {
 pub(super) fn is_ours(file: &Path) -> bool {
     let file = &boot_images::code_of(file).unwrap_or_else(|| file.to_owned());
     let name = file.file_name().unwrap_or_default().to_string_lossy();
-    let is_known =
-        ["oat", index::ENDING, super::STORE_ENDING].iter().any(|it| has_ending(file, it));
+    let endings =
+        ["oat", index::ENDING, super::STORE_ENDING, packs::CATALOG_ENDING, lessons::ENDING];
+    let is_known = endings.iter().any(|it| has_ending(file, it));
     name.starts_with(PARTIAL_PREFIX) || is_known && key::short_name_in(file).is_some()
 }
 

@@ -36,6 +36,6 @@ fn class_of(slot: Slot<'_>) -> Option<ClassName<'_>> {
         Slot::Class { name, .. } => Some(name),
         Slot::Field { field, .. } => Some(field.class),
         Slot::Method { method, .. } => Some(method.class),
-        Slot::String(_) | Slot::Dynamic { .. } | Slot::Validity => None,
+        Slot::String(_) | Slot::Dynamic { .. } | Slot::Validity | Slot::Counter(_) => None,
     }
 }

@@ -24,7 +24,7 @@ const SELDOM_USED: &str = "java.desktop";
 /// Adds to the configuration what comes from the cache and from a look at the class path.
 pub(super) fn gather(config: &mut Config, request: &Request, jdk: Installation) {
     let mut dex = None;
-    match (!request.code.is_excluded).then(|| RunCache::open(jdk)) {
+    match (!request.code.is_excluded).then(|| RunCache::open(jdk, &request.code, config)) {
         None => {}
         Some(Err(failure)) => say(format_args!("warning: everything is interpreted: {failure}")),
         Some(Ok(cache)) => {

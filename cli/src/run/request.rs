@@ -60,6 +60,7 @@ pub(super) struct CodeOptions {
     pub(super) aot: bool,
     pub(super) oat_files: Vec<PathBuf>,
     pub(super) no_oat: bool,
+    pub(super) no_learn: bool,
     /// There is to be none at all.
     pub(super) is_excluded: bool,
 }
@@ -305,6 +306,7 @@ impl Request {
             Aot => self.code.aot = true,
             Oat => self.code.oat_files.push(value.into()),
             NoOat => self.code.no_oat = true,
+            NoLearn => self.code.no_learn = true,
             Jdk => self.jdk = Some(value.into()),
             Android => self.is_android = true,
             JitTimings => self.vm.jit.timings = true,

@@ -1,22 +1,26 @@
 //! The cache, as one run and its runtime use it.
 
 use std::collections::BTreeSet;
-use std::fmt;
 use std::fs::File;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
-use std::thread;
+use std::sync::{Mutex, OnceLock};
+use std::{env, fmt, thread};
 
+use oatmill_classpath::Class;
 use oatmill_compiler::bisection::Scope;
 use oatmill_compiler::{Cpu, Isa, Options, Source, Target};
 use oatmill_oat::OatFile;
-use oatmill_runtime::Store;
+use oatmill_runtime::{Config, Store};
 
 use super::jdk::Installation;
+use super::request::CodeOptions;
+use crate::cache::packs::Packs;
 use crate::cache::{BootImages, Cache, Code, Key};
 use crate::console::say;
 use crate::failure::Failure;
 use crate::flags::default_options;
+use crate::learning::{Notebook, VETO_VARIABLE};
 
 pub(super) const BASE: &str = "java.base";
 
@@ -33,10 +37,26 @@ pub(super) struct RunCache {
     options: Options,
     /// The same, unless this run is a trial of `bisect`.
     trial_options: Options,
+    /// Whether the run waits for an entry that it lacks.
+    waits: bool,
+    /// Whether it may have portable code.
+    takes_packs: bool,
+    packs: OnceLock<Option<Packs>>,
+    /// There is none if no learner is to be started.
+    notebook: Mutex<Option<Notebook>>,
 }
 
 impl RunCache {
-    pub(super) fn open(jdk: Installation) -> Result<Self, Failure> {
+    pub(super) fn open(
+        jdk: Installation,
+        code: &CodeOptions,
+        config: &Config,
+    ) -> Result<Self, Failure> {
+        let trial_options = default_options();
+        // A trial's code must be the same each time.
+        let is_trial = trial_options.bisection.is_some();
+        let is_vetoed = env::var_os(VETO_VARIABLE).is_some_and(|value| !value.is_empty());
+        let notebook = (!code.no_learn && !is_vetoed && !is_trial).then(|| Notebook::new(config));
         let isa = Isa::host().ok_or_else(|| Failure::job("this machine is no target"))?;
         Ok(Self {
             image: image_stamp(&jdk),
@@ -46,7 +66,11 @@ impl RunCache {
             cache: Cache::open(isa)?,
             target: Target::new(isa, Cpu::Native).map_err(Failure::job)?,
             options: Options::default(),
-            trial_options: default_options(),
+            trial_options,
+            waits: code.aot || notebook.is_none(),
+            takes_packs: !code.no_oat && !is_trial,
+            packs: OnceLock::new(),
+            notebook: notebook.into(),
         })
     }
 
@@ -70,8 +94,12 @@ impl RunCache {
             || key.options.bisection.is_some() && exists(&Key { options: &self.options, ..key })
     }
 
-    /// An entry's code, which is compiled first if it is absent or stale. Messages call it `what`.
+    /// An entry's code. If that is absent or stale, it is compiled first or else left to the
+    /// learner. Messages call it `what`.
     pub(super) fn get(&self, what: &str, sources: &[Source]) -> Option<Code> {
+        if !self.waits {
+            return self.fresh_or_noted(sources);
+        }
         let warn =
             |failure: &Failure| say(format_args!("warning: {what} is interpreted: {failure}"));
         self.cache.get(&self.key(sources), &self.target).inspect_err(warn).ok()?
@@ -81,6 +109,18 @@ impl RunCache {
     pub(super) fn check(&self, file: &Path, sources: &[Source]) -> Option<Code> {
         let warn = |cause: &String| say(format_args!("warning: {file:?} is not used: {cause}"));
         self.cache.check(file, &self.key(sources), &self.target).inspect_err(warn).ok()
+    }
+
+    fn fresh_or_noted(&self, sources: &[Source]) -> Option<Code> {
+        let code = self.cache.fresh(&self.key(sources), &self.target);
+        if code.is_none() {
+            self.note(|notebook| notebook.note_entry(sources));
+        }
+        code
+    }
+
+    fn note(&self, write: impl FnOnce(&mut Notebook)) {
+        self.notebook.lock().unwrap().as_mut().map(write);
     }
 
     fn key<'k>(&'k self, inputs: &'k [Source]) -> Key<'k> {
@@ -110,9 +150,11 @@ fn image_stamp(jdk: &Installation) -> Option<Stamp> {
 impl Store for RunCache {
     fn module(&self, name: &str) -> Option<OatFile> {
         let sources = module(name);
-        let is_wanted =
-            self.is_unsettled(name) && (self.promised.contains(name) || self.has(&sources));
-        if !is_wanted || self.is_jdk_replaced() {
+        if !self.is_unsettled(name) || self.is_jdk_replaced() {
+            return None;
+        }
+        if !self.promised.contains(name) && !self.has(&sources) {
+            self.note(|notebook| notebook.note_entry(&sources));
             return None;
         }
         // The program's thread may have too little stack left for the compiler.
@@ -124,6 +166,23 @@ impl Store for RunCache {
                 .ok()
         });
         code.flatten().filter(|_| !self.is_jdk_replaced()).map(|code| code.file)
+    }
+
+    fn portable(&self, digest: u128) -> Option<&OatFile> {
+        let open = || self.takes_packs.then(|| self.cache.packs()).flatten();
+        self.packs.get_or_init(open).as_ref()?.find(digest)
+    }
+
+    fn note_class(&self, class: &Class, source: &str) {
+        if let (true, Some(file)) = (self.takes_packs, class.file()) {
+            self.note(|notebook| notebook.note_class(class.name(), file.len(), source));
+        }
+    }
+
+    fn finish(&self) {
+        if let Some(notebook) = self.notebook.lock().unwrap().take() {
+            notebook.hand_in(&self.cache);
+        }
     }
 
     fn open_boot_image(&self, key: &str) -> Option<File> {

@@ -13,6 +13,7 @@ mod in_a_build;
 mod inputs;
 mod jit;
 mod launcher;
+mod learning;
 mod opt;
 mod pages;
 mod process;

@@ -6,8 +6,9 @@ use std::path::Path;
 use std::process::Command;
 
 use oatmill_compiler::Pass;
+use oatmill_tests::{output_of, with_time_limit};
 
-use crate::subject::{fell_back, oatmill, subcommand};
+use crate::subject::{cache, fell_back, oatmill, program, subcommand};
 
 const STRESS: &str = "-Xgc-stress:8";
 const DEOPT: &str = "-Xdeopt-stress:50";
@@ -20,15 +21,18 @@ pub(crate) enum Way {
     Flags(&'static str, &'static [&'static str]),
     /// The program's own code is all of the baseline tier, and runs under both kinds of stress.
     Quick,
+    /// It is portable code, which soon moves up to the JIT's.
+    Learned,
     /// It is compiled without this pass, all in the tier that has the pass.
     Without(Pass),
 }
 
-const ALWAYS: [Way; 9] = [
+const ALWAYS: [Way; 10] = [
     Way::Flags("compiled", &["--aot"]),
     Way::Flags("interpreted", &["-Xint"]),
     Way::Flags("stress", &["--aot", STRESS]),
     Way::Quick,
+    Way::Learned,
     Way::Flags("jit", &["--no-oat"]),
     // Most of the program is interpreted and java.base is compiled, so all kinds of frame are scanned.
     Way::Flags("mixed-stress", &["--no-oat", STRESS]),
@@ -71,8 +75,14 @@ impl Way {
         match self {
             Self::Flags(name, _) => name.to_owned(),
             Self::Quick => "quick-stress".into(),
+            Self::Learned => "learned-stress".into(),
             Self::Without(pass) => format!("without-{pass}"),
         }
+    }
+
+    /// Whether it is a way for this form of bytecode. DEX is not learned.
+    pub(crate) fn suits(self, form: &str) -> bool {
+        !matches!(self, Self::Learned) || form == "class"
     }
 
     /// `oatmill run` for a program that has this class path and works in `folder`. Any file that it
@@ -81,6 +91,7 @@ impl Way {
         let mut launcher = match self {
             Self::Flags(_, flags) => oatmill(flags),
             Self::Quick => compiled(&["--opt", "quick"], &[STRESS, DEOPT], class_path, folder),
+            Self::Learned => learned(class_path, folder),
             Self::Without(pass) => {
                 let level = if pass.name() == "LocalOpt" { "quick" } else { "full" };
                 compiled(&["--opt", level, "--disable-pass", pass.name()], &[], class_path, folder)
@@ -104,5 +115,17 @@ fn compiled(flags: &[&str], run_flags: &[&str], class_path: &OsStr, folder: &Pat
     assert!(output.status.success() && !fell_back(&errors), "{compile:?}\n{errors}");
     let mut launcher = oatmill(&[run_flags, &["--aot", "--oat"]].concat());
     launcher.arg(file);
+    launcher
+}
+
+fn learned(class_path: &OsStr, folder: &Path) -> Command {
+    // The usual one has the class path's own code, which would come first.
+    let cache = cache().with_added_extension("learned");
+    let mut add = with_time_limit(program());
+    add.env("OATMILL_CACHE", &cache).args(["cache", "add"]);
+    let entries = env::split_paths(class_path).map(|entry| folder.join(entry));
+    output_of(add.args(entries.filter(|entry| entry.exists())));
+    let mut launcher = oatmill(&["-Xbatch", "-Xjitthreshold:40", STRESS]);
+    launcher.env("OATMILL_CACHE", cache);
     launcher
 }

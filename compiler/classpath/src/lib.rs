@@ -13,6 +13,7 @@ pub mod link;
 mod memo;
 mod path;
 mod reader;
+mod search;
 
 pub use class::{
     AccessFlags, Bootstrap, CallSite, Class, Code, Constant, Constants, Field, HandleKind,
@@ -28,3 +29,4 @@ pub use path::{
     Source, dex_in, expand_wildcard, files_of_folder, is_loadable, loadable_parts,
 };
 pub use reader::FormatError;
+pub use search::search_archive;

@@ -201,4 +201,8 @@ helpers! {
     Ordinary Deoptimize(DATA, INT, DATA);
     /// Answers 0 now and then, for code that is to deoptimise for no reason.
     Leaf Chance() -> INT;
+    /// Tells that the calling method's counter has come round at its entry. It is no safepoint.
+    Preserving HotEntry();
+    /// Like `Suspend`, in a loop whose counter may have come round instead.
+    Preserving HotLoop(SLOT);
 }

@@ -181,3 +181,6 @@ pub struct ThreadRecord {
 pub fn helper_entry(helper: Helper) -> u32 {
     offset_of!(ThreadRecord, helpers) as u32 + 8 * helper as u32
 }
+
+/// What code adds to its [counter](crate::Slot::Counter), which so comes round after 8,192 times.
+pub const COUNT_STEP: u32 = 1 << 19;

@@ -26,6 +26,9 @@ pub enum Slot<'a> {
     Dynamic { host: MethodRef<'a>, offset: u32 },
     /// `value` is zero once the JIT's code that has this slot has been withdrawn.
     Validity,
+    /// `value` grows by [`COUNT_STEP`](crate::layout::COUNT_STEP) at each of the method's entries and
+    /// turns of a loop. The method is hot whenever it comes round to zero.
+    Counter(MethodRef<'a>),
 }
 
 impl<'a> Slot<'a> {

@@ -51,6 +51,7 @@ impl<'a, 't> Parser<'a, 't> {
         }
         function.is_hot = header.eat("hot");
         function.is_resumable = header.eat("resumable");
+        function.is_counted = header.eat("counted");
         header.expect("{")?;
         header.finish()?;
         Ok(Self { function, values: arena_map(arena), blocks: arena_map(arena) })

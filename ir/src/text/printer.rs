@@ -17,11 +17,11 @@ impl Display for Function<'_> {
         let printer = Printer::new(self);
         let (is_static, is_ssa) =
             (flag(self.is_static, "static"), flag(self.form == Form::Ssa, "ssa"));
-        let (is_hot, is_resumable) =
-            (flag(self.is_hot, "hot"), flag(self.is_resumable, "resumable"));
+        let (is_hot, is_counted) = (flag(self.is_hot, "hot"), flag(self.is_counted, "counted"));
+        let is_resumable = flag(self.is_resumable, "resumable");
         writeln!(
             f,
-            "function {}{is_static}{is_ssa}{is_hot}{is_resumable} {{",
+            "function {}{is_static}{is_ssa}{is_hot}{is_resumable}{is_counted} {{",
             self.method.spelled()
         )?;
         for inlined in &self.inlined {

@@ -24,7 +24,7 @@ pub(crate) fn run<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
         if program.can_deoptimize() {
             assumptions::place(function, program);
         }
-        function.is_resumable = false;
+        (function.is_resumable, function.is_counted) = (false, false);
         restore_ssa(function);
         let phis: usize = function.order[1..].iter().map(|&it| function[it].params.len()).sum();
         remark!(PHIS_PLACED += phis, "placed {}", counted(phis, "phi"));

@@ -94,6 +94,7 @@ impl Loader {
         let (flags, compiled) = (&config().flags, || image?.class(class.name()));
         self == Self::boot()
             || !flags.verify_remote.get() && !flags.verify_local.get()
+            || image.is_some_and(StoredCode::is_portable)
             || compiled().is_some_and(oatmill_oat::Class::is_proven)
     }
 

@@ -5,7 +5,7 @@
 use std::cell::Cell;
 use std::sync::atomic::Ordering;
 
-use oatmill_frontends::{Hierarchy, Lookup, Subject, Verdict, verify};
+use oatmill_frontends::{Hierarchy, Lookup, Subject, Verdict, verify, verify_by};
 
 use super::Module;
 use super::constraints::Constraints;
@@ -50,7 +50,11 @@ impl Class {
         let subject =
             Subject { class: linked.class(), linked: Some(linked), is_hidden: self.is_hidden() };
         let loading = Loading { thread, user: self, failure: Cell::new(None) };
-        match verify(subject, &loading) {
+        let verdict = match self.compiled().and_then(oatmill_oat::Class::conditions) {
+            Some(conditions) => verify_by(conditions, subject, &loading),
+            None => verify(subject, &loading),
+        };
+        match verdict {
             Verdict::Valid => Ok(()),
             Verdict::Invalid(method, cause) => {
                 let error =

@@ -42,6 +42,9 @@ pub(crate) trait StoredCode: Any + Debug + Sync + Threadless {
     /// The code of a method of such a class.
     fn entry(&self, class: Class, method: MethodRef<'_>) -> Option<CodeAddress>;
 
+    /// Whether it rests on nothing but each class's own bytes, whose format has been checked.
+    fn is_portable(&self) -> bool;
+
     /// Must be told before a class is defined in the place of one that it was compiled against.
     fn withdraw(&self, thread: &Thread);
 

@@ -212,6 +212,15 @@ pub trait Store: Debug + Send + Sync {
     /// Fresh code for a module of the JDK that [`Config::compiled`] lacks, and that is now needed.
     fn module(&self, name: &str) -> Option<OatFile>;
 
+    /// Portable code that is likely to have the class whose file has this digest.
+    fn portable(&self, digest: u128) -> Option<&OatFile>;
+
+    /// Is told of each class that there is none for, and of the URL that its loader has given, if any.
+    fn note_class(&self, class: &Class, source: &str);
+
+    /// Is told as the process ends.
+    fn finish(&self);
+
     /// A file that starts with exactly the bytes that were kept under this key.
     fn open_boot_image(&self, key: &str) -> Option<File>;
 

@@ -3,6 +3,7 @@
 use std::sync::Once;
 
 use crate::execution::{jit, method_trace, saved_profile};
+use crate::ground::config::config;
 use crate::ground::state;
 use crate::library::LIBRARY;
 use crate::library::jni;
@@ -21,5 +22,6 @@ pub(crate) fn wind_up(thread: Blocked<'_>) {
         });
         jit::finish();
         jni::close_libraries(thread.peer().number);
+        config().store.iter().for_each(|store| store.finish());
     });
 }

@@ -121,7 +121,7 @@ impl<'s> Workplace<'s> {
             command.arg(jdk_home().join("bin/java"));
         } else {
             command.arg(&self.suite.oatmill).args(["run", "--jdk"]).arg(jdk_home());
-            command.env("OATMILL_CACHE", &self.suite.cache);
+            command.env("OATMILL_CACHE", &self.suite.cache).env("OATMILL_NO_LEARN", "1");
         }
         command.args(vm.options()).arg("-ea").args(&plan.access);
 

@@ -51,7 +51,7 @@ impl Campaign {
         // The first run compiles java.base, which the limits on the others leave no time for.
         let mut first = with_time_limit(&self.oatmill);
         first.env("OATMILL_CACHE", &self.cache).args(["run", "--jdk"]).arg(&self.jdk);
-        output_of(first.arg("--version"));
+        output_of(first.args(["--no-learn", "--version"]));
 
         let progress =
             Mutex::new(Progress { seed: self.seed, batches: 0, methods: 0, has_failed: false });

@@ -183,7 +183,7 @@ impl Way {
 fn limited(campaign: &Campaign, programs: &[Program]) -> Command {
     let mut command = with_time_limit("prlimit");
     command.arg(format!("--cpu={}", 5 + programs.len() / 4)).arg("--core=0").arg(&campaign.oatmill);
-    command.env("OATMILL_CACHE", &campaign.cache);
+    command.env("OATMILL_CACHE", &campaign.cache).env("OATMILL_NO_LEARN", "1");
     command
 }
 

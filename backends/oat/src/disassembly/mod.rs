@@ -102,5 +102,6 @@ fn describe_slot(slot: Slot<'_>) -> String {
         }
         Slot::Dynamic { host, offset } => format!("dynamic {host} at {offset}"),
         Slot::Validity => "validity".to_owned(),
+        Slot::Counter(_) => "counter".to_owned(),
     }
 }

@@ -41,6 +41,21 @@ impl<'a> Class<'a> {
         self.row.is_unproven == 0
     }
 
+    /// Its place among the file's classes.
+    pub fn index(self) -> u32 {
+        self.index
+    }
+
+    /// In portable code, the hash of the class file that it was compiled from.
+    pub fn digest(self) -> Option<u128> {
+        Some(u128::from_le_bytes(self.file.string(self.row.digest)?.0.try_into().ok()?))
+    }
+
+    /// In portable code, what the verifier has left to be checked where it is loaded.
+    pub fn conditions(self) -> Option<&'a [u8]> {
+        self.file.string(self.row.conditions).map(|it| it.0).filter(|it| !it.is_empty())
+    }
+
     /// Its methods, sorted by the bytes of their names and then of their types.
     pub fn methods(self) -> impl ExactSizeIterator<Item = Method<'a>> {
         self.method_indexes().map(move |index| Method::new(self.file, index))

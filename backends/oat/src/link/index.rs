@@ -4,6 +4,8 @@ use std::iter::once;
 use std::mem::replace;
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
+
 use super::program::{Method, Program};
 use super::strings::Strings;
 use super::text::Text;
@@ -19,6 +21,7 @@ use crate::schema::{
 pub(super) fn pack(
     (header, inputs): (HeaderRow, Vec<InputRow>),
     program: &Program,
+    certificates: &FxHashMap<u32, [u32; 2]>,
     order: &[usize],
     text: &Text,
     strings: &Strings,
@@ -33,7 +36,11 @@ pub(super) fn pack(
     group.table(strings.ranges.iter().copied());
     group.table(order.chunk_by(|&a, &b| methods[a].class == methods[b].class).map(|class| {
         let first = &methods[class[0]];
+        let [digest, conditions] =
+            certificates.get(&first.class).map_or([0; 2], |it| it.map(number));
         ClassRow {
+            digest,
+            conditions,
             name: number(first.class),
             slot: first.class_slot,
             first_method: places[class[0]],

@@ -9,7 +9,7 @@ mod symbols;
 mod text;
 
 pub use alone::Placed;
-use oatmill_model::Isa;
+use oatmill_model::{ClassName, Isa};
 
 use self::program::Intake;
 use crate::elf::Symbol;
@@ -66,7 +66,8 @@ pub trait Threads {
     fn map<T: Send, R: Send>(&self, items: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R>;
 }
 
-struct OwnThread;
+/// Only the thread that calls.
+pub struct OwnThread;
 
 impl Threads for OwnThread {
     fn map<T: Send, R: Send>(&self, items: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
@@ -80,12 +81,14 @@ pub struct Linker {
     isa: Isa,
     /// Or what first went wrong.
     intake: Result<Intake, LinkError>,
+    /// Of each class, its name, its digest and its conditions.
+    certificates: Vec<[Box<[u8]>; 3]>,
 }
 
 impl Linker {
     /// One that has no blob yet.
     pub fn new(isa: Isa) -> Self {
-        Self { isa, intake: Ok(Intake::new(isa)) }
+        Self { isa, intake: Ok(Intake::new(isa)), certificates: Vec::new() }
     }
 
     /// Takes in a blob. Any error waits for [`Self::finish`].
@@ -95,11 +98,23 @@ impl Linker {
         }
     }
 
+    /// Records which bytes a class of portable code was compiled from, and on what conditions it is valid.
+    pub fn certify(&mut self, class: ClassName<'_>, digest: u128, conditions: &[u8]) {
+        self.certificates.push([class.bytes(), &digest.to_le_bytes(), conditions].map(Box::from));
+    }
+
     /// Does what needs every blob.
     pub fn finish(self, header: &Header, threads: &impl Threads) -> Result<Linked, LinkError> {
         let (isa, mut program) = (self.isa, self.intake?.finish());
         let mut header_strings = Vec::new();
         header.encode(|text| *header_strings.push_mut(program.strings.intern(text)));
+        let certificates = self.certificates.iter().map(|strings| {
+            let [class, digest, conditions] =
+                strings.each_ref().map(|it| program.strings.intern(it));
+            header_strings.extend([digest, conditions]);
+            (class, [digest, conditions])
+        });
+        let certificates = certificates.collect();
         let text = text::lay_out(isa, &mut program)?;
         let order = index::sort_methods(&program);
         let (mut string_table, symbols) = symbols::spell(&program, &order, &text)?;
@@ -107,7 +122,7 @@ impl Linker {
         let header = header.encode(|text| strings.numbers[program.strings.intern(text) as usize]);
         Ok(Linked {
             isa,
-            index: index::pack(header, &program, &order, &text, &strings)?,
+            index: index::pack(header, &program, &certificates, &order, &text, &strings)?,
             text: text.bytes,
             slots_address: text.slots_address,
             slots_size: text.slots_size,

@@ -187,7 +187,7 @@ pub(crate) fn header() -> Header {
     Header {
         compiler_build: "build".into(),
         cpu_features: String::new(),
-        options: CodeOptions { summary: "opt=default".into(), has_profile: false },
+        options: CodeOptions { summary: "opt=default".into(), ..CodeOptions::default() },
         inputs: vec![
             Input { role: Role::Library, path: "jrt:java.base".into(), hash: 1 << 127 },
             Input { role: Role::Input, path: "/é.jar".into(), hash: 0x0102 },

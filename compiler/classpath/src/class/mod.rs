@@ -157,6 +157,17 @@ impl Class {
         matches!(self.constants, Constants::Dex(_))
     }
 
+    /// Its bytes, unless it is in DEX.
+    pub fn file(&self) -> Option<&[u8]> {
+        let Constants::Jvm(pool) = self.constants() else { return None };
+        Some(pool.bytes())
+    }
+
+    /// The hash of those.
+    pub fn digest(&self) -> Option<u128> {
+        self.file().map(xxhash_rust::xxh3::xxh3_128)
+    }
+
     /// The fields that it declares, in the file's order.
     pub fn fields(&self) -> impl ExactSizeIterator<Item = Field<'_>> + Clone {
         self.fields.iter(self).map(Field)

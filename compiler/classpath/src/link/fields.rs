@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use oatmill_model::Storage;
 use oatmill_model::layout::{ObjectHeader, vtable_entry};
+use oatmill_model::{ClassName, Storage};
 
 use super::LinkedClass;
-use crate::Field;
+use crate::{Class, Field};
 
 /// The fields that one class adds to its instances, or its static fields.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -37,6 +37,18 @@ impl FieldLayout {
         let instance = place(false, inherited.unwrap_or(size_of::<ObjectHeader>() as u32));
         let statics = place(true, vtable_entry(linked.vtable_length()));
         Self { offsets: offsets.into(), instance, statics }
+    }
+}
+
+impl Class {
+    /// The offset of each of its instance fields by index, if its own bytes decide that.
+    pub fn own_field_offsets(&self) -> Option<Vec<u32>> {
+        (self.superclass() == Some(ClassName::OBJECT)).then(|| {
+            let mut offsets = vec![0; self.fields().len()];
+            let fields = self.fields().filter(|field| !field.is_static());
+            pack(fields, size_of::<ObjectHeader>() as u32, &mut offsets);
+            offsets
+        })
     }
 }
 

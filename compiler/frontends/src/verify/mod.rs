@@ -4,9 +4,11 @@
 //! Each format has its own rules, beside its front end. Here is what they share: the [types] of
 //! values, and the [relations] between them.
 
+mod conditions;
 mod relations;
 mod types;
 
+pub use conditions::{conditions_of, verify_by};
 use oatmill_classpath::link::LinkedClass;
 use oatmill_classpath::{Class, Code, Constants, Method};
 use oatmill_ir::Arena;
@@ -64,16 +66,18 @@ pub enum Verdict<'a> {
 
 /// Verifies all the methods of a class.
 pub fn verify<'a>(subject: Subject<'a>, hierarchy: &dyn Hierarchy) -> Verdict<'a> {
-    let class = subject.class;
-    if !class.methods().any(Method::has_code) {
+    if !subject.class.methods().any(Method::has_code) {
         return Verdict::Valid;
     }
     let arena = Arena::with_capacity(ARENA_BYTES);
-    let mut types = Types::new(&arena, subject, hierarchy);
+    run(subject.class, &mut Types::new(&arena, subject, hierarchy))
+}
+
+fn run<'a: 't, 't>(class: &'a Class, types: &mut Types<'t>) -> Verdict<'a> {
     let outcome = match class.constants() {
-        Constants::Jvm(pool) => jvm::verify(&mut types, class, pool),
+        Constants::Jvm(pool) => jvm::verify(types, class, pool),
         Constants::Dex(_) => each_method(class, |arena, method, code| match code {
-            Code::Dex(code) => dex::verify(arena, &mut types, method, code),
+            Code::Dex(code) => dex::verify(arena, types, method, code),
             Code::Jvm(_) => unreachable!("code has the format of its class"),
         }),
     };

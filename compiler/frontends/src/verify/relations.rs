@@ -7,11 +7,12 @@
 use oatmill_classpath::link::ARRAY_INTERFACES;
 use oatmill_model::Storage;
 
+use super::conditions::{ANY_ARRAY, Condition};
 use super::types::Shape;
 use super::{Element, Lookup, Ref, Type, Types};
 use crate::rejection::Result;
 
-impl Types<'_> {
+impl<'a> Types<'a> {
     /// Whether a value of one type may be used as one of another.
     #[inline]
     pub(crate) fn fits(&mut self, found: Type, needed: Type) -> Result<bool> {
@@ -43,7 +44,10 @@ impl Types<'_> {
             }
             (shape, needed_shape) => Ok(match self.find(needed)? {
                 None | Some(Lookup::Failed) => false,
-                Some(Lookup::Unknown) => true,
+                Some(Lookup::Unknown) => {
+                    self.assume_assignable(shape, needed_shape);
+                    true
+                }
                 // Code counts on a missing class's type to hold only null.
                 Some(Lookup::Absent) => matches!(self.find(found)?, Some(Lookup::Absent)),
                 Some(Lookup::Found(needed)) if needed.class().is_interface() => {
@@ -57,6 +61,16 @@ impl Types<'_> {
                 }),
             }),
         }
+    }
+
+    fn assume_assignable(&mut self, found: Shape<'a>, needed: Shape<'a>) {
+        let name = |shape| if let Shape::Class(name) = shape { name } else { ANY_ARRAY };
+        let Self { conditions: Some(conditions), arrays_fit_interfaces, .. } = self else { return };
+        conditions.insert(Condition::Assignable {
+            found: name(found),
+            needed: name(needed),
+            arrays_fit_interfaces: *arrays_fit_interfaces,
+        });
     }
 
     /// Whether it is null, or an array whose elements are stored in a way that suits.

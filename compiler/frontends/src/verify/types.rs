@@ -5,9 +5,11 @@
 
 use std::fmt;
 
+use indexmap::IndexSet;
 use oatmill_ir::{Arena, ArenaMap, ArenaVec, arena_map};
 use oatmill_model::{ClassName, FieldType, Kind, Mutf8, Storage};
 
+use super::conditions::Condition;
 use super::{Hierarchy, Lookup, Subject};
 use crate::rejection::{Result, require};
 
@@ -90,6 +92,8 @@ pub(crate) struct Types<'a> {
     pub(crate) subject: Subject<'a>,
     /// Whether an array passes for any interface, as any other object does.
     pub(crate) arrays_fit_interfaces: bool,
+    /// What has been assumed of unknown classes, if that is wanted.
+    pub(super) conditions: Option<IndexSet<Condition<'a>>>,
     hierarchy: &'a dyn Hierarchy,
     /// Each type, and its class once that has been looked for.
     rows: ArenaVec<'a, (Shape<'a>, Option<Lookup<'a>>)>,
@@ -109,6 +113,7 @@ impl<'a> Types<'a> {
             arena,
             subject,
             arrays_fit_interfaces: true,
+            conditions: None,
             hierarchy: known,
             rows: ArenaVec::with_capacity_in(28, arena),
             numbers: arena_map(arena),
@@ -192,6 +197,16 @@ impl<'a> Types<'a> {
 
     pub(crate) fn array(&mut self, element: Element) -> Ref {
         self.number(Shape::Array(element))
+    }
+
+    /// Must be told of each member that is used on an object which may not be of the subject's class.
+    #[inline]
+    pub(crate) fn note_use(&mut self, class: Ref, member: Mutf8<'_>) {
+        if let Some(conditions) = &mut self.conditions
+            && let (Shape::Class(name), false) = (self.rows[class.0 as usize].0, class == Ref::OWN)
+        {
+            conditions.insert(Condition::unprotected(name, member));
+        }
     }
 
     /// Whether it has the name of one of the subject's superclasses.

@@ -1,8 +1,12 @@
 //! Verification, with `java` as the judge.
 
+use std::cell::RefCell;
+
 use oatmill_classpath::link::{Domain, LinkedClass};
 use oatmill_classpath::{Class, ClassPath, Code, Jdk, Source};
-use oatmill_frontends::{Hierarchy, Lookup, Subject, Verdict, build, verify};
+use oatmill_frontends::{
+    Hierarchy, Lookup, Subject, Verdict, build, conditions_of, verify, verify_by,
+};
 use oatmill_ir::Arena;
 use oatmill_model::ClassName;
 
@@ -25,9 +29,37 @@ impl Hierarchy for Library {
     }
 }
 
+/// Lists the names that are asked for, each at its first time.
+struct Logged<'l>(&'l Library, RefCell<Vec<String>>);
+
+impl Hierarchy for Logged<'_> {
+    fn find(&self, name: ClassName<'_>) -> Lookup<'_> {
+        let mut names = self.1.borrow_mut();
+        if !names.contains(&name.to_string()) {
+            names.push(name.to_string());
+        }
+        self.0.find(name)
+    }
+}
+
 impl Library {
     fn open() -> Self {
         Self(ClassPath::open(Jdk::find(None).unwrap(), &Source::split(GUAVA), &[]).unwrap())
+    }
+
+    /// Also checks that the conditions which are found ahead come to the same, by the same loads.
+    fn verify<'a>(&self, subject: Subject<'a>) -> Verdict<'a> {
+        let [whole, short] = [(); 2].map(|()| Logged(self, RefCell::default()));
+        let verdict = verify(subject, &whole);
+        match conditions_of(subject.class) {
+            Some(conditions) => {
+                let other = verify_by(&conditions, subject, &short);
+                assert_eq!(format!("{verdict:?}"), format!("{other:?}"), "{:?}", subject.class);
+                assert_eq!(whole.1, short.1, "{:?}", subject.class);
+            }
+            None => assert!(!matches!(verdict, Verdict::Valid), "{:?}", subject.class),
+        }
+        verdict
     }
 
     /// The name of what `java` would throw, and the message.
@@ -40,7 +72,7 @@ impl Library {
             let domain = Domain { loader: 1, is_exported: true };
             LinkedClass::new(twin.into(), domain, superclass.map(link), &[]).unwrap().into()
         });
-        match verify(Subject { class: &class, linked: Some(&linked), is_hidden: false }, self) {
+        match self.verify(Subject { class: &class, linked: Some(&linked), is_hidden: false }) {
             Verdict::Valid => ("valid", "valid".into()),
             Verdict::Invalid(_, cause) if cause.is_malformed() => {
                 ("ClassFormatError", cause.to_string())
@@ -95,7 +127,7 @@ fn every_class_of_the_jdk_is_valid() {
     for entry in jdk.0.inputs() {
         let linked = jdk.0.link(entry.name()).unwrap();
         let subject = Subject { class: linked.class(), linked: Some(linked), is_hidden: false };
-        let verdict = verify(subject, &jdk);
+        let verdict = jdk.verify(subject);
         assert!(matches!(verdict, Verdict::Valid), "{linked:?}: {verdict:?}");
     }
 }

@@ -26,9 +26,7 @@ state! {
 /// Must be told of each file before any class is defined with it.
 pub(super) fn note_image(image: &Image) {
     let Image { file, loader, .. } = *image;
-    if !file.header().options.has_profile {
-        return;
-    }
+    let Some(loader) = loader.filter(|_| file.header().options.has_profile) else { return };
     let mut awaited = EXECUTION.code.awaited.awaited.lock().unwrap();
     for index in file.slots(SlotKind::Class) {
         let Ok(Slot::Class { name, referrer: None }) = file.slot(index) else { continue };

@@ -15,8 +15,8 @@ use oatmill_oat::{Blob, LinkError, Placed};
 use rustc_hash::FxHashSet;
 
 use super::installed::SLOT_SIZE;
-use super::{ClassTable, Installed, frames, machine};
-use crate::classes::{Body, Dependent, Fact};
+use super::{ClassTable, Image, Installed, frames, machine};
+use crate::classes::{Body, Dependent, Fact, StoredCode};
 use crate::execution::EXECUTION;
 use crate::execution::prelude::*;
 use crate::execution::{jit, symbols};
@@ -163,7 +163,9 @@ impl CodeCache {
             match callee.body() {
                 // The record of such a method is the only way to it that can be closed.
                 Body::Compiled(entry)
-                    if with_code(entry.address()).is_some_and(|it| it.can_be_withdrawn) =>
+                    if with_code(entry.address()).is_some_and(|it| it.can_be_withdrawn)
+                        || Image::containing(entry.bits().into())
+                            .is_some_and(|it| it.is_portable()) =>
                 {
                     None
                 }

@@ -1,16 +1,18 @@
 //! An `.oat` file in memory. Each is mapped when the first of its classes is defined.
 
 use std::any::Any;
-use std::io;
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::{Mutex, OnceLock};
+use std::{io, ptr};
 
+use oatmill_classpath::Lambda;
 use oatmill_model::{MethodRef, Slot};
 use oatmill_oat::{OatFile, SlotKind};
 
 use super::slots::SlotAddress;
-use super::{machine, slots, withdrawal};
+use super::{machine, portable, slots, withdrawal};
 use crate::classes::StoredCode;
 use crate::execution::EXECUTION;
 use crate::execution::prelude::*;
@@ -22,14 +24,19 @@ use crate::memory;
 use crate::memory::{Reader, Writer, heap};
 
 /// Images start at multiples of this, so that an address leads to its image in one step.
-const GRANULE_SHIFT: u32 = 20;
+const GRANULE_SHIFT: u32 = 17;
 const GRANULES: usize = (memory::IMAGES.end >> GRANULE_SHIFT) as usize;
+/// How often a pack is mapped, for loaders that define the same classes again.
+const MAX_COPIES: usize = 8;
+/// Packs leave so much room for the JDK's modules.
+const ROOM_FOR_MODULES: u32 = 128 << 20;
 const CODE_PROTECTION: i32 = libc::PROT_READ | libc::PROT_EXEC;
 const INTACT: &str = "the launcher checked the file";
 
 state! {
     by_granule: [OnceLock<&'static Image>; GRANULES] = [const { OnceLock::new() }; GRANULES],
-    mapped: Mutex<Mapped> = Mutex::new(Mapped { free: memory::IMAGES.start, images: Vec::new() }),
+    mapped: Mutex<Mapped> =
+        Mutex::new(Mapped { free: memory::IMAGES.start, images: Vec::new(), packs: BTreeMap::new() }),
 }
 
 struct Mapped {
@@ -37,14 +44,20 @@ struct Mapped {
     free: u32,
     /// What came of each module that has been asked for, and of the class path, which has no name.
     images: Vec<(Option<String>, Option<&'static Image>)>,
+    /// By the address of a file of portable code, its mappings.
+    packs: BTreeMap<usize, Vec<Mapping>>,
 }
+
+/// One mapping of a pack, and whether each of its classes is taken.
+type Mapping = (&'static Image, Box<[bool]>);
 
 #[derive(Debug)]
 pub(crate) struct Image {
     pub(super) base: Address,
     pub(super) file: &'static OatFile,
     /// The loader of its classes, and so the one that gives the names in its slots their meaning.
-    pub(super) loader: Loader,
+    /// Portable code has none, since each of its slots belongs to one class.
+    pub(super) loader: Option<Loader>,
     /// The record of each method that has been seen in a frame.
     records: Box<[AtomicU32]>,
     is_withdrawn: AtomicBool,
@@ -58,14 +71,38 @@ impl Image {
 
     /// That of a module of the JDK, or else of the class path. The first loader to ask gets it.
     pub(crate) fn find(module: Option<&str>, loader: Loader) -> Option<&'static Self> {
-        let Mapped { free, images } = &mut *EXECUTION.code.image.mapped.lock().unwrap();
+        let Mapped { free, images, .. } = &mut *EXECUTION.code.image.mapped.lock().unwrap();
         let known = images.iter().find(|(name, _)| name.as_deref() == module).map(|it| it.1);
         let image = known.unwrap_or_else(|| {
             let image = Self::open(module, loader, free);
             images.push((module.map(String::from), image));
             image
         });
-        image.filter(|image| image.loader == loader)
+        image.filter(|image| image.loader == Some(loader))
+    }
+
+    /// A mapping of portable code in which no other class has had this entry. It stays taken when
+    /// its class is unloaded, since its slots are filled.
+    pub(super) fn claim(
+        file: &'static OatFile,
+        entry: oatmill_oat::Class<'_>,
+    ) -> Option<&'static Self> {
+        let Mapped { free, packs, .. } = &mut *EXECUTION.code.image.mapped.lock().unwrap();
+        let (copies, index) =
+            (packs.entry(ptr::from_ref(file).addr()).or_default(), entry.index() as usize);
+        let has_room =
+            u64::from(*free + ROOM_FOR_MODULES) + file.size() < memory::IMAGES.end.into();
+        if copies.last().is_none_or(|(_, taken)| taken[index])
+            && copies.len() < MAX_COPIES
+            && has_room
+        {
+            let image = Self::map(file, None, free).ok()?;
+            image.prepare_slots();
+            copies.push((image, vec![false; file.classes().len()].into()));
+        }
+        let (image, taken) = copies.iter_mut().find(|(_, taken)| !taken[index])?;
+        taken[index] = true;
+        Some(image)
     }
 
     fn open(module: Option<&str>, loader: Loader, free: &mut u32) -> Option<&'static Self> {
@@ -76,10 +113,17 @@ impl Image {
                 "warning: interpreting, since compiled code cannot be mapped: {error}"
             ));
         };
-        Self::map(file, loader, free).inspect(|image| image.prepare_slots()).inspect_err(warn).ok()
+        Self::map(file, Some(loader), free)
+            .inspect(|image| image.prepare_slots())
+            .inspect_err(warn)
+            .ok()
     }
 
-    fn map(file: &'static OatFile, loader: Loader, free: &mut u32) -> io::Result<&'static Self> {
+    fn map(
+        file: &'static OatFile,
+        loader: Option<Loader>,
+        free: &mut u32,
+    ) -> io::Result<&'static Self> {
         let (base, size) = (
             Address(*free),
             file.segments().map(|segment| segment.address + segment.size).max().unwrap_or(0),
@@ -131,6 +175,10 @@ impl Image {
         unsafe {
             heap::add_roots(base.plus(file.slot_address(strings.start)), 2 * strings.len() as u32)
         };
+        if let Some(count) = portable::first_count() {
+            let counters = file.slots(SlotKind::Counter).map(|index| self.slot_address(index));
+            counters.for_each(|counter| counter.set(slots::VALUE, count));
+        }
         super::awaited::note_image(self);
     }
 
@@ -159,9 +207,9 @@ impl Image {
 
     /// Maps `java.base`, with the slots of a boot image.
     pub(crate) fn restore(input: &mut Reader) -> io::Result<()> {
-        let Mapped { free, images } = &mut *EXECUTION.code.image.mapped.lock().unwrap();
+        let Mapped { free, images, .. } = &mut *EXECUTION.code.image.mapped.lock().unwrap();
         let file = config().code(Some(BASE)).expect("the file is in the image's key");
-        images.push((Some(BASE.into()), Some(Self::map(file, Loader::boot(), free)?)));
+        images.push((Some(BASE.into()), Some(Self::map(file, Some(Loader::boot()), free)?)));
         input.memory().map(drop)
     }
 
@@ -174,6 +222,21 @@ impl Image {
     /// Whether a class of this name was compiled into it.
     pub(crate) fn holds(&self, name: ClassName<'_>) -> bool {
         self.file.class(name).is_some()
+    }
+
+    /// The class of a name that the compiler has bound.
+    pub(super) fn load_bound(&self, thread: &Thread, name: ClassName<'_>) -> Result<Class> {
+        let host = || self.find_running(Lambda::host_name(name).unwrap_or(name));
+        let loader = self.loader.or_else(|| host().map(Class::loader));
+        loader.unwrap_or_else(Loader::boot).load_bound(thread, name)
+    }
+
+    /// That of code which is running. This is no safepoint.
+    pub(super) fn find_running(&self, name: ClassName<'_>) -> Option<Class> {
+        match self.loader {
+            Some(loader) => loader.find_running(name),
+            None => self.file.class(name).map(|class| self.attached(class)),
+        }
     }
 
     pub(super) fn attached(&self, class: oatmill_oat::Class<'_>) -> Class {
@@ -247,6 +310,10 @@ impl StoredCode for Image {
 
     fn entry(&self, class: Class, method: MethodRef<'_>) -> Option<CodeAddress> {
         Some(self.code_of(class.compiled()?.method(method.name, method.ty)?))
+    }
+
+    fn is_portable(&self) -> bool {
+        self.loader.is_none()
     }
 
     fn withdraw(&self, thread: &Thread) {

@@ -144,7 +144,7 @@ impl Installed {
                     }
                 }
                 Slot::Validity => slot.set(slots::VALUE, 1),
-                Slot::Class { .. } | Slot::Field { .. } => {}
+                Slot::Class { .. } | Slot::Field { .. } | Slot::Counter(_) => {}
             }
         }
     }

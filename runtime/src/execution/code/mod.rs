@@ -13,6 +13,7 @@ mod installed;
 mod interruption;
 mod leaves;
 mod machine;
+pub(crate) mod portable;
 mod serve;
 pub(crate) mod shortcuts;
 mod slots;

@@ -114,7 +114,7 @@ pub(super) fn link(thread: &Thread, slot: SlotAddress) -> Result<u32> {
         Slot::Method { method, kind, referrer } => {
             resolve_call(thread, unit, method, kind, referrer)?;
         }
-        Slot::Field { .. } | Slot::Dynamic { .. } | Slot::Validity => {
+        Slot::Field { .. } | Slot::Dynamic { .. } | Slot::Validity | Slot::Counter(_) => {
             unreachable!("{meaning:?} is not linked so")
         }
     }

@@ -56,7 +56,7 @@ impl Unit {
     /// The class of a name that the compiler has bound.
     pub(super) fn load_bound(self, thread: &Thread, name: ClassName<'_>) -> Result<Class> {
         match self {
-            Self::File(image) => image.loader.load_bound(thread, name),
+            Self::File(image) => image.load_bound(thread, name),
             Self::Jit(installed) => installed.class_table.load(thread, name),
         }
     }
@@ -74,7 +74,7 @@ impl Unit {
     pub(super) fn running_method(self, method: MethodRef<'_>) -> Option<Method> {
         match self {
             Self::File(image) => {
-                image.loader.find_running(method.class)?.find_method(method.name, method.ty)
+                image.find_running(method.class)?.find_method(method.name, method.ty)
             }
             Self::Jit(installed) => installed.running_method(method),
         }

@@ -26,7 +26,7 @@ pub(crate) use report::{finish, report_withdrawal, totals};
 use self::queue::{Queue, Request};
 use self::worker::Worker;
 use crate::execution::EXECUTION;
-use crate::execution::code::CodeCache;
+use crate::execution::code::{CodeCache, portable};
 use crate::execution::method_trace;
 use crate::execution::prelude::*;
 use crate::ground::config::{JitOptions, config};
@@ -91,15 +91,20 @@ pub(crate) fn start() {
 /// and moves the method up the queue. This is no safepoint, even if it waits.
 pub(crate) fn request(method: Method) {
     if method.jit_requests().fetch_add(1, Ordering::Relaxed) == 0 {
+        portable::reinstate(method);
         submit(Subject { method, header: None });
     }
+}
+
+/// Whether it has been, since any code of its was last withdrawn.
+pub(crate) fn is_requested(method: Method) -> bool {
+    method.jit_requests().load(Ordering::Relaxed) != 0
 }
 
 /// Whether a method must be [requested](request) before it first runs.
 #[inline]
 pub(crate) fn is_eager_for(method: Method) -> bool {
-    EXECUTION.jit.is_eager.load(Ordering::Relaxed)
-        && method.jit_requests().load(Ordering::Relaxed) == 0
+    EXECUTION.jit.is_eager.load(Ordering::Relaxed) && !is_requested(method)
 }
 
 /// Waits for the compilation that is under way. Until this is dropped, the JIT holds no class or code.

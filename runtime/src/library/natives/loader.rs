@@ -8,7 +8,7 @@ use crate::classes;
 use crate::classes::jdk::lang::{STRING, direct_buffer};
 use crate::classes::jdk::loading::{HIDDEN_CLASS, NESTMATE_CLASS, STRONG_LOADER_LINK};
 use crate::classes::{Definition, Module, strings};
-use crate::execution::code::Image;
+use crate::execution::code::{Image, portable};
 use crate::library::jdk::jni::BUFFER_ADDRESS;
 use crate::library::prelude::*;
 use crate::library::{dalvik, reflect};
@@ -52,11 +52,18 @@ fn region(thread: &Thread, array: Object, offset: i32, length: i32) -> Result<Ve
     }
 }
 
+/// Where a class's bytes are from.
+#[derive(Clone, Copy, PartialEq)]
+enum Bytes {
+    MayBeRead,
+    Generated,
+}
+
 fn define(
     thread: &Thread,
     loader: Option<Object>,
     name: Option<Object>,
-    bytes: Vec<u8>,
+    (bytes, origin): (Vec<u8>, Bytes),
     mut how: Definition,
 ) -> Result<Class> {
     let (loader, name) = (Loader::of(thread, loader), name.map(|name| internal_name(thread, name)));
@@ -76,6 +83,10 @@ fn define(
     } else if is_url(thread, how.source) {
         how.image = module.image();
     }
+    if how.image.is_none() && origin == Bytes::MayBeRead && !module.is_from_jdk() {
+        let source = how.source.map(|source| strings::to_rust(thread, source));
+        how.image = portable::admit(&parsed, &source.unwrap_or_default()).map(|it| it as _);
+    }
     loader.define(thread, parsed, how)
 }
 
@@ -92,7 +103,7 @@ fn define_from_array<'t>(
 ) -> Result<Object<'t>> {
     let bytes = region(thread, array, offset, length)?;
     let how = Definition { protection_domain, source, ..Definition::default() };
-    define(thread, loader, name, bytes, how)?.mirror(thread)
+    define(thread, loader, name, (bytes, Bytes::MayBeRead), how)?.mirror(thread)
 }
 
 #[expect(clippy::too_many_arguments, reason = "they are the native method's")]
@@ -111,7 +122,7 @@ fn define_from_buffer<'t>(
     // SAFETY: `ClassLoader` passes the remaining bytes of a direct buffer, which our handle keeps alive.
     let bytes = unsafe { std::slice::from_raw_parts(start, length as usize) }.to_vec();
     let how = Definition { protection_domain, source, ..Definition::default() };
-    define(thread, loader, name, bytes, how)?.mirror(thread)
+    define(thread, loader, name, (bytes, Bytes::MayBeRead), how)?.mirror(thread)
 }
 
 /// Generators of classes, such as `Proxy`, give a mere label as the source.
@@ -141,7 +152,13 @@ fn define_for_lookup<'t>(
         class_data,
         ..Definition::default()
     };
-    let class = define(thread, loader, name, region(thread, array, offset, length)?, how)?;
+    let class = define(
+        thread,
+        loader,
+        name,
+        (region(thread, array, offset, length)?, Bytes::Generated),
+        how,
+    )?;
     if initializes { class.initialize(thread) } else { class.link(thread) }?;
     class.mirror(thread)
 }

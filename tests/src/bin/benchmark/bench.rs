@@ -41,7 +41,7 @@ impl Bench {
     /// `oatmill` with these arguments. All parts share a cache, so the JDK is compiled once.
     pub(crate) fn oatmill(&self, arguments: &str) -> Command {
         let mut oatmill = self.command(&self.oatmill, arguments);
-        oatmill.env("OATMILL_CACHE", shared_cache(self.folder.path()));
+        oatmill.env("OATMILL_CACHE", shared_cache(self.folder.path())).env("OATMILL_NO_LEARN", "1");
         oatmill
     }
 

@@ -15,6 +15,7 @@ mod scaling;
 mod starting;
 mod table;
 mod tiers;
+mod tools;
 mod unloading;
 mod usage;
 mod warming;
@@ -33,7 +34,7 @@ struct Part {
     is_default: bool,
 }
 
-const PARTS: [Part; 16] = [
+const PARTS: [Part; 17] = [
     Part { name: "compiling", measure: compiling::beside_c1, is_default: true },
     Part { name: "timing", measure: compiling::cost_of_timings, is_default: true },
     Part { name: "recompiling", measure: scaling::after_an_edit, is_default: true },
@@ -41,6 +42,7 @@ const PARTS: [Part; 16] = [
     Part { name: "huge", measure: scaling::with_a_million_methods, is_default: true },
     Part { name: "dumping", measure: compiling::statistics, is_default: true },
     Part { name: "starting", measure: starting::measure, is_default: true },
+    Part { name: "tools", measure: tools::measure, is_default: true },
     Part { name: "computing", measure: computing::measure, is_default: true },
     Part { name: "tiers-long", measure: tiers::on_long_jobs, is_default: true },
     Part { name: "tiers-small", measure: tiers::on_small_jobs, is_default: true },

@@ -170,7 +170,11 @@ impl Testbed {
             }
             Helper::FloatFma => machine.return_float(floats[0].mul_add(floats[1], floats[2])),
             Helper::DoubleFma => machine.return_double(doubles[0].mul_add(doubles[1], doubles[2])),
-            Helper::VariableKey | Helper::Deoptimize | Helper::Chance => {
+            Helper::VariableKey
+            | Helper::Deoptimize
+            | Helper::Chance
+            | Helper::HotEntry
+            | Helper::HotLoop => {
                 panic!("no program needs {helper:?}")
             }
             Helper::FillStrings => {
@@ -217,7 +221,7 @@ impl Testbed {
             }
             Slot::Method { method, .. } => return self.resolve(method).map(|_| slot.get(VALUE)),
             Slot::Dynamic { host, .. } => panic!("{host} needs java.lang.invoke"),
-            Slot::Validity => unreachable!("only the JIT's code has one"),
+            Slot::Validity | Slot::Counter(_) => unreachable!("`compile` makes no such slot"),
         };
         slot.set(VALUE, value);
         if is_ready {

@@ -31,7 +31,7 @@ impl<'c> Machine<'_, 'c> {
             let object = self.frame.pop()?;
             if !is_early(object) {
                 self.expect(object, Type::Object(class))?;
-                let checked = self.check_protected(class, object, |class| {
+                let checked = self.check_protected((class, reference.name), object, |class| {
                     let found = class.resolve_field(reference.name, reference.ty)?;
                     Some((found.holder, *found.field))
                 });
@@ -114,7 +114,7 @@ impl<'c> Machine<'_, 'c> {
     }
 
     fn check_protected_call(&mut self, callee: &Callee<'_>, receiver: Type) -> Result<()> {
-        self.check_protected(callee.class, receiver, |class| {
+        self.check_protected((callee.class, callee.reference.name), receiver, |class| {
             let found = class.resolve_method(callee.reference.name, callee.reference.ty)?;
             Some((found.holder, *found.method))
         })
@@ -124,11 +124,15 @@ impl<'c> Machine<'_, 'c> {
     #[inline]
     fn check_protected(
         &mut self,
-        named: Ref,
+        (named, member): (Ref, Mutf8<'_>),
         object: Type,
         resolve: impl FnOnce(&'c LinkedClass) -> Option<(&'c LinkedClass, Member<'c>)>,
     ) -> Result<()> {
-        if object == THIS || !self.types.names_superclass(named) {
+        if object == THIS {
+            return Ok(());
+        }
+        self.types.note_use(named, member);
+        if !self.types.names_superclass(named) {
             return Ok(());
         }
         let (Some(own), Some(Lookup::Found(named))) =

@@ -1,0 +1,43 @@
+//! Runs teach the cache (`docs/learning.md`).
+//!
+//! A run keeps a [`Notebook`] of what it has had no code for, and leaves that in the cache as a
+//! [`Lesson`]. The [learner], a process of its own, compiles it. The next run finds the code.
+
+mod learner;
+mod notebook;
+mod process;
+
+use std::ffi::OsString;
+
+pub(crate) use notebook::Notebook;
+pub(crate) use process::{add, wait, work_in_background};
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+/// Unless it is empty, no run starts a learner.
+pub(crate) const VETO_VARIABLE: &str = "OATMILL_NO_LEARN";
+
+/// What one run has had no code for. It holds no class, but says in which files to look.
+#[derive(Default, Serialize, Deserialize)]
+struct Lesson {
+    jdk: OsString,
+    modules: Vec<String>,
+    /// The parts of a class path whose entry has gone stale.
+    class_path: Vec<OsString>,
+    libraries: Vec<(OsString, Classes)>,
+}
+
+/// The classes of one library that are to be compiled.
+#[derive(Serialize, Deserialize)]
+enum Classes {
+    /// A folder's files, by their paths in it.
+    Files(Vec<OsString>),
+    /// The [hashes](name_hash) of their names. An archive may not have them all.
+    Archived(Vec<u32>),
+    /// All that it has.
+    All,
+}
+
+fn name_hash(name: &[u8]) -> u32 {
+    xxh3_64(name) as u32
+}

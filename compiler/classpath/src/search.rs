@@ -1,0 +1,47 @@
+//! Finds class files in an archive, wherever a loader of its own may have found them.
+
+use std::io;
+use std::path::Path;
+
+use bytes::Bytes;
+
+use crate::{Class, container};
+
+/// An EAR holds a WAR, which holds JARs.
+const MAX_NESTING: u32 = 2;
+const ARCHIVE_ENDINGS: [&[u8]; 3] = [b".jar", b".war", b".zip"];
+
+/// Visits each class file that has a wanted name, under any folder of the archive or of one in it.
+/// It passes over whatever is damaged.
+pub fn search_archive(
+    path: &Path,
+    is_wanted: &dyn Fn(&[u8]) -> bool,
+    visit: &mut dyn FnMut(Class),
+) -> io::Result<()> {
+    container::guard();
+    container::map(path).map(|bytes| search(&bytes, MAX_NESTING, is_wanted, visit))
+}
+
+fn search(
+    archive: &Bytes,
+    nesting: u32,
+    is_wanted: &dyn Fn(&[u8]) -> bool,
+    visit: &mut dyn FnMut(Class),
+) {
+    for (path, resource) in container::list_zip(archive).unwrap_or_default() {
+        if let Some(stem) = path.strip_suffix(b".class") {
+            let starts = memchr::memchr_iter(b'/', stem).map(|slash| slash + 1).chain([0]);
+            if { starts }.any(|start| is_wanted(&stem[start..]))
+                && let Ok(Ok(class)) = resource.read().map(Class::parse)
+                && is_wanted(class.name().bytes())
+            {
+                visit(class);
+            }
+        } else if nesting > 0
+            && ARCHIVE_ENDINGS.iter().any(|ending| path.ends_with(ending))
+            && let Ok(inner) = resource.read()
+        {
+            search(&inner, nesting - 1, is_wanted, visit);
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! Compiles classes to code that rests on nothing but their own bytes (`docs/learning.md`).
+//!
+//! This is internal to oatmill and makes no promise of stability.
+
+use std::path::{Path, PathBuf};
+
+use oatmill_classpath::{AccessFlags, Class, Lambda, Method};
+use oatmill_ir::{Arena, Function, Op, Program};
+use oatmill_model::{
+    CallKind, ClassName, FieldAccess, FieldBinding, FieldRef, MethodBinding, MethodRef, Resolver,
+};
+use oatmill_oat::{Blob, CodeOptions, Header, Input, Linker, OwnThread, Role};
+
+use crate::arenas::Arenas;
+use crate::fault::contain;
+use crate::worker::Worker;
+use crate::{BUILD, Error, Options, Target};
+
+/// A file of portable code in the making.
+pub struct Pack<'t> {
+    target: &'t Target,
+    options: Options,
+    linker: Linker,
+    arenas: Arenas,
+    /// The sum of its classes' digests.
+    digest: u128,
+}
+
+impl<'t> Pack<'t> {
+    /// One without a class.
+    pub fn new(target: &'t Target) -> Self {
+        let options = Options { quick: true, ..Options::default() };
+        Self {
+            target,
+            options,
+            linker: Linker::new(target.isa()),
+            arenas: Arenas::new(),
+            digest: 0,
+        }
+    }
+
+    /// Compiles classes of distinct names. One that cannot be is left to the interpreter, which
+    /// knows what to throw.
+    pub fn add<'c>(&mut self, classes: impl IntoIterator<Item = &'c Class>) {
+        let mut worker = Worker::new(&self.options, [self.target]);
+        for class in classes {
+            let compile = || compile_class(&mut worker, &mut self.arenas, class);
+            let Ok(Some((digest, conditions, blobs))) = contain(compile) else { continue };
+            blobs.iter().for_each(|blob| self.linker.add(blob));
+            self.linker.certify(class.name(), digest, &conditions);
+            self.digest = self.digest.wrapping_add(digest);
+        }
+    }
+
+    /// What tells it from a pack of other classes, unless it has none.
+    pub fn digest(&self) -> Option<u128> {
+        Some(self.digest).filter(|&digest| digest != 0)
+    }
+
+    /// Writes it to `path`. `library` is what to call its classes' origin.
+    pub fn write(self, path: &Path, library: PathBuf) -> Result<(), Error> {
+        let header = Header {
+            compiler_build: BUILD.to_owned(),
+            cpu_features: self.target.features(),
+            options: CodeOptions {
+                summary: "portable".into(),
+                has_profile: false,
+                is_portable: true,
+            },
+            inputs: vec![Input { role: Role::Input, path: library, hash: self.digest }],
+        };
+        let linked = self.linker.finish(&header, &OwnThread);
+        let linked = linked.map_err(|error| Error::Link(error.to_string()))?;
+        linked.write(path).map_err(|cause| Error::Output { path: path.into(), cause })
+    }
+}
+
+/// Its digest, the conditions on which it is valid, and the code of its methods and lambdas.
+fn compile_class(
+    worker: &mut Worker<'_>,
+    arenas: &mut Arenas,
+    host: &Class,
+) -> Option<(u128, Vec<u8>, Vec<Blob>)> {
+    // Its name could be that of another class's lambda.
+    if Lambda::host_name(host.name()).is_some() || host.check_format().is_err() {
+        return None;
+    }
+    let (digest, conditions) = (host.digest()?, oatmill_frontends::conditions_of(host)?);
+    let mut blobs = Vec::new();
+    for class in [host].into_iter().chain(host.hidden_classes().iter().map(|it| &**it)) {
+        let offsets = class.own_field_offsets();
+        for method in class.methods().filter(|method| method.has_code()) {
+            let size = method.code().ok()??.bytes().len() as u32;
+            let program = OwnBytes { method, offsets: offsets.as_deref() };
+            let blob = compile_method(worker, arenas.get(size), &program, size);
+            arenas.renew(size);
+            blobs.push(blob?);
+        }
+    }
+    (!blobs.is_empty()).then_some((digest, conditions, blobs))
+}
+
+fn compile_method(
+    worker: &mut Worker<'_>,
+    arena: &Arena,
+    program: &OwnBytes<'_>,
+    size: u32,
+) -> Option<Blob> {
+    let build = || oatmill_frontends::build(arena, program.method.class(), program.method);
+    let mut function = worker.runner.build(arena, build).ok()?;
+    function.is_resumable = has_loop(&function);
+    function.is_counted = function.is_resumable || function.method.name != "<clinit>";
+    let mut blob = worker.compile_function(function, program, size).ok()?.pop()?;
+    blob.mark_unproven();
+    Some(blob)
+}
+
+fn has_loop(function: &Function<'_>) -> bool {
+    let mut instructions = function.order.iter().flat_map(|&block| function.instructions(block));
+    instructions.any(|instruction| instruction.op == Op::SuspendCheck)
+}
+
+/// Binds what is the same for every loader, and asks none.
+struct OwnBytes<'a> {
+    method: Method<'a>,
+    /// Those of its class's instance fields, if that extends `Object`.
+    offsets: Option<&'a [u32]>,
+}
+
+impl Resolver for OwnBytes<'_> {
+    fn field(&self, reference: FieldRef<'_>, access: FieldAccess) -> Option<FieldBinding<'_>> {
+        let class = Some(self.method.class()).filter(|class| class.name() == reference.class)?;
+        let (offsets, field) = (self.offsets?, class.find_field(reference.name, reference.ty)?);
+        let is_final = field.flags().contains(AccessFlags::FINAL);
+        let may_write = !is_final || self.method.can_write_final(*field);
+        (!field.is_static() && !access.is_static() && (may_write || !access.is_put())).then(|| {
+            FieldBinding {
+                holder: class.name(),
+                offset: offsets[field.index() as usize],
+                is_volatile: field.flags().contains(AccessFlags::VOLATILE),
+                is_final,
+            }
+        })
+    }
+
+    fn method(
+        &self,
+        method: MethodRef<'_>,
+        kind: CallKind,
+        names_interface: Option<bool>,
+    ) -> Option<MethodBinding<'_>> {
+        let is_root = self.offsets.is_some()
+            && (method.class, kind) == (ClassName::OBJECT, CallKind::Special)
+            && method.name == "<init>"
+            && method.ty.text() == "()V";
+        (is_root && names_interface != Some(true))
+            .then_some(MethodBinding::Direct(ClassName::OBJECT))
+    }
+}
+
+impl Program for OwnBytes<'_> {}
