@@ -2,13 +2,13 @@
 
 use cranelift_codegen::ir::{self as clif, InstBuilder};
 use oatmill_ir::{Assumption, Constant, FactTest, Value};
-use oatmill_model::{Helper, Slot, Storage};
+use oatmill_model::{Helper, Kind, Slot, Storage};
 
 use super::Lowering;
 use super::calls::Given;
 use super::control::Test;
 use crate::abi::{Argument, HelperCall, Sequences};
-use crate::emitter::{Place, WORD};
+use crate::emitter::{Place, WORD, clif_type};
 
 /// Each argument of a frame state is passed in a word of this size.
 const WORD_SIZE: u32 = size_of::<u64>() as u32;
@@ -41,8 +41,23 @@ impl<'a> Lowering<'_, 'a> {
         let args = self.function.arena.alloc([state, length, words]);
         let kind = self.function.method.ty.result().map(|result| result.kind());
         let result = self.call_helper_for(HelperCall { helper: Helper::Deoptimize, args }, kind);
-        self.emit.ins().return_(result.as_slice());
+        let way_out = self.way_out(kind);
+        self.emit.ins().jump(way_out, result.map(clif::BlockArg::Value).as_slice());
         self.emit.switch_to(next);
+    }
+
+    /// The one block from which every frame that has been deoptimised returns. An epilogue for each
+    /// would be a third of its code.
+    fn way_out(&mut self, kind: Option<Kind>) -> clif::Block {
+        *self.way_out.get_or_insert_with(|| {
+            let (current, block) = (self.emit.current_block(), self.emit.add_block(true));
+            let result =
+                kind.map(|kind| self.emit.dfg().append_block_param(block, clif_type(kind)));
+            self.emit.switch_to(block);
+            self.emit.ins().return_(result.as_slice());
+            self.emit.switch_to(current);
+            block
+        })
     }
 
     /// The one stack slot that all of the function's states share, with room for so many words.

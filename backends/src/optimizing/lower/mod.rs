@@ -89,6 +89,7 @@ pub(crate) fn lower<'a>(
         literals: Literals::new(function.arena),
         launchpads: ArenaVec::new_in(function.arena),
         state_area: None,
+        way_out: None,
         calls_java: false,
         uses: runs_once.then(|| count_uses(function)),
         at: Context::default(),
@@ -134,6 +135,7 @@ struct Lowering<'l, 'a> {
     launchpads: ArenaVec<'a, Launchpad<'a>>,
     /// Where the arguments of frame states go, once one has been lowered.
     state_area: Option<clif::StackSlot>,
+    way_out: Option<clif::Block>,
     calls_java: bool,
     /// How often each value is used, in code that runs once.
     uses: Option<Table<'a, Value, u32>>,

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, RwLock};
+use std::sync::{Arc, Mutex, RwLock, RwLockReadGuard};
 
 use oatmill_model::Slot;
 use oatmill_oat::{Blob, LinkError, Placed};
@@ -201,33 +201,19 @@ impl CodeCache {
     }
 }
 
+fn contents() -> RwLockReadGuard<'static, Contents> {
+    EXECUTION.code.cache.contents.read().unwrap()
+}
+
 pub(super) fn with_code(pc: Address) -> Option<&'static Installed> {
     if !memory::JIT_CODE.contains(&pc.0) {
         return None;
     }
-    EXECUTION
-        .code
-        .cache
-        .contents
-        .read()
-        .unwrap()
-        .by_code
-        .range(..=pc.0)
-        .next_back()
-        .map(|(_, entry)| entry.0)
+    contents().by_code.range(..=pc.0).next_back().map(|(_, entry)| entry.0)
 }
 
 pub(super) fn with_slot(slot: Address) -> Option<&'static Installed> {
-    EXECUTION
-        .code
-        .cache
-        .contents
-        .read()
-        .unwrap()
-        .by_slots
-        .range(..=slot.0)
-        .next_back()
-        .map(|entry| *entry.1)
+    contents().by_slots.range(..=slot.0).next_back().map(|entry| *entry.1)
 }
 
 /// The bytes that are taken.
@@ -242,20 +228,12 @@ pub(super) fn sweeps() -> u64 {
 }
 
 pub(crate) fn has_withdrawn_code() -> bool {
-    EXECUTION
-        .code
-        .cache
-        .contents
-        .read()
-        .unwrap()
-        .by_code
-        .values()
-        .any(|entry| entry.0.is_withdrawn())
+    contents().by_code.values().any(|entry| entry.0.is_withdrawn())
 }
 
 /// Withdraws the code that names a dying class. No frame runs it, or the class would be alive.
 pub(crate) fn withdraw_dying() {
-    let contents = EXECUTION.code.cache.contents.read().unwrap();
+    let contents = contents();
     let all = contents.by_code.values().map(|entry| entry.0);
     all.filter(|code| code.groups().any(Group::is_dying)).for_each(|code| _ = code.close());
 }
