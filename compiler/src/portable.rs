@@ -5,7 +5,7 @@
 use std::path::{Path, PathBuf};
 
 use oatmill_classpath::{AccessFlags, Class, Lambda, Method};
-use oatmill_ir::{Arena, Function, Op, Program};
+use oatmill_ir::{Arena, Program};
 use oatmill_model::{
     CallKind, ClassName, FieldAccess, FieldBinding, FieldRef, MethodBinding, MethodRef, Resolver,
 };
@@ -13,6 +13,7 @@ use oatmill_oat::{Blob, CodeOptions, Header, Input, Linker, OwnThread, Role};
 
 use crate::arenas::Arenas;
 use crate::fault::contain;
+use crate::jit::make_counted;
 use crate::worker::Worker;
 use crate::{BUILD, Error, Options, Target};
 
@@ -108,16 +109,10 @@ fn compile_method(
 ) -> Option<Blob> {
     let build = || oatmill_frontends::build(arena, program.method.class(), program.method);
     let mut function = worker.runner.build(arena, build).ok()?;
-    function.is_resumable = has_loop(&function);
-    function.is_counted = function.is_resumable || function.method.name != "<clinit>";
+    make_counted(&mut function);
     let mut blob = worker.compile_function(function, program, size).ok()?.pop()?;
     blob.mark_unproven();
     Some(blob)
-}
-
-fn has_loop(function: &Function<'_>) -> bool {
-    let mut instructions = function.order.iter().flat_map(|&block| function.instructions(block));
-    instructions.any(|instruction| instruction.op == Op::SuspendCheck)
 }
 
 /// Binds what is the same for every loader, and asks none.

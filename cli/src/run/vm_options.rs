@@ -125,6 +125,7 @@ impl VmOptions {
                 let flag = choose(text, &[("true", "+UseCompiler"), ("false", "-UseCompiler")])?;
                 self.set_flag(flag.as_ref(), origin)?;
             }
+            JitBaseline => self.jit.starts_with_baseline = true,
             JitThreshold => {
                 let threshold = text.parse().map_err(|_| "needs a number from 0 to 65535")?;
                 self.jit.threshold = Some(threshold);

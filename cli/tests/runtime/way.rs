@@ -27,7 +27,7 @@ pub(crate) enum Way {
     Without(Pass),
 }
 
-const ALWAYS: [Way; 10] = [
+const ALWAYS: [Way; 11] = [
     Way::Flags("compiled", &["--aot"]),
     Way::Flags("interpreted", &["-Xint"]),
     Way::Flags("stress", &["--aot", STRESS]),
@@ -36,6 +36,10 @@ const ALWAYS: [Way; 10] = [
     Way::Flags("jit", &["--no-oat"]),
     // Most of the program is interpreted and java.base is compiled, so all kinds of frame are scanned.
     Way::Flags("mixed-stress", &["--no-oat", STRESS]),
+    Way::Flags(
+        "tiered-stress",
+        &["--no-oat", "-Xbatch", "-Xjitbaseline", "-Xjitthreshold:4", STRESS, DEOPT],
+    ),
     Way::Flags("eager", &["--no-oat", "-Xjitthreshold:0", "--verify-ir"]),
     Way::Flags("eager-stress", &["--no-oat", "-Xjitthreshold:0", STRESS, DEOPT]),
     // So short a profile is often wrong, and nearly every loop is entered as it runs.
@@ -80,9 +84,9 @@ impl Way {
         }
     }
 
-    /// Whether it is a way for this form of bytecode. DEX is not learned.
+    /// Whether it is a way for this form of bytecode. DEX is not learned, and counts no differently.
     pub(crate) fn suits(self, form: &str) -> bool {
-        !matches!(self, Self::Learned) || form == "class"
+        form == "class" || !matches!(self, Self::Learned | Self::Flags("tiered-stress", _))
     }
 
     /// `oatmill run` for a program that has this class path and works in `folder`. Any file that it

@@ -8,7 +8,7 @@ mod loop_exit;
 use std::fmt::Display;
 
 pub use loop_entry::{LoopEntry, enter_at_loop};
-use oatmill_ir::{Arena, Function, Program};
+use oatmill_ir::{Arena, Function, Op, Program};
 use oatmill_model::MethodRef;
 use oatmill_oat::Blob;
 pub use oatmill_passes::prepare_callee;
@@ -16,6 +16,14 @@ pub use oatmill_passes::prepare_callee;
 pub use crate::own_frames::needs_own_frame;
 use crate::worker::Worker;
 use crate::{Options, Problem, Target};
+
+/// Has a function's baseline code count how often it runs, and be able to leave a hot loop.
+pub fn make_counted(function: &mut Function<'_>) {
+    let instructions = function.order.iter().flat_map(|&block| function.instructions(block));
+    let has_loop = { instructions }.any(|instruction| instruction.op == Op::SuspendCheck);
+    function.is_resumable = has_loop;
+    function.is_counted = has_loop || function.method.name != "<clinit>";
+}
 
 /// What one thread keeps from method to method.
 pub struct Compiler<'o>(Worker<'o>);

@@ -130,6 +130,8 @@ pub struct JitOptions {
     pub timings: bool,
     /// Whether to verify the IR after each pass.
     pub verifies_ir: bool,
+    /// Whether each hot method gets baseline code first, and not only behind a backlog.
+    pub starts_with_baseline: bool,
     /// Whether the thread that asks for a compilation waits for it.
     pub waits: bool,
 }

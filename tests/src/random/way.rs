@@ -18,7 +18,7 @@ type Mode = (&'static str, Option<&'static [&'static str]>, &'static [&'static s
 /// In this mode they are first run for a profile.
 const PROFILED: &str = "profiled";
 
-const MODES: [Mode; 13] = [
+const MODES: [Mode; 15] = [
     ("compiled", Some(&[]), &["-Xusejit:false"]),
     ("full", Some(&["--opt", "full", "--cpu", "native"]), &["-Xusejit:false"]),
     ("quick", Some(&["--opt", "quick", "--verify-ir"]), &["-Xusejit:false"]),
@@ -39,6 +39,19 @@ const MODES: [Mode; 13] = [
             "-Xbatch",
             "-Xjitthreshold:50",
             "--verify-ir",
+            "-Xdeopt-stress:12",
+            "-Xgc-stress:64",
+        ],
+    ),
+    ("tiered", None, &["--no-oat", "-Xbatch", "-Xjitbaseline", "-Xjitthreshold:20"]),
+    (
+        "tiereddeopt",
+        None,
+        &[
+            "--no-oat",
+            "-Xbatch",
+            "-Xjitbaseline",
+            "-Xjitthreshold:20",
             "-Xdeopt-stress:12",
             "-Xgc-stress:64",
         ],
@@ -80,7 +93,7 @@ impl fmt::Display for Way {
 }
 
 impl Way {
-    /// The kinds of bytecode take turns in each mode, and the last six modes take turns
+    /// The kinds of bytecode take turns in each mode, and the last eight modes take turns
     /// by twos. One pass is left out, or about half of them.
     pub(super) fn all_for(batch: u64, passes: &[String]) -> Vec<Self> {
         let way = |turn: u64, mode| {

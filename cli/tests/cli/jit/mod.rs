@@ -51,6 +51,13 @@ fn hot_methods_and_a_long_loop_are_compiled_and_cold_ones_are_not() {
 }
 
 #[test]
+fn baseline_code_that_stays_hot_is_optimised() {
+    let run = run("-verbose:jit -Xjitbaseline -Xjitthreshold:100", "");
+    let tiers = compiled(&run).into_iter().filter_map(|subject| subject.strip_prefix(OFTEN));
+    assert_eq!(Vec::from_iter(tiers), [" in baseline code", ""]);
+}
+
+#[test]
 fn with_a_threshold_of_zero_each_method_is_compiled_before_it_runs() {
     let run = run("-verbose:jit -Xjitthreshold:0", "");
     let main = "Hot.main([Ljava/lang/String;)V";

@@ -53,10 +53,12 @@ pub(super) fn after_call(thread: &Thread, registers: &mut Registers, stop: Stop)
     let site = FoundSite::of(stop);
     let (tables, resumption) = site.resumption().expect("the code is resumable");
     let frame = Frame::at(stop).expect("it is compiled");
-    let outcome = without_frame(thread, stop, |thread| {
-        let suspended = suspend(thread, &frame, (tables, resumption), registers)?;
-        // SAFETY: `suspend` has taken the words last.
-        unsafe { interpreter::resume(thread, &[suspended]) }
+    let outcome = thread.within(Activation::Unseen(stop.pc), || {
+        without_frame(thread, stop, |thread| {
+            let suspended = suspend(thread, &frame, (tables, resumption), registers)?;
+            // SAFETY: `suspend` has taken the words last.
+            unsafe { interpreter::resume(thread, &[suspended]) }
+        })
     });
     let exit = Catcher::within(&frame, site.code_at(tables.exit));
     finish(registers, stop, outcome, Exit::Catch(exit))

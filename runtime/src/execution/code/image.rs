@@ -12,7 +12,7 @@ use oatmill_model::{MethodRef, Slot};
 use oatmill_oat::{OatFile, SlotKind};
 
 use super::slots::SlotAddress;
-use super::{machine, portable, slots, withdrawal};
+use super::{counters, machine, slots, withdrawal};
 use crate::classes::StoredCode;
 use crate::execution::EXECUTION;
 use crate::execution::prelude::*;
@@ -175,7 +175,7 @@ impl Image {
         unsafe {
             heap::add_roots(base.plus(file.slot_address(strings.start)), 2 * strings.len() as u32)
         };
-        if let Some(count) = portable::first_count() {
+        if let Some(count) = counters::first_count() {
             let counters = file.slots(SlotKind::Counter).map(|index| self.slot_address(index));
             counters.for_each(|counter| counter.set(slots::VALUE, count));
         }

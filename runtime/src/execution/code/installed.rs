@@ -9,8 +9,8 @@ use oatmill_model::{FieldType, MethodRef, Slot};
 use oatmill_oat::Blob;
 
 use super::slots::SlotAddress;
-use super::{cache, slots};
-use crate::classes::{Dependent, Fact};
+use super::{cache, counters, slots};
+use crate::classes::{Body, Dependent, Fact};
 use crate::execution::jit;
 use crate::execution::prelude::*;
 use crate::memory::heap;
@@ -90,7 +90,9 @@ impl Installed {
         let installed = Self {
             method,
             loop_arg_kinds: header.is_some().then(kinds),
-            can_be_withdrawn: !facts.is_empty() || !class_table.0.iter().all(outlives),
+            can_be_withdrawn: is_counted(&slots)
+                || !facts.is_empty()
+                || !class_table.0.iter().all(outlives),
             is_withdrawn: AtomicBool::new(false),
             slots,
             blob,
@@ -144,14 +146,21 @@ impl Installed {
                     }
                 }
                 Slot::Validity => slot.set(slots::VALUE, 1),
-                Slot::Class { .. } | Slot::Field { .. } | Slot::Counter(_) => {}
+                Slot::Counter(_) => slot.set(slots::VALUE, counters::first_count().unwrap_or(0)),
+                Slot::Class { .. } | Slot::Field { .. } => {}
             }
         }
     }
 
     /// Makes it the code of its method.
     pub(crate) fn enter_service(&self) {
+        let earlier = self.method.body();
         self.method.set_entry(self.entry());
+        if let Body::Compiled(entry) = earlier
+            && let Some(baseline) = Self::containing(entry.address())
+        {
+            baseline.close();
+        }
         // A fact may have ended since it was installed.
         if self.is_withdrawn() {
             self.method.withdraw_entry(self.entry());
@@ -212,6 +221,11 @@ impl Installed {
             )
         }
     }
+}
+
+/// Such code is only there until better is.
+fn is_counted(slots: &[Slot<'_>]) -> bool {
+    slots.iter().any(|slot| matches!(slot, Slot::Counter(_)))
 }
 
 impl Dependent for Installed {

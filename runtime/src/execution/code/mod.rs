@@ -3,6 +3,7 @@
 pub(crate) mod awaited;
 mod cache;
 pub(crate) mod copy;
+mod counters;
 mod deoptimize;
 mod dispatch;
 mod faults;

@@ -8,7 +8,7 @@ use oatmill_oat::SiteKind;
 use super::frames::{Catcher, Frame, Stop, find_catcher};
 use super::machine::Registers;
 use super::slots::SlotAddress;
-use super::{Unit, deoptimize, helpers, portable, shortcuts, slots, stress, withdrawal};
+use super::{Unit, counters, deoptimize, helpers, shortcuts, slots, stress, withdrawal};
 use crate::classes::{Body, exception};
 use crate::execution::call;
 use crate::execution::prelude::*;
@@ -93,7 +93,7 @@ pub(super) fn serve(thread: &Thread, entry: Entry, registers: &mut Registers) ->
         Entry::Enter => registers.stop_before_entry(),
         Entry::Helper(Helper::Deoptimize) => return deoptimize::at_failed_test(thread, registers),
         Entry::Helper(Helper::HotEntry) => {
-            portable::move_method_up(registers.stop());
+            counters::move_method_up(registers.stop());
             return Exit::Resume;
         }
         Entry::Withdrawn => return deoptimize::after_call(thread, registers, registers.stop()),
@@ -113,7 +113,7 @@ pub(super) fn serve(thread: &Thread, entry: Entry, registers: &mut Registers) ->
     let mut outcome =
         thread.scope(|thread| thread.within(Activation::Compiled(stop), || work(thread)));
     if let (Entry::Helper(Helper::HotLoop), Ok(_)) = (entry, &outcome)
-        && let Some(exit) = portable::move_frame_up(thread, registers, stop)
+        && let Some(exit) = counters::move_frame_up(thread, registers, stop)
     {
         return exit;
     }

@@ -81,7 +81,7 @@ pub(crate) fn start() {
         classes::note_built_in_loaders();
         EXECUTION.jit.options.get_or_init(|| options);
         EXECUTION.jit.is_eager.store(options.threshold == Some(0), Ordering::Relaxed);
-        if !EXECUTION.jit.queue.is_empty() {
+        if EXECUTION.jit.queue.len() > 0 {
             has_thread(options);
         }
     }
@@ -154,6 +154,9 @@ fn spawn(jit: JitOptions) -> Result<(), Box<dyn Error>> {
         // An intrinsic would take the place of a method's trace points.
         options.disabled =
             method_trace::is_exact().then_some(Pass::INTRINSICS).into_iter().collect();
+        let mut quick = options.clone();
+        quick.quick = true;
+        let options = [options, quick];
         let mut worker = Worker::new(&options, &target, cache);
         loop {
             EXECUTION.jit.queue.wait();

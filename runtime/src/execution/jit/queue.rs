@@ -61,8 +61,8 @@ impl Queue {
         self.has_grown.notify_one();
     }
 
-    pub(super) fn is_empty(&self) -> bool {
-        self.requests.lock().unwrap().is_empty()
+    pub(super) fn len(&self) -> usize {
+        self.requests.lock().unwrap().len()
     }
 
     /// Waits until there is a request.

@@ -7,6 +7,7 @@ use std::sync::{LazyLock, Mutex};
 use std::time::Duration;
 
 use oatmill_compiler::printable;
+use oatmill_oat::Tier;
 use oatmill_timings::Timings;
 
 use super::queue::Subject;
@@ -47,9 +48,16 @@ pub(super) fn log(message: impl Display) {
     }
 }
 
-pub(super) fn compiled(subject: Subject, bytecode_size: u32, code: Range<u32>, time: Duration) {
+pub(super) fn compiled(
+    subject: Subject,
+    tier: Tier,
+    bytecode_size: u32,
+    code: Range<u32>,
+    time: Duration,
+) {
     let (size, milliseconds) = (code.len(), time.as_secs_f64() * 1e3);
-    log(format_args!("{subject}: {size} bytes at {:#x}, {milliseconds:.2} ms", code.start));
+    let tier = if tier == Tier::Baseline { " in baseline code" } else { "" };
+    log(format_args!("{subject}{tier}: {size} bytes at {:#x}, {milliseconds:.2} ms", code.start));
     let totals = &mut *EXECUTION.jit.report.totals.lock().unwrap();
     *(if subject.header.is_some() { &mut totals.loops } else { &mut totals.methods }) += 1;
     totals.bytecode_bytes += u64::from(bytecode_size);

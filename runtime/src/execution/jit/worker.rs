@@ -1,29 +1,35 @@
 //! One request's way from bytecode to the code cache.
 
+use std::sync::atomic::Ordering;
 use std::time::Instant;
 
-use oatmill_compiler::jit::{Compiler, LoopEntry, enter_at_loop};
+use oatmill_compiler::jit::{Compiler, LoopEntry, enter_at_loop, make_counted};
 use oatmill_compiler::{Blame, Options, Problem, Target};
 use oatmill_ir::Arena;
-use oatmill_oat::Blob;
+use oatmill_oat::{Blob, Tier};
 use oatmill_timings::Stage;
 
 use super::names::Names;
 use super::queue::Subject;
 use super::window::{Survey, Window};
 use super::{LoopCode, loops, report};
-use crate::classes::Fact;
+use crate::classes::{Body, Fact};
 use crate::execution::EXECUTION;
 use crate::execution::code::{ClassTable, CodeCache, Refusal};
 use crate::execution::interpreter::Observed;
 use crate::execution::{bytecode, interpreter, symbols};
+use crate::ground::config::config;
+
+/// So many requests that wait are a backlog.
+const BACKLOG: usize = 4;
 
 static SURVEY: Stage = Stage::new("Survey");
 static LINK: Stage = Stage::new("Link");
 
 /// What the JIT's thread keeps from method to method.
 pub(super) struct Worker<'o> {
-    compiler: Compiler<'o>,
+    optimizing: Compiler<'o>,
+    baseline: Compiler<'o>,
     arena: Arena,
     cache: CodeCache,
     has_been_full: bool,
@@ -37,9 +43,14 @@ struct Compiled {
 }
 
 impl<'o> Worker<'o> {
-    pub(super) fn new(options: &'o Options, target: &'o Target, cache: CodeCache) -> Self {
+    pub(super) fn new(
+        [optimizing, baseline]: &'o [Options; 2],
+        target: &'o Target,
+        cache: CodeCache,
+    ) -> Self {
         Self {
-            compiler: Compiler::new(options, target),
+            optimizing: Compiler::new(optimizing, target),
+            baseline: Compiler::new(baseline, target),
             arena: Arena::new(),
             cache,
             has_been_full: false,
@@ -52,12 +63,15 @@ impl<'o> Worker<'o> {
         if EXECUTION.jit.queue.has_refused() {
             return EXECUTION.jit.queue.refuse(subject);
         }
-        if method.class().poses_as_base() || !self.compiler.admits(method.reference()) {
+        if method.class().poses_as_base() || !self.optimizing.admits(method.reference()) {
             return;
         }
         self.arena.reset();
+        let tier = tier_for(subject);
+        let compiler =
+            if tier == Tier::Baseline { &mut self.baseline } else { &mut self.optimizing };
         let Compiled { blob, class_table, facts, entry } =
-            match compile(&mut self.compiler, &self.arena, subject) {
+            match compile(compiler, &self.arena, subject, tier) {
                 Ok(compiled) => compiled,
                 Err(problem) if problem.blame() == Blame::Compiler => return report::warn(problem),
                 Err(problem) => return report::log(problem),
@@ -79,11 +93,28 @@ impl<'o> Worker<'o> {
         };
         LINK.add_work(installed.code().len() as u64);
         symbols::note_method(method, header.is_some(), installed.code());
-        report::compiled(subject, bytecode_size, installed.code(), start.elapsed());
+        report::compiled(subject, tier, bytecode_size, installed.code(), start.elapsed());
         match header.zip(entry) {
             Some((header, entry)) => loops::publish(method, header, LoopCode { entry, installed }),
-            None => installed.enter_service(),
+            None => {
+                installed.enter_service();
+                if tier == Tier::Baseline {
+                    // Its counter is to ask again.
+                    method.jit_requests().store(0, Ordering::Release);
+                }
+            }
         }
+    }
+}
+
+/// Behind a backlog, a method would be interpreted for longer than it would take to run in baseline
+/// code. Most such methods never get hot enough to be worth more.
+fn tier_for(Subject { method, header }: Subject) -> Tier {
+    let is_interpreted = header.is_none() && matches!(method.body(), Body::Bytecode);
+    let is_asked_for = config().jit.is_some_and(|jit| jit.starts_with_baseline);
+    match is_interpreted && (is_asked_for || EXECUTION.jit.queue.len() >= BACKLOG) {
+        true => Tier::Baseline,
+        false => Tier::Optimized,
     }
 }
 
@@ -91,12 +122,16 @@ fn compile(
     compiler: &mut Compiler<'_>,
     arena: &Arena,
     Subject { method, header }: Subject,
+    tier: Tier,
 ) -> Result<Compiled, Problem> {
     let size = method.declared().code().ok().flatten().map_or(0, |code| code.bytes().len() as u32);
     let Observed { calls, mut branches } = interpreter::observed(method).unwrap_or_default();
     let mut entry = None;
     let function = compiler.build(arena, method.reference(), || {
         bytecode::build(arena, method).map(|mut function| {
+            if tier == Tier::Baseline {
+                make_counted(&mut function);
+            }
             entry = header.map(|header| enter_at_loop(&mut function, header, &mut branches));
             function
         })
