@@ -221,8 +221,8 @@ pub(crate) unsafe fn map_over(
 }
 
 /// Maps zeros that can be run over a range that must still be free, and returns a second view of
-/// them that can be written.
-pub(crate) fn map_twice(range: Range<u32>) -> io::Result<&'static mut [u8]> {
+/// them that can be written, and whether the processor is an emulator.
+pub(crate) fn map_twice(range: Range<u32>) -> io::Result<(&'static mut [u8], bool)> {
     reserve(range.clone())?;
     let (start, size) = (Address(range.start).pointer::<libc::c_void>(), range.len());
     let map = |flags, descriptor| {
@@ -233,12 +233,13 @@ pub(crate) fn map_twice(range: Range<u32>) -> io::Result<&'static mut [u8]> {
         if mapped == libc::MAP_FAILED { Err(io::Error::last_os_error()) } else { Ok(mapped) }
     };
     // perf names code only in anonymous memory, which an `mremap` of no bytes maps a second time.
+    // An emulator refuses that.
     let mut writable = map(libc::MAP_ANONYMOUS | libc::MAP_NORESERVE, -1)?;
     // SAFETY: as above, and the first view is not used once it is unmapped.
     unsafe {
         let flags = libc::MREMAP_MAYMOVE | libc::MREMAP_FIXED;
-        if libc::mremap(writable, 0, size, flags, start) != start {
-            // An emulator refuses that.
+        let is_emulated = libc::mremap(writable, 0, size, flags, start) != start;
+        if is_emulated {
             libc::munmap(writable, size);
             let file = memfd_create("oatmill-jit", MemfdFlags::CLOEXEC)?;
             ftruncate(&file, size as u64)?;
@@ -246,7 +247,7 @@ pub(crate) fn map_twice(range: Range<u32>) -> io::Result<&'static mut [u8]> {
             writable = map(0, file.as_raw_fd())?;
         }
         match libc::mprotect(start, size, libc::PROT_READ | libc::PROT_EXEC) {
-            0 => Ok(std::slice::from_raw_parts_mut(writable.cast(), size)),
+            0 => Ok((std::slice::from_raw_parts_mut(writable.cast(), size), is_emulated)),
             _ => Err(io::Error::last_os_error()),
         }
     }

@@ -22,6 +22,7 @@ use crate::execution::prelude::*;
 use crate::execution::{jit, symbols};
 use crate::ground::FreeList;
 use crate::ground::config::config;
+use crate::ground::console::give_up;
 use crate::ground::state;
 use crate::memory::{self, heap};
 
@@ -32,8 +33,13 @@ const CODE_ALIGNMENT: u32 = 16;
 const LEAST_STEP_SHARE: u32 = 16;
 
 state! {
-    space: Mutex<Space> =
-        Mutex::new(Space { code: FreeList::new(), slots: FreeList::new(), size: 0, allowance: 0 }),
+    space: Mutex<Space> = Mutex::new(Space {
+        code: FreeList::new(),
+        slots: FreeList::new(),
+        size: 0,
+        allowance: 0,
+        is_emulated: false,
+    }),
     contents: RwLock<Contents> =
         RwLock::new(Contents { by_code: BTreeMap::new(), by_slots: BTreeMap::new() }),
     sweeps: AtomicU64 = AtomicU64::new(0),
@@ -46,6 +52,7 @@ struct Space {
     size: u32,
     /// How much more code may come before a sweep is asked for.
     allowance: u32,
+    is_emulated: bool,
 }
 
 /// What one method has taken of it.
@@ -135,9 +142,9 @@ impl CodeCache {
     /// There is one to a process. Its size is at most that of its range.
     pub(crate) fn new(size: u64) -> io::Result<Self> {
         memory::reserve(memory::JIT_SLOTS)?;
-        let writable = memory::map_twice(memory::JIT_CODE)?;
+        let (writable, is_emulated) = memory::map_twice(memory::JIT_CODE)?;
         let mut space = EXECUTION.code.cache.space.lock().unwrap();
-        space.size = size as u32;
+        (space.size, space.is_emulated) = (size as u32, is_emulated);
         space.give(Room {
             code: memory::JIT_CODE.start..memory::JIT_CODE.start + size as u32,
             slots: memory::JIT_SLOTS,
@@ -238,6 +245,16 @@ pub(crate) fn withdraw_dying() {
     all.filter(|code| code.groups().any(Group::is_dying)).for_each(|code| _ = code.close());
 }
 
+/// qemu does not see a write through the other view, and would run its translation of the code that
+/// was there before. It drops those of a page that becomes writable. The world is stopped.
+fn forget_translations() {
+    for protection in [libc::PROT_READ | libc::PROT_WRITE, libc::PROT_READ | libc::PROT_EXEC] {
+        if let Err(error) = super::image::protect(memory::JIT_CODE, protection) {
+            give_up(format_args!("the code cache cannot be used again: {error}"));
+        }
+    }
+}
+
 /// Frees the code that has been withdrawn, unless its entry is among `running`. Says whether there
 /// was any.
 ///
@@ -261,6 +278,9 @@ pub(crate) unsafe fn sweep(running: &FxHashSet<CodeAddress>) -> bool {
         }
         // SAFETY: it is from `install`, and the caller vouches for the rest.
         drop(unsafe { Box::from_raw(std::ptr::from_ref(installed).cast_mut()) });
+    }
+    if space.is_emulated && !freed.is_empty() {
+        forget_translations();
     }
     space.renew_allowance();
     EXECUTION.code.cache.sweeps.fetch_add(1, Ordering::Relaxed);

@@ -345,7 +345,7 @@ unsafe fn copy_code(start: Address, code: &[u8]) -> io::Result<()> {
     protect(start.0..start.0 + code.len() as u32, CODE_PROTECTION)
 }
 
-fn protect(code: Range<u32>, protection: i32) -> io::Result<()> {
+pub(super) fn protect(code: Range<u32>, protection: i32) -> io::Result<()> {
     // SAFETY: nothing else is in those pages, and no thread is running them.
     match unsafe { libc::mprotect(Address(code.start).pointer(), code.len(), protection) } {
         0 => Ok(()),
