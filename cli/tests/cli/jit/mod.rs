@@ -52,9 +52,16 @@ fn hot_methods_and_a_long_loop_are_compiled_and_cold_ones_are_not() {
 
 #[test]
 fn baseline_code_that_stays_hot_is_optimised() {
-    let run = run("-verbose:jit -Xjitbaseline -Xjitthreshold:100", "");
-    let tiers = compiled(&run).into_iter().filter_map(|subject| subject.strip_prefix(OFTEN));
-    assert_eq!(Vec::from_iter(tiers), [" in baseline code", ""]);
+    let sandbox = Sandbox::new();
+    // The loop is in stored code, so no other method takes the lambda in.
+    sandbox
+        .program("squares", "java.util.stream.IntStream.range(0, 1000).map(it -> it * it).sum()");
+    let options = "--no-oat -Xbatch -verbose:jit -Xjitbaseline -Xjitthreshold:100";
+    let run = sandbox.launch(&format!("{options} -cp squares Main"), 0);
+    assert_eq!(run.stdout.trim_end(), "332833500");
+    let tiers =
+        run.stderr.lines().filter_map(|line| line.split_once("applyAsInt(I)I")?.1.split_once(':'));
+    assert_eq!(Vec::from_iter(tiers.map(|it| it.0)), [" in baseline code", ""]);
 }
 
 #[test]
