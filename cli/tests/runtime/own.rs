@@ -40,8 +40,8 @@ pub(crate) fn trials(arguments: &Arguments, folder: &Path) -> io::Result<Vec<Tri
             continue;
         }
         let first = trials.len();
-        let ways = |&form| rotation.next().into_iter().map(move |way| (form, way));
-        for (form, way) in program.forms().iter().flat_map(ways).filter(|&it| program.takes(it)) {
+        let ways = |&form: &Form| rotation.next(form.name).into_iter().map(move |way| (form, way));
+        for (form, way) in program.forms().iter().flat_map(ways).filter(|it| program.takes(it.1)) {
             let (run, program) = (format!("{}-{}", form.name, way.name()), program.clone());
             let name = format!("{}/{run}", program.name);
             trials.push(Trial::test(name, move || program.run(form, way, &run)));
@@ -123,8 +123,8 @@ impl Program {
         }
     }
 
-    fn takes(&self, (form, way): (Form, Way)) -> bool {
-        (self.ways.is_empty() || self.ways.contains(&way.name())) && way.suits(form.name)
+    fn takes(&self, way: Way) -> bool {
+        self.ways.is_empty() || self.ways.contains(&way.name())
     }
 
     /// An argument for `Prepare.java`.

@@ -12,7 +12,7 @@ use crate::subject::{cache, fell_back, oatmill, program, subcommand};
 
 const STRESS: &str = "-Xgc-stress:8";
 const DEOPT: &str = "-Xdeopt-stress:50";
-/// If this is set, each program is run without each pass in turn, and not only without one.
+/// If this is set, each program is run in every way, and does not take turns in some.
 const EVERY_PASS: &str = "OATMILL_EVERY_PASS";
 
 #[derive(Clone, Copy)]
@@ -27,19 +27,14 @@ pub(crate) enum Way {
     Without(Pass),
 }
 
-const ALWAYS: [Way; 11] = [
+const ALWAYS: [Way; 9] = [
     Way::Flags("compiled", &["--aot"]),
     Way::Flags("interpreted", &["-Xint"]),
     Way::Flags("stress", &["--aot", STRESS]),
     Way::Quick,
-    Way::Learned,
     Way::Flags("jit", &["--no-oat"]),
     // Most of the program is interpreted and java.base is compiled, so all kinds of frame are scanned.
     Way::Flags("mixed-stress", &["--no-oat", STRESS]),
-    Way::Flags(
-        "tiered-stress",
-        &["--no-oat", "-Xbatch", "-Xjitbaseline", "-Xjitthreshold:4", STRESS, DEOPT],
-    ),
     Way::Flags("eager", &["--no-oat", "-Xjitthreshold:0", "--verify-ir"]),
     Way::Flags("eager-stress", &["--no-oat", "-Xjitthreshold:0", STRESS, DEOPT]),
     // So short a profile is often wrong, and nearly every loop is entered as it runs.
@@ -49,20 +44,38 @@ const ALWAYS: [Way; 11] = [
     ),
 ];
 
+/// The ways in which baseline code counts. Programs take turns in them.
+const COUNTING: [Way; 2] = [
+    Way::Learned,
+    Way::Flags(
+        "tiered-stress",
+        &["--no-oat", "-Xbatch", "-Xjitbaseline", "-Xjitthreshold:4", STRESS, DEOPT],
+    ),
+];
+
 /// Deals out the optional passes to programs, one each.
 #[derive(Default)]
 pub(crate) struct Rotation {
     dealt: usize,
+    counted: usize,
 }
 
 impl Rotation {
-    /// The ways for the next program.
-    pub(crate) fn next(&mut self) -> Vec<Way> {
+    /// The ways for the next program, in this form of bytecode.
+    pub(crate) fn next(&mut self, form: &str) -> Vec<Way> {
         let turn = self.dealt % optional_passes().count();
         self.dealt += 1;
         let is_all = env::var_os(EVERY_PASS).is_some();
         let passes = optional_passes().enumerate().filter(|&(index, _)| is_all || index == turn);
-        ALWAYS.into_iter().chain(passes.map(|(_, pass)| Way::Without(pass))).collect()
+        // DEX is not learned, and counts no differently.
+        self.counted += usize::from(form == "class");
+        let has_turn = |index: &usize| is_all || *index == self.counted % COUNTING.len();
+        let counting = (0..COUNTING.len()).filter(|_| form == "class").filter(has_turn);
+        ALWAYS
+            .into_iter()
+            .chain(counting.map(|index| COUNTING[index]))
+            .chain(passes.map(|(_, pass)| Way::Without(pass)))
+            .collect()
     }
 
     pub(crate) fn finish(self) {
@@ -82,11 +95,6 @@ impl Way {
             Self::Learned => "learned-stress".into(),
             Self::Without(pass) => format!("without-{pass}"),
         }
-    }
-
-    /// Whether it is a way for this form of bytecode. DEX is not learned, and counts no differently.
-    pub(crate) fn suits(self, form: &str) -> bool {
-        form == "class" || !matches!(self, Self::Learned | Self::Flags("tiered-stress", _))
     }
 
     /// `oatmill run` for a program that has this class path and works in `folder`. Any file that it

@@ -29,7 +29,9 @@ pub(super) fn remove(function: &mut Function<'_>) {
     let mut removed = 0;
     for inst in shared::instructions(function) {
         let instruction = &mut function[inst];
-        if instruction.result.is_none_or(|result| needed.marks[result]) {
+        // A checkpoint is left only if `Inline` has not run, and keeps none of its arguments.
+        let is_checkpoint = matches!(instruction.op, Op::Checkpoint(_));
+        if !is_checkpoint && instruction.result.is_none_or(|result| needed.marks[result]) {
             continue;
         }
         match instruction.op {
