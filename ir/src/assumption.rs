@@ -23,14 +23,14 @@ pub struct FrameState<'a>(pub &'a [StateItem<'a>]);
 
 /// One item of a [`FrameState`]. Instructions and registers are numbered as the front end built them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum StateItem<'a> {
+pub enum StateItem<'a, S = Source> {
     /// Starts a frame that is about to run this instruction or, unless it is the innermost, is in
     /// the midst of this call.
     At(u32),
     /// Starts a frame that has just run this instruction.
     After(u32),
     /// One of the frame's live registers.
-    Register(u32, Source),
+    Register(u32, S),
     /// Starts an object that was never allocated.
     Object {
         /// That of an array is its own.
@@ -42,11 +42,11 @@ pub enum StateItem<'a> {
         locks: u8,
     },
     /// One of the object's fields by its offset, or of its elements by its index.
-    Slot(u32, Storage, Source),
+    Slot(u32, Storage, S),
 }
 
 /// What a register or a slot holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Source {
     /// The instruction's next argument.
     Argument,
@@ -54,7 +54,18 @@ pub enum Source {
     Object(u32),
 }
 
-impl StateItem<'_> {
+impl<'a> StateItem<'a> {
+    /// The same with another account of what it holds.
+    pub fn map<S>(self, change: impl FnOnce(Source) -> S) -> StateItem<'a, S> {
+        match self {
+            Self::At(inst) => StateItem::At(inst),
+            Self::After(inst) => StateItem::After(inst),
+            Self::Register(register, source) => StateItem::Register(register, change(source)),
+            Self::Object { class, length, locks } => StateItem::Object { class, length, locks },
+            Self::Slot(key, storage, source) => StateItem::Slot(key, storage, change(source)),
+        }
+    }
+
     /// What it holds, if it is a register or a slot.
     pub fn source_mut(&mut self) -> Option<&mut Source> {
         match self {
@@ -66,18 +77,6 @@ impl StateItem<'_> {
     /// Whether one of the instruction's arguments goes to it.
     pub fn takes_argument(mut self) -> bool {
         self.source_mut().is_some_and(|source| *source == Source::Argument)
-    }
-}
-
-impl<'a> FrameState<'a> {
-    /// The bytes that compiled code hands to the runtime.
-    pub fn pack(self) -> Vec<u8> {
-        postcard::to_allocvec(self.0).expect("a slice has a length")
-    }
-
-    /// The inverse of [`Self::pack`].
-    pub fn unpack(bytes: &'a [u8]) -> Option<Vec<StateItem<'a>>> {
-        postcard::from_bytes(bytes).ok()
     }
 }
 

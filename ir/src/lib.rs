@@ -17,6 +17,7 @@ mod function;
 mod intrinsic;
 mod op;
 mod operand;
+mod packed_states;
 mod position;
 mod profile;
 mod program;
@@ -36,6 +37,7 @@ pub use op::{Effects, Op, Opcode};
 pub use operand::{
     ArrayData, Barrier, Bias, BinaryOp, Class, Constant, Field, Guess, Method, Nullness, Readiness,
 };
+pub use packed_states::{Location, PackedStates};
 pub use position::{Inlined, LineStart, Position};
 pub use profile::{BranchCounts, Receivers};
 pub use program::{Callee, Implementation, Neighbours, Program, Type};

@@ -22,6 +22,17 @@ impl Constant {
         [Self::Int(0), Self::Long(0), Self::Float(0), Self::Double(0), Self::Null][kind as usize]
     }
 
+    /// Its bits, extended by their sign.
+    pub fn bits(self) -> i64 {
+        match self {
+            Self::Int(number) => number.into(),
+            Self::Long(number) => number,
+            Self::Float(bits) => bits.cast_signed().into(),
+            Self::Double(bits) => bits.cast_signed(),
+            Self::Null => 0,
+        }
+    }
+
     /// Its kind.
     pub fn kind(self) -> Kind {
         match self {

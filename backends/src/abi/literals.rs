@@ -1,7 +1,7 @@
 //! Data that follows a method's code. Most of it is the tables that code which runs once builds.
 
 use oatmill_ir::{
-    Arena, ArenaVec, ArrayData, Block, FrameState, Function, Instruction, Op, Terminator, Value,
+    Arena, ArenaVec, ArrayData, Block, Function, Instruction, Op, PackedStates, Terminator, Value,
 };
 use oatmill_model::{Helper, Mutf8, Storage};
 use oatmill_oat::{RelocationTarget, StringPool};
@@ -81,9 +81,9 @@ impl<'a> Literals<'a> {
         HelperCall { helper: Helper::FillArray, args: self.arena.alloc(args) }
     }
 
-    /// The address and the length of a packed frame state.
-    pub(crate) fn frame_state<V>(&mut self, state: FrameState<'_>) -> [Argument<'a, V>; 2] {
-        let bytes = &*self.arena.alloc_slice_copy(&state.pack());
+    /// The address and the length of the method's frame states.
+    pub(crate) fn frame_states<V>(&mut self, states: &PackedStates<'_>) -> [Argument<'a, V>; 2] {
+        let bytes = &*self.arena.alloc_slice_copy(states.bytes());
         self.all.push(ArrayData { element: Storage::Byte, bytes });
         [address(self.all.len() - 1), Argument::Int(bytes.len() as i32)]
     }

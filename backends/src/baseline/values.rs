@@ -21,14 +21,7 @@ pub(crate) struct Word {
 
 impl Word {
     pub(super) fn constant(constant: Constant) -> Self {
-        let bits = match constant {
-            Constant::Int(number) => number.into(),
-            Constant::Long(number) => number,
-            Constant::Float(bits) => bits.cast_signed().into(),
-            Constant::Double(bits) => bits.cast_signed(),
-            Constant::Null => 0,
-        };
-        Self { kind: constant.kind(), operand: Operand::Immediate(bits) }
+        Self { kind: constant.kind(), operand: Operand::Immediate(constant.bits()) }
     }
 }
 

@@ -196,9 +196,9 @@ helpers! {
     /// `ArraysSupport.vectorizedHashCode`.
     Leaf HashRange(REF, INT, INT, INT, INT) -> INT;
 
-    /// Has the interpreter finish the calling frame, and returns what its method does. It takes a
-    /// packed frame state, its length, and a 64-bit word for each of its arguments.
-    Ordinary Deoptimize(DATA, INT, DATA);
+    /// Has the interpreter finish the calling frame, and returns what its method does. It takes the
+    /// index of a frame state, the method's packed states, their length, and the state's 64-bit words.
+    Ordinary Deoptimize(INT, DATA, INT, DATA);
     /// Answers 0 now and then, for code that is to deoptimise for no reason.
     Leaf Chance() -> INT;
     /// Tells that the calling method's counter has come round at its entry. It is no safepoint.

@@ -1,17 +1,34 @@
 //! The test of a fact, and the way to the interpreter if it fails.
+//!
+//! That way is hardly ever taken, so it is made to be small. It stores only the values that the
+//! frame has nowhere else, and then joins the others that have the same frames.
 
-use cranelift_codegen::ir::{self as clif, InstBuilder};
-use oatmill_ir::{Assumption, Constant, FactTest, Value};
+use std::collections::BTreeMap;
+
+use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder};
+use oatmill_ir::{Assumption, Constant, FactTest, Location, PackedStates, Source, Value};
 use oatmill_model::{Helper, Kind, Slot, Storage};
 
-use super::Lowering;
 use super::calls::Given;
 use super::control::Test;
+use super::origins::Origin;
+use super::{Context, Lowering};
+use crate::Part;
 use crate::abi::{Argument, HelperCall, Sequences};
 use crate::emitter::{Place, WORD, clif_type};
 
-/// Each argument of a frame state is passed in a word of this size.
+/// Each stored argument of a frame state has a word of this size.
 const WORD_SIZE: u32 = size_of::<u64>() as u32;
+
+/// What the failed tests of one function share.
+#[derive(Default)]
+pub(super) struct Exits<'a> {
+    states: PackedStates<'a>,
+    words: Option<clif::StackSlot>,
+    /// A block that takes a state's index and calls the runtime, which learns from the call's site
+    /// whose frames they are. So each inlined call has its own, by the position of its start.
+    calls: BTreeMap<u32, (clif::Block, Origin)>,
+}
 
 impl<'a> Lowering<'_, 'a> {
     pub(super) fn assume(&mut self, &Assumption { fact, state }: &Assumption<'a>, args: &[Value]) {
@@ -29,46 +46,69 @@ impl<'a> Lowering<'_, 'a> {
         self.branch(Test::zero(holds), exit.into(), next.into());
 
         self.emit.switch_to(exit);
-        let area = self.state_area(args.len());
-        let words = self.emit.ins().stack_addr(WORD, area, 0);
-        for (&arg, index) in args.iter().zip(0..) {
-            let value = self.values.peek(&mut self.emit, arg);
-            let storage = self.function.kind(arg).into();
-            self.emit.store(storage, value, Place::at(words, index * WORD_SIZE));
-        }
-        let [state, length] = self.literals.frame_state(state);
-        let words = Argument::Value(Given::Value(words));
-        let args = self.function.arena.alloc([state, length, words]);
-        let kind = self.function.method.ty.result().map(|result| result.kind());
-        let result = self.call_helper_for(HelperCall { helper: Helper::Deoptimize, args }, kind);
-        let way_out = self.way_out(kind);
-        self.emit.ins().jump(way_out, result.map(clif::BlockArg::Value).as_slice());
+        let (mut args, mut stored) = (args.iter(), 0);
+        let mut locate = |source| match source {
+            Source::Object(index) => Location::Object(index),
+            Source::Argument => self.locate(*args.next().expect("one for each"), &mut stored),
+        };
+        let items = state.0.iter().map(|item| item.map(&mut locate)).collect();
+        let index = self.exits.states.push(items);
+        let (index, call) = (self.emit.constant(Constant::Int(index as i32)), self.exit_call());
+        self.emit.ins().jump(call, &[BlockArg::Value(index)]);
         self.emit.switch_to(next);
     }
 
-    /// The one block from which every frame that has been deoptimised returns. An epilogue for each
-    /// would be a third of its code.
-    fn way_out(&mut self, kind: Option<Kind>) -> clif::Block {
-        *self.way_out.get_or_insert_with(|| {
-            let (current, block) = (self.emit.current_block(), self.emit.add_block(true));
-            let result =
-                kind.map(|kind| self.emit.dfg().append_block_param(block, clif_type(kind)));
-            self.emit.switch_to(block);
-            self.emit.ins().return_(result.as_slice());
-            self.emit.switch_to(current);
-            block
+    /// Stores a value after those so far, unless the runtime can find it as it is.
+    fn locate(&mut self, value: Value, stored: &mut u32) -> Location {
+        self.values.lasting_location(value).unwrap_or_else(|| {
+            *stored += 1;
+            let place = Place::at(self.words(*stored), (*stored - 1) * WORD_SIZE);
+            let lowered = self.values.get(&mut self.emit, value);
+            self.emit.store(self.function.kind(value).into(), lowered, place);
+            Location::Word
         })
     }
 
-    /// The one stack slot that all of the function's states share, with room for so many words.
-    fn state_area(&mut self, words: usize) -> clif::StackSlot {
+    /// The address of the one stack slot that all states share, with room for so many words.
+    fn words(&mut self, count: u32) -> clif::Value {
         let function = &mut *self.emit.cursor.func;
-        let area = *self.state_area.get_or_insert_with(|| {
+        let slot = *self.exits.words.get_or_insert_with(|| {
             let (kind, alignment) = (clif::StackSlotKind::ExplicitSlot, WORD_SIZE.trailing_zeros());
             function.create_sized_stack_slot(clif::StackSlotData::new(kind, 0, alignment as u8))
         });
-        let size = &mut function.sized_stack_slots[area].size;
-        *size = (*size).max(words as u32 * WORD_SIZE);
-        area
+        let size = &mut function.sized_stack_slots[slot].size;
+        *size = (*size).max(count * WORD_SIZE);
+        self.emit.ins().stack_addr(WORD, slot, 0)
+    }
+
+    fn exit_call(&mut self) -> clif::Block {
+        let origin = self.at.origin;
+        let start = origin.position.0 - self.function.locate(origin.position).1;
+        let make = || (self.emit.add_block(true), origin);
+        self.exits.calls.entry(start).or_insert_with(make).0
+    }
+
+    /// Emits the calls of the runtime, and the one block from which they all return.
+    pub(super) fn emit_exits(&mut self) {
+        if self.exits.calls.is_empty() {
+            return;
+        }
+        let [states, length] = self.literals.frame_states(&self.exits.states);
+        let kind = self.function.method.ty.result().map(|result| result.kind());
+        self.at = Context { is_cold: true, ..Context::default() };
+        let (way_out, result) = self.add_join_for(kind);
+        for (block, origin) in std::mem::take(&mut self.exits.calls).into_values() {
+            self.at.origin = origin;
+            origin.inst.into_iter().for_each(|inst| self.note_part(Part::Inst(inst)));
+            self.emit.switch_to(block);
+            let index = self.emit.dfg().append_block_param(block, clif_type(Kind::Int));
+            let [index, words] = [index, self.words(0)].map(|it| Argument::Value(Given::Value(it)));
+            let args = self.function.arena.alloc([index, states, length, words]);
+            let result =
+                self.call_helper_for(HelperCall { helper: Helper::Deoptimize, args }, kind);
+            self.emit.ins().jump(way_out, result.map(BlockArg::Value).as_slice());
+        }
+        self.emit.switch_to(way_out);
+        self.emit.ins().return_(result.as_slice());
     }
 }

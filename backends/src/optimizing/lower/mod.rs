@@ -29,6 +29,7 @@ use oatmill_ir::{
 use oatmill_model::Kind;
 use oatmill_oat::RelocationTarget;
 
+use self::assumptions::Exits;
 use self::launchpads::Launchpad;
 use self::loops::LoopFacts;
 use self::origins::{Origin, Origins};
@@ -88,8 +89,7 @@ pub(crate) fn lower<'a>(
         origins: Origins::new(function.arena),
         literals: Literals::new(function.arena),
         launchpads: ArenaVec::new_in(function.arena),
-        state_area: None,
-        way_out: None,
+        exits: Exits::default(),
         calls_java: false,
         uses: runs_once.then(|| count_uses(function)),
         at: Context::default(),
@@ -102,6 +102,7 @@ pub(crate) fn lower<'a>(
         LAUNCHPADS.add_work(lowering.launchpads.len() as u64);
         lowering.emit_launchpads();
     }
+    lowering.emit_exits();
 
     let Lowering { emit, values, origins, literals, calls_java, .. } = lowering;
     let is_quick = is_quick || runs_once && !loops.has_cycle() || loops.count > MAX_LOOPS;
@@ -133,9 +134,7 @@ struct Lowering<'l, 'a> {
     origins: Origins<'a>,
     literals: Literals<'a>,
     launchpads: ArenaVec<'a, Launchpad<'a>>,
-    /// Where the arguments of frame states go, once one has been lowered.
-    state_area: Option<clif::StackSlot>,
-    way_out: Option<clif::Block>,
+    exits: Exits<'a>,
     calls_java: bool,
     /// How often each value is used, in code that runs once.
     uses: Option<Table<'a, Value, u32>>,

@@ -4,7 +4,7 @@
 //! root has a *copy* in a register only from its definition or last load until the next safepoint.
 
 use cranelift_codegen::ir::{self as clif, InstBuilder};
-use oatmill_ir::{Arena, ArenaVec, Block, Constant, Function, Table, Value};
+use oatmill_ir::{Arena, ArenaVec, Block, Constant, Function, Location, Table, Value};
 use oatmill_model::Storage;
 
 use crate::abi::{ROOT_SIZE, Sequences};
@@ -100,12 +100,10 @@ impl<'l, 'a> Values<'l, 'a> {
         }
     }
 
-    /// Like [`Self::get`], in a block that never leads on.
-    pub(super) fn peek(&mut self, emit: &mut Emitter<'_, 'a>, value: Value) -> clif::Value {
-        let before = self.whereabouts[value];
-        let lowered = self.get(emit, value);
-        self.whereabouts[value] = before;
-        lowered
+    /// Where the runtime can find a live value with no help from the code, if it can.
+    pub(super) fn lasting_location(&self, value: Value) -> Option<Location> {
+        let constant = self.constant(value).map(|constant| Location::Constant(constant.bits()));
+        constant.or_else(|| self.roots.index(value).map(Location::Root))
     }
 
     /// Forgets every copy, since its object may have moved.

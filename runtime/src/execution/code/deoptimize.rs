@@ -6,7 +6,7 @@
 
 use std::sync::atomic::Ordering;
 
-use oatmill_ir::{FrameState, Source, StateItem};
+use oatmill_ir::{Location, PackedStates, StateItem};
 use oatmill_model::Convention;
 use oatmill_oat::{Home, Resumption, Resumptions};
 
@@ -27,17 +27,22 @@ use crate::threads;
 #[cold]
 pub(super) fn at_failed_test(thread: &Thread, registers: &mut Registers) -> Exit {
     let stop = registers.stop();
-    let [state, length, words] = [0, 1, 2].map(|it| registers.integer(Convention::Ordinary, it));
-    // SAFETY: compiled code passes where its state lies.
-    let state = unsafe { Address(state as u32).read_slice(length as u32) };
-    let items = FrameState::unpack(&state).expect("the compiler has packed it");
+    let [index, states, length, words] =
+        [0, 1, 2, 3].map(|it| registers.integer(Convention::Ordinary, it));
+    // SAFETY: compiled code passes where its states lie.
+    let states = unsafe { Address(states as u32).read_slice(length as u32) };
+    let items = PackedStates::unpack(&states, index as u32).expect("the compiler has packed it");
     let words = std::ptr::with_exposed_provenance::<u64>(words as usize);
-    // SAFETY: the frame has a word there for each of the state's arguments.
-    let args = (0..).map(|index| unsafe { words.add(index).read() });
+    // SAFETY: the frame has a word there for each that the state has.
+    let words = (0..).map(|index| unsafe { words.add(index).read() });
     let site = FoundSite::of(stop);
+    let roots = stop.frame_pointer - u64::from(site.shape.size - site.shape.roots_offset);
+    let roots = std::ptr::with_exposed_provenance::<u32>(roots as usize);
+    // SAFETY: the state names only roots that the frame has.
+    let root = |index: u32| unsafe { roots.add(index as usize).read() };
     site.withdraw_stored_entry();
     let outcome = without_frame(thread, stop, |thread| {
-        let frames = thread.scope(|thread| rebuild(thread, &site, &items, args))?;
+        let frames = thread.scope(|thread| rebuild(thread, &site, &items, words, root))?;
         match site.unit() {
             Unit::Jit(code) if code.is_for_loop() => Ok(jit::hand_back(thread, frames)),
             // SAFETY: `rebuild` has taken the words last.
@@ -104,17 +109,20 @@ struct Blueprint<'a> {
 fn rebuild(
     thread: &Thread,
     site: &FoundSite,
-    items: &[StateItem<'_>],
-    mut args: impl Iterator<Item = u64>,
+    items: &[StateItem<'_, Location>],
+    mut words: impl Iterator<Item = u64>,
+    root: impl Fn(u32) -> u32,
 ) -> Result<Vec<Suspended<u64>>> {
     // Nothing may move until every argument has a handle.
-    let mut content = |source, kind| match source {
-        Source::Argument => {
-            let word = args.next().expect("there is no end to them");
-            // SAFETY: the state gives the kind of each word.
-            Content::Value(unsafe { Value::from_word(thread, Some(kind), word) })
-        }
-        Source::Object(index) => Content::Object(index),
+    let mut content = |location, kind| {
+        let word = match location {
+            Location::Word => words.next().expect("there is no end to them"),
+            Location::Root(index) => root(index).into(),
+            Location::Constant(bits) => bits.cast_unsigned(),
+            Location::Object(index) => return Content::Object(index),
+        };
+        // SAFETY: the state gives the kind of each word.
+        Content::Value(unsafe { Value::from_word(thread, Some(kind), word) })
     };
     let mut methods = site.java_frames().into_vec();
     let (mut frames, mut blueprints) = (Vec::new(), Vec::new());
@@ -129,17 +137,17 @@ fn rebuild(
                 };
                 frames.push(Suspended::new(thread, method, point)?);
             }
-            StateItem::Register(register, source) => {
+            StateItem::Register(register, location) => {
                 let frame = frames.last_mut().expect("a frame has begun");
                 let kind = frame.kind(register).expect("it is the front end's");
-                frame.set(register, content(source, kind));
+                frame.set(register, content(location, kind));
             }
             StateItem::Object { class, length, locks } => {
                 blueprints.push(Blueprint { class, length, locks, slots: Vec::new() });
             }
-            StateItem::Slot(key, storage, source) => {
+            StateItem::Slot(key, storage, location) => {
                 let slots = &mut blueprints.last_mut().expect("an object has begun").slots;
-                slots.push((key, storage, content(source, storage.kind())));
+                slots.push((key, storage, content(location, storage.kind())));
             }
         }
     }
