@@ -38,7 +38,7 @@ use crate::{Error, Listing, Maker, Part, Target};
 
 /// What one worker keeps from method to method.
 pub(crate) enum Baseline {
-    X86_64(Workshop<X86_64>),
+    X86_64(Box<Workshop<X86_64>>),
     Aarch64(Box<Workshop<Aarch64>>),
 }
 
@@ -65,7 +65,7 @@ impl Baseline {
     /// `None` if the tier does not serve the instruction set.
     pub(crate) fn new(isa: Isa) -> Option<Self> {
         match isa {
-            Isa::X86_64 => Some(Self::X86_64(Workshop::default())),
+            Isa::X86_64 => Some(Self::X86_64(Box::default())),
             Isa::Aarch64 => Some(Self::Aarch64(Box::default())),
             Isa::Riscv64 | Isa::S390x => None,
         }
@@ -103,14 +103,29 @@ impl<A: Assembler> Workshop<A> {
             BASELINE_LAUNCHPADS.add_work(generator.launchpads.len() as u64);
             generator.emit_launchpads();
         }
-        let Generator { values, sites, stencils, relocations, literals, parts, starts, .. } =
-            generator;
+        let Generator {
+            values,
+            mut sites,
+            stencils,
+            mut relocations,
+            literals,
+            mut parts,
+            mut starts,
+            ..
+        } = generator;
         let (outgoing, calls_java, end) =
             (generator.outgoing, generator.calls_java, self.body.offset());
         if sites.has_one_at(end) {
             // A return address must lie within its method.
             self.body.trap();
         }
+        self.body.shorten_jumps();
+        let moved = |offset: &mut u32| *offset = self.body.moved(*offset);
+        sites.offsets().for_each(moved);
+        relocations.iter_mut().for_each(|it| moved(&mut it.offset));
+        traces.iter().for_each(|trace| moved(&mut starts[trace[0]]));
+        parts.iter_mut().flatten().for_each(|(start, _)| moved(start));
+        let [exit, end] = [exit, end].map(|offset| self.body.moved(offset));
         let alignment =
             self.stencils.embed(function.arena, &stencils, optimizer, &mut self.body)?;
 

@@ -36,6 +36,10 @@ impl<'a> Sites<'a> {
         self.all.push((Site { native_pc, kind, bytecode_pc: position.0, handler: None }, stop));
     }
 
+    pub(super) fn offsets(&mut self) -> impl Iterator<Item = &mut u32> {
+        self.all.iter_mut().map(|(site, _)| &mut site.native_pc)
+    }
+
     pub(super) fn has_one_at(&self, offset: u32) -> bool {
         self.all.last().is_some_and(|(site, _)| site.native_pc == offset)
     }

@@ -182,5 +182,6 @@ pub fn helper_entry(helper: Helper) -> u32 {
     offset_of!(ThreadRecord, helpers) as u32 + 8 * helper as u32
 }
 
-/// What code adds to its [counter](crate::Slot::Counter), which so comes round after 8,192 times.
-pub const COUNT_STEP: u32 = 1 << 19;
+/// What code adds to its [counter](crate::Slot::Counter), which so comes round after 65,536 times.
+/// By then it has run for about as long as the JIT will take.
+pub const COUNT_STEP: u32 = 1 << 16;

@@ -1,6 +1,7 @@
 //! The few dozen instructions that baseline code needs of a machine.
 
 mod aarch64;
+mod jumps;
 mod x86_64;
 
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -127,6 +128,12 @@ pub(crate) trait Assembler {
     /// Lets branches whose reach would soon end be lengthened. It must come every few kilobytes,
     /// where the flags hold nothing.
     fn make_room(&mut self) {}
+    /// Gives near jumps a shorter form, if there is one. Nothing that is aligned may have come yet.
+    fn shorten_jumps(&mut self) {}
+    /// Where an offset from before that has gone.
+    fn moved(&self, offset: u32) -> u32 {
+        offset
+    }
     /// Appends code that is never fallen into.
     fn embed(&mut self, label: Label, code: &[u8], alignment: u32);
 

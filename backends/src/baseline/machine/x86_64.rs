@@ -10,10 +10,10 @@ use oatmill_ir::BinaryOp;
 use oatmill_model::{Kind, Storage};
 use oatmill_oat::Form;
 
+use super::jumps::{Jumps, Use};
 use super::{Address, Assembler, Hole, Label, Operand, Register, Roles};
 
 const SCRATCH: u8 = R11;
-const UNBOUND: u32 = u32::MAX;
 /// An address that a hole or a label is to supply.
 const OPEN: Amode<u8> = Amode::RipRelative { target: DeferredTarget::None };
 
@@ -60,9 +60,7 @@ macro_rules! alu {
 #[derive(Default)]
 pub(crate) struct X86_64 {
     code: Vec<u8>,
-    labels: Vec<u32>,
-    /// The end of each 32-bit field to which the distance from there to a label is to be added.
-    fixups: Vec<(u32, Label)>,
+    jumps: Jumps,
 }
 
 impl X86_64 {
@@ -142,14 +140,9 @@ impl X86_64 {
         }
     }
 
-    /// The byte of a two-byte jump to a label that is bound and near.
-    fn short_distance(&self, label: Label) -> Option<i8> {
-        (i64::from(self.labels[label.0 as usize]) - i64::from(self.offset() + 2)).try_into().ok()
-    }
-
     /// Says that the last four bytes lead to `label`.
-    fn refer_to(&mut self, label: Label) {
-        self.fixups.push((self.offset(), label));
+    fn refer_to(&mut self, label: Label, how: Use) {
+        self.jumps.add_use(self.offset(), how, label);
     }
 
     fn hole(&self) -> Hole {
@@ -193,19 +186,20 @@ impl Assembler for X86_64 {
 
     fn start(&mut self) {
         self.code.clear();
-        self.labels.clear();
-        self.fixups.clear();
+        self.jumps.clear();
     }
 
     fn finish(&mut self) -> &[u8] {
-        for (end, label) in self.fixups.drain(..) {
-            let target = self.labels[label.0 as usize];
-            assert!(target != UNBOUND, "{label:?} is not bound");
-            let field = self.code[..end as usize].last_chunk_mut().expect("a field ends there");
-            *field =
-                u32::from_le_bytes(*field).wrapping_add(target).wrapping_sub(end).to_le_bytes();
-        }
+        self.jumps.resolve(&mut self.code);
         &self.code
+    }
+
+    fn shorten_jumps(&mut self) {
+        self.jumps.shorten(&mut self.code);
+    }
+
+    fn moved(&self, offset: u32) -> u32 {
+        self.jumps.moved(offset)
     }
 
     fn offset(&self) -> u32 {
@@ -372,22 +366,16 @@ impl Assembler for X86_64 {
     }
 
     fn label(&mut self) -> Label {
-        self.labels.push(UNBOUND);
-        Label(self.labels.len() as u32 - 1)
+        self.jumps.label()
     }
 
     fn bind(&mut self, label: Label) {
-        self.labels[label.0 as usize] = self.offset();
+        self.jumps.bind(label, self.offset());
     }
 
     fn jump(&mut self, label: Label) {
-        match self.short_distance(label) {
-            Some(distance) => jmp_d8::new(distance).encode(&mut self.code),
-            None => {
-                jmp_d32::new(0).encode(&mut self.code);
-                self.refer_to(label);
-            }
-        }
+        jmp_d32::new(0).encode(&mut self.code);
+        self.refer_to(label, Use::Jump);
     }
 
     fn jump_if(&mut self, condition: IntCC, label: Label) {
@@ -404,18 +392,18 @@ impl Assembler for X86_64 {
             IntCC::UnsignedGreaterThan => ja_d32::new(0).encode(code),
             IntCC::UnsignedGreaterThanOrEqual => jae_d32::new(0).encode(code),
         }
-        self.refer_to(label);
+        self.refer_to(label, Use::Branch);
     }
 
     fn jump_if_unordered(&mut self, label: Label) {
         jp_d32::new(0).encode(&mut self.code);
-        self.refer_to(label);
+        self.refer_to(label, Use::Branch);
     }
 
     fn jump_by_table(&mut self, index: Register, labels: &[Label]) {
         let table = self.label();
         emit!(self, leaq_rm(SCRATCH, OPEN));
-        self.refer_to(table);
+        self.refer_to(table, Use::Field);
         let entry = Address { base: Register(SCRATCH), index: Some(index), offset: 0 };
         let entry = self.mode(entry, Storage::Int);
         emit!(self, movslq_rm(index.number(), entry));
@@ -425,7 +413,7 @@ impl Assembler for X86_64 {
         for (&label, number) in labels.iter().zip(1_u32..) {
             // An entry counts from the start of the table.
             self.code.extend((4 * number).to_le_bytes());
-            self.refer_to(label);
+            self.refer_to(label, Use::Field);
         }
     }
 
@@ -445,7 +433,7 @@ impl Assembler for X86_64 {
 
     fn call_label(&mut self, label: Label) {
         self.call_symbol();
-        self.refer_to(label);
+        self.refer_to(label, Use::Field);
     }
 
     fn push_frame(&mut self) {

@@ -13,10 +13,18 @@ use crate::execution::jit;
 use crate::execution::prelude::*;
 use crate::ground::config::config;
 
-/// What each counter starts with, so that it first comes round at any threshold that was asked for.
+/// The interpreter has found the JIT's baseline code warm already, so that moves up sooner.
+const JIT_THRESHOLD: u32 = 8192;
+
+/// What a counter of stored code starts with, if a threshold was asked for.
 pub(super) fn first_count() -> Option<u32> {
     let threshold = u32::from(config().jit?.threshold?).max(1);
     threshold.checked_mul(COUNT_STEP).map(u32::wrapping_neg)
+}
+
+/// What one of the JIT's code starts with.
+pub(super) fn first_jit_count() -> u32 {
+    first_count().unwrap_or(0).max((JIT_THRESHOLD * COUNT_STEP).wrapping_neg())
 }
 
 /// Serves `Helper::HotEntry`. Stored code has no profile, so its method goes to the interpreter first.

@@ -146,7 +146,7 @@ impl Installed {
                     }
                 }
                 Slot::Validity => slot.set(slots::VALUE, 1),
-                Slot::Counter(_) => slot.set(slots::VALUE, counters::first_count().unwrap_or(0)),
+                Slot::Counter(_) => slot.set(slots::VALUE, counters::first_jit_count()),
                 Slot::Class { .. } | Slot::Field { .. } => {}
             }
         }
