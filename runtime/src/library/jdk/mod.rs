@@ -14,5 +14,6 @@ pub(crate) mod reflect;
 pub(crate) mod stack_trace;
 pub(crate) mod system_loader;
 pub(crate) mod threads;
+pub(crate) mod zip;
 
 pub use hotspot::unknown_to_hotspot;

@@ -33,6 +33,7 @@ mod unsafe_classes;
 mod values;
 mod vector;
 mod virtual_threads;
+mod zip;
 
 use std::sync::LazyLock;
 
@@ -82,6 +83,7 @@ const AREAS: &[&[Native]] = &[
     values::NATIVES,
     vector::NATIVES,
     virtual_threads::NATIVES,
+    zip::NATIVES,
 ];
 
 /// The built-in body of a native method of the JDK, or of our own classes.
