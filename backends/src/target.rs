@@ -20,6 +20,7 @@ pub enum Cpu {
 #[derive(Clone)]
 pub struct Target {
     isa: Isa,
+    cpu: Cpu,
     thorough: OwnedTargetIsa,
     quick: OwnedTargetIsa,
 }
@@ -40,6 +41,7 @@ impl Target {
         };
         Ok(Self {
             isa,
+            cpu,
             thorough: with_allocator("backtracking")?,
             quick: with_allocator("single_pass")?,
         })
@@ -55,6 +57,11 @@ impl Target {
     /// The instruction set.
     pub fn isa(&self) -> Isa {
         self.isa
+    }
+
+    /// Which of its processors.
+    pub fn cpu(&self) -> Cpu {
+        self.cpu
     }
 
     /// The extensions that the code may use, separated by commas.

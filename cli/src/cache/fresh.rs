@@ -9,6 +9,7 @@ use oatmill_compiler::{BUILD, Source, Target};
 use oatmill_oat::OatFile;
 
 use super::index::Index;
+use super::key::jdk_files;
 use super::{Key, uses};
 
 /// A file that is whole and fresh.
@@ -49,7 +50,8 @@ impl Entry<'_> {
         // It is mapped before its stamp is taken, so that a stamp vouches for what is mapped.
         let file = OatFile::open(self.code).map_err(|error| error.problem.to_string())?;
         self.check_origin(&file)?;
-        if let Some(index) = Index::read_if_current(&self.index, self.code, start) {
+        let index = Index::read_if_current(&self.index, self.code, start);
+        if let Some(index) = index.filter(|index| self.watches_own_jdk(index)) {
             return Ok(Code::new(file, index));
         }
         file.verify().map_err(|error| error.problem.to_string())?;
@@ -87,10 +89,15 @@ impl Entry<'_> {
         }
     }
 
+    /// Two copies of a JDK share an entry, and one may have changed while the other has not.
+    fn watches_own_jdk(&self, index: &Index) -> bool {
+        let mut files = self.key.jdk.into_iter().flat_map(jdk_files);
+        files.all(|file| index.watched.iter().any(|watched| *watched == file))
+    }
+
     /// Every path by which the outcome of a check could change.
     fn watched(&self, class_path: &ClassPath) -> Vec<OsString> {
-        let jdk =
-            class_path.jdk().map(|jdk| ["lib/modules", "release"].map(|it| jdk.home().join(it)));
+        let jdk = class_path.jdk().map(|jdk| jdk_files(jdk.home()));
         let sources = self.key.inputs.iter().chain(self.key.libraries);
         let sources = sources.filter_map(|source| match source {
             Source::Path(path) => Some(path.clone()),

@@ -1,6 +1,8 @@
 //! The names of the cache's files.
 
 use std::ffi::OsStr;
+use std::fmt::Debug;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use oatmill_classpath::{ClassPath, Error, Jdk, expand_wildcard};
@@ -9,7 +11,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 /// What tells one file of the cache from another. It leaves out the content of the inputs, so
 /// that code for a changed JAR replaces the stale code. It has the compiler's build, so that two
-/// versions of oatmill can share a cache.
+/// versions of oatmill can share a cache. It has neither the JDK's place nor this processor's
+/// features, so that a copy of the cache serves another machine wherever its code can.
 pub(crate) struct Key<'a> {
     pub(crate) jdk: Option<&'a Path>,
     pub(crate) inputs: &'a [Source],
@@ -26,11 +29,22 @@ impl Key<'_> {
     /// Such as `java.base-0123456789abcdef.oat`.
     pub(super) fn file_name(&self, target: &Target) -> String {
         let (inputs, libraries) = (resolved(self.inputs), resolved(self.libraries));
-        let sources = (self.jdk, &inputs, libraries);
-        let key = format!("{BUILD} {sources:?} {} {}", self.options.summary(), target.features());
+        let sources = (self.jdk.map(describe_jdk), &inputs, libraries);
+        let key = format!("{BUILD} {sources:?} {} {:?}", self.options.summary(), target.cpu());
         let name = inputs.first().map(short_name).unwrap_or_default();
         format!("{name}-{:016x}.oat", xxh3_64(key.as_bytes()))
     }
+}
+
+/// What nearly always tells one JDK from another: the hash of its `release` file, and its image's size.
+fn describe_jdk(home: &Path) -> impl Debug {
+    let [image, release] = jdk_files(home);
+    (fs::read(release).ok().map(|it| xxh3_64(&it)), image.metadata().ok().map(|it| it.len()))
+}
+
+/// Those that a compile reads.
+pub(super) fn jdk_files(home: &Path) -> [PathBuf; 2] {
+    ["lib/modules", "release"].map(|name| home.join(name))
 }
 
 /// The short name in the name of an entry's file, or `None` if it is no entry's.

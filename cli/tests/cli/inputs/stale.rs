@@ -101,6 +101,28 @@ fn the_jdk_is_patched_in_place() {
 }
 
 #[test]
+fn a_copy_of_the_jdk_shares_its_code_until_it_differs() {
+    let sandbox = Sandbox::new();
+    sandbox.program("own", "Boolean.hashCode(true) + \" \" + java.util.logging.Level.FINE");
+    sandbox.own_jdk();
+    sandbox.thin_base("-o base.oat");
+    let line = "--oat base.oat --aot --add-modules java.logging -cp own Main";
+    assert_eq!(sandbox.prints(line), "1231 FINE");
+    sleep(SETTLING);
+    let written = || sandbox.entry("java.logging").unwrap().metadata().unwrap().modified().unwrap();
+    let before = written();
+    assert_eq!(sandbox.prints(&format!("--jdk jdk {line}")), "1231 FINE");
+    // The original has been checked last, which says nothing of the copy.
+    assert_eq!(sandbox.prints(line), "1231 FINE");
+    assert_eq!(written(), before);
+
+    sandbox.overwrite("jdk/lib/modules", sandbox.patched_image());
+    sandbox.thin_base("--jdk jdk -o base.oat");
+    assert_eq!(sandbox.prints(&format!("--jdk jdk {line}")), "1232 FINE");
+    assert_ne!(written(), before);
+}
+
+#[test]
 fn the_jdk_is_upgraded_while_the_program_runs() {
     let sandbox = Sandbox::new();
     sandbox.own_jdk();
@@ -128,5 +150,10 @@ fn the_cache_moves_to_an_older_processor() {
     let command = sandbox.command(&format!("run {line}"));
     let run = Run::of(&mut under(&["qemu-x86_64", "-cpu", "qemu64"], &command), 0);
     assert_eq!(run.says("\"native.oat\" is not used: this processor lacks").stdout, "35.0\n");
-    sandbox.run("cache list", 0).says("2 entries");
+    sandbox.run("cache list", 0).says("1 entry");
+    // What the older one has compiled serves the newer.
+    let code = || fs::read(sandbox.entry("own").unwrap()).unwrap();
+    let before = code();
+    assert_eq!(sandbox.prints("--oat base.oat --aot -cp own Main"), "35.0");
+    assert!(code() == before && sandbox.oat("native.oat").header().cpu_features.contains("avx"));
 }

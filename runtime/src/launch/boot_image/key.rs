@@ -15,6 +15,7 @@ use crate::ground::platform;
 use crate::library::jdk::properties;
 
 /// The launcher has checked the code of `java.base` against the JDK, so that file stands for both.
+/// The JDK's place is among the properties.
 pub(super) fn of_run(base: &OatFile) -> io::Result<String> {
     let base = File::from(base.as_fd().try_clone_to_owned()?).metadata()?;
     let builds = [own_file()?, base].map(identity);
