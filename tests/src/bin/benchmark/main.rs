@@ -34,7 +34,7 @@ struct Part {
     is_default: bool,
 }
 
-const PARTS: [Part; 17] = [
+const PARTS: [Part; 18] = [
     Part { name: "compiling", measure: compiling::beside_c1, is_default: true },
     Part { name: "timing", measure: compiling::cost_of_timings, is_default: true },
     Part { name: "recompiling", measure: scaling::after_an_edit, is_default: true },
@@ -43,6 +43,7 @@ const PARTS: [Part; 17] = [
     Part { name: "dumping", measure: compiling::statistics, is_default: true },
     Part { name: "starting", measure: starting::measure, is_default: true },
     Part { name: "tools", measure: tools::measure, is_default: true },
+    Part { name: "tools-25", measure: tools::beside_aot_cache, is_default: true },
     Part { name: "computing", measure: computing::measure, is_default: true },
     Part { name: "tiers-long", measure: tiers::on_long_jobs, is_default: true },
     Part { name: "tiers-small", measure: tiers::on_small_jobs, is_default: true },

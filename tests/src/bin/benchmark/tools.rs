@@ -45,6 +45,7 @@ const JOBS: [Job; 10] = [
 /// A user who has just installed oatmill.
 struct User<'b> {
     bench: &'b Bench,
+    jdk: PathBuf,
     folder: TempDir,
     home: PathBuf,
 }
@@ -62,7 +63,7 @@ pub(crate) fn measure(bench: &Bench) -> Vec<Row> {
     let jobs = bench.wanted(&JOBS, |job| job.0);
     let [project, other_checkout] = ["-g", "-g:none"].map(checkout);
     let rounds = bench.repeat("tools", || {
-        let user = User::new(bench);
+        let user = User::new(bench, jdk_home());
         let hello = user.compare(&project, HELLO);
         let tools = jobs.iter().map(|&&(_, line)| {
             let [first, _, third] = [(); 3].map(|()| user.compare(&project, line));
@@ -98,6 +99,28 @@ pub(crate) fn measure(bench: &Bench) -> Vec<Row> {
     parts.into_iter().flatten().collect()
 }
 
+/// The third run on JDK 25, beside a `java` that has been trained on the same job.
+pub(crate) fn beside_aot_cache(bench: &Bench) -> Vec<Row> {
+    /// Debian's Ant and kotlinc fail on that JDK, and it trains on no folder of classes.
+    const UNFIT: [&str; 3] = ["ant", "junit", "kotlinc"];
+    let jdk = PathBuf::from(env::var_os("OATMILL_JDK_25").expect("tests/run sets OATMILL_JDK_25"));
+    let (project, user) = (checkout("-g"), User::new(bench, jdk));
+    let jobs = bench.wanted(&JOBS, |job| job.0).into_iter().filter(|job| !UNFIT.contains(&job.0));
+    let rows = jobs.map(|&(name, line)| {
+        let file = user.folder.path().join(name).with_extension("aot");
+        let file = file.display();
+        user.run(&user.jdk, &project, line, &format!("-XX:AOTCacheOutput={file}"));
+        let options = format!("-XX:AOTMode=on -XX:AOTCache={file}");
+        let compare = || user.compare_with(&project, line, &options);
+        let _first_two = [compare(), compare()];
+        let rounds = bench.repeat(name, compare);
+        let ratio = Row::new(name, &rounds, |[own, java]| own.wall_seconds / java.wall_seconds);
+        (ratio, Row::new("java (s)", &rounds, |[_, java]| java.wall_seconds))
+    });
+    let title = "A tool's third run on JDK 25: wall / java's with an AOT cache";
+    Row::mean_of(title, Some(AtMost(0.45)), rows.collect())
+}
+
 fn junit_libraries() -> String {
     let paths =
         JUNIT_LIBRARIES.split_whitespace().map(|name| format!("/usr/share/java/{name}.jar"));
@@ -120,31 +143,38 @@ fn copy_of(project: &Path) -> TempDir {
 }
 
 impl<'b> User<'b> {
-    fn new(bench: &'b Bench) -> Self {
-        let folder = scratch();
-        let home = output_of(bench.oatmill("home").env("XDG_DATA_HOME", folder.path()));
-        Self { bench, home: home.trim_end().into(), folder }
+    fn new(bench: &'b Bench, jdk: PathBuf) -> Self {
+        let (folder, mut command) = (scratch(), bench.oatmill("home"));
+        let home = output_of(command.env("JAVA_HOME", &jdk).env("XDG_DATA_HOME", folder.path()));
+        Self { bench, jdk, home: home.trim_end().into(), folder }
     }
 
     fn cache(&self) -> PathBuf {
         self.folder.path().join("cache")
     }
 
-    /// Runs a line on both, which must print the same. `java` goes first, while no learner is at work.
     fn compare(&self, project: &TempDir, line: &str) -> [Usage; 2] {
-        let [java, own] = [&jdk_home(), &self.home].map(|home| {
-            let (folder, mut shell) = (copy_of(project.path()), Command::new("sh"));
-            let path = env::var_os("PATH").unwrap_or_default();
-            let path =
-                env::join_paths([home.join("bin")].into_iter().chain(env::split_paths(&path)));
-            shell.args(["-c", line]).env("JAVA_HOME", home).env("PATH", path.expect("no colon"));
-            shell.env("OATMILL_CACHE", self.cache()).env("OATMILL_NO_LEARN", "");
-            let usage = Usage::within(folder.path(), shell.env("LIBRARIES", junit_libraries()));
-            Usage { printed: usage.printed.replace(&*folder.path().to_string_lossy(), ""), ..usage }
-        });
+        self.compare_with(project, line, "")
+    }
+
+    /// Runs a line on both, which must print the same. `java` goes first, while no learner is at work.
+    fn compare_with(&self, project: &TempDir, line: &str, java_options: &str) -> [Usage; 2] {
+        let java = self.run(&self.jdk, project, line, java_options);
+        let own = self.run(&self.home, project, line, "");
         assert!(!java.printed.is_empty() && own.printed == java.printed, "{line}\n{}", own.printed);
         output_of(self.bench.oatmill("cache wait").env("OATMILL_CACHE", self.cache()));
         [own, java]
+    }
+
+    fn run(&self, home: &Path, project: &TempDir, line: &str, options: &str) -> Usage {
+        let (folder, mut shell) = (copy_of(project.path()), Command::new("sh"));
+        let path = env::var_os("PATH").unwrap_or_default();
+        let path = env::join_paths([home.join("bin")].into_iter().chain(env::split_paths(&path)));
+        shell.args(["-c", line]).env("JAVA_HOME", home).env("PATH", path.expect("no colon"));
+        shell.env("OATMILL_CACHE", self.cache()).env("OATMILL_NO_LEARN", "");
+        shell.envs(Some(("JAVA_TOOL_OPTIONS", options)).filter(|_| !options.is_empty()));
+        let usage = Usage::within(folder.path(), shell.env("LIBRARIES", junit_libraries()));
+        Usage { printed: usage.printed.replace(&*folder.path().to_string_lossy(), ""), ..usage }
     }
 
     fn cache_megabytes(&self) -> f64 {
