@@ -5,7 +5,7 @@
 use std::path::{Path, PathBuf};
 
 use oatmill_classpath::{AccessFlags, Class, Lambda, Method};
-use oatmill_ir::{Arena, Program};
+use oatmill_ir::{Arena, Function, Op, Program};
 use oatmill_model::{
     CallKind, ClassName, FieldAccess, FieldBinding, FieldRef, MethodBinding, MethodRef, Resolver,
 };
@@ -41,16 +41,23 @@ impl<'t> Pack<'t> {
     }
 
     /// Compiles classes of distinct names. One that cannot be is left to the interpreter, which
-    /// knows what to throw.
-    pub fn add<'c>(&mut self, classes: impl IntoIterator<Item = &'c Class>) {
-        let mut worker = Worker::new(&self.options, [self.target]);
+    /// knows what to throw. The methods that have run lie together, so a run brings in fewer pages.
+    pub fn add<'c>(
+        &mut self,
+        classes: impl IntoIterator<Item = &'c Class>,
+        has_run: impl Fn(MethodRef<'_>) -> bool,
+    ) {
+        let (mut worker, mut idle) = (Worker::new(&self.options, [self.target]), Vec::new());
         for class in classes {
             let compile = || compile_class(&mut worker, &mut self.arenas, class);
             let Ok(Some((digest, conditions, blobs))) = contain(compile) else { continue };
-            blobs.iter().for_each(|blob| self.linker.add(blob));
+            for blob in blobs {
+                if has_run(blob.method()) { self.linker.add(&blob) } else { idle.push(blob) }
+            }
             self.linker.certify(class.name(), digest, &conditions);
             self.digest = self.digest.wrapping_add(digest);
         }
+        idle.iter().for_each(|blob| self.linker.add(blob));
     }
 
     /// What tells it from a pack of other classes, unless it has none.
@@ -86,7 +93,9 @@ fn compile_class(
     if Lambda::host_name(host.name()).is_some() || host.check_format().is_err() {
         return None;
     }
-    let (digest, conditions) = (host.digest()?, oatmill_frontends::conditions_of(host)?);
+    // The verifier decides on DEX where it is loaded, before any of its code runs.
+    let conditions =
+        if host.is_dex() { Vec::new() } else { oatmill_frontends::conditions_of(host)? };
     let mut blobs = Vec::new();
     for class in [host].into_iter().chain(host.hidden_classes().iter().map(|it| &**it)) {
         let offsets = class.own_field_offsets();
@@ -98,7 +107,7 @@ fn compile_class(
             blobs.push(blob?);
         }
     }
-    (!blobs.is_empty()).then_some((digest, conditions, blobs))
+    (!blobs.is_empty()).then_some((host.digest(), conditions, blobs))
 }
 
 fn compile_method(
@@ -109,6 +118,9 @@ fn compile_method(
 ) -> Option<Blob> {
     let build = || oatmill_frontends::build(arena, program.method.class(), program.method);
     let mut function = worker.runner.build(arena, build).ok()?;
+    if program.writes_final_unduly(&function) {
+        return None;
+    }
     make_counted(&mut function);
     let mut blob = worker.compile_function(function, program, size).ok()?.pop()?;
     blob.mark_unproven();
@@ -120,6 +132,20 @@ struct OwnBytes<'a> {
     method: Method<'a>,
     /// Those of its class's instance fields, if that extends `Object`.
     offsets: Option<&'a [u32]>,
+}
+
+impl OwnBytes<'_> {
+    /// Whether it may write a final field that only an initialiser may. All of a class's methods
+    /// share one slot for that field, so the runtime could not tell them apart.
+    fn writes_final_unduly(&self, function: &Function<'_>) -> bool {
+        let is_barred = |reference: FieldRef<'_>| {
+            self.method.class().find_field(reference.name, reference.ty).is_some_and(|field| {
+                field.flags().contains(AccessFlags::FINAL) && !self.method.can_write_final(*field)
+            })
+        };
+        let mut all = function.order.iter().flat_map(|&block| function.instructions(block));
+        all.any(|it| matches!(it.op, Op::Put(field, _) if is_barred(field.reference)))
+    }
 }
 
 impl Resolver for OwnBytes<'_> {

@@ -20,8 +20,8 @@ mod threads;
 
 pub use classes::jdk::RELEASES as SUPPORTED_RELEASES;
 pub use ground::config::{
-    Android, CLASS_PATH, CompiledCode, Config, JitOptions, Launch, MAIN_MODULE, MODULE_PATH,
-    Preamble, Store, Stream, TraceOptions,
+    Android, CLASS_PATH, ClassSource, CompiledCode, Config, JitOptions, Launch, MAIN_MODULE,
+    MODULE_PATH, Preamble, Store, Stream, TraceOptions,
 };
 pub use ground::flags::{Flag, FlagError, Flags, Origin, parse_size};
 pub use ground::limits::MAX_HEAP;

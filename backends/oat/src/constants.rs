@@ -3,10 +3,9 @@
 //! Much of a class library's text is tables of characters that mostly ascend. Deflate finds no
 //! repeats in those, but many in the steps from each character to the next.
 
-use std::io::Read;
+use std::sync::{LazyLock, Mutex};
 
-use flate2::bufread::DeflateDecoder;
-use flate2::{Compress, Compression, FlushCompress, Status};
+use flate2::{Compress, Compression, Decompress, FlushCompress, FlushDecompress, Status};
 use oatmill_model::Mutf8;
 
 /// A block is inflated for the first of its constants that is used. Only one with a single constant
@@ -48,13 +47,24 @@ impl Deflater {
 pub(crate) fn inflate(block: &[u8], is_steps: bool, size: usize) -> Option<Box<[u8]>> {
     let bytes = inflate_up_to(block, 2 * size)?;
     let text = if is_steps { from_steps(&bytes) } else { bytes };
-    (text.len() == size).then(|| text.into())
+    (text.len() == size).then(|| text[..].into())
 }
 
 pub(crate) fn inflate_up_to(deflated: &[u8], limit: usize) -> Option<Vec<u8>> {
-    let mut bytes = Vec::with_capacity(BLOCK_SIZE);
-    DeflateDecoder::new(deflated).take(limit as u64).read_to_end(&mut bytes).ok()?;
-    Some(bytes)
+    // Making one takes longer than inflating a block does.
+    static INFLATER: LazyLock<Mutex<Decompress>> = LazyLock::new(|| Decompress::new(false).into());
+    let (mut inflater, mut bytes) = (INFLATER.lock().ok()?, Vec::new());
+    inflater.reset(false);
+    while bytes.len() <= limit {
+        bytes.reserve(2 * BLOCK_SIZE);
+        let rest = &deflated[inflater.total_in() as usize..];
+        match inflater.decompress_vec(rest, &mut bytes, FlushDecompress::None).ok()? {
+            Status::Ok => {}
+            Status::StreamEnd => return Some(bytes),
+            Status::BufError => break,
+        }
+    }
+    None
 }
 
 /// `None` if the text is not the one encoding of its units.

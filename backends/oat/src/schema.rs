@@ -147,7 +147,7 @@ schema! {
         hash,
     }
 
-    /// Ranges of `.strtab`, where many are parts of symbols.
+    /// Ranges of `.strtab`.
     Strings: StringRow {
         offset,
         length,
@@ -191,7 +191,7 @@ schema! {
     /// A row for each slot record, sorted by kind.
     Slots: SlotRow {
         kind: Rising,
-        /// A field's access, a method's call kind or a dynamic slot's offset.
+        /// A field's access, a method's call kind and tag, or a dynamic slot's offset.
         detail: Small,
         class: Sparse,
         /// A member's name or a string's text.

@@ -6,6 +6,10 @@ use oatmill_model::{
 
 use crate::schema::SlotRow;
 
+/// A method's `detail` has its place among these above its kind of call.
+const TAGS: [Option<bool>; 3] = [None, Some(false), Some(true)];
+const TAG_SHIFT: u32 = 3;
+
 /// The variants of [`Slot`], in the order in which a file groups them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[expect(missing_docs, reason = "the names are those of the variants")]
@@ -46,8 +50,9 @@ impl SlotRow {
                 let parts = [field.class.0, field.name, field.ty.text()].map(Some);
                 (SlotKind::Field, access as u32, parts, Some(referrer))
             }
-            Slot::Method { method, kind, referrer } => {
-                (SlotKind::Method, kind as u32, parts(method), referrer)
+            Slot::Method { method, kind, referrer, names_interface } => {
+                let tag = TAGS.iter().position(|&tag| tag == names_interface).unwrap_or(0);
+                (SlotKind::Method, kind as u32 | (tag as u32) << TAG_SHIFT, parts(method), referrer)
             }
             Slot::Dynamic { host, offset } => (SlotKind::Dynamic, offset, parts(host), None),
             Slot::Validity => (SlotKind::Validity, 0, [None; 3], None),
@@ -75,9 +80,12 @@ impl SlotRow {
                 let field = FieldRef { class: class()?, name, ty };
                 Slot::Field { field, access: *FieldAccess::ALL.get(detail)?, referrer: referrer? }
             }
-            SlotKind::Method => {
-                Slot::Method { method: method()?, kind: *CallKind::ALL.get(detail)?, referrer }
-            }
+            SlotKind::Method => Slot::Method {
+                method: method()?,
+                kind: *CallKind::ALL.get(detail % (1 << TAG_SHIFT))?,
+                referrer,
+                names_interface: *TAGS.get(detail >> TAG_SHIFT)?,
+            },
             SlotKind::Dynamic => Slot::Dynamic { host: method()?, offset: self.detail },
             SlotKind::Validity => Slot::Validity,
             SlotKind::Counter => Slot::Counter(method()?),

@@ -47,15 +47,19 @@ impl<'a> Scope<'_, 'a> {
     }
 
     pub(crate) fn method_slot(self, method: &Method<'a>) -> Slot<'a> {
-        let Method { reference, kind, binding, .. } = *method;
+        let Method { reference, kind, binding, names_interface } = *method;
         match binding {
             Some(MethodBinding::Direct(class)) => {
                 let kind = if kind.has_receiver() { CallKind::Special } else { kind };
-                Slot::Method { method: MethodRef { class, ..reference }, kind, referrer: None }
+                Slot::bound_method(MethodRef { class, ..reference }, kind)
             }
-            _ => {
-                Slot::Method { method: reference, kind, referrer: self.referrer(binding.is_some()) }
-            }
+            Some(_) => Slot::bound_method(reference, kind),
+            None => Slot::Method {
+                method: reference,
+                kind,
+                referrer: Some(self.running_class()),
+                names_interface: names_interface.filter(|_| !kind.is_dispatched()),
+            },
         }
     }
 

@@ -1,6 +1,6 @@
 //! Compiles what lessons ask for. Each file appears by a rename, so it may be killed at any time.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -11,7 +11,7 @@ use oatmill_classpath::{Class, files_of_folder, search_archive};
 use oatmill_compiler::portable::Pack;
 use oatmill_compiler::{Cpu, Isa, Options, Source, Target};
 
-use super::{Classes, Lesson, name_hash};
+use super::{Classes, Lesson, method_hash, name_hash};
 use crate::cache::{self, CLOCK_TICK, Cache, Key, packs};
 use crate::console::say;
 use crate::failure::Failure;
@@ -25,6 +25,8 @@ pub(super) struct Learner<'c> {
     native: Target,
     baseline: Target,
     options: Options,
+    /// Those that have run, in the lesson at hand.
+    methods: BTreeSet<u32>,
     /// What it has written, and when it last did.
     entries: Vec<(PathBuf, Vec<Source>)>,
     packs: Vec<PathBuf>,
@@ -45,7 +47,7 @@ impl Batch {
         if self.classes.contains_key(class.name().bytes()) {
             self.namesakes.push(class);
         } else {
-            self.bytes += class.file().map_or(0, <[u8]>::len);
+            self.bytes += class.size();
             self.classes.insert(class.name().bytes().into(), class);
         }
     }
@@ -62,6 +64,7 @@ impl<'c> Learner<'c> {
             native: native.map_err(Failure::job)?,
             baseline: baseline.map_err(Failure::job)?,
             options,
+            methods: BTreeSet::new(),
             entries: Vec::new(),
             packs: Vec::new(),
             last_write: None,
@@ -84,7 +87,8 @@ impl<'c> Learner<'c> {
 
     /// What gains most comes first.
     fn learn(&mut self, lesson: Lesson) -> Result<(), Failure> {
-        let Lesson { jdk, modules, class_path, libraries } = lesson;
+        let Lesson { jdk, modules, class_path, libraries, methods } = lesson;
+        self.methods = methods;
         let (base, others): (Vec<_>, Vec<_>) = modules.into_iter().partition(|name| name == BASE);
         let module = |name| vec![Source::Module(name)];
         base.into_iter().try_for_each(|name| self.compile(jdk.as_ref(), module(name)))?;
@@ -135,7 +139,7 @@ impl<'c> Learner<'c> {
     ) -> Result<(), Failure> {
         let (mut batch, mut outcome) = (Batch::default(), Ok(()));
         let mut take = |class: Class| {
-            if outcome.is_ok() && class.digest().is_some_and(|digest| known.insert(digest)) {
+            if outcome.is_ok() && known.insert(class.digest()) {
                 batch.add(class);
                 if batch.bytes > PACK_BYTES {
                     outcome = self.write(library, &mut batch);
@@ -170,7 +174,7 @@ impl<'c> Learner<'c> {
         let mut classes = Vec::from_iter(classes.values());
         classes.sort_unstable_by_key(|class| class.name());
         let mut pack = Pack::new(&self.baseline);
-        pack.add(classes);
+        pack.add(classes, |method| self.methods.contains(&method_hash(method)));
         let Some(digest) = pack.digest() else { return Ok(()) };
         let path = self.cache.pack_path(library, digest);
         pack.write(&path, library.file_name().unwrap_or_default().into())?;

@@ -7,9 +7,11 @@ mod learner;
 mod notebook;
 mod process;
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 
 pub(crate) use notebook::Notebook;
+use oatmill_model::MethodRef;
 pub(crate) use process::{add, wait, work_in_background};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
@@ -25,6 +27,8 @@ struct Lesson {
     /// The parts of a class path whose entry has gone stale.
     class_path: Vec<OsString>,
     libraries: Vec<(OsString, Classes)>,
+    /// The [hashes](method_hash) of their methods that have run.
+    methods: BTreeSet<u32>,
 }
 
 /// The classes of one library that are to be compiled.
@@ -40,4 +44,11 @@ enum Classes {
 
 fn name_hash(name: &[u8]) -> u32 {
     xxh3_64(name) as u32
+}
+
+/// It is short, since a wrong guess costs only some room and a generated name is to stay secret.
+fn method_hash(MethodRef { class, name, ty }: MethodRef<'_>) -> u32 {
+    const BITS: u32 = 22;
+    let parts = [class.0, name, ty.text()].map(|part| name_hash(part.0));
+    parts.into_iter().fold(0, u32::wrapping_add) % (1 << BITS)
 }

@@ -6,13 +6,13 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf, absolute};
 use std::{fs, mem};
 
-use oatmill_classpath::loadable_parts;
+use oatmill_classpath::{Class, loadable_parts};
 use oatmill_compiler::Source;
-use oatmill_model::ClassName;
-use oatmill_runtime::Config;
+use oatmill_model::MethodRef;
+use oatmill_runtime::{ClassSource, Config};
 use percent_encoding::percent_decode_str;
 
-use super::{Classes, Lesson, name_hash, process};
+use super::{Classes, Lesson, method_hash, name_hash, process};
 use crate::cache::Cache;
 
 /// Fewer bytes of class files are interpreted sooner than their code is found.
@@ -22,13 +22,20 @@ const MAX_CLASSES: usize = 1 << 16;
 /// It is the largest module, and all tables that are built once.
 const LOCALE_DATA: &str = "jdk.localedata";
 
+/// A [`ClassSource`] that is kept.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Place {
+    Unnamed,
+    Url(String),
+    Path(PathBuf),
+}
+
 #[derive(Default)]
 pub(crate) struct Notebook {
     /// Where a loader that names no source may have read a class.
     candidates: BTreeSet<PathBuf>,
     lesson: Lesson,
-    /// By the URL that their loader has given, which may be empty.
-    names: BTreeMap<String, BTreeSet<Box<[u8]>>>,
+    names: BTreeMap<Place, BTreeSet<Box<[u8]>>>,
     count: usize,
     bytes: usize,
 }
@@ -59,12 +66,24 @@ impl Notebook {
         }
     }
 
-    /// Notes a class of so many bytes that has been defined without code.
-    pub(crate) fn note_class(&mut self, name: ClassName<'_>, size: usize, url: &str) {
+    /// Notes a class that has been defined without code.
+    pub(crate) fn note_class(&mut self, class: &Class, source: ClassSource<'_>) {
+        let place = match source {
+            ClassSource::Url("") => Place::Unnamed,
+            ClassSource::Url(url) => Place::Url(url.into()),
+            ClassSource::Path(path) => Place::Path(path.into()),
+        };
         if self.count < MAX_CLASSES
-            && self.names.entry(url.into()).or_default().insert(name.bytes().into())
+            && self.names.entry(place).or_default().insert(class.name().bytes().into())
         {
-            (self.count, self.bytes) = (self.count + 1, self.bytes + size);
+            (self.count, self.bytes) = (self.count + 1, self.bytes + class.size());
+        }
+    }
+
+    /// Notes that a method of such a class has run.
+    pub(crate) fn note_method(&mut self, method: MethodRef<'_>) {
+        if (1..MAX_CLASSES).contains(&self.count) {
+            self.lesson.methods.insert(method_hash(method));
         }
     }
 
@@ -72,12 +91,13 @@ impl Notebook {
     /// run only takes as long as this one.
     pub(crate) fn hand_in(self, cache: &Cache) {
         let Self { mut candidates, mut lesson, names, bytes, .. } = self;
-        for (url, names) in names.iter().filter(|_| bytes >= MIN_BYTES) {
-            let libraries = if url.is_empty() {
-                candidates.extend(open_jars());
-                mem::take(&mut candidates)
-            } else {
-                file_of(url).into_iter().collect()
+        for (place, names) in names.iter().filter(|_| bytes >= MIN_BYTES) {
+            let libraries: BTreeSet<_> = match place {
+                Place::Unnamed => {
+                    mem::take(&mut candidates).into_iter().chain(open_jars()).collect()
+                }
+                Place::Url(url) => file_of(url).into_iter().collect(),
+                Place::Path(path) => [path.clone()].into(),
             };
             lesson.libraries.extend(libraries.iter().filter_map(|it| describe(it, names)));
         }

@@ -10,8 +10,9 @@ use std::{env, fmt, thread};
 use oatmill_classpath::Class;
 use oatmill_compiler::bisection::Scope;
 use oatmill_compiler::{Cpu, Isa, Options, Source, Target};
+use oatmill_model::MethodRef;
 use oatmill_oat::OatFile;
-use oatmill_runtime::{Config, Store};
+use oatmill_runtime::{ClassSource, Config, Store};
 
 use super::jdk::Installation;
 use super::request::CodeOptions;
@@ -173,10 +174,14 @@ impl Store for RunCache {
         self.packs.get_or_init(open).as_ref()?.find(digest)
     }
 
-    fn note_class(&self, class: &Class, source: &str) {
-        if let (true, Some(file)) = (self.takes_packs, class.file()) {
-            self.note(|notebook| notebook.note_class(class.name(), file.len(), source));
+    fn note_class(&self, class: &Class, source: ClassSource<'_>) {
+        if self.takes_packs {
+            self.note(|notebook| notebook.note_class(class, source));
         }
+    }
+
+    fn note_method(&self, method: MethodRef<'_>) {
+        self.note(|notebook| notebook.note_method(method));
     }
 
     fn finish(&self) {

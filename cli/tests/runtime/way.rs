@@ -45,13 +45,12 @@ const ALWAYS: [Way; 9] = [
 ];
 
 /// The ways in which baseline code counts. Programs take turns in them.
-const COUNTING: [Way; 2] = [
-    Way::Learned,
-    Way::Flags(
-        "tiered-stress",
-        &["--no-oat", "-Xbatch", "-Xjitbaseline", "-Xjitthreshold:4", STRESS, DEOPT],
-    ),
-];
+const COUNTING: [(&str, Way); 3] =
+    [("class", Way::Learned), ("class", TIERED), ("dex", Way::Learned)];
+const TIERED: Way = Way::Flags(
+    "tiered-stress",
+    &["--no-oat", "-Xbatch", "-Xjitbaseline", "-Xjitthreshold:4", STRESS, DEOPT],
+);
 
 /// Deals out the optional passes to programs, one each.
 #[derive(Default)]
@@ -67,13 +66,15 @@ impl Rotation {
         self.dealt += 1;
         let is_all = env::var_os(EVERY_PASS).is_some();
         let passes = optional_passes().enumerate().filter(|&(index, _)| is_all || index == turn);
-        // DEX is not learned, and counts no differently.
+        // A program's class files come first.
         self.counted += usize::from(form == "class");
-        let has_turn = |index: &usize| is_all || *index == self.counted % COUNTING.len();
-        let counting = (0..COUNTING.len()).filter(|_| form == "class").filter(has_turn);
+        let has_turn = |&(index, (own, _)): &(usize, (&str, Way))| {
+            own == form && (is_all || index == self.counted % COUNTING.len())
+        };
+        let counting = COUNTING.into_iter().enumerate().filter(has_turn);
         ALWAYS
             .into_iter()
-            .chain(counting.map(|index| COUNTING[index]))
+            .chain(counting.map(|(_, (_, way))| way))
             .chain(passes.map(|(_, pass)| Way::Without(pass)))
             .collect()
     }

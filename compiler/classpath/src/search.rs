@@ -1,17 +1,18 @@
-//! Finds class files in an archive, wherever a loader of its own may have found them.
+//! Finds classes in an archive, wherever a loader of its own may have found them.
 
 use std::io;
 use std::path::Path;
 
 use bytes::Bytes;
 
+use crate::dex::{self, DexFile};
 use crate::{Class, container};
 
 /// An EAR holds a WAR, which holds JARs.
 const MAX_NESTING: u32 = 2;
-const ARCHIVE_ENDINGS: [&[u8]; 3] = [b".jar", b".war", b".zip"];
+const ARCHIVE_ENDINGS: [&[u8]; 4] = [b".jar", b".war", b".zip", b".dex"];
 
-/// Visits each class file that has a wanted name, under any folder of the archive or of one in it.
+/// Visits each class that has a wanted name, in a DEX file or under any folder of an archive or of one in it.
 /// It passes over whatever is damaged.
 pub fn search_archive(
     path: &Path,
@@ -28,6 +29,17 @@ fn search(
     is_wanted: &dyn Fn(&[u8]) -> bool,
     visit: &mut dyn FnMut(Class),
 ) {
+    if archive.starts_with(dex::MAGIC) {
+        for file in DexFile::parse(archive.clone()).unwrap_or_default() {
+            let is_wanted =
+                |&index: &u32| file.defined_name(index).is_ok_and(|it| is_wanted(it.bytes()));
+            (0..file.class_count())
+                .filter(is_wanted)
+                .flat_map(|it| file.class(it))
+                .for_each(&mut *visit);
+        }
+        return;
+    }
     for (path, resource) in container::list_zip(archive).unwrap_or_default() {
         if let Some(stem) = path.strip_suffix(b".class") {
             let starts = memchr::memchr_iter(b'/', stem).map(|slash| slash + 1).chain([0]);

@@ -19,7 +19,13 @@ pub enum Slot<'a> {
     /// A method, for which the slot itself stands in as a method record until it is linked.
     /// `state` is then the callee's record or, for a dispatched call, the key of dispatch caches.
     /// For a static method that happens only once its class is initialised.
-    Method { method: MethodRef<'a>, kind: CallKind, referrer: Option<ClassName<'a>> },
+    Method {
+        method: MethodRef<'a>,
+        kind: CallKind,
+        referrer: Option<ClassName<'a>>,
+        /// How the referrer's class file tags a call that is not dispatched.
+        names_interface: Option<bool>,
+    },
     /// Whatever the instruction at `offset` in `host` links to through `java.lang.invoke`: a call
     /// site, a signature-polymorphic call, or a constant, which is a call without arguments.
     /// It is filled like a static `Method`.
@@ -32,6 +38,11 @@ pub enum Slot<'a> {
 }
 
 impl<'a> Slot<'a> {
+    /// That of a method which the compiler has bound.
+    pub fn bound_method(method: MethodRef<'a>, kind: CallKind) -> Self {
+        Self::Method { method, kind, referrer: None, names_interface: None }
+    }
+
     /// Where the call on a `VarHandle` at `offset` in `host` keeps a handle, in `value`, and that
     /// handle's key, in `state`. It takes the name of a place inside the call's instruction, which
     /// no other slot can have. What such a slot starts with equals no reference.

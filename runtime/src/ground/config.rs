@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::fmt::Debug;
 use std::fs::File;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::sync::{LazyLock, OnceLock};
 use std::time::{Duration, Instant};
 
 use oatmill_classpath::{Class, Fingerprints};
+use oatmill_model::MethodRef;
 use oatmill_oat::OatFile;
 use oatmill_trace_file::Clock;
 
@@ -217,8 +218,11 @@ pub trait Store: Debug + Send + Sync {
     /// Portable code that is likely to have the class whose file has this digest.
     fn portable(&self, digest: u128) -> Option<&OatFile>;
 
-    /// Is told of each class that there is none for, and of the URL that its loader has given, if any.
-    fn note_class(&self, class: &Class, source: &str);
+    /// Is told of each class that there is none for.
+    fn note_class(&self, class: &Class, source: ClassSource<'_>);
+
+    /// Is told of each method of such a class that runs.
+    fn note_method(&self, method: MethodRef<'_>);
 
     /// Is told as the process ends.
     fn finish(&self);
@@ -228,6 +232,15 @@ pub trait Store: Debug + Send + Sync {
 
     /// Keeps what `make` gives. It is not called if there is no way to keep that.
     fn keep_boot_image(&self, key: &str, make: &dyn Fn() -> Option<Vec<u8>>);
+}
+
+/// Where a loader says that it has read a class.
+#[derive(Clone, Copy, Debug)]
+pub enum ClassSource<'a> {
+    /// It may be empty, or a mere label.
+    Url(&'a str),
+    /// A DEX file, an archive or a folder.
+    Path(&'a Path),
 }
 
 impl Config {

@@ -256,10 +256,11 @@ pub(crate) fn map_twice(range: Range<u32>) -> io::Result<(&'static mut [u8], boo
 /// Has `malloc` reserve its arenas in one step. By default it extends a thread's arena a page at a
 /// time, with a system call for each, and classes are loaded by threads other than the first.
 pub(crate) fn tune_malloc() {
-    const ARENA_STEP: i32 = 16 << 20;
+    const ARENA_SIZE: i32 = 64 << 20;
+    let step = if limits::ADDRESS_SPACE.is_some() { ARENA_SIZE / 4 } else { ARENA_SIZE };
     // SAFETY: it only sets a number.
-    unsafe { libc::mallopt(libc::M_TOP_PAD, ARENA_STEP) };
-    // An arena takes 64 MiB of address space, and by default there are eight for each processor.
+    unsafe { libc::mallopt(libc::M_TOP_PAD, step) };
+    // By default there are eight arenas for each processor.
     if let Some(gibs) = limits::ADDRESS_SPACE.map(|limit| limit >> 30) {
         // SAFETY: as above.
         unsafe { libc::mallopt(libc::M_ARENA_MAX, gibs.clamp(1, 64) as i32) };

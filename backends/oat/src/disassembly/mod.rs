@@ -97,7 +97,7 @@ fn describe_slot(slot: Slot<'_>) -> String {
         Slot::Field { field, access, referrer } => {
             format!("{} {field}{}", access.name(), from(Some(referrer)))
         }
-        Slot::Method { method, kind, referrer } => {
+        Slot::Method { method, kind, referrer, .. } => {
             format!("{} {method}{}", kind.name(), from(referrer))
         }
         Slot::Dynamic { host, offset } => format!("dynamic {host} at {offset}"),

@@ -120,6 +120,11 @@ impl OatFile {
         (0..self.table::<ClassRow>().len()).map(|index| Class::new(self, index))
     }
 
+    /// The class with this [index](Class::index).
+    pub fn class_at(&self, index: u32) -> Class<'_> {
+        Class::new(self, index)
+    }
+
     /// The class of this name.
     pub fn class(&self, name: ClassName<'_>) -> Option<Class<'_>> {
         let (classes, name) = (self.table::<ClassRow>(), Some(name.0));

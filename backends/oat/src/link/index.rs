@@ -60,7 +60,8 @@ pub(super) fn pack(
             .iter()
             .map(|body| BodyRow { method: places[body.method as usize], ..BodyRow::default() }),
     );
-    group.table(program.slots.iter().map(|slot| slot.renumber(&strings.numbers)));
+    // A run decodes tens of thousands of slots, in no order.
+    group.fixed_table(program.slots.iter().map(|slot| slot.renumber(&strings.numbers)));
     group.table(text.thunks.iter().map(|thunk| thunk.row));
     group.table(program.inlined_methods.iter().map(|row| {
         let [class, name, ty] = [row.class, row.name, row.ty].map(number);

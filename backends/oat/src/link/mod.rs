@@ -128,7 +128,7 @@ impl Linker {
             slots_size: text.slots_size,
             tables: program.tables.into_items(),
             constants: strings.deflated,
-            strings: string_table.finish(),
+            strings: string_table,
             symbols,
         })
     }

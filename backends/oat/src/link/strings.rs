@@ -1,7 +1,5 @@
 //! Stores each of the program's strings in the form that suits its use.
 
-use std::ops::Range;
-
 use super::program::Program;
 use super::{LinkError, Threads, offset};
 use crate::SlotKind;
@@ -11,43 +9,6 @@ use crate::schema::{BlockRow, ConstantRow, JoinedRow, StringRow};
 
 /// So many blocks take about a millisecond to deflate.
 const BLOCKS_PER_SHARE: usize = 32;
-
-/// `.strtab`, and where it holds which of the program's strings.
-pub(super) struct StringTable {
-    pub(super) bytes: Vec<u8>,
-    places: Vec<Option<Range<usize>>>,
-}
-
-impl StringTable {
-    pub(super) fn new() -> Self {
-        Self { bytes: vec![0], places: Vec::new() }
-    }
-
-    pub(super) fn has(&self, string: u32) -> bool {
-        self.places.get(string as usize).is_some_and(Option::is_some)
-    }
-
-    /// Appends a string's text, even if the table has it.
-    pub(super) fn append(&mut self, string: u32, text: &[u8]) {
-        let start = self.bytes.len();
-        self.bytes.extend_from_slice(text);
-        self.places.resize(self.places.len().max(string as usize + 1), None);
-        self.places[string as usize].get_or_insert(start..self.bytes.len());
-    }
-
-    fn row(&mut self, string: u32, text: &[u8]) -> Result<StringRow, LinkError> {
-        if !self.has(string) {
-            self.append(string, text);
-        }
-        let place = self.places[string as usize].clone().unwrap_or_default();
-        Ok(StringRow { offset: offset(place.start)?, length: offset(place.len())? })
-    }
-
-    pub(super) fn finish(mut self) -> Vec<u8> {
-        self.bytes.push(0);
-        self.bytes
-    }
-}
 
 /// The index's tables of strings.
 #[derive(Default)]
@@ -73,13 +34,15 @@ enum Form {
     Unlisted,
 }
 
+/// Appends to `table`, which is `.strtab`. The symbols there spell most names already, but a run that
+/// read them from those would bring in megabytes.
 pub(super) fn store(
     program: &mut Program,
     header: &[u32],
-    table: &mut StringTable,
+    table: &mut Vec<u8>,
     threads: &impl Threads,
 ) -> Result<Strings, LinkError> {
-    let (mut forms, mut strings) = (forms(program, header, table), Strings::default());
+    let (mut forms, mut strings) = (forms(program, header), Strings::default());
     for string in with_form(&forms, Form::Joined) {
         let descriptor = program.strings.get(string).to_vec();
         strings.parts.extend(split(&descriptor).map(|part| program.strings.intern(part)));
@@ -89,8 +52,13 @@ pub(super) fn store(
     strings.parts.iter().for_each(|&part| forms[part as usize] = Form::Range);
 
     for string in with_form(&forms, Form::Range) {
-        strings.ranges.push(table.row(string, program.strings.get(string))?);
+        let text = program.strings.get(string);
+        strings
+            .ranges
+            .push(StringRow { offset: offset(table.len())?, length: offset(text.len())? });
+        table.extend_from_slice(text);
     }
+    table.push(0);
     let constants = with_form(&forms, Form::Constant).map(|string| program.strings.get(string));
     strings.deflate(constants, threads)?;
     strings.numbers = vec![0; forms.len()];
@@ -102,27 +70,28 @@ pub(super) fn store(
 }
 
 /// A string with several uses takes the form that comes first.
-fn forms(program: &Program, header: &[u32], table: &StringTable) -> Vec<Form> {
+fn forms(program: &Program, header: &[u32]) -> Vec<Form> {
     let mut forms = vec![Form::Unlisted; program.strings.len() + 1];
     let mut note = |string: u32, form: Form| {
         let can_join = |text: &[u8]| text.contains(&b';') && text.len() <= MAX_JOINED_SIZE;
         if string != 0 {
             let is_fit = form != Form::Joined || can_join(program.strings.get(string));
-            let form = if is_fit && !table.has(string) { form } else { Form::Range };
+            let form = if is_fit { form } else { Form::Range };
             forms[string as usize] = form.min(forms[string as usize]);
         }
     };
-    let mut members = Vec::new();
     for slot in &program.slots {
         note(slot.referrer, Form::Range);
         match slot.kind == SlotKind::String as u32 {
             true => note(slot.name, Form::Constant),
-            false => members.push([slot.class, slot.name, slot.ty]),
+            false => {
+                [slot.class, slot.name, slot.ty].into_iter().for_each(|it| note(it, Form::Range))
+            }
         }
     }
     let own = program.methods.iter().map(|it| [it.class, it.name, it.ty]);
     let inlined = program.inlined_methods.iter().map(|it| [it.class, it.name, it.ty]);
-    for [class, name, ty] in own.chain(inlined).chain(members) {
+    for [class, name, ty] in own.chain(inlined) {
         note(class, Form::Range);
         note(name, Form::Range);
         note(ty, Form::Joined);

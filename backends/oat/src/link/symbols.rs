@@ -7,7 +7,6 @@ use std::ops::Range;
 use oatmill_model::{ClassName, Helper, Mutf8};
 
 use super::program::{Method, Program};
-use super::strings::StringTable;
 use super::text::Text;
 use super::{LinkError, offset};
 use crate::elf::Symbol;
@@ -17,8 +16,8 @@ pub(super) fn spell(
     program: &Program,
     order: &[usize],
     text: &Text,
-) -> Result<(StringTable, Vec<Symbol>), LinkError> {
-    let mut speller = Speller { program, table: StringTable::new(), last_class: None };
+) -> Result<(Vec<u8>, Vec<Symbol>), LinkError> {
+    let mut speller = Speller { program, table: vec![0], last_class: None };
     let symbols = order.iter().map(|&index| {
         let method = &program.methods[index];
         let name = offset(speller.method(method))?;
@@ -33,7 +32,7 @@ pub(super) fn spell(
 /// Its methods return where a name starts.
 struct Speller<'a> {
     program: &'a Program,
-    table: StringTable,
+    table: Vec<u8>,
     /// And where the table has it, with its dot.
     last_class: Option<(u32, Range<usize>)>,
 }
@@ -42,19 +41,19 @@ impl Speller<'_> {
     /// `java.lang.String.length()I`, which is how a `MethodRef` displays.
     fn method(&mut self, method: &Method) -> usize {
         let class = ClassName(Mutf8(self.program.strings.get(method.class)));
-        let start = self.table.bytes.len();
+        let start = self.table.len();
         match self.last_class.clone().filter(|(last, _)| *last == method.class) {
-            Some((_, shown)) => self.table.bytes.extend_from_within(shown),
+            Some((_, shown)) => self.table.extend_from_within(shown),
             None => _ = self.show(format_args!("{}.", class.dotted())),
         }
-        self.last_class = Some((method.class, start..self.table.bytes.len()));
+        self.last_class = Some((method.class, start..self.table.len()));
         for part in [method.name, method.ty] {
             match self.program.strings.get(part) {
-                text if Mutf8(text).is_plain() => self.table.append(part, text),
+                text if Mutf8(text).is_plain() => self.table.extend_from_slice(text),
                 text => _ = self.show(Mutf8(text)),
             }
         }
-        self.table.bytes.push(0);
+        self.table.push(0);
         start
     }
 
@@ -75,8 +74,8 @@ impl Speller<'_> {
     }
 
     fn show(&mut self, text: impl Display) -> usize {
-        let start = self.table.bytes.len();
-        write!(self.table.bytes, "{text}").expect("a vector takes any write");
+        let start = self.table.len();
+        write!(self.table, "{text}").expect("a vector takes any write");
         start
     }
 }

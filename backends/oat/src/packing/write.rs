@@ -37,6 +37,18 @@ impl<S: Schema> GroupWriter<S> {
     }
 
     pub(crate) fn table<R: Row<Schema = S>>(&mut self, rows: impl Iterator<Item = R> + Clone) {
+        self.write(rows, R::IS_CODED);
+    }
+
+    /// Leaves a table uncoded whatever its declaration says, so that any row is read in one step.
+    pub(crate) fn fixed_table<R: Row<Schema = S>>(
+        &mut self,
+        rows: impl Iterator<Item = R> + Clone,
+    ) {
+        self.write(rows, false);
+    }
+
+    fn write<R: Row<Schema = S>>(&mut self, rows: impl Iterator<Item = R> + Clone, codes: bool) {
         assert!(self.tables_written <= R::TABLE, "{} is written too late", S::TABLES[R::TABLE].0);
         self.skip_to(R::TABLE);
         self.tables_written += 1;
@@ -53,7 +65,7 @@ impl<S: Schema> GroupWriter<S> {
         // A row takes at least a bit, so that a table's size bounds the time to walk it.
         unions[0] |= u32::from(unions == [0; MAX_COLUMNS]);
         let widths = unions.map(width);
-        if R::IS_CODED && count >= MIN_CODED_ROWS {
+        if codes && count >= MIN_CODED_ROWS {
             return self.coded(rows, widths);
         }
         let zeros = widths.iter().rev().take_while(|&&bits| bits == 0).count();

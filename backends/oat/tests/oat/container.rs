@@ -115,16 +115,6 @@ fn a_file_without_methods_is_valid() {
 }
 
 #[test]
-fn a_method_name_is_stored_once() {
-    let isa = Isa::X86_64;
-    let name = "a/A.unusual(Lb/Peculiar;)V";
-    let written =
-        write(isa, &[Code::new(isa).call(RelocationTarget::Thunk(static_slot(name))).finish(name)]);
-    let text = String::from_utf8_lossy(&fs::read(written.path).unwrap()).into_owned();
-    assert_eq!(["unusual", "Peculiar"].map(|part| text.matches(part).count()), [1, 1]);
-}
-
-#[test]
 fn writing_replaces_the_file_behind_a_link_and_spares_those_who_have_it_open() {
     let written = write(Isa::X86_64, &sample(Isa::X86_64));
     let [alias, plain] = ["alias", "plain"].map(|name| written.folder.path().join(name));

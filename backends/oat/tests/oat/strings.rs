@@ -49,14 +49,17 @@ fn a_table_of_ascending_characters_takes_little_space() {
 }
 
 #[test]
-fn descriptors_come_back_and_their_classes_are_stored_once() {
+fn descriptors_come_back_and_the_index_has_their_classes_once() {
     let huge = format!("b/B.g({})V", format!("L{};", "x".repeat(40_000)).repeat(2));
-    let names = ["b/B.g(Lb/Peculiar;)V", "b/B.g(I[[LL;Lb/Peculiar;)Lb/Peculiar;", &huge];
-    let given = names.map(static_slot);
-    let written = write(ISA, &[user_of(given)]);
-    assert_eq!(slots(&written.file, SlotKind::Method), given);
-    let bytes = fs::read(written.path).unwrap();
-    assert_eq!(String::from_utf8_lossy(&bytes).matches("Peculiar").count(), 1);
+    let names = ["b/B.g(I[[LL;Lb/Peculiar;)Lb/Peculiar;", "b/B.g(Lb/Peculiar;)V", &huge];
+    let blobs =
+        names.map(|name| Code::new(ISA).raw(name.as_bytes().get(6..8).unwrap()).finish(name));
+    let written = write(ISA, &blobs);
+    let stored = written.file.methods().map(|method| method.reference().unwrap());
+    assert!(stored.eq(blobs.iter().map(|blob| blob.method())));
+    let bytes = fs::read(&written.path).unwrap();
+    let in_symbols = 3;
+    assert_eq!(String::from_utf8_lossy(&bytes).matches("Peculiar").count(), in_symbols + 1);
 }
 
 #[test]

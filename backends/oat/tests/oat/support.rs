@@ -21,7 +21,7 @@ pub(crate) fn method(text: &str) -> MethodRef<'_> {
 }
 
 pub(crate) fn static_slot(text: &str) -> Slot<'_> {
-    Slot::Method { method: method(text), kind: CallKind::Static, referrer: None }
+    Slot::bound_method(method(text), CallKind::Static)
 }
 
 pub(crate) fn class_slot(name: &str) -> Slot<'_> {
@@ -37,6 +37,7 @@ pub(crate) fn all_slots() -> [Slot<'static>; 8] {
         Slot::Dynamic { host: method("a/Main.run()V"), offset: 70_000 },
         Slot::String(Mutf8::plain("")),
         Slot::Method {
+            names_interface: None,
             method: method("b/Far.g(I)I"),
             kind: CallKind::Interface,
             referrer: Some(referrer),

@@ -54,6 +54,10 @@ public class Host {
     }
 
     static ClassLoader loader(String way, String file) throws Exception {
+        if (way.equals("dex")) {
+            Class<?> loader = Class.forName("dalvik.system.PathClassLoader");
+            return (ClassLoader) loader.getConstructor(String.class, ClassLoader.class).newInstance(file, null);
+        }
         if (Set.of("nested", "secret", "silent").contains(way)) return new Own(way, file);
         return new URLClassLoader(new URL[] {Path.of(file).toUri().toURL()}, null) {
             @Override

@@ -4,7 +4,7 @@ public class Plugin {
     static final String C = B + B + B + B + B + B + B + B, PADDING = C + C + C + C + C + C + C + C + C;
 
     static class Parent1 {
-        int sum;
+        int sum, loose;
 
         void add(int term) {
             sum += term;
@@ -13,7 +13,18 @@ public class Plugin {
 
     static class Parent2 {}
 
-    static class Child extends Parent1 {}
+    static class Child extends Parent1 {
+        final int fixed;
+
+        Child() {
+            fixed = 1;
+        }
+
+        @Override
+        void add(int term) {
+            super.add(loose = term);
+        }
+    }
 
     /** Only the verifier asks for this class. */
     static class Unused extends Child {}

@@ -8,10 +8,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::Duration;
 
-use oatmill_tests::jdk_home;
+use oatmill_tests::{dx_jar, jdk_home};
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::sandbox::{ClassFiles, Run, Sandbox, class_files, under};
+use crate::sandbox::{ClassFiles, Run, Sandbox, class_files, own_file, under};
 
 static HOST: LazyLock<ClassFiles> = LazyLock::new(|| class_files(&["learning/Host.java"]));
 static PLUGIN: LazyLock<ClassFiles> = LazyLock::new(|| class_files(&["learning/Plugin.java"]));
@@ -153,16 +153,41 @@ fn a_loader_that_names_no_source_is_taught_too() {
 }
 
 #[test]
+fn a_dex_loader_is_taught_from_dex_and_from_class_files() {
+    let sandbox = Sandbox::with_warm_cache().with_host();
+    let mut javac = Command::new(jdk_home().join("bin/javac"));
+    javac.args(["--release", "8", "-d", "old"]).arg(own_file("learning/Plugin.java"));
+    Run::of(javac.current_dir(sandbox.path(".")), 0);
+    let mut dx = Command::new(jdk_home().join("bin/java"));
+    dx.arg("-cp").arg(dx_jar()).args(["com.android.dx.command.Main", "--dex"]);
+    dx.args(["--min-sdk-version=26", "--output=plugin.apk", "old"]);
+    Run::of(dx.current_dir(sandbox.path(".")), 0);
+    for packs in ["0 packs\n", "2 packs\n"] {
+        let run = Run::of(&mut sandbox.host("--android", "dex plugin.apk plugin.jar"), 0);
+        assert_eq!((&*run.stdout, &*run.stderr), ("version-1 12\nversion-1 12\n", packs));
+        sandbox.run("cache wait", 0);
+    }
+}
+
+#[test]
+fn learned_code_writes_a_final_field_only_where_java_does() {
+    let sandbox = Sandbox::with_warm_cache().with_host();
+    sandbox.write_variant("plugin", "Plugin$Child.class", ["loose", "fixed"]);
+    sandbox.run("cache add plugin", 0);
+    sandbox.teach("plain plugin", 1);
+}
+
+#[test]
 fn hot_learned_code_moves_up_to_the_jit() {
     let sandbox = Sandbox::with_warm_cache().with_host();
     sandbox.run("cache add plugin.jar", 0);
     let run = |options| Run::of(&mut sandbox.host(options, "plain plugin.jar"), 0);
-    let cold = run("--no-learn -Xbatch -verbose:jit -Dturns=2000");
+    let cold = run("--no-learn -Xbatch -verbose:jit -Dturns=20000");
     assert!(!cold.says("1 packs").stderr.contains("Plugin"), "{}", cold.stderr);
-    let hot = run("--no-learn -Xbatch -verbose:jit -Dturns=50000");
+    let hot = run("--no-learn -Xbatch -verbose:jit -Dturns=100000");
     hot.says("1 packs").says("Plugin.run(I)Ljava/lang/String; from its loop");
-    assert_eq!(hot.stdout, run("--no-learn -Xusejit:false -Dturns=50000").stdout);
-    assert_eq!(hot.stdout, run("--no-learn --no-oat -Dturns=50000").says("0 packs").stdout);
+    assert_eq!(hot.stdout, run("--no-learn -Xusejit:false -Dturns=100000").stdout);
+    assert_eq!(hot.stdout, run("--no-learn --no-oat -Dturns=100000").says("0 packs").stdout);
 }
 
 #[test]

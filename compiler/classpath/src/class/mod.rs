@@ -18,6 +18,7 @@ pub use flags::AccessFlags;
 pub use member::{Code, Field, Member, Method};
 pub(crate) use member::{Descriptor, MemberInfo, Members, Signature};
 use oatmill_model::{ClassName, FieldType, MethodType, Mutf8};
+use xxhash_rust::xxh3::xxh3_128;
 
 use crate::classfile::{Attributes, ConstantPool};
 use crate::dex::{DexFile, Metadata};
@@ -163,9 +164,20 @@ impl Class {
         Some(pool.bytes())
     }
 
-    /// The hash of those.
-    pub fn digest(&self) -> Option<u128> {
-        self.file().map(xxhash_rust::xxh3::xxh3_128)
+    /// The hash of those or else, since a DEX file's classes share its tables, of its file and name.
+    pub fn digest(&self) -> u128 {
+        match self.constants() {
+            Constants::Jvm(pool) => xxh3_128(pool.bytes()),
+            Constants::Dex(file) => file.digest() ^ xxh3_128(self.name().bytes()),
+        }
+    }
+
+    /// About how many bytes its class file has, or would have.
+    pub fn size(&self) -> usize {
+        const PER_BYTE_OF_CODE: usize = 4;
+        let codes = self.methods().filter_map(|method| method.code().ok().flatten());
+        let estimate = || codes.map(|code| PER_BYTE_OF_CODE * code.bytes().len()).sum();
+        self.file().map_or_else(estimate, <[u8]>::len)
     }
 
     /// The fields that it declares, in the file's order.

@@ -66,6 +66,7 @@ pub struct DexFile {
     method_handles: Table<8>,
     /// DEX stores a method's type in parts; this is each one's text, once it has been needed.
     descriptors: Box<[OnceLock<Spelling>]>,
+    digest: OnceLock<u128>,
 }
 
 impl DexFile {
@@ -114,6 +115,7 @@ impl DexFile {
             call_sites: Table::default(),
             method_handles: Table::default(),
             descriptors: [].into(),
+            digest: OnceLock::new(),
         };
         file.descriptors = (0..file.protos.count).map(|_| OnceLock::new()).collect();
         file.read_map(map)?;
@@ -155,6 +157,14 @@ impl DexFile {
     /// The start of the header, which has a checksum and a signature of all the rest.
     pub(crate) fn identity(&self) -> &[u8] {
         &self.bytes[..IDENTITY_SIZE]
+    }
+
+    /// The hash of all its bytes, since nothing checks what the header claims. The offset of its
+    /// classes tells the files of a container apart.
+    pub(crate) fn digest(&self) -> u128 {
+        let hash =
+            || xxhash_rust::xxh3::xxh3_128_with_seed(&self.bytes, self.classes.offset.into());
+        *self.digest.get_or_init(hash)
     }
 
     /// The format's version, from 35 to 41.

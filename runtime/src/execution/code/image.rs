@@ -60,6 +60,8 @@ pub(crate) struct Image {
     pub(super) loader: Option<Loader>,
     /// The record of each method that has been seen in a frame.
     records: Box<[AtomicU32]>,
+    /// The indexes of some classes that slots have named, placed by the addresses of their names.
+    referrers: [AtomicU32; 128],
     is_withdrawn: AtomicBool,
 }
 
@@ -153,6 +155,7 @@ impl Image {
             file,
             loader,
             records,
+            referrers: [const { AtomicU32::new(0) }; _],
             is_withdrawn: AtomicBool::new(false),
         }));
         for granule in &EXECUTION.code.image.by_granule
@@ -237,6 +240,16 @@ impl Image {
             Some(loader) => loader.find_running(name),
             None => self.file.class(name).map(|class| self.attached(class)),
         }
+    }
+
+    /// The class of running code. Most slots are linked right after another of the same class's.
+    pub(super) fn referrer(&self, name: ClassName<'_>) -> Option<Class> {
+        let place = &self.referrers[name.bytes().as_ptr().addr() % self.referrers.len()];
+        let guess = Some(self.file.class_at(place.load(Ordering::Relaxed)));
+        let guess = guess.filter(|class| class.name().is_ok_and(|it| it == name));
+        let class = guess.or_else(|| self.file.class(name))?;
+        place.store(class.index(), Ordering::Relaxed);
+        Some(self.attached(class))
     }
 
     pub(super) fn attached(&self, class: oatmill_oat::Class<'_>) -> Class {

@@ -156,7 +156,7 @@ fn link(thread: &Thread, registers: &mut Registers) -> Result<Exit> {
         || unsafe { RawRef::from_bits(registers.integer(Convention::Ordinary, 0) as u32) };
     let class = has_receiver.then(|| receiver().expect("the caller has checked it").class());
     let kinds = slots::arg_kinds(unit, meaning);
-    let link = || slots::link_call(thread, slot, class);
+    let link = || slots::link_call(thread, slot, (unit, meaning), class);
     let callee = keeping_args(thread, registers, &kinds, false, link)?;
     thread.callee().store(callee.record().bits(), Ordering::Relaxed);
     Ok(Exit::Jump(callee.call_target()))

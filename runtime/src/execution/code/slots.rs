@@ -4,13 +4,12 @@ use std::mem::offset_of;
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use oatmill_classpath::Code;
 use oatmill_model::layout::SlotRecord;
 use oatmill_model::{CallKind, MethodRef, Slot};
 
 use super::serve::Entry;
 use super::{Unit, dispatch, machine};
-use crate::classes::{Callee, strings};
+use crate::classes::{Callee, StoredCode, strings};
 use crate::execution::UPCALLS;
 use crate::execution::prelude::*;
 use crate::execution::stack::JavaFrame;
@@ -111,8 +110,8 @@ pub(super) fn link(thread: &Thread, slot: SlotAddress) -> Result<u32> {
                 unit.running_class(referrer).resolve_class(thread, name)?.record().bits(),
             );
         }
-        Slot::Method { method, kind, referrer } => {
-            resolve_call(thread, unit, method, kind, referrer)?;
+        Slot::Method { method, kind, referrer, names_interface } => {
+            resolve_call(thread, unit, (method, kind, names_interface), referrer)?;
         }
         Slot::Field { .. } | Slot::Dynamic { .. } | Slot::Validity | Slot::Counter(_) => {
             unreachable!("{meaning:?} is not linked so")
@@ -129,7 +128,9 @@ pub(super) fn initialize(thread: &Thread, slot: SlotAddress) -> Result<()> {
     let holder = match Unit::slot(slot) {
         (unit, Slot::Field { field, access, referrer }) => {
             let field = unit.running_class(referrer).resolve_field(thread, field, access)?;
-            if access.is_put() {
+            // Portable code has no write that is not allowed, and finding the frame takes long.
+            let is_portable = matches!(unit, Unit::File(image) if image.is_portable());
+            if access.is_put() && !is_portable {
                 running_frame(thread).method.check_write(thread, field)?;
             }
             if !access.is_static() {
@@ -160,14 +161,15 @@ pub(super) fn note_readiness(slot: SlotAddress, class: Class) {
 pub(super) fn link_call(
     thread: &Thread,
     slot: SlotAddress,
+    meaning: (Unit, Slot<'_>),
     receiver: Option<Class>,
 ) -> Result<Method> {
-    let (method, is_final_answer) = match Unit::slot(slot) {
+    let (method, is_final_answer) = match meaning {
         (unit, Slot::Dynamic { host, offset }) => {
             (UPCALLS.link_site(thread, unit.running_method(host).expect(RUNNING), offset)?, true)
         }
-        (unit, Slot::Method { method, kind, referrer }) => {
-            let callee = resolve_call(thread, unit, method, kind, referrer)?;
+        (unit, Slot::Method { method, kind, referrer, names_interface }) => {
+            let callee = resolve_call(thread, unit, (method, kind, names_interface), referrer)?;
             match (callee, receiver.filter(|_| kind.is_dispatched())) {
                 (_, Some(receiver)) => {
                     return dispatch::select(thread, slot, method, callee, receiver);
@@ -191,12 +193,10 @@ pub(super) fn link_call(
 fn resolve_call(
     thread: &Thread,
     unit: Unit,
-    method: MethodRef<'_>,
-    kind: CallKind,
+    (method, kind, tag): (MethodRef<'_>, CallKind, Option<bool>),
     referrer: Option<ClassName<'_>>,
 ) -> Result<Callee> {
     if let Some(referrer) = referrer {
-        let tag = names_interface(running_frame(thread), method);
         return unit.running_class(referrer).resolve_call(thread, method, kind, tag);
     }
     let class = unit.load_bound(thread, method.class)?;
@@ -217,19 +217,6 @@ fn resolve_call(
 /// The instruction that is using a slot. It knows what the slot does not say.
 fn running_frame(thread: &Thread) -> JavaFrame {
     thread.walk(ControlFlow::Break).expect("compiled code has come here")
-}
-
-/// How a class file tags the method that an instruction names. A dispatched call says so itself.
-fn names_interface(frame: JavaFrame, method: MethodRef<'_>) -> Option<bool> {
-    const INVOKESPECIAL: u8 = 0xb7;
-    const INVOKESTATIC: u8 = 0xb8;
-    let Code::Jvm(code) = frame.method.declared().code().ok()?? else { return None };
-    let [INVOKESPECIAL | INVOKESTATIC, high, low, ..] = code.bytes[frame.position? as usize..]
-    else {
-        return None;
-    };
-    let (named, is_interface) = code.pool.method(u16::from_be_bytes([high, low])).ok()?;
-    (named == method).then_some(is_interface)
 }
 
 /// The kinds of the arguments that are passed through a method or dynamic slot. This is no safepoint.

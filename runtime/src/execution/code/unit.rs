@@ -64,7 +64,7 @@ impl Unit {
     /// One of the classes that its code was compiled from, and whose code is running.
     pub(super) fn running_class(self, name: ClassName<'_>) -> Class {
         let class = match self {
-            Self::File(image) => image.file.class(name).map(|class| image.attached(class)),
+            Self::File(image) => image.referrer(name),
             Self::Jit(installed) => installed.class_table.class(name),
         };
         class.expect("the unit holds the class's code")

@@ -120,6 +120,7 @@ fn translate(thread: &Thread, method: Method) -> Result<&'static Program> {
     match built {
         Ok(program) => Ok(method.annex().get_or_init(|| {
             observed::note_first_call(method);
+            crate::execution::code::portable::note_interpreted(method);
             let hotness = thresholds.map(Hotness::new).unwrap_or_default();
             Program { hotness, ..program }
         })),

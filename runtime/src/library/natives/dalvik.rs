@@ -1,11 +1,14 @@
 //! The `dalvik.system` loaders.
 
+use std::path::PathBuf;
+
 use oatmill_classpath::{ClassEntry, ClassPath, Source};
 
 use super::loader::internal_name;
 use super::{Native, natives};
 use crate::classes::{Definition, strings};
-use crate::execution::code::Image;
+use crate::execution::code::{Image, portable};
+use crate::ground::config::ClassSource;
 use crate::library::dalvik;
 use crate::library::prelude::*;
 
@@ -49,11 +52,14 @@ fn find(
 
 fn locate<'t>(thread: &'t Thread, loader: Object, name: Object) -> Result<Option<Object<'t>>> {
     let found = find(thread, Loader::of(thread, Some(loader)), name);
-    let Some((path, entry)) = found else { return Ok(None) };
+    found.map(|(path, entry)| dalvik::name_of(thread, &part_of(path, entry))).transpose()
+}
+
+/// The part of the path that has a class.
+fn part_of(path: &ClassPath, entry: ClassEntry<'_>) -> PathBuf {
     let (file, parts) = (entry.origin().file, path.elements().iter().map(|element| &element.path));
     // Of a folder and what lies in it, the longer path is the greater.
-    let part = parts.filter(|part| file.starts_with(part)).max().unwrap_or(&file);
-    dalvik::name_of(thread, part).map(Some)
+    parts.filter(|part| file.starts_with(part)).max().unwrap_or(&file).clone()
 }
 
 fn define<'t>(
@@ -63,11 +69,14 @@ fn define<'t>(
     protection_domain: Option<Object>,
 ) -> Result<Object<'t>> {
     let loader = Loader::of(thread, Some(loader));
-    let (_, entry) = find(thread, loader, name)
+    let (path, entry) = find(thread, loader, name)
         .ok_or_else(|| Exception::CLASS_NOT_FOUND.throw(thread, strings::to_rust(thread, name)))?;
     let class = entry.share().map_err(|error| Exception::CLASS_FORMAT.throw(thread, error))?;
     let image = loader.defines_class_path().then(|| Image::of_class_path(loader)).flatten();
-    let image = image.filter(|image| image.holds(class.name())).map(|it| it as _);
+    let image = image.filter(|image| image.holds(class.name()));
+    let file = if class.is_dex() { entry.origin().file } else { part_of(path, entry) };
+    let image = image.or_else(|| portable::admit(&class, ClassSource::Path(&file)));
+    let image = image.map(|it| it as _);
     let how = Definition { protection_domain, image, ..Definition::default() };
     loader.define(thread, class, how)?.mirror(thread)
 }

@@ -9,6 +9,7 @@ use crate::classes::jdk::lang::{STRING, direct_buffer};
 use crate::classes::jdk::loading::{HIDDEN_CLASS, NESTMATE_CLASS, STRONG_LOADER_LINK};
 use crate::classes::{Definition, Module, strings};
 use crate::execution::code::{Image, portable};
+use crate::ground::config::ClassSource;
 use crate::library::jdk::jni::BUFFER_ADDRESS;
 use crate::library::prelude::*;
 use crate::library::{dalvik, reflect};
@@ -85,7 +86,8 @@ fn define(
     }
     if how.image.is_none() && origin == Bytes::MayBeRead && !module.is_from_jdk() {
         let source = how.source.map(|source| strings::to_rust(thread, source));
-        how.image = portable::admit(&parsed, &source.unwrap_or_default()).map(|it| it as _);
+        how.image = portable::admit(&parsed, ClassSource::Url(&source.unwrap_or_default()))
+            .map(|it| it as _);
     }
     loader.define(thread, parsed, how)
 }
