@@ -6,6 +6,7 @@ use crate::StateItem;
 
 /// Where a compiled frame has what a register or a slot holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "i128", into = "i128")]
 pub enum Location {
     /// The next of the words that the code has stored on its way out.
     Word,
@@ -15,6 +16,27 @@ pub enum Location {
     Constant(i64),
     /// It is the state's object with this index.
     Object(u32),
+}
+
+/// With the variant in its two lowest bits, most take one byte.
+impl From<Location> for i128 {
+    fn from(location: Location) -> Self {
+        match location {
+            Location::Word => 0,
+            Location::Root(index) => Self::from(index) << 2 | 1,
+            Location::Constant(bits) => Self::from(bits) << 2 | 2,
+            Location::Object(index) => Self::from(index) << 2 | 3,
+        }
+    }
+}
+
+impl From<i128> for Location {
+    fn from(number: i128) -> Self {
+        let operand = (number >> 2) as i64;
+        let index = operand as u32;
+        [Self::Word, Self::Root(index), Self::Constant(operand), Self::Object(index)]
+            [number as usize & 3]
+    }
 }
 
 type Item<'a> = StateItem<'a, Location>;
@@ -72,7 +94,7 @@ mod tests {
         let (states, mut packed) =
             ([state(1, 20), state(2, 20), state(3, 0)], PackedStates::default());
         let ends = states.clone().map(|state| (packed.push(state), packed.bytes().len()));
-        assert_eq!(ends, [(0, 84), (1, 88), (2, 92)]);
+        assert_eq!(ends, [(0, 68), (1, 72), (2, 76)]);
         for (state, index) in states.into_iter().zip(0..) {
             assert_eq!(PackedStates::unpack(packed.bytes(), index), Some(state));
         }

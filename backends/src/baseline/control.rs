@@ -132,7 +132,12 @@ impl<'a, A: Assembler> Generator<'_, 'a, A> {
         }
         match self.exit {
             Some(exit) => self.code.jump(exit),
-            None => self.code.leave(self.incoming),
+            None => {
+                // To withdraw the code, the runtime overwrites what each call returns to.
+                let offset = Some(self.code.offset()).filter(|&it| !self.sites.has_one_at(it));
+                self.epilogue = self.epilogue.or(offset);
+                self.code.leave(self.incoming);
+            }
         }
     }
 
@@ -141,9 +146,11 @@ impl<'a, A: Assembler> Generator<'_, 'a, A> {
     ///
     /// Baseline code does not use those, but a frame that an exception has ended may have.
     pub(super) fn emit_exit(&mut self) -> (u32, Option<Cell>) {
+        if let Some(offset) = self.epilogue {
+            return (offset, None);
+        }
         self.code.make_room();
         if self.function.is_resumable && self.sites.has_one_at(self.code.offset()) {
-            // To withdraw the code, the runtime overwrites what each call returns to.
             self.code.trap();
         }
         let offset = self.code.offset();

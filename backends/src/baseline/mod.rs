@@ -180,6 +180,8 @@ struct Generator<'g, 'a, A> {
     starts: Table<'a, Block, u32>,
     /// Where every return goes, in a method that has a handler.
     exit: Option<Label>,
+    /// In any other, the offset of a return that can serve as its way out.
+    epilogue: Option<u32>,
     launchpads: ArenaVec<'a, Launchpad<'a>>,
     stencils: ArenaVec<'a, (Shape<'a>, Label)>,
     stencil_labels: ArenaMap<'a, Shape<'a>, Label>,
@@ -218,6 +220,7 @@ impl<'g, 'a, A: Assembler> Generator<'g, 'a, A> {
             labels: function.per_block(None),
             starts: function.per_block(0),
             exit: function.order.iter().any(has_handler).then(|| code.label()),
+            epilogue: None,
             launchpads: ArenaVec::new_in(arena),
             stencils: ArenaVec::new_in(arena),
             stencil_labels: arena_map(arena),

@@ -9,7 +9,7 @@ use oatmill_model::layout::helper_entry;
 use oatmill_model::{Helper, Isa};
 use oatmill_oat::{OatFile, RelocationTarget, link};
 
-use crate::support::{Code, all_slots, header, method, sample, static_slot, write};
+use crate::support::{Code, all_slots, header, method, sample, write};
 
 /// The output of a tool that must not complain, with each run of blanks made one space.
 pub(crate) fn run(tool: &str, options: &[&str], path: &Path) -> String {

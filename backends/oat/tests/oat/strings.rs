@@ -7,7 +7,7 @@ use oatmill_oat::{Blob, OatFile, RelocationTarget, SlotKind};
 use proptest::prelude::*;
 
 use crate::container::run;
-use crate::support::{Code, library, method, static_slot, write};
+use crate::support::{Code, library, method, write};
 
 const ISA: Isa = Isa::X86_64;
 
