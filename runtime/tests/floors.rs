@@ -41,6 +41,7 @@ const OTHER_STATICS: &[&str] = &[
     "ground::ADDRESS_SPACE",
     "ground::ENCODING",
     "classes::CLASS_VERSION",
+    "execution::ALPHABETS",
     "library::BY_CLASS",
     "library::INTRINSICS",
     "library::ENV",

@@ -205,4 +205,35 @@ helpers! {
     Preserving HotEntry();
     /// Like `Suspend`, in a loop whose counter may have come round instead.
     Preserving HotLoop(SLOT);
+
+    /// `System.nanoTime`.
+    Leaf NanoTime() -> LONG;
+    /// `System.currentTimeMillis`.
+    Leaf TimeMillis() -> LONG;
+    /// `implCompress0` of a message digest. It may answer [`DECLINED`], as may all that follow.
+    Leaf DigestBlock(REF, REF, INT) -> INT;
+    /// `DigestBase.implCompressMultiBlock0`.
+    Leaf DigestBlocks(REF, REF, INT, INT) -> INT;
+    /// `CounterMode.implCrypt`, for AES.
+    Leaf CtrCrypt(REF, REF, INT, INT, REF, INT) -> INT;
+    /// `CipherBlockChaining.implEncrypt`, for AES.
+    Leaf CbcEncrypt(REF, REF, INT, INT, REF, INT) -> INT;
+    /// `CipherBlockChaining.implDecrypt`, for AES.
+    Leaf CbcDecrypt(REF, REF, INT, INT, REF, INT) -> INT;
+    /// `ElectronicCodeBook.implECBEncrypt`, for AES.
+    Leaf EcbEncrypt(REF, REF, INT, INT, REF, INT) -> INT;
+    /// `ElectronicCodeBook.implECBDecrypt`, for AES.
+    Leaf EcbDecrypt(REF, REF, INT, INT, REF, INT) -> INT;
+    /// `GHASH.processBlocks`.
+    Leaf Ghash(REF, INT, INT, REF, REF) -> INT;
+    /// `CRC32C.updateBytes`.
+    Leaf Crc32c(INT, REF, INT, INT) -> INT;
+    /// `Base64.Encoder.encodeBlock`, without its receiver.
+    Leaf EncodeBase64(REF, INT, INT, REF, INT, INT) -> INT;
+    /// `Base64.Decoder.decodeBlock`, without its receiver and its last argument.
+    Leaf DecodeBase64(REF, INT, INT, REF, INT, INT) -> INT;
+    /// `BigInteger.implMultiplyToLen`, if it has been given an array for the product.
+    Leaf Multiply(REF, INT, REF, INT, REF) -> INT;
+    /// `BigInteger.implMontgomeryMultiply`.
+    Leaf MontgomeryMultiply(REF, REF, REF, INT, LONG, REF) -> INT;
 }

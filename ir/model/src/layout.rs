@@ -51,7 +51,9 @@ pub struct ArrayHeader {
 /// The offset of an array's first element.
 #[inline]
 pub fn array_data(element: Storage) -> u32 {
-    (size_of::<ArrayHeader>() as u32).next_multiple_of(element.size())
+    // The compiler cannot tell that each size is a power of two, and would divide.
+    let mask = element.size() - 1;
+    (size_of::<ArrayHeader>() as u32 + mask) & !mask
 }
 
 /// How many levels of the hierarchy a [`ClassRecord`] lists inline.

@@ -40,6 +40,12 @@ impl<'a> Expansion<'_, 'a> {
             Recipe::ToIntExact => self.int_if_exact(args[0]),
             Recipe::Requiring(requirements) => self.requiring(requirements),
             Recipe::Leaf(helper) => self.leaf(helper, args),
+            Recipe::LeafOn(helper, places, result) => {
+                let chosen = places.iter().map(|&place| args[place]);
+                let answer = self.leaf(helper, self.function.arena.alloc_slice_fill_iter(chosen));
+                result.map_or(answer, |place| args[place])
+            }
+            Recipe::Clock(helper) => self.compute(Op::Leaf(helper), &[], Kind::Long),
             Recipe::Fill => self.fill(),
             Recipe::Unit(mode) => return self.unit(mode),
             Recipe::Unsafe(mode, storage) => return self.access(mode, storage, &args[1..]),

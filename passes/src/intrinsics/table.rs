@@ -20,6 +20,10 @@ pub(super) enum Recipe {
     Requiring(&'static [Requirement]),
     /// This helper, on the same arguments, or the call if it declines.
     Leaf(Helper),
+    /// The same, on the arguments at these places. The result is the one at any further place.
+    LeafOn(Helper, &'static [usize], Option<usize>),
+    /// This helper, which reads a clock.
+    Clock(Helper),
     /// `Arrays.fill`, of a range or of the whole array.
     Fill,
     /// An access to a UTF-16 unit in a `byte[]`, whose index the caller has checked.
@@ -163,6 +167,39 @@ const ARRAYS_SUPPORT: &[Row] = &[
     ("vectorizedHashCode", &["(Ljava/lang/Object;IIII)I"], Leaf(Helper::HashRange)),
 ];
 
+const SYSTEM: &[Row] = &[
+    ("nanoTime", &[], Clock(Helper::NanoTime)),
+    ("currentTimeMillis", &[], Clock(Helper::TimeMillis)),
+];
+
+const DIGESTS: &[Row] = &[
+    ("implCompress0", &["([BI)V"], Leaf(Helper::DigestBlock)),
+    ("implCompressMultiBlock0", &["([BII)I"], Leaf(Helper::DigestBlocks)),
+];
+
+const CRYPT: &[&str] = &["([BII[BI)I"];
+const CIPHERS: &[Row] = &[
+    ("implCrypt", CRYPT, Leaf(Helper::CtrCrypt)),
+    ("implEncrypt", CRYPT, Leaf(Helper::CbcEncrypt)),
+    ("implDecrypt", CRYPT, Leaf(Helper::CbcDecrypt)),
+    ("implECBEncrypt", CRYPT, Leaf(Helper::EcbEncrypt)),
+    ("implECBDecrypt", CRYPT, Leaf(Helper::EcbDecrypt)),
+    ("processBlocks", &["([BII[J[J)V"], Leaf(Helper::Ghash)),
+];
+
+const BASE64: &[Row] = &[
+    ("encodeBlock", &["([BII[BIZ)V"], LeafOn(Helper::EncodeBase64, &[1, 2, 3, 4, 5, 6], None)),
+    ("decodeBlock", &["([BII[BIZZ)I"], LeafOn(Helper::DecodeBase64, &[1, 2, 3, 4, 5, 6], None)),
+];
+
+#[rustfmt::skip]
+const BIG_INTEGER: &[Row] = &[
+    ("implMultiplyToLen", &["([II[II[I)[I"], LeafOn(Helper::Multiply, &[0, 1, 2, 3, 4], Some(4))),
+    ("implSquareToLen", &["([II[II)[I"], LeafOn(Helper::Multiply, &[0, 1, 0, 1, 2], Some(2))),
+    ("implMontgomeryMultiply", &["([I[I[IIJ[I)[I"], LeafOn(Helper::MontgomeryMultiply, &[0, 1, 2, 3, 4, 5], Some(5))),
+    ("implMontgomerySquare", &["([I[IIJ[I)[I"], LeafOn(Helper::MontgomeryMultiply, &[0, 0, 1, 2, 3, 4], Some(4))),
+];
+
 const THREAD: &[Row] = &[
     ("currentThread", &[], Same(Intrinsic::CurrentThread)),
     // No virtual thread is ever mounted on another.
@@ -196,6 +233,19 @@ fn rows(class: &[u8]) -> &'static [&'static [Row]] {
         b"jdk/internal/util/ArraysSupport" => &[ARRAYS_SUPPORT],
         b"java/lang/Object" => &[&[("getClass", &[], Same(Intrinsic::GetClass))]],
         b"java/lang/Class" => &[&[("isInstance", &[], IsInstance), ("cast", &[], Cast)]],
+        b"java/lang/System" => &[SYSTEM],
+        b"java/math/BigInteger" => &[BIG_INTEGER],
+        b"java/util/Base64$Encoder" | b"java/util/Base64$Decoder" => &[BASE64],
+        b"java/util/zip/CRC32C" => &[&[("updateBytes", &["(I[BII)I"], Leaf(Helper::Crc32c))]],
+        b"sun/security/provider/DigestBase"
+        | b"sun/security/provider/MD5"
+        | b"sun/security/provider/SHA"
+        | b"sun/security/provider/SHA2"
+        | b"sun/security/provider/SHA5" => &[DIGESTS],
+        b"com/sun/crypto/provider/CipherBlockChaining"
+        | b"com/sun/crypto/provider/CounterMode"
+        | b"com/sun/crypto/provider/ElectronicCodeBook"
+        | b"com/sun/crypto/provider/GHASH" => &[CIPHERS],
         b"java/lang/Thread" => &[THREAD],
         b"java/lang/ref/Reference" => &[&[("reachabilityFence", &[], Same(Intrinsic::KeepAlive))]],
         UNSAFE | b"java/lang/invoke/VarHandle" => &[FENCES],

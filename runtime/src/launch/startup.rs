@@ -20,11 +20,20 @@ pub(crate) static THROWABLE_CAUSE: KnownField = THROWABLE.field("cause");
 static AFTER_MODULES: ByRelease<&[&str]> =
     ByRelease([(17, &[]), (21, &["java/lang/invoke/MethodHandleNatives"])]);
 
+/// Stored code does without the calls of these, and so may never load them. The JIT could then not
+/// bind those calls, and would have to make them.
+const OF_INTRINSICS: [&str; 5] = [
+    "java/lang/StrictMath",
+    "java/lang/StringCoding",
+    "java/lang/StringUTF16",
+    "jdk/internal/util/ArraysSupport",
+    "jdk/internal/util/Preconditions",
+];
+
 /// Makes a bare thread `main`, and runs the first two phases. It says whether the second ended well.
 pub(crate) fn start_modules(thread: &Thread) -> Result<bool> {
-    ClassName::INERT
-        .into_iter()
-        .try_for_each(|name| Loader::boot().load(thread, name).map(drop))?;
+    let mut needed = ClassName::INERT.into_iter().chain(OF_INTRINSICS.map(ClassName::plain));
+    needed.try_for_each(|name| Loader::boot().load(thread, name).map(drop))?;
     initialize(thread, &["java/lang/Object"])?;
     STRING.initialize(thread)?;
     describe_machine(thread)?;
