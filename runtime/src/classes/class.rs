@@ -85,6 +85,7 @@ pub(super) struct LazyParts {
     compiled: OnceLock<Option<oatmill_oat::Class<'static>>>,
     pub(super) is_linked: AtomicBool,
     reassigns_finals: OnceLock<bool>,
+    pub(super) modifiers: OnceLock<i32>,
     pub(super) resolutions: Resolutions,
     pub(super) facts: OnceLock<Box<Mutex<Facts>>>,
     pub(super) nest: OnceLock<Nest>,

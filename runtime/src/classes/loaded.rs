@@ -67,9 +67,10 @@ impl Class {
     }
 
     /// Whether it has a name from `java.base` without being from there. The compiler knows some of
-    /// those classes by name.
+    /// those classes by name, but none of the accessors that reflection generates.
     pub(crate) fn poses_as_base(self) -> bool {
-        self.loader() != Loader::boot() && is_in_base(self.name_in_code())
+        let loader = self.loader();
+        loader != Loader::boot() && !loader.defines_accessors() && is_in_base(self.name_in_code())
     }
 
     /// Itself, and all its supertypes.

@@ -41,6 +41,10 @@ impl Class {
 
 /// A nested class has the modifiers of its source, and an array the visibility of its elements.
 pub(crate) fn class_modifiers(thread: &Thread, this: Class) -> Result<i32> {
+    // Reflection asks at each call.
+    if let Some(&known) = this.0.lazy.modifiers.get() {
+        return Ok(known);
+    }
     let element = this.base();
     let mut flags = match element.parsed() {
         Some(parsed) => element.nesting(thread)?.map_or(parsed.flags(), |row| row.flags),
@@ -49,7 +53,7 @@ pub(crate) fn class_modifiers(thread: &Thread, this: Class) -> Result<i32> {
     if element != this {
         flags = flags & VISIBILITY | UNEXTENDABLE;
     }
-    Ok((flags.bits() & CLASS_FLAGS & !ACC_SUPER) as i32)
+    Ok(*this.0.lazy.modifiers.get_or_init(|| (flags.bits() & CLASS_FLAGS & !ACC_SUPER) as i32))
 }
 
 /// The flags that linking goes by.

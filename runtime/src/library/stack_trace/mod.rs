@@ -48,7 +48,7 @@ impl Visibility for Method {
         let class = self.class();
         (METHOD.loaded() == Some(class) && self.declared().name() == "invoke")
             || METHOD_ACCESSOR.loaded().is_some_and(|accessor| class.is_subtype_of(accessor))
-            || self.is_marked(LAMBDA_FORM)
+            || self.is_hidden() && self.is_marked(LAMBDA_FORM)
     }
 }
 
