@@ -8,6 +8,7 @@ mod bench;
 mod compiling;
 mod computing;
 mod interpreting;
+mod probes;
 mod profiling;
 mod running;
 mod sampling;
@@ -34,7 +35,7 @@ struct Part {
     is_default: bool,
 }
 
-const PARTS: [Part; 18] = [
+const PARTS: [Part; 19] = [
     Part { name: "compiling", measure: compiling::beside_c1, is_default: true },
     Part { name: "timing", measure: compiling::cost_of_timings, is_default: true },
     Part { name: "recompiling", measure: scaling::after_an_edit, is_default: true },
@@ -45,6 +46,7 @@ const PARTS: [Part; 18] = [
     Part { name: "tools", measure: tools::measure, is_default: true },
     Part { name: "tools-25", measure: tools::beside_aot_cache, is_default: true },
     Part { name: "computing", measure: computing::measure, is_default: true },
+    Part { name: "probes", measure: probes::measure, is_default: true },
     Part { name: "tiers-long", measure: tiers::on_long_jobs, is_default: true },
     Part { name: "tiers-small", measure: tiers::on_small_jobs, is_default: true },
     Part { name: "warming", measure: warming::measure, is_default: true },
