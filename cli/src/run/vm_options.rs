@@ -126,6 +126,10 @@ impl VmOptions {
                 self.set_flag(flag.as_ref(), origin)?;
             }
             JitBaseline => self.jit.starts_with_baseline = true,
+            JitSamples => {
+                self.jit.samples =
+                    Some(text.parse().map_err(|_| "needs a number from 0 to 65535")?);
+            }
             JitThreshold => {
                 let threshold = text.parse().map_err(|_| "needs a number from 0 to 65535")?;
                 self.jit.threshold = Some(threshold);

@@ -30,7 +30,7 @@ pub(crate) enum Way {
 const ALWAYS: [Way; 9] = [
     Way::Flags("compiled", &["--aot"]),
     Way::Flags("interpreted", &["-Xint"]),
-    Way::Flags("stress", &["--aot", STRESS]),
+    Way::Flags("stress", &["--aot", "-Xjitsamples:2", STRESS]),
     Way::Quick,
     Way::Flags("jit", &["--no-oat"]),
     // Most of the program is interpreted and java.base is compiled, so all kinds of frame are scanned.

@@ -83,6 +83,16 @@ pub(crate) trait Adapter: Sync + Threadless {
     ///
     /// The words suit the adapter's type, and no safepoint has come since they were taken.
     unsafe fn call(&self, thread: &Thread, args: &[u64]) -> Result<u64>;
+
+    /// The method that it would only call, if it can tell without throwing. `words` starts with so
+    /// many of its arguments, which are all that are no floats. Any further one is added there.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Self::call`].
+    unsafe fn forward(&self, _words: &mut [u64], _count: usize) -> Option<RecordAddress> {
+        None
+    }
 }
 
 /// Makes so many method records in a row, and returns the first.
@@ -326,6 +336,13 @@ impl Method {
         &self.0.annex
     }
 
+    /// Whether a call of `resolved` may select it, which through an interface takes a public method.
+    fn may_stand_for(self, resolved: Self) -> bool {
+        self == resolved
+            || self.flags().contains(AccessFlags::PUBLIC)
+            || !resolved.class().is_interface()
+    }
+
     /// Whether it is part of the machinery of lambdas and method handles.
     pub(crate) fn is_hidden(self) -> bool {
         *self.0.hiddenness.get_or_init(|| self.class().is_hidden() || self.is_marked(HIDDEN_METHOD))
@@ -396,6 +413,24 @@ impl Class {
 
     /// What a dispatched call of `resolved` runs on an instance of it.
     pub(crate) fn select(self, thread: &Thread, resolved: Method) -> Result<Method> {
+        let selected = self.selection(resolved);
+        let selected = selected.ok_or_else(|| errors::throw_unselected(thread, self, resolved))?;
+        if !selected.may_stand_for(resolved) {
+            let name = errors::signature(Some(self), selected.reference());
+            return Err(Exception::ILLEGAL_ACCESS.throw(thread, format_args!("'{name}'")));
+        }
+        Ok(selected)
+    }
+
+    /// The same, unless the call would throw. This is no safepoint.
+    #[inline]
+    pub(crate) fn select_plainly(self, resolved: Method) -> Option<Method> {
+        let selected = self.is_subtype_of(resolved.class()).then(|| self.selection(resolved))?;
+        selected.filter(|selected| selected.may_stand_for(resolved))
+    }
+
+    #[inline]
+    fn selection(self, resolved: Method) -> Option<Method> {
         let selected = match resolved.0.vtable_index {
             Some(index) if self.is_subtype_of(resolved.class()) && !self.is_interface() => {
                 Some(self.vtable_entry(index))
@@ -404,14 +439,7 @@ impl Class {
                 self.linked().select(resolved.linked()).method().map(|it| self.inherited_method(it))
             }
         };
-        let selected = selected.filter(|it| !matches!(it.body(), Body::Abstract));
-        let selected = selected.ok_or_else(|| errors::throw_unselected(thread, self, resolved))?;
-        let is_open = selected == resolved || selected.flags().contains(AccessFlags::PUBLIC);
-        if resolved.class().is_interface() && !is_open {
-            let name = errors::signature(Some(self), selected.reference());
-            return Err(Exception::ILLEGAL_ACCESS.throw(thread, format_args!("'{name}'")));
-        }
-        Ok(selected)
+        selected.filter(|it| !matches!(it.body(), Body::Abstract))
     }
 
     /// The method at this index of its vtable.

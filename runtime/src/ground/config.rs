@@ -123,6 +123,8 @@ pub struct JitOptions {
     /// The entries and back edges after which a method is hot, if a number was asked for. With 0,
     /// each method is compiled before it first runs.
     pub threshold: Option<u16>,
+    /// The samples after which stored code moves up, if a number was asked for. With 0, none does.
+    pub samples: Option<u16>,
     /// The code cache's size in bytes, if one was asked for.
     pub max_size: Option<u64>,
     /// Whether to log each compilation.

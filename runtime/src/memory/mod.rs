@@ -19,7 +19,7 @@ pub(crate) mod value;
 
 pub(crate) use address_space::{
     Address, CARDS, CodeAddress, HEAP, IMAGES, JIT_CODE, JIT_SLOTS, PAGE_SIZE, Plain, RECORDS,
-    RecordAddress, STUBS, map_over, map_twice, reserve, tune_malloc,
+    RecordAddress, STUBS, TRAMPOLINES, map_over, map_twice, reserve, tune_malloc,
 };
 pub(crate) use group::Group;
 pub(crate) use mutator::{Mutator, World};

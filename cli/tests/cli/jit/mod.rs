@@ -1,11 +1,12 @@
 //! The JIT's options, and what it says. The runtime tests check the code that it makes.
 
-use std::process::Command;
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 
 use oatmill_tests::{jdk_home, output_of};
 
-use crate::sandbox::{Run, Sandbox};
+use crate::sandbox::{Run, Sandbox, class_files};
 
 const OFTEN: &str = "Hot.often(LHot$Step;I)I";
 
@@ -117,4 +118,23 @@ fn a_bad_value_is_wrong_usage() {
     let sandbox = Sandbox::new();
     sandbox.launch("-Xjitthreshold:65536 Shop", 2).says("needs a number from 0 to 65535");
     sandbox.launch("-Xusejit:no Shop", 2).says("needs true or false");
+}
+
+#[test]
+fn hot_stored_code_moves_up_while_other_threads_run_it() {
+    let sandbox = Sandbox::new();
+    sandbox.write_classes("sorts", &class_files(&["jit/Sorts.java"]));
+    let mut command = sandbox.launcher("--aot -Xjitsamples:1 -verbose:jit -cp sorts Sorts");
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut log = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
+    let mut awaited = vec!["[jit] Sorts.", "[jit] java.util.TreeMap.", "[jit] java.lang."];
+    while !awaited.is_empty() {
+        let line = log.next().expect("it goes on until it is told");
+        awaited.retain(|start| !line.contains(start));
+    }
+    sandbox.write("stop", "");
+    log.for_each(drop);
+    let mut java = Command::new(jdk_home().join("bin/java"));
+    let expected = output_of(java.args(["-cp", "sorts", "Sorts"]).current_dir(sandbox.path(".")));
+    assert_eq!(child.wait_with_output().unwrap().stdout, expected.as_bytes());
 }

@@ -31,7 +31,10 @@ state! {
 pub(super) fn help(thread: &Thread, helper: Helper, registers: &mut Registers) -> Result<()> {
     let convention = helper.signature().convention;
     let answer = match (helper, convention) {
-        (Helper::Suspend | Helper::HotLoop, _) => return thread.poll(),
+        (Helper::Suspend | Helper::HotLoop, _) => {
+            super::promotion::sample_loop(thread, registers.stop());
+            return thread.poll();
+        }
         (_, Convention::Throwing) => {
             thread.check_fault().and_then(|()| answer(thread, helper, registers))
         }

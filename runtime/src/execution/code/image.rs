@@ -275,16 +275,11 @@ impl Image {
         unsafe { CodeAddress::from_bits(self.base.0 + method.address()) }
     }
 
-    /// Lets `write` change its code, which no thread is running.
-    pub(super) fn patch(&self, write: impl FnOnce()) -> io::Result<()> {
+    /// Where all of its code lies.
+    pub(super) fn text(&self) -> Range<u32> {
         let segment = self.file.segments().find(|segment| segment.is_executable).expect(INTACT);
         let start = self.base.0 + segment.address;
-        let code = start..start + segment.bytes.len() as u32;
-        protect(code.clone(), libc::PROT_READ | libc::PROT_WRITE)?;
-        write();
-        protect(code.clone(), CODE_PROTECTION)?;
-        machine::publish_code(code);
-        Ok(())
+        start..start + segment.bytes.len() as u32
     }
 
     /// What one of its slots stands for.
@@ -364,4 +359,16 @@ pub(super) fn protect(code: Range<u32>, protection: i32) -> io::Result<()> {
         0 => Ok(()),
         _ => Err(io::Error::last_os_error()),
     }
+}
+
+/// Lets `write` change some code, in whose pages no thread is running. Having begun, it cannot go back.
+pub(super) fn patch(code: Range<u32>, write: impl FnOnce()) -> io::Result<()> {
+    let pages = code.start - code.start % memory::PAGE_SIZE..code.end;
+    protect(pages.clone(), libc::PROT_READ | libc::PROT_WRITE)?;
+    write();
+    if let Err(error) = protect(pages, CODE_PROTECTION) {
+        give_up(format_args!("code that has been changed cannot be run: {error}"));
+    }
+    machine::publish_code(code);
+    Ok(())
 }

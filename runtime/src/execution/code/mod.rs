@@ -7,6 +7,7 @@ mod counters;
 mod deoptimize;
 mod dispatch;
 mod faults;
+mod forwarding;
 mod frames;
 mod helpers;
 mod image;
@@ -15,6 +16,7 @@ mod interruption;
 mod leaves;
 mod machine;
 pub(crate) mod portable;
+pub(crate) mod promotion;
 mod serve;
 pub(crate) mod shortcuts;
 mod slots;
@@ -41,7 +43,7 @@ use crate::execution::stack::Activation;
 use crate::ground::state;
 
 state! {
-    mod awaited, cache, dispatch, helpers, image, shortcuts;
+    mod awaited, cache, dispatch, helpers, image, machine, promotion, shortcuts;
 }
 
 /// Makes the stubs, and takes the signals of faults.

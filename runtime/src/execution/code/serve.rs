@@ -8,7 +8,10 @@ use oatmill_oat::SiteKind;
 use super::frames::{Catcher, Frame, Stop, find_catcher};
 use super::machine::Registers;
 use super::slots::SlotAddress;
-use super::{Unit, counters, deoptimize, helpers, shortcuts, slots, stress, withdrawal};
+use super::{
+    Unit, counters, deoptimize, forwarding, helpers, promotion, shortcuts, slots, stress,
+    withdrawal,
+};
 use crate::classes::{Body, exception};
 use crate::execution::call;
 use crate::execution::prelude::*;
@@ -23,7 +26,7 @@ const MAX_ARGS: usize = 257;
 pub(super) enum Entry {
     /// It called a method whose record's entry is not compiled code, or not yet.
     Bridge,
-    /// It called a native that has no shortcut, or whose shortcut has declined.
+    /// It called a native or an adapter that has no short way, or whose short way has declined.
     Native,
     /// It called a slot in place of a method record.
     Link,
@@ -140,8 +143,10 @@ fn bridge(thread: &Thread, entry: Entry, registers: &mut Registers) -> Result<Ex
     let words = unsafe { words[..kinds.len()].assume_init_ref() };
     // SAFETY: they are the arguments that compiled code has just passed.
     registers.set_result(unsafe { call::call_words(thread, method, words) }?);
-    if matches!((entry, method.body()), (Entry::Bridge, Body::Builtin(_) | Body::Jni)) {
-        shortcuts::choose_entry(method);
+    match (entry, method.body()) {
+        (Entry::Bridge, Body::Builtin(_) | Body::Jni) => shortcuts::choose_entry(method),
+        (Entry::Bridge, Body::Adapter(_)) => forwarding::choose_entry(method),
+        _ => {}
     }
     Ok(Exit::Return(kinds))
 }
@@ -165,8 +170,10 @@ fn link(thread: &Thread, registers: &mut Registers) -> Result<Exit> {
 fn enter(thread: &Thread, registers: &mut Registers) -> Result<Exit> {
     let frame = Frame::at(registers.stop()).expect("only compiled code has an entry check");
     thread.check_stack_at(std::ptr::from_ref(registers).addr() - frame.size() as usize)?;
+    let (callee, caller) = (registers.stop(), registers.stop_before_entry());
     keeping_args(thread, registers, frame.arg_kinds(), true, || {
         thread.safepoint();
+        promotion::sample_call(thread, callee, caller);
         thread.obey()
     })?;
     Ok(Exit::Resume)

@@ -129,9 +129,15 @@ impl FoundSite {
         Some((all, all.of_site(index as u32)?))
     }
 
+    /// Its file and its method there, unless it is the JIT's.
+    pub(super) fn stored(&self) -> Option<(&'static Image, oatmill_oat::Method<'static>)> {
+        let Owner::File(image, compiled) = self.method else { return None };
+        Some((image, compiled))
+    }
+
     /// Stored code whose test has failed would most likely fail it again.
     pub(super) fn withdraw_stored_entry(&self) {
-        if let Owner::File(image, compiled) = self.method {
+        if let Some((image, compiled)) = self.stored() {
             image.method(compiled).withdraw_entry(self.start);
         }
     }

@@ -38,7 +38,7 @@ impl Trap {
 
 /// Every other thread is stopped.
 pub(super) fn plant_traps(image: &Image) -> io::Result<()> {
-    image.patch(|| {
+    super::image::patch(image.text(), || {
         for method in image.file.methods() {
             let Ok(tables) = method.tables() else { continue };
             let Some(resumptions) = tables.resumptions() else { continue };

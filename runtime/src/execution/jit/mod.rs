@@ -26,7 +26,7 @@ pub(crate) use report::{finish, report_withdrawal, totals};
 use self::queue::{Queue, Request};
 use self::worker::Worker;
 use crate::execution::EXECUTION;
-use crate::execution::code::{CodeCache, portable};
+use crate::execution::code::{CodeCache, code_used, portable, promotion};
 use crate::execution::method_trace;
 use crate::execution::prelude::*;
 use crate::ground::config::{JitOptions, config};
@@ -84,7 +84,20 @@ pub(crate) fn start() {
         if EXECUTION.jit.queue.len() > 0 {
             has_thread(options);
         }
+        promotion::start(options);
     }
+}
+
+/// There are none until requests may be served.
+pub(super) fn options() -> Option<JitOptions> {
+    EXECUTION.jit.options.get().copied()
+}
+
+/// Whether a method that gave up its stored code would soon have the JIT's.
+pub(super) fn has_leisure() -> bool {
+    EXECUTION.jit.queue.len() == 0
+        && options().is_some_and(has_thread)
+        && code_used() < max_code_size() / 2
 }
 
 /// Asks for a method's code. Once it has that, [`Method::body`] says so. To ask again costs little

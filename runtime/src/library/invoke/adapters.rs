@@ -79,6 +79,13 @@ impl Adapter for Appending {
             None => invoke(&[args, &[appendix]].concat()),
         }
     }
+
+    unsafe fn forward(&self, words: &mut [u64], count: usize) -> Option<RecordAddress> {
+        if let Some(appendix) = self.appendix {
+            *words.get_mut(count)? = appendix.address().0.into();
+        }
+        Some(self.invoker.record())
+    }
 }
 
 /// A method of `MethodHandle` that lambda forms are built on.
@@ -142,9 +149,7 @@ impl Adapter for Intrinsic {
         let named = || member::method(reference(last).expect("the JDK names a member"));
         let callee = match self {
             Self::InvokeBasic => {
-                let form = HANDLE_FORM.place(receiver()?).reference();
-                let entry = form.and_then(|form| FORM_ENTRY.place(form).reference());
-                return call(member::method(entry.expect("a handle's form is prepared")), args);
+                return call(member::method(entry_of(receiver()?)), args);
             }
             Self::LinkToStatic => named(),
             Self::LinkToSpecial => receiver().map(|_| named())?,
@@ -163,4 +168,27 @@ impl Adapter for Intrinsic {
         };
         call(callee, others)
     }
+
+    unsafe fn forward(&self, words: &mut [u64], count: usize) -> Option<RecordAddress> {
+        // SAFETY: as in `call`.
+        let reference = |index: usize| unsafe { RawRef::from_bits(words[index] as u32) };
+        let named = || reference(count - 1).map(member::target_record);
+        match self {
+            Self::InvokeBasic => Some(member::target_record(entry_of(reference(0)?))),
+            Self::LinkToStatic => named(),
+            Self::LinkToSpecial => reference(0).and(named()),
+            Self::LinkToVirtual | Self::LinkToInterface => {
+                let (class, method) = (reference(0)?.class(), Method::of_record(named()?));
+                class.select_plainly(method).map(Method::record)
+            }
+            Self::LinkToNative => None,
+        }
+    }
+}
+
+/// The name of the method that a handle's lambda form has been made into.
+#[inline]
+fn entry_of(handle: RawRef<'_>) -> RawRef<'_> {
+    let form = HANDLE_FORM.place(handle).reference();
+    form.and_then(|form| FORM_ENTRY.place(form).reference()).expect("a handle's form is prepared")
 }

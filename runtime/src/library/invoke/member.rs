@@ -18,7 +18,8 @@ fn target(member: RawRef<'_>, index: u32) -> u32 {
 }
 
 /// The record of the method, or of the field's class.
-fn target_record(member: RawRef<'_>) -> RecordAddress {
+#[inline]
+pub(super) fn target_record(member: RawRef<'_>) -> RecordAddress {
     // SAFETY: only `bind` gives a member its target, which starts with a record.
     unsafe { RecordAddress::from_bits(target(member, 0)) }
 }

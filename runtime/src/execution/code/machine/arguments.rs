@@ -4,8 +4,8 @@
 use super::host::{Registers, call_in};
 use crate::execution::prelude::*;
 
-pub(super) const INTEGER_ARGS: usize = 6;
-const FLOAT_ARGS: usize = 8;
+pub(in crate::execution::code) const INTEGER_ARGS: usize = 6;
+pub(in crate::execution::code) const FLOAT_ARGS: usize = 8;
 
 /// Where an argument is passed.
 #[derive(Clone, Copy)]

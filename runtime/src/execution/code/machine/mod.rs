@@ -4,6 +4,7 @@
 //! out to Rust, the call in from Rust, and the fast paths. The other files serve every host.
 
 mod arguments;
+mod diversions;
 #[cfg_attr(target_arch = "aarch64", path = "aarch64/mod.rs")]
 #[cfg_attr(target_arch = "x86_64", path = "x86_64/mod.rs")]
 mod host;
@@ -14,16 +15,22 @@ compile_error!("the runtime has been ported only to x86_64 and aarch64");
 
 use std::io;
 
-pub(super) use arguments::{call, clean};
+pub(super) use arguments::{FLOAT_ARGS, INTEGER_ARGS, call, clean};
+pub(super) use diversions::divert;
 pub(super) use host::accesses::skip_access;
 pub(crate) use host::publish;
 pub(super) use host::{
     CALL_REACH, Registers, feign_call, feign_jump, interrupted_at, publish_code, trap,
 };
 use oatmill_oat::SiteKind;
-pub(super) use stubs::{function_stub, helper_entry, shortcut_stub, stub};
+pub(super) use stubs::{forwarding_stub, function_stub, helper_entry, shortcut_stub, stub};
 
 use super::frames::Stop;
+use crate::ground::state;
+
+state! {
+    mod diversions;
+}
 
 pub(super) fn install() -> io::Result<()> {
     host::start()?;

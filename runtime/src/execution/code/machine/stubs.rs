@@ -6,6 +6,7 @@ use oatmill_model::Helper;
 
 use super::host::{self, fast_paths};
 use crate::execution::EXECUTION;
+use crate::execution::code::forwarding::forward;
 use crate::execution::code::leaves::leaf;
 use crate::execution::code::serve::Entry;
 use crate::execution::code::shortcuts::SHORTCUTS;
@@ -35,8 +36,12 @@ pub(in crate::execution::code) fn stub(entry: Entry) -> CodeAddress {
     numbered_stub(entry.number())
 }
 
+pub(in crate::execution::code) fn forwarding_stub() -> CodeAddress {
+    numbered_stub(Entry::COUNT)
+}
+
 pub(in crate::execution::code) fn shortcut_stub(index: usize) -> CodeAddress {
-    numbered_stub(Entry::COUNT + index)
+    numbered_stub(Entry::COUNT + 1 + index)
 }
 
 pub(in crate::execution::code) fn function_stub(index: usize) -> CodeAddress {
@@ -51,13 +56,14 @@ pub(in crate::execution::code) fn helper_entry(helper: Helper) -> u64 {
 }
 
 pub(super) fn install() -> io::Result<()> {
-    memory::reserve(memory::STUBS)?;
+    memory::reserve(memory::STUBS.start..memory::TRAMPOLINES.end)?;
     // SAFETY: the stubs have just been reserved, and nothing runs them yet.
     let write =
         |place: CodeAddress, stub| unsafe { place.address().write_slice(&host::encode(stub)) };
     for number in 0..Entry::COUNT {
         write(numbered_stub(number), entry_stub(Entry::from_number(number)));
     }
+    write(forwarding_stub(), Stub::JumpWith(fast_paths::try_forwarding, forward as _));
     for (index, &(_, _, shortcut)) in SHORTCUTS.iter().enumerate() {
         write(shortcut_stub(index), Stub::JumpWith(fast_paths::try_shortcut, shortcut as _));
     }

@@ -244,3 +244,23 @@ pub(crate) extern "C" fn try_shortcut() {
 pub(crate) extern "C" fn try_function() {
     attempt!(Entry::Bridge.number(), ["ldr x16, [x17]; cbz x16, 9f; br x16"])
 }
+
+/// Asks the function in `x17` where a call of an adapter goes, and goes there.
+#[unsafe(naked)]
+pub(crate) extern "C" fn try_forwarding() {
+    attempt!(
+        Entry::Native.number(),
+        [
+            "stp x29, x30, [sp, -128]!; mov x29, sp",
+            "stp x2, x3, [sp, 16]; stp x4, x5, [sp, 32]; stp x6, x7, [sp, 48]",
+            "stp d0, d1, [sp, 64]; stp d2, d3, [sp, 80]; stp d4, d5, [sp, 96]; stp d6, d7, [sp, 112]",
+            "ldr w0, [x21, {callee}]; add x1, sp, 16; blr x17",
+            "ldp x2, x3, [sp, 16]; ldp x4, x5, [sp, 32]; ldp x6, x7, [sp, 48]",
+            "ldp d0, d1, [sp, 64]; ldp d2, d3, [sp, 80]; ldp d4, d5, [sp, 96]; ldp d6, d7, [sp, 112]",
+            "ldp x29, x30, [sp], 128; cbz w0, 2f",
+            "str w0, [x21, {callee}]; mov w0, w0; ldr w16, [x0]; br x16",
+            "2:",
+        ],
+        callee = offset_of!(ThreadRecord, callee)
+    )
+}

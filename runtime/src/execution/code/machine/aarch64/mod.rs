@@ -12,6 +12,7 @@ use std::mem::offset_of;
 use std::ops::Range;
 
 use oatmill_model::Convention;
+use oatmill_model::layout::ThreadRecord;
 use oatmill_oat::SiteKind;
 
 use super::arguments::{Outgoing, stack_words};
@@ -78,6 +79,23 @@ pub(in crate::execution::code) fn trap(trap: Trap) -> &'static [u8] {
         Trap::Entry => &[1, 0, 0, 0],
         Trap::Return => &[2, 0, 0, 0],
     }
+}
+
+/// Goes so many bytes from its own start.
+pub(super) fn jump(distance: i32) -> [u32; 1] {
+    [0x1400_0000 | (distance >> 2).cast_unsigned() & 0x03ff_ffff]
+}
+
+/// Goes on as a call through this method's record does.
+pub(super) fn trampoline(record: RecordAddress) -> [u32; 5] {
+    const CALLEE: u32 = offset_of!(ThreadRecord, callee) as u32;
+    [
+        0x1800_0091,               // ldr w17, record
+        0xb900_02b1 | CALLEE << 8, // str w17, [x21, callee]
+        0xb940_0231,               // ldr w17, [x17]
+        0xd61f_0220,               // br x17
+        record.bits(),
+    ]
 }
 
 /// A stub's scratch register is `x17`.

@@ -277,3 +277,34 @@ pub(crate) extern "C" fn try_function() {
         slow = sym slow::<{ Entry::Bridge.number() }>,
     )
 }
+
+/// Asks the function in `rax` where a call of an adapter goes, and goes there.
+#[unsafe(naked)]
+pub(crate) extern "C" fn try_forwarding() {
+    naked_asm!(
+        ".irp register, r9, r8, rcx, rdx, rsi, rdi",
+        "push \\register",
+        ".endr",
+        "mov edi, [r15 + {callee}]",
+        "mov rsi, rsp",
+        "sub rsp, 72",
+        ".irp n, 0,1,2,3,4,5,6,7",
+        "movq qword ptr [rsp + 8 * \\n], xmm\\n",
+        ".endr",
+        "call rax",
+        ".irp n, 0,1,2,3,4,5,6,7",
+        "movq xmm\\n, qword ptr [rsp + 8 * \\n]",
+        ".endr",
+        "add rsp, 72",
+        ".irp register, rdi, rsi, rdx, rcx, r8, r9",
+        "pop \\register",
+        ".endr",
+        "test eax, eax",
+        "jz {slow}",
+        "mov [r15 + {callee}], eax",
+        "mov eax, [eax]",
+        "jmp rax",
+        callee = const offset_of!(ThreadRecord, callee),
+        slow = sym slow::<{ Entry::Native.number() }>,
+    )
+}

@@ -11,6 +11,7 @@ use std::ops::Range;
 use std::sync::atomic::{Ordering, fence};
 
 use oatmill_model::Convention;
+use oatmill_model::layout::ThreadRecord;
 use oatmill_oat::SiteKind;
 
 use super::arguments::{INTEGER_ARGS, Outgoing, stack_words};
@@ -69,6 +70,19 @@ pub(in crate::execution::code) fn trap(trap: Trap) -> &'static [u8] {
         Trap::Entry => &[0x06],
         Trap::Return => &[0x07],
     }
+}
+
+/// Goes so many bytes from its own start.
+pub(super) fn jump(distance: i32) -> Vec<u8> {
+    [&[0xe9], &(distance - 5).to_le_bytes()[..]].concat()
+}
+
+/// Goes on as a call through this method's record does.
+pub(super) fn trampoline(record: RecordAddress) -> Vec<u8> {
+    const CALLEE: u8 = offset_of!(ThreadRecord, callee) as u8;
+    // mov eax, record; mov [r15 + callee], eax; mov eax, [rax]; jmp rax
+    let rest = [0x41, 0x89, 0x47, CALLEE, 0x8b, 0x00, 0xff, 0xe0];
+    [&[0xb8], &record.bits().to_le_bytes()[..], &rest].concat()
 }
 
 /// A stub's scratch register is `rax`.
