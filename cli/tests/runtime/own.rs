@@ -40,7 +40,10 @@ pub(crate) fn trials(arguments: &Arguments, folder: &Path) -> io::Result<Vec<Tri
             continue;
         }
         let first = trials.len();
-        let ways = |&form: &Form| rotation.next(form.name).into_iter().map(move |way| (form, way));
+        let ways = |&form: &Form| {
+            let has_twin = form.name != program.forms()[0].name && program.ways.is_empty();
+            rotation.next(form.name, has_twin).into_iter().map(move |way| (form, way))
+        };
         for (form, way) in program.forms().iter().flat_map(ways).filter(|it| program.takes(it.1)) {
             let (run, program) = (format!("{}-{}", form.name, way.name()), program.clone());
             let name = format!("{}/{run}", program.name);

@@ -21,7 +21,7 @@ pub(crate) fn trials(folder: &Path) -> io::Result<Vec<Trial>> {
     let (mut trials, mut rotation) = (Vec::new(), Rotation::default());
     for form in Form::ALL {
         for main in form.programs()?.into_iter().filter(|main| main != TESTBED_ONLY) {
-            for way in rotation.next(form.name) {
+            for way in rotation.next(form.name, false) {
                 let name = format!("programs/{main}/{}-{}", form.name, way.name());
                 let (workshop, main) = (workshop.clone(), main.clone());
                 trials.push(Trial::test(name, move || workshop.run(&main, form, way)));

@@ -1,5 +1,6 @@
 //! The ways in which a program is run.
 
+use std::collections::HashMap;
 use std::env;
 use std::ffi::OsStr;
 use std::path::Path;
@@ -27,7 +28,7 @@ pub(crate) enum Way {
     Without(Pass),
 }
 
-const ALWAYS: [Way; 9] = [
+const USUAL: [Way; 9] = [
     Way::Flags("compiled", &["--aot"]),
     Way::Flags("interpreted", &["-Xint"]),
     Way::Flags("stress", &["--aot", "-Xjitsamples:2", STRESS]),
@@ -56,24 +57,26 @@ const TIERED: Way = Way::Flags(
 #[derive(Default)]
 pub(crate) struct Rotation {
     dealt: usize,
-    counted: usize,
+    /// How many programs of each form there have been.
+    counts: HashMap<&'static str, usize>,
 }
 
 impl Rotation {
-    /// The ways for the next program, in this form of bytecode.
-    pub(crate) fn next(&mut self, form: &str) -> Vec<Way> {
+    /// The ways for the next program, in this form of bytecode. One that `has_twin` in another form
+    /// takes the first of the usual ways, and half of the others.
+    pub(crate) fn next(&mut self, form: &'static str, has_twin: bool) -> Vec<Way> {
         let turn = self.dealt % optional_passes().count();
         self.dealt += 1;
         let is_all = env::var_os(EVERY_PASS).is_some();
         let passes = optional_passes().enumerate().filter(|&(index, _)| is_all || index == turn);
-        // A program's class files come first.
-        self.counted += usize::from(form == "class");
+        let count = *self.counts.entry(form).and_modify(|it| *it += 1).or_default();
+        let is_usual = |index: &usize| is_all || !has_twin || *index == 0 || index % 2 == count % 2;
+        let usual = (0..USUAL.len()).filter(is_usual).map(|index| USUAL[index]);
         let has_turn = |&(index, (own, _)): &(usize, (&str, Way))| {
-            own == form && (is_all || index == self.counted % COUNTING.len())
+            own == form && (is_all || index == count % COUNTING.len())
         };
         let counting = COUNTING.into_iter().enumerate().filter(has_turn);
-        ALWAYS
-            .into_iter()
+        usual
             .chain(counting.map(|(_, (_, way))| way))
             .chain(passes.map(|(_, pass)| Way::Without(pass)))
             .collect()
