@@ -81,11 +81,11 @@ impl<'a> Literals<'a> {
         HelperCall { helper: Helper::FillArray, args: self.arena.alloc(args) }
     }
 
-    /// The address and the length of the method's frame states.
-    pub(crate) fn frame_states<V>(&mut self, states: &PackedStates<'_>) -> [Argument<'a, V>; 2] {
+    /// The address of the method's frame states.
+    pub(crate) fn frame_states<V>(&mut self, states: &PackedStates<'_>) -> Argument<'a, V> {
         let bytes = &*self.arena.alloc_slice_copy(states.bytes());
         self.all.push(ArrayData { element: Storage::Byte, bytes });
-        [address(self.all.len() - 1), Argument::Int(bytes.len() as i32)]
+        address(self.all.len() - 1)
     }
 
     /// `None` if the run is empty.

@@ -197,8 +197,8 @@ helpers! {
     Leaf HashRange(REF, INT, INT, INT, INT) -> INT;
 
     /// Has the interpreter finish the calling frame, and returns what its method does. It takes the
-    /// index of a frame state, the method's packed states, their length, and the state's 64-bit words.
-    Ordinary Deoptimize(INT, DATA, INT, DATA);
+    /// index of a frame state, the method's packed states, and any 64-bit words that the state has.
+    Ordinary Deoptimize(INT, DATA, DATA);
     /// Answers 0 now and then, for code that is to deoptimise for no reason.
     Leaf Chance() -> INT;
     /// Tells that the calling method's counter has come round at its entry. It is no safepoint.

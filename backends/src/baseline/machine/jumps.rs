@@ -46,27 +46,46 @@ impl Jumps {
         self.uses.push((end, how, label));
     }
 
-    /// Shortens each jump that would reach even if no other were shortened.
+    /// Shortens each jump that reaches. Most go forward, so the last is judged first, and each then
+    /// gains from those that it passes.
     pub(super) fn shorten(&mut self, code: &mut Vec<u8>) {
         const SHORT_JUMP: u8 = 0xeb;
         const BRANCH_OPCODE_GAP: u8 = 0x10;
-        let (mut copied, mut saved) = (0, 0);
-        for (end, how, label) in &mut self.uses {
-            let (old_end, target) = (*end, self.labels[label.0 as usize]);
-            let form = match how {
-                Use::Jump => Some((5, SHORT_JUMP)),
-                Use::Branch => Some((6, code[old_end as usize - 5] - BRANCH_OPCODE_GAP)),
-                Use::Field | Use::Short => None,
+        for &mut (end, ref mut how, label) in self.uses.iter_mut().rev() {
+            let target = self.labels[label.0 as usize];
+            let saved_in = |later: &[(u32, u32)]| later.last().map_or(0, |&(_, saved)| saved);
+            let beyond = self.savings.partition_point(|&(end, _)| end > target);
+            let [saved, saved_beyond] = [&self.savings[..], &self.savings[..beyond]].map(saved_in);
+            let distance = i64::from(target) - i64::from(end) - i64::from(saved - saved_beyond);
+            let gain = match how {
+                Use::Jump => 3,
+                Use::Branch => 4,
+                Use::Field | Use::Short => continue,
             };
-            let reaches = i8::try_from(i64::from(target) - i64::from(old_end)).is_ok();
-            if let Some((size, opcode)) = form.filter(|_| reaches) {
-                let start = old_end - size;
-                code.copy_within(copied as usize..start as usize, (copied - saved) as usize);
-                code[(start - saved) as usize] = opcode;
-                (copied, saved, *how) = (old_end, saved + size - SHORT_SIZE, Use::Short);
-                self.savings.push((old_end, saved));
+            if i8::try_from(distance).is_ok() {
+                let opcode = match how {
+                    Use::Jump => SHORT_JUMP,
+                    _ => code[end as usize - 5] - BRANCH_OPCODE_GAP,
+                };
+                (code[(end - SHORT_SIZE - gain) as usize], *how) = (opcode, Use::Short);
+                self.savings.push((end, saved + gain));
             }
-            *end -= saved;
+        }
+        // So far each has counted the savings from itself on.
+        self.savings.reverse();
+        let total = self.savings.first().map_or(0, |&(_, saved)| saved);
+        let (mut copied, mut saved) = (0, 0);
+        for index in 0..self.savings.len() {
+            let (end, before) = (self.savings[index].0, saved);
+            saved = total - self.savings.get(index + 1).map_or(0, |&(_, saved)| saved);
+            code.copy_within(
+                copied as usize..(end - (saved - before)) as usize,
+                (copied - before) as usize,
+            );
+            (copied, self.savings[index].1) = (end, saved);
+        }
+        for index in 0..self.uses.len() {
+            self.uses[index].0 = self.moved(self.uses[index].0);
         }
         code.drain((copied - saved) as usize..copied as usize);
         for index in 0..self.labels.len() {

@@ -93,7 +93,7 @@ impl<'a> Lowering<'_, 'a> {
         if self.exits.calls.is_empty() {
             return;
         }
-        let [states, length] = self.literals.frame_states(&self.exits.states);
+        let states = self.literals.frame_states(&self.exits.states);
         let kind = self.function.method.ty.result().map(|result| result.kind());
         self.at = Context { is_cold: true, ..Context::default() };
         let (way_out, result) = self.add_join_for(kind);
@@ -102,8 +102,12 @@ impl<'a> Lowering<'_, 'a> {
             origin.inst.into_iter().for_each(|inst| self.note_part(Part::Inst(inst)));
             self.emit.switch_to(block);
             let index = self.emit.dfg().append_block_param(block, clif_type(Kind::Int));
-            let [index, words] = [index, self.words(0)].map(|it| Argument::Value(Given::Value(it)));
-            let args = self.function.arena.alloc([index, states, length, words]);
+            let words = match self.exits.words {
+                Some(_) => Given::Value(self.words(0)),
+                None => Given::Constant(Constant::Long(0)),
+            };
+            let [index, words] = [Given::Value(index), words].map(Argument::Value);
+            let args = self.function.arena.alloc([index, states, words]);
             let result =
                 self.call_helper_for(HelperCall { helper: Helper::Deoptimize, args }, kind);
             self.emit.ins().jump(way_out, result.map(BlockArg::Value).as_slice());

@@ -27,15 +27,15 @@ use crate::threads;
 #[cold]
 pub(super) fn at_failed_test(thread: &Thread, registers: &mut Registers) -> Exit {
     let stop = registers.stop();
-    let [index, states, length, words] =
-        [0, 1, 2, 3].map(|it| registers.integer(Convention::Ordinary, it));
-    // SAFETY: compiled code passes where its states lie.
-    let states = unsafe { Address(states as u32).read_slice(length as u32) };
-    let items = PackedStates::unpack(&states, index as u32).expect("the compiler has packed it");
+    let [index, states, words] = [0, 1, 2].map(|it| registers.integer(Convention::Ordinary, it));
+    let (site, states) = (FoundSite::of(stop), Address(states as u32));
+    let room = site.unit().code().end - states.0;
+    // SAFETY: the states lie among the unit's code, which stays while the frame does.
+    let states = unsafe { std::slice::from_raw_parts(states.pointer(), room as usize) };
+    let items = PackedStates::unpack(states, index as u32).expect("the compiler has packed it");
     let words = std::ptr::with_exposed_provenance::<u64>(words as usize);
     // SAFETY: the frame has a word there for each that the state has.
     let words = (0..).map(|index| unsafe { words.add(index).read() });
-    let site = FoundSite::of(stop);
     let roots = stop.frame_pointer - u64::from(site.shape.size - site.shape.roots_offset);
     let roots = std::ptr::with_exposed_provenance::<u32>(roots as usize);
     // SAFETY: the state names only roots that the frame has.

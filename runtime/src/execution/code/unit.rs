@@ -1,5 +1,7 @@
 //! Where compiled code comes from: a file or the JIT. Nothing else tells the two apart.
 
+use std::ops::Range;
+
 use oatmill_model::{MethodRef, Slot};
 use oatmill_oat::{Frame, MethodTables, Resumption, Resumptions, Roots, SiteKind};
 
@@ -50,6 +52,14 @@ impl Unit {
                 let (installed, slot) = Installed::slot(address);
                 (Self::Jit(installed), slot)
             }
+        }
+    }
+
+    /// Where its code and its literals lie.
+    pub(super) fn code(self) -> Range<u32> {
+        match self {
+            Self::File(image) => image.text(),
+            Self::Jit(installed) => installed.code(),
         }
     }
 

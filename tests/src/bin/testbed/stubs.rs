@@ -98,12 +98,22 @@ impl Testbed {
                 Ok(Exit::Return) => {
                     if !entry.preserves_registers() {
                         machine.set(machine.result, call.result);
+                        self.pop_arguments(entry);
                     }
                     machine.jump(call.return_address);
                 }
                 Ok(Exit::Jump(code)) => machine.call(code, call.return_address),
                 Err(Thrown(exception)) => self.throw(exception, stop)?,
             }
+        }
+    }
+
+    /// Only s390x has too few registers for some helpers, whose arguments then come with a save area.
+    fn pop_arguments(&self, entry: Entry) {
+        let (Entry::Helper(helper), machine) = (entry, self.machine) else { return };
+        let words = helper.signature().params.len().saturating_sub(machine.arguments.len()) as u32;
+        if words > 0 && machine.isa == Isa::S390x {
+            machine.set(machine.stack_pointer, machine.stack().plus(SAVE_AREA + 8 * words));
         }
     }
 
