@@ -138,3 +138,23 @@ fn hot_stored_code_moves_up_while_other_threads_run_it() {
     let expected = output_of(java.args(["-cp", "sorts", "Sorts"]).current_dir(sandbox.path(".")));
     assert_eq!(child.wait_with_output().unwrap().stdout, expected.as_bytes());
 }
+
+#[test]
+fn code_that_had_a_profile_stays() {
+    let sandbox = Sandbox::new();
+    sandbox.write_classes("sorts", &class_files(&["jit/Sorts.java"]));
+    sandbox.write("stop", "");
+    sandbox.launch("--save-profile profile -cp sorts Sorts", 0);
+    std::fs::remove_file(sandbox.path("stop")).unwrap();
+    sandbox.run("compile sorts --profile profile -o sorts.oat", 0);
+    let mut command =
+        sandbox.launcher("--aot --oat sorts.oat -Xjitsamples:1 -verbose:jit -cp sorts Sorts");
+    let mut child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut log = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
+    // The library had no profile, so its methods keep the log going.
+    let mut lines = Vec::from_iter(log.by_ref().take(8));
+    sandbox.write("stop", "");
+    lines.extend(log);
+    assert!(lines.len() >= 8 && !lines.iter().any(|it| it.contains("[jit] Sorts.")), "{lines:#?}");
+    assert!(child.wait().unwrap().success());
+}

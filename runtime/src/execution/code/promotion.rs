@@ -86,8 +86,11 @@ fn sample(thread: &Thread, stops: &[Stop], is_in_loop: bool) {
 #[cold]
 fn count(stop: Stop, is_in_loop: bool) -> Option<(&'static Image, oatmill_oat::Method<'static>)> {
     let site = FoundSite::of(stop);
-    // Portable code has counters.
-    let (image, compiled) = site.stored().filter(|(image, _)| !image.is_portable())?;
+    let (image, compiled) = site.stored()?;
+    // Portable code has counters. Code that had a profile would lose its inlining, and gain nothing.
+    if image.is_portable() || image.file.header().options.has_profile {
+        return None;
+    }
     // In a method with no frame and no entry check, a loop could start under the jump.
     let has_room = site.shape.size > 0 || !is_in_loop;
     let mut all = EXECUTION.code.promotion.lacking.lock().unwrap();
