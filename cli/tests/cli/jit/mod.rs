@@ -1,7 +1,7 @@
 //! The JIT's options, and what it says. The runtime tests check the code that it makes.
 
 use std::io::{BufRead, BufReader};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::LazyLock;
 
 use oatmill_tests::{jdk_home, output_of};
@@ -120,13 +120,21 @@ fn a_bad_value_is_wrong_usage() {
     sandbox.launch("-Xusejit:no Shop", 2).says("needs true or false");
 }
 
+/// Starts `Sorts` with a move after each sample, and gives the JIT's log as it comes.
+fn start_sorts(sandbox: &Sandbox, options: &str) -> (Child, impl Iterator<Item = String> + use<>) {
+    // The timer ends a program whose log never has what the test waits for.
+    let always = "--aot -XX:SelfDestructTimer=4 -Xjitsamples:1 -verbose:jit";
+    let mut command = sandbox.launcher(&format!("{always} {options} Sorts"));
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let log = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
+    (child, log)
+}
+
 #[test]
 fn hot_stored_code_moves_up_while_other_threads_run_it() {
     let sandbox = Sandbox::new();
     sandbox.write_classes("sorts", &class_files(&["jit/Sorts.java"]));
-    let mut command = sandbox.launcher("--aot -Xjitsamples:1 -verbose:jit -cp sorts Sorts");
-    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    let mut log = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
+    let (child, mut log) = start_sorts(&sandbox, "-cp sorts");
     let mut awaited = vec!["[jit] Sorts.", "[jit] java.util.TreeMap.", "[jit] java.lang."];
     while !awaited.is_empty() {
         let line = log.next().expect("it goes on until it is told");
@@ -147,10 +155,7 @@ fn code_that_had_a_profile_stays() {
     sandbox.launch("--save-profile profile -cp sorts Sorts", 0);
     std::fs::remove_file(sandbox.path("stop")).unwrap();
     sandbox.run("compile sorts --profile profile -o sorts.oat", 0);
-    let mut command =
-        sandbox.launcher("--aot --oat sorts.oat -Xjitsamples:1 -verbose:jit -cp sorts Sorts");
-    let mut child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
-    let mut log = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
+    let (mut child, mut log) = start_sorts(&sandbox, "--oat sorts.oat -cp sorts");
     // The library had no profile, so its methods keep the log going.
     let mut lines = Vec::from_iter(log.by_ref().take(8));
     sandbox.write("stop", "");
