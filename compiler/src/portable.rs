@@ -160,6 +160,7 @@ impl Resolver for OwnBytes<'_> {
                 offset: offsets[field.index() as usize],
                 is_volatile: field.flags().contains(AccessFlags::VOLATILE),
                 is_final,
+                record: None,
             }
         })
     }

@@ -21,7 +21,14 @@ pub struct Assumption<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct FrameState<'a>(pub &'a [StateItem<'a>]);
 
-/// One item of a [`FrameState`]. Instructions and registers are numbered as the front end built them.
+impl<'a> FrameState<'a> {
+    /// The item that starts its innermost frame.
+    pub fn point(self) -> StateItem<'a> {
+        *self.0.iter().rfind(|item| item.starts_frame()).expect("a state has a frame")
+    }
+}
+
+/// One item of a [`FrameState`]. Instructions, blocks and registers are numbered as the front end built them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum StateItem<'a, S = Source> {
     /// Starts a frame that is about to run this instruction or, unless it is the innermost, is in
@@ -43,6 +50,10 @@ pub enum StateItem<'a, S = Source> {
     },
     /// One of the object's fields by its offset, or of its elements by its index.
     Slot(u32, Storage, S),
+    /// Starts a frame that is about to run this block.
+    Enters(u32),
+    /// Starts an object that `valueOf` of this class was never asked for. One slot follows.
+    Box(#[serde(borrow)] ClassName<'a>),
 }
 
 /// What a register or a slot holds.
@@ -54,12 +65,26 @@ pub enum Source {
     Object(u32),
 }
 
+impl<S> StateItem<'_, S> {
+    /// Whether it is the first item of a frame.
+    pub fn starts_frame(&self) -> bool {
+        matches!(self, Self::At(_) | Self::After(_) | Self::Enters(_))
+    }
+
+    /// Whether it is the first item of an object.
+    pub fn starts_object(&self) -> bool {
+        matches!(self, Self::Object { .. } | Self::Box(_))
+    }
+}
+
 impl<'a> StateItem<'a> {
     /// The same with another account of what it holds.
     pub fn map<S>(self, change: impl FnOnce(Source) -> S) -> StateItem<'a, S> {
         match self {
             Self::At(inst) => StateItem::At(inst),
             Self::After(inst) => StateItem::After(inst),
+            Self::Enters(block) => StateItem::Enters(block),
+            Self::Box(class) => StateItem::Box(class),
             Self::Register(register, source) => StateItem::Register(register, change(source)),
             Self::Object { class, length, locks } => StateItem::Object { class, length, locks },
             Self::Slot(key, storage, source) => StateItem::Slot(key, storage, change(source)),
@@ -70,7 +95,7 @@ impl<'a> StateItem<'a> {
     pub fn source_mut(&mut self) -> Option<&mut Source> {
         match self {
             Self::Register(_, source) | Self::Slot(_, _, source) => Some(source),
-            Self::At(_) | Self::After(_) | Self::Object { .. } => None,
+            _ => None,
         }
     }
 

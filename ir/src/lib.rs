@@ -15,6 +15,7 @@ mod condition;
 mod entity;
 mod function;
 mod intrinsic;
+mod literal;
 mod op;
 mod operand;
 mod packed_states;
@@ -32,6 +33,7 @@ pub use condition::Condition;
 pub use entity::{Block, Entity, Inst, Table, Value};
 pub use function::{BlockData, Form, Function, Instruction};
 pub use intrinsic::{Intrinsic, Overload};
+pub use literal::{KnownObject, Linkage, Literal};
 pub use oatmill_model::{Fact, FactTest};
 pub use op::{Effects, Op, Opcode};
 pub use operand::{

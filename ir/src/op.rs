@@ -7,7 +7,7 @@ use oatmill_model::{AccessMode, ClassName, Helper, MethodBinding, MethodType, Mu
 
 use crate::{
     ArrayData, Assumption, Barrier, Bias, BinaryOp, Checkpoint, Class, Condition, Constant, Field,
-    Guess, Intrinsic, Method, Nullness, Readiness,
+    Guess, Intrinsic, KnownObject, Method, Nullness, Readiness,
 };
 
 bitflags::bitflags! {
@@ -103,6 +103,8 @@ operations! {
     String(Mutf8<'a>) = "string", LINK;
     /// `-> ref`: a `java.lang.Class`.
     Mirror(&'a Class<'a>) = "mirror", LINK;
+    /// `-> ref`: an object of the running program.
+    Known(&'a KnownObject<'a>) = "known", PURE;
 
     /// `ref`
     NullCheck = "null_check", CHECK;
@@ -247,7 +249,13 @@ impl<'a> Op<'a> {
             }
             _ => Effects::empty(),
         };
-        self.opcode().effects() | added
+        // Only loading the class could collect, or make a type test throw.
+        let spared = match self {
+            Self::CastCheck(class, _) if class.record().is_some() => Effects::SAFEPOINT,
+            Self::InstanceOf(class, _) if class.record().is_some() => ALLOCATE,
+            _ => Effects::empty(),
+        };
+        (self.opcode().effects() | added) - spared
     }
 
     /// Whether it may throw.

@@ -2,7 +2,7 @@
 
 use oatmill_model::{
     CallKind, ClassBinding, ClassName, FieldAccess, FieldBinding, FieldRef, Kind, MethodBinding,
-    MethodRef, Storage,
+    MethodRef, Record, Storage,
 };
 
 /// A constant. Floats are kept as bits, so that equality tells NaNs and zeros apart.
@@ -129,6 +129,14 @@ pub enum Barrier {
 pub struct Class<'a> {
     pub name: ClassName<'a>,
     pub binding: Option<ClassBinding>,
+}
+
+impl Class<'_> {
+    /// That of a class which is known to be loaded.
+    #[inline]
+    pub fn record(&self) -> Option<Record> {
+        self.binding?.record
+    }
 }
 
 /// A use of a field. `Resolve` fills in the binding where it can.

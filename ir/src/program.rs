@@ -3,8 +3,7 @@
 use oatmill_model::{ClassBinding, ClassName, MethodRef, Mutf8, Resolver, Unresolving};
 
 use crate::{
-    Arena, ArenaMap, Block, BranchCounts, Constant, Fact, Field, Form, Function, Inst, Method,
-    Receivers, arena_map,
+    Arena, ArenaMap, Block, BranchCounts, Fact, Field, Form, Function, Inst, Instruction, Linkage, Literal, Method, Receivers, StateItem, arena_map,
 };
 
 /// A [`Resolver`] that also knows bodies and the class hierarchy. `None` is never an error.
@@ -36,6 +35,11 @@ pub trait Program: Resolver {
     /// receiver of this type.
     fn select(&self, _receiver: Type<'_>, _call: &Method<'_>) -> Option<ClassName<'_>> {
         None
+    }
+
+    /// The binding of a class that a profile or the hierarchy has named, whatever the method's rights.
+    fn known_class(&self, name: ClassName<'_>) -> Option<ClassBinding> {
+        self.class(name)
     }
 
     /// What a dispatched call is likely to choose. A class that is loaded later may prove it wrong.
@@ -91,14 +95,56 @@ pub trait Program: Resolver {
         None
     }
 
-    /// The value of a final static field, if it is a number that is not expected to change.
-    fn static_value(&self, _field: &Field<'_>) -> Option<Constant> {
+    /// The value of a final static field, if that is not expected to change.
+    fn static_value(&self, _field: &Field<'_>) -> Option<Literal<'_>> {
         None
     }
 
-    /// Whether the code is to leave a loop that starts here to the interpreter.
-    fn is_unreached(&self, _header: Block) -> bool {
+    /// Whether a frame that is running need not notice if a class's final static is assigned.
+    fn is_trusted(&self, _class: ClassName<'_>) -> bool {
         false
+    }
+
+    /// Whether the code is for what has stayed hot. It then leaves out what a profile has not seen,
+    /// and inlines far more.
+    fn is_speculative(&self) -> bool {
+        false
+    }
+
+    /// Whether the code is to leave a block to the interpreter. The edge to it has never been taken,
+    /// and any other side of its branch so many times.
+    fn is_unreached(&self, _block: Block, _other_runs: u32) -> bool {
+        false
+    }
+
+    /// Whether earlier code has made a wrong guess at this point of a method.
+    fn has_failed(&self, _method: MethodRef<'_>, _point: StateItem<'_>) -> bool {
+        false
+    }
+
+    /// The suspend check behind which the code is to test [`Fact::Provisional`].
+    fn provisional_check(&self) -> Option<Inst> {
+        None
+    }
+
+    /// The result of an instruction that only reads, if these arguments of its decide that.
+    fn evaluate(
+        &self,
+        _function: &Function<'_>,
+        _instruction: &Instruction<'_>,
+        _args: &[Literal<'_>],
+    ) -> Option<Literal<'_>> {
+        None
+    }
+
+    /// What a direct call or a `CallDynamic` comes to, if its place or its arguments decide that.
+    fn link(
+        &self,
+        _function: &Function<'_>,
+        _call: &Instruction<'_>,
+        _args: &[Option<Literal<'_>>],
+    ) -> Option<Linkage<'_>> {
+        None
     }
 
     /// Whether the code is to test [`Fact::Chance`] at every safepoint.
@@ -109,6 +155,11 @@ pub trait Program: Resolver {
     /// The front end's instruction that this one is, or is a copy of.
     fn original(&self, inst: Inst) -> Inst {
         inst
+    }
+
+    /// The same for a block.
+    fn original_block(&self, block: Block) -> Block {
+        block
     }
 
     /// Is told of each fact that the code comes to rest on.
@@ -130,6 +181,8 @@ pub struct Callee<'a> {
     pub function: &'a Function<'a>,
     /// That class, which the caller may have no right to name.
     pub class: ClassBinding,
+    /// Whether it is only glue, as a method handle's code is, and so is inlined whatever its size.
+    pub is_glue: bool,
 }
 
 /// The method that a call is expected to reach.
@@ -163,7 +216,7 @@ impl Program for Neighbours<'_> {
     fn callee(&self, method: MethodRef<'_>, max_bytes: u32) -> Option<Callee<'_>> {
         let function =
             self.0.get(&method.to_string()).filter(|it| it.size() <= max_bytes as usize)?;
-        Some(Callee { function, class: ClassBinding::default() })
+        Some(Callee { function, class: ClassBinding::default(), is_glue: false })
     }
 
     fn bytecode_size(&self, method: MethodRef<'_>) -> Option<u32> {

@@ -30,5 +30,6 @@ mod ssa_transform;
 mod suspend_check_elimination;
 mod write_barrier_elimination;
 
-pub use inline::prepare_callee;
+pub use inline::{MAX_CALLEE_BYTES, prepare_callee};
+pub use intrinsics::covers as has_intrinsic;
 pub use pipeline::{Need, PIPELINE, Row, Transform};

@@ -23,6 +23,8 @@ pub(crate) const ADDRESS: Storage = Storage::Ref;
 
 /// When a fast path must leave the work to its helper.
 pub(crate) enum Doubt<Word> {
+    /// It never must.
+    None,
     Zero(Word),
     Nonzero(Word),
     Unequal(Word, Word),
@@ -70,6 +72,14 @@ pub(crate) trait Sequences<'a>: Sized {
     fn slot_value(&mut self, slot: Slot<'a>) -> Self::Word {
         let slot = self.address_of(RelocationTarget::Slot(slot));
         self.load(ADDRESS, Self::at(slot, offset_of!(SlotRecord, value)))
+    }
+
+    /// A class's record, or zero until its slot is filled.
+    fn record_of(&mut self, scope: Scope<'_, 'a>, class: &Class<'a>) -> Self::Word {
+        match class.record() {
+            Some(record) => self.constant(Constant::Long(record.address.into())),
+            None => self.slot_value(scope.class_slot(class)),
+        }
     }
 
     fn slot_state(&mut self, slot: Self::Word) -> Self::Word {
@@ -127,6 +137,9 @@ pub(crate) trait Sequences<'a>: Sized {
                 let offset = self.slot_value(scope.field_slot(field));
                 Self::at(self.add(object, offset), 0)
             }
+            None if let Some(record) = field.binding.and_then(|binding| binding.record) => {
+                Self::at(self.constant(Constant::Long(record.into())), offset)
+            }
             // The holder's record, or else the field's own address.
             None => Self::at(self.slot_value(scope.field_slot(field)), offset),
         }
@@ -181,7 +194,7 @@ pub(crate) trait Sequences<'a>: Sized {
         object: Self::Word,
         class: &Class<'a>,
     ) -> Self::Word {
-        let (own, wanted) = (self.class_of(object), self.slot_value(scope.class_slot(class)));
+        let (own, wanted) = (self.class_of(object), self.record_of(scope, class));
         self.are_equal(own, wanted)
     }
 
@@ -335,7 +348,7 @@ fn evidence<'a, S: Sequences<'a>>(
         Some(offset) => Evidence::Ancestor(code.load(ADDRESS, S::at(own, offset as usize))),
         None => Evidence::Cached(cache_entry(code, own, layout::class_cache_index(class.name))),
     };
-    (evidence, code.slot_value(scope.class_slot(class)))
+    (evidence, code.record_of(scope, class))
 }
 
 fn cast_doubt<'a, S: Sequences<'a>>(
@@ -360,6 +373,9 @@ fn instance_of<'a, S: Sequences<'a>>(
     class: &Class<'a>,
 ) -> (Doubt<S::Word>, S::Word) {
     match evidence(code, scope, object, class) {
+        (Evidence::Ancestor(record), wanted) if class.record().is_some() => {
+            (Doubt::None, code.are_equal(record, wanted))
+        }
         (Evidence::Ancestor(record), wanted) => {
             (Doubt::Zero(code.share(&wanted)), code.are_equal(record, wanted))
         }

@@ -105,6 +105,7 @@ impl<'a, A: Assembler> Generator<'_, 'a, A> {
         let (doubt, answer) = self.fast_path(self.scope(), op, &words);
         let zero = |word: &Word| Word { kind: word.kind, operand: Operand::Immediate(0) };
         let (condition, right, left) = match doubt {
+            Doubt::None => unreachable!("baseline code knows no record"),
             Doubt::Zero(word) => (IntCC::Equal, zero(&word), word),
             Doubt::Nonzero(word) => (IntCC::NotEqual, zero(&word), word),
             Doubt::Unequal(left, right) => (IntCC::NotEqual, right, left),

@@ -4,10 +4,10 @@
 //! where sets of bits would cost blocks times values.
 
 use oatmill_ir::analysis::Cfg;
-use oatmill_ir::{ArenaVec, Block, Function, Op, Table, Value};
+use oatmill_ir::{ArenaVec, Block, Function, Literal, Table, Value};
 use oatmill_model::Kind;
 
-/// The liveness of the values that the collector must find: references other than constant null.
+/// The liveness of the values that the collector must find: references other than literals.
 pub(crate) struct Liveness<'a> {
     /// The defining block of each such value.
     homes: Table<'a, Value, Option<Block>>,
@@ -22,7 +22,7 @@ impl<'a> Liveness<'a> {
         // In this order, a definition comes before its uses.
         for &block in cfg.reverse_postorder() {
             let computed =
-                function.instructions(block).filter(|inst| !matches!(inst.op, Op::Const(_)));
+                function.instructions(block).filter(|inst| Literal::of(inst.op).is_none());
             for value in function[block]
                 .params
                 .iter()

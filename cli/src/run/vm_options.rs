@@ -126,14 +126,9 @@ impl VmOptions {
                 self.set_flag(flag.as_ref(), origin)?;
             }
             JitBaseline => self.jit.starts_with_baseline = true,
-            JitSamples => {
-                self.jit.samples =
-                    Some(text.parse().map_err(|_| "needs a number from 0 to 65535")?);
-            }
-            JitThreshold => {
-                let threshold = text.parse().map_err(|_| "needs a number from 0 to 65535")?;
-                self.jit.threshold = Some(threshold);
-            }
+            JitSpeculate => self.jit.speculates_at_once = true,
+            JitSamples => self.jit.samples = Some(count(text)?),
+            JitThreshold => self.jit.threshold = Some(count(text)?),
             Trace => _ = self.trace(),
             TraceFile if text.is_empty() => return Err("needs a file".into()),
             TraceFile => self.trace().file = value.into(),
@@ -238,4 +233,8 @@ fn interval(microseconds: &str) -> Result<Duration, &'static str> {
         _ if microseconds.is_empty() => Ok(DEFAULT_SAMPLING_INTERVAL),
         _ => Err("needs a number of microseconds, from 1 up"),
     }
+}
+
+fn count(text: &str) -> Result<u16, &'static str> {
+    text.parse().map_err(|_| "needs a number from 0 to 65535")
 }

@@ -22,6 +22,10 @@ pub struct LoopEntry {
     pub values: Vec<Value>,
     /// The headers of the loops that it leaves to the interpreter.
     pub unreached: Vec<Block>,
+    /// The suspend check that starts the outermost loop.
+    pub outermost_check: Inst,
+    /// Each block that it has copied, after its copy.
+    block_copies: Vec<(Block, Block)>,
     /// Each instruction that it has copied, after its copy. Those ascend.
     copies: Vec<(Inst, Inst)>,
 }
@@ -31,6 +35,11 @@ impl LoopEntry {
     pub fn original(&self, inst: Inst) -> Inst {
         let place = self.copies.binary_search_by_key(&inst.index(), |(copy, _)| copy.index());
         place.map_or(inst, |place| self.copies[place].1)
+    }
+
+    /// The same for a block.
+    pub fn original_block(&self, block: Block) -> Block {
+        self.block_copies.iter().find(|it| it.0 == block).map_or(block, |it| it.1)
     }
 }
 
@@ -53,8 +62,12 @@ pub fn enter_at_loop(
 
     branches.retain(|counts| counts.block != Block::ENTRY);
     let outer = around(&loops, header).take_while(|&outer| is_seen[outer]);
-    let mut entry = LoopEntry { values, unreached, copies: Vec::new() };
-    let start = peel(function, (&cfg, &loops), outer.collect(), branches, &mut entry)[header];
+    let outer = Vec::from_iter(outer);
+    let check = |&block: &Block| function[block].insts.first().copied().filter(|&it| function[it].op == Op::SuspendCheck);
+    let outermost_check = outer.iter().rev().chain([&header]).find_map(check).expect("the header has one");
+    let (block_copies, copies) = Default::default();
+    let mut entry = LoopEntry { values, unreached, outermost_check, block_copies, copies };
+    let start = peel(function, (&cfg, &loops), outer, branches, &mut entry)[header];
 
     let first = &mut function[Block::ENTRY];
     first.insts.clear();
@@ -113,9 +126,7 @@ fn peel<'a>(
         for &original in &body {
             let block = function.add_block();
             stand_ins[original] = block;
-            if entry.unreached.contains(&original) {
-                entry.unreached.push(block);
-            }
+            entry.block_copies.push((block, original));
             let place = branches.binary_search_by_key(&original, |counts| counts.block);
             branches.extend(place.map(|place| BranchCounts { block, ..branches[place] }));
         }

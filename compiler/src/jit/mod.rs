@@ -11,7 +11,7 @@ pub use loop_entry::{LoopEntry, enter_at_loop};
 use oatmill_ir::{Arena, Function, Op, Program};
 use oatmill_model::MethodRef;
 use oatmill_oat::Blob;
-pub use oatmill_passes::prepare_callee;
+pub use oatmill_passes::{MAX_CALLEE_BYTES, has_intrinsic, prepare_callee};
 
 pub use crate::own_frames::needs_own_frame;
 use crate::worker::Worker;

@@ -78,7 +78,7 @@ impl<'b> Bodies<'b> {
         caller
             .sink()
             .inspect(|sink| consulted.iter().for_each(|&name| sink.note(Fact::SameShape(name))));
-        Some(Callee { function, class: *class })
+        Some(Callee { function, class: *class, is_glue: false })
     }
 
     fn find(&self, method: MethodRef<'_>) -> Option<&'b Body<'b>> {

@@ -29,6 +29,10 @@ pub enum Fact<'a> {
     Unreached,
     /// It fails now and then, to put deoptimisation under stress.
     Chance,
+    /// The call site that has the first of these roots keeps the target that has the second.
+    SameTarget(u32, u32),
+    /// The JIT has not found the code hot enough to deserve better.
+    Provisional,
 }
 
 /// How running code finds out whether a [`Fact`] holds.
@@ -51,7 +55,7 @@ impl<'a> Fact<'a> {
             Self::SameClass(class)
             | Self::SameShape(class)
             | Self::SameBody(MethodRef { class, .. }) => FactTest::Admitted(class),
-            Self::SoleCallee { .. } | Self::Unchanged(_) => FactTest::Valid,
+            Self::SoleCallee { .. } | Self::Unchanged(_) | Self::SameTarget(..) | Self::Provisional => FactTest::Valid,
             // A guess is guarded, and never assumed.
             Self::LikelyCallee(..) | Self::Unreached => FactTest::Fails,
             Self::Chance => FactTest::Chance,

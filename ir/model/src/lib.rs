@@ -26,7 +26,7 @@ pub use isa::Isa;
 pub use kind::{Kind, Storage};
 pub use mutf8::Mutf8;
 pub use resolver::{
-    CallKind, ClassBinding, FieldAccess, FieldBinding, MethodBinding, Resolver, Unresolving,
+    CallKind, ClassBinding, FieldAccess, FieldBinding, MethodBinding, Record, Resolver, Unresolving,
 };
 pub use slot::Slot;
 pub use symbol::{ClassName, FieldRef, MethodRef};

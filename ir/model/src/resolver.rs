@@ -78,6 +78,17 @@ pub struct ClassBinding {
     /// allocation is just that: for an abstract class, an interface, an array, a class with a
     /// finalizer and `java.lang.Class`.
     pub instance_size: Option<u32>,
+    /// Only a running program has one.
+    pub record: Option<Record>,
+}
+
+/// The record of a class that is loaded. Code that knows it needs no slot, and cannot fail to link.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Record {
+    /// Where it lies.
+    pub address: u32,
+    /// Whether the class is initialised.
+    pub is_ready: bool,
 }
 
 /// The four ways to use a field.
@@ -123,6 +134,8 @@ pub struct FieldBinding<'a> {
     pub is_volatile: bool,
     /// Whether it is declared final. Reflection or `Unsafe` can still change it.
     pub is_final: bool,
+    /// The address of a static field's class record, in a running program.
+    pub record: Option<u32>,
 }
 
 /// The instruction that makes a call.

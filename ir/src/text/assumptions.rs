@@ -19,6 +19,10 @@ impl Scanner<'_> {
             Fact::SoleCallee { call, holder: self.symbol(arena)? }
         } else if self.eat("unchanged") {
             Fact::Unchanged(self.symbol(arena)?)
+        } else if self.eat("same_target") {
+            Fact::SameTarget(self.number()?, self.number()?)
+        } else if self.eat("provisional") {
+            Fact::Provisional
         } else if self.eat("unreached") {
             Fact::Unreached
         } else if self.eat("chance") {
@@ -46,6 +50,10 @@ impl Scanner<'_> {
             StateItem::At(self.number()?)
         } else if self.eat("after") {
             StateItem::After(self.number()?)
+        } else if self.eat("enters") {
+            StateItem::Enters(self.number()?)
+        } else if self.eat("box") {
+            StateItem::Box(self.symbol(arena)?)
         } else if self.eat("new") {
             let class = self.symbol(arena)?;
             let length = self.setting("length", Self::number)?;
@@ -78,6 +86,8 @@ impl Display for Assumption<'_> {
             }
             Fact::Unchanged(field) => write!(f, "unchanged {}", field.spelled()),
             Fact::LikelyCallee(..) | Fact::Unreached => write!(f, "unreached"),
+            Fact::SameTarget(site, target) => write!(f, "same_target {site} {target}"),
+            Fact::Provisional => write!(f, "provisional"),
             Fact::Chance => write!(f, "chance"),
         }?;
         write!(f, " {}", self.state)
@@ -95,6 +105,8 @@ impl Display for StateItem<'_> {
         match *self {
             Self::At(inst) => write!(f, "at {inst}"),
             Self::After(inst) => write!(f, "after {inst}"),
+            Self::Enters(block) => write!(f, "enters {block}"),
+            Self::Box(class) => write!(f, "box {}", class.spelled()),
             Self::Register(register, source) => write!(f, "r{register}{source}"),
             Self::Object { class, length, locks } => {
                 write!(f, "new {}", class.spelled())?;

@@ -2,14 +2,14 @@
 
 use oatmill_model::{
     AccessMode, CallKind, ClassBinding, FieldAccess, FieldBinding, FieldRef, Helper, Kind,
-    MethodBinding, MethodRef, Storage,
+    MethodBinding, MethodRef, Record, Storage,
 };
 
 use super::scanner::{Parsed, Scanner};
 use super::{DOUBLE_NAN, FLOAT_NAN, TAGS, usual_tag};
 use crate::{
     Arena, ArenaVec, ArrayData, Barrier, Bias, BinaryOp, Class, Condition, Constant, Field, Guess,
-    Intrinsic, Method, Nullness, Op, Opcode, Readiness,
+    Intrinsic, KnownObject, Method, Nullness, Op, Opcode, Readiness,
 };
 
 impl Scanner<'_> {
@@ -44,6 +44,11 @@ impl Scanner<'_> {
             Opcode::Select => Op::Select(self.condition()?),
             Opcode::String => Op::String(self.symbol(arena)?),
             Opcode::Mirror => Op::Mirror(self.class(arena)?),
+            Opcode::Known => {
+                let (root, class) = (self.number()?, *self.class(arena)?);
+                let mirrored = self.eat("of").then(|| self.class(arena).copied()).transpose()?;
+                Op::Known(arena.alloc(KnownObject { root, class, mirrored }))
+            }
             Opcode::NullCheck => Op::NullCheck,
             Opcode::BoundsCheck => Op::BoundsCheck,
             Opcode::ZeroCheck => Op::ZeroCheck,
@@ -154,7 +159,10 @@ impl Scanner<'_> {
         let binding = self.binding(|line| {
             let depth = line.setting("depth", Self::number)?;
             let instance_size = line.setting("size", Self::number)?;
-            Ok(ClassBinding { depth, instance_size, is_exact: line.eat("exact") })
+            let is_exact = line.eat("exact");
+            let record = line.setting("record", Self::number)?;
+            let record = record.map(|address| Record { address, is_ready: line.eat("ready") });
+            Ok(ClassBinding { depth, instance_size, is_exact, record })
         })?;
         Ok(arena.alloc(Class { name, binding }))
     }
@@ -167,7 +175,8 @@ impl Scanner<'_> {
             let holder = line.setting("holder", |line| line.symbol(arena))?;
             let holder = holder.unwrap_or(reference.class);
             let (is_volatile, is_final) = (line.eat("volatile"), line.eat("final"));
-            Ok(FieldBinding { holder, offset, is_volatile, is_final })
+            let record = line.setting("record", Self::number)?;
+            Ok(FieldBinding { holder, offset, is_volatile, is_final, record })
         })?;
         Ok(arena.alloc(Field { reference, access, binding }))
     }

@@ -190,6 +190,12 @@ fn write_op(f: &mut Formatter<'_>, op: Op<'_>) -> fmt::Result {
         Op::Compare(bias) => flag(bias == Bias::Greater, "nan_greater").fmt(f),
         Op::Select(condition) => write!(f, " {}", condition.name()),
         Op::String(text) => write!(f, " {}", text.spelled()),
+        Op::Known(object) => {
+            write!(f, " {}", object.root)?;
+            write_class(f, &object.class)?;
+            let mirrored = |class| f.write_str(" of").and_then(|()| write_class(f, class));
+            object.mirrored.as_ref().map_or(Ok(()), mirrored)
+        }
         Op::Mirror(class)
         | Op::InitCheck(class)
         | Op::Catches(class)
@@ -269,6 +275,7 @@ fn write_class(f: &mut Formatter<'_>, class: &Class<'_>) -> fmt::Result {
         binding.depth.map(|depth| format!("depth={depth}")),
         binding.instance_size.map(|size| format!("size={size}")),
         binding.is_exact.then(|| "exact".to_owned()),
+        binding.record.map(|it| format!("record={}{}", it.address, flag(it.is_ready, "ready"))),
     ];
     write!(f, " {{{}}}", facts.into_iter().flatten().collect::<Vec<_>>().join(" "))
 }
@@ -286,7 +293,9 @@ fn write_field(f: &mut Formatter<'_>, field: &Field<'_>) -> fmt::Result {
     let holder = holder(binding.holder, field.reference.class);
     let (is_volatile, is_final) =
         (flag(binding.is_volatile, "volatile"), flag(binding.is_final, "final"));
-    write!(f, " {{offset={}{holder}{is_volatile}{is_final}}}", binding.offset)
+    write!(f, " {{offset={}{holder}{is_volatile}{is_final}", binding.offset)?;
+    binding.record.map_or(Ok(()), |record| write!(f, " record={record}"))?;
+    f.write_str("}")
 }
 
 fn write_method(f: &mut Formatter<'_>, method: &Method<'_>) -> fmt::Result {

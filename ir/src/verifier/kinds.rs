@@ -80,7 +80,7 @@ impl Verifier<'_, '_> {
                 let chosen = self.arg_kind(instruction, 2);
                 takes(&[first, first, chosen, chosen], Some(chosen))
             }
-            Op::String(_) | Op::Mirror(_) | Op::Catch | Op::New(_) => takes(&[], Some(Ref)),
+            Op::String(_) | Op::Mirror(_) | Op::Known(_) | Op::Catch | Op::New(_) => takes(&[], Some(Ref)),
             Op::NullCheck
             | Op::CastCheck(..)
             | Op::MethodCheck(_)

@@ -4,11 +4,11 @@ use std::cmp::Ordering;
 use std::ops::Index;
 
 use oatmill_ir::{
-    BinaryOp, Class, Condition, Constant, Function, Instruction, Op, Program, Table, Type, Value,
+    BinaryOp, Class, Condition, Constant, Function, Instruction, Intrinsic, KnownObject, Literal, Op, Program, Table, Type, Value,
 };
 use oatmill_model::Kind;
 
-use crate::shared::{arithmetic, proofs};
+use crate::shared::{self, arithmetic, proofs};
 
 /// A point of the lattice. A value's estimate only ever moves down this list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,6 +16,7 @@ pub(super) enum Estimate<'a> {
     /// No path to its definition has been found.
     Unreached,
     Constant(Constant),
+    Known(&'a KnownObject<'a>),
     /// 0 or 1.
     Flag,
     /// An object of exactly this class, and if it is an array, perhaps its length.
@@ -23,13 +24,38 @@ pub(super) enum Estimate<'a> {
     Varying,
 }
 
-impl Estimate<'_> {
+impl<'a> From<Literal<'a>> for Estimate<'a> {
+    fn from(literal: Literal<'a>) -> Self {
+        match literal {
+            Literal::Constant(constant) => Self::Constant(constant),
+            Literal::Object(object) => Self::Known(object),
+        }
+    }
+}
+
+impl<'a> Estimate<'a> {
+    pub(super) fn literal(self) -> Option<Literal<'a>> {
+        match self {
+            Self::Constant(constant) => Some(Literal::Constant(constant)),
+            Self::Known(object) => Some(Literal::Object(object)),
+            _ => None,
+        }
+    }
+
+    fn class(self) -> Option<&'a Class<'a>> {
+        match self {
+            Self::Object(class, _) => Some(class),
+            Self::Known(object) => Some(&object.class),
+            _ => None,
+        }
+    }
+
     /// The estimate of a value that may be either.
     pub(super) fn meet(self, other: Self) -> Self {
         match (self, other) {
             (Self::Unreached, only) | (only, Self::Unreached) => only,
             _ if self == other => self,
-            (Self::Object(class, _), Self::Object(other, _)) if class == other => {
+            _ if let Some(class) = self.class().filter(|&it| Some(it) == other.class()) => {
                 Self::Object(class, None)
             }
             _ if self.is_flag() && other.is_flag() => Self::Flag,
@@ -82,10 +108,7 @@ impl<'a> Estimates<'a> {
     }
 
     fn class(&self, value: Value) -> Option<&'a Class<'a>> {
-        match self[value] {
-            Estimate::Object(class, _) => Some(class),
-            _ => None,
-        }
+        self[value].class()
     }
 
     /// How a test of an object's class comes out, if that class is known and decides it.
@@ -99,6 +122,9 @@ impl<'a> Estimates<'a> {
             Op::CastCheck(class, _) | Op::InstanceOf(class, _) => {
                 if proofs::passes_cast(self.program, own.name, class) {
                     return Some(true);
+                }
+                if own.record().and(class.record()).is_some() {
+                    return Some(false);
                 }
                 // The resolver may just not know, but an ancestor is always nearer the root.
                 let depths = own.binding?.depth.zip(class.binding?.depth);
@@ -155,8 +181,10 @@ impl<'a> Estimates<'a> {
         instruction: &Instruction<'a>,
         kind: Kind,
     ) -> Estimate<'a> {
+        if let Some(literal) = self.evaluate(function, instruction) {
+            return literal.into();
+        }
         let constant = match (instruction.op, instruction.args) {
-            (Op::Const(constant), _) => Some(constant),
             (Op::Narrow(_), &[operand]) if self[operand].is_flag() => return self[operand],
             (Op::Negate | Op::Convert | Op::Narrow(_), &[operand]) => self
                 .constant(operand)
@@ -188,6 +216,17 @@ impl<'a> Estimates<'a> {
             _ => None,
         };
         constant.map_or(Estimate::Varying, Estimate::Constant)
+    }
+
+    /// What the running program knows of an instruction's result.
+    fn evaluate(&self, function: &Function<'_>, inst: &Instruction<'a>) -> Option<Literal<'a>> {
+        match (inst.op, inst.args) {
+            (Op::Intrinsic(Intrinsic::GetClass), &[object]) => {
+                let op = Op::Mirror(self.class(object)?);
+                self.program.evaluate(function, &Instruction { op, args: &[], ..*inst }, &[])
+            }
+            _ => shared::evaluate(function, self.program, inst, |arg| self[arg].literal()),
+        }
     }
 
     fn binary(&self, op: BinaryOp, left: Value, right: Value, kind: Kind) -> Option<Constant> {
@@ -231,8 +270,9 @@ impl<'a> Estimates<'a> {
                 Some(arithmetic::compare(left, right))
             }
             // References are only tested for equality, so any other outcome will do.
-            (Estimate::Object(..), Estimate::Constant(_))
-            | (Estimate::Constant(_), Estimate::Object(..)) => Some(Some(Ordering::Less)),
+            (Estimate::Object(..) | Estimate::Known(_), Estimate::Constant(_))
+            | (Estimate::Constant(_), Estimate::Object(..) | Estimate::Known(_)) => Some(Some(Ordering::Less)),
+            (Estimate::Known(left), Estimate::Known(right)) => Some(Some(left.root.cmp(&right.root))),
             _ => None,
         }
     }

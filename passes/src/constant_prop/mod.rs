@@ -4,7 +4,7 @@ mod lattice;
 mod solver;
 
 use oatmill_ir::{
-    BinaryOp, Block, Function, Inst, Instruction, Op, Position, Program, Terminator, Value,
+    BinaryOp, Block, Function, Inst, Instruction, Literal, Op, Position, Program, Terminator, Value,
 };
 use oatmill_model::Kind;
 use oatmill_timings::Counter;
@@ -58,11 +58,11 @@ fn fold_instruction<'a>(
         }
         return;
     };
-    if let Some(constant) = estimates.constant(result) {
-        if !matches!(op, Op::Const(_)) {
+    if let Some(literal) = estimates[result].literal() {
+        if Literal::of(op).is_none() {
             remark!(VALUES_FOLDED, position, "{} yields a constant", the(op));
         }
-        function[inst] = Instruction { op: Op::Const(constant), args: &[], ..instruction };
+        function[inst] = Instruction { op: literal.op(), args: &[], ..instruction };
         return;
     }
     match identity(function, estimates, &instruction) {
@@ -136,7 +136,7 @@ fn end_at_failure(function: &mut Function<'_>, block: Block, index: usize) {
     };
 }
 
-/// Replaces each constant phi with a `Const` at the top of its block.
+/// Replaces each constant phi with its literal at the top of its block.
 fn fold_phis<'a>(
     function: &mut Function<'a>,
     estimates: &Estimates<'a>,
@@ -147,9 +147,9 @@ fn fold_phis<'a>(
     let count = function[block].insts.len();
     for index in 0..function[block].params.len() {
         let phi = function[block].params[index];
-        if let Some(constant) = estimates.constant(phi) {
-            let value = function.add_value(constant.kind());
-            function.append(block, Op::Const(constant), &[], Some(value), Position::default());
+        if let Some(literal) = estimates[phi].literal() {
+            let value = function.add_value(function.kind(phi));
+            function.append(block, literal.op(), &[], Some(value), Position::default());
             aliases.replace(phi, value);
         }
     }

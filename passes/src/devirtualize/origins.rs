@@ -1,6 +1,6 @@
 //! What the definition of a value says of it.
 
-use oatmill_ir::{ArenaVec, Block, Constant, Entity, Function, Inst, Op, Type, Value};
+use oatmill_ir::{ArenaVec, Block, Entity, Function, Inst, Op, Type, Value};
 use oatmill_model::{ClassName, FieldType};
 
 const CLASS: ClassName<'_> = ClassName::plain("java/lang/Class");
@@ -23,13 +23,12 @@ impl<'a> Origins<'a> {
         }
     }
 
-    pub(crate) fn op(&self, function: &Function<'a>, value: Value) -> Option<Op<'a>> {
-        self.0.get(value.index()).copied().flatten().map(|inst| function[inst].op)
+    pub(crate) fn of(&self, value: Value) -> Option<Inst> {
+        *self.0.get(value.index())?
     }
 
-    pub(crate) fn constant(&self, function: &Function<'a>, value: Value) -> Option<Constant> {
-        let Op::Const(constant) = self.op(function, value)? else { return None };
-        Some(constant)
+    pub(crate) fn op(&self, function: &Function<'a>, value: Value) -> Option<Op<'a>> {
+        self.of(value).map(|inst| function[inst].op)
     }
 
     /// The type of a reference, unless it is null.
@@ -37,6 +36,7 @@ impl<'a> Origins<'a> {
         let declared = |ty: FieldType<'a>| ty.class().map(Type::Declared);
         match self.op(function, value) {
             Some(Op::New(class)) => Some(Type::Exact(class.name)),
+            Some(Op::Known(object)) => Some(Type::Exact(object.class.name)),
             Some(Op::String(_)) => Some(Type::Exact(ClassName::STRING)),
             Some(Op::Mirror(_)) => Some(Type::Exact(CLASS)),
             Some(Op::Get(field)) => declared(field.reference.ty),

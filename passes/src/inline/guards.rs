@@ -1,9 +1,9 @@
 //! Inlines what a dispatched call is only expected to reach, behind tests of its receiver.
 //!
-//! The real call is made if they all fail, so a wrong guess costs only time.
+//! If they all fail, the real call is made or, in speculative code, left to the interpreter.
 
 use oatmill_ir::{
-    ArenaVec, Block, Class, Condition, Constant, Edge, Guess, Instruction, Method, Op, Readiness,
+    ArenaVec, Block, Class, Condition, Constant, Edge, Fact, Guess, Instruction, Method, Op, Readiness,
     Receivers, Terminator, Type,
 };
 use oatmill_model::{ClassName, Kind, MethodBinding};
@@ -97,7 +97,7 @@ impl<'a> Inliner<'_, 'a> {
 
     /// The class is known to link, though the caller may have no right to name it.
     fn is_exactly(&self, name: ClassName<'a>) -> Op<'a> {
-        let binding = Some(self.program.class(name).unwrap_or_default());
+        let binding = Some(self.program.known_class(name).unwrap_or_default());
         Op::IsExactly(self.function.arena.alloc(Class { name, binding }))
     }
 
@@ -108,8 +108,13 @@ impl<'a> Inliner<'_, 'a> {
         Cases { call, bodies, are_all }: Cases<'a>,
         handler: Option<Edge<'a>>,
     ) -> Block {
-        let rest = self.function.add_block();
-        self.function[rest].params.extend(call.result);
+        let (host, _) = self.function.locate(call.position);
+        let may_trap = are_all && self.program.is_speculative();
+        let trap = self.state.filter(|it| may_trap && !self.program.has_failed(host, it.point()));
+        // With a single way on, the result needs no phi, and keeps what is known of it.
+        let is_single = trap.is_some() && bodies.len() == 1;
+        let mut rest = self.function.add_block();
+        self.function[rest].params.extend(call.result.filter(|_| !is_single));
         for (classes, mut inlinee) in bodies {
             let passed = self.function.add_block();
             for &class in classes {
@@ -117,12 +122,22 @@ impl<'a> Inliner<'_, 'a> {
                 self.test_receiver(block, self.is_exactly(class), &call, passed, failed);
                 block = failed;
             }
+            if is_single {
+                rest = self.splice(passed, &inlinee, handler);
+                continue;
+            }
             inlinee.call = self.with_own_result(inlinee.call);
             let last = self.splice(passed, &inlinee, handler);
             self.leave_with_result(last, &inlinee.call, rest);
         }
         self.function[block].is_cold = are_all;
-        self.make_call(block, call, rest, handler);
+        match trap {
+            Some(state) => {
+                let test = state.assume(self.function, Fact::Unreached, call.position);
+                self.function[block].insts.push(test);
+            }
+            None => self.make_call(block, call, rest, handler),
+        }
         rest
     }
 

@@ -6,6 +6,7 @@
 mod frames;
 mod frequency;
 mod guards;
+mod linkage;
 mod policy;
 mod refusal;
 mod splice;
@@ -16,11 +17,12 @@ use frames::Frames;
 use frequency::Frequency;
 use oatmill_ir::analysis::Cfg;
 use oatmill_ir::{
-    ArenaMap, ArenaVec, Block, Callee, Class, Fact, Function, Inst, Instruction, Method, Op,
+    ArenaMap, ArenaVec, Block, Callee, Class, Fact, Function, Inst, Instruction, Literal, Method, Op, Opcode, Type,
     Program, Readiness, arena_map,
 };
 use oatmill_model::{ClassName, MethodBinding, MethodRef};
 use oatmill_timings::Counter;
+pub use policy::MAX_CALLEE_BYTES;
 use policy::{Allowance, Evidence, Heat};
 use refusal::Refusal;
 use states::CallState;
@@ -35,6 +37,9 @@ static CALLS_INLINED: Counter = done("calls_inlined");
 static CALLS_ASSUMED: Counter = done("calls_assumed");
 static CALLS_GUARDED: Counter = done("calls_guarded");
 
+/// A method handle may become known only once constants have been folded in what was inlined.
+const MAX_ROUNDS: usize = 6;
+
 /// Inlines the calls that are worth their growth, behind a guard where the callee is only likely.
 pub(crate) fn run<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
     let inlined_before = function.inlined.len();
@@ -43,46 +48,68 @@ pub(crate) fn run<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
     if has_checkpoints {
         states::drop_checkpoints(function);
     }
-    if has_checkpoints || function.inlined.len() > inlined_before {
+    if has_checkpoints || function.inlined.len() > inlined_before || program.is_speculative() {
         function.sweep();
     }
 }
 
 fn inline_calls<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
-    let has_call = |&block: &Block| function.instructions(block).any(policy::is_call);
     if function.method.name == "<clinit>" {
         let refuse = |&block| refuse_all(function, block, Refusal::InInitializer, program);
         return function.order.iter().for_each(refuse);
     }
-    if !function.order.iter().any(has_call) {
+    if !function.order.iter().any(|&block| has_call(function, block)) {
         return;
     }
+    let (mut budget, mut frames) = (policy::budget(function, program), Frames::new(function));
+    for round in 0..MAX_ROUNDS {
+        let inlined_before = function.inlined.len();
+        inline_round(function, program, (&mut budget, &mut frames), round == 0);
+        let may_gain = program.is_speculative()
+            && function.inlined.len() > inlined_before
+            && shared::holds(function, |op| matches!(op, Op::CallDynamic(_)));
+        if !may_gain {
+            break;
+        }
+        function.sweep();
+        crate::constant_prop::run(function, program);
+    }
+}
+
+fn has_call(function: &Function<'_>, block: Block) -> bool {
+    function.instructions(block).any(|it| matches!(it.op, Op::Call(..) | Op::CallDynamic(_)))
+}
+
+fn inline_round<'a>(
+    function: &mut Function<'a>,
+    program: &'a dyn Program,
+    (budget, frames): (&mut i32, &mut Frames<'a>),
+    is_first: bool,
+) {
     let arena = function.arena;
     let cfg = Cfg::new(function);
     let heat = Heat::of_blocks(function, &cfg);
-    let blocks = cfg.reverse_postorder().iter().filter(|block| has_call(block));
+    let blocks = cfg.reverse_postorder().iter().filter(|&&block| has_call(function, block));
     let mut unvisited = ArenaVec::from_iter_in(blocks.map(|&it| (it, heat[it])), arena);
     unvisited.sort_unstable_by_key(|&(block, heat)| (heat, std::cmp::Reverse(cfg.rank(block))));
 
     let mut inliner = Inliner {
         program,
         unvisited,
-        budget: policy::budget(function),
-        frames: Frames::new(function),
+        budget,
+        frames,
+        is_first,
         origins: Origins::new(function),
         aliases: Aliases::new(function),
         split_handlers: arena_map(arena),
         state: None,
         function,
     };
-    let inlined_before = inliner.function.inlined.len();
     while let Some((block, heat)) = inliner.unvisited.pop() {
         inliner.visit(block, heat);
     }
     let Inliner { function, aliases, .. } = inliner;
-    if function.inlined.len() > inlined_before {
-        aliases.apply(function);
-    }
+    aliases.apply(function);
 }
 
 /// Brings what a front end has built into the form that a [`Callee`] has.
@@ -104,8 +131,10 @@ struct Inliner<'f, 'a> {
     /// The blocks whose calls are yet to be looked at, the next one last.
     unvisited: ArenaVec<'a, (Block, Heat)>,
     /// The growth that is left.
-    budget: i32,
-    frames: Frames<'a>,
+    budget: &'f mut i32,
+    frames: &'f mut Frames<'a>,
+    /// In a later round, a call without a checkpoint is the fallback of a guard.
+    is_first: bool,
     origins: Origins<'a>,
     aliases: Aliases<'a>,
     /// What follows the `catch` of each handler that an inlined `throw` jumps into.
@@ -128,6 +157,7 @@ struct Inlinee<'a> {
     fact: Option<Fact<'a>>,
     state: Option<CallState<'a>>,
     callee: &'a Function<'a>,
+    is_glue: bool,
     survey: Survey<'a>,
 }
 
@@ -169,11 +199,18 @@ impl<'a> Inliner<'_, 'a> {
         while let Some(inst) = pending.pop() {
             let previous = self.function[block].insts.last();
             self.state = previous.and_then(|&previous| CallState::of(&self.function[previous]));
+            self.bind(inst);
+            let handler = shared::take_handler(&mut { end }, inst);
+            let unlinked = self.function[inst].op.opcode();
+            block = self.link(block, inst, handler);
+            if unlinked == Opcode::CallDynamic {
+                self.bind(inst);
+            }
             let Some(replacement) = self.choose(inst, heat) else {
                 self.function[block].insts.push(inst);
                 continue;
             };
-            let handler = shared::take_handler(&mut end, inst);
+            shared::take_handler(&mut end, inst);
             match replacement {
                 Replacement::Body(inlinee)
                     if inlinee.survey.is_straight
@@ -193,25 +230,23 @@ impl<'a> Inliner<'_, 'a> {
     fn put_off(&mut self, block: Block, heat: Heat) {
         if !self.function.is_hot {
             self.unvisited.push((block, heat));
-        } else if self.function.instructions(block).any(policy::is_call) {
+        } else if has_call(self.function, block) {
             let place = self.unvisited.partition_point(|waiting| waiting.1 < heat);
             self.unvisited.insert(place, (block, heat));
         }
     }
 
-    /// Decides on an instruction, and binds it if it is a call whose callee has become known.
+    /// Decides on an instruction.
     fn choose(&mut self, inst: Inst, heat: Heat) -> Option<Replacement<'a>> {
         let arena = self.function.arena;
         let mut call = self.function[inst];
-        let Op::Call(method, readiness) = call.op else { return None };
+        let Op::Call(method, _) = call.op else { return None };
+        if !self.is_first && self.state.is_none() {
+            return None;
+        }
         call.args =
             arena.alloc_slice_fill_iter(call.args.iter().map(|&it| self.aliases.resolve(it)));
-        let mut is_dispatched = devirtualize::is_dispatched(method);
-        if is_dispatched && let Some(direct) = self.bind(&call, method) {
-            call.op = Op::Call(direct, readiness);
-            (self.function[inst].op, is_dispatched) = (call.op, false);
-        }
-        let (choice, counter, manner) = match is_dispatched {
+        let (choice, counter, manner) = match devirtualize::is_dispatched(method) {
             true if let Some(inlinee) = self.assume_callee(call, method, heat) => {
                 (Ok(Replacement::Body(inlinee)), &CALLS_ASSUMED, ", as no class overrides it yet")
             }
@@ -259,16 +294,28 @@ impl<'a> Inliner<'_, 'a> {
         if crate::intrinsics::covers(reference) || shared::proofs::boxed_by(call.op).is_some() {
             return Err(Refusal::Known);
         }
-        self.frames.admit(self.function, call.position, reference)?;
+        let depth = self.frames.admit(self.function, call.position, reference, self.program);
+        if !self.program.is_speculative() {
+            depth?;
+        }
 
         let is_seen = matches!(evidence, Evidence::Seen { .. } | Evidence::Assumed);
         let is_hot = heat.is_profiled() && (is_seen || self.program.is_hot(reference));
-        let allowance = self.allowance(&call, heat, is_hot);
+        let mut allowance = self.allowance(&call, heat, is_hot);
         let max_bytes = allowance.bytes;
         let no_body = Refusal::NoBody { callee: reference, max_bytes, heat };
-        let Callee { function: callee, class: binding } =
+        let Callee { function: callee, class: binding, is_glue } =
             self.program.callee(reference, max_bytes).ok_or(no_body)?;
-        let constants = call.args.iter().map(|&arg| self.origins.constant(self.function, arg));
+        let is_glue = is_glue && heat != Heat::Cold && self.frames.has_room(self.function, call.position);
+        match is_glue {
+            true => allowance = Allowance::GLUE,
+            false => depth?,
+        }
+        let constant = |&arg: &_| match self.literal(arg)? {
+            Literal::Constant(constant) => Some(constant),
+            Literal::Object(_) => None,
+        };
+        let constants = ArenaVec::from_iter_in(call.args.iter().map(constant), arena).into_iter();
         let tolerance = Tolerance {
             loops: allowance.takes_loops,
             unbound_references: self.program.is_running(),
@@ -288,14 +335,14 @@ impl<'a> Inliner<'_, 'a> {
             + i32::from(needs_check) * policy::INIT_CHECK_SIZE
             + evidence.guard_size();
         if growth > allowance.growth {
-            let heat = Some(heat).filter(|_| allowance.growth < self.budget);
+            let heat = Some(heat).filter(|_| allowance.growth < *self.budget);
             return Err(Refusal::OverBudget { growth, allowance: allowance.growth, heat });
         }
-        self.budget -= growth.max(0);
+        *self.budget -= if is_glue { 0 } else { growth.max(0) };
         let init_check = needs_check
             .then(|| Op::InitCheck(arena.alloc(Class { name: class, binding: Some(binding) })));
         let (guard, receiver, state) = (None, None, self.state);
-        Ok(Inlinee { call, heat, guard, receiver, init_check, fact, state, callee, survey })
+        Ok(Inlinee { call, heat, guard, receiver, init_check, fact, state, callee, is_glue, survey })
     }
 
     /// Besides initialising the callee's class, the check loads it and fills its slot.
@@ -320,18 +367,29 @@ impl<'a> Inliner<'_, 'a> {
     fn allowance(&self, call: &Instruction<'a>, heat: Heat, is_callee_hot: bool) -> Allowance {
         let is_fresh = |&arg: &_| matches!(self.origins.op(self.function, arg), Some(Op::New(_)));
         let is_fresh = heat == Heat::Plain && call.args.iter().any(is_fresh);
-        let allowance = if is_fresh { Heat::Warm } else { heat }.allowance(is_callee_hot);
-        Allowance { growth: allowance.growth.min(self.budget), ..allowance }
+        let allowance = if is_fresh { Heat::Warm } else { heat }.allowance(is_callee_hot, self.program.is_speculative());
+        Allowance { growth: allowance.growth.min(*self.budget), ..allowance }
     }
 
-    /// `Devirtualize` has not seen what inlining brings together.
-    fn bind(&self, call: &Instruction<'a>, method: &Method<'a>) -> Option<&'a Method<'a>> {
-        let (function, receiver) = (&*self.function, call.args[0]);
-        if function.inlined.is_empty() {
-            return None;
+    /// Makes a dispatched call direct by what inlining has brought together, which `Devirtualize` has
+    /// not seen.
+    fn bind(&mut self, inst: Inst) {
+        let Instruction { op: Op::Call(method, readiness), args, position, .. } = self.function[inst] else {
+            return;
+        };
+        let has_news = !self.function.inlined.is_empty() || self.program.is_speculative();
+        if !has_news || !devirtualize::is_dispatched(method) {
+            return;
         }
-        let ty = self.frames.type_of(function, call.position, receiver);
-        let ty = ty.or_else(|| self.origins.type_of(function, receiver))?;
-        devirtualize::bind(function.arena, self.program, ty, method)
+        let receiver = self.aliases.resolve(args[0]);
+        let ty = match self.literal(receiver) {
+            Some(Literal::Object(object)) => Some(Type::Exact(object.class.name)),
+            _ => self.frames.type_of(self.function, position, receiver),
+        };
+        let ty = ty.or_else(|| self.origins.type_of(self.function, receiver));
+        let bind = |ty| devirtualize::bind(self.function.arena, self.program, ty, method);
+        if let Some(direct) = ty.and_then(bind) {
+            self.function[inst].op = Op::Call(direct, readiness);
+        }
     }
 }

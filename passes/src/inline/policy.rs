@@ -4,13 +4,14 @@
 //! that is no larger than its call makes the compile shorter, and is always taken.
 
 use oatmill_ir::analysis::{Cfg, Loops};
-use oatmill_ir::{Block, Function, Instruction, Op, Table, Terminator};
+use oatmill_ir::{Block, Function, Instruction, Op, Program, Table, Terminator};
 use oatmill_model::Kind;
 
 use super::frequency::Frequency;
 
-/// The most inlined frames that one instruction may lie in.
-pub(super) const MAX_DEPTH: usize = 8;
+/// The most frames around glue, and the most instructions that may have been made before it.
+pub(super) const MAX_DEPTH_WITH_GLUE: usize = 80;
+pub(super) const MAX_SIZE_WITH_GLUE: usize = 20_000;
 /// What a guard and its fallback add to a call.
 pub(super) const GUARD_SIZE: i32 = 12;
 /// What each further test of the receiver adds.
@@ -71,16 +72,23 @@ pub(super) struct Allowance {
     pub(super) takes_loops: bool,
 }
 
+impl Allowance {
+    pub(super) const GLUE: Self = Self { bytes: u32::MAX, growth: i32::MAX, takes_loops: true };
+}
+
+/// The most bytecode that a callee may have, unless it is glue.
+pub const MAX_CALLEE_BYTES: u32 = 325;
+
 /// In a hot method, by the least frequency of a call, the bytes and the growth that a callee is
-/// allowed if it is hot too, and if it is not.
-const PROFILED: [(Frequency, [(u32, i32); 2]); 3] = [
-    (Frequency::ratio(4, 1), [(325, 160), (110, 40)]),
-    (Frequency::ratio(1, 4), [(200, 90), (80, 24)]),
-    (Frequency::ratio(1, 32), [(80, 30), (60, 14)]),
+/// allowed in speculative code, if it is hot too, and if it is not.
+const PROFILED: [(Frequency, [(u32, i32); 3]); 3] = [
+    (Frequency::ratio(4, 1), [(MAX_CALLEE_BYTES, 400), (MAX_CALLEE_BYTES, 160), (110, 40)]),
+    (Frequency::ratio(1, 4), [(MAX_CALLEE_BYTES, 250), (200, 90), (80, 24)]),
+    (Frequency::ratio(1, 32), [(150, 70), (80, 30), (60, 14)]),
 ];
 
 impl Heat {
-    pub(super) fn allowance(self, is_callee_hot: bool) -> Allowance {
+    pub(super) fn allowance(self, is_callee_hot: bool, is_speculative: bool) -> Allowance {
         let (bytes, growth) = match self {
             Self::Cold => (5, -3),
             Self::Plain => (35, 0),
@@ -88,8 +96,9 @@ impl Heat {
             Self::Loop => (60, 14),
             Self::TightLoop => (110, 40),
             Self::Profiled(frequency) => match PROFILED.iter().find(|row| frequency >= row.0) {
-                Some((_, limits)) => limits[usize::from(!is_callee_hot)],
-                None => return Self::Plain.allowance(false),
+                Some((_, limits)) if is_speculative => limits[0],
+                Some((_, limits)) => limits[1 + usize::from(!is_callee_hot)],
+                None => return Self::Plain.allowance(false, false),
             },
         };
         Allowance { bytes, growth, takes_loops: is_callee_hot && self.is_profiled() }
@@ -149,9 +158,19 @@ pub(super) fn is_call(instruction: &Instruction<'_>) -> bool {
 }
 
 /// The growth that all of a function's calls share. It keeps the compile linear in the input.
-pub(super) fn budget(function: &Function<'_>) -> i32 {
+pub(super) fn budget(function: &Function<'_>, program: &dyn Program) -> i32 {
     let size = function.size() - function.count(|op| matches!(op, Op::Checkpoint(_)));
-    size as i32 + if function.is_hot { 800 } else { 300 }
+    size as i32
+        + match function.is_hot {
+            true if program.is_speculative() => std::env::var("OM_B").map_or(2000, |it| it.parse().unwrap()),
+            true => 800,
+            false => 300,
+        }
+}
+
+/// The most inlined frames that one instruction may lie in.
+pub(super) fn max_depth(program: &dyn Program) -> usize {
+    if program.is_speculative() { 14 } else { 8 }
 }
 
 pub(super) fn size(function: &Function<'_>, instruction: &Instruction<'_>) -> i32 {
@@ -159,7 +178,8 @@ pub(super) fn size(function: &Function<'_>, instruction: &Instruction<'_>) -> i3
         || instruction.args.last().is_some_and(|&it| function.kind(it) == Kind::Ref);
     match instruction.op {
         Op::Const(_) | Op::NullCheck | Op::Narrow(_) | Op::PublishFence | Op::MarkConstructed => 0,
-        Op::Checkpoint(_) => 0,
+        Op::Checkpoint(_) | Op::Known(_) => 0,
+        Op::CastCheck(class, _) | Op::InstanceOf(class, _) if class.record().is_some() => 4,
         Op::Assume(_) => TEST_SIZE,
         Op::Put(..) | Op::ArrayStore(..) if stores_reference() => 3,
         Op::Get(field) if field.access.is_static() => 2,

@@ -6,7 +6,7 @@ use oatmill_ir::{Instruction, Program};
 use oatmill_model::MethodRef;
 use oatmill_timings::Counter;
 
-use super::policy::{Heat, MAX_DEPTH};
+use super::policy::Heat;
 use crate::remark;
 use crate::remarks::{counted, missed, the};
 
@@ -19,7 +19,7 @@ static CALLS_UNFIT: Counter = missed("calls_unfit");
 pub(super) enum Refusal<'a> {
     InInitializer,
     InHandler,
-    TooDeep,
+    TooDeep(usize),
     Recursive,
     /// A later pass does better with the call than it would with the body.
     Known,
@@ -51,7 +51,7 @@ impl Refusal<'_> {
         let counter = match self {
             Self::InInitializer
             | Self::InHandler
-            | Self::TooDeep
+            | Self::TooDeep(_)
             | Self::Recursive
             | Self::NoState => &CALLS_UNFIT,
             Self::Unbound | Self::NotWorthGuard(_) | Self::Polymorphic => &CALLEES_UNKNOWN,
@@ -67,7 +67,7 @@ impl Refusal<'_> {
         fmt::from_fn(move |f| match self {
             Self::InInitializer => write!(f, "a class initialiser runs only once"),
             Self::InHandler => write!(f, "it starts an exception handler"),
-            Self::TooDeep => write!(f, "it lies in {MAX_DEPTH} inlined methods already"),
+            Self::TooDeep(depth) => write!(f, "it lies in {depth} inlined methods already"),
             Self::Recursive => write!(f, "it is recursive"),
             Self::Known => write!(f, "a later pass knows the method"),
             Self::Unbound => write!(f, "it links at run time"),

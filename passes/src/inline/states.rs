@@ -2,7 +2,7 @@
 
 use oatmill_ir::{
     Arena, ArenaVec, Assumption, Checkpoint, Fact, FrameState, Function, Inst, Instruction, Op,
-    Position, Value,
+    Position, StateItem, Value,
 };
 
 use crate::shared;
@@ -24,6 +24,11 @@ impl<'a> CallState<'a> {
     pub(super) fn assume(self, function: &mut Function<'a>, fact: Fact<'a>, at: Position) -> Inst {
         let assumption = function.arena.alloc(Assumption { fact, state: self.checkpoint.state });
         function.add_inst(Op::Assume(assumption), self.args, None, at)
+    }
+
+    /// Where the call is, in its own frame.
+    pub(super) fn point(self) -> StateItem<'a> {
+        self.checkpoint.state.point()
     }
 
     /// Puts the call's frames around those of an instruction of the callee, if that has any.

@@ -9,7 +9,7 @@ use oatmill_ir::{Block, Constant, Effects, Function, Instruction, Op, Table, Ter
 
 use super::policy;
 use super::refusal::Refusal;
-use crate::shared::arithmetic;
+use crate::shared::{self, arithmetic};
 
 /// What becomes of one of the callee's blocks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,7 +65,7 @@ impl<'a> Survey<'a> {
         let mut survey = Self {
             order,
             fates: callee.per_block(Fate::Unreached),
-            is_doomed: doomed_blocks(callee, order),
+            is_doomed: doomed_blocks(callee, order, |_| false),
             size: 0,
             returns: 0,
             is_straight: true,
@@ -75,6 +75,7 @@ impl<'a> Survey<'a> {
             uses_own_statics: false,
             checks_own_class: false,
         };
+        let must_throw = doomed_blocks(callee, order, |block| shared::is_trap(callee, block));
         // For each block that is reached, whether every way there would be taken again.
         let mut is_repeatable = callee.per_block(None);
         is_repeatable[Block::ENTRY] = Some(true);
@@ -84,7 +85,7 @@ impl<'a> Survey<'a> {
                 repeats = false;
                 survey.size += policy::LOOP_SIZE;
             }
-            if repeats && survey.is_doomed[block] {
+            if repeats && must_throw[block] {
                 survey.fates[block] = Fate::Recalled;
                 survey.size += call_size / 2;
                 continue;
@@ -161,12 +162,13 @@ fn shape<'a>(
     is_tolerated.then_some((order, Some(cfg)))
 }
 
-fn doomed_blocks<'a>(callee: &Function<'a>, order: &[Block]) -> Table<'a, Block, bool> {
+/// Those from which no path returns, or comes to a block that is spared.
+fn doomed_blocks<'a>(callee: &Function<'a>, order: &[Block], is_spared: impl Fn(Block) -> bool) -> Table<'a, Block, bool> {
     let mut is_doomed = callee.per_block(false);
     for &block in order.iter().rev() {
         let end = &callee[block].terminator;
         is_doomed[block] =
-            !matches!(end, Terminator::Return(_)) && end.successors().all(|next| is_doomed[next]);
+            !matches!(end, Terminator::Return(_)) && !is_spared(block) && end.successors().all(|next| is_doomed[next]);
     }
     is_doomed
 }

@@ -38,7 +38,7 @@ pub(crate) fn run<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
 
 /// Whether this pass replaces the calls of `method`, named by its declaring class. The inliner
 /// leaves those.
-pub(crate) fn covers(method: MethodRef<'_>) -> bool {
+pub fn covers(method: MethodRef<'_>) -> bool {
     table::find(method).is_some()
 }
 
@@ -141,9 +141,12 @@ impl<'a> Pass<'_, 'a> {
             let mut mirrors = function.per_value(None);
             for instruction in function.order.iter().flat_map(|&block| function.instructions(block))
             {
-                if let (Op::Mirror(class), Some(result)) = (instruction.op, instruction.result) {
-                    mirrors[result] = class.binding.and(Some(class));
-                }
+                let class = match instruction.op {
+                    Op::Mirror(class) => class.binding.and(Some(class)),
+                    Op::Known(object) => object.mirrored.as_ref(),
+                    _ => continue,
+                };
+                instruction.result.inspect(|&result| mirrors[result] = class);
             }
             mirrors
         })

@@ -9,12 +9,13 @@ use oatmill_ir::{
     ArenaMap, ArenaVec, Block, Constant, Function, Inst, Instruction, Op, Table, Terminator, Value,
     arena_map,
 };
+use oatmill_model::layout::ObjectHeader;
 use oatmill_model::{ClassName, Kind, Storage};
 
 use super::allocations::{self, Allocation, Escape, MAX_SLOTS};
 use super::locks;
 use crate::shared::memory::{Location, Place};
-use crate::shared::{self, Lists};
+use crate::shared::{self, Lists, proofs};
 
 /// How many families of one function may lose their monitors. Each takes a walk of the graph.
 const MAX_LOCKED: usize = 8;
@@ -26,8 +27,13 @@ pub(super) struct Slot {
     pub(super) storage: Storage,
 }
 
-/// An object's class, and its length if it is an array.
-pub(super) type Blueprint<'a> = (ClassName<'a>, Option<u32>);
+/// How the runtime would make an object.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Blueprint<'a> {
+    /// Its class, and its length if it is an array.
+    New(ClassName<'a>, Option<u32>),
+    Box(ClassName<'a>),
+}
 
 /// Where an object comes from.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -273,9 +279,13 @@ impl<'a> Objects<'a> {
         for &Allocation { object, instruction, .. } in allocations {
             let Some(head) = self.family(object) else { continue };
             let blueprint = match (instruction.op, self.member(object).origin) {
-                (Op::New(class), _) => Some((class.name, None)),
-                (Op::NewArray(class), Origin::Array { length }) => Some((class.name, Some(length))),
-                _ => None,
+                (Op::New(class), _) => Some(Blueprint::New(class.name, None)),
+                (Op::NewArray(class), Origin::Array { length }) => Some(Blueprint::New(class.name, Some(length))),
+                (op, _) => {
+                    let (key, storage) = (size_of::<ObjectHeader>() as u32, function.kind(instruction.args[0]).into());
+                    let has_slot = self.note_slot(head, Slot { key, storage });
+                    proofs::boxed_by(op).filter(|_| has_slot).map(|class| Blueprint::Box(class.name))
+                }
             };
             let known = self.blueprints.entry(head).or_insert(blueprint);
             *known = blueprint.filter(|_| *known == blueprint);
@@ -313,7 +323,10 @@ impl<'a> Objects<'a> {
 
     /// Says whether the access has a slot.
     fn add_slot(&mut self, function: &Function<'a>, head: Value, access: &Instruction<'a>) -> bool {
-        let Some((slot, _)) = self.slot(function, access) else { return false };
+        self.slot(function, access).is_some_and(|(slot, _)| self.note_slot(head, slot))
+    }
+
+    fn note_slot(&mut self, head: Value, slot: Slot) -> bool {
         if let Some(known) = self.slots.of(head).find(|known| known.key == slot.key) {
             return known == slot;
         }

@@ -5,7 +5,7 @@ use oatmill_ir::{
     Value,
 };
 
-use super::escapes::Objects;
+use super::escapes::{Blueprint, Objects};
 
 /// Has an `assume` describe each object that goes, and take the `registers` of its slots in its place.
 pub(super) fn describe_objects<'a>(
@@ -20,7 +20,7 @@ pub(super) fn describe_objects<'a>(
         return;
     }
     let mut items = ArenaVec::from_iter_in(state.0.iter().copied(), arena);
-    let earlier = items.iter().filter(|item| matches!(item, StateItem::Object { .. })).count();
+    let earlier = items.iter().filter(|item| item.starts_object()).count();
     let (mut args, mut gone) = (ArenaVec::new_in(arena), ArenaVec::new_in(arena));
     let sources =
         items.iter_mut().filter(|it| it.takes_argument()).filter_map(|it| it.source_mut());
@@ -36,8 +36,10 @@ pub(super) fn describe_objects<'a>(
         *source = Source::Object((earlier + place) as u32);
     }
     for object in gone {
-        let (class, length) = objects.blueprint(object).expect("it would have had to stay");
-        items.push(StateItem::Object { class, length, locks: objects.locks_at(inst, object) });
+        items.push(match objects.blueprint(object).expect("it would have had to stay") {
+            Blueprint::New(class, length) => StateItem::Object { class, length, locks: objects.locks_at(inst, object) },
+            Blueprint::Box(class) => StateItem::Box(class),
+        });
         let slots = objects.slots(object);
         items.extend(slots.map(|slot| StateItem::Slot(slot.key, slot.storage, Source::Argument)));
         args.extend_from_slice_copy(registers[object]);

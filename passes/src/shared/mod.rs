@@ -18,7 +18,7 @@ pub(crate) use constants::{Constants, gather_constants};
 pub(crate) use lists::Lists;
 pub(crate) use ranges::Range;
 
-use oatmill_ir::{Arena, ArenaVec, Block, Edge, Function, Inst, Op, Terminator, Value};
+use oatmill_ir::{Arena, ArenaVec, Block, Edge, Function, Inst, Instruction, Literal, Op, Program, Terminator, Value};
 
 /// The function's blocks as they are now, so that it can be changed while they are visited.
 pub(crate) fn blocks<'a>(function: &Function<'a>) -> impl Iterator<Item = Block> + use<'a> {
@@ -111,6 +111,31 @@ pub(crate) fn take_instructions<'a>(
 pub(crate) fn holds(function: &Function<'_>, is_wanted: impl Fn(&Op<'_>) -> bool) -> bool {
     let mut blocks = function.order.iter();
     blocks.any(|&block| function.instructions(block).any(|instruction| is_wanted(&instruction.op)))
+}
+
+/// An instruction's result, if it is a literal or a read of one that the running program can foresee.
+#[inline]
+pub(crate) fn evaluate<'a>(
+    function: &Function<'_>,
+    program: &'a dyn Program,
+    instruction: &Instruction<'a>,
+    mut literal: impl FnMut(Value) -> Option<Literal<'a>>,
+) -> Option<Literal<'a>> {
+    let ask = |args: &[Literal<'a>]| program.evaluate(function, instruction, args);
+    match (instruction.op, instruction.args) {
+        (Op::Mirror(_), _) => ask(&[]),
+        (Op::Get(_) | Op::ArrayLength | Op::Intrinsic(_), &[object]) => {
+            ask(&[literal(object).filter(|it| matches!(it, Literal::Object(_)))?])
+        }
+        (Op::ArrayLoad(_), &[array, index]) => ask(&[literal(array)?, literal(index)?]),
+        (op, _) => Literal::of(op),
+    }
+}
+
+/// Whether a block ends in a test that always fails, and so is left to the interpreter.
+pub(crate) fn is_trap(function: &Function<'_>, block: Block) -> bool {
+    function[block].terminator == Terminator::Unreachable
+        && function.instructions(block).next_back().is_some_and(|it| matches!(it.op, Op::Assume(_)))
 }
 
 /// Whether exceptions lead to it.

@@ -17,7 +17,7 @@ pub(crate) fn yields_object(op: Op<'_>) -> bool {
 /// The class of the box that a call of `valueOf` puts a number in. It may be a cached one.
 pub(crate) fn boxed_by(op: Op<'_>) -> Option<&'static Class<'static>> {
     const fn class(name: &'static str) -> Class<'static> {
-        let binding = ClassBinding { depth: Some(2), is_exact: true, instance_size: None };
+        let binding = ClassBinding { depth: Some(2), is_exact: true, instance_size: None, record: None };
         Class { name: ClassName::plain(name), binding: Some(binding) }
     }
     /// In the order of the kinds that they hold.
@@ -41,6 +41,7 @@ pub(crate) fn exact_class(op: Op<'_>) -> Option<&Class<'_>> {
     const CLASS: Class<'_> = Class { name: ClassName::plain("java/lang/Class"), binding: None };
     match op {
         Op::New(class) | Op::NewArray(class) | Op::NewMultiArray(class) => Some(class),
+        Op::Known(object) => Some(&object.class),
         Op::String(_) => Some(&STRING),
         Op::Mirror(_) => Some(&CLASS),
         _ => boxed_by(op),

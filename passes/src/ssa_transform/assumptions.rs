@@ -5,7 +5,7 @@
 
 use oatmill_ir::analysis::{Liveness, Reach, Traces};
 use oatmill_ir::{
-    ArenaVec, Assumption, Block, Checkpoint, Constant, Effects, Entity, Fact, FrameState, Function,
+    Arena, ArenaVec, Assumption, Block, Checkpoint, Effects, Entity, Fact, FrameState, Function,
     Inst, Instruction, Op, Program, Source, StateItem, Terminator, Value,
 };
 use oatmill_model::FieldRef;
@@ -18,7 +18,7 @@ use crate::shared;
 static STATICS_FOLDED: Counter = done("statics_folded");
 
 /// Where more registers are live, the code takes nothing for granted that it need not.
-const MAX_OPTIONAL_STATE: usize = 64;
+pub(super) const MAX_OPTIONAL_STATE: usize = 64;
 
 /// Something to put next to an instruction.
 #[derive(Clone, Copy)]
@@ -52,9 +52,6 @@ pub(super) fn place<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
     traces.iter().for_each(|trace| placer.visit(trace));
     let Placer { function, additions, .. } = placer;
     insert(function, &additions);
-    for block in shared::blocks(function).filter(|&block| program.is_unreached(block)) {
-        cut_after_first(function, block);
-    }
     function.sweep();
 }
 
@@ -73,11 +70,11 @@ impl<'a> Placer<'_, 'a> {
         let (function, arena) = (&*self.function, self.function.arena);
         let insts = trace.iter().flat_map(|&block| function[block].insts.iter().copied());
         let insts = ArenaVec::from_iter_in(insts, arena);
-        let unreached = trace.iter().find(|&&block| self.program.is_unreached(block));
-        let mut plans = self.plan(&insts, unreached.map(|&block| function[block].insts[0]));
+        let mut plans = self.plan(&insts);
         if plans.is_empty() {
             return;
         }
+        let function = &*self.function;
         let liveness =
             self.liveness.take().unwrap_or_else(|| Liveness::new(function, self.traces, |_| true));
         let mut live = LiveRegisters::new(function, &liveness);
@@ -108,17 +105,16 @@ impl<'a> Placer<'_, 'a> {
         self.liveness = Some(liveness);
     }
 
-    /// What a trace needs, in order. It is to end before any `unreached` instruction.
-    fn plan(&self, insts: &[Inst], unreached: Option<Inst>) -> ArenaVec<'a, Plan<'a>> {
-        let (function, program) = (&*self.function, self.program);
-        let mut plans = ArenaVec::new_in(function.arena);
+    /// What a trace needs, in order.
+    fn plan(&mut self, insts: &[Inst]) -> ArenaVec<'a, Plan<'a>> {
+        let program = self.program;
+        let mut plans = ArenaVec::new_in(self.function.arena);
         let mut assumed = None;
         for (place, &inst) in insts.iter().enumerate() {
-            let op = function[inst].op;
+            let op = self.function[inst].op;
             let mut plan = |place, side, fact| plans.push(Plan { place, side, fact });
-            if Some(inst) == unreached {
-                plan(place, Side::Before, Some(Fact::Unreached));
-                break;
+            if op == Op::SuspendCheck && program.provisional_check() == Some(inst) {
+                plan(place, Side::Behind, Some(Fact::Provisional));
             }
             if program.is_stressed() && op.effects().contains(Effects::SAFEPOINT) {
                 // A loop is known by the suspend check that it starts with.
@@ -133,10 +129,14 @@ impl<'a> Placer<'_, 'a> {
             }
             match op {
                 Op::Call(method, _) if method.binding.is_some() => plan(place, Side::Before, None),
+                Op::CallDynamic(_) if program.is_speculative() => plan(place, Side::Before, None),
                 Op::Get(field) if program.static_value(field).is_some() => {
                     let class = field.binding.expect("it has a value").holder;
                     let fact = Fact::Unchanged(FieldRef { class, ..field.reference });
-                    plan(place, Side::Before, Some(fact));
+                    match program.is_trusted(class) {
+                        true => self.fold_static(inst, fact),
+                        false => plan(place, Side::Before, Some(fact)),
+                    }
                 }
                 _ => {}
             }
@@ -175,29 +175,44 @@ impl<'a> Placer<'_, 'a> {
             }
         }
         let point = program.original(inst).index() as u32;
-        let start = if plan.side == Side::After { StateItem::After } else { StateItem::At };
-        let items =
-            registers.iter().map(|it| StateItem::Register(it.index() as u32, Source::Argument));
-        let items = ArenaVec::from_iter_in([start(point)].into_iter().chain(items), arena);
-        let state = FrameState(items.into_bump_slice());
+        let point = if plan.side == Side::After { StateItem::After(point) } else { StateItem::At(point) };
         let op = match plan.fact {
-            Some(fact) => Op::Assume(arena.alloc(Assumption { fact, state })),
+            Some(fact) => assumption(arena, fact, point, &registers),
             None => {
-                let passed = (registers.len() - lasting) as u32;
+                let (state, passed) = (state(arena, point, &registers), (registers.len() - lasting) as u32);
                 Op::Checkpoint(arena.alloc(Checkpoint { state, passed }))
             }
         };
         self.additions.push((function.add_inst(op, &registers, None, position), plan.side, inst));
-
-        if let (Some(fact @ Fact::Unchanged(_)), op @ Op::Get(field)) =
-            (plan.fact, function[inst].op)
-            && let Some(value) = program.static_value(field)
-        {
-            remark!(STATICS_FOLDED, position, "{} becomes the field's present value", the(op));
-            program.rest_on(fact);
-            function[inst].op = Op::Const(value);
+        if let Some(fact @ Fact::Unchanged(_)) = plan.fact {
+            self.fold_static(inst, fact);
         }
     }
+
+    fn fold_static(&mut self, inst: Inst, fact: Fact<'a>) {
+        if let Instruction { op: op @ Op::Get(field), position, .. } = self.function[inst]
+            && let Some(value) = self.program.static_value(field)
+        {
+            remark!(STATICS_FOLDED, position, "{} becomes the field's present value", the(op));
+            self.program.rest_on(fact);
+            self.function[inst].op = value.op();
+        }
+    }
+}
+
+/// The test of a fact, in a frame that has these registers.
+pub(super) fn assumption<'a>(
+    arena: &'a Arena,
+    fact: Fact<'a>,
+    point: StateItem<'a>,
+    registers: &[Value],
+) -> Op<'a> {
+    Op::Assume(arena.alloc(Assumption { fact, state: state(arena, point, registers) }))
+}
+
+fn state<'a>(arena: &'a Arena, point: StateItem<'a>, registers: &[Value]) -> FrameState<'a> {
+    let items = registers.iter().map(|it| StateItem::Register(it.index() as u32, Source::Argument));
+    FrameState(ArenaVec::from_iter_in([point].into_iter().chain(items), arena).into_bump_slice())
 }
 
 fn pop_if<T>(list: &mut ArenaVec<'_, T>, is_wanted: impl FnOnce(&mut T) -> bool) -> Option<T> {
@@ -226,24 +241,6 @@ fn insert<'a>(function: &mut Function<'a>, additions: &[(Inst, Side, Inst)]) {
             }
         }
     }
-}
-
-/// Ends a block after a test that always fails. It returns, so that the way there is not taken for
-/// one that ends in an exception.
-fn cut_after_first(function: &mut Function<'_>, block: Block) {
-    function[block].insts.truncate(1);
-    let result = function.method.ty.result().map(|ty| {
-        let zero = function.add_value(ty.kind());
-        function.append(
-            block,
-            Op::Const(Constant::zero(ty.kind())),
-            &[],
-            Some(zero),
-            <_>::default(),
-        );
-        zero
-    });
-    function[block].terminator = Terminator::Return(result);
 }
 
 /// The registers that are live at one point of a backward walk over a trace.

@@ -5,6 +5,7 @@
 
 mod assumptions;
 mod placement;
+mod traps;
 
 use oatmill_ir::analysis::{Cfg, Dominators};
 use oatmill_ir::{
@@ -21,6 +22,9 @@ static PHIS_PLACED: Counter = done("phis_placed");
 /// Rewrites a function over registers into SSA, without moves and without a needless phi.
 pub(crate) fn run<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
     if function.form == Form::Registers {
+        if program.is_running() {
+            traps::place(function, program);
+        }
         if program.can_deoptimize() {
             assumptions::place(function, program);
         }

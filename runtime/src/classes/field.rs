@@ -50,13 +50,8 @@ impl Field {
         self.class.record().address().plus(self.offset())
     }
 
-    pub(super) fn static_word(self) -> u64 {
-        // SAFETY: as for `static_place`, and no raw reference is made.
-        unsafe { Place::new(self.static_address(), self.storage()) }.word()
-    }
-
     pub(super) fn set_static(self, value: Value) {
-        // SAFETY: as for `static_word`.
+        // SAFETY: as for `static_place`, and no raw reference is made.
         unsafe { Place::new(self.static_address(), self.storage()) }.set(value);
     }
 

@@ -93,6 +93,29 @@ pub(crate) trait Adapter: Sync + Threadless {
     unsafe fn forward(&self, _words: &mut [u64], _count: usize) -> Option<RecordAddress> {
         None
     }
+
+    /// What it would do, given those of its arguments that are known objects.
+    fn foresee<'a>(&self, _args: &[Option<RawRef<'a>>], _: NoSafepoint<'a>) -> Option<Forecast<'a>> {
+        None
+    }
+}
+
+/// All that a call would do.
+#[derive(Clone, Copy)]
+pub(crate) enum Forecast<'a> {
+    /// It returns a number with these bits.
+    Number(u64),
+    Object(Option<RawRef<'a>>),
+    /// It returns the target of its receiver, which is a call site.
+    Target,
+    /// It returns its first argument.
+    First,
+    /// It calls this static method, with any further argument.
+    Appends(Method, Option<RawRef<'a>>),
+    /// It calls this very method, without its last argument.
+    Calls(Method),
+    /// The same, but the receiver selects the callee.
+    Dispatches(Method),
 }
 
 /// Makes so many method records in a row, and returns the first.
@@ -232,6 +255,16 @@ impl Method {
     #[inline]
     pub(crate) fn declared(self) -> oatmill_classpath::Method<'static> {
         self.0.declared.expect("an adapter has no declaration")
+    }
+
+    /// Whether it is declared, and neither native nor abstract.
+    pub(crate) fn has_bytecode(self) -> bool {
+        self.0.declared.is_some_and(|declared| declared.has_code())
+    }
+
+    /// Its place in the vtables of its class and all subclasses.
+    pub(crate) fn vtable_index(self) -> Option<u32> {
+        self.0.vtable_index
     }
 
     pub(super) fn linked(self) -> LinkedMethod<'static> {

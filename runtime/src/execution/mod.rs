@@ -13,6 +13,8 @@ pub(crate) mod stack;
 pub(crate) mod symbols;
 pub(crate) mod unloading;
 
+use oatmill_model::MethodRef;
+
 use self::prelude::*;
 use crate::ground::Given;
 use crate::ground::state;
@@ -39,7 +41,13 @@ pub(crate) trait Upcalls: Sync {
     /// Links that call, and returns an adapter with its type.
     fn link_site(&self, thread: &Thread, host: Method, offset: u32) -> Result<Method>;
 
-    /// The kinds of its arguments. This is no safepoint.
+    /// That adapter, if the call has been linked. Any thread may ask.
+    fn linked_site(&self, host: Method, offset: u32) -> Option<Method>;
+
+    /// How the JIT may foresee a call of one of the JDK's methods.
+    fn rule_for(&self, method: MethodRef<'_>) -> Option<jit::Rule>;
+
+    /// The kinds of a `CallDynamic`'s arguments. This is no safepoint.
     fn arg_kinds(&self, host: Method, offset: u32) -> Vec<Kind>;
 
     /// What it may cache of a `VarHandle`, once that is known. This is no safepoint.

@@ -123,7 +123,7 @@ pub struct JitOptions {
     /// The entries and back edges after which a method is hot, if a number was asked for. With 0,
     /// each method is compiled before it first runs.
     pub threshold: Option<u16>,
-    /// The samples after which stored code moves up, if a number was asked for. With 0, none does.
+    /// The samples after which code moves up, if a number was asked for. With 0, none does.
     pub samples: Option<u16>,
     /// The code cache's size in bytes, if one was asked for.
     pub max_size: Option<u64>,
@@ -135,6 +135,8 @@ pub struct JitOptions {
     pub verifies_ir: bool,
     /// Whether each hot method gets baseline code first, and not only behind a backlog.
     pub starts_with_baseline: bool,
+    /// Whether all that it optimises is speculative, and on the least evidence.
+    pub speculates_at_once: bool,
     /// Whether the thread that asks for a compilation waits for it.
     pub waits: bool,
 }

@@ -6,7 +6,7 @@ use crate::classes::{self, Builtin, StoredCode};
 use crate::execution::code::{self, Image};
 use crate::execution::{self, call, method_trace};
 use crate::library::prelude::*;
-use crate::library::{dalvik, fatal, invoke, jdk, jni, natives, stack_trace};
+use crate::library::{dalvik, fatal, forecasts, invoke, jdk, jni, natives, stack_trace};
 use crate::memory::{self, Shape};
 use crate::threads::{self, Failure, Status};
 
@@ -117,6 +117,14 @@ impl execution::Upcalls for Vm {
 
     fn link_site(&self, thread: &Thread, host: Method, offset: u32) -> Result<Method> {
         invoke::link_site(thread, host, offset)
+    }
+
+    fn linked_site(&self, host: Method, offset: u32) -> Option<Method> {
+        invoke::linked_site(host, offset)
+    }
+
+    fn rule_for(&self, method: MethodRef<'_>) -> Option<execution::jit::Rule> {
+        forecasts::rule_for(method)
     }
 
     fn arg_kinds(&self, host: Method, offset: u32) -> Vec<Kind> {

@@ -4,6 +4,7 @@
 pub(crate) mod dalvik;
 pub(crate) mod ending;
 pub(crate) mod fatal;
+pub(crate) mod forecasts;
 pub(crate) mod invoke;
 pub(crate) mod java_threads;
 pub(crate) mod jdk;

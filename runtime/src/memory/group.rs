@@ -60,6 +60,8 @@ pub(super) struct Parts {
     pub(super) needs: FxHashSet<Group>,
     /// Whether the permanent group needs it.
     pub(super) is_pinned: bool,
+    /// The words of [loans](super::Loan) that have ended.
+    pub(super) spare_roots: Vec<Global>,
     kept: Vec<Kept>,
 }
 
@@ -147,13 +149,6 @@ impl Group {
             Some(mut parts) => _ = parts.needs.insert(other),
             None => other.parts().expect("it is not permanent").is_pinned = true,
         }
-    }
-
-    /// Whether `other` is known to live at least as long.
-    pub(crate) fn is_outlived_by(self, other: Self) -> bool {
-        other == self
-            || other.parts().is_none_or(|parts| parts.is_pinned)
-            || self.parts().is_some_and(|parts| parts.needs.contains(&other))
     }
 
     /// Counts bytes outside the heap that it holds. Enough of those bring a full collection.

@@ -7,6 +7,7 @@ mod address_space;
 mod group;
 mod handles;
 pub(crate) mod heap;
+mod loan;
 mod mutator;
 pub(crate) mod object;
 mod place;
@@ -22,6 +23,7 @@ pub(crate) use address_space::{
     RecordAddress, STUBS, TRAMPOLINES, map_over, map_twice, reserve, tune_malloc,
 };
 pub(crate) use group::Group;
+pub(crate) use loan::Loan;
 pub(crate) use mutator::{Mutator, World};
 pub(crate) use raw::{bits_of, element_offset};
 pub(crate) use records::{
@@ -39,7 +41,7 @@ use crate::ground::state;
 static MEMORY: State = State::new();
 
 state! {
-    mod group, heap, mutator, records;
+    mod group, heap, loan, mutator, records;
 }
 
 pub(crate) static UPCALLS: Given<dyn Upcalls> = Given::new();

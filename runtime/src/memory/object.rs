@@ -157,7 +157,7 @@ impl Root {
 }
 
 /// A reference that any thread may use for as long as its [`Group`] lives. It may be null.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, PartialEq, Eq)]
 pub(crate) struct Global(Address);
 
 impl Global {

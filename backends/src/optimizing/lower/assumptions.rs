@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder};
-use oatmill_ir::{Assumption, Constant, FactTest, Location, PackedStates, Source, Value};
+use oatmill_ir::{Assumption, Constant, FactTest, FrameState, Location, PackedStates, Source, Value};
 use oatmill_model::{Helper, Kind, Slot, Storage};
 
 use super::calls::Given;
@@ -46,6 +46,12 @@ impl<'a> Lowering<'_, 'a> {
         self.branch(Test::zero(holds), exit.into(), next.into());
 
         self.emit.switch_to(exit);
+        self.deoptimize(state, args);
+        self.emit.switch_to(next);
+    }
+
+    /// Ends the current block with the way to the interpreter.
+    pub(super) fn deoptimize(&mut self, state: FrameState<'a>, args: &[Value]) {
         let (mut args, mut stored) = (args.iter(), 0);
         let mut locate = |source| match source {
             Source::Object(index) => Location::Object(index),
@@ -55,7 +61,6 @@ impl<'a> Lowering<'_, 'a> {
         let index = self.exits.states.push(items);
         let (index, call) = (self.emit.constant(Constant::Int(index as i32)), self.exit_call());
         self.emit.ins().jump(call, &[BlockArg::Value(index)]);
-        self.emit.switch_to(next);
     }
 
     /// Stores a value after those so far, unless the runtime can find it as it is.

@@ -1,7 +1,7 @@
 //! Operations that a helper can do: the call, and any fast path before it.
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::{self as clif, BlockArg};
+use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder};
 use oatmill_ir::{Class, Constant, Inst, Instruction, Op};
 use oatmill_model::{Kind, Storage};
 
@@ -45,21 +45,29 @@ impl<'a> Lowering<'_, 'a> {
     ) -> Option<clif::Value> {
         let args = self.lowered(instruction.args);
         let call = self.lower_call(call).in_slow_path();
-        let (join, result) = self.add_join_for(kind);
-        let rejoin = Rejoin::At(join, kind.map(Storage::from));
-        let launchpad = self.launchpad(call, rejoin);
-        if let Some(index) = null_shortcut(instruction.op) {
+        let (scope, shortcut) = (self.scope(), null_shortcut(instruction.op));
+        let mut join = None;
+        if let Some(index) = shortcut {
+            let (join, _) = *join.insert(self.add_join_for(kind));
             let no = kind.map(|kind| BlockArg::Value(self.emit.constant(Constant::zero(kind))));
             self.leave_if(Test::zero(args[index]), Jump { block: join, args: no.as_slice() });
         }
-        let scope = self.scope();
         let (doubt, answer) = self.emit.fast_path(scope, instruction.op, args);
         let test = match doubt {
-            Doubt::Zero(word) => Test::zero(word),
-            Doubt::Nonzero(word) => Test::nonzero(word),
-            Doubt::Unequal(left, right) => self.compare_integers(IntCC::NotEqual, left, right),
+            Doubt::None if join.is_none() => return answer,
+            Doubt::None => None,
+            Doubt::Zero(word) => Some(Test::zero(word)),
+            Doubt::Nonzero(word) => Some(Test::nonzero(word)),
+            Doubt::Unequal(a, b) => Some(self.compare_integers(IntCC::NotEqual, a, b)),
         };
-        self.finish_unless(test, launchpad, join, result.and(answer));
+        let (join, result) = join.unwrap_or_else(|| self.add_join_for(kind));
+        if let Some(test) = test {
+            let launchpad = self.launchpad(call, Rejoin::At(join, kind.map(Storage::from)));
+            self.finish_unless(test, launchpad, join, result.and(answer));
+        } else {
+            self.emit.ins().jump(join, result.and(answer).map(BlockArg::Value).as_slice());
+            self.emit.switch_to(join);
+        }
         result
     }
 

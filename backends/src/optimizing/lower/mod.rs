@@ -24,7 +24,7 @@ mod values;
 use cranelift_codegen::ir::{self as clif, InstBuilder};
 use oatmill_ir::analysis::Cfg;
 use oatmill_ir::{
-    ArenaVec, ArrayData, Block, Effects, Function, Inst, Instruction, Op, Table, Terminator, Value,
+    ArenaVec, ArrayData, Block, Effects, FactTest, Function, Inst, Instruction, Op, Table, Terminator, Value,
 };
 use oatmill_model::Kind;
 use oatmill_oat::RelocationTarget;
@@ -185,6 +185,12 @@ impl<'l, 'a> Lowering<'l, 'a> {
             }
             self.at.origin = Origin { position: function[inst].position, inst: Some(inst) };
             self.note_part(Part::Inst(inst));
+            if let (Op::Assume(assumption), [], Terminator::Unreachable) =
+                (function[inst].op, following, data.terminator)
+                && assumption.fact.test() == FactTest::Fails
+            {
+                return self.deoptimize(assumption.state, function[inst].args);
+            }
             let count = self.fill_strings(rest).unwrap_or_else(|| {
                 self.instruction(inst, following);
                 1
@@ -220,6 +226,10 @@ impl<'l, 'a> Lowering<'l, 'a> {
         Some(match op {
             Op::Const(constant) => {
                 self.values.define_constant(result?, constant);
+                return None;
+            }
+            Op::Known(object) => {
+                self.values.define_known(result?, object.root);
                 return None;
             }
             Op::Move => self.value(args[0]),

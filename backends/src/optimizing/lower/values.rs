@@ -15,6 +15,8 @@ use crate::optimizing::roots::Roots;
 enum Whereabouts {
     Undefined,
     Constant(Constant),
+    /// An object that this word outside the frame holds.
+    Known(u32),
     Register(clif::Value),
     /// The copy is good while `epoch` is the current one.
     Root {
@@ -63,6 +65,10 @@ impl<'l, 'a> Values<'l, 'a> {
         self.whereabouts[value] = Whereabouts::Constant(constant);
     }
 
+    pub(super) fn define_known(&mut self, value: Value, root: u32) {
+        self.whereabouts[value] = Whereabouts::Known(root);
+    }
+
     pub(super) fn define(
         &mut self,
         emit: &mut Emitter<'_, 'a>,
@@ -91,6 +97,10 @@ impl<'l, 'a> Values<'l, 'a> {
         match self.whereabouts[value] {
             Whereabouts::Undefined => panic!("{value} is used before it is defined"),
             Whereabouts::Constant(constant) => emit.constant(constant),
+            Whereabouts::Known(root) => {
+                let root = emit.constant(Constant::Long(root.into()));
+                emit.load(Storage::Ref, Place::at(root, 0))
+            }
             Whereabouts::Register(lowered) => lowered,
             Whereabouts::Root { .. } => self.copy(value).unwrap_or_else(|| {
                 let copy = emit.load(Storage::Ref, self.root(value).expect("it has a root"));

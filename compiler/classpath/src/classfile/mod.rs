@@ -27,6 +27,15 @@ const RELEASE_OFFSET: u16 = 44;
 pub(crate) const NEWEST_RELEASE: u16 = *VERSIONS.end() - RELEASE_OFFSET;
 
 impl Class {
+    /// Its class file with a longer name, which all that shares the name's constant gets too.
+    pub fn renamed(&self, suffix: &[u8]) -> Option<Vec<u8>> {
+        let Constants::Jvm(pool) = self.constants() else { return None };
+        let (file, name) = (pool.bytes(), self.name().bytes());
+        let start = Span::locate(name, file).start as usize;
+        let length = u16::try_from(name.len() + suffix.len()).ok()?.to_be_bytes();
+        Some([&file[..start - length.len()], &length, name, suffix, &file[start + name.len()..]].concat())
+    }
+
     /// Parses a class file.
     pub fn parse(bytes: impl Into<Bytes>) -> Result<Self> {
         let bytes = bytes.into();

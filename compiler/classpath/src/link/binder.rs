@@ -140,20 +140,29 @@ pub fn element_class(mut name: ClassName<'_>) -> Option<ClassName<'_>> {
     Some(name)
 }
 
+/// The binding of a class or an array class, given a way to find its element class.
+pub fn binding_of<'a>(
+    name: ClassName<'_>,
+    find: impl FnOnce(ClassName<'_>) -> Option<&'a LinkedClass>,
+) -> Option<ClassBinding> {
+    let Some(element) = element_class(name) else {
+        return Some(ClassBinding { is_exact: true, ..ClassBinding::default() });
+    };
+    let class = find(element)?;
+    let is_class = element == name && !class.class().is_interface();
+    let is_abstract = class.class().flags().contains(AccessFlags::ABSTRACT);
+    let is_plain = is_class && !is_abstract && !class.has_finalizer() && name != CLASS;
+    Some(ClassBinding {
+        depth: is_class.then(|| class.depth()),
+        is_exact: class.is_final(),
+        instance_size: is_plain.then(|| class.instance_size()),
+        record: None,
+    })
+}
+
 impl<'a, S: Scope<'a>> Resolver for Binder<'a, S> {
     fn class(&self, name: ClassName<'_>) -> Option<ClassBinding> {
-        let Some(element) = element_class(name) else {
-            return Some(ClassBinding { is_exact: true, ..ClassBinding::default() });
-        };
-        let class = self.find_accessible(element)?;
-        let is_class = element == name && !class.class().is_interface();
-        let is_abstract = class.class().flags().contains(AccessFlags::ABSTRACT);
-        let is_plain = is_class && !is_abstract && !class.has_finalizer() && name != CLASS;
-        Some(ClassBinding {
-            depth: is_class.then(|| class.depth()),
-            is_exact: class.is_final(),
-            instance_size: is_plain.then(|| class.instance_size()),
-        })
+        binding_of(name, |element| self.find_accessible(element))
     }
 
     fn field(&self, reference: FieldRef<'_>, access: FieldAccess) -> Option<FieldBinding<'_>> {
@@ -175,6 +184,7 @@ impl<'a, S: Scope<'a>> Resolver for Binder<'a, S> {
             is_final: field.flags().contains(AccessFlags::FINAL),
             is_volatile: field.flags().contains(AccessFlags::VOLATILE)
                 || UNSTABLE_FIELDS.iter().any(|it| holder.0 == it.0 && reference.name == it.1),
+            record: None,
         })
     }
 

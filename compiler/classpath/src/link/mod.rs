@@ -13,7 +13,7 @@ use std::sync::{Arc, OnceLock};
 use std::{fmt, iter, ptr};
 
 pub use access::{Accessor, Fault};
-pub use binder::{Binder, Scope, element_class};
+pub use binder::{Binder, Scope, binding_of, element_class};
 pub use fields::FieldArea;
 use fields::FieldLayout;
 use oatmill_model::layout::OBJECT_ALIGNMENT;

@@ -21,6 +21,9 @@ pub(crate) static CLONEABLE: KnownClass = KnownClass::new("java/lang/Cloneable")
 static REFERENCE: KnownClass = KnownClass::new("java/lang/ref/Reference");
 pub(crate) static REFERENT: KnownField = REFERENCE.field("referent");
 
+pub(crate) static CALL_SITE: KnownClass = KnownClass::new("java/lang/invoke/CallSite");
+pub(crate) static SITE_TARGET: KnownField = CALL_SITE.field("target");
+
 pub(crate) static THROWABLE_MESSAGE: KnownField = THROWABLE.field("detailMessage");
 pub(crate) static THREAD_NAME: KnownField = THREAD.field("name");
 

@@ -15,7 +15,7 @@ use oatmill_oat::{Blob, LinkError, Placed};
 use rustc_hash::FxHashSet;
 
 use super::installed::SLOT_SIZE;
-use super::{ClassTable, Image, Installed, frames, machine};
+use super::{Image, Installed, Premises, frames, machine};
 use crate::classes::{Body, Dependent, Fact, StoredCode};
 use crate::execution::EXECUTION;
 use crate::execution::prelude::*;
@@ -158,7 +158,7 @@ impl CodeCache {
         &mut self,
         subject: jit::Subject,
         blob: Blob,
-        class_table: ClassTable,
+        premises: Premises,
         facts: &[Fact],
     ) -> Result<&'static Installed, Refusal> {
         let owner = Arc::new(blob);
@@ -166,19 +166,18 @@ impl CodeCache {
         let blob = unsafe { &*Arc::as_ptr(&owner) };
         let code_of = |slot: Slot<'_>, start| {
             let Slot::Method { method: callee, .. } = slot else { return None };
-            let callee = class_table.method(callee).filter(|it| it.declared().has_code())?;
+            let callee = premises.class_table.method(callee).filter(|it| it.declared().has_code())?;
             match callee.body() {
+                _ if callee == subject.method && subject.header.is_none() => Some(start),
                 // The record of such a method is the only way to it that can be closed.
                 Body::Compiled(entry)
-                    if with_code(entry.address()).is_some_and(|it| it.can_be_withdrawn)
-                        || Image::containing(entry.bits().into())
-                            .is_some_and(|it| it.is_portable()) =>
+                    if Image::containing(entry.bits().into()).is_none_or(Image::is_portable) =>
                 {
                     None
                 }
                 Body::Compiled(entry) => Some(entry.bits())
                     .filter(|it| it - memory::JIT_CODE.start < machine::CALL_REACH),
-                _ => (callee == subject.method && subject.header.is_none()).then_some(start),
+                _ => None,
             }
         };
         let mut space = EXECUTION.code.cache.space.lock().unwrap();
@@ -196,7 +195,7 @@ impl CodeCache {
         }
         let code = (owner, start..start + bytes.len() as u32);
         let installed =
-            Installed::new(subject, code, (slots.into(), first_slot), class_table, facts);
+            Installed::new(subject, code, (slots.into(), first_slot), premises);
         let installed = &*Box::leak(Box::new(installed));
         let mut contents = EXECUTION.code.cache.contents.write().unwrap();
         contents.by_slots.extend((!room.slots.is_empty()).then_some((first_slot.0, installed)));

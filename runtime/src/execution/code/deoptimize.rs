@@ -14,9 +14,11 @@ use super::frames::{Catcher, Frame, Stop, find_catcher};
 use super::machine::{self, Registers};
 use super::serve::Exit;
 use super::unit::{FoundSite, Unit};
-use crate::classes::instances;
+use super::Installed;
+use crate::classes::{Dependent, instances};
+use crate::execution::call::call;
 use crate::execution::interpreter::{self, Answer, Point, Suspended};
-use crate::execution::jit;
+use crate::execution::jit::{self, Grade};
 use crate::execution::prelude::*;
 use crate::execution::stack::Activation;
 use crate::memory::element_offset;
@@ -40,7 +42,10 @@ pub(super) fn at_failed_test(thread: &Thread, registers: &mut Registers) -> Exit
     let roots = std::ptr::with_exposed_provenance::<u32>(roots as usize);
     // SAFETY: the state names only roots that the frame has.
     let root = |index: u32| unsafe { roots.add(index as usize).read() };
-    site.withdraw_stored_entry();
+    match site.unit() {
+        Unit::Jit(code) => note_failure(code, &site, &items),
+        Unit::File(_) => site.withdraw_stored_entry(),
+    }
     let outcome = without_frame(thread, stop, |thread| {
         let frames = thread.scope(|thread| rebuild(thread, &site, &items, words, root))?;
         match site.unit() {
@@ -50,6 +55,25 @@ pub(super) fn at_failed_test(thread: &Thread, registers: &mut Registers) -> Exit
         }
     });
     finish(registers, stop, outcome, Exit::Resume)
+}
+
+/// Code whose guesses fail only now and then is not worth compiling again. Each new try has to fail
+/// twice as often, so that a method soon comes to rest.
+fn note_failure(code: &Installed, site: &FoundSite, items: &[StateItem<'_, Location>]) {
+    const TOLERANCE: u32 = 12;
+    if code.grade != Grade::Speculative || code.is_withdrawn() {
+        return;
+    }
+    let point = match items.iter().rfind(|item| item.starts_frame()) {
+        Some(&StateItem::Enters(block)) => StateItem::Enters(block),
+        Some(&StateItem::At(inst)) => StateItem::At(inst),
+        _ => return,
+    };
+    interpreter::note_failure(site.java_frames()[0].method, point);
+    let tolerance = TOLERANCE.saturating_mul(2_u32.saturating_pow(interpreter::setbacks(code.method)));
+    if code.tally.fetch_add(1, Ordering::Relaxed) >= tolerance && code.close() {
+        jit::report_withdrawal(code.method, code.entry(), "its guesses have failed");
+    }
 }
 
 /// Takes over a frame of resumable code whose call has just ended, with a result or an exception.
@@ -102,6 +126,8 @@ struct Blueprint<'a> {
     class: ClassName<'a>,
     length: Option<u32>,
     locks: u8,
+    /// Whether it is to come from `valueOf`, which may give a shared one.
+    is_box: bool,
     slots: Vec<(u32, Storage, Content<'a>)>,
 }
 
@@ -128,10 +154,11 @@ fn rebuild(
     let (mut frames, mut blueprints) = (Vec::new(), Vec::new());
     for &item in items {
         match item {
-            StateItem::At(inst) | StateItem::After(inst) => {
+            StateItem::At(inst) | StateItem::After(inst) | StateItem::Enters(inst) => {
                 let method = methods.pop().expect("the site has as many frames").method;
                 let point = match item {
                     StateItem::After(_) => Point::After(inst),
+                    StateItem::Enters(block) => Point::Entering(block),
                     _ if methods.is_empty() => Point::Before(inst),
                     _ => Point::Calling(inst),
                 };
@@ -143,7 +170,10 @@ fn rebuild(
                 frame.set(register, content(location, kind));
             }
             StateItem::Object { class, length, locks } => {
-                blueprints.push(Blueprint { class, length, locks, slots: Vec::new() });
+                blueprints.push(Blueprint { class, length, locks, is_box: false, slots: Vec::new() });
+            }
+            StateItem::Box(class) => {
+                blueprints.push(Blueprint { class, length: None, locks: 0, is_box: true, slots: Vec::new() });
             }
             StateItem::Slot(key, storage, location) => {
                 let slots = &mut blueprints.last_mut().expect("an object has begun").slots;
@@ -160,15 +190,16 @@ fn materialize<'t>(
     unit: Unit,
     blueprints: &[Blueprint<'_>],
 ) -> Result<Vec<Object<'t>>> {
-    let allocate = |&Blueprint { class, length, .. }: &Blueprint<'_>| {
-        let class = unit.load_bound(thread, class)?;
-        match length {
+    let allocate = |blueprint: &Blueprint<'_>| {
+        let class = unit.load_bound(thread, blueprint.class)?;
+        match blueprint.length {
+            _ if blueprint.is_box => boxed(thread, class, blueprint.slots[0]),
             Some(length) => instances::new_array(thread, class, length.cast_signed()),
             None => instances::new_object(thread, class),
         }
     };
     let objects: Vec<_> = blueprints.iter().map(allocate).collect::<Result<_>>()?;
-    for (blueprint, &object) in blueprints.iter().zip(&objects) {
+    for (blueprint, &object) in blueprints.iter().zip(&objects).filter(|it| !it.0.is_box) {
         // If its class is not the one that was compiled against, it has had no store yet.
         for &(key, storage, content) in blueprint.slots.iter().filter(|it| it.2.word(&objects) != 0)
         {
@@ -183,6 +214,13 @@ fn materialize<'t>(
     // Their constructors have lost their fences.
     heap::freeze();
     Ok(objects)
+}
+
+fn boxed<'t>(thread: &'t Thread, class: Class, (_, storage, content): (u32, Storage, Content<'_>)) -> Result<Object<'t>> {
+    let Content::Value(number) = content else { unreachable!("a box holds a number") };
+    let is_maker = |it: &Method| it.reference().name == "valueOf" && it.arg_kinds() == [storage.kind()];
+    let maker = class.methods().find(is_maker).expect("the compiler has seen it called");
+    Ok(call(thread, maker, &[number])?.object().expect("it makes a box"))
 }
 
 impl Content<'_> {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
 use oatmill_model::layout::SlotRecord;
 use oatmill_model::{FieldType, MethodRef, Slot};
@@ -11,18 +11,26 @@ use oatmill_oat::Blob;
 use super::slots::SlotAddress;
 use super::{cache, counters, slots};
 use crate::classes::{Body, Dependent, Fact};
-use crate::execution::jit;
+use crate::execution::jit::{self, Grade};
+use crate::execution::interpreter;
 use crate::execution::prelude::*;
-use crate::memory::heap;
+use crate::memory::{Loan, heap};
 
 pub(super) const SLOT_SIZE: u32 = size_of::<SlotRecord>() as u32;
 
 /// The class that each bound name in a blob stands for. They may be of many loaders.
 pub(crate) struct ClassTable(Box<[Class]>);
 
+/// What a blob was compiled against.
+pub(crate) struct Premises {
+    pub(crate) grade: Grade,
+    pub(crate) class_table: ClassTable,
+    pub(crate) loans: Vec<Loan>,
+}
+
 /// One method's code, or a variant of it that is entered at a loop.
 pub(crate) struct Installed {
-    method: Method,
+    pub(super) method: Method,
     /// Those of a variant, which are not the method's.
     loop_arg_kinds: Option<Box<[Kind]>>,
     /// They borrow from the blob.
@@ -31,8 +39,11 @@ pub(crate) struct Installed {
     pub(super) class_table: ClassTable,
     code: Range<u32>,
     first_slot: Address,
-    /// Whether it rests on any fact, or names a class that may be unloaded before its own.
-    pub(super) can_be_withdrawn: bool,
+    pub(super) grade: Grade,
+    /// The samples that have met it or, if it is speculative, the failures of its guesses.
+    pub(super) tally: AtomicU32,
+    /// The roots of the objects that it knows.
+    _loans: Vec<Loan>,
     is_withdrawn: AtomicBool,
 }
 
@@ -82,17 +93,15 @@ impl Installed {
         jit::Subject { method, header }: jit::Subject,
         (blob, code): (Arc<Blob>, Range<u32>),
         (slots, first_slot): (Box<[Slot<'static>]>, Address),
-        class_table: ClassTable,
-        facts: &[Fact],
+        Premises { grade, class_table, loans }: Premises,
     ) -> Self {
         let kinds = || blob.method().ty.params().map(FieldType::kind).collect();
-        let outlives = |class: &Class| method.class().group().is_outlived_by(class.group());
         let installed = Self {
             method,
             loop_arg_kinds: header.is_some().then(kinds),
-            can_be_withdrawn: is_counted(&slots)
-                || !facts.is_empty()
-                || !class_table.0.iter().all(outlives),
+            grade,
+            tally: AtomicU32::new(0),
+            _loans: loans,
             is_withdrawn: AtomicBool::new(false),
             slots,
             blob,
@@ -126,6 +135,9 @@ impl Installed {
         }
         if let Some(index) = self.slots.iter().position(|&slot| slot == Slot::Validity) {
             slots::fill(self.slot_address(index), slots::VALUE, 0);
+        }
+        if self.grade == Grade::Speculative {
+            interpreter::note_setback(self.method);
         }
         self.method.withdraw_entry(self.entry());
         true
@@ -223,15 +235,10 @@ impl Installed {
     }
 }
 
-/// Such code is only there until better is.
-fn is_counted(slots: &[Slot<'_>]) -> bool {
-    slots.iter().any(|slot| matches!(slot, Slot::Counter(_)))
-}
-
 impl Dependent for Installed {
     fn withdraw(&self, broken: Fact) {
         if self.close() {
-            jit::report_withdrawal(self.method, self.entry(), broken);
+            jit::report_withdrawal(self.method, self.entry(), format_args!("it took it that {broken}"));
         }
     }
 

@@ -29,7 +29,7 @@ pub(crate) use dispatch::purge_dispatch_caches;
 pub(crate) use frames::{Stop, frames};
 pub(crate) use helpers::flush_variable_caches;
 pub(crate) use image::Image;
-pub(crate) use installed::{ClassTable, Installed};
+pub(crate) use installed::{ClassTable, Installed, Premises};
 pub(crate) use interruption::Interruption;
 pub(crate) use machine::publish;
 use oatmill_model::Helper;

@@ -1,8 +1,8 @@
-//! Moves hot stored code up to the JIT, which has a profile and the facts of the running program.
+//! Finds the code that stays hot, and has its method studied and then compiled speculatively.
 //!
 //! Such code counts nothing, so it is sampled. A thread of our own asks for a safepoint whenever the
 //! process has used some more time, and the next entry check or loop that serves one says where it is.
-//! Other stored code calls a method by its address, so that of a hot one gets a jump to its record.
+//! Other code calls stored code by its address, so that of a hot method gets a jump to its record.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{LazyLock, Mutex};
@@ -11,11 +11,12 @@ use std::time::Duration;
 use rustc_hash::FxHashMap;
 
 use super::frames::Stop;
-use super::unit::FoundSite;
+use super::unit::{FoundSite, Unit};
 use super::{Image, is_compiled_code, machine};
-use crate::classes::{Body, StoredCode};
+use crate::classes::{Body, Dependent, StoredCode};
+use crate::execution::jit::Grade;
 use crate::execution::prelude::*;
-use crate::execution::{EXECUTION, jit, method_trace};
+use crate::execution::{EXECUTION, interpreter, jit, method_trace};
 use crate::ground::config::JitOptions;
 use crate::ground::state;
 use crate::threads;
@@ -31,16 +32,16 @@ const STACK_SIZE: usize = 128 << 10;
 
 state! {
     is_due: AtomicBool = AtomicBool::new(false),
-    /// By where its code starts, how many more samples a method needs.
-    lacking: LazyLock<Mutex<FxHashMap<CodeAddress, u16>>> = LazyLock::new(Mutex::default),
+    /// By where its code starts, how many samples have met a stored method.
+    tallies: LazyLock<Mutex<FxHashMap<CodeAddress, u16>>> = LazyLock::new(Mutex::default),
 }
 
 /// A run that is to be repeatable has no sampler, unless it asks for one.
-fn samples(options: JitOptions) -> u16 {
+pub(crate) fn samples(options: JitOptions) -> u16 {
     options.samples.unwrap_or(if options.waits { 0 } else { DEFAULT_SAMPLES })
 }
 
-/// Without a sampler, stored code only stays as it is.
+/// Without a sampler, code only stays as it is.
 pub(crate) fn start(options: JitOptions) {
     let tick = move || {
         let mut pause = options.samples.map_or(DEFAULT_DELAY, |_| INTERVAL);
@@ -76,32 +77,40 @@ pub(super) fn sample_loop(thread: &Thread, stop: Stop) {
 fn sample(thread: &Thread, stops: &[Stop], is_in_loop: bool) {
     if EXECUTION.code.promotion.is_due.swap(false, Ordering::Relaxed) {
         let stops = stops.iter().filter(|stop| is_compiled_code(stop.pc));
-        stops
-            .filter_map(|&stop| count(stop, is_in_loop))
-            .for_each(|(image, it)| promote(thread, image, it));
+        stops.for_each(|&stop| count(thread, stop, is_in_loop));
     }
 }
 
-/// Answers if the method is now to move up.
 #[cold]
-fn count(stop: Stop, is_in_loop: bool) -> Option<(&'static Image, oatmill_oat::Method<'static>)> {
-    let site = FoundSite::of(stop);
-    let (image, compiled) = site.stored()?;
-    // Portable code has counters. Code that had a profile would lose its inlining, and gain nothing.
-    if image.is_portable() || image.file.header().options.has_profile {
-        return None;
+fn count(thread: &Thread, stop: Stop, is_in_loop: bool) {
+    let (site, Some(needed)) = (FoundSite::of(stop), jit::options().map(samples)) else { return };
+    let is_due = |samples: u32, bytecode_size| {
+        samples + 1 >= needed.into() && bytecode_size <= MAX_BYTECODE_SIZE && jit::has_leisure()
+    };
+    match (site.unit(), site.stored()) {
+        (Unit::Jit(code), _) if code.grade == Grade::Optimized && !code.is_withdrawn() => {
+            if is_due(code.tally.fetch_add(1, Ordering::Relaxed), code.blob.bytecode_size()) {
+                interpreter::study(code.method);
+                code.close();
+            }
+        }
+        // Portable code has counters, as the JIT's baseline code has.
+        (_, Some((image, compiled))) if !image.is_portable() => {
+            let mut all = EXECUTION.code.promotion.tallies.lock().unwrap();
+            let tally = all.entry(site.start).or_default();
+            let earlier = std::mem::replace(tally, tally.saturating_add(1));
+            drop(all);
+            // In a method with no frame and no entry check, a loop could start under the jump.
+            let has_room = site.shape.size > 0 || !is_in_loop;
+            if has_room && is_due(earlier.into(), compiled.bytecode_size()) {
+                promote(thread, image, compiled);
+            }
+        }
+        _ => {}
     }
-    // In a method with no frame and no entry check, a loop could start under the jump.
-    let has_room = site.shape.size > 0 || !is_in_loop;
-    let mut all = EXECUTION.code.promotion.lacking.lock().unwrap();
-    let lacking = all.entry(site.start).or_insert(samples(jit::options()?));
-    *lacking = lacking.saturating_sub(1);
-    let is_ripe = *lacking == 0 && has_room && compiled.bytecode_size() <= MAX_BYTECODE_SIZE;
-    (is_ripe && jit::has_leisure()).then_some((image, compiled))
 }
 
 /// Frames that are running the stored code go on with it.
-#[cold]
 fn promote(thread: &Thread, image: &'static Image, compiled: oatmill_oat::Method<'static>) {
     let (method, start) = (image.method(compiled), image.code_of(compiled));
     let is_stored = || matches!(method.body(), Body::Compiled(entry) if entry == start);
@@ -111,6 +120,7 @@ fn promote(thread: &Thread, image: &'static Image, compiled: oatmill_oat::Method
     thread.stop_the_world(|_| {
         // SAFETY: the world is stopped, and no frame will come back to the method's first bytes.
         if is_stored() && unsafe { machine::divert(start, method.record()) }.is_some() {
+            interpreter::study(method);
             method.withdraw_entry(start);
         }
     });

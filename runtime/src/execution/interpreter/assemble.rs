@@ -86,6 +86,7 @@ pub(super) fn assemble<'a>(
         is_reference: is_reference.into(),
         liveness: OnceLock::new(),
         hotness: Hotness::default(),
+        study: <_>::default(),
         profile: OnceLock::new(),
         source_map: OnceLock::new(),
     })

@@ -4,7 +4,7 @@ use super::frame::{Frame, Frames};
 use super::instruction::Instruction;
 use super::quick::{Cursor, Next, is_requested};
 use super::slow::{self, Then};
-
+use super::study;
 use crate::classes::Body;
 use crate::execution::call::call_words;
 use crate::execution::code;
@@ -52,7 +52,8 @@ pub(super) fn execute(thread: &Thread, frames: &Frames) -> Result<u64> {
         frame.set_current(at);
         frame.pass(at);
         let args = || frame.passed(target.method);
-        let outcome = match target.method.body() {
+        let is_followed = frame.program().study.has_begun() && study::follows(target.method);
+        let outcome = match if is_followed { Body::Bytecode } else { target.method.body() } {
             Body::Bytecode if let Some(start) = target.start() => match frames.push(frame, start) {
                 Some(inner) => {
                     (frame, at) = (inner, enter(thread, inner));

@@ -65,14 +65,15 @@ impl Hotness {
     }
 }
 
-/// Serves an alarm of the program's counter, and answers whether the method is hot.
+/// Serves an alarm of the program's counter, and answers whether the method is ready for the JIT.
 pub(super) fn alarm(program: &Program) -> Option<bool> {
     let thresholds = jit::thresholds()?;
     let count = program.hotness.alarm(thresholds)?;
     if count >= thresholds.warm {
         Profile::attach(program);
     }
-    Some(count >= thresholds.hot)
+    program.study.note_alarm();
+    Some(count >= thresholds.hot && !program.study.is_under_way())
 }
 
 #[cfg(test)]

@@ -13,7 +13,7 @@
 //! If anything will use a profile, a `Count` at the entry and in each loop feeds the method's
 //! [`hotness`]. A warm method gets a [`profile`], which is [`observed`](mod@observed) from outside, and
 //! a long loop moves into compiled code by [`replacement`]. Frames that compiled code gives up
-//! [`resume`](mod@resume) here.
+//! [`resume`](mod@resume) here, and a method that stays hot comes back for a [`study`](mod@study).
 
 mod assemble;
 mod execute;
@@ -31,6 +31,7 @@ mod select;
 mod site;
 mod slow;
 mod source_map;
+mod study;
 mod target;
 mod unloading;
 
@@ -42,6 +43,7 @@ pub(crate) use observed::{Observed, ObservedCall, methods_run, observed};
 use program::Program;
 pub(crate) use resume::{Point, Suspended, answer_of, resume};
 pub(crate) use source_map::Answer;
+pub(crate) use study::{has_failed, is_studied, note_failure, note_setback, setbacks, study};
 pub(crate) use unloading::purge;
 
 use self::hotness::Hotness;
@@ -101,31 +103,25 @@ fn run_in<const WORDS: usize>(
 /// Unless it throws, this is no safepoint, so the caller's arguments stay good.
 #[inline]
 fn program_of(thread: &Thread, method: Method) -> Result<&'static Program> {
-    method
-        .annex()
-        .get::<Program>()
-        .map_or_else(|| thread.scope(|thread| translate(thread, method)), Ok)
+    let refuse = |cause| {
+        let message = format!("{}: {cause}", method.reference());
+        thread.scope(|thread| Exception::VERIFY.throw(thread, message))
+    };
+    method.annex().get::<Program>().map_or_else(|| translate(method).map_err(refuse), Ok)
 }
 
 #[cold]
-fn translate(thread: &Thread, method: Method) -> Result<&'static Program> {
+fn translate(method: Method) -> std::result::Result<&'static Program, String> {
     let arena = Arena::with_capacity(16 << 10);
     let thresholds = crate::execution::jit::thresholds();
-    let built = crate::execution::bytecode::build(&arena, method)
-        .map_err(|rejection| rejection.to_string())
-        .and_then(|function| {
-            assemble::assemble(method, &function, select::select(&function, thresholds.is_some()))
-                .ok_or_else(|| "the method needs too many registers".into())
-        });
-    match built {
-        Ok(program) => Ok(method.annex().get_or_init(|| {
-            observed::note_first_call(method);
-            crate::execution::code::portable::note_interpreted(method);
-            let hotness = thresholds.map(Hotness::new).unwrap_or_default();
-            Program { hotness, ..program }
-        })),
-        Err(cause) => {
-            Err(Exception::VERIFY.throw(thread, format_args!("{}: {cause}", method.reference())))
-        }
-    }
+    let function = crate::execution::bytecode::build(&arena, method).map_err(|it| it.to_string())?;
+    let selection = select::select(&function, thresholds.is_some());
+    let program = assemble::assemble(method, &function, selection);
+    let program = program.ok_or("the method needs too many registers")?;
+    Ok(method.annex().get_or_init(|| {
+        observed::note_first_call(method);
+        crate::execution::code::portable::note_interpreted(method);
+        let hotness = thresholds.map(Hotness::new).unwrap_or_default();
+        Program { hotness, ..program }
+    }))
 }

@@ -11,6 +11,7 @@ use super::liveness::Liveness;
 use super::profile::Profile;
 use super::site::{Sites, SymbolicRef};
 use super::source_map::SourceMap;
+use super::study::Study;
 use crate::execution::prelude::*;
 use crate::ground::AnnexOf;
 
@@ -31,6 +32,7 @@ pub(crate) struct Program {
     pub(super) is_reference: Box<[bool]>,
     pub(super) liveness: OnceLock<Liveness>,
     pub(super) hotness: Hotness,
+    pub(super) study: Study,
     pub(super) profile: OnceLock<Box<Profile>>,
     pub(super) source_map: OnceLock<Box<SourceMap>>,
 }

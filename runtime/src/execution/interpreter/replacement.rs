@@ -11,7 +11,9 @@ use oatmill_ir::{Block, Entity};
 
 use super::frame::{Frame, Frames};
 use super::instruction::{Instruction, Opcode};
+use super::program::Program;
 use super::{hotness, resume};
+use crate::classes::Body;
 use crate::execution::jit::{self, LoopCode, LoopEnd};
 use crate::execution::prelude::*;
 
@@ -26,18 +28,25 @@ pub(super) fn count(frame: Frame, at: &Instruction) {
     let is_lasting = block(at) != Block::ENTRY && frame.note_alarm();
     let Some(profile) = program.profile.get().filter(|_| is_hot) else { return };
     if !is_lasting {
-        return jit::request(program.method);
+        return request(program);
     }
     let mut awaited = match profile.awaited_loop.load(Ordering::Relaxed) {
         0 => program.index_of(at),
         index => index as usize,
     };
     let count = &program.code[awaited];
-    if jit::loop_code(program.method, block(count)).is_some() {
+    if jit::request_loop(program.method, block(count)) {
         count.quicken(Opcode::Transfer, count.data());
         awaited = 0;
     }
     profile.awaited_loop.store(awaited as u32, Ordering::Relaxed);
+}
+
+/// A method that has code may have been interpreted only for its caller's sake.
+fn request(program: &Program) {
+    if !program.study.has_begun() || matches!(program.method.body(), Body::Bytecode) {
+        jit::request(program.method);
+    }
 }
 
 /// What a frame that is at a `Transfer` takes into compiled code. There must be no safepoint until
@@ -50,10 +59,14 @@ pub(super) struct Continuation {
 impl Continuation {
     pub(super) fn of(frame: Frame, at: &Instruction) -> Option<Box<Self>> {
         let program = frame.program();
-        let code = jit::loop_code(program.method, block(at))?;
+        let code = jit::loop_code(program.method, block(at));
+        let Some(code) = code.filter(|_| !program.study.is_under_way()) else {
+            at.quicken(Opcode::Count, at.data());
+            return None;
+        };
         // It did not ask for the code itself, so the method has been called again.
         if !frame.note_alarm() {
-            jit::request(program.method);
+            request(program);
         }
         let places = &program.source_map().values;
         let words = code.values().iter().map(|value| frame.get(places[value.index()].register));

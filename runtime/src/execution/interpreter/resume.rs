@@ -19,6 +19,8 @@ pub(crate) enum Point {
     /// It waits for the next frame, which this call has begun.
     Calling(u32),
     After(u32),
+    /// This is the number of a block.
+    Entering(u32),
     /// The instruction has thrown the pending exception to its handler.
     Catching(u32),
 }
@@ -39,6 +41,7 @@ impl<W> Suspended<W> {
         let current = match point {
             Point::Before(inst) | Point::Calling(inst) => landing(inst).index,
             Point::After(inst) => landing(inst).index + usize::from(landing(inst).is_own),
+            Point::Entering(block) => program.source_map().starts[block as usize],
             Point::Catching(inst) => landing(inst).handler.expect("compiled code had a handler"),
         };
         Ok(Self { program, current, words: Vec::new() })

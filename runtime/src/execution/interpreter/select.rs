@@ -185,7 +185,7 @@ impl<'f, 'a> Selector<'f, 'a> {
             Op::Nop | Op::ZeroCheck | Op::StoreCheck | Op::FieldCheck(_) | Op::MethodCheck(_) => {
                 return;
             }
-            Op::Select(_) | Op::InitCheck(_) | Op::Assume(_) | Op::Checkpoint(_) => {
+            Op::Select(_) | Op::InitCheck(_) | Op::Assume(_) | Op::Checkpoint(_) | Op::Known(_) => {
                 unreachable!("only passes make these")
             }
 

@@ -17,6 +17,8 @@ use crate::execution::{bytecode, jit};
 pub(super) struct SourceMap {
     pub(super) values: Box<[Placement]>,
     pub(super) instructions: Box<[Landing]>,
+    /// The first instruction of each block that a jump may lead to.
+    pub(super) starts: Box<[usize]>,
 }
 
 /// Where one of the front end's registers is.
@@ -68,11 +70,13 @@ impl SourceMap {
             Placement { kind: function.kind(value), register: registers[value], tenure }
         };
         let values = lives.keys().map(place).collect();
-        Self { values, instructions: landings(&function, &selection) }
+        let mut starts = vec![0; function.per_block(()).len()].into_boxed_slice();
+        selection.labels.iter().for_each(|&(block, start)| starts[block.index()] = start);
+        Self { values, instructions: landings(&function, &selection, &starts), starts }
     }
 }
 
-fn landings(function: &Function<'_>, selection: &Selection<'_>) -> Box<[Landing]> {
+fn landings(function: &Function<'_>, selection: &Selection<'_>, starts: &[usize]) -> Box<[Landing]> {
     let mut all = vec![Landing::default(); function.inst_count()];
     for (index, step) in selection.steps.iter().enumerate() {
         let Some(inst) = step.inst else { continue };
@@ -90,11 +94,9 @@ fn landings(function: &Function<'_>, selection: &Selection<'_>) -> Box<[Landing]
             all[place - 1].index = all[place].index;
         }
     }
-    let mut starts = function.per_block(0);
-    selection.labels.iter().for_each(|&(block, start)| starts[block] = start);
     for &block in &function.order {
         if let Terminator::Try { inst, handler, .. } = function[block].terminator {
-            all[inst.index()].handler = Some(starts[handler.target]);
+            all[inst.index()].handler = Some(starts[handler.target.index()]);
         }
     }
     all.into()

@@ -52,21 +52,22 @@ pub(crate) fn hand_back(thread: &Thread, frames: Vec<Suspended<u64>>) -> u64 {
     0
 }
 
-/// The code for this header, once there is some. The first call asks for it, as does the first after
-/// a withdrawal. It takes a lock, and
-/// is no safepoint.
+/// The code for this header, if it has any that can run here. It takes a lock, and is no safepoint.
 pub(crate) fn loop_code(method: Method, header: Block) -> Option<Arc<LoopCode>> {
+    let known = EXECUTION.jit.loops.known.lock().unwrap();
+    known.get(&(method.record(), header))?.clone().filter(|it| it.is_open() && it.has_room())
+}
+
+/// Says whether there is such code. The first call asks for it, as does the first after a withdrawal.
+pub(crate) fn request_loop(method: Method, header: Block) -> bool {
     match EXECUTION.jit.loops.known.lock().unwrap().entry((method.record(), header)) {
-        Entry::Occupied(mut entry)
-            if entry.get().as_ref().is_some_and(|it| it.installed.is_withdrawn()) =>
-        {
-            _ = entry.insert(None);
+        Entry::Occupied(entry) if entry.get().as_ref().is_none_or(|code| code.is_open()) => {
+            return entry.get().is_some();
         }
-        Entry::Occupied(entry) => return entry.get().clone().filter(|code| code.has_room()),
-        Entry::Vacant(entry) => _ = entry.insert(None),
+        entry => _ = entry.insert_entry(None),
     };
     super::submit(Subject { method, header: Some(header) });
-    None
+    false
 }
 
 pub(super) fn publish(method: Method, header: Block, code: LoopCode) {
@@ -76,11 +77,15 @@ pub(super) fn publish(method: Method, header: Block, code: LoopCode) {
 /// Forgets the loops of dying methods, and the code that has been withdrawn.
 pub(super) fn purge() {
     EXECUTION.jit.loops.known.lock().unwrap().retain(|(method, _), code| {
-        !method.is_dying() && code.as_ref().is_none_or(|code| !code.installed.is_withdrawn())
+        !method.is_dying() && code.as_ref().is_none_or(|code| code.is_open())
     });
 }
 
 impl LoopCode {
+    fn is_open(&self) -> bool {
+        !self.installed.is_withdrawn()
+    }
+
     /// An overflow on the way in would pass by the method's own handlers, and leave its locks held.
     fn has_room(&self) -> bool {
         let needed = u64::from(self.installed.frame_size()) + 8 * self.values().len() as u64;

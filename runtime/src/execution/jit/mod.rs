@@ -2,11 +2,14 @@
 //!
 //! The interpreter counts, and puts requests in a [`queue`]. One thread takes each through the
 //! compiler's own pipeline, behind a [`window`] onto the loaded classes and what the interpreter has
-//! seen of them. That thread is not attached: it loads no class and reads no object, so a
-//! collection waits for it only to [`pause`] it, when there is something to unload.
+//! seen of them. That thread is not attached: it loads no class, and reads [`objects`] only
+//! between collections. One waits longer only to [`pause`] it, when there is something to unload.
 
+mod foresight;
+mod grounds;
 mod loops;
 mod names;
+mod objects;
 mod queue;
 mod report;
 mod scope;
@@ -17,7 +20,8 @@ use std::error::Error;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{LazyLock, OnceLock, RwLock, RwLockWriteGuard, mpsc};
 
-pub(crate) use loops::{LoopCode, LoopEnd, hand_back, loop_code};
+pub(crate) use loops::{LoopCode, LoopEnd, hand_back, loop_code, request_loop};
+pub(crate) use foresight::{KnownCall, Rule};
 use oatmill_compiler::bisection::Bisection;
 use oatmill_compiler::{Cpu, Isa, Options, Pass, Target};
 pub(crate) use queue::Subject;
@@ -52,12 +56,20 @@ state! {
     has_thread: OnceLock<bool> = OnceLock::new(),
 }
 
+/// How much the JIT spends on a method.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Grade {
+    Baseline,
+    Optimized,
+    Speculative,
+}
+
 /// The counts of a method's entries and back edges at which something happens.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Thresholds {
     /// It gets profiling data.
     pub(crate) warm: u16,
-    /// It is [requested](request), or else [the code](loop_code) for a loop that runs long.
+    /// It is [requested](request), or else [the code](request_loop) for a loop that runs long.
     pub(crate) hot: u16,
 }
 

@@ -6,8 +6,9 @@
 use std::cell::RefCell;
 use std::collections::hash_map::Entry;
 
-use oatmill_classpath::link::{LinkedClass, element_class};
+use oatmill_classpath::link::{LinkedClass, binding_of, element_class};
 use oatmill_ir::{Arena, Function, Op};
+use oatmill_model::{ClassBinding, FieldRef, MethodRef, Record};
 use rustc_hash::FxHashMap;
 
 use crate::execution::code::ClassTable;
@@ -25,15 +26,17 @@ enum Claim {
 pub(super) struct Clash;
 
 pub(super) struct Names<'a> {
-    arena: &'a Arena,
+    pub(super) arena: &'a Arena,
     claims: RefCell<FxHashMap<ClassName<'a>, Claim>>,
     /// The classes that have been bound and their supertypes, by the addresses of their layouts.
     by_layout: RefCell<FxHashMap<*const LinkedClass, Class>>,
+    /// One class of each loader whose descriptors are in the IR.
+    users: RefCell<Vec<Class>>,
 }
 
 impl<'a> Names<'a> {
     pub(super) fn new(arena: &'a Arena) -> Self {
-        Self { arena, claims: RefCell::default(), by_layout: RefCell::default() }
+        Self { arena, claims: RefCell::default(), by_layout: RefCell::default(), users: RefCell::default() }
     }
 
     /// The class that a name has been bound to.
@@ -42,6 +45,49 @@ impl<'a> Names<'a> {
             Claim::Bound(class) => Some(class),
             Claim::Unbound(_) => None,
         }
+    }
+
+    /// A method, by the bound class that declares it.
+    pub(super) fn method(&self, reference: MethodRef<'_>) -> Option<Method> {
+        let class = self.get(reference.class)?;
+        Some(class.method(class.parsed()?.find_method(reference.name, reference.ty)?.index()))
+    }
+
+    pub(super) fn field(&self, reference: FieldRef<'_>) -> Option<Field> {
+        self.get(reference.class)?.find_field(reference.name, reference.ty)
+    }
+
+    /// Like [`Self::get`], also for an array class that has been made.
+    pub(super) fn existing(&self, name: ClassName<'_>) -> Option<Class> {
+        let Some(component) = name.component() else { return self.get(name) };
+        let primitive = || Some(Class::primitive(Some(component.storage())));
+        component.class().map_or_else(primitive, |name| self.existing(name))?.existing_array()
+    }
+
+    /// The record of such a class.
+    pub(super) fn record(&self, name: ClassName<'_>) -> Option<Record> {
+        let class = self.existing(name)?;
+        let is_ready = class.element().is_some() || class.is_initialized();
+        Some(Record { address: class.record().bits(), is_ready })
+    }
+
+    /// What code may assume of such a class, whether or not it has the right to name it.
+    pub(super) fn binding(&self, name: ClassName<'_>) -> Option<ClassBinding> {
+        let binding = binding_of(name, |element| self.get(element).map(Class::linked))?;
+        Some(ClassBinding { record: self.record(name), ..binding })
+    }
+
+    /// Binds any class, if a name can stand for it.
+    pub(super) fn operand(&self, class: Class) -> Option<oatmill_ir::Class<'a>> {
+        let (base, is_array) = (class.base(), class.element().is_some());
+        if class.is_primitive() || is_array && base.is_hidden() {
+            return None;
+        }
+        if !base.is_primitive() {
+            self.bind(base).ok()?;
+        }
+        let name = if is_array { class.name() } else { class.name_in_code() };
+        Some(oatmill_ir::Class { name, binding: Some(self.binding(name)?) })
     }
 
     fn claim_on(&self, name: ClassName<'_>) -> Option<Claim> {
@@ -91,15 +137,38 @@ impl<'a> Names<'a> {
 
     /// Claims each name in what a front end has built of a method of `user`.
     pub(super) fn claim_all(&self, user: Class, function: &Function<'_>) -> Result<(), Clash> {
-        self.bind(user)?;
+        self.note_user(self.bind(user)?);
         let insts = function.order.iter().flat_map(|&block| function.instructions(block));
         let mut names = insts.filter_map(|inst| element_class(named_class(inst.op)?));
         names.try_for_each(|name| self.find(user, name).map(drop))
     }
 
+    pub(super) fn note_user(&self, class: Class) {
+        let mut users = self.users.borrow_mut();
+        if users.iter().all(|user| user.loader() != class.loader()) {
+            users.push(class);
+        }
+    }
+
+    /// Binds a name from a descriptor. It is not known whose that is, so all must agree on it. The
+    /// boot loader's descriptors name only its own classes.
+    pub(super) fn bind_declared(&self, name: ClassName<'_>) -> Option<Class> {
+        let users = self.users.borrow();
+        let class = users.iter().find_map(|user| user.find_named(name))?;
+        let agrees = |user: &Class| match user.find_named(name) {
+            Some(own) => own == class,
+            None => user.loader() == Loader::boot(),
+        };
+        self.bind(users.iter().all(agrees).then_some(class)?).ok()
+    }
+
     /// The class with this layout, which is a bound one's or a supertype's of that.
     pub(super) fn class_of(&self, layout: &LinkedClass) -> Class {
         self.by_layout.borrow()[&std::ptr::from_ref(layout)]
+    }
+
+    pub(super) fn has_dying_class(&self) -> bool {
+        self.by_layout.borrow().values().any(|class| class.is_dying())
     }
 
     pub(super) fn class_table(&self) -> ClassTable {

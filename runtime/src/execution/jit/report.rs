@@ -7,11 +7,10 @@ use std::sync::{LazyLock, Mutex};
 use std::time::Duration;
 
 use oatmill_compiler::printable;
-use oatmill_oat::Tier;
 use oatmill_timings::Timings;
 
+use super::Grade;
 use super::queue::Subject;
-use crate::classes::Fact;
 use crate::execution::EXECUTION;
 use crate::execution::prelude::*;
 use crate::ground::config::{config, uptime};
@@ -50,13 +49,17 @@ pub(super) fn log(message: impl Display) {
 
 pub(super) fn compiled(
     subject: Subject,
-    tier: Tier,
+    grade: Grade,
     bytecode_size: u32,
     code: Range<u32>,
     time: Duration,
 ) {
     let (size, milliseconds) = (code.len(), time.as_secs_f64() * 1e3);
-    let tier = if tier == Tier::Baseline { " in baseline code" } else { "" };
+    let tier = match grade {
+        Grade::Baseline => " in baseline code",
+        Grade::Optimized => "",
+        Grade::Speculative => " in speculative code",
+    };
     log(format_args!("{subject}{tier}: {size} bytes at {:#x}, {milliseconds:.2} ms", code.start));
     let totals = &mut *EXECUTION.jit.report.totals.lock().unwrap();
     *(if subject.header.is_some() { &mut totals.loops } else { &mut totals.methods }) += 1;
@@ -65,8 +68,8 @@ pub(super) fn compiled(
     totals.time += time;
 }
 
-pub(crate) fn report_withdrawal(method: Method, code: CodeAddress, broken: Fact) {
-    log(format_args!("{method:?}: withdrawn at {:#x}, as it took it that {broken}", code.bits()));
+pub(crate) fn report_withdrawal(method: Method, code: CodeAddress, reason: impl Display) {
+    log(format_args!("{method:?}: withdrawn at {:#x}, as {reason}", code.bits()));
 }
 
 pub(crate) fn totals() -> Totals {

@@ -6,41 +6,45 @@ use oatmill_classpath::AccessFlags;
 use oatmill_classpath::link::{Binder, Scope};
 use oatmill_compiler::jit::{LoopEntry, needs_own_frame, prepare_callee};
 use oatmill_ir::{
-    Arena, Block, BranchCounts, Callee, Constant, Fact, Function, Implementation, Inst,
+    Arena, Block, BranchCounts, Callee, Entity, Fact, Function, Implementation, Inst, Instruction, Linkage, Literal, Position, StateItem,
     Method as Call, Program, Receivers, Type,
 };
 use oatmill_model::{
-    CallKind, ClassBinding, FieldAccess, FieldBinding, FieldRef, MethodBinding, MethodRef, Resolver,
+    CallKind, ClassBinding, FieldAccess, FieldBinding, FieldRef, MethodBinding, MethodRef, Record, Resolver,
 };
 use rustc_hash::FxHashMap;
 
-use super::names::Names;
+use super::Grade;
+use super::grounds::Grounds;
 use super::scope::LoadedScope;
-use crate::classes;
+use crate::execution::code::promotion;
 use crate::execution::interpreter::{Observed, ObservedCall};
 use crate::execution::prelude::*;
 use crate::execution::{bytecode, interpreter};
 use crate::ground::config::config;
 
+/// A side of a branch counts as never taken once the other has been so often.
+const CONVINCING_RUNS: u32 = 100;
+const FORCE_INLINE: &str = "Ljdk/internal/vm/annotation/ForceInline;";
+const DONT_INLINE: &str = "Ljdk/internal/vm/annotation/DontInline;";
+
 /// What the windows of one compilation share. Each answer is taken once, and then stands.
 pub(super) struct Survey<'a> {
     arena: &'a Arena,
-    pub(super) names: &'a Names<'a>,
+    grounds: &'a Grounds<'a>,
     /// The method that is being compiled, by the name that its function has.
     own: (MethodRef<'a>, Method),
     /// Where it is entered, if that is at a loop.
     entry: Option<&'a LoopEntry>,
-    facts: RefCell<Vec<classes::Fact>>,
     callees: RefCell<FxHashMap<RecordAddress, Option<&'a Function<'a>>>>,
     calls: RefCell<FxHashMap<RecordAddress, Vec<ObservedCall>>>,
-    /// One class of each loader whose code is in the IR.
-    users: RefCell<Vec<Class>>,
 }
 
 pub(super) struct Window<'s, 'a> {
     binder: Binder<'static, LoadedScope<'a>>,
     branches: &'a [BranchCounts],
-    /// There is none for a callee, whose facts count only once it is inlined.
+    grounds: &'a Grounds<'a>,
+    /// There is none for a callee.
     survey: Option<&'s Survey<'a>>,
     inlines: bool,
 }
@@ -48,51 +52,32 @@ pub(super) struct Window<'s, 'a> {
 impl<'a> Survey<'a> {
     pub(super) fn new(
         function: &Function<'a>,
-        names: &'a Names<'a>,
+        grounds: &'a Grounds<'a>,
         (method, entry): (Method, Option<&'a LoopEntry>),
         calls: Vec<ObservedCall>,
     ) -> Self {
         Self {
             arena: function.arena,
-            names,
+            grounds,
             own: (function.method, method),
             entry,
-            facts: RefCell::default(),
             callees: RefCell::default(),
             calls: RefCell::new([(method.record(), calls)].into_iter().collect()),
-            users: vec![method.class()].into(),
         }
-    }
-
-    /// What the code rests on.
-    pub(super) fn into_facts(self) -> Vec<classes::Fact> {
-        self.facts.into_inner()
-    }
-
-    /// What a fact of the IR comes to, if the program could bring it to an end.
-    fn resolve(&self, fact: Fact<'_>) -> Option<classes::Fact> {
-        const BOUND: &str = "the fact was learnt from these";
-        Some(match fact {
-            Fact::SoleCallee { call, holder } => {
-                let class = self.names.get(call.class).expect(BOUND);
-                let resolved = class.linked().resolve_method(call.name, call.ty);
-                let index = resolved.and_then(|it| class.linked().vtable_index(it)).expect(BOUND);
-                let callee = self.method(MethodRef { class: holder, ..call }).expect(BOUND);
-                classes::Fact::SoleCallee { class, index, callee }
-            }
-            Fact::Unchanged(field) => {
-                classes::Fact::Unchanged(find_field(self.names, field).expect(BOUND))
-            }
-            _ => return None,
-        })
     }
 
     fn method(&self, reference: MethodRef<'_>) -> Option<Method> {
         if reference == self.own.0 {
             return Some(self.own.1);
         }
-        let class = self.names.get(reference.class)?;
-        Some(class.method(class.parsed()?.find_method(reference.name, reference.ty)?.index()))
+        self.grounds.names.method(reference)
+    }
+
+    /// The frames at a position, innermost first, and its offset in the first.
+    fn whereabouts(&self, function: &Function<'_>, at: Position) -> Option<(Vec<Method>, u32)> {
+        let inlined = std::iter::successors(function.inlined_at(at), |it| function.inlined_at(it.call));
+        let frames = inlined.map(|it| self.method(it.method)).chain([Some(self.own.1)]);
+        Some((frames.collect::<Option<_>>()?, function.locate(at).1))
     }
 
     fn callee(&self, method: Method) -> Option<&'a Function<'a>> {
@@ -105,41 +90,27 @@ impl<'a> Survey<'a> {
 
     fn prepare(&self, method: Method) -> Option<&'a Function<'a>> {
         let mut function = bytecode::build(self.arena, method).ok()?;
-        self.names.claim_all(method.class(), &function).ok()?;
+        self.grounds.names.claim_all(method.class(), &function).ok()?;
         let Observed { calls, branches } = interpreter::observed(method).unwrap_or_default();
         self.calls.borrow_mut().entry(method.record()).or_insert(calls);
         let branches = self.arena.alloc_slice_copy(&branches);
-        let binder = Binder::over(LoadedScope { names: self.names, method });
+        let binder = Binder::over(LoadedScope { names: self.grounds.names, method });
+        let grounds = self.grounds;
         let window: &Window<'a, 'a> =
-            self.arena.alloc(Window { binder, branches, survey: None, inlines: false });
+            self.arena.alloc(Window { binder, branches, grounds, survey: None, inlines: false });
         prepare_callee(&mut function, window);
-        let mut users = self.users.borrow_mut();
-        if users.iter().all(|user| user.loader() != method.class().loader()) {
-            users.push(method.class());
-        }
         Some(self.arena.alloc(function))
-    }
-
-    /// Binds a name from a descriptor. It is not known whose that is, so all must agree on it. The
-    /// boot loader's descriptors name only its own classes.
-    fn bind_declared(&self, name: ClassName<'_>) -> Option<Class> {
-        let users = self.users.borrow();
-        let class = users.iter().find_map(|user| user.find_named(name))?;
-        let agrees = |user: &Class| match user.find_named(name) {
-            Some(own) => own == class,
-            None => user.loader() == Loader::boot(),
-        };
-        self.names.bind(users.iter().all(agrees).then_some(class)?).ok()
     }
 }
 
 impl<'s, 'a> Window<'s, 'a> {
     pub(super) fn new(survey: &'s Survey<'a>, branches: &'a [BranchCounts]) -> Self {
         let method = survey.own.1;
-        let binder = Binder::over(LoadedScope { names: survey.names, method });
+        let binder = Binder::over(LoadedScope { names: survey.grounds.names, method });
         Self {
             binder,
             branches,
+            grounds: survey.grounds,
             survey: Some(survey),
             inlines: !needs_own_frame(method.reference()),
         }
@@ -148,19 +119,23 @@ impl<'s, 'a> Window<'s, 'a> {
     fn entry(&self) -> Option<&'a LoopEntry> {
         self.survey?.entry
     }
-}
 
-fn find_field(names: &Names<'_>, field: FieldRef<'_>) -> Option<Field> {
-    names.get(field.class)?.find_field(field.name, field.ty)
+    /// Baseline code gains nothing by one.
+    fn record(&self, name: ClassName<'_>) -> Option<Record> {
+        self.grounds.names.record(name).filter(|_| self.grounds.grade != Grade::Baseline)
+    }
 }
 
 impl Resolver for Window<'_, '_> {
     fn class(&self, name: ClassName<'_>) -> Option<ClassBinding> {
-        self.binder.class(name)
+        let binding = self.binder.class(name)?;
+        Some(ClassBinding { record: self.record(name), ..binding })
     }
 
     fn field(&self, field: FieldRef<'_>, access: FieldAccess) -> Option<FieldBinding<'_>> {
-        self.binder.field(field, access)
+        let binding = self.binder.field(field, access)?;
+        let record = access.is_static().then(|| self.record(binding.holder)).flatten();
+        Some(FieldBinding { record: record.map(|record| record.address), ..binding })
     }
 
     fn method(
@@ -191,9 +166,15 @@ impl Program for Window<'_, '_> {
             || class.loader() == Loader::boot()
             || class == survey.own.1.class();
         let bytes = method.declared().code().ok()??.bytes().len();
-        let function =
-            (is_sound && bytes <= max_bytes as usize).then(|| survey.callee(method))??;
-        Some(Callee { function, class: ClassBinding::default() })
+        let is_marked = |annotation| self.is_speculative() && method.is_marked(annotation);
+        let is_glue = is_marked(FORCE_INLINE);
+        let is_wanted = is_sound && (is_glue || bytes <= max_bytes as usize) && !is_marked(DONT_INLINE);
+        let function = is_wanted.then(|| survey.callee(method))??;
+        Some(Callee { function, class: ClassBinding::default(), is_glue })
+    }
+
+    fn known_class(&self, name: ClassName<'_>) -> Option<ClassBinding> {
+        self.grounds.names.binding(name)
     }
 
     fn has_no_initializer(&self, class: ClassName<'_>) -> bool {
@@ -203,7 +184,7 @@ impl Program for Window<'_, '_> {
     fn select(&self, receiver: Type<'_>, call: &Call<'_>) -> Option<ClassName<'_>> {
         let (name, is_exact) = match receiver {
             Type::Exact(name) => (name, true),
-            Type::Declared(name) => self.survey?.bind_declared(name).map(|_| (name, false))?,
+            Type::Declared(name) => self.grounds.names.bind_declared(name).map(|_| (name, false))?,
         };
         self.binder.select(name, is_exact, call.reference, call.kind)
     }
@@ -232,7 +213,7 @@ impl Program for Window<'_, '_> {
         let call = &calls[calls.binary_search_by_key(&offset, |call| call.offset).ok()?];
         let Some(classes) = &call.receivers else { return Some(Receivers::Megamorphic) };
         let declared = classes.iter().filter(|class| class.parsed().is_some());
-        let bound = declared.filter_map(|&class| survey.names.bind(class).ok());
+        let bound = declared.filter_map(|&class| self.grounds.names.bind(class).ok());
         let names: Vec<_> = bound.map(Class::name_in_code).collect();
         Some(Receivers::Seen(survey.arena.alloc_slice_copy(&names)))
     }
@@ -252,22 +233,49 @@ impl Program for Window<'_, '_> {
         names.bind(callee.class()).ok().map(Class::name_in_code)
     }
 
-    fn static_value(&self, field: &oatmill_ir::Field<'_>) -> Option<Constant> {
-        let binding = field.binding.filter(|it| it.is_final && !it.is_volatile)?;
-        let reference = FieldRef { class: binding.holder, ..field.reference };
-        let is_static = field.access == FieldAccess::GetStatic;
-        let bits = is_static.then(|| find_field(self.binder.names, reference)?.constant())??;
-        Some(match reference.ty.kind() {
-            Kind::Int => Constant::Int(bits as i32),
-            Kind::Long => Constant::Long(bits.cast_signed()),
-            Kind::Float => Constant::Float(bits as u32),
-            Kind::Double => Constant::Double(bits),
-            Kind::Ref => return None,
-        })
+    fn static_value(&self, field: &oatmill_ir::Field<'_>) -> Option<Literal<'_>> {
+        let is_wanted = field.access == FieldAccess::GetStatic
+            && (self.is_speculative() || field.reference.ty.kind() != Kind::Ref);
+        let class = field.binding.filter(|it| is_wanted && it.is_final && !it.is_volatile)?.holder;
+        let field = self.grounds.names.field(FieldRef { class, ..field.reference })?;
+        field.is_settled().then(|| self.grounds.objects.read(|heap| heap.static_value(field)))?
     }
 
-    fn is_unreached(&self, header: Block) -> bool {
-        self.entry().is_some_and(|entry| entry.unreached.contains(&header))
+    fn is_trusted(&self, class: ClassName<'_>) -> bool {
+        self.grounds.names.get(class).is_some_and(|class| class.loader() == Loader::boot())
+    }
+
+    fn is_speculative(&self) -> bool {
+        self.grounds.grade == Grade::Speculative
+    }
+
+    fn is_unreached(&self, block: Block, other_runs: u32) -> bool {
+        let block = self.original_block(block);
+        let is_hasty = || super::options().is_some_and(|it| it.speculates_at_once);
+        let is_guessed = self.grounds.may_guess
+            && other_runs >= if is_hasty() { 1 } else { CONVINCING_RUNS }
+            && !interpreter::has_failed(self.binder.method, StateItem::Enters(block.index() as u32));
+        is_guessed || self.entry().is_some_and(|entry| entry.unreached.contains(&block))
+    }
+
+    fn has_failed(&self, method: MethodRef<'_>, point: StateItem<'_>) -> bool {
+        let method = self.survey.and_then(|survey| survey.method(method));
+        !self.grounds.may_guess || method.is_none_or(|it| interpreter::has_failed(it, point))
+    }
+
+    fn provisional_check(&self) -> Option<Inst> {
+        let is_sampled = super::options().is_some_and(|options| promotion::samples(options) > 0);
+        self.entry().filter(|_| is_sampled && !self.is_speculative()).map(|it| it.outermost_check)
+    }
+
+    fn evaluate(&self, function: &Function<'_>, instruction: &Instruction<'_>, args: &[Literal<'_>]) -> Option<Literal<'_>> {
+        let survey = self.survey.filter(|_| self.is_speculative())?;
+        self.grounds.evaluate(instruction.op, args, &|| survey.whereabouts(function, instruction.position))
+    }
+
+    fn link(&self, function: &Function<'_>, call: &Instruction<'_>, args: &[Option<Literal<'_>>]) -> Option<Linkage<'_>> {
+        let survey = self.survey?;
+        self.grounds.link(call, args, &|| survey.whereabouts(function, call.position))
     }
 
     fn is_stressed(&self) -> bool {
@@ -278,10 +286,11 @@ impl Program for Window<'_, '_> {
         self.entry().map_or(inst, |entry| entry.original(inst))
     }
 
+    fn original_block(&self, block: Block) -> Block {
+        self.entry().map_or(block, |entry| entry.original_block(block))
+    }
+
     fn rest_on(&self, fact: Fact<'_>) {
-        let Some(survey) = self.survey else { return };
-        let mut facts = survey.facts.borrow_mut();
-        let new = survey.resolve(fact).filter(|fact| !facts.contains(fact));
-        facts.extend(new);
+        self.grounds.rest_on(fact);
     }
 }

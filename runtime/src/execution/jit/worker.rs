@@ -6,19 +6,19 @@ use std::time::Instant;
 use oatmill_compiler::jit::{Compiler, LoopEntry, enter_at_loop, make_counted};
 use oatmill_compiler::{Blame, Options, Problem, Target};
 use oatmill_ir::Arena;
-use oatmill_oat::{Blob, Tier};
+use oatmill_oat::Blob;
 use oatmill_timings::Stage;
 
+use super::grounds::Grounds;
 use super::names::Names;
 use super::queue::Subject;
 use super::window::{Survey, Window};
-use super::{LoopCode, loops, report};
+use super::{Grade, LoopCode, loops, report};
 use crate::classes::{Body, Fact};
 use crate::execution::EXECUTION;
-use crate::execution::code::{ClassTable, CodeCache, Refusal};
+use crate::execution::code::{CodeCache, Premises, Refusal};
 use crate::execution::interpreter::Observed;
 use crate::execution::{bytecode, interpreter, symbols};
-use crate::ground::config::config;
 
 /// So many requests that wait are a backlog.
 const BACKLOG: usize = 4;
@@ -37,7 +37,7 @@ pub(super) struct Worker<'o> {
 
 struct Compiled {
     blob: Blob,
-    class_table: ClassTable,
+    premises: Premises,
     facts: Vec<Fact>,
     entry: Option<LoopEntry>,
 }
@@ -67,11 +67,11 @@ impl<'o> Worker<'o> {
             return;
         }
         self.arena.reset();
-        let tier = tier_for(subject);
+        let grade = grade_for(subject);
         let compiler =
-            if tier == Tier::Baseline { &mut self.baseline } else { &mut self.optimizing };
-        let Compiled { blob, class_table, facts, entry } =
-            match compile(compiler, &self.arena, subject, tier) {
+            if grade == Grade::Baseline { &mut self.baseline } else { &mut self.optimizing };
+        let Compiled { blob, premises, facts, entry } =
+            match compile(compiler, &self.arena, subject, grade) {
                 Ok(compiled) => compiled,
                 Err(problem) if problem.blame() == Blame::Compiler => return report::warn(problem),
                 Err(problem) => return report::log(problem),
@@ -79,7 +79,7 @@ impl<'o> Worker<'o> {
 
         let _timing = LINK.enter();
         let bytecode_size = blob.bytecode_size();
-        let installed = match self.cache.install(subject, blob, class_table, &facts) {
+        let installed = match self.cache.install(subject, blob, premises, &facts) {
             Ok(installed) => installed,
             Err(refusal @ Refusal::Full) => {
                 if !std::mem::replace(&mut self.has_been_full, true) {
@@ -93,12 +93,12 @@ impl<'o> Worker<'o> {
         };
         LINK.add_work(installed.code().len() as u64);
         symbols::note_method(method, header.is_some(), installed.code());
-        report::compiled(subject, tier, bytecode_size, installed.code(), start.elapsed());
+        report::compiled(subject, grade, bytecode_size, installed.code(), start.elapsed());
         match header.zip(entry) {
             Some((header, entry)) => loops::publish(method, header, LoopCode { entry, installed }),
             None => {
                 installed.enter_service();
-                if tier == Tier::Baseline {
+                if grade == Grade::Baseline {
                     // Its counter is to ask again.
                     method.jit_requests().store(0, Ordering::Release);
                 }
@@ -109,12 +109,14 @@ impl<'o> Worker<'o> {
 
 /// Behind a backlog, a method would be interpreted for longer than it would take to run in baseline
 /// code. Most such methods never get hot enough to be worth more.
-fn tier_for(Subject { method, header }: Subject) -> Tier {
+fn grade_for(Subject { method, header }: Subject) -> Grade {
+    let options = super::options().expect("requests are being served");
     let is_interpreted = header.is_none() && matches!(method.body(), Body::Bytecode);
-    let is_asked_for = config().jit.is_some_and(|jit| jit.starts_with_baseline);
-    match is_interpreted && (is_asked_for || EXECUTION.jit.queue.len() >= BACKLOG) {
-        true => Tier::Baseline,
-        false => Tier::Optimized,
+    let is_behind = options.starts_with_baseline || EXECUTION.jit.queue.len() >= BACKLOG;
+    match interpreter::is_studied(method) {
+        false if is_interpreted && is_behind => Grade::Baseline,
+        false if !options.speculates_at_once => Grade::Optimized,
+        _ => Grade::Speculative,
     }
 }
 
@@ -122,14 +124,14 @@ fn compile(
     compiler: &mut Compiler<'_>,
     arena: &Arena,
     Subject { method, header }: Subject,
-    tier: Tier,
+    grade: Grade,
 ) -> Result<Compiled, Problem> {
     let size = method.declared().code().ok().flatten().map_or(0, |code| code.bytes().len() as u32);
     let Observed { calls, mut branches } = interpreter::observed(method).unwrap_or_default();
     let mut entry = None;
     let function = compiler.build(arena, method.reference(), || {
         bytecode::build(arena, method).map(|mut function| {
-            if tier == Tier::Baseline {
+            if grade == Grade::Baseline {
                 make_counted(&mut function);
             }
             entry = header.map(|header| enter_at_loop(&mut function, header, &mut branches));
@@ -139,9 +141,11 @@ fn compile(
     let timing = SURVEY.enter();
     let names = Names::new(arena);
     names.claim_all(method.class(), &function).expect("nothing was claimed before");
-    let survey = Survey::new(&function, &names, (method, entry.as_ref()), calls);
+    let grounds = Grounds::new(&names, grade, method);
+    let survey = Survey::new(&function, &grounds, (method, entry.as_ref()), calls);
     drop(timing);
     let blob = compiler.compile(function, &Window::new(&survey, &branches), size)?;
-    let facts = survey.into_facts();
-    Ok(Compiled { blob, class_table: names.class_table(), facts, entry })
+    let (facts, loans) = grounds.finish();
+    let premises = Premises { grade, class_table: names.class_table(), loans };
+    Ok(Compiled { blob, premises, facts, entry })
 }

@@ -5,11 +5,12 @@ use oatmill_model::MethodType;
 use super::once::Outcomes;
 use super::{keep_type, member, with_receiver};
 use crate::classes;
-use crate::classes::Adapter;
+use crate::classes::jdk::KnownClass;
+use crate::classes::{Adapter, Forecast};
 use crate::execution::call::call_words;
 use crate::ground::state;
 use crate::library::LIBRARY;
-use crate::library::jdk::invoke::{FORM_ENTRY, HANDLE_FORM, METHOD_HANDLE};
+use crate::library::jdk::invoke::{FORM_ENTRY, HANDLE_FORM, MEMBER_NAME, METHOD_HANDLE};
 use crate::library::prelude::*;
 
 state! {
@@ -44,6 +45,13 @@ impl Adapter for Known {
         Ok(match *self {
             Self::Number(word) => word,
             Self::Object(object) => object.address().0.into(),
+        })
+    }
+
+    fn foresee<'a>(&self, _: &[Option<RawRef<'a>>], proof: NoSafepoint<'a>) -> Option<Forecast<'a>> {
+        Some(match *self {
+            Self::Number(word) => Forecast::Number(word),
+            Self::Object(object) => Forecast::Object(object.raw(proof)),
         })
     }
 }
@@ -85,6 +93,10 @@ impl Adapter for Appending {
             *words.get_mut(count)? = appendix.address().0.into();
         }
         Some(self.invoker.record())
+    }
+
+    fn foresee<'a>(&self, _: &[Option<RawRef<'a>>], proof: NoSafepoint<'a>) -> Option<Forecast<'a>> {
+        Some(Forecast::Appends(self.invoker, self.appendix.and_then(|it| it.raw(proof))))
     }
 }
 
@@ -181,6 +193,23 @@ impl Adapter for Intrinsic {
                 let (class, method) = (reference(0)?.class(), Method::of_record(named()?));
                 class.select_plainly(method).map(Method::record)
             }
+            Self::LinkToNative => None,
+        }
+    }
+
+    fn foresee<'a>(&self, args: &[Option<RawRef<'a>>], _: NoSafepoint<'a>) -> Option<Forecast<'a>> {
+        // Code that can never run may bring any object here.
+        let of = |class: &KnownClass, arg: Option<RawRef<'a>>| {
+            arg.filter(|it| class.loaded().is_some_and(|class| it.class().is_subtype_of(class)))
+        };
+        let named = || member::bound_method(of(&MEMBER_NAME, *args.last()?)?);
+        match self {
+            Self::InvokeBasic => {
+                let form = HANDLE_FORM.place(of(&METHOD_HANDLE, args[0])?).reference()?;
+                Some(Forecast::Appends(member::bound_method(FORM_ENTRY.place(form).reference()?)?, None))
+            }
+            Self::LinkToStatic | Self::LinkToSpecial => named().map(Forecast::Calls),
+            Self::LinkToVirtual | Self::LinkToInterface => named().map(Forecast::Dispatches),
             Self::LinkToNative => None,
         }
     }

@@ -34,6 +34,12 @@ pub(crate) fn method(member: RawRef<'_>) -> Method {
     Method::of_record(target_record(member))
 }
 
+/// The same for any name.
+pub(super) fn bound_method(member: RawRef<'_>) -> Option<Method> {
+    let is_field = MEMBER_FLAGS.place(member).word() as i32 & flags::FIELD != 0;
+    (!is_field && MEMBER_TARGET.place(member).reference().is_some()).then(|| method(member))
+}
+
 /// The field of a name that is bound to one.
 pub(crate) fn field(thread: &Thread, member: Object) -> Result<Field> {
     if !is_bound(member) || flags(member) & flags::FIELD == 0 {

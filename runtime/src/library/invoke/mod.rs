@@ -59,6 +59,11 @@ pub(crate) fn link_site(thread: &Thread, host: Method, offset: u32) -> Result<Me
     })
 }
 
+/// That adapter, if the site has been linked. Any thread may ask.
+pub(crate) fn linked_site(host: Method, offset: u32) -> Option<Method> {
+    LIBRARY.invoke.sites.get(&(host, offset))
+}
+
 /// The kinds of the arguments of that `CallDynamic`. This is no safepoint.
 pub(crate) fn arg_kinds(host: Method, offset: u32) -> Vec<Kind> {
     let (has_receiver, ty) = match InvokeSite::at(host, offset) {

@@ -23,6 +23,11 @@ impl<K: Eq + Hash, T: Copy> Outcomes<K, T> {
         self.0.lock().unwrap().retain(|_, entry| !entry.0.is_dying());
     }
 
+    /// What a key has linked to, if it has.
+    pub(super) fn get(&self, key: &K) -> Option<T> {
+        self.0.lock().unwrap().get(key)?.1.ok()
+    }
+
     /// Threads may run `link` at the same time, and all get the outcome of the first to finish.
     /// Of failures, only a `LinkageError` is final (JVMS 5.4.3).
     pub(super) fn settle(

@@ -89,10 +89,7 @@ pub(crate) static METHOD_TYPE: KnownClass = KnownClass::new("java/lang/invoke/Me
 pub(crate) static TYPE_RESULT: KnownField = METHOD_TYPE.field("rtype");
 pub(crate) static TYPE_PARAMS: KnownField = METHOD_TYPE.field("ptypes");
 
-static CALL_SITE: KnownClass = KnownClass::new("java/lang/invoke/CallSite");
-pub(crate) static SITE_TARGET: KnownField = CALL_SITE.field("target");
-
-static MEMBER_NAME: KnownClass = KnownClass::new("java/lang/invoke/MemberName");
+pub(crate) static MEMBER_NAME: KnownClass = KnownClass::new("java/lang/invoke/MemberName");
 pub(crate) static MEMBER_CLASS: KnownField = MEMBER_NAME.field("clazz");
 pub(crate) static MEMBER_SIMPLE_NAME: KnownField = MEMBER_NAME.field("name");
 pub(crate) static MEMBER_TYPE: KnownField = MEMBER_NAME.field("type");

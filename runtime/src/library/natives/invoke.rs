@@ -6,7 +6,7 @@ use super::{Native, natives};
 use crate::classes::instances;
 use crate::classes::jdk::lang::OBJECT;
 use crate::library::invoke::{member, resolve};
-use crate::library::jdk::invoke::{SITE_TARGET, flags};
+use crate::library::jdk::invoke::flags;
 use crate::library::jdk::reflect::FIELD;
 use crate::library::prelude::*;
 use crate::library::reflect;
@@ -64,8 +64,8 @@ fn describe<'t>(thread: &'t Thread, name: Object) -> Result<Object<'t>> {
     instances::new_object_array(thread, OBJECT.load(thread)?, &[index, Some(target)])
 }
 
-fn set_target(_: &Thread, site: Object, target: Option<Object>) -> Result<()> {
-    SITE_TARGET.set_volatile(site, target);
+fn set_target(thread: &Thread, site: Object, target: Option<Object>) -> Result<()> {
+    crate::classes::retarget(thread, site, target);
     Ok(())
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::{Native, natives};
 use crate::classes;
@@ -10,9 +11,18 @@ use crate::classes::jdk::loading::{HIDDEN_CLASS, NESTMATE_CLASS, STRONG_LOADER_L
 use crate::classes::{Definition, Module, strings};
 use crate::execution::code::{Image, portable};
 use crate::ground::config::ClassSource;
+use crate::ground::state;
+use crate::library::LIBRARY;
 use crate::library::jdk::jni::BUFFER_ADDRESS;
 use crate::library::prelude::*;
 use crate::library::{dalvik, reflect};
+
+const LAMBDA_FORM: &[u8] = b"java/lang/invoke/LambdaForm$";
+
+state! {
+    /// How many classes have been made of lambda forms.
+    forms: AtomicU64 = AtomicU64::new(0),
+}
 
 pub(super) const NATIVES: &[Native] = natives! {
     "java/lang/ClassLoader" {
@@ -68,13 +78,21 @@ fn define(
     mut how: Definition,
 ) -> Result<Class> {
     let (loader, name) = (Loader::of(thread, loader), name.map(|name| internal_name(thread, name)));
-    let parsed = classes::parse(thread, bytes, name.as_deref())?;
+    let mut parsed = classes::parse(thread, bytes, name.as_deref())?;
     if let Some(name) = name.filter(|name| name != parsed.name().bytes()) {
         if !how.is_hidden {
             let message = format!("{} (wrong name: {})", Mutf8(&name), parsed.name());
             return Err(Exception::NO_CLASS_DEF_FOUND.throw(thread, message));
         }
         how.name = Some(name);
+    }
+    // Compiled code knows a class by the name in its file, and these all have the same few.
+    if how.is_hidden && loader == Loader::boot() && parsed.name().bytes().starts_with(LAMBDA_FORM) {
+        let suffix = format!("${}", LIBRARY.natives.loader.forms.fetch_add(1, Ordering::Relaxed));
+        if let Some(bytes) = parsed.renamed(suffix.as_bytes()) {
+            how.name.get_or_insert_with(|| parsed.name().bytes().into());
+            parsed = classes::parse(thread, bytes, None)?;
+        }
     }
     let module = loader.module_of(parsed.package());
     if !how.is_hidden && module.name().is_none() && loader.defines_class_path() {

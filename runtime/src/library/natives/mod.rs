@@ -46,7 +46,7 @@ use crate::classes::Builtin;
 use crate::ground::state;
 
 state! {
-    mod flight_recorder, management_threads, perf;
+    mod flight_recorder, loader, management_threads, perf;
 }
 
 /// One area a line, in alphabetical order.

@@ -47,6 +47,7 @@ pub(crate) use stored::{compact, restore, store};
 pub(super) use unloading::note_weight;
 pub(crate) use unloading::{disable_unloading, request_unloading};
 
+use super::raw::NoSafepoint;
 use super::{UPCALLS, World};
 use crate::ground::config::config;
 use crate::ground::console::say;
@@ -58,6 +59,8 @@ state! {
     mod interned, references, roots, unloading;
 
     heap: OnceLock<Mutex<Heap>> = OnceLock::new(),
+    /// A collection holds it while objects move, and not while it waits for the JIT.
+    stillness: Mutex<()> = Mutex::new(()),
 }
 
 struct Heap {
@@ -102,6 +105,13 @@ pub(crate) fn collect(world: &mut dyn World, cause: Cause) {
     heap().collect(world, collection, cause);
 }
 
+/// Lets a thread that is not attached read objects. The roots of a dying group lead nowhere, and
+/// `work` must leave them alone.
+pub(crate) fn holding_still<R>(work: impl FnOnce(NoSafepoint<'_>) -> R) -> R {
+    let _stillness = MEMORY.heap.stillness.lock().unwrap();
+    work(NoSafepoint::new())
+}
+
 /// This is no safepoint.
 pub(crate) fn usage() -> Usage {
     heap().usage()
@@ -130,6 +140,7 @@ impl Heap {
         let [verifies_before, verifies_after] =
             [&flags.verify_before_gc, &flags.verify_after_gc].map(|flag| is_stressed || flag.get());
         let is_full = collection != Collection::Young;
+        let stillness = MEMORY.heap.stillness.lock().unwrap();
         UPCALLS.before_collection(is_full);
         references::prepare();
         let mut roots = roots::Roots::of(world);
@@ -157,7 +168,7 @@ impl Heap {
             verify::verify(&self.spaces, &roots, &mut self.scratch.marks, "after a collection");
         }
         // The JIT, which unloading waits for, may be about to add roots.
-        drop(roots);
+        drop((roots, stillness));
         if let Some(groups) = groups {
             groups.unload(world, self.spaces.used());
         }

@@ -1,0 +1,106 @@
+//! The longer look that a method gets before it is compiled speculatively.
+//!
+//! Compiled code gathers no profile. So while a method is studied, its frames also interpret the
+//! callees that might be inlined, each until that has been studied too.
+
+use std::sync::Mutex;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU8, AtomicU32};
+
+use oatmill_compiler::jit::{MAX_CALLEE_BYTES, has_intrinsic};
+use oatmill_ir::StateItem;
+
+use super::profile::Profile;
+use super::program::Program;
+use crate::execution::prelude::*;
+
+const NOT_BEGUN: u8 = 0;
+const RIPE: u8 = 1;
+/// A study lasts so many of the counter's alarms.
+const ALARMS: u8 = 5;
+
+#[derive(Debug, Default)]
+pub(super) struct Study {
+    /// Above [`RIPE`], it falls by one at each alarm.
+    stage: AtomicU8,
+    /// How often its speculative code has been withdrawn.
+    setbacks: AtomicU32,
+    /// The points of its frames at which a guess has failed.
+    failures: Mutex<Vec<StateItem<'static>>>,
+}
+
+impl Study {
+    #[inline(always)]
+    pub(super) fn has_begun(&self) -> bool {
+        self.stage.load(Relaxed) != NOT_BEGUN
+    }
+
+    pub(super) fn is_under_way(&self) -> bool {
+        self.stage.load(Relaxed) > RIPE
+    }
+
+    pub(super) fn note_alarm(&self) {
+        _ = self.stage.try_update(Relaxed, Relaxed, |stage| (stage > RIPE).then(|| stage - 1));
+    }
+}
+
+fn program(method: Method) -> Option<&'static Program> {
+    method.annex().get::<Program>()
+}
+
+/// Has a method studied, or studied again. This is no safepoint.
+fn begin(method: Method) -> Option<&'static Program> {
+    let program = program(method).or_else(|| super::translate(method).ok())?;
+    Profile::attach(program);
+    program.study.stage.store(RIPE + ALARMS, Relaxed);
+    Some(program)
+}
+
+/// Has a method studied, unless it has been.
+pub(crate) fn study(method: Method) {
+    if program(method).is_none_or(|program| !program.study.has_begun()) {
+        begin(method);
+    }
+}
+
+/// Whether a call from a studied frame is to be interpreted. This is no safepoint.
+#[inline(never)]
+pub(super) fn follows(callee: Method) -> bool {
+    if let Some(program) = program(callee).filter(|program| program.study.has_begun()) {
+        return program.study.is_under_way();
+    }
+    let code = callee.has_bytecode().then(|| callee.declared().code().ok()).flatten().flatten();
+    code.is_some_and(|code| code.bytes().len() <= MAX_CALLEE_BYTES as usize)
+        && !has_intrinsic(callee.reference())
+        && begin(callee).is_some()
+}
+
+/// Whether a method has been studied, or is being.
+pub(crate) fn is_studied(method: Method) -> bool {
+    program(method).is_some_and(|program| program.study.has_begun())
+}
+
+/// Keeps the guess at this point from being made again, and has the way on from there profiled.
+pub(crate) fn note_failure(method: Method, point: StateItem<'static>) {
+    let Some(program) = begin(method) else { return };
+    let mut failures = program.study.failures.lock().unwrap();
+    if !failures.contains(&point) {
+        failures.push(point);
+    }
+}
+
+pub(crate) fn has_failed(method: Method, point: StateItem<'_>) -> bool {
+    program(method).is_some_and(|it| it.study.failures.lock().unwrap().iter().any(|it| *it == point))
+}
+
+/// Must be told when a method's speculative code is withdrawn.
+pub(crate) fn note_setback(method: Method) {
+    if let Some(Study { stage, setbacks, .. }) = program(method).map(|program| &program.study) {
+        setbacks.fetch_add(1, Relaxed);
+        stage.store(RIPE + ALARMS / 2, Relaxed);
+    }
+}
+
+pub(crate) fn setbacks(method: Method) -> u32 {
+    program(method).map_or(0, |program| program.study.setbacks.load(Relaxed))
+}
