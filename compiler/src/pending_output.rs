@@ -31,6 +31,15 @@ impl PendingOutput {
         })
     }
 
+    /// Empties it into lines.
+    pub(crate) fn take_text(&mut self) -> String {
+        let text = |entry| match entry {
+            Entry::Printed(text) => text,
+            Entry::Remark(remark) => format!("{remark}\n"),
+        };
+        self.0.drain(..).map(text).collect()
+    }
+
     /// Empties it into an observer.
     pub(crate) fn replay(&mut self, observer: &mut dyn Observer) -> io::Result<()> {
         self.0.drain(..).try_for_each(|entry| match entry {

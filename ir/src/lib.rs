@@ -15,6 +15,7 @@ mod condition;
 mod entity;
 mod function;
 mod intrinsic;
+mod kernel;
 mod literal;
 mod op;
 mod operand;
@@ -33,7 +34,8 @@ pub use condition::Condition;
 pub use entity::{Block, Entity, Inst, Table, Value};
 pub use function::{BlockData, Form, Function, Instruction};
 pub use intrinsic::{Intrinsic, Overload};
-pub use literal::{KnownObject, Linkage, Literal};
+pub use kernel::{Kernel, Step};
+pub use literal::{KnownObject, Linkage, Literal, Route};
 pub use oatmill_model::{Fact, FactTest};
 pub use op::{Effects, Op, Opcode};
 pub use operand::{
@@ -42,7 +44,7 @@ pub use operand::{
 pub use packed_states::{Location, PackedStates};
 pub use position::{Inlined, LineStart, Position};
 pub use profile::{BranchCounts, Receivers};
-pub use program::{Callee, Implementation, Neighbours, Program, Type};
+pub use program::{Callee, Implementation, Neighbours, Program, RuntimeField, Type};
 pub use terminator::{Case, Edge, Terminator};
 pub use text::{ParseError, Printer, numbered_lines, parse};
 pub use verifier::{VerifyError, verify};

@@ -45,10 +45,24 @@ impl<'a> Literal<'a> {
 pub enum Linkage<'a> {
     /// It only returns this, for as long as any fact holds.
     Returns(Literal<'a>, Option<Fact<'a>>),
+    /// It only makes an array of this class, whose length is its last argument.
+    Allocates(&'a Class<'a>),
     /// It only returns its first argument.
     ReturnsFirst,
     /// It passes its arguments on to this method, with any further one. The class is initialised.
     Appends(&'a Method<'a>, Option<Literal<'a>>),
     /// It passes all but its last argument on to this method. Any receiver may be null.
     DropsLast(&'a Method<'a>),
+}
+
+/// How a `CallDynamic` finds its callee, whatever its arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Route {
+    /// Whether it starts at the last argument, which is not passed on, or else at the first.
+    pub takes_last: bool,
+    /// Whether the first argument must be tested for null.
+    pub has_receiver: bool,
+    /// The offsets of the references that lead from there to an `int[]`, which starts with the
+    /// callee's record.
+    pub offsets: [Option<u32>; 3],
 }

@@ -7,7 +7,7 @@ use oatmill_model::{AccessMode, ClassName, Helper, MethodBinding, MethodType, Mu
 
 use crate::{
     ArrayData, Assumption, Barrier, Bias, BinaryOp, Checkpoint, Class, Condition, Constant, Field,
-    Guess, Intrinsic, KnownObject, Method, Nullness, Readiness,
+    Guess, Intrinsic, Kernel, KnownObject, Method, Nullness, Readiness,
 };
 
 bitflags::bitflags! {
@@ -175,6 +175,8 @@ operations! {
     CallDynamic(MethodType<'a>) = "call_dynamic", CALL;
     /// A `CallDynamic` that is known to be an access through the `VarHandle` in its first argument.
     CallVariable(AccessMode, MethodType<'a>) = "call_variable", CALL;
+    /// `arguments, record -> result`: calls the method that has this record. The type has both.
+    CallRecord(MethodType<'a>) = "call_record", CALL;
 
     /// `object`, which is not null.
     MonitorEnter = "monitor_enter", CALL;
@@ -193,6 +195,8 @@ operations! {
     Access(AccessMode, Storage) = "access", LOAD;
     /// `arguments -> result`: calls a leaf helper.
     Leaf(Helper) = "leaf", LOAD.union(STORE);
+    /// `count, operands -> result`: so many iterations of a loop, all of whose accesses are in bounds.
+    Vector(&'a Kernel<'a>) = "vector", LOAD.union(STORE);
 }
 
 impl<'a> Op<'a> {
@@ -240,6 +244,7 @@ impl<'a> Op<'a> {
     #[inline]
     pub fn effects(&self) -> Effects {
         let added = match self {
+            Self::Leaf(helper) if helper.is_function() => return PURE,
             Self::Binary(op) if op.is_division() => Effects::GUARDED,
             Self::Intrinsic(intrinsic) => intrinsic.effects(),
             Self::Access(mode, _) if *mode != AccessMode::Load => Effects::WRITES,

@@ -3,7 +3,8 @@
 use oatmill_model::{ClassBinding, ClassName, MethodRef, Mutf8, Resolver, Unresolving};
 
 use crate::{
-    Arena, ArenaMap, Block, BranchCounts, Fact, Field, Form, Function, Inst, Instruction, Linkage, Literal, Method, Receivers, StateItem, arena_map,
+    Arena, ArenaMap, Block, BranchCounts, Fact, Field, Form, Function, Inst, Instruction, Linkage,
+    Literal, Method, Receivers, Route, StateItem, arena_map,
 };
 
 /// A [`Resolver`] that also knows bodies and the class hierarchy. `None` is never an error.
@@ -147,6 +148,16 @@ pub trait Program: Resolver {
         None
     }
 
+    /// That of the `CallDynamic` at this offset in a method.
+    fn route(&self, _method: MethodRef<'_>, _offset: u32) -> Option<Route> {
+        None
+    }
+
+    /// Where a field lies that only the runtime is to know of.
+    fn offset_of(&self, _field: RuntimeField) -> Option<u32> {
+        None
+    }
+
     /// Whether the code is to test [`Fact::Chance`] at every safepoint.
     fn is_stressed(&self) -> bool {
         false
@@ -164,6 +175,15 @@ pub trait Program: Resolver {
 
     /// Is told of each fact that the code comes to rest on.
     fn rest_on(&self, _fact: Fact<'_>) {}
+}
+
+/// A field that the runtime keeps, and that the code of an intrinsic reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RuntimeField {
+    /// That of a `Reference`.
+    Referent,
+    /// The address of the record that a `java.lang.Class` stands for.
+    MirroredRecord,
 }
 
 /// What is known of an object's class.

@@ -19,6 +19,7 @@ mod intrinsics;
 mod jump_threading;
 mod licm;
 mod local_opt;
+mod lock_elision;
 mod loop_peeling;
 mod null_check_elimination;
 mod pipeline;
@@ -28,6 +29,7 @@ mod scalar_replacement;
 mod shared;
 mod ssa_transform;
 mod suspend_check_elimination;
+mod vectorization;
 mod write_barrier_elimination;
 
 pub use inline::{MAX_CALLEE_BYTES, prepare_callee};

@@ -168,7 +168,7 @@ impl<'a> Hoister<'_, 'a> {
 }
 
 /// A block that runs just before the loop is entered, and at no other time.
-fn preheader<'a>(function: &mut Function<'a>, inner: &InnerLoop<'a>) -> Block {
+pub(crate) fn preheader<'a>(function: &mut Function<'a>, inner: &InnerLoop<'a>) -> Block {
     let (arena, header) = (function.arena, inner.header());
     let edges = inner.entries.iter().flat_map(|&entry| function[entry].terminator.edges());
     let mut ways_in = edges.filter(|edge| edge.target == header);

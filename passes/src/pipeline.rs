@@ -37,7 +37,7 @@ const fn row(name: &'static str, run: Transform, need: Need, form: Option<Form>)
 /// The optimising tier skips the passes that need registers once it has SSA. The baseline tier
 /// never has SSA, and skips those that make or need it.
 #[rustfmt::skip]
-pub static PIPELINE: [Row; 19] = {
+pub static PIPELINE: [Row; 22] = {
     use crate::*;
     [
         Row { stage: Stage::new("BuildMIRGraph"), run: None, need: Mandatory, form: None },
@@ -49,12 +49,15 @@ pub static PIPELINE: [Row; 19] = {
         row("MIROpt:LocalOpt",                local_opt::run,                 Optional,  Some(Registers)),
         row("MIROpt:ConstantProp",            constant_prop::run,             Optional,  Some(Ssa)),
         row("MIROpt:ScalarReplacement",       scalar_replacement::run,        Optional,  Some(Ssa)),
+        row("MIROpt:InlineBoxes",             inline::run_on_boxes,           Optional,  Some(Ssa)),
         row("MIROpt:JumpThreading",           jump_threading::run,            Optional,  Some(Ssa)),
         row("MIROpt:NullCheckElimination",    null_check_elimination::run,    Optional,  Some(Ssa)),
         row("MIROpt:LoopPeeling",             loop_peeling::run,              Optional,  Some(Ssa)),
         row("MIROpt:GVN",                     gvn::run,                       Optional,  Some(Ssa)),
         row("MIROpt:LICM",                    licm::run,                      Optional,  Some(Ssa)),
         row("MIROpt:BoundsCheckElimination",  bounds_check_elimination::run,  Optional,  Some(Ssa)),
+        row("MIROpt:LockElision",             lock_elision::run,              Optional,  Some(Ssa)),
+        row("MIROpt:Vectorization",           vectorization::run,             Optional,  Some(Ssa)),
         row("MIROpt:SuspendCheckElimination", suspend_check_elimination::run, Optional,  Some(Ssa)),
         row("MIROpt:BBOpt",                   bb_opt::run,                    Optional,  Some(Ssa)),
         row("MIROpt:WriteBarrierElimination", write_barrier_elimination::run, Optional,  Some(Ssa)),
@@ -77,6 +80,7 @@ const ORDER: &[(&str, &str, &str)] = &[
     ("Inline", "ScalarReplacement", "an object escapes into its constructor until that is inlined"),
     ("ConstantProp", "ScalarReplacement", "lengths and indices must be constants, and casts gone"),
     ("ScalarReplacement", "JumpThreading", "a flag in a field can be threaded only as a phi"),
+    ("ScalarReplacement", "InlineBoxes", "a box can go only while it is one call"),
     ("JumpThreading", "NullCheckElimination", "an inlined null test proves nothing through a flag"),
     ("JumpThreading", "LoopPeeling", "a loop's exit test must be the comparison itself"),
     ("NullCheckElimination", "LoopPeeling", "a needless check would count as a reason to peel"),
@@ -86,6 +90,10 @@ const ORDER: &[(&str, &str, &str)] = &[
     ("LICM", "BoundsCheckElimination", "induction needs a length that is defined before the loop"),
     ("LoopPeeling", "SuspendCheckElimination", "it looks for loops only where a suspend check is"),
     ("LICM", "SuspendCheckElimination", "it looks for loops only where a suspend check is"),
+    ("GVN", "LockElision", "two locks must be of one value, with no check between them"),
+    ("LICM", "Vectorization", "a kernel's arrays and lengths must be defined before the loop"),
+    ("BoundsCheckElimination", "Vectorization", "a counter that starts after a kernel proves nothing"),
+    ("Vectorization", "SuspendCheckElimination", "it looks for loops only where a suspend check is"),
     ("ConstantProp", "BBOpt", "folding leaves dead code"),
     ("GVN", "BBOpt", "numbering leaves dead code"),
     ("BoundsCheckElimination", "BBOpt", "a length may die with the check that read it"),

@@ -81,7 +81,7 @@ impl Workload {
 /// What a `{name}` in a step stands for, and how to make it in a folder that is given.
 type Input = (&'static str, fn(&Path) -> PathBuf);
 
-const INPUTS: [Input; 12] = [
+const INPUTS: [Input; 13] = [
     ("{own}", |_| OWN.into()),
     ("{jars}", |_| JARS.into()),
     ("{apps}", |_| apps()),
@@ -91,6 +91,7 @@ const INPUTS: [Input; 12] = [
     ("{benchmark}", |_| BENCHMARK.into()),
     ("{small}", |folder| compile_benchmark(folder, "small")),
     ("{long}", |folder| compile_benchmark(folder, "long")),
+    ("{steady}", |folder| compile_benchmark(folder, "steady")),
     ("{probes}", |folder| compile_benchmark(folder, "probes")),
     ("{js.dex}", |folder| dex(folder, "js")),
     ("{baksmali.dex}", |folder| dex(folder, "baksmali")),

@@ -182,6 +182,11 @@ pub(crate) trait Sequences<'a>: Sized {
         method: &Method<'a>,
     ) -> Self::Word {
         let record = chosen_record(self, scope, receiver, method);
+        self.entry_of(record)
+    }
+
+    /// The same for the method that has this record.
+    fn entry_of(&mut self, record: Self::Word) -> Self::Word {
         let (callee, shared) =
             (self.in_thread(offset_of!(ThreadRecord, callee)), self.share(&record));
         self.store(ADDRESS, shared, callee);

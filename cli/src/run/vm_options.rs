@@ -127,6 +127,7 @@ impl VmOptions {
             }
             JitBaseline => self.jit.starts_with_baseline = true,
             JitSpeculate => self.jit.speculates_at_once = true,
+            JitExplain => config.jit_explained = Some(text.into()),
             JitSamples => self.jit.samples = Some(count(text)?),
             JitThreshold => self.jit.threshold = Some(count(text)?),
             Trace => _ = self.trace(),

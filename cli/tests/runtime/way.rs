@@ -38,10 +38,18 @@ const USUAL: [Way; 9] = [
     Way::Flags("mixed-stress", &["--no-oat", STRESS]),
     Way::Flags("eager", &["--no-oat", "-Xjitthreshold:0", "--verify-ir"]),
     Way::Flags("eager-stress", &["--no-oat", "-Xjitthreshold:0", STRESS, DEOPT]),
-    // So short a profile is often wrong, and nearly every loop is entered as it runs.
+    // Guesses by so short a profile are often wrong, and nearly every loop is entered as it runs.
     Way::Flags(
         "hasty-stress",
-        &["--no-oat", "-Xbatch", "-Xjitthreshold:8", "--verify-ir", STRESS, DEOPT],
+        &[
+            "--no-oat",
+            "-Xbatch",
+            "-Xjitthreshold:8",
+            "-Xjitspeculate",
+            "--verify-ir",
+            STRESS,
+            DEOPT,
+        ],
     ),
 ];
 

@@ -63,8 +63,11 @@ pub fn enter_at_loop(
     branches.retain(|counts| counts.block != Block::ENTRY);
     let outer = around(&loops, header).take_while(|&outer| is_seen[outer]);
     let outer = Vec::from_iter(outer);
-    let check = |&block: &Block| function[block].insts.first().copied().filter(|&it| function[it].op == Op::SuspendCheck);
-    let outermost_check = outer.iter().rev().chain([&header]).find_map(check).expect("the header has one");
+    let check = |&block: &Block| {
+        function[block].insts.first().copied().filter(|&it| function[it].op == Op::SuspendCheck)
+    };
+    let outermost_check =
+        outer.iter().rev().chain([&header]).find_map(check).expect("the header has one");
     let (block_copies, copies) = Default::default();
     let mut entry = LoopEntry { values, unreached, outermost_check, block_copies, copies };
     let start = peel(function, (&cfg, &loops), outer, branches, &mut entry)[header];

@@ -39,6 +39,11 @@ impl<'o> Compiler<'o> {
         self.0.options.selects(method, 0)
     }
 
+    /// The remarks and the IR that the options have asked for, since this was last called.
+    pub fn take_output(&mut self) -> String {
+        self.0.runner.output.take_text()
+    }
+
     /// Runs `BuildMIRGraph`, which is `front_end`.
     pub fn build<'a, E: Display>(
         &mut self,

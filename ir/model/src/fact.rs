@@ -55,7 +55,10 @@ impl<'a> Fact<'a> {
             Self::SameClass(class)
             | Self::SameShape(class)
             | Self::SameBody(MethodRef { class, .. }) => FactTest::Admitted(class),
-            Self::SoleCallee { .. } | Self::Unchanged(_) | Self::SameTarget(..) | Self::Provisional => FactTest::Valid,
+            Self::SoleCallee { .. }
+            | Self::Unchanged(_)
+            | Self::SameTarget(..)
+            | Self::Provisional => FactTest::Valid,
             // A guess is guarded, and never assumed.
             Self::LikelyCallee(..) | Self::Unreached => FactTest::Fails,
             Self::Chance => FactTest::Chance,

@@ -236,4 +236,60 @@ helpers! {
     Leaf Multiply(REF, INT, REF, INT, REF) -> INT;
     /// `BigInteger.implMontgomeryMultiply`.
     Leaf MontgomeryMultiply(REF, REF, REF, INT, LONG, REF) -> INT;
+    /// `System.arraycopy`.
+    Leaf CopyElements(REF, INT, REF, INT, INT) -> INT;
+    /// `Unsafe.copyMemory0`, without its receiver.
+    Leaf CopyMemory(REF, LONG, REF, LONG, LONG) -> INT;
+    /// `StringUTF16.indexOfLatin1Unsafe`.
+    Leaf SearchWidened(REF, INT, REF, INT, INT) -> INT;
+    /// `Class.isAssignableFrom`.
+    Leaf IsAssignable(REF, REF) -> INT;
+    /// `Class.isInstance`.
+    Leaf IsInstance(REF, REF) -> INT;
+
+    /// `Math.sin`. This and the next four never decline.
+    Leaf Sin(DOUBLE) -> DOUBLE;
+    /// `Math.cos`.
+    Leaf Cos(DOUBLE) -> DOUBLE;
+    /// `Math.exp`.
+    Leaf Exp(DOUBLE) -> DOUBLE;
+    /// `Math.log`.
+    Leaf Log(DOUBLE) -> DOUBLE;
+    /// `Math.pow`.
+    Leaf Pow(DOUBLE, DOUBLE) -> DOUBLE;
+}
+
+impl Helper {
+    /// Those that are functions of their arguments alone, by their names in `Math`.
+    pub const FUNCTIONS: [(&str, Self); 5] = [
+        ("sin", Self::Sin),
+        ("cos", Self::Cos),
+        ("exp", Self::Exp),
+        ("log", Self::Log),
+        ("pow", Self::Pow),
+    ];
+
+    /// Whether it is one of those.
+    #[inline]
+    pub fn is_function(self) -> bool {
+        (Self::Sin..=Self::Pow).contains(&self)
+    }
+
+    /// What such a one computes, in every tier. Only `Pow` reads `y`.
+    #[inline]
+    pub fn apply(self, x: f64, y: f64) -> f64 {
+        match self {
+            Self::Sin => x.sin(),
+            Self::Cos => x.cos(),
+            Self::Exp => x.exp(),
+            Self::Log => x.ln(),
+            Self::Pow if y == 2.0 => x * x,
+            // C has 1 for these.
+            Self::Pow if x.abs() == 1.0 && !y.is_finite() => f64::NAN,
+            // And NaN for this, if `x` is a signalling one.
+            Self::Pow if y == 0.0 => 1.0,
+            Self::Pow => x.powf(y),
+            _ => unreachable!("{self:?} is no function"),
+        }
+    }
 }

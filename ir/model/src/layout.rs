@@ -72,7 +72,7 @@ pub struct ClassRecord {
     /// For an array of references, the record of its element class.
     pub component: u32,
     /// For an array of references, where a class record holds `component` if its instances may be
-    /// stored. A mismatch there proves nothing.
+    /// stored. A mismatch there proves nothing. For any other array, the size of an element.
     pub component_offset: u32,
     /// The class's ancestors by depth, from `Object` down to itself, then [`VACANT`].
     pub display: [u32; DISPLAY_DEPTH as usize],

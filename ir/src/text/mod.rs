@@ -2,6 +2,7 @@
 //! gives it back with nothing lost but the numbers of its values and blocks.
 
 mod assumptions;
+mod kernels;
 mod lines;
 mod names;
 mod operands;

@@ -85,6 +85,8 @@ impl Scanner<'_> {
                 Op::Call(method, if is_ready { Readiness::Ready } else { Readiness::Unknown })
             }
             Opcode::CallDynamic => Op::CallDynamic(self.symbol(arena)?),
+            Opcode::CallRecord => Op::CallRecord(self.symbol(arena)?),
+            Opcode::Vector => Op::Vector(arena.alloc(self.kernel(arena)?)),
             Opcode::MonitorEnter => Op::MonitorEnter,
             Opcode::MonitorExit => Op::MonitorExit,
             Opcode::MarkConstructed => Op::MarkConstructed,

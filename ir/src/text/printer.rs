@@ -226,7 +226,8 @@ fn write_op(f: &mut Formatter<'_>, op: Op<'_>) -> fmt::Result {
             write_method(f, method)?;
             flag(readiness == Readiness::Ready && !method.kind.has_receiver(), "ready").fmt(f)
         }
-        Op::CallDynamic(ty) => write!(f, " {}", ty.spelled()),
+        Op::CallDynamic(ty) | Op::CallRecord(ty) => write!(f, " {}", ty.spelled()),
+        Op::Vector(kernel) => write!(f, " {kernel}"),
         Op::CallVariable(mode, ty) => write!(f, " {} {}", mode.name(), ty.spelled()),
         Op::Intrinsic(intrinsic) => write!(f, " {}", intrinsic.name()),
         Op::Access(mode, storage) => write!(f, " {} {}", mode.name(), storage.name()),

@@ -80,7 +80,9 @@ impl Verifier<'_, '_> {
                 let chosen = self.arg_kind(instruction, 2);
                 takes(&[first, first, chosen, chosen], Some(chosen))
             }
-            Op::String(_) | Op::Mirror(_) | Op::Known(_) | Op::Catch | Op::New(_) => takes(&[], Some(Ref)),
+            Op::String(_) | Op::Mirror(_) | Op::Known(_) | Op::Catch | Op::New(_) => {
+                takes(&[], Some(Ref))
+            }
             Op::NullCheck
             | Op::CastCheck(..)
             | Op::MethodCheck(_)
@@ -112,7 +114,12 @@ impl Verifier<'_, '_> {
             Op::Call(method, _) => {
                 calls(method.kind.has_receiver().then_some(Ref), method.reference.ty)
             }
-            Op::CallDynamic(ty) | Op::CallVariable(_, ty) => calls(None, ty),
+            Op::CallDynamic(ty) | Op::CallVariable(_, ty) | Op::CallRecord(ty) => calls(None, ty),
+            Op::Vector(kernel) => {
+                let malformed = || self.error(place, "the kernel's steps do not fit together");
+                let (params, gives) = kernel.signature().ok_or_else(malformed)?;
+                takes(&params, gives)
+            }
             Op::Intrinsic(intrinsic) => {
                 let overloads = intrinsic.overloads();
                 let suited = overloads.iter().find(|(params, _)| params.first() == Some(&first));
@@ -180,6 +187,10 @@ impl Verifier<'_, '_> {
                 (*passed as usize <= registers, "it passes more registers than its frame has")
             }
             Op::CallVariable(..) => (first == Ref, "the first argument must be the handle"),
+            Op::CallRecord(ty) => (
+                ty.params().last().is_some_and(|it| it.kind() == Int),
+                "the last argument must be the record",
+            ),
             Op::Get(field) => (!field.access.is_put(), "a get must not ask to write"),
             Op::Put(field, _) => (field.access.is_put(), "a put must ask to write"),
             Op::Call(method, Readiness::Unknown) => {

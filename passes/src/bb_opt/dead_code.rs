@@ -35,7 +35,9 @@ pub(super) fn remove(function: &mut Function<'_>) {
             continue;
         }
         match instruction.op {
-            Op::Call(..) | Op::CallDynamic(_) | Op::CallVariable(..) => instruction.result = None,
+            Op::Call(..) | Op::CallDynamic(_) | Op::CallVariable(..) | Op::CallRecord(_) => {
+                instruction.result = None
+            }
             op if op.is_removable() => {
                 function.remove(inst);
                 removed += 1;

@@ -4,7 +4,8 @@ use std::cmp::Ordering;
 use std::ops::Index;
 
 use oatmill_ir::{
-    BinaryOp, Class, Condition, Constant, Function, Instruction, Intrinsic, KnownObject, Literal, Op, Program, Table, Type, Value,
+    BinaryOp, Class, Condition, Constant, Function, Instruction, Intrinsic, KnownObject, Literal,
+    Op, Program, Table, Type, Value,
 };
 use oatmill_model::Kind;
 
@@ -159,6 +160,11 @@ impl<'a> Estimates<'a> {
             {
                 Verdict::Passes
             }
+            (Op::InitCheck(class), _)
+                if self.program.is_running() && self.program.is_initialized(class.name) =>
+            {
+                Verdict::Passes
+            }
             (Op::ZeroCheck, &[divisor]) => {
                 self.integer(divisor).map_or(Verdict::Open, |divisor| passes_if(divisor != 0))
             }
@@ -271,8 +277,12 @@ impl<'a> Estimates<'a> {
             }
             // References are only tested for equality, so any other outcome will do.
             (Estimate::Object(..) | Estimate::Known(_), Estimate::Constant(_))
-            | (Estimate::Constant(_), Estimate::Object(..) | Estimate::Known(_)) => Some(Some(Ordering::Less)),
-            (Estimate::Known(left), Estimate::Known(right)) => Some(Some(left.root.cmp(&right.root))),
+            | (Estimate::Constant(_), Estimate::Object(..) | Estimate::Known(_)) => {
+                Some(Some(Ordering::Less))
+            }
+            (Estimate::Known(left), Estimate::Known(right)) => {
+                Some(Some(left.root.cmp(&right.root)))
+            }
             _ => None,
         }
     }

@@ -4,9 +4,10 @@ mod lattice;
 mod solver;
 
 use oatmill_ir::{
-    BinaryOp, Block, Function, Inst, Instruction, Literal, Op, Position, Program, Terminator, Value,
+    BinaryOp, Block, Constant, Function, Inst, Instruction, Literal, Op, Position, Program,
+    Terminator, Value,
 };
-use oatmill_model::Kind;
+use oatmill_model::{Helper, Kind};
 use oatmill_timings::Counter;
 
 use self::lattice::{Estimates, Verdict};
@@ -76,6 +77,11 @@ fn fold_instruction<'a>(
             let args = function.arena.alloc([operand]);
             function[inst] = Instruction { op: Op::Negate, args, ..instruction };
         }
+        Some(Identity::Squares(operand)) => {
+            remark!(VALUES_FOLDED, position, "{} only squares its operand", the(op));
+            let args = function.arena.alloc([operand; 2]);
+            function[inst] = Instruction { op: Op::Binary(BinaryOp::Mul), args, ..instruction };
+        }
         None => {}
     }
 }
@@ -84,9 +90,10 @@ fn fold_instruction<'a>(
 enum Identity {
     Copies(Value),
     Negates(Value),
+    Squares(Value),
 }
 
-/// Floats have none: zeros have signs, and arithmetic changes a signalling NaN.
+/// Floats have few: zeros have signs, and arithmetic changes a signalling NaN.
 fn identity(
     function: &Function<'_>,
     estimates: &Estimates<'_>,
@@ -99,6 +106,10 @@ fn identity(
             let holds = estimates.decide(function, condition, [left, right]);
             let holds = holds.or((if_true == if_false).then_some(true))?;
             Some(Copies(if holds { if_true } else { if_false }))
+        }
+        (Op::Leaf(Helper::Pow), &[base, exponent]) => {
+            let is_two = estimates.constant(exponent)? == Constant::Double(2_f64.to_bits());
+            is_two.then_some(Identity::Squares(base))
         }
         (Op::Narrow(_), &[operand]) => estimates[operand].is_flag().then_some(Copies(operand)),
         (Op::Binary(op), &[left, count]) if op.is_shift() => {

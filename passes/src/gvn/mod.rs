@@ -299,7 +299,10 @@ impl<'f, 'a> Numbering<'f, 'a> {
                     self.knowledge.record(self.access(location), Some(value));
                 }
             }
-            (op @ (Op::Call(..) | Op::CallDynamic(_) | Op::CallVariable(..)), _) => {
+            (
+                op @ (Op::Call(..) | Op::CallDynamic(_) | Op::CallVariable(..) | Op::CallRecord(_)),
+                _,
+            ) => {
                 self.stretch = self.tick();
                 if let (Op::Call(_, Readiness::Unknown), Some(holder)) = (op, static_holder(op))
                     && self.program.is_certain(holder)

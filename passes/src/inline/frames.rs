@@ -21,7 +21,11 @@ pub(super) struct Frames<'a> {
 impl<'a> Frames<'a> {
     pub(super) fn new(function: &Function<'a>) -> Self {
         let arena = function.arena;
-        Self { unused: end(function), guarded: ArenaVec::new_in(arena), glue: ArenaVec::new_in(arena) }
+        Self {
+            unused: end(function),
+            guarded: ArenaVec::new_in(arena),
+            glue: ArenaVec::new_in(arena),
+        }
     }
 
     /// Gives a callee its range of positions, and returns where that starts.

@@ -3,8 +3,8 @@
 //! If they all fail, the real call is made or, in speculative code, left to the interpreter.
 
 use oatmill_ir::{
-    ArenaVec, Block, Class, Condition, Constant, Edge, Fact, Guess, Instruction, Method, Op, Readiness,
-    Receivers, Terminator, Type,
+    ArenaVec, Block, Class, Condition, Constant, Edge, Fact, Guess, Instruction, Method, Op,
+    Readiness, Receivers, Terminator, Type,
 };
 use oatmill_model::{ClassName, Kind, MethodBinding};
 

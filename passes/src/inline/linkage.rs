@@ -38,7 +38,12 @@ impl<'a> Inliner<'_, 'a> {
 
     /// Makes a call into its result, or into a call of the method that it leads to. Returns the block
     /// that is to take the instruction, whose exceptions go to `handler`.
-    pub(super) fn link(&mut self, mut block: Block, inst: Inst, handler: Option<Edge<'a>>) -> Block {
+    pub(super) fn link(
+        &mut self,
+        mut block: Block,
+        inst: Inst,
+        handler: Option<Edge<'a>>,
+    ) -> Block {
         let (arena, call) = (self.function.arena, self.function[inst]);
         let is_apt = match call.op {
             Op::Call(method, _) => method.binding.is_some() && !devirtualize::is_dispatched(method),
@@ -48,7 +53,9 @@ impl<'a> Inliner<'_, 'a> {
             return block;
         };
         let literals = ArenaVec::from_iter_in(call.args.iter().map(|&it| self.literal(it)), arena);
-        let Some(linkage) = self.program.link(self.function, &call, &literals) else { return block };
+        let Some(linkage) = self.program.link(self.function, &call, &literals) else {
+            return block;
+        };
         remark!(CALLS_LINKED, call.position, "{} is known from the running program", the(call.op));
 
         let checkpoint = self.function[block].insts.pop().expect("the state is from there");
@@ -61,6 +68,10 @@ impl<'a> Inliner<'_, 'a> {
                 }
                 (call.result.map_or(Op::Nop, |_| literal.op()), &[][..])
             }
+            Linkage::Allocates(class) if call.result.is_some() => {
+                (Op::NewArray(class), &call.args[call.args.len() - 1..])
+            }
+            Linkage::Allocates(_) => (Op::Nop, &[][..]),
             Linkage::ReturnsFirst => {
                 call.result.inspect(|&result| self.aliases.replace(result, call.args[0]));
                 self.function.remove(inst);
@@ -69,7 +80,8 @@ impl<'a> Inliner<'_, 'a> {
             Linkage::Appends(method, last) => {
                 let last = last.map(|literal| {
                     let value = self.function.add_value(Kind::Ref);
-                    let inst = self.function.append(block, literal.op(), &[], Some(value), call.position);
+                    let inst =
+                        self.function.append(block, literal.op(), &[], Some(value), call.position);
                     self.origins.add(self.function, inst);
                     value
                 });
@@ -77,7 +89,8 @@ impl<'a> Inliner<'_, 'a> {
             }
             Linkage::DropsLast(method) => {
                 if method.kind.has_receiver() {
-                    let check = self.function.add_inst(Op::NullCheck, &call.args[..1], None, call.position);
+                    let check =
+                        self.function.add_inst(Op::NullCheck, &call.args[..1], None, call.position);
                     block = self.emit(block, check, handler);
                 }
                 (Op::Call(method, Readiness::Ready), &call.args[..call.args.len() - 1])

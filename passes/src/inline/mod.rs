@@ -17,8 +17,8 @@ use frames::Frames;
 use frequency::Frequency;
 use oatmill_ir::analysis::Cfg;
 use oatmill_ir::{
-    ArenaMap, ArenaVec, Block, Callee, Class, Fact, Function, Inst, Instruction, Literal, Method, Op, Opcode, Type,
-    Program, Readiness, arena_map,
+    ArenaMap, ArenaVec, Block, Callee, Class, Fact, Function, Inst, Instruction, Literal, Method,
+    Op, Program, Readiness, Type, arena_map,
 };
 use oatmill_model::{ClassName, MethodBinding, MethodRef};
 use oatmill_timings::Counter;
@@ -31,6 +31,7 @@ use survey::{Survey, Tolerance};
 use crate::devirtualize::{self, Origins};
 use crate::remark;
 use crate::remarks::{self, done, the};
+use crate::shared::proofs::boxed_by;
 use crate::shared::{self, Aliases};
 
 static CALLS_INLINED: Counter = done("calls_inlined");
@@ -38,7 +39,7 @@ static CALLS_ASSUMED: Counter = done("calls_assumed");
 static CALLS_GUARDED: Counter = done("calls_guarded");
 
 /// A method handle may become known only once constants have been folded in what was inlined.
-const MAX_ROUNDS: usize = 6;
+const MAX_LATER_ROUNDS: usize = 5;
 
 /// Inlines the calls that are worth their growth, behind a guard where the callee is only likely.
 pub(crate) fn run<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
@@ -53,6 +54,25 @@ pub(crate) fn run<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
     }
 }
 
+/// In speculative code, inlines `valueOf` for the boxes that have turned out to be needed.
+pub(crate) fn run_on_boxes<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
+    if program.is_speculative() && shared::holds(function, |&op| boxed_by(op).is_some()) {
+        let (mut budget, mut frames) = (policy::budget(function, program), Frames::new(function));
+        inline_round(function, program, (&mut budget, &mut frames), Round::Boxes);
+        function.sweep();
+        crate::constant_prop::run(function, program);
+    }
+}
+
+/// Which calls a walk over the function looks at.
+#[derive(Clone, Copy, PartialEq)]
+enum Round {
+    First,
+    /// One without a checkpoint is the fallback of a guard.
+    Later,
+    Boxes,
+}
+
 fn inline_calls<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
     if function.method.name == "<clinit>" {
         let refuse = |&block| refuse_all(function, block, Refusal::InInitializer, program);
@@ -62,9 +82,9 @@ fn inline_calls<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
         return;
     }
     let (mut budget, mut frames) = (policy::budget(function, program), Frames::new(function));
-    for round in 0..MAX_ROUNDS {
+    for round in [Round::First].into_iter().chain([Round::Later; MAX_LATER_ROUNDS]) {
         let inlined_before = function.inlined.len();
-        inline_round(function, program, (&mut budget, &mut frames), round == 0);
+        inline_round(function, program, (&mut budget, &mut frames), round);
         let may_gain = program.is_speculative()
             && function.inlined.len() > inlined_before
             && shared::holds(function, |op| matches!(op, Op::CallDynamic(_)));
@@ -84,7 +104,7 @@ fn inline_round<'a>(
     function: &mut Function<'a>,
     program: &'a dyn Program,
     (budget, frames): (&mut i32, &mut Frames<'a>),
-    is_first: bool,
+    round: Round,
 ) {
     let arena = function.arena;
     let cfg = Cfg::new(function);
@@ -98,7 +118,7 @@ fn inline_round<'a>(
         unvisited,
         budget,
         frames,
-        is_first,
+        round,
         origins: Origins::new(function),
         aliases: Aliases::new(function),
         split_handlers: arena_map(arena),
@@ -133,8 +153,7 @@ struct Inliner<'f, 'a> {
     /// The growth that is left.
     budget: &'f mut i32,
     frames: &'f mut Frames<'a>,
-    /// In a later round, a call without a checkpoint is the fallback of a guard.
-    is_first: bool,
+    round: Round,
     origins: Origins<'a>,
     aliases: Aliases<'a>,
     /// What follows the `catch` of each handler that an inlined `throw` jumps into.
@@ -199,12 +218,13 @@ impl<'a> Inliner<'_, 'a> {
         while let Some(inst) = pending.pop() {
             let previous = self.function[block].insts.last();
             self.state = previous.and_then(|&previous| CallState::of(&self.function[previous]));
-            self.bind(inst);
             let handler = shared::take_handler(&mut { end }, inst);
-            let unlinked = self.function[inst].op.opcode();
-            block = self.link(block, inst, handler);
-            if unlinked == Opcode::CallDynamic {
+            if let Op::CallDynamic(_) = self.function[inst].op {
+                block = self.link(block, inst, handler);
+            }
+            if let Op::Call(..) = self.function[inst].op {
                 self.bind(inst);
+                block = self.link(block, inst, handler);
             }
             let Some(replacement) = self.choose(inst, heat) else {
                 self.function[block].insts.push(inst);
@@ -241,8 +261,10 @@ impl<'a> Inliner<'_, 'a> {
         let arena = self.function.arena;
         let mut call = self.function[inst];
         let Op::Call(method, _) = call.op else { return None };
-        if !self.is_first && self.state.is_none() {
-            return None;
+        match self.round {
+            Round::Later if self.state.is_none() => return None,
+            Round::Boxes if boxed_by(call.op).is_none() => return None,
+            _ => {}
         }
         call.args =
             arena.alloc_slice_fill_iter(call.args.iter().map(|&it| self.aliases.resolve(it)));
@@ -291,7 +313,9 @@ impl<'a> Inliner<'_, 'a> {
             return Err(Refusal::Unbound);
         };
         let reference = MethodRef { class, ..method.reference };
-        if crate::intrinsics::covers(reference) || shared::proofs::boxed_by(call.op).is_some() {
+        if crate::intrinsics::covers(reference)
+            || self.round != Round::Boxes && boxed_by(call.op).is_some()
+        {
             return Err(Refusal::Known);
         }
         let depth = self.frames.admit(self.function, call.position, reference, self.program);
@@ -306,7 +330,8 @@ impl<'a> Inliner<'_, 'a> {
         let no_body = Refusal::NoBody { callee: reference, max_bytes, heat };
         let Callee { function: callee, class: binding, is_glue } =
             self.program.callee(reference, max_bytes).ok_or(no_body)?;
-        let is_glue = is_glue && heat != Heat::Cold && self.frames.has_room(self.function, call.position);
+        let is_glue =
+            is_glue && heat != Heat::Cold && self.frames.has_room(self.function, call.position);
         match is_glue {
             true => allowance = Allowance::GLUE,
             false => depth?,
@@ -342,7 +367,18 @@ impl<'a> Inliner<'_, 'a> {
         let init_check = needs_check
             .then(|| Op::InitCheck(arena.alloc(Class { name: class, binding: Some(binding) })));
         let (guard, receiver, state) = (None, None, self.state);
-        Ok(Inlinee { call, heat, guard, receiver, init_check, fact, state, callee, is_glue, survey })
+        Ok(Inlinee {
+            call,
+            heat,
+            guard,
+            receiver,
+            init_check,
+            fact,
+            state,
+            callee,
+            is_glue,
+            survey,
+        })
     }
 
     /// Besides initialising the callee's class, the check loads it and fills its slot.
@@ -367,14 +403,17 @@ impl<'a> Inliner<'_, 'a> {
     fn allowance(&self, call: &Instruction<'a>, heat: Heat, is_callee_hot: bool) -> Allowance {
         let is_fresh = |&arg: &_| matches!(self.origins.op(self.function, arg), Some(Op::New(_)));
         let is_fresh = heat == Heat::Plain && call.args.iter().any(is_fresh);
-        let allowance = if is_fresh { Heat::Warm } else { heat }.allowance(is_callee_hot, self.program.is_speculative());
+        let allowance = if is_fresh { Heat::Warm } else { heat }
+            .allowance(is_callee_hot, self.program.is_speculative());
         Allowance { growth: allowance.growth.min(*self.budget), ..allowance }
     }
 
     /// Makes a dispatched call direct by what inlining has brought together, which `Devirtualize` has
     /// not seen.
     fn bind(&mut self, inst: Inst) {
-        let Instruction { op: Op::Call(method, readiness), args, position, .. } = self.function[inst] else {
+        let Instruction { op: Op::Call(method, readiness), args, position, .. } =
+            self.function[inst]
+        else {
             return;
         };
         let has_news = !self.function.inlined.is_empty() || self.program.is_speculative();

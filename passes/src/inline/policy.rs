@@ -162,7 +162,7 @@ pub(super) fn budget(function: &Function<'_>, program: &dyn Program) -> i32 {
     let size = function.size() - function.count(|op| matches!(op, Op::Checkpoint(_)));
     size as i32
         + match function.is_hot {
-            true if program.is_speculative() => std::env::var("OM_B").map_or(2000, |it| it.parse().unwrap()),
+            true if program.is_speculative() => 2000,
             true => 800,
             false => 300,
         }

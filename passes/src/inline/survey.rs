@@ -163,12 +163,17 @@ fn shape<'a>(
 }
 
 /// Those from which no path returns, or comes to a block that is spared.
-fn doomed_blocks<'a>(callee: &Function<'a>, order: &[Block], is_spared: impl Fn(Block) -> bool) -> Table<'a, Block, bool> {
+fn doomed_blocks<'a>(
+    callee: &Function<'a>,
+    order: &[Block],
+    is_spared: impl Fn(Block) -> bool,
+) -> Table<'a, Block, bool> {
     let mut is_doomed = callee.per_block(false);
     for &block in order.iter().rev() {
         let end = &callee[block].terminator;
-        is_doomed[block] =
-            !matches!(end, Terminator::Return(_)) && !is_spared(block) && end.successors().all(|next| is_doomed[next]);
+        is_doomed[block] = !matches!(end, Terminator::Return(_))
+            && !is_spared(block)
+            && end.successors().all(|next| is_doomed[next]);
     }
     is_doomed
 }

@@ -9,14 +9,14 @@ mod table;
 mod variables;
 
 use oatmill_ir::{
-    ArenaVec, Block, Class, Form, Function, Inst, Instruction, Op, Program, Table, Terminator,
-    Value,
+    ArenaVec, Block, Class, Form, Function, Inst, Instruction, Op, Program, Route, Table,
+    Terminator, Value,
 };
-use oatmill_model::{AccessMode, MethodBinding, MethodRef, VariableUse};
+use oatmill_model::{AccessMode, Helper, MethodBinding, MethodRef, MethodType, VariableUse};
 use oatmill_timings::Counter;
 
 use self::expansion::{Expansion, Fallback};
-use self::table::Recipe;
+use self::table::{Question, Recipe};
 use crate::remark;
 use crate::remarks::{done, missed, the};
 use crate::shared::{self, Aliases};
@@ -25,8 +25,8 @@ static CALLS_REPLACED: Counter = done("calls_replaced");
 static CALLS_KEPT: Counter = missed("calls_kept");
 
 /// Replaces calls of well-known methods by operations.
-pub(crate) fn run<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
-    let mut pass = Pass { function, renamed: None, mirrors: None };
+pub(crate) fn run<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
+    let mut pass = Pass { function, program, renamed: None, mirrors: None };
     shared::blocks(pass.function).for_each(|block| pass.visit(block));
     if let Some(renamed) = pass.renamed {
         let mut aliases = Aliases::new(function);
@@ -47,10 +47,13 @@ enum Plan<'a> {
     /// With the receiver, if that is a constant class.
     Method(Recipe, Option<&'a Class<'a>>),
     Variable(AccessMode, VariableUse<'a>),
+    Reading(u32, Question),
+    Adapter(Route, MethodType<'a>),
 }
 
 struct Pass<'f, 'a> {
     function: &'f mut Function<'a>,
+    program: &'a dyn Program,
     /// The results that now go by another name, from the first replacement on.
     renamed: Option<ArenaVec<'a, (Value, Value)>>,
     /// The bound class that each value is the constant of, once that has been asked.
@@ -83,6 +86,10 @@ impl<'a> Pass<'_, 'a> {
             let mut expansion = Expansion::new(self.function, current, inst, handler);
             let (answer, outcome) = match plan {
                 Plan::Method(recipe, class) => (expansion.follow(recipe, class), outcome(recipe)),
+                Plan::Reading(offset, question) => {
+                    (expansion.read_field(offset, question), Fallback::Returns)
+                }
+                Plan::Adapter(route, ty) => (expansion.follow_route(route, ty), Fallback::Returns),
                 Plan::Variable(mode, usage) => {
                     (expansion.use_variable(mode, usage), Fallback::Returns)
                 }
@@ -97,6 +104,10 @@ impl<'a> Pass<'_, 'a> {
         match instruction.op {
             Op::CallVariable(mode, ty) => {
                 Some(Plan::Variable(mode, VariableUse::of_call(mode, ty)?))
+            }
+            Op::CallDynamic(ty) if self.function.form == Form::Ssa => {
+                let (method, offset) = self.function.locate(instruction.position);
+                Some(Plan::Adapter(self.program.route(method, offset)?, ty))
             }
             Op::Call(method, _) => {
                 let MethodBinding::Direct(class) = method.binding? else { return None };
@@ -121,10 +132,21 @@ impl<'a> Pass<'_, 'a> {
                 // A register may hold another class by then.
                 let is_ssa = self.function.form == Form::Ssa;
                 let class = is_ssa.then(|| *self.mirrors().get(call.args[0])?).flatten();
-                Ok(Plan::Method(
-                    recipe,
-                    Some(class.ok_or("its class is not known to be a constant")?),
-                ))
+                match (class, recipe) {
+                    (Some(_), _) => Ok(Plan::Method(recipe, class)),
+                    (_, Recipe::IsInstance) if self.program.is_running() => {
+                        Ok(Plan::Method(Recipe::Leaf(Helper::IsInstance), None))
+                    }
+                    _ => Err("its class is not known to be a constant"),
+                }
+            }
+            Recipe::HotLeaf(_) if !self.program.is_running() => {
+                Err("stored code is better off short")
+            }
+            Recipe::Reading(field, question) => {
+                let offset =
+                    self.program.offset_of(field).ok_or("only the runtime knows the field")?;
+                Ok(Plan::Reading(offset, question))
             }
             Recipe::Leaf(_) | Recipe::Fill | Recipe::Requiring(_) | Recipe::Exact(_)
                 if self.function.method.name == "<clinit>" =>

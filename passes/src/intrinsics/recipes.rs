@@ -1,11 +1,16 @@
 //! The fast path of each [`Recipe`].
 
-use oatmill_ir::{BinaryOp, Class, Condition, Constant, Intrinsic, Nullness, Op, Value};
-use oatmill_model::layout::array_data;
-use oatmill_model::{AccessMode, DECLINED, Helper, Kind, Storage};
+use std::mem::offset_of;
+
+use oatmill_ir::{
+    ArenaVec, BinaryOp, Class, Condition, Constant, Intrinsic, Nullness, Op, Route, Value,
+};
+use oatmill_model::layout::{ClassRecord, array_data};
+use oatmill_model::{AccessMode, DECLINED, Helper, Kind, MethodType, Mutf8, Storage};
 
 use super::expansion::Expansion;
-use super::table::{Recipe, Requirement, Term};
+use super::table::{Question, Recipe, Requirement, Term};
+use crate::shared;
 
 const FLOAT_NAN: i32 = 0x7fc0_0000;
 const DOUBLE_NAN: i64 = 0x7ff8_0000_0000_0000;
@@ -39,12 +44,13 @@ impl<'a> Expansion<'_, 'a> {
             }
             Recipe::ToIntExact => self.int_if_exact(args[0]),
             Recipe::Requiring(requirements) => self.requiring(requirements),
-            Recipe::Leaf(helper) => self.leaf(helper, args),
+            Recipe::Leaf(helper) | Recipe::HotLeaf(helper) => self.leaf(helper, args),
             Recipe::LeafOn(helper, places, result) => {
                 let chosen = places.iter().map(|&place| args[place]);
                 let answer = self.leaf(helper, self.function.arena.alloc_slice_fill_iter(chosen));
                 result.map_or(answer, |place| args[place])
             }
+            Recipe::Reading(..) => unreachable!("that has a plan of its own"),
             Recipe::Clock(helper) => self.compute(Op::Leaf(helper), &[], Kind::Long),
             Recipe::Fill => self.fill(),
             Recipe::Unit(mode) => return self.unit(mode),
@@ -58,6 +64,62 @@ impl<'a> Expansion<'_, 'a> {
                 args[1]
             }
         })
+    }
+
+    /// Answers a question by the receiver's field at this offset.
+    pub(super) fn read_field(&mut self, offset: u32, question: Question) -> Option<Value> {
+        let (args, no, yes) = (self.call.args, self.int(0), self.int(1));
+        let offset = self.int(offset.cast_signed());
+        let mut in_record = |word: usize| {
+            let record = self.access(AccessMode::Load, Storage::Int, &[args[0], offset])?;
+            let (null, word) = (self.constant(Constant::Null), self.int(word as i32));
+            let address = self.binary(BinaryOp::Add, record, word);
+            self.access(AccessMode::Load, Storage::Int, &[null, address])
+        };
+        Some(match question {
+            Question::RefersTo => {
+                let referent = self.access(AccessMode::Load, Storage::Ref, &[args[0], offset])?;
+                self.select(Condition::EQ, [referent, args[1], yes, no])
+            }
+            Question::IsArray => {
+                let word = in_record(offset_of!(ClassRecord, component_offset))?;
+                self.select(Condition::NE, [word, no, yes, no])
+            }
+            Question::LacksInstances => {
+                let cache = in_record(offset_of!(ClassRecord, dispatch_cache))?;
+                self.require_sign(cache, Condition::NE);
+                no
+            }
+        })
+    }
+
+    /// Does the work of a method handle's adapter, and calls what that would.
+    pub(super) fn follow_route(&mut self, route: Route, ty: MethodType<'a>) -> Option<Value> {
+        let (arena, args) = (self.function.arena, self.call.args);
+        if route.has_receiver {
+            self.require_sign(args[0], Condition::NE);
+        }
+        let passed = args.len() - usize::from(route.takes_last);
+        let mut object = *args.get(passed).unwrap_or(&args[0]);
+        for offset in route.offsets.into_iter().flatten() {
+            let offset = self.int(offset.cast_signed());
+            object = self.compute(
+                Op::Access(AccessMode::Load, Storage::Ref),
+                &[object, offset],
+                Kind::Ref,
+            );
+        }
+        let first = self.int(0);
+        let record = self.compute(Op::ArrayLoad(Storage::Int), &[object, first], Kind::Int);
+
+        let mut text = ArenaVec::from_iter_in(*b"(", arena);
+        ty.params().take(passed).for_each(|param| text.extend_from_slice_copy(param.text().0));
+        text.extend_from_slice_copy(b"I)");
+        text.extend_from_slice_copy(ty.result().map_or(b"V", |result| result.text().0));
+        let ty =
+            MethodType::parse(Mutf8(text.into_bump_slice())).expect("the pieces are well formed");
+        let kind = self.call.result.map(|result| self.function.kind(result));
+        self.emit(Op::CallRecord(ty), shared::extended(arena, &args[..passed], [record]), kind)
     }
 
     fn is_instance(&mut self, object: Value, class: &'a Class<'a>) -> Value {

@@ -1,6 +1,6 @@
 //! Which methods are replaced, and by what.
 
-use oatmill_ir::{BinaryOp, Condition, Intrinsic};
+use oatmill_ir::{BinaryOp, Condition, Intrinsic, RuntimeField};
 use oatmill_model::{AccessMode, Helper, MethodRef, Storage};
 
 /// How to do without a call.
@@ -22,6 +22,10 @@ pub(super) enum Recipe {
     Leaf(Helper),
     /// The same, on the arguments at these places. The result is the one at any further place.
     LeafOn(Helper, &'static [usize], Option<usize>),
+    /// Like `Leaf`, in the JIT. Stored code has so many of these that it keeps the call, which is shorter.
+    HotLeaf(Helper),
+    /// What this field of the receiver answers. Only the JIT knows where that lies.
+    Reading(RuntimeField, Question),
     /// This helper, which reads a clock.
     Clock(Helper),
     /// `Arrays.fill`, of a range or of the whole array.
@@ -34,6 +38,14 @@ pub(super) enum Recipe {
     /// These two, on a constant class.
     IsInstance,
     Cast,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Question {
+    RefersTo,
+    IsArray,
+    /// It is no for a class that has a dispatch cache, and left to the call for any other.
+    LacksInstances,
 }
 
 /// A comparison of two terms.
@@ -146,6 +158,7 @@ const UTF16: &[Row] = &[
     ("indexOfChar", &["([BIII)I"], Leaf(Helper::FindUtf16)),
     ("indexOfCharUnsafe", &["([BIII)I"], Leaf(Helper::FindUtf16)),
     ("indexOfUnsafe", &["([BI[BII)I"], Leaf(Helper::SearchUtf16)),
+    ("indexOfLatin1Unsafe", &["([BI[BII)I"], Leaf(Helper::SearchWidened)),
     // JDK 17's own answers 0 where this tells how far it got, but is only asked whether it finished.
     ("compress", &["([CI[BII)I", "([BI[BII)I"], Leaf(Helper::Compress)),
 ];
@@ -168,6 +181,7 @@ const ARRAYS_SUPPORT: &[Row] = &[
 ];
 
 const SYSTEM: &[Row] = &[
+    ("arraycopy", &[], HotLeaf(Helper::CopyElements)),
     ("nanoTime", &[], Clock(Helper::NanoTime)),
     ("currentTimeMillis", &[], Clock(Helper::TimeMillis)),
 ];
@@ -206,6 +220,20 @@ const THREAD: &[Row] = &[
     ("currentCarrierThread", &[], Same(Intrinsic::CurrentThread)),
 ];
 
+const CLASS: &[Row] = &[
+    ("isInstance", &[], IsInstance),
+    ("cast", &[], Cast),
+    ("isAssignableFrom", &[], HotLeaf(Helper::IsAssignable)),
+    ("isArray", &[], Reading(RuntimeField::MirroredRecord, Question::IsArray)),
+    ("isInterface", &[], Reading(RuntimeField::MirroredRecord, Question::LacksInstances)),
+    ("isPrimitive", &[], Reading(RuntimeField::MirroredRecord, Question::LacksInstances)),
+];
+
+const REFERENCE: &[Row] = &[
+    ("reachabilityFence", &[], Same(Intrinsic::KeepAlive)),
+    ("refersTo0", &[], Reading(RuntimeField::Referent, Question::RefersTo)),
+];
+
 const FENCES: &[Row] = &[
     ("fullFence", &[], Fence(Intrinsic::FullFence)),
     ("loadFence", &[], Fence(Intrinsic::Fence)),
@@ -232,7 +260,7 @@ fn rows(class: &[u8]) -> &'static [&'static [Row]] {
         b"java/util/Arrays" => &[ARRAYS],
         b"jdk/internal/util/ArraysSupport" => &[ARRAYS_SUPPORT],
         b"java/lang/Object" => &[&[("getClass", &[], Same(Intrinsic::GetClass))]],
-        b"java/lang/Class" => &[&[("isInstance", &[], IsInstance), ("cast", &[], Cast)]],
+        b"java/lang/Class" => &[CLASS],
         b"java/lang/System" => &[SYSTEM],
         b"java/math/BigInteger" => &[BIG_INTEGER],
         b"java/util/Base64$Encoder" | b"java/util/Base64$Decoder" => &[BASE64],
@@ -247,8 +275,11 @@ fn rows(class: &[u8]) -> &'static [&'static [Row]] {
         | b"com/sun/crypto/provider/ElectronicCodeBook"
         | b"com/sun/crypto/provider/GHASH" => &[CIPHERS],
         b"java/lang/Thread" => &[THREAD],
-        b"java/lang/ref/Reference" => &[&[("reachabilityFence", &[], Same(Intrinsic::KeepAlive))]],
-        UNSAFE | b"java/lang/invoke/VarHandle" => &[FENCES],
+        b"java/lang/ref/Reference" => &[REFERENCE],
+        UNSAFE => {
+            &[FENCES, &[("copyMemory0", &[], LeafOn(Helper::CopyMemory, &[1, 2, 3, 4, 5], None))]]
+        }
+        b"java/lang/invoke/VarHandle" => &[FENCES],
         _ => &[],
     }
 }

@@ -280,11 +280,18 @@ impl<'a> Objects<'a> {
             let Some(head) = self.family(object) else { continue };
             let blueprint = match (instruction.op, self.member(object).origin) {
                 (Op::New(class), _) => Some(Blueprint::New(class.name, None)),
-                (Op::NewArray(class), Origin::Array { length }) => Some(Blueprint::New(class.name, Some(length))),
+                (Op::NewArray(class), Origin::Array { length }) => {
+                    Some(Blueprint::New(class.name, Some(length)))
+                }
                 (op, _) => {
-                    let (key, storage) = (size_of::<ObjectHeader>() as u32, function.kind(instruction.args[0]).into());
+                    let (key, storage) = (
+                        size_of::<ObjectHeader>() as u32,
+                        function.kind(instruction.args[0]).into(),
+                    );
                     let has_slot = self.note_slot(head, Slot { key, storage });
-                    proofs::boxed_by(op).filter(|_| has_slot).map(|class| Blueprint::Box(class.name))
+                    proofs::boxed_by(op)
+                        .filter(|_| has_slot)
+                        .map(|class| Blueprint::Box(class.name))
                 }
             };
             let known = self.blueprints.entry(head).or_insert(blueprint);

@@ -37,7 +37,9 @@ pub(super) fn describe_objects<'a>(
     }
     for object in gone {
         items.push(match objects.blueprint(object).expect("it would have had to stay") {
-            Blueprint::New(class, length) => StateItem::Object { class, length, locks: objects.locks_at(inst, object) },
+            Blueprint::New(class, length) => {
+                StateItem::Object { class, length, locks: objects.locks_at(inst, object) }
+            }
             Blueprint::Box(class) => StateItem::Box(class),
         });
         let slots = objects.slots(object);

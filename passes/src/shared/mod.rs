@@ -18,7 +18,10 @@ pub(crate) use constants::{Constants, gather_constants};
 pub(crate) use lists::Lists;
 pub(crate) use ranges::Range;
 
-use oatmill_ir::{Arena, ArenaVec, Block, Edge, Function, Inst, Instruction, Literal, Op, Program, Terminator, Value};
+use oatmill_ir::{
+    Arena, ArenaVec, Block, Edge, Function, Inst, Instruction, Literal, Op, Program, Terminator,
+    Value,
+};
 
 /// The function's blocks as they are now, so that it can be changed while they are visited.
 pub(crate) fn blocks<'a>(function: &Function<'a>) -> impl Iterator<Item = Block> + use<'a> {
@@ -123,7 +126,7 @@ pub(crate) fn evaluate<'a>(
 ) -> Option<Literal<'a>> {
     let ask = |args: &[Literal<'a>]| program.evaluate(function, instruction, args);
     match (instruction.op, instruction.args) {
-        (Op::Mirror(_), _) => ask(&[]),
+        (Op::Mirror(_) | Op::String(_), _) => ask(&[]),
         (Op::Get(_) | Op::ArrayLength | Op::Intrinsic(_), &[object]) => {
             ask(&[literal(object).filter(|it| matches!(it, Literal::Object(_)))?])
         }

@@ -6,7 +6,7 @@ use oatmill_ir::analysis::Definitions;
 use oatmill_ir::{
     Class, Condition, Constant, Function, Intrinsic, Nullness, Op, Terminator, Value,
 };
-use oatmill_model::{CallKind, ClassBinding, ClassName, MethodBinding, Resolver};
+use oatmill_model::{CallKind, ClassBinding, ClassName, MethodBinding, MethodRef, Resolver};
 
 /// Whether its result is always an object.
 pub(crate) fn yields_object(op: Op<'_>) -> bool {
@@ -14,24 +14,34 @@ pub(crate) fn yields_object(op: Op<'_>) -> bool {
         || exact_class(op).is_some()
 }
 
+const fn box_class(name: &'static str) -> Class<'static> {
+    let binding =
+        ClassBinding { depth: Some(2), is_exact: true, instance_size: None, record: None };
+    Class { name: ClassName::plain(name), binding: Some(binding) }
+}
+
+/// In the order of the kinds that they hold.
+static BOXES: [Class<'_>; 4] = [
+    box_class("java/lang/Integer"),
+    box_class("java/lang/Long"),
+    box_class("java/lang/Float"),
+    box_class("java/lang/Double"),
+];
+
+/// The class of the box that a method of this name and type would make.
+fn box_for(method: MethodRef<'_>) -> Option<&'static Class<'static>> {
+    BOXES.get(method.ty.params().next().filter(|_| method.name == "valueOf")?.kind() as usize)
+}
+
+/// Whether it is `valueOf` of a box, which is named by the class that declares it.
+pub(crate) fn makes_boxes(method: MethodRef<'_>) -> bool {
+    box_for(method).is_some_and(|class| class.name == method.class)
+}
+
 /// The class of the box that a call of `valueOf` puts a number in. It may be a cached one.
 pub(crate) fn boxed_by(op: Op<'_>) -> Option<&'static Class<'static>> {
-    const fn class(name: &'static str) -> Class<'static> {
-        let binding = ClassBinding { depth: Some(2), is_exact: true, instance_size: None, record: None };
-        Class { name: ClassName::plain(name), binding: Some(binding) }
-    }
-    /// In the order of the kinds that they hold.
-    static BOXES: [Class<'_>; 4] = [
-        class("java/lang/Integer"),
-        class("java/lang/Long"),
-        class("java/lang/Float"),
-        class("java/lang/Double"),
-    ];
     let Op::Call(method, _) = op else { return None };
-    if method.kind != CallKind::Static || method.reference.name != "valueOf" {
-        return None;
-    }
-    let class = BOXES.get(method.reference.ty.params().next()?.kind() as usize)?;
+    let class = (method.kind == CallKind::Static).then(|| box_for(method.reference))??;
     (method.binding == Some(MethodBinding::Direct(class.name))).then_some(class)
 }
 

@@ -175,11 +175,13 @@ impl<'a> Placer<'_, 'a> {
             }
         }
         let point = program.original(inst).index() as u32;
-        let point = if plan.side == Side::After { StateItem::After(point) } else { StateItem::At(point) };
+        let point =
+            if plan.side == Side::After { StateItem::After(point) } else { StateItem::At(point) };
         let op = match plan.fact {
             Some(fact) => assumption(arena, fact, point, &registers),
             None => {
-                let (state, passed) = (state(arena, point, &registers), (registers.len() - lasting) as u32);
+                let (state, passed) =
+                    (state(arena, point, &registers), (registers.len() - lasting) as u32);
                 Op::Checkpoint(arena.alloc(Checkpoint { state, passed }))
             }
         };

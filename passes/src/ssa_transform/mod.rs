@@ -15,14 +15,15 @@ use oatmill_timings::Counter;
 
 use crate::remark;
 use crate::remarks::{counted, done};
-use crate::shared::{self, phis};
+use crate::shared::{self, phis, proofs};
 
 static PHIS_PLACED: Counter = done("phis_placed");
 
 /// Rewrites a function over registers into SSA, without moves and without a needless phi.
 pub(crate) fn run<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
     if function.form == Form::Registers {
-        if program.is_running() {
+        // The code of a box is inlined when there are no frame states left.
+        if program.is_running() && !proofs::makes_boxes(function.method) {
             traps::place(function, program);
         }
         if program.can_deoptimize() {

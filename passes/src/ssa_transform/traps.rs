@@ -4,9 +4,7 @@
 //! the path. What only that path would have written, called or let escape is then no obstacle.
 
 use oatmill_ir::analysis::{Liveness, Traces};
-use oatmill_ir::{
-    ArenaVec, Block, Edge, Entity, Fact, Function, Program, StateItem, Terminator,
-};
+use oatmill_ir::{ArenaVec, Block, Edge, Entity, Fact, Function, Program, StateItem, Terminator};
 use oatmill_timings::Counter;
 
 use super::assumptions::{MAX_OPTIONAL_STATE, assumption};

@@ -38,7 +38,7 @@ impl Resolver for Classes {
         let index = FIELDS.iter().position(|name| field.name == *name)? as u32;
         let is_volatile = field.name == "volatile";
         Some(FieldBinding {
- record: None,
+            record: None,
             holder: known(field.class)?,
             offset: 8 + 4 * index,
             is_volatile,

@@ -41,8 +41,7 @@ impl Class {
 
 /// A nested class has the modifiers of its source, and an array the visibility of its elements.
 pub(crate) fn class_modifiers(thread: &Thread, this: Class) -> Result<i32> {
-    // Reflection asks at each call.
-    if let Some(&known) = this.0.lazy.modifiers.get() {
+    if let Some(known) = known_modifiers(this) {
         return Ok(known);
     }
     let element = this.base();
@@ -62,4 +61,10 @@ pub(crate) fn access_flags(thread: &Thread, class: Class) -> Result<i32> {
         Some(parsed) => Ok((parsed.flags().bits() & CLASS_FLAGS) as i32),
         None => class_modifiers(thread, class),
     }
+}
+
+/// A class's modifiers, once they have been asked for. Reflection does so at each call.
+#[inline]
+pub(crate) fn known_modifiers(class: Class) -> Option<i32> {
+    class.0.lazy.modifiers.get().copied()
 }

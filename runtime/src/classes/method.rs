@@ -95,7 +95,16 @@ pub(crate) trait Adapter: Sync + Threadless {
     }
 
     /// What it would do, given those of its arguments that are known objects.
-    fn foresee<'a>(&self, _args: &[Option<RawRef<'a>>], _: NoSafepoint<'a>) -> Option<Forecast<'a>> {
+    fn foresee<'a>(
+        &self,
+        _args: &[Option<RawRef<'a>>],
+        _: NoSafepoint<'a>,
+    ) -> Option<Forecast<'a>> {
+        None
+    }
+
+    /// How compiled code can find its callee by itself.
+    fn route(&self) -> Option<oatmill_ir::Route> {
         None
     }
 }
@@ -108,6 +117,8 @@ pub(crate) enum Forecast<'a> {
     Object(Option<RawRef<'a>>),
     /// It returns the target of its receiver, which is a call site.
     Target,
+    /// It makes an array of this class, whose length is its second argument.
+    NewArray(Class),
     /// It returns its first argument.
     First,
     /// It calls this static method, with any further argument.

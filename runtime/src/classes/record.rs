@@ -148,6 +148,10 @@ impl Blueprint {
             if let Some(component) = class.component().filter(|component| !component.is_primitive())
             {
                 fill_component(record, component);
+            } else if let Some(element) = class.element() {
+                record
+                    .address()
+                    .write(offset_of!(ClassRecord, component_offset) as u32, element.size());
             }
             let statics = &class.linked().static_fields().references;
             if !statics.is_empty() {

@@ -104,13 +104,15 @@ fn wrap<'t>(thread: &'t Thread, coder: u8, value: Object) -> Result<Object<'t>> 
 
 /// The one string with this text, as a constant gives it.
 pub(crate) fn constant<'t>(thread: &'t Thread, text: Mutf8<'_>) -> Result<Object<'t>> {
-    let known = thread.without_safepoint(|thread, proof| {
-        thread.handle(Contents::of_plain(text)?.intern(None, proof))
-    });
-    match known {
+    match thread.without_safepoint(|thread, proof| thread.handle(interned(text, proof))) {
         Some(string) => Ok(string),
         None => Ok(intern(thread, from_mutf8(thread, text)?)),
     }
+}
+
+/// That string, if it exists and its text is plain.
+pub(crate) fn interned<'a>(text: Mutf8<'a>, proof: NoSafepoint<'a>) -> Option<RawRef<'a>> {
+    Contents::of_plain(text)?.intern(None, proof)
 }
 
 pub(crate) fn intern<'t>(thread: &'t Thread, string: Object) -> Object<'t> {

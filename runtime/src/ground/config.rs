@@ -75,6 +75,8 @@ pub struct Config {
     pub deopt_stress: Option<u32>,
     /// How hot methods are compiled, unless they are not.
     pub jit: Option<JitOptions>,
+    /// A pattern for the methods whose remarks and IR the JIT is to print.
+    pub jit_explained: Option<String>,
     /// Where to write the profile of the run.
     pub save_profile: Option<PathBuf>,
     /// How methods are traced, if they are.

@@ -5,11 +5,13 @@ use oatmill_model::MethodRef;
 use super::stack_trace::Visibility;
 use crate::classes::Forecast;
 use crate::classes::jdk::lang::CLASS;
+use crate::classes::metadata::known_modifiers;
 use crate::execution::jit::{KnownCall, Rule};
 use crate::library::prelude::*;
 
 #[rustfmt::skip]
-const RULES: [(&str, &str, Rule); 11] = [
+const RULES: [(&str, &str, Rule); 13] = [
+    ("java/lang/Class", "getModifiers", |call| Some(Forecast::Number(known_modifiers(class(call, 0)?)? as u64))),
     ("java/lang/Class", "isArray", |call| flag(class(call, 0)?.element().is_some())),
     ("java/lang/Class", "isAssignableFrom", |call| flag(class(call, 1)?.is_subtype_of(class(call, 0)?))),
     ("java/lang/Class", "isHidden", |call| flag(class(call, 0)?.is_hidden())),
@@ -21,6 +23,7 @@ const RULES: [(&str, &str, Rule); 11] = [
     ("java/lang/invoke/MethodHandleImpl", "isCompileConstant", |call| call.args[0].and(flag(true))),
     // It only counts, for HotSpot's sake.
     ("java/lang/invoke/MethodHandleImpl", "profileBoolean", |_| Some(Forecast::First)),
+    ("java/lang/reflect/Array", "newArray", |call| Some(Forecast::NewArray(class(call, 0)?.existing_array()?))),
     ("jdk/internal/reflect/Reflection", "getCallerClass", |call| {
         let caller = call.frames.iter().skip(1).find(|method| !method.is_forwarder())?;
         Some(Forecast::Object(Some(caller.class().raw_mirror(call.proof)?)))

@@ -24,8 +24,13 @@ state! {
     mod inflated;
 }
 
-/// How often a thread looks at a held lock before it goes to sleep.
-const SPINS: u32 = 64;
+/// How often a thread looks at a held lock before it goes to sleep. Each look takes the lock's cache
+/// line from its owner, so it waits twice as long before the next.
+const SPINS: u32 = 6;
+
+fn pause(round: u32) {
+    (0..4 << round).for_each(|_| spin_loop());
+}
 
 pub(crate) fn monitor_enter(thread: &Thread, object: Object) {
     let owner = thread.number;
@@ -40,8 +45,7 @@ pub(crate) fn monitor_enter(thread: &Thread, object: Object) {
             LockWord::Thin { owner: holder, reentries } => {
                 if holder == owner && reentries < MAX_THIN_REENTRIES {
                     thin(reentries + 1)
-                } else if holder != owner && spins.next().is_some() {
-                    spin_loop();
+                } else if holder != owner && spins.next().map(pause).is_some() {
                     false
                 } else {
                     Monitor::inflate(object, word, holder, reentries, 0);
@@ -57,10 +61,9 @@ pub(crate) fn monitor_enter(thread: &Thread, object: Object) {
         return monitor.set_reentries(monitor.reentries() + 1);
     }
     while !monitor.try_acquire(thread.number) {
-        if spins.next().is_none() {
+        if spins.next().map(pause).is_none() {
             return monitor.expecting(thread, object, || monitor.acquire(thread));
         }
-        spin_loop();
     }
 }
 

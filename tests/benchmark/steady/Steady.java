@@ -13,7 +13,7 @@ import java.util.concurrent.Callable;
  */
 public class Steady {
     static final long WINDOW_NANOS = 700_000_000;
-    static final int LEAST_RUNS = 3, MOST_WINDOWS = 30;
+    static final int LEAST_RUNS = 3, MOST_WINDOWS = Integer.getInteger("windows", 30);
     /** It has settled once so many windows in a row have failed to gain so much on the best. */
     static final int PATIENCE = 3;
     static final double GAIN = 0.03;

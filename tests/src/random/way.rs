@@ -18,7 +18,7 @@ type Mode = (&'static str, Option<&'static [&'static str]>, &'static [&'static s
 /// In this mode they are first run for a profile.
 const PROFILED: &str = "profiled";
 
-const MODES: [Mode; 15] = [
+const MODES: [Mode; 17] = [
     ("compiled", Some(&[]), &["-Xusejit:false"]),
     ("full", Some(&["--opt", "full", "--cpu", "native"]), &["-Xusejit:false"]),
     ("quick", Some(&["--opt", "quick", "--verify-ir"]), &["-Xusejit:false"]),
@@ -55,6 +55,17 @@ const MODES: [Mode; 15] = [
             "-Xdeopt-stress:12",
             "-Xgc-stress:64",
         ],
+    ),
+    // Whatever has not run in that time is left out, so many guesses fail.
+    (
+        "speculative",
+        None,
+        &["--no-oat", "-Xbatch", "-Xjitthreshold:12", "-Xjitspeculate", "--verify-ir"],
+    ),
+    (
+        "speculativestress",
+        None,
+        &["--no-oat", "-Xbatch", "-Xjitthreshold:30", "-Xjitspeculate", "-Xgc-stress:64"],
     ),
     ("quickdeopt", Some(&["--opt", "quick"]), &["-Xdeopt-stress:6", "-Xgc-stress:64"]),
 ];
@@ -93,7 +104,7 @@ impl fmt::Display for Way {
 }
 
 impl Way {
-    /// The kinds of bytecode take turns in each mode, and the last eight modes take turns
+    /// The kinds of bytecode take turns in each mode, and the last ten modes take turns
     /// by twos. One pass is left out, or about half of them.
     pub(super) fn all_for(batch: u64, passes: &[String]) -> Vec<Self> {
         let way = |turn: u64, mode| {

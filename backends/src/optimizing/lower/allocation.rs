@@ -75,22 +75,30 @@ impl<'a> Lowering<'_, 'a> {
         let object = self.emit.load(Storage::Long, top);
         let new_top = self.emit.ins().iadd(object, size);
 
-        let mut end =
+        let is_ready = class.record().is_some_and(|record| record.is_ready);
+        let slot = (!is_ready)
+            .then(|| self.emit.address_of(RelocationTarget::Slot(self.scope().class_slot(class))));
+        // Until the class is initialised its state is zero, and masks the buffer down to nothing.
+        // One branch thus does for both checks.
+        let state = slot.map(|slot| {
+            self.emit.ins().sload32(
+                MemFlagsData::trusted(),
+                slot,
+                offset_of!(SlotRecord, state) as i32,
+            )
+        });
+        let end =
             self.emit.load(Storage::Long, top.beside(offset_of!(ThreadRecord, allocation_end)));
-        let scope = self.scope();
-        if !class.record().is_some_and(|record| record.is_ready) {
-            // Until the class is initialised its state is zero, and masks the buffer down to
-            // nothing. One branch thus does for both checks.
-            let slot = self.emit.address_of(RelocationTarget::Slot(scope.class_slot(class)));
-            let offset = offset_of!(SlotRecord, state) as i32;
-            let state = self.emit.ins().sload32(MemFlagsData::trusted(), slot, offset);
-            end = self.emit.ins().band(state, end);
-        }
+        let end = state.map_or(end, |state| self.emit.ins().band(state, end));
         let is_full = self.compare_integers(IntCC::UnsignedGreaterThan, new_top, end);
         self.leave_if(is_full, launchpad.into());
 
         self.emit.store(Storage::Long, new_top, top);
-        let class = self.emit.record_of(scope, class);
+        let scope = self.scope();
+        let class = match slot {
+            Some(slot) => self.emit.load(ADDRESS, Place::at(slot, offset_of!(SlotRecord, value))),
+            None => self.emit.record_of(scope, class),
+        };
         self.emit.store(ADDRESS, class, Place::at(object, offset_of!(ObjectHeader, class)));
         if let Some(length) = length {
             let length = self.value(length);

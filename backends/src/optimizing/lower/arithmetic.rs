@@ -12,17 +12,30 @@ use crate::emitter::{clif_type, integer_code};
 
 impl Lowering<'_, '_> {
     pub(super) fn binary(&mut self, op: BinaryOp, left: Value, right: Value) -> clif::Value {
-        let kind = self.function.kind(left);
-        let opcode = match (op, kind.is_floating()) {
+        if op.is_division() && self.function.kind(left).is_integer() {
+            return self.divide(op, left, right);
+        }
+        let (left, right) = (self.value(left), self.value(right));
+        self.arithmetic(op, left, right)
+    }
+
+    /// On numbers or on vectors of them. It does not divide integers.
+    pub(super) fn arithmetic(
+        &mut self,
+        op: BinaryOp,
+        left: clif::Value,
+        right: clif::Value,
+    ) -> clif::Value {
+        let ty = self.emit.dfg().value_type(left);
+        let opcode = match (op, ty.lane_type().is_float()) {
             (BinaryOp::Add, false) => Opcode::Iadd,
             (BinaryOp::Sub, false) => Opcode::Isub,
             (BinaryOp::Mul, false) => Opcode::Imul,
-            (BinaryOp::Div | BinaryOp::Rem, false) => return self.divide(op, left, right),
             (BinaryOp::Add, true) => Opcode::Fadd,
             (BinaryOp::Sub, true) => Opcode::Fsub,
             (BinaryOp::Mul, true) => Opcode::Fmul,
             (BinaryOp::Div, true) => Opcode::Fdiv,
-            (BinaryOp::Rem, true) => unreachable!("a helper does that"),
+            (BinaryOp::Div | BinaryOp::Rem, _) => unreachable!("that takes more"),
             (BinaryOp::And, _) => Opcode::Band,
             (BinaryOp::Or, _) => Opcode::Bor,
             (BinaryOp::Xor, _) => Opcode::Bxor,
@@ -30,8 +43,7 @@ impl Lowering<'_, '_> {
             (BinaryOp::Shr, _) => Opcode::Sshr,
             (BinaryOp::Ushr, _) => Opcode::Ushr,
         };
-        let (left, right) = (self.value(left), self.value(right));
-        let (inst, dfg) = self.emit.ins().Binary(opcode, clif_type(kind), left, right);
+        let (inst, dfg) = self.emit.ins().Binary(opcode, ty, left, right);
         dfg.first_result(inst)
     }
 

@@ -6,7 +6,9 @@
 use std::collections::BTreeMap;
 
 use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder};
-use oatmill_ir::{Assumption, Constant, FactTest, FrameState, Location, PackedStates, Source, Value};
+use oatmill_ir::{
+    Assumption, Constant, FactTest, FrameState, Location, PackedStates, Source, Value,
+};
 use oatmill_model::{Helper, Kind, Slot, Storage};
 
 use super::calls::Given;

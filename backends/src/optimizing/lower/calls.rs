@@ -10,6 +10,7 @@ use oatmill_oat::RelocationTarget;
 use super::Lowering;
 use super::origins::UNREACHABLE;
 use crate::abi::{self, Argument, HelperCall, Sequences};
+use crate::emitter::WORD;
 
 /// A helper's argument that the program gives. A constant is made only at the call, off the fast path.
 #[derive(Clone, Copy)]
@@ -49,6 +50,18 @@ impl<'a> Lowering<'_, 'a> {
     ) -> Option<clif::Value> {
         let args = self.java_args(args);
         self.call_java(Callee::Named(self.scope().dynamic_callee()), args, ty)
+    }
+
+    pub(super) fn call_record(
+        &mut self,
+        ty: MethodType<'a>,
+        args: &[Value],
+    ) -> Option<clif::Value> {
+        let (&record, args) = args.split_last().expect("the record is one");
+        let (record, args) = (self.value(record), self.java_args(args));
+        let record = self.emit.ins().uextend(WORD, record);
+        let entry = self.emit.entry_of(record);
+        self.call_java(Callee::Computed(entry), args, ty)
     }
 
     fn java_args(&mut self, args: &[Value]) -> &'a [clif::Value] {

@@ -20,11 +20,13 @@ mod output;
 mod switch;
 mod trail;
 mod values;
+mod vectors;
 
 use cranelift_codegen::ir::{self as clif, InstBuilder};
 use oatmill_ir::analysis::Cfg;
 use oatmill_ir::{
-    ArenaVec, ArrayData, Block, Effects, FactTest, Function, Inst, Instruction, Op, Table, Terminator, Value,
+    ArenaVec, ArrayData, Block, Effects, FactTest, Function, Inst, Instruction, Op, Table,
+    Terminator, Value,
 };
 use oatmill_model::Kind;
 use oatmill_oat::RelocationTarget;
@@ -257,6 +259,8 @@ impl<'l, 'a> Lowering<'l, 'a> {
             Op::Get(field) => self.get(field, args),
             Op::Call(method, readiness) => self.call_method(method, readiness, args)?,
             Op::CallDynamic(ty) | Op::CallVariable(_, ty) => self.call_dynamic(ty, args)?,
+            Op::CallRecord(ty) => self.call_record(ty, args)?,
+            Op::Vector(kernel) => self.vector_loop(kernel, args)?,
             Op::Intrinsic(intrinsic) => self.intrinsic(intrinsic, args, result)?,
             Op::Access(mode, storage) => self.access(mode, storage, args)?,
             op => {

@@ -147,19 +147,48 @@ fn hot_stored_code_moves_up_while_other_threads_run_it() {
     assert_eq!(child.wait_with_output().unwrap().stdout, expected.as_bytes());
 }
 
-#[test]
-fn code_that_had_a_profile_stays() {
+/// Runs `Guesses`, whose code is all speculative, and gives what the JIT has said of one method.
+fn explain(method: &str) -> String {
     let sandbox = Sandbox::new();
-    sandbox.write_classes("sorts", &class_files(&["jit/Sorts.java"]));
-    sandbox.write("stop", "");
-    sandbox.launch("--save-profile profile -cp sorts Sorts", 0);
-    std::fs::remove_file(sandbox.path("stop")).unwrap();
-    sandbox.run("compile sorts --profile profile -o sorts.oat", 0);
-    let (mut child, mut log) = start_sorts(&sandbox, "--oat sorts.oat -cp sorts");
-    // The library had no profile, so its methods keep the log going.
-    let mut lines = Vec::from_iter(log.by_ref().take(8));
-    sandbox.write("stop", "");
-    lines.extend(log);
-    assert!(lines.len() >= 8 && !lines.iter().any(|it| it.contains("[jit] Sorts.")), "{lines:#?}");
-    assert!(child.wait().unwrap().success());
+    sandbox.write_classes("guesses", &class_files(&["jit/Guesses.java"]));
+    let options =
+        format!("--no-oat -Xbatch -Xjitspeculate -verbose:jit -Xjitexplain:Guesses.{method}");
+    let run = sandbox.launch(&format!("{options} -cp guesses Guesses"), 0);
+    assert_eq!(
+        run.stdout,
+        "10498000 240000 100000
+"
+    );
+    let is_wanted =
+        |line: &&str| !line.contains("[jit]") || line.contains(&format!("Guesses.{method}"));
+    run.stderr.lines().filter(is_wanted).collect::<Vec<_>>().join(
+        "
+",
+    )
+}
+
+#[test]
+fn a_guess_that_fails_is_not_made_again() {
+    let log = explain("rarely");
+    let (first, second) = log.split_once("as its guesses have failed").expect(&log);
+    assert!(first.contains("assume unreached {enters"), "{first}");
+    assert!(second.contains("in speculative code") && !second.contains("unreached"), "{second}");
+}
+
+#[test]
+fn a_call_site_is_inlined_until_it_gets_another_target() {
+    let log = explain("throughSite");
+    let (first, second) = log.split_once("that a call site keeps its target").expect(&log);
+    assert!(
+        first.contains("Guesses.one(I)I is inlined") && first.contains("assume same_target"),
+        "{first}"
+    );
+    assert!(second.contains("Guesses.two(I)I is inlined"), "{second}");
+    assert!(!log.contains("= call"), "{log}");
+}
+
+#[test]
+fn a_box_that_only_a_trap_needs_is_not_made() {
+    let log = explain("boxing");
+    assert!(log.contains("box java.lang.Integer") && !log.contains("= new"), "{log}");
 }

@@ -33,7 +33,10 @@ impl Class {
         let (file, name) = (pool.bytes(), self.name().bytes());
         let start = Span::locate(name, file).start as usize;
         let length = u16::try_from(name.len() + suffix.len()).ok()?.to_be_bytes();
-        Some([&file[..start - length.len()], &length, name, suffix, &file[start + name.len()..]].concat())
+        Some(
+            [&file[..start - length.len()], &length, name, suffix, &file[start + name.len()..]]
+                .concat(),
+        )
     }
 
     /// Parses a class file.

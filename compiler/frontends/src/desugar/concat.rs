@@ -12,6 +12,8 @@ const BUILDER: &str = "java/lang/StringBuilder";
 const ARGUMENT: u8 = 1;
 /// In a recipe, stands for the next constant.
 const CONSTANT: u8 = 2;
+/// What a builder has room for unless it is told, and what a value is taken to need.
+const DEFAULT_CAPACITY: usize = 16;
 /// The factory refuses more.
 const MAX_SLOTS: usize = 200;
 
@@ -43,6 +45,16 @@ enum Piece<'a> {
     Argument(FieldType<'a>, Value),
 }
 
+impl Piece<'_> {
+    fn likely_length(&self) -> usize {
+        match self {
+            Self::Text(text) => text.0.len(),
+            Self::Argument(ty, _) if ty.storage() == Storage::Char => 1,
+            _ => DEFAULT_CAPACITY,
+        }
+    }
+}
+
 fn concatenate<'a>(
     emit: &mut Emitter<'a>,
     site: &CallSite<'a>,
@@ -70,7 +82,7 @@ fn concatenate<'a>(
     if constants.next().is_some() || args.next().is_some() {
         return None;
     }
-    let mut text = Text::new(emit);
+    let mut text = Text::with_capacity(emit, pieces.iter().map(Piece::likely_length).sum());
     for piece in pieces {
         match piece {
             Piece::Text(literal) => text.literal(literal),
@@ -90,8 +102,19 @@ pub(super) struct Text<'e, 'a> {
 
 impl<'e, 'a> Text<'e, 'a> {
     pub(super) fn new(emit: &'e mut Emitter<'a>) -> Self {
-        let builder = emit.new_object(ClassName::plain(BUILDER));
-        emit.call_library(CallKind::Special, (BUILDER, "<init>"), &["()V"], &[builder]);
+        Self::with_capacity(emit, DEFAULT_CAPACITY)
+    }
+
+    /// To grow a builder costs more than all its appending.
+    fn with_capacity(emit: &'e mut Emitter<'a>, capacity: usize) -> Self {
+        let (builder, constructor) =
+            (emit.new_object(ClassName::plain(BUILDER)), (BUILDER, "<init>"));
+        if capacity <= DEFAULT_CAPACITY {
+            emit.call_library(CallKind::Special, constructor, &["()V"], &[builder]);
+        } else {
+            let capacity = emit.int(capacity as i32);
+            emit.call_library(CallKind::Special, constructor, &["(I)V"], &[builder, capacity]);
+        }
         Self { emit, builder, may_be_empty: true }
     }
 

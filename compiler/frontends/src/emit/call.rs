@@ -2,7 +2,7 @@
 
 use oatmill_classpath::CallSite;
 use oatmill_ir::{ArenaVec, Method, Op, Readiness, Value};
-use oatmill_model::{AccessMode, CallKind, FieldType, MethodRef, MethodType, Mutf8};
+use oatmill_model::{AccessMode, CallKind, FieldType, Helper, Kind, MethodRef, MethodType, Mutf8};
 
 use super::Emitter;
 use crate::desugar;
@@ -31,6 +31,9 @@ impl<'a> Emitter<'a> {
         names_interface: Option<bool>,
         args: &[Value],
     ) -> Option<Value> {
+        if let Some(function) = self.math_function(reference) {
+            return Some(self.value(Op::Leaf(function), args, Kind::Double));
+        }
         let method = self.arena().alloc(Method { reference, kind, names_interface, binding: None });
         let mut readiness = Readiness::Unknown;
         if kind.has_receiver() {
@@ -39,6 +42,13 @@ impl<'a> Emitter<'a> {
             readiness = Readiness::Ready;
         }
         self.invoke(Op::Call(method, readiness), reference.ty, args)
+    }
+
+    /// `Math` leaves these to `StrictMath`, but need not. It is decided here so that all tiers agree.
+    fn math_function(&self, callee: MethodRef<'_>) -> Option<Helper> {
+        let is_left = self.function.method.class.0 == "java/lang/Math"
+            && callee.class.0 == "java/lang/StrictMath";
+        Helper::FUNCTIONS.iter().find(|row| is_left && callee.name == row.0).map(|row| row.1)
     }
 
     /// Calls a signature-polymorphic method. Its type is the caller's, without the receiver.

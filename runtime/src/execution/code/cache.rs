@@ -166,7 +166,8 @@ impl CodeCache {
         let blob = unsafe { &*Arc::as_ptr(&owner) };
         let code_of = |slot: Slot<'_>, start| {
             let Slot::Method { method: callee, .. } = slot else { return None };
-            let callee = premises.class_table.method(callee).filter(|it| it.declared().has_code())?;
+            let callee =
+                premises.class_table.method(callee).filter(|it| it.declared().has_code())?;
             match callee.body() {
                 _ if callee == subject.method && subject.header.is_none() => Some(start),
                 // The record of such a method is the only way to it that can be closed.
@@ -194,8 +195,7 @@ impl CodeCache {
             unsafe { first_slot.pointer::<u8>().write_bytes(0, room.slots.len()) };
         }
         let code = (owner, start..start + bytes.len() as u32);
-        let installed =
-            Installed::new(subject, code, (slots.into(), first_slot), premises);
+        let installed = Installed::new(subject, code, (slots.into(), first_slot), premises);
         let installed = &*Box::leak(Box::new(installed));
         let mut contents = EXECUTION.code.cache.contents.write().unwrap();
         contents.by_slots.extend((!room.slots.is_empty()).then_some((first_slot.0, installed)));

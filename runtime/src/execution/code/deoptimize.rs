@@ -10,11 +10,11 @@ use oatmill_ir::{Location, PackedStates, StateItem};
 use oatmill_model::Convention;
 use oatmill_oat::{Home, Resumption, Resumptions};
 
+use super::Installed;
 use super::frames::{Catcher, Frame, Stop, find_catcher};
 use super::machine::{self, Registers};
 use super::serve::Exit;
 use super::unit::{FoundSite, Unit};
-use super::Installed;
 use crate::classes::{Dependent, instances};
 use crate::execution::call::call;
 use crate::execution::interpreter::{self, Answer, Point, Suspended};
@@ -70,7 +70,8 @@ fn note_failure(code: &Installed, site: &FoundSite, items: &[StateItem<'_, Locat
         _ => return,
     };
     interpreter::note_failure(site.java_frames()[0].method, point);
-    let tolerance = TOLERANCE.saturating_mul(2_u32.saturating_pow(interpreter::setbacks(code.method)));
+    let tolerance =
+        TOLERANCE.saturating_mul(2_u32.saturating_pow(interpreter::setbacks(code.method)));
     if code.tally.fetch_add(1, Ordering::Relaxed) >= tolerance && code.close() {
         jit::report_withdrawal(code.method, code.entry(), "its guesses have failed");
     }
@@ -170,10 +171,22 @@ fn rebuild(
                 frame.set(register, content(location, kind));
             }
             StateItem::Object { class, length, locks } => {
-                blueprints.push(Blueprint { class, length, locks, is_box: false, slots: Vec::new() });
+                blueprints.push(Blueprint {
+                    class,
+                    length,
+                    locks,
+                    is_box: false,
+                    slots: Vec::new(),
+                });
             }
             StateItem::Box(class) => {
-                blueprints.push(Blueprint { class, length: None, locks: 0, is_box: true, slots: Vec::new() });
+                blueprints.push(Blueprint {
+                    class,
+                    length: None,
+                    locks: 0,
+                    is_box: true,
+                    slots: Vec::new(),
+                });
             }
             StateItem::Slot(key, storage, location) => {
                 let slots = &mut blueprints.last_mut().expect("an object has begun").slots;
@@ -216,11 +229,26 @@ fn materialize<'t>(
     Ok(objects)
 }
 
-fn boxed<'t>(thread: &'t Thread, class: Class, (_, storage, content): (u32, Storage, Content<'_>)) -> Result<Object<'t>> {
+fn boxed<'t>(
+    thread: &'t Thread,
+    class: Class,
+    (offset, storage, content): (u32, Storage, Content<'_>),
+) -> Result<Object<'t>> {
     let Content::Value(number) = content else { unreachable!("a box holds a number") };
-    let is_maker = |it: &Method| it.reference().name == "valueOf" && it.arg_kinds() == [storage.kind()];
+    let is_maker =
+        |it: &Method| it.reference().name == "valueOf" && it.arg_kinds() == [storage.kind()];
     let maker = class.methods().find(is_maker).expect("the compiler has seen it called");
-    Ok(call(thread, maker, &[number])?.object().expect("it makes a box"))
+    match call(thread, maker, &[number]) {
+        Ok(made) => Ok(made.object().expect("it makes a box")),
+        // The stack may be all but full, and the frame's handlers must not be passed over for that.
+        Err(thrown) => {
+            thread.catch(thrown);
+            let object = instances::new_object(thread, class)?;
+            // SAFETY: the compiler had the box's layout.
+            unsafe { Place::new(object.address().plus(offset), storage) }.set(number);
+            Ok(object)
+        }
+    }
 }
 
 impl Content<'_> {

@@ -11,8 +11,8 @@ use oatmill_oat::Blob;
 use super::slots::SlotAddress;
 use super::{cache, counters, slots};
 use crate::classes::{Body, Dependent, Fact};
-use crate::execution::jit::{self, Grade};
 use crate::execution::interpreter;
+use crate::execution::jit::{self, Grade};
 use crate::execution::prelude::*;
 use crate::memory::{Loan, heap};
 
@@ -238,7 +238,11 @@ impl Installed {
 impl Dependent for Installed {
     fn withdraw(&self, broken: Fact) {
         if self.close() {
-            jit::report_withdrawal(self.method, self.entry(), format_args!("it took it that {broken}"));
+            jit::report_withdrawal(
+                self.method,
+                self.entry(),
+                format_args!("it took it that {broken}"),
+            );
         }
     }
 

@@ -4,7 +4,7 @@
 //! process has used some more time, and the next entry check or loop that serves one says where it is.
 //! Other code calls stored code by its address, so that of a hot method gets a jump to its record.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::{LazyLock, Mutex};
 use std::time::Duration;
 
@@ -24,6 +24,11 @@ use crate::threads;
 const INTERVAL: Duration = Duration::from_millis(4);
 /// A method has by then taken some ten times as long as it will to profile and to compile it.
 const DEFAULT_SAMPLES: u16 = 8;
+/// That falls by one for each second of CPU time, as far as this.
+const LEAST_SAMPLES: u32 = 2;
+const SAMPLES_PER_STEP: u32 = 250;
+const HIDDEN_FACTOR: u32 = 4;
+const MAX_FRAMES: usize = 64;
 /// A run that is shorter has nothing to gain.
 const DEFAULT_DELAY: Duration = Duration::from_millis(200);
 /// A larger method would wait too long in the interpreter.
@@ -32,6 +37,7 @@ const STACK_SIZE: usize = 128 << 10;
 
 state! {
     is_due: AtomicBool = AtomicBool::new(false),
+    taken: AtomicU32 = AtomicU32::new(0),
     /// By where its code starts, how many samples have met a stored method.
     tallies: LazyLock<Mutex<FxHashMap<CodeAddress, u16>>> = LazyLock::new(Mutex::default),
 }
@@ -66,26 +72,45 @@ fn sleep_while_process_uses(time: Duration) -> bool {
 /// Takes any sample that is due at an entry check. The time since the last safepoint is mostly the
 /// caller's, so that counts too. This is a safepoint.
 pub(super) fn sample_call(thread: &Thread, callee: Stop, caller: Stop) {
-    sample(thread, &[callee, caller], false);
+    sample(thread, Some(callee), caller);
 }
 
 /// The same at a loop's suspend check.
 pub(super) fn sample_loop(thread: &Thread, stop: Stop) {
-    sample(thread, &[stop], true);
+    sample(thread, None, stop);
 }
 
-fn sample(thread: &Thread, stops: &[Stop], is_in_loop: bool) {
-    if EXECUTION.code.promotion.is_due.swap(false, Ordering::Relaxed) {
-        let stops = stops.iter().filter(|stop| is_compiled_code(stop.pc));
-        stops.for_each(|&stop| count(thread, stop, is_in_loop));
+/// A hidden method only passes calls on, so its caller counts as well.
+fn sample(thread: &Thread, callee: Option<Stop>, stop: Stop) {
+    if !EXECUTION.code.promotion.is_due.swap(false, Ordering::Relaxed) {
+        return;
     }
+    let Some(options) = jit::options() else { return };
+    // The longer a program has run, the less it takes to repay a compilation.
+    let earlier = EXECUTION.code.promotion.taken.fetch_add(1, Ordering::Relaxed);
+    let needed = u32::from(samples(options));
+    let needed = needed.saturating_sub(earlier / SAMPLES_PER_STEP).max(needed.min(LEAST_SAMPLES));
+    let visit = |stop: Stop| {
+        let site = is_compiled_code(stop.pc).then(|| FoundSite::of(stop))?;
+        let is_hidden = site.java_frames().last()?.method.is_hidden();
+        // Such a method is best inlined, so its caller is to come first.
+        count(
+            thread,
+            &site,
+            if is_hidden { needed * HIDDEN_FACTOR } else { needed },
+            callee.is_none(),
+        );
+        is_hidden.then_some(())
+    };
+    callee.and_then(visit);
+    let callers = |&stop: &Stop| visit(stop).map(|()| machine::caller(stop.frame_pointer));
+    std::iter::successors(Some(stop), callers).take(MAX_FRAMES).for_each(drop);
 }
 
 #[cold]
-fn count(thread: &Thread, stop: Stop, is_in_loop: bool) {
-    let (site, Some(needed)) = (FoundSite::of(stop), jit::options().map(samples)) else { return };
+fn count(thread: &Thread, site: &FoundSite, needed: u32, is_in_loop: bool) {
     let is_due = |samples: u32, bytecode_size| {
-        samples + 1 >= needed.into() && bytecode_size <= MAX_BYTECODE_SIZE && jit::has_leisure()
+        samples + 1 >= needed && bytecode_size <= MAX_BYTECODE_SIZE && jit::has_leisure()
     };
     match (site.unit(), site.stored()) {
         (Unit::Jit(code), _) if code.grade == Grade::Optimized && !code.is_withdrawn() => {

@@ -9,6 +9,7 @@ use super::copy::copy_plainly;
 use super::machine;
 use super::serve::Entry;
 use crate::classes::jdk::lang::{CLONEABLE, REFERENT};
+use crate::classes::metadata::known_modifiers;
 use crate::execution::EXECUTION;
 use crate::execution::method_trace;
 use crate::execution::prelude::*;
@@ -74,12 +75,9 @@ pub(super) const SHORTCUTS: &[(&str, &str, Shortcut)] = shortcuts! {
         let is_allowed = this?.class().is_subtype_of(CLONEABLE.loaded()?);
         heap::try_duplicate(thread, this.filter(|_| is_allowed)?).map(RawRef::bits)
     },
-    "java/lang/Class" "isInstance" => |_, this: Ref, object: Ref| {
-        Some((object.is_some() && object?.class().is_subtype_of(mirrored(this)?)).into())
-    },
-    "java/lang/Class" "isAssignableFrom" => |_, this: Ref, other: Ref| {
-        Some(mirrored(other)?.is_subtype_of(mirrored(this)?).into())
-    },
+    "java/lang/Class" "isInstance" => |_, this: Ref, object: Ref| is_instance(this, object).map(u32::from),
+    "java/lang/Class" "isAssignableFrom" => |_, this: Ref, other: Ref| is_assignable(this, other).map(u32::from),
+    "java/lang/Class" "getModifiers" => |_, this: Ref| Some(known_modifiers(mirrored(this)?)? as u32),
     "java/lang/Class" "isArray" => |_, this: Ref| Some(mirrored(this)?.element().is_some().into()),
     "java/lang/Class" "isInterface" => |_, this: Ref| Some(mirrored(this)?.is_interface().into()),
     "java/lang/Class" "isPrimitive" => |_, this: Ref| Some(mirrored(this)?.is_primitive().into()),
@@ -171,6 +169,16 @@ pub(super) fn choose_entry(method: Method) {
         None => machine::stub(Entry::Native),
     };
     method.direct_calls_to(entry);
+}
+
+#[inline]
+pub(super) fn is_instance(mirror: Ref, object: Ref) -> Option<bool> {
+    Some(object.is_some() && object?.class().is_subtype_of(mirrored(mirror)?))
+}
+
+#[inline]
+pub(super) fn is_assignable(mirror: Ref, other: Ref) -> Option<bool> {
+    Some(mirror == other || mirrored(other)?.is_subtype_of(mirrored(mirror)?))
 }
 
 #[inline]

@@ -52,7 +52,8 @@ pub(super) fn execute(thread: &Thread, frames: &Frames) -> Result<u64> {
         frame.set_current(at);
         frame.pass(at);
         let args = || frame.passed(target.method);
-        let is_followed = frame.program().study.has_begun() && study::follows(target.method);
+        let is_studied = frame.program().study.has_begun();
+        let is_followed = is_studied && study::follows(target.method);
         let outcome = match if is_followed { Body::Bytecode } else { target.method.body() } {
             Body::Bytecode if let Some(start) = target.start() => match frames.push(frame, start) {
                 Some(inner) => {
@@ -63,6 +64,10 @@ pub(super) fn execute(thread: &Thread, frames: &Frames) -> Result<u64> {
             },
             // SAFETY: the frame has just passed them.
             Body::Compiled(entry) => unsafe { code::call(thread, target.method, entry, args()) },
+            // SAFETY: as above.
+            Body::Adapter(_) if is_studied => unsafe {
+                study::call_through(thread, target.method, args())
+            },
             // SAFETY: as above.
             _ => unsafe { call_other(thread, (target.method, target.short_way), args()) },
         };

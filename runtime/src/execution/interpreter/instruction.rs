@@ -50,6 +50,8 @@ pub(super) enum Opcode {
     Transfer,
     /// `left` is the word to record.
     Trace,
+    /// `data` is the number of a helper that is a function.
+    MathFunction,
     NullCheck,
     /// `left` is the index and `right` the bound.
     BoundsCheck,

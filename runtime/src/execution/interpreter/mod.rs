@@ -114,7 +114,8 @@ fn program_of(thread: &Thread, method: Method) -> Result<&'static Program> {
 fn translate(method: Method) -> std::result::Result<&'static Program, String> {
     let arena = Arena::with_capacity(16 << 10);
     let thresholds = crate::execution::jit::thresholds();
-    let function = crate::execution::bytecode::build(&arena, method).map_err(|it| it.to_string())?;
+    let function =
+        crate::execution::bytecode::build(&arena, method).map_err(|it| it.to_string())?;
     let selection = select::select(&function, thresholds.is_some());
     let program = assemble::assemble(method, &function, selection);
     let program = program.ok_or("the method needs too many registers")?;

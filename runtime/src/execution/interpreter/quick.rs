@@ -117,6 +117,7 @@ impl Cursor {
 
             Poll if !is_requested(thread) => self.proceed(),
             Count if frame.program().hotness.tick() => self.proceed(),
+            MathFunction => self.binary(|x: f64, y: f64| apply(at, x, y)),
             Trace => {
                 method_trace::record(self.left());
                 self.proceed()
@@ -407,4 +408,9 @@ fn can_hold(array: RecordAddress, element: RecordAddress) -> bool {
 #[inline(always)]
 pub(super) fn is_requested(thread: &Mutator) -> bool {
     thread.requests().load(Ordering::Relaxed) != 0
+}
+
+#[inline(never)]
+fn apply(at: &Instruction, x: f64, y: f64) -> f64 {
+    oatmill_model::Helper::ALL[at.data() as usize].apply(x, y)
 }

@@ -229,7 +229,14 @@ impl<'f, 'a> Selector<'f, 'a> {
             Op::MarkConstructed => (MarkConstructed, 0),
             Op::PublishFence => (Fence, 0),
             Op::Leaf(Helper::Trace) => (Trace, 0),
-            Op::IsExactly(_) | Op::Selects(_) | Op::Intrinsic(_) | Op::Access(..) | Op::Leaf(_) => {
+            Op::Leaf(helper) if helper.is_function() => (MathFunction, helper as u64),
+            Op::CallRecord(_)
+            | Op::Vector(_)
+            | Op::IsExactly(_)
+            | Op::Selects(_)
+            | Op::Intrinsic(_)
+            | Op::Access(..)
+            | Op::Leaf(_) => {
                 unreachable!("only passes make {:?}", inst.op)
             }
         };

@@ -76,7 +76,11 @@ impl SourceMap {
     }
 }
 
-fn landings(function: &Function<'_>, selection: &Selection<'_>, starts: &[usize]) -> Box<[Landing]> {
+fn landings(
+    function: &Function<'_>,
+    selection: &Selection<'_>,
+    starts: &[usize],
+) -> Box<[Landing]> {
     let mut all = vec![Landing::default(); function.inst_count()];
     for (index, step) in selection.steps.iter().enumerate() {
         let Some(inst) = step.inst else { continue };

@@ -12,6 +12,8 @@ use oatmill_ir::StateItem;
 
 use super::profile::Profile;
 use super::program::Program;
+use crate::classes::{Body, Forecast};
+use crate::execution::call::call_words;
 use crate::execution::prelude::*;
 
 const NOT_BEGUN: u8 = 0;
@@ -66,13 +68,54 @@ pub(crate) fn study(method: Method) {
 /// Whether a call from a studied frame is to be interpreted. This is no safepoint.
 #[inline(never)]
 pub(super) fn follows(callee: Method) -> bool {
+    // The code of method handles is shared, and is the way to callees that may be new.
+    let is_glue = || callee.class().loader() == Loader::boot() && callee.is_hidden();
     if let Some(program) = program(callee).filter(|program| program.study.has_begun()) {
-        return program.study.is_under_way();
+        return program.study.is_under_way() || is_glue();
     }
     let code = callee.has_bytecode().then(|| callee.declared().code().ok()).flatten().flatten();
-    code.is_some_and(|code| code.bytes().len() <= MAX_CALLEE_BYTES as usize)
+    code.is_some_and(|code| code.bytes().len() <= MAX_CALLEE_BYTES as usize || is_glue())
         && !has_intrinsic(callee.reference())
         && begin(callee).is_some()
+}
+
+/// Calls an adapter for a studied frame, and [follows] the call that it makes.
+///
+/// # Safety
+///
+/// The words suit the adapter's type, and no safepoint has come since they were taken.
+#[inline(never)]
+pub(super) unsafe fn call_through(thread: &Thread, adapter: Method, args: &[u64]) -> Result<u64> {
+    let onward = thread.without_safepoint(|_, proof| {
+        let Body::Adapter(body) = adapter.body() else { return None };
+        // SAFETY: the caller vouches for them.
+        let reference = |(&word, &kind)| {
+            (kind == Kind::Ref).then(|| unsafe { RawRef::from_bits(word as u32) })?
+        };
+        let objects = Vec::from_iter(args.iter().zip(adapter.arg_kinds()).map(reference));
+        let others = args.split_last().map_or(args, |it| it.1);
+        Some(match body.foresee(&objects, proof)? {
+            Forecast::Appends(callee, last) => {
+                (callee, args.iter().copied().chain(last.map(|it| it.bits().into())).collect())
+            }
+            Forecast::Calls(callee) if callee.is_static() || objects[0].is_some() => {
+                (callee, others.to_vec())
+            }
+            Forecast::Dispatches(callee) => {
+                (objects[0]?.class().select_plainly(callee)?, others.to_vec())
+            }
+            _ => return None,
+        })
+    });
+    // SAFETY: the callee takes these words, and nothing here is a safepoint unless it throws.
+    unsafe {
+        match onward {
+            Some((callee, words)) if follows(callee) => {
+                thread.check_stack().and_then(|()| super::run(thread, callee, &words))
+            }
+            _ => call_words(thread, adapter, args),
+        }
+    }
 }
 
 /// Whether a method has been studied, or is being.
@@ -90,7 +133,8 @@ pub(crate) fn note_failure(method: Method, point: StateItem<'static>) {
 }
 
 pub(crate) fn has_failed(method: Method, point: StateItem<'_>) -> bool {
-    program(method).is_some_and(|it| it.study.failures.lock().unwrap().iter().any(|it| *it == point))
+    program(method)
+        .is_some_and(|it| it.study.failures.lock().unwrap().iter().any(|it| *it == point))
 }
 
 /// Must be told when a method's speculative code is withdrawn.

@@ -6,7 +6,7 @@ use oatmill_model::{CallKind, FieldRef, MethodBinding, MethodRef, MethodType};
 use super::grounds::Grounds;
 use super::objects::{Origin, Reader, number};
 use crate::classes::jdk::lang::{CALL_SITE, SITE_TARGET};
-use crate::classes::{Body, Forecast};
+use crate::classes::{Body, Forecast, strings};
 use crate::execution::UPCALLS;
 use crate::execution::prelude::*;
 
@@ -28,12 +28,22 @@ pub(super) type Whereabouts<'w> = &'w dyn Fn() -> Option<(Vec<Method>, u32)>;
 
 impl<'a> Grounds<'a> {
     /// See [`oatmill_ir::Program::evaluate`].
-    pub(super) fn evaluate(&self, op: Op<'_>, args: &[Literal<'_>], place: Whereabouts<'_>) -> Option<Literal<'a>> {
+    pub(super) fn evaluate(
+        &self,
+        op: Op<'_>,
+        args: &[Literal<'_>],
+        place: Whereabouts<'_>,
+    ) -> Option<Literal<'a>> {
         let int = |bits: u32| number(Kind::Int, bits.into());
         match (op, args) {
             (Op::Mirror(class), []) => {
                 let class = class.binding.and_then(|_| self.names.existing(class.name))?;
                 self.objects.read(|heap| heap.mirror(class))
+            }
+            (Op::String(text), []) => {
+                let origin = place()?.0[0].class().into();
+                self.objects
+                    .read(|heap| heap.literal(Some(strings::interned(text, heap.proof)?), origin))
             }
             (Op::Get(field), &[object]) => {
                 let class = field.binding.filter(|it| !it.is_volatile)?.holder;
@@ -43,7 +53,8 @@ impl<'a> Grounds<'a> {
             (Op::ArrayLoad(storage), &[array, Literal::Constant(Constant::Int(index))]) => {
                 self.objects.read(|heap| {
                     let element = heap.object(array)?.0.class().element()?;
-                    (element.max(Storage::Byte) == storage.max(Storage::Byte)).then(|| heap.element(array, index))?
+                    (element.max(Storage::Byte) == storage.max(Storage::Byte))
+                        .then(|| heap.element(array, index))?
                 })
             }
             (Op::ArrayLength, &[array]) => self.objects.read(|heap| {
@@ -52,7 +63,9 @@ impl<'a> Grounds<'a> {
             }),
             (Op::Intrinsic(Intrinsic::VariableKey), &[handle]) => {
                 let (frames, offset) = place()?;
-                self.objects.read(|heap| int(UPCALLS.variable_key(frames[0], offset, heap.object(handle)?.0)?))
+                self.objects.read(|heap| {
+                    int(UPCALLS.variable_key(frames[0], offset, heap.object(handle)?.0)?)
+                })
             }
             _ => None,
         }
@@ -66,9 +79,10 @@ impl<'a> Grounds<'a> {
         place: Whereabouts<'_>,
     ) -> Option<Linkage<'a>> {
         let (rule, ty) = match call.op {
-            Op::Call(method, _) if let Some(MethodBinding::Direct(class)) = method.binding => {
-                (Some(UPCALLS.rule_for(MethodRef { class, ..method.reference })?), method.reference.ty)
-            }
+            Op::Call(method, _) if let Some(MethodBinding::Direct(class)) = method.binding => (
+                Some(UPCALLS.rule_for(MethodRef { class, ..method.reference })?),
+                method.reference.ty,
+            ),
             Op::CallDynamic(ty) => (None, ty),
             _ => return None,
         };
@@ -78,12 +92,21 @@ impl<'a> Grounds<'a> {
             let objects = Vec::from_iter(literals.iter().map(|&it| heap.object(it?)));
             let args = Vec::from_iter(objects.iter().map(|it| Some((*it)?.0)));
             let forecast = match (rule, adapter.map(Method::body)) {
-                (Some(rule), _) => rule(KnownCall { args: &args, frames: &frames, proof: heap.proof }),
+                (Some(rule), _) => {
+                    rule(KnownCall { args: &args, frames: &frames, proof: heap.proof })
+                }
                 (_, Some(Body::Adapter(adapter))) => adapter.foresee(&args, heap.proof),
                 _ => None,
             }?;
             match forecast {
                 Forecast::Target => self.target(heap, literals[0]?),
+                // The native's frame is in the trace of a negative length.
+                Forecast::NewArray(class) => {
+                    let is_plain = matches!(literals[1]?, Literal::Constant(Constant::Int(0..)));
+                    Some(Linkage::Allocates(
+                        self.names.arena.alloc(is_plain.then(|| self.names.operand(class))??),
+                    ))
+                }
                 // A caller's mirror is its own class's to keep.
                 Forecast::Object(Some(mirror)) if rule.is_some() => {
                     Some(Linkage::Returns(heap.mirror(Class::of_raw_mirror(mirror)?)?, None))
@@ -96,7 +119,8 @@ impl<'a> Grounds<'a> {
     fn target(&self, heap: Reader<'_, 'a>, site: Literal<'_>) -> Option<Linkage<'a>> {
         let (object, origin) = heap.object(site).filter(|_| self.may_guess)?;
         let is_site = object.class().is_subtype_of(CALL_SITE.loaded()?);
-        let target = heap.literal(is_site.then(|| SITE_TARGET.place(object).reference())?, origin)?;
+        let target =
+            heap.literal(is_site.then(|| SITE_TARGET.place(object).reference())?, origin)?;
         let (Literal::Object(site), Literal::Object(handle)) = (site, target) else { return None };
         Some(Linkage::Returns(target, Some(Fact::SameTarget(site.root, handle.root))))
     }
@@ -112,14 +136,18 @@ impl<'a> Grounds<'a> {
         let result = ty.result().map(|result| result.kind());
         let (callee, last) = match forecast {
             Forecast::Number(bits) => return Some(Linkage::Returns(number(result?, bits)?, None)),
-            Forecast::Object(object) => return Some(Linkage::Returns(heap.literal(object, origin)?, None)),
+            Forecast::Object(object) => {
+                return Some(Linkage::Returns(heap.literal(object, origin)?, None));
+            }
             Forecast::First => return Some(Linkage::ReturnsFirst),
-            Forecast::Target => return None,
+            Forecast::Target | Forecast::NewArray(_) => return None,
             Forecast::Appends(callee, last) => {
                 kinds.extend(last.map(|_| Kind::Ref));
                 (callee, last)
             }
-            Forecast::Calls(callee) | Forecast::Dispatches(callee) => (callee, kinds.pop().and(None)),
+            Forecast::Calls(callee) | Forecast::Dispatches(callee) => {
+                (callee, kinds.pop().and(None))
+            }
         };
         let is_fit = callee.arg_kinds() == kinds
             && callee.result_kind() == result
@@ -127,7 +155,9 @@ impl<'a> Grounds<'a> {
             && (!callee.is_static() || callee.class().is_initialized());
         let class = self.names.operand(is_fit.then(|| callee.class())?)?.name;
         let (kind, binding) = match (forecast, callee.vtable_index()) {
-            (Forecast::Dispatches(_), _) if callee.class().is_interface() => (CallKind::Interface, MethodBinding::Interface),
+            (Forecast::Dispatches(_), _) if callee.class().is_interface() => {
+                (CallKind::Interface, MethodBinding::Interface)
+            }
             (Forecast::Dispatches(_), index) => (CallKind::Virtual, MethodBinding::Vtable(index?)),
             _ if callee.is_static() => (CallKind::Static, MethodBinding::Direct(class)),
             _ => (CallKind::Special, MethodBinding::Direct(class)),
@@ -141,7 +171,9 @@ impl<'a> Grounds<'a> {
         });
         Some(match (forecast, last) {
             (Forecast::Appends(..), None) => Linkage::Appends(method, None),
-            (Forecast::Appends(..), last) => Linkage::Appends(method, Some(heap.literal(last, origin)?)),
+            (Forecast::Appends(..), last) => {
+                Linkage::Appends(method, Some(heap.literal(last, origin)?))
+            }
             _ => Linkage::DropsLast(method),
         })
     }

@@ -53,7 +53,9 @@ impl<'a> Grounds<'a> {
                 let callee = self.names.method(MethodRef { class: holder, ..call }).expect(BOUND);
                 classes::Fact::SoleCallee { class, index, callee }
             }
-            Fact::Unchanged(field) => classes::Fact::Unchanged(self.names.field(field).expect(BOUND)),
+            Fact::Unchanged(field) => {
+                classes::Fact::Unchanged(self.names.field(field).expect(BOUND))
+            }
             Fact::SameTarget(site, target) => {
                 let [site, target] = [site, target].map(|it| self.objects.root(it));
                 classes::Fact::SameTarget { site, target }

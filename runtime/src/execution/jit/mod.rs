@@ -20,8 +20,8 @@ use std::error::Error;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{LazyLock, OnceLock, RwLock, RwLockWriteGuard, mpsc};
 
-pub(crate) use loops::{LoopCode, LoopEnd, hand_back, loop_code, request_loop};
 pub(crate) use foresight::{KnownCall, Rule};
+pub(crate) use loops::{LoopCode, LoopEnd, hand_back, loop_code, request_loop};
 use oatmill_compiler::bisection::Bisection;
 use oatmill_compiler::{Cpu, Isa, Options, Pass, Target};
 pub(crate) use queue::Subject;
@@ -181,7 +181,10 @@ fn spawn(jit: JitOptions) -> Result<(), Box<dyn Error>> {
             method_trace::is_exact().then_some(Pass::INTRINSICS).into_iter().collect();
         let mut quick = options.clone();
         quick.quick = true;
-        let options = [options, quick];
+        let mut explaining = options.clone();
+        explaining.remarks = Pass::all().filter(|pass| pass.takes_ir()).collect();
+        explaining.print_after = Pass::all().last().into_iter().collect();
+        let options = [options, quick, explaining];
         let mut worker = Worker::new(&options, &target, cache);
         loop {
             EXECUTION.jit.queue.wait();

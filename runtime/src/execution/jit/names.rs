@@ -36,7 +36,12 @@ pub(super) struct Names<'a> {
 
 impl<'a> Names<'a> {
     pub(super) fn new(arena: &'a Arena) -> Self {
-        Self { arena, claims: RefCell::default(), by_layout: RefCell::default(), users: RefCell::default() }
+        Self {
+            arena,
+            claims: RefCell::default(),
+            by_layout: RefCell::default(),
+            users: RefCell::default(),
+        }
     }
 
     /// The class that a name has been bound to.

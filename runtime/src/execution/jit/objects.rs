@@ -100,14 +100,16 @@ impl<'r, 'a> Reader<'r, 'a> {
     pub(super) fn literal(self, object: Option<RawRef<'_>>, origin: Origin) -> Option<Literal<'a>> {
         let Some(object) = object else { return Some(Literal::Constant(Constant::Null)) };
         let (names, mut entries) = (self.objects.names, self.objects.entries.borrow_mut());
-        if let Some(entry) = entries.iter().find(|it| it.loan.root().address() == object.address()) {
+        if let Some(entry) = entries.iter().find(|it| it.loan.root().address() == object.address())
+        {
             return Some(Literal::Object(entry.operand));
         }
         let class = names.operand(object.class())?;
         let is_mirror = Some(object.class()) == CLASS.loaded();
         let mirrored = is_mirror.then(|| names.operand(Class::of_raw_mirror(object)?)).flatten();
         let loan = Loan::new(origin.group, object)?;
-        let operand = names.arena.alloc(KnownObject { root: loan.root().word().0, class, mirrored });
+        let operand =
+            names.arena.alloc(KnownObject { root: loan.root().word().0, class, mirrored });
         entries.push(Entry { operand, loan, origin });
         Some(Literal::Object(operand))
     }
@@ -125,7 +127,8 @@ impl<'r, 'a> Reader<'r, 'a> {
 
     /// It must be [settled](Field::is_settled).
     pub(super) fn static_value(self, field: Field) -> Option<Literal<'a>> {
-        let origin = Origin { group: field.class.group(), stable_depth: stable_depth(field).unwrap_or(0) };
+        let origin =
+            Origin { group: field.class.group(), stable_depth: stable_depth(field).unwrap_or(0) };
         self.load(field.static_place(self.proof), origin)
     }
 
@@ -167,8 +170,10 @@ fn stable_depth(field: Field) -> Option<usize> {
 /// Whether an instance field never changes once its object has been constructed.
 fn is_trusted(field: Field, own: Class) -> bool {
     let class = field.class;
-    let is_jdks = class.loader() == Loader::boot() && [class.package(), class.name().bytes()].iter().any(|name| TRUSTED.contains(name));
-    let is_target = Some(class) == CALL_SITE.loaded() && own.name().0 != "java/lang/invoke/ConstantCallSite";
+    let is_jdks = class.loader() == Loader::boot()
+        && [class.package(), class.name().bytes()].iter().any(|name| TRUSTED.contains(name));
+    let is_target =
+        Some(class) == CALL_SITE.loaded() && own.name().0 != "java/lang/invoke/ConstantCallSite";
     field.declared().flags().contains(AccessFlags::FINAL)
         && (is_jdks || class.is_hidden() || class.linked().class().is_record())
         && !is_target

@@ -40,6 +40,10 @@ pub(super) fn warn(message: impl Display) {
     say(format_args!("warning: JIT: {}", printable(&message.to_string())));
 }
 
+pub(super) fn explain(line: &str) {
+    say(printable(line));
+}
+
 pub(super) fn log(message: impl Display) {
     if config().jit.is_some_and(|options| options.is_verbose) {
         let seconds = uptime().as_secs_f64();

@@ -6,17 +6,23 @@ use oatmill_classpath::AccessFlags;
 use oatmill_classpath::link::{Binder, Scope};
 use oatmill_compiler::jit::{LoopEntry, needs_own_frame, prepare_callee};
 use oatmill_ir::{
-    Arena, Block, BranchCounts, Callee, Entity, Fact, Function, Implementation, Inst, Instruction, Linkage, Literal, Position, StateItem,
-    Method as Call, Program, Receivers, Type,
+    Arena, Block, BranchCounts, Callee, Entity, Fact, Function, Implementation, Inst, Instruction,
+    Linkage, Literal, Method as Call, Position, Program, Receivers, Route, RuntimeField, StateItem,
+    Type,
 };
 use oatmill_model::{
-    CallKind, ClassBinding, FieldAccess, FieldBinding, FieldRef, MethodBinding, MethodRef, Record, Resolver,
+    CallKind, ClassBinding, FieldAccess, FieldBinding, FieldRef, MethodBinding, MethodRef, Record,
+    Resolver,
 };
 use rustc_hash::FxHashMap;
 
 use super::Grade;
 use super::grounds::Grounds;
 use super::scope::LoadedScope;
+use crate::classes::Body;
+use crate::classes::jdk::lang::REFERENT;
+use crate::classes::jdk::loading::CLASS_RECORD;
+use crate::execution::UPCALLS;
 use crate::execution::code::promotion;
 use crate::execution::interpreter::{Observed, ObservedCall};
 use crate::execution::prelude::*;
@@ -75,7 +81,8 @@ impl<'a> Survey<'a> {
 
     /// The frames at a position, innermost first, and its offset in the first.
     fn whereabouts(&self, function: &Function<'_>, at: Position) -> Option<(Vec<Method>, u32)> {
-        let inlined = std::iter::successors(function.inlined_at(at), |it| function.inlined_at(it.call));
+        let inlined =
+            std::iter::successors(function.inlined_at(at), |it| function.inlined_at(it.call));
         let frames = inlined.map(|it| self.method(it.method)).chain([Some(self.own.1)]);
         Some((frames.collect::<Option<_>>()?, function.locate(at).1))
     }
@@ -168,7 +175,8 @@ impl Program for Window<'_, '_> {
         let bytes = method.declared().code().ok()??.bytes().len();
         let is_marked = |annotation| self.is_speculative() && method.is_marked(annotation);
         let is_glue = is_marked(FORCE_INLINE);
-        let is_wanted = is_sound && (is_glue || bytes <= max_bytes as usize) && !is_marked(DONT_INLINE);
+        let is_wanted =
+            is_sound && (is_glue || bytes <= max_bytes as usize) && !is_marked(DONT_INLINE);
         let function = is_wanted.then(|| survey.callee(method))??;
         Some(Callee { function, class: ClassBinding::default(), is_glue })
     }
@@ -184,7 +192,9 @@ impl Program for Window<'_, '_> {
     fn select(&self, receiver: Type<'_>, call: &Call<'_>) -> Option<ClassName<'_>> {
         let (name, is_exact) = match receiver {
             Type::Exact(name) => (name, true),
-            Type::Declared(name) => self.grounds.names.bind_declared(name).map(|_| (name, false))?,
+            Type::Declared(name) => {
+                self.grounds.names.bind_declared(name).map(|_| (name, false))?
+            }
         };
         self.binder.select(name, is_exact, call.reference, call.kind)
     }
@@ -254,7 +264,10 @@ impl Program for Window<'_, '_> {
         let is_hasty = || super::options().is_some_and(|it| it.speculates_at_once);
         let is_guessed = self.grounds.may_guess
             && other_runs >= if is_hasty() { 1 } else { CONVINCING_RUNS }
-            && !interpreter::has_failed(self.binder.method, StateItem::Enters(block.index() as u32));
+            && !interpreter::has_failed(
+                self.binder.method,
+                StateItem::Enters(block.index() as u32),
+            );
         is_guessed || self.entry().is_some_and(|entry| entry.unreached.contains(&block))
     }
 
@@ -268,14 +281,38 @@ impl Program for Window<'_, '_> {
         self.entry().filter(|_| is_sampled && !self.is_speculative()).map(|it| it.outermost_check)
     }
 
-    fn evaluate(&self, function: &Function<'_>, instruction: &Instruction<'_>, args: &[Literal<'_>]) -> Option<Literal<'_>> {
+    fn evaluate(
+        &self,
+        function: &Function<'_>,
+        instruction: &Instruction<'_>,
+        args: &[Literal<'_>],
+    ) -> Option<Literal<'_>> {
         let survey = self.survey.filter(|_| self.is_speculative())?;
-        self.grounds.evaluate(instruction.op, args, &|| survey.whereabouts(function, instruction.position))
+        self.grounds
+            .evaluate(instruction.op, args, &|| survey.whereabouts(function, instruction.position))
     }
 
-    fn link(&self, function: &Function<'_>, call: &Instruction<'_>, args: &[Option<Literal<'_>>]) -> Option<Linkage<'_>> {
+    fn link(
+        &self,
+        function: &Function<'_>,
+        call: &Instruction<'_>,
+        args: &[Option<Literal<'_>>],
+    ) -> Option<Linkage<'_>> {
         let survey = self.survey?;
         self.grounds.link(call, args, &|| survey.whereabouts(function, call.position))
+    }
+
+    fn route(&self, method: MethodRef<'_>, offset: u32) -> Option<Route> {
+        let adapter = UPCALLS.linked_site(self.survey?.method(method)?, offset)?;
+        let Body::Adapter(adapter) = adapter.body() else { return None };
+        adapter.route()
+    }
+
+    fn offset_of(&self, field: RuntimeField) -> Option<u32> {
+        Some(match field {
+            RuntimeField::Referent => REFERENT.offset(),
+            RuntimeField::MirroredRecord => CLASS_RECORD.offset(),
+        })
     }
 
     fn is_stressed(&self) -> bool {

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 use oatmill_compiler::jit::{Compiler, LoopEntry, enter_at_loop, make_counted};
-use oatmill_compiler::{Blame, Options, Problem, Target};
+use oatmill_compiler::{Blame, Options, Pattern, Problem, Target};
 use oatmill_ir::Arena;
 use oatmill_oat::Blob;
 use oatmill_timings::Stage;
@@ -19,6 +19,7 @@ use crate::execution::EXECUTION;
 use crate::execution::code::{CodeCache, Premises, Refusal};
 use crate::execution::interpreter::Observed;
 use crate::execution::{bytecode, interpreter, symbols};
+use crate::ground::config::config;
 
 /// So many requests that wait are a backlog.
 const BACKLOG: usize = 4;
@@ -30,6 +31,8 @@ static LINK: Stage = Stage::new("Link");
 pub(super) struct Worker<'o> {
     optimizing: Compiler<'o>,
     baseline: Compiler<'o>,
+    /// It optimises the methods that the pattern selects.
+    explaining: Option<(Pattern, Compiler<'o>)>,
     arena: Arena,
     cache: CodeCache,
     has_been_full: bool,
@@ -44,13 +47,15 @@ struct Compiled {
 
 impl<'o> Worker<'o> {
     pub(super) fn new(
-        [optimizing, baseline]: &'o [Options; 2],
+        [optimizing, baseline, explaining]: &'o [Options; 3],
         target: &'o Target,
         cache: CodeCache,
     ) -> Self {
+        let pattern = config().jit_explained.as_ref().map(Pattern::new);
         Self {
             optimizing: Compiler::new(optimizing, target),
             baseline: Compiler::new(baseline, target),
+            explaining: pattern.map(|it| (it, Compiler::new(explaining, target))),
             arena: Arena::new(),
             cache,
             has_been_full: false,
@@ -68,14 +73,18 @@ impl<'o> Worker<'o> {
         }
         self.arena.reset();
         let grade = grade_for(subject);
-        let compiler =
-            if grade == Grade::Baseline { &mut self.baseline } else { &mut self.optimizing };
-        let Compiled { blob, premises, facts, entry } =
-            match compile(compiler, &self.arena, subject, grade) {
-                Ok(compiled) => compiled,
-                Err(problem) if problem.blame() == Blame::Compiler => return report::warn(problem),
-                Err(problem) => return report::log(problem),
-            };
+        let compiler = match &mut self.explaining {
+            _ if grade == Grade::Baseline => &mut self.baseline,
+            Some((pattern, compiler)) if pattern.matches(method.reference()) => compiler,
+            _ => &mut self.optimizing,
+        };
+        let outcome = compile(compiler, &self.arena, subject, grade);
+        compiler.take_output().lines().for_each(report::explain);
+        let Compiled { blob, premises, facts, entry } = match outcome {
+            Ok(compiled) => compiled,
+            Err(problem) if problem.blame() == Blame::Compiler => return report::warn(problem),
+            Err(problem) => return report::log(problem),
+        };
 
         let _timing = LINK.enter();
         let bytecode_size = blob.bytecode_size();

@@ -1,5 +1,6 @@
 //! The bodies of linked sites. None reaches a safepoint before it has passed its arguments on.
 
+use oatmill_ir::Route;
 use oatmill_model::MethodType;
 
 use super::once::Outcomes;
@@ -10,7 +11,9 @@ use crate::classes::{Adapter, Forecast};
 use crate::execution::call::call_words;
 use crate::ground::state;
 use crate::library::LIBRARY;
-use crate::library::jdk::invoke::{FORM_ENTRY, HANDLE_FORM, MEMBER_NAME, METHOD_HANDLE};
+use crate::library::jdk::invoke::{
+    FORM_ENTRY, HANDLE_FORM, MEMBER_NAME, MEMBER_TARGET, METHOD_HANDLE,
+};
 use crate::library::prelude::*;
 
 state! {
@@ -48,7 +51,11 @@ impl Adapter for Known {
         })
     }
 
-    fn foresee<'a>(&self, _: &[Option<RawRef<'a>>], proof: NoSafepoint<'a>) -> Option<Forecast<'a>> {
+    fn foresee<'a>(
+        &self,
+        _: &[Option<RawRef<'a>>],
+        proof: NoSafepoint<'a>,
+    ) -> Option<Forecast<'a>> {
         Some(match *self {
             Self::Number(word) => Forecast::Number(word),
             Self::Object(object) => Forecast::Object(object.raw(proof)),
@@ -95,7 +102,11 @@ impl Adapter for Appending {
         Some(self.invoker.record())
     }
 
-    fn foresee<'a>(&self, _: &[Option<RawRef<'a>>], proof: NoSafepoint<'a>) -> Option<Forecast<'a>> {
+    fn foresee<'a>(
+        &self,
+        _: &[Option<RawRef<'a>>],
+        proof: NoSafepoint<'a>,
+    ) -> Option<Forecast<'a>> {
         Some(Forecast::Appends(self.invoker, self.appendix.and_then(|it| it.raw(proof))))
     }
 }
@@ -206,12 +217,27 @@ impl Adapter for Intrinsic {
         match self {
             Self::InvokeBasic => {
                 let form = HANDLE_FORM.place(of(&METHOD_HANDLE, args[0])?).reference()?;
-                Some(Forecast::Appends(member::bound_method(FORM_ENTRY.place(form).reference()?)?, None))
+                Some(Forecast::Appends(
+                    member::bound_method(FORM_ENTRY.place(form).reference()?)?,
+                    None,
+                ))
             }
             Self::LinkToStatic | Self::LinkToSpecial => named().map(Forecast::Calls),
             Self::LinkToVirtual | Self::LinkToInterface => named().map(Forecast::Dispatches),
             Self::LinkToNative => None,
         }
+    }
+
+    fn route(&self) -> Option<Route> {
+        let target = Some(MEMBER_TARGET.offset());
+        let (takes_last, offsets) = match self {
+            Self::InvokeBasic => {
+                (false, [Some(HANDLE_FORM.offset()), Some(FORM_ENTRY.offset()), target])
+            }
+            Self::LinkToStatic | Self::LinkToSpecial => (true, [target, None, None]),
+            _ => return None,
+        };
+        Some(Route { takes_last, has_receiver: *self == Self::LinkToSpecial, offsets })
     }
 }
 

@@ -38,7 +38,7 @@ fn arraycopy(
             storable(source, length, to)
         };
         // SAFETY: both have this storage, and the target can hold so many of the elements.
-        unsafe { copy(storage, source, (target.raw(proof), target_index as u32), count) };
+        unsafe { copy(source, (target.raw(proof), target_index as u32), count) };
         count
     });
     if count < length { Err(throw_store(thread, describe_element(from, to))) } else { Ok(()) }

@@ -8,6 +8,7 @@ use std::mem::offset_of;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::sync::{Condvar, Mutex, MutexGuard, OnceLock};
+use std::time::Duration;
 
 use crate::ground::state;
 use crate::memory::{self, World};
@@ -21,6 +22,7 @@ use crate::threads::{Status, Stopped};
 const RECORD_SIZE: u32 = 64;
 /// So many monitors may be made before the idle ones are taken back without a collection.
 const LEAST_BATCH: usize = 1024;
+const NAP: Duration = Duration::from_micros(100);
 const NOBODY: u32 = 0;
 
 state! {
@@ -192,10 +194,17 @@ impl Monitor {
             |held| (if held == NOBODY { lock_id(number) } else { held }) | MonitorRecord::TELL;
         thread.statistics.blocked.note();
         thread.blocking_as(Status::Blocked, || {
-            let is_held =
-                |_: &mut _| self.owner_word().update(SeqCst, SeqCst, take_or_ask) != NOBODY;
-            if !self.try_acquire(number) {
-                drop(self.queues().released.wait_while(self.wait_set(), is_held));
+            if self.try_acquire(number) {
+                return;
+            }
+            let (released, mut guard) = (&self.queues().released, self.wait_set());
+            while self.owner_word().update(SeqCst, SeqCst, take_or_ask) != NOBODY {
+                guard = released.wait(guard).unwrap();
+                // A lock that has been taken again already is so busy that each call to wake this
+                // thread would cost its owner more than the nap costs here.
+                if self.owner().is_some() {
+                    guard = released.wait_timeout(guard, NAP).unwrap().0;
+                }
             }
         });
     }

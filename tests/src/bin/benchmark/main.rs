@@ -14,6 +14,7 @@ mod running;
 mod sampling;
 mod scaling;
 mod starting;
+mod steady;
 mod table;
 mod tiers;
 mod tools;
@@ -35,7 +36,7 @@ struct Part {
     is_default: bool,
 }
 
-const PARTS: [Part; 19] = [
+const PARTS: [Part; 21] = [
     Part { name: "compiling", measure: compiling::beside_c1, is_default: true },
     Part { name: "timing", measure: compiling::cost_of_timings, is_default: true },
     Part { name: "recompiling", measure: scaling::after_an_edit, is_default: true },
@@ -46,6 +47,8 @@ const PARTS: [Part; 19] = [
     Part { name: "tools", measure: tools::measure, is_default: true },
     Part { name: "tools-25", measure: tools::beside_aot_cache, is_default: true },
     Part { name: "computing", measure: computing::measure, is_default: true },
+    Part { name: "steady", measure: steady::measure, is_default: true },
+    Part { name: "steady-stored", measure: steady::without_jit, is_default: true },
     Part { name: "probes", measure: probes::measure, is_default: true },
     Part { name: "tiers-long", measure: tiers::on_long_jobs, is_default: true },
     Part { name: "tiers-small", measure: tiers::on_small_jobs, is_default: true },

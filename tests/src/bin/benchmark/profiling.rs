@@ -45,8 +45,9 @@ fn rows(bench: &Bench, (name, code, arguments): &Job) -> (Row, Row) {
     assert_ne!(checksum, "", "{name} prints no checksum");
     oatmill(format!("compile {code} --cpu native -o plain.oat"));
     oatmill(format!("compile {code} --cpu native -o guided.oat --profile profile"));
+    // Code that moved up would be the same on both sides.
     let run = |file| {
-        let usage = oatmill(format!("run --aot --oat {file} {arguments}"));
+        let usage = oatmill(format!("run --aot -Xjitsamples:0 --oat {file} {arguments}"));
         assert_eq!(usage.printed, checksum, "{name} has another checksum from {file}");
         usage.wall_seconds
     };

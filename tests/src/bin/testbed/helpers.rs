@@ -168,6 +168,9 @@ impl Testbed {
                 let round = ways[helper as usize - Helper::Floor as usize];
                 machine.return_double(round(doubles[0]));
             }
+            _ if helper.is_function() => {
+                machine.return_double(helper.apply(doubles[0], doubles[1]))
+            }
             Helper::FloatFma => machine.return_float(floats[0].mul_add(floats[1], floats[2])),
             Helper::DoubleFma => machine.return_double(doubles[0].mul_add(doubles[1], doubles[2])),
             Helper::VariableKey

@@ -14,6 +14,8 @@ use oatmill_model::layout::array_data;
 use oatmill_model::{DECLINED, Helper};
 
 use self::ciphers::Way;
+use super::copy::copy_plainly;
+use super::shortcuts;
 use crate::classes::jdk::KnownClass;
 use crate::execution::prelude::*;
 use crate::ground::platform::read_clock;
@@ -86,6 +88,18 @@ pub(super) fn leaf(helper: Helper) -> Option<*const ()> {
         DecodeBase64(source: Ref, from: i32, end: i32, target: Ref, to: i32, is_url: i32) -> i32 = answer(codings::decode((source, from), end, (target, to), is_url != 0));
         Multiply(left: Ref, length: i32, right: Ref, and_length: i32, product: Ref) -> i32 = answer(products::multiply((left, length), (right, and_length), product));
         MontgomeryMultiply(left: Ref, right: Ref, modulus: Ref, length: i32, inverse: u64, product: Ref) -> i32 = answer(products::montgomery([left, right, modulus], length, inverse, product));
+
+        CopyElements(source: Ref, from: u32, target: Ref, to: u32, count: u32) -> i32 = answer(source.zip(target).and_then(|it| copy_plainly((it.0, from), (it.1, to), count)).and(Some(0)));
+        CopyMemory(source: Ref, from: i64, target: Ref, to: i64, size: usize) -> i32 = answer(copy_memory([(source, from), (target, to)], size));
+        SearchWidened(text: Ref, end: i32, part: Ref, count: i32, from: i32) -> i32 = answer(search_widened(text, from..end, part, count));
+        IsAssignable(this: Ref, other: Ref) -> i32 = answer(shortcuts::is_assignable(this, other).map(i32::from));
+        IsInstance(this: Ref, object: Ref) -> i32 = answer(shortcuts::is_instance(this, object).map(i32::from));
+
+        Sin(x: f64) -> f64 = Helper::Sin.apply(x, 0.0);
+        Cos(x: f64) -> f64 = Helper::Cos.apply(x, 0.0);
+        Exp(x: f64) -> f64 = Helper::Exp.apply(x, 0.0);
+        Log(x: f64) -> f64 = Helper::Log.apply(x, 0.0);
+        Pow(x: f64, y: f64) -> f64 = Helper::Pow.apply(x, y);
 
         NanoTime() -> i64 = read_clock(libc::CLOCK_MONOTONIC);
         TimeMillis() -> i64 = read_clock(libc::CLOCK_REALTIME).div_euclid(1_000_000);
@@ -209,7 +223,19 @@ fn difference<T: Eq>(left: &[T], right: &[T]) -> Option<usize> {
 }
 
 fn equal(left: Ref, right: Ref) -> Option<i32> {
-    Some((units::<u8>(left)? == units::<u8>(right)?).into())
+    fn ends<const N: usize>(bytes: &[u8]) -> [Option<&[u8; N]>; 2] {
+        [bytes.first_chunk(), bytes.last_chunk()]
+    }
+    let (left, right) = (units::<u8>(left)?, units::<u8>(right)?);
+    // Most strings are too short to be worth a call of `memcmp`.
+    Some(i32::from(match left.len() {
+        length if length != right.len() => false,
+        17.. => left == right,
+        8.. => ends::<8>(left) == ends(right),
+        4.. => ends::<4>(left) == ends(right),
+        2.. => ends::<2>(left) == ends(right),
+        _ => left.first() == right.first(),
+    }))
 }
 
 fn compare<T: Unit>(left: Ref, right: Ref) -> Option<i32> {
@@ -287,11 +313,31 @@ impl HeuristicFrequencyRank for Rarity {
 }
 
 fn search<T: Unit>(text: Ref, range: Range<i32>, sought: Ref, count: i32) -> Option<i32> {
-    let (size, sought) = (size_of::<T>(), units::<u8>(sought)?);
-    let sought = sought.get(..(count as usize).checked_mul(size)?).filter(|it| !it.is_empty())?;
-    let Range { start, end } = indices(range);
+    let size = (count as usize).checked_mul(size_of::<T>())?;
+    search_bytes::<T>(text, range, units::<u8>(sought)?.get(..size)?)
+}
+
+/// Searches UTF-16 text for Latin-1.
+fn search_widened(text: Ref, range: Range<i32>, sought: Ref, count: i32) -> Option<i32> {
+    let sought = part(units::<u8>(sought)?, 0, count)?.iter();
+    search_bytes::<u16>(
+        text,
+        range,
+        &Vec::from_iter(sought.flat_map(|&it| u16::from(it).to_ne_bytes())),
+    )
+}
+
+fn search_bytes<T: Unit>(text: Ref, range: Range<i32>, sought: &[u8]) -> Option<i32> {
+    /// A shorter text is searched in less time than a finder takes to build.
+    const SHORT_TEXT: usize = 128;
+    let (size, Range { start, end }, &first) = (size_of::<T>(), indices(range), sought.first()?);
     let text = units::<u8>(text)?.get(..end.checked_mul(size)?)?;
     let mut from = start.checked_mul(size)?;
+    if text.len().checked_sub(from)? <= SHORT_TEXT {
+        let mut places = text[from..].windows(sought.len()).step_by(size);
+        let found = places.position(|it| it[0] == first && it.iter().eq(sought));
+        return Some(found.map_or(-1, |skipped| (start + skipped) as i32));
+    }
     let finder = FinderBuilder::new().build_forward_with_ranker(Rarity, sought);
     while let Some(skipped) = finder.find(text.get(from..)?) {
         // The bytes of wide units may also match across two of them.
@@ -347,6 +393,15 @@ fn mismatch(starts: [(Ref, i64); 2], count: i32, shift: u32) -> Option<i32> {
     let compare = || difference(left, right).map_or(-1, |byte| (byte >> shift) as i32);
     let is_in_heap = starts.iter().all(|(base, _)| base.is_some());
     if is_in_heap { Some(compare()) } else { threads::attempt(compare) }
+}
+
+/// It declines where a mapped file has been cut short, and the native then throws.
+fn copy_memory(starts: [(Ref, i64); 2], size: usize) -> Option<i32> {
+    let [source, target] = starts.map(|(base, offset)| {
+        std::ptr::with_exposed_provenance_mut::<u8>((i64::from(bits_of(base)) + offset) as usize)
+    });
+    // SAFETY: the caller answers for both places, as for any use of `Unsafe`.
+    threads::attempt(|| unsafe { target.copy_from(source, size) }).and(Some(0))
 }
 
 fn fill(array: Ref, range: Range<i32>, bits: u64) -> Option<i32> {
