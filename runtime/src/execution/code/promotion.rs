@@ -114,7 +114,8 @@ fn count(thread: &Thread, site: &FoundSite, needed: u32, is_in_loop: bool) {
     };
     match (site.unit(), site.stored()) {
         (Unit::Jit(code), _) if code.grade == Grade::Optimized && !code.is_withdrawn() => {
-            if is_due(code.tally.fetch_add(1, Ordering::Relaxed), code.blob.bytecode_size()) {
+            let earlier = code.tally.fetch_add(1, Ordering::Relaxed);
+            if is_due(earlier, code.blob.bytecode_size()) {
                 interpreter::study(code.method);
                 code.close();
             }

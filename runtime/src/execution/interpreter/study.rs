@@ -88,8 +88,8 @@ pub(super) fn follows(callee: Method) -> bool {
 pub(super) unsafe fn call_through(thread: &Thread, adapter: Method, args: &[u64]) -> Result<u64> {
     let onward = thread.without_safepoint(|_, proof| {
         let Body::Adapter(body) = adapter.body() else { return None };
-        // SAFETY: the caller vouches for them.
         let reference = |(&word, &kind)| {
+            // SAFETY: the caller vouches for them.
             (kind == Kind::Ref).then(|| unsafe { RawRef::from_bits(word as u32) })?
         };
         let objects = Vec::from_iter(args.iter().zip(adapter.arg_kinds()).map(reference));
@@ -133,8 +133,7 @@ pub(crate) fn note_failure(method: Method, point: StateItem<'static>) {
 }
 
 pub(crate) fn has_failed(method: Method, point: StateItem<'_>) -> bool {
-    program(method)
-        .is_some_and(|it| it.study.failures.lock().unwrap().iter().any(|it| *it == point))
+    program(method).is_some_and(|it| it.study.failures.lock().unwrap()[..].contains(&point))
 }
 
 /// Must be told when a method's speculative code is withdrawn.
