@@ -21,6 +21,8 @@ mod licm;
 mod local_opt;
 mod lock_elision;
 mod loop_peeling;
+mod loop_predication;
+mod loop_unswitching;
 mod null_check_elimination;
 mod pipeline;
 pub mod remarks;

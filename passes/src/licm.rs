@@ -6,8 +6,8 @@
 //! whatever makes it safe to read then lies before the loop.
 
 use oatmill_ir::analysis::{Cfg, Definitions};
-use oatmill_ir::{ArenaVec, Block, Edge, Effects, Function, Inst, Instruction, Op, Program};
-use oatmill_ir::{Table, Terminator, Value};
+use oatmill_ir::{ArenaVec, Block, Effects, Function, Inst, Instruction, Op, Program};
+use oatmill_ir::{Table, Value};
 use oatmill_model::Kind;
 use oatmill_timings::Counter;
 
@@ -96,7 +96,7 @@ impl<'a> Hoister<'_, 'a> {
         }
 
         if !self.hoisted.is_empty() {
-            let preheader = preheader(self.function, inner);
+            let (preheader, _) = inner.preheader(self.function);
             self.function[preheader].insts.extend(self.hoisted.drain(..));
         }
     }
@@ -165,32 +165,4 @@ impl<'a> Hoister<'_, 'a> {
             self.tested_in[arg] = Some(header);
         }
     }
-}
-
-/// A block that runs just before the loop is entered, and at no other time.
-pub(crate) fn preheader<'a>(function: &mut Function<'a>, inner: &InnerLoop<'a>) -> Block {
-    let (arena, header) = (function.arena, inner.header());
-    let edges = inner.entries.iter().flat_map(|&entry| function[entry].terminator.edges());
-    let mut ways_in = edges.filter(|edge| edge.target == header);
-    let only_way = ways_in.next().filter(|_| ways_in.next().is_none());
-    if only_way.is_some_and(|way| function[inner.entries[0]].terminator == Terminator::Goto(way)) {
-        return inner.entries[0];
-    }
-    let preheader = function.add_block();
-    let way = only_way.unwrap_or_else(|| {
-        for index in 0..function[header].params.len() {
-            let param = function.add_value(function.kind(function[header].params[index]));
-            function[preheader].params.push(param);
-        }
-        Edge::new(header, arena.alloc_slice_copy(&function[preheader].params))
-    });
-    function[preheader].terminator = Terminator::Goto(way);
-    for &entry in inner.entries {
-        function[entry].terminator.map_edges(arena, |edge| match edge.target == header {
-            true if only_way.is_some() => Edge { target: preheader, args: &[], ..edge },
-            true => Edge { target: preheader, ..edge },
-            false => edge,
-        });
-    }
-    preheader
 }

@@ -3,17 +3,14 @@
 //! A check cannot leave a loop, since it must throw at its own turn. But after a copy of the first
 //! iteration it is a repeat, which `GVN` drops along with the loads that it guards. A copy of just
 //! the exit test leaves that test at the bottom, where it is the iteration's only jump.
-//!
-//! A copy assigns the same values as its original, and SSA is restored at the end.
 
 use oatmill_ir::analysis::Cfg;
-use oatmill_ir::{
-    ArenaVec, Block, Edge, Effects, Fact, Function, Instruction, Op, Program, Terminator,
-};
+use oatmill_ir::{ArenaVec, Block, Effects, Fact, Function, Op, Program, Terminator};
 use oatmill_timings::Counter;
 
 use crate::remark;
 use crate::remarks::{counted, done, missed, start_of};
+use crate::shared::copies::{copy_blocks, redirect};
 use crate::shared::inner_loops::{self, InnerLoop, Variants};
 use crate::shared::memory::{self, Regions};
 use crate::ssa_transform::restore_ssa;
@@ -180,30 +177,4 @@ fn peel<'a>(
     copies.iter().for_each(|&copy| redirect(function, copy, &blocks[1..], &copies[1..]));
     entries.iter().for_each(|&entry| redirect(function, entry, &[header], copies));
     copies
-}
-
-fn copy_blocks<'a>(function: &mut Function<'a>, blocks: &[Block]) -> &'a [Block] {
-    function.arena.alloc_slice_fill_iter(blocks.iter().map(|&block| {
-        let (copy, mut data) = (function.add_block(), function[block].clone());
-        for inst in &mut data.insts {
-            let Instruction { op, args, result, position } = function[*inst];
-            *inst = function.add_inst(op, args, result, position);
-        }
-        if let (Terminator::Try { inst, .. }, Some(&last)) =
-            (&mut data.terminator, data.insts.last())
-        {
-            *inst = last;
-        }
-        function[copy] = data;
-        copy
-    }))
-}
-
-/// Makes each edge from `source` to one of `old` lead to its counterpart in `new`.
-fn redirect(function: &mut Function<'_>, source: Block, old: &[Block], new: &[Block]) {
-    let arena = function.arena;
-    function[source].terminator.map_edges(arena, |edge| {
-        let place = old.iter().position(|&block| block == edge.target);
-        Edge { target: place.map_or(edge.target, |place| new[place]), ..edge }
-    });
 }

@@ -37,7 +37,7 @@ const fn row(name: &'static str, run: Transform, need: Need, form: Option<Form>)
 /// The optimising tier skips the passes that need registers once it has SSA. The baseline tier
 /// never has SSA, and skips those that make or need it.
 #[rustfmt::skip]
-pub static PIPELINE: [Row; 22] = {
+pub static PIPELINE: [Row; 24] = {
     use crate::*;
     [
         Row { stage: Stage::new("BuildMIRGraph"), run: None, need: Mandatory, form: None },
@@ -55,9 +55,11 @@ pub static PIPELINE: [Row; 22] = {
         row("MIROpt:LoopPeeling",             loop_peeling::run,              Optional,  Some(Ssa)),
         row("MIROpt:GVN",                     gvn::run,                       Optional,  Some(Ssa)),
         row("MIROpt:LICM",                    licm::run,                      Optional,  Some(Ssa)),
+        row("MIROpt:LoopUnswitching",         loop_unswitching::run,          Optional,  Some(Ssa)),
         row("MIROpt:BoundsCheckElimination",  bounds_check_elimination::run,  Optional,  Some(Ssa)),
         row("MIROpt:LockElision",             lock_elision::run,              Optional,  Some(Ssa)),
         row("MIROpt:Vectorization",           vectorization::run,             Optional,  Some(Ssa)),
+        row("MIROpt:LoopPredication",         loop_predication::run,          Optional,  Some(Ssa)),
         row("MIROpt:SuspendCheckElimination", suspend_check_elimination::run, Optional,  Some(Ssa)),
         row("MIROpt:BBOpt",                   bb_opt::run,                    Optional,  Some(Ssa)),
         row("MIROpt:WriteBarrierElimination", write_barrier_elimination::run, Optional,  Some(Ssa)),
@@ -93,7 +95,10 @@ const ORDER: &[(&str, &str, &str)] = &[
     ("GVN", "LockElision", "two locks must be of one value, with no check between them"),
     ("LICM", "Vectorization", "a kernel's arrays and lengths must be defined before the loop"),
     ("BoundsCheckElimination", "Vectorization", "a counter that starts after a kernel proves nothing"),
-    ("Vectorization", "SuspendCheckElimination", "it looks for loops only where a suspend check is"),
+    ("LICM", "LoopUnswitching", "a branch's operands must be defined before the loop"),
+    ("LoopUnswitching", "Vectorization", "a kernel has no branch"),
+    ("Vectorization", "LoopPredication", "an unrolled loop does not count up by one"),
+    ("LoopPredication", "SuspendCheckElimination", "each copy of an iteration has a suspend check"),
     ("ConstantProp", "BBOpt", "folding leaves dead code"),
     ("GVN", "BBOpt", "numbering leaves dead code"),
     ("BoundsCheckElimination", "BBOpt", "a length may die with the check that read it"),

@@ -5,7 +5,6 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File, Metadata};
-use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -14,6 +13,8 @@ use std::time::{Duration, SystemTime};
 use oatmill_classpath::{Dex, Fingerprints, files_of_folder};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
+
+use crate::failure::Failure;
 
 pub(super) const ENDING: &str = "index";
 
@@ -106,7 +107,8 @@ impl Index {
 }
 
 /// Waits until no other process compiles the entry. The system frees the lock of one that dies.
-pub(super) fn lock(path: &Path) -> io::Result<File> {
-    let file = File::options().append(true).create(true).open(path)?;
-    file.lock().map(|()| file)
+pub(super) fn lock(path: &Path) -> Result<File, Failure> {
+    let file = File::options().append(true).create(true).open(path);
+    file.and_then(|file| file.lock().map(|()| file))
+        .map_err(|cause| Failure::Job(format!("cannot lock {path:?}: {cause}")))
 }

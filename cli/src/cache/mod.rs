@@ -3,7 +3,8 @@
 //! An entry is an `.oat` file in a private folder for its instruction set, and an [index](index)
 //! beside it. The file appears by a rename, so it is whole or absent. The index spares a run from
 //! hashing what has not changed, is the lock under which the entry is compiled, and has the time
-//! of the entry's last use. The entry of `java.base` also has [boot images](boot_images).
+//! of the entry's last use. It may have a [profile](profiles), and that of `java.base` has
+//! [boot images](boot_images).
 
 mod boot_images;
 mod command;
@@ -13,6 +14,7 @@ mod key;
 mod lessons;
 pub(crate) mod packs;
 mod privacy;
+mod profiles;
 mod upkeep;
 mod uses;
 
@@ -75,19 +77,24 @@ impl Cache {
         if key.open().is_ok_and(|class_path| class_path.inputs().len() == 0) {
             return Ok(None);
         }
-        let name = key::short_name_in(&path).unwrap_or_default();
-        let mut console = Console::before_run(format_args!("compiling {name}, once"));
-        let _lock = index::lock(&entry.index)
-            .map_err(|cause| Failure::Job(format!("cannot lock {:?}: {cause}", entry.index)))?;
+        let _lock = index::lock(&entry.index)?;
         // Another process may have held the lock.
         if let Ok(code) = entry.open() {
             return Ok(Some(code));
         }
-        let outputs = [Output { target: target.clone(), path: path.clone() }];
-        let job = Job::new(key.options.clone(), key.jdk)?.reusing(store(key, target));
-        job.run(key.inputs, key.libraries, &outputs, &mut console)?;
-        trim(&[&path])?;
+        self.compile(key, target, &profiles::read(&path))?;
         entry.open().map(Some).map_err(Failure::Job)
+    }
+
+    /// Replaces an entry's code. The caller holds its lock.
+    fn compile(&self, key: &Key<'_>, target: &Target, rules: &[u8]) -> Result<(), Failure> {
+        let path = self.path(key, target);
+        let name = key::short_name_in(&path).unwrap_or_default();
+        let mut console = Console::before_run(format_args!("compiling {name}, once"));
+        let outputs = [Output { target: target.clone(), path: path.clone() }];
+        let job = Job::new(profiles::options(key, rules), key.jdk)?.reusing(store(key, target));
+        job.run(key.inputs, key.libraries, &outputs, &mut console)?;
+        trim(&[&path])
     }
 
     /// The code in a file of the user's, or why it is not right for `key`.

@@ -9,7 +9,7 @@ use std::{env, fs, io};
 use oatmill_compiler::Isa;
 use oatmill_runtime::parse_size;
 
-use super::{boot_images, index, key, lessons, packs, root};
+use super::{boot_images, index, key, lessons, packs, profiles, root};
 use crate::failure::Failure;
 
 pub(super) const LIMIT_VARIABLE: &str = "OATMILL_CACHE_LIMIT";
@@ -106,8 +106,14 @@ pub(super) fn entries() -> Result<Vec<Stored>, Failure> {
 pub(super) fn is_ours(file: &Path) -> bool {
     let file = &boot_images::code_of(file).unwrap_or_else(|| file.to_owned());
     let name = file.file_name().unwrap_or_default().to_string_lossy();
-    let endings =
-        ["oat", index::ENDING, super::STORE_ENDING, packs::CATALOG_ENDING, lessons::ENDING];
+    let endings = [
+        "oat",
+        index::ENDING,
+        super::STORE_ENDING,
+        packs::CATALOG_ENDING,
+        lessons::ENDING,
+        profiles::ENDING,
+    ];
     let is_known = endings.iter().any(|it| has_ending(file, it));
     name.starts_with(PARTIAL_PREFIX) || is_known && key::short_name_in(file).is_some()
 }

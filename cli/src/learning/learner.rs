@@ -87,18 +87,22 @@ impl<'c> Learner<'c> {
 
     /// What gains most comes first.
     fn learn(&mut self, lesson: Lesson) -> Result<(), Failure> {
-        let Lesson { jdk, modules, class_path, libraries, methods } = lesson;
+        let Lesson { jdk, entries, libraries, methods, profiles } = lesson;
         self.methods = methods;
-        let (base, others): (Vec<_>, Vec<_>) = modules.into_iter().partition(|name| name == BASE);
-        let module = |name| vec![Source::Module(name)];
-        base.into_iter().try_for_each(|name| self.compile(jdk.as_ref(), module(name)))?;
+        let (base, others): (Vec<_>, Vec<_>) =
+            entries.into_iter().partition(|it| it.is_module(BASE));
+        base.into_iter().try_for_each(|entry| self.compile(jdk.as_ref(), entry.sources()))?;
         if !libraries.is_empty() {
             self.pack_all(&libraries)?;
         }
-        let class_path = Vec::from_iter(class_path.into_iter().map(|it| Source::Path(it.into())));
-        let mut entries =
-            others.into_iter().map(module).chain([class_path]).filter(|it| !it.is_empty());
-        entries.try_for_each(|sources| self.compile(jdk.as_ref(), sources))
+        others.into_iter().try_for_each(|entry| self.compile(jdk.as_ref(), entry.sources()))?;
+        for (entry, rules) in profiles {
+            let sources = entry.sources();
+            if self.cache.learn(&self.key(jdk.as_ref(), &sources), &self.native, &rules)? {
+                self.note_entry(jdk.as_ref(), sources);
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn pack_all(&mut self, libraries: &[(OsString, Classes)]) -> Result<(), Failure> {
@@ -113,10 +117,14 @@ impl<'c> Learner<'c> {
         let key = self.key(jdk, &sources);
         if self.cache.fresh(&key, &self.native).is_none() {
             self.cache.get(&key, &self.native)?;
-            self.entries.push((jdk.into(), sources));
-            self.last_write = Some(Instant::now());
+            self.note_entry(jdk, sources);
         }
         Ok(())
+    }
+
+    fn note_entry(&mut self, jdk: &Path, sources: Vec<Source>) {
+        self.entries.push((jdk.into(), sources));
+        self.last_write = Some(Instant::now());
     }
 
     fn key<'k>(&'k self, jdk: &'k Path, inputs: &'k [Source]) -> Key<'k> {

@@ -9,8 +9,10 @@ mod process;
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
+use std::path::absolute;
 
 pub(crate) use notebook::Notebook;
+use oatmill_compiler::Source;
 use oatmill_model::MethodRef;
 pub(crate) use process::{add, wait, work_in_background};
 use serde::{Deserialize, Serialize};
@@ -23,12 +25,44 @@ pub(crate) const VETO_VARIABLE: &str = "OATMILL_NO_LEARN";
 #[derive(Default, Serialize, Deserialize)]
 struct Lesson {
     jdk: OsString,
-    modules: Vec<String>,
-    /// The parts of a class path whose entry has gone stale.
-    class_path: Vec<OsString>,
+    /// Those that are absent or stale.
+    entries: Vec<Entry>,
     libraries: Vec<(OsString, Classes)>,
     /// The [hashes](method_hash) of their methods that have run.
     methods: BTreeSet<u32>,
+    /// What has stayed hot in an entry, as the rules of a profile.
+    profiles: Vec<(Entry, Vec<u8>)>,
+}
+
+/// An entry of the cache.
+#[derive(Serialize, Deserialize)]
+enum Entry {
+    Module(String),
+    ClassPath(Vec<OsString>),
+}
+
+impl Entry {
+    fn of(sources: &[Source]) -> Option<Self> {
+        let part = |source: &Source| match source {
+            Source::Path(path) => absolute(path).ok().map(Into::into),
+            _ => unreachable!("a run's entry is of a module or of paths"),
+        };
+        match sources {
+            [Source::Module(name)] => Some(Self::Module(name.clone())),
+            _ => sources.iter().map(part).collect::<Option<_>>().map(Self::ClassPath),
+        }
+    }
+
+    fn is_module(&self, name: &str) -> bool {
+        matches!(self, Self::Module(own) if own == name)
+    }
+
+    fn sources(self) -> Vec<Source> {
+        match self {
+            Self::Module(name) => vec![Source::Module(name)],
+            Self::ClassPath(parts) => parts.into_iter().map(|it| Source::Path(it.into())).collect(),
+        }
+    }
 }
 
 /// The classes of one library that are to be compiled.

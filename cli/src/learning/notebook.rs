@@ -12,7 +12,7 @@ use oatmill_model::MethodRef;
 use oatmill_runtime::{ClassSource, Config};
 use percent_encoding::percent_decode_str;
 
-use super::{Classes, Lesson, method_hash, name_hash, process};
+use super::{Classes, Entry, Lesson, method_hash, name_hash, process};
 use crate::cache::Cache;
 
 /// Fewer bytes of class files are interpreted sooner than their code is found.
@@ -56,14 +56,12 @@ impl Notebook {
 
     /// Notes an entry of the cache that is absent or stale.
     pub(crate) fn note_entry(&mut self, sources: &[Source]) {
-        for source in sources {
-            match source {
-                Source::Module(name) if name == LOCALE_DATA => {}
-                Source::Module(name) => self.lesson.modules.push(name.clone()),
-                Source::Path(path) => self.lesson.class_path.extend(absolute(path).map(Into::into)),
-                _ => unreachable!("a run's entry is of a module or of paths"),
-            }
-        }
+        self.lesson.entries.extend(Entry::of(sources).filter(|it| !it.is_module(LOCALE_DATA)));
+    }
+
+    /// Notes rules by which an entry is to be compiled again.
+    pub(crate) fn note_profile(&mut self, sources: &[Source], rules: Vec<u8>) {
+        self.lesson.profiles.extend(Entry::of(sources).map(|entry| (entry, rules)));
     }
 
     /// Notes a class that has been defined without code.
@@ -101,8 +99,7 @@ impl Notebook {
             };
             lesson.libraries.extend(libraries.iter().filter_map(|it| describe(it, names)));
         }
-        if lesson.modules.is_empty() && lesson.class_path.is_empty() && lesson.libraries.is_empty()
-        {
+        if lesson.entries.is_empty() && lesson.profiles.is_empty() && lesson.libraries.is_empty() {
             return;
         }
         let bytes = postcard::to_stdvec(&lesson).expect("a vector takes any bytes");

@@ -71,6 +71,7 @@ impl Gatherer<'_> {
         let is_lacking = !sources.is_empty() && !self.has_class_path();
         if is_lacking && (options.aot || self.cache.has(&sources)) {
             self.add(None, self.cache.get("the class path", &sources));
+            self.cache.class_path = Some(sources);
         }
         if options.aot {
             let lists = config.boot_properties.iter().filter(|it| it.0.starts_with(ADDED_MODULES));

@@ -31,6 +31,8 @@ pub(super) struct RunCache {
     pub(super) settled: BTreeSet<String>,
     /// The modules that are compiled if the program comes to use them.
     pub(super) promised: BTreeSet<String>,
+    /// The sources of the class path, if its code is from the cache.
+    pub(super) class_path: Option<Vec<Source>>,
     /// The [`image_stamp`] from before any code was looked for.
     image: Option<Stamp>,
     cache: Cache,
@@ -64,6 +66,7 @@ impl RunCache {
             jdk,
             settled: BTreeSet::new(),
             promised: BTreeSet::new(),
+            class_path: None,
             cache: Cache::open(isa)?,
             target: Target::new(isa, Cpu::Native).map_err(Failure::job)?,
             options: Options::default(),
@@ -182,6 +185,17 @@ impl Store for RunCache {
 
     fn note_method(&self, method: MethodRef<'_>) {
         self.note(|notebook| notebook.note_method(method));
+    }
+
+    fn note_profile(&self, name: Option<&str>, rules: Vec<u8>) {
+        let Some(sources) = name.map(|it| module(it).into()).or(self.class_path.clone()) else {
+            return;
+        };
+        self.note(|notebook| {
+            if self.cache.would_learn(&self.key(&sources), &self.target, &rules) {
+                notebook.note_profile(&sources, rules);
+            }
+        });
     }
 
     fn finish(&self) {

@@ -37,6 +37,7 @@ pub struct Profile {
     /// A line for each rule, in modified UTF-8.
     rules: Arc<[u8]>,
     hash: u128,
+    is_partial: bool,
 }
 
 impl Profile {
@@ -82,11 +83,18 @@ impl Profile {
             }
             rules.push(b'\n');
         }
-        Ok(Self { hash: xxh3_128(&rules), rules: rules.into() })
+        Ok(Self { hash: xxh3_128(&rules), rules: rules.into(), is_partial: false })
+    }
+
+    /// The same rules, from runs that have seen only some of what is hot. It calls nothing cold.
+    #[doc(hidden)]
+    pub fn partial(self) -> Self {
+        Self { hash: !self.hash, is_partial: true, ..self }
     }
 
     pub(crate) fn table(&self) -> Table<'_> {
         let mut table = Table::default();
+        table.is_partial = self.is_partial;
         for line in self.rules.split(|&byte| byte == b'\n').filter(|line| !line.is_empty()) {
             table.add_rule(Rule::parse(line).expect("each rule has been read before"));
         }

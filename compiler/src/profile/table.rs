@@ -19,6 +19,8 @@ pub struct Table<'t> {
     /// In the order of the indices that `methods` gives.
     pub(super) entries: Vec<Entry<'t>>,
     wildcards: Wildcards,
+    /// Whether a method that it leaves out may be hot all the same.
+    pub(super) is_partial: bool,
 }
 
 /// What is said of one method by its name.
@@ -100,7 +102,7 @@ impl<'t> Table<'t> {
 
     /// Of a class that it names no method of, a profile may simply know nothing.
     pub(crate) fn is_cold(&self, method: MethodRef<'_>) -> bool {
-        self.watched.contains(&method.class) && !self.is_hot(method)
+        !self.is_partial && self.watched.contains(&method.class) && !self.is_hot(method)
     }
 
     /// The receivers of a method's calls that name this class.

@@ -3,7 +3,9 @@
 //! The limits keep every loop pass linear, and spare it the dominator tree.
 
 use oatmill_ir::analysis::Cfg;
-use oatmill_ir::{ArenaVec, Block, Effects, Function, Instruction, Op, Table, Terminator, Value};
+use oatmill_ir::{
+    ArenaVec, Block, Edge, Effects, Function, Instruction, Op, Table, Terminator, Value,
+};
 use oatmill_timings::Counter;
 
 use super::memory::{Location, Regions};
@@ -125,6 +127,36 @@ impl<'a> InnerLoop<'a> {
             .windows(2)
             .take_while(|pair| matches!(function[pair[0].block].terminator, Terminator::Goto(_)));
         &self.members[..=links.count()]
+    }
+
+    /// A block that runs just before the loop is entered, and at no other time, and its edge.
+    pub(crate) fn preheader(&self, function: &mut Function<'a>) -> (Block, Edge<'a>) {
+        let (arena, header) = (function.arena, self.header());
+        let edges = self.entries.iter().flat_map(|&entry| function[entry].terminator.edges());
+        let mut ways_in = edges.filter(|edge| edge.target == header);
+        let only_way = ways_in.next().filter(|_| ways_in.next().is_none());
+        if let Some(way) = only_way
+            && function[self.entries[0]].terminator == Terminator::Goto(way)
+        {
+            return (self.entries[0], way);
+        }
+        let preheader = function.add_block();
+        let way = only_way.unwrap_or_else(|| {
+            for index in 0..function[header].params.len() {
+                let param = function.add_value(function.kind(function[header].params[index]));
+                function[preheader].params.push(param);
+            }
+            Edge::new(header, arena.alloc_slice_copy(&function[preheader].params))
+        });
+        function[preheader].terminator = Terminator::Goto(way);
+        for &entry in self.entries {
+            function[entry].terminator.map_edges(arena, |edge| match edge.target == header {
+                true if only_way.is_some() => Edge { target: preheader, args: &[], ..edge },
+                true => Edge { target: preheader, ..edge },
+                false => edge,
+            });
+        }
+        (preheader, way)
     }
 }
 

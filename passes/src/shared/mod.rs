@@ -4,6 +4,8 @@ mod aliases;
 pub(crate) mod arithmetic;
 mod cold;
 mod constants;
+pub(crate) mod copies;
+pub(crate) mod counted_loops;
 pub(crate) mod inner_loops;
 mod lists;
 pub(crate) mod memory;
@@ -153,4 +155,12 @@ pub(crate) fn extended<'a>(
     more: impl IntoIterator<Item = Value>,
 ) -> &'a [Value] {
     ArenaVec::from_iter_in(list.iter().copied().chain(more), arena).into_bump_slice()
+}
+
+/// Makes a block's branch go one way.
+pub(crate) fn decide(function: &mut Function<'_>, block: Block, outcome: bool) {
+    let Terminator::Branch { if_true, if_false, .. } = function[block].terminator else {
+        unreachable!("{block:?} does not branch")
+    };
+    function[block].terminator = Terminator::Goto(if outcome { if_true } else { if_false });
 }

@@ -7,17 +7,15 @@
 mod recognition;
 
 use oatmill_ir::analysis::{Cfg, Definitions};
-use oatmill_ir::{
-    ArenaVec, BinaryOp, Block, Condition, Constant, Edge, Function, Kernel, Op, Position, Program,
-    Terminator, Value,
-};
+use oatmill_ir::{ArenaVec, BinaryOp, Condition, Edge, Function, Kernel, Op, Program, Terminator};
 use oatmill_model::Kind;
 use oatmill_timings::Counter;
 
-use self::recognition::{Index, Operand, Plan};
+use self::recognition::{Operand, Plan};
+use crate::remark;
 use crate::remarks::{self, done, missed, start_of};
+use crate::shared::counted_loops::{Preheader, Surroundings};
 use crate::shared::inner_loops::{self, InnerLoop, Variants};
-use crate::{licm, remark};
 
 static LOOPS_VECTORIZED: Counter = done("loops_vectorized");
 static LOOPS_SCALAR: Counter = missed("loops_scalar");
@@ -33,7 +31,8 @@ pub(crate) fn run<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
     for inner in &loops {
         variants.enter(function, inner);
         let at = start_of(function, inner.header());
-        match Plan::of(function, (&definitions, &variants), inner) {
+        let around = Surroundings { function, definitions: &definitions, variants: &variants };
+        match Plan::of(around, inner) {
             Ok(plan) => {
                 let stride = plan.kernel.stride();
                 remark!(LOOPS_VECTORIZED, at, "the loop makes {stride} iterations at a time");
@@ -46,14 +45,17 @@ pub(crate) fn run<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
 }
 
 fn put_before<'a>(function: &mut Function<'a>, inner: &InnerLoop<'a>, plan: &Plan<'a>) {
-    let (arena, block) = (function.arena, licm::preheader(function, inner));
-    let Terminator::Goto(edge) = function[block].terminator else {
-        unreachable!("it leads only there")
-    };
-    let starts = arena.alloc_slice_copy(edge.args);
-    let mut code =
-        Preheader { function, block, start: starts[plan.counter], position: plan.position };
-    let count = code.count(plan);
+    let arena = function.arena;
+    let mut code = Preheader::new(function, inner, &plan.counted);
+    let (mut room, zero) = (code.room(&plan.counted), code.long(0));
+    for &[array, other] in &plan.distinct {
+        room = code.select(Condition::EQ, [array, other, zero, room]);
+    }
+    let mask = code.long(-i64::from(plan.kernel.stride()));
+    let count = code.binary(BinaryOp::And, room, mask);
+    let count = code.natural(count);
+
+    let starts = arena.alloc_slice_copy(code.edge.args);
     let mut args = ArenaVec::from_iter_in([count], arena);
     args.extend(plan.operands.iter().map(|&operand| match operand {
         Operand::Invariant(value) => value,
@@ -63,72 +65,14 @@ fn put_before<'a>(function: &mut Function<'a>, inner: &InnerLoop<'a>, plan: &Pla
         }
         Operand::Phi(place) => starts[place],
     }));
-    starts[plan.counter] = code.binary(BinaryOp::Add, code.start, count);
+    starts[plan.counted.counter] = code.binary(BinaryOp::Add, code.start, count);
 
+    let Preheader { function, block, edge, position, .. } = code;
     let kernel: &Kernel<'a> = arena.alloc(plan.kernel);
     let total = plan.reduction.map(|place| {
         starts[place] = function.add_value(function.kind(starts[place]));
         starts[place]
     });
-    function.append(block, Op::Vector(kernel), &args, total, plan.position);
+    function.append(block, Op::Vector(kernel), &args, total, position);
     function[block].terminator = Terminator::Goto(Edge { args: starts, ..edge });
-}
-
-/// The code before a loop. It reckons in longs, so that nothing wraps.
-struct Preheader<'f, 'a> {
-    function: &'f mut Function<'a>,
-    block: Block,
-    /// The counter's first value.
-    start: Value,
-    position: Position,
-}
-
-impl<'a> Preheader<'_, 'a> {
-    /// How many iterations the kernel can take.
-    fn count(&mut self, plan: &Plan<'a>) -> Value {
-        let zero = self.long(0);
-        let mut count = self.long(i32::MAX.into());
-        for &(index, limit, is_checked) in &plan.limits {
-            let (first, limit) = (self.first(index), self.emit(Op::Convert, &[limit], Kind::Long));
-            let room = self.binary(BinaryOp::Sub, limit, first);
-            count = self.select(Condition::LT, [room, count, room, count]);
-            let least = if is_checked { zero } else { self.long(i32::MIN.into()) };
-            count = self.select(Condition::LT, [first, least, zero, count]);
-        }
-        for &[array, other] in &plan.distinct {
-            count = self.select(Condition::EQ, [array, other, zero, count]);
-        }
-        count = self.select(Condition::LT, [count, zero, zero, count]);
-        let mask = self.long(-i64::from(plan.kernel.stride()));
-        let count = self.binary(BinaryOp::And, count, mask);
-        self.emit(Op::Convert, &[count], Kind::Int)
-    }
-
-    /// What an index is in the first iteration.
-    fn first(&mut self, Index { base, offset }: Index) -> Value {
-        let mut sum = self.long(offset);
-        for term in [self.start].into_iter().chain(base) {
-            let term = self.emit(Op::Convert, &[term], Kind::Long);
-            sum = self.binary(BinaryOp::Add, term, sum);
-        }
-        sum
-    }
-
-    fn long(&mut self, number: i64) -> Value {
-        self.emit(Op::Const(Constant::Long(number)), &[], Kind::Long)
-    }
-
-    fn binary(&mut self, op: BinaryOp, left: Value, right: Value) -> Value {
-        self.emit(Op::Binary(op), &[left, right], self.function.kind(left))
-    }
-
-    fn select(&mut self, condition: Condition, args: [Value; 4]) -> Value {
-        self.emit(Op::Select(condition), &args, Kind::Long)
-    }
-
-    fn emit(&mut self, op: Op<'a>, args: &[Value], kind: Kind) -> Value {
-        let result = self.function.add_value(kind);
-        self.function.append(self.block, op, args, Some(result), self.position);
-        result
-    }
 }

@@ -49,7 +49,7 @@ const CHOICES: &[(char, &str)] = &[
     ('m', "compare compare\tnan_greater"),
 ];
 
-const HEADER: &str = "function T.f(IIJDLA;[B[LA;)I {
+const HEADER: &str = "function T.f(IIJDLA;[B[LA;)I hot {
 b0(v0:ref, v1:int, v2:int, v3:long, v4:double, v5:ref, v6:ref, v7:ref):";
 
 const PROLOGUE: &[&[&str]] = &[
@@ -159,6 +159,7 @@ const LOCALS: &[&str] = &[
     "!cast_check $t $v | !$i:int = instance_of $T $v",
     "!monitor_enter $v | ... | !monitor_exit $v",
     "!monitor_exit $v",
+    "!null_check $o | !monitor_enter $o | !monitor_enter $o | ... | !monitor_exit $o | !monitor_exit $o",
     "branch $z $v, $V then @0 else @1 | @0: | ... | goto @1 | @1:",
     "branch $z $v, $o then @0 else @1 | @0: | ... | goto @1 | @1:",
     "v21:int = const $n | #v24 v21 | array_store byte v24, v21, $i",
@@ -180,6 +181,13 @@ const STRUCTURES: &[&str] = &[
      | v20:int = const $u | $x:int = add $x, v20 | goto @0 | @2:",
     "$x:int = const 0 | goto @0 | @0: | suspend_check | ... | v20:int = const $u \
      | $x:int = add $x, v20 | v20:int = const $n | branch $y $x, v20 then @0 else @1 | @1:",
+    "!null_check $a | !null_check $A | $x:int = const $n | goto @0 | @0: | suspend_check \
+     | v20:int = const $u | v21:int = add $x, v20 | #$A v21 | v21:int = array_load byte $A, v21 \
+     | v21:int = $b v21, $i | #$a $x | array_store byte $a, $x, v21 | v20:int = const 1 \
+     | $x:int = add $x, v20 | branch lt $x, $I then @0 else @1 | @1:",
+    "$x:int = move $I | goto @0 | @0: | suspend_check | branch $c $i, $I then @2 else @3 | @2: | ... \
+     | goto @3 | @3: | v20:int = const $u | $x:int = add $x, v20 | v21:int = add $x, $i \
+     | branch $c v21, $I then @0 else @1 | @1:",
     "branch $c $i, $x then @0 else @1 | @0: | ... | goto @2 | @1: | ... | goto @2 | @2:",
     "v22:ref = const null | branch eq $o, v22 then @1 else @0 | @0: | $i:int = get A.x:I $o \
      | goto @1 | @1:",

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use oatmill_ir::{
     Barrier, Bias, BinaryOp, Block, Constant, Edge, Effects, Function, Instruction, Nullness, Op,
-    Readiness, Terminator,
+    Readiness, Step, Terminator,
 };
 use oatmill_model::{ClassName, Kind, Mutf8, Storage};
 
@@ -95,8 +95,8 @@ impl<'a> Machine<'a> {
         let [first, second] = [(); 2].map(|()| self.random.pick(&[A, B, UNBOUND]));
         let this = self.allocate(first, Vec::new());
         let other = self.allocate(second, Vec::new());
-        let length = self.random.pick(&[1, 2, 4, 4]);
-        let bytes = self.allocate(T, vec![Int(1); length]);
+        let length = self.random.pick(&[1, 2, 4, 4, 9, 36]);
+        let bytes = self.allocate(T, (1..=length).map(|it| Int(it as i32)).collect());
         let objects = self.allocate(second, vec![other; length]);
         for (object, next) in [(0, other), (1, self.random.pick(&[this, Ref(None)]))] {
             let fields = [("next", next), ("bytes", bytes)];
@@ -245,10 +245,15 @@ impl<'a> Machine<'a> {
                 let change = if op == Op::MonitorEnter { 1 } else { -1 };
                 let locks = &mut self.heap[object].locks;
                 *locks = locks.checked_add_signed(change).ok_or("monitor")?;
-                if object < SHARED {
-                    self.interfere(format!("lock {object} {change}"));
+                // A pass may join two regions, so only the first entry is sure to let others run.
+                let event = format!("lock {object}");
+                if object < SHARED && !self.events.contains(&event) {
+                    self.interfere(event);
                 }
                 return Ok(None);
+            }
+            (Op::Vector(kernel), &[Int(count), ref operands @ ..]) => {
+                return self.run_kernel(kernel.steps, count, operands).map(|()| None);
             }
             (Op::Catch, _) => Ref(Some(0)),
 
@@ -329,6 +334,44 @@ impl<'a> Machine<'a> {
             }
             _ => return Err("unguarded operation"),
         }))
+    }
+
+    /// Each step is made for all iterations before the next is, so that an overlap shows.
+    fn run_kernel(&mut self, steps: &[Step], count: i32, args: &[Datum]) -> Result<(), Exception> {
+        let (mut args, mut results) = (args.iter().copied(), Vec::<Vec<Datum>>::new());
+        for &step in steps {
+            let of = |step: u8| results[usize::from(step)].iter().copied();
+            let mut elements = || match (args.next(), args.next()) {
+                _ if count == 0 => Ok((0, 0..0)),
+                (Some(Ref(Some(array))), Some(Int(first)))
+                    if first >= 0
+                        && first as usize + count as usize <= self.heap[array].elements.len() =>
+                {
+                    Ok((array, first as usize..(first + count) as usize))
+                }
+                _ => Err("unguarded index"),
+            };
+            let result = match step {
+                Step::Load(_) => {
+                    elements().map(|(array, range)| self.heap[array].elements[range].to_vec())?
+                }
+                Step::Store(value) => {
+                    let (array, range) = elements()?;
+                    let bytes = of(value).map(|datum| truncate(Storage::Byte, datum));
+                    self.heap[array].elements.splice(range, bytes).collect()
+                }
+                Step::Splat(_) => vec![args.next().unwrap(); count as usize],
+                Step::Binary(op, left, right) => {
+                    of(left).zip(of(right)).map(|(left, right)| binary(op, left, right)).collect()
+                }
+                Step::Negate(value) => {
+                    of(value).map(|it| binary(BinaryOp::Mul, it, Int(-1))).collect()
+                }
+                Step::Shift(..) | Step::Reduce(..) => unreachable!("bytes have no {step:?}"),
+            };
+            results.push(result);
+        }
+        Ok(())
     }
 
     fn allocate(&mut self, class: ClassName<'a>, elements: Vec<Datum>) -> Datum {

@@ -33,7 +33,8 @@ fn the_pipeline_preserves_behaviour() {
         for_each_function(|function, _| changes.extend(check_passes(function, &optional(form))));
     }
     // The generator makes no call that a pass could remove, and `tests/files` has those.
-    let is_about_calls = |name| ["Devirtualize", "Inline", "Intrinsics"].contains(&name);
+    let is_about_calls =
+        |name| ["Devirtualize", "Inline", "InlineBoxes", "Intrinsics"].contains(&name);
     for name in PIPELINE[1..].iter().map(Row::name).filter(|&name| !is_about_calls(name)) {
         let count = changes.iter().filter(|&&changed| changed == name).count() as u64;
         assert!(count > SEEDS / 50, "only {count} functions gave {name} something to do");

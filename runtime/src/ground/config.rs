@@ -230,6 +230,9 @@ pub trait Store: Debug + Send + Sync {
     /// Is told of each method of such a class that runs.
     fn note_method(&self, method: MethodRef<'_>);
 
+    /// Is told of what has stayed hot in the code of a module of the JDK, or else of the class path.
+    fn note_profile(&self, module: Option<&str>, rules: Vec<u8>);
+
     /// Is told as the process ends.
     fn finish(&self);
 

@@ -19,6 +19,7 @@ pub(crate) fn wind_up(thread: Blocked<'_>) {
         thread.running(|thread| {
             method_trace::finish(thread);
             saved_profile::write();
+            saved_profile::teach();
         });
         jit::finish();
         jni::close_libraries(thread.peer().number);

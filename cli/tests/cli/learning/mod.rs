@@ -284,3 +284,42 @@ fn no_run_is_stale_while_jars_are_replaced_and_learners_killed() {
     let last = Run::of(&mut sandbox.host("--no-learn", "plain plugin0.jar"), 0);
     assert!(last.stdout == "version-1 12\n" && last.stderr != "0 packs\n", "{}", last.stderr);
 }
+
+#[test]
+fn what_stays_hot_in_a_class_path_is_compiled_again_by_its_profile() {
+    let sandbox = Sandbox::with_warm_cache();
+    sandbox.write_classes("app", &class_files(&["learning/Shapes.java"]));
+    let run = |seconds: u32| {
+        let mut command =
+            sandbox.command(&format!("run --aot -Xjitsamples:1 -cp app Shapes {seconds}"));
+        assert_eq!(Run::of(command.env_remove("OATMILL_NO_LEARN"), 0).stdout, "right\n");
+        sandbox.run("cache wait", 0);
+    };
+    let own = |ending| sandbox.files(ending).into_iter().find(|name| name.starts_with("app-"));
+    let options = || {
+        let code = oatmill_oat::OatFile::open(&sandbox.entries().join(own(".oat").unwrap()));
+        code.unwrap().header().options.clone()
+    };
+    run(0);
+    assert!(!options().has_profile && own(".prof").is_none());
+
+    run(1);
+    let rules = fs::read_to_string(sandbox.entries().join(own(".prof").unwrap())).unwrap();
+    assert!(
+        rules.contains("HLShapes;->area(LShapes$Shape;)I+]LShapes$Shape;LShapes$Square;\n"),
+        "{rules}"
+    );
+    assert!(rules.contains("HLShapes;->next(") && !rules.contains("Proxy"), "{rules}");
+    let learned = options();
+    assert!(learned.has_profile);
+
+    // The profile outlives a change to the class path, and leaves the user's own alone.
+    sandbox.write_classes("app", &PLUGIN);
+    run(0);
+    assert_eq!(options(), learned);
+    sandbox.write("own.prof", "HLShapes;->main([Ljava/lang/String;)V");
+    sandbox.run("compile app --profile own.prof", 0);
+    let chosen = options();
+    run(1);
+    assert_eq!((options(), chosen == learned), (chosen, false));
+}

@@ -83,6 +83,12 @@ impl Image {
         image.filter(|image| image.loader == Some(loader))
     }
 
+    /// Each that is not portable, with the name of any module that it is for.
+    pub(crate) fn all() -> Vec<(Option<String>, &'static Self)> {
+        let images = &EXECUTION.code.image.mapped.lock().unwrap().images;
+        images.iter().filter_map(|(module, image)| Some((module.clone(), (*image)?))).collect()
+    }
+
     /// A mapping of portable code in which no other class has had this entry. It stays taken when
     /// its class is unloaded, since its slots are filled.
     pub(super) fn claim(

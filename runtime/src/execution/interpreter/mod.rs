@@ -39,7 +39,7 @@ use std::mem::MaybeUninit;
 
 pub(crate) use frame::Frames;
 use oatmill_ir::Arena;
-pub(crate) use observed::{Observed, ObservedCall, methods_run, observed};
+pub(crate) use observed::{Observed, ObservedCall, methods_run, methods_studied, observed};
 use program::Program;
 pub(crate) use resume::{Point, Suspended, answer_of, resume};
 pub(crate) use source_map::Answer;

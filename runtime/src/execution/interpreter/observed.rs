@@ -13,6 +13,8 @@ use crate::ground::state;
 
 state! {
     methods_run: Mutex<Vec<(Method, Instant)>> = Mutex::new(Vec::new()),
+    /// Only of classes that are never unloaded.
+    studied: Mutex<Vec<Method>> = Mutex::new(Vec::new()),
 }
 
 /// A copy of a warm method's profiling data.
@@ -77,4 +79,18 @@ pub(super) fn retain_methods(mut is_kept: impl FnMut(Method) -> bool) {
 /// Each method that the interpreter has run, with the time of its first call, in that order.
 pub(crate) fn methods_run() -> Vec<(Method, Instant)> {
     EXECUTION.interpreter.observed.methods_run.lock().unwrap().clone()
+}
+
+pub(super) fn note_study(method: Method) {
+    if method.class().image().is_some_and(|image| !image.is_portable()) {
+        EXECUTION.interpreter.observed.studied.lock().unwrap().push(method);
+    }
+}
+
+/// The methods of the JDK's and the class path's stored code that have run for all of a study.
+pub(crate) fn methods_studied() -> Vec<Method> {
+    let is_ripe =
+        |it: &Method| it.annex().get::<Program>().is_some_and(|it| !it.study.is_under_way());
+    let all = EXECUTION.interpreter.observed.studied.lock().unwrap();
+    all.iter().copied().filter(is_ripe).collect()
 }

@@ -54,7 +54,9 @@ fn program(method: Method) -> Option<&'static Program> {
 fn begin(method: Method) -> Option<&'static Program> {
     let program = program(method).or_else(|| super::translate(method).ok())?;
     Profile::attach(program);
-    program.study.stage.store(RIPE + ALARMS, Relaxed);
+    if program.study.stage.swap(RIPE + ALARMS, Relaxed) == NOT_BEGUN {
+        super::observed::note_study(method);
+    }
     Some(program)
 }
 

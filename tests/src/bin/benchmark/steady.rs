@@ -1,5 +1,7 @@
 //! Jobs that repeat in one process until their time has settled, so that no warming up counts.
 
+use std::process::Command;
+
 use oatmill_tests::scratch;
 
 use crate::bench::{Bench, Job};
@@ -47,38 +49,33 @@ const TOOLS: [Job; 6] = [
 
 pub(crate) fn measure(bench: &Bench) -> Vec<Row> {
     let jobs = [&PROGRAMS[..], &TOOLS].concat();
-    let rows = |job: &Job| rows(bench, job, &format!("run --aot {}", job.1), Some(1.5));
+    let rows = |job: &Job| rows(bench, job, &bench.run(job.1), Some(1.5));
     let rows = bench.wanted(&jobs, |job| job.0).into_iter().map(rows).collect();
     Row::mean_of("Steady state, geometric mean: time / java's", Some(AtMost(1.1)), rows)
 }
 
-/// Each program is compiled by the profile of an earlier run.
+/// Each program has taught the cache in an earlier run.
 pub(crate) fn without_jit(bench: &Bench) -> Vec<Row> {
+    let cache = scratch();
+    let oatmill = |arguments: &str| {
+        let mut oatmill = bench.oatmill(arguments);
+        oatmill.env("OATMILL_CACHE", cache.path()).env("OATMILL_NO_LEARN", "");
+        oatmill
+    };
     let rows = |job: &Job| {
-        let folder = scratch();
-        let [profile, code] =
-            ["profile", "code.oat"].map(|it| folder.path().join(it).display().to_string());
-        let class_path =
-            job.1.split(' ').find(|word| word.contains("{steady}")).expect("it has one");
-        Usage::of(
-            &bench.oatmill(&format!("run --no-oat -Dwindows=1 --save-profile {profile} {}", job.1)),
-        );
-        Usage::of(
-            &bench.oatmill(&format!(
-                "compile {class_path} --cpu native --profile {profile} -o {code}"
-            )),
-        );
-        rows(bench, job, &format!("run --aot -Xusejit:false --oat {code} {}", job.1), None)
+        Usage::of(&oatmill(&format!("run --aot -Dwindows=1 {}", job.1)));
+        Usage::of(&oatmill("cache wait"));
+        rows(bench, job, &oatmill(&format!("run --aot -Xusejit:false {}", job.1)), None)
     };
     let rows = bench.wanted(&PROGRAMS, |job| job.0).into_iter().map(rows).collect();
-    let title = "With a profile and no JIT, geometric mean: time / java's";
+    let title = "With a learned profile and no JIT, geometric mean: time / java's";
     Row::mean_of(title, Some(AtMost(1.35)), rows)
 }
 
 /// The ratio, and `java`'s time.
-fn rows(bench: &Bench, (name, arguments): &Job, own: &str, limit: Option<f64>) -> (Row, Row) {
+fn rows(bench: &Bench, (name, arguments): &Job, own: &Command, limit: Option<f64>) -> (Row, Row) {
     let rounds = bench.repeat(name, || {
-        let lines = [bench.oatmill(own), bench.java(arguments)].map(|it| Usage::of(&it).printed);
+        let lines = [own, &bench.java(arguments)].map(|it| Usage::of(it).printed);
         let [own, java] =
             lines.each_ref().map(|it| it.split_once(' ').expect("it prints two words"));
         assert_eq!(own.1, java.1, "{name} has another checksum on java");
