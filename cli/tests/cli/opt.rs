@@ -48,9 +48,10 @@ fn printed(text: &str, heading: &str) -> Vec<String> {
 #[test]
 fn what_is_printed_before_any_pass_becomes_what_is_printed_after_it() {
     let sandbox = Sandbox::new();
-    let profile = "HLjava/util/regex/Pattern;->**(**)**\nHLjava/util/regex/Matcher;->**(**)**\n";
+    let profile = "HLjava/util/regex/Pattern;->**(**)**\nHLjava/util/regex/Matcher;->**(**)**\n\
+        HLjava/math/**->**(**)**\nHLjava.util.Stack;->*\n";
     sandbox.write("profile.txt", profile);
-    let only = "--only java.util.regex.* --only java.math.* --only *.ConcurrentHashMap.* --only *.ProcessBuilder.*";
+    let only = "--only java.util.regex.* --only java.math.* --only *.ConcurrentHashMap.* --only *.ProcessBuilder.* --only java.util.Stack.* --only *.StreamOpFlag*";
     let prints = "--print-before all --print-after all --profile profile.txt -o a.oat";
     let text = sandbox.run(&format!("compile {only} {prints}"), 0).stdout;
     for pass in Pass::all().filter(|pass| pass.takes_ir()) {

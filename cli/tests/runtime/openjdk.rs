@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use libtest_mimic::Trial;
-use oatmill_tests::openjdk::{FOLDERS, Sample, Suite};
+use oatmill_tests::openjdk::{FOLDERS, Sample, Suite, Vm};
 
 use crate::subject::{cache, program};
 
@@ -14,7 +14,8 @@ pub(crate) fn trial() -> Trial {
             cache: cache(),
             kept: Path::new(env!("CARGO_TARGET_TMPDIR")).join("openjdk"),
             folders: FOLDERS.map(String::from).into(),
-            sample: Some(Sample { seed: 0, one_in: 80 }),
+            sample: Some(Sample { seed: 0, one_in: 160 }),
+            ways: vec![Vm::Stored, Vm::Eager, Vm::Speculative],
             is_lazy: true,
             timeout_factor: 4.0,
             jobs: 1,

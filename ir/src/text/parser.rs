@@ -114,9 +114,8 @@ impl<'a, 't> Parser<'a, 't> {
         let mut ahead = line;
         let has_colon = ahead.eat(":");
         // A descriptor starts as a label's parameters do.
-        let is_call = name == Opcode::CallDynamic.name() && { ahead }
-            .symbol::<MethodType<'_>>(self.function.arena)
-            .is_ok();
+        let is_call = [Opcode::CallDynamic, Opcode::CallRecord].map(Opcode::name).contains(&name)
+            && { ahead }.symbol::<MethodType<'_>>(self.function.arena).is_ok();
         if ahead.eat("=") || has_colon && !ahead.is_done() {
             let result = self.declare_value(name, &mut line)?;
             line.expect("=")?;

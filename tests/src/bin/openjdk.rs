@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use std::thread::available_parallelism;
 
 use clap::Parser;
-use oatmill_tests::openjdk::{FOLDERS, Sample, Suite};
+use oatmill_tests::openjdk::{FOLDERS, Sample, Suite, Vm};
 use oatmill_tests::shared_cache;
 
 /// Runs the tests of OpenJDK that need only a plain VM, with java as the oracle
@@ -25,6 +25,9 @@ struct Arguments {
     /// Which sample
     #[arg(long, default_value_t = 0, requires = "sample")]
     seed: u64,
+    /// How oatmill is to run each test. May repeat
+    #[arg(long = "way", value_name = "WAY", default_values = ["stored", "eager", "speculative"])]
+    ways: Vec<Vm>,
     /// Ask java only about the tests that fail
     #[arg(long)]
     lazy: bool,
@@ -45,6 +48,7 @@ fn main() -> std::io::Result<ExitCode> {
         kept,
         folders: arguments.folders,
         sample: arguments.sample.map(|it| Sample { seed: arguments.seed, one_in: it.get() }),
+        ways: arguments.ways,
         is_lazy: arguments.lazy,
         timeout_factor: arguments.timeout_factor,
         jobs: arguments.jobs.get(),

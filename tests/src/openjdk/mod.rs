@@ -21,7 +21,8 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use self::build::Builder;
 use self::plan::Plan;
-use self::run::{Ending, Vm, Workplace};
+pub use self::run::Vm;
+use self::run::{Ending, Workplace};
 pub use self::tally::Tally;
 use self::tally::Verdict;
 use crate::{fetched, jdk_home};
@@ -44,6 +45,8 @@ pub struct Suite {
     pub folders: Vec<String>,
     /// Which of their tests to run, if not all.
     pub sample: Option<Sample>,
+    /// A test passes only if it does in all of these.
+    pub ways: Vec<Vm>,
     /// Whether `java` is asked only about the tests that fail, which is quicker but gives no count.
     pub is_lazy: bool,
     /// What each test's time limit is multiplied by.
@@ -121,7 +124,7 @@ impl Suite {
         if !is_built || !self.is_lazy && !java_passes()? {
             return Ok(Verdict::JavaFails);
         }
-        let runs = Vm::OATMILL.into_iter().map(|vm| workplace.run(plan, folder, vm));
+        let runs = self.ways.iter().map(|&vm| workplace.run(plan, folder, vm));
         let runs = runs.collect::<io::Result<Vec<_>>>()?;
         let is_fair = runs.iter().all(|run| run.ending == Ending::Passed) || java_passes()?;
         Ok(if is_fair { Verdict::Ran(runs) } else { Verdict::JavaFails })

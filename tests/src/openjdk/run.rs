@@ -23,21 +23,27 @@ const BUGS: [&str; 2] = ["a bug in oatmill", "panicked at"];
 /// The status of `timeout` once its limit is up.
 const TIMED_OUT: i32 = 124;
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Vm {
+/// What runs a test: `java`, or oatmill in one of its ways.
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Vm {
+    /// The oracle.
+    #[value(skip)]
     Java,
+    /// Compiled ahead
     Stored,
+    /// Compiled by the JIT before it first runs
     Eager,
+    /// Compiled speculatively after so short a profile that many guesses fail
+    Speculative,
 }
 
 impl Vm {
-    pub(super) const OATMILL: [Self; 2] = [Self::Stored, Self::Eager];
-
     pub(super) fn name(self) -> &'static str {
         match self {
             Self::Java => "java",
             Self::Stored => "stored",
             Self::Eager => "eager",
+            Self::Speculative => "speculative",
         }
     }
 
@@ -46,6 +52,9 @@ impl Vm {
             Self::Java => &["-XX:+UseSerialGC"],
             Self::Stored => &["--aot"],
             Self::Eager => &["--no-oat", "-Xjitthreshold:0"],
+            Self::Speculative => {
+                &["--no-oat", "-Xjitthreshold:20", "-Xjitspeculate", "-Xjitsamples:1"]
+            }
         }
     }
 }

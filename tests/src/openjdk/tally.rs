@@ -74,11 +74,7 @@ impl fmt::Display for Tally {
         writeln!(f, "{:5} left out: java does not pass them", self.java_fails)?;
         let total = self.passed + self.failed;
         let share = 100.0 * self.passed as f64 / total.max(1) as f64;
-        write!(
-            f,
-            "{:5} of {total} pass both stored and in the eager JIT: {share:.2}%",
-            self.passed
-        )?;
+        write!(f, "{:5} of {total} pass in every way: {share:.2}%", self.passed)?;
         self.surprises.iter().try_for_each(|surprise| write!(f, "\n{surprise}"))
     }
 }

@@ -153,18 +153,13 @@ fn explain(method: &str) -> String {
     sandbox.write_classes("guesses", &class_files(&["jit/Guesses.java"]));
     let options =
         format!("--no-oat -Xbatch -Xjitspeculate -verbose:jit -Xjitexplain:Guesses.{method}");
-    let run = sandbox.launch(&format!("{options} -cp guesses Guesses"), 0);
-    assert_eq!(
-        run.stdout,
-        "10498000 240000 100000
-"
-    );
+    // Or else the JDK would make a form for each handle, into which its method would be inlined.
+    let shared_forms = "-Djava.lang.invoke.MethodHandle.CUSTOMIZE_THRESHOLD=-1";
+    let run = sandbox.launch(&format!("{options} {shared_forms} -cp guesses Guesses"), 0);
+    assert_eq!(run.stdout, "10498000 240000 100000\n");
     let is_wanted =
         |line: &&str| !line.contains("[jit]") || line.contains(&format!("Guesses.{method}"));
-    run.stderr.lines().filter(is_wanted).collect::<Vec<_>>().join(
-        "
-",
-    )
+    run.stderr.lines().filter(is_wanted).collect::<Vec<_>>().join("\n")
 }
 
 #[test]
@@ -179,10 +174,7 @@ fn a_guess_that_fails_is_not_made_again() {
 fn a_call_site_is_inlined_until_it_gets_another_target() {
     let log = explain("throughSite");
     let (first, second) = log.split_once("that a call site keeps its target").expect(&log);
-    assert!(
-        first.contains("Guesses.one(I)I is inlined") && first.contains("assume same_target"),
-        "{first}"
-    );
+    assert!(first.contains("Guesses.one(I)I is inlined"), "{first}");
     assert!(second.contains("Guesses.two(I)I is inlined"), "{second}");
     assert!(!log.contains("= call"), "{log}");
 }

@@ -26,8 +26,10 @@ public class Shapes {
         return shape.area() + 1;
     }
 
-    static boolean turn(Shape square, Shape made) {
-        return area(square) == 9 && next(made) == 8;
+    static boolean turns(Shape square, Shape made) {
+        boolean isRight = true;
+        for (int i = 0; i < 1000; i++) isRight &= area(square) == 9 && next(made) == 8;
+        return isRight;
     }
 
     public static void main(String[] args) {
@@ -36,9 +38,7 @@ public class Shapes {
         Shape square = new Square(3);
         boolean isRight = true;
         long end = System.nanoTime() + Long.parseLong(args[0]) * 1_000_000_000;
-        while (System.nanoTime() < end) {
-            for (int i = 0; i < 1000; i++) isRight &= turn(square, made);
-        }
+        while (System.nanoTime() < end) isRight &= turns(square, made);
         System.out.println(isRight ? "right" : "wrong");
     }
 }

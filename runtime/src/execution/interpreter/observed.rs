@@ -7,6 +7,7 @@ use oatmill_ir::BranchCounts;
 
 use super::profile::{Branch, InlineCache};
 use super::program::Program;
+use super::study::Motive;
 use crate::execution::EXECUTION;
 use crate::execution::prelude::*;
 use crate::ground::state;
@@ -14,7 +15,7 @@ use crate::ground::state;
 state! {
     methods_run: Mutex<Vec<(Method, Instant)>> = Mutex::new(Vec::new()),
     /// Only of classes that are never unloaded.
-    studied: Mutex<Vec<Method>> = Mutex::new(Vec::new()),
+    studied: Mutex<Vec<(Method, Motive)>> = Mutex::new(Vec::new()),
 }
 
 /// A copy of a warm method's profiling data.
@@ -81,16 +82,18 @@ pub(crate) fn methods_run() -> Vec<(Method, Instant)> {
     EXECUTION.interpreter.observed.methods_run.lock().unwrap().clone()
 }
 
-pub(super) fn note_study(method: Method) {
+pub(super) fn note_study(method: Method, motive: Motive) {
     if method.class().image().is_some_and(|image| !image.is_portable()) {
-        EXECUTION.interpreter.observed.studied.lock().unwrap().push(method);
+        EXECUTION.interpreter.observed.studied.lock().unwrap().push((method, motive));
     }
 }
 
-/// The methods of the JDK's and the class path's stored code that have run for all of a study.
+/// The methods of the JDK's and the class path's stored code that have proved to stay hot.
 pub(crate) fn methods_studied() -> Vec<Method> {
-    let is_ripe =
-        |it: &Method| it.annex().get::<Program>().is_some_and(|it| !it.study.is_under_way());
+    let is_hot = |(method, motive): &&(Method, Motive)| {
+        let is_ripe = |program: &Program| !program.study.is_under_way();
+        *motive == Motive::Sampled || method.annex().get::<Program>().is_some_and(is_ripe)
+    };
     let all = EXECUTION.interpreter.observed.studied.lock().unwrap();
-    all.iter().copied().filter(is_ripe).collect()
+    all.iter().filter(is_hot).map(|it| it.0).collect()
 }

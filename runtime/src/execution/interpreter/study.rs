@@ -31,6 +31,14 @@ pub(super) struct Study {
     failures: Mutex<Vec<StateItem<'static>>>,
 }
 
+/// Why a method is studied.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Motive {
+    Sampled,
+    /// A frame that is studied has called it, or one that has guessed wrongly has it inlined.
+    Called,
+}
+
 impl Study {
     #[inline(always)]
     pub(super) fn has_begun(&self) -> bool {
@@ -51,11 +59,11 @@ fn program(method: Method) -> Option<&'static Program> {
 }
 
 /// Has a method studied, or studied again. This is no safepoint.
-fn begin(method: Method) -> Option<&'static Program> {
+fn begin(method: Method, motive: Motive) -> Option<&'static Program> {
     let program = program(method).or_else(|| super::translate(method).ok())?;
     Profile::attach(program);
     if program.study.stage.swap(RIPE + ALARMS, Relaxed) == NOT_BEGUN {
-        super::observed::note_study(method);
+        super::observed::note_study(method, motive);
     }
     Some(program)
 }
@@ -63,7 +71,7 @@ fn begin(method: Method) -> Option<&'static Program> {
 /// Has a method studied, unless it has been.
 pub(crate) fn study(method: Method) {
     if program(method).is_none_or(|program| !program.study.has_begun()) {
-        begin(method);
+        begin(method, Motive::Sampled);
     }
 }
 
@@ -78,7 +86,7 @@ pub(super) fn follows(callee: Method) -> bool {
     let code = callee.has_bytecode().then(|| callee.declared().code().ok()).flatten().flatten();
     code.is_some_and(|code| code.bytes().len() <= MAX_CALLEE_BYTES as usize || is_glue())
         && !has_intrinsic(callee.reference())
-        && begin(callee).is_some()
+        && begin(callee, Motive::Called).is_some()
 }
 
 /// Calls an adapter for a studied frame, and [follows] the call that it makes.
@@ -127,7 +135,7 @@ pub(crate) fn is_studied(method: Method) -> bool {
 
 /// Keeps the guess at this point from being made again, and has the way on from there profiled.
 pub(crate) fn note_failure(method: Method, point: StateItem<'static>) {
-    let Some(program) = begin(method) else { return };
+    let Some(program) = begin(method, Motive::Called) else { return };
     let mut failures = program.study.failures.lock().unwrap();
     if !failures.contains(&point) {
         failures.push(point);
