@@ -49,7 +49,7 @@ fn printed(text: &str, heading: &str) -> Vec<String> {
 fn what_is_printed_before_any_pass_becomes_what_is_printed_after_it() {
     let sandbox = Sandbox::new();
     let profile = "HLjava/util/regex/Pattern;->**(**)**\nHLjava/util/regex/Matcher;->**(**)**\n\
-        HLjava/math/**->**(**)**\nHLjava.util.Stack;->*\n";
+        HLjava/math/**->**(**)**\nHLjava/util/Stack;->*\nHLjava/util/stream/**->**(**)**";
     sandbox.write("profile.txt", profile);
     let only = "--only java.util.regex.* --only java.math.* --only *.ConcurrentHashMap.* --only *.ProcessBuilder.* --only java.util.Stack.* --only *.StreamOpFlag*";
     let prints = "--print-before all --print-after all --profile profile.txt -o a.oat";

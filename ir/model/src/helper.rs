@@ -279,11 +279,14 @@ impl Helper {
     #[inline]
     pub fn apply(self, x: f64, y: f64) -> f64 {
         match self {
-            Self::Sin => x.sin(),
-            Self::Cos => x.cos(),
+            // glibc's are over a hundred ulps out for some huge arguments.
+            Self::Sin => libm::sin(x),
+            Self::Cos => libm::cos(x),
             Self::Exp => x.exp(),
             Self::Log => x.ln(),
+            // These two are exact on `java`, and programs rely on that.
             Self::Pow if y == 2.0 => x * x,
+            Self::Pow if y == 0.5 && x > 0.0 => x.sqrt(),
             // C has 1 for these.
             Self::Pow if x.abs() == 1.0 && !y.is_finite() => f64::NAN,
             // And NaN for this, if `x` is a signalling one.

@@ -46,5 +46,11 @@ public class ShortRuns {
             }
             System.out.println(line);
         }
+        System.out.println(Math.pow(0.0013831258644536654, 0.5) + " " + Math.pow(-0.0, 0.5));
+        // These lie so close to a multiple of a right angle that reducing them loses most of their bits.
+        for (double x : new double[] {0x1.81ae0dffa3b33p959, 0x1.cb44e86bc192bp648, 0x1.6ac5b262ca1ffp849}) {
+            double sine = StrictMath.sin(x), cosine = StrictMath.cos(x);
+            System.out.println(Math.abs(Math.sin(x) - sine) <= Math.ulp(sine) && Math.abs(Math.cos(x) - cosine) <= Math.ulp(cosine));
+        }
     }
 }
