@@ -54,9 +54,8 @@ pub fn enter_at_loop(
     let loops = Loops::find(function, &cfg);
     let is_seen = loop_exit::seen_from(function, header, branches);
     let unreached = loop_exit::unseen_headers(function, header, &is_seen);
-    // A second way in makes the header the top of a trace, where liveness is known.
     function[Block::ENTRY].terminator = Terminator::Goto(header.into());
-    let liveness = Liveness::new(function, &Traces::new(function), |_| true);
+    let liveness = Liveness::new(function, &Traces::with_heads(function, [header]), |_| true);
     let live = liveness.members(liveness.live_in(header));
     let (made, values): (Vec<_>, Vec<_>) = live.partition(|&it| constants[it].is_some());
 

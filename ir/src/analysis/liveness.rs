@@ -49,7 +49,8 @@ impl<'a> Liveness<'a> {
         self.tracked.len().div_ceil(u64::BITS as usize)
     }
 
-    /// The set of the tracked values that are live into a block.
+    /// The set of the tracked values that are live into a block. Only where a trace starts are
+    /// those all that are live.
     pub fn live_in(&self, block: Block) -> &[u64] {
         &self.live_in[block.index() * self.words()..][..self.words()]
     }

@@ -16,7 +16,13 @@ pub struct Traces<'a> {
 impl<'a> Traces<'a> {
     /// Lays out `function`.
     pub fn new(function: &Function<'a>) -> Self {
+        Self::with_heads(function, [])
+    }
+
+    /// The same, but each of these blocks starts a trace.
+    pub fn with_heads(function: &Function<'a>, heads: impl IntoIterator<Item = Block>) -> Self {
         let mut edges = function.per_block(0_u8);
+        heads.into_iter().for_each(|head| edges[head] = 1);
         for &block in &function.order {
             let successors = function[block].terminator.successors();
             successors.for_each(|next| edges[next] = edges[next].saturating_add(1));

@@ -27,9 +27,8 @@ pub(super) fn place<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
             if edge.count > 0 || !program.is_unreached(edge.target, runs) {
                 return edge;
             }
-            // A cold block starts a trace, which is where liveness is known.
             let trap = function.add_block();
-            (function[trap].terminator, function[trap].is_cold) = (Terminator::Goto(edge), true);
+            function[trap].terminator = Terminator::Goto(edge);
             traps.push((trap, edge.target));
             Edge { target: trap, ..edge }
         });
@@ -38,9 +37,9 @@ pub(super) fn place<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
     if traps.is_empty() {
         return;
     }
-    let liveness = Liveness::new(function, &Traces::new(function), |_| true);
+    let traces = Traces::with_heads(function, traps.iter().map(|it| it.0));
+    let liveness = Liveness::new(function, &traces, |_| true);
     for (trap, target) in traps {
-        function[trap].is_cold = false;
         if liveness.count(trap) > MAX_OPTIONAL_STATE && !program.is_unreached(target, 0) {
             continue;
         }
