@@ -37,6 +37,12 @@ impl Pass {
         self.row().need == Need::Mandatory
     }
 
+    /// Whether it runs only on a method that a profile calls hot.
+    #[doc(hidden)]
+    pub fn is_for_hot(self) -> bool {
+        self.row().need == Need::ForHot
+    }
+
     /// Whether it takes IR, as all but `BuildMIRGraph` do.
     pub fn takes_ir(self) -> bool {
         self.row().run.is_some()

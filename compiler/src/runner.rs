@@ -4,7 +4,7 @@
 use std::fmt;
 
 use oatmill_ir::{Arena, Function, Program};
-use oatmill_passes::remarks;
+use oatmill_passes::{Transform, remarks};
 use oatmill_timings::Stage;
 
 use crate::fault::{Failure, blame};
@@ -62,7 +62,7 @@ impl<'o> Runner<'o> {
         function: &mut Function<'a>,
         program: &'a dyn Program,
     ) -> Result<(), Failure> {
-        let Options { print_before, remarks, bisection, .. } = self.options;
+        let Options { print_before, bisection, .. } = self.options;
         let method = function.variant_of.unwrap_or(function.method);
         for &pass in passes {
             let is_allowed = bisection.as_ref().is_none_or(|it| it.allows(method, pass));
@@ -70,20 +70,33 @@ impl<'o> Runner<'o> {
             if print_before.contains(&pass) {
                 self.print(format_args!("; before {pass}\n{function}"));
             }
-            let before = self.meter.map(|meter| meter.resumed(function.arena));
-            let mut meter = None;
-            self.remarking(pass.name(), remarks.contains(&pass), function, program, |function| {
-                pass.charge(|| {
-                    run(function, program);
-                    #[cfg(debug_assertions)]
-                    crate::planted::spoil(pass, function);
-                    before.inspect(|before| pass.stage().add_work(before.instructions()));
-                    meter = before.map(|before| before.charge(pass.stage(), function));
-                })
-            })?;
-            self.meter = meter;
+            if function.is_hot || !pass.is_for_hot() {
+                self.apply(pass, run, function, program)?;
+            }
             self.inspect(pass, function)?;
         }
+        Ok(())
+    }
+
+    fn apply<'a>(
+        &mut self,
+        pass: Pass,
+        run: Transform,
+        function: &mut Function<'a>,
+        program: &'a dyn Program,
+    ) -> Result<(), Failure> {
+        let before = self.meter.map(|meter| meter.resumed(function.arena));
+        let (is_remarked, mut meter) = (self.options.remarks.contains(&pass), None);
+        self.remarking(pass.name(), is_remarked, function, program, |function| {
+            pass.charge(|| {
+                run(function, program);
+                #[cfg(debug_assertions)]
+                crate::planted::spoil(pass, function);
+                before.inspect(|before| pass.stage().add_work(before.instructions()));
+                meter = before.map(|before| before.charge(pass.stage(), function));
+            })
+        })?;
+        self.meter = meter;
         Ok(())
     }
 

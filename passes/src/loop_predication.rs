@@ -24,9 +24,9 @@ const FACTORS: [(usize, u8); 3] = [(12, 4), (24, 2), (80, 1)];
 /// How many instructions may be copied in one function.
 const BUDGET: usize = 400;
 
-/// Works only on a method that a profile calls hot.
+/// Puts a main loop before each counted loop that gains by one.
 pub(crate) fn run<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
-    if !function.is_hot || !inner_loops::may_loop(function) {
+    if !inner_loops::may_loop(function) {
         return;
     }
     let loops = remarks::silenced(|| inner_loops::find(function, &Cfg::new(function)));

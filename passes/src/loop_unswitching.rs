@@ -17,9 +17,9 @@ static BRANCHES_KEPT: Counter = missed("branches_kept");
 const MAX_SIZE: usize = 60;
 const BUDGET: usize = 240;
 
-/// Works only on a method that a profile calls hot, and takes one branch out of each loop.
+/// Takes one branch out of each loop.
 pub(crate) fn run<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
-    if !function.is_hot || !inner_loops::may_loop(function) {
+    if !inner_loops::may_loop(function) {
         return;
     }
     let loops = remarks::silenced(|| inner_loops::find(function, &Cfg::new(function)));

@@ -4,7 +4,7 @@ use oatmill_ir::Form::{self, Registers, Ssa};
 use oatmill_ir::{Function, Program};
 use oatmill_timings::Stage;
 
-use self::Need::{Mandatory, Optional};
+use self::Need::{ForHot, Mandatory, Optional};
 
 /// A function from IR to IR.
 pub type Transform = for<'a> fn(&mut Function<'a>, &'a dyn Program);
@@ -24,10 +24,13 @@ pub struct Row {
 
 /// Whether a pass can be left out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names explain the variants")]
 pub enum Need {
+    /// It cannot.
     Mandatory,
+    /// It can be disabled.
     Optional,
+    /// It can be disabled too. It makes code grow, and so runs only on a function that a profile calls hot.
+    ForHot,
 }
 
 const fn row(name: &'static str, run: Transform, need: Need, form: Option<Form>) -> Row {
@@ -49,17 +52,17 @@ pub static PIPELINE: [Row; 24] = {
         row("MIROpt:LocalOpt",                local_opt::run,                 Optional,  Some(Registers)),
         row("MIROpt:ConstantProp",            constant_prop::run,             Optional,  Some(Ssa)),
         row("MIROpt:ScalarReplacement",       scalar_replacement::run,        Optional,  Some(Ssa)),
-        row("MIROpt:InlineBoxes",             inline::run_on_boxes,           Optional,  Some(Ssa)),
+        row("MIROpt:InlineBoxes",             inline::run_on_boxes,           ForHot,    Some(Ssa)),
         row("MIROpt:JumpThreading",           jump_threading::run,            Optional,  Some(Ssa)),
         row("MIROpt:NullCheckElimination",    null_check_elimination::run,    Optional,  Some(Ssa)),
         row("MIROpt:LoopPeeling",             loop_peeling::run,              Optional,  Some(Ssa)),
         row("MIROpt:GVN",                     gvn::run,                       Optional,  Some(Ssa)),
         row("MIROpt:LICM",                    licm::run,                      Optional,  Some(Ssa)),
-        row("MIROpt:LoopUnswitching",         loop_unswitching::run,          Optional,  Some(Ssa)),
+        row("MIROpt:LoopUnswitching",         loop_unswitching::run,          ForHot,    Some(Ssa)),
         row("MIROpt:BoundsCheckElimination",  bounds_check_elimination::run,  Optional,  Some(Ssa)),
         row("MIROpt:LockElision",             lock_elision::run,              Optional,  Some(Ssa)),
-        row("MIROpt:Vectorization",           vectorization::run,             Optional,  Some(Ssa)),
-        row("MIROpt:LoopPredication",         loop_predication::run,          Optional,  Some(Ssa)),
+        row("MIROpt:Vectorization",           vectorization::run,             ForHot,    Some(Ssa)),
+        row("MIROpt:LoopPredication",         loop_predication::run,          ForHot,    Some(Ssa)),
         row("MIROpt:SuspendCheckElimination", suspend_check_elimination::run, Optional,  Some(Ssa)),
         row("MIROpt:BBOpt",                   bb_opt::run,                    Optional,  Some(Ssa)),
         row("MIROpt:WriteBarrierElimination", write_barrier_elimination::run, Optional,  Some(Ssa)),

@@ -20,7 +20,6 @@ const WHOLE: u128 = 100 * PARTS_PER_PERCENT;
 /// ```
 ///
 /// The alternate form, `{:#}`, adds a heading and columns for the [effects](Row::effect).
-/// A precision, as in `{:.20}`, limits the rows, of which the last then sums up the smallest.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Breakdown {
@@ -174,17 +173,6 @@ mod tests {
             Inline:                       75.000%    3.00 s            -120       0       7         3\n\
             Bind:                         25.000%    1.00 s                   9 calls_bound         0\n";
         assert_eq!(format!("{breakdown:#}"), expected);
-    }
-
-    #[test]
-    fn a_precision_limits_the_rows() {
-        let breakdown =
-            breakdown([("A", 5_000_000_000), ("B", 3_000_000_000), ("C", 2_000_000_000)]);
-        assert_eq!(format!("{breakdown:.3}"), breakdown.to_string());
-        let expected = "\
-            A:                            50.000%    5.00 s\n\
-            2 more:                       50.000%    5.00 s\n";
-        assert_eq!(format!("{breakdown:.2}"), expected);
     }
 
     #[test]

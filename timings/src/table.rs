@@ -18,11 +18,7 @@ impl fmt::Display for Breakdown {
             f.write_str(if has_spread { "      " } else { "" })?;
             writeln!(f, "  removed: insts  blocks  checks  arena kB")?;
         }
-        let is_cut = |&most: &usize| most < self.rows().len();
-        let count =
-            f.precision().filter(is_cut).map_or(self.rows().len(), |it| it.saturating_sub(1));
-        let (shown, rest) = self.rows().split_at(count);
-        for row in shown {
+        for row in self.rows() {
             write!(f, "{:width$}{:7.3}%{:>10}", label(row), row.percent, Seconds(row.seconds))?;
             if has_spread {
                 let share = Samples(&row.samples).spread() / row.seconds.max(f64::MIN_POSITIVE);
@@ -32,13 +28,6 @@ impl fmt::Display for Breakdown {
                 write_effect(f, row)?;
             }
             writeln!(f)?;
-        }
-        if !rest.is_empty() {
-            let (label, sum) =
-                (format!("{} more:", rest.len()), |of: fn(&Row) -> f64| rest.iter().map(of).sum());
-            let (percent, time): (f64, _) =
-                (sum(|row| row.percent), Seconds(sum(|row| row.seconds)));
-            writeln!(f, "{label:width$}{percent:7.3}%{time:>10}")?;
         }
         Ok(())
     }

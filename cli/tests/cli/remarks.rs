@@ -9,7 +9,7 @@ use crate::sandbox::Sandbox;
 
 const COMPILE: &str = "compile --only java.util.*Map* --only java.lang.Integer.* --only *.ProcessBuilder.* \
     --only java.util.Stack.* --only *.StreamOpFlag* --only java.util.Locale.* \
-    --only java.util.Scanner.* --profile hot.txt -o a.oat";
+    --only java.util.Arrays.fill --profile hot.txt -o a.oat";
 
 fn text(value: &Value) -> String {
     value.as_str().unwrap().trim_start_matches("MIROpt:").to_owned()
@@ -19,7 +19,7 @@ fn text(value: &Value) -> String {
 fn every_pass_remarks_and_counts_the_same_with_any_threads_and_changes_no_code() {
     let sandbox = Sandbox::new();
     sandbox
-        .write("hot.txt", "HLjava/util/S*;->*\nHLjava/util/stream/*;->*\nHLjava/util/Locale;->*");
+        .write("hot.txt", "HLjava/util/Stack;->*\nHLjava/util/Arrays;->*\nHLjava/util/stream/*;->*\nHLjava/util/Locale;->*");
     sandbox.run(&format!("{COMPILE} --timings-out a.json"), 0);
     let plain = sandbox.read("a.oat");
     let remarks = |flags| {

@@ -18,7 +18,7 @@ fn timings_have_a_header_and_rows_that_sum_to_100() {
         row.split_whitespace().nth(1).unwrap().trim_end_matches('%').parse::<f64>().unwrap()
     };
     assert!((rows.lines().map(percent).sum::<f64>() - 100.0).abs() < 1e-6, "{rows}");
-    let passes = Pass::all().map(|pass| match pass.to_string() {
+    let passes = Pass::all().filter(|pass| !pass.is_for_hot()).map(|pass| match pass.to_string() {
         name if run.lines(&format!("{name}:")).is_empty() => format!("MIROpt:{name}"),
         name => name,
     });

@@ -96,7 +96,7 @@ impl Rotation {
 }
 
 pub(crate) fn optional_passes() -> impl Iterator<Item = Pass> {
-    Pass::all().filter(|pass| !pass.is_mandatory())
+    Pass::all().filter(|pass| !pass.is_mandatory() && !pass.is_for_hot())
 }
 
 impl Way {

@@ -14,8 +14,6 @@ const SLOWEST_GROUPS: usize = 3;
 const GROUP_NAME_WIDTH: usize = 22;
 /// More workers than this are summed up.
 const LISTED_WORKERS: usize = 16;
-/// So many fit on a screen with all the rest.
-const LISTED_STAGES: usize = 43;
 const WARNINGS: usize = 2;
 
 /// The timing report: a line of totals, a row for each stage, and then the methods, inputs and
@@ -32,12 +30,7 @@ impl fmt::Display for Report {
         let (wall, cpu) = (Seconds(*wall_seconds), Seconds(*cpu_seconds));
         writeln!(f, "{wall} wall, {cpu} CPU at -j{threads}")?;
         if !stages.rows().is_empty() {
-            let most = if f.alternate() {
-                stages.rows().len().min(u16::MAX.into())
-            } else {
-                LISTED_STAGES
-            };
-            write!(f, "{stages:#.most$}")?;
+            write!(f, "{stages:#}")?;
         }
         if !self.by_method.is_empty() {
             self.write_methods(f)?;

@@ -54,9 +54,9 @@ pub(crate) fn run<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
     }
 }
 
-/// In a hot method, inlines `valueOf` for the boxes that have turned out to be needed.
+/// Inlines `valueOf` for the boxes that have turned out to be needed.
 pub(crate) fn run_on_boxes<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
-    if function.is_hot && shared::holds(function, |&op| boxed_by(op).is_some()) {
+    if shared::holds(function, |&op| boxed_by(op).is_some()) {
         let (mut budget, mut frames) = (policy::budget(function, program), Frames::new(function));
         inline_round(function, program, (&mut budget, &mut frames), Round::Boxes);
         function.sweep();

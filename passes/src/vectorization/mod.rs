@@ -20,9 +20,9 @@ use crate::shared::inner_loops::{self, InnerLoop, Variants};
 static LOOPS_VECTORIZED: Counter = done("loops_vectorized");
 static LOOPS_SCALAR: Counter = missed("loops_scalar");
 
-/// Works only on a method that a profile calls hot, since each such loop is compiled twice.
+/// Puts a kernel before each loop that can have one.
 pub(crate) fn run<'a>(function: &mut Function<'a>, _: &'a dyn Program) {
-    if !function.is_hot || !inner_loops::may_loop(function) {
+    if !inner_loops::may_loop(function) {
         return;
     }
     let loops = remarks::silenced(|| inner_loops::find(function, &Cfg::new(function)));

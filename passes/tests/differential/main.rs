@@ -22,7 +22,7 @@ const FUEL: usize = 150;
 
 /// The optional passes that take this form, in their order.
 fn optional(form: Form) -> Vec<&'static Row> {
-    let takes = |row: &&Row| row.need == Need::Optional && row.form.is_none_or(|it| it == form);
+    let takes = |row: &&Row| row.need != Need::Mandatory && row.form.is_none_or(|it| it == form);
     PIPELINE.iter().filter(takes).collect()
 }
 
