@@ -12,6 +12,7 @@ mod backend;
 mod baseline;
 mod emitter;
 mod entry_check;
+pub mod foreign;
 mod listing;
 mod optimizing;
 mod package;

@@ -65,4 +65,6 @@ pub struct Route {
     /// The offsets of the references that lead from there to an `int[]`, which starts with the
     /// callee's record.
     pub offsets: [Option<u32>; 3],
+    /// Where the object at that end has the record, if it is no array.
+    pub record: Option<u32>,
 }

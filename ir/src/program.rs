@@ -158,6 +158,11 @@ pub trait Program: Resolver {
         None
     }
 
+    /// Whether the code is to test [`Fact::Unredefined`] before every call.
+    fn is_redefinable(&self) -> bool {
+        false
+    }
+
     /// Whether the code is to test [`Fact::Chance`] at every safepoint.
     fn is_stressed(&self) -> bool {
         false

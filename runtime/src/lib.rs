@@ -20,8 +20,9 @@ mod threads;
 
 pub use classes::jdk::RELEASES as SUPPORTED_RELEASES;
 pub use ground::config::{
-    Android, CLASS_PATH, ClassSource, CompiledCode, Config, JitOptions, Launch, MAIN_MODULE,
-    MODULE_PATH, Preamble, Store, Stream, TraceOptions,
+    Android, BOOT_APPEND, CLASS_PATH, ClassSource, CompiledCode, Config, JitOptions, Launch,
+    MAIN_MODULE, MODULE_PATH, PATCHES, Preamble, Store, Stream, TraceOptions, UPGRADE_PATH,
+    split_at_equals,
 };
 pub use ground::flags::{Flag, FlagError, Flags, Origin, parse_size};
 pub use ground::limits::MAX_HEAP;

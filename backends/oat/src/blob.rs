@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::packing::{Directory, Row, Schema, Table};
 use crate::schema::{
-    BlobCalleeRow, BlobLineRow, BlobMethodRow, BlobSchema, BlobStringRow, RelocationRow, SlotRow,
+    BlobCalleeRow, BlobInlineeRow, BlobLineRow, BlobMethodRow, BlobSchema, BlobStringRow,
+    RelocationRow, SlotRow,
 };
 use crate::{Form, MethodTables, Relocation, RelocationTarget, slot};
 
@@ -143,6 +144,11 @@ impl Blob {
         MethodTables::parse(self.isa, self.part(Part::Tables)).expect(WELL_FORMED)
     }
 
+    /// The [fingerprints](crate::fingerprint) of the methods that were inlined in it.
+    pub fn inlinees(&self) -> impl Iterator<Item = u32> {
+        self.symbols().inlinees()
+    }
+
     /// The relocations, in the order in which they were given.
     pub fn relocations(&self) -> impl Iterator<Item = Relocation<'_>> {
         let (symbols, slots) = (self.symbols(), self.slots());
@@ -210,6 +216,10 @@ impl<'a> Symbols<'a> {
 
     pub(crate) fn lines(&self) -> Table<'a, BlobLineRow> {
         self.table()
+    }
+
+    pub(crate) fn inlinees(&self) -> impl Iterator<Item = u32> + use<'a> {
+        self.table().rows().map(|row: BlobInlineeRow| row.fingerprint)
     }
 
     /// Each string and its hash, from number 1.

@@ -8,10 +8,11 @@ use crate::blob::{Part, TargetKind};
 use crate::interner::{Interner, hash};
 use crate::packing::GroupWriter;
 use crate::schema::{
-    BlobCalleeRow, BlobLineRow, BlobMethodRow, BlobSchema, BlobStringRow, ExitRow, FileSchema,
-    FrameRow, InlinedRow, MethodSchema, RelocationRow, RootWordRow, SiteRootsRow, SiteRow, SlotRow,
+    BlobCalleeRow, BlobInlineeRow, BlobLineRow, BlobMethodRow, BlobSchema, BlobStringRow, ExitRow,
+    FileSchema, FrameRow, InlinedRow, MethodSchema, RelocationRow, RootWordRow, SiteRootsRow,
+    SiteRow, SlotRow,
 };
-use crate::source::Positions;
+use crate::source::{Positions, fingerprint};
 use crate::{Blob, Frame, Home, InlinedCall, Relocation, RelocationTarget, Resumption, Site, Tier};
 
 /// The largest alignment that code or literal data may ask for.
@@ -40,6 +41,7 @@ pub struct BlobBuilder {
     inlined: Vec<InlinedRow>,
     callees: Vec<BlobCalleeRow>,
     lines: Vec<BlobLineRow>,
+    inlinees: Vec<u32>,
     relocations: Vec<RelocationRow>,
     slots: Vec<SlotRow>,
     strings: Interner<u8>,
@@ -65,6 +67,7 @@ impl BlobBuilder {
             inlined: Vec::new(),
             callees: Vec::new(),
             lines: Vec::new(),
+            inlinees: Vec::new(),
             relocations: Vec::new(),
             slots: Vec::new(),
             strings: Interner::default(),
@@ -80,6 +83,7 @@ impl BlobBuilder {
         self.inlined.clear();
         self.callees.clear();
         self.lines.clear();
+        self.inlinees.clear();
         self.relocations.clear();
         self.slots.clear();
         self.strings.clear();
@@ -146,6 +150,9 @@ impl BlobBuilder {
             pc >> unit.trailing_zeros()
         };
         self.site_count = sites.len();
+        self.inlinees.extend(inlined.iter().map(|call| fingerprint(call.method)));
+        self.inlinees.sort_unstable();
+        self.inlinees.dedup();
         self.positions.compact(sites, inlined);
         for (row, callee) in self.positions.calls(inlined) {
             let [class, name, ty] = intern_name(&mut self.strings, callee);
@@ -231,6 +238,8 @@ impl BlobBuilder {
             .table(strings.map(|(text, hash)| BlobStringRow { length: offset(text.len()), hash }));
         self.packed_symbols.table(self.callees.iter().copied());
         self.packed_symbols.table(self.lines.iter().copied());
+        self.packed_symbols
+            .table(self.inlinees.iter().map(|&fingerprint| BlobInlineeRow { fingerprint }));
         self.packed_slots.restart();
         self.packed_slots.table(self.slots.iter().copied());
 

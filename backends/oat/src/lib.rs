@@ -42,5 +42,5 @@ pub use replace::replace_file;
 pub use resumption::{Home, Resumption, Resumptions};
 pub use size::Size;
 pub use slot::SlotKind;
-pub use source::InlinedCall;
+pub use source::{InlinedCall, fingerprint};
 pub use string_pool::StringPool;

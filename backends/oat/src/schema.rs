@@ -124,6 +124,11 @@ schema! {
         /// Plus one, or zero for none.
         line,
     }
+
+    /// The distinct fingerprints of all methods that were inlined, whether or not they have a site.
+    Inlinees: BlobInlineeRow {
+        fingerprint,
+    }
 }
 
 schema! {
@@ -177,6 +182,8 @@ schema! {
         tables,
         unused_2,
         tier,
+        /// Whether another method has the same body. No call is then bound to it.
+        shares_code,
     }
 
     /// The distinct pieces of code, sorted by address.
@@ -260,5 +267,12 @@ schema! {
     Pages: PageRow {
         /// The number of bodies that start before the page.
         bodies_before,
+    }
+
+    /// A row for each method that was inlined into another, for when an agent redefines it.
+    Inlinees: InlineeRow {
+        /// The index of the other.
+        method: Rising,
+        fingerprint,
     }
 }

@@ -92,3 +92,10 @@ impl Positions {
         self.ranges.partition_point(|range| range.old_start <= position) - 1
     }
 }
+
+/// Stands for a method among those that a file has inlined. Few others have the same.
+pub fn fingerprint(MethodRef { class, name, ty }: MethodRef<'_>) -> u32 {
+    const BITS: u32 = 20;
+    let [class, name, ty] = [class.0, name, ty.text()].map(|text| crate::interner::hash(text.0));
+    (class ^ name.rotate_left(11) ^ ty.rotate_left(22)) >> (u32::BITS - BITS)
+}

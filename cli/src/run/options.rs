@@ -4,7 +4,7 @@
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
-use oatmill_runtime::{MODULE_PATH, Stream};
+use oatmill_runtime::{BOOT_APPEND, MODULE_PATH, PATCHES, Stream, UPGRADE_PATH};
 
 /// How an option's name and value are written.
 #[derive(Clone, Copy)]
@@ -49,6 +49,7 @@ pub(super) enum ForLauncher {
     Aot,
     Oat,
     NoOat,
+    NoStoredCode,
     NoLearn,
     Jdk,
     Android,
@@ -74,6 +75,9 @@ pub(super) enum ForVm {
     Chooses(&'static str, &'static [&'static str]),
     /// Sets the next of the properties `NAME.0`, `NAME.1` and so on for the boot.
     Adds(&'static str),
+    /// Adds to the path in this property of the boot.
+    Appends(&'static str),
+    Agent,
     Assertions(bool),
     SystemAssertions(bool),
     EnablePreview,
@@ -148,6 +152,8 @@ const OPTIONS: &[(&[&str], Form, Meaning)] = {
 
         // Modules.
         (&["--module-path", "-p"], Apart, Vm(Sets(MODULE_PATH))),
+        (&["--upgrade-module-path"], Apart, Vm(Sets(UPGRADE_PATH))),
+        (&["--patch-module"], Apart, Vm(Adds(PATCHES))),
         (&["--limit-modules"], Apart, Vm(Sets("jdk.module.limitmods"))),
         (&["--add-modules"], Apart, Vm(Adds(ADDED_MODULES))),
         (&["--add-opens"], Apart, Vm(Adds("jdk.module.addopens"))),
@@ -158,6 +164,8 @@ const OPTIONS: &[(&[&str], Form, Meaning)] = {
         (&["--sun-misc-unsafe-memory-access"], Apart, Vm(Chooses("sun.misc.unsafe.memory.access", &["allow", "warn", "debug", "deny"]))),
 
         // What the program sees.
+        (&["-javaagent:"], Joined, Vm(Agent)),
+        (&["-Xbootclasspath/a:"], Joined, Vm(Appends(BOOT_APPEND))),
         (&["-D"], Joined, Vm(Property)),
         (&["-ea", "-enableassertions"], Colon, Vm(Assertions(true))),
         (&["-da", "-disableassertions"], Colon, Vm(Assertions(false))),
@@ -187,6 +195,7 @@ const OPTIONS: &[(&[&str], Form, Meaning)] = {
         (&["--aot"], Alone, Launcher(Aot)),
         (&["--oat"], Apart, Launcher(Oat)),
         (&["--no-oat"], Alone, Launcher(NoOat)),
+        (&["--no-stored-code"], Alone, Launcher(NoStoredCode)),
         (&["--no-learn"], Alone, Launcher(NoLearn)),
         (&["-Xint"], Alone, Vm(Interpret(true))),
         (&["-Xmixed", "-Xcomp"], Alone, Vm(Interpret(false))),
@@ -213,8 +222,7 @@ const OPTIONS: &[(&[&str], Form, Meaning)] = {
         (&["-Xprofile"], Colon, Vm(TraceClock)),
 
         // What oatmill lacks.
-        (&["-javaagent", "-agentlib", "-agentpath", "-Xrun", "-Xbootclasspath"], Joined, Vm(Unsupported)),
-        (&["--patch-module", "--upgrade-module-path"], Joined, Vm(Unsupported)),
+        (&["-agentlib", "-agentpath", "-Xrun", "-Xbootclasspath"], Joined, Vm(Unsupported)),
         (&["-XX:AbortVMOnException=", "-XX:DiagnoseSyncOnValueBasedClasses=1"], Joined, Vm(Unsupported)),
         (&["-XX:+AllowParallelDefineClass", "-XX:+PreserveAllAnnotations"], Alone, Vm(Unsupported)),
         (&["-XX:StartFlightRecording", "-XX:+HeapDumpBeforeFullGC", "-XX:+HeapDumpAfterFullGC"], Joined, Vm(Unheeded)),
@@ -260,8 +268,8 @@ const FLAGS_FOR_HOTSPOT: &[&str] = &[
     // A later step will look for the file or the listing.
     "ArchiveClassesAtExit=", "DumpLoadedClassList=", "AOTCacheOutput=", "AOTMode=record", "AOTMode=create",
     "+PrintFlagsFinal", "+PrintFlagsInitial",
-    // Something will attach, or compile through HotSpot.
-    "+EnableDynamicAgentLoading", "+StartAttachListener", "+EnableJVMCI", "+UseJVMCICompiler",
+    // Something will compile through HotSpot.
+    "+EnableJVMCI", "+UseJVMCICompiler",
 ];
 
 /// Whether one of the VM's options asks for something that `oatmill run` goes on without.
@@ -273,7 +281,6 @@ pub(super) fn needs_hotspot(option: &OsStr) -> bool {
     matches!(meaning, Some(Meaning::Vm(ForVm::Unheeded | ForVm::Archive)))
         || FLAGS_FOR_HOTSPOT.iter().any(|start| flag.starts_with(start))
         || text.strip_prefix("-Xlog").is_some_and(asks_for_log)
-        || matches!(&*text, "-Djdk.attach.allowAttachSelf" | "-Djdk.attach.allowAttachSelf=true")
         || text.starts_with("--add-modules=") && text.contains("jdk.incubator.foreign")
 }
 

@@ -7,7 +7,9 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use oatmill_classpath::Dex;
-use oatmill_runtime::{Android, CLASS_PATH, Config, Launch, MAIN_MODULE, Origin, Stream};
+use oatmill_runtime::{
+    Android, CLASS_PATH, Config, Launch, MAIN_MODULE, Origin, Stream, UPGRADE_PATH,
+};
 
 use super::class_path::Expansion;
 use super::jdk::Installation;
@@ -136,7 +138,11 @@ impl Request {
         self.vm.set_default(CLASS_PATH, "");
         self.vm.set_default("java.library.path", jdk.library_path());
         self.read_variable(&LAST)?;
-        self.code.is_excluded = self.vm.excludes_stored_code();
+        self.code.is_excluded |= self.vm.excludes_stored_code();
+        // The code of one of the JDK's modules has what it knows of the others built in.
+        let config = &self.vm.config;
+        self.code.no_oat |= config.boot_properties.contains_key(UPGRADE_PATH)
+            || config.patches().any(|(module, _)| jdk.modules().any(|it| it == module));
         self.vm.config.jdk_home.clone_from(&jdk.home);
         self.vm.take_config()
     }
@@ -306,6 +312,7 @@ impl Request {
             Aot => self.code.aot = true,
             Oat => self.code.oat_files.push(value.into()),
             NoOat => self.code.no_oat = true,
+            NoStoredCode => self.code.is_excluded = true,
             NoLearn => self.code.no_learn = true,
             Jdk => self.jdk = Some(value.into()),
             Android => self.is_android = true,

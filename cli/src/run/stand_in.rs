@@ -5,8 +5,7 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
 
-use oatmill_classpath::has_launcher_agent;
-use oatmill_runtime::{Config, Launch, MAX_HEAP, is_nameable};
+use oatmill_runtime::{Config, MAX_HEAP, is_nameable};
 
 use super::jdk::Installation;
 use super::request::{Dialect, Goal, Request};
@@ -69,11 +68,6 @@ pub(crate) fn stand_in(
 fn check_ability(config: &Config) -> Result<(), Failure> {
     if let Some(option) = config.vm_options.iter().find(|it| options::needs_hotspot(it)) {
         return Err(Failure::Job(format!("{option:?} needs HotSpot")));
-    }
-    if let Launch::Jar(jar) = &config.launch
-        && has_launcher_agent(jar.as_ref())
-    {
-        return Err(Failure::Job(format!("{jar:?} starts an agent")));
     }
     let sizes = [config.flags.max_heap_size.given(), config.flags.initial_heap_size.given()];
     if sizes.iter().any(|&size| size > Some(MAX_HEAP.into())) {

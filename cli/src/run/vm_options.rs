@@ -5,12 +5,13 @@ use std::os::unix::ffi::OsStrExt;
 use std::time::Duration;
 
 use oatmill_runtime::{
-    CLASS_PATH, Config, FlagError, JitOptions, Origin, TraceOptions, parse_size,
+    CLASS_PATH, Config, FlagError, JitOptions, Origin, TraceOptions, parse_size, split_at_equals,
 };
 use oatmill_trace_file::Clock;
 
 use super::options::ForVm;
 use super::request::joined;
+use super::store::BASE;
 use crate::console::say;
 use crate::failure::Failure;
 use crate::words::{read_file, split_file};
@@ -63,14 +64,12 @@ impl VmOptions {
                 }
             }
             ForVm::Property => {
-                let mut parts = value.as_bytes().splitn(2, |&byte| byte == b'=');
-                let [name, value] =
-                    [(); 2].map(|()| OsStr::from_bytes(parts.next().unwrap_or_default()));
+                let (name, value) = split_at_equals(&value);
                 match is_reserved(name) {
                     true => {
                         say(format_args!("warning: {name:?} is ignored: only an option sets it"))
                     }
-                    false => self.set(name, value),
+                    false => self.set(name, value.unwrap_or_default()),
                 }
                 if UNLISTED.iter().any(|start| name.as_bytes().starts_with(start.as_bytes())) {
                     return Ok(());
@@ -110,6 +109,12 @@ impl VmOptions {
                 let free = names.find(|name| !config.boot_properties.contains_key(name));
                 config.boot_properties.extend(free.zip(Some(value)));
             }
+            Appends(name) => {
+                let path = config.boot_properties.entry(name.into()).or_default();
+                path.extend([if path.is_empty() { "" } else { ":" }.as_ref(), &*value]);
+            }
+            Agent if value.is_empty() => return Err("needs a JAR".into()),
+            Agent => config.agents.push(value),
             Assertions(are_on) => config.assertions.push((text.into(), are_on)),
             SystemAssertions(are_on) => config.system_assertions = are_on,
             EnablePreview => config.enables_preview = true,
@@ -176,9 +181,11 @@ impl VmOptions {
         self.config.properties.entry(name.into()).or_insert(value.into());
     }
 
-    /// Code from a file has no trace points.
+    /// Code from a file has no trace points, and has what it knows of `java.base` built in.
     pub(super) fn excludes_stored_code(&self) -> bool {
-        self.interprets || self.config.method_trace.as_ref().is_some_and(TraceOptions::is_exact)
+        self.interprets
+            || self.config.patches().any(|(module, _)| module == BASE)
+            || self.config.method_trace.as_ref().is_some_and(TraceOptions::is_exact)
     }
 
     /// Checks the options against each other, and adds what follows from the flags.

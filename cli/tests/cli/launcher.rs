@@ -147,7 +147,7 @@ fn wrong_usage_is_named() {
         ("-Xss2g Echo", "is over the greatest stack"),
         ("--finalization=no Echo", "needs enabled or disabled"),
         ("-Xgc-stress:0 Echo", "needs a number from 1 up"),
-        ("-javaagent:a.jar Echo", "is not supported"),
+        ("-agentlib:jdwp Echo", "is not supported"),
         ("-fast\x1b[2J Echo", "unknown option"),
     ] {
         sandbox.run(&format!("run {line}"), 2).says(message);

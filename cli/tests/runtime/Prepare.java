@@ -73,9 +73,17 @@ class Prepare {
         }
         if (!sources.isEmpty()) {
             compile(sources, copy);
-            run("jar", List.of("--create", "--file", copy + ".jar", "-C", copy.toString(), "."));
             dex(copy, Path.of(copy + ".dex"));
         }
+        List<String> packing = new ArrayList<>(List.of("--create", "--file", copy + ".jar"));
+        Path manifest = copy.resolve("META-INF/MANIFEST.MF");
+        if (Files.exists(manifest)) {
+            packing.add("--manifest=" + manifest);
+        } else if (sources.isEmpty()) {
+            return;
+        }
+        packing.addAll(List.of("-C", copy.toString(), "."));
+        run("jar", packing);
     }
 
     /** A part sees the test's own classes, and the modules among the parts before it. */

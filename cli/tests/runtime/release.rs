@@ -22,6 +22,9 @@ const ONLY_SLICE: &str = "OATMILL_SLICE";
 const SLICE: &[(&str, &str)] = &[
     ("releases/", "/class-compiled"),
     ("releases/ScopedValues/", "/class-stress"),
+    ("releases/Continuations/", "/class-eager-stress"),
+    ("releases/VirtualMonitors/", "/class-mixed-stress"),
+    ("agents/Transformers/", "/class-compiled"),
     ("intrinsics/", "/class-compiled"),
     ("invoke/", "/class-compiled"),
     ("reflection/", "/class-compiled"),

@@ -19,7 +19,7 @@ pub use class::{
     AccessFlags, Bootstrap, CallSite, Class, Code, Constant, Constants, Field, HandleKind,
     HandleTarget, Member, Method, MethodHandle,
 };
-pub use container::has_launcher_agent;
+pub use container::Manifest;
 pub use error::{Error, Origin};
 pub use jdk::{Jdk, JdkImage};
 pub use lambda::Lambda;

@@ -8,6 +8,7 @@ mod loop_exit;
 use std::fmt::Display;
 
 pub use loop_entry::{LoopEntry, enter_at_loop};
+pub use oatmill_backends::foreign;
 use oatmill_ir::{Arena, Function, Op, Program};
 use oatmill_model::MethodRef;
 use oatmill_oat::Blob;

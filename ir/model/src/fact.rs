@@ -33,6 +33,8 @@ pub enum Fact<'a> {
     SameTarget(u32, u32),
     /// The JIT has not found the code hot enough to deserve better.
     Provisional,
+    /// No agent has redefined a method that the code has inlined.
+    Unredefined,
 }
 
 /// How running code finds out whether a [`Fact`] holds.
@@ -58,7 +60,8 @@ impl<'a> Fact<'a> {
             Self::SoleCallee { .. }
             | Self::Unchanged(_)
             | Self::SameTarget(..)
-            | Self::Provisional => FactTest::Valid,
+            | Self::Provisional
+            | Self::Unredefined => FactTest::Valid,
             // A guess is guarded, and never assumed.
             Self::LikelyCallee(..) | Self::Unreached => FactTest::Fails,
             Self::Chance => FactTest::Chance,

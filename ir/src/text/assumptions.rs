@@ -23,6 +23,8 @@ impl Scanner<'_> {
             Fact::SameTarget(self.number()?, self.number()?)
         } else if self.eat("provisional") {
             Fact::Provisional
+        } else if self.eat("unredefined") {
+            Fact::Unredefined
         } else if self.eat("unreached") {
             Fact::Unreached
         } else if self.eat("chance") {
@@ -88,6 +90,7 @@ impl Display for Assumption<'_> {
             Fact::LikelyCallee(..) | Fact::Unreached => write!(f, "unreached"),
             Fact::SameTarget(site, target) => write!(f, "same_target {site} {target}"),
             Fact::Provisional => write!(f, "provisional"),
+            Fact::Unredefined => write!(f, "unredefined"),
             Fact::Chance => write!(f, "chance"),
         }?;
         write!(f, " {}", self.state)

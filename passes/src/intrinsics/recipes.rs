@@ -109,8 +109,12 @@ impl<'a> Expansion<'_, 'a> {
                 Kind::Ref,
             );
         }
-        let first = self.int(0);
-        let record = self.compute(Op::ArrayLoad(Storage::Int), &[object, first], Kind::Int);
+        let (load, place) = match route.record {
+            Some(offset) => (Op::Access(AccessMode::Load, Storage::Int), offset.cast_signed()),
+            None => (Op::ArrayLoad(Storage::Int), 0),
+        };
+        let place = self.int(place);
+        let record = self.compute(load, &[object, place], Kind::Int);
 
         let mut text = ArenaVec::from_iter_in(*b"(", arena);
         ty.params().take(passed).for_each(|param| text.extend_from_slice_copy(param.text().0));

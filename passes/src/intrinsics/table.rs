@@ -214,11 +214,7 @@ const BIG_INTEGER: &[Row] = &[
     ("implMontgomerySquare", &["([I[IIJ[I)[I"], LeafOn(Helper::MontgomeryMultiply, &[0, 0, 1, 2, 3, 4], Some(4))),
 ];
 
-const THREAD: &[Row] = &[
-    ("currentThread", &[], Same(Intrinsic::CurrentThread)),
-    // No virtual thread is ever mounted on another.
-    ("currentCarrierThread", &[], Same(Intrinsic::CurrentThread)),
-];
+const THREAD: &[Row] = &[("currentThread", &[], Same(Intrinsic::CurrentThread))];
 
 const CLASS: &[Row] = &[
     ("isInstance", &[], IsInstance),

@@ -121,6 +121,9 @@ impl<'a> Placer<'_, 'a> {
                 let side = if op == Op::SuspendCheck { Side::Behind } else { Side::Before };
                 plan(place, side, Some(Fact::Chance));
             }
+            if program.is_redefinable() && matches!(op, Op::Call(..) | Op::CallDynamic(_)) {
+                plan(place, Side::Before, Some(Fact::Unredefined));
+            }
             if let Some(class) = op.relied_on().filter(|&class| !program.is_certain(class))
                 && assumed.replace(class) != Some(class)
             {

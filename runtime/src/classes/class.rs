@@ -14,6 +14,7 @@ use super::initialize::Initialization;
 use super::nest::Nest;
 use super::record::Blueprint;
 use super::resolve::Resolutions;
+use super::revision::History;
 use super::{Module, StoredCode, dormant};
 use crate::classes::CLASSES;
 use crate::classes::prelude::*;
@@ -90,6 +91,7 @@ pub(super) struct LazyParts {
     pub(super) facts: OnceLock<Box<Mutex<Facts>>>,
     pub(super) nest: OnceLock<Nest>,
     pub(super) signers: OnceLock<Global>,
+    pub(super) history: OnceLock<Box<Mutex<History>>>,
     /// One for each of its file's hidden classes.
     pub(super) lambdas: OnceLock<Box<[OnceLock<Class>]>>,
 }
@@ -381,7 +383,7 @@ fn primitive_index(storage: Option<Storage>) -> usize {
     storage.map_or(PRIMITIVE_LETTERS.len() - 1, |storage| storage as usize)
 }
 
-pub(super) fn package_of(name: ClassName<'_>) -> &[u8] {
+pub(crate) fn package_of(name: ClassName<'_>) -> &[u8] {
     &name.bytes()[..name.bytes().iter().rposition(|&byte| byte == b'/').unwrap_or(0)]
 }
 

@@ -73,7 +73,8 @@ impl Loader {
         if blueprint.superclass.iter().chain(&blueprint.interfaces).any(|it| it.is_unforeseen()) {
             (blueprint.origin.image, blueprint.origin.is_unforeseen) = (None, true);
         }
-        if is_unforeseen && let Some(code) = UPCALLS.stored_code(None, self) {
+        if is_unforeseen && let Some(code) = UPCALLS.stored_code(None, Self::of_class_path(thread))
+        {
             code.withdraw(thread);
         }
         let class = match how.is_hidden {
@@ -101,8 +102,12 @@ impl Loader {
     /// Whether the class path was compiled with another class of this one's name. One that is
     /// loaded already stays what it is, since its second definition is about to fail.
     fn is_contradicted_by(self, class: &Parsed) -> bool {
-        self.defines_class_path()
-            && config().contradicts(class)
+        let is_appended =
+            || self == Self::boot() && self.module_of(class.package()).name().is_none();
+        let is_shadowing =
+            || config().code(None).is_some_and(|code| code.class(class.name()).is_some());
+        (self.defines_class_path() && config().contradicts(class)
+            || is_appended() && is_shadowing())
             && self.find_loaded(class.name()).is_none()
     }
 

@@ -5,6 +5,7 @@
 use std::cell::Cell;
 use std::sync::atomic::Ordering;
 
+use oatmill_classpath::Class as Parsed;
 use oatmill_frontends::{Hierarchy, Lookup, Subject, Verdict, verify, verify_by};
 
 use super::Module;
@@ -24,7 +25,8 @@ impl Class {
                 self.superclass().into_iter().chain(self.interfaces().iter().copied());
             supertypes.try_for_each(|supertype| supertype.link(thread))?;
             if !self.is_trusted() {
-                self.verify(thread)?;
+                let conditions = self.compiled().and_then(oatmill_oat::Class::conditions);
+                self.verify(thread, self.linked().class(), conditions)?;
             }
         }
         self.0.lazy.is_linked.store(true, Ordering::Relaxed);
@@ -44,13 +46,18 @@ impl Class {
                         && self.image().is_some_and(|code| !code.is_withdrawn()))
     }
 
+    /// Verifies a file that is its own or is to be, by any conditions that the compiler has left.
     #[inline(never)]
-    fn verify(self, thread: &Thread) -> Result<()> {
-        let linked = self.linked();
+    pub(super) fn verify(
+        self,
+        thread: &Thread,
+        file: &Parsed,
+        conditions: Option<&[u8]>,
+    ) -> Result<()> {
         let subject =
-            Subject { class: linked.class(), linked: Some(linked), is_hidden: self.is_hidden() };
+            Subject { class: file, linked: Some(self.linked()), is_hidden: self.is_hidden() };
         let loading = Loading { thread, user: self, failure: Cell::new(None) };
-        let verdict = match self.compiled().and_then(oatmill_oat::Class::conditions) {
+        let verdict = match conditions {
             Some(conditions) => verify_by(conditions, subject, &loading),
             None => verify(subject, &loading),
         };

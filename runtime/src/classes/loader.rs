@@ -12,11 +12,12 @@ use super::class::package_of;
 use super::constraints::{Constraints, base_name, throw_broken_promise};
 use super::loaded::is_in_base;
 use super::module::Packages;
+use super::parse::throw_refusal;
 use super::tables::ObjectTable;
-use super::{Definition, Module, built_in, errors, jdk_image};
+use super::{Definition, Module, UPCALLS, boot_path, built_in, errors, jdk_image};
 use crate::classes::CLASSES;
 use crate::classes::jdk::lang::{DELEGATING_LOADER, PLATFORM_LOADER};
-use crate::classes::jdk::loading::{APP_LOADER, LOAD_CLASS, LOADER_LOCKS};
+use crate::classes::jdk::loading::{APP_LOADER, APPLICATION_LOADER, LOAD_CLASS, LOADER_LOCKS};
 use crate::classes::prelude::*;
 use crate::classes::strings;
 use crate::ground::state;
@@ -101,6 +102,12 @@ impl Loader {
         CLASSES.loader.of_dex_path.get().copied()
     }
 
+    /// That one or else the application loader, once the module system is up.
+    pub(super) fn of_class_path(thread: &Thread) -> Self {
+        Self::of_dex_path()
+            .unwrap_or_else(|| Self::of(thread, APPLICATION_LOADER.get_static(thread).object()))
+    }
+
     /// Makes it that loader.
     pub(crate) fn take_class_path(self) {
         Group::PERMANENT.need(self.group());
@@ -135,6 +142,12 @@ impl Loader {
         };
         let primitive = || Some(Class::primitive(Some(component.storage())));
         component.class().map_or_else(primitive, |name| self.find_loaded(name))?.existing_array()
+    }
+
+    /// The classes that it has defined or has been asked for, but for those of arrays.
+    pub(crate) fn initiated(self) -> Vec<Class> {
+        let records = Vec::from_iter(self.0.classes.read().unwrap().values().copied());
+        records.into_iter().map(Class::of_record).collect()
     }
 
     pub(crate) fn record_of(self, name: ClassName<'_>) -> Option<RecordAddress> {
@@ -261,6 +274,11 @@ impl Loader {
 
     fn read_from_jdk(self, thread: &Thread, name: ClassName<'_>) -> Result<Option<Class>> {
         let module = self.module_of(package_of(name));
+        if let Some(parsed) = boot_path::find(module.name(), name) {
+            let parsed = parsed.map_err(|error| Exception::CLASS_FORMAT.throw(thread, error))?;
+            parsed.check_format().map_err(|refusal| throw_refusal(thread, refusal))?;
+            return UPCALLS.define(thread, self, parsed, Definition::default()).map(Some);
+        }
         let Some(module_name) = module.name() else {
             let define = |class| self.define(thread, class, Definition::default());
             return built_in::find(name).map(define).transpose();
@@ -272,7 +290,7 @@ impl Loader {
         };
         let how = Definition { image: module.image(), ..Definition::default() };
         // A program that has filled the records still needs these, to say so and to exit.
-        memory::with_reserve(|| self.define(thread, parsed.into(), how)).map(Some)
+        memory::with_reserve(|| UPCALLS.define(thread, self, parsed.into(), how)).map(Some)
     }
 }
 

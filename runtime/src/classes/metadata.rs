@@ -11,7 +11,7 @@ const VISIBILITY: AccessFlags =
     AccessFlags::PUBLIC.union(AccessFlags::PROTECTED).union(AccessFlags::PRIVATE);
 /// A class's flags lie below `ACC_MODULE`.
 const CLASS_FLAGS: u32 = 0x7fff;
-const ACC_SUPER: u32 = 0x20;
+pub(super) const ACC_SUPER: u32 = 0x20;
 
 impl Class {
     /// Reads from its attributes, of which an array or a primitive type has none.
@@ -20,7 +20,7 @@ impl Class {
         thread: &Thread,
         read: impl FnOnce(Attributes<'static>) -> Result<T, FormatError>,
     ) -> Result<T> {
-        let attributes = self.parsed().map(oatmill_classpath::Class::metadata).transpose();
+        let attributes = self.latest_file().map(oatmill_classpath::Class::metadata).transpose();
         self.well_formed(thread, attributes.and_then(|found| read(found.unwrap_or_default())))
     }
 

@@ -34,6 +34,8 @@ struct Record {
 
 /// The late entry of a method that is back with the interpreter.
 const WITHDRAWN: u32 = 1;
+/// That of one which an agent has replaced.
+const REPLACED: u32 = 2;
 const ENTRY: u32 = offset_of!(Record, shared.entry) as u32;
 const OWNER: u32 = offset_of!(Record, owner) as u32;
 pub(super) const RECORD_SIZE: u32 = size_of::<Record>() as u32;
@@ -54,8 +56,12 @@ pub(super) struct MethodData {
     vtable_index: Option<u32>,
     body: OnceLock<Body>,
     annex: Annex<Method>,
-    /// The JIT's code for it, or [`WITHDRAWN`], or zero for what its `body` says.
+    /// The JIT's code for it, [`WITHDRAWN`], [`REPLACED`], or zero for what its `body` says.
     late_entry: AtomicU32,
+    /// In a declared method that has been replaced, the record of its latest successor. In a
+    /// successor, that of the declared one.
+    relative: AtomicU32,
+    is_successor: bool,
     jit_requests: AtomicU32,
     native_address: AtomicUsize,
     hiddenness: OnceLock<bool>,
@@ -70,6 +76,8 @@ pub(crate) enum Body {
     Builtin(Builtin),
     Jni,
     Adapter(&'static dyn Adapter),
+    /// An agent has redefined it. Vtables and reflection still have the method that was declared.
+    Replaced(Method),
     /// An abstract method, or a conflict of default methods: calling it throws.
     Abstract,
 }
@@ -160,6 +168,8 @@ impl MethodData {
             body: OnceLock::new(),
             annex: Annex::new(),
             late_entry: AtomicU32::new(0),
+            relative: AtomicU32::new(0),
+            is_successor: false,
             jit_requests: AtomicU32::new(0),
             hiddenness: OnceLock::new(),
             native_address: AtomicUsize::new(0),
@@ -236,9 +246,71 @@ impl Method {
         ty: MethodType<'static>,
         body: &'static dyn Adapter,
     ) -> Result<Self> {
+        Self::undeclared(thread, host, ty, Body::Adapter(body))
+    }
+
+    /// The same, with this code, which has no frame that a walk would see.
+    pub(crate) fn stub(
+        thread: &Thread,
+        host: Class,
+        ty: MethodType<'static>,
+        entry: CodeAddress,
+    ) -> Result<Self> {
+        Self::undeclared(thread, host, ty, Body::Compiled(entry))
+            .inspect(|it| it.direct_calls_to(entry))
+    }
+
+    fn undeclared(
+        thread: &Thread,
+        host: Class,
+        ty: MethodType<'static>,
+        body: Body,
+    ) -> Result<Self> {
         let reference = MethodRef { class: host.name(), name: Mutf8::plain("<adapter>"), ty };
         let data = MethodData::new(host, reference, AccessFlags::STATIC | AccessFlags::SYNTHETIC);
-        data.into_unlisted(Body::Adapter(body)).ok_or_else(|| errors::throw_no_room(thread))
+        data.into_unlisted(body).ok_or_else(|| errors::throw_no_room(thread))
+    }
+
+    /// One that could take the place of this declared one, with the code of another file.
+    pub(super) fn revised(self, method: oatmill_classpath::Method<'static>) -> Option<Self> {
+        let data = MethodData {
+            declared: Some(method),
+            vtable_index: self.0.vtable_index,
+            relative: self.record().bits().into(),
+            is_successor: true,
+            ..MethodData::new(self.class(), method.reference(), method.flags())
+        };
+        data.into_unlisted(Body::Bytecode)
+    }
+
+    /// Has this [revised](Self::revised) method take that place, and returns the declared one. The
+    /// world is stopped.
+    pub(super) fn succeed(self) -> Self {
+        let declared = self.original();
+        for last in [declared.successor(), Some(declared)].into_iter().flatten() {
+            last.direct_calls_to(library().bridge);
+            last.0.late_entry.store(REPLACED, Ordering::SeqCst);
+        }
+        declared.0.relative.store(self.record().bits(), Ordering::SeqCst);
+        declared
+    }
+
+    fn relative(self) -> Self {
+        // SAFETY: only a method's record is stored there.
+        Self::of_record(unsafe {
+            RecordAddress::from_bits(self.0.relative.load(Ordering::Acquire))
+        })
+    }
+
+    /// The one that its class declares, if it is a successor, and else itself.
+    pub(crate) fn original(self) -> Self {
+        if self.0.is_successor { self.relative() } else { self }
+    }
+
+    /// What runs in its place, if it has been replaced.
+    #[inline]
+    pub(crate) fn successor(self) -> Option<Self> {
+        (self.0.late_entry.load(Ordering::Acquire) == REPLACED).then(|| self.original().relative())
     }
 
     /// What a vtable holds for this method where selection fails: one of the same type that throws.
@@ -314,6 +386,7 @@ impl Method {
         match self.0.late_entry.load(Ordering::Acquire) {
             0 => *self.0.body.get_or_init(|| self.find_body()),
             WITHDRAWN => Body::Bytecode,
+            REPLACED => Body::Replaced(self.original().relative()),
             // SAFETY: `set_entry` has stored it.
             entry => unsafe { Body::Compiled(CodeAddress::from_bits(entry)) },
         }
@@ -321,8 +394,11 @@ impl Method {
 
     /// Has all later calls run the JIT's code, in place of its bytecode.
     pub(crate) fn set_entry(self, entry: CodeAddress) {
-        self.direct_calls_to(entry);
-        self.0.late_entry.store(entry.bits(), Ordering::SeqCst);
+        // It is replaced only while the JIT is paused, and the other threads are stopped.
+        if self.successor().is_none() {
+            self.direct_calls_to(entry);
+            self.0.late_entry.store(entry.bits(), Ordering::SeqCst);
+        }
     }
 
     /// Gives it back to the interpreter, and so in time to the JIT, if this is still its code.
@@ -350,8 +426,15 @@ impl Method {
 
     /// Has compiled code call it there.
     pub(crate) fn direct_calls_to(self, entry: CodeAddress) {
-        // SAFETY: a method's record has the word.
-        unsafe { self.record().address().atomic(ENTRY) }.store(entry.bits(), Ordering::Release);
+        for record in [self.record(), self.original().record()] {
+            // SAFETY: a method's record has the word.
+            unsafe { record.address().atomic(ENTRY) }.store(entry.bits(), Ordering::Release);
+        }
+    }
+
+    /// Its code in the file that its class was defined with.
+    pub(crate) fn stored_entry(self) -> Option<CodeAddress> {
+        self.class().image().filter(|_| !self.0.is_successor)?.entry(self.class(), self.reference())
     }
 
     fn find_body(self) -> Body {
@@ -364,9 +447,7 @@ impl Method {
                 .then(|| UPCALLS.builtin(self.reference()))
                 .flatten()
                 .map_or(Body::Jni, Body::Builtin)
-        } else if let Some(entry) =
-            class.image().and_then(|image| image.entry(class, self.reference()))
-        {
+        } else if let Some(entry) = self.stored_entry() {
             self.direct_calls_to(entry);
             Body::Compiled(entry)
         } else {

@@ -42,6 +42,7 @@ macro_rules! handle {
 
 mod access;
 mod accounting;
+pub(crate) mod boot_path;
 pub(crate) mod built_in;
 mod class;
 mod constraints;
@@ -65,6 +66,7 @@ mod nest;
 mod parse;
 mod record;
 mod resolve;
+mod revision;
 mod shape;
 mod stored;
 pub(crate) mod strings;
@@ -77,7 +79,7 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use accounting::{metaspace, unloaded_count};
-pub(crate) use class::{Class, HasClass, MAX_DIMENSIONS};
+pub(crate) use class::{Class, HasClass, MAX_DIMENSIONS, package_of};
 pub(crate) use define::Definition;
 pub(crate) use errors::{signature, throw_abstract, throw_cast, throw_unimplemented};
 pub(crate) use facts::{Dependent, Fact, retarget};
@@ -91,6 +93,7 @@ use oatmill_classpath::JdkImage;
 use oatmill_classpath::link::{Domain, LinkedClass};
 pub(crate) use parse::parse;
 pub(crate) use resolve::Callee;
+pub(crate) use revision::{Change, Revision};
 pub(crate) use stored::{can_be_stored, restore, store};
 pub(crate) use unloading::purge;
 pub(crate) use upcalls::{StoredCode, UPCALLS, Upcalls};
@@ -111,7 +114,7 @@ pub(crate) mod prelude {
 static CLASSES: State = State::new();
 
 state! {
-    mod accounting, class, constraints, dormant, initialize, instances, loaded, loader, method,
+    mod accounting, boot_path, class, constraints, dormant, initialize, instances, loaded, loader, method,
         module;
 
     library: OnceLock<Library> = OnceLock::new(),

@@ -248,7 +248,10 @@ impl Method {
         let declared = field.declared();
         let is_guarded =
             declared.flags().contains(AccessFlags::FINAL) && field.class == self.class();
-        if !is_guarded || self.declared().can_write_final(*declared) {
+        // A redefined method has a file of its own, with the same fields.
+        if !is_guarded
+            || self.declared().can_write_final(*self.declared().class().field(field.index))
+        {
             return Ok(());
         }
         let message = format!(

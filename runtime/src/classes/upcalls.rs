@@ -2,10 +2,12 @@
 
 use std::any::Any;
 use std::fmt::Debug;
+use std::sync::Arc;
 
+use oatmill_classpath::Class as Parsed;
 use oatmill_model::MethodRef;
 
-use super::Builtin;
+use super::{Builtin, Definition};
 use crate::classes::prelude::*;
 use crate::ground::Given;
 
@@ -14,6 +16,15 @@ pub(crate) static UPCALLS: Given<dyn Upcalls> = Given::new();
 pub(crate) trait Upcalls: Sync {
     /// Calls exactly this method, such as an initialiser or a loader's.
     fn call<'t>(&self, thread: &'t Thread, method: Method, args: &[Value]) -> Result<Value<'t>>;
+
+    /// [Defines](Loader::define) a class that the boot loader has read, as any agents would have it.
+    fn define(
+        &self,
+        thread: &Thread,
+        loader: Loader,
+        class: Arc<Parsed>,
+        how: Definition,
+    ) -> Result<Class>;
 
     /// The runtime's own body for a native method of the JDK.
     fn builtin(&self, method: MethodRef<'_>) -> Option<Builtin>;

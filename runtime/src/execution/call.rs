@@ -2,11 +2,15 @@
 
 use crate::classes::Body;
 use crate::execution::prelude::*;
+use crate::execution::stack::Activation;
 use crate::execution::{UPCALLS, code, interpreter, jit};
 
 /// Calls exactly this method, whose class is initialised, with a word for any receiver and each
 /// parameter. The callee answers for the references among them; one that comes back is good until
 /// the next safepoint.
+///
+/// A continuation that yields meanwhile gives the result to the next Java frame, and not to this
+/// call. So a caller that would do more than return it must be an [`Activation::Runtime`].
 ///
 /// # Safety
 ///
@@ -22,6 +26,7 @@ pub(crate) unsafe fn call_words(thread: &Thread, method: Method, args: &[u64]) -
                 call_words(thread, method, args)
             }
             Body::Bytecode => interpreter::run(thread, method, args),
+            Body::Replaced(successor) => call_words(thread, successor, args),
             Body::Builtin(native) => {
                 thread.scope(|thread| thread.within_native(method, || native(thread, args)))
             }
@@ -45,7 +50,7 @@ pub(crate) fn call<'t>(thread: &'t Thread, method: Method, args: &[Value]) -> Re
     debug_assert!(args.iter().zip(method.arg_kinds()).all(suits));
     // SAFETY: the words are fresh, and the arguments are the method's.
     unsafe {
-        let result = call_words(thread, method, &words)?;
+        let result = thread.within(Activation::Runtime, || call_words(thread, method, &words))?;
         Ok(Value::from_word(thread, method.result_kind(), result))
     }
 }

@@ -5,9 +5,11 @@
 pub(crate) mod bytecode;
 pub(crate) mod call;
 pub(crate) mod code;
+pub(crate) mod continuation;
 pub(crate) mod interpreter;
 pub(crate) mod jit;
 pub(crate) mod method_trace;
+pub(crate) mod redefinition;
 pub(crate) mod saved_profile;
 pub(crate) mod stack;
 pub(crate) mod symbols;
@@ -23,7 +25,7 @@ use crate::ground::state;
 static EXECUTION: State = State::new();
 
 state! {
-    mod code, interpreter, jit, method_trace, symbols;
+    mod code, interpreter, jit, method_trace, redefinition, symbols;
 }
 
 pub(crate) static UPCALLS: Given<dyn Upcalls> = Given::new();
@@ -56,6 +58,6 @@ pub(crate) trait Upcalls: Sync {
 
 /// What nearly every module needs, from this floor up.
 pub(crate) mod prelude {
-    pub(crate) use super::stack::Stack;
+    pub(crate) use super::stack::{CallStack, Stack};
     pub(crate) use crate::classes::prelude::*;
 }

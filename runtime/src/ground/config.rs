@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::fmt::Debug;
 use std::fs::File;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::sync::{LazyLock, OnceLock};
@@ -25,6 +26,12 @@ pub const CLASS_PATH: &str = "java.class.path";
 pub const MODULE_PATH: &str = "jdk.module.path";
 /// The property that names the module in which the program starts.
 pub const MAIN_MODULE: &str = "jdk.module.main";
+/// The property that holds what is appended to the boot loader's path.
+pub const BOOT_APPEND: &str = "jdk.boot.class.path.append";
+/// How the properties start that each hold `MODULE=PATH`.
+pub const PATCHES: &str = "jdk.module.patch";
+/// The property that holds the modules which replace the JDK's.
+pub const UPGRADE_PATH: &str = "jdk.module.upgrade.path";
 pub(crate) const BASE: &str = "java.base";
 
 static CONFIG: OnceLock<Config> = OnceLock::new();
@@ -47,6 +54,8 @@ pub struct Config {
     pub properties: BTreeMap<OsString, OsString>,
     /// Those through which options reach the JDK as it boots, such as `jdk.module.addopens.0`.
     pub boot_properties: BTreeMap<String, OsString>,
+    /// The values of `-javaagent`, each `JAR` or `JAR=OPTIONS`.
+    pub agents: Vec<OsString>,
     /// The VM's options, only for the program to read.
     pub vm_options: Vec<OsString>,
     /// The `-XX` flags.
@@ -269,6 +278,15 @@ impl Config {
         })
     }
 
+    /// Each module that is patched, with the path of its patches.
+    pub fn patches(&self) -> impl Iterator<Item = (&str, &OsStr)> {
+        let values = self.boot_properties.iter().filter(|it| it.0.starts_with(PATCHES));
+        values.filter_map(|(_, value)| {
+            let (module, path) = split_at_equals(value);
+            module.to_str().zip(path)
+        })
+    }
+
     /// A thread's stack size in bytes, if one was asked for.
     pub(crate) fn stack_size(&self) -> Option<u64> {
         self.flags.thread_stack_size.given().filter(|&size| size > 0).map(|size| size << 10)
@@ -294,6 +312,12 @@ impl Config {
         CONFIG.set(self).expect("there is one runtime to a process");
         config()
     }
+}
+
+/// What comes before the first `=`, and any rest after it.
+pub fn split_at_equals(text: &OsStr) -> (&OsStr, Option<&OsStr>) {
+    let mut parts = text.as_bytes().splitn(2, |&byte| byte == b'=').map(OsStr::from_bytes);
+    (parts.next().unwrap_or_default(), parts.next())
 }
 
 #[inline]

@@ -16,7 +16,7 @@ use crate::launch::{early, launcher, startup};
 use crate::library::java_threads::StoredThreads;
 use crate::library::jdk::{platform_text, properties};
 use crate::library::prelude::*;
-use crate::library::{dalvik, ending, fatal, java_threads, jni, management};
+use crate::library::{agents, dalvik, ending, fatal, java_threads, jni, management};
 use crate::memory::heap;
 use crate::threads::signals;
 use crate::{classes, memory, threads};
@@ -104,7 +104,7 @@ fn run_main_thread(beginning: Beginning) -> Result<u8, StartError> {
 }
 
 /// Takes a bare thread to where it is `main` and can load the program. It answers `false` if the
-/// module system could not start, which has then said why.
+/// module system or an agent could not start, which has then said why.
 fn start_library(thread: &Thread, beginning: Beginning) -> Result<bool> {
     match beginning {
         Beginning::Restored(threads) => {
@@ -125,7 +125,8 @@ fn start_library(thread: &Thread, beginning: Beginning) -> Result<bool> {
     jit::start();
     startup::INIT_SYSTEM_LOADER.call(thread, &[])?;
     dalvik::take_over_class_path(thread)?;
-    management::start_agent(thread).map(|()| true)
+    agents::attach::prepare();
+    management::start_agent(thread).map(|()| agents::start_named(thread))
 }
 
 fn launch(thread: &Thread) -> Result<()> {

@@ -3,6 +3,7 @@
 
 use std::hash::{BuildHasher, RandomState};
 
+use crate::classes::jdk::loading::APPLICATION_LOADER;
 use crate::classes::jdk::{KnownClass, KnownField};
 use crate::ground::config::config;
 use crate::library::jdk::system_loader::OWN_CLASS_PATH;
@@ -62,9 +63,6 @@ const WITH_C_STATE: [&str; 4] = [
     "java/io/FileOutputStream",
     "java/io/UnixFileSystem",
 ];
-
-static LOADERS: KnownClass = KnownClass::new("jdk/internal/loader/ClassLoaders");
-static APPLICATION_LOADER: KnownField = LOADERS.field("APP_LOADER");
 
 static IMMUTABLE_COLLECTIONS: KnownClass = KnownClass::new("java/util/ImmutableCollections");
 static ITERATION_SALT: KnownField = IMMUTABLE_COLLECTIONS.field("SALT32L");

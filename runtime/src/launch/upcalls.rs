@@ -1,12 +1,15 @@
 //! All that goes up through the floors: what each needs from above, and who answers.
 
+use std::sync::Arc;
+
+use oatmill_classpath::Class as Parsed;
 use oatmill_model::MethodRef;
 
-use crate::classes::{self, Builtin, StoredCode};
+use crate::classes::{self, Builtin, Definition, StoredCode};
 use crate::execution::code::{self, Image};
 use crate::execution::{self, call, method_trace};
 use crate::library::prelude::*;
-use crate::library::{dalvik, fatal, forecasts, invoke, jdk, jni, natives, stack_trace};
+use crate::library::{agents, dalvik, fatal, forecasts, invoke, jdk, jni, natives, stack_trace};
 use crate::memory::{self, Shape};
 use crate::threads::{self, Failure, Status};
 
@@ -78,6 +81,10 @@ impl threads::Upcalls for Vm {
         });
     }
 
+    fn note_notified(&self, virtual_thread: RawRef<'_>) {
+        execution::continuation::note_notified(virtual_thread);
+    }
+
     fn at_safepoint(&self, thread: &Thread) {
         method_trace::take_due_sample(thread, thread);
     }
@@ -86,6 +93,16 @@ impl threads::Upcalls for Vm {
 impl classes::Upcalls for Vm {
     fn call<'t>(&self, thread: &'t Thread, method: Method, args: &[Value]) -> Result<Value<'t>> {
         call::call(thread, method, args)
+    }
+
+    fn define(
+        &self,
+        thread: &Thread,
+        loader: Loader,
+        class: Arc<Parsed>,
+        how: Definition,
+    ) -> Result<Class> {
+        agents::define_parsed(thread, loader, class, how)
     }
 
     fn builtin(&self, method: MethodRef<'_>) -> Option<Builtin> {

@@ -6,6 +6,7 @@ use crate::execution::{jit, method_trace, saved_profile};
 use crate::ground::config::config;
 use crate::ground::state;
 use crate::library::LIBRARY;
+use crate::library::agents::attach;
 use crate::library::jni;
 use crate::threads::Blocked;
 
@@ -22,6 +23,7 @@ pub(crate) fn wind_up(thread: Blocked<'_>) {
             saved_profile::teach();
         });
         jit::finish();
+        attach::finish();
         jni::close_libraries(thread.peer().number);
         config().store.iter().for_each(|store| store.finish());
     });

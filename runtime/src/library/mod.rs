@@ -1,10 +1,12 @@
 //! The library floor: all that the JDK's class library expects of a VM, and the names in it that
 //! the runtime relies on.
 
+pub(crate) mod agents;
 pub(crate) mod dalvik;
 pub(crate) mod ending;
 pub(crate) mod fatal;
 pub(crate) mod forecasts;
+pub(crate) mod foreign;
 pub(crate) mod invoke;
 pub(crate) mod java_threads;
 pub(crate) mod jdk;
@@ -30,7 +32,7 @@ pub(crate) mod prelude {
 static LIBRARY: State = State::new();
 
 state! {
-    mod dalvik, ending, fatal, invoke, java_threads, jni, management, natives;
+    mod agents, dalvik, ending, fatal, foreign, invoke, java_threads, jni, management, natives;
 
     system_group: OnceLock<Global> = OnceLock::new(),
     main_group: OnceLock<Global> = OnceLock::new(),

@@ -17,6 +17,7 @@ pub(crate) const PAGE_SIZE: u32 = if cfg!(target_arch = "aarch64") { 64 << 10 } 
 pub(crate) const CARDS: Range<u32> = CARD_TABLE..CARD_TABLE + (1 << (32 - CARD_SHIFT));
 pub(crate) const STUBS: Range<u32> = 0x0200_0000..0x0201_0000;
 pub(crate) const TRAMPOLINES: Range<u32> = STUBS.end..0x0204_0000;
+pub(crate) const FOREIGN_STUBS: Range<u32> = TRAMPOLINES.end..JIT_SLOTS.start;
 pub(crate) const JIT_SLOTS: Range<u32> = 0x0300_0000..0x0400_0000;
 pub(crate) const JIT_CODE: Range<u32> = 0x0400_0000..0x0400_0000 + limits::MAX_JIT_CODE;
 pub(crate) const IMAGES: Range<u32> = 0x0800_0000..0x2000_0000;

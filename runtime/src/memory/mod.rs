@@ -19,8 +19,8 @@ mod stream;
 pub(crate) mod value;
 
 pub(crate) use address_space::{
-    Address, CARDS, CodeAddress, HEAP, IMAGES, JIT_CODE, JIT_SLOTS, PAGE_SIZE, Plain, RECORDS,
-    RecordAddress, STUBS, TRAMPOLINES, map_over, map_twice, reserve, tune_malloc,
+    Address, CARDS, CodeAddress, FOREIGN_STUBS, HEAP, IMAGES, JIT_CODE, JIT_SLOTS, PAGE_SIZE,
+    Plain, RECORDS, RecordAddress, STUBS, TRAMPOLINES, map_over, map_twice, reserve, tune_malloc,
 };
 pub(crate) use group::Group;
 pub(crate) use loan::Loan;

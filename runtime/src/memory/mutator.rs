@@ -49,6 +49,12 @@ pub(crate) struct Mutator {
     handles: Handles,
     /// Where its identity hashes come from.
     pub(crate) hash_seed: Cell<u64>,
+    /// Its own `java.lang.Thread`, or null. A virtual thread may be [current](Self::current) on it.
+    object: Root,
+    /// The array in which `ScopedValue` keeps the bindings that it has looked up, or null.
+    pub(crate) scoped_value_cache: Root,
+    /// How many critical sections keep its innermost continuation from yielding.
+    pub(crate) pins: Cell<u32>,
 }
 
 macro_rules! record_fields {
@@ -68,6 +74,9 @@ impl Mutator {
             claimed: Cell::new(0),
             handles: Handles::new(),
             hash_seed: Cell::new(hash_seed),
+            object: Root::null(),
+            scoped_value_cache: Root::null(),
+            pins: Cell::new(0),
         }
     }
 
@@ -79,6 +88,7 @@ impl Mutator {
         pub(crate) callee: AtomicU32,
         exception: AtomicU32,
         pub(crate) result: AtomicU32,
+        pub(crate) lock_id: AtomicU32,
     }
 
     #[inline]
@@ -97,8 +107,12 @@ impl Mutator {
         self.exception().swap(0, Relaxed)
     }
 
-    /// Its `java.lang.Thread`, or null.
     pub(crate) fn object(&self) -> &Root {
+        &self.object
+    }
+
+    /// What `Thread.currentThread` answers.
+    pub(crate) fn current(&self) -> &Root {
         // SAFETY: the field has this size and alignment, and Rust reaches it only so.
         unsafe { &*(&raw const (*self.record.get()).object).cast() }
     }
@@ -155,7 +169,8 @@ impl Mutator {
         let exception = Root(Cell::new(Address(self.exception().load(Relaxed))));
         update(&exception);
         self.exception().store(exception.address().0, Relaxed);
-        self.handles.words().chain([self.object()]).for_each(update);
+        let own = [&self.object, self.current(), &self.scoped_value_cache];
+        self.handles.words().chain(own).for_each(update);
     }
 
     /// Counts bytes that the thread takes of the heap or, if negative, leaves unused.

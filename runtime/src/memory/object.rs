@@ -135,6 +135,10 @@ impl Root {
         Self(Cell::new(address))
     }
 
+    pub(super) fn null() -> Self {
+        Self(Cell::new(Address::NULL))
+    }
+
     #[inline]
     pub(crate) fn address(&self) -> Address {
         self.0.get()
@@ -153,6 +157,11 @@ impl Root {
     #[inline]
     pub(crate) fn set(&self, object: Option<Object>) {
         self.0.set(address_of(object));
+    }
+
+    #[inline]
+    pub(crate) fn set_raw(&self, object: Option<RawRef<'_>>) {
+        self.0.set(Address(super::bits_of(object)));
     }
 }
 

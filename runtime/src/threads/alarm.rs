@@ -3,7 +3,8 @@
 //! An alarm outlives its thread, so ringing needs no lock against the thread's end. At worst it
 //! gives the next thread of that number a permit, as `LockSupport` allows.
 
-use std::sync::{Condvar, Mutex};
+use std::sync::atomic::AtomicBool;
+use std::sync::{Condvar, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use super::Failure;
@@ -23,6 +24,9 @@ pub(super) struct Alarm {
     /// A bit for each [`Wake`] that has come and has not been taken.
     rung: Mutex<u8>,
     ringing: Condvar,
+    /// The virtual thread that has this number, while it is unmounted for the sake of a monitor.
+    pub(super) unmounted: OnceLock<Global>,
+    pub(super) is_queued: AtomicBool,
 }
 
 #[derive(Clone, Copy)]
@@ -100,7 +104,7 @@ impl Thread {
         })
     }
 
-    fn is_interrupted(&self) -> bool {
+    pub(crate) fn is_interrupted(&self) -> bool {
         self.with_interrupt_flag(|flag| flag.volatile_word() != 0).unwrap_or(false)
     }
 

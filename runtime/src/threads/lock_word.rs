@@ -12,13 +12,14 @@ const THIN: u32 = 1;
 /// What is left for a thread's number is as much as Linux has for one.
 const REENTRY_BITS: u32 = 8;
 pub(super) const MAX_THIN_REENTRIES: u32 = (1 << REENTRY_BITS) - 1;
+pub(super) const MAX_OWNER: u32 = u32::MAX >> (TAG_BITS + REENTRY_BITS);
 pub(super) const HASH_BITS: u32 = u32::BITS - TAG_BITS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum LockWord {
     /// The hash is zero until one is asked for.
     Unlocked { hash: u32 },
-    /// Held by the thread of this number. The object has no hash, and nobody waits for it.
+    /// Held by the owner of this number. The object has no hash, and nobody waits for it.
     Thin { owner: u32, reentries: u32 },
     /// All is in the monitor at this address.
     Inflated(RecordAddress),

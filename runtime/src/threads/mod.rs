@@ -1,6 +1,6 @@
 //! The threads floor: threads, safepoints, monitors, signals and stacks.
 //!
-//! Each Java thread is a thread of the system. It is either *running*, and may touch the heap, or
+//! A [`Thread`] is a thread of the system, which may carry a virtual one. It is either *running*, and may touch the heap, or
 //! *blocked*; the world is stopped when all but one are blocked. An object's lock word holds an
 //! uncontended lock or an identity hash, and leads to a monitor if it needs more than that.
 //!
@@ -13,6 +13,7 @@ mod locals;
 mod lock_word;
 mod monitor;
 mod orders;
+mod owner;
 mod pool;
 mod registry;
 mod safepoint;
@@ -29,9 +30,10 @@ pub(crate) use alarm::{Wake, park, ring, sleep};
 pub(crate) use arch::{abandon_attempt, attempt, with_standard_floats};
 pub(crate) use lock_word::LockWord;
 pub(crate) use monitor::{
-    MonitorRecord, holder, holds_lock, identity_hash, lock_owner, monitor_enter, monitor_exit,
-    notify, wait,
+    Awaited, MonitorRecord, holder, holds_lock, identity_hash, lock_owner, monitor_enter,
+    monitor_exit, next_to_unblock, notify, try_monitor_enter, wait,
 };
+pub(crate) use owner::Owner;
 pub(crate) use registry::await_non_daemons;
 pub(crate) use safepoint::{Blocked, Stopped};
 pub(crate) use stacks::{on_java_stack, with_enough_stack};
@@ -43,7 +45,7 @@ pub(crate) use thrown::{Failure, Result, Thrown};
 
 use crate::ground::Given;
 use crate::ground::state;
-use crate::memory::{Group, object::Root};
+use crate::memory::prelude::{Group, RawRef, Root};
 
 /// All that changes on this floor, but for the tables that `tests/floors.rs` lists.
 static THREADS: State = State::new();
@@ -70,6 +72,9 @@ pub(crate) trait Upcalls: Sync {
 
     /// Shows a status in the thread's `java.lang.Thread`, if it has one. This is no safepoint.
     fn show_status(&self, thread: &Thread, status: Status);
+
+    /// Tells an unmounted virtual thread that its `wait` has been notified. This is no safepoint.
+    fn note_notified(&self, virtual_thread: RawRef<'_>);
 
     /// The calling thread has come to a safepoint that was requested, perhaps by a sampler.
     fn at_safepoint(&self, thread: &Thread);

@@ -6,12 +6,14 @@
 //! there is no contention.
 
 mod inflated;
+mod unmounted;
 
 use std::hint::spin_loop;
 use std::time::Duration;
 
 use inflated::Monitor;
 pub(crate) use inflated::{MonitorRecord, deflate_idle_monitors};
+pub(crate) use unmounted::{Awaited, next_to_unblock};
 
 use super::alarm::Wake;
 use super::lock_word::{HASH_BITS, LockWord, MAX_THIN_REENTRIES};
@@ -21,7 +23,7 @@ use crate::threads::Status;
 use crate::threads::prelude::*;
 
 state! {
-    mod inflated;
+    mod inflated, unmounted;
 }
 
 /// How often a thread looks at a held lock before it goes to sleep. Each look takes the lock's cache
@@ -32,8 +34,25 @@ fn pause(round: u32) {
     (0..4 << round).for_each(|_| spin_loop());
 }
 
+/// Blocks the thread of the system for as long as another owner has the lock.
 pub(crate) fn monitor_enter(thread: &Thread, object: Object) {
-    let owner = thread.number;
+    if let Some(monitor) = contend(thread, object) {
+        monitor.expecting(thread, object, || monitor.acquire(thread));
+    }
+    thread.held_locks.update(|held| held + 1);
+}
+
+/// Enters it if that takes no more than a little spinning. This is no safepoint.
+pub(crate) fn try_monitor_enter(thread: &Thread, object: Object) -> bool {
+    let is_taken = contend(thread, object).is_none();
+    thread.held_locks.update(|held| held + u32::from(is_taken));
+    is_taken
+}
+
+/// Takes the lock, or else returns the monitor to wait for. This is no safepoint.
+#[inline]
+fn contend(thread: &Thread, object: Object) -> Option<Monitor> {
+    let owner = thread.owner();
     let mut spins = 0..SPINS;
     let monitor = loop {
         let word = LockWord::of(object);
@@ -54,22 +73,29 @@ pub(crate) fn monitor_enter(thread: &Thread, object: Object) {
             }
         };
         if is_taken {
-            return;
+            return None;
         }
     };
     if monitor.owner() == Some(owner) {
-        return monitor.set_reentries(monitor.reentries() + 1);
+        monitor.set_reentries(monitor.reentries() + 1);
+        return None;
     }
-    while !monitor.try_acquire(thread.number) {
+    while !monitor.try_acquire(owner) {
         if spins.next().map(pause).is_none() {
-            return monitor.expecting(thread, object, || monitor.acquire(thread));
+            return Some(monitor);
         }
     }
+    None
 }
 
 pub(crate) fn monitor_exit(thread: &Thread, object: Object) -> Result<()> {
+    leave(thread, object).inspect(|()| thread.held_locks.update(|held| held - 1))
+}
+
+#[inline]
+fn leave(thread: &Thread, object: Object) -> Result<()> {
     if let word @ LockWord::Thin { owner, reentries } = LockWord::of(object)
-        && owner == thread.number
+        && owner == thread.owner()
     {
         let thin = |reentries| LockWord::Thin { owner, reentries };
         let after = reentries.checked_sub(1).map_or(LockWord::Unlocked { hash: 0 }, thin);
@@ -92,7 +118,7 @@ pub(crate) fn monitor_exit(thread: &Thread, object: Object) -> Result<()> {
 fn owned_monitor(thread: &Thread, object: Object) -> Result<Monitor> {
     loop {
         match LockWord::of(object) {
-            word @ LockWord::Thin { owner, reentries } if owner == thread.number => {
+            word @ LockWord::Thin { owner, reentries } if owner == thread.owner() => {
                 Monitor::inflate(object, word, owner, reentries, 0);
             }
             LockWord::Inflated(record) if holds_lock(thread, object) => {
@@ -104,10 +130,10 @@ fn owned_monitor(thread: &Thread, object: Object) -> Result<Monitor> {
 }
 
 pub(crate) fn holds_lock(thread: &Thread, object: Object) -> bool {
-    lock_owner(object) == Some(thread.number)
+    lock_owner(object) == Some(thread.owner())
 }
 
-/// The number of the thread that holds an object's lock just now.
+/// The number of the owner that holds an object's lock just now.
 pub(crate) fn lock_owner(object: Object) -> Option<u32> {
     match LockWord::of(object) {
         LockWord::Unlocked { .. } => None,
@@ -135,7 +161,7 @@ pub(crate) fn wait(thread: &Thread, object: Object, timeout: Option<Duration>) -
         return Err(Failure::InterruptedWait.throw(thread));
     }
     let reentries = monitor.reentries();
-    monitor.wait_set().push_back(thread.number);
+    monitor.waiters().wait_set.push_back(thread.number);
 
     let is_notified = monitor.expecting(thread, object, || {
         monitor.set_reentries(0);
@@ -143,10 +169,10 @@ pub(crate) fn wait(thread: &Thread, object: Object, timeout: Option<Duration>) -
         let status = timeout.map_or(Status::Waiting, |_| Status::TimedWaiting);
         let is_notified = alarm::wait(thread, status, Some(Wake::Notify), timeout) || {
             // A notification that came too late to wake the thread must still not be lost.
-            monitor.wait_set().retain(|&waiter| waiter != thread.number);
+            monitor.waiters().wait_set.retain(|&waiter| waiter != thread.number);
             alarm::take(thread.number, Wake::Notify)
         };
-        if is_notified || !monitor.try_acquire(thread.number) {
+        if is_notified || !monitor.try_acquire(thread.owner()) {
             monitor.acquire(thread);
         }
         is_notified
@@ -160,12 +186,20 @@ pub(crate) fn wait(thread: &Thread, object: Object, timeout: Option<Duration>) -
 
 /// Wakes at most so many of the threads that wait on an object, oldest first.
 pub(crate) fn notify(thread: &Thread, object: Object, at_most: usize) -> Result<()> {
-    if matches!(LockWord::of(object), LockWord::Thin { owner, .. } if owner == thread.number) {
+    if matches!(LockWord::of(object), LockWord::Thin { owner, .. } if owner == thread.owner()) {
         return Ok(());
     }
-    let mut wait_set = owned_monitor(thread, object)?.wait_set();
-    let count = at_most.min(wait_set.len());
-    wait_set.drain(..count).for_each(|waiter| alarm::ring(waiter, Wake::Notify));
+    let monitor = owned_monitor(thread, object)?;
+    let mut waiters = monitor.waiters();
+    for _ in 0..at_most {
+        let Some(waiter) = waiters.wait_set.pop_front() else { break };
+        if unmounted::notify(thread, waiter) {
+            waiters.queue(waiter);
+            monitor.ask_to_tell();
+        } else {
+            alarm::ring(waiter, Wake::Notify);
+        }
+    }
     Ok(())
 }
 

@@ -131,6 +131,7 @@ impl Thread {
     ) {
         self.interrupted_offset.set(interrupted_offset);
         self.object().set(Some(object));
+        self.current().set(Some(object));
         self.keeps_process_alive.set(!is_daemon);
         *THREADS.registry.non_daemons.lock().unwrap() += usize::from(!is_daemon);
     }
@@ -144,7 +145,8 @@ impl Thread {
             *THREADS.registry.non_daemons.lock().unwrap() -= 1;
             THREADS.registry.non_daemon_ended.notify_all();
         }
-        THREADS.alarm.alarms.release(self.number);
+        let numbers = [self.number, self.spare_owner.get()].into_iter();
+        numbers.filter(|&it| it != 0).for_each(|it| THREADS.alarm.alarms.release(it));
         // SAFETY: `register` leaked it, and other threads reach it only through the list.
         drop(unsafe { Box::from_raw(std::ptr::from_ref(self).cast_mut()) });
     }

@@ -36,13 +36,17 @@ pub(crate) struct Thread {
     stack_limit: Cell<usize>,
     /// The innermost link of its Java frames, which the execution floor keeps, or null.
     pub(crate) top: Cell<*const ()>,
-    /// It names the thread in lock words and alarms, and is used again after the thread's end.
+    /// It names the thread in alarms and in its own locks, and is used again after the thread's end.
     pub(crate) number: u32,
     pub(super) is_running: AtomicBool,
     pub(super) keeps_process_alive: Cell<bool>,
 
-    /// The array in which `ScopedValue` keeps the bindings that it has looked up, or null.
-    pub(crate) scoped_value_cache: Root,
+    /// How many locks the current owner has entered and not left. The stubs for locking count too.
+    pub(crate) held_locks: Cell<u32>,
+    /// A number for the locks of the next virtual thread that it carries, or zero.
+    pub(super) spare_owner: Cell<u32>,
+    /// Its innermost continuation, which the execution floor keeps, or null.
+    pub(crate) mount: Cell<*const ()>,
     /// The object whose monitor it is waiting for, or null.
     pub(crate) awaited: Root,
     /// Zero until the system's thread has started.
@@ -104,8 +108,8 @@ impl Thread {
     /// A blocked thread that has no stack yet.
     pub(super) fn new(number: u32, record: ThreadRecord) -> Self {
         let lock_id = LockWord::Thin { owner: number, reentries: 0 }.bits();
-        // SAFETY: `update_roots` shows them.
-        let [scoped_value_cache, awaited] = [(); 2].map(|()| unsafe { Root::new(Address::NULL) });
+        // SAFETY: `update_roots` shows it.
+        let awaited = unsafe { Root::new(Address::NULL) };
         Self {
             mutator: Mutator::new(
                 ThreadRecord { lock_id, ..record },
@@ -116,7 +120,9 @@ impl Thread {
             number,
             is_running: AtomicBool::new(false),
             keeps_process_alive: Cell::new(false),
-            scoped_value_cache,
+            held_locks: Cell::new(0),
+            spare_owner: Cell::new(0),
+            mount: Cell::new(std::ptr::null()),
             awaited,
             system_id: AtomicI32::new(0),
             statistics: Statistics::default(),
@@ -226,7 +232,7 @@ impl Thread {
     /// Lets `update` replace each reference that the stopped thread holds, null ones too.
     pub(crate) fn update_roots(&self, update: &mut dyn FnMut(&Root)) {
         self.update_own_roots(update);
-        [&self.scoped_value_cache, &self.awaited].into_iter().for_each(&mut *update);
+        update(&self.awaited);
         self.unscoped_locks.borrow().iter().for_each(&mut *update);
         UPCALLS.update_frame_roots(self, update);
     }

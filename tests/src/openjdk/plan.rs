@@ -10,7 +10,7 @@ use super::requires;
 pub(super) type Need = &'static str;
 
 const HOTSPOT: Need = "HotSpot's own interfaces";
-const AGENT: Need = "an agent";
+const AGENT: Need = "a native agent";
 const PATCH: Need = "a changed class library";
 const OTHER_VMS: Need = "only other VMs";
 
@@ -18,17 +18,12 @@ const OTHER_VMS: Need = "only other VMs";
 const NEEDS: &[(&str, Need)] = &[
     ("-XX:+WhiteBoxAPI", HOTSPOT),
     ("-XX:+EnableJVMCI", HOTSPOT),
-    ("-javaagent", AGENT),
     ("-agentlib", AGENT),
     ("-agentpath", AGENT),
-    ("-Xbootclasspath", PATCH),
-    ("--patch-module", PATCH),
-    ("--upgrade-module-path", PATCH),
 ];
 
 /// By an action's kind, or one of the options after its slashes.
 const ACTION_NEEDS: &[(&str, Need)] = &[
-    ("shell", "a shell script"),
     ("applet", "a person"),
     ("manual", "a person"),
     ("ignore", "to be mended"),
@@ -42,6 +37,7 @@ const TUNING: &[&str] =
     &["-XX:", "-Xbatch", "-Xcomp", "-Xint", "-Xmixed", "-Xlog", "-Xmn", "-Xshare"];
 /// These change what a program sees, and stay.
 const VISIBLE: &[&str] = &[
+    "AllowRedefinitionToAddDeleteMethods",
     "AutoBoxCacheMax",
     "BytecodeVerification",
     "DisableExplicitGC",
@@ -66,6 +62,8 @@ const WITH_VALUE: &[&str] = &[
     "--add-opens",
     "--add-reads",
     "--limit-modules",
+    "--patch-module",
+    "--upgrade-module-path",
 ];
 /// In seconds.
 const USUAL_TIMEOUT: u32 = 120;
@@ -91,9 +89,10 @@ pub(super) enum Build {
 
 #[derive(PartialEq)]
 pub(super) struct Run {
-    /// `main`, `testng`, `junit`, or `driver` for one that only prepares for the others.
+    /// `main`, `testng`, `junit`, `shell`, or `driver` for one that only prepares for the others.
     pub(super) kind: String,
     pub(super) options: Vec<String>,
+    /// Or the script.
     pub(super) class: String,
     pub(super) args: Vec<String>,
     pub(super) timeout: u32,
@@ -104,9 +103,6 @@ pub(super) struct Run {
 
 impl<'d> Plan<'d> {
     pub(super) fn of(test: &'d Description) -> Result<Self, Need> {
-        if test.file.extension() == Some("sh".as_ref()) {
-            return Err("a shell script");
-        }
         if test.attaches {
             return Err(HOTSPOT);
         }
@@ -127,8 +123,11 @@ impl<'d> Plan<'d> {
             }
         }
         if !test.tags().any(|(tag, _)| tag == "run" || tag.starts_with("compile")) {
-            let class = test.file.file_stem().unwrap_or_default().to_string_lossy();
-            plan.add("main", &[class.into()])?;
+            let (kind, name) = match test.file.extension() == Some("sh".as_ref()) {
+                true => ("shell", test.file.file_name()),
+                false => ("main", test.file.file_stem()),
+            };
+            plan.add(kind, &[name.unwrap_or_default().to_string_lossy().into()])?;
         }
         if plan.libraries.iter().any(|library| library.join("java.base").exists()) {
             return Err(PATCH);
@@ -168,7 +167,9 @@ impl<'d> Plan<'d> {
                     must_fail: part("fail").is_some(),
                     policy: policy("policy", false).or(policy("java.security.policy", true)),
                 };
-                self.builds.push(Build::Classes(vec![class.clone()]));
+                if !run.is_script() {
+                    self.builds.push(Build::Classes(vec![class.clone()]));
+                }
                 if !self.runs.contains(&run) {
                     self.runs.push(run);
                 }
@@ -191,6 +192,10 @@ impl<'d> Plan<'d> {
 impl Run {
     pub(super) fn is_driver(&self) -> bool {
         self.kind == "driver"
+    }
+
+    pub(super) fn is_script(&self) -> bool {
+        self.kind == "shell"
     }
 }
 

@@ -20,6 +20,8 @@ const PASSED: i32 = 95;
 const PRINTED_PASS: &str = "The wrapper's status is 95";
 /// What oatmill prints when it has gone wrong, whether or not it goes on.
 const BUGS: [&str; 2] = ["a bug in oatmill", "panicked at"];
+/// What it prints when it leaves a command line to `java`.
+const HANDED_OVER: &str = "oatmill: handing over";
 /// The status of `timeout` once its limit is up.
 const TIMED_OUT: i32 = 124;
 
@@ -126,11 +128,14 @@ impl<'s> Workplace<'s> {
         command.args(["--kill-after=5", &seconds.to_string()]).current_dir(self.path("work"));
         command.env_clear().env("PATH", "/bin:/usr/bin").env("LC_ALL", "C.UTF-8");
         command.env("HOME", self.path("home"));
-        if vm == Vm::Java {
+        command.env("OATMILL_CACHE", &self.suite.cache).env("OATMILL_NO_LEARN", "1");
+        if run.is_script() {
+            self.add_script(&mut command, plan, run, vm)?;
+            return Ok(command);
+        } else if vm == Vm::Java {
             command.arg(jdk_home().join("bin/java"));
         } else {
             command.arg(&self.suite.oatmill).args(["run", "--jdk"]).arg(jdk_home());
-            command.env("OATMILL_CACHE", &self.suite.cache).env("OATMILL_NO_LEARN", "1");
         }
         command.args(vm.options()).arg("-ea").args(&plan.access);
 
@@ -162,6 +167,23 @@ impl<'s> Workplace<'s> {
         command.args(run.options.iter().map(expand));
         command.args(["oatmill.Wrapper", &run.kind, &run.class]).args(run.args.iter().map(expand));
         Ok(command)
+    }
+
+    /// A script starts its VMs from a JDK's folder, for which `oatmill home` stands in.
+    fn add_script(&self, command: &mut Command, plan: &Plan, run: &Run, vm: Vm) -> io::Result<()> {
+        let mut home = text(jdk_home());
+        if vm != Vm::Java {
+            let mut oatmill = Command::new(&self.suite.oatmill);
+            oatmill.env("OATMILL_CACHE", &self.suite.cache).args(["home", "--jdk", &home]);
+            home = String::from_utf8_lossy(&oatmill.output()?.stdout).trim_end().into();
+        }
+        command.env("TESTJAVA", home).env("COMPILEJAVA", jdk_home()).env("FS", "/").env("PS", ":");
+        command.env("TESTSRC", plan.test.folder()).env("TESTROOT", plan.test.root());
+        command.env("TESTCLASSES", self.path("classes")).env("TESTCLASSPATH", self.path("classes"));
+        // The arguments are quoted as a shell would have them.
+        let line = format!(r#"sh "$TESTSRC/{}" {}"#, run.class, run.args.join(" "));
+        command.args(["sh", "-c", &line]);
+        Ok(())
     }
 
     /// What jtreg tells a test.
@@ -200,7 +222,10 @@ impl<'s> Workplace<'s> {
 }
 
 fn judge(run: &Run, status: ExitStatus, output: &str) -> Ending {
-    let passed = status.code() == Some(PASSED) || output.contains(PRINTED_PASS);
+    let passed = match run.is_script() {
+        true => status.success() && !output.contains(HANDED_OVER),
+        false => status.code() == Some(PASSED) || output.contains(PRINTED_PASS),
+    };
     if status.code() == Some(TIMED_OUT) || status.signal() == Some(libc::SIGKILL) {
         Ending::TimedOut
     } else if status.signal().is_some() || BUGS.iter().any(|words| output.contains(words)) {

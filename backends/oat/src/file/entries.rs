@@ -143,6 +143,11 @@ impl<'a> Method<'a> {
         self.address
     }
 
+    /// Whether other methods have its code too. No call in the file is then bound to it.
+    pub fn shares_code(self) -> bool {
+        self.row.shares_code != 0
+    }
+
     /// Its machine code.
     pub fn code(self) -> Result<&'a [u8], ReadError> {
         self.text(0, self.code_size)

@@ -21,8 +21,8 @@ use self::strings::Expanded;
 use crate::elf::{Layout, SLOT_SIZE, Symbol};
 use crate::packing::{Directory, Row, Table, partition_point};
 use crate::schema::{
-    BodyRow, ClassRow, FileSchema, InlinedMethodRow, MethodRow, PAGE_SIZE, PageRow, SlotRow,
-    ThunkRow,
+    BodyRow, ClassRow, FileSchema, InlinedMethodRow, InlineeRow, MethodRow, PAGE_SIZE, PageRow,
+    SlotRow, ThunkRow,
 };
 use crate::{Header, RelocationTarget, Segment, SiteKind, SlotKind, slot};
 
@@ -175,6 +175,14 @@ impl OatFile {
             slot::method_ref([class, name, ty], |number| self.string(number))
         });
         self.require("inlined method", method)
+    }
+
+    /// Each method that has inlined one whose [fingerprint](crate::fingerprint) is wanted.
+    pub fn inliners(&self, is_wanted: impl Fn(u32) -> bool) -> Vec<Method<'_>> {
+        let rows = self.table::<InlineeRow>().rows().filter(|row| is_wanted(row.fingerprint));
+        let mut indexes = Vec::from_iter(rows.map(|row| row.method));
+        indexes.dedup();
+        indexes.into_iter().map(|index| Method::new(self, index)).collect()
     }
 
     /// The number of slots.

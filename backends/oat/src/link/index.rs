@@ -13,8 +13,8 @@ use super::{LinkError, offset, places};
 use crate::elf::index_section;
 use crate::packing::{GroupWriter, distance};
 use crate::schema::{
-    BodyRow, ClassRow, DetailRow, HeaderRow, InlinedMethodRow, InputRow, LineRow, MethodRow,
-    PAGE_SIZE, PageRow, PartRow,
+    BodyRow, ClassRow, DetailRow, HeaderRow, InlinedMethodRow, InlineeRow, InputRow, LineRow,
+    MethodRow, PAGE_SIZE, PageRow, PartRow,
 };
 
 /// `order` is what [`sort_methods`] gave.
@@ -52,6 +52,7 @@ pub(super) fn pack(
         ty: number(methods[index].ty),
         tables: methods[index].tables,
         tier: methods[index].tier as u32,
+        shares_code: (program.body(&methods[index]).users > 1).into(),
         ..MethodRow::default()
     }));
     group.table(
@@ -78,6 +79,11 @@ pub(super) fn pack(
         PageRow {
             bodies_before: bodies.partition_point(|body| body.address < page * PAGE_SIZE) as u32,
         }
+    }));
+    group.table(order.iter().zip(0..).flat_map(|(&index, method)| {
+        let Range { start, end } = methods[index].inlinees;
+        let own = program.inlinees[start as usize..end as usize].iter();
+        own.map(move |&fingerprint| InlineeRow { method, fingerprint })
     }));
     Ok(index_section(group.finish()))
 }

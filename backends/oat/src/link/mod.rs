@@ -105,7 +105,7 @@ impl Linker {
 
     /// Does what needs every blob.
     pub fn finish(self, header: &Header, threads: &impl Threads) -> Result<Linked, LinkError> {
-        let (isa, mut program) = (self.isa, self.intake?.finish());
+        let (isa, mut program) = (self.isa, self.intake?.finish()?);
         let mut header_strings = Vec::new();
         header.encode(|text| *header_strings.push_mut(program.strings.intern(text)));
         let certificates = self.certificates.iter().map(|strings| {

@@ -27,6 +27,7 @@ pub(super) struct Program {
     pub(super) patches: Vec<Patch>,
     pub(super) tables: Interner<u8>,
     pub(super) lines: Vec<u32>,
+    pub(super) inlinees: Vec<u32>,
     pub(super) inlined_methods: Vec<InlinedMethodRow>,
     /// In the end, sorted by kind.
     pub(super) slots: Vec<SlotRow>,
@@ -43,15 +44,20 @@ pub(super) struct Method {
     /// An offset among the tables.
     pub(super) tables: u32,
     pub(super) lines: Range<u32>,
+    pub(super) inlinees: Range<u32>,
     pub(super) bytecode_size: u32,
     pub(super) tier: Tier,
     pub(super) is_unproven: bool,
     is_shadowed: bool,
 }
 
+#[derive(Clone)]
 pub(super) struct Body {
     /// The first method that has it.
     pub(super) method: u32,
+    /// How many do.
+    pub(super) users: u32,
+    alignment: u32,
     pub(super) address: u32,
     pub(super) code_size: u32,
     pub(super) literal_size: u32,
@@ -143,7 +149,10 @@ impl Intake {
         let own_slot = SlotRow { kind: SlotKind::Class as u32, class, ..SlotRow::default() };
         let first_line = offset(self.program.lines.len())?;
         self.program.lines.extend(symbols.lines().rows().map(|row| row.line));
+        let first_inlinee = offset(self.program.inlinees.len())?;
+        self.program.inlinees.extend(symbols.inlinees());
         let method = Method {
+            inlinees: first_inlinee..offset(self.program.inlinees.len())?,
             class,
             name,
             ty,
@@ -212,6 +221,7 @@ impl Intake {
             };
             if let Some(&(_, equal)) = self.shareable.find(hash, is_equal) {
                 program.patches.truncate(first_patch);
+                program.bodies[equal as usize].users += 1;
                 return Ok(equal);
             }
             self.shareable.insert_unique(hash, (hash, index), |&(hash, _)| hash);
@@ -220,6 +230,8 @@ impl Intake {
         program.text.extend_from_slice(blob.body());
         program.bodies.push(Body {
             method: program.methods.len() as u32,
+            users: 1,
+            alignment: blob.alignment(),
             address,
             code_size: blob.code_size,
             literal_size: blob.body().len() as u32 - blob.code_size,
@@ -229,7 +241,7 @@ impl Intake {
     }
 
     /// Binds the calls, now that it is known which methods the file has.
-    pub(super) fn finish(mut self) -> Program {
+    pub(super) fn finish(mut self) -> Result<Program, LinkError> {
         let program = &mut self.program;
         for &row in &self.bound_rows {
             let method = self.methods.get(&[row.class, row.name, row.ty]).copied();
@@ -237,8 +249,9 @@ impl Intake {
             let thunk = || Callee::Thunk(self.slots.number(&mut program.slots, row));
             program.callees.push(method.map_or_else(thunk, Callee::Method));
         }
+        program.unshare_callees(self.isa)?;
         program.group_slots();
-        self.program
+        Ok(self.program)
     }
 }
 
@@ -267,6 +280,34 @@ impl Program {
         let Method { class, name, ty, .. } = self.methods[body.method as usize];
         let method = slot::method_ref([class, name, ty], |it| Some(Mutf8(self.strings.get(it))));
         method.expect("a blob names a method").to_string()
+    }
+
+    /// Gives each method that a call is bound to a body of its own. The runtime can then lead those
+    /// calls elsewhere by writing over its entry.
+    fn unshare_callees(&mut self, isa: Isa) -> Result<(), LinkError> {
+        for &callee in &self.callees {
+            let Callee::Method(method) = callee else { continue };
+            let shared = &mut self.bodies[self.methods[method as usize].body as usize];
+            if shared.users == 1 {
+                continue;
+            }
+            shared.users -= 1;
+            let (shared, start) = (shared.clone(), (shared.address - TEXT_ADDRESS) as usize);
+            let address = align(&mut self.text, isa, shared.alignment)?;
+            self.text.extend_from_within(
+                start..start + (shared.code_size + shared.literal_size) as usize,
+            );
+            let first_patch = offset(self.patches.len())?;
+            self.patches
+                .extend_from_within(shared.patches.start as usize..shared.patches.end as usize);
+            let patches = first_patch..offset(self.patches.len())?;
+            self.methods[method as usize].body = self.bodies.len() as u32;
+            self.bodies.push(Body { users: 1, address, patches, ..shared });
+        }
+        for (index, method) in self.methods.iter().enumerate().rev() {
+            self.bodies[method.body as usize].method = index as u32;
+        }
+        Ok(())
     }
 
     /// Sorts the slots by kind, keeping those of a kind in order of first use.

@@ -139,9 +139,8 @@ fn the_other_tools_run_on_oatmill() {
 fn what_oatmill_cannot_do_is_handed_over() {
     let sandbox = Sandbox::with_echo();
     let home = sandbox.home();
-    sandbox.write("options", "--patch-module java.sql=lib");
-    sandbox.jar("agent.jar", "echo", "Main-Class: Echo\nLauncher-Agent-Class: Absent");
-    sandbox.write("flags", "+StartAttachListener");
+    sandbox.write("options", "-agentpath:/absent.so");
+    sandbox.write("flags", "+FlightRecorder");
     let run = |home: &Path, line: &str| {
         let output = sandbox.tool(home, line).env("JAVA_TOOL_OPTIONS", "-Da=b").output().unwrap();
         let [stdout, stderr] =
@@ -150,17 +149,15 @@ fn what_oatmill_cannot_do_is_handed_over() {
     };
     for (line, cause) in [
         ("java -agentlib:jdwp=help", "-agentlib"),
-        ("java -javaagent:absent.jar %", "-javaagent"),
-        ("java -jar agent.jar", "starts an agent"),
-        ("java @options %", "--patch-module"),
+        ("java @options %", "-agentpath"),
         ("java -XX:StartFlightRecording -Xss1 %", "-XX:StartFlightRecording"),
-        ("java -XX:Flags=flags %", "StartAttachListener"),
+        ("java -XX:Flags=flags %", "FlightRecorder"),
         ("java -Xlog:gc:gc.log %", "-Xlog"),
         ("java -Xmx4g %", "3072 MiB"),
         ("java --unknown %", "--unknown"),
         ("java -XX:+NoSuchFlag %", "'NoSuchFlag'"),
         ("java -jar absent.jar", "absent.jar"),
-        ("jar -J-Xbootclasspath/a:lib --version", "-Xbootclasspath"),
+        ("jar -J-agentlib:jdwp=help", "-agentlib"),
         ("jar -J", "-J"),
         ("jhsdb --help", "only with HotSpot"),
     ] {

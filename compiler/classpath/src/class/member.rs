@@ -273,6 +273,18 @@ impl<'a> Method<'a> {
             (offset, Constants::Dex(file)) => Some(Code::Dex(DexCode::parse(file, offset)?)),
         })
     }
+
+    /// Whether its code is surely that of a method in an earlier version of its class file. A library
+    /// that rewrites a class mostly keeps the constants where they are, and adds its own at the end.
+    pub fn has_same_code(self, earlier: Method<'_>) -> bool {
+        let (Constants::Jvm(own), Constants::Jvm(other)) =
+            (&self.class.constants, &earlier.class.constants)
+        else {
+            return false;
+        };
+        own.extends(other)
+            && own.attribute_at(self.info.body) == other.attribute_at(earlier.info.body)
+    }
 }
 
 impl<'a> Deref for Method<'a> {

@@ -274,6 +274,11 @@ impl Class {
         })
     }
 
+    /// Has all its lambda sites link at run time, unless its hidden classes have been made.
+    pub fn forgo_hidden_classes(&self) {
+        self.hidden.get_or_init(Box::default);
+    }
+
     /// The place of the class of this name among the [hidden ones](Self::hidden_classes).
     pub fn hidden_class_index(&self, name: ClassName<'_>) -> Option<usize> {
         let order = numeric_order(name);

@@ -220,6 +220,27 @@ impl ConstantPool {
         Ok(Bootstrap { handle, arguments: arguments.collect::<Result<_>>()? })
     }
 
+    /// Whether each index of the other means the same here.
+    pub(crate) fn extends(&self, other: &Self) -> bool {
+        const FIRST_ENTRY: usize = 10;
+        let [own, others] = [self, other].map(|pool| &pool.bytes[FIRST_ENTRY..pool.end as usize]);
+        let has_bootstrap = |index| self.bootstrap_bytes(index) == other.bootstrap_bytes(index);
+        own.starts_with(others) && (0..other.bootstraps.len() as u16).all(has_bootstrap)
+    }
+
+    fn bootstrap_bytes(&self, index: u16) -> Option<(u16, &[u8])> {
+        let mut entry = self.bootstrap_entry(index).ok()?;
+        let (handle, count) = (entry.be16().ok()?, entry.be16().ok()?);
+        Some((handle, entry.take(2 * usize::from(count)).ok()?))
+    }
+
+    /// The body of the attribute at this file offset, which is just after its length.
+    pub(crate) fn attribute_at(&self, offset: u32) -> Option<&[u8]> {
+        let mut reader = Reader::at(&self.bytes, offset.checked_sub(4)?).ok()?;
+        let length = reader.be32().ok()?;
+        reader.take(length as usize).ok()
+    }
+
     /// The constant whose index is at this file offset.
     pub(crate) fn constant_at(&self, offset: u32) -> Result<Constant<'_>> {
         self.constant(Reader::at(&self.bytes, offset)?.be16()?)

@@ -14,7 +14,7 @@ const MAX_SIZE: usize = 4 << 20;
 
 /// The main attributes, each as one unfolded `Name: value` line.
 #[derive(Debug, Default)]
-pub(crate) struct Manifest(Vec<Vec<u8>>);
+pub struct Manifest(Vec<Vec<u8>>);
 
 impl Manifest {
     pub(crate) const PATH: &[u8] = b"META-INF/MANIFEST.MF";
@@ -40,7 +40,14 @@ impl Manifest {
         }
     }
 
-    fn get(&self, name: &str) -> &[u8] {
+    /// That of a JAR, unless it cannot be read.
+    pub fn of_jar(jar: &Path) -> Option<Self> {
+        let is_manifest = |name: &[u8]| name.eq_ignore_ascii_case(Self::PATH);
+        Self::parse(&zip::read_first(map(jar).ok()?, is_manifest)?).ok()
+    }
+
+    /// An attribute's value, which is empty if it has none.
+    pub fn get(&self, name: &str) -> &[u8] {
         let value = self.0.iter().rev().find_map(|line| {
             let (key, rest) = line.split_at_checked(name.len())?;
             rest.strip_prefix(b":").filter(|_| key.eq_ignore_ascii_case(name.as_bytes()))
@@ -48,24 +55,30 @@ impl Manifest {
         value.unwrap_or_default().trim_ascii()
     }
 
+    /// Whether an attribute says `true`.
+    pub fn is_true(&self, name: &str) -> bool {
+        self.get(name).eq_ignore_ascii_case(b"true")
+    }
+
     pub(crate) fn is_multi_release(&self) -> bool {
-        self.get("Multi-Release").eq_ignore_ascii_case(b"true")
+        self.is_true("Multi-Release")
+    }
+
+    /// The files that an agent's `Boot-Class-Path` names, given the absolute path of its JAR.
+    pub fn boot_class_path(&self, jar: &Path) -> Vec<PathBuf> {
+        self.references_in("Boot-Class-Path", jar).into_iter().map(|it| it.path).collect()
     }
 
     /// The local files that `Class-Path` names, given the absolute path of the JAR.
     pub(crate) fn references(&self, jar: &Path) -> Vec<Reference> {
-        let urls = self.get("Class-Path").split(u8::is_ascii_whitespace);
+        self.references_in("Class-Path", jar)
+    }
+
+    fn references_in(&self, attribute: &str, jar: &Path) -> Vec<Reference> {
+        let urls = self.get(attribute).split(u8::is_ascii_whitespace);
         let paths = urls.filter(|url| !url.is_empty()).filter_map(local_path);
         paths.map(|url| Reference::new(url, jar.parent().unwrap_or(jar))).collect()
     }
-}
-
-/// Whether `java -jar` would start an agent from this JAR before its main class.
-pub fn has_launcher_agent(jar: &Path) -> bool {
-    let is_manifest = |name: &[u8]| name.eq_ignore_ascii_case(Manifest::PATH);
-    let text = map(jar).ok().and_then(|bytes| zip::read_first(bytes, is_manifest));
-    let manifest = text.and_then(|text| Manifest::parse(&text).ok());
-    manifest.is_some_and(|manifest| !manifest.get("Launcher-Agent-Class").is_empty())
 }
 
 /// A part of a `Class-Path`.

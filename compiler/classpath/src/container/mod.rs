@@ -17,8 +17,8 @@ pub(crate) use digest::digest;
 pub(crate) use folder::list as list_folder;
 pub(crate) use libdeflater::crc32;
 use libdeflater::{DecompressionError, Decompressor};
-pub use manifest::has_launcher_agent;
-pub(crate) use manifest::{Manifest, Reference};
+pub use manifest::Manifest;
+pub(crate) use manifest::Reference;
 pub(crate) use mapping::{guard, has_changed, is_blank, map, shed_pages};
 pub(crate) use zip::{MAGIC as ZIP_MAGIC, has as zip_has, is_zip, list as list_zip};
 

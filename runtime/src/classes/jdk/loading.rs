@@ -40,6 +40,8 @@ pub(crate) static LOADER_UNNAMED_MODULE: KnownField = CLASS_LOADER.field("unname
 
 pub(crate) static APP_LOADER: KnownClass =
     KnownClass::new("jdk/internal/loader/ClassLoaders$AppClassLoader");
+static LOADERS: KnownClass = KnownClass::new("jdk/internal/loader/ClassLoaders");
+pub(crate) static APPLICATION_LOADER: KnownField = LOADERS.field("APP_LOADER");
 pub(crate) static MAGIC_ACCESSOR: KnownClass =
     KnownClass::new("jdk/internal/reflect/MagicAccessorImpl");
 

@@ -1,6 +1,7 @@
 //! How the runtime names the JDK's classes and members, and the names that loading and linking
 //! rely on. The library has the rest.
 
+pub(crate) mod continuations;
 pub(crate) mod crypto;
 mod known;
 pub(crate) mod lang;

@@ -16,10 +16,10 @@ use rustc_hash::FxHashSet;
 
 use super::installed::SLOT_SIZE;
 use super::{Image, Installed, Premises, frames, machine};
-use crate::classes::{Body, Dependent, Fact, StoredCode};
+use crate::classes::{Body, Dependent, Fact};
 use crate::execution::EXECUTION;
 use crate::execution::prelude::*;
-use crate::execution::{jit, symbols};
+use crate::execution::{jit, redefinition, symbols};
 use crate::ground::FreeList;
 use crate::ground::config::config;
 use crate::ground::console::give_up;
@@ -169,13 +169,11 @@ impl CodeCache {
             let callee =
                 premises.class_table.method(callee).filter(|it| it.declared().has_code())?;
             match callee.body() {
-                _ if callee == subject.method && subject.header.is_none() => Some(start),
-                // The record of such a method is the only way to it that can be closed.
-                Body::Compiled(entry)
-                    if Image::containing(entry.bits().into()).is_none_or(Image::is_portable) =>
-                {
-                    None
+                _ if callee == subject.method && subject.header.is_none() => {
+                    (!redefinition::is_expected()).then_some(start)
                 }
+                // The record of such a method is the only way to it that can be closed.
+                Body::Compiled(entry) if !Image::has_own_entry(entry) => None,
                 Body::Compiled(entry) => Some(entry.bits())
                     .filter(|it| it - memory::JIT_CODE.start < machine::CALL_REACH),
                 _ => None,
@@ -244,6 +242,15 @@ pub(crate) fn withdraw_dying() {
     all.filter(|code| code.groups().any(Group::is_dying)).for_each(|code| _ = code.close());
 }
 
+/// Withdraws the code that `is_stale` picks by its method and its inlinees' fingerprints.
+pub(crate) fn withdraw_stale(is_stale: impl Fn(Method, &mut dyn Iterator<Item = u32>) -> bool) {
+    for &(code, _) in contents().by_code.values() {
+        if is_stale(code.method, &mut code.blob.inlinees()) && code.close() {
+            jit::report_withdrawal(code.method, code.entry(), "an agent may have changed it");
+        }
+    }
+}
+
 /// qemu does not see a write through the other view, and would run its translation of the code that
 /// was there before. It drops those of a page that becomes writable. The world is stopped.
 fn forget_translations() {
@@ -263,7 +270,13 @@ fn forget_translations() {
 pub(crate) unsafe fn sweep(running: &FxHashSet<CodeAddress>) -> bool {
     let mut space = EXECUTION.code.cache.space.lock().unwrap();
     let Contents { by_code, by_slots } = &mut *EXECUTION.code.cache.contents.write().unwrap();
-    let is_over = |code: &Installed| code.is_withdrawn() && !running.contains(&code.entry());
+    // A live continuation would have kept the classes of its frames alive.
+    let may_be_frozen = |code: &Installed| {
+        code.frozen_frames.load(Ordering::Relaxed) != 0 && !code.groups().any(Group::is_dying)
+    };
+    let is_over = |code: &Installed| {
+        code.is_withdrawn() && !running.contains(&code.entry()) && !may_be_frozen(code)
+    };
     let mut freed = Vec::new();
     for (_, (installed, room)) in by_code.extract_if(.., |_, entry| is_over(entry.0)) {
         by_slots.remove(&room.slots.start);

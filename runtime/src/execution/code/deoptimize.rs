@@ -11,7 +11,8 @@ use oatmill_model::Convention;
 use oatmill_oat::{Home, Resumption, Resumptions};
 
 use super::Installed;
-use super::frames::{Catcher, Frame, Stop, find_catcher};
+use super::call_out::{CallOut, Sequel};
+use super::frames::{Frame, Stop};
 use super::machine::{self, Registers};
 use super::serve::Exit;
 use super::unit::{FoundSite, Unit};
@@ -46,15 +47,14 @@ pub(super) fn at_failed_test(thread: &Thread, registers: &mut Registers) -> Exit
         Unit::Jit(code) => note_failure(code, &site, &items),
         Unit::File(_) => site.withdraw_stored_entry(),
     }
-    let outcome = without_frame(thread, stop, |thread| {
+    without_frame(thread, (registers, stop), Sequel::Leave, |thread, _| {
         let frames = thread.scope(|thread| rebuild(thread, &site, &items, words, root))?;
         match site.unit() {
             Unit::Jit(code) if code.is_for_loop() => Ok(jit::hand_back(thread, frames)),
             // SAFETY: `rebuild` has taken the words last.
             _ => unsafe { interpreter::resume(thread, &frames) },
         }
-    });
-    finish(registers, stop, outcome, Exit::Resume)
+    })
 }
 
 /// Code whose guesses fail only now and then is not worth compiling again. Each new try has to fail
@@ -83,35 +83,27 @@ pub(super) fn after_call(thread: &Thread, registers: &mut Registers, stop: Stop)
     let site = FoundSite::of(stop);
     let (tables, resumption) = site.resumption().expect("the code is resumable");
     let frame = Frame::at(stop).expect("it is compiled");
-    let outcome = thread.within(Activation::Unseen(stop.pc), || {
-        without_frame(thread, stop, |thread| {
+    let sequel = Sequel::LeaveAt(site.code_at(tables.exit), frame.size());
+    thread.within(Activation::Unseen(stop.pc), || {
+        without_frame(thread, (registers, stop), sequel, |thread, registers| {
             let suspended = suspend(thread, &frame, (tables, resumption), registers)?;
             // SAFETY: `suspend` has taken the words last.
             unsafe { interpreter::resume(thread, &[suspended]) }
         })
-    });
-    let exit = Catcher::within(&frame, site.code_at(tables.exit));
-    finish(registers, stop, outcome, Exit::Catch(exit))
+    })
 }
 
+/// Has the frame return what `work` does. Its own handlers will have had their turn.
 fn without_frame(
     thread: &Thread,
-    stop: Stop,
-    work: impl FnOnce(&Thread) -> Result<u64> + Threadless,
-) -> Result<u64> {
+    (registers, stop): (&mut Registers, Stop),
+    sequel: Sequel,
+    work: impl FnOnce(&Thread, &Registers) -> Result<u64> + Threadless,
+) -> Exit {
     let caller = machine::caller(stop.frame_pointer);
-    thread.scope(|thread| thread.within(Activation::Compiled(caller), || work(thread)))
-}
-
-/// The frame's own handlers have had their turn.
-fn finish(registers: &mut Registers, stop: Stop, outcome: Result<u64>, exit: Exit) -> Exit {
-    match outcome {
-        Ok(word) => {
-            registers.set_result(word);
-            exit
-        }
-        Err(Thrown) => Exit::Catch(find_catcher(machine::caller(stop.frame_pointer))),
-    }
+    let activation = Activation::Compiled(caller, Some(CallOut::new(registers, sequel)));
+    let outcome = thread.scope(|thread| thread.within(activation, || work(thread, registers)));
+    sequel.conclude(thread, (registers, caller), outcome)
 }
 
 /// What a register or a slot gets.

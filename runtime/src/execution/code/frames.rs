@@ -12,7 +12,7 @@ use super::unit::FoundSite;
 use super::withdrawal::Trap;
 use super::{is_compiled_code, machine};
 use crate::execution::prelude::*;
-use crate::execution::stack::JavaFrame;
+use crate::execution::stack::{JavaFrame, Running};
 use crate::ground::Chains;
 
 static SITES: Chains<FrameMap, { 1 << 12 }> = Chains::new();
@@ -34,6 +34,7 @@ pub(crate) struct Frame {
 /// What all frames that are stopped at one place have in common.
 struct FrameMap {
     key: (u32, SiteKind),
+    running: Option<Running>,
     frame_size: u32,
     handler: Option<CodeAddress>,
     is_resumable: bool,
@@ -52,13 +53,9 @@ pub(super) struct Catcher {
 }
 
 impl Catcher {
-    /// At this address of a frame's own code.
-    pub(super) fn within(frame: &Frame, pc: CodeAddress) -> Self {
-        Self {
-            pc: pc.bits().into(),
-            frame_pointer: frame.frame_pointer,
-            frame_size: Some(frame.size()),
-        }
+    /// At this address of the code of a frame of this size.
+    pub(super) fn within(frame_pointer: u64, size: u32, pc: CodeAddress) -> Self {
+        Self { pc: pc.bits().into(), frame_pointer, frame_size: Some(size) }
     }
 
     /// `call_in_size` is that of the frame in which Rust calls compiled code.
@@ -77,14 +74,15 @@ pub(crate) fn frames(stop: Stop) -> impl Iterator<Item = Frame> {
     })
 }
 
-pub(super) fn find_catcher(mut stop: Stop) -> Catcher {
+pub(super) fn find_catcher(mut stop: Stop, heeds_handlers: bool) -> Catcher {
     while let Some(frame) = Frame::at(stop) {
-        if let Some(handler) = frame.site.handler {
+        if let Some(handler) = frame.site.handler.filter(|_| heeds_handlers) {
             // In code that has been withdrawn, the site's trap leads to the interpreter's handler.
             // SAFETY: a compiled frame has stopped there.
             let pc = unsafe { CodeAddress::from_bits(stop.pc as u32) };
             let is_withdrawn = frame.is_resumable() && Trap::at(pc).is_some();
-            return Catcher::within(&frame, if is_withdrawn { pc } else { handler });
+            let pc = if is_withdrawn { pc } else { handler };
+            return Catcher::within(frame.frame_pointer, frame.size(), pc);
         }
         stop = machine::caller(frame.frame_pointer);
     }
@@ -104,8 +102,18 @@ impl Frame {
         Some(Self { site, frame_pointer: stop.frame_pointer })
     }
 
-    pub(crate) fn pc(&self) -> u32 {
-        self.site.key.0
+    pub(super) fn caller(&self) -> Stop {
+        machine::caller(self.frame_pointer)
+    }
+
+    /// The method that was compiled to its code.
+    pub(super) fn own_method(&self) -> Method {
+        self.describe().last().expect("a frame runs a method").method
+    }
+
+    /// What it keeps from being unloaded.
+    pub(crate) fn running(&self) -> Option<Running> {
+        self.site.running
     }
 
     pub(super) fn size(&self) -> u32 {
@@ -172,9 +180,11 @@ impl FrameMap {
     fn read(key: (u32, SiteKind)) -> Self {
         let found = find(key);
         let is_resumable = key.1 == SiteKind::Call && found.is_resumable();
+        let running = found.running();
         let FoundSite { shape, handler, roots, .. } = found;
         Self {
             key,
+            running,
             frame_size: shape.size,
             handler,
             is_resumable,

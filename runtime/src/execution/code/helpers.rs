@@ -16,8 +16,8 @@ use super::{Unit, cache, dispatch, machine, slots};
 use crate::classes::exception::non_null;
 use crate::classes::{exception, instances, strings};
 use crate::execution::EXECUTION;
-use crate::execution::UPCALLS;
 use crate::execution::prelude::*;
+use crate::execution::{UPCALLS, continuation};
 use crate::ground::state;
 use crate::memory::heap;
 use crate::{classes, threads};
@@ -71,10 +71,7 @@ fn answer(thread: &Thread, helper: Helper, registers: &Registers) -> Result<u64>
         Helper::InstanceOf => is_instance(thread, nullable(0), slot(1))?.into(),
         Helper::Catches => catches(thread, object(0)?, slot(1)).into(),
         Helper::CheckStore => check_store(thread, object(0)?, nullable(1))?.into(),
-        Helper::MonitorEnter => {
-            threads::monitor_enter(thread, object(0)?);
-            Value::Void
-        }
+        Helper::MonitorEnter => continuation::enter_monitor(thread, object(0)?)?.into(),
         Helper::MonitorExit => threads::monitor_exit(thread, object(0)?)?.into(),
 
         Helper::NewObject => {

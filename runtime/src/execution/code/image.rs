@@ -4,12 +4,13 @@ use std::any::Any;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Mutex, OnceLock, RwLock};
 use std::{io, ptr};
 
 use oatmill_classpath::Lambda;
 use oatmill_model::{MethodRef, Slot};
 use oatmill_oat::{OatFile, SlotKind};
+use rustc_hash::FxHashSet;
 
 use super::slots::SlotAddress;
 use super::{counters, machine, slots, withdrawal};
@@ -63,6 +64,8 @@ pub(crate) struct Image {
     /// The indexes of some classes that slots have named, placed by the addresses of their names.
     referrers: [AtomicU32; 128],
     is_withdrawn: AtomicBool,
+    /// The indexes of the methods whose code is not to be given out.
+    closed: RwLock<FxHashSet<u32>>,
 }
 
 impl Image {
@@ -163,6 +166,7 @@ impl Image {
             records,
             referrers: [const { AtomicU32::new(0) }; _],
             is_withdrawn: AtomicBool::new(false),
+            closed: RwLock::default(),
         }));
         for granule in &EXECUTION.code.image.by_granule
             [(base.0 >> GRANULE_SHIFT) as usize..(*free >> GRANULE_SHIFT) as usize]
@@ -189,6 +193,7 @@ impl Image {
             counters.for_each(|counter| counter.set(slots::VALUE, count));
         }
         super::awaited::note_image(self);
+        super::closing::note_image(self);
     }
 
     /// Does for the classes so far what their first use would, so that a run from a boot image
@@ -226,6 +231,36 @@ impl Image {
     #[inline]
     pub(super) fn containing(address: u64) -> Option<&'static Self> {
         EXECUTION.code.image.by_granule.get((address >> GRANULE_SHIFT) as usize)?.get().copied()
+    }
+
+    /// Whether a method's code starts there that can be closed to direct calls, and need not be
+    /// reached through a record for the sake of its counters.
+    pub(super) fn has_own_entry(entry: CodeAddress) -> bool {
+        let image = Self::containing(entry.bits().into()).filter(|image| !image.is_portable());
+        let method = image.and_then(|image| image.file.method_at(entry.bits() - image.base.0));
+        method.is_some_and(|method| !method.shares_code())
+    }
+
+    pub(super) fn is_for_class_path(&self) -> bool {
+        config().code(None).is_some_and(|file| ptr::eq(file, self.file))
+    }
+
+    pub(super) fn note_closed(&self, compiled: oatmill_oat::Method<'_>) {
+        self.closed.write().unwrap().insert(compiled.index());
+    }
+
+    /// Every one that is mapped, portable ones too.
+    pub(super) fn mapped() -> Vec<&'static Self> {
+        let Mapped { images, packs, .. } = &*EXECUTION.code.image.mapped.lock().unwrap();
+        let packs = packs.values().flatten().map(|mapping| mapping.0);
+        images.iter().filter_map(|it| it.1).chain(packs).collect()
+    }
+
+    /// The class that has been defined with an entry of its file, if one has.
+    pub(super) fn class_of(&self, class: oatmill_oat::Class<'_>) -> Option<Class> {
+        let record = self.own_slot(class).get(slots::VALUE);
+        // Portable code's slot may lead to a class that has been unloaded.
+        (record != 0 && !self.is_portable()).then(|| self.attached(class))
     }
 
     /// Whether a class of this name was compiled into it.
@@ -323,7 +358,8 @@ impl StoredCode for Image {
     }
 
     fn entry(&self, class: Class, method: MethodRef<'_>) -> Option<CodeAddress> {
-        Some(self.code_of(class.compiled()?.method(method.name, method.ty)?))
+        let compiled = class.compiled()?.method(method.name, method.ty)?;
+        (!self.closed.read().unwrap().contains(&compiled.index())).then(|| self.code_of(compiled))
     }
 
     fn is_portable(&self) -> bool {

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use oatmill_model::layout::SlotRecord;
 use oatmill_model::{FieldType, MethodRef, Slot};
 use oatmill_oat::Blob;
+use rustc_hash::FxHashSet;
 
 use super::slots::SlotAddress;
 use super::{cache, counters, slots};
@@ -45,6 +46,10 @@ pub(crate) struct Installed {
     /// The roots of the objects that it knows.
     _loans: Vec<Loan>,
     is_withdrawn: AtomicBool,
+    /// Those of the classes that it names, but for the permanent one.
+    groups: Box<[Group]>,
+    /// How many of its frames are in continuations. One that is dropped goes on counting.
+    pub(crate) frozen_frames: AtomicU32,
 }
 
 impl ClassTable {
@@ -96,8 +101,12 @@ impl Installed {
         Premises { grade, class_table, loans }: Premises,
     ) -> Self {
         let kinds = || blob.method().ty.params().map(FieldType::kind).collect();
+        let mut groups = FxHashSet::from_iter(class_table.0.iter().map(|class| class.group()));
+        groups.remove(&Group::PERMANENT);
         let installed = Self {
             method,
+            groups: groups.into_iter().collect(),
+            frozen_frames: AtomicU32::new(0),
             loop_arg_kinds: header.is_some().then(kinds),
             grade,
             tally: AtomicU32::new(0),
@@ -123,9 +132,8 @@ impl Installed {
         (owner, owner.slots[((address.0 - owner.first_slot.0) / SLOT_SIZE) as usize])
     }
 
-    /// Those of all the classes that it names.
     pub(crate) fn groups(&self) -> impl Iterator<Item = Group> {
-        self.class_table.0.iter().map(|class| class.group())
+        self.groups.iter().copied()
     }
 
     /// Closes the ways into it, and says whether they were open.

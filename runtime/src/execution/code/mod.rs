@@ -2,6 +2,8 @@
 
 pub(crate) mod awaited;
 mod cache;
+mod call_out;
+pub(crate) mod closing;
 pub(crate) mod copy;
 mod counters;
 mod deoptimize;
@@ -24,14 +26,17 @@ mod stress;
 mod unit;
 mod withdrawal;
 
-pub(crate) use cache::{CodeCache, Refusal, code_used, has_withdrawn_code, sweep, withdraw_dying};
+pub(crate) use cache::{
+    CodeCache, Refusal, code_used, has_withdrawn_code, sweep, withdraw_dying, withdraw_stale,
+};
+pub(crate) use call_out::{CallOut, FrozenFrames};
 pub(crate) use dispatch::purge_dispatch_caches;
 pub(crate) use frames::{Stop, frames};
 pub(crate) use helpers::flush_variable_caches;
 pub(crate) use image::Image;
 pub(crate) use installed::{ClassTable, Installed, Premises};
 pub(crate) use interruption::Interruption;
-pub(crate) use machine::publish;
+pub(crate) use machine::{caller, publish, publish_code};
 use oatmill_model::Helper;
 use oatmill_model::layout::ThreadRecord;
 
@@ -43,7 +48,7 @@ use crate::execution::stack::Activation;
 use crate::ground::state;
 
 state! {
-    mod awaited, cache, dispatch, helpers, image, machine, promotion, shortcuts;
+    mod awaited, cache, closing, dispatch, helpers, image, machine, promotion, shortcuts;
 }
 
 /// Makes the stubs, and takes the signals of faults.

@@ -35,9 +35,9 @@ pub(crate) fn note_interpreted(method: Method) {
 
 /// Gives a method that has been profiled its portable code back, for as long as the JIT takes.
 pub(crate) fn reinstate(method: Method) {
-    let class = method.class();
-    let code = class.image().filter(|code| code.is_portable());
-    if let Some(entry) = code.and_then(|code| code.entry(class, method.reference())) {
+    if method.class().image().is_some_and(|code| code.is_portable())
+        && let Some(entry) = method.stored_entry()
+    {
         method.set_entry(entry);
     }
 }

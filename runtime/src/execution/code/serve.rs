@@ -5,7 +5,8 @@ use std::sync::atomic::Ordering;
 use oatmill_model::{Convention, Helper, Slot};
 use oatmill_oat::SiteKind;
 
-use super::frames::{Catcher, Frame, Stop, find_catcher};
+use super::call_out::{CallOut, Sequel, unwind};
+use super::frames::{Catcher, Frame, Stop};
 use super::machine::Registers;
 use super::slots::SlotAddress;
 use super::{
@@ -103,6 +104,14 @@ pub(super) fn serve(thread: &Thread, entry: Entry, registers: &mut Registers) ->
         Entry::Redirect => return withdrawal::redirect(thread),
         _ => registers.stop(),
     };
+    let sequel = match entry {
+        // SAFETY: compiled code passes the callee's record.
+        Entry::Bridge | Entry::Native => Sequel::Return(unsafe {
+            RecordAddress::from_bits(thread.callee().load(Ordering::Relaxed))
+        }),
+        _ => Sequel::Resume,
+    };
+    let activation = Activation::Compiled(stop, Some(CallOut::new(registers, sequel)));
     let mut work = |thread: &Thread| match entry {
         Entry::Helper(helper) => helpers::help(thread, helper, registers).map(|()| Exit::Resume),
         _ if let Err(thrown) = thread.check_fault() => Err(thrown),
@@ -113,8 +122,7 @@ pub(super) fn serve(thread: &Thread, entry: Entry, registers: &mut Registers) ->
         Entry::ZeroFault => Err(exception::throw_zero_divisor(thread)),
         Entry::Redirect | Entry::Withdrawn => unreachable!("they have been served"),
     };
-    let mut outcome =
-        thread.scope(|thread| thread.within(Activation::Compiled(stop), || work(thread)));
+    let mut outcome = thread.scope(|thread| thread.within(activation, || work(thread)));
     if let (Entry::Helper(Helper::HotLoop), Ok(_)) = (entry, &outcome)
         && let Some(exit) = counters::move_frame_up(thread, registers, stop)
     {
@@ -123,7 +131,7 @@ pub(super) fn serve(thread: &Thread, entry: Entry, registers: &mut Registers) ->
     if config().deopt_stress.is_some() {
         outcome = stress::meddle(thread, (entry, stop), registers, outcome);
     }
-    outcome.unwrap_or_else(|Thrown| Exit::Catch(find_catcher(stop)))
+    outcome.unwrap_or_else(|Thrown| unwind(thread, stop))
 }
 
 fn bridge(thread: &Thread, entry: Entry, registers: &mut Registers) -> Result<Exit> {
@@ -131,8 +139,13 @@ fn bridge(thread: &Thread, entry: Entry, registers: &mut Registers) -> Result<Ex
     let method = Method::of_record(unsafe {
         RecordAddress::from_bits(thread.callee().load(Ordering::Relaxed))
     });
-    if let Body::Compiled(entry) = method.body() {
-        return Ok(Exit::Jump(entry));
+    match method.body() {
+        Body::Compiled(entry) => return Ok(Exit::Jump(entry)),
+        Body::Replaced(successor) => {
+            thread.callee().store(successor.record().bits(), Ordering::Relaxed);
+            return Ok(Exit::Jump(successor.call_target()));
+        }
+        _ => {}
     }
     let kinds = method.arg_kinds();
     let mut words = [std::mem::MaybeUninit::uninit(); MAX_ARGS];

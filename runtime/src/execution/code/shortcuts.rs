@@ -54,6 +54,7 @@ macro_rules! shortcuts {
                     $body
                 }
                 let [$($arg,)* ..] = [a, b, c, d, e];
+                #[allow(unused_unsafe, reason = "a native may have no arguments")]
                 // SAFETY: they are the native's arguments, and a `Mutator` has no safepoint.
                 unsafe { body(thread, $(Argument::from_bits($arg)),*) }.map_or(-1, i64::from)
             }
@@ -87,6 +88,29 @@ pub(super) const SHORTCUTS: &[(&str, &str, Shortcut)] = shortcuts! {
     },
     "java/lang/reflect/Array" "getLength" => |_, array: Ref| {
         array?.class().element().and(array).map(RawRef::length)
+    },
+    "java/lang/Thread" "currentCarrierThread" => |thread,| Some(thread.object().address().0),
+    "java/lang/Thread" "setCurrentThread" => |thread, _this: Ref, current: Ref| {
+        thread.current().set_raw(current);
+        Some(0)
+    },
+    "java/lang/Thread" "scopedValueCache" => |thread,| Some(thread.scoped_value_cache.address().0),
+    "java/lang/Thread" "setScopedValueCache" => |thread, cache: Ref| {
+        thread.scoped_value_cache.set_raw(cache);
+        Some(0)
+    },
+    "java/lang/Thread" "ensureMaterializedForStackWalk" => |_,| Some(0),
+    "java/lang/VirtualThread" "notifyJvmtiStart" => |_,| Some(0),
+    "java/lang/VirtualThread" "notifyJvmtiEnd" => |_,| Some(0),
+    "java/lang/VirtualThread" "notifyJvmtiMount" => |_,| Some(0),
+    "java/lang/VirtualThread" "notifyJvmtiUnmount" => |_,| Some(0),
+    "java/lang/VirtualThread" "notifyJvmtiHideFrames" => |_,| Some(0),
+    "java/lang/VirtualThread" "notifyJvmtiDisableSuspend" => |_,| Some(0),
+    "jdk/internal/vm/Continuation" "pin" => |thread,| {
+        thread.pins.get().checked_add(1).map(|pins| thread.pins.replace(pins))
+    },
+    "jdk/internal/vm/Continuation" "unpin" => |thread,| {
+        thread.pins.get().checked_sub(1).map(|pins| thread.pins.replace(pins))
     },
     "java/lang/ref/Reference" "refersTo0" => |_, this: Ref, object: Ref| {
         Some((REFERENT.place(this?).reference() == object).into())

@@ -10,6 +10,7 @@ use super::frames::{Frame, Stop};
 use super::machine::Registers;
 use super::serve::{Entry, Exit};
 use crate::execution::call;
+use crate::execution::continuation::{is_mounted, is_yielding};
 use crate::execution::prelude::*;
 use crate::execution::stack::Activation;
 use crate::ground::config::config;
@@ -39,7 +40,9 @@ pub(super) fn meddle(
 ) -> Result<Exit> {
     let Some(frame) = Frame::at(stop).filter(Frame::is_resumable) else { return outcome };
     thread.peer().request_safepoint();
-    if chance() {
+    // The frames of a call that is made below could not be frozen.
+    let is_for_later = is_yielding(thread) || matches!(entry, Entry::Enter) && is_mounted(thread);
+    if is_for_later || chance() {
         return outcome;
     }
     let ended = match (entry, outcome) {
@@ -51,7 +54,8 @@ pub(super) fn meddle(
             let args = Vec::from_iter(args.map(|(_, word)| *word));
             // SAFETY: they are the arguments that compiled code has passed.
             let call = || unsafe { call::call_words(thread, callee.method, &args) };
-            thread.within(Activation::Compiled(stop), call).map(|word| registers.set_result(word))
+            let outcome = thread.within(Activation::Compiled(stop, None), call);
+            outcome.map(|word| registers.set_result(word))
         }
         (_, outcome) => outcome.map(drop),
     };

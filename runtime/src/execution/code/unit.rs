@@ -7,8 +7,9 @@ use oatmill_oat::{Frame, MethodTables, Resumption, Resumptions, Roots, SiteKind}
 
 use super::slots::SlotAddress;
 use super::{Image, Installed, Stop};
+use crate::classes::StoredCode;
 use crate::execution::prelude::*;
-use crate::execution::stack::JavaFrame;
+use crate::execution::stack::{JavaFrame, Running};
 use crate::memory;
 
 /// Code and its slots, in which each name has one meaning.
@@ -125,6 +126,16 @@ impl FoundSite {
         match self.method {
             Owner::File(image, _) => Unit::File(image),
             Owner::Jit(installed) => Unit::Jit(installed),
+        }
+    }
+
+    /// What a frame there keeps from being unloaded. Only portable files serve classes that can be.
+    pub(super) fn running(&self) -> Option<Running> {
+        match self.method {
+            Owner::File(image, compiled) => {
+                image.is_portable().then(|| Running::Method(image.method(compiled)))
+            }
+            Owner::Jit(installed) => Some(Running::Jit(installed)),
         }
     }
 

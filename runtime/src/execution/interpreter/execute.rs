@@ -9,6 +9,7 @@ use crate::classes::Body;
 use crate::execution::call::call_words;
 use crate::execution::code;
 use crate::execution::code::shortcuts::ShortWay;
+use crate::execution::continuation::is_yielding;
 use crate::execution::prelude::*;
 
 /// Runs the first of `frames` to its end.
@@ -38,13 +39,15 @@ pub(super) fn execute(thread: &Thread, frames: &Frames) -> Result<u64> {
                 Ok(Then::Transfer(rest)) => {
                     (frame, at) = match (rest.run(thread, frames, frame), frames.top()) {
                         (None, _) => (frame, frame.current()),
-                        (Some(outcome), Some(caller)) => finish_call(frames, caller, outcome)?,
+                        (Some(outcome), Some(caller)) => {
+                            finish_call(thread, frames, caller, outcome)?
+                        }
                         (Some(outcome), None) => return outcome,
                     };
                     continue;
                 }
                 Err(thrown) => {
-                    (frame, at) = unwind(frames, thrown)?;
+                    (frame, at) = unwind(thread, frames, thrown)?;
                     continue;
                 }
             },
@@ -71,7 +74,7 @@ pub(super) fn execute(thread: &Thread, frames: &Frames) -> Result<u64> {
             // SAFETY: as above.
             _ => unsafe { call_other(thread, (target.method, target.short_way), args()) },
         };
-        (frame, at) = finish_call(frames, frame, outcome)?;
+        (frame, at) = finish_call(thread, frames, frame, outcome)?;
     }
 }
 
@@ -97,10 +100,15 @@ unsafe fn call_other(
 type Place = (Frame, &'static Instruction);
 
 #[inline(always)]
-fn finish_call(frames: &Frames, caller: Frame, outcome: Result<u64>) -> Result<Place> {
+pub(super) fn finish_call(
+    thread: &Thread,
+    frames: &Frames,
+    caller: Frame,
+    outcome: Result<u64>,
+) -> Result<Place> {
     match outcome {
         Ok(word) => Ok(resume(caller, word)),
-        Err(thrown) => unwind(frames, thrown),
+        Err(thrown) => unwind(thread, frames, thrown),
     }
 }
 
@@ -123,8 +131,8 @@ fn enter(thread: &Thread, frame: Frame) -> &'static Instruction {
 
 /// Ends frames until one has a handler for its current instruction.
 #[cold]
-fn unwind(frames: &Frames, thrown: Thrown) -> Result<Place> {
-    while let Some(frame) = frames.top() {
+fn unwind(thread: &Thread, frames: &Frames, thrown: Thrown) -> Result<Place> {
+    while let Some(frame) = frames.top().filter(|_| !is_yielding(thread)) {
         let program = frame.program();
         if let Some(handler) = program.origin(frame.current()).handler {
             return Ok((frame, &program.code[handler.get() as usize]));

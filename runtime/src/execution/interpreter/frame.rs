@@ -7,6 +7,7 @@ use std::ptr::NonNull;
 use super::instruction::{Instruction, PASS_ARGUMENTS};
 use super::liveness::Liveness;
 use super::program::Program;
+use super::resume::SPARE_WORDS;
 use crate::execution::prelude::*;
 use crate::execution::stack::JavaFrame;
 
@@ -216,6 +217,37 @@ impl Frames {
         // SAFETY: the room was checked above.
         let top = unsafe { Frame::start(range.start.cast(), &Start::of(program), None) };
         Self { top: Cell::new(Some(top)), end: range.end.cast() }
+    }
+
+    /// The words of all the frames, if there are any.
+    pub(crate) fn words(&self) -> Option<&[u64]> {
+        let (start, end) = (self.iter().last()?.word(0), self.top()?.end());
+        // SAFETY: they lie end to end in the buffer. Those that were never set are only copied.
+        Some(unsafe { std::slice::from_raw_parts(start, end.offset_from_unsigned(start)) })
+    }
+
+    /// Lets `work` have the frames whose [words](Self::words) these are, in a buffer of their own.
+    ///
+    /// # Safety
+    ///
+    /// They are such words, and the frames' classes are still loaded.
+    pub(crate) unsafe fn with_copy<R>(words: &[u64], work: impl FnOnce(&Self) -> R) -> R {
+        let starts = |first: *mut u64| {
+            let frame = |place: *mut u64| NonNull::new(place.cast()).map(Frame);
+            let end = first.wrapping_add(words.len());
+            std::iter::successors(frame(first), move |last| {
+                frame(last.end()).filter(|_| last.end() < end)
+            })
+        };
+        let extent = starts(words.as_ptr().cast_mut()).map(|it| it.program().extent).max();
+        let mut buffer = Vec::with_capacity(words.len() + extent.unwrap_or(0) + SPARE_WORDS);
+        buffer.extend_from_slice(words);
+        let (first, mut top) = (buffer.as_mut_ptr(), None);
+        for frame in starts(first) {
+            // SAFETY: the frame lies in the buffer.
+            unsafe { (*frame.0.as_ptr()).caller = top.replace(frame) };
+        }
+        work(&Self { top: Cell::new(top), end: first.wrapping_add(buffer.capacity()) })
     }
 
     #[inline(always)]

@@ -41,7 +41,7 @@ pub(crate) use frame::Frames;
 use oatmill_ir::Arena;
 pub(crate) use observed::{Observed, ObservedCall, methods_run, methods_studied, observed};
 use program::Program;
-pub(crate) use resume::{Point, Suspended, answer_of, resume};
+pub(crate) use resume::{Point, Suspended, answer_of, resume, thaw};
 pub(crate) use source_map::Answer;
 pub(crate) use study::{has_failed, is_studied, note_failure, note_setback, setbacks, study};
 pub(crate) use unloading::purge;

@@ -51,12 +51,12 @@ fn request(program: &Program) {
 
 /// What a frame that is at a `Transfer` takes into compiled code. There must be no safepoint until
 /// that runs.
-pub(super) struct Continuation {
+pub(super) struct Departure {
     code: Arc<LoopCode>,
     words: Box<[u64]>,
 }
 
-impl Continuation {
+impl Departure {
     pub(super) fn of(frame: Frame, at: &Instruction) -> Option<Box<Self>> {
         let program = frame.program();
         let code = jit::loop_code(program.method, block(at));

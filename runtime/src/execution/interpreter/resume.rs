@@ -2,15 +2,16 @@
 
 use std::mem::MaybeUninit;
 
-use super::execute::execute;
+use super::execute::{execute, finish_call};
 use super::frame::{Frame, Frames, HEADER_WORDS, Register};
 use super::program::Program;
 use super::source_map::{Answer, Landing};
+use crate::execution::continuation::is_yielding;
 use crate::execution::prelude::*;
 use crate::execution::stack::Activation;
 
 /// The words of a resumed frame's buffer that are left for its callees.
-const SPARE_WORDS: usize = 256;
+pub(super) const SPARE_WORDS: usize = 256;
 
 /// Where a frame is, by the front end's number for an instruction.
 #[derive(Clone, Copy, Debug)]
@@ -93,6 +94,20 @@ pub(crate) unsafe fn resume(thread: &Thread, suspended: &[Suspended<u64>]) -> Re
     })
 }
 
+/// Runs frames to the end, whose top one has waited for this outcome.
+///
+/// # Safety
+///
+/// Their roots are as fresh as the outcome.
+pub(crate) unsafe fn thaw(thread: &Thread, frames: &Frames, outcome: Result<u64>) -> Result<u64> {
+    thread.within(Activation::Interpreted(frames), || {
+        let top = frames.top().expect("there is a frame");
+        let (frame, next) = finish_call(thread, frames, top, outcome)?;
+        frame.set_current(next);
+        execute(thread, frames)
+    })
+}
+
 /// Makes the top frame the first of `suspended`, and runs the others. The frame is then ready to go
 /// on, unless they have thrown an exception that it does not catch.
 pub(super) fn restore(thread: &Thread, frame: Frame, suspended: &[Suspended<u64>]) -> Result<()> {
@@ -111,6 +126,7 @@ pub(super) fn restore(thread: &Thread, frame: Frame, suspended: &[Suspended<u64>
             frame.set(current.result, word);
             current.ahead(1)
         }
+        Err(thrown) if is_yielding(thread) => return Err(thrown),
         Err(thrown) => &program.code[program.origin(current).handler.ok_or(thrown)?.get() as usize],
     });
     Ok(())

@@ -9,13 +9,13 @@ use oatmill_model::layout::ClassRecord;
 
 use super::frame::{Frame, Register, STATICS_BASE};
 use super::instruction::{Instruction, Opcode, pack};
-use super::replacement::{self, Continuation};
+use super::replacement::{self, Departure};
 use super::site::SymbolicRef;
 use super::target::CallTarget;
 use crate::classes::exception::non_null;
 use crate::classes::{Body, Callee, exception, instances, strings};
 use crate::execution::prelude::*;
-use crate::execution::{UPCALLS, method_trace};
+use crate::execution::{UPCALLS, continuation, method_trace};
 use crate::{classes, threads};
 
 /// What the loop is to do next.
@@ -25,7 +25,7 @@ pub(super) enum Then {
     Retry,
     Call(&'static CallTarget),
     /// End the frame, and have compiled code do the rest.
-    Transfer(Box<Continuation>),
+    Transfer(Box<Departure>),
 }
 
 /// Runs an instruction whose common case did not apply.
@@ -55,7 +55,7 @@ impl<'t> Slow<'t> {
             Poll => thread.poll()?,
             Count => replacement::count(frame, at),
             Transfer => {
-                return Ok(Continuation::of(frame, at).map_or(Then::Proceed, Then::Transfer));
+                return Ok(Departure::of(frame, at).map_or(Then::Proceed, Then::Transfer));
             }
             NullCheck | ArrayLength | MarkConstructed => _ = self.object(at.left)?,
             BoundsCheck => {
@@ -65,7 +65,7 @@ impl<'t> Slow<'t> {
                     frame.get(at.right),
                 ));
             }
-            MonitorEnter => threads::monitor_enter(thread, self.object(at.left)?),
+            MonitorEnter => continuation::enter_monitor(thread, self.object(at.left)?)?,
             MonitorExit => threads::monitor_exit(thread, self.object(at.left)?)?,
 
             LoadByte | LoadChar | LoadShort | Load32 | Load64 | Store8 | Store16 | Store32

@@ -78,6 +78,9 @@ pub(crate) fn study(method: Method) {
 /// Whether a call from a studied frame is to be interpreted. This is no safepoint.
 #[inline(never)]
 pub(super) fn follows(callee: Method) -> bool {
+    if callee.successor().is_some() {
+        return false;
+    }
     // The code of method handles is shared, and is the way to callees that may be new.
     let is_glue = || callee.class().loader() == Loader::boot() && callee.is_hidden();
     if let Some(program) = program(callee).filter(|program| program.study.has_begun()) {

@@ -109,6 +109,13 @@ impl LoopCode {
     pub(crate) unsafe fn run(&self, thread: &Thread, words: &[u64]) -> Result<LoopEnd> {
         // SAFETY: it has the same contract.
         let result = unsafe { self.installed.call(thread, words) }?;
-        Ok(thread.local::<HandedBack>().0.take().map_or(LoopEnd::Return(result), LoopEnd::HandBack))
+        Ok(LoopEnd::of(thread, result))
+    }
+}
+
+impl LoopEnd {
+    /// That of code which has just returned this word.
+    pub(crate) fn of(thread: &Thread, word: u64) -> Self {
+        thread.local::<HandedBack>().0.take().map_or(Self::Return(word), Self::HandBack)
     }
 }

@@ -26,7 +26,7 @@ use crate::execution::UPCALLS;
 use crate::execution::code::promotion;
 use crate::execution::interpreter::{Observed, ObservedCall};
 use crate::execution::prelude::*;
-use crate::execution::{bytecode, interpreter};
+use crate::execution::{bytecode, interpreter, redefinition};
 use crate::ground::config::config;
 
 /// A side of a branch counts as never taken once the other has been so often.
@@ -166,7 +166,8 @@ impl Resolver for Window<'_, '_> {
 impl Program for Window<'_, '_> {
     fn callee(&self, reference: MethodRef<'_>, max_bytes: u32) -> Option<Callee<'_>> {
         let survey = self.survey.filter(|_| self.inlines && !needs_own_frame(reference))?;
-        let method = survey.method(reference)?;
+        // A frame names an inlined method, and the name would lead to the wrong version.
+        let method = survey.method(reference).filter(|it| it.successor().is_none())?;
         let class = method.class();
         // Any other class may yet fail to verify.
         let is_sound = class.is_initialized()
@@ -313,6 +314,10 @@ impl Program for Window<'_, '_> {
             RuntimeField::Referent => REFERENT.offset(),
             RuntimeField::MirroredRecord => CLASS_RECORD.offset(),
         })
+    }
+
+    fn is_redefinable(&self) -> bool {
+        redefinition::is_expected()
     }
 
     fn is_stressed(&self) -> bool {

@@ -96,7 +96,8 @@ extern "C" fn on_signal(_: c_int, _: &libc::siginfo_t, context: &mut libc::ucont
     if let Some(place) = Interruption::of(context) {
         let mut state = state(thread.peer());
         if let Some(moment) = state.due.take() {
-            let mut stack = thread.within(Activation::Compiled(place.caller()), || walk(thread));
+            let mut stack =
+                thread.within(Activation::Compiled(place.caller(), None), || walk(thread));
             stack.extend(is_traced(place.method).then(|| place.method.record()));
             if let Some((earlier, _)) = state.caught.replace((Sample { moment, stack }, place)) {
                 state.record(thread, thread, &earlier);

@@ -106,8 +106,15 @@ flags! {
     "AutoBoxCacheMax" auto_box_cache_max: u64 = Flag::new(128).within(0, i32::MAX as u64);
     "BytecodeVerificationRemote" verify_remote: bool = Flag::new(true);
     "BytecodeVerificationLocal" verify_local: bool = Flag::new(false);
+    /// Without them, each virtual thread has a thread of the system.
+    "VMContinuations" vm_continuations: bool = Flag::new(true);
     "UseCompiler" use_compiler: bool = Flag::new(true);
     "BackgroundCompilation" background_compilation: bool = Flag::new(true);
+
+    // Attaching.
+    "DisableAttachMechanism" disable_attach: bool = Flag::new(false);
+    "StartAttachListener" start_attach_listener: bool = Flag::new(false);
+    "EnableDynamicAgentLoading" dynamic_agent_loading: bool = Flag::new(true);
 
     // The flags themselves, and the VM's messages.
     "IgnoreUnrecognizedVMOptions" ignore_unrecognized: bool = Flag::new(false);

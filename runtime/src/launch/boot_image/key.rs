@@ -21,7 +21,7 @@ pub(super) fn of_run(base: &OatFile) -> io::Result<String> {
     let builds = [own_file()?, base].map(identity);
     let Config { assertions, system_assertions, disables_finalization, flags, .. } = config();
     let switches = [*system_assertions, *disables_finalization, flags.reduce_signal_usage.get()];
-    let options = (properties::impersonal(), assertions, switches);
+    let options = (properties::impersonal(), assertions, switches, flags.vm_continuations.get());
     let machine = (processors(), flags.max_heap_size.get(), kernel_release());
     let surroundings = (platform::encoding(), [0, 1, 2].map(stream));
     Ok(format!("{:?}", (builds, options, machine, surroundings)))

@@ -11,6 +11,7 @@ use crate::classes::{Adapter, Forecast};
 use crate::execution::call::call_words;
 use crate::ground::state;
 use crate::library::LIBRARY;
+use crate::library::jdk::foreign::DOWNCALL_STUB;
 use crate::library::jdk::invoke::{
     FORM_ENTRY, HANDLE_FORM, MEMBER_NAME, MEMBER_TARGET, METHOD_HANDLE,
 };
@@ -185,8 +186,7 @@ impl Adapter for Intrinsic {
                 class.select(thread, method)?
             }
             Self::LinkToNative => {
-                let message = "java.lang.invoke.MethodHandle.linkToNative is not supported";
-                return Err(Exception::UNSATISFIED_LINK.throw(thread, message));
+                Method::of_record(stub_record(reference(last).expect("the JDK names a stub")))
             }
         };
         call(callee, others)
@@ -204,7 +204,7 @@ impl Adapter for Intrinsic {
                 let (class, method) = (reference(0)?.class(), Method::of_record(named()?));
                 class.select_plainly(method).map(Method::record)
             }
-            Self::LinkToNative => None,
+            Self::LinkToNative => reference(count - 1).map(stub_record),
         }
     }
 
@@ -235,15 +235,23 @@ impl Adapter for Intrinsic {
                 (false, [Some(HANDLE_FORM.offset()), Some(FORM_ENTRY.offset()), target])
             }
             Self::LinkToStatic | Self::LinkToSpecial => (true, [target, None, None]),
+            Self::LinkToNative => (true, [None; 3]),
             _ => return None,
         };
-        Some(Route { takes_last, has_receiver: *self == Self::LinkToSpecial, offsets })
+        let record = (*self == Self::LinkToNative).then(|| DOWNCALL_STUB.offset());
+        Some(Route { takes_last, has_receiver: *self == Self::LinkToSpecial, offsets, record })
     }
+}
+
+/// That of the method which a `NativeEntryPoint` stands for.
+fn stub_record(entry_point: RawRef<'_>) -> RecordAddress {
+    // SAFETY: it is what `makeDowncallStub` has returned.
+    unsafe { RecordAddress::from_bits(DOWNCALL_STUB.place(entry_point).word() as u32) }
 }
 
 /// The name of the method that a handle's lambda form has been made into.
 #[inline]
-fn entry_of(handle: RawRef<'_>) -> RawRef<'_> {
+pub(super) fn entry_of(handle: RawRef<'_>) -> RawRef<'_> {
     let form = HANDLE_FORM.place(handle).reference();
     form.and_then(|form| FORM_ENTRY.place(form).reference()).expect("a handle's form is prepared")
 }

@@ -13,7 +13,8 @@ use crate::library::prelude::*;
 use crate::library::reflect;
 
 state! {
-    pub(super) known: Outcomes<(Class, Constant<'static>), Global> = Outcomes::new(),
+    /// By a class, the address of one of its files, and a constant of that.
+    pub(super) known: Outcomes<(Class, usize, Constant<'static>), Global> = Outcomes::new(),
 }
 
 /// The type of a constant that only the JDK can make.
@@ -26,12 +27,13 @@ pub(super) fn descriptor(constant: Constant<'static>) -> &'static [u8] {
     }
 }
 
-/// A constant of `host`, boxed if it is a number.
+/// A constant of the file that has `user`'s code, boxed if it is a number.
 pub(super) fn resolve<'t>(
     thread: &'t Thread,
-    host: Class,
+    user: Method,
     constant: Constant<'static>,
 ) -> Result<Option<Object<'t>>> {
+    let host = user.class();
     let boxed = |storage, value| reflect::boxed(thread, storage, value).map(Value::Ref);
     let value = match constant {
         Constant::Null => Value::NULL,
@@ -46,10 +48,10 @@ pub(super) fn resolve<'t>(
         }
         Constant::MethodType(ty) => method_type(thread, host, ty)?.into(),
         Constant::MethodHandle(handle) => {
-            once(thread, host, constant, |thread| method_handle(thread, host, handle))?
+            once(thread, user, constant, |thread| method_handle(thread, host, handle))?
         }
         Constant::Dynamic { bootstrap, name, ty } => {
-            once(thread, host, constant, |thread| dynamic(thread, host, bootstrap, name, ty))?
+            once(thread, user, constant, |thread| dynamic(thread, user, bootstrap, name, ty))?
         }
     };
     Ok(value.object())
@@ -57,15 +59,16 @@ pub(super) fn resolve<'t>(
 
 fn once<'t>(
     thread: &'t Thread,
-    host: Class,
+    user: Method,
     constant: Constant<'static>,
     make: impl FnOnce(&Thread) -> Result<Value<'_>> + Threadless,
 ) -> Result<Value<'t>> {
-    let group = host.group();
-    let known =
-        LIBRARY.invoke.constants.known.settle(thread, (group, (host, constant)), |thread| {
-            Ok(group.global(make(thread)?.object()))
-        })?;
+    let (group, file) = (user.class().group(), std::ptr::from_ref(user.declared().class()).addr());
+    let known = LIBRARY.invoke.constants.known.settle(
+        thread,
+        (group, (user.class(), file, constant)),
+        |thread| Ok(group.global(make(thread)?.object())),
+    )?;
     Ok(known.get(thread).into())
 }
 
@@ -140,39 +143,40 @@ fn method_handle<'t>(
 
 fn dynamic<'t>(
     thread: &'t Thread,
-    host: Class,
+    user: Method,
     bootstrap: u16,
     name: Mutf8<'_>,
     ty: FieldType<'_>,
 ) -> Result<Value<'t>> {
     // A constant may be among its own arguments, which the JVMS makes a `StackOverflowError`.
     thread.check_stack()?;
-    let Some(Constants::Jvm(pool)) = host.parsed().map(|class| class.constants()) else {
+    let Constants::Jvm(pool) = user.declared().class().constants() else {
         unreachable!("only class files have dynamic constants")
     };
     let bootstrap =
         pool.bootstrap(bootstrap).map_err(|error| Exception::CLASS_FORMAT.throw(thread, error))?;
-    let request = request(thread, host, &bootstrap, name, || mirror(thread, host, Some(ty)))?;
+    let request =
+        request(thread, user, &bootstrap, name, || mirror(thread, user.class(), Some(ty)))?;
     LINKERS.constant.call(thread, &request)
 }
 
 /// What the JDK needs to run a bootstrap method, resolved in the order of JVMS 5.4.3.6.
 pub(super) fn request<'t>(
     thread: &'t Thread,
-    host: Class,
+    user: Method,
     bootstrap: &Bootstrap<'static>,
     name: Mutf8<'_>,
     ty: impl FnOnce() -> Result<Object<'t>>,
 ) -> Result<Vec<Value<'t>>> {
-    let method = resolve(thread, host, Constant::MethodHandle(bootstrap.handle))?;
+    let method = resolve(thread, user, Constant::MethodHandle(bootstrap.handle))?;
     let (name, ty) = (strings::constant(thread, name)?, ty()?);
-    let arguments = bootstrap.arguments.iter().map(|&argument| resolve(thread, host, argument));
+    let arguments = bootstrap.arguments.iter().map(|&argument| resolve(thread, user, argument));
     let arguments = match arguments.collect::<Result<Vec<_>>>()?[..] {
         [] => None,
         [Some(only)] if only.class().element().is_none() => Some(only),
         ref all => Some(instances::new_object_array(thread, OBJECT.load(thread)?, all)?),
     };
-    let mut request = vec![host.mirror(thread)?.into()];
+    let mut request = vec![user.class().mirror(thread)?.into()];
     request.extend(LINKERS.take_index.then_some(Value::Int(0)));
     request.extend([method, Some(name), Some(ty), arguments].map(Value::Ref));
     Ok(request)

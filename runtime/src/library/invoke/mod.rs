@@ -47,11 +47,11 @@ pub(crate) fn link_site(thread: &Thread, host: Method, offset: u32) -> Result<Me
     let class = host.class();
     LIBRARY.invoke.sites.settle(thread, (class.group(), (host, offset)), |thread| {
         match InvokeSite::at(host, offset) {
-            InvokeSite::Dynamic(site) => link_call_site(thread, class, &site),
+            InvokeSite::Dynamic(site) => link_call_site(thread, host, &site),
             InvokeSite::Polymorphic(method) => link_polymorphic(thread, class, method),
             InvokeSite::Constant(constant) => {
                 let descriptor = constants::descriptor(constant);
-                let value = constants::resolve(thread, class, constant)?;
+                let value = constants::resolve(thread, host, constant)?;
                 let ty = keep_type(class, &[b"()", descriptor]);
                 adapt(thread, class, ty, Known::new(thread, class, value, ty)?)
             }
@@ -74,9 +74,15 @@ pub(crate) fn arg_kinds(host: Method, offset: u32) -> Vec<Kind> {
     has_receiver.then_some(Kind::Ref).into_iter().chain(ty.params().map(|it| it.kind())).collect()
 }
 
-fn link_call_site(thread: &Thread, host: Class, site: &CallSite<'static>) -> Result<Method> {
+/// The method that calls a handle, and takes it before its arguments.
+pub(crate) fn invoker_of(handle: RawRef<'_>) -> Method {
+    member::method(adapters::entry_of(handle))
+}
+
+fn link_call_site(thread: &Thread, user: Method, site: &CallSite<'static>) -> Result<Method> {
+    let host = user.class();
     let describe = || constants::method_type(thread, host, site.ty);
-    let request = constants::request(thread, host, &site.bootstrap, site.name, describe)?;
+    let request = constants::request(thread, user, &site.bootstrap, site.name, describe)?;
     let invoker = ask_for_invoker(thread, host, &LINKERS.call_site, &request)?;
     adapt(thread, host, site.ty, invoker)
 }
@@ -134,7 +140,7 @@ fn with_receiver(host: Class, class: ClassName<'_>, ty: MethodType<'_>) -> Metho
 }
 
 /// A type that lasts as long as `host`.
-fn keep_type(host: Class, pieces: &[&[u8]]) -> MethodType<'static> {
+pub(crate) fn keep_type(host: Class, pieces: &[&[u8]]) -> MethodType<'static> {
     MethodType::parse(Mutf8(host.group().keep(pieces.concat())))
         .expect("the pieces are well formed")
 }

@@ -7,6 +7,7 @@ use super::adapters::Appending;
 use super::member;
 use crate::classes::Adapter;
 use crate::execution::call::call_words;
+use crate::execution::stack::Activation;
 use crate::library::jdk::invoke::*;
 use crate::library::prelude::*;
 
@@ -52,7 +53,9 @@ impl Adapter for VariableAccess {
         // SAFETY: the handle is the first argument, and both callees take the adapter's.
         let word = unsafe {
             match RawRef::from_bits(args[0] as u32).and_then(|handle| self.method(handle)) {
-                Some(method) => call_words(thread, method, args)?,
+                Some(method) => {
+                    thread.within(Activation::Runtime, || call_words(thread, method, args))?
+                }
                 None => return self.invoker.call(thread, args),
             }
         };

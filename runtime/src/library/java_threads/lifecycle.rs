@@ -111,7 +111,7 @@ impl Lifecycle for Thread {
 pub(super) fn bind(thread: &Thread, object: Object, is_daemon: bool) {
     // SAFETY: the offset is that of the flag.
     unsafe { thread.set_object(object, THREAD_INTERRUPTED.offset(), is_daemon) };
-    if !VIRTUAL_THREAD.has_instance(object) {
+    if !BOUND_VIRTUAL_THREAD.has_instance(object) {
         thread.statistics.note_start(is_daemon);
     }
     THREAD_NUMBER.set_volatile(object, i64::from(thread.number));
@@ -137,6 +137,7 @@ fn finish(thread: &Thread, object: Object) {
     object.with_raw(|object| show_status(object, Status::Terminated));
     THREAD_NUMBER.set_volatile(object, 0_i64);
     thread.object().set(None);
+    thread.current().set(None);
     notify(thread, object, usize::MAX)
         .and_then(|()| monitor_exit(thread, object))
         .expect("the thread holds the lock");

@@ -1,5 +1,6 @@
 //! What a waiting thread waits for, and who has it.
 
+use crate::execution::continuation::Parked;
 use crate::library::jdk::threads::{
     EXCLUSIVE_OWNER, OWNABLE_SYNCHRONIZER, PARK_BLOCKER, THREAD_NUMBER, THREAD_STATUS,
 };
@@ -33,6 +34,27 @@ pub(crate) fn synchronizer_owner(lock: RawRef<'_>) -> Option<u32> {
 }
 
 impl<'t> Obstacle<'t> {
+    /// That of a virtual thread with these frames. The world is stopped.
+    pub(crate) fn of_virtual(stack: CallStack, caller: &'t Thread, object: Object) -> Option<Self> {
+        let (kind, lock) = match stack {
+            _ if let Some(lock) = PARK_BLOCKER.get(caller, object).object() => {
+                return Some(Self { kind: ObstacleKind::Parking, lock, owner: None });
+            }
+            CallStack::Unmounted(continuation) => {
+                match Parked::of(continuation).awaited?.describe(caller)? {
+                    (lock, true) => (ObstacleKind::Waiting, lock),
+                    (lock, false) => (ObstacleKind::Entering, lock),
+                }
+            }
+            CallStack::Current(carrier)
+            | CallStack::Carrier(carrier)
+            | CallStack::Whole(carrier) => {
+                return Self::of(carrier, caller, carrier.java_thread(caller)?);
+            }
+        };
+        Some(Self { kind, lock, owner: lock_owner(lock) })
+    }
+
     /// The thread is the caller or is stopped, and `object` is its `java.lang.Thread`.
     pub(crate) fn of(thread: &Thread, caller: &'t Thread, object: Object) -> Option<Self> {
         let kind = match Status::of(THREAD_STATUS.get(caller, object).int()) {
@@ -47,7 +69,7 @@ impl<'t> Obstacle<'t> {
         }
         let lock = thread.awaited.get(caller)?;
         // A thread gets its monitor a moment before it runs again.
-        let owner = lock_owner(lock).filter(|&owner| owner != thread.number);
+        let owner = lock_owner(lock).filter(|&owner| owner != thread.owner());
         Some(Self { kind, lock, owner })
     }
 }

@@ -10,8 +10,9 @@ pub(crate) static NEWEST_VERSION: ByRelease<i32, 3> =
     ByRelease([(17, 10 << 16), (21, 21 << 16), (25, 24 << 16)]);
 /// The version of every symbol in `libjvm.so`.
 pub(crate) const LIBJVM_VERSION: &str = "SUNWprivate_1.1";
-/// The library, under the JDK's folder, for which built-ins stand in.
-pub(crate) const REPLACED_LIBRARY: &str = "lib/libjimage.so";
+/// The libraries, under the JDK's folder, for which built-ins stand in. One would bring the C++
+/// library with it, and the other needs JVMTI.
+pub(crate) const REPLACED_LIBRARIES: [&str; 2] = ["lib/libjimage.so", "lib/libinstrument.so"];
 
 pub(crate) static GET_MODULE: KnownMethod = CLASS.method("getModule", "()Ljava/lang/Module;");
 

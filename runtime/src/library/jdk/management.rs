@@ -87,10 +87,16 @@ pub(crate) mod state_flags {
 pub(crate) mod snapshot {
     use super::{KnownClass, KnownField};
     use crate::library::java_threads::ObstacleKind;
+    use crate::threads::Status;
 
     pub(crate) static CLASS: KnownClass = KnownClass::new("jdk/internal/vm/ThreadSnapshot");
     pub(crate) static NAME: KnownField = CLASS.field("name");
     pub(crate) static STATUS: KnownField = CLASS.field("threadStatus");
+    /// That of a live thread, by the ordinal of its `Thread.State`.
+    pub(crate) const STATUSES: [Option<Status>; 5] = {
+        use Status::*;
+        [None, Some(Runnable), Some(Blocked), Some(Waiting), Some(TimedWaiting)]
+    };
     pub(crate) static STACK: KnownField = CLASS.field("stackTrace");
     pub(crate) static LOCKS: KnownField = CLASS.field("locks");
     pub(crate) static BLOCKER: KnownField = CLASS.field("blockerObject");
@@ -125,7 +131,7 @@ pub(crate) static SYSTEM_PROPERTIES: KnownField = SYSTEM.field("props");
 pub(crate) static GET_PROPERTY: KnownMethod =
     PROPERTIES.method("getProperty", "(Ljava/lang/String;)Ljava/lang/String;");
 pub(crate) static RUN_FINALIZATION: KnownMethod = SYSTEM.method("runFinalization", "()V");
-static VM_SUPPORT: KnownClass = KnownClass::new("jdk/internal/vm/VMSupport");
+pub(super) static VM_SUPPORT: KnownClass = KnownClass::new("jdk/internal/vm/VMSupport");
 pub(crate) static SERIALIZE_PROPERTIES: KnownMethod =
     VM_SUPPORT.method("serializePropertiesToByteArray", "()[B");
 

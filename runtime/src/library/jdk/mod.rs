@@ -3,6 +3,8 @@
 //! What differs between releases is a `ByRelease` table here. A native needs none: built-ins are
 //! found by name and descriptor, so each release finds its own.
 
+pub(crate) mod agents;
+pub(crate) mod foreign;
 pub(crate) mod heap;
 mod hotspot;
 pub(crate) mod invoke;

@@ -14,7 +14,9 @@ use crate::classes::jdk::lang::SYSTEM;
 use crate::classes::jdk::{ByRelease, KnownClass, KnownField, KnownMethod, release};
 use crate::classes::strings;
 use crate::execution::call;
-use crate::ground::config::{BASE, Config, MODULE_PATH, config};
+use crate::ground::config::{
+    BASE, BOOT_APPEND, Config, MODULE_PATH, PATCHES, UPGRADE_PATH, config,
+};
 use crate::library::prelude::*;
 
 const BOOT_LIBRARY_PATH: &str = "sun.boot.library.path";
@@ -108,8 +110,11 @@ fn can_be_withheld(config: &Config) -> bool {
         let is_read = READ_EARLY.iter().any(|it| name.as_bytes().starts_with(it.as_bytes()));
         is_read && !is_common_encoding(name, value)
     };
-    // To read a module path, the boot runs much more of the library.
-    !config.boot_properties.contains_key(MODULE_PATH) && !config.properties.iter().any(is_needed)
+    // To read a path, the boot runs much more of the library.
+    let is_path = |name: &String| {
+        [MODULE_PATH, UPGRADE_PATH, PATCHES, BOOT_APPEND].iter().any(|it| name.starts_with(it))
+    };
+    !config.boot_properties.keys().any(is_path) && !config.properties.iter().any(is_needed)
 }
 
 fn is_common_encoding(name: &OsStr, value: &OsStr) -> bool {

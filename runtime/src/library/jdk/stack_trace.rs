@@ -73,3 +73,6 @@ pub(crate) static THREAD_CONTEXT: KnownField = THREAD.field("inheritedAccessCont
 
 static MANAGER: KnownClass = KnownClass::new("java/lang/SecurityManager");
 pub(crate) static MANAGER_INITIALIZED: KnownField = MANAGER.field("initialized");
+
+pub(crate) const PINNED_THREAD_PRINTER: oatmill_model::ClassName<'_> =
+    oatmill_model::ClassName::plain("java/lang/PinnedThreadPrinter");

@@ -24,6 +24,9 @@ pub(crate) static NAMED_THREAD: KnownMethod =
     THREAD.method("<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V");
 pub(crate) static UNNAMED_THREAD: KnownMethod =
     THREAD.method("<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V");
+pub(crate) static GET_STATE: KnownMethod = THREAD.method("getState", "()Ljava/lang/Thread$State;");
+static ENUM: KnownClass = KnownClass::new("java/lang/Enum");
+pub(crate) static ORDINAL: KnownField = ENUM.field("ordinal");
 pub(crate) static THREAD_RUN: KnownMethod = THREAD.method("run", "()V");
 pub(crate) static THREAD_EXIT: KnownMethod = THREAD.method("exit", "()V");
 pub(crate) static DISPATCH_UNCAUGHT: KnownMethod =
@@ -33,8 +36,9 @@ static STATE: KnownClass = KnownClass::new("java/lang/Thread$FieldHolder");
 /// The field that leads to a thread's state, if that is an object of its own.
 static THREAD_HOLDER: ByRelease<Option<KnownField>> =
     ByRelease([(17, None), (21, Some(THREAD.field("holder")))]);
+pub(crate) static ANY_VIRTUAL_THREAD: KnownClass = KnownClass::new("java/lang/BaseVirtualThread");
 /// What the JDK makes of a virtual thread when the VM has no continuations.
-pub(crate) static VIRTUAL_THREAD: KnownClass =
+pub(crate) static BOUND_VIRTUAL_THREAD: KnownClass =
     KnownClass::new("java/lang/ThreadBuilders$BoundVirtualThread");
 
 static GROUP: KnownClass = KnownClass::new("java/lang/ThreadGroup");
@@ -81,7 +85,7 @@ fn state_of(thread: RawRef<'_>) -> Option<RawRef<'_>> {
 /// Whether lists of all threads have this one, which is then neither virtual nor half attached.
 pub(crate) fn is_listed(caller: &Thread, thread: Object) -> bool {
     THREAD_STATUS.get(caller, thread).int() != Status::New as i32
-        && !VIRTUAL_THREAD.has_instance(thread)
+        && !BOUND_VIRTUAL_THREAD.has_instance(thread)
 }
 
 pub(crate) fn is_stillborn(caller: &Thread, thread: Object) -> bool {

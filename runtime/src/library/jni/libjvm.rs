@@ -22,7 +22,7 @@ use super::export::{Pointer, attached, bare};
 use super::{elf, invocation, is_supported};
 use crate::ground::state;
 use crate::library::LIBRARY;
-use crate::library::jdk::jni::{LIBJVM_VERSION, REPLACED_LIBRARY};
+use crate::library::jdk::jni::{LIBJVM_VERSION, REPLACED_LIBRARIES};
 use crate::library::jdk::management::{GET_VERSION_INDEX, INTERFACE_LENGTH};
 use crate::library::management::memory::time_since_full_collection;
 use crate::library::prelude::*;
@@ -171,9 +171,9 @@ fn load_library(args: &mut VaList) -> u64 {
             _ = thread.scope(|thread| Exception::UNSATISFIED_LINK.throw(thread, message))
         });
     };
-    // We replace the one native of `libjimage.so`, which would bring the C++ library with it.
-    let own = crate::ground::config::config().jdk_home.join(REPLACED_LIBRARY);
-    let path = if path.to_bytes() == own.as_os_str().as_bytes() { c"libjvm.so" } else { path };
+    let home = &crate::ground::config::config().jdk_home;
+    let is_this = |name| path.to_bytes() == home.join(name).as_os_str().as_bytes();
+    let path = if REPLACED_LIBRARIES.into_iter().any(is_this) { c"libjvm.so" } else { path };
     open(path, libc::RTLD_LOCAL)
         .map_err(|error| should_throw.then(|| throw(error)))
         .map_or(0, |handle| handle.0)

@@ -10,6 +10,7 @@ use oatmill_model::{MethodRef, MethodType};
 use super::export::Pointer;
 use super::libjvm;
 use crate::classes::{signature, strings};
+use crate::library::agents;
 use crate::library::jdk::jni::find_native;
 use crate::library::prelude::*;
 
@@ -18,7 +19,10 @@ pub(super) fn function(thread: &Thread, method: Method) -> Result<usize> {
     if known != 0 {
         return Ok(known);
     }
-    for symbol in symbols(method.reference()) {
+    let wrapped =
+        MethodRef { name: agents::unprefixed(method.reference().name), ..method.reference() };
+    let wrapped = Some(wrapped).filter(|&it| it != method.reference());
+    for symbol in [method.reference()].into_iter().chain(wrapped).flat_map(symbols) {
         let found = look_up(thread, method, &symbol)?;
         if found != 0 {
             method.native_address().store(found, Ordering::Release);
@@ -75,11 +79,16 @@ pub(super) fn register(thread: &Thread, class: Class, entries: Pointer, count: i
             let method = signature(Some(class), MethodRef { class: class.name(), name, ty });
             Exception::NO_SUCH_METHOD.throw(thread, format_args!("Method '{method}' {problem}"))
         };
-        let method =
+        let named =
             class.find_method(name, ty).ok_or_else(|| fail("name or signature does not match"))?;
-        if !method.declared().flags().contains(AccessFlags::NATIVE) {
-            return Err(fail("is not declared as native"));
-        }
+        // An agent may have wrapped it.
+        let is_meant = |it: &Method| {
+            let is_namesake =
+                it.reference().ty == ty && agents::unprefixed(it.reference().name) == name;
+            it.flags().contains(AccessFlags::NATIVE) && (*it == named || is_namesake)
+        };
+        let method = [named].into_iter().chain(named.class().methods()).find(is_meant);
+        let method = method.ok_or_else(|| fail("is not declared as native"))?;
         method.native_address().store(function.0 as usize, Ordering::Release);
     }
     Ok(())

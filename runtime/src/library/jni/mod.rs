@@ -30,6 +30,7 @@ use oatmill_classpath::AccessFlags;
 
 pub(crate) use self::closing::close_libraries;
 use self::references::Reference;
+pub(crate) use self::transition::from_c;
 use crate::ground::state;
 use crate::library::jdk::jni::NEWEST_VERSION;
 use crate::library::prelude::*;

@@ -13,7 +13,7 @@ use super::references::{Owner, Reference};
 use super::{arrays, invocation, link, members, objects, references, text, transition};
 use crate::classes::strings;
 use crate::library::jdk::jni::{GET_MODULE, NEWEST_VERSION};
-use crate::library::jdk::threads::VIRTUAL_THREAD;
+use crate::library::jdk::threads::ANY_VIRTUAL_THREAD;
 use crate::library::prelude::*;
 use crate::library::reflect;
 use crate::memory::heap::Hold;
@@ -101,7 +101,7 @@ fn functions() -> Vec<usize> {
             Ok(object.is_none_or(|object| object.class().is_subtype_of(class)))
         }),
         IsVirtualThread => jni(|_: &Thread, object: Option<Object>| {
-            Ok(object.is_some_and(|object| VIRTUAL_THREAD.has_instance(object)))
+            Ok(object.is_some_and(|object| ANY_VIRTUAL_THREAD.has_instance(object)))
         }),
         MonitorEnter => jni(|thread: &Thread, object| status(thread.lock_unscoped(object))),
         MonitorExit => jni(|thread: &Thread, object| status(thread.unlock_unscoped(object))),

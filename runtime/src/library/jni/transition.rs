@@ -33,7 +33,7 @@ pub(super) fn to_c<T, R>(
 }
 
 /// Serves a call from C.
-pub(super) fn from_c<R>(work: impl FnOnce(&'static Thread) -> R) -> R {
+pub(crate) fn from_c<R>(work: impl FnOnce(&'static Thread) -> R) -> R {
     // SAFETY: C has called in, which is a safepoint for any frame of Rust's below.
     let thread =
         unsafe { Thread::current() }.expect("native code uses JNI only on attached threads");

@@ -98,7 +98,7 @@ impl Dump<'_> {
     }
 
     fn trace(&mut self, serial: u32, thread: &Thread) -> io::Result<()> {
-        let frames = thread.frames(usize::MAX, |_| true);
+        let frames = CallStack::Whole(thread).frames(usize::MAX, |_| true);
         let mut body = Body::of(&[NO_TRACE + serial, serial, frames.len() as u32]);
         for frame in frames {
             body.word(self.frame(frame)?);
@@ -193,7 +193,7 @@ impl Dump<'_> {
         let object = object.raw(proof);
         self.out.item(Item::ThreadRoot, &Body::of(&[object.bits(), serial, NO_TRACE + serial]))?;
         let (mut roots, mut depth) = (Vec::new(), 0);
-        thread.walk_physically(|physical| {
+        CallStack::Whole(thread).walk_physically(|physical| {
             depth += physical.frames.len() as u32;
             let references = physical.references(proof).into_iter();
             roots.extend(references.map(|root| (Item::FrameRoot, root, depth.saturating_sub(1))));

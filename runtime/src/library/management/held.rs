@@ -27,7 +27,9 @@ pub(super) struct Held<'r> {
 
 /// A thread whose monitors are wanted.
 pub(super) struct Holder<'a, 'r> {
-    pub(super) thread: &'a Thread,
+    pub(super) stack: CallStack<'a>,
+    /// Its number in lock words.
+    pub(super) owner: u32,
     /// Its `java.lang.Thread`.
     pub(super) object: RawRef<'r>,
     /// A monitor that it has given up to wait, or has yet to get.
@@ -54,14 +56,14 @@ impl<'r> Holder<'_, 'r> {
     /// Innermost first.
     pub(super) fn monitors(&self, sites: &mut Sites) -> Vec<Held<'r>> {
         let mut stack = Vec::new();
-        self.thread.walk_physically(|physical| {
+        self.stack.walk_physically(|physical| {
             stack.push((physical.frames.to_vec(), physical.references(self.object.proof())));
             ControlFlow::<()>::Continue(())
         });
         let frames = stack.iter().flat_map(|(frames, references)| {
             frames.iter().map(|&frame| (frame, references.as_slice()))
         });
-        let mut unplaced = Unplaced { owner: self.thread.number, entries: BTreeMap::new() };
+        let mut unplaced = Unplaced { owner: self.owner, entries: BTreeMap::new() };
         let mut slots = self.slots(&frames.collect::<Vec<_>>(), sites, &mut unplaced);
         for &object in stack.iter().flat_map(|frame| &frame.1).chain(self.known) {
             unplaced.of(object);

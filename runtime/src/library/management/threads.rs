@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::held::{Held, Holder, Sites};
 use crate::classes::Body;
+use crate::execution::continuation::Parked;
 use crate::execution::stack::JavaFrame;
 use crate::library::java_threads::{self, Obstacle, ObstacleKind};
 use crate::library::jdk::threads::{THREAD_ID, THREAD_STATUS, is_listed};
@@ -76,7 +77,10 @@ impl<'a, 't> World<'a, 't> {
         let member =
             |&thread: &&'a Thread| Some(Member { thread, object: thread.java_thread(caller)? });
         let members: Vec<_> = all.iter().filter_map(member).collect();
-        let places = members.iter().zip(0..).map(|(it, place)| (it.thread.number, place)).collect();
+        // A virtual thread's locks count as its carrier's.
+        let numbers =
+            |(it, place): (&Member, _)| [(it.thread.number, place), (it.thread.owner(), place)];
+        let places = members.iter().zip(0..).flat_map(numbers).collect();
         Self { caller, stopped: all, members, places }
     }
 
@@ -124,11 +128,45 @@ impl<'a, 't> World<'a, 't> {
         move |member| {
             let mut snapshot = self.snapshot(member, depth);
             if locks != Locks::None {
-                let own = possessions.entry(member.thread.number).or_default();
-                self.add_locks(&mut snapshot, member.thread, own, &mut sites);
+                let (stack, owner) = (CallStack::Carrier(member.thread), member.thread.number);
+                let own = possessions.entry(owner).or_default();
+                self.add_locks(&mut snapshot, (stack, owner), own, &mut sites);
             }
             snapshot
         }
+    }
+
+    /// A snapshot of a thread that runs on a continuation, but for its status and its statistics.
+    pub(crate) fn virtual_snapshot(&self, object: Object<'t>) -> Option<Snapshot<'t>> {
+        let stack = java_threads::virtual_stack(self.caller, self.stopped, object)?;
+        let mut snapshot = Snapshot {
+            object,
+            status: Status::Runnable,
+            is_suspended: false,
+            is_in_native: false,
+            obstacle: Obstacle::of_virtual(stack, self.caller, object),
+            lock_owner: None,
+            blocked: (0, None),
+            waited: (0, None),
+            frames: self.shown(stack, usize::MAX),
+            monitors: Vec::new(),
+            synchronizers: Vec::new(),
+        };
+        let owner = match stack {
+            CallStack::Unmounted(it) => Parked::of(it).owner.map(|owner| owner.number),
+            CallStack::Current(it) | CallStack::Carrier(it) | CallStack::Whole(it) => {
+                Some(it.owner())
+            }
+        };
+        if let Some(owner) = owner {
+            let (own, sites) = (&Possessions::default(), &mut Sites::default());
+            self.add_locks(&mut snapshot, (stack, owner), own, sites);
+        }
+        Some(snapshot)
+    }
+
+    fn shown(&self, stack: CallStack, depth: usize) -> Vec<JavaFrame> {
+        keep_loaded(self.caller, stack.frames(depth, |method| !method.is_hidden()))
     }
 
     fn snapshot(
@@ -148,7 +186,7 @@ impl<'a, 't> World<'a, 't> {
             lock_owner: obstacle.and_then(|it| self.owner(it)).map(|it| self.members[it].object),
             blocked: totals(&thread.statistics.blocked),
             waited: totals(&thread.statistics.waited),
-            frames: keep_loaded(self.caller, thread.frames(depth, |method| !method.is_hidden())),
+            frames: self.shown(CallStack::Carrier(thread), depth),
             monitors: Vec::new(),
             synchronizers: Vec::new(),
         }
@@ -157,16 +195,16 @@ impl<'a, 't> World<'a, 't> {
     fn add_locks(
         &self,
         snapshot: &mut Snapshot<'t>,
-        thread: &Thread,
+        (stack, owner): (CallStack, u32),
         own: &Possessions,
         sites: &mut Sites,
     ) {
         let awaited = snapshot.obstacle.filter(|it| it.kind != ObstacleKind::Parking);
         let (object, awaited) =
             (snapshot.object.raw(self.proof()), awaited.map(|it| it.lock.raw(self.proof())));
-        let held = Holder { thread, object, awaited, known: &own.monitors }.monitors(sites);
+        let held = Holder { stack, owner, object, awaited, known: &own.monitors }.monitors(sites);
         let mut shown = 0..snapshot.frames.len();
-        let shown_at: Vec<Option<usize>> = (thread.frames(usize::MAX, |_| true).iter())
+        let shown_at: Vec<Option<usize>> = (stack.frames(usize::MAX, |_| true).iter())
             .map(|frame| if frame.method.is_hidden() { None } else { shown.next() })
             .collect();
         let monitor = |Held { object, depth }: Held| {

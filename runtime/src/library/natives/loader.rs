@@ -8,14 +8,14 @@ use super::{Native, natives};
 use crate::classes;
 use crate::classes::jdk::lang::{STRING, direct_buffer};
 use crate::classes::jdk::loading::{HIDDEN_CLASS, NESTMATE_CLASS, STRONG_LOADER_LINK};
-use crate::classes::{Definition, Module, strings};
+use crate::classes::{Definition, Module, boot_path, strings};
 use crate::execution::code::{Image, portable};
 use crate::ground::config::ClassSource;
 use crate::ground::state;
 use crate::library::LIBRARY;
 use crate::library::jdk::jni::BUFFER_ADDRESS;
 use crate::library::prelude::*;
-use crate::library::{dalvik, reflect};
+use crate::library::{agents, dalvik, reflect};
 
 const LAMBDA_FORM: &[u8] = b"java/lang/invoke/LambdaForm$";
 
@@ -74,10 +74,22 @@ fn define(
     thread: &Thread,
     loader: Option<Object>,
     name: Option<Object>,
-    (bytes, origin): (Vec<u8>, Bytes),
+    (mut bytes, mut origin): (Vec<u8>, Bytes),
     mut how: Definition,
 ) -> Result<Class> {
     let (loader, name) = (Loader::of(thread, loader), name.map(|name| internal_name(thread, name)));
+    let is_of_jdk = || {
+        let package = name.as_deref().map(|name| classes::package_of(ClassName(Mutf8(name))));
+        package.is_some_and(|it| loader.module_of(it).is_from_jdk()) && is_url(thread, how.source)
+    };
+    let (is_shown, mut base) = (agents::are_transforming() && !how.is_hidden, None);
+    let is_shown_parsed = is_shown && is_of_jdk();
+    if is_shown && !is_shown_parsed {
+        let subject = agents::Subject::new(loader, name.as_deref(), how.protection_domain);
+        if let Some(transformed) = agents::transform(thread, subject, &bytes) {
+            (bytes, base, origin) = (transformed.bytes, transformed.base, Bytes::Generated);
+        }
+    }
     let mut parsed = classes::parse(thread, bytes, name.as_deref())?;
     if let Some(name) = name.filter(|name| name != parsed.name().bytes()) {
         if !how.is_hidden {
@@ -107,7 +119,12 @@ fn define(
         how.image = portable::admit(&parsed, ClassSource::Url(&source.unwrap_or_default()))
             .map(|it| it as _);
     }
-    loader.define(thread, parsed, how)
+    if is_shown_parsed {
+        return agents::define_parsed(thread, loader, parsed, how);
+    }
+    let class = loader.define(thread, parsed, how)?;
+    base.into_iter().for_each(|base| class.set_base_bytes(base));
+    Ok(class)
 }
 
 #[expect(clippy::too_many_arguments, reason = "they are the native method's")]
@@ -208,7 +225,7 @@ fn find_loaded_class<'t>(
 fn boot_packages() -> impl Iterator<Item = (&'static [u8], &'static str)> {
     let own = Class::all().filter(|it| it.loader() == Loader::boot() && it.parsed().is_some());
     let own = own.filter(|class| class.group().is_permanent());
-    own.filter_map(|class| Some((class.package(), class.module().location()?)))
+    own.filter_map(|class| Some((class.package(), boot_path::location(class)?)))
 }
 
 fn boot_package_location<'t>(thread: &'t Thread, name: Object) -> Result<Option<Object<'t>>> {

@@ -6,12 +6,13 @@ use std::time::Duration;
 
 use super::{Native, natives};
 use crate::classes::instances;
+use crate::classes::jdk::continuations::VIRTUAL_THREAD;
 use crate::classes::jdk::lang::{OBJECT, THREAD, THREAD_NAME};
 use crate::ground::state;
 use crate::library::LIBRARY;
 use crate::library::java_threads::ObstacleKind;
 use crate::library::jdk::management::{THREAD_INFO, THREAD_INFO_NEW, snapshot, state_flags};
-use crate::library::jdk::threads::is_listed;
+use crate::library::jdk::threads::{GET_STATE, ORDINAL, is_listed};
 use crate::library::management::threads::{Locks, Member, Snapshot, World};
 use crate::library::prelude::*;
 use crate::library::{reflect, stack_trace};
@@ -191,12 +192,22 @@ fn deadlocked<'t>(thread: &'t Thread, kinds: &[ObstacleKind]) -> Result<Option<O
 }
 
 /// What `dumpThreads` prints from JDK 25 on. It is null for a thread that is not alive.
-fn snapshot_object<'t>(thread: &'t Thread, target: Object) -> Result<Option<Object<'t>>> {
+fn snapshot_object<'t>(thread: &'t Thread, target: Object<'t>) -> Result<Option<Object<'t>>> {
     let taken = World::stop(thread, |world| {
         let member = world.members.iter().copied().find(|member| member.object.is(target));
-        member.map(world.camera(usize::MAX, Locks::OfFrames))
+        member
+            .map(world.camera(usize::MAX, Locks::OfFrames))
+            .or_else(|| world.virtual_snapshot(target))
     });
-    let Some(Snapshot { status, frames, monitors, obstacle, .. }) = taken else { return Ok(None) };
+    let Some(Snapshot { mut status, frames, monitors, obstacle, .. }) = taken else {
+        return Ok(None);
+    };
+    if VIRTUAL_THREAD.has_instance(target) {
+        let state = GET_STATE.call_virtual(thread, &[target.into()])?.object();
+        let ordinal = ORDINAL.get(thread, state.expect("a thread has a state")).int();
+        let Some(&Some(alive)) = snapshot::STATUSES.get(ordinal as usize) else { return Ok(None) };
+        status = alive;
+    }
     let class = snapshot::LOCK.initialize(thread)?;
     let placed = monitors.into_iter().filter_map(|(monitor, depth)| Some((monitor, depth?)));
     let locks = reflect::array_of(thread, class, placed, |thread, (monitor, depth)| {

@@ -29,7 +29,7 @@ pub(super) const NATIVES: &[Native] = natives! {
 
 fn parameters<'t>(thread: &'t Thread, this: Object) -> Result<Option<Object<'t>>> {
     let method = reflect::method_of(thread, this);
-    let rows = method.declared().metadata().and_then(|attributes| attributes.parameters());
+    let rows = method.latest().metadata().and_then(|attributes| attributes.parameters());
     // The JDK turns this exception into `MalformedParametersException`.
     let rows = rows.map_err(|error| Exception::ILLEGAL_ARGUMENT.throw(thread, error))?;
     let Some(rows) = rows else { return Ok(None) };
@@ -48,12 +48,12 @@ fn parameters<'t>(thread: &'t Thread, this: Object) -> Result<Option<Object<'t>>
 
 fn method_type_annotations<'t>(thread: &'t Thread, this: Object) -> Result<Option<Object<'t>>> {
     let method = reflect::method_of(thread, this);
-    let attributes = method.class().well_formed(thread, method.declared().metadata())?;
+    let attributes = method.class().well_formed(thread, method.latest().metadata())?;
     attribute_bytes(thread, attributes, TYPE_ANNOTATIONS)
 }
 
 fn field_type_annotations<'t>(thread: &'t Thread, this: Object) -> Result<Option<Object<'t>>> {
     let field = reflect::field_of(thread, this);
-    let attributes = field.class.well_formed(thread, field.declared().metadata())?;
+    let attributes = field.class.well_formed(thread, field.latest().metadata())?;
     attribute_bytes(thread, attributes, TYPE_ANNOTATIONS)
 }

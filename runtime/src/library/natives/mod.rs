@@ -11,6 +11,7 @@ mod flags;
 mod flight_recorder;
 mod foreign;
 mod heap;
+mod instrument;
 mod invoke;
 mod loader;
 mod management;
@@ -62,6 +63,7 @@ const AREAS: &[&[Native]] = &[
     flight_recorder::NATIVES,
     foreign::NATIVES,
     heap::NATIVES,
+    instrument::NATIVES,
     invoke::NATIVES,
     loader::NATIVES,
     management::NATIVES,

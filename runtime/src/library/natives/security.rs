@@ -33,7 +33,8 @@ pub(super) const NATIVES: &[Native] = natives! {
 fn caller_class(thread: &Thread) -> Result<Option<Object<'_>>> {
     // The first frame is this native's, and the second is that of the method which asks.
     let mut depths = 0..;
-    let callers = thread.frames(1, |method| depths.next() >= Some(2) && !method.is_forwarder());
+    let callers = CallStack::Current(thread)
+        .frames(1, |method| depths.next() >= Some(2) && !method.is_forwarder());
     callers.first().map(|frame| frame.method.class().mirror(thread)).transpose()
 }
 
@@ -106,6 +107,7 @@ fn class_context<'t>(thread: &'t Thread, this: Object) -> Result<Object<'t>> {
         let security = Exception(ClassName::plain("java/lang/SecurityException"));
         return Err(security.throw(thread, "security manager not initialized."));
     }
-    let frames = thread.frames(usize::MAX, |it| it.declared().has_code() && !it.is_forwarder());
+    let frames = CallStack::Current(thread)
+        .frames(usize::MAX, |it| it.declared().has_code() && !it.is_forwarder());
     reflect::mirrors(thread, frames.iter().map(|frame| frame.method.class()))
 }

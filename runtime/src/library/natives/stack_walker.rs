@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
+use std::ops::ControlFlow;
 
 use super::table::Unused;
 use super::{Native, natives};
@@ -17,17 +18,17 @@ pub(super) const NATIVES: &[Native] = natives! {
     "java/lang/StackStreamFactory$AbstractStackWalker" {
         "callStackWalk(JIII[Ljava/lang/Object;)Ljava/lang/Object;" =>
             |thread: &'t Thread, this, mode, skipped, count, start, buffer| {
-                start_walk(thread, this, skipped, Batch { mode, buffer, start, count })
+                start_walk(thread, (this, None), skipped, Batch { mode, buffer, start, count })
             },
         "callStackWalk(JILjdk/internal/vm/ContinuationScope;Ljdk/internal/vm/Continuation;\
          II[Ljava/lang/Object;)Ljava/lang/Object;" =>
-            |thread: &'t Thread, this, mode, skipped, _: Unused, _: Unused, count, start, buffer| {
-                start_walk(thread, this, skipped, Batch { mode, buffer, start, count })
+            |thread: &'t Thread, this, mode, skipped, _: Unused, other, count, start, buffer| {
+                start_walk(thread, (this, other), skipped, Batch { mode, buffer, start, count })
             },
         "callStackWalk(IILjdk/internal/vm/ContinuationScope;Ljdk/internal/vm/Continuation;\
          II[Ljava/lang/Object;)Ljava/lang/Object;" =>
-            |thread: &'t Thread, this, mode, skipped, _: Unused, _: Unused, size: i32, start, buffer| {
-                start_walk(thread, this, skipped, Batch { mode, buffer, start, count: size - start })
+            |thread: &'t Thread, this, mode, skipped, _: Unused, other, size: i32, start, buffer| {
+                start_walk(thread, (this, other), skipped, Batch { mode, buffer, start, count: size - start })
             },
         "fetchStackFrames(JJII[Ljava/lang/Object;)I" =>
             |thread: &Thread, _: Unused, mode, anchor, count, start, buffer| {
@@ -37,6 +38,11 @@ pub(super) const NATIVES: &[Native] = natives! {
             |thread: &Thread, _: Unused, mode, anchor, _: i32, size: i32, start, buffer| {
                 Batch { mode, buffer, start, count: size - start }.fill(thread, anchor)
             },
+        "setContinuation" => |thread: &Thread, _: Unused, anchor: i64, _: Unused, next: Option<Object>| {
+            let frames = next.map(|next| frames_of(thread, CallStack::Unmounted(next), false));
+            thread.local::<Walks>().borrow_mut()[anchor as usize - 1] = frames.unwrap_or_default().into();
+            Ok(())
+        },
     }
     "java/lang/StackFrameInfo" {
         "expandStackFrameInfo" => frame_info::expand,
@@ -60,20 +66,35 @@ struct Batch<'t> {
     count: i32,
 }
 
+fn frames_of(thread: &Thread, stack: CallStack, shows_hidden: bool) -> Vec<JavaFrame> {
+    let frames = stack.frames(usize::MAX, |method| shows_hidden || !method.is_left_out());
+    match stack {
+        CallStack::Unmounted(_) => stack_trace::keep_loaded(thread, frames),
+        _ => frames,
+    }
+}
+
+/// It walks the thread's own frames, unless it is given an unmounted continuation.
 fn start_walk<'t>(
     thread: &'t Thread,
-    this: Object,
+    (this, continuation): (Object, Option<Object>),
     skipped: i32,
     first: Batch,
 ) -> Result<Value<'t>> {
-    if first.mode & walk_mode::LIVE_FRAMES != 0 {
+    // JDK 21 asks for live frames to report a pinned thread, which must not fail for that.
+    let is_report = |it: JavaFrame| match it.method.class().name() == jdk::PINNED_THREAD_PRINTER {
+        true => ControlFlow::Break(()),
+        false => ControlFlow::Continue(()),
+    };
+    if first.mode & walk_mode::LIVE_FRAMES != 0 && thread.walk(is_report).is_none() {
         let message = "oatmill has no LiveStackFrame, as its frames keep only the values in use";
         return Err(Exception::UNSUPPORTED_OPERATION.throw(thread, message));
     }
     let shows_hidden =
         first.mode & (walk_mode::SHOW_HIDDEN | walk_mode::CALLER) == walk_mode::SHOW_HIDDEN;
     let (walker, traverser) = (jdk::WALKER.load(thread)?, jdk::TRAVERSER.load(thread)?);
-    let frames = thread.frames(usize::MAX, |method| shows_hidden || !method.is_left_out());
+    let stack = continuation.map_or(CallStack::Current(thread), CallStack::Unmounted);
+    let frames = frames_of(thread, stack, shows_hidden);
     let is_own = |class: Class| class == walker || class.is_subtype_of(traverser);
     let frames = frames.into_iter().skip_while(|frame| is_own(frame.method.class()));
     let walks = thread.local::<Walks>();

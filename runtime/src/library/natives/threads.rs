@@ -8,6 +8,7 @@ use super::table::Unused;
 use super::{Native, natives};
 use crate::classes::jdk::lang::THREAD;
 use crate::classes::{instances, strings};
+use crate::execution::continuation;
 use crate::library::jdk::threads::{THREAD_ID, THREAD_NUMBER, THREAD_STILLBORN, is_listed};
 use crate::library::prelude::*;
 use crate::library::{java_threads, stack_trace};
@@ -30,8 +31,8 @@ pub(super) const NATIVES: &[Native] = natives! {
     "java/lang/Thread" {
         // Only Windows has such an event.
         "clearInterruptEvent" => |_: &Thread| Ok(()),
-        "currentCarrierThread" => current,
-        "currentThread" => current,
+        "currentCarrierThread" => |thread: &'t Thread| Ok(thread.java_thread(thread)),
+        "currentThread" => |thread: &'t Thread| Ok(thread.current().get(thread)),
         "dumpThreads" => dump_threads,
         "getNextThreadIdOffset" => make_id_counter,
         "getStackTrace0" => stack_trace,
@@ -69,10 +70,6 @@ pub(super) const NATIVES: &[Native] = natives! {
     }
 };
 
-fn current(thread: &Thread) -> Result<Option<Object<'_>>> {
-    Ok(thread.java_thread(thread))
-}
-
 /// The address of the next thread's id. The JDK asks once, when `main` makes the second thread. It
 /// lies among the records, so that a boot image has it.
 fn make_id_counter(thread: &Thread) -> Result<i64> {
@@ -91,6 +88,7 @@ fn timeout(thread: &Thread, millis: i64) -> Result<Duration> {
 
 fn wait(thread: &Thread, object: Object, millis: i64) -> Result<()> {
     let timeout = timeout(thread, millis)?;
+    continuation::wait(thread, object, millis)?;
     let outcome = threads::wait(thread, object, (!timeout.is_zero()).then_some(timeout));
     thread.obey().and(outcome)
 }
@@ -163,8 +161,12 @@ fn stack_traces<'t>(
     let stacks: Vec<_> = thread.stop_the_world(|all| {
         let by_number: FxHashMap<_, _> = all.iter().map(|other| (other.number, other)).collect();
         let stack = |target: Option<Object>| {
-            let number = THREAD_NUMBER.get(thread, target?).long() as u32;
-            Some(stack_trace::keep_loaded(thread, by_number.get(&number)?.visible_frames()))
+            let target = target?;
+            let stack = java_threads::virtual_stack(thread, all, target).or_else(|| {
+                let number = THREAD_NUMBER.get(thread, target).long() as u32;
+                Some(CallStack::Carrier(by_number.get(&number)?))
+            });
+            Some(stack_trace::keep_loaded(thread, stack?.visible_frames()))
         };
         targets.into_iter().map(stack).collect()
     });

@@ -127,7 +127,8 @@ fn close_scope(thread: &Thread) -> Result<bool> {
     };
     let find_accessing = || {
         thread.stop_the_world(|threads| -> Vec<*const Thread> {
-            let accessing = threads.iter().filter(|other| other.walk(is_access).is_some());
+            let accessing =
+                threads.iter().filter(|other| CallStack::Whole(other).walk(is_access).is_some());
             accessing.map(|&other| std::ptr::from_ref(other)).collect()
         })
     };

@@ -14,7 +14,7 @@ use crate::library::prelude::*;
 /// A new `Field`.
 pub(crate) fn field_object(thread: &Thread, field: Field) -> Result<Object<'_>> {
     let (class, declared) = (field.class, field.declared());
-    let attributes = class.well_formed(thread, declared.metadata())?;
+    let attributes = class.well_formed(thread, field.latest().metadata())?;
     let object = member_object(thread, &jdk::FIELD_FIELDS, class, *declared, attributes)?;
     jdk::FIELD_FIELDS.modifiers.set(object, field_modifiers(field));
     jdk::FIELD_NAME.set(object, strings::constant(thread, declared.name())?);
@@ -36,10 +36,10 @@ pub(crate) fn is_trusted_final(field: Field) -> bool {
 
 /// A new `Method` or `Constructor`.
 pub(crate) fn method_object(thread: &Thread, method: Method) -> Result<Object<'_>> {
-    let (class, declared) = (method.class(), method.declared());
+    let (class, declared) = (method.class(), method.original().declared());
     let is_constructor = declared.name().0.starts_with(b"<");
     let fields = if is_constructor { &jdk::CONSTRUCTOR_FIELDS } else { &jdk::METHOD_FIELDS };
-    let attributes = class.well_formed(thread, declared.metadata())?;
+    let attributes = class.well_formed(thread, method.latest().metadata())?;
     let object = member_object(thread, &fields.member, class, *declared, attributes)?;
     fields.member.modifiers.set(object, method_modifiers(method));
 

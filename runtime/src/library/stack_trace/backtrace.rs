@@ -24,7 +24,7 @@ impl Backtrace {
     pub(crate) fn capture(thread: &Thread, class: Class) -> Self {
         let mut preamble: &[&str] = &["fillInStackTrace", "<init>"];
         let (mut is_top_hidden, mut is_top) = (false, true);
-        let frames = thread.frames(max_depth(), |method| {
+        let frames = CallStack::Current(thread).frames(max_depth(), |method| {
             while let [name, rest @ ..] = preamble {
                 if method.declared().name() == *name && class.is_subtype_of(method.class()) {
                     return false;

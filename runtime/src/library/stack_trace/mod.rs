@@ -54,15 +54,14 @@ impl Visibility for Method {
 
 /// The frames of a thread that Java code is shown.
 pub(crate) trait StackTrace {
-    /// At most `limit` of the frames that `is_wanted` accepts, innermost first. The thread is this
-    /// one or is stopped.
+    /// At most `limit` of the frames that `is_wanted` accepts, innermost first.
     fn frames(&self, limit: usize, is_wanted: impl FnMut(Method) -> bool) -> Vec<JavaFrame>;
 
     /// The frames that a dump of this thread shows; [`elements`] describes them.
     fn visible_frames(&self) -> Vec<JavaFrame>;
 }
 
-impl StackTrace for Thread {
+impl StackTrace for CallStack<'_> {
     fn frames(&self, limit: usize, mut is_wanted: impl FnMut(Method) -> bool) -> Vec<JavaFrame> {
         let mut frames = Vec::with_capacity(limit.min(USUAL_DEPTH));
         self.walk(|frame| {

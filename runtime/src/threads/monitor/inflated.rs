@@ -56,9 +56,18 @@ impl MonitorRecord {
 struct Queues {
     /// A root for the object, so that its lock word can be found.
     object: OnceLock<Global>,
-    /// The threads that have yet to be notified. Its lock is also that of `released`.
-    wait_set: Mutex<VecDeque<u32>>,
+    /// Its lock is also that of `released`.
+    waiters: Mutex<Waiters>,
     released: Condvar,
+}
+
+/// By their numbers, oldest first.
+#[derive(Default)]
+pub(super) struct Waiters {
+    /// Those that have yet to be notified.
+    pub(super) wait_set: VecDeque<u32>,
+    /// The unmounted virtual threads that want the lock. A thread of the system awaits `released`.
+    pub(super) entering: VecDeque<u32>,
 }
 
 struct Stock {
@@ -133,7 +142,7 @@ impl Monitor {
         THREADS.monitor.inflated.queues.get(self.queues_word().load(Relaxed))
     }
 
-    fn object(self) -> Global {
+    pub(super) fn object(self) -> Global {
         *self.queues().object.get_or_init(|| Global::new(None))
     }
 
@@ -162,8 +171,30 @@ impl Monitor {
     }
 
     /// No safepoint may come while this is held.
-    pub(super) fn wait_set(self) -> MutexGuard<'static, VecDeque<u32>> {
-        self.queues().wait_set.lock().unwrap()
+    pub(super) fn waiters(self) -> MutexGuard<'static, Waiters> {
+        self.queues().waiters.lock().unwrap()
+    }
+
+    /// Keeps the monitor with its object until [`Self::note_arrival`].
+    pub(super) fn expect(self) {
+        self.expected_word().fetch_add(1, SeqCst);
+    }
+
+    pub(super) fn note_arrival(self) {
+        self.expected_word().fetch_sub(1, Relaxed);
+    }
+
+    /// Has the caller's own release of it wake a thread.
+    pub(super) fn ask_to_tell(self) {
+        self.owner_word().fetch_or(MonitorRecord::TELL, SeqCst);
+    }
+
+    /// Takes it if it is free, and says so. Either way its next release will wake a thread, since
+    /// others may be asleep too. The caller holds the [`Waiters`].
+    pub(super) fn take_or_ask(self, number: u32) -> bool {
+        let next =
+            |held| (if held == NOBODY { lock_id(number) } else { held }) | MonitorRecord::TELL;
+        self.owner_word().update(SeqCst, SeqCst, next) == NOBODY
     }
 
     /// Keeps the monitor with its object through `work`, which ends by taking the lock.
@@ -174,9 +205,9 @@ impl Monitor {
         work: impl FnOnce() -> R,
     ) -> R {
         thread.awaited.set(Some(object));
-        self.expected_word().fetch_add(1, Relaxed);
+        self.expect();
         let result = work();
-        self.expected_word().fetch_sub(1, Relaxed);
+        self.note_arrival();
         thread.awaited.set(None);
         result
     }
@@ -188,17 +219,14 @@ impl Monitor {
 
     /// Sleeps until the thread has the lock, which must be [`Self::expecting`] it.
     pub(super) fn acquire(self, thread: &Thread) {
-        let number = thread.number;
-        // Others may be asleep too, so a thread that has slept must tell of its release.
-        let take_or_ask =
-            |held| (if held == NOBODY { lock_id(number) } else { held }) | MonitorRecord::TELL;
+        let number = thread.owner();
         thread.statistics.blocked.note();
         thread.blocking_as(Status::Blocked, || {
             if self.try_acquire(number) {
                 return;
             }
-            let (released, mut guard) = (&self.queues().released, self.wait_set());
-            while self.owner_word().update(SeqCst, SeqCst, take_or_ask) != NOBODY {
+            let (released, mut guard) = (&self.queues().released, self.waiters());
+            while !self.take_or_ask(number) {
                 guard = released.wait(guard).unwrap();
                 // A lock that has been taken again already is so busy that each call to wake this
                 // thread would cost its owner more than the nap costs here.
@@ -213,7 +241,7 @@ impl Monitor {
         let must_tell = self.owner_word().swap(NOBODY, SeqCst) & MonitorRecord::TELL != 0;
         if must_tell && self.expected_word().load(SeqCst) != 0 {
             // A thread that has asked to be told holds this until it sleeps.
-            drop(self.wait_set());
+            self.waiters().unblock_first();
             self.queues().released.notify_one();
         }
     }

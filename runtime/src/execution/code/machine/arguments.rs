@@ -1,7 +1,8 @@
 //! Where a method's arguments are passed. Under Cranelift's `Tail`, both hosts have as many registers
 //! for them.
 
-use super::host::{Registers, call_in};
+use super::host::{Registers, call_in, rejoin};
+use crate::execution::code::serve::Exit;
 use crate::execution::prelude::*;
 
 pub(in crate::execution::code) const INTEGER_ARGS: usize = 6;
@@ -110,8 +111,41 @@ pub(in crate::execution::code) unsafe fn call(
     } else {
         call_with_any(thread, &mut call, words);
     }
-    let kind = result.unwrap_or(Kind::Int);
-    clean(kind, if kind.is_floating() { call.floats[0] } else { call.integers[0] })
+    call.result(result)
+}
+
+/// Says how frames go on that have been put back on the stack.
+pub(in crate::execution::code) type Service<'a> = &'a mut dyn FnMut(&mut Registers) -> Exit;
+
+/// Like [`call`], for frames that have been taken off a stack while they were calling out.
+///
+/// # Safety
+///
+/// The words are all that lay from that call's [`Registers`] up to Rust's call in, and `service`
+/// makes them fit their new place.
+pub(in crate::execution::code) unsafe fn call_again(
+    thread: &Thread,
+    words: &[u64],
+    mut service: Service<'_>,
+    result: Option<Kind>,
+) -> u64 {
+    let mut call = Outgoing {
+        integers: [(&raw mut service).expose_provenance() as u64; _],
+        floats: [0; _],
+        stack: words.as_ptr(),
+        stack_words: words.len(),
+        entry: (rejoin as *const ()).expose_provenance() as u64,
+    };
+    call_in(thread, &mut call);
+    call.result(result)
+}
+
+impl Outgoing {
+    #[inline]
+    fn result(&self, kind: Option<Kind>) -> u64 {
+        let kind = kind.unwrap_or(Kind::Int);
+        clean(kind, if kind.is_floating() { self.floats[0] } else { self.integers[0] })
+    }
 }
 
 #[inline(never)]

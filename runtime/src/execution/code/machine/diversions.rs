@@ -10,6 +10,8 @@ use crate::ground::state;
 use crate::memory::TRAMPOLINES;
 
 const TRAMPOLINE_SIZE: u32 = 32;
+/// The most that a diversion writes over.
+pub(in crate::execution::code) const JUMP_SIZE: usize = 5;
 
 state! {
     count: AtomicU32 = AtomicU32::new(0),

@@ -15,13 +15,11 @@ compile_error!("the runtime has been ported only to x86_64 and aarch64");
 
 use std::io;
 
-pub(super) use arguments::{FLOAT_ARGS, INTEGER_ARGS, call, clean};
-pub(super) use diversions::divert;
+pub(super) use arguments::{FLOAT_ARGS, INTEGER_ARGS, call, call_again, clean};
+pub(super) use diversions::{JUMP_SIZE, divert};
 pub(super) use host::accesses::skip_access;
-pub(crate) use host::publish;
-pub(super) use host::{
-    CALL_REACH, Registers, feign_call, feign_jump, interrupted_at, publish_code, trap,
-};
+pub(super) use host::{CALL_REACH, Registers, feign_call, feign_jump, interrupted_at, trap};
+pub(crate) use host::{publish, publish_code};
 use oatmill_oat::SiteKind;
 pub(super) use stubs::{forwarding_stub, function_stub, helper_entry, shortcut_stub, stub};
 
@@ -42,8 +40,34 @@ fn stack_word(address: u64) -> *mut u64 {
 }
 
 /// Where the caller of the frame with this frame pointer is stopped.
-pub(super) fn caller(frame_pointer: u64) -> Stop {
+pub(crate) fn caller(frame_pointer: u64) -> Stop {
     // SAFETY: a compiled frame's frame pointer points at its caller's, below the return address.
     let [frame_pointer, pc] = unsafe { stack_word(frame_pointer).cast::<[u64; 2]>().read() };
     Stop { pc, kind: SiteKind::Call, frame_pointer }
+}
+
+/// Where the words end that Rust's call into compiled code has pushed, given where that is stopped.
+pub(super) fn end_of_call_in(stop: Stop) -> u64 {
+    stop.frame_pointer - u64::from(host::CALL_IN_FRAME)
+}
+
+/// Corrects the frame pointers in a copy of these registers and the frames above them, which takes
+/// so many bytes and has moved by `distance`.
+///
+/// # Safety
+///
+/// That copy is there.
+pub(super) unsafe fn relocate(registers: *mut Registers, size: usize, distance: u64) {
+    let end = (registers.expose_provenance() + size) as u64;
+    // SAFETY: each frame pointer before the end points at the next.
+    unsafe {
+        let mut link = &raw mut (*registers).frame_pointer;
+        loop {
+            *link = (*link).wrapping_add(distance);
+            if *link >= end {
+                return;
+            }
+            link = stack_word(*link);
+        }
+    }
 }

@@ -8,7 +8,7 @@ use oatmill_model::Helper;
 use oatmill_model::layout::{ObjectHeader, ThreadRecord};
 
 use super::slow;
-use crate::threads::{LockWord, MonitorRecord};
+use crate::threads::{LockWord, MonitorRecord, Thread};
 
 /// Both parts start with the thread's `lock_id` in `w1` and a word in `w16`, and leave the next word
 /// in `w2`. They may jump to `9f` to leave the job to Rust.
@@ -16,7 +16,7 @@ use crate::threads::{LockWord, MonitorRecord};
 /// `thin` has the lock word. `inflated` has the owner of the monitor at `x3`, and jumps to `8b` if
 /// that stays.
 macro_rules! lock_stub {
-    ($name:ident, $helper:ident, thin: [$($thin:literal,)*], inflated: [$($inflated:literal,)*],) => {
+    ($name:ident, $helper:ident, $count:literal, thin: [$($thin:literal,)*], inflated: [$($inflated:literal,)*],) => {
         #[unsafe(naked)]
         pub(super) extern "C" fn $name() {
             naked_asm!(
@@ -26,7 +26,9 @@ macro_rules! lock_stub {
                 "2: ldaxr w16, [x17]; tst w16, {inflated}; b.ne 4f",
                 $($thin,)*
                 "stlxr w16, w2, [x17]; cbnz w16, 2b",
-                "8: ldr x3, [sp, 16]; ldp x1, x2, [sp], 32; ret",
+                concat!("8: ldr w2, [x21, {held_locks}]; ", $count, " w2, w2, 1"),
+                "str w2, [x21, {held_locks}]",
+                "ldr x3, [sp, 16]; ldp x1, x2, [sp], 32; ret",
                 "4: sub w3, w16, {inflated}; add x17, x3, {owner}",
                 "5: ldaxr w16, [x17]",
                 $($inflated,)*
@@ -34,6 +36,7 @@ macro_rules! lock_stub {
                 "9: ldr x3, [sp, 16]; ldp x1, x2, [sp], 32; b {slow}",
                 lock = const offset_of!(ObjectHeader, lock),
                 lock_id = const offset_of!(ThreadRecord, lock_id),
+                held_locks = const offset_of!(Thread, held_locks),
                 inflated = const LockWord::INFLATED,
                 reentry = const LockWord::ONE_REENTRY,
                 most_reentries = const LockWord::MOST_REENTRIES,
@@ -47,7 +50,7 @@ macro_rules! lock_stub {
 }
 
 lock_stub! {
-    enter, MonitorEnter,
+    enter, MonitorEnter, "add",
     thin: [
         "mov w2, w1; cbz w16, 3f",
         // What differs from the `lock_id` is the count of reentries, if the thread is the owner.
@@ -65,7 +68,7 @@ lock_stub! {
 }
 
 lock_stub! {
-    exit, MonitorExit,
+    exit, MonitorExit, "sub",
     thin: [
         "eor w2, w1, w16; cbz w2, 3f",
         "tst w2, ~{most_reentries}; b.ne 9f",

@@ -15,7 +15,7 @@ use oatmill_model::Convention;
 use oatmill_model::layout::ThreadRecord;
 use oatmill_oat::SiteKind;
 
-use super::arguments::{Outgoing, stack_words};
+use super::arguments::{Outgoing, Service, stack_words};
 use super::stack_word;
 use super::stubs::{Routine, Stub};
 use crate::execution::code;
@@ -27,7 +27,7 @@ use crate::execution::prelude::*;
 /// How far a relative call goes.
 pub(in crate::execution::code) const CALL_REACH: u32 = 1 << 27;
 /// What [`call_in`] keeps below its frame pointer.
-const CALL_IN_FRAME: u32 = 160;
+pub(super) const CALL_IN_FRAME: u32 = 160;
 /// The register of a method's first argument, and of its result.
 const FIRST: usize = 2;
 
@@ -47,7 +47,7 @@ pub(crate) fn publish() {
 }
 
 /// Like [`publish`], where instructions have been written too.
-pub(in crate::execution::code) fn publish_code(code: Range<u32>) {
+pub(crate) fn publish_code(code: Range<u32>) {
     unsafe extern "C" {
         fn __clear_cache(start: *mut c_char, end: *mut c_char);
     }
@@ -130,9 +130,12 @@ pub(in crate::execution::code) struct Registers {
     floats: [u64; 32],
     /// x0 to x15.
     integers: [u64; 16],
+    /// Those that Rust would preserve but a continuation must take with it: x19 to x28, with x18 in
+    /// the place of the thread.
+    others: [u64; 10],
     /// The entry's number on the way in. On the way out, the stack pointer to go on with.
     link: u64,
-    frame_pointer: u64,
+    pub(super) frame_pointer: u64,
     return_address: u64,
     /// Where to go on. On the way in, only an entry check gives it.
     pc: u64,
@@ -182,23 +185,37 @@ impl Registers {
 macro_rules! transfer {
     ($instruction:literal) => {
         transfer!($instruction, "d" 0: 0 1, 2 3, 4 5, 6 7, 8 9, 10 11, 12 13, 14 15, 16 17, 18 19,
-            20 21, 22 23, 24 25, 26 27, 28 29, 30 31; "x" 256: 0 1, 2 3, 4 5, 6 7, 8 9, 10 11, 12 13, 14 15)
+            20 21, 22 23, 24 25, 26 27, 28 29, 30 31; "x" 256: 0 1, 2 3, 4 5, 6 7, 8 9, 10 11, 12 13, 14 15;
+            "x" 240: 18 19, 20 22; "x" 232: 23 24, 25 26, 27 28)
     };
     ($instruction:literal, $($bank:literal $base:literal: $($a:literal $b:literal),*);*) => {
         concat!($($($instruction, " ", $bank, $a, ", ", $bank, $b, ", [sp, ", $base, " + 8 * ", $a, "];",)*)*)
     };
 }
 
-/// Saves every register that Rust may change, calls [`serve_call`], and goes on where that says.
-///
-/// The saved frame pointer and return address keep the chain whole for `perf` and `gdb`.
+/// Saves every register, and has the call served.
 #[unsafe(naked)]
 extern "C" fn call_out() {
     naked_asm!(
-        ".cfi_startproc",
         "sub sp, sp, {return_address}",
         transfer!("stp"),
         "stp x17, x29, [sp, {link}]",
+        "mov x2, xzr",
+        "b {rejoin}",
+        rejoin = sym rejoin,
+        link = const offset_of!(Registers, link),
+        return_address = const offset_of!(Registers, return_address),
+    )
+}
+
+/// Calls [`serve_call`] for the [`Registers`] on the stack, and goes on where that says. Rust may
+/// call it with a [`Service`], and with stack arguments that start with those of an earlier call out.
+///
+/// The saved frame pointer and return address keep the chain whole for `perf` and `gdb`.
+#[unsafe(naked)]
+pub(super) extern "C" fn rejoin() {
+    naked_asm!(
+        ".cfi_startproc",
         "add x29, sp, {link} + 8",
         ".cfi_def_cfa x29, 24; .cfi_offset x29, -24; .cfi_offset x30, -16",
         "mov x0, x21",
@@ -216,12 +233,20 @@ extern "C" fn call_out() {
     )
 }
 
-extern "C" fn serve_call(thread: &Thread, registers: &mut Registers) {
+extern "C" fn serve_call(
+    thread: &Thread,
+    registers: &mut Registers,
+    service: Option<&mut Service>,
+) {
     let entry = Entry::from_number(registers.link as usize);
     if !matches!(entry, Entry::Enter) {
         registers.pc = registers.return_address;
     }
-    (registers.link, registers.pc) = match code::serve(thread, entry, registers) {
+    let exit = match service {
+        None => code::serve(thread, entry, registers),
+        Some(service) => service(registers),
+    };
+    (registers.link, registers.pc) = match exit {
         Exit::Resume => (registers.above(0), registers.pc),
         Exit::Return(kinds) => (registers.above(stack_words(kinds)), registers.pc),
         Exit::Jump(code) => (registers.above(0), code.bits().into()),

@@ -8,7 +8,7 @@ use oatmill_model::Helper;
 use oatmill_model::layout::{ObjectHeader, ThreadRecord};
 
 use super::slow;
-use crate::threads::{LockWord, MonitorRecord};
+use crate::threads::{LockWord, MonitorRecord, Thread};
 
 /// Both parts start with the thread's `lock_id` in `edx`, and may jump to `9f` to leave the job to
 /// Rust.
@@ -17,7 +17,7 @@ use crate::threads::{LockWord, MonitorRecord};
 /// monitor's address in `rcx` and its owner in `eax`, with the zero flag set if there is none. It
 /// leaves the next owner in `edx`, or jumps to `8b` if that stays.
 macro_rules! lock_stub {
-    ($name:ident, $helper:ident, thin: [$($thin:literal,)*], inflated: [$($inflated:literal,)*],) => {
+    ($name:ident, $helper:ident, $count:literal, thin: [$($thin:literal,)*], inflated: [$($inflated:literal,)*],) => {
         #[unsafe(naked)]
         pub(super) extern "C" fn $name() {
             naked_asm!(
@@ -33,7 +33,8 @@ macro_rules! lock_stub {
                 $($thin,)*
                 "lock cmpxchg [rdi + {lock}], ecx",
                 "jne 9f",
-                "8: pop rdx",
+                concat!("8: ", $count, " dword ptr [r15 + {held_locks}]"),
+                "pop rdx",
                 "pop rcx",
                 "pop rax",
                 "ret",
@@ -49,6 +50,7 @@ macro_rules! lock_stub {
                 "jmp {slow}",
                 lock = const offset_of!(ObjectHeader, lock),
                 lock_id = const offset_of!(ThreadRecord, lock_id),
+                held_locks = const offset_of!(Thread, held_locks),
                 inflated = const LockWord::INFLATED,
                 reentry = const LockWord::ONE_REENTRY,
                 most_reentries = const LockWord::MOST_REENTRIES,
@@ -62,7 +64,7 @@ macro_rules! lock_stub {
 }
 
 lock_stub! {
-    enter, MonitorEnter,
+    enter, MonitorEnter, "inc",
     thin: [
         "mov ecx, edx",
         "test eax, eax",
@@ -87,7 +89,7 @@ lock_stub! {
 }
 
 lock_stub! {
-    exit, MonitorExit,
+    exit, MonitorExit, "dec",
     thin: [
         "mov ecx, edx",
         "xor ecx, eax",

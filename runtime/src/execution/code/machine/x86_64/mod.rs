@@ -14,7 +14,7 @@ use oatmill_model::Convention;
 use oatmill_model::layout::ThreadRecord;
 use oatmill_oat::SiteKind;
 
-use super::arguments::{INTEGER_ARGS, Outgoing, stack_words};
+use super::arguments::{INTEGER_ARGS, Outgoing, Service, stack_words};
 use super::stack_word;
 use super::stubs::{Routine, Stub};
 use crate::execution::code;
@@ -26,7 +26,7 @@ use crate::execution::prelude::*;
 /// How far a relative call goes.
 pub(in crate::execution::code) const CALL_REACH: u32 = 1 << 31;
 /// What [`call_in`] keeps below its frame pointer.
-const CALL_IN_FRAME: u32 = 48;
+pub(super) const CALL_IN_FRAME: u32 = 48;
 
 pub(super) fn start() -> io::Result<()> {
     Ok(())
@@ -39,7 +39,7 @@ pub(crate) fn publish() {
 }
 
 /// Like [`publish`], where instructions have been written too.
-pub(in crate::execution::code) fn publish_code(_: Range<u32>) {
+pub(crate) fn publish_code(_: Range<u32>) {
     publish();
 }
 
@@ -110,8 +110,9 @@ pub(in crate::execution::code) struct Registers {
     /// rdi, rsi, rdx, rcx, r8 and r9.
     integers: [u64; INTEGER_ARGS],
     rax: u64,
-    others: [u64; 2],
-    frame_pointer: u64,
+    /// r11 and r10, and those that Rust would preserve but a continuation must take with it.
+    others: [u64; 6],
+    pub(super) frame_pointer: u64,
     /// The entry's number on the way in. On the way out, the stack pointer to return from.
     link: u64,
     spare: u64,
@@ -156,21 +157,38 @@ impl Registers {
     }
 }
 
-/// Saves every register that Rust may change, calls [`serve_call`], and goes on where that says.
-///
-/// A copy of the frame pointer and the return address keeps the chain whole for `perf` and `gdb`.
+/// Saves every register, and has the call served.
 #[unsafe(naked)]
 extern "C" fn call_out() {
     naked_asm!(
-        ".cfi_startproc",
         "push rbp",
-        ".irp register, r10, r11, rax, r9, r8, rcx, rdx, rsi, rdi",
+        ".irp register, rbx, r12, r13, r14, r10, r11, rax, r9, r8, rcx, rdx, rsi, rdi",
         "push \\register",
         ".endr",
         "sub rsp, 128",
         ".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15",
         "movq qword ptr [rsp + 8 * \\n], xmm\\n",
         ".endr",
+        "xor edx, edx",
+        "jmp {}",
+        sym serve_and_go_on,
+    )
+}
+
+/// Is called with a [`Service`], and with stack arguments that start with the [`Registers`] of an
+/// earlier call out.
+#[unsafe(naked)]
+pub(super) extern "C" fn rejoin() {
+    naked_asm!("add rsp, 8", "mov rdx, rdi", "jmp {}", sym serve_and_go_on)
+}
+
+/// Calls [`serve_call`] for the [`Registers`] on the stack, and goes on where that says.
+///
+/// A copy of the frame pointer and the return address keeps the chain whole for `perf` and `gdb`.
+#[unsafe(naked)]
+extern "C" fn serve_and_go_on() {
+    naked_asm!(
+        ".cfi_startproc",
         "mov rdi, r15",
         "mov rsi, rsp",
         "push [rsp + {return_address}]",
@@ -185,7 +203,7 @@ extern "C" fn call_out() {
         "movq xmm\\n, qword ptr [rsp + 8 * \\n]",
         ".endr",
         "add rsp, 128",
-        ".irp register, rdi, rsi, rdx, rcx, r8, r9, rax, r11, r10, rbp, rsp",
+        ".irp register, rdi, rsi, rdx, rcx, r8, r9, rax, r11, r10, r14, r13, r12, rbx, rbp, rsp",
         "pop \\register",
         ".endr",
         "ret",
@@ -196,18 +214,25 @@ extern "C" fn call_out() {
     )
 }
 
-extern "C" fn serve_call(thread: &Thread, registers: &mut Registers) {
+extern "C" fn serve_call(
+    thread: &Thread,
+    registers: &mut Registers,
+    service: Option<&mut Service>,
+) {
+    let exit = match service {
+        None => code::serve(thread, Entry::from_number(registers.link as usize), registers),
+        Some(service) => service(registers),
+    };
     // Each way out is a `ret` from some word of the stack.
-    let (word, pc) =
-        match code::serve(thread, Entry::from_number(registers.link as usize), registers) {
-            Exit::Resume => (registers.above(0), registers.return_address),
-            Exit::Return(kinds) => (registers.above(stack_words(kinds)), registers.return_address),
-            Exit::Jump(code) => (registers.above(0) - 8, code.bits().into()),
-            Exit::Catch(catcher) => {
-                registers.frame_pointer = catcher.frame_pointer;
-                (catcher.stack_pointer(CALL_IN_FRAME) - 8, catcher.pc)
-            }
-        };
+    let (word, pc) = match exit {
+        Exit::Resume => (registers.above(0), registers.return_address),
+        Exit::Return(kinds) => (registers.above(stack_words(kinds)), registers.return_address),
+        Exit::Jump(code) => (registers.above(0) - 8, code.bits().into()),
+        Exit::Catch(catcher) => {
+            registers.frame_pointer = catcher.frame_pointer;
+            (catcher.stack_pointer(CALL_IN_FRAME) - 8, catcher.pc)
+        }
+    };
     registers.link = word;
     // SAFETY: the word is `spare` or lies above it, in what the call that is ending has pushed.
     unsafe { stack_word(word).write_volatile(pc) };

@@ -1,0 +1,3 @@
+package added;
+
+public class Guest {}
