@@ -1,7 +1,7 @@
 //! Writes Cranelift IR in the terms of oatmill's ABI: kinds, references, symbols and signatures.
 //!
-//! A reference is 32 bits in memory and zero-extended to 64 in a register, where it is thus its own
-//! address. The [`Emitter`]'s loads and stores are the only places that know.
+//! A reference is 32 bits in memory and zero-extended to 64 in a register. The [`Emitter`]'s loads
+//! and stores are the only places that know.
 
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::entity::EntityRef;
@@ -11,6 +11,7 @@ use cranelift_codegen::ir::types::{F32, F64, I8, I32, I64};
 use cranelift_codegen::ir::{self as clif, AtomicRmwOp, InstBuilder, MemFlagsData};
 use cranelift_codegen::isa::CallConv;
 use oatmill_ir::{Arena, ArenaMap, ArenaVec, Condition, Constant, Function, arena_map};
+use oatmill_model::layout::REFERENCE_SHIFT;
 use oatmill_model::{Isa, Kind, Storage};
 use oatmill_oat::RelocationTarget;
 
@@ -69,6 +70,8 @@ pub(crate) struct Emitter<'f, 'a> {
     arena: &'a Arena,
     entry: clif::Block,
     signatures: ArenaMap<'a, SignatureKey<'a>, clif::SigRef>,
+    /// By a reference, the address of its object.
+    addresses: ArenaMap<'a, clif::Value, clif::Value>,
 }
 
 impl<'f, 'a> Emitter<'f, 'a> {
@@ -100,6 +103,7 @@ impl<'f, 'a> Emitter<'f, 'a> {
             arena,
             entry,
             signatures: arena_map(arena),
+            addresses: arena_map(arena),
         }
     }
 
@@ -279,8 +283,28 @@ impl<'a> Sequences<'a> for Emitter<'_, 'a> {
         Place::at(base, offset)
     }
 
+    /// It is computed right after the reference, and so once for all accesses, and outside any loop
+    /// that the reference is not made in. A cold block makes its own.
+    fn object_address(&mut self, object: clif::Value) -> clif::Value {
+        if let Some(&known) = self.addresses.get(&object) {
+            return known;
+        }
+        let (here, is_shared) = (self.cursor.position(), !self.is_cold(self.current_block()));
+        match self.dfg().value_def(object) {
+            clif::ValueDef::Result(inst, _) if is_shared => self.cursor.goto_after_inst(inst),
+            clif::ValueDef::Param(block, _) if is_shared => {
+                self.cursor.goto_first_insertion_point(block);
+            }
+            _ => {}
+        }
+        let address = self.ins().ishl_imm_u(object, i64::from(REFERENCE_SHIFT));
+        self.cursor.set_position(here);
+        self.addresses.extend(is_shared.then_some((object, address)));
+        address
+    }
+
     fn in_object(&mut self, object: clif::Value, offset: usize) -> Place {
-        let place = Place::at(object, offset);
+        let place = Place::at(self.object_address(object), offset);
         Place { flags: place.flags.with_trap_code(self.null_fault.take()), ..place }
     }
 

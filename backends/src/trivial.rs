@@ -118,8 +118,8 @@ impl OwnField {
         Some(Self { storage: field.reference.ty.storage(), offset: binding.offset })
     }
 
-    fn place(self, emitter: &Emitter<'_, '_>) -> Place {
-        Place::at(emitter.param(0), self.offset)
+    fn place(self, emitter: &mut Emitter<'_, '_>) -> Place {
+        emitter.in_object(emitter.param(0), self.offset as usize)
     }
 }
 
@@ -141,7 +141,10 @@ impl Source {
                 emitter.ins().band_imm_u(param, 1)
             }
             Self::Constant(constant) => emitter.constant(constant),
-            Self::Field(field) => emitter.load(field.storage, field.place(emitter)),
+            Self::Field(field) => {
+                let place = field.place(emitter);
+                emitter.load(field.storage, place)
+            }
         }
     }
 }

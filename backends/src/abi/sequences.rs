@@ -52,7 +52,9 @@ pub(crate) trait Sequences<'a>: Sized {
     fn address_of(&mut self, target: RelocationTarget<'a>) -> Self::Word;
     /// So many bytes after an address that is not null.
     fn at(base: Self::Word, offset: usize) -> Self::Place;
-    /// Like [`Self::at`], but the access stands in for any null check that is waiting for one.
+    /// Where the object of a reference lies, until the next safepoint.
+    fn object_address(&mut self, object: Self::Word) -> Self::Word;
+    /// So many bytes into an object. The access stands in for any null check that is waiting for one.
     fn in_object(&mut self, object: Self::Word, offset: usize) -> Self::Place;
     fn in_thread(&mut self, offset: usize) -> Self::Place;
     fn load(&mut self, storage: Storage, place: Self::Place) -> Self::Word;
@@ -134,6 +136,7 @@ pub(crate) trait Sequences<'a>: Sized {
         match object {
             Some(object) if field.binding.is_some() => self.in_object(object, offset),
             Some(object) => {
+                let object = self.object_address(object);
                 let offset = self.slot_value(scope.field_slot(field));
                 Self::at(self.add(object, offset), 0)
             }
@@ -157,6 +160,7 @@ pub(crate) trait Sequences<'a>: Sized {
         let class = self.class_of(shared);
         let place = Self::at(self.share(&class), offset_of!(ClassRecord, constructed_offset));
         let offset = self.load(ADDRESS, place);
+        let object = self.object_address(object);
         let mark = self.add(object, offset);
         self.store(ADDRESS, class, Self::at(mark, 0));
     }

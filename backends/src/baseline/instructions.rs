@@ -84,7 +84,8 @@ impl<'a, A: Assembler> Generator<'_, 'a, A> {
             Op::Get(field) => self.get(field, args),
             Op::ArrayLoad(storage) => {
                 let [array, index] = self.operands(args);
-                self.load(storage, element_place(storage, array, index))
+                let place = self.element_place(storage, array, index);
+                self.load(storage, place)
             }
             Op::Call(method, readiness) => self.call_method(method, readiness, args)?,
             Op::CallDynamic(_) | Op::CallVariable(..) => {
@@ -104,7 +105,7 @@ impl<'a, A: Assembler> Generator<'_, 'a, A> {
             Op::Put(field, barrier) => self.put(field, barrier, args),
             Op::ArrayStore(storage, barrier) => {
                 let [array, index, value] = self.operands(args);
-                let place = element_place(storage, array, index);
+                let place = self.element_place(storage, array, index);
                 self.write(storage, value, place, barrier, Self::store);
             }
             Op::FillArray(data) => {
@@ -169,6 +170,16 @@ impl<'a, A: Assembler> Generator<'_, 'a, A> {
         });
     }
 
+    fn element_place(&mut self, storage: Storage, array: Word, index: Word) -> Place {
+        let first = layout::array_data(storage);
+        if let Operand::Immediate(index @ 0..) = index.operand
+            && let Ok(offset) = i32::try_from(index * i64::from(storage.size()) + i64::from(first))
+        {
+            return Place { is_in_object: false, ..self.in_object(array, offset as usize) };
+        }
+        Place { index: Some(index), ..Self::at(self.object_address(array), first as usize) }
+    }
+
     /// A store, and any write barrier.
     fn write(
         &mut self,
@@ -185,9 +196,9 @@ impl<'a, A: Assembler> Generator<'_, 'a, A> {
         let index = place.index.as_ref().map(|index| self.share(index));
         let same = Place { base: self.share(&place.base), index, ..place };
         store(self, storage, value, same);
-        let (address, to) = (self.resolve(place), self.allocate(Kind::Ref));
+        let (address, to) = (self.resolve(place), self.allocate(Kind::Long));
         self.code.address(to, address);
-        let stored_to = self.values.lock(Kind::Ref, to);
+        let stored_to = self.values.lock(Kind::Long, to);
         self.mark_card(stored_to);
     }
 
@@ -234,16 +245,4 @@ impl<'a, A: Assembler> Generator<'_, 'a, A> {
         }
         true
     }
-}
-
-fn element_place(storage: Storage, base: Word, index: Word) -> Place {
-    let first = layout::array_data(storage).cast_signed();
-    let folded = match index.operand {
-        Operand::Immediate(index @ 0..) => {
-            (index * i64::from(storage.size()) + i64::from(first)).try_into().ok()
-        }
-        _ => None,
-    };
-    let index = folded.is_none().then_some(index);
-    Place { base, index, offset: folded.unwrap_or(first), is_in_object: false }
 }

@@ -52,7 +52,8 @@ impl<'a, A: Assembler> Generator<'_, 'a, A> {
             return self.retire();
         }
         let [object] = self.operands(&[object]);
-        let address = Address::at(self.consume(object), 0);
+        let header = self.in_object(object, 0);
+        let address = self.resolve(header);
         let offset = self.code.load(Kind::Int.into(), A::ROLES.scratch[0], address);
         self.sites.add(offset, SiteKind::NullFault, self.position, Stop::default());
     }

@@ -1,6 +1,7 @@
 //! Accesses and arithmetic on words, from which the ABI's sequences are made.
 
 use oatmill_ir::{BinaryOp, Constant};
+use oatmill_model::layout::REFERENCE_SHIFT;
 use oatmill_model::{Kind, Slot, Storage};
 use oatmill_oat::{Relocation, RelocationTarget, SiteKind};
 
@@ -11,6 +12,8 @@ use crate::abi::Sequences;
 
 pub(crate) struct Place {
     pub(super) base: Word,
+    /// As in an [`Address`].
+    pub(super) is_reference: bool,
     pub(super) index: Option<Word>,
     pub(super) offset: i32,
     /// Whether its access stands in for any null check that is waiting for one.
@@ -19,11 +22,14 @@ pub(crate) struct Place {
 
 impl<'a, A: Assembler> Generator<'_, 'a, A> {
     /// Consumes a place. The address is good until a register is next allocated.
-    pub(super) fn resolve(&mut self, Place { base, index, offset, .. }: Place) -> Address {
+    pub(super) fn resolve(
+        &mut self,
+        Place { base, is_reference, index, offset, .. }: Place,
+    ) -> Address {
         let base = self.hold(base);
         let index = index.map(|index| self.consume(index));
         self.values.unlock(base);
-        Address { base, index, offset }
+        Address { base, is_reference, index, offset }
     }
 
     fn note_access(&mut self, is_in_object: bool, offset: u32) {
@@ -105,11 +111,17 @@ impl<'a, A: Assembler> Sequences<'a> for Generator<'_, 'a, A> {
 
     fn at(base: Word, offset: usize) -> Place {
         let offset = offset.try_into().expect("an offset is below 2 GiB");
-        Place { base, index: None, offset, is_in_object: false }
+        Place { base, is_reference: false, index: None, offset, is_in_object: false }
+    }
+
+    fn object_address(&mut self, object: Word) -> Word {
+        let count = Word::constant(Constant::Int(REFERENCE_SHIFT.cast_signed()));
+        self.binary(BinaryOp::Shl, Kind::Long, object, count)
     }
 
     fn in_object(&mut self, object: Word, offset: usize) -> Place {
-        Place { is_in_object: true, ..Self::at(object, offset) }
+        let base = if A::SCALES_REFERENCES { object } else { self.object_address(object) };
+        Place { is_reference: A::SCALES_REFERENCES, is_in_object: true, ..Self::at(base, offset) }
     }
 
     fn in_thread(&mut self, offset: usize) -> Place {

@@ -4,6 +4,7 @@ use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self as clif, AbiParam, InstBuilder, MemFlagsData};
 use cranelift_codegen::isa::CallConv;
 use cranelift_frontend::FunctionBuilder;
+use oatmill_model::layout::REFERENCE_SHIFT;
 
 use super::{Layout, Place, Shape, WORD_SIZE, call_runtime, compile, reinterpret, reserve, zero};
 use crate::emitter::clif_type;
@@ -120,7 +121,10 @@ impl Downcall {
         let mut pieces = Vec::<(clif::Value, Place)>::new();
         for (&param, &(_, place)) in params.iter().zip(&self.shape.args) {
             match (place, pieces.last_mut()) {
-                (Place::Offset, Some((base, _))) => *base = builder.ins().iadd(*base, param),
+                (Place::Offset, Some((base, _))) => {
+                    let object = builder.ins().ishl_imm_u(*base, i64::from(REFERENCE_SHIFT));
+                    *base = builder.ins().iadd(object, param);
+                }
                 _ => pieces.push((param, place)),
             }
         }

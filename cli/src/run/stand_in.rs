@@ -70,7 +70,7 @@ fn check_ability(config: &Config) -> Result<(), Failure> {
         return Err(Failure::Job(format!("{option:?} needs HotSpot")));
     }
     let sizes = [config.flags.max_heap_size.given(), config.flags.initial_heap_size.given()];
-    if sizes.iter().any(|&size| size > Some(MAX_HEAP.into())) {
+    if sizes.iter().any(|&size| size > Some(MAX_HEAP)) {
         return Err(Failure::Job(format!("oatmill's heap is at most {} MiB", MAX_HEAP >> 20)));
     }
     Ok(())

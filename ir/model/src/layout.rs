@@ -1,20 +1,25 @@
 //! The memory that compiled code reads and writes directly.
 //!
-//! Objects, class records, method records, slots and code all lie in the low 4 GiB, so an address
-//! is 32 bits in memory. The structures here hold only what compiled code needs; the runtime's own
-//! begin with them. Their layout is the same on every host.
+//! Class records, method records, slots and code all lie in the low 4 GiB, so their addresses have
+//! 32 bits. So has a reference, which is its object's address divided by eight. The structures here
+//! hold only what compiled code needs; the runtime's own begin with them. Their layout is the same
+//! on every host.
 
 use std::mem::offset_of;
 
 use crate::{ClassName, Helper, MethodRef, Storage};
 
 /// The number of bytes that divides every object's address and size.
-pub const OBJECT_ALIGNMENT: u32 = 8;
+pub const OBJECT_ALIGNMENT: u32 = 1 << REFERENCE_SHIFT;
+/// A reference that is shifted left by so many bits is its object's address.
+pub const REFERENCE_SHIFT: u32 = 3;
+/// Every object lies below this address.
+pub const REFERENCE_REACH: u64 = 1 << (u32::BITS + REFERENCE_SHIFT);
 
 /// Nothing is ever mapped below this address, so an access at a smaller offset from null faults.
 pub const NULL_GUARD_SIZE: u32 = 4096;
 
-/// The address of the card table, which has one byte for each card of the low 4 GiB.
+/// The address of the card table, which has one byte for each card below [`REFERENCE_REACH`].
 pub const CARD_TABLE: u32 = 0x0100_0000;
 /// The base 2 logarithm of a card's size in bytes.
 pub const CARD_SHIFT: u32 = 9;

@@ -4,6 +4,7 @@
 //! suggests, and needs no cast. What is left to test is the coordinates.
 
 use oatmill_ir::{ArenaVec, BinaryOp, Condition, Constant, Intrinsic, Op, Value};
+use oatmill_model::layout::array_data;
 use oatmill_model::{AccessMode, Coordinates, Kind, Storage, VariableUse};
 
 use super::expansion::Expansion;
@@ -29,6 +30,7 @@ impl Expansion<'_, '_> {
                 let class = self.ask(Intrinsic::ClassRecord, &args[1..2]);
                 self.require(class, Condition::EQ, key);
                 self.require_elements(1);
+                self.require_short_offset(args[2], storage);
                 (args[1], self.element_offset(args[2], storage.size(), storage))
             }
             Coordinates::Bytes => return self.use_bytes(mode, storage, key),
@@ -46,6 +48,14 @@ impl Expansion<'_, '_> {
         let limit = self.binary(BinaryOp::Sub, length, others);
         self.require_sign(index, Condition::GE);
         self.require(index, Condition::LT, limit);
+    }
+
+    /// An element's offset is an `int` without a sign, and so reaches only 4 GiB into an array.
+    fn require_short_offset(&mut self, index: Value, element: Storage) {
+        if let Ok(limit) = ((u32::MAX - array_data(element)) / element.size()).try_into() {
+            let limit = self.int(limit);
+            self.require(index, Condition::LT, limit);
+        }
     }
 
     fn use_bytes(&mut self, mode: AccessMode, storage: Storage, key: Value) -> Option<Value> {

@@ -123,7 +123,9 @@ pub(crate) fn metaspace() -> (u64, u64) {
         Some(limit) => {
             (CLASSES.accounting.ledger.lock().unwrap().total[0], limit.min(i64::MAX as u64))
         }
-        None => (memory::records_used().into(), memory::RECORDS.len() as u64),
+        None => {
+            (memory::records_used().into(), (memory::records_end() - memory::RECORDS.start).into())
+        }
     }
 }
 

@@ -129,7 +129,7 @@ impl Class {
 /// Gives a call site a new target, once no thread can rely on the old one.
 pub(crate) fn retarget(thread: &Thread, site: Object, target: Option<Object>) {
     let class = CALL_SITE.loaded().expect("there is one");
-    let is_broken = |fact: Fact| matches!(fact, Fact::SameTarget { site: known, .. } if known.address() == site.address());
+    let is_broken = |fact: Fact| matches!(fact, Fact::SameTarget { site: known, .. } if known.compressed() == site.compressed());
     // Under the lock, no code comes to rest on the old target.
     let facts = class.facts();
     if facts.iter().all(|facts| !facts.dependents.iter().any(|it| is_broken(it.0))) {

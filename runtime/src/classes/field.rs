@@ -42,7 +42,7 @@ impl Field {
     /// It must be static.
     pub(crate) fn static_place(self, _: NoSafepoint<'_>) -> Place<'_> {
         // SAFETY: a class's record holds its statics.
-        unsafe { Place::new(self.static_address(), self.storage()) }
+        unsafe { Place::new(self.static_address().wide(), self.storage()) }
     }
 
     pub(crate) fn static_address(self) -> Address {
@@ -52,7 +52,7 @@ impl Field {
 
     pub(super) fn set_static(self, value: Value) {
         // SAFETY: as for `static_place`, and no raw reference is made.
-        unsafe { Place::new(self.static_address(), self.storage()) }.set(value);
+        unsafe { Place::new(self.static_address().wide(), self.storage()) }.set(value);
     }
 
     pub(crate) fn is_volatile(self) -> bool {

@@ -52,8 +52,8 @@ pub(crate) fn construct<'t>(
 /// An array of this array class. A negative length throws.
 #[inline]
 pub(crate) fn new_array(thread: &Thread, class: Class, length: i32) -> Result<Object<'_>> {
-    match Request::array(class.shape(), length.cast_unsigned()) {
-        Some(request) if (0..=MAX_LENGTH).contains(&length) => allocate(thread, request),
+    match length {
+        0..=MAX_LENGTH => allocate(thread, Request::array(class.shape(), length.cast_unsigned())),
         _ => Err(refuse_length(thread, length)),
     }
 }

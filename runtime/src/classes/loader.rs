@@ -303,5 +303,5 @@ impl fmt::Debug for Loader {
 /// The class of a loader's object.
 fn object_class(object: Global) -> Option<Class> {
     // SAFETY: the reference is used at once.
-    unsafe { RawRef::from_bits(object.address().0) }.map(HasClass::class)
+    unsafe { RawRef::from_bits(object.compressed().0) }.map(HasClass::class)
 }

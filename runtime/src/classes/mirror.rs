@@ -77,17 +77,17 @@ impl Class {
             facts.is_primitive.set(mirror, self.is_primitive());
             facts.protection_domain.set(mirror, self.protection_domain(thread));
         }
-        let (word, address) = (self.record().address().plus(MIRROR), mirror.address().0);
+        let (word, reference) = (self.record().address().plus(MIRROR), mirror.compressed().0);
         // SAFETY: the word is the class's own, and its card is marked before any safepoint.
         unsafe {
             if word
                 .atomic(0)
-                .compare_exchange(0, address, Ordering::Release, Ordering::Relaxed)
+                .compare_exchange(0, reference, Ordering::Release, Ordering::Relaxed)
                 .is_ok()
             {
                 heap::add_roots(word, 1);
                 self.group().add_anchor(word);
-                word.mark_card();
+                word.wide().mark_card();
             }
         }
         Ok(())

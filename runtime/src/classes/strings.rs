@@ -30,7 +30,7 @@ impl<'a> Contents<'a> {
     /// They are good until the next safepoint.
     fn of(string: RawRef<'a>) -> Self {
         let bytes = STRING_VALUE.place(string).reference().map_or(&[][..], |value| {
-            let first = value.address().plus(element_offset(Storage::Byte, 0)).pointer();
+            let first = value.address().advance(element_offset(Storage::Byte, 0)).pointer();
             // SAFETY: the array does not move during `'a`, and a string's never changes.
             unsafe { std::slice::from_raw_parts(first, value.length() as usize) }
         });

@@ -50,7 +50,9 @@ impl<T: Copy> ObjectTable<T> {
         let hash = identity_hash(thread, key);
         let mut table = self.0.lock().unwrap();
         let bucket = table.entry(hash).or_default();
-        if let Some(&(_, value)) = bucket.iter().find(|entry| entry.0.address() == key.address()) {
+        if let Some(&(_, value)) =
+            bucket.iter().find(|entry| entry.0.compressed() == key.compressed())
+        {
             return value;
         }
         let (key, value) = make();

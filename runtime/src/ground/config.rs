@@ -302,11 +302,11 @@ impl Config {
     /// to a process.
     pub(crate) fn install(mut self) -> &'static Self {
         LazyLock::force(&STARTED);
-        if self.flags.max_heap_size.given() > Some(MAX_HEAP.into()) {
+        if self.flags.max_heap_size.given() > Some(MAX_HEAP) {
             say(format_args!("warning: the heap is limited to {} MiB", MAX_HEAP >> 20));
         }
         let resources = Resources::find(self.flags.use_container_support.get());
-        self.flags.settle(&resources, MAX_HEAP.into());
+        self.flags.settle(&resources, MAX_HEAP);
         let asked = self.flags.active_processor_count.given().filter(|&count| count > 0);
         self.processors = asked.map_or(resources.processors as i32, |count| count as i32);
         CONFIG.set(self).expect("there is one runtime to a process");

@@ -1,16 +1,24 @@
-//! The limits on the process: the system's, and those of its low 4 GiB.
+//! The limits on the process: the system's, and those of its address space.
 
 use std::sync::LazyLock;
 
-/// The greatest size of the heap.
-pub const MAX_HEAP: u32 = 3 << 30;
-/// The greatest size of the JIT's code.
-pub(crate) const MAX_JIT_CODE: u32 = 64 << 20;
+use oatmill_model::layout::REFERENCE_REACH;
+
+/// The greatest size of the heap that may be asked for.
+pub const MAX_HEAP: u64 = REFERENCE_REACH;
+/// The greatest size of the JIT's code. On aarch64, a call must reach across it and well beyond.
+pub(crate) const MAX_JIT_CODE: u32 =
+    if cfg!(target_arch = "aarch64") { 96 << 20 } else { 240 << 20 };
 
 /// The most bytes that may be mapped, used or not, if there is a limit (`ulimit -v`).
 pub(crate) static ADDRESS_SPACE: LazyLock<Option<u64>> = LazyLock::new(|| {
     Some(read(libc::RLIMIT_AS).rlim_cur).filter(|&size| size != libc::RLIM_INFINITY)
 });
+
+/// How much of a range of this size to map, if it may take one part in so many of the address space.
+pub(crate) fn share(size: u32, parts: u64) -> u32 {
+    ADDRESS_SPACE.map_or(size, |limit| ((limit / parts) >> 20 << 20).min(size.into()) as u32)
+}
 
 fn read(resource: libc::__rlimit_resource_t) -> libc::rlimit {
     let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };

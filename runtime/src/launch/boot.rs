@@ -53,7 +53,8 @@ pub fn run(config: Config) -> Result<u8, StartError> {
         limits::allow_most_files();
     }
     memory::tune_malloc();
-    memory::reserve(memory::RECORDS).map_err(cannot("reserve memory for classes"))?;
+    memory::reserve(memory::RECORDS.start..memory::records_end())
+        .map_err(cannot("reserve memory for classes"))?;
     heap::start(management::memory::observe).map_err(cannot("reserve the heap"))?;
     code::start().map_err(cannot("prepare for compiled code"))?;
     classes::start(home, code::bridge()).map_err(cannot("read the JDK's classes"))?;

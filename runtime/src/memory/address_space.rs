@@ -1,206 +1,40 @@
-//! The low 4 GiB, which holds all that compiled code can see.
+//! Where all lies that compiled code can see: records and code in the low 4 GiB, and then the heap.
 
 use std::io;
 use std::ops::Range;
 use std::os::fd::{AsFd, AsRawFd};
-use std::sync::atomic::{AtomicU32, AtomicU64};
+use std::ptr::with_exposed_provenance_mut;
 
-use oatmill_model::layout::{CARD_DIRTY, CARD_SHIFT, CARD_TABLE};
+use oatmill_model::layout::{CARD_SHIFT, CARD_TABLE, REFERENCE_REACH};
 use rustix::fs::{MemfdFlags, ftruncate, memfd_create};
-use serde::{Deserialize, Serialize};
 
-use crate::ground::limits;
+use super::Address;
+use crate::ground::limits::{self, MAX_JIT_CODE};
 
 /// The largest that the host may have.
 pub(crate) const PAGE_SIZE: u32 = if cfg!(target_arch = "aarch64") { 64 << 10 } else { 4 << 10 };
 
-pub(crate) const CARDS: Range<u32> = CARD_TABLE..CARD_TABLE + (1 << (32 - CARD_SHIFT));
-pub(crate) const STUBS: Range<u32> = 0x0200_0000..0x0201_0000;
-pub(crate) const TRAMPOLINES: Range<u32> = STUBS.end..0x0204_0000;
-pub(crate) const FOREIGN_STUBS: Range<u32> = TRAMPOLINES.end..JIT_SLOTS.start;
-pub(crate) const JIT_SLOTS: Range<u32> = 0x0300_0000..0x0400_0000;
-pub(crate) const JIT_CODE: Range<u32> = 0x0400_0000..0x0400_0000 + limits::MAX_JIT_CODE;
-pub(crate) const IMAGES: Range<u32> = 0x0800_0000..0x2000_0000;
-pub(crate) const RECORDS: Range<u32> = 0x2000_0000..0x3000_0000;
-pub(crate) const HEAP: Range<u32> = 0x3000_0000..0xffff_0000;
+pub(crate) const JIT_SLOTS: Range<u32> = 0x0600_0000..0x0800_0000;
+pub(crate) const FOREIGN_STUBS: Range<u32> = JIT_SLOTS.end..0x08fc_0000;
+pub(crate) const JIT_CODE: Range<u32> = STUBS.start - MAX_JIT_CODE..STUBS.start;
+pub(crate) const STUBS: Range<u32> = 0x17fc_0000..0x17fd_0000;
+pub(crate) const TRAMPOLINES: Range<u32> = STUBS.end..IMAGES.start;
+pub(crate) const IMAGES: Range<u32> = 0x1800_0000..RECORDS.start;
+pub(crate) const RECORDS: Range<u32> = 0x3800_0000..0x6000_0000;
+pub(crate) const HEAP: Range<u64> = RECORDS.end as u64..REFERENCE_REACH;
 
-/// A place in the low 4 GiB, or null. Like a raw pointer it proves nothing, so outside this floor
-/// it takes `unsafe` to read or write there.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
-)]
-#[repr(transparent)]
-pub(crate) struct Address(pub(crate) u32);
-
-/// A number.
-///
-/// # Safety
-///
-/// Any bits are a value, and no value proves anything.
-pub(crate) unsafe trait Plain: Copy {}
-
-macro_rules! plain {
-    ($($ty:ty),*) => { $(
-        // SAFETY: it is a number.
-        unsafe impl Plain for $ty {}
-    )* };
-}
-plain!(u8, i8, u16, i16, u32, i32, u64, i64, f32, f64, Address);
-
-impl Address {
-    pub(crate) const NULL: Self = Self(0);
-
-    pub(crate) fn is_null(self) -> bool {
-        self == Self::NULL
-    }
-
-    #[inline]
-    pub(crate) fn plus(self, offset: u32) -> Self {
-        Self(self.0.wrapping_add(offset))
-    }
-
-    #[inline]
-    pub(crate) fn pointer<T>(self) -> *mut T {
-        std::ptr::with_exposed_provenance_mut(self.0 as usize)
-    }
-
-    #[inline]
-    pub(super) fn card(self) -> Self {
-        Self(CARD_TABLE + (self.0 >> CARD_SHIFT))
-    }
-
-    #[inline]
-    pub(crate) fn mark_card(self) {
-        self.card().set(0, CARD_DIRTY);
-    }
-}
-
-/// The collector's own accesses. It knows what lies where, so the floor as a whole vouches for them.
-impl Address {
-    #[inline]
-    pub(super) fn get<T: Plain>(self, offset: u32) -> T {
-        // SAFETY: see above.
-        unsafe { self.read(offset) }
-    }
-
-    #[inline]
-    pub(super) fn set<T: Plain>(self, offset: u32, value: T) {
-        // SAFETY: see above.
-        unsafe { self.write(offset, value) }
-    }
-
-    /// Stores a reference, with the write barrier.
-    #[inline]
-    pub(super) fn set_ref(self, offset: u32, value: Self) {
-        self.set(offset, value);
-        self.plus(offset).mark_card();
-    }
-
-    pub(super) fn fill(self, size: u32, byte: u8) {
-        // SAFETY: see above.
-        unsafe { self.pointer::<u8>().write_bytes(byte, size as usize) }
-    }
-}
-
-/// # Safety
-///
-/// For each of these, the place holds values of the type and may be given those that are stored. If
-/// it lies in an object, no safepoint has come since its address was taken.
-#[expect(unsafe_op_in_unsafe_fn, reason = "each is one access, under the block's contract")]
-impl Address {
-    /// It is volatile, since Java code may race on the place.
-    #[inline]
-    pub(crate) unsafe fn read<T: Copy>(self, offset: u32) -> T {
-        self.plus(offset).pointer::<T>().read_volatile()
-    }
-
-    #[inline]
-    pub(crate) unsafe fn write<T: Copy>(self, offset: u32, value: T) {
-        self.plus(offset).pointer::<T>().write_volatile(value)
-    }
-
-    #[inline]
-    pub(crate) unsafe fn atomic<'a>(self, offset: u32) -> &'a AtomicU32 {
-        AtomicU32::from_ptr(self.plus(offset).pointer())
-    }
-
-    #[inline]
-    pub(crate) unsafe fn wide_atomic<'a>(self, offset: u32) -> &'a AtomicU64 {
-        AtomicU64::from_ptr(self.plus(offset).pointer())
-    }
-
-    /// The two may overlap. There is no write barrier.
-    pub(crate) unsafe fn copy_from(self, source: Self, size: u32) {
-        self.pointer::<u8>().copy_from(source.pointer(), size as usize)
-    }
-
-    pub(crate) unsafe fn read_slice<T: Plain>(self, count: u32) -> Vec<T> {
-        std::slice::from_raw_parts(self.pointer(), count as usize).to_vec()
-    }
-
-    pub(crate) unsafe fn write_slice<T: Plain>(self, values: &[T]) {
-        self.pointer::<T>().copy_from(values.as_ptr(), values.len())
-    }
-}
-
-macro_rules! typed_addresses {
-    ($($(#[$doc:meta])* struct $name:ident;)*) => {$(
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-        #[derive(Serialize, Deserialize)]
-        #[repr(transparent)]
-        pub(crate) struct $name(pub(super) Address);
-
-        impl $name {
-            /// # Safety
-            ///
-            /// The number is the address of such a thing.
-            #[inline]
-            pub(crate) const unsafe fn from_bits(bits: u32) -> Self {
-                Self(Address(bits))
-            }
-
-            #[inline]
-            pub(crate) fn bits(self) -> u32 {
-                self.0.0
-            }
-
-            #[inline]
-            pub(crate) fn address(self) -> Address {
-                self.0
-            }
-        }
-    )*};
-}
-
-typed_addresses! {
-    /// Where a record lies, such as a class's or a method's, or null. A record never moves.
-    struct RecordAddress;
-    /// Machine code that may be jumped to: a method's entry, a handler or a stub.
-    struct CodeAddress;
-}
-
-impl RecordAddress {
-    pub(crate) const NULL: Self = Self(Address::NULL);
-
-    pub(crate) fn is_null(self) -> bool {
-        self == Self::NULL
-    }
-
-    /// Whether its group [is dying](super::Group::is_dying).
-    pub(crate) fn is_dying(self) -> bool {
-        self.0.is_dying()
-    }
-}
+const _: () = assert!(CARD_TABLE + (HEAP.end >> CARD_SHIFT) as u32 <= JIT_SLOTS.start);
+const _: () = assert!(FOREIGN_STUBS.end <= JIT_CODE.start);
 
 /// Maps zeros over a range that must still be free. Pages cost nothing until they are touched.
-pub(crate) fn reserve(range: Range<u32>) -> io::Result<()> {
-    let start = Address(range.start).pointer();
+pub(crate) fn reserve(range: Range<impl Into<u64>>) -> io::Result<()> {
+    let [start, end] = [range.start, range.end].map(|it| it.into() as usize);
+    let (start, size) = (with_exposed_provenance_mut(start), end - start);
     let flags =
         libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE | libc::MAP_FIXED_NOREPLACE;
     // SAFETY: the flags make it fail rather than replace a mapping.
     let mapped =
-        unsafe { libc::mmap(start, range.len(), libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0) };
+        unsafe { libc::mmap(start, size, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0) };
     if mapped == start { Ok(()) } else { Err(io::Error::last_os_error()) }
 }
 

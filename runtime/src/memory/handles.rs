@@ -19,16 +19,16 @@ impl Handles {
     pub(super) fn new() -> Self {
         Self {
             count: Cell::new(0),
-            first: [const { Root(Cell::new(Address::NULL)) }; _],
+            first: [const { Root(Cell::new(CompressedRef::NULL)) }; _],
             later: [const { OnceCell::new() }; _],
         }
     }
 
     #[inline]
-    pub(super) fn push(&self, address: Address) -> Object<'_> {
+    pub(super) fn push(&self, reference: CompressedRef) -> Object<'_> {
         let index = self.count.replace(self.count.get() + 1);
         let word = self.first.get(index).unwrap_or_else(|| self.later_word(index));
-        word.0.set(address);
+        word.0.set(reference);
         // SAFETY: the word is a root until it is released, which takes `unsafe`.
         unsafe { Object::from_word(NonNull::from(word).cast()) }
     }

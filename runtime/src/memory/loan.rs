@@ -22,7 +22,7 @@ impl Loan {
     pub(crate) fn new(group: Group, object: RawRef<'_>) -> Option<Self> {
         let make = || Some(Global::at(group.allocate_record(REFERENCE_SIZE)?.0, None));
         let root = with_spare(group, Vec::pop).or_else(make)?;
-        root.set_address(object.address());
+        root.set_compressed(object.compressed());
         Some(Self(root))
     }
 

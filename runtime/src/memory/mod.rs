@@ -3,6 +3,7 @@
 //! It knows a class only by its record and its [`Shape`], and a thread only as a [`Mutator`]. It
 //! neither stops threads nor throws: a collection is handed a [`World`] that is already stopped.
 
+mod address;
 mod address_space;
 mod group;
 mod handles;
@@ -18,17 +19,18 @@ mod side_table;
 mod stream;
 pub(crate) mod value;
 
+pub(crate) use address::{Address, CodeAddress, CompressedRef, Plain, RecordAddress, WideAddress};
 pub(crate) use address_space::{
-    Address, CARDS, CodeAddress, FOREIGN_STUBS, HEAP, IMAGES, JIT_CODE, JIT_SLOTS, PAGE_SIZE,
-    Plain, RECORDS, RecordAddress, STUBS, TRAMPOLINES, map_over, map_twice, reserve, tune_malloc,
+    FOREIGN_STUBS, HEAP, IMAGES, JIT_CODE, JIT_SLOTS, PAGE_SIZE, RECORDS, STUBS, TRAMPOLINES,
+    map_over, map_twice, reserve, tune_malloc,
 };
 pub(crate) use group::Group;
 pub(crate) use loan::Loan;
 pub(crate) use mutator::{Mutator, World};
 pub(crate) use raw::{bits_of, element_offset};
 pub(crate) use records::{
-    allocate_record, allocate_vital_record, has_record_room, is_reserve_low, records_used, restore,
-    store, with_reserve,
+    allocate_record, allocate_vital_record, has_record_room, is_reserve_low, records_end,
+    records_used, restore, store, with_reserve,
 };
 pub(crate) use shape::{Referent, SHAPES, Shape, Strength};
 pub(crate) use side_table::SideTable;
@@ -68,5 +70,7 @@ pub(crate) mod prelude {
     pub(crate) use super::place::Place;
     pub(crate) use super::raw::{NoSafepoint, RawRef, Threadless};
     pub(crate) use super::value::Value;
-    pub(crate) use super::{Address, CodeAddress, Group, Mutator, RecordAddress};
+    pub(crate) use super::{
+        Address, CodeAddress, CompressedRef, Group, Mutator, RecordAddress, WideAddress,
+    };
 }

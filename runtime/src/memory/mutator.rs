@@ -98,7 +98,7 @@ impl Mutator {
 
     #[inline]
     pub(crate) fn set_exception(&self, exception: Object) {
-        self.exception().store(exception.address().0, Relaxed);
+        self.exception().store(exception.compressed().0, Relaxed);
     }
 
     /// Takes the pending exception, or null, as a register holds it.
@@ -120,7 +120,7 @@ impl Mutator {
     /// A handle for the object, unless that is null.
     #[inline]
     pub(crate) fn handle(&self, object: Option<RawRef<'_>>) -> Option<Object<'_>> {
-        object.map(|object| self.handles.push(object.address()))
+        object.map(|object| self.handles.push(object.compressed()))
     }
 
     /// # Safety
@@ -166,9 +166,9 @@ impl Mutator {
 
     /// Lets `update` replace the references in its record and its handles, null ones too.
     pub(crate) fn update_own_roots(&self, update: &mut dyn FnMut(&Root)) {
-        let exception = Root(Cell::new(Address(self.exception().load(Relaxed))));
+        let exception = Root(Cell::new(CompressedRef(self.exception().load(Relaxed))));
         update(&exception);
-        self.exception().store(exception.address().0, Relaxed);
+        self.exception().store(exception.compressed().0, Relaxed);
         let own = [&self.object, self.current(), &self.scoped_value_cache];
         self.handles.words().chain(own).for_each(update);
     }

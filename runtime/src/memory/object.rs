@@ -18,11 +18,11 @@ use crate::memory::prelude::*;
 /// is such a scope. It is not `Send`, so it cannot be used while its thread is blocked.
 #[derive(Clone, Copy, Debug)]
 #[repr(transparent)]
-pub(crate) struct Object<'scope>(NonNull<Address>, PhantomData<&'scope ()>);
+pub(crate) struct Object<'scope>(NonNull<CompressedRef>, PhantomData<&'scope ()>);
 
-/// The address of a nullable handle's object.
-pub(crate) fn address_of(object: Option<Object>) -> Address {
-    object.map_or(Address::NULL, Object::address)
+/// What a nullable handle holds.
+pub(crate) fn compressed(object: Option<Object>) -> CompressedRef {
+    object.map_or(CompressedRef::NULL, Object::compressed)
 }
 
 impl Object<'_> {
@@ -30,24 +30,30 @@ impl Object<'_> {
     ///
     /// The word is a root that holds an object for as long as the handle is used.
     #[inline]
-    pub(crate) unsafe fn from_word(word: NonNull<Address>) -> Self {
+    pub(crate) unsafe fn from_word(word: NonNull<CompressedRef>) -> Self {
         Self(word, PhantomData)
     }
 
-    pub(crate) fn word(self) -> NonNull<Address> {
+    pub(crate) fn word(self) -> NonNull<CompressedRef> {
         self.0
     }
 
     /// Where it is until the next safepoint.
     #[inline]
-    pub(crate) fn address(self) -> Address {
+    pub(crate) fn address(self) -> WideAddress {
+        self.compressed().address()
+    }
+
+    /// The reference to it until the next safepoint.
+    #[inline]
+    pub(crate) fn compressed(self) -> CompressedRef {
         // SAFETY: the word lasts as long as the handle, and only a stopped world changes it.
         unsafe { self.0.read_volatile() }
     }
 
     #[inline]
     pub(crate) fn raw(self, proof: NoSafepoint<'_>) -> RawRef<'_> {
-        RawRef::at(self.address(), proof).expect("a handle is not null")
+        RawRef::at(self.compressed(), proof).expect("a handle is not null")
     }
 
     /// Lends its address to `work`, which can reach no safepoint.
@@ -57,7 +63,7 @@ impl Object<'_> {
     }
 
     pub(crate) fn is(self, other: Object) -> bool {
-        self.address() == other.address()
+        self.compressed() == other.compressed()
     }
 
     /// An array's length.
@@ -97,7 +103,8 @@ impl Object<'_> {
     /// A copy of some of its elements.
     pub(crate) fn region<T: Plain>(self, range: Range<u32>) -> Vec<T> {
         assert!(range.start <= range.end && range.end <= self.length());
-        let first = self.data(size_of::<T>()).plus(range.start * size_of::<T>() as u32);
+        let first =
+            self.data(size_of::<T>()).advance(u64::from(range.start) * size_of::<T>() as u64);
         // SAFETY: they are numbers of that size, and in bounds.
         unsafe { first.read_slice(range.len() as u32) }
     }
@@ -113,40 +120,41 @@ impl Object<'_> {
     pub(crate) fn write_bytes(self, bytes: impl Iterator<Item = u8> + Threadless) {
         let size = Shape::of(self.address()).element_size;
         let data = self.data(size as usize);
-        (0..self.length() * size).zip(bytes).for_each(|(offset, byte)| data.set(offset, byte));
+        let offsets = 0..u64::from(self.length()) * u64::from(size);
+        offsets.zip(bytes).for_each(|(offset, byte)| data.advance(offset).set(0, byte));
     }
 
-    fn data(self, element_size: usize) -> Address {
+    fn data(self, element_size: usize) -> WideAddress {
         let offset = Shape::of(self.address()).data_offset(element_size as u32);
         self.address().plus(offset.expect("an array of such elements"))
     }
 }
 
-/// A reference that a thread holds, or null. Only the collector can give it a bare address.
+/// A reference that a thread holds, or null. Only the collector can give it a bare number.
 #[repr(transparent)]
-pub(crate) struct Root(pub(super) Cell<Address>);
+pub(crate) struct Root(pub(super) Cell<CompressedRef>);
 
 impl Root {
     /// # Safety
     ///
-    /// The address is null or an object's, and each collection is shown the root while it is in use.
+    /// The reference is null or an object's, and each collection is shown the root while it is in use.
     #[inline]
-    pub(crate) unsafe fn new(address: Address) -> Self {
-        Self(Cell::new(address))
+    pub(crate) unsafe fn new(reference: CompressedRef) -> Self {
+        Self(Cell::new(reference))
     }
 
     pub(super) fn null() -> Self {
-        Self(Cell::new(Address::NULL))
+        Self(Cell::new(CompressedRef::NULL))
     }
 
     #[inline]
-    pub(crate) fn address(&self) -> Address {
+    pub(crate) fn compressed(&self) -> CompressedRef {
         self.0.get()
     }
 
     #[inline]
     pub(crate) fn raw<'a>(&self, proof: NoSafepoint<'a>) -> Option<RawRef<'a>> {
-        RawRef::at(self.address(), proof)
+        RawRef::at(self.compressed(), proof)
     }
 
     #[inline]
@@ -156,12 +164,12 @@ impl Root {
 
     #[inline]
     pub(crate) fn set(&self, object: Option<Object>) {
-        self.0.set(address_of(object));
+        self.0.set(compressed(object));
     }
 
     #[inline]
     pub(crate) fn set_raw(&self, object: Option<RawRef<'_>>) {
-        self.0.set(Address(super::bits_of(object)));
+        self.0.set(CompressedRef(super::bits_of(object)));
     }
 }
 
@@ -178,7 +186,7 @@ impl Global {
     pub(super) fn at(word: Address, object: Option<Object>) -> Self {
         // SAFETY: the word is new, and only the barrier stores to it.
         unsafe { crate::memory::heap::add_roots(word, 1) };
-        word.set_ref(0, address_of(object));
+        word.wide().set_ref(0, compressed(object));
         Self(word)
     }
 
@@ -187,12 +195,12 @@ impl Global {
         self.0
     }
 
-    pub(crate) fn address(self) -> Address {
+    pub(crate) fn compressed(self) -> CompressedRef {
         self.0.get(0)
     }
 
     pub(crate) fn raw(self, proof: NoSafepoint<'_>) -> Option<RawRef<'_>> {
-        RawRef::at(self.address(), proof)
+        RawRef::at(self.compressed(), proof)
     }
 
     pub(crate) fn get(self, thread: &Mutator) -> Option<Object<'_>> {
@@ -200,10 +208,10 @@ impl Global {
     }
 
     pub(crate) fn set(self, object: Option<Object>) {
-        self.set_address(address_of(object));
+        self.set_compressed(compressed(object));
     }
 
-    pub(super) fn set_address(self, object: Address) {
-        self.0.set_ref(0, object);
+    pub(super) fn set_compressed(self, object: CompressedRef) {
+        self.0.wide().set_ref(0, object);
     }
 }

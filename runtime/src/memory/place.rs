@@ -8,7 +8,7 @@ use crate::memory::prelude::*;
 /// A field or an element, of an object that does not move during `'a` or of a class.
 #[derive(Clone, Copy)]
 pub(crate) struct Place<'a> {
-    address: Address,
+    address: WideAddress,
     storage: Storage,
     proof: NoSafepoint<'a>,
 }
@@ -18,7 +18,7 @@ impl<'a> Place<'a> {
     ///
     /// A value of that kind lies there, and no safepoint comes during `'a`.
     #[inline(always)]
-    pub(crate) unsafe fn new(address: Address, storage: Storage) -> Self {
+    pub(crate) unsafe fn new(address: WideAddress, storage: Storage) -> Self {
         Self { address, storage, proof: NoSafepoint::new() }
     }
 
@@ -91,7 +91,7 @@ impl<'a> Place<'a> {
             Storage::Char | Storage::Short => place.set(0, word as u16),
             Storage::Int | Storage::Float => place.set(0, word as u32),
             Storage::Long | Storage::Double => place.set(0, word),
-            Storage::Ref => place.set_ref(0, Address(word as u32)),
+            Storage::Ref => place.set_ref(0, CompressedRef(word as u32)),
         }
     }
 

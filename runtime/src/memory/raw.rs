@@ -1,4 +1,4 @@
-//! References as bare addresses, which the next safepoint makes wrong.
+//! References as bare numbers, which the next safepoint makes wrong.
 //!
 //! Every safepoint is reached through a thread. So a [`RawRef`] is lent to a closure that cannot
 //! capture one, and its lifetime keeps it there.
@@ -32,12 +32,12 @@ impl NoSafepoint<'_> {
     }
 }
 
-/// An object, by its address. An `Option` of it is a reference as compiled code holds one.
+/// An object, by its compressed address. An `Option` of it is a reference as compiled code holds one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[repr(transparent)]
 pub(crate) struct RawRef<'a>(NonZeroU32, NoSafepoint<'a>);
 
-/// The address of a nullable reference.
+/// A nullable reference, as a register holds it.
 #[inline]
 pub(crate) fn bits_of(object: Option<RawRef<'_>>) -> u32 {
     object.map_or(0, RawRef::bits)
@@ -45,22 +45,22 @@ pub(crate) fn bits_of(object: Option<RawRef<'_>>) -> u32 {
 
 /// The offset of an array's element.
 #[inline]
-pub(crate) fn element_offset(storage: Storage, index: u32) -> u32 {
-    layout::array_data(storage) + index * storage.size()
+pub(crate) fn element_offset(storage: Storage, index: u32) -> u64 {
+    u64::from(layout::array_data(storage)) + u64::from(index) * u64::from(storage.size())
 }
 
 impl<'a> RawRef<'a> {
     /// # Safety
     ///
-    /// The number is null or the address of an object, and no safepoint comes during `'a`.
+    /// The number is null or a reference, and no safepoint comes during `'a`.
     #[inline]
     pub(crate) unsafe fn from_bits(bits: u32) -> Option<Self> {
-        Self::at(Address(bits), NoSafepoint::new())
+        Self::at(CompressedRef(bits), NoSafepoint::new())
     }
 
     #[inline]
-    pub(super) fn at(address: Address, proof: NoSafepoint<'a>) -> Option<Self> {
-        Some(Self(NonZeroU32::new(address.0)?, proof))
+    pub(super) fn at(reference: CompressedRef, proof: NoSafepoint<'a>) -> Option<Self> {
+        Some(Self(NonZeroU32::new(reference.0)?, proof))
     }
 
     #[inline]
@@ -69,8 +69,13 @@ impl<'a> RawRef<'a> {
     }
 
     #[inline]
-    pub(crate) fn address(self) -> Address {
-        Address(self.bits())
+    pub(crate) fn compressed(self) -> CompressedRef {
+        CompressedRef(self.bits())
+    }
+
+    #[inline]
+    pub(crate) fn address(self) -> WideAddress {
+        self.compressed().address()
     }
 
     #[inline]
@@ -95,12 +100,12 @@ impl<'a> RawRef<'a> {
         let storage = Shape::of(self.address()).element.expect("it is an array");
         assert!(index < self.length());
         // SAFETY: the array has that element.
-        unsafe { self.field(element_offset(storage, index), storage) }
+        unsafe { Place::new(self.address().advance(element_offset(storage, index)), storage) }
     }
 
     /// # Safety
     ///
-    /// The object has a field or an element of that kind there.
+    /// The object has a field of that kind there.
     #[inline]
     pub(crate) unsafe fn field(self, offset: u32, storage: Storage) -> Place<'a> {
         // SAFETY: the caller vouches for the place, and the object stays where it is.
@@ -108,10 +113,10 @@ impl<'a> RawRef<'a> {
     }
 }
 
-impl Address {
+impl WideAddress {
     /// The record of the class of the object here.
     #[inline]
-    pub(super) fn class_record(self) -> Self {
+    pub(super) fn class_record(self) -> Address {
         self.get(offset_of!(ObjectHeader, class) as u32)
     }
 

@@ -10,7 +10,7 @@ use oatmill_model::layout::OBJECT_ALIGNMENT;
 use super::heap::CARD_SIZE;
 use super::{Address, RECORDS, Reader, RecordAddress, Writer};
 use crate::ground::state;
-use crate::ground::{FreeList, console};
+use crate::ground::{FreeList, console, limits};
 use crate::memory::MEMORY;
 
 state! {
@@ -19,6 +19,8 @@ state! {
 
 /// The last bytes, which a program's classes may not have.
 const RESERVE: u32 = 32 << 20;
+/// Records take one part in so many of a limited address space.
+const LIMITED_SHARE: u64 = 8;
 /// What a freed record is filled with. It makes no address, index or key that is in use.
 const POISON: u8 = 0x1d;
 
@@ -33,13 +35,18 @@ struct Records {
     free: FreeList,
 }
 
+/// Where the part of [`RECORDS`] ends that may be used.
+pub(crate) fn records_end() -> u32 {
+    RECORDS.start + limits::share(RECORDS.len() as u32, LIMITED_SHARE)
+}
+
 fn records() -> MutexGuard<'static, Records> {
     MEMORY.records.records.lock().unwrap()
 }
 
 impl Records {
     fn find_fresh(&self, size: u32, alignment: u32) -> Option<Range<u32>> {
-        let limit = RECORDS.end - if HAS_RESERVE.get() { 0 } else { RESERVE };
+        let limit = records_end() - if HAS_RESERVE.get() { 0 } else { RESERVE };
         let start = self.next.next_multiple_of(alignment);
         Some(start..start.checked_add(size).filter(|&end| end <= limit)?)
     }
@@ -115,5 +122,5 @@ pub(crate) fn allocate_vital_record(size: u32) -> RecordAddress {
 
 /// Whether what may be refused, though it takes vital records, should be.
 pub(crate) fn is_reserve_low() -> bool {
-    records().next > RECORDS.end - RESERVE / 2
+    records().next > records_end() - RESERVE / 2
 }

@@ -8,7 +8,7 @@ use oatmill_model::layout::{self, ClassRecord, OBJECT_ALIGNMENT};
 use super::{SideTable, UPCALLS};
 use crate::memory::prelude::*;
 
-pub(super) const REFERENCE_SIZE: u32 = size_of::<Address>() as u32;
+pub(super) const REFERENCE_SIZE: u32 = size_of::<CompressedRef>() as u32;
 
 /// By the `details` of their classes' records.
 pub(crate) static SHAPES: SideTable<Shape> = SideTable::new();
@@ -57,8 +57,12 @@ pub(crate) enum Strength {
 impl Shape {
     /// That of the object here.
     #[inline]
-    pub(super) fn of(object: Address) -> &'static Self {
-        let record = object.class_record();
+    pub(super) fn of(object: WideAddress) -> &'static Self {
+        Self::of_record(object.class_record())
+    }
+
+    #[inline]
+    pub(super) fn of_record(record: Address) -> &'static Self {
         let index = record.get(offset_of!(ClassRecord, details) as u32);
         SHAPES.get(index).unwrap_or_else(|| Self::wake(record))
     }
@@ -121,29 +125,29 @@ impl Shape {
     }
 
     #[inline]
-    pub(super) fn size_of(&self, object: Address) -> u32 {
-        if self.is_array() { self.array_size(object.length()) as u32 } else { self.base_size }
+    pub(super) fn size_of(&self, object: WideAddress) -> u64 {
+        if self.is_array() { self.array_size(object.length()) } else { self.base_size.into() }
     }
 
     /// Visits the address of each reference in `object` but a referent.
     #[inline(always)]
-    pub(super) fn each_strong_slot(&self, object: Address, visit: impl FnMut(Address)) {
-        self.strong_slots_in(object, 0..u32::MAX, visit);
+    pub(super) fn each_strong_slot(&self, object: WideAddress, visit: impl FnMut(WideAddress)) {
+        self.strong_slots_in(object, 0..u64::MAX, visit);
     }
 
     /// Visits the address of every reference in `object`.
     #[inline(always)]
-    pub(super) fn each_slot(&self, object: Address, visit: impl FnMut(Address)) {
-        self.each_slot_near(object, 0..u32::MAX, visit);
+    pub(super) fn each_slot(&self, object: WideAddress, visit: impl FnMut(WideAddress)) {
+        self.each_slot_near(object, 0..u64::MAX, visit);
     }
 
     /// The same, but passes over the elements of an array that lie outside `range`.
     #[inline(always)]
     pub(super) fn each_slot_near(
         &self,
-        object: Address,
-        range: Range<u32>,
-        mut visit: impl FnMut(Address),
+        object: WideAddress,
+        range: Range<u64>,
+        mut visit: impl FnMut(WideAddress),
     ) {
         self.strong_slots_in(object, range, &mut visit);
         if let Some(referent) = self.referent {
@@ -152,12 +156,17 @@ impl Shape {
     }
 
     #[inline(always)]
-    fn strong_slots_in(&self, object: Address, range: Range<u32>, mut visit: impl FnMut(Address)) {
+    fn strong_slots_in(
+        &self,
+        object: WideAddress,
+        range: Range<u64>,
+        mut visit: impl FnMut(WideAddress),
+    ) {
         if self.element == Some(Storage::Ref) {
-            let first = object.0 + self.base_size;
-            let end = range.end.min(first + object.length() * REFERENCE_SIZE);
+            let first = object.plus(self.base_size).0;
+            let end = range.end.min(first + u64::from(object.length()) * u64::from(REFERENCE_SIZE));
             for slot in (range.start.max(first)..end).step_by(REFERENCE_SIZE as usize) {
-                visit(Address(slot));
+                visit(WideAddress(slot));
             }
         } else {
             for &offset in &self.fields {

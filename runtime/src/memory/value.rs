@@ -1,9 +1,9 @@
 //! Java's values in Rust.
 //!
 //! A *word* is a value as a register holds it: an `int` or a float's bits in the low half, or a
-//! reference's address. Calls pass words, which no safepoint may come between.
+//! compressed reference. Calls pass words, which no safepoint may come between.
 
-use crate::memory::object::address_of;
+use crate::memory::object::compressed;
 use crate::memory::prelude::*;
 
 /// A value that is safe across safepoints. Booleans, bytes, chars and shorts are `Int`s.
@@ -42,7 +42,7 @@ impl<'scope> Value<'scope> {
             Self::Long(value) => value.cast_unsigned(),
             Self::Float(value) => value.to_bits().into(),
             Self::Double(value) => value.to_bits(),
-            Self::Ref(object) => address_of(object).0.into(),
+            Self::Ref(object) => compressed(object).0.into(),
         }
     }
 

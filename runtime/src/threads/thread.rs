@@ -109,7 +109,7 @@ impl Thread {
     pub(super) fn new(number: u32, record: ThreadRecord) -> Self {
         let lock_id = LockWord::Thin { owner: number, reentries: 0 }.bits();
         // SAFETY: `update_roots` shows it.
-        let awaited = unsafe { Root::new(Address::NULL) };
+        let awaited = unsafe { Root::new(CompressedRef::NULL) };
         Self {
             mutator: Mutator::new(
                 ThreadRecord { lock_id, ..record },

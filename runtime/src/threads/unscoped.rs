@@ -12,17 +12,17 @@ impl Thread {
         }
         monitor_enter(self, object);
         // SAFETY: these are among the thread's roots.
-        unsafe { self.unscoped_locks.borrow_mut().push_back(Root::new(object.address())) };
+        unsafe { self.unscoped_locks.borrow_mut().push_back(Root::new(object.compressed())) };
         Ok(())
     }
 
     /// JNI's `MonitorExit`.
     pub(crate) fn unlock_unscoped(&self, object: Object) -> Result<()> {
         monitor_exit(self, object)?;
-        let (mut locks, object) = (self.unscoped_locks.borrow_mut(), object.address());
+        let (mut locks, object) = (self.unscoped_locks.borrow_mut(), object.compressed());
         // Locks are mostly left in the order in which they were taken, or in the opposite one.
-        if locks.pop_front_if(|first| first.address() == object).is_none()
-            && let Some(index) = locks.iter().rposition(|other| other.address() == object)
+        if locks.pop_front_if(|first| first.compressed() == object).is_none()
+            && let Some(index) = locks.iter().rposition(|other| other.compressed() == object)
         {
             locks.remove(index);
         }

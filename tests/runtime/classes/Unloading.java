@@ -1,4 +1,5 @@
 // jvm-only
+// args: -XX:ParallelGCThreads=3
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.invoke.*;

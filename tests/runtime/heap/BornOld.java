@@ -1,3 +1,4 @@
+// args: -XX:ParallelGCThreads=3
 /** A young object that is stored into a new one is found, even if that was born old or finalizes. */
 public class BornOld {
     static class Finalizing {

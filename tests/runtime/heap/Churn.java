@@ -1,3 +1,4 @@
+// args: -Xmx31g -XX:ParallelGCThreads=3
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

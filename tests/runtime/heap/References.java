@@ -1,3 +1,4 @@
+// args: -XX:ParallelGCThreads=3
 import java.lang.ref.PhantomReference;
 import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;

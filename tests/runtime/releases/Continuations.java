@@ -1,6 +1,7 @@
 // jvm-only
 // releases: 21 25
 // args: --add-exports=java.base/jdk.internal.vm=ALL-UNNAMED
+// args: -XX:ParallelGCThreads=3
 import java.lang.ref.WeakReference;
 import java.util.*;
 import jdk.internal.vm.Continuation;

@@ -94,7 +94,7 @@ impl Aarch64 {
         }
     }
 
-    fn mode(&mut self, Address { base, index, offset }: Address) -> AMode {
+    fn mode(&mut self, Address { base, index, offset, .. }: Address) -> AMode {
         let whole = AMode::RegOffset { rn: read(base), off: offset.into() };
         let Some(index) = index else { return whole };
         self.emit(Inst::LoadAddr { rd: written(FOR_ADDRESSES), mem: whole });
@@ -141,12 +141,13 @@ impl Aarch64 {
     /// Adds four bytes for each of `count` to an address.
     fn add_words(&mut self, to: Register, base: Register, count: Register) {
         let shift = ShiftOpShiftImm::maybe_from_shift(2).expect("it is below 64");
+        self.copy(Kind::Int, SCRATCH, count);
         self.emit(Inst::AluRRRShift {
             alu_op: ALUOp::Add,
-            size: OperandSize::Size32,
+            size: OperandSize::Size64,
             rd: written(to),
             rn: read(base),
-            rm: read(count),
+            rm: read(SCRATCH),
             shiftop: ShiftOpAndAmt::new(ShiftOp::LSL, shift),
         });
     }
@@ -193,6 +194,7 @@ impl Assembler for Aarch64 {
             stack_pointer: STACK_POINTER,
         }
     };
+    const SCALES_REFERENCES: bool = false;
     const FLOAT_ORDER: [IntCC; 4] = [
         IntCC::SignedLessThan,
         IntCC::SignedLessThanOrEqual,
@@ -309,12 +311,12 @@ impl Assembler for Aarch64 {
         self.emit(Inst::Fence);
     }
 
-    fn address(&mut self, to: Register, Address { mut base, index, offset }: Address) {
+    fn address(&mut self, to: Register, Address { mut base, index, offset, .. }: Address) {
         if let Some(index) = index {
             self.add_words(to, base, index);
             base = to;
         }
-        self.binary(BinaryOp::Add, Kind::Ref, to, base, Operand::Immediate(offset.into()));
+        self.binary(BinaryOp::Add, Kind::Long, to, base, Operand::Immediate(offset.into()));
     }
 
     fn symbol(&mut self, to: Register) -> Hole {

@@ -95,6 +95,9 @@ pub(crate) enum Operand {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Address {
     pub(super) base: Register,
+    /// Whether that holds a reference, which a machine that [can](Assembler::SCALES_REFERENCES) makes
+    /// an address within the access. There is then no index.
+    pub(super) is_reference: bool,
     /// An `int` that is not negative, which counts in units of what is accessed.
     pub(super) index: Option<Register>,
     pub(super) offset: i32,
@@ -102,7 +105,7 @@ pub(crate) struct Address {
 
 impl Address {
     pub(super) fn at(base: Register, offset: i32) -> Self {
-        Self { base, index: None, offset }
+        Self { base, is_reference: false, index: None, offset }
     }
 }
 
@@ -117,6 +120,7 @@ pub(super) type Hole = (u32, Form);
 /// The upper half of a register that holds an `int` is undefined, and that of a reference is zero.
 pub(crate) trait Assembler {
     const ROLES: Roles;
+    const SCALES_REFERENCES: bool;
     /// The codes for less, at most, greater and at least after floats have been compared.
     const FLOAT_ORDER: [IntCC; 4];
 
@@ -147,7 +151,7 @@ pub(crate) trait Assembler {
     fn store_volatile(&mut self, storage: Storage, value: Register, address: Address);
     /// Keeps all accesses on their side, but that a later load may pass an earlier store.
     fn order_accesses(&mut self);
-    /// The address of a reference.
+    /// The address of a place that holds a reference.
     fn address(&mut self, to: Register, address: Address);
     fn symbol(&mut self, to: Register) -> Hole;
     /// Loads the 32 bits at a symbol.

@@ -7,6 +7,7 @@ use cranelift_assembler_x64::{
 };
 use cranelift_codegen::ir::condcodes::IntCC;
 use oatmill_ir::BinaryOp;
+use oatmill_model::layout::REFERENCE_SHIFT;
 use oatmill_model::{Kind, Storage};
 use oatmill_oat::Form;
 
@@ -16,6 +17,9 @@ use super::{Address, Assembler, Hole, Label, Operand, Register, Roles};
 const SCRATCH: u8 = R11;
 /// An address that a hole or a label is to supply.
 const OPEN: Amode<u8> = Amode::RipRelative { target: DeferredTarget::None };
+
+/// An offset that takes four bytes, which no instruction starts with.
+const MARK: i32 = i32::MIN;
 
 /// Registers go by their numbers.
 struct Numbered;
@@ -75,8 +79,20 @@ impl X86_64 {
         }
     }
 
-    fn mode(&mut self, Address { base, index, offset }: Address, unit: Storage) -> Amode<u8> {
+    /// The instruction that takes it must then be [finished](Self::finish_access).
+    fn mode(&mut self, address: Address, unit: Storage) -> Amode<u8> {
+        let Address { base, is_reference, index, offset } = address;
         let (base, simm32) = (base.number(), offset.into());
+        if is_reference {
+            let (index, scale) = (NonRspGpr::new(base), Scale::new(REFERENCE_SHIFT as u8));
+            return Amode::ImmRegRegShift {
+                base: RBP,
+                index,
+                scale,
+                simm32: MARK.into(),
+                trap: None,
+            };
+        }
         let Some(index) = index.map(Register::number) else {
             let simm32 = AmodeOffsetPlusKnownOffset { simm32, offset: None };
             return Amode::ImmReg { base, simm32, trap: None };
@@ -85,6 +101,19 @@ impl X86_64 {
         let (index, scale) =
             (NonRspGpr::new(index), Scale::new(unit.size().trailing_zeros() as u8));
         Amode::ImmRegRegShift { base, index, scale, simm32, trap: None }
+    }
+
+    /// The assembler lacks the mode that has an index and no base. It is that with `rbp` for a base,
+    /// but for the top two bits of the ModRM byte. Gives back where the instruction starts.
+    fn finish_access(&mut self, start: u32, address: Address) -> u32 {
+        if address.is_reference {
+            let code = &mut self.code[start as usize..];
+            let at = code.array_windows().position(|&it| it == MARK.to_le_bytes());
+            let at = at.expect("the mode has that offset");
+            code[at - 2] &= 0x3f;
+            code[at..at + 4].copy_from_slice(&address.offset.to_le_bytes());
+        }
+        start
     }
 
     fn load_from(&mut self, storage: Storage, to: u8, from: GprMem<u8, u8>) {
@@ -177,6 +206,7 @@ impl Assembler for X86_64 {
             stack_pointer: Register(RSP),
         }
     };
+    const SCALES_REFERENCES: bool = true;
     const FLOAT_ORDER: [IntCC; 4] = [
         IntCC::UnsignedLessThan,
         IntCC::UnsignedLessThanOrEqual,
@@ -248,7 +278,7 @@ impl Assembler for X86_64 {
             true => emit!(self, storage.size() == 8 => movsd_a_m | movss_a_m(to.number(), mode)),
             false => self.load_from(storage, to.number(), mode.into()),
         }
-        start
+        self.finish_access(start, address)
     }
 
     fn store(&mut self, storage: Storage, value: Operand, address: Address) -> u32 {
@@ -266,7 +296,7 @@ impl Assembler for X86_64 {
             (Ok(bits), 4) => emit!(self, movl_mi(mode, bits.cast_unsigned())),
             (Ok(bits), _) => emit!(self, movq_mi_sxl(mode, bits)),
         }
-        start
+        self.finish_access(start, address)
     }
 
     fn load_volatile(&mut self, storage: Storage, to: Register, address: Address) {
@@ -283,8 +313,9 @@ impl Assembler for X86_64 {
     fn order_accesses(&mut self) {}
 
     fn address(&mut self, to: Register, address: Address) {
-        let mode = self.mode(address, Storage::Ref);
-        emit!(self, leal_rm(to.number(), mode));
+        let (mode, start) = (self.mode(address, Storage::Ref), self.offset());
+        emit!(self, leaq_rm(to.number(), mode));
+        self.finish_access(start, address);
     }
 
     fn symbol(&mut self, to: Register) -> Hole {
@@ -404,7 +435,7 @@ impl Assembler for X86_64 {
         let table = self.label();
         emit!(self, leaq_rm(SCRATCH, OPEN));
         self.refer_to(table, Use::Field);
-        let entry = Address { base: Register(SCRATCH), index: Some(index), offset: 0 };
+        let entry = Address { index: Some(index), ..Address::at(Register(SCRATCH), 0) };
         let entry = self.mode(entry, Storage::Int);
         emit!(self, movslq_rm(index.number(), entry));
         emit!(self, addq_rm(SCRATCH, index.number()));

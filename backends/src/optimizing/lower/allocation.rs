@@ -109,7 +109,8 @@ impl<'a> Lowering<'_, 'a> {
             );
         }
         self.order_accesses();
-        self.emit.ins().jump(join, &[BlockArg::Value(object)]);
+        let reference = self.emit.shift_right(object, layout::REFERENCE_SHIFT);
+        self.emit.ins().jump(join, &[BlockArg::Value(reference)]);
         self.emit.switch_to(join);
         result
     }

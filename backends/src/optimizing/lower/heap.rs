@@ -57,12 +57,17 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     fn element_place(&mut self, storage: Storage, array: Value, index: Value) -> Place {
-        let (array, first) = (self.value(array), layout::array_data(storage));
+        let (array, first) = (self.address_of_object(array), layout::array_data(storage));
         if let Some(Constant::Int(index @ 0..MAX_FOLDED_INDEX)) = self.values.constant(index) {
             return Place::at(array, first + index.cast_unsigned() * storage.size());
         }
         let offset = self.size_of_elements(storage, index);
-        Place::at(self.emit.ins().iadd(array, offset), first)
+        Place::at(self.emit.ins().iadd(offset, array), first)
+    }
+
+    pub(super) fn address_of_object(&mut self, object: Value) -> clif::Value {
+        let object = self.value(object);
+        self.emit.object_address(object)
     }
 
     /// The bytes that `count` elements take, as a word. A negative count comes out above 2 GiB.

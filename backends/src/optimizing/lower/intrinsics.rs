@@ -118,7 +118,7 @@ impl Lowering<'_, '_> {
         if self.values.constant(base) == Some(Constant::Null) {
             return Place::at(distance, 0);
         }
-        let base = self.value(base);
+        let base = self.address_of_object(base);
         let mut address = self.emit.ins().iadd(base, distance);
         if is_wide {
             let is_static = self.emit.ins().ushr_imm_u(distance, i64::from(STATIC_OFFSET.ilog2()));

@@ -97,8 +97,10 @@ impl Lowering<'_, '_> {
                 self.splat(value, lanes)
             }
             Step::Load(_) | Step::Store(_) => {
-                let (array, first) =
-                    (self.value(args.next()?), self.size_of_elements(element, args.next()?));
+                let (array, first) = (
+                    self.address_of_object(args.next()?),
+                    self.size_of_elements(element, args.next()?),
+                );
                 self.emit.ins().iadd(array, first)
             }
             Step::Shift(..) | Step::Reduce(..) => self.value(args.next()?),

@@ -153,7 +153,7 @@ fn what_oatmill_cannot_do_is_handed_over() {
         ("java -XX:StartFlightRecording -Xss1 %", "-XX:StartFlightRecording"),
         ("java -XX:Flags=flags %", "FlightRecorder"),
         ("java -Xlog:gc:gc.log %", "-Xlog"),
-        ("java -Xmx4g %", "3072 MiB"),
+        ("java -Xmx33g %", "32768 MiB"),
         ("java --unknown %", "--unknown"),
         ("java -XX:+NoSuchFlag %", "'NoSuchFlag'"),
         ("java -jar absent.jar", "absent.jar"),

@@ -31,6 +31,8 @@ const CODE_ALIGNMENT: u32 = 16;
 /// The code that is installed between two sweeps may take half of what the first left free, or
 /// else one part in so many of the cache.
 const LEAST_STEP_SHARE: u32 = 16;
+/// The most that is handed out between two sweeps.
+const MAX_STEP: u32 = 32 << 20;
 
 state! {
     space: Mutex<Space> = Mutex::new(Space {
@@ -96,7 +98,7 @@ impl Space {
     }
 
     fn renew_allowance(&mut self) {
-        self.allowance = (self.code.total() / 2).max(self.size / LEAST_STEP_SHARE);
+        self.allowance = (self.code.total() / 2).max(self.size / LEAST_STEP_SHARE).min(MAX_STEP);
     }
 
     /// Asks for a sweep if one is due, and could free anything.
@@ -142,7 +144,7 @@ impl CodeCache {
     /// There is one to a process. Its size is at most that of its range.
     pub(crate) fn new(size: u64) -> io::Result<Self> {
         memory::reserve(memory::JIT_SLOTS)?;
-        let (writable, is_emulated) = memory::map_twice(memory::JIT_CODE)?;
+        let (writable, is_emulated) = memory::map_twice(pages(size as u32))?;
         let mut space = EXECUTION.code.cache.space.lock().unwrap();
         (space.size, space.is_emulated) = (size as u32, is_emulated);
         space.give(Room {
@@ -251,11 +253,16 @@ pub(crate) fn withdraw_stale(is_stale: impl Fn(Method, &mut dyn Iterator<Item = 
     }
 }
 
+/// Where a cache of this size lies.
+fn pages(size: u32) -> Range<u32> {
+    memory::JIT_CODE.start..memory::JIT_CODE.start + size.max(1).next_multiple_of(memory::PAGE_SIZE)
+}
+
 /// qemu does not see a write through the other view, and would run its translation of the code that
 /// was there before. It drops those of a page that becomes writable. The world is stopped.
-fn forget_translations() {
+fn forget_translations(size: u32) {
     for protection in [libc::PROT_READ | libc::PROT_WRITE, libc::PROT_READ | libc::PROT_EXEC] {
-        if let Err(error) = super::image::protect(memory::JIT_CODE, protection) {
+        if let Err(error) = super::image::protect(pages(size), protection) {
             give_up(format_args!("the code cache cannot be used again: {error}"));
         }
     }
@@ -292,7 +299,7 @@ pub(crate) unsafe fn sweep(running: &FxHashSet<CodeAddress>) -> bool {
         drop(unsafe { Box::from_raw(std::ptr::from_ref(installed).cast_mut()) });
     }
     if space.is_emulated && !freed.is_empty() {
-        forget_translations();
+        forget_translations(space.size);
     }
     space.renew_allowance();
     EXECUTION.code.cache.sweeps.fetch_add(1, Ordering::Relaxed);

@@ -53,13 +53,13 @@ pub(crate) unsafe fn copy(source: Start<'_>, target: Start<'_>, count: u32) -> O
         // A negative number is above every length.
         let fits = u64::from(index) + u64::from(count) <= array.length().into();
         let data = (size_of::<ArrayHeader>() as u32 + size - 1) & size.wrapping_neg();
-        fits.then(|| array.address().plus(data + index * size))
+        fits.then(|| array.address().plus(data).advance(u64::from(index) * u64::from(size)))
     };
     let (source, target) = (first(source)?, first(target)?);
     // SAFETY: both ranges are in bounds.
-    unsafe { move_bytes(source, target, count * size) };
+    unsafe { move_bytes(source, target, u64::from(count) * u64::from(size)) };
     if component != 0 {
-        heap::mark_cards(target, count * size);
+        heap::mark_cards(target, u64::from(count) * u64::from(size));
     }
     Some(())
 }
@@ -70,16 +70,16 @@ pub(crate) unsafe fn copy(source: Start<'_>, target: Start<'_>, count: u32) -> O
 ///
 /// Both ranges may be accessed. They may overlap.
 #[inline]
-unsafe fn move_bytes(source: Address, target: Address, size: u32) {
+unsafe fn move_bytes(source: WideAddress, target: WideAddress, size: u64) {
     /// The first and the last `T`, which together are all.
     #[inline]
-    unsafe fn move_ends<T: Plain>(source: Address, target: Address, size: u32) {
-        let last = size - size_of::<T>() as u32;
+    unsafe fn move_ends<T: Plain>(source: WideAddress, target: WideAddress, size: u64) {
+        let last = size - size_of::<T>() as u64;
         // SAFETY: both lie in each range.
         unsafe {
-            let ends = [0, last].map(|at| (at, source.plus(at).pointer::<T>().read_unaligned()));
+            let ends = [0, last].map(|at| (at, source.advance(at).pointer::<T>().read_unaligned()));
             ends.into_iter()
-                .for_each(|(at, it)| target.plus(at).pointer::<T>().write_unaligned(it));
+                .for_each(|(at, it)| target.advance(at).pointer::<T>().write_unaligned(it));
         }
     }
     // SAFETY: the caller vouches for the ranges.

@@ -208,10 +208,11 @@ fn materialize<'t>(
         // If its class is not the one that was compiled against, it has had no store yet.
         for &(key, storage, content) in blueprint.slots.iter().filter(|it| it.2.word(&objects) != 0)
         {
-            let offset = blueprint.length.map_or(key, |_| element_offset(storage, key));
+            let offset = blueprint.length.map_or(key.into(), |_| element_offset(storage, key));
             // SAFETY: the compiler had the object's layout.
             unsafe {
-                Place::new(object.address().plus(offset), storage).set_word(content.word(&objects))
+                Place::new(object.address().advance(offset), storage)
+                    .set_word(content.word(&objects))
             };
         }
         (0..blueprint.locks).for_each(|_| threads::monitor_enter(thread, object));
@@ -247,7 +248,7 @@ impl Content<'_> {
     fn word(self, objects: &[Object]) -> u64 {
         match self {
             Self::Value(value) => value.word(),
-            Self::Object(index) => objects[index as usize].address().0.into(),
+            Self::Object(index) => objects[index as usize].compressed().0.into(),
         }
     }
 }

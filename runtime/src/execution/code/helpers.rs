@@ -118,7 +118,7 @@ fn variable_key(handle: RawRef<'_>, slot: SlotAddress) -> u32 {
         slot.set(slots::STATE, key);
         machine::publish();
         slot.set(slots::VALUE, handle.bits());
-        slot.root().mark_card();
+        slot.root().wide().mark_card();
         // SAFETY: it holds the handle until it is flushed.
         unsafe { heap::add_roots(slot.root(), 1) };
         filled.push(slot);

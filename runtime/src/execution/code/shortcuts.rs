@@ -89,12 +89,12 @@ pub(super) const SHORTCUTS: &[(&str, &str, Shortcut)] = shortcuts! {
     "java/lang/reflect/Array" "getLength" => |_, array: Ref| {
         array?.class().element().and(array).map(RawRef::length)
     },
-    "java/lang/Thread" "currentCarrierThread" => |thread,| Some(thread.object().address().0),
+    "java/lang/Thread" "currentCarrierThread" => |thread,| Some(thread.object().compressed().0),
     "java/lang/Thread" "setCurrentThread" => |thread, _this: Ref, current: Ref| {
         thread.current().set_raw(current);
         Some(0)
     },
-    "java/lang/Thread" "scopedValueCache" => |thread,| Some(thread.scoped_value_cache.address().0),
+    "java/lang/Thread" "scopedValueCache" => |thread,| Some(thread.scoped_value_cache.compressed().0),
     "java/lang/Thread" "setScopedValueCache" => |thread, cache: Ref| {
         thread.scoped_value_cache.set_raw(cache);
         Some(0)

@@ -92,8 +92,8 @@ pub(super) fn link(thread: &Thread, slot: SlotAddress) -> Result<u32> {
     let (unit, meaning) = Unit::slot(slot);
     match meaning {
         Slot::String(text) => {
-            fill(slot, VALUE, strings::constant(thread, text)?.address().0);
-            slot.root().mark_card();
+            fill(slot, VALUE, strings::constant(thread, text)?.compressed().0);
+            slot.root().wide().mark_card();
         }
         Slot::Class { name, referrer: None } => {
             let class = unit.load_bound(thread, name)?;

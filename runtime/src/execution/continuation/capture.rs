@@ -13,7 +13,7 @@ use crate::execution::stack::{Activation, Running, activations};
 #[derive(Default)]
 pub(super) struct Capture {
     words: Vec<u64>,
-    roots: Vec<Address>,
+    roots: Vec<CompressedRef>,
     /// The JIT's code, once for each frame.
     code: Vec<&'static Installed>,
     groups: Vec<Group>,
@@ -64,7 +64,7 @@ impl Capture {
     fn add(&mut self, thread: &Thread, activation: Activation, frames: Frames, words: &[u64]) {
         let Self { roots, code, groups, .. } = self;
         let first_root = roots.len();
-        activation.update_roots(&mut |root| roots.push(root.address()));
+        activation.update_roots(&mut |root| roots.push(root.compressed()));
         frames.each_running(activation, |running| match running {
             Running::Method(method) => groups.push(method.class().group()),
             Running::Jit(installed) => {
@@ -75,7 +75,7 @@ impl Capture {
         groups.retain(|group| !group.is_permanent());
         groups.dedup();
         let anchors = groups.drain(..).filter_map(|group| group.anchor(thread));
-        roots.extend(anchors.map(Object::address));
+        roots.extend(anchors.map(Object::compressed));
         let roots = (roots.len() - first_root) as u32;
         Header { frames, words: words.len() as u32, roots }.append_to(&mut self.words);
         self.words.extend_from_slice(words);

@@ -24,7 +24,7 @@ use crate::memory::heap;
 const WORD: usize = size_of::<u64>();
 const SUMMARY_WORDS: u32 = size_of::<Summary>().div_ceil(WORD) as u32;
 const HEADER_WORDS: u32 = size_of::<Header>().div_ceil(WORD) as u32;
-const REFERENCE: u32 = size_of::<Address>() as u32;
+const REFERENCE: u32 = size_of::<CompressedRef>() as u32;
 
 #[derive(Clone, Copy)]
 struct Summary {
@@ -92,7 +92,7 @@ impl<'a> Arrays<'a> {
             .wrapping_add(index as usize)
     }
 
-    fn root(self, index: u32) -> Address {
+    fn root(self, index: u32) -> WideAddress {
         self.roots.address().plus(array_data(Storage::Ref) + index * REFERENCE)
     }
 
@@ -133,7 +133,7 @@ impl Chunk {
     pub(super) fn of(continuation: Object) -> Self {
         let roots = continuation.with_raw(|continuation| {
             let tail = TAIL.place(continuation).reference()?;
-            CHUNK_PARENT.place(tail).reference().map(RawRef::address)
+            CHUNK_PARENT.place(tail).reference().map(RawRef::compressed)
         });
         // SAFETY: see above.
         Self(unsafe { Root::new(roots.unwrap_or_default()) })
@@ -168,7 +168,7 @@ impl Chunk {
 
     fn arrays(&self) -> Option<Arrays<'_>> {
         // SAFETY: no user of them reaches a safepoint before it is done with them.
-        let roots = unsafe { RawRef::from_bits(self.0.address().0) }?;
+        let roots = unsafe { RawRef::from_bits(self.0.compressed().0) }?;
         // SAFETY: as above, and the first element is the other array.
         let words = unsafe { roots.field(array_data(Storage::Ref), Storage::Ref) }.reference()?;
         Some(Arrays { roots, words })
@@ -220,7 +220,7 @@ impl Chunk {
             TAIL.set(continuation, instances::new_object(thread, CHUNK.load(thread)?)?);
         }
         // SAFETY: no safepoint comes while the new root is used.
-        let new = Self(unsafe { Root::new(new_roots.address()) });
+        let new = Self(unsafe { Root::new(new_roots.compressed()) });
         let top = Position { word: new_words.length(), root: new_roots.length() };
         let summary = Summary { top, largest: 0, parked: Parked::default() };
         // SAFETY: the new arrays have room for a summary, and for all that the old ones hold.
@@ -241,7 +241,7 @@ impl Chunk {
     /// # Safety
     ///
     /// These are whole activations, of which none is larger than `largest`, and there is room.
-    pub(super) unsafe fn push(&self, words: &[u64], roots: &[Address], largest: u32) {
+    pub(super) unsafe fn push(&self, words: &[u64], roots: &[CompressedRef], largest: u32) {
         let arrays = self.arrays().expect("there is room");
         let summary = arrays.summary().get();
         let (word, root) =
@@ -251,7 +251,7 @@ impl Chunk {
             arrays.word(word).copy_from_nonoverlapping(words.as_ptr(), words.len());
             arrays.root(root).write_slice(roots);
         }
-        heap::mark_cards(arrays.root(root), size_of_val(roots) as u32);
+        heap::mark_cards(arrays.root(root), size_of_val(roots) as u64);
         let largest = summary.largest.max(largest);
         arrays.summary().set(Summary { top: Position { word, root }, largest, ..summary });
     }
@@ -269,7 +269,10 @@ impl Chunk {
             arrays.restore_roots(activation, at);
             // SAFETY: they are elements of the array, which is not to keep their objects alive.
             unsafe {
-                arrays.root(at.root).pointer::<Address>().write_bytes(0, header.roots as usize)
+                arrays
+                    .root(at.root)
+                    .pointer::<CompressedRef>()
+                    .write_bytes(0, header.roots as usize)
             };
             arrays.summary().update(|summary| Summary { top, ..summary });
             header.frames.each_running(activation, |running| {

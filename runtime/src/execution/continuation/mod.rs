@@ -72,7 +72,7 @@ pub(crate) fn is_mounted(thread: &Thread) -> bool {
 
 /// Whether a stopped thread is running this continuation.
 pub(crate) fn is_running(thread: &Thread, continuation: Object) -> bool {
-    mounts(thread).any(|mount| mount.continuation.address() == continuation.address())
+    mounts(thread).any(|mount| mount.continuation.compressed() == continuation.compressed())
 }
 
 /// Whether what seems to be an exception is a continuation on its way to its entry.
@@ -95,7 +95,7 @@ pub(crate) fn enter(
     let carrier = is_virtual_thread.then(|| thread.switch_owner(own()));
     let mount = Mount {
         // SAFETY: the activation below shows it.
-        continuation: unsafe { Root::new(continuation.address()) },
+        continuation: unsafe { Root::new(continuation.compressed()) },
         chunk,
         is_virtual_thread,
         outer_locks: if is_virtual_thread { 0 } else { thread.held_locks.get() },
@@ -108,7 +108,7 @@ pub(crate) fn enter(
     let outcome = thread.within(Activation::Mounted(&raw const mount), || match is_started {
         true => mount.thaw(thread),
         // SAFETY: it takes the continuation, and whether that has started.
-        false => unsafe { call_words(thread, start, &[continuation.address().0.into(), 0]) },
+        false => unsafe { call_words(thread, start, &[continuation.compressed().0.into(), 0]) },
     });
     thread.pins.set(outer_pins);
     thread.mount.set(mount.outer.cast());
@@ -155,7 +155,7 @@ pub(crate) fn pin_within(thread: &Thread, is_last: impl Fn(RawRef<'_>) -> bool) 
         let pin = mount.pin(thread, activations.by_ref());
         let continuation = mount.continuation.get(thread).expect("it is not null");
         // SAFETY: the reference is used at once.
-        let continuation = unsafe { RawRef::from_bits(continuation.address().0) }?;
+        let continuation = unsafe { RawRef::from_bits(continuation.compressed().0) }?;
         if pin.is_some() || is_last(continuation) {
             return pin;
         }

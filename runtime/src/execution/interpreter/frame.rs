@@ -15,7 +15,7 @@ use crate::execution::stack::JavaFrame;
 #[repr(C)]
 struct Header {
     scratch: u64,
-    statics: Address,
+    statics: CompressedRef,
     /// Whether one of its loops has raised an alarm of its method's hotness.
     has_alarmed: u16,
     /// How many words follow the header.
@@ -30,7 +30,7 @@ pub(super) const HEADER_WORDS: usize = size_of::<Header>() / 8;
 /// The most that a frame and the arguments of its calls can take.
 pub(super) const MAX_EXTENT: usize = (1 << u16::BITS) + HEADER_WORDS + 256 + PASS_ARGUMENTS;
 /// What [`Register::STATICS`] holds. Anything but null would do.
-pub(super) const STATICS_BASE: Address = Address(1);
+pub(super) const STATICS_BASE: CompressedRef = CompressedRef(1);
 
 /// The index of a word in a frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,7 +73,7 @@ words! {
     i64: |word| word.cast_signed(), |value| value.cast_unsigned();
     f32: |word| f32::from_bits(word as u32), |value| value.to_bits().into();
     f64: |word| f64::from_bits(word), |value| value.to_bits();
-    Address: |word| Address(word as u32), |value| value.0.into();
+    CompressedRef: |word| CompressedRef(word as u32), |value| value.0.into();
 }
 
 /// What starting a frame needs of its program. A call keeps this at hand, which saves it two
@@ -308,7 +308,7 @@ impl Frames {
                 // SAFETY: a live register for references holds one.
                 let root = unsafe { Root::new(frame.get(register)) };
                 update(&root);
-                frame.set(register, root.address());
+                frame.set(register, root.compressed());
             }
         }
     }

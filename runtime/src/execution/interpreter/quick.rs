@@ -145,7 +145,8 @@ impl Cursor {
             Store32 => self.store::<u32>(self.element::<u32>()?, frame.get(at.result)),
             Store64 => self.store::<u64>(self.element::<u64>()?, frame.get(at.result)),
             StoreRef => {
-                let (element, value) = (self.element::<Address>()?, self.reference(at.result));
+                let (element, value) =
+                    (self.element::<CompressedRef>()?, self.reference(at.result));
                 if let Some(value) = value
                     && !can_hold(self.object()?.class_record(), value.class_record())
                 {
@@ -331,34 +332,34 @@ impl Cursor {
     }
 
     #[inline(always)]
-    fn field(self) -> Option<Address> {
-        let base = self.left::<Address>();
-        (!base.is_null()).then(|| base.plus(self.1.low()))
+    fn field(self) -> Option<WideAddress> {
+        let base = self.left::<CompressedRef>();
+        (!base.is_null()).then(|| base.address().plus(self.1.low()))
     }
 
     #[inline(always)]
-    fn element<T>(self) -> Option<Address> {
+    fn element<T>(self) -> Option<WideAddress> {
         let (array, index) = (self.object()?, self.right::<u32>());
         let first = const { size_of::<ArrayHeader>().next_multiple_of(size_of::<T>()) as u32 };
         (index < array.length())
-            .then(|| array.address().plus(first + index * size_of::<T>() as u32))
+            .then(|| array.address().plus(first).advance(u64::from(index) * size_of::<T>() as u64))
     }
 
     #[inline(always)]
-    fn load<T: Word + Plain>(self, address: Address) -> Option<Next> {
+    fn load<T: Word + Plain>(self, address: WideAddress) -> Option<Next> {
         // SAFETY: it is the field or the element that the instruction names.
         self.answer(unsafe { address.read::<T>(0) })
     }
 
     #[inline(always)]
-    fn store<T: Plain>(self, address: Address, value: T) -> Option<Next> {
+    fn store<T: Plain>(self, address: WideAddress, value: T) -> Option<Next> {
         // SAFETY: as for `load`.
         unsafe { address.write(0, value) };
         self.proceed()
     }
 
     #[inline(always)]
-    fn store_ref(self, address: Address, value: Address) -> Option<Next> {
+    fn store_ref(self, address: WideAddress, value: CompressedRef) -> Option<Next> {
         // SAFETY: as for `load`.
         unsafe { address.write(0, value) };
         address.mark_card();

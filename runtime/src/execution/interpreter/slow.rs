@@ -151,7 +151,7 @@ impl<'t> Slow<'t> {
     }
 
     fn answer(self, object: Object) {
-        self.frame.set(self.at.result, object.address());
+        self.frame.set(self.at.result, object.compressed());
     }
 
     fn check_index(self, index: i32) -> Result<Object<'t>> {
@@ -191,7 +191,7 @@ impl<'t> Slow<'t> {
 
     /// Makes the instruction an access to a fixed address.
     fn become_static(self, opcode: Opcode, address: Address) -> Then {
-        self.at.quicken(opcode, (address.0 - STATICS_BASE.0).into());
+        self.at.quicken(opcode, address.wide().bits() - STATICS_BASE.address().bits());
         Then::Retry
     }
 

@@ -100,7 +100,8 @@ impl<'r, 'a> Reader<'r, 'a> {
     pub(super) fn literal(self, object: Option<RawRef<'_>>, origin: Origin) -> Option<Literal<'a>> {
         let Some(object) = object else { return Some(Literal::Constant(Constant::Null)) };
         let (names, mut entries) = (self.objects.names, self.objects.entries.borrow_mut());
-        if let Some(entry) = entries.iter().find(|it| it.loan.root().address() == object.address())
+        if let Some(entry) =
+            entries.iter().find(|it| it.loan.root().compressed() == object.compressed())
         {
             return Some(Literal::Object(entry.operand));
         }

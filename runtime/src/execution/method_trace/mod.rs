@@ -163,7 +163,7 @@ pub(crate) fn finish(thread: &Thread) {
 
 /// The thread is the caller or is stopped. This is no safepoint.
 fn name_of(thread: &Thread, caller: &Thread) -> Option<String> {
-    let object = thread.object().address();
+    let object = thread.object().compressed();
     // SAFETY: it is from a root, and no safepoint has come.
     caller.scope(|caller| Some(thread_name(caller, unsafe { caller.handle_at(object.0) }?)))
 }

@@ -51,7 +51,8 @@ mod tests {
     fn the_heap_follows_the_memory() {
         for (options, memory, sizes) in [
             ("", 4096, [4, 1024]),
-            ("", 65536, [4, 3072]),
+            ("", 65536, [4, 16384]),
+            ("", 262_144, [4, 32768]),
             ("", 400, [4, 124]),
             ("", 200, [4, 100]),
             ("MaxRAM=1g", 200, [4, 256]),
@@ -69,7 +70,7 @@ mod tests {
             }
             flags.settle(
                 &Resources { memory: memory << 20, processors: 1, address_space: None },
-                3 << 30,
+                32 << 30,
             );
             let settled = [flags.initial_heap_size, flags.max_heap_size].map(|it| it.get() >> 20);
             assert_eq!(settled, sizes, "{options} with {memory} MiB");

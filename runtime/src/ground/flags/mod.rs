@@ -67,6 +67,9 @@ flags! {
     "ErgoHeapSizeLimit" ergo_heap_size_limit: u64 = Flag::new(0);
     "DisableExplicitGC" disable_explicit_gc: bool = Flag::new(false);
     "SoftRefLRUPolicyMSPerMB" soft_millis_per_mib: i64 = Flag::new(1000).within(0, i64::MAX);
+    /// Zero asks for a number that suits the processors.
+    "ParallelGCThreads" parallel_gc_threads: u64 = Flag::new(0).within(0, u32::MAX.into());
+    "UseSerialGC" use_serial_gc: bool = Flag::new(false);
     "VerifyBeforeGC" verify_before_gc: bool = Flag::new(false);
     "VerifyAfterGC" verify_after_gc: bool = Flag::new(false);
     "PrintGC" print_gc: bool = Flag::new(false);
@@ -132,7 +135,6 @@ flags! {
     // These have no effect. Scripts often give them, and to look one up in HotSpot takes time.
     "UnlockDiagnosticVMOptions" unlock_diagnostic: bool = Flag::new(false);
     "UnlockExperimentalVMOptions" unlock_experimental: bool = Flag::new(false);
-    "UseSerialGC" use_serial_gc: bool = Flag::new(false);
     "UseParallelGC" use_parallel_gc: bool = Flag::new(false);
     "UseG1GC" use_g1_gc: bool = Flag::new(false);
     "TieredCompilation" tiered_compilation: bool = Flag::new(true);

@@ -48,7 +48,7 @@ impl Adapter for Known {
     unsafe fn call(&self, _: &Thread, _: &[u64]) -> Result<u64> {
         Ok(match *self {
             Self::Number(word) => word,
-            Self::Object(object) => object.address().0.into(),
+            Self::Object(object) => object.compressed().0.into(),
         })
     }
 
@@ -86,7 +86,7 @@ impl Adapter for Appending {
         // SAFETY: the invoker takes the adapter's arguments, and then any appendix.
         let invoke = |args: &[u64]| unsafe { call_words(thread, self.invoker, args) };
         let Some(appendix) = self.appendix else { return invoke(args) };
-        let appendix = u64::from(appendix.address().0);
+        let appendix = u64::from(appendix.compressed().0);
         match [appendix; 8].get_mut(..=args.len()) {
             Some(all) => {
                 all[..args.len()].copy_from_slice(args);
@@ -98,7 +98,7 @@ impl Adapter for Appending {
 
     unsafe fn forward(&self, words: &mut [u64], count: usize) -> Option<RecordAddress> {
         if let Some(appendix) = self.appendix {
-            *words.get_mut(count)? = appendix.address().0.into();
+            *words.get_mut(count)? = appendix.compressed().0.into();
         }
         Some(self.invoker.record())
     }

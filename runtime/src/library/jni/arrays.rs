@@ -72,8 +72,8 @@ pub(super) fn set_element(
 /// Where these elements are until the next safepoint, and their size in bytes.
 fn place(array: Object, range: Range<u32>) -> (Pointer, usize) {
     let element = array.class().element().expect("an array");
-    let start = array.address().plus(element_offset(element, range.start));
-    (Pointer(start.0.into()), range.len() * element.size() as usize)
+    let start = array.address().advance(element_offset(element, range.start));
+    (Pointer(start.bits()), range.len() * element.size() as usize)
 }
 
 fn whole(array: Object) -> (Pointer, usize) {

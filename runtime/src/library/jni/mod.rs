@@ -109,7 +109,7 @@ fn run<'t>(
     let code = || if is_of_jdk { make() } else { closing::unless_closed(thread.peer(), make) };
     let read = |bits| match (objects::pending_exception(thread), kind) {
         (Some(_), _) => Err(Thrown),
-        (None, Some(Kind::Ref)) => Ok(Reference(bits).address().0.into()),
+        (None, Some(Kind::Ref)) => Ok(Reference(bits).compressed().0.into()),
         (None, Some(Kind::Int)) => {
             let ty = method.reference().ty.result().expect("it has a result");
             Ok(members::value_from_c(thread, ty.storage(), bits).word())

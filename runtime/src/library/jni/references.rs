@@ -9,7 +9,7 @@ use super::export::Pointer;
 use crate::library::prelude::*;
 use crate::memory::bits_of;
 use crate::memory::heap::{self, Hold};
-use crate::memory::object::address_of;
+use crate::memory::object::compressed;
 
 /// A `jobject`.
 #[derive(Clone, Copy, Debug)]
@@ -72,13 +72,13 @@ impl Reference {
         }
     }
 
-    pub(super) fn address(self) -> Address {
-        address_of(self.in_place())
+    pub(super) fn compressed(self) -> CompressedRef {
+        compressed(self.in_place())
     }
 
     pub(super) fn get(self, thread: &Thread) -> Option<Object<'_>> {
         // SAFETY: the word is a root.
-        unsafe { thread.handle_at(self.address().0) }
+        unsafe { thread.handle_at(self.compressed().0) }
     }
 }
 
@@ -100,8 +100,8 @@ pub(super) fn new_local(thread: &Thread, object: Option<RawRef<'_>>) -> Referenc
 }
 
 pub(super) fn delete_local(thread: &Thread, reference: Reference) -> Result<()> {
-    if reference.strength() == Strength::Local && !reference.address().is_null() {
-        reference.word().write(&[Address::NULL]);
+    if reference.strength() == Strength::Local && !reference.compressed().is_null() {
+        reference.word().write(&[CompressedRef::NULL]);
         with_locals(thread, |locals| locals.deleted.push(reference));
     }
     Ok(())
@@ -134,7 +134,7 @@ pub(super) fn pop_frames(thread: &Thread, count: usize) {
 /// Pops the innermost frame, if C has pushed it, and carries one reference over to the next.
 pub(super) fn pop_frame(thread: &Thread, kept: Reference) -> Reference {
     // SAFETY: the word is a root, and what follows is no safepoint.
-    let object = unsafe { RawRef::from_bits(kept.address().0) };
+    let object = unsafe { RawRef::from_bits(kept.compressed().0) };
     let rest = with_locals(thread, |Locals { frames, .. }| {
         frames.len() - usize::from(frames.last().is_some_and(|last| last.owner == Owner::Library))
     });

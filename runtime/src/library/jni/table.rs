@@ -91,7 +91,7 @@ fn functions() -> Vec<usize> {
         DeleteWeakGlobalRef => jni(references::delete_global),
         GetObjectRefType => jni(|_: &Thread, reference: Reference| Ok(reference.strength() as i32)),
         IsSameObject => jni(|_: &Thread, one: Reference, other: Reference| {
-            Ok(one.address() == other.address())
+            Ok(one.compressed() == other.compressed())
         }),
 
         AllocObject => jni(reflect::allocate),

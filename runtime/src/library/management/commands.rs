@@ -216,7 +216,7 @@ fn histogram(thread: &Thread, only_live: bool) -> String {
         }
         for object in heap::objects(all) {
             let (count, bytes) = tallies.entry(object.class().record()).or_default();
-            (*count, *bytes) = (*count + 1, *bytes + u64::from(heap::size_of(object)));
+            (*count, *bytes) = (*count + 1, *bytes + heap::size_of(object));
         }
     });
     let mut rows = Vec::from_iter(tallies);

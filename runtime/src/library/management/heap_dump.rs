@@ -8,13 +8,13 @@ use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::hprof::{Body, Item, Record, Writer};
+use super::hprof::{self, Body, Item, Record, Writer};
 use super::threads::{Member, World};
 use crate::execution::stack::JavaFrame;
 use crate::library::prelude::*;
 use crate::library::stack_trace;
 use crate::memory::heap;
-use crate::memory::object::address_of;
+use crate::memory::object::compressed;
 use crate::threads::Stopped;
 
 /// The serial number of an empty trace. Each object names one for its allocation.
@@ -58,7 +58,7 @@ struct ClassEntry {
 /// Its mirror's address, so that references to the mirror lead to it. Without one, no object can
 /// refer to it, and its record will do.
 fn class_id(class: Class, proof: NoSafepoint<'_>) -> u32 {
-    class.raw_mirror(proof).map_or(class.record().bits(), RawRef::bits)
+    class.raw_mirror(proof).map_or(class.record().address().wide().compressed().0, RawRef::bits)
 }
 
 fn fields(class: Class, are_static: bool) -> impl Iterator<Item = Field> {
@@ -125,7 +125,7 @@ impl Dump<'_> {
         let caller = self.world.caller;
         let [loader, signers, domain] = caller.scope(|caller| {
             [class.loader().object(caller), class.signers(caller), class.protection_domain(caller)]
-                .map(|object| address_of(object).0)
+                .map(|object| compressed(object).0)
         });
         let (id, parent) = (
             class_id(class, self.world.proof()),
@@ -160,12 +160,12 @@ impl Dump<'_> {
         let mut body = Body::of(&[object.bits(), NO_TRACE]);
         match class.element() {
             Some(Storage::Ref) => {
-                body.word(object.length());
+                body.word(hprof::length(object, Storage::Ref));
                 body.word(class_id(class, self.world.proof()));
                 self.out.array(Item::ObjectArray, body, object, Storage::Ref)
             }
             Some(element) => {
-                body.word(object.length());
+                body.word(hprof::length(object, element));
                 body.ty(element);
                 self.out.array(Item::PrimitiveArray, body, object, element)
             }

@@ -118,8 +118,8 @@ impl<W: Write> Writer<W> {
         array: RawRef<'_>,
         element: Storage,
     ) -> io::Result<()> {
-        let size = array.length() as usize * element.size() as usize;
-        let places = (0..array.length()).map(|index| array.element(index));
+        let size = length(array, element) as usize * element.size() as usize;
+        let places = (0..length(array, element)).map(|index| array.element(index));
         if size < SEGMENT_SIZE {
             places.for_each(|place| body.value(place));
             return self.item(item, &body);
@@ -158,4 +158,9 @@ impl<W: Write> Writer<W> {
         self.out.write_all(&[record as u8])?;
         self.out.write_all(&Body::of(&[microseconds_since_start, length as u32]).0)
     }
+}
+
+/// How many of an array's elements are written. As in HotSpot, they are those that fit a record.
+pub(super) fn length(array: RawRef<'_>, element: Storage) -> u32 {
+    array.length().min((u32::MAX - 2 * SEGMENT_SIZE as u32) / element.size())
 }

@@ -146,7 +146,7 @@ impl Dump<'_> {
 fn lock_text(lock: Object) -> String {
     let mirrored = lock.with_raw(super::mirrored_class);
     let subject = mirrored.map(|class| format!(" for {}", class.java_name())).unwrap_or_default();
-    format!("<{:#018x}> (a {}{subject})", lock.address().0, lock.class().java_name())
+    format!("<{:#018x}> (a {}{subject})", lock.address().bits(), lock.class().java_name())
 }
 
 fn frame_text(frame: JavaFrame) -> String {

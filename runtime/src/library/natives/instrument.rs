@@ -19,7 +19,7 @@ pub(super) const NATIVES: &[Native] = natives! {
         },
         "getInitiatedClasses0" => initiated,
         "getObjectSize0" => |_: &Thread, _: Unused, _: Unused, object: Object| {
-            Ok(i64::from(object.with_raw(heap::size_of)))
+            Ok(object.with_raw(heap::size_of).cast_signed())
         },
         "isModifiableClass0" => |_: &Thread, _: Unused, _: Unused, class: Class| Ok(class.is_modifiable()),
         "isRetransformClassesSupported0" => |_: &Thread, _: Unused, agent| Ok(Agent::at(agent).can_retransform),

@@ -72,7 +72,7 @@ params! {
     f64: |_, word| f64::from_bits(word);
     // For a native that reaches no safepoint while it uses the reference.
     Unused: |_, _word| Unused;
-    Address: |_, word| Address(word as u32);
+    CompressedRef: |_, word| CompressedRef(word as u32);
     Option<Object<'t>>: |thread, word| thread.handle_at(word as u32);
     Object<'t>: |thread, word| non_null(thread, Param::from_word(thread, word)?)?;
     Option<Class>: |thread, word| thread.handle_at(word as u32).map(Class::of_mirror);

@@ -80,20 +80,24 @@ pub(super) const NATIVES: &[Native] = natives! {
 pub(super) type This = Unused;
 
 #[inline]
-fn place<T>(base: Address, offset: i64) -> *mut T {
-    let start = if offset & STATIC_OFFSET == 0 { i64::from(base.0) } else { -STATIC_OFFSET };
+fn place<T>(base: CompressedRef, offset: i64) -> *mut T {
+    let start = if offset & STATIC_OFFSET == 0 {
+        base.address().bits().cast_signed()
+    } else {
+        -STATIC_OFFSET
+    };
     ptr::with_exposed_provenance_mut(start.wrapping_add(offset) as usize)
 }
 
-fn handle(thread: &Thread, object: Address) -> Option<Object<'_>> {
+fn handle(thread: &Thread, object: CompressedRef) -> Option<Object<'_>> {
     // SAFETY: the caller of `Unsafe` vouches that it has just loaded a reference.
     unsafe { thread.handle_at(object.0) }
 }
 
-/// The write barrier. Only the low 4 GiB can hold a reference.
+/// The write barrier.
 #[inline]
-fn mark_card(base: Address, offset: i64) {
-    Address(place::<u8>(base, offset).addr() as u32).mark_card();
+fn mark_card(base: CompressedRef, offset: i64) {
+    WideAddress::from_bits(place::<u8>(base, offset).addr() as u64).mark_card();
 }
 
 /// Runs `work`, which touches places, and throws if one lies beyond the end of its file.
@@ -126,24 +130,30 @@ fn cast<From: Plain, To: Plain>(value: From) -> To {
     unsafe { mem::transmute_copy(&value) }
 }
 
-fn get<T: Plain>(thread: &Thread, _: This, base: Address, offset: i64) -> Result<T> {
+fn get<T: Plain>(thread: &Thread, _: This, base: CompressedRef, offset: i64) -> Result<T> {
     // SAFETY: the caller answers for the place.
     access(thread, || unsafe { place::<T>(base, offset).read_unaligned() })
 }
 
-fn put<T: Plain>(thread: &Thread, _: This, base: Address, offset: i64, value: T) -> Result<()> {
+fn put<T: Plain>(
+    thread: &Thread,
+    _: This,
+    base: CompressedRef,
+    offset: i64,
+    value: T,
+) -> Result<()> {
     // SAFETY: the caller answers for the place.
     access(thread, || unsafe { place::<T>(base, offset).write_unaligned(value) })
 }
 
-fn get_volatile<T: Plain>(thread: &Thread, _: This, base: Address, offset: i64) -> Result<T> {
+fn get_volatile<T: Plain>(thread: &Thread, _: This, base: CompressedRef, offset: i64) -> Result<T> {
     access(thread, || with_atomic!(T, place(base, offset), |atomic| cast(atomic.load(SeqCst))))
 }
 
 fn put_volatile<T: Plain>(
     thread: &Thread,
     _: This,
-    base: Address,
+    base: CompressedRef,
     offset: i64,
     value: T,
 ) -> Result<()> {
@@ -155,7 +165,7 @@ fn put_volatile<T: Plain>(
 fn exchange<T: Plain>(
     thread: &Thread,
     _: This,
-    base: Address,
+    base: CompressedRef,
     offset: i64,
     old: T,
     new: T,
@@ -172,7 +182,7 @@ fn exchange<T: Plain>(
 fn compare_and_set<T: Plain + Eq>(
     thread: &Thread,
     this: This,
-    base: Address,
+    base: CompressedRef,
     offset: i64,
     old: T,
     new: T,
@@ -180,14 +190,14 @@ fn compare_and_set<T: Plain + Eq>(
     Ok(exchange(thread, this, base, offset, old, new)? == old)
 }
 
-fn get_boolean(thread: &Thread, this: This, base: Address, offset: i64) -> Result<bool> {
+fn get_boolean(thread: &Thread, this: This, base: CompressedRef, offset: i64) -> Result<bool> {
     Ok(get_volatile::<u8>(thread, this, base, offset)? != 0)
 }
 
 fn get_reference(
     thread: &Thread,
     this: This,
-    base: Address,
+    base: CompressedRef,
     offset: i64,
 ) -> Result<Option<Object<'_>>> {
     Ok(handle(thread, get_volatile(thread, this, base, offset)?))
@@ -195,15 +205,18 @@ fn get_reference(
 
 /// Reads a reference that takes a whole word.
 fn get_uncompressed(thread: &Thread, this: This, address: i64) -> Result<Option<Object<'_>>> {
-    Ok(handle(thread, Address(get::<i64>(thread, this, Address::NULL, address)? as u32)))
+    Ok(handle(
+        thread,
+        WideAddress::from_bits(get(thread, this, CompressedRef::NULL, address)?).compressed(),
+    ))
 }
 
 fn put_reference(
     thread: &Thread,
     this: This,
-    base: Address,
+    base: CompressedRef,
     offset: i64,
-    value: Address,
+    value: CompressedRef,
 ) -> Result<()> {
     mark_card(base, offset);
     put_volatile(thread, this, base, offset, value)
@@ -212,10 +225,10 @@ fn put_reference(
 fn exchange_reference(
     thread: &Thread,
     this: This,
-    base: Address,
+    base: CompressedRef,
     offset: i64,
-    old: Address,
-    new: Address,
+    old: CompressedRef,
+    new: CompressedRef,
 ) -> Result<Option<Object<'_>>> {
     mark_card(base, offset);
     Ok(handle(thread, exchange(thread, this, base, offset, old, new)?))
@@ -224,10 +237,10 @@ fn exchange_reference(
 fn compare_and_set_reference(
     thread: &Thread,
     this: This,
-    base: Address,
+    base: CompressedRef,
     offset: i64,
-    old: Address,
-    new: Address,
+    old: CompressedRef,
+    new: CompressedRef,
 ) -> Result<bool> {
     mark_card(base, offset);
     compare_and_set(thread, this, base, offset, old, new)
@@ -260,17 +273,24 @@ fn reallocate(_: &Thread, _: This, address: i64, size: i64) -> Result<i64> {
         return Ok(0);
     }
     // SAFETY: the caller answers for the address being zero or one that came from here.
-    let block = unsafe { libc::realloc(place(Address::NULL, address), size as usize) };
+    let block = unsafe { libc::realloc(place(CompressedRef::NULL, address), size as usize) };
     Ok(block.expose_provenance() as i64)
 }
 
 fn free(_: &Thread, _: This, address: i64) -> Result<()> {
     // SAFETY: the caller answers for the address being one that came from here.
-    unsafe { libc::free(place(Address::NULL, address)) };
+    unsafe { libc::free(place(CompressedRef::NULL, address)) };
     Ok(())
 }
 
-fn fill(thread: &Thread, _: This, base: Address, offset: i64, size: i64, byte: i8) -> Result<()> {
+fn fill(
+    thread: &Thread,
+    _: This,
+    base: CompressedRef,
+    offset: i64,
+    size: i64,
+    byte: i8,
+) -> Result<()> {
     // SAFETY: the caller answers for the place.
     access(thread, || unsafe {
         place::<u8>(base, offset).write_bytes(byte.cast_unsigned(), size as usize)
@@ -280,9 +300,9 @@ fn fill(thread: &Thread, _: This, base: Address, offset: i64, size: i64, byte: i
 fn copy(
     thread: &Thread,
     _: This,
-    source: Address,
+    source: CompressedRef,
     source_offset: i64,
-    target: Address,
+    target: CompressedRef,
     target_offset: i64,
     size: i64,
 ) -> Result<()> {
@@ -296,9 +316,9 @@ fn copy(
 fn copy_swapped(
     thread: &Thread,
     this: This,
-    source: Address,
+    source: CompressedRef,
     source_offset: i64,
-    target: Address,
+    target: CompressedRef,
     target_offset: i64,
     size: i64,
     element_size: i64,

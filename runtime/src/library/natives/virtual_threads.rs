@@ -41,7 +41,7 @@ pub(super) const NATIVES: &[Native] = natives! {
     "jdk/internal/vm/Continuation" {
         "doYield" => |thread: &Thread| continuation::yield_now(thread).map(|pin| pin as i32),
         "enterSpecial" => continuation::enter,
-        "isPinned0" => |thread: &Thread, scope: Address| {
+        "isPinned0" => |thread: &Thread, scope: CompressedRef| {
             let is_last = |it: RawRef<'_>| SCOPE.place(it).word() == u64::from(scope.0);
             Ok(continuation::pin_within(thread, is_last).map_or(0, |pin| pin as i32))
         },

@@ -81,7 +81,14 @@ impl Bytes {
     }
 
     fn of_array(array: Object, start: i32, size: i32) -> Self {
-        Self::at(array.address().plus(element_offset(Storage::Byte, start as u32)).0.into(), size)
+        Self::at(
+            array
+                .address()
+                .advance(element_offset(Storage::Byte, start as u32))
+                .bits()
+                .cast_signed(),
+            size,
+        )
     }
 
     fn crc32(self, sum: i32) -> i32 {

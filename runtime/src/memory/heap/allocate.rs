@@ -11,26 +11,25 @@ use oatmill_model::layout::{ArrayHeader, ClassRecord, ObjectHeader};
 
 use super::space::{Block, is_young};
 use super::{Cause, Collection, Event, Heap, heap, mark_cards, unloading};
-use crate::ground::limits::MAX_HEAP;
 use crate::memory::prelude::*;
 use crate::memory::{Shape, World};
 
 const HEADER: u32 = size_of::<ObjectHeader>() as u32;
 /// What a thread may allocate after an `OutOfMemoryError`, since a handler may have to ask a class
 /// loader for the class that it catches.
-const GRACE: u32 = 64 << 10;
+const GRACE: u64 = 64 << 10;
 
 thread_local! {
     static IS_MAKING_ERROR: Cell<bool> = const { Cell::new(false) };
     /// How many more bytes the thread may take even if they come from the reserve.
-    static GRACE_LEFT: Cell<u32> = const { Cell::new(0) };
+    static GRACE_LEFT: Cell<u64> = const { Cell::new(0) };
 }
 
 /// An object that is to be made.
 #[derive(Clone, Copy)]
 pub(crate) struct Request {
     record: Address,
-    size: u32,
+    size: u64,
     length: Option<u32>,
 }
 
@@ -40,14 +39,12 @@ pub(crate) struct Shortage(u64);
 impl Request {
     #[inline]
     pub(crate) fn instance(shape: &Shape) -> Self {
-        Self { record: shape.record, size: shape.base_size, length: None }
+        Self { record: shape.record, size: shape.base_size.into(), length: None }
     }
 
-    /// There is none for an array that no heap could hold.
     #[inline]
-    pub(crate) fn array(shape: &Shape, length: u32) -> Option<Self> {
-        let size = Some(shape.array_size(length)).filter(|&size| size <= MAX_HEAP.into())?;
-        Some(Self { record: shape.record, size: size as u32, length: Some(length) })
+    pub(crate) fn array(shape: &Shape, length: u32) -> Self {
+        Self { record: shape.record, size: shape.array_size(length), length: Some(length) }
     }
 
     #[inline]
@@ -63,15 +60,17 @@ impl Request {
     ///
     /// That was made [like](Self::like) the original, by this request.
     #[inline]
-    pub(crate) unsafe fn copy(self, original: Address, copy: Address) {
+    pub(crate) unsafe fn copy(self, original: WideAddress, copy: WideAddress) {
         // SAFETY: the two have one shape and size.
-        unsafe { copy.plus(HEADER).copy_from(original.plus(HEADER), self.size - HEADER) };
+        unsafe {
+            copy.plus(HEADER).copy_from(original.plus(HEADER), self.size - u64::from(HEADER))
+        };
     }
 
     /// Makes it if the thread's buffer has room.
     #[inline]
     pub(crate) fn in_buffer(self, thread: &Mutator) -> Option<Object<'_>> {
-        bump(thread, self.size.into()).map(|address| self.build(thread, address))
+        bump(thread, self.size).map(|address| self.build(thread, address))
     }
 
     /// Makes it if that takes no collection.
@@ -101,7 +100,7 @@ impl Request {
     }
 
     #[inline]
-    fn write_header(self, address: Address) {
+    fn write_header(self, address: WideAddress) {
         address.set(offset_of!(ObjectHeader, class) as u32, self.record);
         if let Some(length) = self.length {
             address.set(offset_of!(ArrayHeader, length) as u32, length);
@@ -111,19 +110,21 @@ impl Request {
 
     /// Makes it at the start of zeroed memory.
     #[inline]
-    fn build(self, thread: &Mutator, address: Address) -> Object<'_> {
+    fn build(self, thread: &Mutator, address: WideAddress) -> Object<'_> {
         self.write_header(address);
-        thread.handle(RawRef::at(address, NoSafepoint::new())).expect("the heap is not at null")
+        thread
+            .handle(RawRef::at(address.compressed(), NoSafepoint::new()))
+            .expect("the heap is not at null")
     }
 
     /// Makes it at the start of `block`, any rest of which becomes the thread's buffer.
     fn build_in<'t>(self, thread: &'t Mutator, block: &Block) -> Object<'t> {
         block.zero();
-        thread.note_claim(block.size.into());
+        thread.note_claim(block.size.cast_signed());
         if block.size > self.size {
             thread.retire_buffer();
-            thread.allocation_top().store(block.start.plus(self.size).0.into(), Ordering::Relaxed);
-            thread.allocation_end().store(block.start.plus(block.size).0.into(), Ordering::Relaxed);
+            thread.allocation_top().store(block.start.0 + self.size, Ordering::Relaxed);
+            thread.allocation_end().store(block.start.0 + block.size, Ordering::Relaxed);
         }
         let object = self.build(thread, block.start);
         dirty_if_old(object);
@@ -141,10 +142,10 @@ pub(crate) unsafe fn try_new_object(
     thread: &Mutator,
     record: Address,
     size: u32,
-) -> Option<Address> {
+) -> Option<CompressedRef> {
     let object = bump(thread, size.into())?;
-    Request { record, size, length: None }.write_header(object);
-    Some(object)
+    Request { record, size: size.into(), length: None }.write_header(object);
+    Some(object.compressed())
 }
 
 /// An array, if the thread's buffer has room.
@@ -155,9 +156,10 @@ pub(crate) fn try_new_array<'a>(
     shape: &Shape,
     length: u32,
 ) -> Option<RawRef<'a>> {
-    let array = bump(thread, shape.array_size(length))?;
-    Request { record: shape.record, size: 0, length: Some(length) }.write_header(array);
-    RawRef::at(array, proof)
+    let request = Request::array(shape, length);
+    let array = bump(thread, request.size)?;
+    request.write_header(array);
+    RawRef::at(array.compressed(), proof)
 }
 
 /// A shallow copy, if the thread's buffer has room and there is no finalizer.
@@ -166,11 +168,11 @@ pub(crate) fn try_duplicate<'a>(thread: &Mutator, original: RawRef<'a>) -> Optio
     let (proof, original) = (original.proof(), original.address());
     let shape = Some(Shape::of(original)).filter(|shape| !shape.has_finalizer)?;
     let request = Request { record: shape.record, size: shape.size_of(original), length: None };
-    let copy = bump(thread, request.size.into())?;
+    let copy = bump(thread, request.size)?;
     // SAFETY: the copy has the size of the original, and gets its class.
     unsafe { request.copy(original, copy) };
     request.write_header(copy);
-    RawRef::at(copy, proof)
+    RawRef::at(copy.compressed(), proof)
 }
 
 /// For a new object that was born old, or that has been through a safepoint.
@@ -207,22 +209,22 @@ pub(crate) fn mark_constructed(object: RawRef<'_>) {
 }
 
 #[inline]
-fn bump(thread: &Mutator, size: u64) -> Option<Address> {
+fn bump(thread: &Mutator, size: u64) -> Option<WideAddress> {
     let top = thread.allocation_top().load(Ordering::Relaxed);
     (top + size <= thread.allocation_end().load(Ordering::Relaxed)).then(|| {
         thread.allocation_top().store(top + size, Ordering::Relaxed);
-        Address(top as u32)
+        WideAddress(top)
     })
 }
 
-fn has_grace(size: u32) -> bool {
+fn has_grace(size: u64) -> bool {
     IS_MAKING_ERROR.get() || size <= GRACE_LEFT.get()
 }
 
 impl Heap {
     /// Room for an object, and for a new buffer after it if it is small. Only a heap that has just
     /// been collected in full may `grow` past the old space's limit.
-    fn claim(&mut self, size: u32, grow: bool) -> Option<Block> {
+    fn claim(&mut self, size: u64, grow: bool) -> Option<Block> {
         let Self { spaces, policy, .. } = self;
         let has_grace = has_grace(size);
         let room = policy.room(spaces, has_grace);
@@ -242,7 +244,7 @@ impl Heap {
     }
 
     /// Tries ever more thorough collections.
-    fn collect_and_claim(&mut self, world: &dyn World, size: u32) -> Option<Block> {
+    fn collect_and_claim(&mut self, world: &dyn World, size: u64) -> Option<Block> {
         if size > self.policy.max {
             return None;
         }

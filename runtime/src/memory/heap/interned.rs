@@ -15,7 +15,7 @@ state! {
         Mutex::new(Interned { young: HashTable::new(), old: HashTable::new() }),
 }
 
-type Entry = (u32, Address);
+type Entry = (u32, CompressedRef);
 
 /// A young collection need not look at the old ones.
 struct Interned {
@@ -30,7 +30,7 @@ fn widen(hash: u32) -> u64 {
 
 impl Interned {
     fn insert(&mut self, entry @ (hash, string): Entry) {
-        let table = if is_young(string) { &mut self.young } else { &mut self.old };
+        let table = if is_young(string.address()) { &mut self.young } else { &mut self.old };
         table.insert_unique(widen(hash), entry, |entry| widen(entry.0));
     }
 }
@@ -52,22 +52,24 @@ pub(crate) fn intern<'a>(
             })?)
         };
     let known = find(&interned.old).or_else(|| find(&interned.young));
-    known.or_else(|| candidate.inspect(|it| interned.insert((hash, it.address()))))
+    known.or_else(|| candidate.inspect(|it| interned.insert((hash, it.compressed()))))
 }
 
 /// Follows the young strings to where a collection puts them, and forgets those that have died.
-pub(super) fn update_young(destination: impl Fn(Address) -> Option<Address>) {
+pub(super) fn update_young(destination: impl Fn(WideAddress) -> Option<WideAddress>) {
     let mut interned = MEMORY.heap.interned.interned.lock().unwrap();
     for (hash, string) in std::mem::take(&mut interned.young) {
-        if let Some(string) = destination(string) {
-            interned.insert((hash, string));
+        if let Some(string) = destination(string.address()) {
+            interned.insert((hash, string.compressed()));
         }
     }
 }
 
 /// The same for all strings.
-pub(super) fn update_all(destination: impl Fn(Address) -> Option<Address>) {
-    let follow = |(_, string): &mut Entry| destination(*string).map(|it| *string = it).is_some();
+pub(super) fn update_all(destination: impl Fn(WideAddress) -> Option<WideAddress>) {
+    let follow = |(_, string): &mut Entry| {
+        destination(string.address()).map(|it| *string = it.compressed()).is_some()
+    };
     MEMORY.heap.interned.interned.lock().unwrap().old.retain(follow);
     update_young(destination);
 }

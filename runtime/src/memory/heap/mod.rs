@@ -6,16 +6,21 @@
 //! to the old objects and the roots that may refer to young ones. A full collection marks
 //! everything and slides it to the bottom of the old space, and then [unloads](unloading) classes.
 //!
-//! Both run on the thread that found no room, which has first stopped the [`World`].
+//! Both run on the thread that found no room, which has first stopped the [`World`]. A [`gang`] helps
+//! it with any phase that takes long.
 
 mod allocate;
+mod buffer;
 mod cards;
 mod full;
+mod gang;
 mod inspect;
 mod interned;
+mod marks;
 mod policy;
 mod references;
 mod roots;
+mod slide;
 mod space;
 mod statistics;
 mod stored;
@@ -52,11 +57,10 @@ use super::{UPCALLS, World};
 use crate::ground::config::config;
 use crate::ground::console::say;
 use crate::ground::state;
-use crate::memory;
-use crate::memory::MEMORY;
+use crate::memory::{HEAP, MEMORY};
 
 state! {
-    mod interned, references, roots, unloading;
+    mod interned, references, roots, space, unloading;
 
     heap: OnceLock<Mutex<Heap>> = OnceLock::new(),
     /// A collection holds it while objects move, and not while it waits for the JIT.
@@ -67,6 +71,7 @@ struct Heap {
     spaces: Spaces,
     policy: Policy,
     scratch: full::Scratch,
+    gang: gang::Gang,
     collections: u64,
     is_verbose: bool,
     observer: Observer,
@@ -83,11 +88,12 @@ enum Collection {
 
 /// Reserves the heap and the card table, by the sizes in the configuration.
 pub(crate) fn start(observer: Observer) -> io::Result<()> {
-    memory::reserve(memory::CARDS)?;
     let (policy, is_verbose) = (Policy::new(), config().flags.print_gc.get());
-    let (spaces, scratch) = (Spaces::new(policy.max)?, full::Scratch::new()?);
+    let spaces = Spaces::new(policy.max)?;
+    let (scratch, gang) = (full::Scratch::new(spaces.nursery.end - HEAP.start)?, gang::Gang::new());
+    cards::reserve(spaces.nursery.end)?;
     MEMORY.heap.heap.get_or_init(|| {
-        Mutex::new(Heap { spaces, policy, scratch, collections: 0, is_verbose, observer })
+        Mutex::new(Heap { spaces, policy, scratch, gang, collections: 0, is_verbose, observer })
     });
     Ok(())
 }
@@ -155,12 +161,15 @@ impl Heap {
         };
         let groups = match soft_limit {
             None => {
-                young::collect(&mut self.spaces, &roots, self.policy.survivor_size());
+                young::collect(&mut self.spaces, &roots, self.gang, self.policy.survivor_size());
                 None
             }
-            Some(limit) => {
-                Some(full::collect(&mut self.spaces, &mut roots, &mut self.scratch, limit))
-            }
+            Some(limit) => Some(full::collect(
+                &mut self.spaces,
+                &mut roots,
+                (&mut self.scratch, self.gang),
+                limit,
+            )),
         };
         self.spaces.recycle_nursery(is_stressed);
         UPCALLS.set_soft_clock(self.policy.clock());

@@ -5,38 +5,40 @@ use std::time::{Duration, Instant};
 use oatmill_model::layout::OBJECT_ALIGNMENT;
 
 use super::Collection;
-use super::space::{MAX_EDEN, MAX_SURVIVOR, Spaces};
+use super::space::{CAPACITY, SURVIVOR_SHARE, Spaces, max_eden};
 use crate::ground::config::config;
 
-const FIRST_EDEN: u32 = 4 << 20;
+const FIRST_EDEN: u64 = 4 << 20;
+/// Eden grows beyond this only to a quarter of what is live, or of the heap's first size.
+const USUAL_MAX_EDEN: u64 = 192 << 20;
 /// The old space may fill this much before its first collection.
-const FIRST_OLD: u32 = 32 << 20;
-const BUFFER: u32 = 32 << 10;
+const FIRST_OLD: u64 = 32 << 20;
+const BUFFER: u64 = 32 << 10;
 /// Eden's size is reviewed once young collections have taken as long as it would take the system to
 /// supply as much again, and this much more. So a short job never pays for memory that it could
 /// not earn back.
 const PATIENCE: Duration = Duration::from_millis(20);
 const SUPPLYING_A_MIB: Duration = Duration::from_millis(2);
 /// If young collections took more than one part in so many of the time, eden grows so many times.
-const GROWTH: [(u32, u32); 2] = [(4, 4), (40, 2)];
+const GROWTH: [(u32, u64); 2] = [(4, 4), (40, 2)];
 /// The heap counts as full when a collection frees less than one part in so many, since the
 /// program would then do little but collect.
-const LEAST_FREE_SHARE: u32 = 64;
+const LEAST_FREE_SHARE: u64 = 64;
 /// The last bytes of the heap are for making and catching an `OutOfMemoryError`.
-const ERROR_RESERVE: u32 = 512 << 10;
+const ERROR_RESERVE: u64 = 512 << 10;
 /// Under stress, every so many collections one is full.
 const STRESS_FULL_PERIOD: u32 = 8;
 /// Under stress, a buffer is this share of what is live, so verifying takes linear time overall.
-const STRESS_BUFFER_SHARE: u32 = 1024;
+const STRESS_BUFFER_SHARE: u64 = 1024;
 
 pub(super) struct Policy {
-    pub(super) max: u32,
-    pub(super) eden_size: u32,
+    pub(super) max: u64,
+    pub(super) eden_size: u64,
     /// The next collection is a full one once the old space holds more.
-    pub(super) old_limit: u32,
-    least_old_limit: u32,
+    pub(super) old_limit: u64,
+    least_old_limit: u64,
     /// What was left by the last collection.
-    live: u32,
+    live: u64,
     review: Review,
     stress: Option<Stress>,
     born: Instant,
@@ -59,7 +61,7 @@ impl Policy {
     pub(super) fn new() -> Self {
         let config = config();
         let [initial, max] = [&config.flags.initial_heap_size, &config.flags.max_heap_size]
-            .map(|it| it.get() as u32);
+            .map(|it| it.get().min(CAPACITY));
         let now = Instant::now();
         let mut policy = Self {
             max,
@@ -85,32 +87,33 @@ impl Policy {
         self.stress.is_some()
     }
 
-    pub(super) fn committed(&self) -> u32 {
+    pub(super) fn committed(&self) -> u64 {
         self.old_limit.saturating_add(self.eden_size).min(self.max)
     }
 
-    pub(super) fn survivor_size(&self) -> u32 {
-        (self.eden_size / 4).min(MAX_SURVIVOR)
+    pub(super) fn survivor_size(&self) -> u64 {
+        self.eden_size / SURVIVOR_SHARE
     }
 
-    pub(super) fn buffer_size(&self) -> u32 {
-        let stressed = (self.live / STRESS_BUFFER_SHARE + 256).next_multiple_of(OBJECT_ALIGNMENT);
+    pub(super) fn buffer_size(&self) -> u64 {
+        let stressed =
+            (self.live / STRESS_BUFFER_SHARE + 256).next_multiple_of(OBJECT_ALIGNMENT.into());
         if self.is_stressed() { stressed.min(BUFFER) } else { BUFFER }
     }
 
     /// Whether an object is born in the old space, to spare copying it.
-    pub(super) fn is_large(&self, size: u32) -> bool {
+    pub(super) fn is_large(&self, size: u64) -> bool {
         size > self.eden_size / 2
     }
 
     /// How many more bytes the heap may hold.
-    pub(super) fn room(&self, spaces: &Spaces, with_reserve: bool) -> u32 {
+    pub(super) fn room(&self, spaces: &Spaces, with_reserve: bool) -> u64 {
         let limit = if with_reserve { self.max } else { self.max - ERROR_RESERVE };
         limit.saturating_sub(spaces.used())
     }
 
     /// The room that a collection must leave, beyond what was asked for, to have been of use.
-    pub(super) fn least_room(&self) -> u32 {
+    pub(super) fn least_room(&self) -> u64 {
         self.max / LEAST_FREE_SHARE
     }
 
@@ -123,7 +126,7 @@ impl Policy {
     }
 
     /// What to try first to make room for an object of this size.
-    pub(super) fn choose(&self, spaces: &Spaces, size: u32) -> Collection {
+    pub(super) fn choose(&self, spaces: &Spaces, size: u64) -> Collection {
         let born_old = if self.is_large(size) { size } else { 0 };
         let is_turn = |stress: &Stress| (stress.collections + 1).is_multiple_of(STRESS_FULL_PERIOD);
         let is_full = spaces.old.used().saturating_add(born_old) > self.old_limit
@@ -140,7 +143,7 @@ impl Policy {
     /// notes the time of the collection before it.
     pub(super) fn oldest_soft_use(&self) -> i64 {
         let last_collection = (self.resumed - self.born).as_millis() as i64;
-        let free_mib = i64::from((self.max - self.live) >> 20) + 1;
+        let free_mib = (self.max.saturating_sub(self.live) >> 20).cast_signed() + 1;
         match config().flags.soft_millis_per_mib.get() {
             0 => last_collection + 1,
             millis => last_collection - free_mib.saturating_mul(millis),
@@ -167,16 +170,17 @@ impl Policy {
 
     fn review_eden(&mut self, now: Instant) {
         let Review { start, collecting } = self.review;
-        if collecting > PATIENCE + SUPPLYING_A_MIB * (self.eden_size >> 20) {
+        if collecting > PATIENCE + SUPPLYING_A_MIB * (self.eden_size >> 20) as u32 {
             let growth = GROWTH.iter().find(|&&(share, _)| collecting * share > now - start);
             self.resize_eden(self.eden_size * growth.map_or(1, |&(_, times)| times));
             self.review = Review { start: now, collecting: Duration::ZERO };
         }
     }
 
-    fn resize_eden(&mut self, size: u32) {
-        let limit = if self.is_stressed() { FIRST_EDEN } else { MAX_EDEN };
-        self.eden_size = size.min(self.max / 4).min(limit);
+    fn resize_eden(&mut self, size: u64) {
+        let usual = USUAL_MAX_EDEN.max(self.live.max(self.least_old_limit) / 4);
+        let limit = if self.is_stressed() { FIRST_EDEN } else { usual };
+        self.eden_size = size.min(limit).min(max_eden(self.max));
     }
 
     /// The old space may double, but take no more than half of the room that is left.

@@ -22,17 +22,15 @@ state! {
 /// A collection that is under way.
 pub(super) trait Tracer {
     /// Whether the object has been reached, or is outside the collection.
-    fn is_live(&self, object: Address) -> bool;
+    fn is_live(&self, object: WideAddress) -> bool;
     /// Keeps the object that the word at `slot` refers to, if any.
-    fn keep(&mut self, slot: Address);
-    /// Keeps all that the kept objects lead to.
-    fn drain(&mut self);
+    fn keep(&mut self, slot: WideAddress);
     fn discovery(&mut self) -> &mut Discovery;
 }
 
 /// The references whose referents a collection has put off.
 pub(super) struct Discovery {
-    found: Vec<(Address, Referent)>,
+    found: Vec<(WideAddress, Referent)>,
     /// Soft references that were last used before this time count as weak, and others as strong.
     soft_limit: i64,
     is_open: bool,
@@ -42,11 +40,20 @@ impl Discovery {
     pub(super) fn new(soft_limit: i64) -> Self {
         Self { found: Vec::new(), soft_limit, is_open: true }
     }
+
+    /// An empty one, for another worker.
+    pub(super) fn fork(&self) -> Self {
+        Self { found: Vec::new(), ..*self }
+    }
+
+    pub(super) fn join(&mut self, other: Self) {
+        self.found.extend(other.found);
+    }
 }
 
 /// Keeps the objects that a kept object refers to, or puts off its referent.
 #[inline(always)]
-pub(super) fn scan(tracer: &mut impl Tracer, object: Address) {
+pub(super) fn scan(tracer: &mut impl Tracer, object: WideAddress) {
     let shape = Shape::of(object);
     shape.each_strong_slot(object, |slot| tracer.keep(slot));
     if let Some(referent) = shape.referent {
@@ -54,15 +61,15 @@ pub(super) fn scan(tracer: &mut impl Tracer, object: Address) {
     }
 }
 
-fn discover(tracer: &mut impl Tracer, reference: Address, referent: Referent) {
-    let is_live = tracer.is_live(reference.get(referent.offset));
+fn discover(tracer: &mut impl Tracer, reference: WideAddress, referent: Referent) {
+    let is_live = tracer.is_live(reference.plus(referent.offset).follow());
     let discovery = tracer.discovery();
     let is_strong = match referent.strength {
         Strength::Soft => referent
             .timestamp
             .is_some_and(|used| reference.get::<i64>(used) >= discovery.soft_limit),
         // One that has been pending holds its object for the finalizer.
-        Strength::Final => !reference.get::<Address>(referent.next).is_null(),
+        Strength::Final => !reference.get::<CompressedRef>(referent.next).is_null(),
         Strength::Weak | Strength::Phantom => false,
     };
     if is_live || is_strong || !discovery.is_open {
@@ -72,9 +79,10 @@ fn discover(tracer: &mut impl Tracer, reference: Address, referent: Referent) {
     }
 }
 
-/// Traces from what has been kept, then settles every reference, from the strongest down.
-pub(super) fn finish(tracer: &mut impl Tracer, roots: &Roots<'_>) {
-    tracer.drain();
+/// Traces from what has been kept, then settles every reference, from the strongest down. `drain`
+/// keeps all that the kept objects lead to.
+pub(super) fn finish<T: Tracer>(tracer: &mut T, roots: &Roots<'_>, drain: impl Fn(&mut T)) {
+    drain(tracer);
     tracer.discovery().is_open = false;
     let found = std::mem::take(&mut tracer.discovery().found);
     let of = |strength| found.iter().filter(move |found| found.1.strength == strength);
@@ -87,18 +95,18 @@ pub(super) fn finish(tracer: &mut impl Tracer, roots: &Roots<'_>) {
     }
     // All are judged before any is revived, since several may share a referent or lead to another.
     for &(reference, referent) in of(Strength::Final) {
-        let object: Address = reference.get(referent.offset);
+        let object = reference.plus(referent.offset).follow();
         if !tracer.is_live(object) {
             // The JDK then forgets the reference, and calls nothing.
             if !is_constructed(object) {
-                reference.set(referent.offset, Address::NULL);
+                reference.set(referent.offset, CompressedRef::NULL);
             }
-            reference.set_ref(referent.next, reference);
+            reference.set_ref(referent.next, reference.compressed());
             pending.push((reference, referent));
         }
     }
     of(Strength::Final).for_each(|&(object, referent)| tracer.keep(object.plus(referent.offset)));
-    tracer.drain();
+    drain(tracer);
     for &(reference, referent) in of(Strength::Phantom) {
         pending.extend(
             clear_if_dead(tracer, reference.plus(referent.offset)).then_some((reference, referent)),
@@ -111,25 +119,25 @@ pub(super) fn finish(tracer: &mut impl Tracer, roots: &Roots<'_>) {
 }
 
 /// A class that needs no mark gives the offset of the header, which is never zero.
-fn is_constructed(object: Address) -> bool {
+fn is_constructed(object: WideAddress) -> bool {
     let mark = object.class_record().get(offset_of!(ClassRecord, constructed_offset) as u32);
     object.get::<u32>(mark) != 0
 }
 
-fn clear_if_dead(tracer: &mut impl Tracer, slot: Address) -> bool {
-    let is_dead = !tracer.is_live(slot.get(0));
+fn clear_if_dead(tracer: &mut impl Tracer, slot: WideAddress) -> bool {
+    let is_dead = !tracer.is_live(slot.follow());
     if is_dead {
-        slot.set(0, Address::NULL);
+        slot.set(0, CompressedRef::NULL);
     } else {
         tracer.keep(slot);
     }
     is_dead
 }
 
-fn add_pending(references: &[(Address, Referent)]) {
+fn add_pending(references: &[(WideAddress, Referent)]) {
     for &(reference, referent) in references {
-        reference.set_ref(referent.discovered, MEMORY.heap.references.pending.address());
-        MEMORY.heap.references.pending.set_address(reference);
+        reference.set_ref(referent.discovered, MEMORY.heap.references.pending.compressed());
+        MEMORY.heap.references.pending.set_compressed(reference.compressed());
     }
     if !references.is_empty() {
         *MEMORY.heap.references.has_pending.lock().unwrap() = true;
@@ -143,13 +151,13 @@ pub(super) fn prepare() {
 }
 
 pub(super) fn store(out: &mut Writer) {
-    out.put(&MEMORY.heap.references.pending.address());
+    out.put(&MEMORY.heap.references.pending.compressed());
 }
 
 pub(super) fn restore(input: &mut Reader) {
-    MEMORY.heap.references.pending.set_address(input.get());
+    MEMORY.heap.references.pending.set_compressed(input.get());
     *MEMORY.heap.references.has_pending.lock().unwrap() =
-        !MEMORY.heap.references.pending.address().is_null();
+        !MEMORY.heap.references.pending.compressed().is_null();
 }
 
 pub(crate) fn has_pending() -> bool {

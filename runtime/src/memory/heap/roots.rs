@@ -34,7 +34,7 @@ struct Words {
 pub(crate) enum Hold {
     Strong,
     /// Its word becomes null when a phantom reference would be cleared, so a handle of this kind
-    /// must be read by its [address](Object::address).
+    /// must be read by its [reference](Object::compressed).
     Weak,
 }
 
@@ -71,9 +71,9 @@ fn by_card(mut range: Range<u32>) -> impl Iterator<Item = (Address, u128)> {
     })
 }
 
-fn each_word(card: Address, mut bits: u128, mut visit: impl FnMut(Address)) {
+fn each_word(card: Address, mut bits: u128, mut visit: impl FnMut(WideAddress)) {
     while bits != 0 {
-        visit(card.plus(bits.trailing_zeros() * REFERENCE_SIZE));
+        visit(card.wide().plus(bits.trailing_zeros() * REFERENCE_SIZE));
         bits &= bits - 1;
     }
 }
@@ -93,7 +93,7 @@ pub(crate) fn new_global(object: Object, hold: Hold) -> Option<Object<'static>> 
     let mut words = MEMORY.heap.roots.words.lock().unwrap();
     let word =
         words.spare_globals.pop().or_else(|| Some(memory::allocate_record(REFERENCE_SIZE)?.0))?;
-    word.set_ref(0, object.address());
+    word.wide().set_ref(0, object.compressed());
     match hold {
         Hold::Strong => words.strong_globals.insert(word),
         Hold::Weak => words.weak_globals.insert(word),
@@ -131,7 +131,9 @@ fn word_of(handle: Object) -> Option<Address> {
 /// The address of each word that keeps an object alive, but for those of threads, and that object.
 pub(crate) fn root_slots(proof: NoSafepoint<'_>) -> Vec<(Address, RawRef<'_>)> {
     let mut slots = Vec::new();
-    let note = |slot: Address| slots.extend(RawRef::at(slot.get(0), proof).map(|it| (slot, it)));
+    let note = |slot: WideAddress| {
+        slots.extend(RawRef::at(slot.get(0), proof).map(|it| (Address(slot.0 as u32), it)));
+    };
     MEMORY.heap.roots.words.lock().unwrap().strong_slots_of(|_| true, note);
     slots
 }
@@ -148,11 +150,15 @@ impl Words {
         }
     }
 
-    fn strong_slots_of(&self, is_wanted: impl Fn(Address) -> bool, mut visit: impl FnMut(Address)) {
+    fn strong_slots_of(
+        &self,
+        is_wanted: impl Fn(Address) -> bool,
+        mut visit: impl FnMut(WideAddress),
+    ) {
         for (&card, &bits) in self.strong.iter().filter(|entry| is_wanted(*entry.0)) {
             each_word(card, bits, &mut visit);
         }
-        self.strong_globals.iter().copied().for_each(visit);
+        self.strong_globals.iter().map(|word| word.wide()).for_each(visit);
     }
 }
 
@@ -168,26 +174,26 @@ impl<'a> Roots<'a> {
     }
 
     /// Replaces each reference that a thread holds, but for null ones.
-    pub(super) fn update_threads(&self, mut update: impl FnMut(Address) -> Address) {
+    pub(super) fn update_threads(&self, mut update: impl FnMut(WideAddress) -> WideAddress) {
         self.world.update_roots(&mut |root| {
-            if !root.address().is_null() {
-                root.0.update(&mut update);
+            if !root.compressed().is_null() {
+                root.0.update(|reference| update(reference.address()).compressed());
             }
         });
     }
 
     /// Visits the address of each word that keeps its object alive.
-    pub(super) fn each_strong_slot(&self, visit: impl FnMut(Address)) {
+    pub(super) fn each_strong_slot(&self, visit: impl FnMut(WideAddress)) {
         self.words.strong_slots_of(|_| true, visit);
     }
 
     /// The same, but passes over those of dying groups.
-    pub(super) fn each_live_slot(&self, visit: impl FnMut(Address)) {
+    pub(super) fn each_live_slot(&self, visit: impl FnMut(WideAddress)) {
         self.words.strong_slots_of(|card| !card.is_dying(), visit);
     }
 
     /// Visits those of one group.
-    pub(super) fn each_slot_of(&self, group: Group, mut visit: impl FnMut(Address)) {
+    pub(super) fn each_slot_of(&self, group: Group, mut visit: impl FnMut(WideAddress)) {
         let Some(parts) = group.parts() else { return };
         for (card, _) in parts.chunks.iter().cloned().flat_map(by_card) {
             each_word(card, self.words.strong.get(&card).copied().unwrap_or(0), &mut visit);
@@ -200,23 +206,23 @@ impl<'a> Roots<'a> {
     }
 
     /// Visits all but the fixed words on clean cards, and cleans the others' cards first.
-    pub(super) fn each_dirty_slot(&self, visit: impl FnMut(Address)) {
+    pub(super) fn each_dirty_slot(&self, visit: impl FnMut(WideAddress)) {
         let take_card = |card: Address| {
-            let is_dirty = cards::is_dirty(card);
+            let (card, is_dirty) = (card.wide().0, cards::is_dirty(card.wide()));
             if is_dirty {
-                cards::clean_cards(card.0..card.0 + CARD_SIZE);
+                cards::clean_cards(card..card + cards::CARD);
             }
             is_dirty
         };
         self.words.strong_slots_of(take_card, visit);
     }
 
-    pub(super) fn weak_slots(&self) -> impl Iterator<Item = Address> {
-        self.words.weak_globals.iter().copied()
+    pub(super) fn weak_slots(&self) -> impl Iterator<Item = WideAddress> {
+        self.words.weak_globals.iter().map(|word| word.wide())
     }
 
     /// Whether a young collection finds the word whatever its card says.
-    pub(super) fn is_global(&self, slot: Address) -> bool {
-        self.words.strong_globals.contains(&slot)
+    pub(super) fn is_global(&self, slot: WideAddress) -> bool {
+        self.words.strong_globals.contains(&Address(slot.0 as u32))
     }
 }

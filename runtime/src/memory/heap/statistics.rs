@@ -60,12 +60,11 @@ impl Heap {
         let (used, committed) = (spaces.used(), policy.committed().max(spaces.used()));
         let free = committed - used;
         let free_in_eden = policy.eden_size.saturating_sub(spaces.eden.used()).min(free);
-        let share =
-            |used: u32, free: u32| Share { used: used.into(), committed: (used + free).into() };
+        let share = |used: u64, free: u64| Share { used, committed: used + free };
         Usage {
-            used: used.into(),
-            committed: committed.into(),
-            max: policy.max.into(),
+            used,
+            committed,
+            max: policy.max,
             eden: share(spaces.eden.used(), free_in_eden),
             survivors: share(spaces.survivors.used(), 0),
             old: share(spaces.old.used(), free - free_in_eden),

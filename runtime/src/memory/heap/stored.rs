@@ -22,9 +22,10 @@ pub(crate) fn store(out: &mut Writer) -> Option<()> {
     if spaces.used() > RELEASE_UNIT {
         return None;
     }
-    out.memory(spaces.old.range());
+    let old = spaces.old.range();
+    out.memory(old.start as u32..old.end as u32);
     let cards = spaces.old.range().step_by(CARD_SIZE as usize);
-    let mut starts: Vec<_> = cards.map(|card| spaces.starts.covering(card)).collect();
+    let mut starts: Vec<_> = cards.map(|card| spaces.starts.covering(card).compressed()).collect();
     starts.dedup();
     out.put(&starts);
     roots::store(out);
@@ -36,9 +37,10 @@ pub(crate) fn store(out: &mut Writer) -> Option<()> {
 pub(crate) fn restore(input: &mut Reader) -> io::Result<()> {
     let spaces = &mut heap().spaces;
     let old = input.memory()?;
-    spaces.old.resize(old.len() as u32);
+    spaces.old.set_top(old.end.into());
     // Only the objects that cover the start of a card are listed, and each stands for those after it.
-    let starts: Vec<_> = input.list().chain([Address(old.end)]).collect();
+    let starts: Vec<_> =
+        input.list().map(CompressedRef::address).chain([Address(old.end).wide()]).collect();
     for &[start, next] in starts.array_windows() {
         spaces.starts.record(start, next.0 - start.0);
     }

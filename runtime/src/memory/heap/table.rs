@@ -1,20 +1,29 @@
 //! Side tables that span the whole heap, of which only a small part is usually touched.
 
 use std::marker::PhantomData;
-use std::ops::{Deref, DerefMut};
+use std::ops::Deref;
+use std::sync::atomic::{AtomicU32, AtomicU64};
 use std::{io, slice};
 
 use memmap2::{MmapMut, MmapOptions, UncheckedAdvice};
 
-use crate::memory::Plain;
+/// # Safety
+///
+/// Any bits are a value.
+pub(super) unsafe trait Entry {}
+
+// SAFETY: it is a number.
+unsafe impl Entry for AtomicU32 {}
+// SAFETY: it is a number.
+unsafe impl Entry for AtomicU64 {}
 
 /// A slice that starts as zeros. Unlike a vector's, its untouched pages never cost anything.
 pub(super) struct Table<T>(MmapMut, PhantomData<T>);
 
-impl<T: Plain> Table<T> {
-    pub(super) fn new(length: usize) -> io::Result<Self> {
-        let map = MmapOptions::new().len(length * size_of::<T>()).no_reserve_swap().map_anon();
-        map.map(|map| Self(map, PhantomData))
+impl<T: Entry> Table<T> {
+    pub(super) fn new(length: u64) -> io::Result<Self> {
+        let size = length as usize * size_of::<T>();
+        MmapOptions::new().len(size).no_reserve_swap().map_anon().map(|map| Self(map, PhantomData))
     }
 
     /// Makes it as it was when new.
@@ -27,21 +36,12 @@ impl<T: Plain> Table<T> {
     }
 }
 
-impl<T: Plain> Deref for Table<T> {
+impl<T: Entry> Deref for Table<T> {
     type Target = [T];
 
     #[inline]
     fn deref(&self) -> &[T] {
-        // SAFETY: the map is private and aligned to a page, and any bits are a `T`.
+        // SAFETY: the map is private, writable and aligned to a page, and any bits are a `T`.
         unsafe { slice::from_raw_parts(self.0.as_ptr().cast(), self.0.len() / size_of::<T>()) }
-    }
-}
-
-impl<T: Plain> DerefMut for Table<T> {
-    #[inline]
-    fn deref_mut(&mut self) -> &mut [T] {
-        let length = self.len();
-        // SAFETY: as for `deref`.
-        unsafe { slice::from_raw_parts_mut(self.0.as_mut_ptr().cast(), length) }
     }
 }

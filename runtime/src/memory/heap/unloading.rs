@@ -53,7 +53,7 @@ pub(super) fn is_requested() -> bool {
 #[derive(Default)]
 pub(super) struct Groups {
     candidates: Vec<Group>,
-    by_anchor: FxHashMap<Address, Group>,
+    by_anchor: FxHashMap<CompressedRef, Group>,
     /// Those that have been reached, and whose roots are yet to be.
     unscanned: Vec<Group>,
 }
@@ -88,12 +88,17 @@ impl Groups {
         }
     }
 
-    /// Reaches those that a live object keeps alive.
+    /// Whether an object of this shape must be [noted](Self::note_object).
     #[inline(always)]
-    pub(super) fn note_object(&mut self, object: Address, shape: &Shape) {
+    pub(super) fn may_be_reached_by(shape: &Shape) -> bool {
+        shape.may_be_anchor || shape.group.is_dying()
+    }
+
+    /// Reaches those that a live object keeps alive.
+    pub(super) fn note_object(&mut self, object: WideAddress, shape: &Shape) {
         self.reach(shape.group);
         if shape.may_be_anchor
-            && let Some(&group) = self.by_anchor.get(&object)
+            && let Some(&group) = self.by_anchor.get(&object.compressed())
         {
             self.reach(group);
         }
@@ -112,7 +117,7 @@ impl Groups {
     }
 
     /// Frees those, once the heap has none of their objects and holds `live_bytes`.
-    pub(super) fn unload(self, world: &dyn World, live_bytes: u32) {
+    pub(super) fn unload(self, world: &dyn World, live_bytes: u64) {
         if MEMORY.heap.unloading.is_enabled.load(Relaxed) {
             world.purge(self.dying().next().is_some());
             // SAFETY: no object, frame or live group leads to them, and all else has been purged.
@@ -123,7 +128,7 @@ impl Groups {
             .heap
             .unloading
             .allowance
-            .store(LEAST_ALLOWANCE.max(weight).max(u64::from(live_bytes) / HEAP_SHARE), Relaxed);
+            .store(LEAST_ALLOWANCE.max(weight).max(live_bytes / HEAP_SHARE), Relaxed);
         MEMORY.heap.unloading.gained.store(0, Relaxed);
         MEMORY.heap.unloading.is_requested.store(false, Relaxed);
     }

@@ -10,8 +10,8 @@ use std::ops::Range;
 
 use oatmill_model::layout::OBJECT_ALIGNMENT;
 
-use super::cards::CARD_SIZE;
-use super::full::Marks;
+use super::cards::CARD;
+use super::marks::{Marks, UNIT};
 use super::roots::Roots;
 use super::space::{Spaces, is_young};
 use super::{cards, interned};
@@ -24,7 +24,7 @@ struct Verifier<'a> {
     moment: &'a str,
     /// The start of each object found so far.
     starts: &'a mut Marks,
-    unscanned: Vec<Address>,
+    unscanned: Vec<WideAddress>,
 }
 
 /// Where a reference was found.
@@ -32,8 +32,8 @@ struct Verifier<'a> {
 enum Holder {
     Thread,
     Interned,
-    Root(Address),
-    Object { object: Address, slot: Address },
+    Root(WideAddress),
+    Object { object: WideAddress, slot: WideAddress },
 }
 
 /// Panics if the heap is damaged. The world is stopped, and `starts` is empty before and after.
@@ -42,7 +42,11 @@ pub(super) fn verify(spaces: &Spaces, roots: &Roots<'_>, starts: &mut Marks, mom
     for space in [&spaces.old, &spaces.survivors] {
         let mut rest = space.range();
         while !rest.is_empty() {
-            let object = Address(rest.start);
+            let object = WideAddress(rest.start);
+            if object.get::<u64>(0) == 0 {
+                rest.start += UNIT;
+                continue;
+            }
             let Some(size) = verifier.admit(object, rest.end) else {
                 verifier.fail(format_args!("the object at {:#x} has a bad header", object.0));
             };
@@ -59,7 +63,7 @@ pub(super) fn verify(spaces: &Spaces, roots: &Roots<'_>, starts: &mut Marks, mom
     });
     roots.weak_slots().for_each(|slot| verifier.check_slot(slot, Holder::Root(slot), false));
     for (_, string) in interned::entries() {
-        verifier.check_reference(string, Holder::Interned);
+        verifier.check_reference(string.address(), Holder::Interned);
     }
     while let Some(object) = verifier.unscanned.pop() {
         Shape::of(object).each_slot(object, |slot| {
@@ -71,39 +75,37 @@ pub(super) fn verify(spaces: &Spaces, roots: &Roots<'_>, starts: &mut Marks, mom
 
 impl Verifier<'_> {
     /// Notes an object, and returns its size, if it has a class and ends by `end`.
-    fn admit(&mut self, object: Address, end: u32) -> Option<u32> {
-        let record: Address = object.get(0);
-        let is_class = memory::RECORDS.contains(&record.0)
+    fn admit(&mut self, object: WideAddress, end: u64) -> Option<u64> {
+        let record = object.class_record();
+        let is_class = (memory::RECORDS.start..memory::records_end()).contains(&record.0)
             && record.0.is_multiple_of(OBJECT_ALIGNMENT)
             && Shape::of(object).record == record;
         let size = is_class.then(|| Shape::of(object).size_of(object))?;
-        self.starts.insert(object, OBJECT_ALIGNMENT);
+        self.starts.insert(object, UNIT, false);
         self.unscanned.push(object);
         (size <= end - object.0).then_some(size)
     }
 
-    fn check_starts(&self, object: Range<u32>) {
-        let start = Address(object.start);
-        let mut cards =
-            (start.0.next_multiple_of(CARD_SIZE)..object.end).step_by(CARD_SIZE as usize);
+    fn check_starts(&self, object: Range<u64>) {
+        let start = WideAddress(object.start);
+        let mut cards = (start.0.next_multiple_of(CARD)..object.end).step_by(CARD as usize);
         if !is_young(start) && cards.any(|card| self.spaces.starts.covering(card) != start) {
             self.fail(format_args!("a card does not know the object at {:#x}", start.0));
         }
     }
 
-    fn check_slot(&mut self, slot: Address, holder: Holder, needs_card: bool) {
-        let target = slot.get(0);
+    fn check_slot(&mut self, slot: WideAddress, holder: Holder, needs_card: bool) {
+        let target = slot.follow();
         self.check_reference(target, holder);
         if needs_card && is_young(target) && !cards::is_dirty(slot) {
             self.fail(format_args!("{} was stored to without the barrier", holder.describe()));
         }
     }
 
-    /// Eden has gaps, so its objects are known only from the references to them.
-    fn check_reference(&mut self, target: Address, holder: Holder) {
+    /// Eden's objects are known only from the references to them, since most are dead.
+    fn check_reference(&mut self, target: WideAddress, holder: Holder) {
         let eden = self.spaces.eden.range();
-        let is_object = memory::HEAP.contains(&target.0)
-            && target.0.is_multiple_of(OBJECT_ALIGNMENT)
+        let is_object = (memory::HEAP.start..self.spaces.nursery.end).contains(&target.0)
             && (self.starts.contains(target)
                 || eden.contains(&target.0) && self.admit(target, eden.end).is_some());
         if !is_object && !target.is_null() {

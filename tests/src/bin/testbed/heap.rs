@@ -144,7 +144,7 @@ impl Testbed {
         let words =
             old.take_while(|object| object.0 < end).flat_map(|object| self.references_in(object));
         for word in words.chain(self.heap.statics.iter().copied()) {
-            let is_young = word.get::<u32>(0) >= end;
+            let is_young = word.get::<Address>(0).0 >= end;
             assert!(
                 !is_young || card(word).get::<u8>(0) == CARD_DIRTY,
                 "a store to {word:x?} had no barrier"

@@ -4,7 +4,8 @@ use std::mem::offset_of;
 
 use oatmill_classpath::link::LinkedMethod;
 use oatmill_model::layout::{
-    self, ClassRecord, MethodRecord, ObjectHeader, SlotRecord, ThreadRecord, VACANT,
+    self, ClassRecord, MethodRecord, ObjectHeader, REFERENCE_SHIFT, SlotRecord, ThreadRecord,
+    VACANT,
 };
 use oatmill_model::{
     CallKind, Convention, DECLINED, Helper, Kind, MethodRef, Operand, Slot, Storage,
@@ -45,19 +46,25 @@ impl Testbed {
             }
             Entry::Fault(_) => return Err(self.exception("java/lang/NullPointerException")),
             Entry::Link => {
-                let record =
-                    self.link_call(self.thread.get(CALLEE), Address(call.args[0] as u32))?;
+                let receiver = Address((call.args[0] as u32) << REFERENCE_SHIFT);
+                let record = self.link_call(self.thread.get(CALLEE), receiver)?;
                 self.thread.set(CALLEE, record);
                 return Ok(Exit::Jump(record.get(offset_of!(MethodRecord, entry))));
             }
             Entry::Native => {
-                let method = self.methods[&self.thread.get(CALLEE)].method.reference();
+                let declared = self.methods[&self.thread.get(CALLEE)].method;
+                let (method, this) =
+                    (declared.reference(), (!declared.is_static()).then_some(Kind::Ref));
+                let kinds = this.into_iter().chain(method.ty.params().map(|param| param.kind()));
+                find_objects(call, kinds.map(Operand::Value));
                 self.native(method, call)?;
                 self.heap.is_due |= method.class.0 == "Probe";
                 method.ty.result().is_some_and(|result| result.kind() == Kind::Ref)
             }
             Entry::Helper(helper) => {
-                let (signature, answer) = (helper.signature(), self.help(helper, call)?);
+                let signature = helper.signature();
+                find_objects(call, signature.params.iter().copied());
+                let answer = self.help(helper, call)?;
                 match signature.convention {
                     Convention::Leaf => return Ok(Exit::Return),
                     Convention::Ordinary => call.result = answer.0.into(),
@@ -67,6 +74,9 @@ impl Testbed {
             }
         };
         self.pass_safepoint(stop, has_reference.then_some(&mut call.result));
+        if has_reference {
+            call.result = Address::from_wide(call.result).word().into();
+        }
         // The next method or loop takes the way of a thread that is asked to stop. Stops are slow,
         // so a busy loop is left alone until something new happens.
         let asks = !self.heap.is_familiar(stop);
@@ -300,6 +310,16 @@ impl Testbed {
             }
         }
         Ok(array)
+    }
+}
+
+/// Turns the references among a call's arguments into the addresses of their objects.
+fn find_objects(call: &mut Call, params: impl Iterator<Item = Operand>) {
+    let integers = params.filter(|param| !param.kind().is_floating());
+    for (arg, _) in
+        call.args.iter_mut().zip(integers).filter(|it| it.1 == Operand::Value(Kind::Ref))
+    {
+        *arg <<= REFERENCE_SHIFT;
     }
 }
 

@@ -7,7 +7,7 @@ use std::os::fd::{AsRawFd, FromRawFd};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use oatmill_model::Isa;
-use oatmill_model::layout::{CARD_SHIFT, CARD_TABLE, OBJECT_ALIGNMENT};
+use oatmill_model::layout::{CARD_SHIFT, CARD_TABLE, OBJECT_ALIGNMENT, REFERENCE_SHIFT};
 
 pub(crate) const CARDS: Range<u32> = CARD_TABLE..CARD_TABLE + (1 << (32 - CARD_SHIFT));
 /// It is left unmapped.
@@ -17,8 +17,8 @@ pub(crate) const RECORDS: Range<u32> = 0x3000_0000..0x3400_0000;
 pub(crate) const STACK: Range<u32> = 0x4000_0000..0x4010_0000;
 /// The stack of the guest's signal handler.
 pub(crate) const SIGNAL_STACK: Range<u32> = 0x5000_0000..0x5000_8000;
-/// Above 2 GiB, so that a reference extended by its sign would be caught.
-pub(crate) const HEAP: Range<u32> = 0x9000_0000..0x9400_0000;
+/// No region lies at an eighth of these addresses, so a word in memory shows whether it is a reference.
+pub(crate) const HEAP: Range<u32> = 0xc000_0000..0xc400_0000;
 pub(crate) const REGIONS: [Range<u32>; 6] = [CARDS, IMAGES, RECORDS, STACK, SIGNAL_STACK, HEAP];
 
 /// Whether the target orders bytes the other way from the testbed.
@@ -62,19 +62,20 @@ pub(crate) fn in_target_order(value: u64, width: usize) -> Vec<u8> {
 
 /// A value of which all bits are valid, and whose bytes are ordered as a whole.
 pub(crate) trait Number: Copy {
-    fn swapped(self) -> Self;
+    /// As the target has it in memory.
+    fn encoded(self) -> Self;
 
-    /// From the target's order to the testbed's, or back.
-    fn converted(self) -> Self {
-        if IS_SWAPPED.load(Ordering::Relaxed) { self.swapped() } else { self }
+    fn decoded(self) -> Self {
+        self.encoded()
     }
 }
 
 macro_rules! numbers {
     ($($ty:ty),*) => {$(
         impl Number for $ty {
-            fn swapped(self) -> Self {
-                Self::from_be_bytes(self.to_le_bytes())
+            fn encoded(self) -> Self {
+                let is_swapped = IS_SWAPPED.load(Ordering::Relaxed);
+                if is_swapped { Self::from_be_bytes(self.to_le_bytes()) } else { self }
             }
         }
     )*};
@@ -82,8 +83,14 @@ macro_rules! numbers {
 numbers!(u8, u16, i32, u32, u64, f64);
 
 impl Number for Address {
-    fn swapped(self) -> Self {
-        Self(self.0.swapped())
+    fn encoded(self) -> Self {
+        Self(self.word().encoded())
+    }
+
+    fn decoded(self) -> Self {
+        let word = self.0.decoded();
+        let object = word.checked_mul(OBJECT_ALIGNMENT).filter(|it| HEAP.contains(it));
+        Self(object.unwrap_or(word))
     }
 }
 
@@ -100,6 +107,11 @@ impl From<Address> for u64 {
 
 impl Address {
     pub(crate) const NULL: Self = Self(0);
+
+    /// What compiled code holds for it, which for an object is its reference.
+    pub(crate) fn word(self) -> u32 {
+        if HEAP.contains(&self.0) { self.0 >> REFERENCE_SHIFT } else { self.0 }
+    }
 
     pub(crate) fn from_wide(address: u64) -> Self {
         Self(address.try_into().unwrap_or_else(|_| panic!("{address:#x} lies in no region")))
@@ -121,7 +133,7 @@ impl Address {
     pub(crate) fn get<T: Number>(self, offset: impl TryInto<u32>) -> T {
         // SAFETY: only this module's mappings lie this low, so any other address faults. They hold
         // plain numbers, Rust keeps no reference into them, and the guest is stopped.
-        unsafe { self.plus(offset).pointer::<T>().read_unaligned() }.converted()
+        unsafe { self.plus(offset).pointer::<T>().read_unaligned() }.decoded()
     }
 
     /// An address that is kept in 64 bits.
@@ -131,7 +143,7 @@ impl Address {
 
     pub(crate) fn set<T: Number>(self, offset: impl TryInto<u32>, value: T) {
         // SAFETY: as for `get`.
-        unsafe { self.plus(offset).pointer::<T>().write_unaligned(value.converted()) }
+        unsafe { self.plus(offset).pointer::<T>().write_unaligned(value.encoded()) }
     }
 
     pub(crate) fn fill(self, size: u32, byte: u8) {

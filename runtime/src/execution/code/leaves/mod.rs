@@ -381,14 +381,18 @@ fn narrow(source: Start, target: Start, count: i32, max: u16) -> Option<i32> {
     Some(fitting.len() as i32)
 }
 
+/// A place as `Unsafe` names it.
+#[inline]
+fn unsafe_place(base: Ref, offset: i64) -> *mut u8 {
+    CompressedRef(bits_of(base)).address().advance(offset.cast_unsigned()).pointer()
+}
+
 /// The index of the first elements that differ, or -1 for none that is left to compare.
 fn mismatch(starts: [(Ref, i64); 2], count: i32, shift: u32) -> Option<i32> {
     let size = usize::try_from(count).ok().filter(|&count| count > 0)? << shift;
     let [left, right] = starts.map(|(base, offset)| {
-        let first =
-            std::ptr::with_exposed_provenance::<u8>((i64::from(bits_of(base)) + offset) as usize);
         // SAFETY: the caller has checked its bounds, as it would have for `Unsafe`.
-        unsafe { std::slice::from_raw_parts(first, size) }
+        unsafe { std::slice::from_raw_parts(unsafe_place(base, offset), size) }
     });
     let compare = || difference(left, right).map_or(-1, |byte| (byte >> shift) as i32);
     let is_in_heap = starts.iter().all(|(base, _)| base.is_some());
@@ -397,9 +401,7 @@ fn mismatch(starts: [(Ref, i64); 2], count: i32, shift: u32) -> Option<i32> {
 
 /// It declines where a mapped file has been cut short, and the native then throws.
 fn copy_memory(starts: [(Ref, i64); 2], size: usize) -> Option<i32> {
-    let [source, target] = starts.map(|(base, offset)| {
-        std::ptr::with_exposed_provenance_mut::<u8>((i64::from(bits_of(base)) + offset) as usize)
-    });
+    let [source, target] = starts.map(|(base, offset)| unsafe_place(base, offset));
     // SAFETY: the caller answers for both places, as for any use of `Unsafe`.
     threads::attempt(|| unsafe { target.copy_from(source, size) }).and(Some(0))
 }
@@ -423,7 +425,10 @@ fn fill_references(array: Ref, range: Range<i32>, value: Ref) -> Option<i32> {
     fill(array, range.clone(), bits_of(value).into())?;
     if value.is_some() {
         let first = crate::memory::element_offset(Storage::Ref, range.start.cast_unsigned());
-        heap::mark_cards(array?.address().plus(first), range.len() as u32 * Storage::Ref.size());
+        heap::mark_cards(
+            array?.address().advance(first),
+            range.len() as u64 * u64::from(Storage::Ref.size()),
+        );
     }
     Some(0)
 }
@@ -432,6 +437,6 @@ fn fill_with_data(array: Ref, data: Address, size: u32) -> Option<i32> {
     // DEX may give data of another width than the array's, which must not run past its end.
     let room = contents::<u8>(array?, storage(array)?);
     // SAFETY: compiled code passes where its data lies, and the array has the room.
-    unsafe { Address(room.addr() as u32).copy_from(data, size.min(room.len() as u32)) };
+    unsafe { room.cast::<u8>().copy_from(data.pointer(), room.len().min(size as usize)) };
     Some(0)
 }

@@ -6,7 +6,8 @@ use std::mem::offset_of;
 
 use oatmill_model::Helper;
 use oatmill_model::layout::{
-    ArrayHeader, ClassRecord, DispatchCache, OBJECT_ALIGNMENT, SlotRecord, ThreadRecord,
+    ArrayHeader, ClassRecord, DispatchCache, OBJECT_ALIGNMENT, REFERENCE_SHIFT, SlotRecord,
+    ThreadRecord,
 };
 
 use super::{locks, slow};
@@ -19,7 +20,8 @@ pub(crate) const CALL_LEAF: Option<Routine> = Some(call_leaf);
 
 const STATE: usize = offset_of!(SlotRecord, state);
 
-// The code below leaves out these offsets.
+// The code below leaves out these offsets, and has the shift of a reference as a number.
+const _: () = assert!(REFERENCE_SHIFT == 3);
 const _: () = assert!(offset_of!(SlotRecord, value) == 0 && offset_of!(Overflow, mask) == 0);
 const _: () = assert!(size_of::<Overflow>() == 8);
 
@@ -27,8 +29,8 @@ pub(crate) fn fast_path(helper: Helper) -> Option<Routine> {
     Some(match helper {
         Helper::Initialize => initialize,
         Helper::LoadString => load_string,
-        Helper::LoadMirror => load_mirror::<{ Helper::LoadMirror as usize }>,
-        Helper::GetClass => load_mirror::<{ Helper::GetClass as usize }>,
+        Helper::LoadMirror => load_mirror::<{ Helper::LoadMirror as usize }, 0>,
+        Helper::GetClass => load_mirror::<{ Helper::GetClass as usize }, REFERENCE_SHIFT>,
         Helper::NewObject => new_object,
         Helper::NewArray => new_array,
         Helper::CheckCast => check_cast,
@@ -68,12 +70,17 @@ extern "C" fn load_string() {
     attempt!(Helper::LoadString as usize, ["ldr w8, [x2]; cbz w8, 9f; mov w2, w8; ret"])
 }
 
-/// Both an object and a class slot start with a class record.
+/// Both an object and a class slot start with a class record. `SHIFT` makes the argument an address.
 #[unsafe(naked)]
-extern "C" fn load_mirror<const HELPER: usize>() {
+extern "C" fn load_mirror<const HELPER: usize, const SHIFT: u32>() {
     attempt!(
         HELPER,
-        ["ldr w8, [x2]; cbz w8, 9f", "ldr w8, [x8, {mirror}]; cbz w8, 9f", "mov w2, w8; ret"],
+        [
+            "lsl x8, x2, {shift}; ldr w8, [x8]; cbz w8, 9f",
+            "ldr w8, [x8, {mirror}]; cbz w8, 9f",
+            "mov w2, w8; ret"
+        ],
+        shift = SHIFT,
         mirror = offset_of!(ClassRecord, mirror),
     )
 }
@@ -91,7 +98,7 @@ macro_rules! allocation {
                 "str x9, [x21, {top}]",
                 "ldr w9, [x2]; str w9, [x8]",
                 $($finish,)*
-                "dmb ishst; mov x2, x8; ret",
+                "dmb ishst; lsr x2, x8, 3; ret",
             ],
             top = offset_of!(ThreadRecord, allocation_top),
             end = offset_of!(ThreadRecord, allocation_end),
@@ -152,7 +159,10 @@ macro_rules! lookup {
 pub(crate) extern "C" fn link() {
     lookup!(
         Entry::Link.number(),
-        ["ldr w8, [x21, {callee}]; ldr w9, [x8, {state}]; tbz w9, 0, 8f", "ldr w8, [x2]"],
+        [
+            "ldr w8, [x21, {callee}]; ldr w9, [x8, {state}]; tbz w9, 0, 8f",
+            "lsl x8, x2, 3; ldr w8, [x8]"
+        ],
         ["str w8, [x21, {callee}]; ldr w16, [x8]; br x16", "8:"],
         callee = offset_of!(ThreadRecord, callee),
         state = STATE
@@ -181,7 +191,7 @@ macro_rules! type_test {
 extern "C" fn check_cast() {
     type_test!(
         Helper::CheckCast as usize,
-        ["cbz w0, 6f; ldr w8, [x0]; ldr w9, [x1]"],
+        ["cbz w0, 6f; lsl x8, x0, 3; ldr w8, [x8]; ldr w9, [x1]"],
         ["cbz w8, 8f"]
     )
 }
@@ -190,7 +200,7 @@ extern "C" fn check_cast() {
 extern "C" fn instance_of<const HELPER: usize>() {
     type_test!(
         HELPER,
-        ["mov w8, w0; cbz w0, 7f; ldr w8, [x0]; ldr w9, [x1]"],
+        ["mov w8, w0; cbz w0, 7f; lsl x8, x0, 3; ldr w8, [x8]; ldr w9, [x1]"],
         ["str w8, [x21, {result}]"],
         result = offset_of!(ThreadRecord, result)
     )
@@ -201,8 +211,8 @@ extern "C" fn check_store() {
     type_test!(
         Helper::CheckStore as usize,
         [
-            "cbz w1, 6f; ldr w8, [x1]",
-            "ldr w16, [x0]; ldr w9, [x16, {component}]; ldr w16, [x16, {offset}]",
+            "cbz w1, 6f; lsl x8, x1, 3; ldr w8, [x8]; lsl x16, x0, 3",
+            "ldr w16, [x16]; ldr w9, [x16, {component}]; ldr w16, [x16, {offset}]",
             "ldr w16, [x8, x16]; cmp w16, w9; b.eq 6f"
         ],
         ["cbz w8, 8f"],

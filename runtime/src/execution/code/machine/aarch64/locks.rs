@@ -22,7 +22,7 @@ macro_rules! lock_stub {
             naked_asm!(
                 "stp x1, x2, [sp, -32]!; str x3, [sp, 16]",
                 "cbz w0, 9f",
-                "ldr w1, [x21, {lock_id}]; add x17, x0, {lock}",
+                "ldr w1, [x21, {lock_id}]; lsl x17, x0, 3; add x17, x17, {lock}",
                 "2: ldaxr w16, [x17]; tst w16, {inflated}; b.ne 4f",
                 $($thin,)*
                 "stlxr w16, w2, [x17]; cbnz w16, 2b",

@@ -6,7 +6,8 @@ use std::mem::offset_of;
 
 use oatmill_model::Helper;
 use oatmill_model::layout::{
-    ArrayHeader, ClassRecord, DispatchCache, OBJECT_ALIGNMENT, SlotRecord, ThreadRecord,
+    ArrayHeader, ClassRecord, DispatchCache, OBJECT_ALIGNMENT, REFERENCE_SHIFT, SlotRecord,
+    ThreadRecord,
 };
 
 use super::{locks, slow};
@@ -19,15 +20,16 @@ pub(crate) const CALL_LEAF: Option<Routine> = None;
 
 const STATE: usize = offset_of!(SlotRecord, state);
 
-// The code below leaves out these offsets.
+// The code below leaves out these offsets, and has the scale of a reference as a number.
+const _: () = assert!(REFERENCE_SHIFT == 3);
 const _: () = assert!(offset_of!(SlotRecord, value) == 0 && offset_of!(Overflow, mask) == 0);
 
 pub(crate) fn fast_path(helper: Helper) -> Option<Routine> {
     Some(match helper {
         Helper::Initialize => initialize,
         Helper::LoadString => load_string,
-        Helper::LoadMirror => load_mirror::<{ Helper::LoadMirror as usize }>,
-        Helper::GetClass => load_mirror::<{ Helper::GetClass as usize }>,
+        Helper::LoadMirror => load_mirror::<{ Helper::LoadMirror as usize }, 1>,
+        Helper::GetClass => load_mirror::<{ Helper::GetClass as usize }, 8>,
         Helper::NewObject => new_object,
         Helper::NewArray => new_array,
         Helper::CheckCast => check_cast,
@@ -62,17 +64,18 @@ extern "C" fn load_string() {
     )
 }
 
-/// Both an object and a class slot start with a class record.
+/// Both an object and a class slot start with a class record. `SCALE` makes the argument an address.
 #[unsafe(naked)]
-extern "C" fn load_mirror<const HELPER: usize>() {
+extern "C" fn load_mirror<const HELPER: usize, const SCALE: u32>() {
     naked_asm!(
-        "mov eax, [rdi]",
+        "mov eax, [rdi * {scale}]",
         "test eax, eax",
         "jz {slow}",
         "mov eax, [rax + {mirror}]",
         "test eax, eax",
         "jz {slow}",
         "ret",
+        scale = const SCALE,
         mirror = const offset_of!(ClassRecord, mirror),
         slow = sym slow::<HELPER>,
     )
@@ -93,6 +96,7 @@ macro_rules! allocation {
             "mov ecx, [rdi]",
             "mov [rax], ecx",
             $($finish,)*
+            "shr rax, 3",
             "ret",
             top = const offset_of!(ThreadRecord, allocation_top),
             end = const offset_of!(ThreadRecord, allocation_end),
@@ -162,7 +166,7 @@ macro_rules! lookup {
 #[unsafe(naked)]
 pub(crate) extern "C" fn link() {
     lookup!(
-        ["mov eax, [r15 + {callee}]", "mov r10d, [rax + {state}]", "test r10b, 1", "jz 8f", "mov eax, [rdi]"],
+        ["mov eax, [r15 + {callee}]", "mov r10d, [rax + {state}]", "test r10b, 1", "jz 8f", "mov eax, [rdi * 8]"],
         ["mov [r15 + {callee}], eax", "mov eax, [rax]", "jmp rax", "8: jmp {slow}"],
         callee = const offset_of!(ThreadRecord, callee),
         state = const STATE,
@@ -205,7 +209,7 @@ macro_rules! type_test {
 extern "C" fn check_cast() {
     type_test!(
         Helper::CheckCast as usize,
-        ["mov eax, 1", "test edi, edi", "jz 7f", "mov eax, [rdi]", "mov r10d, [rsi]"],
+        ["mov eax, 1", "test edi, edi", "jz 7f", "mov eax, [rdi * 8]", "mov r10d, [rsi]"],
         ["dec eax"]
     )
 }
@@ -214,7 +218,7 @@ extern "C" fn check_cast() {
 extern "C" fn instance_of<const HELPER: usize>() {
     type_test!(
         HELPER,
-        ["mov eax, edi", "test edi, edi", "jz 7f", "mov eax, [rdi]", "mov r10d, [rsi]"],
+        ["mov eax, edi", "test edi, edi", "jz 7f", "mov eax, [rdi * 8]", "mov r10d, [rsi]"],
         ["mov [r15 + {result}], eax", "test eax, eax"],
         result = offset_of!(ThreadRecord, result)
     )
@@ -228,13 +232,13 @@ extern "C" fn check_store() {
             "mov eax, 1",
             "test esi, esi",
             "jz 7f",
-            "mov r11d, [rdi]",
+            "mov r11d, [rdi * 8]",
             "mov r10d, [r11 + {component}]",
             "mov r11d, [r11 + {offset}]",
-            "add r11d, [rsi]",
+            "add r11d, [rsi * 8]",
             "cmp [r11], r10d",
             "je 7f",
-            "mov eax, [rsi]"
+            "mov eax, [rsi * 8]"
         ],
         ["dec eax"],
         component = offset_of!(ClassRecord, component),
