@@ -283,6 +283,12 @@ impl Method {
         data.into_unlisted(Body::Bytecode)
     }
 
+    /// One that an agent has added to a class, which does not list it.
+    pub(super) fn helper(class: Class, method: oatmill_classpath::Method<'static>) -> Option<Self> {
+        let data = MethodData::new(class, method.reference(), method.flags());
+        MethodData { declared: Some(method), ..data }.into_unlisted(Body::Bytecode)
+    }
+
     /// Has this [revised](Self::revised) method take that place, and returns the declared one. The
     /// world is stopped.
     pub(super) fn succeed(self) -> Self {
@@ -532,8 +538,8 @@ impl Class {
 
     /// Searches it and its supertypes as resolution does, without regard to access.
     pub(crate) fn find_method(self, name: Mutf8<'_>, ty: MethodType<'_>) -> Option<Method> {
-        let found = self.linked().resolve_method(name, ty).filter(|_| !self.is_primitive())?;
-        Some(self.inherited_method(found))
+        let found = self.linked().resolve_method(name, ty).filter(|_| !self.is_primitive());
+        found.map(|found| self.inherited_method(found)).or_else(|| self.find_helper(name, ty))
     }
 
     /// What a dispatched call of `resolved` runs on an instance of it.

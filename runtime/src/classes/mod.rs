@@ -93,7 +93,7 @@ use oatmill_classpath::JdkImage;
 use oatmill_classpath::link::{Domain, LinkedClass};
 pub(crate) use parse::parse;
 pub(crate) use resolve::Callee;
-pub(crate) use revision::{Change, Revision};
+pub(crate) use revision::{Change, Helpers, Revision};
 pub(crate) use stored::{can_be_stored, restore, store};
 pub(crate) use unloading::purge;
 pub(crate) use upcalls::{StoredCode, UPCALLS, Upcalls};

@@ -2,11 +2,15 @@
 //!
 //! It may change only code and attributes, so the class keeps its layout and its members. Each method
 //! whose code differs gets a *successor*, and reflection reads the new attributes.
+//!
+//! The first one for a class that is being loaded may also add *helpers*: methods that are static or
+//! private, and so have no place in a vtable. Coverage tools add one to each class.
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use oatmill_classpath::classfile::Attributes;
 use oatmill_classpath::{AccessFlags, Class as Parsed};
+use oatmill_model::MethodType;
 
 use super::errors;
 use super::parse::throw_refusal;
@@ -19,6 +23,7 @@ pub(super) struct History {
     latest: Option<&'static Parsed>,
     /// What a retransformation starts from, unless that is the latest file.
     base: Option<Box<[u8]>>,
+    helpers: Vec<Method>,
 }
 
 /// One that has been checked, and is yet to take effect.
@@ -27,6 +32,19 @@ pub(crate) struct Revision {
     file: &'static Parsed,
     base: Option<Box<[u8]>>,
     successors: Vec<Method>,
+    helpers: Vec<Method>,
+}
+
+/// Whether a new file may add helpers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Helpers {
+    Allowed,
+    Refused,
+}
+
+fn is_helper(method: oatmill_classpath::Method<'_>) -> bool {
+    let is_undispatched = method.flags().intersects(AccessFlags::STATIC | AccessFlags::PRIVATE);
+    is_undispatched && method.has_code() && method.name() != "<clinit>"
 }
 
 /// What a new file may not do. It is shown as the end of `java`'s message.
@@ -50,7 +68,7 @@ pub(crate) enum Change {
 
 impl Change {
     /// The first by which a new file differs from an old one.
-    pub(crate) fn between(old: &Parsed, new: &Parsed) -> Option<Self> {
+    pub(crate) fn between(old: &Parsed, new: &Parsed, helpers: Helpers) -> Option<Self> {
         fn components(class: &Parsed) -> Option<Vec<(Mutf8<'_>, Mutf8<'_>)>> {
             let all = class.metadata().and_then(Attributes::record_components).ok()??;
             Some(all.into_iter().map(|it| (it.name, it.ty.text())).collect())
@@ -63,6 +81,7 @@ impl Change {
         }
         let flags = |class: &Parsed| class.flags().bits() & !super::metadata::ACC_SUPER;
         let counterparts = || new.methods().map(|it| (it, old.find_method(it.name(), it.ty())));
+        let may_add = |method| helpers == Helpers::Allowed && is_helper(method);
         let changes = [
             (
                 Self::Hierarchy,
@@ -77,8 +96,11 @@ impl Change {
                     || permitted(old) != permitted(new),
             ),
             (Self::Schema, fields(old).ne(fields(new))),
-            (Self::AddedMethod, counterparts().any(|(_, old)| old.is_none())),
-            (Self::DeletedMethod, old.methods().len() > new.methods().len()),
+            (Self::AddedMethod, counterparts().any(|(new, old)| old.is_none() && !may_add(new))),
+            (
+                Self::DeletedMethod,
+                counterparts().filter_map(|it| it.1).count() < old.methods().len(),
+            ),
             (
                 Self::MethodModifiers,
                 counterparts().any(|(new, old)| old.is_some_and(|old| old.flags() != new.flags())),
@@ -121,9 +143,11 @@ impl Class {
         thread: &Thread,
         file: Arc<Parsed>,
         base: Option<Box<[u8]>>,
+        helpers: Helpers,
     ) -> Result<Revision> {
+        let old = self.latest_file().expect("it is modifiable");
         file.check_format().map_err(|refusal| throw_refusal(thread, refusal))?;
-        if let Some(change) = Change::between(self.linked().class(), &file) {
+        if let Some(change) = Change::between(old, &file, helpers) {
             let message = format_args!("class redefinition failed: attempted to {change}");
             return Err(Exception::UNSUPPORTED_OPERATION.throw(thread, message));
         }
@@ -139,16 +163,32 @@ impl Class {
             let new = file.find_method(current.name(), current.ty()).expect("none is missing");
             (new.has_code() && !new.has_same_code(current)).then(|| method.revised(new))
         };
-        let successors = self.methods().filter_map(successor).collect::<Option<_>>();
-        let successors = successors.ok_or_else(|| errors::throw_no_room(thread))?;
-        Ok(Revision { class: self, file, base, successors })
+        let earlier = self.history().helpers.clone();
+        let successors = self.methods().chain(earlier).filter_map(successor).collect::<Option<_>>();
+        let added = file.methods().filter(|it| old.find_method(it.name(), it.ty()).is_none());
+        let helpers = added.map(|it| Method::helper(self, it)).collect::<Option<_>>();
+        let (successors, helpers) =
+            successors.zip(helpers).ok_or_else(|| errors::throw_no_room(thread))?;
+        Ok(Revision { class: self, file, base, successors, helpers })
+    }
+
+    pub(super) fn find_helper(self, name: Mutf8<'_>, ty: MethodType<'_>) -> Option<Method> {
+        let history = self.0.lazy.history.get()?.lock().unwrap();
+        history
+            .helpers
+            .iter()
+            .copied()
+            .find(|it| it.reference().name == name && it.reference().ty == ty)
     }
 }
 
 impl Revision {
     /// Returns the declared methods that it has replaced. The world is stopped.
     pub(crate) fn apply(self) -> Vec<Method> {
-        *self.class.history() = History { latest: Some(self.file), base: self.base };
+        let mut history = self.class.history();
+        (history.latest, history.base) = (Some(self.file), self.base);
+        history.helpers.extend(self.helpers);
+        drop(history);
         self.successors.into_iter().map(Method::succeed).collect()
     }
 }

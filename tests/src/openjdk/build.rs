@@ -7,6 +7,8 @@ use std::process::{Child, Stdio};
 use std::sync::Mutex;
 use std::{env, fs};
 
+use walkdir::WalkDir;
+
 use super::plan::{Build, Plan};
 use crate::tools::quick_java;
 
@@ -69,6 +71,10 @@ impl Builder {
         for build in &plan.builds {
             let words = match build {
                 Build::Files(words) => words.iter().map(|word| in_folder(plan, word)).collect(),
+                Build::Snapshot(stage) => {
+                    copy_folder(&classes, &folder.join(format!("classes.{stage}")))?;
+                    continue;
+                }
                 Build::Clean(names) => {
                     names
                         .iter()
@@ -144,7 +150,8 @@ fn find(source_path: &[PathBuf], name: &str) -> Vec<PathBuf> {
         return files.filter(|file| language(&text(file)).is_some()).collect();
     }
     let simple = name.rsplit('.').next().unwrap_or(name);
-    let places = source_path.iter().map(|folder| (folder, name)).chain([(&source_path[0], simple)]);
+    let places =
+        [name, simple].into_iter().flat_map(|it| source_path.iter().map(move |at| (at, it)));
     let files = places.flat_map(|(folder, name)| LANGUAGES.map(|it| class_file(folder, name, it)));
     files.filter(|file| file.exists()).take(1).collect()
 }
@@ -169,4 +176,17 @@ pub(super) fn join(paths: impl IntoIterator<Item = impl AsRef<OsStr>>) -> String
 
 pub(super) fn text(path: impl AsRef<Path>) -> String {
     path.as_ref().display().to_string()
+}
+
+pub(super) fn copy_folder(from: &Path, to: &Path) -> io::Result<()> {
+    for entry in WalkDir::new(from) {
+        let entry = entry?;
+        let copy = to.join(entry.path().strip_prefix(from).expect("the walk stays within"));
+        if entry.file_type().is_dir() {
+            fs::create_dir_all(copy)?;
+        } else {
+            fs::copy(entry.path(), copy)?;
+        }
+    }
+    Ok(())
 }

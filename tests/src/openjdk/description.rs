@@ -67,6 +67,8 @@ pub(super) fn find(root: &Path, within: &str) -> io::Result<Vec<Description>> {
         let path = file.strip_prefix(root).unwrap_or(&file).display();
         let source = String::from_utf8_lossy(&fs::read(&file)?).into_owned();
         let attaches = ATTACHING.iter().any(|words| source.contains(words));
+        let is_script = file.extension() == Some("sh".as_ref());
+        let source = if is_script { as_comments(&source) } else { source };
         for (index, tags) in parse(&source).enumerate() {
             let name = if index == 0 { path.to_string() } else { format!("{path}#{index}") };
             found.push(Description { name, file: file.clone(), attaches, tags });
@@ -75,10 +77,16 @@ pub(super) fn find(root: &Path, within: &str) -> io::Result<Vec<Description>> {
     Ok(found)
 }
 
-/// The tags of each comment whose first tag is `@test`. A script's one comment is all its text.
+/// The tags of each comment whose first tag is `@test`.
 fn parse(source: &str) -> impl Iterator<Item = Vec<Vec<String>>> {
     let comments = source.split("*/").map(|part| part.split_once("/*").map_or(part, |it| it.1));
     comments.map(tags).filter(|tags| tags.first().is_some_and(|tag| tag[0] == "test"))
+}
+
+/// A script's comments, with the end of one of Java's in the place of each command.
+fn as_comments(script: &str) -> String {
+    let is_command = |line: &str| !line.starts_with('#') && !line.trim().is_empty();
+    Vec::from_iter(script.lines().map(|line| if is_command(line) { "*/" } else { line })).join("\n")
 }
 
 fn tags(comment: &str) -> Vec<Vec<String>> {

@@ -18,6 +18,7 @@ const OTHER_VMS: Need = "only other VMs";
 const NEEDS: &[(&str, Need)] = &[
     ("-XX:+WhiteBoxAPI", HOTSPOT),
     ("-XX:+EnableJVMCI", HOTSPOT),
+    ("java.base/java.", PATCH),
     ("-agentlib", AGENT),
     ("-agentpath", AGENT),
 ];
@@ -85,6 +86,8 @@ pub(super) enum Build {
     Classes(Vec<String>),
     /// Classes that are to be missing.
     Clean(Vec<String>),
+    /// Keeps a copy of the classes for the runs of this stage, as the next builds will change them.
+    Snapshot(usize),
 }
 
 #[derive(PartialEq)]
@@ -95,6 +98,8 @@ pub(super) struct Run {
     /// Or the script.
     pub(super) class: String,
     pub(super) args: Vec<String>,
+    /// How many [snapshots](Build::Snapshot) come before it.
+    pub(super) stage: usize,
     pub(super) timeout: u32,
     pub(super) must_fail: bool,
     /// The file of the security manager's policy, and whether the JDK's own is in force too.
@@ -149,6 +154,11 @@ impl<'d> Plan<'d> {
         if let Some(&(_, need)) = by_part.or_else(by_word) {
             return Err(need);
         }
+        let stage = self.stages();
+        let has_run = self.runs.last().is_some_and(|run| run.stage == stage);
+        if has_run && ["compile", "clean"].contains(&parts[0].0) {
+            self.builds.push(Build::Snapshot(stage));
+        }
         match parts[0].0 {
             "compile" if part("fail").is_some() => {}
             "compile" => self.builds.push(Build::Files(words.into())),
@@ -163,6 +173,7 @@ impl<'d> Plan<'d> {
                     options: options.iter().filter(|it| is_visible(it)).cloned().collect(),
                     class: class.clone(),
                     args: args.into(),
+                    stage,
                     timeout: timeout.unwrap_or_default().max(USUAL_TIMEOUT),
                     must_fail: part("fail").is_some(),
                     policy: policy("policy", false).or(policy("java.security.policy", true)),
@@ -176,6 +187,15 @@ impl<'d> Plan<'d> {
             }
         }
         Ok(())
+    }
+
+    /// How many snapshots there are. The runs after the last have the classes that are left at the end.
+    pub(super) fn stages(&self) -> usize {
+        self.builds.iter().filter(|build| matches!(build, Build::Snapshot(_))).count()
+    }
+
+    pub(super) fn is_of_agents(&self) -> bool {
+        self.access.iter().any(|option| option == "--add-modules=java.instrument")
     }
 
     /// The libraries whose folders are modules, with the names of those.

@@ -8,10 +8,9 @@ use std::process::{Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
-use walkdir::WalkDir;
 
 use super::Suite;
-use super::build::{Builder, jars, join, source_path, text};
+use super::build::{Builder, copy_folder, jars, join, source_path, text};
 use super::plan::{Plan, Run};
 use crate::{jdk_home, scratch};
 
@@ -96,11 +95,16 @@ impl<'s> Workplace<'s> {
             _ = fs::remove_dir_all(self.path(name));
             fs::create_dir_all(self.path(name))?;
         }
-        copy_folder(&built.join("classes"), &self.path("classes"))?;
 
         let (start, log) = (Instant::now(), built.join(vm.name()).with_extension("log"));
         let (mut output, mut ending) = (File::create(&log)?, Ending::Passed);
+        let mut stage = None;
         for run in &plan.runs {
+            if stage.replace(run.stage) != Some(run.stage) {
+                let ending =
+                    if run.stage < plan.stages() { run.stage.to_string() } else { "".into() };
+                copy_folder(&built.join("classes").with_extension(ending), &self.path("classes"))?;
+            }
             let mut command =
                 self.command(plan, built, run, if run.is_driver() { Vm::Java } else { vm })?;
             writeln!(output, "$ {command:?}")?;
@@ -147,7 +151,8 @@ impl<'s> Workplace<'s> {
             command.arg("-p").arg(built.join("modules"));
             command.arg(format!("--add-modules={}", modules.join(",")));
         }
-        let properties = self.properties(plan);
+        let properties =
+            self.properties(plan, self.home(if plan.is_of_agents() { vm } else { Vm::Java })?);
         command.args(properties.iter().map(|(name, value)| format!("-D{name}={value}")));
         if let Some((file, extends)) = &run.policy {
             let own = self.write_policy(plan, file)?;
@@ -169,15 +174,22 @@ impl<'s> Workplace<'s> {
         Ok(command)
     }
 
-    /// A script starts its VMs from a JDK's folder, for which `oatmill home` stands in.
-    fn add_script(&self, command: &mut Command, plan: &Plan, run: &Run, vm: Vm) -> io::Result<()> {
-        let mut home = text(jdk_home());
-        if vm != Vm::Java {
-            let mut oatmill = Command::new(&self.suite.oatmill);
-            oatmill.env("OATMILL_CACHE", &self.suite.cache).args(["home", "--jdk", &home]);
-            home = String::from_utf8_lossy(&oatmill.output()?.stdout).trim_end().into();
+    /// A JDK's folder whose `java` is this VM.
+    fn home(&self, vm: Vm) -> io::Result<String> {
+        if vm == Vm::Java {
+            return Ok(text(jdk_home()));
         }
-        command.env("TESTJAVA", home).env("COMPILEJAVA", jdk_home()).env("FS", "/").env("PS", ":");
+        let mut oatmill = Command::new(&self.suite.oatmill);
+        oatmill.env("XDG_DATA_HOME", self.path("data")).args(["home", "--jdk"]).arg(jdk_home());
+        Ok(String::from_utf8_lossy(&oatmill.output()?.stdout).trim_end().into())
+    }
+
+    fn add_script(&self, command: &mut Command, plan: &Plan, run: &Run, vm: Vm) -> io::Result<()> {
+        command
+            .env("TESTJAVA", self.home(vm)?)
+            .env("COMPILEJAVA", jdk_home())
+            .env("FS", "/")
+            .env("PS", ":");
         command.env("TESTSRC", plan.test.folder()).env("TESTROOT", plan.test.root());
         command.env("TESTCLASSES", self.path("classes")).env("TESTCLASSPATH", self.path("classes"));
         // The arguments are quoted as a shell would have them.
@@ -186,8 +198,8 @@ impl<'s> Workplace<'s> {
         Ok(())
     }
 
-    /// What jtreg tells a test.
-    fn properties(&self, plan: &Plan) -> Vec<(&'static str, String)> {
+    /// What jtreg tells a test, which starts any other VM from `home`.
+    fn properties(&self, plan: &Plan, home: String) -> Vec<(&'static str, String)> {
         let test = plan.test;
         let options = ["test.vm.opts", "test.java.opts", "test.tool.vm.opts", "test.compiler.opts"];
         let mut properties = Vec::from(options.map(|name| (name, String::new())));
@@ -199,7 +211,7 @@ impl<'s> Workplace<'s> {
             ("test.src.path", join(source_path(plan))),
             ("test.classes", text(self.path("classes"))),
             ("test.class.path", text(self.path("classes"))),
-            ("test.jdk", text(jdk_home())),
+            ("test.jdk", home),
             ("compile.jdk", text(jdk_home())),
             ("test.timeout.factor", "1.0".into()),
             // Workers must not meet in the user's preferences.
@@ -235,17 +247,4 @@ fn judge(run: &Run, status: ExitStatus, output: &str) -> Ending {
     } else {
         Ending::Passed
     }
-}
-
-fn copy_folder(from: &Path, to: &Path) -> io::Result<()> {
-    for entry in WalkDir::new(from).min_depth(1) {
-        let entry = entry?;
-        let copy = to.join(entry.path().strip_prefix(from).expect("the walk stays within"));
-        if entry.file_type().is_dir() {
-            fs::create_dir(copy)?;
-        } else {
-            fs::copy(entry.path(), copy)?;
-        }
-    }
-    Ok(())
 }

@@ -30,6 +30,11 @@ pub(super) enum Sequel {
 }
 
 impl Sequel {
+    /// How many of the first words of the call's [`Registers`] a frozen frame does without.
+    fn dead_words(self) -> usize {
+        if matches!(self, Self::Return(_)) { machine::DEAD_AFTER_CALL } else { 0 }
+    }
+
     /// `stop` is that of the frames that wait.
     pub(super) fn conclude(
         self,
@@ -92,7 +97,8 @@ impl CallOut {
         };
         let unseen = is_leaving.then(|| Installed::containing(Address(own.pc as u32))).flatten();
         let result = outermost.own_method().result_kind();
-        Some((FrozenFrames { origin, stop, sequel: self.sequel, result, unseen }, words))
+        let frames = FrozenFrames { origin, stop, sequel: self.sequel, result, unseen };
+        Some((frames, &words[self.sequel.dead_words()..]))
     }
 }
 
@@ -119,9 +125,9 @@ impl FrozenFrames {
     ///
     /// The words are theirs.
     pub(crate) unsafe fn inspect<R>(&self, words: &[u64], look: impl FnOnce(Activation) -> R) -> R {
-        let mut copy = words.to_vec();
+        let mut copy = [&vec![0; self.sequel.dead_words()], words].concat();
         // SAFETY: the caller vouches for it.
-        let stop = unsafe { self.relocate(copy.as_mut_ptr().cast(), words.len()) };
+        let stop = unsafe { self.relocate(copy.as_mut_ptr().cast(), copy.len()) };
         look(Activation::Compiled(stop, None))
     }
 
@@ -138,15 +144,16 @@ impl FrozenFrames {
         restore: &dyn Fn(Activation),
         outcome: Result<u64>,
     ) -> Result<u64> {
-        let (count, word) = (words.len(), outcome.ok());
+        let (skipped, word) = (self.sequel.dead_words(), outcome.ok());
         let mut service = |registers: &mut Registers| {
             // SAFETY: `call_again` has copied the words.
-            let stop = unsafe { self.relocate(registers, count) };
+            let stop = unsafe { self.relocate(registers, skipped + words.len()) };
             restore(Activation::Compiled(stop, None));
             self.sequel.conclude(thread, (registers, stop), word.ok_or(Thrown))
         };
         // SAFETY: the caller vouches for it.
-        let result = unsafe { machine::call_again(thread, words, &mut service, self.result) };
+        let result =
+            unsafe { machine::call_again(thread, (skipped, words), &mut service, self.result) };
         thread.check_fault()?;
         if thread.has_exception() { Err(Thrown) } else { Ok(result) }
     }

@@ -44,7 +44,7 @@ fn replace(thread: &Thread, files: Vec<(Class, Transformed)>) -> Result<()> {
             return Err(Exception::NO_CLASS_DEF_FOUND.throw(thread, "class names don't match"));
         }
         class.link(thread)?;
-        class.revise(thread, file, base)
+        class.revise(thread, file, base, crate::classes::Helpers::Refused)
     };
     redefinition::apply(thread, files.into_iter().map(revise).collect::<Result<_>>()?);
     // A mirror also caches what it has inherited.

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering;
 use oatmill_classpath::Class as Parsed;
 
 use super::{Agent, all, are_transforming};
-use crate::classes::{self, Change, Definition, instances, strings};
+use crate::classes::{self, Change, Definition, Helpers, instances, strings};
 use crate::execution::redefinition;
 use crate::ground::config::config;
 use crate::ground::console::say;
@@ -53,9 +53,9 @@ pub(crate) struct Transformed {
     pub(crate) base: Option<Box<[u8]>>,
 }
 
-/// The transformers that a thread is running. They are not shown the classes that they load.
+/// The agents whose transformers a thread is running. They are not shown the classes that they load.
 #[derive(Default)]
-struct Busy(RefCell<Vec<(*const Agent, bool)>>);
+struct Busy(RefCell<Vec<*const Agent>>);
 
 /// There is nothing if all leave it as it is.
 pub(crate) fn transform(thread: &Thread, subject: Subject, bytes: &[u8]) -> Option<Transformed> {
@@ -77,7 +77,7 @@ pub(super) fn pass(
     let Busy(busy) = thread.local();
     let mut latest: Option<Vec<u8>> = None;
     for agent in all() {
-        let key = (std::ptr::from_ref(agent), can_retransform);
+        let key = std::ptr::from_ref(agent);
         let exist = agent.transformers[usize::from(can_retransform)].exist.load(Ordering::Acquire);
         if !exist || busy.borrow().contains(&key) {
             continue;
@@ -149,10 +149,12 @@ pub(crate) fn define_parsed(
         base.into_iter().for_each(|base| defined.set_base_bytes(base));
         return Ok(defined);
     }
-    let change = Change::between(&class, &new);
+    let change = Change::between(&class, &new, Helpers::Allowed);
     let defined = loader.define(thread, class, how)?;
     match change {
-        None => redefinition::apply(thread, vec![defined.revise(thread, new, base)?]),
+        None => {
+            redefinition::apply(thread, vec![defined.revise(thread, new, base, Helpers::Allowed)?])
+        }
         Some(change) => say(format_args!(
             "warning: {} stays as it is, since an agent has tried to {change}, and stored code relies \
              on that; run with --no-stored-code to allow it",

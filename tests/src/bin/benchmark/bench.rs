@@ -15,6 +15,10 @@ pub(crate) const SETTLING: Duration = Duration::from_millis(2100);
 /// A job's name, and its arguments as [`Inputs::arguments`] takes them.
 pub(crate) type Job = (&'static str, &'static str);
 
+pub(crate) fn jdk_25() -> PathBuf {
+    std::env::var_os("OATMILL_JDK_25").expect("tests/run sets OATMILL_JDK_25").into()
+}
+
 pub(crate) struct Bench {
     pub(crate) rounds: usize,
     /// The one job of a part that is wanted, or empty for all.

@@ -8,6 +8,7 @@ mod bench;
 mod compiling;
 mod computing;
 mod interpreting;
+mod large;
 mod probes;
 mod profiling;
 mod running;
@@ -36,7 +37,7 @@ struct Part {
     is_default: bool,
 }
 
-const PARTS: [Part; 21] = [
+const PARTS: [Part; 25] = [
     Part { name: "compiling", measure: compiling::beside_c1, is_default: true },
     Part { name: "timing", measure: compiling::cost_of_timings, is_default: true },
     Part { name: "recompiling", measure: scaling::after_an_edit, is_default: true },
@@ -46,6 +47,7 @@ const PARTS: [Part; 21] = [
     Part { name: "starting", measure: starting::measure, is_default: true },
     Part { name: "tools", measure: tools::measure, is_default: true },
     Part { name: "tools-25", measure: tools::beside_aot_cache, is_default: true },
+    Part { name: "agents", measure: tools::under_agents, is_default: true },
     Part { name: "computing", measure: computing::measure, is_default: true },
     Part { name: "steady", measure: steady::measure, is_default: true },
     Part { name: "steady-stored", measure: steady::without_jit, is_default: true },
@@ -57,6 +59,9 @@ const PARTS: [Part; 21] = [
     Part { name: "interpreting", measure: interpreting::measure, is_default: true },
     Part { name: "sampling", measure: sampling::measure, is_default: true },
     Part { name: "unloading", measure: unloading::measure, is_default: true },
+    Part { name: "parking", measure: large::virtual_threads, is_default: true },
+    Part { name: "downcalls", measure: large::downcalls, is_default: true },
+    Part { name: "collecting", measure: large::collecting, is_default: true },
     // It waits minutes for `java -Xint`.
     Part { name: "running", measure: running::measure, is_default: false },
 ];

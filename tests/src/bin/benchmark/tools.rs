@@ -8,7 +8,7 @@ use oatmill_tests::{jdk_home, output_of, scratch};
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
-use crate::bench::{Bench, Job};
+use crate::bench::{Bench, Job, jdk_25};
 use crate::table::Goal::AtMost;
 use crate::table::Row;
 use crate::usage::Usage;
@@ -103,8 +103,7 @@ pub(crate) fn measure(bench: &Bench) -> Vec<Row> {
 pub(crate) fn beside_aot_cache(bench: &Bench) -> Vec<Row> {
     /// Debian's Ant and kotlinc fail on that JDK, and it trains on no folder of classes.
     const UNFIT: [&str; 3] = ["ant", "junit", "kotlinc"];
-    let jdk = PathBuf::from(env::var_os("OATMILL_JDK_25").expect("tests/run sets OATMILL_JDK_25"));
-    let (project, user) = (checkout("-g"), User::new(bench, jdk));
+    let (project, user) = (checkout("-g"), User::new(bench, jdk_25()));
     let jobs = bench.wanted(&JOBS, |job| job.0).into_iter().filter(|job| !UNFIT.contains(&job.0));
     let rows = jobs.map(|&(name, line)| {
         let file = user.folder.path().join(name).with_extension("aot");
@@ -119,6 +118,30 @@ pub(crate) fn beside_aot_cache(bench: &Bench) -> Vec<Row> {
     });
     let title = "A tool's third run on JDK 25: wall / java's with an AOT cache";
     Row::mean_of(title, Some(AtMost(0.45)), rows.collect())
+}
+
+/// The third run of the tests with JaCoCo, and with the mocks for which Mockito attaches an agent.
+pub(crate) fn under_agents(bench: &Bench) -> Vec<Row> {
+    const PREPARATION: &str = "mkdir classes/mockito-extensions && \
+        echo mock-maker-inline > classes/mockito-extensions/org.mockito.plugins.MockMaker && \
+        unzip -j /usr/share/java/org.jacoco.agent.jar '*jacocoagent.jar'";
+    // Debian's Mockito cannot rewrite a later class file.
+    let project = checkout("--release=8");
+    output_of(Command::new("sh").args(["-c", PREPARATION]).current_dir(project.path()));
+    let line = JUNIT.replacen(
+        "java",
+        "java -javaagent:jacocoagent.jar -Dnet.bytebuddy.experimental=true",
+        1,
+    ) + " && grep -ac ShopTest jacoco.exec";
+    let rounds = bench.repeat("agents", || {
+        let user = User::new(bench, jdk_home());
+        let [_, _, third] = [(); 3].map(|()| user.compare(&project, &line));
+        assert!(third[0].printed.contains(" 3 tests successful"), "{}", third[0].printed);
+        third
+    });
+    let title = "Tests under JaCoCo and Mockito, third run: wall / java's";
+    let ratio = Row::new(title, &rounds, |[own, java]| own.wall_seconds / java.wall_seconds);
+    ratio.aiming(AtMost(0.6)).above([Row::new("java (s)", &rounds, |[_, java]| java.wall_seconds)])
 }
 
 fn junit_libraries() -> String {

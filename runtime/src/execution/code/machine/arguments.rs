@@ -121,21 +121,23 @@ pub(in crate::execution::code) type Service<'a> = &'a mut dyn FnMut(&mut Registe
 ///
 /// # Safety
 ///
-/// The words are all that lay from that call's [`Registers`] up to Rust's call in, and `service`
-/// makes them fit their new place.
+/// The words are all that lay from that call's [`Registers`] up to Rust's call in, but for the first
+/// `skipped`, and `service` makes them fit their new place.
 pub(in crate::execution::code) unsafe fn call_again(
     thread: &Thread,
-    words: &[u64],
+    (skipped, words): (usize, &[u64]),
     mut service: Service<'_>,
     result: Option<Kind>,
 ) -> u64 {
     let mut call = Outgoing {
-        integers: [(&raw mut service).expose_provenance() as u64; _],
+        integers: [0; _],
         floats: [0; _],
         stack: words.as_ptr(),
         stack_words: words.len(),
         entry: (rejoin as *const ()).expose_provenance() as u64,
     };
+    call.integers[0] = (&raw mut service).expose_provenance() as u64;
+    call.integers[1] = 8 * skipped as u64;
     call_in(thread, &mut call);
     call.result(result)
 }

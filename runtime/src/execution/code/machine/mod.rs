@@ -18,7 +18,9 @@ use std::io;
 pub(super) use arguments::{FLOAT_ARGS, INTEGER_ARGS, call, call_again, clean};
 pub(super) use diversions::{JUMP_SIZE, divert};
 pub(super) use host::accesses::skip_access;
-pub(super) use host::{CALL_REACH, Registers, feign_call, feign_jump, interrupted_at, trap};
+pub(super) use host::{
+    CALL_REACH, DEAD_AFTER_CALL, Registers, feign_call, feign_jump, interrupted_at, trap,
+};
 pub(crate) use host::{publish, publish_code};
 use oatmill_oat::SiteKind;
 pub(super) use stubs::{forwarding_stub, function_stub, helper_entry, shortcut_stub, stub};
@@ -41,8 +43,10 @@ fn stack_word(address: u64) -> *mut u64 {
 
 /// Where the caller of the frame with this frame pointer is stopped.
 pub(crate) fn caller(frame_pointer: u64) -> Stop {
+    // One load of both would wait for the two stores, if they are fresh.
     // SAFETY: a compiled frame's frame pointer points at its caller's, below the return address.
-    let [frame_pointer, pc] = unsafe { stack_word(frame_pointer).cast::<[u64; 2]>().read() };
+    let [frame_pointer, pc] =
+        [0, 1].map(|at| unsafe { stack_word(frame_pointer).add(at).read_volatile() });
     Stop { pc, kind: SiteKind::Call, frame_pointer }
 }
 

@@ -124,6 +124,9 @@ extern "C" fn slow<const NUMBER: usize>() {
     naked_asm!("stp x30, x17, [sp, -16]!", "mov x17, {0}", "b {1}", const NUMBER, sym call_out)
 }
 
+/// How many of the first words of [`Registers`] the caller of a method does not need back.
+pub(in crate::execution::code) const DEAD_AFTER_CALL: usize = 8;
+
 /// The stack as [`call_out`] leaves it for Rust to read and change.
 #[repr(C)]
 pub(in crate::execution::code) struct Registers {
@@ -201,19 +204,25 @@ extern "C" fn call_out() {
         transfer!("stp"),
         "stp x17, x29, [sp, {link}]",
         "mov x2, xzr",
-        "b {rejoin}",
-        rejoin = sym rejoin,
+        "b {serve}",
+        serve = sym serve_and_go_on,
         link = const offset_of!(Registers, link),
         return_address = const offset_of!(Registers, return_address),
     )
 }
 
-/// Calls [`serve_call`] for the [`Registers`] on the stack, and goes on where that says. Rust may
-/// call it with a [`Service`], and with stack arguments that start with those of an earlier call out.
+/// Is called with a [`Service`] and a size, and with stack arguments that start so many bytes into the
+/// [`Registers`] of an earlier call out.
+#[unsafe(naked)]
+pub(super) extern "C" fn rejoin() {
+    naked_asm!("sub sp, sp, x3", "b {}", sym serve_and_go_on)
+}
+
+/// Calls [`serve_call`] for the [`Registers`] on the stack, and goes on where that says.
 ///
 /// The saved frame pointer and return address keep the chain whole for `perf` and `gdb`.
 #[unsafe(naked)]
-pub(super) extern "C" fn rejoin() {
+extern "C" fn serve_and_go_on() {
     naked_asm!(
         ".cfi_startproc",
         "add x29, sp, {link} + 8",

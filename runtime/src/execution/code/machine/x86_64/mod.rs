@@ -103,6 +103,9 @@ extern "C" fn slow<const NUMBER: usize>() {
     naked_asm!("push {0}", "push {0}", "jmp {1}", const NUMBER, sym call_out)
 }
 
+/// How many of the first words of [`Registers`] the caller of a method does not need back.
+pub(in crate::execution::code) const DEAD_AFTER_CALL: usize = offset_of!(Registers, rax) / 8;
+
 /// The stack as [`call_out`] leaves it for Rust to read and change.
 #[repr(C)]
 pub(in crate::execution::code) struct Registers {
@@ -175,11 +178,11 @@ extern "C" fn call_out() {
     )
 }
 
-/// Is called with a [`Service`], and with stack arguments that start with the [`Registers`] of an
-/// earlier call out.
+/// Is called with a [`Service`] and a size, and with stack arguments that start so many bytes into the
+/// [`Registers`] of an earlier call out.
 #[unsafe(naked)]
 pub(super) extern "C" fn rejoin() {
-    naked_asm!("add rsp, 8", "mov rdx, rdi", "jmp {}", sym serve_and_go_on)
+    naked_asm!("add rsp, 8", "sub rsp, rsi", "mov rdx, rdi", "jmp {}", sym serve_and_go_on)
 }
 
 /// Calls [`serve_call`] for the [`Registers`] on the stack, and goes on where that says.
