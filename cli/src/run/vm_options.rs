@@ -220,7 +220,6 @@ fn is_reserved(property: &OsStr) -> bool {
 const CLOCKS: [(&str, Clock); 3] =
     [("wallclock", Clock::Wall), ("threadcpuclock", Clock::ThreadCpu), ("dualclock", Clock::Dual)];
 
-/// What a name stands for.
 /// That of a kind of stress, which is 1 unless it is given.
 fn period(text: &str) -> Result<u32, &'static str> {
     let period = if text.is_empty() { Some(1) } else { text.parse().ok() };

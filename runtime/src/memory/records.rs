@@ -20,7 +20,7 @@ state! {
 /// The last bytes, which a program's classes may not have.
 const RESERVE: u32 = 32 << 20;
 /// Records take one part in so many of a limited address space.
-const LIMITED_SHARE: u64 = 8;
+const LIMITED_SHARE: u64 = 16;
 /// What a freed record is filled with. It makes no address, index or key that is in use.
 const POISON: u8 = 0x1d;
 

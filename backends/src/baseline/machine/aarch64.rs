@@ -426,7 +426,7 @@ impl Assembler for Aarch64 {
     /// The table is of branches.
     fn jump_by_table(&mut self, index: Register, labels: &[Label]) {
         self.make_room_for(ROOM + 24 * labels.len() as u32);
-        self.emit(Inst::Adr { rd: written(FOR_ADDRESSES), off: 12 });
+        self.emit(Inst::Adr { rd: written(FOR_ADDRESSES), off: 16 });
         self.add_words(index, FOR_ADDRESSES, index);
         self.emit(Inst::IndirectBr { rn: read(index), targets: Vec::new() });
         labels.iter().for_each(|&label| self.jump(label));

@@ -140,7 +140,7 @@ fn what_oatmill_cannot_do_is_handed_over() {
     let sandbox = Sandbox::with_echo();
     let home = sandbox.home();
     sandbox.write("options", "-agentpath:/absent.so");
-    sandbox.write("flags", "+FlightRecorder");
+    sandbox.write("flags", "DumpLoadedClassList=classes");
     let run = |home: &Path, line: &str| {
         let output = sandbox.tool(home, line).env("JAVA_TOOL_OPTIONS", "-Da=b").output().unwrap();
         let [stdout, stderr] =
@@ -151,7 +151,7 @@ fn what_oatmill_cannot_do_is_handed_over() {
         ("java -agentlib:jdwp=help", "-agentlib"),
         ("java @options %", "-agentpath"),
         ("java -XX:StartFlightRecording -Xss1 %", "-XX:StartFlightRecording"),
-        ("java -XX:Flags=flags %", "FlightRecorder"),
+        ("java -XX:Flags=flags %", "DumpLoadedClassList"),
         ("java -Xlog:gc:gc.log %", "-Xlog"),
         ("java -Xmx33g %", "32768 MiB"),
         ("java --unknown %", "--unknown"),

@@ -101,6 +101,7 @@ impl Installed {
         Premises { grade, class_table, loans }: Premises,
     ) -> Self {
         let kinds = || blob.method().ty.params().map(FieldType::kind).collect();
+        #[expect(clippy::mutable_key_type, reason = "a group is hashed by its address alone")]
         let mut groups = FxHashSet::from_iter(class_table.0.iter().map(|class| class.group()));
         groups.remove(&Group::PERMANENT);
         let installed = Self {

@@ -84,7 +84,7 @@ pub(crate) fn thresholds() -> Option<Thresholds> {
 /// The size of the code cache in bytes.
 pub(crate) fn max_code_size() -> u64 {
     /// It is mapped twice, and takes one part in so many of a limited address space each time.
-    const LIMITED_SHARE: u64 = 32;
+    const LIMITED_SHARE: u64 = 64;
     let whole = crate::ground::limits::share(memory::JIT_CODE.len() as u32, LIMITED_SHARE).into();
     config().jit.and_then(|jit| jit.max_size).map_or(whole, |asked| asked.min(whole))
 }

@@ -152,7 +152,7 @@ fn with_own(mut properties: Properties) -> Properties {
     properties.insert(BOOT_LIBRARY_PATH.into(), libraries);
     let release = release().to_string();
     let own = [
-        ("java.vm.compressedOopsMode", "32-bit"),
+        ("java.vm.compressedOopsMode", "Zero based"),
         ("java.vm.info", if compiled.is_empty() { "interpreted mode" } else { "mixed mode" }),
         ("java.vm.name", "oatmill"),
         ("java.vm.specification.name", "Java Virtual Machine Specification"),

@@ -52,7 +52,7 @@ impl<const STEP: u64> AddressTable<STEP> {
     }
 }
 
-impl Overhangs {
+impl AddressTable<REGION> {
     #[inline]
     pub(super) fn record(&self, WideAddress(start): WideAddress, size: u64) {
         for before in Self::index(start)..Self::index(start + size - 1) {

@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use oatmill_model::layout::OBJECT_ALIGNMENT;
 
 use super::cards::ObjectStarts;
-use crate::ground::state;
+use crate::ground::{limits, state};
 use crate::memory;
 use crate::memory::prelude::*;
 use crate::memory::{HEAP, MEMORY, Shape};
@@ -20,7 +20,9 @@ use crate::memory::{HEAP, MEMORY, Shape};
 pub(super) const CAPACITY: u64 = 30 << 30;
 /// A survivor space is one part in so many of eden.
 pub(super) const SURVIVOR_SHARE: u64 = 4;
-const MAX_EDEN: u64 = 1 << 30;
+const MAX_EDEN: u32 = 1 << 30;
+/// Eden takes one part in so many of a limited address space.
+const LIMITED_SHARE: u64 = 24;
 /// The gaps that young collections leave between two full ones may take the old space beyond the
 /// heap's size by this much, and by one part in so many of eden.
 const SLACK: (u64, u64) = (4 << 20, 16);
@@ -144,7 +146,8 @@ pub(super) struct Spaces {
 
 /// The most that eden may grow to, in a heap of this size.
 pub(super) fn max_eden(max: u64) -> u64 {
-    (max / 4).min(MAX_EDEN).min((HEAP.end - HEAP.start - max) * 3 / 5)
+    let most = limits::share(MAX_EDEN, LIMITED_SHARE).into();
+    (max / 4).min(most).min((HEAP.end - HEAP.start - max) * 3 / 5)
 }
 
 impl Spaces {
