@@ -14,9 +14,11 @@ mod formats;
 mod home;
 mod learning;
 mod opt;
+mod package;
 mod pages;
 mod perfetto;
 mod run;
+mod stubs;
 mod test;
 mod timings;
 mod trace;
@@ -61,6 +63,10 @@ enum Command {
     Run(run::Args),
     /// Print the path of a folder for JAVA_HOME, whose java and other tools run on oatmill.
     Home(home::Args),
+    /// Write one executable that runs a program with no JDK.
+    Package(package::Args),
+    /// Write a JAR against which javac can compile calls of an APK's code.
+    Stubs(stubs::Args),
     /// Sum up a method trace, or draw it.
     Trace(trace::Args),
     /// List or remove the compiled code that is kept for later runs.
@@ -76,6 +82,9 @@ enum Command {
 fn main() -> ExitCode {
     // With a handler, a write past the limit on a file's size fails as on a full disk.
     _ = signal_hook::flag::register(SIGXFSZ, Arc::new(AtomicBool::new(false)));
+    if let Some(package) = package::layout::Package::of_process() {
+        return package.and_then(run::run_package).unwrap_or_else(Failure::report);
+    }
     if let Some(launcher) = home::Launcher::of_process() {
         return launcher.run().unwrap_or_else(Failure::report);
     }
@@ -94,6 +103,8 @@ fn main() -> ExitCode {
         Command::Reduce(args) => args.run(),
         Command::Run(args) => return args.run().unwrap_or_else(Failure::report),
         Command::Home(args) => args.run(),
+        Command::Package(args) => args.run(),
+        Command::Stubs(args) => args.run(),
         Command::Trace(args) => args.run(),
         Command::Cache(command) => command.run(),
         Command::Completions { shell } => print_completions(shell),

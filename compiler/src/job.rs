@@ -16,7 +16,8 @@ use crate::schedule::{self, CLEANUP, Collector};
 use crate::timing::Clock;
 use crate::verification::{self, VERIFY};
 use crate::{
-    Blame, Error, Filter, Observer, Options, Output, Problem, Report, Setup, Source, output,
+    Blame, Error, Filter, Observer, Options, Output, Problem, Profile, Report, Setup, Source,
+    output,
 };
 
 /// One compilation of a class path. Its time counts from [`Job::new`].
@@ -80,7 +81,16 @@ impl Job {
         outputs: &[Output],
         observer: &mut dyn Observer,
     ) -> Result<Report, Error> {
-        let Self { jdk, store, context } = self;
+        let Self { jdk, store, mut context } = self;
+        let Context { options, clock, .. } = &mut context;
+        if options.profile.is_none() {
+            options.profile = clock.time(&READ, || Profile::of_apps(inputs, observer));
+        }
+        if options.filter == Filter::SpeedProfile && options.profile.is_none() {
+            return Err(Error::options(
+                "the filter speed-profile needs a profile; give one, or choose everything or speed",
+            ));
+        }
         let mut written = Ok(0);
         let mut report = context.pool.scope(|scope| {
             let (context @ Context { clock, .. }, written) = (&context, &mut written);
@@ -116,7 +126,12 @@ impl Context {
     ) -> Result<Report, Error> {
         let Self { options, pool, clock } = self;
         outputs.iter().try_for_each(|output| output.check(class_path))?;
-        let profile = options.profile.as_ref().map(|it| clock.time(&READ, || it.table()));
+        let on_stale = || {
+            let message = "a binary profile is for other DEX files, and so says nothing".into();
+            observer.problem(&Problem { blame: Blame::Nobody, message });
+        };
+        let profile = options.profile.as_ref();
+        let profile = profile.map(|it| clock.time(&READ, || it.table_for(class_path, on_stale)));
         let profile = profile.as_ref();
 
         let targets: Vec<_> = outputs.iter().map(|output| &output.target).collect();
@@ -160,7 +175,8 @@ impl Context {
         let counts = &mut report.methods;
         counts.total = counts.compiled + counts.skipped + counts.rejected + counts.failed;
         if options.list_missing {
-            report.missing_classes = class_path.missing_classes();
+            report.referrers = class_path.missing_classes();
+            report.missing_classes = report.referrers.keys().cloned().collect();
         }
         if options.list_dependencies {
             report.dependencies = class_path.dependencies();

@@ -1,6 +1,8 @@
 //! How to compile.
 
+use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
+use std::sync::Arc;
 
 use oatmill_ir::Terminator::{Branch, Switch};
 use oatmill_ir::{Block, Function};
@@ -22,7 +24,7 @@ pub struct Options {
     pub full: bool,
     /// Which methods are worth compiling.
     pub filter: Filter,
-    /// What to inline by, and which code to put together.
+    /// What to inline by, and which code to put together. Without one, an APK gets its own.
     pub profile: Option<Profile>,
     /// Unless it is empty, only methods that match one of these are compiled.
     pub only: Vec<Pattern>,
@@ -55,6 +57,9 @@ pub struct Options {
     pub strict: bool,
     #[doc(hidden)]
     pub bisection: Option<Bisection>,
+    /// The internal names of the only classes to compile.
+    #[doc(hidden)]
+    pub classes: Option<Arc<BTreeSet<Vec<u8>>>>,
 }
 
 impl Default for Options {
@@ -80,6 +85,7 @@ impl Default for Options {
             list_dependencies: false,
             strict: false,
             bisection: None,
+            classes: None,
         }
     }
 }
@@ -141,11 +147,6 @@ impl Options {
         }
         if let Some(pass) = self.print_before.iter().find(|pass| !pass.takes_ir()) {
             return Err(Error::options(format!("there is no IR to print before {pass}")));
-        }
-        if self.filter == Filter::SpeedProfile && self.profile.is_none() {
-            return Err(Error::options(
-                "the filter speed-profile needs a profile; give one, or choose everything or speed",
-            ));
         }
         Ok(())
     }

@@ -30,6 +30,9 @@ pub(crate) struct ClassPlan<'a> {
 
 impl<'a> ClassPlan<'a> {
     pub(crate) fn new(host: ClassEntry<'a>, options: &Options) -> Result<Self, Problem> {
+        if options.classes.as_ref().is_some_and(|it| !it.contains(host.name().bytes())) {
+            return Ok(Self::default());
+        }
         let failed = |failure| {
             Problem::new(format_args!("{}: {}", host.origin(), host.name().dotted()), failure)
         };

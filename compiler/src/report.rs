@@ -1,5 +1,6 @@
 //! What a job tells its caller, as it goes and at its end.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::{fmt, io};
 
@@ -176,6 +177,9 @@ pub struct Report {
     /// [`Options::list_missing`](crate::Options::list_missing) asked.
     #[serde(skip)]
     pub missing_classes: Vec<String>,
+    /// For each of those, the sorted classes that name it.
+    #[serde(skip)]
+    pub referrers: BTreeMap<String, Vec<String>>,
     /// The files and folders that were read, if
     /// [`Options::list_dependencies`](crate::Options::list_dependencies) asked.
     #[serde(skip)]

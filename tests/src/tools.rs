@@ -94,3 +94,9 @@ pub fn compile_sources(
     };
     sources.iter().map(AsRef::as_ref).enumerate().map(outcome).collect()
 }
+
+/// A class path of the classes that a DEX program gets from the runtime, with the JAR of its own first.
+pub const ANDROID_CLASSES: &str = concat!(
+    env!("CARGO_MANIFEST_DIR"),
+    "/../runtime/java/android.jar:/usr/share/java/com.android.json.jar:/usr/share/java/kxml2.jar"
+);

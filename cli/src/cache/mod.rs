@@ -16,7 +16,7 @@ pub(crate) mod packs;
 mod privacy;
 mod profiles;
 mod upkeep;
-mod uses;
+pub(crate) mod uses;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};

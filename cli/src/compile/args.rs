@@ -86,7 +86,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "N", help_heading = "Reports", requires = "timed")]
     #[arg(value_parser = clap::value_parser!(u8).range(1..=MAX_RUNS))]
     pub(super) repeat: Option<u8>,
-    /// Print the classes that the code names and the class path lacks
+    /// Print the classes that the code names and the class path lacks, the most needed first
     #[arg(long, help_heading = "Reports")]
     list_missing: bool,
 
@@ -164,7 +164,7 @@ impl Args {
         self.profile.as_ref().or(self.profile_file.as_ref()).filter(|path| path.exists())
     }
 
-    /// A script for dex2oat may name a profile that is in ART's binary form, or is not there yet.
+    /// A script for dex2oat may name a profile that is of another version, or is not there yet.
     fn profile(&self) -> Result<Option<Profile>, Error> {
         let Some(path) = &self.profile_file else {
             return self.profile.as_deref().map(Profile::read).transpose();

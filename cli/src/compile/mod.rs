@@ -2,6 +2,7 @@
 
 mod args;
 mod depfile;
+mod missing;
 mod repeat;
 
 use std::collections::BTreeSet;
@@ -62,8 +63,7 @@ impl Args {
             )?;
         }
         self.timings_out.iter().try_for_each(|file| file.write(&report))?;
-        let missing: String =
-            report.missing_classes.iter().map(|name| format!("{name}\n")).collect();
+        let missing = missing::listing(&report, &inputs);
         print_result(if self.timings { format!("{missing}{report}") } else { missing })?;
         self.conclude(&report, &outputs)
     }

@@ -9,6 +9,7 @@ use oatmill_model::{ClassName, Mutf8};
 use oatmill_oat::{OatFile, Role};
 use oatmill_runtime::{Android, CompiledCode, Config, Launch, MODULE_PATH, is_nameable};
 
+use super::android::{self, android_libraries};
 use super::class_path;
 use super::jdk::Installation;
 use super::options::ADDED_MODULES;
@@ -41,7 +42,7 @@ pub(super) fn gather(config: &mut Config, request: &Request, jdk: Installation) 
         }
     }
     let dex = dex.or_else(|| config.class_path().map(class_path::dex));
-    config.android = request.android(dex.unwrap_or_default());
+    android::configure(config, request.android(dex.unwrap_or_default()), android_libraries());
 }
 
 struct Gatherer<'a> {

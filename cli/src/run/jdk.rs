@@ -20,18 +20,24 @@ pub(crate) struct Installation {
     modules: String,
 }
 
+fn refuse(cause: String) -> Failure {
+    let [older @ .., newest] = SUPPORTED_RELEASES.map(|release| release.to_string());
+    let older = older.join(", ");
+    Failure::Job(format!("{cause}. Programs run on JDK {older} and {newest}: {ADVICE}"))
+}
+
 impl Installation {
     pub(crate) fn find(explicit: Option<&Path>) -> Result<Self, Failure> {
-        let refuse = |cause: String| {
-            let [older @ .., newest] = SUPPORTED_RELEASES.map(|release| release.to_string());
-            let older = older.join(", ");
-            Failure::Job(format!("{cause}. Programs run on JDK {older} and {newest}: {ADVICE}"))
-        };
         let given = Jdk::locate(explicit).ok_or_else(|| refuse("no JDK was found".into()))?;
         let read = || Ok((given.canonicalize()?, fs::read_to_string(given.join("release"))?));
         let (home, release) = read().map_err(|cause: std::io::Error| {
             refuse(format!("{given:?} is not a JDK, as its release file cannot be read: {cause}"))
         })?;
+        Self::described(home, &release)
+    }
+
+    /// The one at `home`, whose `release` file has this text.
+    pub(super) fn described(home: PathBuf, release: &str) -> Result<Self, Failure> {
         let value = |name: &str| {
             let value = release.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix('='));
             value.unwrap_or_default().trim().trim_matches('"')
@@ -70,7 +76,7 @@ impl Installation {
         }
     }
 
-    pub(super) fn modules(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn modules(&self) -> impl Iterator<Item = &str> {
         self.modules.split_whitespace()
     }
 }

@@ -1,9 +1,12 @@
 //! `oatmill run`. Its options are `java`'s, whose grammar is not clap's.
 
+mod android;
 mod class_path;
 mod code;
 mod jdk;
 mod options;
+mod packaged;
+mod program;
 mod request;
 mod stand_in;
 mod store;
@@ -13,10 +16,13 @@ use std::ffi::OsString;
 use std::fs::File;
 use std::process::ExitCode;
 
+pub(crate) use android::android_libraries;
 pub(crate) use class_path::expand_wildcards;
 pub(crate) use jdk::Installation;
 use oatmill_compiler::check_writable;
 use oatmill_runtime::{Android, Config, Launch, Stream, unknown_to_hotspot};
+pub(crate) use packaged::run_package;
+pub(crate) use program::Program;
 pub(crate) use request::{Dialect, joined};
 use request::{Goal, Request};
 pub(crate) use stand_in::{Declined, stand_in};

@@ -204,8 +204,8 @@ impl Store for RunCache {
         }
     }
 
-    fn open_boot_image(&self, key: &str) -> Option<File> {
-        self.boot_images().open(key).ok()
+    fn open_boot_image(&self, key: &str) -> Option<(File, u64)> {
+        self.boot_images().open(key).ok().map(|file| (file, 0))
     }
 
     fn keep_boot_image(&self, key: &str, make: &dyn Fn() -> Option<Vec<u8>>) {

@@ -1,10 +1,10 @@
 //! The `oatmill` command, as a user meets it.
 
+mod android;
 mod bad_input;
 mod cache;
 mod compile;
 mod compile_again;
-mod dalvik;
 mod dump;
 mod facts;
 mod file_tests;
@@ -15,6 +15,7 @@ mod jit;
 mod launcher;
 mod learning;
 mod opt;
+mod package;
 mod pages;
 mod process;
 mod profile;

@@ -157,7 +157,10 @@ fn completions_know_the_commands_and_flags() {
 #[test]
 fn missing_classes_are_listed_and_are_no_error() {
     let sandbox = Sandbox::new();
-    assert_eq!(sandbox.run("compile app -o a.oat --list-missing --strict", 0).stdout, "Supplier\n");
+    assert_eq!(
+        sandbox.run("compile app -o a.oat --list-missing --strict", 0).stdout,
+        "Supplier 1 Shop\n"
+    );
     assert_eq!(sandbox.run("compile app -o a.oat --list-missing --library lib", 0).stdout, "");
 }
 

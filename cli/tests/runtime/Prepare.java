@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 class Prepare {
     /** The lowest Android API level that has method handles as constants. */
     static final int API_LEVEL = 28;
-    /** The folder of oatmill's own classes. */
+    /** The class path of Android's classes. */
     static final String BUILT_IN = System.getProperty("built.in");
 
     final ByteArrayOutputStream log = new ByteArrayOutputStream();

@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use std::{fs, io};
 
 use libtest_mimic::{Arguments, Failed, Trial};
-use oatmill_tests::{dx_jar, output_of};
+use oatmill_tests::{ANDROID_CLASSES, dx_jar, output_of};
 
 use crate::release;
 use crate::subject::{Outcome, guest_compiler, java};
@@ -15,7 +15,6 @@ use crate::way::{Rotation, Way};
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/runtime");
 const PREPARER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/runtime/Prepare.java");
-const BUILT_IN: &str = concat!("-Dbuilt.in=", env!("CARGO_MANIFEST_DIR"), "/../runtime/java");
 /// The launcher's options that javac needs too, by how they start.
 const SHARED_OPTIONS: [&str; 3] = ["--add-exports=", "--add-modules=", "--enable-preview"];
 
@@ -56,7 +55,14 @@ pub(crate) fn trials(arguments: &Arguments, folder: &Path) -> io::Result<Vec<Tri
     }
     rotation.finish();
     if !requests.is_empty() {
-        output_of(java().args([BUILT_IN, "-cp"]).arg(dx_jar()).arg(PREPARER).args(requests));
+        output_of(
+            java()
+                .arg(format!("-Dbuilt.in={ANDROID_CLASSES}"))
+                .arg("-cp")
+                .arg(dx_jar())
+                .arg(PREPARER)
+                .args(requests),
+        );
     }
     Ok(trials)
 }

@@ -42,6 +42,8 @@ pub(crate) struct Module {
 pub struct JdkImage {
     origin: Origin,
     file: fs::File,
+    /// Where in that it starts.
+    start: u64,
     image: Image,
 }
 
@@ -52,7 +54,25 @@ impl JdkImage {
         let bytes = container::map(&origin.file).map_err(|cause| origin.error(cause))?;
         let image = Image::parse(bytes).map_err(|cause| origin.error(cause))?;
         let file = fs::File::open(&origin.file).map_err(|cause| origin.error(cause))?;
-        Ok(Self { origin, file, image })
+        Ok(Self { origin, file, start: 0, image })
+    }
+
+    /// The same, if the image is these bytes, which lie at `start` in a larger file.
+    pub fn within(
+        home: &Path,
+        file: &fs::File,
+        start: u64,
+        bytes: &'static [u8],
+    ) -> Result<Self, Error> {
+        let origin = Origin::file(Self::path_in(home));
+        let image = Image::parse(bytes.into()).map_err(|cause| origin.error(cause))?;
+        let file = file.try_clone().map_err(|cause| origin.error(cause))?;
+        Ok(Self { origin, file, start, image })
+    }
+
+    /// Where the JDK in this folder has it.
+    pub fn path_in(home: &Path) -> PathBuf {
+        home.join(IMAGE)
     }
 
     /// Where it is.
@@ -72,7 +92,7 @@ impl JdkImage {
 
     /// Parses a module's class, if it has one of this name.
     pub fn class(&self, module: &str, name: ClassName<'_>) -> Result<Option<Class>, Error> {
-        let parse = |content| Class::parse(self.image.copy(&self.file, content)?);
+        let parse = |content| Class::parse(self.image.copy(&self.file, self.start, content)?);
         let found = self.image.find_class(module.as_bytes(), name.bytes());
         let class = found.and_then(|content| content.map(parse).transpose());
         class.map_err(|cause| self.origin.join(name.bytes()).error(cause))

@@ -14,19 +14,22 @@ mod memo;
 mod path;
 mod reader;
 mod search;
+mod stubs;
 
 pub use class::{
     AccessFlags, Bootstrap, CallSite, Class, Code, Constant, Constants, Field, HandleKind,
-    HandleTarget, Member, Method, MethodHandle,
+    HandleTarget, ImplicitCast, Member, Method, MethodHandle,
 };
-pub use container::Manifest;
+pub use container::{JarWriter, Manifest};
 pub use error::{Error, Origin};
 pub use jdk::{Jdk, JdkImage};
 pub use lambda::Lambda;
 pub use memo::Memo;
 pub use path::{
     ClassEntry, ClassPath, DependencySink, Dex, Element, Fingerprints, MethodResolver, Role,
-    Source, dex_in, expand_wildcard, files_of_folder, is_loadable, loadable_parts,
+    Source, dex_in, expand_wildcard, files_of_folder, is_loadable, is_loadable_part,
+    loadable_parts, parts_of,
 };
 pub use reader::FormatError;
 pub use search::search_archive;
+pub use stubs::write_stubs;

@@ -12,7 +12,7 @@ impl Class {
         self.0.origin.lambda_host.unwrap_or(self)
     }
 
-    pub(super) fn is_dex(self) -> bool {
+    pub(crate) fn is_dex(self) -> bool {
         matches!(self.linked().class().constants(), Constants::Dex(_))
     }
 

@@ -240,3 +240,14 @@ pub(crate) fn throw_unimplemented(thread: &Thread, class: Class, interface: Clas
     let message = format!("Class {class} does not implement the requested interface {interface}");
     Exception::INCOMPATIBLE_CLASS_CHANGE.throw(thread, message)
 }
+
+/// What to do about a missing class, if it is one of the JDK's or of Android's that this run lacks.
+pub(crate) fn advice(name: ClassName<'_>) -> Option<String> {
+    omission(name).or_else(|| super::built_in::advice(name))
+}
+
+/// The same, if its module has been left out of the package that is running.
+pub(crate) fn omission(name: ClassName<'_>) -> Option<String> {
+    let module = crate::ground::config::config().bundle?.omitted_module(super::package_of(name))?;
+    Some(format!("its module is left out: package the program with --add-modules {module}"))
+}

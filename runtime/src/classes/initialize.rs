@@ -5,7 +5,7 @@ use std::sync::{Condvar, Mutex, OnceLock};
 
 use oatmill_classpath::{AccessFlags, Constant};
 
-use super::{UPCALLS, errors};
+use super::{UPCALLS, built_in, errors};
 use crate::classes::CLASSES;
 use crate::classes::jdk::lang::{CLASS, thread_name};
 use crate::classes::jdk::loading::{ERROR, GET_STACK_TRACE, INITIALIZER_ERROR, SET_STACK_TRACE};
@@ -128,7 +128,8 @@ impl Class {
             self.initialize_interfaces(thread, &mut Vec::new())?;
         }
         let initializer = self.declared_method("<clinit>", "()V");
-        initializer.map_or(Ok(()), |method| UPCALLS.call(thread, method, &[]).map(drop))
+        initializer.map_or(Ok(()), |method| UPCALLS.call(thread, method, &[]).map(drop))?;
+        built_in::complete(thread, self)
     }
 
     /// Initialises the superinterfaces that have default methods, each after its own.

@@ -27,6 +27,9 @@ impl Class {
             if !self.is_trusted() {
                 let conditions = self.compiled().and_then(oatmill_oat::Class::conditions);
                 self.verify(thread, self.linked().class(), conditions)?;
+                if self.is_dex() {
+                    self.apply_casts(thread)?;
+                }
             }
         }
         self.0.lazy.is_linked.store(true, Ordering::Relaxed);

@@ -192,7 +192,9 @@ impl Loader {
                 Err(cause) if Exception::CLASS_NOT_FOUND.matches(cause) => Some(cause),
                 Err(other) => return Err(thread.throw(other)),
             };
-            let thrown = Exception::NO_CLASS_DEF_FOUND.throw(thread, errors::text(name.bytes()));
+            let advice = errors::advice(name).map(|it| format!(" ({it})")).unwrap_or_default();
+            let message = format_args!("{}{advice}", errors::text(name.bytes()));
+            let thrown = Exception::NO_CLASS_DEF_FOUND.throw(thread, message);
             Err(errors::caused_by(thread, thrown, cause))
         })
     }
@@ -280,8 +282,9 @@ impl Loader {
             return UPCALLS.define(thread, self, parsed, Definition::default()).map(Some);
         }
         let Some(module_name) = module.name() else {
-            let define = |class| self.define(thread, class, Definition::default());
-            return built_in::find(name).map(define).transpose();
+            let Some(parsed) = built_in::find(name) else { return Ok(None) };
+            let parsed = parsed.map_err(|error| Exception::CLASS_FORMAT.throw(thread, error))?;
+            return self.define(thread, parsed, Definition::default()).map(Some);
         };
         let parsed = jdk_image().class(module_name, name);
         let Some(parsed) = parsed.map_err(|error| Exception::CLASS_FORMAT.throw(thread, error))?

@@ -48,7 +48,7 @@ mod class;
 mod constraints;
 mod define;
 mod dormant;
-mod errors;
+pub(crate) mod errors;
 pub(crate) mod exception;
 mod facts;
 mod field;
@@ -98,7 +98,7 @@ pub(crate) use stored::{can_be_stored, restore, store};
 pub(crate) use unloading::purge;
 pub(crate) use upcalls::{StoredCode, UPCALLS, Upcalls};
 
-use crate::ground::state;
+use crate::ground::{bundle, state};
 use crate::memory::{CodeAddress, PAGE_SIZE};
 
 /// What nearly every module needs, from this floor up.
@@ -114,7 +114,7 @@ pub(crate) mod prelude {
 static CLASSES: State = State::new();
 
 state! {
-    mod accounting, boot_path, class, constraints, dormant, initialize, instances, loaded, loader, method,
+    mod accounting, boot_path, built_in, class, constraints, dormant, initialize, instances, loaded, loader, method,
         module;
 
     library: OnceLock<Library> = OnceLock::new(),
@@ -130,7 +130,10 @@ struct Library {
 
 /// Opens the JDK's image. It needs no thread. Each method's entry is `bridge` until it has code.
 pub(crate) fn start(jdk_home: &Path, bridge: CodeAddress) -> Result<(), oatmill_classpath::Error> {
-    let image = JdkImage::open(jdk_home)?;
+    let image = match bundle::find(&JdkImage::path_in(jdk_home)) {
+        Some(part) => JdkImage::within(jdk_home, part.whole, part.offset, part.bytes)?,
+        None => JdkImage::open(jdk_home)?,
+    };
     let domain = Domain { loader: Loader::boot().0.package_space, is_exported: true };
     let object = LinkedClass::new(image.object()?.into(), domain, None, &[]);
     let object = object.expect("a class without supertypes links").into();

@@ -47,6 +47,7 @@ pub(crate) fn parse(thread: &Thread, bytes: Vec<u8>, name: Option<&[u8]>) -> Res
 pub(super) fn throw_refusal(thread: &Thread, refusal: Refusal) -> Thrown {
     match refusal {
         Refusal::Malformed(_) => Exception::CLASS_FORMAT.throw(thread, refusal),
+        Refusal::AbstractAndFinal(_) => Exception::VERIFY.throw(thread, refusal),
         Refusal::Module(_) => Exception::NO_CLASS_DEF_FOUND.throw(thread, refusal),
     }
 }

@@ -219,7 +219,17 @@ impl Class {
         resolved: Method,
         kind: CallKind,
     ) -> Result<Method> {
-        let host = self.host();
+        let (host, reference) = (self.host(), resolved.reference());
+        // ART looks for the method in the superclass, whichever class is named.
+        let is_in_parent = || {
+            let has = |parent: Self| parent.find_method(reference.name, reference.ty).is_some();
+            host.is_subtype_of(named)
+                && (named.is_interface() || host.superclass().is_some_and(has))
+        };
+        if kind == CallKind::Super && !is_in_parent() {
+            let message = format_args!("'{}'", signature(host.superclass(), reference));
+            return Err(Exception::NO_SUCH_METHOD.throw(thread, message));
+        }
         let selection = match self.accessor().select_special(
             named.linked(),
             resolved.linked(),

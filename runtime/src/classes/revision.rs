@@ -12,8 +12,8 @@ use oatmill_classpath::classfile::Attributes;
 use oatmill_classpath::{AccessFlags, Class as Parsed};
 use oatmill_model::MethodType;
 
-use super::errors;
 use super::parse::throw_refusal;
+use super::{UPCALLS, errors};
 use crate::classes::prelude::*;
 use crate::ground::config::config;
 
@@ -170,6 +170,19 @@ impl Class {
         let (successors, helpers) =
             successors.zip(helpers).ok_or_else(|| errors::throw_no_room(thread))?;
         Ok(Revision { class: self, file, base, successors, helpers })
+    }
+
+    /// Withdraws the stored code of the methods to which verifying has just added casts.
+    pub(super) fn apply_casts(self, thread: &Thread) -> Result<()> {
+        let Some(file) = self.parsed().filter(|_| self.compiled().is_some()) else { return Ok(()) };
+        let changed = self.methods().filter(|method| method.declared().has_casts());
+        let successors = changed.map(|it| it.revised(it.declared())).collect::<Option<Vec<_>>>();
+        let successors = successors.ok_or_else(|| errors::throw_no_room(thread))?;
+        if !successors.is_empty() {
+            let helpers = Vec::new();
+            UPCALLS.revise(thread, Revision { class: self, file, base: None, successors, helpers });
+        }
+        Ok(())
     }
 
     pub(super) fn find_helper(self, name: Mutf8<'_>, ty: MethodType<'_>) -> Option<Method> {

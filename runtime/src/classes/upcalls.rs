@@ -7,7 +7,7 @@ use std::sync::Arc;
 use oatmill_classpath::Class as Parsed;
 use oatmill_model::MethodRef;
 
-use super::{Builtin, Definition};
+use super::{Builtin, Definition, Revision};
 use crate::classes::prelude::*;
 use crate::ground::Given;
 
@@ -34,6 +34,9 @@ pub(crate) trait Upcalls: Sync {
 
     /// Is told of each new class that its name will lead to. This is no safepoint.
     fn note_class(&self, class: Class);
+
+    /// Has all later calls run the code of a revision.
+    fn revise(&self, thread: &Thread, revision: Revision);
 
     /// Shows what has been written so far to compiled code, which reads with plain loads.
     fn publish(&self);

@@ -15,6 +15,7 @@ use oatmill_model::MethodRef;
 use oatmill_oat::OatFile;
 use oatmill_trace_file::Clock;
 
+use crate::ground::bundle::Bundle;
 use crate::ground::console::say;
 use crate::ground::flags::Flags;
 use crate::ground::limits::MAX_HEAP;
@@ -42,6 +43,8 @@ static STARTED: LazyLock<Instant> = LazyLock::new(Instant::now);
 pub struct Config {
     /// The JDK's folder. The launcher has found it to be of a supported release.
     pub jdk_home: PathBuf,
+    /// The files of a package, among which are that folder and the class path.
+    pub bundle: Option<&'static Bundle>,
     /// What to run.
     pub launch: Launch,
     /// What to print first.
@@ -68,6 +71,8 @@ pub struct Config {
     pub store: Option<Box<dyn Store>>,
     /// How much of Android the program gets.
     pub android: Android,
+    /// The folder of the JARs that are part of Android.
+    pub android_libraries: PathBuf,
     /// The `-ea` and `-da` options in order: a class, a package followed by `...`, or nothing.
     pub assertions: Vec<(String, bool)>,
     /// Whether the JDK's own assertions are on.
@@ -245,8 +250,8 @@ pub trait Store: Debug + Send + Sync {
     /// Is told as the process ends.
     fn finish(&self);
 
-    /// A file that starts with exactly the bytes that were kept under this key.
-    fn open_boot_image(&self, key: &str) -> Option<File>;
+    /// A file, and the page in it from which it has exactly the bytes that were kept under this key.
+    fn open_boot_image(&self, key: &str) -> Option<(File, u64)>;
 
     /// Keeps what `make` gives. It is not called if there is no way to keep that.
     fn keep_boot_image(&self, key: &str, make: &dyn Fn() -> Option<Vec<u8>>);

@@ -49,6 +49,5 @@ pub(crate) fn can_spare(size: usize) -> bool {
 fn mapped() -> Option<u64> {
     let sizes = std::fs::read_to_string("/proc/self/statm").ok()?;
     let pages: u64 = sizes.split(' ').next()?.parse().ok()?;
-    // SAFETY: it only answers a question.
-    Some(pages * unsafe { libc::sysconf(libc::_SC_PAGESIZE) }.cast_unsigned())
+    Some(pages * super::platform::page_size() as u64)
 }

@@ -3,6 +3,7 @@
 //! Every floor reads these, the lowest too, and they know nothing of Java's objects.
 
 mod annex;
+pub(crate) mod bundle;
 mod chains;
 pub(crate) mod config;
 pub(crate) mod console;

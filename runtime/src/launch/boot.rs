@@ -6,9 +6,9 @@ use std::sync::mpsc;
 use oatmill_model::MethodType;
 
 use super::upcalls;
-use crate::classes::instances;
+use crate::classes::{instances, strings};
 use crate::execution::{call, code, jit, method_trace, symbols};
-use crate::ground::config::{Config, Launch, Stream, config};
+use crate::ground::config::{Android, Config, Launch, Stream, config};
 use crate::ground::{console, limits};
 use crate::launch::boot_image::BootImage;
 use crate::launch::launcher::LaunchMode;
@@ -173,10 +173,7 @@ fn print_preamble(thread: &Thread) -> Result<()> {
 fn call_main(thread: &Thread, class: Class) -> Result<()> {
     class.initialize(thread)?;
     let (descriptor, mut args) = match launcher::main_takes_arguments(thread) {
-        true => (
-            "([Ljava/lang/String;)V",
-            vec![platform_text::decode_all(thread, &config().args)?.into()],
-        ),
+        true => ("([Ljava/lang/String;)V", vec![arguments(thread)?.into()]),
         false => ("()V", Vec::new()),
     };
     let ty = MethodType::parse(Mutf8::plain(descriptor)).expect("a method type");
@@ -186,6 +183,18 @@ fn call_main(thread: &Thread, class: Class) -> Result<()> {
     }
     args.insert(0, instances::construct(thread, class, "()V", &[])?.into());
     call::call_virtual(thread, main, &args).map(drop)
+}
+
+/// Android's are in UTF-8 in any locale.
+fn arguments(thread: &Thread) -> Result<Object<'_>> {
+    let Config { args, android, .. } = config();
+    match android {
+        Android::Absent => platform_text::decode_all(thread, args),
+        _ => strings::new_array(
+            thread,
+            &Vec::from_iter(args.iter().map(|it| it.to_string_lossy().into_owned())),
+        ),
+    }
 }
 
 /// An exception and its causes, without running Java code.

@@ -5,7 +5,8 @@ use std::hash::{BuildHasher, RandomState};
 
 use crate::classes::jdk::loading::APPLICATION_LOADER;
 use crate::classes::jdk::{KnownClass, KnownField};
-use crate::ground::config::config;
+use crate::ground::config::{config, processors};
+use crate::ground::platform;
 use crate::library::jdk::system_loader::OWN_CLASS_PATH;
 use crate::library::jdk::{platform_text, properties};
 use crate::library::prelude::*;
@@ -28,8 +29,7 @@ const HARMLESS: &[(&str, &[&str])] = &[
     ("java/lang/Runtime", &["availableProcessors", "maxMemory"]),
     ("java/lang/String", &[]),
     ("java/lang/StringUTF16", &[]),
-    // The clock only seeds the order of immutable sets and maps, which is unspecified.
-    ("java/lang/System", &["registerNatives", "arraycopy", "identityHashCode", "nanoTime"]),
+    ("java/lang/System", &["registerNatives", "arraycopy", "identityHashCode"]),
     ("java/lang/System", &["setIn0", "setOut0", "setErr0"]),
     ("java/lang/Thread", &["registerNatives", "currentThread", "currentCarrierThread"]),
     ("java/lang/Thread", &["getNextThreadIdOffset", "isAlive", "setPriority0", "start0"]),
@@ -67,6 +67,12 @@ const WITH_C_STATE: [&str; 4] = [
 static IMMUTABLE_COLLECTIONS: KnownClass = KnownClass::new("java/util/ImmutableCollections");
 static ITERATION_SALT: KnownField = IMMUTABLE_COLLECTIONS.field("SALT32L");
 static ITERATES_BACKWARDS: KnownField = IMMUTABLE_COLLECTIONS.field("REVERSE");
+static CONCURRENT_MAP: KnownClass = KnownClass::new("java/util/concurrent/ConcurrentHashMap");
+static MAPS_PROCESSORS: KnownField = CONCURRENT_MAP.field("NCPU");
+static DESCRIPTOR: KnownClass = KnownClass::new("java/io/FileDescriptor");
+static STANDARD_STREAMS: [KnownField; 3] =
+    [DESCRIPTOR.field("in"), DESCRIPTOR.field("out"), DESCRIPTOR.field("err")];
+static APPENDS: KnownField = DESCRIPTOR.field("append");
 static URL_CLASS_PATH: KnownClass = KnownClass::new("jdk/internal/loader/URLClassPath");
 
 /// Whether a boot that has called this native may be kept.
@@ -81,6 +87,10 @@ pub(crate) fn is_harmless(native: Method) -> bool {
 /// Gives the JDK what an impersonal boot was not told.
 pub(crate) fn personalize(thread: &Thread) -> Result<()> {
     properties::remake(thread)?;
+    // So that no program comes to rely on one order in `Set.of` and `Map.of`.
+    let salt = RandomState::new().hash_one(()) as u32;
+    ITERATION_SALT.set_static(i64::from(salt));
+    ITERATES_BACKWARDS.set_static(salt.is_multiple_of(2));
     // The loader was made with an empty class path.
     if let Some(path) = config().class_path() {
         let args = [platform_text::decode(thread, path)?.into(), false.into()];
@@ -99,9 +109,10 @@ pub(crate) fn resume(thread: &Thread) -> Result<()> {
         crate::execution::call::call(thread, native, &[])?;
     }
     threads::signals::handle_shutdown();
-    // So that no program comes to rely on one order in `Set.of` and `Map.of`.
-    let salt = RandomState::new().hash_one(()) as u32;
-    ITERATION_SALT.set_static(i64::from(salt));
-    ITERATES_BACKWARDS.set_static(salt.is_multiple_of(2));
+    MAPS_PROCESSORS.set_static(processors());
+    for (descriptor, stream) in (0..).zip(&STANDARD_STREAMS) {
+        let stream = stream.get_static(thread).object().expect("the class is initialised");
+        APPENDS.set(stream, platform::appends(descriptor));
+    }
     Ok(())
 }

@@ -2,6 +2,7 @@
 
 use crate::classes::jdk::lang::{STRING, SYSTEM, THROWABLE};
 use crate::classes::jdk::{ByRelease, KnownClass, KnownField, KnownMethod};
+use crate::ground::platform::page_size;
 use crate::library::jdk::threads;
 use crate::library::prelude::*;
 
@@ -63,10 +64,8 @@ fn initialize(thread: &Thread, names: &[&'static str]) -> Result<()> {
 /// Overwrites the zeros that `UnsafeConstants` gives itself.
 fn describe_machine(thread: &Thread) -> Result<()> {
     UNSAFE_CONSTANTS.initialize(thread)?;
-    // SAFETY: it touches no memory.
-    let page_size = unsafe { libc::sysconf(libc::_SC_PAGESIZE) };
     UNSAFE_CONSTANTS.field("ADDRESS_SIZE0").set_static(size_of::<usize>() as i32);
-    UNSAFE_CONSTANTS.field("PAGE_SIZE").set_static(page_size as i32);
+    UNSAFE_CONSTANTS.field("PAGE_SIZE").set_static(page_size() as i32);
     UNSAFE_CONSTANTS.field("BIG_ENDIAN").set_static(cfg!(target_endian = "big"));
     UNSAFE_CONSTANTS.field("UNALIGNED_ACCESS").set_static(true);
     Ok(())

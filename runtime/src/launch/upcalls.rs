@@ -5,7 +5,7 @@ use std::sync::Arc;
 use oatmill_classpath::Class as Parsed;
 use oatmill_model::MethodRef;
 
-use crate::classes::{self, Builtin, Definition, StoredCode};
+use crate::classes::{self, Builtin, Definition, Revision, StoredCode};
 use crate::execution::code::{self, Image};
 use crate::execution::{self, call, method_trace};
 use crate::library::prelude::*;
@@ -115,6 +115,10 @@ impl classes::Upcalls for Vm {
 
     fn note_class(&self, class: Class) {
         code::awaited::note_class(class);
+    }
+
+    fn revise(&self, thread: &Thread, revision: Revision) {
+        execution::redefinition::apply(thread, vec![revision]);
     }
 
     fn publish(&self) {

@@ -58,6 +58,8 @@ impl Writer {
 
 pub(crate) struct Reader {
     file: File,
+    /// Where in that the image starts.
+    start: u64,
     values: &'static [u8],
 }
 
@@ -66,8 +68,8 @@ impl Reader {
     ///
     /// A [`Writer`] of this very program wrote the file. Each value is read as the type that it had, and
     /// each range of memory is still unused.
-    pub(crate) unsafe fn new(file: File) -> io::Result<Self> {
-        let mut reader = Self { file, values: &[] };
+    pub(crate) unsafe fn new(file: File, start: u64) -> io::Result<Self> {
+        let mut reader = Self { file, start, values: &[] };
         reader.load((0, HEADER_SIZE))?;
         let header = reader.get();
         reader.load(header).map(|()| reader)
@@ -75,7 +77,7 @@ impl Reader {
 
     fn load(&mut self, (offset, size): Header) -> io::Result<()> {
         let values = vec![0; size as usize].leak();
-        self.file.read_exact_at(values, offset.into())?;
+        self.file.read_exact_at(values, self.start + u64::from(offset))?;
         self.values = values;
         Ok(())
     }
@@ -96,7 +98,9 @@ impl Reader {
         let ((start, end), offset): (_, u32) = self.get();
         let protection = libc::PROT_READ | libc::PROT_WRITE;
         // SAFETY: the maker of the reader vouches for the range.
-        unsafe { memory::map_over(start..end, protection, &self.file, offset.into()) }
-            .map(|()| start..end)
+        unsafe {
+            memory::map_over(start..end, protection, &self.file, self.start + u64::from(offset))
+        }
+        .map(|()| start..end)
     }
 }

@@ -11,11 +11,15 @@ mod wildcards;
 #[path = "../../../compiler/src/profile/writing.rs"]
 mod writing;
 
+use oatmill_classpath::dex::profile::BinaryProfile;
 use rule::Rule;
 use table::Table;
 
-/// A text profile. It counts if it has a rule, and whatever is written of it must read back.
+/// A profile of either form. Text counts if it has a rule, and whatever is written of it must read back.
 pub fn profile(bytes: &[u8]) -> bool {
+    if BinaryProfile::recognizes(bytes) {
+        return BinaryProfile::parse(bytes).is_ok();
+    }
     let mut table = Table::default();
     let rules = lines(bytes).filter_map(|line| Rule::parse(line).ok());
     let count = rules.map(|rule| table.add_rule(rule)).count();

@@ -10,7 +10,7 @@ use std::ops::Range;
 use std::os::fd::{AsFd, BorrowedFd};
 use std::path::{Path, PathBuf};
 
-use memmap2::Mmap;
+use memmap2::{Mmap, MmapOptions};
 use oatmill_model::{ClassName, Helper, Isa, MethodRef, Slot};
 
 pub use entries::{Class, Method};
@@ -33,6 +33,8 @@ use crate::{Header, RelocationTarget, Segment, SiteKind, SlotKind, slot};
 pub struct OatFile {
     path: PathBuf,
     file: File,
+    /// Where in that it starts.
+    start: u64,
     map: Mmap,
     layout: Layout,
     index: Directory<FileSchema>,
@@ -46,14 +48,30 @@ impl OatFile {
         Self::read(path).map_err(|problem| ReadError { path: path.into(), problem })
     }
 
+    /// The same for a range of a larger file, which starts a page. Messages call it `path`.
+    pub fn within(path: &Path, file: &File, range: Range<u64>) -> Result<Self, ReadError> {
+        let read = || Self::read_range(path, file.try_clone()?, range);
+        read().map_err(|problem| ReadError { path: path.into(), problem })
+    }
+
     fn read(path: &Path) -> Result<Self, Problem> {
         if !path.metadata()?.is_file() {
             return Err(Problem::Foreign);
         }
         let file = File::open(path)?;
+        let size = file.metadata()?.len();
+        Self::read_range(path, file, 0..size)
+    }
+
+    fn read_range(
+        path: &Path,
+        file: File,
+        Range { start, end }: Range<u64>,
+    ) -> Result<Self, Problem> {
         #[expect(unsafe_code, reason = "tables are read in place")]
         // SAFETY: oatmill never changes an `.oat` file; it replaces it by a rename.
-        let map = unsafe { Mmap::map(&file) }?;
+        let map =
+            unsafe { MmapOptions::new().offset(start).len((end - start) as usize).map(&file) }?;
         let layout = Layout::parse(&map)?;
         let index =
             Directory::parse(&map[layout.index.clone()]).ok_or(Problem::Damaged("index"))?;
@@ -61,6 +79,7 @@ impl OatFile {
         let mut oat = Self {
             path: path.into(),
             file,
+            start,
             map,
             layout,
             index,
@@ -88,6 +107,11 @@ impl OatFile {
     /// The path that was opened.
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// Where it starts in the file behind its [descriptor](AsFd).
+    pub fn start(&self) -> u64 {
+        self.start
     }
 
     /// The file's size in bytes.

@@ -143,10 +143,10 @@ fn a_profile_as_an_editor_saves_it_gives_the_same_file() {
 #[test]
 fn what_is_no_profile_is_refused() {
     let sandbox = with_profile("# fine\nLa/B;\n\nHa.B.f()\n");
-    sandbox.write("binary", b"pro\x00015\0");
+    sandbox.write("binary", b"pro\x00009\0");
     for (file, message) in [
         ("profile", "\"profile\": line 4: expected a class"),
-        ("binary", "ART's binary form"),
+        ("binary", "version 009 is not supported"),
         ("absent", "cannot read the profile \"absent\""),
         ("/dev/zero", "over 64 MiB"),
     ] {

@@ -154,7 +154,7 @@ impl<'a> Member<'a> {
         Signature::new(self.name(), self.descriptor())
     }
 
-    fn descriptor(self) -> Mutf8<'a> {
+    pub(crate) fn descriptor(self) -> Mutf8<'a> {
         self.info.texts(&self.class.constants).1
     }
 }

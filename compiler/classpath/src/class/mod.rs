@@ -4,6 +4,7 @@
 //! copies no text. Parsing checks the class's own names and members. Code, and the constants that
 //! only code uses, are checked when they are asked for, so that a bad method spoils only itself.
 
+mod casts;
 mod constant;
 mod finals;
 mod flags;
@@ -13,6 +14,7 @@ pub(crate) mod names;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
+pub use casts::ImplicitCast;
 pub use constant::{Bootstrap, CallSite, Constant, HandleKind, HandleTarget, MethodHandle};
 pub use flags::AccessFlags;
 pub use member::{Code, Field, Member, Method};
@@ -65,6 +67,7 @@ pub struct Class {
     methods: Members,
     hidden: OnceLock<Box<[Arc<Class>]>>,
     dex_metadata: OnceLock<Result<Box<Metadata>>>,
+    casts: OnceLock<Box<[ImplicitCast]>>,
 }
 
 impl Class {
@@ -79,8 +82,8 @@ impl Class {
         }
         let fields = Members::new(fields, &constants)?;
         let methods = Members::new(methods, &constants)?;
-        let (hidden, dex_metadata) = Default::default();
-        let class = Self { constants, header, fields, methods, hidden, dex_metadata };
+        let (hidden, dex_metadata, casts) = Default::default();
+        let class = Self { constants, header, fields, methods, hidden, dex_metadata, casts };
         class.check()?;
         Ok(class)
     }
@@ -261,6 +264,11 @@ impl Class {
         self.metadata_at(self.header.details, 0)
     }
 
+    /// Where a DEX class's annotations directory is.
+    pub(crate) fn details(&self) -> u32 {
+        self.header.details
+    }
+
     /// The classes that stand for its lambda sites, in the order of their numbers.
     ///
     /// They are made on first use. One that would pass a limit of the class-file format is left
@@ -295,7 +303,7 @@ impl Class {
     /// `place` counts the class, its fields and its methods.
     fn metadata_at(&self, offset: u32, place: usize) -> Result<Attributes<'_>> {
         let Constants::Dex(file) = &self.constants else { return Ok(self.attributes_at(offset)) };
-        let translate = || Metadata::translate(file, self, self.header.details).map(Box::new);
+        let translate = || Metadata::translate(file, self).map(Box::new);
         let metadata = self.dex_metadata.get_or_init(translate).as_ref();
         Ok(metadata.map_err(Clone::clone)?.attributes(place))
     }

@@ -138,11 +138,11 @@ impl Image {
         self.expand(content, self.bytes.slice_ref(self.stored(content)?))
     }
 
-    /// A copy of a resource, from the file that is mapped. Touching the mapping would bring in the
+    /// A copy of a resource, from the file that is mapped from `start`. Touching the mapping would bring in the
     /// pages around the resource too, and a program uses only one class in ten.
-    pub(crate) fn copy(&self, file: &File, content: Content) -> Result<Bytes> {
+    pub(crate) fn copy(&self, file: &File, start: u64, content: Content) -> Result<Bytes> {
         let mut stored = vec![0; self.stored(content)?.len()];
-        let offset = self.index_size as u64 + u64::from(content.offset);
+        let offset = start + self.index_size as u64 + u64::from(content.offset);
         file.read_exact_at(&mut stored, offset).map_err(FormatError::new)?;
         self.expand(content, stored.into())
     }

@@ -20,7 +20,10 @@ use libdeflater::{DecompressionError, Decompressor};
 pub use manifest::Manifest;
 pub(crate) use manifest::Reference;
 pub(crate) use mapping::{guard, has_changed, is_blank, map, shed_pages};
-pub(crate) use zip::{MAGIC as ZIP_MAGIC, has as zip_has, is_zip, list as list_zip};
+pub use zip::JarWriter;
+pub(crate) use zip::{
+    MAGIC as ZIP_MAGIC, has as zip_has, is_zip, list as list_zip, read_first as read_from_zip,
+};
 
 use crate::Origin;
 
@@ -73,7 +76,7 @@ impl Resource {
 }
 
 /// Expands `stored` bytes that claim to make `size`, with no room set aside for what they cannot.
-fn inflate(stored: &[u8], has_zlib_header: bool, size: u64) -> io::Result<Bytes> {
+pub(crate) fn inflate(stored: &[u8], has_zlib_header: bool, size: u64) -> io::Result<Bytes> {
     thread_local! {
         /// It takes longer to make than most classes do to expand.
         static INFLATER: RefCell<Decompressor> = RefCell::new(Decompressor::new());

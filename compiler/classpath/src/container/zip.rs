@@ -1,10 +1,13 @@
 //! ZIP archives, read from their central directory.
 
-use std::io;
+use std::fmt;
+use std::io::{self, Write};
 use std::sync::Arc;
 
 use bytes::Bytes;
-use rawzip::{CompressionMethod, ZipArchive, ZipArchiveEntryWayfinder, ZipSliceArchive};
+use rawzip::{
+    CompressionMethod, ZipArchive, ZipArchiveEntryWayfinder, ZipArchiveWriter, ZipSliceArchive,
+};
 
 use super::{Listing, Resource, crc32, inflate, read_exactly};
 
@@ -48,7 +51,7 @@ pub(crate) fn has(bytes: &[u8], is_sought: impl Fn(&[u8]) -> bool) -> bool {
 }
 
 /// Reads the first such entry, and looks no further.
-pub(super) fn read_first(bytes: Bytes, is_sought: impl Fn(&[u8]) -> bool) -> Option<Bytes> {
+pub(crate) fn read_first(bytes: Bytes, is_sought: impl Fn(&[u8]) -> bool) -> Option<Bytes> {
     let archive = Arc::new(ZipArchive::from_slice(bytes).ok()?);
     let mut records = archive.entries().map_while(Result::ok);
     let record = records.find(|record| is_sought(record.file_path().as_ref()))?;
@@ -76,5 +79,41 @@ impl Entry {
             return Err(io::Error::other("its checksum is wrong"));
         }
         Ok(bytes)
+    }
+}
+
+/// Writes an archive without compression or dates, so that the same files give the same bytes.
+pub struct JarWriter<W>(ZipArchiveWriter<W>);
+
+impl<W: Write> JarWriter<W> {
+    /// Starts an empty one.
+    pub fn new(out: W) -> Self {
+        Self(ZipArchiveWriter::new(out))
+    }
+
+    /// Adds a file, or a folder if the path ends in a slash.
+    pub fn add(&mut self, path: &str, bytes: &[u8]) -> io::Result<()> {
+        let mut add = || {
+            if path.ends_with('/') {
+                return self.0.new_dir(path).create().map(drop);
+            }
+            let (mut entry, config) = self.0.new_file(path).start()?;
+            let mut data = config.wrap(&mut entry);
+            data.write_all(bytes)?;
+            let (_, descriptor) = data.finish()?;
+            entry.finish(descriptor).map(drop)
+        };
+        add().map_err(io::Error::other)
+    }
+
+    /// Writes the directory.
+    pub fn finish(self) -> io::Result<W> {
+        self.0.finish().map_err(io::Error::other)
+    }
+}
+
+impl<W> fmt::Debug for JarWriter<W> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("JarWriter")
     }
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::annotation::{Annotation, Annotations, Directory, RUNTIME_VISIBILITY, Value};
 use super::{DexFile, value};
 use crate::classfile::writer::{List, PoolWriter};
-use crate::classfile::{Attributes, ConstantPool, pool as tag};
+use crate::classfile::{Attributes, ConstantPool, InnerClass, pool as tag};
 use crate::reader::{Reader, Result, ensure, malformed};
 use crate::{Class, Constant, Member};
 
@@ -27,23 +27,9 @@ pub(crate) struct Metadata {
 }
 
 impl Metadata {
-    pub(crate) fn translate(file: &DexFile, class: &Class, directory: u32) -> Result<Self> {
-        let directory = Directory::read(file, directory)?;
-        let (mut writer, none) = (Writer::default(), Annotations::default());
-        let index = |member: Member<'_>| member.dex_index().expect("it is a DEX class's");
-        let mut lists = vec![writer.class(class.name(), &directory.class)?];
-        for field in class.fields() {
-            lists.push(writer.declaration(directory.fields.get(&index(*field)).unwrap_or(&none))?);
-        }
-        let defaults: FxHashMap<_, _> = match directory.class.system_value("AnnotationDefault") {
-            Some(all) => all.annotation()?.elements.iter().map(|(name, it)| (*name, it)).collect(),
-            None => FxHashMap::default(),
-        };
-        for method in class.methods() {
-            let own = directory.methods.get(&index(*method)).unwrap_or(&none);
-            let parameters = directory.parameters.get(&index(*method));
-            lists.push(writer.method(own, parameters, defaults.get(&method.name()).copied())?);
-        }
+    pub(crate) fn translate(file: &DexFile, class: &Class) -> Result<Self> {
+        let mut writer = Writer::default();
+        let lists = writer.lists(file, class, None)?;
         let lists: Vec<_> = lists.into_iter().map(|list| writer.counted(list)).collect();
         let bytes = writer.pool.finish();
         let mut bytes =
@@ -65,12 +51,43 @@ impl Metadata {
 }
 
 #[derive(Default)]
-struct Writer {
-    pool: PoolWriter,
+pub(super) struct Writer {
+    pub(super) pool: PoolWriter,
 }
 
 impl Writer {
-    fn class(&mut self, name: ClassName<'_>, own: &Annotations<'_>) -> Result<List> {
+    /// The attributes of a class, of each field and of each method. Any `members` are its member
+    /// classes, as those describe themselves.
+    pub(super) fn lists(
+        &mut self,
+        file: &DexFile,
+        class: &Class,
+        members: Option<&[InnerClass<'_>]>,
+    ) -> Result<Vec<List>> {
+        let (directory, none) = (Directory::read(file, class.details())?, Annotations::default());
+        let index = |member: Member<'_>| member.dex_index().expect("it is a DEX class's");
+        let mut lists = vec![self.class(class.name(), &directory.class, members)?];
+        for field in class.fields() {
+            lists.push(self.declaration(directory.fields.get(&index(*field)).unwrap_or(&none))?);
+        }
+        let defaults: FxHashMap<_, _> = match directory.class.system_value("AnnotationDefault") {
+            Some(all) => all.annotation()?.elements.iter().map(|(name, it)| (*name, it)).collect(),
+            None => FxHashMap::default(),
+        };
+        for method in class.methods() {
+            let own = directory.methods.get(&index(*method)).unwrap_or(&none);
+            let parameters = directory.parameters.get(&index(*method));
+            lists.push(self.method(own, parameters, defaults.get(&method.name()).copied())?);
+        }
+        Ok(lists)
+    }
+
+    fn class(
+        &mut self,
+        name: ClassName<'_>,
+        own: &Annotations<'_>,
+        members: Option<&[InnerClass<'_>]>,
+    ) -> Result<List> {
         let mut attributes = self.declaration(own)?;
         let mut outer = own.system_value("EnclosingClass").map(Value::class).transpose()?;
         let (this, mut rows) = (self.pool.class(name), List::default());
@@ -84,7 +101,13 @@ impl Writer {
             let simple = simple.map_or(NO_ENTRY, |simple| self.pool.utf8(simple));
             rows.push(&[&this, &outer, &simple, &inner.get("accessFlags")?.flags()?]);
         }
-        if let Some(members) = own.system_value("MemberClasses") {
+        if let Some(members) = members {
+            for member in members {
+                let simple = member.name.map_or(NO_ENTRY, |simple| self.pool.utf8(simple));
+                let flags = (member.flags.bits() as u16).to_be_bytes();
+                rows.push(&[&self.pool.class(member.class), &this, &simple, &flags]);
+            }
+        } else if let Some(members) = own.system_value("MemberClasses") {
             for member in members.array()? {
                 // A member's name and flags are in its own annotations, where reflection looks.
                 rows.push(&[&self.pool.class(member.class()?), &this, &NO_ENTRY, &[0; 2]]);
@@ -258,12 +281,12 @@ impl Writer {
         Ok(self.pool.utf8(Mutf8(&text)))
     }
 
-    fn add(&mut self, attributes: &mut List, name: &str, body: &[u8]) {
+    pub(super) fn add(&mut self, attributes: &mut List, name: &str, body: &[u8]) {
         let name = self.pool.utf8(Mutf8::plain(name));
         attributes.push(&[&name, &(body.len() as u32).to_be_bytes(), body]);
     }
 
-    fn counted(&mut self, list: List) -> Vec<u8> {
+    pub(super) fn counted(&mut self, list: List) -> Vec<u8> {
         [&self.pool.u16(list.count), &list.bytes[..]].concat()
     }
 }

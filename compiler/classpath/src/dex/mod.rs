@@ -6,6 +6,8 @@ mod code;
 mod debug;
 mod instruction;
 mod metadata;
+pub mod profile;
+mod stub;
 mod value;
 
 use std::ffi::CStr;

@@ -30,7 +30,7 @@ impl ClassPath {
     pub(super) fn lookup(&self, name: ClassName<'_>, referrer: EntryId) -> Option<EntryId> {
         let found = self.table.find(name.bytes()).filter(|&id| self.can_see(referrer, id));
         if found.is_none() {
-            self.note_missing(name);
+            self.note_missing(name, referrer);
         }
         found
     }

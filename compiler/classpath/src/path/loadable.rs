@@ -12,11 +12,20 @@ use crate::{classfile, container, dex};
 /// The endings of what the compiler reads and no class loader does.
 const ONLY_FOR_COMPILING: [&str; 2] = ["aar", "jmod"];
 
-/// The parts of `java.class.path` that classes can come from. An empty one is the current folder.
-pub fn loadable_parts(class_path: &OsStr) -> impl Iterator<Item = &Path> {
+/// The parts of `java.class.path`. An empty one is the current folder.
+pub fn parts_of(class_path: &OsStr) -> impl Iterator<Item = &Path> {
     let parts = class_path.as_bytes().split(|&byte| byte == b':');
-    let paths = parts.map(|it| Path::new(OsStr::from_bytes(if it.is_empty() { b"." } else { it })));
-    paths.filter(|path| path.is_dir() || is_loadable(path) && is_container(path))
+    parts.map(|it| Path::new(OsStr::from_bytes(if it.is_empty() { b"." } else { it })))
+}
+
+/// Those that classes can come from.
+pub fn loadable_parts(class_path: &OsStr) -> impl Iterator<Item = &Path> {
+    parts_of(class_path).filter(|part| is_loadable_part(part))
+}
+
+/// Whether classes can come from this one.
+pub fn is_loadable_part(path: &Path) -> bool {
+    path.is_dir() || is_loadable(path) && is_container(path)
 }
 
 /// `java` passes over any other file in silence, such as a class file or a file of settings.

@@ -14,19 +14,22 @@ mod scan;
 mod source;
 mod table;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 
 pub use fingerprints::Fingerprints;
+use hashbrown::HashMap;
 use hierarchy::Hierarchy;
-pub use loadable::{Dex, dex_in, is_loadable, loadable_parts};
+pub use loadable::{Dex, dex_in, is_loadable, is_loadable_part, loadable_parts, parts_of};
 use oatmill_model::{ClassName, Mutf8};
 pub use resolver::{DependencySink, MethodResolver};
+use rustc_hash::{FxBuildHasher, FxHashSet};
 pub use source::{Element, Role, Source, expand_wildcard, files_of_folder};
 use table::{Definition, EntryId, Table};
 
+use crate::dex::DexFile;
 use crate::link::{LinkError, LinkedClass};
 use crate::{Class, Error, Jdk, Method, Origin, container};
 
@@ -41,7 +44,7 @@ pub struct ClassPath {
     problems: Vec<Error>,
     has_android_classes: bool,
     hierarchy: OnceLock<Hierarchy>,
-    missing: Mutex<BTreeSet<Box<[u8]>>>,
+    missing: Mutex<HashMap<Vec<u8>, FxHashSet<EntryId>, FxBuildHasher>>,
 }
 
 impl ClassPath {
@@ -119,21 +122,36 @@ impl ClassPath {
             .for_each(container::shed_pages);
     }
 
-    /// The sorted, dotted names of the classes that resolution has looked for in vain so far.
-    pub fn missing_classes(&self) -> Vec<String> {
+    /// The classes that resolution has looked for in vain so far, each with the sorted classes that
+    /// name it. All names are dotted.
+    pub fn missing_classes(&self) -> BTreeMap<String, Vec<String>> {
         let missing = self.missing.lock().expect("nothing panics under the lock");
-        missing.iter().map(|name| ClassName(Mutf8(name)).dotted().to_string()).collect()
+        let row = |(name, referrers): (&[u8], &FxHashSet<EntryId>)| {
+            let names = referrers.iter().map(|&id| self.table.name(id).dotted().to_string());
+            let sorted = BTreeSet::from_iter(names).into_iter().collect();
+            (ClassName(Mutf8(name)).dotted().to_string(), sorted)
+        };
+        missing.iter().map(|(name, referrers)| row((name, referrers))).collect()
+    }
+
+    /// The DEX files that its inputs are in.
+    pub fn dex_files(&self) -> Vec<&DexFile> {
+        let file_of = |&id: &EntryId| match &self.table[id].definition {
+            Definition::Dex { file, .. } => Some(&*file.1),
+            _ => None,
+        };
+        let mut files = Vec::from_iter(self.inputs.iter().filter_map(file_of));
+        files.dedup_by(|one, other| std::ptr::eq(*one, *other));
+        files
     }
 
     fn entry(&self, id: EntryId) -> ClassEntry<'_> {
         ClassEntry { path: self, id }
     }
 
-    fn note_missing(&self, name: ClassName<'_>) {
+    fn note_missing(&self, name: ClassName<'_>, referrer: EntryId) {
         let mut missing = self.missing.lock().expect("nothing panics under the lock");
-        if !missing.contains(name.bytes()) {
-            missing.insert(name.bytes().into());
-        }
+        missing.entry_ref(name.bytes()).or_default().insert(referrer);
     }
 
     fn add_input(&mut self, id: EntryId) {

@@ -125,7 +125,7 @@ fn fields() {
         let bound = field(within(running), reference, access);
         assert_eq!(bound, expected, "{access:?} {reference} in {running}");
     }
-    assert!(PATH.missing_classes().contains(&"q.Gone".into()));
+    assert!(PATH.missing_classes().contains_key("q.Gone"));
 }
 
 #[test]

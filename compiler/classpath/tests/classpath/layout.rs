@@ -155,7 +155,7 @@ fn illegal_hierarchies_do_not_link() {
         let error = path.link(ClassName::plain(&summary[..1])).unwrap_err().to_string();
         assert!(error.ends_with(message), "{error}");
     }
-    assert_eq!(path.missing_classes(), ["p.Absent", "p.Gone"]);
+    assert_eq!(Vec::from_iter(path.missing_classes().into_keys()), ["p.Absent", "p.Gone"]);
 }
 
 /// Classes `0` to `length - 1`, each extending the next, and the last extending `top`.

@@ -41,7 +41,7 @@ pub(crate) fn translate<'a>(
     code: DexCode<'a>,
 ) -> Result<()> {
     let Analysis { graph, steps, arguments } = analyse(emit.arena(), method, code)?;
-    translate::emit(emit, code, &graph, &steps, &arguments)
+    translate::emit(emit, method, code, &graph, &steps, &arguments)
 }
 
 /// What all stages but the last find out.

@@ -1,5 +1,6 @@
 //! Drives the emitter through typed steps.
 
+use oatmill_classpath::Method;
 use oatmill_classpath::dex::DexCode;
 use oatmill_ir::{ArenaVec, BinaryOp, Block, Case, Constant, Op, Value, filled};
 use oatmill_model::{CallKind, Kind, Storage};
@@ -13,6 +14,7 @@ use crate::rejection::Result;
 /// Emits the blocks that are reached, in the order of the code.
 pub(super) fn emit<'a>(
     emit: &mut Emitter<'a>,
+    method: Method<'a>,
     code: DexCode<'a>,
     graph: &Graph<'a>,
     steps: &[Step<'a>],
@@ -20,6 +22,7 @@ pub(super) fn emit<'a>(
 ) -> Result<()> {
     let arena = emit.arena();
     let mut translator = Translator {
+        method,
         code,
         registers: filled(arena, code.registers.into(), [None; Kind::ALL.len()]),
         labels: filled(arena, graph.nodes.len(), Block::ENTRY),
@@ -37,6 +40,7 @@ pub(super) fn emit<'a>(
 
 struct Translator<'a, 'e> {
     emit: &'e mut Emitter<'a>,
+    method: Method<'a>,
     code: DexCode<'a>,
     /// The IR's register for each DEX register and kind.
     registers: ArenaVec<'a, [Option<Value>; Kind::ALL.len()]>,
@@ -98,6 +102,10 @@ impl<'a> Translator<'a, '_> {
                 self.emit.copy(to, from);
             }
             return Ok(());
+        }
+        for (register, class) in self.method.casts_at(step.position.0) {
+            let object = self.register(register, Kind::Ref);
+            self.emit.check_cast(class, object);
         }
         self.args.clear();
         for input in &*step.inputs {

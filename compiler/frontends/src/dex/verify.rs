@@ -1,10 +1,11 @@
 //! Verifies the references in DEX code, by ART's rules. [Typing](super::typing) has seen to kinds.
 //!
 //! What differs from class files: any superclass's constructor may construct an object, a protected
-//! member may be used on any object, and a missing class fails only the instruction that names it.
+//! member may be used on any object, and a missing class fails only the instruction that names it
+//! or passes an object as one of it.
 
-use oatmill_classpath::Method;
 use oatmill_classpath::dex::DexCode;
+use oatmill_classpath::{ImplicitCast, Method};
 use oatmill_ir::{Arena, ArenaMap, ArenaVec, arena_map, filled};
 use oatmill_model::{CallKind, ClassName, FieldRef, MethodRef, MethodType, Storage};
 
@@ -29,7 +30,8 @@ pub(crate) fn verify<'a>(
     let caught = caught_types(arena, types, &graph);
     let has_tests = steps.iter().any(|step| matches!(step.action, Action::InstanceOf(_)));
     let allocated = arena_map(arena);
-    let mut verifier = Verifier { types, method, code, caught, allocated, trusts_tests: false };
+    let mut verifier =
+        Verifier { types, method, code, caught, allocated, trusts_tests: false, position: 0 };
     loop {
         let mut facts = Facts::new(arena, &graph, usize::from(code.registers) + 1)?;
         let params = method.ty().params().map(|param| verifier.types.of_field(param));
@@ -70,6 +72,8 @@ struct Verifier<'a, 't, 'c> {
     allocated: ArenaMap<'a, u32, Ref>,
     /// Whether a branch on an `instance-of` serves as a cast.
     trusts_tests: bool,
+    /// That of the step which is being checked.
+    position: u32,
 }
 
 impl Forward for Verifier<'_, '_, '_> {
@@ -81,6 +85,7 @@ impl Forward for Verifier<'_, '_, '_> {
     }
 
     fn step(&mut self, facts: &mut Facts<'_, Type>, block: u32, step: &mut Step<'_>) -> Result<()> {
+        self.position = step.position.0;
         let result = self.result(facts, block, step)?;
         if let Some(output) = step.output {
             // Typing sees to it that no half of a wide value is read as a reference.
@@ -280,8 +285,8 @@ impl Verifier<'_, '_, '_> {
         needed: Option<ClassName<'_>>,
         named: Option<ClassName<'_>>,
     ) -> Result<()> {
-        let Some(needed) = needed else { return Ok(()) };
-        let class = self.types.class(needed);
+        let Some(name) = needed else { return Ok(()) };
+        let class = self.types.class(name);
         let (found, needed) = (facts.get(input.register), Type::Object(class));
         if self.types.fits(found, needed)? {
             return Ok(());
@@ -292,9 +297,12 @@ impl Verifier<'_, '_, '_> {
                 return Ok(());
             }
         }
-        let is_absent = matches!(self.types.find(class)?, Some(Lookup::Absent));
-        let missing = if is_absent { "the missing " } else { "" };
-        self.mismatch(facts, input, format_args!("{missing}{}", self.types.describe(needed)))
+        if matches!(found, Type::Object(_)) && self.types.is_absent(class)? {
+            let cast = ImplicitCast::new(self.method, self.position, input.register, name);
+            self.types.casts.push(cast);
+            return self.types.spend_room(name.bytes().len());
+        }
+        self.mismatch(facts, input, self.types.describe(needed))
     }
 
     #[cold]

@@ -86,7 +86,10 @@ fn run<'a: 't, 't>(class: &'a Class, types: &mut Types<'t>) -> Verdict<'a> {
         // Past the limit, types are less exact, and so the cause may be a false one.
         Err((method, cause)) => Verdict::Invalid(method, types.spend(0).err().unwrap_or(cause)),
         Ok(()) if types.has_assumed() => Verdict::Undecided,
-        Ok(()) => Verdict::Valid,
+        Ok(()) => {
+            class.add_casts(types.casts.drain(..));
+            Verdict::Valid
+        }
     }
 }
 

@@ -6,6 +6,7 @@
 use std::fmt;
 
 use indexmap::IndexSet;
+use oatmill_classpath::ImplicitCast;
 use oatmill_ir::{Arena, ArenaMap, ArenaVec, arena_map};
 use oatmill_model::{ClassName, FieldType, Kind, Mutf8, Storage};
 
@@ -94,6 +95,8 @@ pub(crate) struct Types<'a> {
     pub(crate) arrays_fit_interfaces: bool,
     /// What has been assumed of unknown classes, if that is wanted.
     pub(super) conditions: Option<IndexSet<Condition<'a>>>,
+    /// Those that DEX code needs to be valid.
+    pub(crate) casts: Vec<ImplicitCast>,
     hierarchy: &'a dyn Hierarchy,
     /// Each type, and its class once that has been looked for.
     rows: ArenaVec<'a, (Shape<'a>, Option<Lookup<'a>>)>,
@@ -114,6 +117,7 @@ impl<'a> Types<'a> {
             subject,
             arrays_fit_interfaces: true,
             conditions: None,
+            casts: Vec::new(),
             hierarchy: known,
             rows: ArenaVec::with_capacity_in(28, arena),
             numbers: arena_map(arena),
@@ -269,6 +273,14 @@ impl<'a> Types<'a> {
         self.is_interrupted |= matches!(lookup, Lookup::Failed);
         require!(!self.is_interrupted, "{name} cannot be loaded");
         Ok(Some(lookup))
+    }
+
+    /// Whether it is a class that is absent, or an array of one.
+    pub(crate) fn is_absent(&mut self, mut ty: Ref) -> Result<bool> {
+        while let Shape::Array(Element::Ref(element)) = self.shape(ty) {
+            ty = element;
+        }
+        Ok(matches!(self.find(ty)?, Some(Lookup::Absent)))
     }
 
     fn number(&mut self, shape: Shape<'_>) -> Ref {

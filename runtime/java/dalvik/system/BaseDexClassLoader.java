@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.StringJoiner;
+import oatmill.android.Archives;
 
 /**
  * Loads classes of either bytecode from DEX files, APKs, JARs, folders and buffers.
@@ -70,7 +71,11 @@ public class BaseDexClassLoader extends ClassLoader {
     protected Class<?> findClass(String name) throws ClassNotFoundException {
         String location = name.indexOf('/') < 0 ? locate(name) : null;
         if (location != null) {
-            return define(name, domainOf(location));
+            try {
+                return define(name, domainOf(location));
+            } catch (NoClassDefFoundError noSupertype) {
+                throw new ClassNotFoundException(name + " lacks a supertype: " + noSupertype.getMessage(), noSupertype);
+            }
         }
         var missing = new ClassNotFoundException("Didn't find class \"" + name + "\" on path: " + describePath());
         for (String problem : problems) {
@@ -89,13 +94,19 @@ public class BaseDexClassLoader extends ClassLoader {
         return resources().findResources(name);
     }
 
-    /** Looks in the library search path, and then in {@code java.library.path}. */
+    /** Looks in the library search path, in {@code java.library.path}, and then within the APKs. */
     @Override
     public String findLibrary(String name) {
         for (File folder : libraryFolders) {
             File library = new File(folder, System.mapLibraryName(name));
             if (library.isFile()) {
                 return library.getPath();
+            }
+        }
+        for (File file : files) {
+            String copy = Archives.extractLibrary(file, System.mapLibraryName(name));
+            if (copy != null) {
+                return copy;
             }
         }
         return null;

@@ -153,8 +153,13 @@ impl Image {
             // A file system that is mounted `noexec` refuses the mapping.
             // SAFETY: the range has just been reserved.
             unsafe {
-                memory::map_over(range, CODE_PROTECTION, file, segment.file_offset as u64)
-                    .or_else(|_| copy_code(Address(start), segment.bytes))?;
+                memory::map_over(
+                    range,
+                    CODE_PROTECTION,
+                    file,
+                    file.start() + segment.file_offset as u64,
+                )
+                .or_else(|_| copy_code(Address(start), segment.bytes))?;
             }
         }
         // SAFETY: zero is a value of the atomic. Untouched pages of the allocation cost nothing.

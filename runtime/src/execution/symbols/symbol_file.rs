@@ -52,8 +52,10 @@ pub(super) fn of(symbols: &[Symbol]) -> Vec<u8> {
 /// A private view of a file whose address 0 is at the start of `code`, with other headers over its
 /// own. It costs one page.
 pub(super) fn of_mapped(file: &OatFile, code: Range<u32>) -> Option<&'static [u8]> {
+    let mut options = MmapOptions::new();
+    options.offset(file.start()).len(file.size() as usize).no_reserve_swap();
     // SAFETY: oatmill never changes an `.oat` file, and what is written to this view stays in it.
-    let view = unsafe { MmapOptions::new().no_reserve_swap().map_copy(&file.as_fd()) }.ok()?;
+    let view = unsafe { options.map_copy(&file.as_fd()) }.ok()?;
     let view = &mut **Box::leak(Box::new(view));
     // A write brings in one page, where a read would bring its neighbours too.
     view[0] = elf::ELFMAG[0];

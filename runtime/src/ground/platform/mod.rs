@@ -50,3 +50,15 @@ pub(crate) fn read_clock(clock: libc::clockid_t) -> i64 {
     unsafe { libc::clock_gettime(clock, &raw mut time) };
     time.tv_sec * 1_000_000_000 + time.tv_nsec
 }
+
+pub(crate) fn page_size() -> usize {
+    // SAFETY: it only answers a question.
+    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
+}
+
+/// Whether all that is written to a descriptor goes to the end of its file.
+pub(crate) fn appends(descriptor: i32) -> bool {
+    // SAFETY: it only answers a question.
+    let flags = unsafe { libc::fcntl(descriptor, libc::F_GETFL) };
+    flags != -1 && flags & libc::O_APPEND != 0
+}

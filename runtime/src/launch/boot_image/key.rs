@@ -2,7 +2,7 @@
 //!
 //! A short secret can be found from its hash, so the key too holds nothing that is personal.
 
-use std::ffi::{CStr, CString};
+use std::ffi::{CStr, CString, OsStr};
 use std::fs::{self, File, Metadata};
 use std::io;
 use std::os::fd::AsFd;
@@ -17,11 +17,28 @@ use crate::library::jdk::properties;
 /// The launcher has checked the code of `java.base` against the JDK, so that file stands for both.
 /// The JDK's place is among the properties.
 pub(super) fn of_run(base: &OatFile) -> io::Result<String> {
-    let base = File::from(base.as_fd().try_clone_to_owned()?).metadata()?;
-    let builds = [own_file()?, base].map(identity);
-    let Config { assertions, system_assertions, disables_finalization, flags, .. } = config();
+    let Config {
+        bundle,
+        properties,
+        assertions,
+        system_assertions,
+        disables_finalization,
+        flags,
+        ..
+    } = config();
     let switches = [*system_assertions, *disables_finalization, flags.reduce_signal_usage.get()];
     let options = (properties::impersonal(), assertions, switches, flags.vm_continuations.get());
+    if bundle.is_some() {
+        // Its images are its own, and must serve any machine. Each run sets right what they have of that.
+        let has_two_encodings = properties.contains_key(OsStr::new("file.encoding"));
+        let terminals = [1, 2].map(|descriptor| has_two_encodings && stream(descriptor)[0]);
+        return Ok(format!(
+            "{:?}",
+            (options, platform::encoding(), terminals, platform::page_size())
+        ));
+    }
+    let base = File::from(base.as_fd().try_clone_to_owned()?).metadata()?;
+    let builds = [own_file()?, base].map(identity);
     let machine = (processors(), flags.max_heap_size.get(), kernel_release());
     let surroundings = (platform::encoding(), [0, 1, 2].map(stream));
     Ok(format!("{:?}", (builds, options, machine, surroundings)))
@@ -51,8 +68,6 @@ fn kernel_release() -> CString {
 
 /// Whether a standard stream is a terminal, and whether it appends.
 fn stream(descriptor: i32) -> [bool; 2] {
-    // SAFETY: both only answer a question.
-    let (is_terminal, flags) =
-        unsafe { (libc::isatty(descriptor), libc::fcntl(descriptor, libc::F_GETFL)) };
-    [is_terminal == 1, flags != -1 && flags & libc::O_APPEND != 0]
+    // SAFETY: it only answers a question.
+    [unsafe { libc::isatty(descriptor) } == 1, platform::appends(descriptor)]
 }

@@ -40,9 +40,9 @@ impl BootImage {
 
     /// Maps it, if it is there. No class has been defined, and no thread attached.
     pub(crate) fn restore(&self) -> io::Result<Option<StoredThreads>> {
-        let Some(file) = self.store.open_boot_image(&self.key) else { return Ok(None) };
+        let Some((file, start)) = self.store.open_boot_image(&self.key) else { return Ok(None) };
         // SAFETY: the store has checked the file, which is read below in the order of `keep`.
-        let input = &mut unsafe { Reader::new(file) }?;
+        let input = &mut unsafe { Reader::new(file, start) }?;
         memory::restore(input)?;
         Image::restore(input)?;
         heap::restore(input)?;

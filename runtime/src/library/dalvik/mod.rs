@@ -1,4 +1,4 @@
-//! What DEX programs expect beyond the JDK: the `dalvik.system` loaders and two `android.util` classes.
+//! What DEX programs expect beyond the JDK: the `dalvik.system` loaders, and Android's classes without a UI.
 //!
 //! They are written in Java, under `runtime/java`, and the boot loader defines them in its unnamed
 //! module. Each loader reads an [`oatmill_classpath::ClassPath`], so it finds the very classes
@@ -10,14 +10,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, RwLock};
 
-use oatmill_classpath::{ClassPath, Source, loadable_parts};
+use oatmill_classpath::{ClassPath, Source, is_loadable_part, parts_of};
 use rustc_hash::FxHashMap;
 
 use crate::classes::jdk::{KnownClass, release};
 use crate::classes::{built_in, strings};
 use crate::ground::config::{Android, config};
 use crate::ground::platform::is_nameable;
-use crate::ground::state;
+use crate::ground::{bundle, state};
 use crate::library::LIBRARY;
 use crate::library::jdk::{platform_text, system_loader};
 use crate::library::prelude::*;
@@ -28,7 +28,7 @@ state! {
     paths: LazyLock<RwLock<FxHashMap<Loader, &'static ClassPath>>> =
         LazyLock::new(RwLock::default),
     without_dex: LazyLock<ClassPath> = LazyLock::new(|| {
-        read(&class_path().map(|path| Source::Path(path.into())).collect::<Vec<_>>())
+        read(&class_path().map(|path| bundle::source(path.into())).collect::<Vec<_>>())
     }),
 }
 
@@ -50,7 +50,8 @@ pub(crate) fn take_over_class_path(thread: &Thread) -> Result<()> {
 }
 
 fn class_path() -> impl Iterator<Item = &'static Path> {
-    config().class_path().into_iter().flat_map(loadable_parts)
+    let parts = config().class_path().into_iter().flat_map(parts_of);
+    parts.filter(|part| bundle::find(part).is_some() || is_loadable_part(part))
 }
 
 /// The JDK's name for a file, or else Android's, which is in UTF-8 in any locale.

@@ -55,7 +55,8 @@ const READ_EARLY: &[&str] = &[
 const COMMON_ENCODINGS: [&str; 5] = ["UTF-8", "UTF8", "ISO-8859-1", "US-ASCII", "COMPAT"];
 
 /// They keep the JDK from taking the platform's values.
-const STAND_INS: [(&str, &str); 7] = [
+const STAND_INS: [(&str, &str); 8] = [
+    ("os.version", ""),
     ("user.country", ""),
     ("user.dir", "/"),
     ("user.home", "/"),

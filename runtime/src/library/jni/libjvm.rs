@@ -19,8 +19,8 @@ use object::{NativeEndian, Object as _, ObjectSymbol};
 
 use super::arch::VaList;
 use super::export::{Pointer, attached, bare};
-use super::{elf, invocation, is_supported};
-use crate::ground::state;
+use super::{bundled, elf, invocation, is_supported};
+use crate::ground::{bundle, state};
 use crate::library::LIBRARY;
 use crate::library::jdk::jni::{LIBJVM_VERSION, REPLACED_LIBRARIES};
 use crate::library::jdk::management::{GET_VERSION_INDEX, INTERFACE_LENGTH};
@@ -44,10 +44,17 @@ unsafe extern "C" {
 
 pub(super) fn load(jdk_home: &Path) -> Result<(), Box<dyn Error + Send + Sync>> {
     let libjava = jdk_home.join("lib/libjava.so");
-    let file = File::open(&libjava).map_err(|error| format!("{}: {error}", libjava.display()))?;
-    // SAFETY: an installed JDK does not change under a running program.
-    let bytes = unsafe { memmap2::Mmap::map(&file) }?;
-    let parsed = ElfFile64::<NativeEndian>::parse(&*bytes)?;
+    let mapped;
+    let parsed = ElfFile64::<NativeEndian>::parse(match bundle::find(&libjava) {
+        Some(part) => part.bytes,
+        None => {
+            let file =
+                File::open(&libjava).map_err(|error| format!("{}: {error}", libjava.display()))?;
+            // SAFETY: an installed JDK does not change under a running program.
+            mapped = unsafe { memmap2::Mmap::map(&file) }?;
+            &*mapped
+        }
+    })?;
     let imports = parsed.dynamic_symbols().filter(ObjectSymbol::is_undefined);
     let imports =
         imports.filter_map(|symbol| symbol.name().ok()).filter(|name| name.starts_with("JVM_"));
@@ -88,8 +95,13 @@ pub(super) fn find_in_libjava(symbol: &CStr) -> Pointer {
 }
 
 fn open(path: &CStr, scope: c_int) -> Result<Pointer, String> {
+    let flags = libc::RTLD_LAZY | scope;
+    bundled::open(path, flags).unwrap_or_else(|| open_file(path, flags))
+}
+
+pub(super) fn open_file(path: &CStr, flags: c_int) -> Result<Pointer, String> {
     // SAFETY: running a library's initialisers is what the program asks for.
-    let handle = Pointer::to(unsafe { libc::dlopen(path.as_ptr(), libc::RTLD_LAZY | scope) });
+    let handle = Pointer::to(unsafe { libc::dlopen(path.as_ptr(), flags) });
     let error = || {
         // SAFETY: the message is this thread's own, and is copied at once.
         Pointer::to(unsafe { libc::dlerror() }).text().unwrap_or_default().to_string_lossy().into()

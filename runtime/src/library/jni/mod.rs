@@ -7,6 +7,7 @@
 
 mod arch;
 mod arrays;
+mod bundled;
 mod closing;
 #[cfg(test)]
 mod coverage;
@@ -37,7 +38,7 @@ use crate::library::prelude::*;
 use crate::threads;
 
 state! {
-    mod closing, export, libjvm;
+    mod bundled, closing, export, libjvm;
 }
 
 /// Every `JNI_VERSION_*`.

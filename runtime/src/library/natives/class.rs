@@ -141,6 +141,8 @@ fn fields(thread: &Thread, this: Class, public_only: bool) -> Result<Object<'_>>
         let declared = field.declared();
         is_listed(declared.flags(), public_only) && !(is_lambda && declared.is_static())
     });
+    let fields =
+        reflect::listable(thread, this, fields, |it| it.declared().ty().class().into_iter())?;
     array_of(thread, FIELD.load(thread)?, fields, |thread, field| {
         reflect::field_object(thread, field)
     })
@@ -166,6 +168,10 @@ fn executables<'t>(
         let declared = method.declared();
         is_wanted(declared.name()) && is_listed(declared.flags(), public_only)
     });
+    let methods = reflect::listable(thread, this, methods, |method| {
+        let ty = method.declared().ty();
+        ty.params().chain(ty.result()).filter_map(FieldType::class)
+    })?;
     array_of(thread, component, methods, reflect::method_object)
 }
 

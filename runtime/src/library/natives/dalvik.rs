@@ -1,4 +1,4 @@
-//! The `dalvik.system` loaders.
+//! The natives of Android's classes.
 
 use std::path::PathBuf;
 
@@ -6,8 +6,9 @@ use oatmill_classpath::{ClassEntry, ClassPath, Source};
 
 use super::loader::internal_name;
 use super::{Native, natives};
-use crate::classes::{Definition, strings};
+use crate::classes::{Definition, built_in, strings};
 use crate::execution::code::{Image, portable};
+use crate::ground::bundle;
 use crate::ground::config::ClassSource;
 use crate::library::dalvik;
 use crate::library::prelude::*;
@@ -18,7 +19,16 @@ pub(super) const NATIVES: &[Native] = natives! {
         "locate" => locate,
         "define" => define,
     }
+    "oatmill/android/BouncyCastle" {
+        "locate" => locate_bouncy_castle,
+    }
 };
+
+fn locate_bouncy_castle(thread: &Thread) -> Result<Option<Object<'_>>> {
+    let [.., library] = &built_in::ANDROID_LIBRARIES;
+    let path = Some(library.path()).filter(|path| bundle::exists(path));
+    path.map(|path| dalvik::name_of(thread, &path)).transpose()
+}
 
 fn open<'t>(
     thread: &'t Thread,
@@ -27,7 +37,7 @@ fn open<'t>(
     buffers: Object,
 ) -> Result<Object<'t>> {
     // `locate` compares it with the canonical paths of elements.
-    let file = |name| dalvik::file_named(thread, name).map(Source::Path);
+    let file = |name| dalvik::file_named(thread, name).map(bundle::source);
     let buffer = |(index, array): (usize, Object)| Source::Memory {
         name: format!("buffer {index}").into(),
         bytes: array.to_vec::<u8>().into(),

@@ -8,7 +8,7 @@ use super::{Native, natives};
 use crate::classes;
 use crate::classes::jdk::lang::{STRING, direct_buffer};
 use crate::classes::jdk::loading::{HIDDEN_CLASS, NESTMATE_CLASS, STRONG_LOADER_LINK};
-use crate::classes::{Definition, Module, boot_path, strings};
+use crate::classes::{Definition, Module, boot_path, errors, strings};
 use crate::execution::code::{Image, portable};
 use crate::ground::config::ClassSource;
 use crate::ground::state;
@@ -207,6 +207,11 @@ fn find_bootstrap_class<'t>(
     let Some(name) = name.map(|name| internal_name(thread, name)) else { return Ok(None) };
     let name = ClassName(Mutf8(&name));
     let class = if dalvik::is_replaced(name) { None } else { Loader::boot().find(thread, name)? };
+    if let Some(advice) = errors::omission(name).filter(|_| class.is_none()) {
+        return Err(
+            Exception::CLASS_NOT_FOUND.throw(thread, format_args!("{} ({advice})", name.dotted()))
+        );
+    }
     class.map(|class| class.mirror(thread)).transpose()
 }
 

@@ -7,7 +7,7 @@ use super::{Native, natives};
 use crate::classes::jdk::lang::{DELEGATING_LOADER, PLATFORM_LOADER};
 use crate::ground::config::{config, processors};
 use crate::ground::platform::read_clock;
-use crate::library::jdk::platform_text;
+use crate::library::jdk::{platform_text, properties};
 use crate::library::prelude::*;
 
 const NANOS_PER_SECOND: i64 = 1_000_000_000;
@@ -29,7 +29,8 @@ pub(super) const NATIVES: &[Native] = natives! {
     // HotSpot's archive. A boot image needs no help from the JDK.
     "jdk/internal/misc/CDS" {
         "getCDSConfigStatus" => |_: &Thread| Ok(0),
-        "getRandomSeedForDumping" => |_: &Thread| Ok(0_i64),
+        // Any but zero keeps the clock out of a boot that may be stored.
+        "getRandomSeedForDumping" => |_: &Thread| Ok(i64::from(properties::boots_impersonally())),
         "initializeFromArchive" => |_: &Thread| Ok(()),
         "isDumpingArchive0" => |_: &Thread| Ok(false),
         "isDumpingClassList0" => |_: &Thread| Ok(false),

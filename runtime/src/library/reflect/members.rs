@@ -4,7 +4,7 @@ use oatmill_classpath::classfile::{Attributes, RecordComponent};
 use oatmill_classpath::{AccessFlags, Member};
 use oatmill_model::{FieldType, MethodType};
 
-use super::{ANNOTATIONS, TYPE_ANNOTATIONS, array_of, attribute_bytes, optional_string};
+use super::{ANNOTATIONS, TYPE_ANNOTATIONS, array_of, attribute_bytes, lenience, optional_string};
 use crate::classes::jdk::lang::CLASS;
 use crate::classes::{instances, strings};
 use crate::library::jdk::reflect as jdk;
@@ -48,7 +48,13 @@ pub(crate) fn method_object(thread: &Thread, method: Method) -> Result<Object<'_
         type_mirror(thread, class, Some(param))
     })?;
     fields.parameter_types.set(object, parameters);
-    let thrown = class.well_formed(thread, attributes.classes("Exceptions"))?.unwrap_or_default();
+    let mut thrown = Vec::new();
+    for name in class.well_formed(thread, attributes.classes("Exceptions"))?.unwrap_or_default() {
+        // ART loads these only when they are asked for.
+        if !class.is_dex() || lenience::loads(thread, class, name)? {
+            thrown.push(name);
+        }
+    }
     let exceptions = array_of(thread, mirror_class, thrown, |thread, name| {
         class.loader().load(thread, name)?.mirror(thread)
     })?;

@@ -6,10 +6,12 @@
 
 mod boxing;
 mod call;
+mod lenience;
 mod members;
 
 pub(crate) use boxing::{boxed, unboxed, widened};
 pub(crate) use call::{allocate, call_constructor, call_method};
+pub(crate) use lenience::listable;
 pub(crate) use members::{
     field_modifiers, field_object, field_of, is_trusted_final, method_modifiers, method_object,
     method_of, record_components,

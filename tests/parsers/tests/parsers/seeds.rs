@@ -7,7 +7,7 @@ use std::process::Command;
 
 use flate2::write::ZlibEncoder;
 use oatmill_parsers::OBJECT;
-use oatmill_tests::{apps, compile_sources, output_of, scratch};
+use oatmill_tests::{BinaryProfile, apps, compile_sources, output_of, scratch};
 use walkdir::WalkDir;
 
 const MAX_SIZE: usize = 16 << 10;
@@ -45,7 +45,7 @@ pub(crate) fn class_files() -> Vec<Vec<u8>> {
 
 pub(crate) fn dex_files() -> Vec<Vec<u8>> {
     let sources = [
-        "cli/tests/cli/Handles.smali",
+        "cli/tests/cli/android/Handles.smali",
         "tests/programs/smali/DexArithmetic.smali",
         "tests/programs/smali/DexData.smali",
         "tests/programs/smali/Shrunk.smali",
@@ -76,11 +76,20 @@ pub(crate) fn archives() -> Vec<Vec<u8>> {
     [files(folder.path(), "jar"), files(folder.path(), "aar")].concat()
 }
 
-/// One that oatmill saved, and one as an app would have it.
+/// One that oatmill saved, one as an app would have it, and one in each binary form.
 pub(crate) fn profiles() -> Vec<Vec<u8>> {
     let by_hand = "La/**;\nHSPLa/*/B?;->**(**)**\nSLa/B;->*\nLa/B;->f*(I*)V\n\
                    {app}HLa/B;->g([J)La/B;+La/C;,La/D;\nHLa/B;->h()V+]La/I;megamorphic_types]La/J;La/C;";
-    [committed("cli/tests/cli/profile", "prof"), vec![by_hand.into()]].concat()
+    let binary = BinaryProfile {
+        type_count: 8,
+        method_count: 20,
+        classes: vec![1, 5, 9],
+        startup: vec![0, 19],
+        hot: vec![(3, vec![]), (12, vec![(0, vec![2, 7]), (6, vec![])])],
+        ..BinaryProfile::default()
+    };
+    let made = vec![by_hand.into(), binary.version_010(), binary.version_015()];
+    [committed("cli/tests/cli/profile", "prof"), made].concat()
 }
 
 /// A JDK's image that holds only `Object`. The smallest that jlink makes has megabytes.

@@ -9,6 +9,7 @@ mod compiling;
 mod computing;
 mod interpreting;
 mod large;
+mod packaging;
 mod probes;
 mod profiling;
 mod running;
@@ -37,7 +38,7 @@ struct Part {
     is_default: bool,
 }
 
-const PARTS: [Part; 25] = [
+const PARTS: [Part; 26] = [
     Part { name: "compiling", measure: compiling::beside_c1, is_default: true },
     Part { name: "timing", measure: compiling::cost_of_timings, is_default: true },
     Part { name: "recompiling", measure: scaling::after_an_edit, is_default: true },
@@ -45,6 +46,7 @@ const PARTS: [Part; 25] = [
     Part { name: "huge", measure: scaling::with_a_million_methods, is_default: true },
     Part { name: "dumping", measure: compiling::statistics, is_default: true },
     Part { name: "starting", measure: starting::measure, is_default: true },
+    Part { name: "packaging", measure: packaging::measure, is_default: true },
     Part { name: "tools", measure: tools::measure, is_default: true },
     Part { name: "tools-25", measure: tools::beside_aot_cache, is_default: true },
     Part { name: "agents", measure: tools::under_agents, is_default: true },

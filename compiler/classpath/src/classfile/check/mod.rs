@@ -28,6 +28,9 @@ pub enum Refusal {
     /// It says that the class of this name, or one nested in that, is a module.
     #[error("{0} is not a class because access_flag ACC_MODULE is set")]
     Module(String),
+    /// ART throws `VerifyError` for a DEX class of this name.
+    #[error("class {0} is both abstract and final")]
+    AbstractAndFinal(String),
 }
 
 /// What is wrong with a class file.
@@ -74,10 +77,15 @@ fn refusal(fault: Fault, name: &str) -> Refusal {
 }
 
 impl Class {
-    /// See [`check_format`]. A DEX class has no such file.
+    /// See [`check_format`]. A DEX class has no such file, and only its flags can be at fault.
     pub fn check_format(&self) -> Result<(), Refusal> {
         match self.constants() {
             Constants::Jvm(pool) => check(pool, &self.name().to_string()),
+            Constants::Dex(_)
+                if self.flags().contains(AccessFlags::ABSTRACT | AccessFlags::FINAL) =>
+            {
+                Err(Refusal::AbstractAndFinal(self.name().dotted().to_string()))
+            }
             Constants::Dex(_) => Ok(()),
         }
     }

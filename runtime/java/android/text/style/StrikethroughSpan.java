@@ -1,0 +1,3 @@
+package android.text.style;
+
+public class StrikethroughSpan extends CharacterStyle {}
