@@ -13,6 +13,7 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use class_path::Part;
 use layout::{Contents, Writer};
 use needs::{Classes, Needs};
 use oatmill_classpath::{ClassPath, Fingerprints, Jdk, Role};
@@ -122,10 +123,12 @@ impl<'a> Packager<'a> {
         let needs = Needs::of(self.program, [&path, &all], code.as_ref(), trained)?;
 
         let (home, by_module) = (self.scratch.path().join(layout::JDK), needs.by_module(&all));
-        let plain = by_module.values().flatten().filter_map(|name| str::from_utf8(name).ok());
-        jlink::link(&jdk.home, &needs.modules, plain, &home)?;
+        let plain = needs.at_start.iter().filter_map(|name| str::from_utf8(name).ok());
+        let linked = jlink::link(&jdk.home, &needs.modules, plain, &home);
+        let linked =
+            linked.map_err(|cause| Failure::Job(format!("the JDK's jlink has failed: {cause}")))?;
         let modules = Vec::from_iter(Installation::find(Some(&home))?.modules().map(str::to_owned));
-        let linked = jlink::files(&home)?.into_iter();
+        let linked = linked.into_iter();
         let mut files =
             Vec::from_iter(linked.map(|(name, it)| (format!("{}/{name}", layout::JDK), it)));
         for (module, classes) in
@@ -140,16 +143,21 @@ impl<'a> Packager<'a> {
         files.extend(code.filter(|_| fits_loader).map(|it| (layout::code(None), it.path().into())));
         files.extend(self.android_libraries(&needs));
 
-        let parts = path.elements().iter().filter(|element| element.role == Role::Input);
-        let parts = Vec::from_iter(
-            parts.enumerate().map(|(at, it)| (class_path::name(at, &it.path), it.path.clone())),
-        );
+        let (own, mut parts) = ([&*self.output, self.scratch.path()], Vec::new());
+        let inputs = path.elements().iter().filter(|element| element.role == Role::Input);
+        for (number, input) in inputs.enumerate() {
+            let part = Part::new(number, &input.path, *android, &own, self.scratch.path());
+            let unreadable =
+                |cause| Failure::Job(format!("cannot package {:?}: {cause}", input.path));
+            let Part { name, files: its_files } = part.map_err(unreadable)?;
+            parts.push(format!("{}/{name}", Bundle::ROOT));
+            files.extend(its_files);
+        }
         let mut contents = self.contents(&parts, &path);
         let texts = [
             (format!("{}/oatmill/LICENSE", layout::NOTICES), LICENCE.into()),
             (Bundle::OMITTED.into(), omitted(&path, &all, &modules)),
         ];
-        files.extend(parts);
         let mut writer = self.write_draft(&files, texts, &contents).map_err(self.cannot_write())?;
         path.check_unchanged().map_err(Failure::job)?;
         let images = self.boot()?;
@@ -186,9 +194,7 @@ impl<'a> Packager<'a> {
         files.filter(|(_, path)| self.program.android != Android::Absent && path.exists())
     }
 
-    fn contents(&self, parts: &[(String, PathBuf)], path: &ClassPath) -> Contents {
-        let parts =
-            Vec::from_iter(parts.iter().map(|(name, _)| format!("{}/{name}", Bundle::ROOT)));
+    fn contents(&self, parts: &[String], path: &ClassPath) -> Contents {
         let mut words = self.program.options.clone();
         match &self.program.launch {
             Launch::Jar(_) => words.extend(["-jar".into(), (&parts[0]).into()]),
@@ -217,11 +223,7 @@ impl<'a> Packager<'a> {
         let out = File::options().write(true).create_new(true).mode(0o777).open(self.draft())?;
         let mut writer = Writer::new(&out)?;
         for (name, path) in files {
-            writer.add(
-                &out,
-                name.clone(),
-                &class_path::read(path, &[&self.output, self.scratch.path()])?,
-            )?;
+            writer.add(&out, name.clone(), &fs::read(path)?)?;
         }
         texts.into_iter().try_for_each(|(name, text)| writer.add(&out, name, &text))?;
         writer.finish(&out, contents).map(|()| writer)

@@ -27,6 +27,10 @@ const LOCALE_DATA: &str = "jdk.localedata";
 const LOCALISED: [&str; 3] = ["java/text/", "java/time/format/", "java/util/Locale"];
 /// The JDK's own list of the classes that most programs load.
 const CLASS_LIST: &str = "lib/classlist";
+/// That list is in the order of loading, and about so many classes come before a small program's end.
+const LISTED_FOR_START: usize = 640;
+/// Those that name it must expect a runtime with no compiler, which is large.
+const TOOL_PROVIDER: &[u8] = b"/ToolProvider";
 
 pub(super) type Classes = BTreeSet<Vec<u8>>;
 
@@ -35,6 +39,8 @@ pub(super) struct Needs {
     pub(super) modules: BTreeSet<String>,
     /// The internal names of the classes that are likely to run.
     pub(super) classes: Classes,
+    /// Those of them that each start is likely to read.
+    pub(super) at_start: Classes,
 }
 
 impl Needs {
@@ -59,7 +65,13 @@ impl Needs {
             return Err(Failure::Job(format!("the class path has no class {name:?}")));
         }
         let names = classes.iter().chain(&main).map(|name| ClassName(Mutf8(name)));
-        let mut modules = uses::modules_of(names.chain(declared_types(path)), path);
+        let mut modules = uses::modules_of(
+            names.filter(|it| !it.bytes().ends_with(TOOL_PROVIDER)).chain(declared_types(path)),
+            path,
+        );
+        let named_in =
+            classes.iter().filter_map(|name| path.find(ClassName(Mutf8(name)))?.module());
+        modules.extend(named_in);
 
         let jdk = &program.jdk;
         let for_android = (program.android != Android::Absent).then_some(FOR_ANDROID);
@@ -84,8 +96,12 @@ impl Needs {
         let of_tool = all.inputs().filter(|class| trained.is_none() && class.module() == tool);
         classes.extend(of_tool.map(|class| class.name().bytes().to_vec()));
         let listed = fs::read_to_string(jdk.home.join(CLASS_LIST)).unwrap_or_default();
-        classes.extend(listed.lines().filter_map(|line| line.split(' ').next()).map(Vec::from));
-        Ok(Self { modules: modules.into_iter().map(str::to_owned).collect(), classes })
+        let listed = listed.lines().filter_map(|line| line.split(' ').next()).map(Vec::from);
+        let mut at_start = trained.unwrap_or_else(|| classes.clone());
+        at_start.extend(listed.clone().take(LISTED_FOR_START));
+        at_start.retain(|name| all.find(ClassName(Mutf8(name))).is_some());
+        classes.extend(listed);
+        Ok(Self { modules: modules.into_iter().map(str::to_owned).collect(), classes, at_start })
     }
 
     /// Those of the classes that each of the JDK's modules has.

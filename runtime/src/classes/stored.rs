@@ -52,7 +52,10 @@ pub(crate) fn store(out: &mut Writer) {
     }
     for module in modules.iter().map(|module| module.0) {
         out.put(&(module.object.get().copied(), module.declaration.get().cloned()));
-        out.put(&places(module.reads.read().unwrap().iter().copied().collect()));
+        // The set is in the order of addresses, and an image must be the same each time.
+        let mut reads = places(module.reads.read().unwrap().iter().copied().collect());
+        reads.sort_unstable();
+        out.put(&reads);
         let exports = module.exports.read().unwrap();
         out.list(exports.iter().map(|(&package, to)| (package, places(to.clone()))));
     }

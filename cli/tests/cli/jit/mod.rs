@@ -184,3 +184,12 @@ fn a_box_that_only_a_trap_needs_is_not_made() {
     let log = explain("boxing");
     assert!(log.contains("box java.lang.Integer") && !log.contains("= new"), "{log}");
 }
+
+#[test]
+fn a_way_out_that_only_a_trap_has_taken_counts_as_seen() {
+    let sandbox = Sandbox::new();
+    sandbox.write_classes("nest", &crate::sandbox::class_files(&["jit/Nest.java"]));
+    let run = sandbox.launch("--no-oat -Xbatch -Xjitspeculate -verbose:jit -cp nest Nest", 0);
+    assert_eq!(run.stdout, "50526634880\n");
+    assert!(run.stderr.matches("withdrawn").count() <= 2, "{}", run.stderr);
+}

@@ -86,6 +86,11 @@ fn tools_run_and_their_bytes_do_not_depend_on_the_builder() {
     }
     assert!(sandbox.read("actual/Good.class") == sandbox.read("expected/Good.class"));
 
+    // This one may have no jmods.
+    let jdk = std::env::var("OATMILL_JDK_25").unwrap();
+    sandbox.run(&format!("package -o jar --jdk {jdk} -m jdk.jartool/sun.tools.jar.Main"), 0);
+    assert!(sandbox.confined("./jar --version", 0).stdout.starts_with("jar 25"));
+
     let query = "-url jdbc:h2:mem:a -sql SELECT(SUM(X))FROM(SYSTEM_RANGE(1,100))";
     let h2 = format!("-cp /usr/share/java/h2.jar org.h2.tools.Shell -- {query}");
     sandbox.run(&format!("package -o h2 {h2}"), 0);

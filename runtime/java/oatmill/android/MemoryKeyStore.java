@@ -88,7 +88,7 @@ final class MemoryKeyStore extends KeyStoreSpi {
 
     @Override
     public void engineSetEntry(String alias, KeyStore.Entry entry, KeyStore.ProtectionParameter protection) throws KeyStoreException {
-        super.engineSetEntry(alias, entry, entry instanceof KeyStore.TrustedCertificateEntry ? null : new KeyStore.PasswordProtection(null));
+        super.engineSetEntry(alias, entry, entry instanceof KeyStore.TrustedCertificateEntry ? null : new KeyStore.PasswordProtection(new char[0]));
     }
 
     @Override

@@ -16,6 +16,9 @@ use crate::execution::prelude::*;
 pub(super) fn execute(thread: &Thread, frames: &Frames) -> Result<u64> {
     let mut frame = frames.top().expect("there is a first frame");
     let mut at = enter(thread, frame);
+    // If the dispatch straddles two cache lines, the whole loop is a fifth slower.
+    // SAFETY: it only pads the code.
+    unsafe { std::arch::asm!(".p2align 6", options(nomem, nostack, preserves_flags)) };
     loop {
         let target = match Cursor(frame, at).quick(thread) {
             Some(Next::Go(next)) => {

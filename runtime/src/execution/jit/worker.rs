@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use oatmill_compiler::jit::{Compiler, LoopEntry, enter_at_loop, make_counted};
 use oatmill_compiler::{Blame, Options, Pattern, Problem, Target};
-use oatmill_ir::Arena;
+use oatmill_ir::{Arena, BranchCounts, Entity, Function, StateItem, Terminator};
 use oatmill_oat::Blob;
 use oatmill_timings::Stage;
 
@@ -14,7 +14,7 @@ use super::names::Names;
 use super::queue::Subject;
 use super::window::{Survey, Window};
 use super::{Grade, LoopCode, loops, report};
-use crate::classes::{Body, Fact};
+use crate::classes::{Body, Fact, Method};
 use crate::execution::EXECUTION;
 use crate::execution::code::{CodeCache, Premises, Refusal};
 use crate::execution::interpreter::Observed;
@@ -143,6 +143,7 @@ fn compile(
             if grade == Grade::Baseline {
                 make_counted(&mut function);
             }
+            count_traps(method, &function, &mut branches);
             entry = header.map(|header| enter_at_loop(&mut function, header, &mut branches));
             function
         })
@@ -157,4 +158,17 @@ fn compile(
     let (facts, loans) = grounds.finish();
     let premises = Premises { grade, class_table: names.class_table(), loans };
     Ok(Compiled { blob, premises, facts, entry })
+}
+
+/// After a trap the interpreter goes on behind the branch, and so has not counted that way.
+fn count_traps(method: Method, function: &Function<'_>, branches: &mut [BranchCounts]) {
+    for BranchCounts { block, if_true: yes, if_false: no } in branches {
+        let Terminator::Branch { if_true, if_false, .. } = function[*block].terminator else {
+            continue;
+        };
+        for (count, edge) in [(yes, if_true), (no, if_false)] {
+            let way = StateItem::Enters(edge.target.index() as u32);
+            *count += u32::from(*count == 0 && interpreter::has_failed(method, way));
+        }
+    }
 }
