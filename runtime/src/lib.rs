@@ -20,7 +20,7 @@ mod threads;
 
 pub use classes::built_in::{ANDROID_LIBRARIES, AndroidLibrary, is_supplied, own_source};
 pub use classes::jdk::RELEASES as SUPPORTED_RELEASES;
-pub use ground::bundle::{Bundle, Part};
+pub use ground::bundle::{Bundle, Part, Stored};
 pub use ground::config::{
     Android, BOOT_APPEND, CLASS_PATH, ClassSource, CompiledCode, Config, JitOptions, Launch,
     MAIN_MODULE, MODULE_PATH, PATCHES, Preamble, Store, Stream, TraceOptions, UPGRADE_PATH,

@@ -4,12 +4,13 @@
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::{self, Read};
-use std::ops::Range;
+use std::io::{self, Read, Write};
 use std::os::unix::fs::FileExt;
 
+use flate2::Compression;
+use flate2::write::DeflateEncoder;
 use oatmill_classpath::{Dex, Fingerprints};
-use oatmill_runtime::Bundle;
+use oatmill_runtime::{Bundle, Stored};
 use object::NativeEndian;
 use object::elf::FileHeader64;
 use object::read::elf::{FileHeader, ProgramHeader};
@@ -29,12 +30,22 @@ const OWN_FILE: &str = "/proc/self/exe";
 const MAGIC: [u8; 8] = *b"oatmill\x01";
 /// The largest page of any host. A file that may be mapped starts one.
 const PAGE_SIZE: u64 = 64 << 10;
+/// The JDK's files that most runs read. Its others are compressed.
+const READ_AT_START: [&str; 7] = [
+    "/libjava.so",
+    "/libjimage.so",
+    "/libnet.so",
+    "/libnio.so",
+    "/libzip.so",
+    "/modules",
+    "/release",
+];
 /// It covers an executable's program headers.
 const HEAD_SIZE: u64 = 4 << 10;
 
 /// Where the index starts, and the magic number.
 type Trailer = [[u8; 8]; 2];
-type Files = BTreeMap<String, Range<u64>>;
+type Files = BTreeMap<String, Stored>;
 
 /// The name of the code of one of the JDK's modules, or else of the class path.
 pub(crate) fn code(module: Option<&str>) -> String {
@@ -106,11 +117,14 @@ impl Writer {
     pub(super) fn add(&mut self, out: &File, name: String, bytes: &[u8]) -> io::Result<()> {
         let is_mapped = name.ends_with(".oat") || name.starts_with(BOOT_IMAGES);
         let start = self.end.next_multiple_of(if is_mapped { PAGE_SIZE } else { 8 });
+        let is_deflated =
+            name.starts_with(JDK) && !READ_AT_START.iter().any(|it| name.ends_with(it));
+        let bytes = if is_deflated { &deflate(bytes)? } else { bytes };
         // An earlier index may lie in the gap.
         out.set_len(self.end)?;
         out.write_all_at(bytes, start)?;
         self.end = start + bytes.len() as u64;
-        self.files.insert(name, start..self.end);
+        self.files.insert(name, Stored { range: start..self.end, is_deflated });
         Ok(())
     }
 
@@ -121,4 +135,10 @@ impl Writer {
         out.set_len(self.end)?;
         out.write_all_at(&[&index, trailer.as_flattened()].concat(), self.end)
     }
+}
+
+fn deflate(bytes: &[u8]) -> io::Result<Vec<u8>> {
+    let mut encoder = DeflateEncoder::new(Vec::new(), Compression::default());
+    encoder.write_all(bytes)?;
+    encoder.finish()
 }

@@ -123,7 +123,9 @@ impl<'a> Packager<'a> {
         let needs = Needs::of(self.program, [&path, &all], code.as_ref(), trained)?;
 
         let (home, by_module) = (self.scratch.path().join(layout::JDK), needs.by_module(&all));
-        let plain = needs.at_start.iter().filter_map(|name| str::from_utf8(name).ok());
+        // The boot loader expands a class in no time, but the JDK's own loaders do not.
+        let plain = by_module.iter().filter(|it| *it.0 != "java.base").flat_map(|it| it.1);
+        let plain = plain.filter_map(|name| str::from_utf8(name).ok());
         let linked = jlink::link(&jdk.home, &needs.modules, plain, &home);
         let linked =
             linked.map_err(|cause| Failure::Job(format!("the JDK's jlink has failed: {cause}")))?;

@@ -27,8 +27,6 @@ const LOCALE_DATA: &str = "jdk.localedata";
 const LOCALISED: [&str; 3] = ["java/text/", "java/time/format/", "java/util/Locale"];
 /// The JDK's own list of the classes that most programs load.
 const CLASS_LIST: &str = "lib/classlist";
-/// That list is in the order of loading, and about so many classes come before a small program's end.
-const LISTED_FOR_START: usize = 640;
 /// Those that name it must expect a runtime with no compiler, which is large.
 const TOOL_PROVIDER: &[u8] = b"/ToolProvider";
 
@@ -39,8 +37,6 @@ pub(super) struct Needs {
     pub(super) modules: BTreeSet<String>,
     /// The internal names of the classes that are likely to run.
     pub(super) classes: Classes,
-    /// Those of them that each start is likely to read.
-    pub(super) at_start: Classes,
 }
 
 impl Needs {
@@ -96,12 +92,8 @@ impl Needs {
         let of_tool = all.inputs().filter(|class| trained.is_none() && class.module() == tool);
         classes.extend(of_tool.map(|class| class.name().bytes().to_vec()));
         let listed = fs::read_to_string(jdk.home.join(CLASS_LIST)).unwrap_or_default();
-        let listed = listed.lines().filter_map(|line| line.split(' ').next()).map(Vec::from);
-        let mut at_start = trained.unwrap_or_else(|| classes.clone());
-        at_start.extend(listed.clone().take(LISTED_FOR_START));
-        at_start.retain(|name| all.find(ClassName(Mutf8(name))).is_some());
-        classes.extend(listed);
-        Ok(Self { modules: modules.into_iter().map(str::to_owned).collect(), classes, at_start })
+        classes.extend(listed.lines().filter_map(|line| line.split(' ').next()).map(Vec::from));
+        Ok(Self { modules: modules.into_iter().map(str::to_owned).collect(), classes })
     }
 
     /// Those of the classes that each of the JDK's modules has.

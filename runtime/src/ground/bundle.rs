@@ -3,14 +3,16 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io;
+use std::io::{self, Read};
 use std::ops::{Bound, Range};
 use std::path::{Component, Path, PathBuf};
 use std::sync::OnceLock;
 
+use flate2::bufread::DeflateDecoder;
 use memmap2::Mmap;
 use oatmill_classpath::Source;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::config::config;
 
@@ -20,8 +22,17 @@ pub struct Bundle {
     whole: File,
     map: Mmap,
     /// By its path from [`Self::ROOT`], where each is.
-    files: BTreeMap<String, Range<u64>>,
+    files: BTreeMap<String, (Stored, OnceLock<Option<Vec<u8>>>)>,
     omitted: OnceLock<FxHashMap<&'static [u8], &'static str>>,
+}
+
+/// How one of them is stored.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Stored {
+    /// Where it lies.
+    pub range: Range<u64>,
+    /// Then it cannot be mapped.
+    pub is_deflated: bool,
 }
 
 /// One of them.
@@ -42,23 +53,31 @@ impl Bundle {
     pub const OMITTED: &str = "omitted";
 
     /// Maps the file that has them.
-    pub fn new(whole: File, files: BTreeMap<String, Range<u64>>) -> io::Result<&'static Self> {
+    pub fn new(whole: File, files: BTreeMap<String, Stored>) -> io::Result<&'static Self> {
         // SAFETY: the system refuses to write to a file that is being executed.
         let map = unsafe { Mmap::map(&whole) }?;
-        if files.values().any(|it| it.start > it.end || it.end > map.len() as u64) {
+        if files
+            .values()
+            .map(|it| &it.range)
+            .any(|it| it.start > it.end || it.end > map.len() as u64)
+        {
             return Err(io::ErrorKind::UnexpectedEof.into());
         }
+        let files =
+            files.into_iter().map(|(name, stored)| (name, (stored, OnceLock::new()))).collect();
         Ok(Box::leak(Box::new(Self { whole, map, files, omitted: OnceLock::new() })))
     }
 
     /// The file of this path from the root.
     pub fn part(&'static self, name: &str) -> Option<Part> {
-        let &Range { start, end } = self.files.get(name)?;
-        Some(Part {
-            whole: &self.whole,
-            offset: start,
-            bytes: &self.map[start as usize..end as usize],
-        })
+        let (Stored { range, is_deflated }, expanded) = self.files.get(name)?;
+        let stored = &self.map[range.start as usize..range.end as usize];
+        let expand = || {
+            let mut bytes = Vec::new();
+            DeflateDecoder::new(stored).read_to_end(&mut bytes).ok().map(|_| bytes)
+        };
+        let bytes = if *is_deflated { expanded.get_or_init(expand).as_deref()? } else { stored };
+        Some(Part { whole: &self.whole, offset: range.start, bytes })
     }
 
     /// The paths of all files under a folder, from that folder.
