@@ -23,6 +23,8 @@ use crate::failure::Failure;
 pub(crate) const JDK: &str = "jdk";
 pub(crate) const NOTICES: &str = "jdk/legal";
 pub(crate) const ANDROID: &str = "android";
+/// It has the native libraries of APKs, since a run could not copy those out.
+pub(crate) const APP_LIBRARIES: &str = "android/lib";
 pub(crate) const BOOT_IMAGES: &str = "boot";
 pub(super) const CLASS_PATH: &str = "app";
 

@@ -268,6 +268,8 @@ const FLAGS_FOR_HOTSPOT: &[&str] = &[
     // A later step will look for the file or the listing.
     "ArchiveClassesAtExit=", "DumpLoadedClassList=", "AOTCacheOutput=", "AOTMode=record", "AOTMode=create",
     "+PrintFlagsFinal", "+PrintFlagsInitial",
+    // An agent will add or remove methods.
+    "+AllowRedefinitionToAddDeleteMethods",
     // Something will compile through HotSpot.
     "+EnableJVMCI", "+UseJVMCICompiler",
 ];

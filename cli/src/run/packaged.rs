@@ -42,6 +42,10 @@ pub(crate) fn run_package(Package { bundle, contents }: Package) -> Result<ExitC
     config.bundle = Some(bundle);
     // It has what a manifest's `Class-Path` leads to as further parts.
     config.properties.insert(CLASS_PATH.into(), class_path);
+    if bundle.under(layout::APP_LIBRARIES).next().is_some() {
+        let path = config.properties.entry("java.library.path".into()).or_default();
+        *path = [seeming(layout::APP_LIBRARIES).as_os_str(), path].join(":".as_ref());
+    }
     android::configure(&mut config, request.android(dex), seeming(layout::ANDROID));
     if !request.code.is_excluded {
         let store = Packaged { bundle, drafts };

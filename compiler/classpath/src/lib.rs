@@ -31,5 +31,5 @@ pub use path::{
     loadable_parts, parts_of,
 };
 pub use reader::FormatError;
-pub use search::search_archive;
+pub use search::{files_in_archive, search_archive};
 pub use stubs::write_stubs;

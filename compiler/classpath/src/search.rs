@@ -1,4 +1,4 @@
-//! Finds classes in an archive, wherever a loader of its own may have found them.
+//! Finds classes and other files in an archive, wherever a loader of its own may have found them.
 
 use std::io;
 use std::path::Path;
@@ -21,6 +21,16 @@ pub fn search_archive(
 ) -> io::Result<()> {
     container::guard();
     container::map(path).map(|bytes| search(&bytes, MAX_NESTING, is_wanted, visit))
+}
+
+/// The files that lie directly in a folder of an archive, by their names. Any other file has none.
+pub fn files_in_archive(path: &Path, folder: &str) -> io::Result<Vec<(String, Bytes)>> {
+    let listing = container::list_zip(&container::map(path)?).unwrap_or_default();
+    let files = listing.iter().filter_map(|(path, resource)| {
+        let name = str::from_utf8(path).ok()?.strip_prefix(folder)?.strip_prefix('/')?;
+        (!name.is_empty() && !name.contains('/')).then(|| Ok((name.into(), resource.read()?)))
+    });
+    files.collect()
 }
 
 fn search(

@@ -23,7 +23,7 @@ impl<'t> Table<'t> {
     pub(super) fn add_binary(&mut self, profile: &'t BinaryProfile, path: &'t ClassPath) -> bool {
         let mut files = vec![None; profile.files.len()];
         for file in path.dex_files() {
-            if let Some(number) = profile.files.iter().position(|part| part.describes(file)) {
+            if let Some(number) = profile.part_for(file) {
                 files[number] = Some(file);
             }
         }

@@ -69,9 +69,13 @@ pub(crate) enum Change {
 impl Change {
     /// The first by which a new file differs from an old one.
     pub(crate) fn between(old: &Parsed, new: &Parsed, helpers: Helpers) -> Option<Self> {
-        fn components(class: &Parsed) -> Option<Vec<(Mutf8<'_>, Mutf8<'_>)>> {
+        fn components(class: &Parsed) -> Option<Vec<impl PartialEq>> {
             let all = class.metadata().and_then(Attributes::record_components).ok()??;
-            Some(all.into_iter().map(|it| (it.name, it.ty.text())).collect())
+            Some(
+                all.into_iter()
+                    .map(|it| (it.name, it.ty.text(), it.attributes.signature().ok()))
+                    .collect(),
+            )
         }
         fn fields(class: &Parsed) -> impl Iterator<Item = impl PartialEq> {
             class.fields().map(|it| (it.name(), it.ty(), it.flags() & AccessFlags::OF_FIELDS))

@@ -39,12 +39,28 @@ impl Sandbox {
     }
 
     /// The same, and makes `classes.dex` of that.
-    pub(crate) fn dex(&self, source: &str) {
+    fn dex(&self, source: &str) {
         self.javac(source, ANDROID_CLASSES);
         let mut dx = Command::new("java");
         dx.arg("-cp").arg(dx_jar()).args(["com.android.dx.command.Main", "--dex"]);
         dx.args(["--min-sdk-version=26", "--output=classes.dex", "classes"]);
         output_of(dx.current_dir(self.path(".")));
+    }
+
+    /// The same, and makes `app.apk` of that, an asset and two libraries.
+    pub(crate) fn apk(&self, source: &str) {
+        self.dex(source);
+        let mut gcc = Command::new("gcc");
+        gcc.args(["-shared", "-fPIC", "-o"]).arg(self.path("a.so"));
+        output_of(gcc.arg(own_file("android/shipped.c")));
+        let abi = if cfg!(target_arch = "x86_64") { "x86_64" } else { "arm64-v8a" };
+        let files = [
+            ("classes.dex", &*self.read("classes.dex")),
+            ("assets/words/first.txt", "héllo".as_bytes()),
+            (&format!("lib/{abi}/libshipped.so"), &self.read("a.so")),
+            ("lib/armeabi/libforeign.so", b""),
+        ];
+        self.zip("app.apk", &files);
     }
 
     /// Writes an archive of these files.
@@ -88,22 +104,7 @@ fn the_jar_matches_its_sources() {
 #[test]
 fn an_apk_has_its_text_its_assets_and_its_libraries_in_any_locale() {
     let sandbox = Sandbox::new();
-    sandbox.dex("android/Shipped.java");
-    let mut gcc = Command::new("gcc");
-    output_of(
-        gcc.args(["-shared", "-fPIC", "-o"])
-            .arg(sandbox.path("a.so"))
-            .arg(own_file("android/shipped.c")),
-    );
-    let (library, abi) =
-        (sandbox.read("a.so"), if cfg!(target_arch = "x86_64") { "x86_64" } else { "arm64-v8a" });
-    let files = [
-        ("classes.dex", &*sandbox.read("classes.dex")),
-        ("assets/words/first.txt", "héllo".as_bytes()),
-        (&format!("lib/{abi}/libshipped.so"), &library),
-        ("lib/armeabi/libforeign.so", b""),
-    ];
-    sandbox.zip("app.apk", &files);
+    sandbox.apk("android/Shipped.java");
     let expected = |runs| {
         // The digest is that of `printf héllo | md5sum`.
         format!(

@@ -11,6 +11,8 @@ import org.json.JSONObject;
 
 /** Does what a closed world would need to be told of, and what reads the JDK's own files. */
 public class Open {
+    static native int answer();
+
     public static void main(String[] args) throws Exception {
         System.out.println(Arrays.toString(args) + " " + System.getProperty("built.in") + " " + (Runtime.getRuntime().maxMemory() >> 20));
         Class<?> tree = Class.forName("java.util.concurrent." + "ConcurrentSkipListSet".trim());
@@ -24,6 +26,8 @@ public class Open {
         System.out.println(Instant.ofEpochSecond(0).atZone(ZoneId.of("Asia/Tokyo")).getHour() + " " + Cipher.getMaxAllowedKeyLength("AES"));
         System.out.println(new JSONObject("{a: 1}") + " " + Files.isRegularFile(Paths.get(System.getProperty("java.home"), "release")));
         System.out.println(new Scanner(new ProcessBuilder("/bin/echo", "child").start().getInputStream()).next());
+        System.loadLibrary("shipped");
+        System.out.println(answer());
         try {
             ClassLoader.getSystemClassLoader().getParent().loadClass("java.sql." + "Date".trim());
         } catch (ClassNotFoundException omitted) {

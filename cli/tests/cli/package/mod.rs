@@ -28,16 +28,16 @@ impl Sandbox {
 #[test]
 fn a_dex_program_runs_in_an_open_world() {
     let sandbox = Sandbox::new();
-    sandbox.dex("package/Open.java");
+    sandbox.apk("package/Open.java");
     sandbox.write("resources/notes/resource.txt", "found");
     sandbox
-        .run("package -o out/open -Dbuilt.in=yes -Xmx64m -cp classes.dex:resources Open", 0)
+        .run("package -o out/open -Dbuilt.in=yes -Xmx64m -cp app.apk:resources Open", 0)
         .says("java.base");
     assert_eq!(sandbox.list("out"), ["open"]);
     for locale in ["C", "C.UTF-8"] {
         assert_eq!(
             sandbox.confined(&format!("LC_ALL={locale} out/open -version @é"), 0).stdout,
-            "[-version, @é] yes 64\ntrue\n3000000 found\n9 2147483647\n{\"a\":1} true\nchild\n\
+            "[-version, @é] yes 64\ntrue\n3000000 found\n9 2147483647\n{\"a\":1} true\nchild\n43\n\
              java.sql.Date (its module is left out: package the program with --add-modules java.sql)\n"
         );
     }

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::os::unix::ffi::OsStringExt;
 use std::path::{Component, Path, PathBuf};
 
+use bytes::Bytes;
 use percent_encoding::percent_decode;
 
 use super::{map, zip};
@@ -42,8 +43,13 @@ impl Manifest {
 
     /// That of a JAR, unless it cannot be read.
     pub fn of_jar(jar: &Path) -> Option<Self> {
+        Self::of_archive(map(jar).ok()?)
+    }
+
+    /// The same, given the JAR's bytes.
+    pub fn of_archive(jar: Bytes) -> Option<Self> {
         let is_manifest = |name: &[u8]| name.eq_ignore_ascii_case(Self::PATH);
-        Self::parse(&zip::read_first(map(jar).ok()?, is_manifest)?).ok()
+        Self::parse(&zip::read_first(jar, is_manifest)?).ok()
     }
 
     /// An attribute's value, which is empty if it has none.

@@ -77,13 +77,6 @@ pub enum Receivers {
 }
 
 impl FileProfile {
-    /// Whether it was made for this file. ART takes a checksum from the archive, or else the header.
-    pub fn describes(&self, file: &DexFile) -> bool {
-        let own = || Reader::at(file.bytes(), 8).and_then(|mut header| header.le32());
-        file.methods.count == self.method_count
-            && (own() == Ok(self.checksum) || crc32(file.bytes()) == self.checksum)
-    }
-
     fn ty(&self, number: u16, index: u16) -> Type {
         match self.type_count.and_then(|count| u32::from(index).checked_sub(count)) {
             Some(extra) => Type::Extra(extra as u16),
@@ -108,6 +101,15 @@ impl BinaryProfile {
     /// Whether bytes that start so are for [`Self::parse`].
     pub fn recognizes(bytes: &[u8]) -> bool {
         bytes.starts_with(MAGIC) || bytes.starts_with(b"PK\x03\x04")
+    }
+
+    /// The number of its part that was made for this file. ART takes a checksum from the archive, or
+    /// else from the file's header.
+    pub fn part_for(&self, file: &DexFile) -> Option<usize> {
+        let sums = [Reader::at(file.bytes(), 8).ok()?.le32().ok()?, crc32(file.bytes())];
+        let fits =
+            |it: &FileProfile| it.method_count == file.methods.count && sums.contains(&it.checksum);
+        self.files.iter().position(fits)
     }
 
     /// The bytes of the profile in a `.dm` file or an APK, if that can be read and has one.

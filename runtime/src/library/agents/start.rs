@@ -71,7 +71,11 @@ pub(crate) fn start(thread: &Thread, word: &OsStr, occasion: Occasion) -> Result
         Occasion::Launcher => ("Launcher-Agent-Class", &CALL_AGENTMAIN, (word, Some("".as_ref()))),
         Occasion::Attached => ("Agent-Class", &CALL_AGENTMAIN, split_at_equals(word)),
     };
-    let manifest = Manifest::of_jar(jar.as_ref()).ok_or(Failure::Unreadable)?;
+    let manifest = match crate::ground::bundle::find(jar.as_ref()) {
+        Some(part) => Manifest::of_archive(part.bytes.into()),
+        None => Manifest::of_jar(jar.as_ref()),
+    };
+    let manifest = manifest.ok_or(Failure::Unreadable)?;
     let class = Some(manifest.get(attribute)).filter(|name| !name.is_empty());
     let class = strings::new(
         thread,
