@@ -16,13 +16,16 @@ use serde::{Deserialize, Serialize};
 
 use super::config::config;
 
+/// The bytes of a deflated file once it has been asked for, unless it is damaged.
+type Expanded = OnceLock<Option<Vec<u8>>>;
+
 /// Files that lie in a larger one.
 #[derive(Debug)]
 pub struct Bundle {
     whole: File,
     map: Mmap,
     /// By its path from [`Self::ROOT`], where each is.
-    files: BTreeMap<String, (Stored, OnceLock<Option<Vec<u8>>>)>,
+    files: BTreeMap<String, (Stored, Expanded)>,
     omitted: OnceLock<FxHashMap<&'static [u8], &'static str>>,
 }
 
