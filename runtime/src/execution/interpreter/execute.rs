@@ -55,7 +55,7 @@ pub(super) fn execute(thread: &Thread, frames: &Frames) -> Result<u64> {
                 }
             },
         };
-        frame.set_current(at);
+        frame.set_calling(at);
         frame.pass(at);
         let args = || frame.passed(target.method);
         let is_studied = frame.program().study.has_begun();

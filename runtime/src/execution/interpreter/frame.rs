@@ -17,7 +17,9 @@ struct Header {
     scratch: u64,
     statics: CompressedRef,
     /// Whether one of its loops has raised an alarm of its method's hotness.
-    has_alarmed: u16,
+    has_alarmed: bool,
+    /// Whether the current instruction is a call whose callee has taken over the arguments.
+    is_calling: bool,
     /// How many words follow the header.
     registers: u16,
     program: &'static Program,
@@ -131,8 +133,22 @@ impl Frame {
 
     #[inline(always)]
     pub(super) fn set_current(self, instruction: &'static Instruction) {
+        let header = self.0.as_ptr();
         // SAFETY: see the type's comment.
-        unsafe { (*self.0.as_ptr()).current = instruction }
+        unsafe { ((*header).current, (*header).is_calling) = (instruction, false) }
+    }
+
+    /// Makes a call current, whose callee answers for the arguments from now on.
+    #[inline(always)]
+    pub(super) fn set_calling(self, call: &'static Instruction) {
+        let header = self.0.as_ptr();
+        // SAFETY: see the type's comment.
+        unsafe { ((*header).current, (*header).is_calling) = (call, true) }
+    }
+
+    fn is_calling(self) -> bool {
+        // SAFETY: see the type's comment.
+        unsafe { (*self.0.as_ptr()).is_calling }
     }
 
     #[inline(always)]
@@ -144,7 +160,7 @@ impl Frame {
     /// Returns whether it has done so before.
     pub(super) fn note_alarm(self) -> bool {
         // SAFETY: see the type's comment.
-        unsafe { std::mem::replace(&mut (*self.0.as_ptr()).has_alarmed, 1) != 0 }
+        unsafe { std::mem::replace(&mut (*self.0.as_ptr()).has_alarmed, true) }
     }
 
     /// Where the next frame starts.
@@ -179,14 +195,14 @@ impl Frame {
     #[inline(always)]
     unsafe fn start(place: *mut u64, start: &Start, caller: Option<Self>) -> Self {
         let &Start { program, first: current, registers, .. } = start;
-        let (scratch, statics, has_alarmed) = (0, STATICS_BASE, 0);
         // SAFETY: the caller promises the room.
         unsafe {
             let header = NonNull::new_unchecked(place).cast();
             header.write(Header {
-                scratch,
-                statics,
-                has_alarmed,
+                scratch: 0,
+                statics: STATICS_BASE,
+                has_alarmed: false,
+                is_calling: false,
                 registers,
                 program,
                 current,
@@ -304,7 +320,10 @@ impl Frames {
         for frame in self.iter().take(depths.end).skip(depths.start) {
             let program = frame.program();
             let liveness = program.liveness.get_or_init(|| Liveness::of(program));
-            for register in liveness.before(program.index_of(frame.current())) {
+            let index = program.index_of(frame.current());
+            // An argument that the callee drops must not be kept alive from here.
+            let is_root = |&it: &_| !frame.is_calling() || liveness.outlasts(program, index, it);
+            for register in liveness.before(index).filter(is_root) {
                 // SAFETY: a live register for references holds one.
                 let root = unsafe { Root::new(frame.get(register)) };
                 update(&root);

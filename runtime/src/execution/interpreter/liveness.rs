@@ -44,6 +44,16 @@ impl Liveness {
                 .map(move |rest| Register(place as u16 * 64 + rest.trailing_zeros() as u16))
         })
     }
+
+    /// Whether what a register holds before a call may be read once that has returned or thrown.
+    pub(super) fn outlasts(&self, program: &Program, call: usize, register: Register) -> bool {
+        let number = usize::from(register.0);
+        let is_live = |index: usize| {
+            self.bits[index * self.row_words + number / 64] >> (number % 64) & 1 != 0
+        };
+        register != program.code[call].result && is_live(call + 1)
+            || program.origins[call].handler.is_some_and(|handler| is_live(handler.get() as usize))
+    }
 }
 
 #[derive(Clone, Copy)]

@@ -116,10 +116,11 @@ pub(super) fn restore(thread: &Thread, frame: Frame, suspended: &[Suspended<u64>
     (HEADER_WORDS..program.size).for_each(|index| frame.set(Register(index as u16), 0_u64));
     words.iter().for_each(|&(register, word)| frame.set(register, word));
     let current = &program.code[*current];
-    frame.set_current(current);
     if inner.is_empty() {
+        frame.set_current(current);
         return Ok(());
     }
+    frame.set_calling(current);
     // SAFETY: their words are as fresh as this frame's.
     frame.set_current(match unsafe { resume(thread, inner) } {
         Ok(word) => {
