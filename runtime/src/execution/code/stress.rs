@@ -5,6 +5,8 @@
 
 use std::cell::Cell;
 
+use oatmill_model::Helper;
+
 use super::deoptimize;
 use super::frames::{Frame, Stop};
 use super::machine::Registers;
@@ -42,7 +44,9 @@ pub(super) fn meddle(
     thread.peer().request_safepoint();
     // The frames of a call that is made below could not be frozen.
     let is_for_later = is_yielding(thread) || matches!(entry, Entry::Enter) && is_mounted(thread);
-    if is_for_later || chance() {
+    // No real withdrawal finds a frame in a helper that is no safepoint.
+    let is_safepoint = !matches!(entry, Entry::Helper(Helper::VariableKey));
+    if is_for_later || !is_safepoint || chance() {
         return outcome;
     }
     let ended = match (entry, outcome) {
