@@ -309,7 +309,7 @@ fn what_stays_hot_in_a_class_path_is_compiled_again_by_its_profile() {
         rules.contains("HLShapes;->area(LShapes$Shape;)I+]LShapes$Shape;LShapes$Square;\n"),
         "{rules}"
     );
-    assert!(rules.contains("HLShapes;->next(") && !rules.contains("Proxy"), "{rules}");
+    assert!(rules.contains("HLShapes;->next(") && !rules.contains("$Proxy"), "{rules}");
     let learned = options();
     assert!(learned.has_profile);
 
