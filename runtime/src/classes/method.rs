@@ -410,7 +410,9 @@ impl Method {
     /// Gives it back to the interpreter, and so in time to the JIT, if this is still its code.
     pub(crate) fn withdraw_entry(self, entry: CodeAddress) {
         let _switching = CLASSES.method.switching.lock().unwrap();
-        if matches!(self.body(), Body::Compiled(current) if current == entry) {
+        // A record from a boot image may lead to stored code that its body has yet to learn of.
+        let is_called = self.call_target() == entry;
+        if is_called || matches!(self.body(), Body::Compiled(current) if current == entry) {
             self.0.late_entry.store(WITHDRAWN, Ordering::SeqCst);
             self.direct_calls_to(library().bridge);
             // Only now may new code be asked for, so none is overwritten.
