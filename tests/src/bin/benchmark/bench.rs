@@ -7,6 +7,7 @@ use std::time::Duration;
 use oatmill_tests::{Inputs, jdk_home, scratch, shared_cache};
 use tempfile::TempDir;
 
+use crate::turn::Turn;
 use crate::usage::Usage;
 
 /// The cache hashes a file at each run until it is two seconds old.
@@ -20,9 +21,11 @@ pub(crate) fn jdk_25() -> PathBuf {
 }
 
 pub(crate) struct Bench {
-    pub(crate) rounds: usize,
+    rounds: usize,
     /// The one job of a part that is wanted, or empty for all.
     pub(crate) only: String,
+    /// While another build is measured too.
+    pub(crate) turn: Option<Turn>,
     oatmill: PathBuf,
     jdk: PathBuf,
     inputs: Inputs,
@@ -35,6 +38,7 @@ impl Bench {
         Self {
             rounds,
             only: String::new(),
+            turn: None,
             oatmill: oatmill.canonicalize().expect("oatmill is built"),
             jdk: jdk_home(),
             inputs: Inputs::new(folder.path().join("inputs")),
@@ -81,7 +85,11 @@ impl Bench {
 
     /// What `measure` gives in each round.
     pub(crate) fn repeat<T>(&self, name: &str, measure: impl Fn() -> T) -> Vec<T> {
-        let announce = |round: &usize| eprintln!("{name}: round {round} of {}", self.rounds);
-        (1..=self.rounds).inspect(announce).map(|_| measure()).collect()
+        let round = |number| {
+            self.turn.iter().for_each(Turn::pass);
+            eprintln!("{name}: round {number} of {}", self.rounds);
+            measure()
+        };
+        (1..=self.rounds).map(round).collect()
     }
 }

@@ -1,4 +1,5 @@
-//! OATMILL [--rounds N] [PART | PART/JOB]...: measures a release build of `oatmill` beside HotSpot.
+//! OATMILL [--rounds N] [--against OTHER] [PART | PART/JOB]...: measures a release build of `oatmill`
+//! beside HotSpot, and compares its figures with those of any other build.
 //!
 //! Each part is printed as soon as it is measured, and the headlines of all again at the end.
 //! Rounds alternate between the contenders so that all see the same machine, and a ratio is taken
@@ -20,15 +21,17 @@ mod steady;
 mod table;
 mod tiers;
 mod tools;
+mod turn;
 mod unloading;
 mod usage;
 mod warming;
 
-use std::env;
 use std::path::Path;
+use std::{env, thread};
 
 use bench::Bench;
 use table::Row;
+use turn::Turn;
 
 const DEFAULT_ROUNDS: usize = 3;
 
@@ -68,15 +71,39 @@ const PARTS: [Part; 26] = [
     Part { name: "running", measure: running::measure, is_default: false },
 ];
 
+impl Part {
+    fn rows(&self, job: &str, bench: &mut Bench, turn: Option<Turn>) -> Vec<Row> {
+        (bench.only, bench.turn) = (job.to_owned(), turn);
+        let rows = (self.measure)(bench);
+        bench.turn = None;
+        rows
+    }
+
+    /// The first build's rows, with the second's figures beside its own.
+    fn compared_rows(&self, job: &str, [own, other]: [&mut Bench; 2]) -> Vec<Row> {
+        let [first, second] = Turn::pair();
+        thread::scope(|scope| {
+            let others = scope.spawn(|| {
+                second.wait();
+                self.rows(job, other, Some(second))
+            });
+            let rows = self.rows(job, own, Some(first));
+            let others = others.join().expect("the other build can do this part");
+            rows.into_iter().zip(others).map(|(row, other)| row.against(other)).collect()
+        })
+    }
+}
+
 fn main() {
     let mut words = env::args().skip(1);
     let oatmill = words.next().expect("the first argument is the oatmill to measure");
-    let mut bench = Bench::new(Path::new(&oatmill), DEFAULT_ROUNDS);
-    let mut wanted = Vec::new();
+    let (mut rounds, mut other, mut wanted) = (DEFAULT_ROUNDS, None, Vec::new());
     while let Some(word) = words.next() {
         if word == "--rounds" {
-            let rounds = words.next().and_then(|it| it.parse().ok()).filter(|&it| it > 0);
-            bench.rounds = rounds.expect("--rounds takes a positive number");
+            let number = words.next().and_then(|it| it.parse().ok()).filter(|&it| it > 0);
+            rounds = number.expect("--rounds takes a positive number");
+        } else if word == "--against" {
+            other = Some(words.next().expect("--against takes another build of oatmill"));
         } else {
             let (name, job) = word.split_once('/').unwrap_or((&word, ""));
             let part = PARTS.iter().find(|part| part.name == name);
@@ -89,14 +116,19 @@ fn main() {
         wanted.extend(PARTS.iter().filter(|it| it.is_default).map(|part| (part, String::new())));
     }
 
+    let bench = |oatmill: String| Bench::new(Path::new(&oatmill), rounds);
+    let (mut own, mut other) = (bench(oatmill), other.map(bench));
     let mut all = Vec::new();
     for (part, job) in &wanted {
-        bench.only.clone_from(job);
-        let rows = (part.measure)(&bench);
+        let rows = match &mut other {
+            Some(other) => part.compared_rows(job, [&mut own, other]),
+            None => part.rows(job, &mut own, None),
+        };
         table::print(part.name, &rows);
         all.extend(rows);
     }
     if wanted.len() > 1 {
-        table::print("in all", all.iter().filter(|row| row.is_headline()));
+        all.retain(Row::is_headline);
+        table::print("in all", &all);
     }
 }

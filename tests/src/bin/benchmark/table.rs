@@ -10,6 +10,8 @@ pub(crate) enum Goal {
 pub(crate) struct Row {
     name: String,
     figures: Vec<f64>,
+    /// The same of another build, if one is compared.
+    others: Option<Vec<f64>>,
     target: Option<Goal>,
     /// How far it is indented under the row that it explains.
     depth: usize,
@@ -18,7 +20,7 @@ pub(crate) struct Row {
 impl Row {
     pub(crate) fn new<T>(name: impl ToString, rounds: &[T], figure: impl Fn(&T) -> f64) -> Self {
         let figures = rounds.iter().map(figure).collect();
-        Self { name: name.to_string(), figures, target: None, depth: 0 }
+        Self { name: name.to_string(), figures, others: None, target: None, depth: 0 }
     }
 
     /// The geometric mean, in each round, of some jobs' ratios. Under it comes each ratio, with the
@@ -30,12 +32,16 @@ impl Row {
             product.powf(1.0 / jobs.len() as f64)
         };
         let figures = (0..first.figures.len()).map(mean).collect();
-        let mean = Self { name: name.into(), figures, target, depth: 0 };
+        let mean = Self { name: name.into(), figures, others: None, target, depth: 0 };
         mean.above(jobs.into_iter().flat_map(|(ratio, detail)| ratio.above([detail])))
     }
 
     pub(crate) fn aiming(self, target: Goal) -> Self {
         Self { target: Some(target), ..self }
+    }
+
+    pub(crate) fn against(self, other: Self) -> Self {
+        Self { others: Some(other.figures), ..self }
     }
 
     /// This row with others under it.
@@ -49,13 +55,25 @@ impl Row {
     }
 }
 
-pub(crate) fn print<'a>(title: &str, rows: impl IntoIterator<Item = &'a Row>) {
-    println!("\n{title:<60}{:>9}{:>9}{:>9}  target", "median", "least", "most");
+/// The median, the least and the most.
+fn summary(figures: impl IntoIterator<Item = f64>) -> [f64; 3] {
+    let mut sorted = Vec::from_iter(figures);
+    sorted.sort_by(f64::total_cmp);
+    let last = sorted.len() - 1;
+    [sorted[last / 2].midpoint(sorted[last.div_ceil(2)]), sorted[0], sorted[last]]
+}
+
+pub(crate) fn print(title: &str, rows: &[Row]) {
+    let is_compared = rows.iter().any(|row| row.others.is_some());
+    let comparison = if is_compared { "    other  / other" } else { "" };
+    println!("\n{title:<60}   median    least     most{comparison}  target");
     for row in rows {
-        let mut sorted = row.figures.clone();
-        sorted.sort_by(f64::total_cmp);
-        let last = sorted.len() - 1;
-        let median = sorted[last / 2].midpoint(sorted[last.div_ceil(2)]);
+        let [median, least, most] = summary(row.figures.iter().copied());
+        let comparison = row.others.as_ref().map_or_else(String::new, |others| {
+            let [other, ..] = summary(others.iter().copied());
+            let [ratio, ..] = summary(row.figures.iter().zip(others).map(|(own, it)| own / it));
+            format!("{other:>9.3}{ratio:>9.3}")
+        });
         let verdict = |is_met| if is_met { "met" } else { "MISSED" };
         let target = match row.target {
             Some(Goal::AtMost(limit)) => format!("  <= {limit} {}", verdict(median <= limit)),
@@ -63,6 +81,6 @@ pub(crate) fn print<'a>(title: &str, rows: impl IntoIterator<Item = &'a Row>) {
             None => String::new(),
         };
         let name = "  ".repeat(row.depth) + &row.name;
-        println!("{name:<60}{median:>9.3}{:>9.3}{:>9.3}{target}", sorted[0], sorted[last]);
+        println!("{name:<60}{median:>9.3}{least:>9.3}{most:>9.3}{comparison}{target}");
     }
 }
