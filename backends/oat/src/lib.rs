@@ -26,6 +26,7 @@ mod size;
 mod slot;
 mod source;
 mod string_pool;
+pub mod x86;
 
 pub use blob::{Blob, Tier};
 pub use builder::{BlobBuilder, MAX_ALIGNMENT};

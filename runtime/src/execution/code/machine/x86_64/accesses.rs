@@ -1,6 +1,7 @@
 //! Passes over an instruction of compiled code whose access to memory has faulted.
 
 use libc::{REG_EFL, REG_RIP};
+use oatmill_oat::x86::Instruction;
 
 use crate::execution::prelude::*;
 
@@ -37,55 +38,19 @@ pub(crate) fn skip_access(context: &mut libc::ucontext_t) {
     }
 }
 
-/// The length of an instruction that has an operand in memory, and so a ModRM byte.
+/// The length of an instruction that has an operand in memory, and what it needs.
 fn decode(byte: impl Fn(u32) -> u8) -> (u32, Amends) {
-    let (mut at, mut full_immediate, mut is_high) = (0, 4, false);
-    loop {
-        match byte(at) {
-            0x66 => full_immediate = 2,
-            0xf0 | 0xf2 | 0xf3 => {}
-            rex @ 0x40..=0x4f => is_high = rex & 4 != 0,
-            _ => break,
-        }
-        at += 1;
-    }
-    // The bytes that choose a map of opcodes: escapes, or a VEX or an EVEX prefix.
-    let (map, length, is_vex) = match (byte(at), byte(at + 1)) {
-        (0x0f, 0x38) => (2, 2, false),
-        (0x0f, 0x3a) => (3, 2, false),
-        (0x0f, _) => (1, 1, false),
-        (0xc5, _) => (1, 2, true),
-        (0xc4, next) => (next & 0x1f, 3, true),
-        (0x62, next) => (next & 7, 4, true),
-        _ => (0, 0, false),
-    };
-    is_high |= is_vex && byte(at + 1) & 0x80 == 0;
-    at += length;
-
-    let (opcode, modrm) = (byte(at), byte(at + 1));
-    let (mode, register, has_index) = (modrm >> 6, modrm >> 3 & 7, modrm & 7 == 4);
-    let base = if has_index { byte(at + 2) } else { modrm } & 7;
-    let displacement = match (mode, base) {
-        (0, 5) | (2, _) => 4,
-        (1, _) => 1,
-        _ => 0,
-    };
-    let immediate = match (map, opcode, register) {
-        (0, 0x69 | 0x81 | 0xc7, _) | (0, 0xf7, 0) => full_immediate,
-        (0, 0x6b | 0x80 | 0x83 | 0xc0 | 0xc1 | 0xc6, _) | (0, 0xf6, 0) => 1,
-        (1, 0x70 | 0xa4 | 0xac | 0xba | 0xc2 | 0xc4 | 0xc6, _) | (3, ..) => 1,
-        _ => 0,
-    };
-    let amends = match (map, opcode) {
+    let instruction = Instruction::decode(|at| byte(at.into()));
+    let amends = match (instruction.map, instruction.opcode) {
         // Loads, products, counts of bits, and BMI's shifts and masks.
         (0, 0x63 | 0x69 | 0x6b | 0x8b)
         | (1, 0xaf | 0xb6..=0xb8 | 0xbc..=0xbf)
         | (2, 0xf2 | 0xf5 | 0xf7)
-        | (3, 0xf0) => Amends::Zero(usize::from(register) + 8 * usize::from(is_high)),
+        | (3, 0xf0) => Amends::Zero(instruction.register().expect("it has a result").into()),
         (1, 0xb0 | 0xb1) => Amends::Success,
         _ => Amends::None,
     };
-    (at + 2 + u32::from(has_index) + displacement + immediate, amends)
+    (instruction.length.into(), amends)
 }
 
 #[cfg(test)]
