@@ -91,6 +91,11 @@ pub trait Program: Resolver {
         true
     }
 
+    /// Whether a class is sure to be the one that was compiled against wherever `other` is.
+    fn is_admitted_with(&self, _class: ClassName<'_>, _other: ClassName<'_>) -> bool {
+        false
+    }
+
     /// The class that declares what a virtual call chooses for every receiver that there can be now.
     fn sole_callee(&self, _call: &Method<'_>) -> Option<ClassName<'_>> {
         None

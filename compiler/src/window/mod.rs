@@ -122,6 +122,10 @@ impl Program for Window<'_, '_> {
         !self.can_deoptimize || self.resolver.is_certain(class)
     }
 
+    fn is_admitted_with(&self, class: ClassName<'_>, other: ClassName<'_>) -> bool {
+        self.resolver.is_subtype(other, class)
+    }
+
     fn is_hot(&self, method: MethodRef<'_>) -> bool {
         self.profile.is_some_and(|profile| profile.is_hot(method))
     }

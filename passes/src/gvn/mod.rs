@@ -5,6 +5,7 @@
 //! at the top of that edge's target, if there is no other way in.
 
 mod accesses;
+mod admissions;
 mod checks;
 mod edges;
 mod fusion;
@@ -50,6 +51,7 @@ pub(crate) fn run<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
         numbering.load_from_phi(numbering.merged_loads[index]);
     }
     let Numbering { aliases, constants, .. } = numbering;
+    admissions::drop_repeats(function, program, &cfg, &dominators);
     function.sweep();
     constants.gather(function);
     aliases.apply(function);
