@@ -362,6 +362,10 @@ impl<'a> Sequences<'a> for Emitter<'_, 'a> {
         self.ins().iadd(left, right)
     }
 
+    fn or(&mut self, left: clif::Value, right: clif::Value) -> clif::Value {
+        self.ins().bor(left, right)
+    }
+
     fn shift_right(&mut self, word: clif::Value, bits: u32) -> clif::Value {
         self.ins().ushr_imm_u(word, i64::from(bits))
     }
@@ -375,9 +379,15 @@ impl<'a> Sequences<'a> for Emitter<'_, 'a> {
         self.ins().uextend(I32, is_equal)
     }
 
-    fn select_equal(&mut self, words: [clif::Value; 2], outcomes: [clif::Value; 2]) -> clif::Value {
-        let is_equal = self.ins().icmp(IntCC::Equal, words[0], words[1]);
-        self.ins().select(is_equal, outcomes[0], outcomes[1])
+    fn high_half_if(
+        &mut self,
+        pair: clif::Value,
+        key: clif::Value,
+        other: clif::Value,
+    ) -> clif::Value {
+        let (low, high) = (self.low_half(pair), self.shift_right(pair, u32::BITS));
+        let is_equal = self.ins().icmp(IntCC::Equal, low, key);
+        self.ins().select(is_equal, high, other)
     }
 }
 

@@ -13,6 +13,7 @@ mod baseline;
 mod emitter;
 mod entry_check;
 pub mod foreign;
+mod jumps;
 mod listing;
 mod optimizing;
 mod package;

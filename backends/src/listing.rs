@@ -113,15 +113,14 @@ impl Listing {
         }
     }
 
-    /// Takes the ranges from code that was generated after [`Self::number_locations`], and that
-    /// lies at `start` in the blob.
-    pub(crate) fn locate(&mut self, numbered: &CompiledCode, start: u32) {
+    /// Takes the ranges from code that was generated after [`Self::number_locations`]. `place` says
+    /// where an offset of that lies in the blob.
+    pub(crate) fn locate(&mut self, numbered: &CompiledCode, place: impl Fn(u32) -> u32) {
         let ranges = numbered.buffer.get_srclocs_sorted().iter();
         self.code = ranges
             .filter(|range| !range.loc.is_default())
-            .map(|range| {
-                (start + range.start..start + range.end, Maker::Cranelift(range.loc.bits()))
-            })
+            .map(|range| (place(range.start)..place(range.end), Maker::Cranelift(range.loc.bits())))
+            .filter(|(range, _)| !range.is_empty())
             .collect();
     }
 }

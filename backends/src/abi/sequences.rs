@@ -61,14 +61,15 @@ pub(crate) trait Sequences<'a>: Sized {
     fn store(&mut self, storage: Storage, value: Self::Word, place: Self::Place);
     fn store_byte(&mut self, byte: u8, place: Self::Place);
     fn add(&mut self, left: Self::Word, right: Self::Word) -> Self::Word;
+    fn or(&mut self, left: Self::Word, right: Self::Word) -> Self::Word;
     /// Of all 64 bits, without a sign.
     fn shift_right(&mut self, word: Self::Word, bits: u32) -> Self::Word;
     /// The `int` in a word's low bits.
     fn low_half(&mut self, word: Self::Word) -> Self::Word;
     /// The `int` 1 or 0.
     fn are_equal(&mut self, left: Self::Word, right: Self::Word) -> Self::Word;
-    /// The first outcome if the two words are equal, and else the second.
-    fn select_equal(&mut self, words: [Self::Word; 2], outcomes: [Self::Word; 2]) -> Self::Word;
+    /// The high half of `pair` if its low half is `key`, and else `other`. Both are records.
+    fn high_half_if(&mut self, pair: Self::Word, key: Self::Word, other: Self::Word) -> Self::Word;
 
     /// The slot's `value`, which is zero until it is filled.
     fn slot_value(&mut self, slot: Slot<'a>) -> Self::Word {
@@ -151,6 +152,11 @@ pub(crate) trait Sequences<'a>: Sized {
     /// The write barrier, which follows the store of a reference with no safepoint between.
     fn mark_card(&mut self, stored_to: Self::Word) {
         let card = self.shift_right(stored_to, CARD_SHIFT);
+        self.dirty(card);
+    }
+
+    /// Marks the card that has this number.
+    fn dirty(&mut self, card: Self::Word) {
         self.store_byte(CARD_DIRTY, Self::at(card, CARD_TABLE as usize));
     }
 
@@ -331,10 +337,9 @@ fn chosen_record<'a, S: Sequences<'a>>(
     }
     let entry = cache_entry(code, class, layout::method_cache_index(method.reference));
     let slot = code.address_of(RelocationTarget::Slot(scope.method_slot(method)));
-    let (shared_slot, shared_entry) = (code.share(&slot), code.share(&entry));
-    let (wanted, key) = (code.slot_state(shared_slot), code.low_half(shared_entry));
-    let cached = code.shift_right(entry, u32::BITS);
-    code.select_equal([key, wanted], [cached, slot])
+    let shared = code.share(&slot);
+    let wanted = code.slot_state(shared);
+    code.high_half_if(entry, wanted, slot)
 }
 
 fn cache_entry<'a, S: Sequences<'a>>(code: &mut S, class: S::Word, index: u32) -> S::Word {
@@ -370,7 +375,7 @@ fn cast_doubt<'a, S: Sequences<'a>>(
         (Evidence::Ancestor(record), wanted) => Doubt::Unequal(record, wanted),
         (Evidence::Cached(entry), wanted) => {
             let yes = code.constant(Constant::Long(1 << u32::BITS));
-            Doubt::Unequal(entry, code.add(wanted, yes))
+            Doubt::Unequal(entry, code.or(wanted, yes))
         }
     }
 }

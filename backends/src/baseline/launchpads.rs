@@ -54,7 +54,7 @@ impl<'a, A: Assembler> Generator<'_, 'a, A> {
         let [object] = self.operands(&[object]);
         let header = self.in_object(object, 0);
         let address = self.resolve(header);
-        let offset = self.code.load(Kind::Int.into(), A::ROLES.scratch[0], address);
+        let offset = self.code.probe(address);
         self.sites.add(offset, SiteKind::NullFault, self.position, Stop::default());
     }
 
@@ -97,6 +97,11 @@ impl<'a, A: Assembler> Generator<'_, 'a, A> {
         self.retire();
         self.flush();
         let (launchpad, join) = (self.code.label(), self.code.label());
+        // The helper fills a string's slot, so reading that again is shorter than taking its answer.
+        let starts_over = matches!(op, Op::String(_));
+        if starts_over {
+            self.code.bind(join);
+        }
         if let Some(index) = null_shortcut(op) {
             let object = self.share(&words[index]);
             self.compare(object, Word::constant(Constant::Null));
@@ -113,7 +118,9 @@ impl<'a, A: Assembler> Generator<'_, 'a, A> {
         };
         self.compare(left, right);
         self.code.jump_if(condition, launchpad);
-        self.code.bind(join);
+        if !starts_over {
+            self.code.bind(join);
+        }
         words.into_iter().for_each(|word| _ = self.values.release(word));
         self.values.forget();
 
@@ -121,7 +128,11 @@ impl<'a, A: Assembler> Generator<'_, 'a, A> {
             Operand::Register(register) => (word.kind, register),
             Operand::Immediate(_) => unreachable!("an answer is computed"),
         };
-        let rejoin = Rejoin { label: join, helper, answer: answer.as_ref().map(place) };
+        let rejoin = Rejoin {
+            label: join,
+            helper,
+            answer: answer.as_ref().filter(|_| !starts_over).map(place),
+        };
         let stop = self.stop_for_return();
         self.add_launchpad(launchpad, call, stop, Some(rejoin));
         answer

@@ -54,7 +54,12 @@ impl<'a, A: Assembler> Generator<'_, 'a, A> {
     pub(super) fn compare(&mut self, left: Word, right: Word) {
         let (kind, right) = (wider(&left, &right), self.fit_for_right(right));
         let left = self.consume(left);
-        self.code.compare(kind, left, self.values.release(right));
+        match self.values.release(right) {
+            Operand::Register(right) if self.values.is_free(right) => {
+                self.code.compare_last(kind, left, right);
+            }
+            right => self.code.compare(kind, left, right),
+        }
     }
 
     pub(super) fn in_register(&mut self, word: Word) -> Word {
@@ -150,6 +155,10 @@ impl<'a, A: Assembler> Sequences<'a> for Generator<'_, 'a, A> {
         self.binary(BinaryOp::Add, wider(&left, &right), left, right)
     }
 
+    fn or(&mut self, left: Word, right: Word) -> Word {
+        self.binary(BinaryOp::Or, wider(&left, &right), left, right)
+    }
+
     fn shift_right(&mut self, word: Word, bits: u32) -> Word {
         let count = Word::constant(Constant::Int(bits.cast_signed()));
         self.binary(BinaryOp::Ushr, word.kind, word, count)
@@ -166,10 +175,11 @@ impl<'a, A: Assembler> Sequences<'a> for Generator<'_, 'a, A> {
         self.values.lock(Kind::Int, to)
     }
 
-    fn select_equal(&mut self, [left, right]: [Word; 2], [equal, unequal]: [Word; 2]) -> Word {
-        let (kind, from, to) = (unequal.kind, self.hold(equal), self.own(unequal));
-        self.compare(left, right);
-        self.code.copy_if_equal(to, from);
+    fn high_half_if(&mut self, pair: Word, key: Word, other: Word) -> Word {
+        let (kind, from, to) = (other.kind, self.own(pair), self.own(other));
+        let low = self.values.lock(Kind::Int, from);
+        self.compare(low, key);
+        self.code.take_high_half_if_equal(to, from);
         self.values.unlock(from);
         Word { kind, operand: Operand::Register(to) }
     }

@@ -5,6 +5,7 @@
 
 mod liveness;
 mod lower;
+mod peephole;
 mod repeats;
 mod roots;
 
@@ -18,6 +19,7 @@ use oatmill_ir::Function;
 use oatmill_oat::BlobBuilder;
 
 pub(crate) use self::lower::Trail;
+use self::peephole::Peephole;
 use self::repeats::Repeats;
 use crate::emitter::Emitter;
 use crate::stages::{
@@ -34,6 +36,7 @@ pub(crate) struct Optimizer {
     dominators: DominatorTree,
     allocator: regalloc2::Ctx,
     repeats: Repeats,
+    peephole: Peephole,
 }
 
 impl Optimizer {
@@ -46,6 +49,7 @@ impl Optimizer {
             dominators: DominatorTree::new(),
             allocator: regalloc2::Ctx::default(),
             repeats: Repeats::default(),
+            peephole: Peephole::default(),
         }
     }
 
@@ -68,14 +72,18 @@ impl Optimizer {
         for stage in [&SETUP, &REGISTER_ALLOCATION, &ASSEMBLE] {
             stage.add_work(instructions);
         }
-        let body_start = lowered.package(function, self.target.isa(), &compiled, builder);
+        let isa = self.target.isa();
+        let shortened = self.peephole.run(function.arena, isa, &compiled);
+        let body_start = lowered.package(function, isa, &compiled, &shortened, builder);
 
         let _stage = stages::enter(&CLEANUP);
         CLEANUP.add_work(compiled.buffer.relocs().len() as u64);
         drop(compiled);
         if let Some((listing, trail)) = listing.zip(trail) {
             *listing = Listing::new(&self.function, &lowered.targets, trail);
-            self.locate(listing, lowered.is_quick, body_start)?;
+            let numbered = self.generate_numbered(lowered.is_quick)?;
+            let shortened = self.peephole.run(function.arena, isa, &numbered);
+            listing.locate(&numbered, |offset| body_start + shortened.moved(offset));
         }
         Ok(())
     }
@@ -101,16 +109,15 @@ impl Optimizer {
         let compiled = self.generate(false)?;
         if let Some(listing) = listing {
             *listing = Listing::new(&self.function, &[], Trail::default());
-            self.locate(listing, false, 0)?;
+            listing.locate(&*self.generate_numbered(false)?, |offset| offset);
         }
         Ok(compiled)
     }
 
     /// Generates the code once more, to learn which instruction each byte is for.
-    fn locate(&mut self, listing: &mut Listing, is_quick: bool, start: u32) -> Result<(), Error> {
+    fn generate_numbered(&mut self, is_quick: bool) -> Result<Arc<CompiledCode>, Error> {
         Listing::number_locations(&mut self.function);
-        listing.locate(&*self.generate(is_quick)?, start);
-        Ok(())
+        self.generate(is_quick)
     }
 
     /// Runs Cranelift's code generator on the function that was just emitted.
@@ -118,7 +125,7 @@ impl Optimizer {
     /// `Context::compile` would first look for unreachable blocks and constant phis. The lowering
     /// makes next to none, so that time is saved.
     fn generate(&mut self, is_quick: bool) -> Result<Arc<CompiledCode>, Error> {
-        let Self { target, settings, function, cfg, dominators, allocator, repeats } = self;
+        let Self { target, settings, function, cfg, dominators, allocator, repeats, .. } = self;
         let generator = target.generator(is_quick);
         if settings.verify {
             let _stage = stages::enter(&VERIFIER);

@@ -11,7 +11,7 @@ use super::ir;
 use crate::Error;
 
 /// How the disassemblers spell an address in the frame.
-const FRAME_ADDRESSES: [&str; 4] = ["[rsp", "[sp", "(sp)", "(%r15)"];
+const FRAME_ADDRESSES: [&str; 5] = ["[rsp", "[rbp -", "[sp", "(sp)", "(%r15)"];
 
 pub(super) fn cranelift(listing: &Listing) -> Column {
     let mut lines = Vec::new();

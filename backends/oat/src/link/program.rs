@@ -111,6 +111,8 @@ pub(super) struct Intake {
     shareable: HashTable<(u64, u32)>,
     /// The file's number for each string of the current blob, after 0 for no string.
     numbers: Vec<u32>,
+    /// Its slots by those numbers, since its own table is slow to read out of order.
+    own_slots: Vec<SlotRow>,
     callees: GroupWriter<CalleeSchema>,
 }
 
@@ -126,6 +128,7 @@ impl Intake {
             inlined_methods: Numbering::default(),
             shareable: HashTable::new(),
             numbers: Vec::new(),
+            own_slots: Vec::new(),
             callees: GroupWriter::new(),
         }
     }
@@ -190,10 +193,12 @@ impl Intake {
 
     /// Returns the index of an equal body that may be shared, or else of a new one.
     fn add_body(&mut self, blob: &Blob, symbols: Symbols<'_>) -> Result<u32, LinkError> {
-        let (program, slots) = (&mut self.program, blob.slots());
+        self.own_slots.clear();
+        self.own_slots.extend(blob.slots().rows().map(|row| row.renumber(&self.numbers)));
+        let program = &mut self.program;
         let first_patch = program.patches.len();
         for row in symbols.relocations().rows() {
-            let slot = || slots.get(row.operand).unwrap_or_default().renumber(&self.numbers);
+            let slot = || self.own_slots.get(row.operand as usize).copied().unwrap_or_default();
             let operand = match row.target() {
                 TargetKind::Slot | TargetKind::Thunk => {
                     self.slots.number(&mut program.slots, slot())

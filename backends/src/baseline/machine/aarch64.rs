@@ -386,7 +386,8 @@ impl Assembler for Aarch64 {
         self.emit(Inst::CSet { rd: written(to), cond: Cond::Eq });
     }
 
-    fn copy_if_equal(&mut self, to: Register, from: Register) {
+    fn take_high_half_if_equal(&mut self, to: Register, from: Register) {
+        self.binary(BinaryOp::Ushr, Kind::Long, from, from, Operand::Immediate(32));
         self.emit(Inst::CSel { rd: written(to), cond: Cond::Eq, rn: read(from), rm: read(to) });
     }
 

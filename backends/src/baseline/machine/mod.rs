@@ -1,7 +1,6 @@
 //! The few dozen instructions that baseline code needs of a machine.
 
 mod aarch64;
-mod jumps;
 mod x86_64;
 
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -11,6 +10,7 @@ use oatmill_oat::Form;
 
 pub(crate) use self::aarch64::Aarch64;
 pub(crate) use self::x86_64::X86_64;
+pub(crate) use crate::jumps::Label;
 
 /// The 32 for integers, and then the 32 for floats.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -109,9 +109,6 @@ impl Address {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Label(u32);
-
 /// Where and how an instruction leaves an address open.
 pub(super) type Hole = (u32, Form);
 
@@ -147,6 +144,10 @@ pub(crate) trait Assembler {
     /// This and the next give the offset of the instruction that may fault.
     fn load(&mut self, storage: Storage, to: Register, address: Address) -> u32;
     fn store(&mut self, storage: Storage, value: Operand, address: Address) -> u32;
+    /// An access that is only to fault. It gives that offset too, and may change the flags.
+    fn probe(&mut self, address: Address) -> u32 {
+        self.load(Storage::Int, Self::ROLES.scratch[0], address)
+    }
     fn load_volatile(&mut self, storage: Storage, to: Register, address: Address);
     fn store_volatile(&mut self, storage: Storage, value: Register, address: Address);
     /// Keeps all accesses on their side, but that a later load may pass an earlier store.
@@ -171,8 +172,13 @@ pub(crate) trait Assembler {
 
     /// Sets the flags. Floats are in registers.
     fn compare(&mut self, kind: Kind, left: Register, right: Operand);
+    /// The same, where nothing else needs `right`. It may take the place of the load just before.
+    fn compare_last(&mut self, kind: Kind, left: Register, right: Register) {
+        self.compare(kind, left, Operand::Register(right));
+    }
     fn set_if_equal(&mut self, to: Register);
-    fn copy_if_equal(&mut self, to: Register, from: Register);
+    /// `from` is lost.
+    fn take_high_half_if_equal(&mut self, to: Register, from: Register);
 
     fn label(&mut self) -> Label;
     fn bind(&mut self, label: Label);

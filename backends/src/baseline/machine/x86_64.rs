@@ -10,9 +10,10 @@ use oatmill_ir::BinaryOp;
 use oatmill_model::layout::REFERENCE_SHIFT;
 use oatmill_model::{Kind, Storage};
 use oatmill_oat::Form;
+use oatmill_oat::x86::Instruction;
 
-use super::jumps::{Jumps, Use};
 use super::{Address, Assembler, Hole, Label, Operand, Register, Roles};
+use crate::jumps::{Jumps, Use};
 
 const SCRATCH: u8 = R11;
 /// An address that a hole or a label is to supply.
@@ -65,6 +66,8 @@ macro_rules! alu {
 pub(crate) struct X86_64 {
     code: Vec<u8>,
     jumps: Jumps,
+    /// Where the last load of 32 bits starts and ends, and what it fills, unless a label has come since.
+    last_load: Option<(u32, u32, Register)>,
 }
 
 impl X86_64 {
@@ -216,6 +219,7 @@ impl Assembler for X86_64 {
 
     fn start(&mut self) {
         self.code.clear();
+        self.last_load = None;
         self.jumps.clear();
     }
 
@@ -278,6 +282,13 @@ impl Assembler for X86_64 {
             true => emit!(self, storage.size() == 8 => movsd_a_m | movss_a_m(to.number(), mode)),
             false => self.load_from(storage, to.number(), mode.into()),
         }
+        self.last_load = (storage.size() == 4).then_some((start, self.offset(), to));
+        self.finish_access(start, address)
+    }
+
+    fn probe(&mut self, address: Address) -> u32 {
+        let (mode, start) = (self.mode(address, Storage::Int), self.offset());
+        emit!(self, testl_mr(mode, RAX));
         self.finish_access(start, address)
     }
 
@@ -324,7 +335,9 @@ impl Assembler for X86_64 {
     }
 
     fn load_symbol(&mut self, to: Register) -> Hole {
+        let start = self.offset();
         emit!(self, movl_rm(to.number(), OPEN));
+        self.last_load = Some((start, self.offset(), to));
         self.hole()
     }
 
@@ -333,11 +346,22 @@ impl Assembler for X86_64 {
         if op.is_shift() {
             return self.shift(op, kind, to, left, right);
         }
+        if let (BinaryOp::Add, Operand::Immediate(addend)) = (op, right)
+            && let Ok(addend) = addend.try_into()
+            && to != left
+        {
+            let sum = self.mode(Address::at(left, addend), Storage::Int);
+            return emit!(self, kind.is_wide() => leaq_rm | leal_rm(to.number(), sum));
+        }
         self.copy(kind, to, left);
         let (to, is_wide) = (to.number(), kind.is_wide());
         match (op, right) {
             (_, Operand::Register(right)) if kind.is_floating() => {
                 self.float_binary(op, is_wide, to, right.number());
+            }
+            (BinaryOp::Or, Operand::Immediate(bit @ 0x1_0000_0000..)) if bit.count_ones() == 1 => {
+                // The assembler lacks `bts`.
+                self.code.extend([0x48 | to >> 3, 0x0f, 0xba, 0xe8 | to & 7, bit.trailing_zeros() as u8]);
             }
             (BinaryOp::Add, _) => alu!(self, kind, to, right, addq_rm | addl_rm, addq_mi_sxb | addl_mi_sxb, addq_mi_sxl | addl_mi),
             (BinaryOp::Sub, _) => alu!(self, kind, to, right, subq_rm | subl_rm, subq_mi_sxb | subl_mi_sxb, subq_mi_sxl | subl_mi),
@@ -345,6 +369,7 @@ impl Assembler for X86_64 {
             (BinaryOp::Or, _) =>  alu!(self, kind, to, right, orq_rm  | orl_rm,  orq_mi_sxb  | orl_mi_sxb,  orq_mi_sxl  | orl_mi),
             (BinaryOp::Xor, _) => alu!(self, kind, to, right, xorq_rm | xorl_rm, xorq_mi_sxb | xorl_mi_sxb, xorq_mi_sxl | xorl_mi),
             (BinaryOp::Mul, _) => match self.within_32_bits(right) {
+                Ok(factor) if let Ok(byte) = i8::try_from(factor) => emit!(self, is_wide => imulq_rmi_sxb | imull_rmi_sxb(to, to, byte)),
                 Ok(factor) if is_wide => emit!(self, imulq_rmi_sxl(to, to, factor)),
                 Ok(factor) => emit!(self, imull_rmi(to, to, factor.cast_unsigned())),
                 Err(right) => emit!(self, is_wide => imulq_rm | imull_rm(to, right)),
@@ -387,13 +412,36 @@ impl Assembler for X86_64 {
         }
     }
 
+    fn compare_last(&mut self, kind: Kind, left: Register, right: Register) {
+        const COMPARE: u8 = 0x3b;
+        match self.last_load.take() {
+            // Neither register needs a prefix, so the two instructions are equally long.
+            Some((start, end, to))
+                if (end, to) == (self.offset(), right)
+                    && !kind.is_wide()
+                    && left.0.max(right.0) < R8
+                    && left != right =>
+            {
+                let load = &mut self.code[start as usize..];
+                let (modrm, at) = Instruction::decode(|at| load[usize::from(at)])
+                    .modrm
+                    .expect("it has an address");
+                load[usize::from(at) - 1..][..2]
+                    .copy_from_slice(&[COMPARE, modrm & 0xc7 | left.0 << 3]);
+            }
+            _ => self.compare(kind, left, Operand::Register(right)),
+        }
+    }
+
     fn set_if_equal(&mut self, to: Register) {
         emit!(self, sete_m(to.number()));
         self.narrow(Storage::Boolean, to, to);
     }
 
-    fn copy_if_equal(&mut self, to: Register, from: Register) {
-        emit!(self, cmoveq_rm(to.number(), from.number()));
+    fn take_high_half_if_equal(&mut self, to: Register, from: Register) {
+        // Unlike a shift, a rotation leaves the zero flag alone.
+        emit!(self, rorq_mi(from.number(), 32));
+        emit!(self, cmovel_rm(to.number(), from.number()));
     }
 
     fn label(&mut self) -> Label {
@@ -401,6 +449,7 @@ impl Assembler for X86_64 {
     }
 
     fn bind(&mut self, label: Label) {
+        self.last_load = None;
         self.jumps.bind(label, self.offset());
     }
 

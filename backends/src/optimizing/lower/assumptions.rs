@@ -4,12 +4,15 @@
 //! frame has nowhere else, and then joins the others that have the same frames.
 
 use std::collections::BTreeMap;
+use std::mem::offset_of;
 
 use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder};
 use oatmill_ir::{
     Assumption, Constant, FactTest, FrameState, Location, PackedStates, Source, Value,
 };
+use oatmill_model::layout::SlotRecord;
 use oatmill_model::{Helper, Kind, Slot, Storage};
+use oatmill_oat::RelocationTarget;
 
 use super::calls::Given;
 use super::control::Test;
@@ -36,8 +39,8 @@ impl<'a> Lowering<'_, 'a> {
     pub(super) fn assume(&mut self, &Assumption { fact, state }: &Assumption<'a>, args: &[Value]) {
         let holds = match fact.test() {
             // The runtime leaves the slot empty unless the class is the same.
-            FactTest::Admitted(name) => self.emit.slot_value(Slot::Class { name, referrer: None }),
-            FactTest::Valid => self.emit.slot_value(Slot::Validity),
+            FactTest::Admitted(name) => self.is_filled(Slot::Class { name, referrer: None }),
+            FactTest::Valid => self.is_filled(Slot::Validity),
             FactTest::Fails => self.emit.constant(Constant::Int(0)),
             FactTest::Chance => {
                 let call = HelperCall { helper: Helper::Chance, args: &[] };
@@ -50,6 +53,12 @@ impl<'a> Lowering<'_, 'a> {
         self.emit.switch_to(exit);
         self.deoptimize(state, args);
         self.emit.switch_to(next);
+    }
+
+    /// An `int` that is not zero if so.
+    fn is_filled(&mut self, slot: Slot<'a>) -> clif::Value {
+        let slot = self.emit.address_of(RelocationTarget::Slot(slot));
+        self.emit.load(Storage::Int, Place::at(slot, offset_of!(SlotRecord, value)))
     }
 
     /// Ends the current block with the way to the interpreter.
@@ -103,7 +112,8 @@ impl<'a> Lowering<'_, 'a> {
         let states = self.literals.frame_states(&self.exits.states);
         let kind = self.function.method.ty.result().map(|result| result.kind());
         self.at = Context { is_cold: true, ..Context::default() };
-        let (way_out, result) = self.add_join_for(kind);
+        let own_way = self.way_out.is_none().then(|| self.add_join_for(kind));
+        self.way_out = self.way_out.or(own_way.map(|(block, _)| block));
         for (block, origin) in std::mem::take(&mut self.exits.calls).into_values() {
             self.at.origin = origin;
             origin.inst.into_iter().for_each(|inst| self.note_part(Part::Inst(inst)));
@@ -117,9 +127,11 @@ impl<'a> Lowering<'_, 'a> {
             let args = self.function.arena.alloc([index, states, words]);
             let result =
                 self.call_helper_for(HelperCall { helper: Helper::Deoptimize, args }, kind);
-            self.emit.ins().jump(way_out, result.map(BlockArg::Value).as_slice());
+            self.return_(result);
         }
-        self.emit.switch_to(way_out);
-        self.emit.ins().return_(result.as_slice());
+        if let Some((block, result)) = own_way {
+            self.emit.switch_to(block);
+            self.emit.ins().return_(result.as_slice());
+        }
     }
 }

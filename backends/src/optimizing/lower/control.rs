@@ -4,11 +4,14 @@ use std::cmp::Ordering::{Equal, Greater, Less};
 
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder};
-use oatmill_ir::{Condition, Constant, Edge, Terminator, Value};
+use oatmill_ir::{Block, Condition, Constant, Edge, Op, Terminator, Value};
 
 use super::origins::UNREACHABLE;
 use super::{Lowering, Origin};
 use crate::emitter::{clif_type, integer_code};
+
+/// A shorter function seldom has registers to restore.
+const MIN_SIZE_TO_SHARE: usize = 32;
 
 /// An edge in Cranelift's terms.
 #[derive(Clone, Copy)]
@@ -74,7 +77,7 @@ impl<'a> Lowering<'_, 'a> {
             }
             Terminator::Return(value) => {
                 let value = value.map(|value| self.value(value));
-                self.emit.ins().return_(value.as_slice());
+                self.return_(value);
             }
             Terminator::Throw { exception, position } => {
                 self.at.origin = Origin { position, inst: None };
@@ -85,6 +88,36 @@ impl<'a> Lowering<'_, 'a> {
                 self.emit.ins().trap(UNREACHABLE);
             }
         }
+    }
+
+    pub(super) fn return_(&mut self, value: Option<clif::Value>) {
+        match self.way_out {
+            Some(way_out) => self.emit.ins().jump(way_out, value.map(BlockArg::Value).as_slice()),
+            None => self.emit.ins().return_(value.as_slice()),
+        };
+    }
+
+    /// An epilogue restores the caller's registers, which takes more bytes than a jump. So all ways out
+    /// of a long function share one, unless it is hot.
+    pub(super) fn share_way_out(&mut self) {
+        let function = self.function;
+        let is_return =
+            |&&block: &&Block| matches!(function[block].terminator, Terminator::Return(_));
+        let returns = function.order.iter().filter(is_return).count();
+        let can_leave = || function.count(|op| matches!(op, Op::Assume(_))) != 0;
+        if function.is_hot
+            || function.size() < MIN_SIZE_TO_SHARE
+            || returns == 0
+            || returns == 1 && !can_leave()
+        {
+            return;
+        }
+        let (here, kind) = (self.emit.current_block(), function.method.ty.result());
+        let (way_out, result) = self.add_join_for(kind.map(|it| it.kind()));
+        self.emit.switch_to(way_out);
+        self.return_(result);
+        self.emit.switch_to(here);
+        self.way_out = Some(way_out);
     }
 
     fn goto(&mut self, edge: Edge<'a>) {

@@ -92,12 +92,14 @@ pub(crate) fn lower<'a>(
         literals: Literals::new(function.arena),
         launchpads: ArenaVec::new_in(function.arena),
         exits: Exits::default(),
+        way_out: None,
         calls_java: false,
         uses: runs_once.then(|| count_uses(function)),
         at: Context::default(),
         trail,
     };
     lowering.blocks[Block::ENTRY] = Some(lowering.emit.current_block());
+    lowering.share_way_out();
     cfg.reverse_postorder().iter().for_each(|&block| lowering.block(block));
     if !lowering.launchpads.is_empty() {
         let _stage = stages::enter(&LAUNCHPADS);
@@ -137,6 +139,8 @@ struct Lowering<'l, 'a> {
     literals: Literals<'a>,
     launchpads: ArenaVec<'a, Launchpad<'a>>,
     exits: Exits<'a>,
+    /// The block that returns, if there is only one.
+    way_out: Option<clif::Block>,
     calls_java: bool,
     /// How often each value is used, in code that runs once.
     uses: Option<Table<'a, Value, u32>>,

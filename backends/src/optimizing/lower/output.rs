@@ -11,6 +11,7 @@ use oatmill_model::Isa;
 use oatmill_oat::{BlobBuilder, Form, Frame, Relocation, Site, SiteKind};
 
 use super::Lowered;
+use crate::optimizing::peephole::Shortened;
 use crate::package::{Code, Package};
 use crate::stages::{self, PC_MAPPING_TABLE};
 
@@ -21,6 +22,7 @@ impl<'a> Lowered<'a> {
         function: &Function<'a>,
         isa: Isa,
         compiled: &CompiledCode,
+        shortened: &Shortened<'_>,
         builder: &mut BlobBuilder,
     ) -> u32 {
         let (arena, buffer) = (function.arena, &compiled.buffer);
@@ -29,12 +31,12 @@ impl<'a> Lowered<'a> {
             size: layout.frame_to_fp_offset,
             roots_offset: self.root_area.map_or(0, |area| layout.stackslots[area].offset),
         };
-        let body = if isa == Isa::S390x { with_addends(arena, compiled) } else { buffer.data() };
+        let body = if isa == Isa::S390x { with_addends(arena, compiled) } else { shortened.code };
         let (alignment, calls_java) = (buffer.alignment, self.calls_java);
         let code = Code { prologue: &[], body, alignment, frame, calls_java };
         let mut package = Package::new(function, isa, &code, self.literals, builder);
 
-        let sites = self.sites(arena, isa, compiled);
+        let sites = self.sites(arena, isa, compiled, shortened);
         package.add_pc_table(sites.iter().map(|&(site, _)| site));
         package.add_gc_map(sites.iter().map(|&(_, inst)| {
             let Some(inst) = inst else { return &[][..] };
@@ -48,7 +50,11 @@ impl<'a> Lowered<'a> {
             let FinalizedRelocTarget::ExternalName(ExternalName::User(name)) = reloc.target else {
                 panic!("the code refers to {:?}", reloc.target)
             };
-            Some(Relocation { offset: reloc.offset, form, target: self.targets[name.index()] })
+            Some(Relocation {
+                offset: shortened.moved(reloc.offset),
+                form,
+                target: self.targets[name.index()],
+            })
         }));
         body_start
     }
@@ -59,14 +65,15 @@ impl<'a> Lowered<'a> {
         arena: &'a Arena,
         isa: Isa,
         compiled: &CompiledCode,
+        shortened: &Shortened<'_>,
     ) -> ArenaVec<'a, (Site, Option<Inst>)> {
         let _stage = stages::enter(&PC_MAPPING_TABLE);
         let mut sites = ArenaVec::new_in(arena);
         for call in compiled.buffer.call_sites() {
-            let native_pc = call.ret_addr;
-            let origin = self.origins.of_call(location_at(compiled, native_pc - 1));
+            let native_pc = shortened.moved(call.ret_addr);
+            let origin = self.origins.of_call(location_at(compiled, call.ret_addr - 1));
             let handler = call.exception_handlers.iter().find_map(|handler| match *handler {
-                FinalizedMachExceptionHandler::Default(offset) => Some(offset),
+                FinalizedMachExceptionHandler::Default(offset) => Some(shortened.moved(offset)),
                 _ => None,
             });
             let bytecode_pc = origin.position.0;
@@ -80,7 +87,8 @@ impl<'a> Lowered<'a> {
                 self.origins.of_trap(trap.code, || location_at(compiled, trap.offset))
             {
                 // On s390x Cranelift names a trapping instruction by its last byte.
-                let native_pc = trap.offset - trap.offset % isa.instruction_alignment();
+                let native_pc =
+                    shortened.moved(trap.offset - trap.offset % isa.instruction_alignment());
                 let bytecode_pc = origin.position.0;
                 sites.push((Site { native_pc, kind, bytecode_pc, handler: None }, None));
             }

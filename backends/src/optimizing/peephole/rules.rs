@@ -1,0 +1,178 @@
+//! The runs of instructions that have a shorter form.
+//!
+//! | Cranelift's | Ours |
+//! |---|---|
+//! | `lea a, [symbol]`, `mov a, [a]` | `mov a, [symbol]` |
+//! | `lea a, [symbol]` | the same in 32 bits |
+//! | `mov a, b`, `shl a, 3`, a load of `a` from `[a + n]` | a load from `[b * 8 + n]` |
+//! | `mov a, r15`, a load of `a` from `[a + n]` | a load from `[r15 + n]` |
+//! | `mov a, r15`, `mov [a + callee], b` | `mov [r15 + callee], b` |
+//! | `add rsp, n`, `mov rsp, rbp`, `pop rbp` | `leave` |
+//! | a call that does not return, `ud2` | the call |
+//! | `add a, -1` and the like, with four bytes of constant | the same with one |
+//! | anything with `[rsp + n]` | the same with `[rbp - m]` |
+
+use std::mem::offset_of;
+
+use cranelift_assembler_x64::gpr::enc::{R15, RBP, RSP};
+use oatmill_model::layout::{REFERENCE_SHIFT, ThreadRecord};
+use oatmill_oat::x86::{Instruction, REX_B, REX_R, REX_W, REX_X};
+
+use super::decoded::{Decoded, LOAD, NO_BASE, SIB, STORE, signed};
+use super::input::Input;
+use crate::jumps::Use;
+
+const REX: u8 = 0x40;
+/// The ALU's operations with a constant.
+const BY_WORD: u8 = 0x81;
+const BY_BYTE: u8 = 0x83;
+const LEA: u8 = 0x8d;
+const LEAVE: u8 = 0xc9;
+/// `mov rsp, rbp` and `pop rbp`.
+const EPILOGUE: &[u8] = b"\x48\x89\xec\x5d";
+
+/// The addresses that the rules write.
+#[derive(Clone, Copy)]
+enum Mode {
+    Thread(i32),
+    /// So many bytes into the object of the reference in that register.
+    Object(u8, i32),
+    Symbol,
+}
+
+/// Appends `first`, which ends at `next`. If that starts a run, it appends the run's shorter form
+/// instead, and returns where the run ends.
+#[inline(always)]
+pub(super) fn apply(
+    code: &mut Vec<u8>,
+    first: Decoded<'_>,
+    input: &Input<'_>,
+    next: u32,
+) -> Option<u32> {
+    let end = match (first.parts.map, first.parts.opcode) {
+        (0, LEA) if first.has_relocation => return symbol(code, first, input, next),
+        (0, STORE) => first.copy().and_then(|copy| after_copy(code, copy, input, next)),
+        (0, BY_WORD | BY_BYTE) if first.bytes[..3] == [0x48, first.parts.opcode, 0xc0 | RSP] => {
+            input.skip(next, EPILOGUE).inspect(|_| code.push(LEAVE))
+        }
+        _ => None,
+    };
+    if end.is_some() {
+        return end;
+    }
+    if let Some((modrm, at)) = first.parts.modrm
+        && modrm & 7 == SIB
+        && let Some((RSP, offset @ 1..)) = first.base()
+        && let Ok(distance) = i8::try_from(offset - input.frame_size)
+    {
+        append(code, first.onwards, at.into());
+        code.extend([0x40 | modrm & 0x38 | RBP, distance.cast_unsigned()]);
+        code.extend(first.immediate().iter().copied());
+    } else if first.register_of(BY_WORD).is_some()
+        && let Some((_, at)) = first.parts.modrm
+        && i8::try_from(signed(first.immediate())).is_ok()
+    {
+        let opcode = code.len() + usize::from(at) - 1;
+        append(code, first.onwards, first.bytes.len() - 3);
+        code[opcode] = BY_BYTE;
+    } else {
+        append(code, first.onwards, first.bytes.len());
+    }
+    None
+}
+
+/// Copies a fixed length where it can, which takes no call.
+#[inline(always)]
+fn append(code: &mut Vec<u8>, bytes: &[u8], count: usize) {
+    let length = code.len() + count;
+    match bytes.first_chunk::<16>() {
+        Some(chunk) => code.extend_from_slice(chunk),
+        None => code.extend_from_slice(bytes),
+    }
+    code.truncate(length);
+}
+
+fn symbol(code: &mut Vec<u8>, lea: Decoded<'_>, input: &Input<'_>, next: u32) -> Option<u32> {
+    let to = lea.parts.register().expect("`lea` has a result");
+    let load = input.follower(next).filter(|it| it.is(LOAD, 0) && it.reloads(to) == Some(0));
+    access(code, load.map_or(Instruction { rex: 0, ..lea.parts }, |it| it.parts), to, Mode::Symbol);
+    load.map(|load| next + load.length())
+}
+
+/// Appends nothing unless a run starts with the copy.
+fn after_copy(
+    code: &mut Vec<u8>,
+    (to, from): (u8, u8),
+    input: &Input<'_>,
+    next: u32,
+) -> Option<u32> {
+    if (to, from) == (RSP, RBP) {
+        return input.skip(next, &EPILOGUE[3..]).inspect(|_| code.push(LEAVE));
+    }
+    let shift = [REX | REX_W | to >> 3, 0xc1, 0xe0 | to & 7, REFERENCE_SHIFT as u8];
+    if let Some(next) = input.skip(next, &shift) {
+        let load = input.follower(next)?;
+        access(code, load.parts, to, Mode::Object(from, load.reloads(to)?));
+        return Some(next + load.length());
+    }
+    if from != R15 {
+        return None;
+    }
+    let (second, callee) = (input.follower(next)?, offset_of!(ThreadRecord, callee) as i32);
+    let (register, offset) = match second.register_of(STORE) {
+        // The thread is fetched anew for each such store, so nothing else reads the copy.
+        Some(record) if second.base() == Some((to, callee)) => (record, callee),
+        _ => (to, second.reloads(to)?),
+    };
+    access(code, second.parts, register, Mode::Thread(offset));
+    Some(next + second.length())
+}
+
+/// Appends an instruction that has a [local reference](Decoded::local_reference), with a field of 32
+/// bits that awaits the distance. Returns where that field ends.
+pub(super) fn open_reference(code: &mut Vec<u8>, it: Decoded<'_>, how: Use) -> u32 {
+    match (how, it.parts.modrm) {
+        (_, Some((_, at))) => {
+            code.extend_from_slice(&it.bytes[..=at.into()]);
+            // The processor counts from the end of the instruction.
+            code.extend(i32::from(it.parts.immediate).wrapping_neg().to_le_bytes());
+            code.extend_from_slice(it.immediate());
+            return code.len() as u32 - u32::from(it.parts.immediate);
+        }
+        (Use::Jump, _) => code.extend([0xe9, 0, 0, 0, 0]),
+        _ => code.extend([0x0f, 0x80 | it.parts.opcode & 0xf, 0, 0, 0, 0]),
+    }
+    code.len() as u32
+}
+
+/// Appends an instruction that has this one's opcode and width, and no prefix but REX.
+fn access(code: &mut Vec<u8>, like: Instruction, register: u8, mode: Mode) {
+    let high = |number: u8, bit: u8| if number >= 8 { bit } else { 0 };
+    let extension = match mode {
+        Mode::Thread(_) => high(R15, REX_B),
+        Mode::Object(reference, _) => high(reference, REX_X),
+        Mode::Symbol => 0,
+    };
+    let rex = like.rex & REX_W | high(register, REX_R) | extension;
+    code.extend((rex != 0).then_some(REX | rex));
+    code.extend((like.map == 1).then_some(0x0f));
+    code.push(like.opcode);
+    let register = (register & 7) << 3;
+    let (offset, size) = match mode {
+        Mode::Thread(offset) => {
+            let (kind, size) = if i8::try_from(offset).is_ok() { (0x40, 1) } else { (0x80, 4) };
+            code.push(kind | register | R15 & 7);
+            (offset, size)
+        }
+        Mode::Object(reference, offset) => {
+            let sib = (REFERENCE_SHIFT as u8) << 6 | (reference & 7) << 3 | NO_BASE;
+            code.extend([register | SIB, sib]);
+            (offset, 4)
+        }
+        Mode::Symbol => {
+            code.push(register | NO_BASE);
+            (0, 4)
+        }
+    };
+    code.extend(offset.to_le_bytes().into_iter().take(size));
+}
