@@ -1,7 +1,5 @@
 //! The `oatmill` command: flags, progress and messages.
 
-#![forbid(unsafe_code)]
-
 mod cache;
 mod compile;
 mod console;

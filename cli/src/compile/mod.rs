@@ -1,5 +1,6 @@
 //! `oatmill compile`.
 
+mod allocator;
 mod args;
 mod depfile;
 mod missing;
@@ -24,6 +25,7 @@ const SAMPLE: &[u8] = include_bytes!("../../sample/Sample.class");
 
 impl Args {
     pub(crate) fn run(self, argument_files: &[PathBuf]) -> Result<(), Failure> {
+        allocator::tune();
         let (mut options, targets) = (self.options()?, self.targets()?);
         let sample = self.repeat.and_then(|_| repeat::as_further_run(&mut options));
         let job = Job::new(options.clone(), self.jdk.as_deref())?;
