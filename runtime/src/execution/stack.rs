@@ -243,8 +243,14 @@ impl CallStack<'_> {
     /// Visits the frames, innermost first, hidden ones too. `visit` must not reach a safepoint.
     pub(crate) fn walk<B>(self, mut visit: impl FnMut(JavaFrame) -> ControlFlow<B>) -> Option<B> {
         self.each_activation(|activation| match activation {
-            Activation::Compiled(stop, _) => code::frames(stop)
-                .try_for_each(|frame| frame.describe().iter().copied().try_for_each(&mut visit)),
+            Activation::Compiled(stop, _) => {
+                for frame in code::frames(stop) {
+                    for &running in frame.describe() {
+                        visit(running)?;
+                    }
+                }
+                ControlFlow::Continue(())
+            }
             Activation::Interpreted(frames) => {
                 // SAFETY: the frames outlive their activation.
                 unsafe { &*frames }.describe().try_for_each(&mut visit)

@@ -66,12 +66,18 @@ impl Catcher {
 
 /// The compiled frames from `stop` outwards, as far as the place where Rust called in.
 pub(crate) fn frames(stop: Stop) -> impl Iterator<Item = Frame> {
-    let mut next = stop;
-    std::iter::from_fn(move || {
-        let frame = Frame::at(next)?;
-        next = machine::caller(frame.frame_pointer);
-        Some(frame)
-    })
+    Walk(stop)
+}
+
+struct Walk(Stop);
+
+impl Iterator for Walk {
+    type Item = Frame;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Frame> {
+        Frame::at(self.0).inspect(|frame| self.0 = frame.caller())
+    }
 }
 
 pub(super) fn find_catcher(mut stop: Stop, heeds_handlers: bool) -> Catcher {
@@ -90,15 +96,10 @@ pub(super) fn find_catcher(mut stop: Stop, heeds_handlers: bool) -> Catcher {
 }
 
 impl Frame {
-    #[inline]
+    #[inline(always)]
     pub(super) fn at(stop: Stop) -> Option<Self> {
-        if !is_compiled_code(stop.pc) {
-            return None;
-        }
-        let key = (stop.pc as u32, stop.kind);
-        let site = SITES
-            .find(key.0, |site| site.key == key)
-            .unwrap_or_else(|| SITES.insert(key.0, FrameMap::read(key)));
+        let key = (stop.pc.try_into().ok()?, stop.kind);
+        let site = SITES.find(key.0, |site| site.key == key).or_else(|| FrameMap::add(key))?;
         Some(Self { site, frame_pointer: stop.frame_pointer })
     }
 
@@ -145,6 +146,7 @@ impl Frame {
     }
 
     /// The methods that are running in it: any inlined ones, innermost first, and then its own.
+    #[inline]
     pub(crate) fn describe(&self) -> &'static [JavaFrame] {
         self.site.java_frames.get_or_init(|| find(self.site.key).java_frames())
     }
@@ -176,7 +178,12 @@ pub(super) unsafe fn forget_sites(code: &[Range<u32>]) {
 }
 
 impl FrameMap {
+    /// `None` for an address in Rust's call of compiled code.
     #[cold]
+    fn add(key: (u32, SiteKind)) -> Option<&'static Self> {
+        is_compiled_code(key.0.into()).then(|| SITES.insert(key.0, Self::read(key)))
+    }
+
     fn read(key: (u32, SiteKind)) -> Self {
         let found = find(key);
         let is_resumable = key.1 == SiteKind::Call && found.is_resumable();

@@ -89,7 +89,7 @@ pub(super) enum Exit {
     Catch(Catcher),
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn serve(thread: &Thread, entry: Entry, registers: &mut Registers) -> Exit {
     let stop = match entry {
         Entry::NullFault => Stop { kind: SiteKind::NullFault, ..registers.stop() },

@@ -22,18 +22,16 @@ pub(crate) struct Backtrace {
 impl Backtrace {
     /// The current frames, without those that are busy making a throwable of this class.
     pub(crate) fn capture(thread: &Thread, class: Class) -> Self {
-        let mut preamble: &[&str] = &["fillInStackTrace", "<init>"];
-        let (mut is_top_hidden, mut is_top) = (false, true);
+        let (mut is_filling, mut is_top, mut is_top_hidden) = (true, true, false);
         let frames = CallStack::Current(thread).frames(max_depth(), |method| {
-            while let [name, rest @ ..] = preamble {
-                if method.declared().name() == *name && class.is_subtype_of(method.class()) {
-                    return false;
-                }
-                preamble = rest;
+            if !is_top {
+                return !method.is_left_out();
             }
-            let is_hidden = method.is_left_out();
-            is_top_hidden |= std::mem::take(&mut is_top) && is_hidden;
-            !is_hidden
+            let (name, is_own) = (method.reference().name.0, class.is_subtype_of(method.class()));
+            is_filling &= is_own && matches!(name, b"fillInStackTrace");
+            is_top = is_filling || is_own && matches!(name, b"<init>");
+            is_top_hidden = !is_top && method.is_left_out();
+            !is_top && !is_top_hidden
         });
         Self { is_top_hidden, frames }
     }

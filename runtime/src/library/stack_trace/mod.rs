@@ -64,12 +64,19 @@ pub(crate) trait StackTrace {
 impl StackTrace for CallStack<'_> {
     fn frames(&self, limit: usize, mut is_wanted: impl FnMut(Method) -> bool) -> Vec<JavaFrame> {
         let mut frames = Vec::with_capacity(limit.min(USUAL_DEPTH));
-        self.walk(|frame| {
-            if frames.len() < limit && is_wanted(frame.method) {
-                frames.push(frame);
-            }
-            if frames.len() < limit { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        });
+        self.walk(
+            #[inline(always)]
+            |frame| {
+                if frames.len() < limit && is_wanted(frame.method) {
+                    frames.push(frame);
+                }
+                if frames.len() < limit {
+                    ControlFlow::Continue(())
+                } else {
+                    ControlFlow::Break(())
+                }
+            },
+        );
         frames
     }
 
