@@ -22,6 +22,7 @@ impl<'a> FieldType<'a> {
         Self::split_first(text.0).filter(|(_, rest)| rest.is_empty()).map(|(first, _)| first)
     }
 
+    #[inline(always)]
     fn split_first(bytes: &'a [u8]) -> Option<(Self, &'a [u8])> {
         let dimensions = bytes.iter().position(|&byte| byte != b'[')?;
         let element = &bytes[dimensions..];

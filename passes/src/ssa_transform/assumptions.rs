@@ -6,9 +6,9 @@
 use oatmill_ir::analysis::{Liveness, Reach, Traces};
 use oatmill_ir::{
     Arena, ArenaVec, Assumption, Block, Checkpoint, Effects, Entity, Fact, FrameState, Function,
-    Inst, Instruction, Op, Program, Source, StateItem, Terminator, Value,
+    Inst, Instruction, Method, Op, Program, Source, StateItem, Terminator, Value,
 };
-use oatmill_model::FieldRef;
+use oatmill_model::{ClassName, FieldRef, MethodRef};
 use oatmill_timings::Counter;
 
 use crate::remark;
@@ -49,10 +49,21 @@ pub(super) fn place<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
         additions: ArenaVec::new_in(arena),
         function,
     };
-    traces.iter().for_each(|trace| placer.visit(trace));
+    let (mut insts, mut plans) = (ArenaVec::new_in(arena), ArenaVec::new_in(arena));
+    for trace in traces.iter() {
+        insts.clear();
+        trace.iter().for_each(|&block| insts.extend_from_slice_copy(&placer.function[block].insts));
+        placer.plan(&insts, &mut plans);
+        placer.visit(trace, &insts, &mut plans);
+    }
     let Placer { function, additions, .. } = placer;
-    insert(function, &additions);
-    function.sweep();
+    if !additions.is_empty() {
+        insert(function, &additions);
+    }
+    // A field that has been folded no longer throws.
+    if program.is_running() {
+        function.sweep();
+    }
 }
 
 struct Placer<'f, 'a> {
@@ -66,11 +77,8 @@ struct Placer<'f, 'a> {
 }
 
 impl<'a> Placer<'_, 'a> {
-    fn visit(&mut self, trace: &[Block]) {
-        let (function, arena) = (&*self.function, self.function.arena);
-        let insts = trace.iter().flat_map(|&block| function[block].insts.iter().copied());
-        let insts = ArenaVec::from_iter_in(insts, arena);
-        let mut plans = self.plan(&insts);
+    /// Carries out all the plans for a trace that has these instructions.
+    fn visit(&mut self, trace: &[Block], insts: &[Inst], plans: &mut ArenaVec<'a, Plan<'a>>) {
         if plans.is_empty() {
             return;
         }
@@ -90,12 +98,12 @@ impl<'a> Placer<'_, 'a> {
                 let Instruction { args, result, .. } = self.function[inst];
                 let is_after =
                     |plan: &mut Plan<'_>| (plan.place, plan.side) == (place, Side::After);
-                if let Some(plan) = pop_if(&mut plans, is_after) {
+                if let Some(plan) = pop_if(plans, is_after) {
                     self.add(inst, plan, &live, &[]);
                 }
                 result.inspect(|&result| live.remove(result));
                 handler.take().inspect(|&handler| liveness.include(live.globals, handler));
-                while let Some(plan) = pop_if(&mut plans, |plan| plan.place == place) {
+                while let Some(plan) = pop_if(plans, |plan| plan.place == place) {
                     self.add(inst, plan, &live, args);
                 }
                 live.add(args);
@@ -105,10 +113,9 @@ impl<'a> Placer<'_, 'a> {
         self.liveness = Some(liveness);
     }
 
-    /// What a trace needs, in order.
-    fn plan(&mut self, insts: &[Inst]) -> ArenaVec<'a, Plan<'a>> {
+    /// Lists what a trace needs, in order.
+    fn plan(&mut self, insts: &[Inst], plans: &mut ArenaVec<'a, Plan<'a>>) {
         let program = self.program;
-        let mut plans = ArenaVec::new_in(self.function.arena);
         let mut assumed = None;
         for (place, &inst) in insts.iter().enumerate() {
             let op = self.function[inst].op;
@@ -131,6 +138,7 @@ impl<'a> Placer<'_, 'a> {
                 plan(place, side, Some(Fact::SameClass(class)));
             }
             match op {
+                Op::Call(method, _) if !program.is_running() && stays_in_jdk(method) => {}
                 Op::Call(method, _) if method.binding.is_some() => plan(place, Side::Before, None),
                 Op::CallDynamic(_) if program.is_speculative() => plan(place, Side::Before, None),
                 Op::Get(field) if program.static_value(field).is_some() => {
@@ -145,7 +153,6 @@ impl<'a> Placer<'_, 'a> {
             }
         }
         plans.sort_by_key(|plan| plan.place);
-        plans
     }
 
     /// The test for the last of these must follow whatever loads the class. Its state must be that
@@ -170,7 +177,7 @@ impl<'a> Placer<'_, 'a> {
             return;
         }
         let (arena, position) = (function.arena, function[inst].position);
-        let mut registers = live.list();
+        let mut registers = live.list(args.len());
         let lasting = registers.len();
         for &arg in args {
             if !registers.contains(&arg) {
@@ -188,7 +195,9 @@ impl<'a> Placer<'_, 'a> {
                 Op::Checkpoint(arena.alloc(Checkpoint { state, passed }))
             }
         };
-        self.additions.push((function.add_inst(op, &registers, None, position), plan.side, inst));
+        let added = function.add_inst(op, &[], None, position);
+        function[added].args = registers.into_bump_slice();
+        self.additions.push((added, plan.side, inst));
         if let Some(fact @ Fact::Unchanged(_)) = plan.fact {
             self.fold_static(inst, fact);
         }
@@ -203,6 +212,18 @@ impl<'a> Placer<'_, 'a> {
             self.function[inst].op = value.op();
         }
     }
+}
+
+/// Whether a call is of the JDK's and is given no object of the program's. Stored code takes nothing
+/// for granted in such a callee, and so needs no checkpoint.
+fn stays_in_jdk(call: &Method<'_>) -> bool {
+    let is_text = |class: ClassName<'_>| {
+        matches!(class.bytes(), b"java/lang/String" | b"java/lang/StringBuilder")
+    };
+    let MethodRef { class, ty, .. } = call.reference;
+    let is_plain =
+        if call.kind.has_receiver() { is_text(class) } else { class.bytes().starts_with(b"java/") };
+    is_plain && ty.params().all(|param| param.class().is_none_or(is_text))
 }
 
 /// The test of a fact, in a frame that has these registers.
@@ -282,8 +303,10 @@ impl<'l, 'a> LiveRegisters<'l, 'a> {
             + self.globals.iter().map(|word| word.count_ones() as usize).sum::<usize>()
     }
 
-    fn list(&self) -> ArenaVec<'a, Value> {
-        let mut all = self.locals.clone();
+    /// With room for so many more.
+    fn list(&self, spare: usize) -> ArenaVec<'a, Value> {
+        let mut all = ArenaVec::with_capacity_in(self.count() + spare, self.locals.bump());
+        all.extend_from_slice_copy(&self.locals);
         all.extend(self.liveness.members(self.globals));
         all.sort_unstable();
         all

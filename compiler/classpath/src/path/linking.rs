@@ -55,7 +55,7 @@ impl ClassPath {
     }
 
     pub(super) fn link_entry(&self, id: EntryId) -> &Linked {
-        match self.table[id].linked.get() {
+        match self.table[id].lazy().linked.get() {
             Some(linked) => linked,
             None => self.link_with_ancestors(id),
         }
@@ -73,10 +73,12 @@ impl ClassPath {
         loop {
             let (id, ancestors) = stack.last_mut().expect("the root is popped last");
             let id = *id;
-            match ancestors.find(|&it| self.table[it].linked.get().is_none() && seen.insert(it)) {
+            match ancestors
+                .find(|&it| self.table[it].lazy().linked.get().is_none() && seen.insert(it))
+            {
                 Some(ancestor) => stack.push(visit(ancestor)),
                 None => {
-                    let linked = self.table[id].linked.get_or_init(|| {
+                    let linked = self.table[id].lazy().linked.get_or_init(|| {
                         let class =
                             self.table.load(id).map_err(|it| LinkError::Damaged(it.clone()));
                         self.link_class(class?, id)
@@ -104,7 +106,10 @@ impl ClassPath {
             }
             self.link_class(hidden, host)
         };
-        self.table[host].hidden.get_or_init(|| class.hidden_classes().iter().map(link).collect())
+        self.table[host]
+            .lazy()
+            .hidden
+            .get_or_init(|| class.hidden_classes().iter().map(link).collect())
     }
 
     /// Links the class of `entry`, or a hidden class of it, after a visit to all its supertypes.
@@ -112,7 +117,7 @@ impl ClassPath {
         let supertype = |name| {
             let id = self.lookup(name, entry).ok_or_else(|| LinkError::missing(name))?;
             // One that is still unlinked is waiting for this class.
-            self.table[id].linked.get().cloned().unwrap_or(Err(LinkError::Circular))
+            self.table[id].lazy().linked.get().cloned().unwrap_or(Err(LinkError::Circular))
         };
         let superclass = class.superclass().map(supertype).transpose()?;
         let interfaces = class.interfaces().map(supertype).collect::<Result<Vec<_>, _>>()?;

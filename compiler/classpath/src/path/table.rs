@@ -39,6 +39,13 @@ pub(super) struct Entry {
     name: Span,
     pub(super) definition: Definition,
     pub(super) is_input: bool,
+    /// It is apart, since a job never looks at most of the JDK.
+    lazy: OnceLock<Box<Lazy>>,
+}
+
+/// What is worked out about an entry on first use.
+#[derive(Debug, Default)]
+pub(super) struct Lazy {
     class: OnceLock<Result<Arc<Class>, Error>>,
     pub(super) linked: OnceLock<Linked>,
     /// One for each of the class's hidden classes.
@@ -46,6 +53,10 @@ pub(super) struct Entry {
 }
 
 impl Entry {
+    pub(super) fn lazy(&self) -> &Lazy {
+        self.lazy.get_or_init(Box::default)
+    }
+
     pub(super) fn is_jdk(&self) -> bool {
         matches!(self.definition, Definition::Jdk { .. })
     }
@@ -76,9 +87,7 @@ impl Table {
             name: Span::locate(&self.names[start..], &self.names),
             definition,
             is_input: false,
-            class: OnceLock::new(),
-            linked: OnceLock::new(),
-            hidden: OnceLock::new(),
+            lazy: OnceLock::new(),
         });
         EntryId(self.entries.len() as u32 - 1)
     }
@@ -117,7 +126,7 @@ impl Table {
     }
 
     pub(super) fn load(&self, id: EntryId) -> Result<&Arc<Class>, &Error> {
-        self[id].class.get_or_init(|| self.parse(id)).as_ref()
+        self[id].lazy().class.get_or_init(|| self.parse(id)).as_ref()
     }
 
     fn parse(&self, id: EntryId) -> Result<Arc<Class>, Error> {
