@@ -5,7 +5,7 @@ use oatmill_oat::{Blob, BlobBuilder, Frame, Tier};
 use rustc_hash::FxHashMap;
 
 use crate::baseline::{Baseline, Task};
-use crate::optimizing::Optimizer;
+use crate::optimizing::{Leaf, Optimizer};
 use crate::stages::{self, CLEANUP, SPECIAL_MIR2LIR};
 use crate::{Error, Listing, Target, Trivial};
 
@@ -22,15 +22,10 @@ pub struct Backend {
     baseline: Option<Baseline>,
     optimizer: Optimizer,
     builder: BlobBuilder,
-    templates: FxHashMap<Trivial, Template>,
+    /// The code that all trivial methods of one shape have.
+    templates: FxHashMap<Trivial, Leaf>,
     /// That of the last method, if listings are wanted.
     listing: Option<Listing>,
-}
-
-/// The code that all trivial methods of one shape have.
-struct Template {
-    code: Box<[u8]>,
-    alignment: u32,
 }
 
 impl Backend {
@@ -103,9 +98,7 @@ impl Backend {
         SPECIAL_MIR2LIR.add_work(1);
         if self.listing.is_some() || !self.templates.contains_key(trivial) {
             let compiled = self.optimizer.compile_trivial(function, trivial, self.listing.as_mut());
-            let buffer = &compiled.ok()?.buffer;
-            let template = Template { code: buffer.data().into(), alignment: buffer.alignment };
-            self.templates.insert(*trivial, template);
+            self.templates.insert(*trivial, compiled.ok()?);
         }
         let template = &self.templates[trivial];
         self.builder.start(&template.code, template.alignment, Frame::default());

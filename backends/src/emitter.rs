@@ -16,6 +16,7 @@ use oatmill_model::{Isa, Kind, Storage};
 use oatmill_oat::RelocationTarget;
 
 use crate::abi::Sequences;
+use crate::trap_codes::Pseudo;
 
 /// The type of an address or a reference in a register.
 pub(crate) const WORD: clif::Type = I64;
@@ -28,6 +29,8 @@ pub(crate) fn clif_type(kind: Kind) -> clif::Type {
 #[derive(Clone, Copy)]
 pub(crate) struct Place {
     base: clif::Value,
+    /// Whether that is a reference, which the access [leaves](Pseudo::InObject) to be scaled.
+    is_reference: bool,
     offset: i32,
     flags: MemFlagsData,
 }
@@ -41,7 +44,7 @@ impl Place {
     /// So many bytes after an address that is not null.
     pub(crate) fn at(base: clif::Value, offset: impl TryInto<i32>) -> Self {
         let Ok(offset) = offset.try_into() else { panic!("an offset exceeds 2 GiB") };
-        Self { base, offset, flags: MemFlagsData::trusted() }
+        Self { base, is_reference: false, offset, flags: MemFlagsData::trusted() }
     }
 
     /// The same place, which may lie at any address.
@@ -150,7 +153,7 @@ impl<'f, 'a> Emitter<'f, 'a> {
 
     pub(crate) fn load_volatile(&mut self, storage: Storage, place: Place) -> clif::Value {
         let address = self.address(place);
-        let bits = self.ins().atomic_load(bits_type(storage), place.flags, address);
+        let bits = self.ins().atomic_load(bits_type(storage), MemFlagsData::trusted(), address);
         self.decode(storage, bits)
     }
 
@@ -160,13 +163,13 @@ impl<'f, 'a> Emitter<'f, 'a> {
         if self.isa == Isa::X86_64 {
             self.ins().atomic_rmw(
                 bits_type(storage),
-                place.flags,
+                MemFlagsData::trusted(),
                 AtomicRmwOp::Xchg,
                 address,
                 bits,
             );
         } else {
-            self.ins().atomic_store(place.flags, bits, address);
+            self.ins().atomic_store(MemFlagsData::trusted(), bits, address);
         }
     }
 
@@ -179,7 +182,8 @@ impl<'f, 'a> Emitter<'f, 'a> {
         place: Place,
     ) -> clif::Value {
         let (bits, address) = (self.encode(storage, operand), self.address(place));
-        let found = self.ins().atomic_rmw(bits_type(storage), place.flags, op, address, bits);
+        let found =
+            self.ins().atomic_rmw(bits_type(storage), MemFlagsData::trusted(), op, address, bits);
         self.decode(storage, found)
     }
 
@@ -198,7 +202,7 @@ impl<'f, 'a> Emitter<'f, 'a> {
         };
         let (expected, bits) = (self.encode(compared, expected), self.encode(storage, value));
         let address = self.address(place);
-        let found = self.ins().atomic_cas(place.flags, address, expected, bits);
+        let found = self.ins().atomic_cas(MemFlagsData::trusted(), address, expected, bits);
         self.decode(storage, found)
     }
 
@@ -225,10 +229,27 @@ impl<'f, 'a> Emitter<'f, 'a> {
 
     /// The result may point into an object, and so must not outlive a safepoint.
     pub(crate) fn address(&mut self, place: Place) -> clif::Value {
+        let base = if place.is_reference { self.object_address(place.base) } else { place.base };
         match place.offset {
-            0 => place.base,
-            offset => self.ins().iadd_imm_s(place.base, i64::from(offset)),
+            0 => base,
+            offset => self.ins().iadd_imm_s(base, i64::from(offset)),
         }
+    }
+
+    /// The write barrier for a store to this place.
+    pub(crate) fn mark_card_of(&mut self, place: Place) {
+        if place.is_reference {
+            let units =
+                self.ins().iadd_imm_s(place.base, i64::from(place.offset >> REFERENCE_SHIFT));
+            self.mark_card_in(units);
+        } else {
+            let address = self.address(place);
+            self.mark_card(address);
+        }
+    }
+
+    fn has_peephole(&self) -> bool {
+        self.isa == Isa::X86_64
     }
 
     pub(crate) fn callee(
@@ -304,8 +325,22 @@ impl<'a> Sequences<'a> for Emitter<'_, 'a> {
     }
 
     fn in_object(&mut self, object: clif::Value, offset: usize) -> Place {
-        let place = Place::at(self.object_address(object), offset);
-        Place { flags: place.flags.with_trap_code(self.null_fault.take()), ..place }
+        let mut code = self.null_fault.take();
+        // An address that is at hand makes for a shorter instruction.
+        let is_reference =
+            self.has_peephole() && (code.is_some() || !self.addresses.contains_key(&object));
+        let base = if is_reference { object } else { self.object_address(object) };
+        code = code.or(is_reference.then_some(Pseudo::InObject.code()));
+        let place = Place::at(base, offset);
+        Place { is_reference, flags: place.flags.with_trap_code(code), ..place }
+    }
+
+    fn in_callee(&mut self, record: clif::Value, offset: usize) -> Place {
+        if !self.has_peephole() {
+            self.store_callee(record);
+        }
+        let (place, code) = (Place::at(record, offset), Pseudo::InCallee.code());
+        Place { flags: place.flags.with_trap_code(self.has_peephole().then_some(code)), ..place }
     }
 
     fn constant(&mut self, constant: Constant) -> clif::Value {
@@ -319,7 +354,7 @@ impl<'a> Sequences<'a> for Emitter<'_, 'a> {
     }
 
     fn load(&mut self, storage: Storage, place: Place) -> clif::Value {
-        let Place { base, offset, flags } = place;
+        let Place { base, offset, flags, .. } = place;
         match storage {
             Storage::Boolean => self.ins().uload8(I32, flags, base, offset),
             Storage::Byte => self.ins().sload8(I32, flags, base, offset),
@@ -331,7 +366,7 @@ impl<'a> Sequences<'a> for Emitter<'_, 'a> {
     }
 
     fn store(&mut self, storage: Storage, value: clif::Value, place: Place) {
-        let Place { base, offset, flags } = place;
+        let Place { base, offset, flags, .. } = place;
         match storage {
             Storage::Boolean | Storage::Byte => self.ins().istore8(flags, value, base, offset),
             Storage::Char | Storage::Short => self.ins().istore16(flags, value, base, offset),
@@ -352,7 +387,7 @@ impl<'a> Sequences<'a> for Emitter<'_, 'a> {
         Place::at(self.thread.unwrap_or_else(|| self.ins().get_pinned_reg(WORD)), offset)
     }
 
-    fn store_byte(&mut self, byte: u8, Place { base, offset, flags }: Place) {
+    fn store_byte(&mut self, byte: u8, Place { base, offset, flags, .. }: Place) {
         // Only a constant of the very size becomes an immediate.
         let byte = self.ins().iconst(I8, i64::from(byte));
         self.ins().store(flags, byte, base, offset);

@@ -19,6 +19,7 @@ mod optimizing;
 mod package;
 mod stages;
 mod target;
+mod trap_codes;
 mod trivial;
 
 pub use abi::runs_once;

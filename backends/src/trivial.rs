@@ -103,8 +103,7 @@ impl Trivial {
             let (value, place) = (source.emit(emitter), field.place(emitter));
             emitter.store(field.storage, value, place);
             if field.storage == Storage::Ref && source != Source::Constant(Constant::Null) {
-                let address = emitter.address(place);
-                emitter.mark_card(address);
+                emitter.mark_card_of(place);
             }
         }
         emitter.ins().return_(result.as_slice());

@@ -173,7 +173,10 @@ mod tests {
                 // A prefix may not follow REX, and makers disagree on a jump of 16 bits.
                 let is_jump =
                     matches!((own.map, own.opcode), (0, 0xc2 | 0xe8 | 0xe9) | (1, 0x80..=0x8f));
-                let is_odd = own.opcode != opcode || is_jump && start.starts_with(b"\x66");
+                let is_prefix =
+                    own.map == 0 && matches!(opcode, 0x40..=0x4f | 0x66 | 0xf0 | 0xf2 | 0xf3);
+                let is_odd =
+                    is_prefix || own.opcode != opcode || is_jump && start.starts_with(b"\x66");
                 let decoded = capstone.disasm_count(&code, 0, 1).unwrap();
                 if let Some(theirs) = decoded.first().filter(|_| !is_foreign && !is_odd) {
                     assert_eq!(usize::from(own.length), theirs.len(), "{theirs}: {code:x?}");

@@ -152,11 +152,12 @@ pub(crate) trait Sequences<'a>: Sized {
     /// The write barrier, which follows the store of a reference with no safepoint between.
     fn mark_card(&mut self, stored_to: Self::Word) {
         let card = self.shift_right(stored_to, CARD_SHIFT);
-        self.dirty(card);
+        self.store_byte(CARD_DIRTY, Self::at(card, CARD_TABLE as usize));
     }
 
-    /// Marks the card that has this number.
-    fn dirty(&mut self, card: Self::Word) {
+    /// The same for a place that is counted in the units of a reference, which needs no address.
+    fn mark_card_in(&mut self, units: Self::Word) {
+        let card = self.shift_right(units, CARD_SHIFT - layout::REFERENCE_SHIFT);
         self.store_byte(CARD_DIRTY, Self::at(card, CARD_TABLE as usize));
     }
 
@@ -197,10 +198,20 @@ pub(crate) trait Sequences<'a>: Sized {
 
     /// The same for the method that has this record.
     fn entry_of(&mut self, record: Self::Word) -> Self::Word {
-        let (callee, shared) =
-            (self.in_thread(offset_of!(ThreadRecord, callee)), self.share(&record));
-        self.store(ADDRESS, shared, callee);
-        self.load(ADDRESS, Self::at(record, offset_of!(MethodRecord, entry)))
+        let entry = self.in_callee(record, offset_of!(MethodRecord, entry));
+        self.load(ADDRESS, entry)
+    }
+
+    /// So many bytes into a method's record, which the thread's `callee` has by the time of the access.
+    fn in_callee(&mut self, record: Self::Word, offset: usize) -> Self::Place {
+        let shared = self.share(&record);
+        self.store_callee(shared);
+        Self::at(record, offset)
+    }
+
+    fn store_callee(&mut self, record: Self::Word) {
+        let callee = self.in_thread(offset_of!(ThreadRecord, callee));
+        self.store(ADDRESS, record, callee);
     }
 
     fn is_exactly(

@@ -1,8 +1,7 @@
 //! The code of each instruction.
 
 use oatmill_ir::{Barrier, BinaryOp, Constant, Field, Instruction, Intrinsic, Op, Value};
-use oatmill_model::layout::{self, CARD_SHIFT, REFERENCE_SHIFT};
-use oatmill_model::{Kind, Storage};
+use oatmill_model::{Kind, Storage, layout};
 
 use super::Generator;
 use super::calls::Callee;
@@ -198,19 +197,14 @@ impl<'a, A: Assembler> Generator<'_, 'a, A> {
         let same = Place { base: self.share(&place.base), index, ..place };
         store(self, storage, value, same);
         if place.is_reference {
-            return self.mark_card_in(place.base, place.offset);
+            let offset = Word::constant(Constant::Int(place.offset >> layout::REFERENCE_SHIFT));
+            let units = self.add(place.base, offset);
+            return self.mark_card_in(units);
         }
         let (address, to) = (self.resolve(place), self.allocate(Kind::Long));
         self.code.address(to, address);
         let stored_to = self.values.lock(Kind::Long, to);
         self.mark_card(stored_to);
-    }
-
-    /// Works out the card from the reference, in 32 bits, which is shorter than from the address.
-    fn mark_card_in(&mut self, object: Word, offset: i32) {
-        let place = self.add(object, Word::constant(Constant::Int(offset >> REFERENCE_SHIFT)));
-        let card = self.shift_right(place, CARD_SHIFT - REFERENCE_SHIFT);
-        self.dirty(card);
     }
 
     /// If the trace goes on by storing strings in consecutive elements of an array, has one call do

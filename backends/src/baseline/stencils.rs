@@ -3,8 +3,6 @@
 //!
 //! So their corners are written once, and a machine need supply only common instructions.
 
-use std::sync::Arc;
-
 use oatmill_ir::{
     Arena, ArenaVec, Block, Constant, Form, Function, Instruction, Op, Position, Terminator,
 };
@@ -16,7 +14,7 @@ use super::calls::Callee;
 use super::machine::{Assembler, Label};
 use super::values::{Home, Word};
 use crate::Error;
-use crate::optimizing::Optimizer;
+use crate::optimizing::{Leaf, Optimizer};
 use crate::stages::{self, STENCILS};
 
 /// At this many, all are forgotten. Each constant divisor has its own.
@@ -35,7 +33,7 @@ pub(super) struct Shape<'a> {
 /// The stencils that one worker has made.
 #[derive(Default)]
 pub(crate) struct Stencils {
-    known: FxHashMap<Box<[u8]>, Arc<cranelift_codegen::CompiledCode>>,
+    known: FxHashMap<Box<[u8]>, Leaf>,
     key: Vec<u8>,
 }
 
@@ -61,9 +59,9 @@ impl Stencils {
                 let compiled = optimizer.compile_leaf(&shape.function(arena))?;
                 self.known.insert(self.key[..].into(), compiled);
             }
-            let buffer = &self.known[&self.key[..]].buffer;
-            code.embed(label, buffer.data(), buffer.alignment);
-            alignment = alignment.max(buffer.alignment);
+            let stencil = &self.known[&self.key[..]];
+            code.embed(label, &stencil.code, stencil.alignment);
+            alignment = alignment.max(stencil.alignment);
         }
         Ok(alignment)
     }

@@ -27,6 +27,12 @@ use crate::stages::{
 };
 use crate::{Error, Listing, Settings, Target, Trivial};
 
+/// Code that names no symbol and has no site, and so can be copied anywhere.
+pub(crate) struct Leaf {
+    pub(crate) code: Box<[u8]>,
+    pub(crate) alignment: u32,
+}
+
 /// What one worker keeps from method to method.
 pub(crate) struct Optimizer {
     target: Target,
@@ -81,22 +87,17 @@ impl Optimizer {
         drop(compiled);
         if let Some((listing, trail)) = listing.zip(trail) {
             *listing = Listing::new(&self.function, &lowered.targets, trail);
-            let numbered = self.generate_numbered(lowered.is_quick)?;
-            let shortened = self.peephole.run(function.arena, isa, &numbered);
-            listing.locate(&numbered, |offset| body_start + shortened.moved(offset));
+            self.locate(function, listing, lowered.is_quick, body_start)?;
         }
         Ok(())
     }
 
-    /// The code of a function that names no symbol and has no site. It counts as no work, as
-    /// each worker makes its own, and counts must not depend on how many there are.
-    pub(crate) fn compile_leaf(
-        &mut self,
-        function: &Function<'_>,
-    ) -> Result<Arc<CompiledCode>, Error> {
+    /// It counts as no work, as each worker makes its own, and counts must not depend on how many
+    /// there are.
+    pub(crate) fn compile_leaf(&mut self, function: &Function<'_>) -> Result<Leaf, Error> {
         let lowered = lower::lower(function, &self.target, false, &mut self.function, None);
         assert!(lowered.targets.is_empty(), "a leaf names {:?}", lowered.targets);
-        self.generate(false)
+        self.generate_leaf(function)
     }
 
     pub(crate) fn compile_trivial(
@@ -104,20 +105,35 @@ impl Optimizer {
         function: &Function<'_>,
         trivial: &Trivial,
         listing: Option<&mut Listing>,
-    ) -> Result<Arc<CompiledCode>, Error> {
+    ) -> Result<Leaf, Error> {
         trivial.emit(&mut Emitter::new(function, self.target.isa(), &mut self.function));
-        let compiled = self.generate(false)?;
+        let leaf = self.generate_leaf(function)?;
         if let Some(listing) = listing {
             *listing = Listing::new(&self.function, &[], Trail::default());
-            listing.locate(&*self.generate_numbered(false)?, |offset| offset);
+            self.locate(function, listing, false, 0)?;
         }
-        Ok(compiled)
+        Ok(leaf)
+    }
+
+    fn generate_leaf(&mut self, function: &Function<'_>) -> Result<Leaf, Error> {
+        let compiled = self.generate(false)?;
+        let code = self.peephole.run(function.arena, self.target.isa(), &compiled).code.into();
+        Ok(Leaf { code, alignment: compiled.buffer.alignment })
     }
 
     /// Generates the code once more, to learn which instruction each byte is for.
-    fn generate_numbered(&mut self, is_quick: bool) -> Result<Arc<CompiledCode>, Error> {
+    fn locate(
+        &mut self,
+        function: &Function<'_>,
+        listing: &mut Listing,
+        is_quick: bool,
+        start: u32,
+    ) -> Result<(), Error> {
         Listing::number_locations(&mut self.function);
-        self.generate(is_quick)
+        let numbered = self.generate(is_quick)?;
+        let shortened = self.peephole.run(function.arena, self.target.isa(), &numbered);
+        listing.locate(&numbered, |offset| start + shortened.moved(offset));
+        Ok(())
     }
 
     /// Runs Cranelift's code generator on the function that was just emitted.

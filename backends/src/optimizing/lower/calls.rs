@@ -8,9 +8,9 @@ use oatmill_model::{Convention, Kind, MethodType, Operand, Storage};
 use oatmill_oat::RelocationTarget;
 
 use super::Lowering;
-use super::origins::UNREACHABLE;
 use crate::abi::{self, Argument, HelperCall, Sequences};
 use crate::emitter::WORD;
+use crate::trap_codes::UNREACHABLE;
 
 /// A helper's argument that the program gives. A constant is made only at the call, off the fast path.
 #[derive(Clone, Copy)]

@@ -6,8 +6,9 @@ use oatmill_ir::{Inst, Op, Value};
 
 use super::Lowering;
 use super::control::Test;
-use super::origins::{Origins, ZERO_DIVISOR};
+use super::origins::Origins;
 use crate::abi::{HelperCall, Sequences, starts_by_accessing};
+use crate::trap_codes::ZERO_DIVISOR;
 
 impl<'a> Lowering<'_, 'a> {
     /// Outside a try region the check is an access that faults, and mostly one that was due anyway.

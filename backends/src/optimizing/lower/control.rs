@@ -6,9 +6,9 @@ use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder};
 use oatmill_ir::{Block, Condition, Constant, Edge, Op, Terminator, Value};
 
-use super::origins::UNREACHABLE;
 use super::{Lowering, Origin};
 use crate::emitter::{clif_type, integer_code};
+use crate::trap_codes::UNREACHABLE;
 
 /// A shorter function seldom has registers to restore.
 const MIN_SIZE_TO_SHARE: usize = 32;

@@ -91,8 +91,7 @@ impl<'a> Lowering<'_, 'a> {
             && storage == Storage::Ref
             && self.values.constant(value).is_none()
         {
-            let address = self.emit.address(place);
-            self.emit.mark_card(address);
+            self.emit.mark_card_of(place);
         }
     }
 }

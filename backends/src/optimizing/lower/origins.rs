@@ -4,10 +4,7 @@ use cranelift_codegen::ir::{SourceLoc, TrapCode};
 use oatmill_ir::{Arena, ArenaVec, Inst, Position};
 use oatmill_oat::SiteKind;
 
-/// Trap codes from 1 up to this mark null checks, in rotation.
-const NULL_CODES: usize = 16;
-pub(super) const ZERO_DIVISOR: TrapCode = TrapCode::unwrap_user(NULL_CODES as u8 + 1);
-pub(super) const UNREACHABLE: TrapCode = TrapCode::unwrap_user(NULL_CODES as u8 + 2);
+use crate::trap_codes::{NULL_CODES, ZERO_DIVISOR, is_null_check};
 
 /// What a site in the machine code stands for.
 #[derive(Clone, Copy, Default)]
@@ -32,7 +29,7 @@ impl<'a> Origins<'a> {
 
     /// The code under which the null check at `location` must fault.
     pub(super) fn null_code(location: SourceLoc) -> TrapCode {
-        TrapCode::unwrap_user((location.bits() as usize % NULL_CODES) as u8 + 1)
+        TrapCode::unwrap_user((location.bits() % u32::from(NULL_CODES)) as u8 + 1)
     }
 
     pub(crate) fn of_call(&self, location: SourceLoc) -> Origin {
@@ -48,7 +45,7 @@ impl<'a> Origins<'a> {
         if code == ZERO_DIVISOR {
             return Some((SiteKind::ZeroFault, self.of_call(location())));
         }
-        if usize::from(code.as_raw().get()) > NULL_CODES {
+        if !is_null_check(code) {
             return None;
         }
         // Cranelift may fold a load into the instruction that uses it, and then reports that one's

@@ -2,11 +2,14 @@
 
 use std::ops::Range;
 
-use cranelift_codegen::{CompiledCode, FinalizedMachExceptionHandler, FinalizedMachReloc};
+use cranelift_codegen::{
+    CompiledCode, FinalizedMachExceptionHandler, FinalizedMachReloc, MachTrap,
+};
 use oatmill_ir::Arena;
 use oatmill_oat::x86::Instruction;
 
 use super::decoded::Decoded;
+use crate::trap_codes::Pseudo;
 
 /// `ud2`.
 pub(super) const TRAP: &[u8] = b"\x0f\x0b";
@@ -28,6 +31,7 @@ pub(super) struct Input<'i> {
     pub(super) frame_size: i32,
     /// Those that are yet to come.
     relocations: &'i [FinalizedMachReloc],
+    traps: &'i [MachTrap],
     /// By offset.
     marks: &'i mut [Mark],
 }
@@ -48,11 +52,12 @@ impl<'i> Input<'i> {
                 marks[offset as usize] = Mark::Entered;
             }
         }
-        Self { compiled, code, end, frame_size, relocations: &[], marks }
+        Self { compiled, code, end, frame_size, relocations: &[], traps: &[], marks }
     }
 
     pub(super) fn rewind(&mut self) {
-        self.relocations = self.compiled.buffer.relocs();
+        (self.relocations, self.traps) =
+            (self.compiled.buffer.relocs(), self.compiled.buffer.traps());
     }
 
     pub(super) fn is_exhausted(&self) -> bool {
@@ -67,9 +72,22 @@ impl<'i> Input<'i> {
         next
     }
 
+    /// What that instruction, which ends here, is marked as.
+    #[inline(always)]
+    pub(super) fn take_pseudo(&mut self, end: u32) -> Option<Pseudo> {
+        let mut pseudo = None;
+        while let [trap, rest @ ..] = self.traps
+            && trap.offset < end
+        {
+            (pseudo, self.traps) = (pseudo.or(Pseudo::of(trap.code)), rest);
+        }
+        pseudo
+    }
+
     /// The instruction at `offset`, if a run may go on with it.
     pub(super) fn follower(&self, offset: u32) -> Option<Decoded<'i>> {
-        self.may_follow(offset).then(|| self.decode(offset))
+        let is_plain = self.traps.first().is_none_or(|trap| trap.offset != offset);
+        (is_plain && self.may_follow(offset)).then(|| self.decode(offset))
     }
 
     /// Where `bytes` end, if a run may go on with them at `offset`.

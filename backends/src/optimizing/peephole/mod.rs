@@ -1,11 +1,12 @@
-//! Makes Cranelift's code for x86-64 shorter.
+//! Completes Cranelift's code for x86-64, and makes it shorter.
 //!
-//! Cranelift gives every jump four bytes for its distance, and lacks some modes of addressing that our
-//! ABI leans on. So its code is read once more: the [`rules`] replace runs of instructions, and near
-//! jumps are shortened.
+//! Cranelift lacks the mode of addressing that scales a reference, and gives every jump four bytes for
+//! its distance. So its code is read once more: [`pseudo`] instructions are expanded, the [`rules`]
+//! replace runs of others, and near jumps are shortened.
 
 mod decoded;
 mod input;
+mod pseudo;
 mod rules;
 
 use cranelift_codegen::CompiledCode;
@@ -17,6 +18,7 @@ use crate::jumps::{Jumps, Use};
 use crate::stages::{self, ASSEMBLE};
 
 const FIELD_SIZE: u32 = 4;
+const BREAKPOINT: u8 = 0xcc;
 
 /// What one worker keeps from method to method.
 #[derive(Default)]
@@ -79,10 +81,11 @@ impl Peephole {
         self.jumps.shorten(&mut self.code);
         if let Some(first) = constants.iter().map(|&(_, target)| target).min() {
             // They move by a multiple of the alignment.
-            let gap = (first - self.code.len() as u32) % buffer.alignment;
-            self.code.resize(self.code.len() + gap as usize, 0);
-            let saved = first - self.code.len() as u32;
-            constants.iter().for_each(|&(label, target)| self.jumps.bind(label, target - saved));
+            let gap = first.wrapping_sub(self.code.len() as u32) % buffer.alignment;
+            self.code.resize(self.code.len() + gap as usize, BREAKPOINT);
+            for &(label, target) in &constants {
+                self.jumps.bind(label, self.code.len() as u32 + (target - first));
+            }
             self.code.extend_from_slice(&old[first as usize..]);
         }
         self.jumps.resolve(&mut self.code);
@@ -101,13 +104,14 @@ impl Peephole {
             let (first, start) = (input.take(offset), code.len() as u32);
             let mut next = offset + first.length();
             offsets[offset as usize] = start;
-            if let Some((how, distance)) = first.local_reference() {
+            if let Some(kind) = input.take_pseudo(next) {
+                pseudo::expand(code, first, kind);
+            } else if let Some((how, distance)) = first.local_reference() {
                 let (end, target) =
                     (rules::open_reference(code, first, how), next.wrapping_add_signed(distance));
                 references.push(Reference { end, how, target });
                 is_sound &= input.enter_at(target);
             } else if let Some(end) = rules::apply(code, first, input, next) {
-                // A load that faults is the last of its run.
                 offsets[next as usize..end as usize].fill(start);
                 input.join(next..end);
                 next = end;

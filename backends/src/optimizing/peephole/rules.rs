@@ -4,19 +4,14 @@
 //! |---|---|
 //! | `lea a, [symbol]`, `mov a, [a]` | `mov a, [symbol]` |
 //! | `lea a, [symbol]` | the same in 32 bits |
-//! | `mov a, b`, `shl a, 3`, a load of `a` from `[a + n]` | a load from `[b * 8 + n]` |
 //! | `mov a, r15`, a load of `a` from `[a + n]` | a load from `[r15 + n]` |
-//! | `mov a, r15`, `mov [a + callee], b` | `mov [r15 + callee], b` |
 //! | `add rsp, n`, `mov rsp, rbp`, `pop rbp` | `leave` |
 //! | a call that does not return, `ud2` | the call |
 //! | `add a, -1` and the like, with four bytes of constant | the same with one |
 //! | anything with `[rsp + n]` | the same with `[rbp - m]` |
 
-use std::mem::offset_of;
-
 use cranelift_assembler_x64::gpr::enc::{R15, RBP, RSP};
-use oatmill_model::layout::{REFERENCE_SHIFT, ThreadRecord};
-use oatmill_oat::x86::{Instruction, REX_B, REX_R, REX_W, REX_X};
+use oatmill_oat::x86::{REX_B, REX_R, REX_W};
 
 use super::decoded::{Decoded, LOAD, NO_BASE, SIB, STORE, signed};
 use super::input::Input;
@@ -30,15 +25,6 @@ const LEA: u8 = 0x8d;
 const LEAVE: u8 = 0xc9;
 /// `mov rsp, rbp` and `pop rbp`.
 const EPILOGUE: &[u8] = b"\x48\x89\xec\x5d";
-
-/// The addresses that the rules write.
-#[derive(Clone, Copy)]
-enum Mode {
-    Thread(i32),
-    /// So many bytes into the object of the reference in that register.
-    Object(u8, i32),
-    Symbol,
-}
 
 /// Appends `first`, which ends at `next`. If that starts a run, it appends the run's shorter form
 /// instead, and returns where the run ends.
@@ -83,7 +69,7 @@ pub(super) fn apply(
 
 /// Copies a fixed length where it can, which takes no call.
 #[inline(always)]
-fn append(code: &mut Vec<u8>, bytes: &[u8], count: usize) {
+pub(super) fn append(code: &mut Vec<u8>, bytes: &[u8], count: usize) {
     let length = code.len() + count;
     match bytes.first_chunk::<16>() {
         Some(chunk) => code.extend_from_slice(chunk),
@@ -95,7 +81,8 @@ fn append(code: &mut Vec<u8>, bytes: &[u8], count: usize) {
 fn symbol(code: &mut Vec<u8>, lea: Decoded<'_>, input: &Input<'_>, next: u32) -> Option<u32> {
     let to = lea.parts.register().expect("`lea` has a result");
     let load = input.follower(next).filter(|it| it.is(LOAD, 0) && it.reloads(to) == Some(0));
-    access(code, load.map_or(Instruction { rex: 0, ..lea.parts }, |it| it.parts), to, Mode::Symbol);
+    start_access(code, (0, if load.is_some() { LOAD } else { LEA }), 0, to, 0);
+    code.extend([(to & 7) << 3 | NO_BASE, 0, 0, 0, 0]);
     load.map(|load| next + load.length())
 }
 
@@ -109,23 +96,11 @@ fn after_copy(
     if (to, from) == (RSP, RBP) {
         return input.skip(next, &EPILOGUE[3..]).inspect(|_| code.push(LEAVE));
     }
-    let shift = [REX | REX_W | to >> 3, 0xc1, 0xe0 | to & 7, REFERENCE_SHIFT as u8];
-    if let Some(next) = input.skip(next, &shift) {
-        let load = input.follower(next)?;
-        access(code, load.parts, to, Mode::Object(from, load.reloads(to)?));
-        return Some(next + load.length());
-    }
-    if from != R15 {
-        return None;
-    }
-    let (second, callee) = (input.follower(next)?, offset_of!(ThreadRecord, callee) as i32);
-    let (register, offset) = match second.register_of(STORE) {
-        // The thread is fetched anew for each such store, so nothing else reads the copy.
-        Some(record) if second.base() == Some((to, callee)) => (record, callee),
-        _ => (to, second.reloads(to)?),
-    };
-    access(code, second.parts, register, Mode::Thread(offset));
-    Some(next + second.length())
+    let load = (from == R15).then(|| input.follower(next))??;
+    let offset = i8::try_from(load.reloads(to)?).ok()?;
+    start_access(code, (load.parts.map, load.parts.opcode), load.parts.rex & REX_W, to, R15);
+    code.extend([0x40 | (to & 7) << 3 | R15 & 7, offset.cast_unsigned()]);
+    Some(next + load.length())
 }
 
 /// Appends an instruction that has a [local reference](Decoded::local_reference), with a field of 32
@@ -145,34 +120,16 @@ pub(super) fn open_reference(code: &mut Vec<u8>, it: Decoded<'_>, how: Use) -> u
     code.len() as u32
 }
 
-/// Appends an instruction that has this one's opcode and width, and no prefix but REX.
-fn access(code: &mut Vec<u8>, like: Instruction, register: u8, mode: Mode) {
-    let high = |number: u8, bit: u8| if number >= 8 { bit } else { 0 };
-    let extension = match mode {
-        Mode::Thread(_) => high(R15, REX_B),
-        Mode::Object(reference, _) => high(reference, REX_X),
-        Mode::Symbol => 0,
-    };
-    let rex = like.rex & REX_W | high(register, REX_R) | extension;
+/// Appends what comes before ModRM, in an instruction of one of the first two maps.
+pub(super) fn start_access(
+    code: &mut Vec<u8>,
+    (map, opcode): (u8, u8),
+    width: u8,
+    register: u8,
+    base: u8,
+) {
+    let rex = width | ((register >> 3) * REX_R) | ((base >> 3) * REX_B);
     code.extend((rex != 0).then_some(REX | rex));
-    code.extend((like.map == 1).then_some(0x0f));
-    code.push(like.opcode);
-    let register = (register & 7) << 3;
-    let (offset, size) = match mode {
-        Mode::Thread(offset) => {
-            let (kind, size) = if i8::try_from(offset).is_ok() { (0x40, 1) } else { (0x80, 4) };
-            code.push(kind | register | R15 & 7);
-            (offset, size)
-        }
-        Mode::Object(reference, offset) => {
-            let sib = (REFERENCE_SHIFT as u8) << 6 | (reference & 7) << 3 | NO_BASE;
-            code.extend([register | SIB, sib]);
-            (offset, 4)
-        }
-        Mode::Symbol => {
-            code.push(register | NO_BASE);
-            (0, 4)
-        }
-    };
-    code.extend(offset.to_le_bytes().into_iter().take(size));
+    code.extend((map == 1).then_some(0x0f));
+    code.push(opcode);
 }

@@ -1,0 +1,35 @@
+//! What Cranelift's trap codes stand for.
+//!
+//! It reports the offset of each instruction that has one. So a code also serves to mark an access
+//! that the peephole pass is to complete, which spares Cranelift the instructions that it would take.
+
+use cranelift_codegen::ir::TrapCode;
+
+/// Codes from 1 up to this mark null checks, in rotation.
+pub(crate) const NULL_CODES: u8 = 16;
+pub(crate) const ZERO_DIVISOR: TrapCode = TrapCode::unwrap_user(NULL_CODES + 1);
+pub(crate) const UNREACHABLE: TrapCode = TrapCode::unwrap_user(NULL_CODES + 2);
+
+pub(crate) fn is_null_check(code: TrapCode) -> bool {
+    code.as_raw().get() <= NULL_CODES
+}
+
+/// What an access leaves to the peephole pass, on x86-64.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Pseudo {
+    /// Its base is a reference, and is to be scaled. That goes for every null check too.
+    InObject,
+    /// Its base is a method's record, and is first to be stored in the thread's `callee`.
+    InCallee,
+}
+
+impl Pseudo {
+    pub(crate) const fn code(self) -> TrapCode {
+        TrapCode::unwrap_user(NULL_CODES + 3 + self as u8)
+    }
+
+    pub(crate) fn of(code: TrapCode) -> Option<Self> {
+        let own = [Self::InObject, Self::InCallee].into_iter().find(|it| it.code() == code);
+        own.or(is_null_check(code).then_some(Self::InObject))
+    }
+}
