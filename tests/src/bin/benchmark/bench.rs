@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Weak;
 use std::time::Duration;
 
 use oatmill_tests::{Inputs, jdk_home, scratch, shared_cache};
@@ -24,8 +25,8 @@ pub(crate) struct Bench {
     rounds: usize,
     /// The one job of a part that is wanted, or empty for all.
     pub(crate) only: String,
-    /// While another build is measured too.
-    pub(crate) turn: Option<Turn>,
+    /// While another build is measured too. It is owned by the thread, so that a panic gives it up.
+    pub(crate) turn: Weak<Turn>,
     oatmill: PathBuf,
     jdk: PathBuf,
     inputs: Inputs,
@@ -38,7 +39,7 @@ impl Bench {
         Self {
             rounds,
             only: String::new(),
-            turn: None,
+            turn: Weak::new(),
             oatmill: oatmill.canonicalize().expect("oatmill is built"),
             jdk: jdk_home(),
             inputs: Inputs::new(folder.path().join("inputs")),
@@ -86,7 +87,7 @@ impl Bench {
     /// What `measure` gives in each round.
     pub(crate) fn repeat<T>(&self, name: &str, measure: impl Fn() -> T) -> Vec<T> {
         let round = |number| {
-            self.turn.iter().for_each(Turn::pass);
+            self.turn.upgrade().inspect(|turn| turn.pass());
             eprintln!("{name}: round {number} of {}", self.rounds);
             measure()
         };

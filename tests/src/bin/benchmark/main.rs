@@ -27,6 +27,7 @@ mod usage;
 mod warming;
 
 use std::path::Path;
+use std::sync::Arc;
 use std::{env, thread};
 
 use bench::Bench;
@@ -73,10 +74,10 @@ const PARTS: [Part; 26] = [
 
 impl Part {
     fn rows(&self, job: &str, bench: &mut Bench, turn: Option<Turn>) -> Vec<Row> {
-        (bench.only, bench.turn) = (job.to_owned(), turn);
-        let rows = (self.measure)(bench);
-        bench.turn = None;
-        rows
+        let turn = turn.map(Arc::new);
+        bench.turn = turn.as_ref().map(Arc::downgrade).unwrap_or_default();
+        bench.only = job.to_owned();
+        (self.measure)(bench)
     }
 
     /// The first build's rows, with the second's figures beside its own.

@@ -52,10 +52,15 @@ pub(crate) fn at_ten_times(bench: &Bench) -> Vec<Row> {
     let folder = generate(bench, "grow {jars}/junit4.jar");
     let mut rows = Vec::new();
     for &(name, job, level, title, target) in bench.wanted(&JOBS, |job| job.0) {
-        let compile =
-            |jar: &str| bench.compile_cold(folder.path(), &format!("{jar}.jar -j1 --opt {level}"));
-        let jars = ["least".to_owned(), format!("{job}-1"), format!("{job}-10")];
-        let rounds = bench.repeat(name, || jars.each_ref().map(|jar| compile(jar)));
+        let compile = |(jar, runs): &(String, u32)| {
+            let once =
+                |_| bench.compile_cold(folder.path(), &format!("{jar}.jar -j1 --opt {level}"));
+            let all = (0..*runs).map(once).fold(Usage::default(), Usage::then);
+            Usage { cpu_seconds: all.cpu_seconds / f64::from(*runs), ..all }
+        };
+        // CPU time comes in hundredths of a second, and the two small jobs may differ by only two.
+        let jars = [("least".into(), 20), (format!("{job}-1"), 20), (format!("{job}-10"), 2)];
+        let rounds = bench.repeat(name, || jars.each_ref().map(compile));
         for (what, unit, cost) in COSTS {
             let growth =
                 Row::new(format!("{title}: growth of {what}"), &rounds, |[least, one, ten]| {
