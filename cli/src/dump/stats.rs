@@ -149,12 +149,14 @@ impl StatsView {
 }
 
 fn largest<T>(
-    all: impl Iterator<Item = (T, Totals)>,
+    all: impl Iterator<Item = (T, Totals)> + Clone,
     top: usize,
 ) -> impl Iterator<Item = (T, Totals)> {
-    let mut all = Vec::from_iter(all);
-    all.sort_by_key(|(_, totals)| Reverse(totals.code_bytes));
-    all.into_iter().take(top)
+    let mut sizes = Vec::from_iter(all.clone().map(|(_, totals)| Reverse(totals.code_bytes)));
+    let least = (top < sizes.len()).then(|| sizes.select_nth_unstable(top).1.0);
+    let mut large = Vec::from_iter(all.filter(|(_, totals)| Some(totals.code_bytes) >= least));
+    large.sort_by_key(|(_, totals)| Reverse(totals.code_bytes));
+    large.into_iter().take(top)
 }
 
 impl Kind {

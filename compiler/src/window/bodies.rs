@@ -14,7 +14,7 @@ use super::Window;
 use crate::profile::Table;
 
 /// A worker starts afresh past this, so that memory does not grow with the input.
-const MAX_KNOWN: usize = 2048;
+const MAX_KNOWN: usize = 1536;
 
 pub(crate) struct Bodies<'b> {
     arena: &'b Arena,

@@ -2,7 +2,7 @@
 
 use std::collections::hash_map::Entry;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::{OatFile, ReadError};
 use crate::packing::{Directory, Schema};
@@ -48,7 +48,7 @@ impl OatFile {
 
     fn text_sizes(&self) -> Result<Text, ReadError> {
         let [mut code, mut data] = ["Methods", "Arrays"].map(|name| Size::of_bits(name, 0));
-        let mut seen = FxHashSet::default();
+        let mut seen = FxHashSet::with_capacity_and_hasher(self.methods().len(), FxBuildHasher);
         for method in self.methods() {
             let is_first = seen.insert(method.address());
             for (size, bytes) in [(&mut code, method.code()?), (&mut data, method.literals()?)] {
