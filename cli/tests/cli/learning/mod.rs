@@ -309,7 +309,9 @@ fn what_stays_hot_in_a_class_path_is_compiled_again_by_its_profile() {
         rules.contains("HLShapes;->area(LShapes$Shape;)I+]LShapes$Shape;LShapes$Square;\n"),
         "{rules}"
     );
-    assert!(rules.contains("HLShapes;->next(") && !rules.contains("$Proxy"), "{rules}");
+    // The JDK's classes that make proxies may be sampled, but no proxy may be named.
+    let names_proxy = rules.split("$Proxy").skip(1).any(|rest| rest.starts_with(char::is_numeric));
+    assert!(rules.contains("HLShapes;->next(") && !names_proxy, "{rules}");
     let learned = options();
     assert!(learned.has_profile);
 
