@@ -30,7 +30,7 @@ pub(crate) use alarm::{Wake, park, ring, sleep};
 pub(crate) use arch::{abandon_attempt, attempt, with_standard_floats};
 pub(crate) use lock_word::LockWord;
 pub(crate) use monitor::{
-    Awaited, MonitorRecord, holder, holds_lock, identity_hash, lock_owner, monitor_enter,
+    Awaited, MonitorRecord, back_off, holder, holds_lock, identity_hash, lock_owner, monitor_enter,
     monitor_exit, next_to_unblock, notify, try_monitor_enter, wait,
 };
 pub(crate) use owner::Owner;

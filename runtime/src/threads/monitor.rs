@@ -26,12 +26,20 @@ state! {
     mod inflated, unmounted;
 }
 
-/// How often a thread looks at a held lock before it goes to sleep. Each look takes the lock's cache
-/// line from its owner, so it waits twice as long before the next.
-const SPINS: u32 = 6;
+/// How often a thread looks at a held lock before it goes to sleep.
+const SPINS: u32 = 3;
 
-fn pause(round: u32) {
-    (0..4 << round).for_each(|_| spin_loop());
+/// Each look takes the lock's cache line from its owner, and so often finds the lock free. Unless the
+/// owner gets some work done between looks, two threads would spend their time passing the line.
+fn pause() {
+    (0..64).for_each(|_| spin_loop());
+}
+
+/// For a thread that has just failed to take the lock in another way.
+pub(crate) fn back_off(object: Object) {
+    if matches!(LockWord::of(object), LockWord::Inflated(_)) {
+        pause();
+    }
 }
 
 /// Blocks the thread of the system for as long as another owner has the lock.
@@ -64,7 +72,7 @@ fn contend(thread: &Thread, object: Object) -> Option<Monitor> {
             LockWord::Thin { owner: holder, reentries } => {
                 if holder == owner && reentries < MAX_THIN_REENTRIES {
                     thin(reentries + 1)
-                } else if holder != owner && spins.next().map(pause).is_some() {
+                } else if holder != owner && spins.next().map(|_| pause()).is_some() {
                     false
                 } else {
                     Monitor::inflate(object, word, holder, reentries, 0);
@@ -81,7 +89,7 @@ fn contend(thread: &Thread, object: Object) -> Option<Monitor> {
         return None;
     }
     while !monitor.try_acquire(owner) {
-        if spins.next().map(pause).is_none() {
+        if spins.next().map(|_| pause()).is_none() {
             return Some(monitor);
         }
     }

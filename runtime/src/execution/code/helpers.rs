@@ -71,7 +71,12 @@ fn answer(thread: &Thread, helper: Helper, registers: &Registers) -> Result<u64>
         Helper::InstanceOf => is_instance(thread, nullable(0), slot(1))?.into(),
         Helper::Catches => catches(thread, object(0)?, slot(1)).into(),
         Helper::CheckStore => check_store(thread, object(0)?, nullable(1))?.into(),
-        Helper::MonitorEnter => continuation::enter_monitor(thread, object(0)?)?.into(),
+        Helper::MonitorEnter => {
+            let object = object(0)?;
+            // The stub has had its try.
+            threads::back_off(object);
+            continuation::enter_monitor(thread, object)?.into()
+        }
         Helper::MonitorExit => threads::monitor_exit(thread, object(0)?)?.into(),
 
         Helper::NewObject => {
