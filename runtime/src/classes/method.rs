@@ -398,6 +398,12 @@ impl Method {
         }
     }
 
+    /// Whether it has ever had another body than its first.
+    #[inline]
+    pub(crate) fn has_changed_body(self) -> bool {
+        self.0.late_entry.load(Ordering::Relaxed) != 0
+    }
+
     /// Has all later calls run the JIT's code, in place of its bytecode.
     pub(crate) fn set_entry(self, entry: CodeAddress) {
         // It is replaced only while the JIT is paused, and the other threads are stopped.

@@ -59,8 +59,9 @@ pub(super) fn execute(thread: &Thread, frames: &Frames) -> Result<u64> {
         frame.pass(at);
         let args = || frame.passed(target.method);
         let is_studied = frame.program().study.has_begun();
-        let is_followed = is_studied && study::follows(target.method);
-        let outcome = match if is_followed { Body::Bytecode } else { target.method.body() } {
+        let is_interpreted =
+            is_studied && study::follows(target.method) || target.is_plain_bytecode();
+        let outcome = match if is_interpreted { Body::Bytecode } else { target.method.body() } {
             Body::Bytecode if let Some(start) = target.start() => match frames.push(frame, start) {
                 Some(inner) => {
                     (frame, at) = (inner, enter(thread, inner));

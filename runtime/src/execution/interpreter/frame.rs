@@ -113,6 +113,15 @@ impl Frame {
         T::from_word(unsafe { *self.word(register.0.into()) })
     }
 
+    /// Loads only the low half, of a reference or an index that is to be scaled. The compiler would
+    /// otherwise scale the whole word, and then need a mask.
+    #[inline(always)]
+    pub(super) fn get_low(self, register: Register) -> u32 {
+        const { assert!(cfg!(target_endian = "little")) };
+        // SAFETY: as for `get`.
+        unsafe { *self.word(register.0.into()).cast() }
+    }
+
     #[inline(always)]
     pub(super) fn set(self, register: Register, value: impl Word) {
         // SAFETY: see the type's comment.

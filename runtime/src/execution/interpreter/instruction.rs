@@ -121,10 +121,10 @@ impl Opcode {
 pub(super) const CALL_ARGUMENTS: usize = 2;
 pub(super) const PASS_ARGUMENTS: usize = 4;
 
-/// A set of outcomes of a comparison is the sum of these. `None` is unordered.
+/// A set of outcomes of a comparison is the sum of these. Of unordered floats, neither holds.
 #[inline]
-pub(super) fn outcome_bit(outcome: Option<std::cmp::Ordering>) -> i32 {
-    outcome.map_or(8, |order| 1 << (order as i32 + 1))
+pub(super) fn outcome_bit(is_at_most: bool, is_at_least: bool) -> i32 {
+    1 << (u32::from(is_at_most) + 2 * u32::from(is_at_least))
 }
 
 /// Data whose high half is an immediate.

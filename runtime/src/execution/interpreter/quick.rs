@@ -303,8 +303,8 @@ impl Cursor {
 
     #[inline(always)]
     fn has_outcome<T: Word + PartialOrd>(self) -> bool {
-        let outcome = self.left::<T>().partial_cmp(&self.right());
-        self.1.immediate() & outcome_bit(outcome) != 0
+        let (left, right) = (self.left::<T>(), self.right());
+        self.1.immediate() & outcome_bit(left <= right, left >= right) != 0
     }
 
     #[inline(always)]
@@ -315,7 +315,7 @@ impl Cursor {
     #[inline(always)]
     fn reference(&self, register: Register) -> Option<RawRef<'_>> {
         // SAFETY: the instruction takes a reference there, and a quick step has no safepoint.
-        unsafe { RawRef::from_bits(self.0.get(register)) }
+        unsafe { RawRef::from_bits(self.0.get_low(register)) }
     }
 
     /// The class that the instruction has been linked to, if any.
@@ -333,13 +333,13 @@ impl Cursor {
 
     #[inline(always)]
     fn field(self) -> Option<WideAddress> {
-        let base = self.left::<CompressedRef>();
+        let base = CompressedRef(self.0.get_low(self.1.left));
         (!base.is_null()).then(|| base.address().plus(self.1.low()))
     }
 
     #[inline(always)]
     fn element<T>(self) -> Option<WideAddress> {
-        let (array, index) = (self.object()?, self.right::<u32>());
+        let (array, index) = (self.object()?, self.0.get_low(self.1.right));
         let first = const { size_of::<ArrayHeader>().next_multiple_of(size_of::<T>()) as u32 };
         (index < array.length())
             .then(|| array.address().plus(first).advance(u64::from(index) * size_of::<T>() as u64))

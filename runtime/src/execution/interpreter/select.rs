@@ -350,7 +350,10 @@ impl<'f, 'a> Selector<'f, 'a> {
         holds: impl Fn(Option<Ordering>) -> bool,
     ) -> &mut Step<'a> {
         let all = [Some(Ordering::Less), Some(Ordering::Equal), Some(Ordering::Greater), None];
-        let outcomes = all.into_iter().filter(|&outcome| holds(outcome)).map(outcome_bit).sum();
+        let bit = |it: Option<_>| {
+            outcome_bit(it.is_some_and(Ordering::is_le), it.is_some_and(Ordering::is_ge))
+        };
+        let outcomes = all.into_iter().filter(|&outcome| holds(outcome)).map(bit).sum();
         let opcode = [IfLong, IfFloat, IfDouble][self.function.kind(args[0]) as usize - 1];
         self.control(opcode, args, immediate(outcomes))
     }

@@ -28,6 +28,8 @@ pub(super) struct CallTarget {
     callee_hash: u32,
     pub(super) method: Method,
     start: OnceLock<Start>,
+    /// Whether the method had nothing but bytecode when this was made.
+    was_bytecode: bool,
     callee: Callee,
     pub(super) short_way: Option<ShortWay>,
 }
@@ -35,10 +37,14 @@ pub(super) struct CallTarget {
 impl CallTarget {
     pub(super) fn get(callee: Callee, receiver: RecordAddress, method: Method) -> &'static Self {
         let (callee_hash, start) = (FxBuildHasher.hash_one(callee) as u32, OnceLock::new());
-        let mut target = Self { receiver, callee_hash, method, start, callee, short_way: None };
+        let (was_bytecode, short_way) = (false, None);
+        let mut target =
+            Self { receiver, callee_hash, method, start, was_bytecode, callee, short_way };
         target.sibling(receiver).unwrap_or_else(|| {
-            if matches!(method.body(), Body::Builtin(_) | Body::Jni) {
-                target.short_way = ShortWay::of(method);
+            match method.body() {
+                Body::Bytecode => target.was_bytecode = true,
+                Body::Builtin(_) | Body::Jni => target.short_way = ShortWay::of(method),
+                _ => {}
             }
             TARGETS.insert(callee_hash ^ receiver.bits(), target)
         })
@@ -48,6 +54,12 @@ impl CallTarget {
     #[inline(always)]
     pub(super) fn select(&'static self, receiver: RecordAddress) -> Option<&'static Self> {
         if self.receiver == receiver { Some(self) } else { self.sibling(receiver) }
+    }
+
+    /// A quick way to tell, of most methods that have nothing but bytecode, that this is so.
+    #[inline(always)]
+    pub(super) fn is_plain_bytecode(&self) -> bool {
+        self.was_bytecode && !self.method.has_changed_body()
     }
 
     /// How to start a frame of its method, once that has been translated.
