@@ -47,6 +47,7 @@ pub(super) fn place<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
         liveness: None,
         traces: &traces,
         additions: ArenaVec::new_in(arena),
+        has_folded: false,
         function,
     };
     let (mut insts, mut plans) = (ArenaVec::new_in(arena), ArenaVec::new_in(arena));
@@ -56,12 +57,12 @@ pub(super) fn place<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
         placer.plan(&insts, &mut plans);
         placer.visit(trace, &insts, &mut plans);
     }
-    let Placer { function, additions, .. } = placer;
+    let Placer { function, additions, has_folded, .. } = placer;
     if !additions.is_empty() {
         insert(function, &additions);
     }
     // A field that has been folded no longer throws.
-    if program.is_running() {
+    if has_folded {
         function.sweep();
     }
 }
@@ -74,6 +75,7 @@ struct Placer<'f, 'a> {
     liveness: Option<Liveness<'a>>,
     /// Each new instruction with its neighbour, in the order in which they are to run.
     additions: ArenaVec<'a, (Inst, Side, Inst)>,
+    has_folded: bool,
 }
 
 impl<'a> Placer<'_, 'a> {
@@ -209,7 +211,7 @@ impl<'a> Placer<'_, 'a> {
         {
             remark!(STATICS_FOLDED, position, "{} becomes the field's present value", the(op));
             self.program.rest_on(fact);
-            self.function[inst].op = value.op();
+            (self.function[inst].op, self.has_folded) = (value.op(), true);
         }
     }
 }

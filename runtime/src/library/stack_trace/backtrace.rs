@@ -19,21 +19,31 @@ pub(crate) struct Backtrace {
     pub(crate) frames: Vec<JavaFrame>,
 }
 
+/// What a walk down the stack of a new throwable has come to.
+#[derive(Clone, Copy, PartialEq)]
+enum Phase {
+    Filling,
+    Constructing,
+    Listing { is_top_hidden: bool },
+}
+
 impl Backtrace {
     /// The current frames, without those that are busy making a throwable of this class.
     pub(crate) fn capture(thread: &Thread, class: Class) -> Self {
-        let (mut is_filling, mut is_top, mut is_top_hidden) = (true, true, false);
+        let mut phase = Phase::Filling;
         let frames = CallStack::Current(thread).frames(max_depth(), |method| {
-            if !is_top {
+            if let Phase::Listing { .. } = phase {
                 return !method.is_left_out();
             }
-            let (name, is_own) = (method.reference().name.0, class.is_subtype_of(method.class()));
-            is_filling &= is_own && matches!(name, b"fillInStackTrace");
-            is_top = is_filling || is_own && matches!(name, b"<init>");
-            is_top_hidden = !is_top && method.is_left_out();
-            !is_top && !is_top_hidden
+            let is_own = class.is_subtype_of(method.class());
+            phase = match method.reference().name.0 {
+                b"fillInStackTrace" if is_own && phase == Phase::Filling => Phase::Filling,
+                b"<init>" if is_own => Phase::Constructing,
+                _ => Phase::Listing { is_top_hidden: method.is_left_out() },
+            };
+            phase == Phase::Listing { is_top_hidden: false }
         });
-        Self { is_top_hidden, frames }
+        Self { is_top_hidden: phase == Phase::Listing { is_top_hidden: true }, frames }
     }
 
     pub(crate) fn store(&self, thread: &Thread, throwable: Object) -> Result<()> {
