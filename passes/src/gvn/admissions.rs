@@ -1,12 +1,13 @@
 //! Drops the test of a class that has passed one on every way there, even if not the same one, or
-//! whose subclass has. A class is admitted only with its supertypes, and then for good.
+//! whose subclass has. A class is admitted only with its supertypes, and then for good. An
+//! object has its class's record only if the class's slot does, so a guard is a test too.
 
-use oatmill_ir::analysis::{Cfg, Dominators};
-use oatmill_ir::{ArenaVec, FactTest, Function, Op, Program};
+use oatmill_ir::analysis::{Cfg, Definitions, Dominators};
+use oatmill_ir::{ArenaVec, Block, FactTest, Function, Op, Program, Terminator};
 use oatmill_model::ClassName;
 
 use super::remark_on_removal;
-use crate::shared;
+use crate::shared::{self, proofs};
 
 /// A bit for each of the first classes that a function tests. Any other is left to the numbering.
 type ClassSet = u64;
@@ -15,8 +16,8 @@ type ClassSet = u64;
 pub(super) fn drop_repeats<'a>(
     function: &mut Function<'a>,
     program: &dyn Program,
-    cfg: &Cfg<'a>,
-    dominators: &Dominators<'a>,
+    (cfg, dominators): (&Cfg<'a>, &Dominators<'a>),
+    definitions: &Definitions<'a>,
 ) {
     let mut classes = ArenaVec::new_in(function.arena);
     let tested = function.order.iter().flat_map(|&block| function.instructions(block));
@@ -35,14 +36,18 @@ pub(super) fn drop_repeats<'a>(
     });
     let with_supertypes = ArenaVec::from_iter_in(with_supertypes, function.arena);
 
+    let bit_of = |class| classes.iter().position(|&it| it == class);
     let mut at_end = function.per_block::<ClassSet>(0);
     for &block in cfg.reverse_postorder() {
         // A way round a loop can only add to what held at its start.
         let ways = cfg.predecessors(block).iter().filter(|&&it| !dominators.dominates(block, it));
-        let mut admitted = ways.map(|&way| at_end[way]).reduce(|a, b| a & b).unwrap_or(0);
+        let along = |&way: &Block| {
+            let class = guarded_by(function, definitions, way, block);
+            at_end[way] | class.and_then(bit_of).map_or(0, |bit| with_supertypes[bit])
+        };
+        let mut admitted = ways.map(along).reduce(|a, b| a & b).unwrap_or(0);
         for inst in shared::instructions_of(function, block) {
-            let class = tested_by(function[inst].op);
-            match class.and_then(|class| classes.iter().position(|&it| it == class)) {
+            match tested_by(function[inst].op).and_then(bit_of) {
                 Some(bit) if admitted >> bit & 1 != 0 => {
                     remark_on_removal(&function[inst]);
                     function.remove(inst);
@@ -60,4 +65,21 @@ fn tested_by(op: Op<'_>) -> Option<ClassName<'_>> {
         Op::Assume(it) if let FactTest::Admitted(class) = it.fact.test() => Some(class),
         _ => None,
     }
+}
+
+/// The class whose slot a guard has found full, if it leads from `source` to `target`.
+fn guarded_by<'a>(
+    function: &Function<'a>,
+    definitions: &Definitions<'a>,
+    source: Block,
+    target: Block,
+) -> Option<ClassName<'a>> {
+    let end = &function[source].terminator;
+    let Terminator::Branch { if_true, if_false, .. } = end else { return None };
+    let (condition, tested, constant) = proofs::against_constant(function, definitions, end)?;
+    let Op::IsExactly(class) = definitions.of(function, tested)?.op else { return None };
+    let on_failure =
+        if condition.holds(Some(0.cmp(&constant.bits()))) { if_true } else { if_false };
+    let reads_slot = class.binding.is_some() && class.record().is_none();
+    (reads_slot && on_failure.target != target).then_some(class.name)
 }

@@ -50,8 +50,8 @@ pub(crate) fn run<'a>(function: &mut Function<'a>, program: &'a dyn Program) {
     for index in 0..numbering.merged_loads.len() {
         numbering.load_from_phi(numbering.merged_loads[index]);
     }
-    let Numbering { aliases, constants, .. } = numbering;
-    admissions::drop_repeats(function, program, &cfg, &dominators);
+    let Numbering { aliases, constants, definitions, .. } = numbering;
+    admissions::drop_repeats(function, program, (&cfg, &dominators), &definitions);
     function.sweep();
     constants.gather(function);
     aliases.apply(function);

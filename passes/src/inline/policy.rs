@@ -163,7 +163,7 @@ pub(super) fn budget(function: &Function<'_>, program: &dyn Program) -> i32 {
     size as i32
         + match function.is_hot {
             true if program.is_speculative() => 2000,
-            true => 800,
+            true => 900,
             false => 300,
         }
 }
