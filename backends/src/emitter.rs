@@ -5,10 +5,12 @@
 
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::entity::EntityRef;
-use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::condcodes::{CondCode, IntCC};
 use cranelift_codegen::ir::immediates::{Ieee32, Ieee64};
 use cranelift_codegen::ir::types::{F32, F64, I8, I32, I64};
-use cranelift_codegen::ir::{self as clif, AtomicRmwOp, InstBuilder, MemFlagsData};
+use cranelift_codegen::ir::{
+    self as clif, AtomicRmwOp, InstBuilder, InstructionData, MemFlagsData, Opcode,
+};
 use cranelift_codegen::isa::CallConv;
 use oatmill_ir::{Arena, ArenaMap, ArenaVec, Condition, Constant, Function, arena_map};
 use oatmill_model::layout::REFERENCE_SHIFT;
@@ -16,6 +18,7 @@ use oatmill_model::{Isa, Kind, Storage};
 use oatmill_oat::RelocationTarget;
 
 use crate::abi::Sequences;
+use crate::late::Name;
 use crate::trap_codes::Pseudo;
 
 /// The type of an address or a reference in a register.
@@ -68,8 +71,8 @@ pub(crate) struct Emitter<'f, 'a> {
     thread: Option<clif::Value>,
     /// Set while a null check waits for an access, which must then fault under this code.
     pub(crate) null_fault: Option<clif::TrapCode>,
-    /// What each external name refers to, by its index.
-    pub(crate) targets: ArenaVec<'a, RelocationTarget<'a>>,
+    /// What each external name stands for, by its index.
+    pub(crate) names: ArenaVec<'a, Name<'a>>,
     arena: &'a Arena,
     entry: clif::Block,
     signatures: ArenaMap<'a, SignatureKey<'a>, clif::SigRef>,
@@ -102,7 +105,7 @@ impl<'f, 'a> Emitter<'f, 'a> {
             isa,
             thread,
             null_fault: None,
-            targets: ArenaVec::new_in(arena),
+            names: ArenaVec::new_in(arena),
             arena,
             entry,
             signatures: arena_map(arena),
@@ -137,6 +140,24 @@ impl<'f, 'a> Emitter<'f, 'a> {
             self.cursor.func.layout.set_cold(block);
         }
         block
+    }
+
+    pub(crate) fn add_stack_slot(&mut self, size: u32, alignment: u32) -> clif::StackSlot {
+        let (kind, shift) = (clif::StackSlotKind::ExplicitSlot, alignment.trailing_zeros() as u8);
+        self.cursor.func.create_sized_stack_slot(clif::StackSlotData::new(kind, size, shift))
+    }
+
+    /// The comparison that holds if this `int` is zero, if it is the outcome of another.
+    pub(crate) fn opposite(&mut self, outcome: clif::Value) -> Option<clif::Value> {
+        let dfg = &self.cursor.func.dfg;
+        let definition = |value| Some(dfg.insts[dfg.value_def(value).inst()?]);
+        let InstructionData::Unary { opcode: Opcode::Uextend, arg } = definition(outcome)? else {
+            return None;
+        };
+        let InstructionData::IntCompare { args: [left, right], cond, .. } = definition(arg)? else {
+            return None;
+        };
+        Some(self.ins().icmp(cond.complement(), left, right))
     }
 
     pub(crate) fn is_cold(&self, block: clif::Block) -> bool {
@@ -239,25 +260,19 @@ impl<'f, 'a> Emitter<'f, 'a> {
     /// The write barrier for a store to this place.
     pub(crate) fn mark_card_of(&mut self, place: Place) {
         if place.is_reference {
-            let units =
-                self.ins().iadd_imm_s(place.base, i64::from(place.offset >> REFERENCE_SHIFT));
-            self.mark_card_in(units);
+            self.mark_card_in(place.base, place.offset);
         } else {
             let address = self.address(place);
             self.mark_card(address);
         }
     }
 
-    fn has_peephole(&self) -> bool {
+    pub(crate) fn has_peephole(&self) -> bool {
         self.isa == Isa::X86_64
     }
 
-    pub(crate) fn callee(
-        &mut self,
-        target: RelocationTarget<'a>,
-        signature: clif::SigRef,
-    ) -> clif::FuncRef {
-        let name = self.name(target);
+    pub(crate) fn callee(&mut self, name: Name<'a>, signature: clif::SigRef) -> clif::FuncRef {
+        let name = self.name(name);
         self.cursor.func.import_function(clif::ExtFuncData {
             name,
             signature,
@@ -286,9 +301,9 @@ impl<'f, 'a> Emitter<'f, 'a> {
         })
     }
 
-    fn name(&mut self, target: RelocationTarget<'a>) -> clif::ExternalName {
-        self.targets.push(target);
-        clif::ExternalName::User(clif::UserExternalNameRef::new(self.targets.len() - 1))
+    fn name(&mut self, name: Name<'a>) -> clif::ExternalName {
+        self.names.push(name);
+        clif::ExternalName::User(clif::UserExternalNameRef::new(self.names.len() - 1))
     }
 }
 
@@ -335,14 +350,6 @@ impl<'a> Sequences<'a> for Emitter<'_, 'a> {
         Place { is_reference, flags: place.flags.with_trap_code(code), ..place }
     }
 
-    fn in_callee(&mut self, record: clif::Value, offset: usize) -> Place {
-        if !self.has_peephole() {
-            self.store_callee(record);
-        }
-        let (place, code) = (Place::at(record, offset), Pseudo::InCallee.code());
-        Place { flags: place.flags.with_trap_code(self.has_peephole().then_some(code)), ..place }
-    }
-
     fn constant(&mut self, constant: Constant) -> clif::Value {
         match constant {
             Constant::Int(value) => self.ins().iconst(I32, i64::from(value.cast_unsigned())),
@@ -376,7 +383,7 @@ impl<'a> Sequences<'a> for Emitter<'_, 'a> {
     }
 
     fn address_of(&mut self, target: RelocationTarget<'a>) -> clif::Value {
-        let name = self.name(target);
+        let name = self.name(Name::Symbol(target));
         let symbol =
             clif::GlobalValueData::Symbol { name, offset: 0.into(), colocated: true, tls: false };
         let symbol = self.cursor.func.create_global_value(symbol);

@@ -3,14 +3,17 @@
 use std::fmt;
 use std::ops::Range;
 
-use cranelift_codegen::CompiledCode;
 use cranelift_codegen::entity::EntityRef;
 use cranelift_codegen::ir::{self as clif, ExternalName, GlobalValueData, InstructionData};
 use oatmill_ir::{Block, Inst, Value};
 use oatmill_model::Slot;
 use oatmill_oat::RelocationTarget;
 
+use crate::abi::{Argument, Dispatch};
+use crate::generated::Generated;
+use crate::late::{Deferred, Lasting, LateCall, LateCallee, Name};
 use crate::optimizing::Trail;
+use crate::trap_codes::Pseudo;
 
 /// A line of a function's text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,15 +86,11 @@ pub enum FrameUse {
 }
 
 impl Listing {
-    pub(crate) fn new(
-        function: &clif::Function,
-        targets: &[RelocationTarget<'_>],
-        trail: Trail,
-    ) -> Self {
+    pub(crate) fn new(function: &clif::Function, deferred: Deferred<'_>, trail: Trail) -> Self {
         let inst = |inst: clif::Inst| ListedInst {
             number: inst.as_u32(),
             text: function.dfg.display_inst(inst).to_string(),
-            symbol: target_index(function, inst).map(|index| describe(targets[index])),
+            symbol: name_index(function, inst).map(|index| describe_name(deferred.names[index])),
             part: trail.part_of(inst),
             frame_use: frame_use(&function.dfg, inst),
         };
@@ -115,11 +114,10 @@ impl Listing {
 
     /// Takes the ranges from code that was generated after [`Self::number_locations`]. `place` says
     /// where an offset of that lies in the blob.
-    pub(crate) fn locate(&mut self, numbered: &CompiledCode, place: impl Fn(u32) -> u32) {
-        let ranges = numbered.buffer.get_srclocs_sorted().iter();
-        self.code = ranges
-            .filter(|range| !range.loc.is_default())
-            .map(|range| (place(range.start)..place(range.end), Maker::Cranelift(range.loc.bits())))
+    pub(crate) fn locate(&mut self, numbered: &Generated, place: impl Fn(u32) -> u32) {
+        let stretches = numbered.stretches.iter().filter(|it| !it.location.is_default());
+        self.code = stretches
+            .map(|it| (place(it.start)..place(it.end), Maker::Cranelift(it.location.bits())))
             .filter(|(range, _)| !range.is_empty())
             .collect();
     }
@@ -147,9 +145,10 @@ fn frame_use(dfg: &clif::DataFlowGraph, inst: clif::Inst) -> Option<FrameUse> {
     let is_at_root =
         dfg.inst_args(inst).iter().any(|&arg| dfg.value_def(arg).inst().is_some_and(is_address));
     let opcode = dfg.insts[inst].opcode();
+    let is_launchpad = dfg.insts[inst].trap_code().and_then(Pseudo::of).is_some();
     let uses = [
         (is_address(inst), FrameUse::Address),
-        (opcode.is_call(), FrameUse::Call),
+        (opcode.is_call() || is_launchpad, FrameUse::Call),
         (opcode.is_return(), FrameUse::Return),
         (is_at_root && opcode.can_store(), FrameUse::Spill),
         (is_at_root && opcode.can_load(), FrameUse::Reload),
@@ -157,7 +156,7 @@ fn frame_use(dfg: &clif::DataFlowGraph, inst: clif::Inst) -> Option<FrameUse> {
     uses.into_iter().find_map(|(applies, frame_use)| applies.then_some(frame_use))
 }
 
-fn target_index(function: &clif::Function, inst: clif::Inst) -> Option<usize> {
+fn name_index(function: &clif::Function, inst: clif::Inst) -> Option<usize> {
     let name = match function.dfg.insts[inst] {
         InstructionData::Call { func_ref, .. } | InstructionData::TryCall { func_ref, .. } => {
             &function.dfg.ext_funcs[func_ref].name
@@ -171,6 +170,32 @@ fn target_index(function: &clif::Function, inst: clif::Inst) -> Option<usize> {
         _ => return None,
     };
     if let ExternalName::User(name) = name { Some(name.index()) } else { None }
+}
+
+fn describe_name(name: Name<'_>) -> String {
+    match name {
+        Name::Symbol(target) => describe(target),
+        Name::Late(call) => describe_call(call),
+    }
+}
+
+fn describe_call(call: &LateCall<'_>) -> String {
+    let callee = match call.callee {
+        LateCallee::Named(target) | LateCallee::Dispatched(Dispatch::Cached(_, target), _) => {
+            describe(target)
+        }
+        LateCallee::Dispatched(Dispatch::Vtable(offset), _) => format!("the vtable at {offset}"),
+    };
+    let args = call.args.iter().map(|&arg| match arg {
+        Argument::Value(Lasting::Constant(constant)) => constant.bits().to_string(),
+        Argument::Value(Lasting::Root(index)) => format!("root {index}"),
+        Argument::Int(number) => number.to_string(),
+        Argument::Address(target) => describe(target),
+    });
+    match Vec::from_iter(args).join(", ") {
+        args if args.is_empty() => callee,
+        args => format!("{callee}, given {args}"),
+    }
 }
 
 fn describe(target: RelocationTarget<'_>) -> String {

@@ -1,6 +1,6 @@
 //! What Cranelift's trap codes stand for.
 //!
-//! It reports the offset of each instruction that has one. So a code also serves to mark an access
+//! It reports the offset of each instruction that has one. So a code also serves to mark one
 //! that the peephole pass is to complete, which spares Cranelift the instructions that it would take.
 
 use cranelift_codegen::ir::TrapCode;
@@ -14,13 +14,15 @@ pub(crate) fn is_null_check(code: TrapCode) -> bool {
     code.as_raw().get() <= NULL_CODES
 }
 
-/// What an access leaves to the peephole pass, on x86-64.
+/// What an instruction leaves to the peephole pass, on x86-64.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Pseudo {
     /// Its base is a reference, and is to be scaled. That goes for every null check too.
     InObject,
-    /// Its base is a method's record, and is first to be stored in the thread's `callee`.
-    InCallee,
+    /// It is a trap, in whose place comes a [late](crate::late) launchpad.
+    Launchpad,
+    /// The same for a bounds check, whose comparison has the helper's arguments.
+    OutOfBounds,
 }
 
 impl Pseudo {
@@ -29,7 +31,9 @@ impl Pseudo {
     }
 
     pub(crate) fn of(code: TrapCode) -> Option<Self> {
-        let own = [Self::InObject, Self::InCallee].into_iter().find(|it| it.code() == code);
+        let own = [Self::InObject, Self::Launchpad, Self::OutOfBounds]
+            .into_iter()
+            .find(|it| it.code() == code);
         own.or(is_null_check(code).then_some(Self::InObject))
     }
 }

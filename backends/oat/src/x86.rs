@@ -33,6 +33,9 @@ pub enum Prefix {
     Evex,
 }
 
+/// `int3`, which fills the gaps in code.
+pub const BREAKPOINT: u8 = 0xcc;
+
 /// The bit of a REX prefix that makes an operand 64 bits wide.
 pub const REX_W: u8 = 8;
 /// The one that extends ModRM's register.

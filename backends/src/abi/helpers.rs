@@ -22,11 +22,15 @@ impl<'a, V> From<Slot<'a>> for Argument<'a, V> {
 
 impl<'a, V> Argument<'a, V> {
     pub(crate) fn map<W>(self, map: impl FnOnce(V) -> W) -> Argument<'a, W> {
-        match self {
-            Self::Value(value) => Argument::Value(map(value)),
+        self.try_map(|value| Some(map(value))).expect("the map gives one")
+    }
+
+    pub(crate) fn try_map<W>(self, map: impl FnOnce(V) -> Option<W>) -> Option<Argument<'a, W>> {
+        Some(match self {
+            Self::Value(value) => Argument::Value(map(value)?),
             Self::Int(number) => Argument::Int(number),
             Self::Address(target) => Argument::Address(target),
-        }
+        })
     }
 }
 

@@ -14,7 +14,7 @@ pub(crate) use literals::{Literals, StringRun};
 pub(crate) use sequences::{
     ADDRESS, Doubt, Sequences, has_fast_path, null_shortcut, starts_by_accessing,
 };
-pub(crate) use symbols::{Callee, Scope};
+pub(crate) use symbols::{Callee, Dispatch, Scope};
 
 /// The size of a root in bytes.
 pub(crate) const ROOT_SIZE: u32 = 4;

@@ -15,8 +15,8 @@ use oatmill_model::layout::{
 use oatmill_model::{MethodBinding, Slot, Storage};
 use oatmill_oat::RelocationTarget;
 
-use super::Scope;
-use super::symbols::is_dispatched;
+use super::symbols::{cache_offset, is_dispatched};
+use super::{Dispatch, Scope};
 
 /// How a 32-bit address of a record is stored, which is just as a reference is.
 pub(crate) const ADDRESS: Storage = Storage::Ref;
@@ -155,8 +155,10 @@ pub(crate) trait Sequences<'a>: Sized {
         self.store_byte(CARD_DIRTY, Self::at(card, CARD_TABLE as usize));
     }
 
-    /// The same for a place that is counted in the units of a reference, which needs no address.
-    fn mark_card_in(&mut self, units: Self::Word) {
+    /// The same for a place so many bytes into an object, which needs no address.
+    fn mark_card_in(&mut self, object: Self::Word, offset: i32) {
+        let offset = self.constant(Constant::Long((offset >> layout::REFERENCE_SHIFT).into()));
+        let units = self.add(object, offset);
         let card = self.shift_right(units, CARD_SHIFT - layout::REFERENCE_SHIFT);
         self.store_byte(CARD_DIRTY, Self::at(card, CARD_TABLE as usize));
     }
@@ -186,32 +188,17 @@ pub(crate) trait Sequences<'a>: Sized {
     }
 
     /// Tells the thread which method a dispatched call chooses, and gives the address to call.
-    fn dispatch(
-        &mut self,
-        scope: Scope<'_, 'a>,
-        receiver: Self::Word,
-        method: &Method<'a>,
-    ) -> Self::Word {
-        let record = chosen_record(self, scope, receiver, method);
+    fn dispatch(&mut self, how: Dispatch<'a>, receiver: Self::Word) -> Self::Word {
+        let record = chosen_record(self, how, receiver);
         self.entry_of(record)
     }
 
     /// The same for the method that has this record.
     fn entry_of(&mut self, record: Self::Word) -> Self::Word {
-        let entry = self.in_callee(record, offset_of!(MethodRecord, entry));
-        self.load(ADDRESS, entry)
-    }
-
-    /// So many bytes into a method's record, which the thread's `callee` has by the time of the access.
-    fn in_callee(&mut self, record: Self::Word, offset: usize) -> Self::Place {
-        let shared = self.share(&record);
-        self.store_callee(shared);
-        Self::at(record, offset)
-    }
-
-    fn store_callee(&mut self, record: Self::Word) {
-        let callee = self.in_thread(offset_of!(ThreadRecord, callee));
-        self.store(ADDRESS, record, callee);
+        let (shared, callee) =
+            (self.share(&record), self.in_thread(offset_of!(ThreadRecord, callee)));
+        self.store(ADDRESS, shared, callee);
+        self.load(ADDRESS, Self::at(record, offset_of!(MethodRecord, entry)))
     }
 
     fn is_exactly(
@@ -232,7 +219,7 @@ pub(crate) trait Sequences<'a>: Sized {
         receiver: Self::Word,
         guess: &Guess<'a>,
     ) -> Self::Word {
-        let record = chosen_record(self, scope, receiver, &guess.call);
+        let record = chosen_record(self, scope.dispatch(&guess.call), receiver);
         let entry = self.load(ADDRESS, Self::at(record, offset_of!(MethodRecord, entry)));
         let guessed = Method { binding: Some(MethodBinding::Direct(guess.holder)), ..guess.call };
         let wanted = self.address_of(RelocationTarget::Method(scope.method_slot(&guessed)));
@@ -323,6 +310,7 @@ pub(crate) fn starts_by_accessing(inst: &Instruction<'_>, object: Value) -> bool
     inst.args.first() == Some(&object)
         && match inst.op {
             Op::ArrayLength | Op::Intrinsic(Intrinsic::ClassRecord) => true,
+            Op::IsExactly(_) | Op::Selects(_) => true,
             Op::Get(field) | Op::Put(field, _) => {
                 !field.access.is_static()
                     && field.binding.is_some_and(|binding| {
@@ -338,24 +326,24 @@ pub(crate) fn starts_by_accessing(inst: &Instruction<'_>, object: Value) -> bool
 /// branch: the slot stands in as the record, and its entry is the stub that does the search.
 fn chosen_record<'a, S: Sequences<'a>>(
     code: &mut S,
-    scope: Scope<'_, 'a>,
+    how: Dispatch<'a>,
     receiver: S::Word,
-    method: &Method<'a>,
 ) -> S::Word {
     let class = code.class_of(receiver);
-    if let Some(MethodBinding::Vtable(index)) = method.binding {
-        return code.load(ADDRESS, S::at(class, layout::vtable_entry(index) as usize));
+    match how {
+        Dispatch::Vtable(offset) => code.load(ADDRESS, S::at(class, offset)),
+        Dispatch::Cached(offset, slot) => {
+            let (entry, slot) = (cache_entry(code, class, offset), code.address_of(slot));
+            let shared = code.share(&slot);
+            let wanted = code.slot_state(shared);
+            code.high_half_if(entry, wanted, slot)
+        }
     }
-    let entry = cache_entry(code, class, layout::method_cache_index(method.reference));
-    let slot = code.address_of(RelocationTarget::Slot(scope.method_slot(method)));
-    let shared = code.share(&slot);
-    let wanted = code.slot_state(shared);
-    code.high_half_if(entry, wanted, slot)
 }
 
-fn cache_entry<'a, S: Sequences<'a>>(code: &mut S, class: S::Word, index: u32) -> S::Word {
+fn cache_entry<'a, S: Sequences<'a>>(code: &mut S, class: S::Word, offset: usize) -> S::Word {
     let cache = code.load(ADDRESS, S::at(class, offset_of!(ClassRecord, dispatch_cache)));
-    code.load(Storage::Long, S::at(cache, (index * Storage::Long.size()) as usize))
+    code.load(Storage::Long, S::at(cache, offset))
 }
 
 /// Also gives the record of `class`, or zero.
@@ -371,7 +359,11 @@ fn evidence<'a, S: Sequences<'a>>(
     let evidence = match binding.depth.and_then(layout::display_entry) {
         _ if binding.is_exact => Evidence::Ancestor(own),
         Some(offset) => Evidence::Ancestor(code.load(ADDRESS, S::at(own, offset as usize))),
-        None => Evidence::Cached(cache_entry(code, own, layout::class_cache_index(class.name))),
+        None => Evidence::Cached(cache_entry(
+            code,
+            own,
+            cache_offset(layout::class_cache_index(class.name)),
+        )),
     };
     (evidence, code.record_of(scope, class))
 }

@@ -1,7 +1,7 @@
 //! The slots through which code reaches classes and members.
 
 use oatmill_ir::{Class, Field, Function, Method, Position, Readiness};
-use oatmill_model::{CallKind, ClassName, MethodBinding, MethodRef, Slot};
+use oatmill_model::{CallKind, ClassName, MethodBinding, MethodRef, Slot, Storage, layout};
 use oatmill_oat::RelocationTarget;
 
 /// The place in a function at which something is named.
@@ -17,6 +17,15 @@ pub(crate) enum Callee<'a> {
     Named(RelocationTarget<'a>),
     /// By the class of the receiver.
     Dispatched,
+}
+
+/// Where a dispatched call finds its callee's record.
+#[derive(Clone, Copy)]
+pub(crate) enum Dispatch<'a> {
+    /// At this offset in the record of the receiver's class.
+    Vtable(usize),
+    /// At this offset in that class's dispatch cache, if the entry has this slot's key.
+    Cached(usize, RelocationTarget<'a>),
 }
 
 impl<'a> Scope<'_, 'a> {
@@ -85,11 +94,24 @@ impl<'a> Scope<'_, 'a> {
         }
     }
 
+    pub(crate) fn dispatch(self, method: &Method<'a>) -> Dispatch<'a> {
+        if let Some(MethodBinding::Vtable(index)) = method.binding {
+            return Dispatch::Vtable(layout::vtable_entry(index) as usize);
+        }
+        let offset = cache_offset(layout::method_cache_index(method.reference));
+        Dispatch::Cached(offset, RelocationTarget::Slot(self.method_slot(method)))
+    }
+
     /// What the bytecode here links to through `java.lang.invoke`.
     pub(crate) fn dynamic_callee(self) -> RelocationTarget<'a> {
         let (host, offset) = self.function.locate(self.position);
         RelocationTarget::Thunk(Slot::Dynamic { host, offset })
     }
+}
+
+/// That of an entry in a dispatch cache.
+pub(super) fn cache_offset(index: u32) -> usize {
+    (index * Storage::Long.size()) as usize
 }
 
 /// Whether the call starts by loading the receiver's class.

@@ -7,10 +7,10 @@ use oatmill_oat::{RelocationTarget, SiteKind};
 use super::Generator;
 use super::convention::{Passing, Places};
 use super::frame::Cell;
-use super::machine::{Address, Assembler, Label, Operand, Register};
 use super::sites::Stop;
 use super::values::{Home, Whereabouts, Word};
 use crate::abi::{self, Argument, HelperCall, Sequences};
+use crate::machine::{Address, Assembler, Label, Operand, Register};
 
 /// Where an argument comes from.
 #[derive(Clone, Copy)]
@@ -83,7 +83,7 @@ impl<'a, A: Assembler> Generator<'_, 'a, A> {
                 self.step.hint = Some(A::ROLES.arguments[0][0]);
                 let receiver = self.read(args[0]);
                 self.step.hint = Some(A::ROLES.callee);
-                let entry = self.dispatch(scope, receiver, method);
+                let entry = self.dispatch(scope.dispatch(method), receiver);
                 Callee::Computed(self.consume(entry))
             }
         };

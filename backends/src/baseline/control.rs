@@ -9,8 +9,8 @@ use oatmill_model::Kind;
 use super::Generator;
 use super::convention::{Passing, Places};
 use super::frame::Cell;
-use super::machine::{Address, Assembler, Label, Operand, Register};
 use crate::emitter::integer_code;
+use crate::machine::{Address, Assembler, Label, Operand, Register};
 
 /// The caller's frame pointer and the return address.
 const LINKAGE_SIZE: u32 = 16;

@@ -2,7 +2,7 @@
 
 use oatmill_model::Kind;
 
-use super::machine::Register;
+use crate::machine::Register;
 
 pub(super) const STACK_ALIGNMENT: u32 = 16;
 const STACK_WORD: u32 = 8;

@@ -5,11 +5,11 @@ use oatmill_model::{Kind, Storage, layout};
 
 use super::Generator;
 use super::calls::Callee;
-use super::machine::{Assembler, Operand};
 use super::values::{Home, Word};
 use super::words::Place;
 use crate::Part;
 use crate::abi::{HelperCall, Sequences, StringRun, has_fast_path};
+use crate::machine::{Assembler, Operand};
 
 impl<'a, A: Assembler> Generator<'_, 'a, A> {
     pub(super) fn instruction(&mut self, instruction: &Instruction<'a>) {
@@ -197,9 +197,7 @@ impl<'a, A: Assembler> Generator<'_, 'a, A> {
         let same = Place { base: self.share(&place.base), index, ..place };
         store(self, storage, value, same);
         if place.is_reference {
-            let offset = Word::constant(Constant::Int(place.offset >> layout::REFERENCE_SHIFT));
-            let units = self.add(place.base, offset);
-            return self.mark_card_in(units);
+            return self.mark_card_in(place.base, place.offset);
         }
         let (address, to) = (self.resolve(place), self.allocate(Kind::Long));
         self.code.address(to, address);

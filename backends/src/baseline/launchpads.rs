@@ -10,11 +10,11 @@ use oatmill_oat::SiteKind;
 
 use super::Generator;
 use super::calls::Call;
-use super::machine::{Address, Assembler, Label, Operand, Register};
 use super::sites::Stop;
 use super::values::Word;
 use crate::Part;
 use crate::abi::{Doubt, HelperCall, Sequences, null_shortcut, starts_by_accessing};
+use crate::machine::{Address, Assembler, Label, Operand, Register};
 
 /// A slow path that is yet to be emitted.
 pub(super) struct Launchpad<'a> {

@@ -5,10 +5,10 @@ use oatmill_oat::{Resumption, Site, SiteKind};
 
 use super::Generator;
 use super::frame::Cell;
-use super::machine::Assembler;
 use super::values::Values;
 use crate::Part;
 use crate::abi::ROOT_SIZE;
+use crate::machine::Assembler;
 use crate::package::Package;
 
 /// What the runtime must know of a frame that is stopped at a call.

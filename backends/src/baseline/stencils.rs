@@ -11,9 +11,9 @@ use rustc_hash::FxHashMap;
 
 use super::Generator;
 use super::calls::Callee;
-use super::machine::{Assembler, Label};
 use super::values::{Home, Word};
 use crate::Error;
+use crate::machine::{Assembler, Label};
 use crate::optimizing::{Leaf, Optimizer};
 use crate::stages::{self, STENCILS};
 

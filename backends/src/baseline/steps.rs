@@ -6,8 +6,8 @@ use oatmill_ir::{
 };
 
 use super::convention::{Passing, Places};
-use super::machine::{Register, Roles};
 use crate::Part;
+use crate::machine::{Register, Roles};
 
 /// A part of a trace that needs code.
 #[derive(Clone, Copy)]

@@ -5,7 +5,7 @@ use oatmill_ir::{ArenaVec, BinaryOp, Block, Case, Value};
 use oatmill_model::Kind;
 
 use super::Generator;
-use super::machine::{Assembler, Label, Operand, Register};
+use crate::machine::{Assembler, Label, Operand, Register};
 
 /// Up to so many keys are simply compared in turn.
 const MAX_CHAIN: usize = 3;

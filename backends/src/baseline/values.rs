@@ -9,8 +9,8 @@ use oatmill_model::Kind;
 
 use super::Generator;
 use super::frame::{Cell, Cells};
-use super::machine::{Address, Assembler, Operand, Register, RegisterSet};
 use super::resumption::Homes;
+use crate::machine::{Address, Assembler, Operand, Register, RegisterSet};
 
 /// An operand that is about to be used. Until then, its register is given to nothing else.
 #[must_use]

@@ -6,9 +6,9 @@ use oatmill_model::{Kind, Slot, Storage};
 use oatmill_oat::{Relocation, RelocationTarget, SiteKind};
 
 use super::Generator;
-use super::machine::{Address, Assembler, Hole, Operand, Register};
 use super::values::Word;
 use crate::abi::Sequences;
+use crate::machine::{Address, Assembler, Hole, Operand, Register};
 
 pub(crate) struct Place {
     pub(super) base: Word,

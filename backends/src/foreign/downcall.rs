@@ -160,6 +160,6 @@ fn thunk_code(stack_words: u32) -> Vec<u8> {
     // mov eax, 8; jmp [rsp + offset]
     let mut code = vec![0xb8, 8, 0, 0, 0, 0xff, 0xa4, 0x24];
     code.extend((stack_words * WORD_SIZE).to_le_bytes());
-    code.resize(THUNK_SIZE, 0xcc);
+    code.resize(THUNK_SIZE, oatmill_oat::x86::BREAKPOINT);
     code
 }

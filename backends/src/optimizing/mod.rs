@@ -11,10 +11,9 @@ mod roots;
 
 use std::sync::Arc;
 
-use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::dominator_tree::DominatorTree;
 use cranelift_codegen::flowgraph::ControlFlowGraph;
-use cranelift_codegen::{CompiledCode, ir as clif};
+use cranelift_codegen::ir as clif;
 use oatmill_ir::Function;
 use oatmill_oat::BlobBuilder;
 
@@ -22,6 +21,8 @@ pub(crate) use self::lower::Trail;
 use self::peephole::Peephole;
 use self::repeats::Repeats;
 use crate::emitter::Emitter;
+use crate::generated::Generated;
+use crate::late::Deferred;
 use crate::stages::{
     self, ASSEMBLE, CLEANUP, GC_MAP, MIR2LIR, REGISTER_ALLOCATION, SETUP, VERIFIER,
 };
@@ -71,7 +72,7 @@ impl Optimizer {
         let lowered =
             lower::lower(function, &self.target, is_quick, &mut self.function, trail.as_mut());
         let instructions = self.function.dfg.num_insts() as u64;
-        let compiled = self.generate(lowered.is_quick)?;
+        let generated = self.generate(lowered.is_quick)?;
         for stage in [&MIR2LIR, &GC_MAP] {
             stage.add_work(function.size() as u64);
         }
@@ -79,16 +80,18 @@ impl Optimizer {
             stage.add_work(instructions);
         }
         let isa = self.target.isa();
-        let shortened = self.peephole.run(function.arena, isa, &compiled);
-        let body_start = lowered.package(function, isa, &compiled, &shortened, builder);
+        let numbered =
+            listing.as_ref().map(|_| self.generate_numbered(lowered.is_quick)).transpose()?;
+        let shortened = self.peephole.run(function.arena, isa, &generated, lowered.deferred);
+        let body_start = lowered.package(function, isa, &generated, &shortened, builder);
+        if let Some(((listing, trail), numbered)) = listing.zip(trail).zip(numbered) {
+            *listing = Listing::new(&self.function, lowered.deferred, trail);
+            listing.locate(&numbered, |offset| body_start + shortened.moved(offset));
+        }
 
         let _stage = stages::enter(&CLEANUP);
-        CLEANUP.add_work(compiled.buffer.relocs().len() as u64);
-        drop(compiled);
-        if let Some((listing, trail)) = listing.zip(trail) {
-            *listing = Listing::new(&self.function, &lowered.targets, trail);
-            self.locate(function, listing, lowered.is_quick, body_start)?;
-        }
+        CLEANUP.add_work(generated.fields.len() as u64);
+        drop(generated);
         Ok(())
     }
 
@@ -96,8 +99,8 @@ impl Optimizer {
     /// there are.
     pub(crate) fn compile_leaf(&mut self, function: &Function<'_>) -> Result<Leaf, Error> {
         let lowered = lower::lower(function, &self.target, false, &mut self.function, None);
-        assert!(lowered.targets.is_empty(), "a leaf names {:?}", lowered.targets);
-        self.generate_leaf(function)
+        assert!(lowered.deferred.names.is_empty(), "a leaf names a symbol");
+        self.generate_leaf(function, None)
     }
 
     pub(crate) fn compile_trivial(
@@ -107,40 +110,35 @@ impl Optimizer {
         listing: Option<&mut Listing>,
     ) -> Result<Leaf, Error> {
         trivial.emit(&mut Emitter::new(function, self.target.isa(), &mut self.function));
-        let leaf = self.generate_leaf(function)?;
-        if let Some(listing) = listing {
-            *listing = Listing::new(&self.function, &[], Trail::default());
-            self.locate(function, listing, false, 0)?;
-        }
-        Ok(leaf)
+        self.generate_leaf(function, listing)
     }
 
-    fn generate_leaf(&mut self, function: &Function<'_>) -> Result<Leaf, Error> {
-        let compiled = self.generate(false)?;
-        let code = self.peephole.run(function.arena, self.target.isa(), &compiled).code.into();
-        Ok(Leaf { code, alignment: compiled.buffer.alignment })
-    }
-
-    /// Generates the code once more, to learn which instruction each byte is for.
-    fn locate(
+    fn generate_leaf(
         &mut self,
         function: &Function<'_>,
-        listing: &mut Listing,
-        is_quick: bool,
-        start: u32,
-    ) -> Result<(), Error> {
+        listing: Option<&mut Listing>,
+    ) -> Result<Leaf, Error> {
+        let (generated, nothing) = (self.generate(false)?, Deferred::default());
+        let numbered = listing.as_ref().map(|_| self.generate_numbered(false)).transpose()?;
+        let shortened = self.peephole.run(function.arena, self.target.isa(), &generated, nothing);
+        if let Some((listing, numbered)) = listing.zip(numbered) {
+            *listing = Listing::new(&self.function, nothing, Trail::default());
+            listing.locate(&numbered, |offset| shortened.moved(offset));
+        }
+        Ok(Leaf { code: shortened.code.into(), alignment: generated.alignment })
+    }
+
+    /// Generates the same code once more, to learn which instruction each byte is for.
+    fn generate_numbered(&mut self, is_quick: bool) -> Result<Arc<Generated>, Error> {
         Listing::number_locations(&mut self.function);
-        let numbered = self.generate(is_quick)?;
-        let shortened = self.peephole.run(function.arena, self.target.isa(), &numbered);
-        listing.locate(&numbered, |offset| start + shortened.moved(offset));
-        Ok(())
+        self.generate(is_quick)
     }
 
     /// Runs Cranelift's code generator on the function that was just emitted.
     ///
     /// `Context::compile` would first look for unreachable blocks and constant phis. The lowering
     /// makes next to none, so that time is saved.
-    fn generate(&mut self, is_quick: bool) -> Result<Arc<CompiledCode>, Error> {
+    fn generate(&mut self, is_quick: bool) -> Result<Arc<Generated>, Error> {
         let Self { target, settings, function, cfg, dominators, allocator, repeats, .. } = self;
         let generator = target.generator(is_quick);
         if settings.verify {
@@ -152,16 +150,7 @@ impl Optimizer {
         let mut generate = || {
             cfg.compute(function);
             dominators.compute(function, cfg);
-            let stencil = generator.compile_function(
-                function,
-                dominators,
-                allocator,
-                false,
-                &mut ControlPlane::default(),
-            );
-            Ok(stencil
-                .map_err(|error| Error::Cranelift(error.to_string()))?
-                .apply_params(&function.params))
+            Generated::new(function, dominators, generator, allocator)
         };
         // Verifying is for finding faults, and so takes no short cut.
         if settings.verify {

@@ -9,18 +9,19 @@ use std::hash::BuildHasher;
 use std::ptr;
 use std::sync::Arc;
 
+use cranelift_codegen::ir as clif;
 use cranelift_codegen::isa::TargetIsa;
-use cranelift_codegen::{CompiledCode, ir as clif};
 use oatmill_model::transcribe;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::Error;
+use crate::generated::Generated;
 
 /// Longer functions repeat too seldom to pay for their keys.
-const MAX_INSTRUCTIONS: usize = 32;
-/// At either of these all is forgotten. Kept code takes about 6 KB.
+const MAX_INSTRUCTIONS: usize = 64;
+/// At either of these all is forgotten.
 const MAX_SEEN: usize = 1 << 16;
-const MAX_KEPT: usize = 1 << 10;
+const MAX_KEPT: usize = 1 << 12;
 
 #[derive(Default)]
 pub(crate) struct Repeats {
@@ -33,7 +34,7 @@ pub(crate) struct Repeats {
 struct Kept {
     /// All that the code was made from.
     key: Box<[u8]>,
-    code: Arc<CompiledCode>,
+    code: Arc<Generated>,
 }
 
 impl Repeats {
@@ -42,8 +43,8 @@ impl Repeats {
         &mut self,
         function: &clif::Function,
         generator: &dyn TargetIsa,
-        generate: impl FnOnce() -> Result<CompiledCode, Error>,
-    ) -> Result<Arc<CompiledCode>, Error> {
+        generate: impl FnOnce() -> Result<Generated, Error>,
+    ) -> Result<Arc<Generated>, Error> {
         if function.dfg.num_insts() > MAX_INSTRUCTIONS {
             return generate().map(Arc::new);
         }

@@ -9,7 +9,7 @@ use crate::Form;
 pub(super) static DESCRIPTION: Description = Description {
     machine: elf::EM_X86_64,
     elf_flags: elf::FileFlags(0),
-    padding: 0xcc,
+    padding: crate::x86::BREAKPOINT,
     slot_thunk: |code| {
         code.extend([0x8b, 0x05, 0, 0, 0, 0]); // mov eax, [rip + state]
         code.extend([0x41, 0x89, 0x47, CALLEE as u8]); // mov [r15 + callee], eax

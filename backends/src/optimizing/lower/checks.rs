@@ -8,16 +8,15 @@ use super::Lowering;
 use super::control::Test;
 use super::origins::Origins;
 use crate::abi::{HelperCall, Sequences, starts_by_accessing};
-use crate::trap_codes::ZERO_DIVISOR;
+use crate::trap_codes::{Pseudo, ZERO_DIVISOR};
 
 impl<'a> Lowering<'_, 'a> {
     /// Outside a try region the check is an access that faults, and mostly one that was due anyway.
     /// Inside it must be a branch, as Cranelift knows of no way from a fault to a handler.
     pub(super) fn null_check(&mut self, object: Value, throw: HelperCall<'a>, following: &[Inst]) {
-        let lowered = self.value(object);
         if self.at.handler.is_some() {
-            let throw = self.lower_call(throw);
-            return self.throw_if(Test::zero(lowered), throw);
+            let (object, throw) = (self.value(object), self.lower_call(throw));
+            return self.throw_if(Test::zero(object), throw);
         }
         self.emit.null_fault = Some(Origins::null_code(self.mark_site()));
         let next = following
@@ -25,12 +24,13 @@ impl<'a> Lowering<'_, 'a> {
             .map(|&inst| &self.function[inst])
             .find(|next| !matches!(next.op, Op::Const(_)));
         if !next.is_some_and(|next| starts_by_accessing(next, object)) {
-            self.emit.class_of(lowered);
+            let object = self.value(object);
+            self.emit.class_of(object);
         }
     }
 
     pub(super) fn bounds_check(&mut self, index: Value, length: Value, throw: HelperCall<'a>) {
-        let throw = self.lower_call(throw);
+        let throw = (!self.can_defer_launchpad()).then(|| self.lower_call(throw));
         let (index, length) = (self.value(index), self.value(length));
         // Cranelift puts a branch's first target last. The single-pass allocator would then carry
         // the arguments of every launchpad through the whole function, in quadratic time.
@@ -38,7 +38,10 @@ impl<'a> Lowering<'_, 'a> {
             true => self.compare_integers(IntCC::UnsignedGreaterThan, length, index).negated(),
             false => self.compare_integers(IntCC::UnsignedLessThanOrEqual, length, index),
         };
-        self.throw_if(is_outside, throw);
+        match throw {
+            Some(throw) => self.throw_if(is_outside, throw),
+            None => _ = self.trap_if(is_outside, Pseudo::OutOfBounds),
+        }
     }
 
     pub(super) fn zero_check(&mut self, divisor: Value, throw: HelperCall<'a>) {

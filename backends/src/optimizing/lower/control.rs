@@ -105,14 +105,17 @@ impl<'a> Lowering<'_, 'a> {
             |&&block: &&Block| matches!(function[block].terminator, Terminator::Return(_));
         let returns = function.order.iter().filter(is_return).count();
         let can_leave = || function.count(|op| matches!(op, Op::Assume(_))) != 0;
-        if function.is_hot
-            || function.size() < MIN_SIZE_TO_SHARE
-            || returns == 0
-            || returns == 1 && !can_leave()
+        if !function.is_hot
+            && function.size() >= MIN_SIZE_TO_SHARE
+            && (returns > 1 || returns == 1 && can_leave())
         {
-            return;
+            self.add_way_out();
         }
-        let (here, kind) = (self.emit.current_block(), function.method.ty.result());
+    }
+
+    /// Has all returns from now on go through one block.
+    pub(super) fn add_way_out(&mut self) {
+        let (here, kind) = (self.emit.current_block(), self.function.method.ty.result());
         let (way_out, result) = self.add_join_for(kind.map(|it| it.kind()));
         self.emit.switch_to(way_out);
         self.return_(result);
@@ -193,6 +196,9 @@ impl<'a> Lowering<'_, 'a> {
         match integer_code(condition) {
             IntCC::NotEqual if is_against_zero => Test::nonzero(left),
             IntCC::Equal if is_against_zero && !keeps_sense => Test::zero(left),
+            IntCC::Equal if is_against_zero && let Some(it) = self.emit.opposite(left) => {
+                Test::nonzero(it)
+            }
             code => {
                 let right = self.value(right);
                 self.compare_integers(code, left, right)

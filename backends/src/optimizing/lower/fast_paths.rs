@@ -43,31 +43,41 @@ impl<'a> Lowering<'_, 'a> {
         call: HelperCall<'a>,
         kind: Option<Kind>,
     ) -> Option<clif::Value> {
-        let args = self.lowered(instruction.args);
-        let call = self.lower_call(call).in_slow_path();
-        let (scope, shortcut) = (self.scope(), null_shortcut(instruction.op));
+        let (args, call) = (self.lowered(instruction.args), call.in_slow_path());
+        let (scope, op) = (self.scope(), instruction.op);
+        // A late launchpad gives no answer, but the slot of a string has that afterwards.
+        let is_mute = kind.is_none() || matches!(op, Op::String(_));
+        let late = is_mute.then(|| self.late_launchpad(call)).flatten();
         let mut join = None;
-        if let Some(index) = shortcut {
+        if let Some(index) = null_shortcut(op) {
             let (join, _) = *join.insert(self.add_join_for(kind));
             let no = kind.map(|kind| BlockArg::Value(self.emit.constant(Constant::zero(kind))));
             self.leave_if(Test::zero(args[index]), Jump { block: join, args: no.as_slice() });
         }
-        let (doubt, answer) = self.emit.fast_path(scope, instruction.op, args);
+        let (doubt, mut answer) = self.emit.fast_path(scope, op, args);
         let test = match doubt {
-            Doubt::None if join.is_none() => return answer,
             Doubt::None => None,
             Doubt::Zero(word) => Some(Test::zero(word)),
             Doubt::Nonzero(word) => Some(Test::nonzero(word)),
             Doubt::Unequal(a, b) => Some(self.compare_integers(IntCC::NotEqual, a, b)),
         };
-        let (join, result) = join.unwrap_or_else(|| self.add_join_for(kind));
-        if let Some(test) = test {
-            let launchpad = self.launchpad(call, Rejoin::At(join, kind.map(Storage::from)));
-            self.finish_unless(test, launchpad, join, result.and(answer));
-        } else {
-            self.emit.ins().jump(join, result.and(answer).map(BlockArg::Value).as_slice());
-            self.emit.switch_to(join);
+        match (test, late) {
+            (None, _) => {}
+            (Some(test), Some(late)) => {
+                self.call_if(test, late);
+                answer = kind.and_then(|_| self.emit.fast_path(scope, op, args).1);
+            }
+            (Some(test), None) => {
+                let (join, result) = join.unwrap_or_else(|| self.add_join_for(kind));
+                let call = self.lower_call(call);
+                let launchpad = self.launchpad(call, Rejoin::At(join, kind.map(Storage::from)));
+                self.finish_unless(test, launchpad, join, result.and(answer));
+                return result;
+            }
         }
+        let Some((join, result)) = join else { return answer };
+        self.emit.ins().jump(join, result.and(answer).map(BlockArg::Value).as_slice());
+        self.emit.switch_to(join);
         result
     }
 

@@ -3,12 +3,15 @@
 use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder};
 use oatmill_ir::ArenaVec;
 use oatmill_model::Storage;
+use oatmill_oat::RelocationTarget;
 
 use super::calls::Given;
 use super::control::Test;
 use super::{Context, Lowering};
 use crate::Part;
 use crate::abi::HelperCall;
+use crate::late::{LateCall, LateCallee};
+use crate::trap_codes::Pseudo;
 
 /// Where a launchpad goes after its call.
 #[derive(Clone, Copy)]
@@ -36,6 +39,40 @@ impl<'a> Lowering<'_, 'a> {
         block
     }
 
+    /// Whether the peephole pass can write a slow path of the current instruction. In a try region
+    /// Cranelift must see the way to the handler.
+    pub(super) fn can_defer_launchpad(&self) -> bool {
+        self.emit.has_peephole() && self.at.handler.is_none()
+    }
+
+    /// There is none unless every argument is lasting.
+    pub(super) fn late_launchpad(&self, call: HelperCall<'a>) -> Option<LateCall<'a>> {
+        if !self.can_defer_launchpad() {
+            return None;
+        }
+        let mut args = ArenaVec::with_capacity_in(call.args.len(), self.function.arena);
+        for arg in call.args {
+            args.push(arg.try_map(|value| self.values.lasting(value))?);
+        }
+        let callee = LateCallee::Named(RelocationTarget::Helper(call.helper));
+        Some(LateCall { callee, passed: 0, args: args.into_bump_slice() })
+    }
+
+    /// Takes that slow path if the test holds, and goes on here either way.
+    pub(super) fn call_if(&mut self, test: Test, call: LateCall<'a>) {
+        let location = self.trap_if(test, Pseudo::Launchpad);
+        self.late_launchpads.push((location, call));
+    }
+
+    pub(super) fn trap_if(&mut self, test: Test, pseudo: Pseudo) -> clif::SourceLoc {
+        let (location, code) = (self.mark_site(), pseudo.code());
+        match test.arrange(true, false) {
+            (value, true, _) => self.emit.ins().trapnz(value, code),
+            (value, false, _) => self.emit.ins().trapz(value, code),
+        };
+        location
+    }
+
     /// Has a helper throw if the test holds.
     pub(super) fn throw_if(&mut self, test: Test, call: HelperCall<'a, Given>) {
         let launchpad = self.launchpad(call, Rejoin::Never);
@@ -48,7 +85,7 @@ impl<'a> Lowering<'_, 'a> {
         let arena = self.function.arena;
         let mut copy = |given| match given {
             Given::Value(value) => Given::Value(self.emit.ins().iadd_imm_s(value, 0)),
-            constant => constant,
+            lasting => lasting,
         };
         let args = arena.alloc_slice_fill_iter(call.args.iter().map(|arg| arg.map(&mut copy)));
         HelperCall { args, ..call }

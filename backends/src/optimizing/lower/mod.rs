@@ -29,7 +29,6 @@ use oatmill_ir::{
     Terminator, Value,
 };
 use oatmill_model::Kind;
-use oatmill_oat::RelocationTarget;
 
 use self::assumptions::Exits;
 use self::launchpads::Launchpad;
@@ -40,6 +39,7 @@ use self::values::Values;
 use crate::Part;
 use crate::abi::{self, Literals, Scope, Sequences};
 use crate::emitter::{Emitter, clif_type};
+use crate::late::{Deferred, LateCall};
 use crate::optimizing::roots::Roots;
 use crate::stages::{self, GC_MAP, LAUNCHPADS, MIR2LIR};
 
@@ -48,12 +48,10 @@ const MAX_LOOPS: usize = 1000;
 
 /// What it takes to make sense of the machine code.
 pub(crate) struct Lowered<'a> {
-    /// What each external name refers to. A `Literal` counts through `literals`.
-    pub(crate) targets: ArenaVec<'a, RelocationTarget<'a>>,
+    pub(crate) deferred: Deferred<'a>,
     pub(crate) literals: &'a [ArrayData<'a>],
     pub(crate) origins: Origins<'a>,
     pub(crate) roots: Roots<'a>,
-    pub(crate) root_area: Option<clif::StackSlot>,
     pub(crate) calls_java: bool,
     /// Whether the code is not worth a thorough allocation of registers.
     pub(crate) is_quick: bool,
@@ -91,6 +89,7 @@ pub(crate) fn lower<'a>(
         origins: Origins::new(function.arena),
         literals: Literals::new(function.arena),
         launchpads: ArenaVec::new_in(function.arena),
+        late_launchpads: ArenaVec::new_in(function.arena),
         exits: Exits::default(),
         way_out: None,
         calls_java: false,
@@ -108,10 +107,14 @@ pub(crate) fn lower<'a>(
     }
     lowering.emit_exits();
 
-    let Lowering { emit, values, origins, literals, calls_java, .. } = lowering;
+    let Lowering { emit, values, origins, literals, late_launchpads, calls_java, .. } = lowering;
     let is_quick = is_quick || runs_once && !loops.has_cycle() || loops.count > MAX_LOOPS;
-    let (root_area, literals) = (values.root_area(), literals.finish());
-    Lowered { targets: emit.targets, literals, origins, roots, root_area, calls_java, is_quick }
+    let deferred = Deferred {
+        names: emit.names.into_bump_slice(),
+        launchpads: late_launchpads.into_bump_slice(),
+        root_area: values.root_area(),
+    };
+    Lowered { deferred, literals: literals.finish(), origins, roots, calls_java, is_quick }
 }
 
 /// How often each value is used.
@@ -138,6 +141,7 @@ struct Lowering<'l, 'a> {
     origins: Origins<'a>,
     literals: Literals<'a>,
     launchpads: ArenaVec<'a, Launchpad<'a>>,
+    late_launchpads: ArenaVec<'a, (clif::SourceLoc, LateCall<'a>)>,
     exits: Exits<'a>,
     /// The block that returns, if there is only one.
     way_out: Option<clif::Block>,

@@ -24,6 +24,10 @@ impl<'a> Origins<'a> {
 
     pub(super) fn add(&mut self, origin: Origin) -> SourceLoc {
         self.0.push(origin);
+        self.last()
+    }
+
+    pub(super) fn last(&self) -> SourceLoc {
         SourceLoc::new(self.0.len() as u32 - 1)
     }
 

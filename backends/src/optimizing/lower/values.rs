@@ -4,11 +4,12 @@
 //! root has a *copy* in a register only from its definition or last load until the next safepoint.
 
 use cranelift_codegen::ir::{self as clif, InstBuilder};
-use oatmill_ir::{Arena, ArenaVec, Block, Constant, Function, Location, Table, Value};
+use oatmill_ir::{Arena, ArenaVec, Block, Constant, Function, Table, Value};
 use oatmill_model::Storage;
 
 use crate::abi::{ROOT_SIZE, Sequences};
 use crate::emitter::{Emitter, Place, WORD};
+use crate::late::Lasting;
 use crate::optimizing::roots::Roots;
 
 #[derive(Clone, Copy)]
@@ -43,13 +44,7 @@ impl<'l, 'a> Values<'l, 'a> {
         emit: &mut Emitter<'_, 'a>,
     ) -> Self {
         let area = (roots.count != 0).then(|| {
-            let alignment = ROOT_SIZE.trailing_zeros() as u8;
-            let data = clif::StackSlotData::new(
-                clif::StackSlotKind::ExplicitSlot,
-                roots.count * ROOT_SIZE,
-                alignment,
-            );
-            let slot = emit.cursor.func.create_sized_stack_slot(data);
+            let slot = emit.add_stack_slot(roots.count * ROOT_SIZE, ROOT_SIZE);
             (slot, emit.ins().stack_addr(WORD, slot, 0))
         });
         let (whereabouts, arriving) =
@@ -110,10 +105,22 @@ impl<'l, 'a> Values<'l, 'a> {
         }
     }
 
-    /// Where the runtime can find a live value with no help from the code, if it can.
-    pub(super) fn lasting_location(&self, value: Value) -> Option<Location> {
-        let constant = self.constant(value).map(|constant| Location::Constant(constant.bits()));
-        constant.or_else(|| self.roots.index(value).map(Location::Root))
+    /// Where a live value can be found without a register, if it can.
+    pub(super) fn lasting(&self, value: Value) -> Option<Lasting> {
+        let constant = self.constant(value).map(Lasting::Constant);
+        constant.or_else(|| self.roots.index(value).map(Lasting::Root))
+    }
+
+    pub(super) fn has_copy(&self, value: Value) -> bool {
+        self.copy(value).is_some()
+    }
+
+    /// Unlike [`Self::get`], it keeps no copy, and so may be in any block.
+    pub(super) fn fetch(&self, emit: &mut Emitter<'_, 'a>, lasting: Lasting) -> clif::Value {
+        match lasting {
+            Lasting::Constant(constant) => emit.constant(constant),
+            Lasting::Root(index) => emit.load(Storage::Ref, self.root_at(index)),
+        }
     }
 
     /// Forgets every copy, since its object may have moved.
@@ -162,6 +169,10 @@ impl<'l, 'a> Values<'l, 'a> {
     }
 
     fn root(&self, value: Value) -> Option<Place> {
-        Some(Place::at(self.area?.1, self.roots.index(value)? * ROOT_SIZE))
+        self.roots.index(value).map(|index| self.root_at(index))
+    }
+
+    fn root_at(&self, index: u32) -> Place {
+        Place::at(self.area.expect("there are roots").1, index * ROOT_SIZE)
     }
 }

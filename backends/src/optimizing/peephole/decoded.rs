@@ -5,6 +5,15 @@ use oatmill_oat::x86::{Instruction, Prefix, REX_B, REX_W, REX_X};
 
 use crate::jumps::Use;
 
+pub(super) const REX: u8 = 0x40;
+/// Of a register with a register or memory.
+pub(super) const COMPARE: u8 = 0x3b;
+/// Of `eax` with a constant. It has no ModRM.
+const COMPARE_EAX: u8 = 0x3d;
+/// The ALU's operations with a constant.
+pub(super) const BY_WORD: u8 = 0x81;
+pub(super) const BY_BYTE: u8 = 0x83;
+const TEST: u8 = 0x85;
 pub(super) const STORE: u8 = 0x89;
 pub(super) const LOAD: u8 = 0x8b;
 /// In place of a base in ModRM, it says that a SIB byte follows. There, it says that no index is added.
@@ -24,6 +33,13 @@ pub(super) struct Decoded<'c> {
 }
 
 impl<'c> Decoded<'c> {
+    /// The one that `onwards` starts with, as if it had no relocation.
+    #[inline(always)]
+    pub(super) fn at(onwards: &'c [u8]) -> Self {
+        let parts = Instruction::decode(|at| onwards[usize::from(at)]);
+        Self { parts, bytes: &onwards[..parts.length.into()], onwards, has_relocation: false }
+    }
+
     pub(super) fn length(self) -> u32 {
         self.parts.length.into()
     }
@@ -42,6 +58,26 @@ impl<'c> Decoded<'c> {
             }
             _ => None,
         }
+    }
+
+    /// Whether it is of the forms in which Cranelift compares two `int`s.
+    #[inline(always)]
+    pub(super) fn is_comparison(self) -> bool {
+        match (self.parts.map, self.parts.opcode) {
+            (0, COMPARE | COMPARE_EAX | TEST) => true,
+            (0, BY_WORD | BY_BYTE) => self.parts.register() == Some(7),
+            _ => false,
+        }
+    }
+
+    /// Whether it is of the forms in which the allocator moves, spills and reloads.
+    #[inline(always)]
+    pub(super) fn is_move(self) -> bool {
+        let Instruction { map, opcode, .. } = self.parts;
+        matches!(
+            (map, opcode),
+            (0, 0x63 | LOAD | STORE) | (1, 0x10 | 0x11 | 0x28 | 0x29 | 0x6f | 0x7f)
+        )
     }
 
     pub(super) fn is_call(self) -> bool {

@@ -2,13 +2,11 @@
 
 use std::ops::Range;
 
-use cranelift_codegen::{
-    CompiledCode, FinalizedMachExceptionHandler, FinalizedMachReloc, MachTrap,
-};
+use cranelift_codegen::MachTrap;
 use oatmill_ir::Arena;
-use oatmill_oat::x86::Instruction;
 
 use super::decoded::Decoded;
+use crate::generated::{Field, Generated};
 use crate::trap_codes::Pseudo;
 
 /// `ud2`.
@@ -23,53 +21,46 @@ enum Mark {
 }
 
 pub(super) struct Input<'i> {
-    compiled: &'i CompiledCode,
+    pub(super) generated: &'i Generated,
     code: &'i [u8],
     /// Only constants come after it.
     pub(super) end: u32,
     /// How far `rsp` is below `rbp`.
     pub(super) frame_size: i32,
     /// Those that are yet to come.
-    relocations: &'i [FinalizedMachReloc],
+    fields: &'i [Field],
     traps: &'i [MachTrap],
     /// By offset.
     marks: &'i mut [Mark],
 }
 
 impl<'i> Input<'i> {
-    pub(super) fn new(arena: &'i Arena, compiled: &'i CompiledCode) -> Self {
-        let (buffer, code) = (&compiled.buffer, compiled.buffer.data());
+    pub(super) fn new(arena: &'i Arena, generated: &'i Generated) -> Self {
+        let (code, frame_size) = (&generated.code, generated.frame_size.cast_signed());
         // The traps that branches lead to follow the last block.
-        let traps = buffer.traps().iter().map(|trap| trap.offset + TRAP.len() as u32);
-        let blocks = buffer.get_srclocs_sorted().last().map(|range| range.end);
-        let end = traps.chain(blocks).max().unwrap_or(0);
-        let frame = buffer.frame_layout().expect("Cranelift describes every frame");
-        let frame_size = frame.frame_to_fp_offset.cast_signed();
+        let traps = generated.traps.last().map(|trap| trap.offset + TRAP.len() as u32);
+        let end = traps.max(generated.stretches.last().map(|it| it.end)).unwrap_or(0);
 
         let marks = arena.alloc_slice_fill_copy(code.len() + 1, Mark::None);
-        for handler in buffer.call_sites().flat_map(|call| call.exception_handlers) {
-            if let FinalizedMachExceptionHandler::Default(offset) = *handler {
-                marks[offset as usize] = Mark::Entered;
-            }
+        for handler in generated.calls.iter().filter_map(|call| call.handler) {
+            marks[handler as usize] = Mark::Entered;
         }
-        Self { compiled, code, end, frame_size, relocations: &[], traps: &[], marks }
+        Self { generated, code, end, frame_size, fields: &[], traps: &[], marks }
     }
 
     pub(super) fn rewind(&mut self) {
-        (self.relocations, self.traps) =
-            (self.compiled.buffer.relocs(), self.compiled.buffer.traps());
+        (self.fields, self.traps) = (&self.generated.fields, &self.generated.traps);
     }
 
     pub(super) fn is_exhausted(&self) -> bool {
-        self.relocations.is_empty()
+        self.fields.is_empty()
     }
 
-    /// The next instruction that is not part of a run.
+    /// The next instruction that is not part of a run, and any field for a symbol that it has.
     #[inline(always)]
-    pub(super) fn take(&mut self, offset: u32) -> Decoded<'i> {
+    pub(super) fn take(&mut self, offset: u32) -> (Decoded<'i>, Option<&'i Field>) {
         let next = self.decode(offset);
-        self.relocations = &self.relocations[usize::from(next.has_relocation)..];
-        next
+        (next, next.has_relocation.then(|| self.fields.split_off_first()).flatten())
     }
 
     /// What that instruction, which ends here, is marked as.
@@ -110,11 +101,20 @@ impl<'i> Input<'i> {
 
     /// The end of the block whose last instruction ends at `offset`. Its source locations end there.
     pub(super) fn end_of_block(&self, offset: u32) -> u32 {
-        let ranges = self.compiled.buffer.get_srclocs_sorted();
-        ranges[ranges.partition_point(|range| range.end < offset)].end
+        let stretches = &self.generated.stretches;
+        stretches[stretches.partition_point(|it| it.end < offset)].end
     }
 
-    pub(super) fn field(&self, offset: u32) -> u32 {
+    /// What lies at `offset` is marked as, if it is a trap that is yet to come.
+    pub(super) fn pseudo_trap_at(&self, offset: u32) -> Option<Pseudo> {
+        if !self.code[offset as usize..].starts_with(TRAP) {
+            return None;
+        }
+        let index = self.traps.binary_search_by_key(&offset, |trap| trap.offset).ok()?;
+        Pseudo::of(self.traps[index].code)
+    }
+
+    pub(super) fn table_entry(&self, offset: u32) -> u32 {
         u32::from_le_bytes(*self.code[offset as usize..].first_chunk().expect("one lies there"))
     }
 
@@ -124,10 +124,9 @@ impl<'i> Input<'i> {
 
     #[inline(always)]
     fn decode(&self, offset: u32) -> Decoded<'i> {
-        let onwards = &self.code[offset as usize..];
-        let parts = Instruction::decode(|at| onwards[usize::from(at)]);
-        let end = offset + u32::from(parts.length);
-        let has_relocation = self.relocations.first().is_some_and(|it| it.offset < end);
-        Decoded { parts, bytes: &onwards[..parts.length.into()], onwards, has_relocation }
+        let it = Decoded::at(&self.code[offset as usize..]);
+        let has_relocation =
+            self.fields.first().is_some_and(|field| field.offset < offset + it.length());
+        Decoded { has_relocation, ..it }
     }
 }

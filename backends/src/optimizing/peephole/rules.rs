@@ -13,14 +13,10 @@
 use cranelift_assembler_x64::gpr::enc::{R15, RBP, RSP};
 use oatmill_oat::x86::{REX_B, REX_R, REX_W};
 
-use super::decoded::{Decoded, LOAD, NO_BASE, SIB, STORE, signed};
+use super::decoded::{BY_BYTE, BY_WORD, Decoded, LOAD, NO_BASE, REX, SIB, STORE, signed};
 use super::input::Input;
 use crate::jumps::Use;
 
-const REX: u8 = 0x40;
-/// The ALU's operations with a constant.
-const BY_WORD: u8 = 0x81;
-const BY_BYTE: u8 = 0x83;
 const LEA: u8 = 0x8d;
 const LEAVE: u8 = 0xc9;
 /// `mov rsp, rbp` and `pop rbp`.
@@ -114,20 +110,20 @@ pub(super) fn open_reference(code: &mut Vec<u8>, it: Decoded<'_>, how: Use) -> u
             code.extend_from_slice(it.immediate());
             return code.len() as u32 - u32::from(it.parts.immediate);
         }
-        (Use::Jump, _) => code.extend([0xe9, 0, 0, 0, 0]),
+        (Use::Jump, _) => return open_jump(code),
         _ => code.extend([0x0f, 0x80 | it.parts.opcode & 0xf, 0, 0, 0, 0]),
     }
     code.len() as u32
 }
 
+/// The same for a new jump.
+pub(super) fn open_jump(code: &mut Vec<u8>) -> u32 {
+    code.extend([0xe9, 0, 0, 0, 0]);
+    code.len() as u32
+}
+
 /// Appends what comes before ModRM, in an instruction of one of the first two maps.
-pub(super) fn start_access(
-    code: &mut Vec<u8>,
-    (map, opcode): (u8, u8),
-    width: u8,
-    register: u8,
-    base: u8,
-) {
+fn start_access(code: &mut Vec<u8>, (map, opcode): (u8, u8), width: u8, register: u8, base: u8) {
     let rex = width | ((register >> 3) * REX_R) | ((base >> 3) * REX_B);
     code.extend((rex != 0).then_some(REX | rex));
     code.extend((map == 1).then_some(0x0f));

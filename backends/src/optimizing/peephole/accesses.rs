@@ -1,31 +1,15 @@
-//! The accesses that Cranelift has been given only in part.
+//! The accesses through a reference, which Cranelift has been given as if it were an address.
 
-use std::mem::offset_of;
-
-use cranelift_assembler_x64::gpr::enc::R15;
-use oatmill_model::layout::{REFERENCE_SHIFT, ThreadRecord};
+use oatmill_model::layout::REFERENCE_SHIFT;
 use oatmill_oat::x86::{Prefix, REX_B, REX_X};
 
-use super::decoded::{Decoded, NO_BASE, SIB, STORE};
-use super::rules::{self, append};
-use crate::trap_codes::Pseudo;
+use super::decoded::{Decoded, NO_BASE, SIB};
+use super::rules::append;
 
-/// Appends what the access stands for. The instruction that may fault comes first.
-pub(super) fn expand(code: &mut Vec<u8>, access: Decoded<'_>, kind: Pseudo) {
-    let (base, offset) = access.base().expect("the lowering gives it no index");
-    match kind {
-        Pseudo::InObject => in_object(code, access, base, offset),
-        Pseudo::InCallee => {
-            const CALLEE: i8 = offset_of!(ThreadRecord, callee) as i8;
-            rules::start_access(code, (0, STORE), 0, base, R15);
-            code.extend([0x40 | (base & 7) << 3 | R15 & 7, CALLEE.cast_unsigned()]);
-            append(code, access.onwards, access.bytes.len());
-        }
-    }
-}
-
-/// Makes the base a scaled index. Cranelift may have folded the access into almost any instruction.
-fn in_object(code: &mut Vec<u8>, access: Decoded<'_>, reference: u8, offset: i32) {
+/// Appends the access with its base made a scaled index. Cranelift may have folded it into almost any
+/// instruction.
+pub(super) fn scale(code: &mut Vec<u8>, access: Decoded<'_>) {
+    let (reference, offset) = access.base().expect("the lowering gives it no index");
     let (modrm, at) = access.parts.modrm.expect("it has a base");
     let start = code.len();
     append(code, access.onwards, at.into());
@@ -45,8 +29,6 @@ fn in_object(code: &mut Vec<u8>, access: Decoded<'_>, reference: u8, offset: i32
 
 #[cfg(test)]
 mod tests {
-    use oatmill_oat::x86::Instruction;
-
     use super::*;
 
     #[test]
@@ -62,10 +44,8 @@ mod tests {
             ("vaddsd xmm0, xmm1, [r8 + 8]", b"\xc4\xc1\x73\x58\x40\x08", b"\xc4\xa1\x73\x58\x04\xc5\x08\0\0\0"),
         ];
         for (text, bytes, scaled) in cases {
-            let parts = Instruction::decode(|at| bytes[usize::from(at)]);
-            let (access, mut code) =
-                (Decoded { parts, bytes, onwards: bytes, has_relocation: false }, Vec::new());
-            expand(&mut code, access, Pseudo::InObject);
+            let mut code = Vec::new();
+            scale(&mut code, Decoded::at(bytes));
             assert_eq!(code, scaled, "{text}");
         }
     }

@@ -1,4 +1,4 @@
-//! The few dozen instructions that baseline code needs of a machine.
+//! The few dozen instructions that baseline code and late calls need of a machine.
 
 mod aarch64;
 mod x86_64;
@@ -14,10 +14,10 @@ pub(crate) use crate::jumps::Label;
 
 /// The 32 for integers, and then the 32 for floats.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Register(pub(super) u8);
+pub(crate) struct Register(pub(crate) u8);
 
 impl Register {
-    pub(super) const COUNT: usize = 64;
+    pub(crate) const COUNT: usize = 64;
 
     const fn float(number: u8) -> Self {
         Self(32 + number)
@@ -38,16 +38,16 @@ impl Register {
         self.0 % 32
     }
 
-    pub(super) fn is_float(self) -> bool {
+    pub(crate) fn is_float(self) -> bool {
         self.0 >= 32
     }
 
     /// The set that has it alone.
-    pub(super) fn bit(self) -> RegisterSet {
+    pub(crate) fn bit(self) -> RegisterSet {
         1 << self.0
     }
 
-    pub(super) fn each_of(mut set: RegisterSet) -> impl Iterator<Item = Self> {
+    pub(crate) fn each_of(mut set: RegisterSet) -> impl Iterator<Item = Self> {
         std::iter::from_fn(move || {
             let lowest = (set != 0).then(|| Self(set.trailing_zeros() as u8))?;
             set &= set - 1;
@@ -57,30 +57,30 @@ impl Register {
 }
 
 /// A bit for each [`Register`].
-pub(super) type RegisterSet = u64;
+pub(crate) type RegisterSet = u64;
 
 /// What a machine's registers are for. Each pair is of integers and then of floats.
 pub(crate) struct Roles {
     /// Those that a call may change, without the scratch ones.
-    pub(super) allocatable: [RegisterSet; 2],
+    pub(crate) allocatable: [RegisterSet; 2],
     /// Those that a callee must give back, which baseline code leaves alone.
-    pub(super) saved: RegisterSet,
+    pub(crate) saved: RegisterSet,
     /// Those that any instruction may change, but for [`Assembler::copy`].
-    pub(super) scratch: [Register; 2],
+    pub(crate) scratch: [Register; 2],
     /// By Cranelift's `Tail` convention.
-    pub(super) arguments: [&'static [Register]; 2],
-    pub(super) results: [Register; 2],
+    pub(crate) arguments: [&'static [Register]; 2],
+    pub(crate) results: [Register; 2],
     /// By its `PreserveAll` convention.
-    pub(super) preserving_arguments: &'static [Register],
+    pub(crate) preserving_arguments: &'static [Register],
     /// It takes no argument, and so can hold the address of a callee.
-    pub(super) callee: Register,
-    pub(super) thread: Register,
-    pub(super) frame_pointer: Register,
-    pub(super) stack_pointer: Register,
+    pub(crate) callee: Register,
+    pub(crate) thread: Register,
+    pub(crate) frame_pointer: Register,
+    pub(crate) stack_pointer: Register,
 }
 
 impl Roles {
-    pub(super) fn result(&self, kind: Kind) -> Register {
+    pub(crate) fn result(&self, kind: Kind) -> Register {
         self.results[usize::from(kind.is_floating())]
     }
 }
@@ -94,23 +94,23 @@ pub(crate) enum Operand {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Address {
-    pub(super) base: Register,
+    pub(crate) base: Register,
     /// Whether that holds a reference, which a machine that [can](Assembler::SCALES_REFERENCES) makes
     /// an address within the access. There is then no index.
-    pub(super) is_reference: bool,
+    pub(crate) is_reference: bool,
     /// An `int` that is not negative, which counts in units of what is accessed.
-    pub(super) index: Option<Register>,
-    pub(super) offset: i32,
+    pub(crate) index: Option<Register>,
+    pub(crate) offset: i32,
 }
 
 impl Address {
-    pub(super) fn at(base: Register, offset: i32) -> Self {
+    pub(crate) fn at(base: Register, offset: i32) -> Self {
         Self { base, is_reference: false, index: None, offset }
     }
 }
 
 /// Where and how an instruction leaves an address open.
-pub(super) type Hole = (u32, Form);
+pub(crate) type Hole = (u32, Form);
 
 /// Appends to one piece of code.
 ///

@@ -10,7 +10,7 @@ use oatmill_ir::BinaryOp;
 use oatmill_model::layout::REFERENCE_SHIFT;
 use oatmill_model::{Kind, Storage};
 use oatmill_oat::Form;
-use oatmill_oat::x86::Instruction;
+use oatmill_oat::x86::{BREAKPOINT, Instruction};
 
 use super::{Address, Assembler, Hole, Label, Operand, Register, Roles};
 use crate::jumps::{Jumps, Use};
@@ -71,6 +71,14 @@ pub(crate) struct X86_64 {
 }
 
 impl X86_64 {
+    pub(crate) fn push(&mut self, register: Register) {
+        emit!(self, pushq_o(register.number()));
+    }
+
+    pub(crate) fn pop(&mut self, register: Register) {
+        emit!(self, popq_o(register.number()));
+    }
+
     /// The operand as an immediate, or else its register.
     fn within_32_bits(&mut self, operand: Operand) -> Result<i32, u8> {
         match operand {
@@ -241,7 +249,6 @@ impl Assembler for X86_64 {
     }
 
     fn embed(&mut self, label: Label, code: &[u8], alignment: u32) {
-        const BREAKPOINT: u8 = 0xcc;
         self.code.resize(self.code.len().next_multiple_of(alignment as usize), BREAKPOINT);
         self.bind(label);
         self.code.extend_from_slice(code);
@@ -517,7 +524,7 @@ impl Assembler for X86_64 {
     }
 
     fn push_frame(&mut self) {
-        emit!(self, pushq_o(RBP));
+        self.push(Register(RBP));
         emit!(self, movq_mr(RBP, RSP));
     }
 
