@@ -150,8 +150,9 @@ pub fn class_cache_index(class: ClassName<'_>) -> u32 {
 
 /// FNV-1a. Stored code depends on it, so it cannot be left to a library that may change.
 fn cache_index<'a>(bytes: impl Iterator<Item = &'a u8>) -> u32 {
-    let hash = bytes
-        .fold(0x811c_9dc5_u32, |hash, &byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+    // With the usual one, an iterator's `hasNext` and `next` would share an entry.
+    const BASIS: u32 = 2;
+    let hash = bytes.fold(BASIS, |hash, &byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
     (hash ^ hash >> 16) % DISPATCH_ENTRIES
 }
 
@@ -192,3 +193,75 @@ pub fn helper_entry(helper: Helper) -> u32 {
 /// What code adds to its [counter](crate::Slot::Counter), which so comes round after 65,536 times.
 /// By then it has run for about as long as the JIT will take.
 pub const COUNT_STEP: u32 = 1 << 16;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_common_interfaces_and_methods_of_one_object_share_no_entry() {
+        let groups: [&[&str]; 6] = [
+            &[
+                "java/util/Iterator",
+                "java/util/Iterator.hasNext()Z",
+                "java/util/Iterator.next()Ljava/lang/Object;",
+                "java/util/Iterator.remove()V",
+            ],
+            &[
+                "java/util/List",
+                "java/util/Collection",
+                "java/lang/Iterable",
+                "java/util/List.size()I",
+                "java/util/List.get(I)Ljava/lang/Object;",
+                "java/util/List.add(Ljava/lang/Object;)Z",
+                "java/util/List.isEmpty()Z",
+                "java/util/List.iterator()Ljava/util/Iterator;",
+                "java/util/Collection.size()I",
+                "java/util/Collection.iterator()Ljava/util/Iterator;",
+                "java/lang/Iterable.iterator()Ljava/util/Iterator;",
+            ],
+            &[
+                "java/util/Set",
+                "java/util/Collection",
+                "java/util/Set.size()I",
+                "java/util/Set.add(Ljava/lang/Object;)Z",
+                "java/util/Set.contains(Ljava/lang/Object;)Z",
+                "java/util/Set.iterator()Ljava/util/Iterator;",
+            ],
+            &[
+                "java/util/Map",
+                "java/util/Map.get(Ljava/lang/Object;)Ljava/lang/Object;",
+                "java/util/Map.put(Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;",
+                "java/util/Map.containsKey(Ljava/lang/Object;)Z",
+                "java/util/Map.remove(Ljava/lang/Object;)Ljava/lang/Object;",
+                "java/util/Map.size()I",
+                "java/util/Map.entrySet()Ljava/util/Set;",
+            ],
+            &[
+                "java/util/Map$Entry",
+                "java/util/Map$Entry.getKey()Ljava/lang/Object;",
+                "java/util/Map$Entry.getValue()Ljava/lang/Object;",
+            ],
+            &[
+                "java/lang/CharSequence",
+                "java/lang/Comparable",
+                "java/lang/CharSequence.length()I",
+                "java/lang/CharSequence.charAt(I)C",
+                "java/lang/Comparable.compareTo(Ljava/lang/Object;)I",
+            ],
+        ];
+        for group in groups {
+            let index = |text: &&str| cache_index(text.replace('.', "").as_bytes().iter());
+            let indexes = std::collections::BTreeSet::from_iter(group.iter().map(index));
+            assert_eq!(indexes.len(), group.len(), "{group:?}");
+        }
+    }
+
+    /// `tests/runtime/intrinsics/Collisions.java` tests nothing unless they do.
+    #[test]
+    fn the_names_that_are_meant_to_collide_do() {
+        let names = ["I100", "I156", "I174", "I100m218()I", "I100m631()I"];
+        let indexes = names.map(|name| cache_index(format!("Collisions${name}").as_bytes().iter()));
+        assert_eq!(indexes, [indexes[0]; 5]);
+    }
+}

@@ -19,7 +19,7 @@ public class Dispatch {
         }
     }
 
-    /** It shares a method with Named, and so an entry of the dispatch cache. */
+    /** It shares a method with Named, but has a key of its own in the dispatch cache. */
     interface Labelled {
         String name();
     }
