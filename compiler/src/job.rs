@@ -155,7 +155,9 @@ impl Context {
             let blame = if options.strict { Blame::Input } else { Blame::Nobody };
             collector.problem(&Problem { blame, message });
         }
-        let examine = |index| verification::examine(class_path.input(index), options);
+        let verifier = verification::Verifier::default();
+        let examine =
+            move |index| verification::examine(&verifier, class_path.input(index), options);
         let (doubts, chain) = rayon::join(
             || self.map(&VERIFY, 0..class_path.inputs().len(), examine),
             || self.map(&READ, class_path.elements(), output::describe),

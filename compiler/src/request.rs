@@ -27,7 +27,9 @@ impl<'a> Request<'a> {
     pub(crate) fn open(&self) -> Result<(ClassPath, Rejections), Error> {
         let jdk = Jdk::find(self.jdk_home).map_err(Error::input)?;
         let class_path = ClassPath::open(jdk, self.inputs, self.libraries).map_err(Error::input)?;
-        let examine = |index| verification::examine(class_path.input(index), self.options);
+        let verifier = verification::Verifier::default();
+        let examine =
+            |index| verification::examine(&verifier, class_path.input(index), self.options);
         let doubts = (0..class_path.inputs().len()).into_par_iter().filter_map(examine);
         let rejections = Rejections::among(doubts.collect());
         Ok((class_path, rejections))

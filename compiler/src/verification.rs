@@ -4,11 +4,12 @@
 //! mark that makes the runtime verify it. So the runtime need not look at any other that has code.
 
 use std::fmt::Display;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use oatmill_classpath::link::Standing;
 use oatmill_classpath::{Class, ClassEntry, ClassPath};
-use oatmill_frontends::{Hierarchy, Lookup, Subject, Verdict, verify};
+use oatmill_frontends::{Hierarchy, Lookup, Subject, Verdict, verify_in};
+use oatmill_ir::Arena;
 use oatmill_model::ClassName;
 use oatmill_timings::Stage;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -53,8 +54,27 @@ impl Hierarchy for Known<'_> {
     }
 }
 
+/// Verifies classes on any thread, each in an arena that an earlier one has left.
+#[derive(Default)]
+pub(crate) struct Verifier {
+    spare: Mutex<Vec<Arena>>,
+}
+
+impl Verifier {
+    fn verify<'a>(&self, subject: Subject<'a>, path: &ClassPath) -> Verdict<'a> {
+        let mut scratch = self.spare.lock().unwrap().pop().unwrap_or_default();
+        let verdict = verify_in(&mut scratch, subject, &Known(path));
+        self.spare.lock().unwrap().push(scratch);
+        verdict
+    }
+}
+
 /// Verifies one input. The JDK is trusted, unless verifying is all that the job is for.
-pub(crate) fn examine<'a>(entry: ClassEntry<'a>, options: &Options) -> Option<Doubt<'a>> {
+pub(crate) fn examine<'a>(
+    verifier: &Verifier,
+    entry: ClassEntry<'a>,
+    options: &Options,
+) -> Option<Doubt<'a>> {
     if entry.module().is_some() && options.filter != Filter::Verify {
         return None;
     }
@@ -71,7 +91,7 @@ pub(crate) fn examine<'a>(entry: ClassEntry<'a>, options: &Options) -> Option<Do
     let rejected = |what: &dyn Display, cause: &dyn Display| {
         (Standing::Invalid, problem(what, Failure::Rejected(cause.to_string())))
     };
-    let examine = || class.check_format().map(|()| verify(subject, &Known(path)));
+    let examine = || class.check_format().map(|()| verifier.verify(subject, path));
     let (standing, problem) = match blame(VERIFY.name(), examine) {
         Ok(Ok(Verdict::Valid)) => return None,
         Ok(Ok(Verdict::Undecided | Verdict::Interrupted)) => (Standing::Undecided, None),

@@ -20,7 +20,9 @@ mod verify;
 use oatmill_classpath::{Class, Code, Method};
 use oatmill_ir::{Arena, ArenaVec, Function, LineStart, Position};
 pub use rejection::Rejection;
-pub use verify::{Hierarchy, Lookup, Subject, Verdict, conditions_of, verify, verify_by};
+pub use verify::{
+    Hierarchy, Lookup, Subject, Verdict, conditions_of, verify, verify_by, verify_in,
+};
 
 /// Translates a method of `class` into a function over registers.
 pub fn build<'a>(

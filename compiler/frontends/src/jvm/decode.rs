@@ -36,7 +36,7 @@ pub(super) enum Bytecode<'a> {
     Goto(Position),
     Jsr(Position),
     Ret(u16),
-    Switch { cases: &'a [(i32, Position)], default: Position },
+    Switch(&'a SwitchTable<'a>),
     Return(Option<Kind>),
     Throw,
     Field(FieldAccess, u16),
@@ -54,6 +54,13 @@ pub(super) enum Bytecode<'a> {
     MonitorExit,
 }
 
+/// Where a switch leads. It lies apart, so that every instruction is a quarter smaller.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct SwitchTable<'a> {
+    pub(super) cases: &'a [(i32, Position)],
+    pub(super) default: Position,
+}
+
 impl<'a> Bytecode<'a> {
     /// Where it may jump, once for each edge.
     pub(super) fn targets(self) -> impl Iterator<Item = Position> + 'a {
@@ -62,7 +69,7 @@ impl<'a> Bytecode<'a> {
             | Self::If(.., target)
             | Self::Goto(target)
             | Self::Jsr(target) => (&[], Some(target)),
-            Self::Switch { cases, default } => (cases, Some(default)),
+            Self::Switch(&SwitchTable { cases, default }) => (cases, Some(default)),
             _ => (&[], None),
         };
         cases.iter().map(|&(_, target)| target).chain(last)
@@ -72,7 +79,7 @@ impl<'a> Bytecode<'a> {
     pub(super) fn falls_through(self) -> bool {
         !matches!(
             self,
-            Self::Goto(_) | Self::Ret(_) | Self::Switch { .. } | Self::Return(_) | Self::Throw
+            Self::Goto(_) | Self::Ret(_) | Self::Switch(_) | Self::Return(_) | Self::Throw
         )
     }
 
@@ -242,7 +249,9 @@ impl<'a> Decoder<'a> {
             require!(cases.is_sorted_by(|a, b| a.0 < b.0), "a switch's keys do not ascend");
         }
         cases.retain(|&(_, target)| target != default);
-        Ok(Bytecode::Switch { cases: cases.into_bump_slice(), default })
+        Ok(Bytecode::Switch(
+            self.arena.alloc(SwitchTable { cases: cases.into_bump_slice(), default }),
+        ))
     }
 
     fn near_target(&mut self) -> Result<Position> {

@@ -69,9 +69,9 @@ fn operands(bytecode: Bytecode<'_>, pool: &ConstantPool) -> Result<Vec<Operand>>
         Ldc { index, .. } => vec![Operand::constant(pool.constant(index)?)],
         Load(_, slot) | Store(_, slot) | Ret(slot) => vec![Operand::plain(slot)],
         Increment(slot, step) => vec![Operand::plain(slot), Operand::plain(step)],
-        Switch { cases, default } => {
-            let cases = cases.iter().map(|&(key, target)| Operand::Case(Some(key), target.0));
-            cases.chain([Operand::Case(None, default.0)]).collect()
+        Switch(table) => {
+            let cases = table.cases.iter().map(|&(key, target)| Operand::Case(Some(key), target.0));
+            cases.chain([Operand::Case(None, table.default.0)]).collect()
         }
         Field(_, index) => vec![Operand::symbol(pool.field(index)?)],
         Invoke(_, index) | InvokeInterface { index, .. } => {

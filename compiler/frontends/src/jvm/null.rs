@@ -116,7 +116,7 @@ impl<'a> Stacks<'a> {
             Negate(kind) => (kind.slots(), kind.slots()),
             Convert { from, to } => (from.slots(), to.slots()),
             Compare(kind, _) => (2 * kind.slots(), 1),
-            IfZero(..) | Switch { .. } | Throw | MonitorEnter | MonitorExit => (1, 0),
+            IfZero(..) | Switch(_) | Throw | MonitorEnter | MonitorExit => (1, 0),
             If(..) => (2, 0),
             Jsr(_) | New(_) => (0, 1),
             Narrow(_) | NewPrimitiveArray(_) | NewReferenceArray(_) => (1, 1),

@@ -79,7 +79,7 @@ impl<'a> Translator<'a> {
             Bytecode::Goto(target) => return self.goto(target),
             Bytecode::Jsr(target) => return self.call_subroutine(target, run_end),
             Bytecode::Ret(slot) => return self.return_from_subroutine(slot),
-            Bytecode::Switch { cases, default } => return self.switch(cases, default),
+            Bytecode::Switch(table) => return self.switch(table.cases, table.default),
             Bytecode::Return(kind) => return self.return_(kind),
             Bytecode::Throw => {
                 emit.throw(stack.pop(Ref)?);

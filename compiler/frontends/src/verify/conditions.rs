@@ -80,7 +80,8 @@ pub fn conditions_of(class: &Class) -> Option<Vec<u8>> {
     let arena = Arena::new();
     let mut types = Types::new(&arena, Subject { class, linked: None, is_hidden: false }, &Nothing);
     types.conditions = Some(Default::default());
-    let is_valid = matches!(run(class, &mut types), Verdict::Valid | Verdict::Undecided);
+    let is_valid =
+        matches!(run(&mut Arena::new(), class, &mut types), Verdict::Valid | Verdict::Undecided);
     let conditions = Vec::from_iter(types.conditions.take().filter(|_| is_valid)?);
     postcard::to_stdvec(&conditions).ok()
 }

@@ -66,17 +66,26 @@ pub enum Verdict<'a> {
 
 /// Verifies all the methods of a class.
 pub fn verify<'a>(subject: Subject<'a>, hierarchy: &dyn Hierarchy) -> Verdict<'a> {
+    verify_in(&mut Arena::with_capacity(ARENA_BYTES), subject, hierarchy)
+}
+
+/// The same in memory that the caller keeps. Fresh pages take half the time of a long method.
+pub fn verify_in<'a>(
+    scratch: &mut Arena,
+    subject: Subject<'a>,
+    hierarchy: &dyn Hierarchy,
+) -> Verdict<'a> {
     if !subject.class.methods().any(Method::has_code) {
         return Verdict::Valid;
     }
     let arena = Arena::with_capacity(ARENA_BYTES);
-    run(subject.class, &mut Types::new(&arena, subject, hierarchy))
+    run(scratch, subject.class, &mut Types::new(&arena, subject, hierarchy))
 }
 
-fn run<'a: 't, 't>(class: &'a Class, types: &mut Types<'t>) -> Verdict<'a> {
+fn run<'a: 't, 't>(scratch: &mut Arena, class: &'a Class, types: &mut Types<'t>) -> Verdict<'a> {
     let outcome = match class.constants() {
-        Constants::Jvm(pool) => jvm::verify(types, class, pool),
-        Constants::Dex(_) => each_method(class, |arena, method, code| match code {
+        Constants::Jvm(pool) => jvm::verify(scratch, types, class, pool),
+        Constants::Dex(_) => each_method(scratch, class, |arena, method, code| match code {
             Code::Dex(code) => dex::verify(arena, types, method, code),
             Code::Jvm(_) => unreachable!("code has the format of its class"),
         }),
@@ -98,14 +107,14 @@ pub(crate) type Outcome<'a> = Result<(), (Method<'a>, Rejection)>;
 
 /// Checks the methods that have code, each with an empty arena.
 pub(crate) fn each_method<'a>(
+    arena: &mut Arena,
     class: &'a Class,
     mut check: impl FnMut(&Arena, Method<'a>, Code<'a>) -> Result<()>,
 ) -> Outcome<'a> {
-    let mut arena = Arena::with_capacity(ARENA_BYTES);
     class.methods().try_for_each(|method| {
         arena.reset();
         let code = method.code().map_err(|error| Rejection::from(error).malformed());
-        let outcome = code.and_then(|code| code.map_or(Ok(()), |code| check(&arena, method, code)));
+        let outcome = code.and_then(|code| code.map_or(Ok(()), |code| check(arena, method, code)));
         outcome.map_err(|cause| (method, cause))
     })
 }

@@ -40,7 +40,7 @@ impl Machine<'_, '_> {
             Bytecode::If(kind, ..) => {
                 return self.pop_kind(kind).and_then(|()| self.pop_kind(kind));
             }
-            Bytecode::Switch { .. } => return self.pop_kind(Kind::Int),
+            Bytecode::Switch(_) => return self.pop_kind(Kind::Int),
             Bytecode::Return(kind) => return self.return_(kind),
             Bytecode::Throw => {
                 let throwable = self.types.throwable();

@@ -37,6 +37,7 @@ enum Way {
 }
 
 pub(crate) fn verify<'a: 'c, 'c>(
+    scratch: &mut Arena,
     types: &mut Types<'c>,
     class: &'a Class,
     pool: &'a ConstantPool,
@@ -44,7 +45,7 @@ pub(crate) fn verify<'a: 'c, 'c>(
     let mut constants = Constants::new(types.arena, pool);
     let mut attempt = |types: &mut Types<'c>, way| {
         types.arrays_fit_interfaces = way == Way::Inference;
-        each_method(class, |arena, method, code| {
+        each_method(scratch, class, |arena, method, code| {
             let Code::Jvm(code) = code else { unreachable!("code has the format of its class") };
             let outline = Outline::new(arena, code, &mut Budget::default())?;
             let mut machine = Machine::new(arena, way, types, &mut constants, method, code)?;
