@@ -1,13 +1,14 @@
 //! Drops the test of a class that has passed one on every way there, even if not the same one, or
-//! whose subclass has. A class is admitted only with its supertypes, and then for good. An
-//! object has its class's record only if the class's slot does, so a guard is a test too.
+//! whose subclass has. A class is admitted only with its supertypes, and then for good. A guard
+//! holds only if its class's slot is full, so it is a test too.
 
 use oatmill_ir::analysis::{Cfg, Definitions, Dominators};
 use oatmill_ir::{ArenaVec, Block, FactTest, Function, Op, Program, Terminator};
 use oatmill_model::ClassName;
 
 use super::remark_on_removal;
-use crate::shared::{self, proofs};
+use crate::shared;
+use crate::shared::proofs::ObjectTest;
 
 /// A bit for each of the first classes that a function tests. Any other is left to the numbering.
 type ClassSet = u64;
@@ -76,10 +77,8 @@ fn guarded_by<'a>(
 ) -> Option<ClassName<'a>> {
     let end = &function[source].terminator;
     let Terminator::Branch { if_true, if_false, .. } = end else { return None };
-    let (condition, tested, constant) = proofs::against_constant(function, definitions, end)?;
-    let Op::IsExactly(class) = definitions.of(function, tested)?.op else { return None };
-    let on_failure =
-        if condition.holds(Some(0.cmp(&constant.bits()))) { if_true } else { if_false };
-    let reads_slot = class.binding.is_some() && class.record().is_none();
-    (reads_slot && on_failure.target != target).then_some(class.name)
+    let test = ObjectTest::of(function, definitions, end).filter(|it| it.is_exact)?;
+    let on_failure = if test.side { if_false } else { if_true };
+    let class = test.class.filter(|it| it.binding.is_some() && it.record().is_none())?;
+    (on_failure.target != target).then_some(class.name)
 }

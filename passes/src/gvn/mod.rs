@@ -335,7 +335,7 @@ impl<'f, 'a> Numbering<'f, 'a> {
         let (condition, args) = fused.unwrap_or((condition, args));
         self.function[block].terminator = Terminator::Branch { condition, args, if_true, if_false };
         let side = match ObjectTest::of(self.function, &self.definitions, &terminator) {
-            Some(ObjectTest { reference, side, class: None }) if self.is_object(reference) => {
+            Some(ObjectTest { reference, side, class: None, .. }) if self.is_object(reference) => {
                 Some(side)
             }
             _ => self.decide(condition, args),

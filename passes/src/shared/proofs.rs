@@ -104,6 +104,8 @@ pub(crate) struct ObjectTest<'a> {
     pub(crate) side: bool,
     /// What it is an instance of there. Without this it is a null test, so the converse holds too.
     pub(crate) class: Option<&'a Class<'a>>,
+    /// Whether a subclass would fail it.
+    pub(crate) is_exact: bool,
 }
 
 impl<'a> ObjectTest<'a> {
@@ -116,7 +118,7 @@ impl<'a> ObjectTest<'a> {
         let (condition, tested, constant) = against_constant(function, definitions, terminator)?;
         if constant == Constant::Null {
             let side = !condition.holds(Some(Ordering::Equal));
-            return Some(Self { reference: tested, side, class: None });
+            return Some(Self { reference: tested, side, class: None, is_exact: false });
         }
         let test = definitions.of(function, tested)?;
         let (Op::InstanceOf(class, _) | Op::IsExactly(class), Constant::Int(number)) =
@@ -125,7 +127,8 @@ impl<'a> ObjectTest<'a> {
             return None;
         };
         let side = !condition.holds(Some(0.cmp(&number)));
-        Some(Self { reference: test.args[0], side, class: Some(class) })
+        let is_exact = matches!(test.op, Op::IsExactly(_));
+        Some(Self { reference: test.args[0], side, class: Some(class), is_exact })
     }
 }
 
