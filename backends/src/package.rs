@@ -1,6 +1,6 @@
 //! Puts a tier's output together as the parts of a blob.
 
-use oatmill_ir::{ArenaVec, ArrayData, Function};
+use oatmill_ir::{Arena, ArenaVec, ArrayData, Function};
 use oatmill_model::Isa;
 use oatmill_oat::{
     BlobBuilder, Frame, Home, InlinedCall, Relocation, RelocationTarget, Resumption, Site, SiteKind,
@@ -9,22 +9,57 @@ use oatmill_oat::{
 use crate::entry_check;
 use crate::stages::{self, CLEANUP, GC_MAP, LAUNCHPADS, LITERAL_DATA, PC_MAPPING_TABLE};
 
-/// A method's machine code, but for its entry check.
-pub(crate) struct Code<'c> {
-    /// What comes before the body and was made after it. It may lie at any address.
-    pub(crate) prologue: &'c [u8],
+/// What comes before a method's body: any entry check, and any prologue that was made after the body.
+pub(crate) struct Preamble<'a> {
+    bytes: ArenaVec<'a, u8>,
+    /// Where the entry check's stub returns to, if there is one.
+    check_end: Option<u32>,
+    frame: Frame,
+}
+
+impl<'a> Preamble<'a> {
+    /// Its size is a multiple of `alignment`. The prologue may lie at any address.
+    pub(crate) fn new(
+        arena: &'a Arena,
+        isa: Isa,
+        frame: Frame,
+        calls_java: bool,
+        prologue: &[u8],
+        alignment: u32,
+    ) -> Self {
+        let _stage = stages::enter(&LAUNCHPADS);
+        let is_checked = calls_java || entry_check::exceeds_slack(frame.size);
+        let mut bytes = ArenaVec::with_capacity_in(entry_check::MAX_SIZE + prologue.len(), arena);
+        if is_checked {
+            entry_check::encode(&mut bytes, isa, frame.size);
+        }
+        let length = bytes.len() + prologue.len();
+        let padding = length.next_multiple_of(alignment as usize) - length;
+        if padding != 0 {
+            bytes.splice(..0, entry_check::nop(isa).iter().copied().cycle().take(padding));
+        }
+        let check_end = is_checked.then_some(bytes.len() as u32);
+        bytes.extend_from_slice_copy(prologue);
+        Self { bytes, check_end, frame }
+    }
+
+    pub(crate) fn size(&self) -> u32 {
+        self.bytes.len() as u32
+    }
+}
+
+/// A method's machine code.
+pub(crate) struct Code<'c, 'a> {
+    pub(crate) preamble: Preamble<'a>,
     /// A tier's offsets count from its start.
     pub(crate) body: &'c [u8],
     pub(crate) alignment: u32,
-    pub(crate) frame: Frame,
-    pub(crate) calls_java: bool,
 }
 
 /// A blob that is being made. It takes its tables, and then its relocations.
 pub(crate) struct Package<'p, 'a> {
     function: &'p Function<'a>,
     builder: &'p mut BlobBuilder,
-    /// Where the entry check's stub returns to, if there is one.
     check_end: Option<u32>,
     pub(crate) body_start: u32,
     literal_offsets: ArenaVec<'a, u32>,
@@ -34,26 +69,15 @@ impl<'p, 'a> Package<'p, 'a> {
     pub(crate) fn new(
         function: &'p Function<'a>,
         isa: Isa,
-        code: &Code<'_>,
+        Code { preamble, body, alignment }: Code<'_, 'a>,
         literals: &[ArrayData<'_>],
         builder: &'p mut BlobBuilder,
     ) -> Self {
-        let arena = function.arena;
-        let stage = stages::enter(&LAUNCHPADS);
-        let is_checked = code.calls_java || entry_check::exceeds_slack(code.frame.size);
-        let size = entry_check::MAX_SIZE + code.prologue.len() + code.body.len();
-        let mut bytes = ArenaVec::with_capacity_in(size, arena);
-        if is_checked {
-            entry_check::encode(&mut bytes, isa, code.frame.size);
-        }
-        let length = bytes.len() + code.prologue.len();
-        let padding = length.next_multiple_of(code.alignment as usize) - length;
-        if padding != 0 {
-            bytes.splice(..0, entry_check::nop(isa).iter().copied().cycle().take(padding));
-        }
-        let check_end = is_checked.then_some(bytes.len() as u32);
-        bytes.extend_from_slices_copy(&[code.prologue, code.body]);
-        builder.start(&bytes, code.alignment, code.frame);
+        let (arena, body_start) = (function.arena, preamble.size());
+        let Preamble { mut bytes, check_end, frame } = preamble;
+        let stage = stages::enter(&CLEANUP);
+        bytes.extend_from_slice_copy(body);
+        builder.start(&bytes, alignment, frame);
         drop(stage);
 
         let mut literal_offsets = ArenaVec::new_in(arena);
@@ -66,7 +90,6 @@ impl<'p, 'a> Package<'p, 'a> {
             }
             literal_offsets.push(builder.literal(bytes, element.size()));
         }
-        let body_start = (length + padding) as u32;
         Self { function, builder, check_end, body_start, literal_offsets }
     }
 

@@ -36,6 +36,26 @@ pub enum Prefix {
 /// `int3`, which fills the gaps in code.
 pub const BREAKPOINT: u8 = 0xcc;
 
+/// The opcode that compares a register with a register or memory.
+pub const COMPARE: u8 = 0x3b;
+
+/// Fills a gap that is run through with few instructions.
+pub fn fill_with_nops(gap: &mut [u8]) {
+    /// By length, as the manual recommends.
+    const NOPS: [&[u8]; 9] = [
+        b"\x90",
+        b"\x66\x90",
+        b"\x0f\x1f\0",
+        b"\x0f\x1f\x40\0",
+        b"\x0f\x1f\x44\0\0",
+        b"\x66\x0f\x1f\x44\0\0",
+        b"\x0f\x1f\x80\0\0\0\0",
+        b"\x0f\x1f\x84\0\0\0\0\0",
+        b"\x66\x0f\x1f\x84\0\0\0\0\0",
+    ];
+    gap.chunks_mut(NOPS.len()).for_each(|nop| nop.copy_from_slice(NOPS[nop.len() - 1]));
+}
+
 /// The bit of a REX prefix that makes an operand 64 bits wide.
 pub const REX_W: u8 = 8;
 /// The one that extends ModRM's register.

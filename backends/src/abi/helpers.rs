@@ -22,7 +22,11 @@ impl<'a, V> From<Slot<'a>> for Argument<'a, V> {
 
 impl<'a, V> Argument<'a, V> {
     pub(crate) fn map<W>(self, map: impl FnOnce(V) -> W) -> Argument<'a, W> {
-        self.try_map(|value| Some(map(value))).expect("the map gives one")
+        match self {
+            Self::Value(value) => Argument::Value(map(value)),
+            Self::Int(number) => Argument::Int(number),
+            Self::Address(target) => Argument::Address(target),
+        }
     }
 
     pub(crate) fn try_map<W>(self, map: impl FnOnce(V) -> Option<W>) -> Option<Argument<'a, W>> {

@@ -31,7 +31,7 @@ use self::values::Values;
 use crate::abi::{self, Literals, Scope};
 use crate::machine::{Aarch64, Assembler, Label, X86_64};
 use crate::optimizing::Optimizer;
-use crate::package::{Code, Package};
+use crate::package::{Code, Package, Preamble};
 use crate::stages::{self, BASELINE_LAUNCHPADS, BASELINE_LIVENESS, BASELINE_MIR2LIR};
 use crate::{Error, Listing, Maker, Part, Target};
 
@@ -136,9 +136,11 @@ impl<A: Assembler> Workshop<A> {
         self.prologue.start();
         Generator::emit_prologue(&mut self.prologue, size, save_area);
         let (prologue, body) = (self.prologue.finish(), self.body.finish());
-        let code = Code { prologue, body, alignment, frame, calls_java };
+        let preamble =
+            Preamble::new(function.arena, target.isa(), frame, calls_java, prologue, alignment);
+        let code = Code { preamble, body, alignment };
 
-        let mut package = Package::new(function, target.isa(), &code, literals.finish(), builder);
+        let mut package = Package::new(function, target.isa(), code, literals.finish(), builder);
         if let Some((listing, parts)) = listing.zip(parts) {
             let ends = parts.iter().skip(1).map(|&(start, _)| start).chain([end]);
             let ranges = parts.iter().zip(ends).filter(|&(&(start, _), end)| start < end);

@@ -10,7 +10,7 @@ use oatmill_ir::BinaryOp;
 use oatmill_model::layout::REFERENCE_SHIFT;
 use oatmill_model::{Kind, Storage};
 use oatmill_oat::Form;
-use oatmill_oat::x86::{BREAKPOINT, Instruction};
+use oatmill_oat::x86::{BREAKPOINT, COMPARE, Instruction};
 
 use super::{Address, Assembler, Hole, Label, Operand, Register, Roles};
 use crate::jumps::{Jumps, Use};
@@ -237,7 +237,7 @@ impl Assembler for X86_64 {
     }
 
     fn shorten_jumps(&mut self) {
-        self.jumps.shorten(&mut self.code);
+        self.jumps.lay_out(&mut self.code, 0);
     }
 
     fn moved(&self, offset: u32) -> u32 {
@@ -420,7 +420,6 @@ impl Assembler for X86_64 {
     }
 
     fn compare_last(&mut self, kind: Kind, left: Register, right: Register) {
-        const COMPARE: u8 = 0x3b;
         match self.last_load.take() {
             // Neither register needs a prefix, so the two instructions are equally long.
             Some((start, end, to))

@@ -79,14 +79,15 @@ impl Optimizer {
         for stage in [&SETUP, &REGISTER_ALLOCATION, &ASSEMBLE] {
             stage.add_work(instructions);
         }
-        let isa = self.target.isa();
-        let numbered =
-            listing.as_ref().map(|_| self.generate_numbered(lowered.is_quick)).transpose()?;
-        let shortened = self.peephole.run(function.arena, isa, &generated, lowered.deferred);
-        let body_start = lowered.package(function, isa, &generated, &shortened, builder);
-        if let Some(((listing, trail), numbered)) = listing.zip(trail).zip(numbered) {
-            *listing = Listing::new(&self.function, lowered.deferred, trail);
-            listing.locate(&numbered, |offset| body_start + shortened.moved(offset));
+        let (arena, isa, deferred) = (function.arena, self.target.isa(), lowered.deferred);
+        let list = |(listing, trail)| self.list(listing, deferred, trail, lowered.is_quick);
+        let listed = listing.zip(trail).map(list).transpose()?;
+        let preamble = lowered.preamble(arena, isa, &generated);
+        let start = preamble.size();
+        let shortened = self.peephole.run(arena, isa, &generated, deferred, start);
+        lowered.package(function, isa, &generated, (preamble, &shortened), builder);
+        if let Some((listing, numbered)) = listed {
+            listing.locate(&numbered, |offset| start + shortened.moved(offset));
         }
 
         let _stage = stages::enter(&CLEANUP);
@@ -119,19 +120,27 @@ impl Optimizer {
         listing: Option<&mut Listing>,
     ) -> Result<Leaf, Error> {
         let (generated, nothing) = (self.generate(false)?, Deferred::default());
-        let numbered = listing.as_ref().map(|_| self.generate_numbered(false)).transpose()?;
-        let shortened = self.peephole.run(function.arena, self.target.isa(), &generated, nothing);
-        if let Some((listing, numbered)) = listing.zip(numbered) {
-            *listing = Listing::new(&self.function, nothing, Trail::default());
+        let listed =
+            listing.map(|it| self.list(it, nothing, Trail::default(), false)).transpose()?;
+        let shortened =
+            self.peephole.run(function.arena, self.target.isa(), &generated, nothing, 0);
+        if let Some((listing, numbered)) = listed {
             listing.locate(&numbered, |offset| shortened.moved(offset));
         }
-        Ok(Leaf { code: shortened.code.into(), alignment: generated.alignment })
+        Ok(Leaf { code: shortened.code.into(), alignment: shortened.alignment })
     }
 
-    /// Generates the same code once more, to learn which instruction each byte is for.
-    fn generate_numbered(&mut self, is_quick: bool) -> Result<Arc<Generated>, Error> {
+    /// Lists Cranelift's IR, and generates its code once more to learn which instruction each byte is for.
+    fn list<'l>(
+        &mut self,
+        listing: &'l mut Listing,
+        deferred: Deferred<'_>,
+        trail: Trail,
+        is_quick: bool,
+    ) -> Result<(&'l mut Listing, Arc<Generated>), Error> {
+        *listing = Listing::new(&self.function, deferred, trail);
         Listing::number_locations(&mut self.function);
-        self.generate(is_quick)
+        Ok((listing, self.generate(is_quick)?))
     }
 
     /// Runs Cranelift's code generator on the function that was just emitted.

@@ -1,5 +1,5 @@
 // The peephole pass fetches the last arguments, and writes the slow paths that Cranelift sees as traps.
-// test: disassemble --target x86_64 --only T.pass --only T.element --only T.text
+// test: disassemble --target x86_64 --only T.pass --only T.element --only T.text --only T.racy
 abstract class T {
     abstract void take(int count, double weight, Object first, long last);
 
@@ -11,4 +11,9 @@ abstract class T {
     static int element(int[] array, int index) { return array[index] + array[7]; }
 
     static String text() { return "text"; }
+
+    int position;
+
+    // The launchpad must not read the field again.
+    void racy(int[] array) { int unused = array[position]; }
 }

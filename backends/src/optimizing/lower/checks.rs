@@ -1,7 +1,7 @@
 //! The checks that need no class.
 
-use cranelift_codegen::ir::InstBuilder;
-use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::condcodes::{CondCode, IntCC};
+use cranelift_codegen::ir::{self as clif, InstBuilder};
 use oatmill_ir::{Inst, Op, Value};
 
 use super::Lowering;
@@ -34,14 +34,26 @@ impl<'a> Lowering<'_, 'a> {
         let (index, length) = (self.value(index), self.value(length));
         // Cranelift puts a branch's first target last. The single-pass allocator would then carry
         // the arguments of every launchpad through the whole function, in quadratic time.
-        let is_outside = match self.is_compact {
-            true => self.compare_integers(IntCC::UnsignedGreaterThan, length, index).negated(),
-            false => self.compare_integers(IntCC::UnsignedLessThanOrEqual, length, index),
+        let code = match self.is_compact {
+            true => IntCC::UnsignedGreaterThan,
+            false => IntCC::UnsignedLessThanOrEqual,
         };
+        // The right operand may stay in memory, where a late launchpad reads it again. Another thread
+        // could have changed an index by then, but not a length.
+        let test = match throw.is_none() && self.is_loaded(index) {
+            true => self.compare_integers(code.swap_args(), index, length),
+            false => self.compare_integers(code, length, index),
+        };
+        let is_outside = if self.is_compact { test.negated() } else { test };
         match throw {
             Some(throw) => self.throw_if(is_outside, throw),
             None => _ = self.trap_if(is_outside, Pseudo::OutOfBounds),
         }
+    }
+
+    fn is_loaded(&mut self, value: clif::Value) -> bool {
+        let dfg = self.emit.dfg();
+        dfg.value_def(value).inst().is_some_and(|it| dfg.insts[it].opcode() == clif::Opcode::Load)
     }
 
     pub(super) fn zero_check(&mut self, divisor: Value, throw: HelperCall<'a>) {

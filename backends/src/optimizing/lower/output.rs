@@ -8,24 +8,33 @@ use super::{Lowered, Origin};
 use crate::generated::{Call, Field, Generated};
 use crate::late::Name;
 use crate::optimizing::peephole::Shortened;
-use crate::package::{Code, Package};
+use crate::package::{Code, Package, Preamble};
 use crate::stages::{self, PC_MAPPING_TABLE};
 
 impl<'a> Lowered<'a> {
-    /// Gives `builder` everything but the method's name, and returns where Cranelift's code starts.
+    pub(crate) fn preamble(
+        &self,
+        arena: &'a Arena,
+        isa: Isa,
+        generated: &Generated,
+    ) -> Preamble<'a> {
+        let roots_offset = self.deferred.root_area.map_or(0, |area| generated.offset_of(area));
+        let frame = Frame { size: generated.frame_size, roots_offset };
+        Preamble::new(arena, isa, frame, self.calls_java, &[], generated.alignment)
+    }
+
+    /// Gives `builder` everything but the method's name.
     pub(crate) fn package(
         &self,
         function: &Function<'a>,
         isa: Isa,
         generated: &Generated,
-        shortened: &Shortened<'_, 'a>,
+        (preamble, shortened): (Preamble<'a>, &Shortened<'_, 'a>),
         builder: &mut BlobBuilder,
-    ) -> u32 {
-        let (arena, &Generated { alignment, frame_size, .. }) = (function.arena, generated);
-        let roots_offset = self.deferred.root_area.map_or(0, |area| generated.offset_of(area));
-        let (frame, calls_java) = (Frame { size: frame_size, roots_offset }, self.calls_java);
-        let code = Code { prologue: &[], body: shortened.code, alignment, frame, calls_java };
-        let mut package = Package::new(function, isa, &code, self.literals, builder);
+    ) {
+        let arena = function.arena;
+        let code = Code { preamble, body: shortened.code, alignment: shortened.alignment };
+        let mut package = Package::new(function, isa, code, self.literals, builder);
 
         let sites = self.sites(arena, isa, generated, shortened);
         package.add_pc_table(sites.iter().map(|&(site, _)| site));
@@ -35,7 +44,6 @@ impl<'a> Lowered<'a> {
             roots.sort_unstable();
             roots
         }));
-        let body_start = package.body_start;
         let mut holes =
             ArenaVec::from_iter_in(shortened.additions.relocations.iter().copied(), arena);
         for &Field { offset, form, name } in &generated.fields {
@@ -46,7 +54,6 @@ impl<'a> Lowered<'a> {
         holes.sort_unstable_by_key(|&((offset, _), _)| offset);
         let relocation = |&((offset, form), &target)| Relocation { offset, form, target };
         package.add_relocations(holes.iter().map(relocation));
-        body_start
     }
 
     /// Each with the instruction whose roots are live there.
@@ -60,7 +67,7 @@ impl<'a> Lowered<'a> {
         let _stage = stages::enter(&PC_MAPPING_TABLE);
         let mut sites = ArenaVec::new_in(arena);
         for &Call { return_address, handler } in &generated.calls {
-            let native_pc = shortened.moved(return_address);
+            let native_pc = shortened.moved_end(return_address);
             let origin = self.origins.of_call(generated.location_at(return_address - 1));
             let handler = handler.map(|offset| shortened.moved(offset));
             let bytecode_pc = origin.position.0;

@@ -1,9 +1,9 @@
 //! Finds the arguments for a failed bounds check's helper in the comparison that the check has made.
 
 use cranelift_assembler_x64::gpr::enc::{RAX, RDI, RSI};
-use oatmill_oat::x86::{REX_B, REX_R};
+use oatmill_oat::x86::{COMPARE, REX_B, REX_R};
 
-use super::decoded::{COMPARE, Decoded, LOAD, REX, signed};
+use super::decoded::{Decoded, LOAD, REX, signed};
 
 /// The condition of `jae`. The other that a check can have is that of `jbe`.
 const IF_NOT_BELOW: u8 = 3;
@@ -29,6 +29,7 @@ pub(super) fn pass_operands(code: &mut Vec<u8>, comparison: Decoded<'_>, conditi
             load(code, other_to, comparison);
             code.extend(SWAP);
         }
+        Operand::Register(from) if from == other_to => load(code, to, comparison),
         Operand::Register(from) => {
             load(code, to, comparison);
             code.extend((from >= 8).then_some(REX | REX_B));
@@ -45,12 +46,15 @@ pub(super) fn pass_operands(code: &mut Vec<u8>, comparison: Decoded<'_>, conditi
     }
 }
 
-/// Appends a load of the operand that may be in memory.
+/// Appends a load of the operand that may be in memory, unless it is in that register.
 fn load(code: &mut Vec<u8>, to: u8, comparison: Decoded<'_>) {
     let Some((modrm, at)) = comparison.parts.modrm else {
         return code.extend([LOAD, 0xc0 | to << 3 | RAX]);
     };
     let rex = comparison.parts.rex & !(REX | REX_R);
+    if (rex, modrm & 0xc7) == (0, 0xc0 | to) {
+        return;
+    }
     code.extend((rex != 0).then_some(REX | rex));
     code.extend([LOAD, modrm & 0xc7 | to << 3]);
     let end = comparison.bytes.len() - comparison.immediate().len();
@@ -65,9 +69,10 @@ mod tests {
     fn the_index_and_the_length_are_found_wherever_they_were_compared() {
         const IF_NOT_ABOVE: u8 = 6;
         #[rustfmt::skip]
-        let cases: [(&str, &[u8], u8, &[u8]); 7] = [
+        let cases: [(&str, &[u8], u8, &[u8]); 8] = [
             ("cmp edx, eax; jbe", b"\x3b\xd0", IF_NOT_ABOVE, b"\x8b\xf8\x8b\xf2"),
-            ("cmp edi, esi; jbe", b"\x3b\xfe", IF_NOT_ABOVE, b"\x8b\xf6\x87\xf7"),
+            ("cmp edi, esi; jbe", b"\x3b\xfe", IF_NOT_ABOVE, b"\x87\xf7"),
+            ("cmp esi, edi; jbe", b"\x3b\xf7", IF_NOT_ABOVE, b""),
             ("cmp r9d, [r8 * 8 + 8]; jae", b"\x46\x3b\x0c\xc5\x08\0\0\0", IF_NOT_BELOW, b"\x42\x8b\x34\xc5\x08\0\0\0\x41\x8b\xf9"),
             ("cmp dword [rbp - 8], 3; jbe", b"\x83\x7d\xf8\x03", IF_NOT_ABOVE, b"\x8b\x75\xf8\x6a\x03\x5f"),
             ("cmp ecx, 256; jae", b"\x81\xf9\0\x01\0\0", IF_NOT_BELOW, b"\x8b\xf9\xbe\0\x01\0\0"),

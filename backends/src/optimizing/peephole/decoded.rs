@@ -1,13 +1,11 @@
 //! What the rules ask of an instruction.
 
 use cranelift_assembler_x64::gpr::enc::{RBP, RSP};
-use oatmill_oat::x86::{Instruction, Prefix, REX_B, REX_W, REX_X};
+use oatmill_oat::x86::{COMPARE, Instruction, Prefix, REX_B, REX_W, REX_X};
 
 use crate::jumps::Use;
 
 pub(super) const REX: u8 = 0x40;
-/// Of a register with a register or memory.
-pub(super) const COMPARE: u8 = 0x3b;
 /// Of `eax` with a constant. It has no ModRM.
 const COMPARE_EAX: u8 = 0x3d;
 /// The ALU's operations with a constant.
@@ -82,6 +80,12 @@ impl<'c> Decoded<'c> {
 
     pub(super) fn is_call(self) -> bool {
         (self.parts.map, self.parts.opcode) == (0, 0xe8)
+    }
+
+    /// Whether it calls, returns or jumps to a computed address.
+    pub(super) fn goes_afar(self) -> bool {
+        matches!((self.parts.map, self.parts.opcode), (0, 0xc2 | 0xc3 | 0xe8))
+            || matches!(self.register_of(0xff), Some(2 | 4))
     }
 
     /// The lowering makes no other jump to a computed address.

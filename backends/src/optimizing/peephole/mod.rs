@@ -2,13 +2,14 @@
 //!
 //! Cranelift lacks the mode of addressing that scales a reference, and gives every jump four bytes for
 //! its distance. So its code is read once more: [`accesses`] are scaled, late [`calls`] are written, the
-//! [`rules`] replace runs of other instructions, and near jumps are shortened.
+//! [`rules`] replace runs of other instructions, near jumps are shortened, and tight [`loops`] are aligned.
 
 mod accesses;
 mod bounds;
 mod calls;
 mod decoded;
 mod input;
+mod loops;
 mod rewriter;
 mod rules;
 
@@ -34,6 +35,8 @@ pub(super) struct Peephole {
 /// A function's final code, and where the offsets that Cranelift reports have gone.
 pub(crate) struct Shortened<'s, 'a> {
     pub(crate) code: &'s [u8],
+    /// What the method's address must be a multiple of.
+    pub(crate) alignment: u32,
     pub(crate) additions: Additions<'a>,
     /// By an old offset the one after the rules, and the jumps that have moved that again.
     moves: Option<(&'s [u32], &'s Jumps)>,
@@ -44,20 +47,31 @@ impl Shortened<'_, '_> {
     pub(crate) fn moved(&self, offset: u32) -> u32 {
         self.moves.map_or(offset, |(offsets, jumps)| jumps.moved(offsets[offset as usize]))
     }
+
+    /// The offset is the end of an instruction.
+    pub(crate) fn moved_end(&self, offset: u32) -> u32 {
+        self.moves.map_or(offset, |(offsets, jumps)| jumps.moved_end(offsets[offset as usize]))
+    }
 }
 
 impl Peephole {
-    /// The code of any other instruction set stays as it is.
+    /// The code is to `start` so far into its method. That of any other instruction set stays as it is.
     pub(super) fn run<'s, 'a: 's>(
         &'s mut self,
         arena: &'a Arena,
         isa: Isa,
         generated: &'s Generated,
         deferred: Deferred<'a>,
+        start: u32,
     ) -> Shortened<'s, 'a> {
-        let old = &generated.code;
+        let (old, alignment) = (&generated.code, generated.alignment);
         if isa != Isa::X86_64 {
-            return Shortened { code: old, additions: Additions::new(arena), moves: None };
+            return Shortened {
+                code: old,
+                alignment,
+                additions: Additions::new(arena),
+                moves: None,
+            };
         }
         let _stage = stages::enter(&ASSEMBLE);
         let mut input = Input::new(arena, generated);
@@ -75,15 +89,23 @@ impl Peephole {
         for &Reference { end, how, target } in &*references {
             let label = jumps.label();
             jumps.add_use(end, how, label);
-            match how == Use::Field && target >= input.end {
-                true => constants.push((label, target)),
-                false => jumps.bind(label, offsets[target as usize]),
+            if how == Use::Field && target >= input.end {
+                constants.push((label, target));
+                continue;
+            }
+            let target = offsets[target as usize];
+            jumps.bind(label, target);
+            if how != Use::Field
+                && target < end
+                && loops::is_tight(&code[target as usize..end as usize])
+            {
+                jumps.add_loop(target);
             }
         }
-        jumps.shorten(code);
+        jumps.lay_out(code, start);
         if let Some(first) = constants.iter().map(|&(_, target)| target).min() {
             // They move by a multiple of the alignment.
-            let gap = first.wrapping_sub(code.len() as u32) % generated.alignment;
+            let gap = first.wrapping_sub(code.len() as u32) % alignment;
             code.resize(code.len() + gap as usize, BREAKPOINT);
             for &(label, target) in &constants {
                 jumps.bind(label, code.len() as u32 + (target - first));
@@ -95,6 +117,7 @@ impl Peephole {
         for offset in holes.chain(additions.sites.iter_mut().map(|(offset, ..)| offset)) {
             *offset = jumps.moved(*offset);
         }
-        Shortened { code, additions, moves: Some((offsets, jumps)) }
+        let alignment = alignment.max(jumps.alignment());
+        Shortened { code, alignment, additions, moves: Some((offsets, jumps)) }
     }
 }
