@@ -171,6 +171,16 @@ fn a_guess_that_fails_is_not_made_again() {
 }
 
 #[test]
+fn a_guess_that_fails_on_a_full_heap_leaves_no_lock_held() {
+    let sandbox = Sandbox::new();
+    sandbox.write_classes("late", &class_files(&["jit/LateAllocation.java"]));
+    let options = "--no-oat -Xbatch -Xjitspeculate -Xjitthreshold:250 -Xmx8m";
+    let run = sandbox.launch(&format!("{options} -cp late LateAllocation"), 0);
+    let expected = "still open: 0\nthe caller's lock is held: true\n".to_owned();
+    assert_eq!(run.stdout, expected + &"held: false\n".repeat(3));
+}
+
+#[test]
 fn a_call_site_is_inlined_until_it_gets_another_target() {
     let log = explain("throughSite");
     let (first, second) = log.split_once("that a call site keeps its target").expect(&log);

@@ -10,12 +10,12 @@ use oatmill_ir::{Location, PackedStates, StateItem};
 use oatmill_model::Convention;
 use oatmill_oat::{Home, Resumption, Resumptions};
 
-use super::Installed;
 use super::call_out::{CallOut, Sequel};
 use super::frames::{Frame, Stop};
 use super::machine::{self, Registers};
 use super::serve::Exit;
 use super::unit::{FoundSite, Unit};
+use super::{Installed, held_locks};
 use crate::classes::{Dependent, instances};
 use crate::execution::call::call;
 use crate::execution::interpreter::{self, Answer, Point, Suspended};
@@ -186,8 +186,24 @@ fn rebuild(
             }
         }
     }
-    let objects = materialize(thread, site.unit(), &blueprints)?;
+    let materialize = || materialize(thread, site.unit(), &blueprints);
+    // A thread that has had an `OutOfMemoryError` may take a little of the heap's reserve.
+    let objects = materialize().or_else(|thrown| {
+        thread.catch(thrown);
+        materialize().inspect_err(|_| frames.iter().rev().for_each(|it| unlock(thread, it)))
+    })?;
     Ok(frames.into_iter().map(|frame| frame.map(|it| it.word(&objects))).collect())
+}
+
+/// Leaves the monitors of a frame whose handlers cannot run. Objects that were not made have none.
+fn unlock(thread: &Thread, frame: &Suspended<Content<'_>>) {
+    for register in held_locks::at(frame.method(), frame.point) {
+        if let Some(Content::Value(lock)) = frame.get(register)
+            && let Some(lock) = lock.object().filter(|&it| threads::holds_lock(thread, it))
+        {
+            threads::monitor_exit(thread, lock).expect("it is held");
+        }
+    }
 }
 
 fn materialize<'t>(

@@ -11,6 +11,7 @@ mod dispatch;
 mod faults;
 mod forwarding;
 mod frames;
+mod held_locks;
 mod helpers;
 mod image;
 mod installed;

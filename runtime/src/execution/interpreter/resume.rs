@@ -29,6 +29,7 @@ pub(crate) enum Point {
 /// A frame that is on no stack yet. Each word is a `W`, which is a handle while objects may move.
 pub(crate) struct Suspended<W> {
     program: &'static Program,
+    pub(crate) point: Point,
     /// The instruction that it is to run, or the call that it waits for.
     current: usize,
     words: Vec<(Register, W)>,
@@ -45,7 +46,11 @@ impl<W> Suspended<W> {
             Point::Entering(block) => program.source_map().starts[block as usize],
             Point::Catching(inst) => landing(inst).handler.expect("compiled code had a handler"),
         };
-        Ok(Self { program, current, words: Vec::new() })
+        Ok(Self { program, point, current, words: Vec::new() })
+    }
+
+    pub(crate) fn method(&self) -> Method {
+        self.program.method
     }
 
     /// That of one of the front end's registers. A pass may have added others.
@@ -61,10 +66,17 @@ impl<W> Suspended<W> {
         }
     }
 
+    /// The word that one of those was given.
+    pub(crate) fn get(&self, register: u32) -> Option<&W> {
+        let place = &self.program.source_map().values[register as usize];
+        let word = self.words.iter().rfind(|(it, _)| *it == place.register);
+        word.filter(|_| place.tenure.contains(&self.current)).map(|(_, word)| word)
+    }
+
     pub(crate) fn map<V>(self, mut map: impl FnMut(W) -> V) -> Suspended<V> {
-        let Self { program, current, words } = self;
+        let Self { program, point, current, words } = self;
         let words = words.into_iter().map(|(register, word)| (register, map(word))).collect();
-        Suspended { program, current, words }
+        Suspended { program, point, current, words }
     }
 }
 
@@ -111,7 +123,8 @@ pub(crate) unsafe fn thaw(thread: &Thread, frames: &Frames, outcome: Result<u64>
 /// Makes the top frame the first of `suspended`, and runs the others. The frame is then ready to go
 /// on, unless they have thrown an exception that it does not catch.
 pub(super) fn restore(thread: &Thread, frame: Frame, suspended: &[Suspended<u64>]) -> Result<()> {
-    let (Suspended { program, current, words }, inner) = suspended.split_first().expect("one is");
+    let (Suspended { program, current, words, .. }, inner) =
+        suspended.split_first().expect("one is");
     // What compiled code knows to be of no use may yet pass for a root here.
     (HEADER_WORDS..program.size).for_each(|index| frame.set(Register(index as u16), 0_u64));
     words.iter().for_each(|&(register, word)| frame.set(register, word));
