@@ -5,7 +5,7 @@ use oatmill_oat::x86::fill_with_nops;
 
 const UNBOUND: u32 = u32::MAX;
 const SHORT_SIZE: u32 = 2;
-/// Half a cache line. A whole one costs twice the padding, and gains no more.
+/// Half a cache line, which keeps a loop off the slow places near the end of one.
 const LOOP_ALIGNMENT: u32 = 32;
 
 /// A place in the code, which may be named before it is known.
