@@ -84,8 +84,9 @@ impl<'c> Decoded<'c> {
 
     /// Whether it calls, returns or jumps to a computed address.
     pub(super) fn goes_afar(self) -> bool {
-        matches!((self.parts.map, self.parts.opcode), (0, 0xc2 | 0xc3 | 0xe8))
-            || matches!(self.register_of(0xff), Some(2 | 4))
+        let returns = matches!((self.parts.map, self.parts.opcode), (0, 0xc2 | 0xc3));
+        let calls_indirectly = self.register_of(0xff) == Some(2);
+        returns || calls_indirectly || self.is_call() || self.jumps_by_table()
     }
 
     /// The lowering makes no other jump to a computed address.
