@@ -2,48 +2,40 @@
 //!
 //! The register that a monitor was entered through may be dead. That of its exit cannot be.
 
-use oatmill_ir::{Arena, Block, Entity, Function, Inst, Op, Terminator, Value as Register};
+use oatmill_ir::{Arena, Block, Entity, Function, Inst, Instruction, Op, Value as Register};
 
 use crate::execution::bytecode;
 use crate::execution::interpreter::Point;
 use crate::execution::prelude::*;
 
-/// What one way through the code has done with monitors.
+/// What one path through the code has done with monitors.
 #[derive(Clone, Default)]
-struct Way {
+struct Path {
     /// How many it has entered and not yet left.
     entered: u32,
     /// The others that it has left.
     left: Vec<Register>,
 }
 
+impl Path {
+    fn step(&mut self, instruction: &Instruction<'_>) {
+        match instruction.op {
+            Op::MonitorEnter => self.entered += 1,
+            Op::MonitorExit if self.entered > 0 => self.entered -= 1,
+            Op::MonitorExit => self.left.push(instruction.args[0]),
+            _ => {}
+        }
+    }
+}
+
 /// The front end's registers, innermost first.
 pub(super) fn at(method: Method, point: Point) -> Vec<u32> {
     let arena = Arena::new();
     let function = &bytecode::build(&arena, method).expect("it has been translated before");
-    let mut is_seen = function.per_block(false);
-    let mut pending = vec![(place_of(function, point), Way::default())];
-    while let Some(((block, done), mut way)) = pending.pop() {
-        let mut on_throw = way.clone();
-        for instruction in function.instructions(block).skip(done) {
-            on_throw.clone_from(&way);
-            match instruction.op {
-                Op::MonitorEnter => way.entered += 1,
-                Op::MonitorExit if way.entered > 0 => way.entered -= 1,
-                Op::MonitorExit => way.left.push(instruction.args[0]),
-                _ => {}
-            }
-        }
-        let end = &function[block].terminator;
-        if matches!(end, Terminator::Return(_) | Terminator::Throw { .. }) {
-            return way.left.into_iter().map(|register| register.index() as u32).collect();
-        }
-        for next in end.successors().filter(|&it| !std::mem::replace(&mut is_seen[it], true)) {
-            let way = if end.handler() == Some(next) { &on_throw } else { &way };
-            pending.push(((next, 0), way.clone()));
-        }
-    }
-    Vec::new()
+    let start = place_of(function, point);
+    let mut exits = bytecode::follow_paths(function, start, Path::default(), Path::step);
+    let left = exits.next().unwrap_or_default().left;
+    left.into_iter().map(|register| register.index() as u32).collect()
 }
 
 /// A block, and how many of its instructions are over.

@@ -3,7 +3,7 @@
 //! Locking writes nothing but the object's header, so this is all that ties a lock to a frame.
 
 use oatmill_classpath::AccessFlags;
-use oatmill_ir::{Arena, Block, Function, Instruction, Op, Table, Terminator, Value as Register};
+use oatmill_ir::{Arena, Block, Function, Instruction, Op, Table, Value as Register};
 
 use crate::execution::bytecode;
 use crate::execution::stack::JavaFrame;
@@ -65,35 +65,20 @@ impl LockSite {
     }
 }
 
-/// Visits each instruction with the locks that are held before it. Compilers nest their locks, so
-/// any path to a block gives the same.
+/// Visits each instruction with the locks that are held before it.
 fn each_instruction<'a>(
     function: &Function<'a>,
     mut visit: impl FnMut(&Instruction<'a>, &[Register]),
 ) {
-    let mut is_seen = function.per_block(false);
-    let mut pending = vec![(Block::ENTRY, Vec::new())];
-    while let Some((block, mut held)) = pending.pop() {
-        if std::mem::replace(&mut is_seen[block], true) {
-            continue;
+    let exits = bytecode::follow_paths(function, (Block::ENTRY, 0), Vec::new(), |held, next| {
+        visit(next, held);
+        match next.op {
+            Op::MonitorEnter => held.push(next.args[0]),
+            Op::MonitorExit => _ = held.pop(),
+            _ => {}
         }
-        let mut held_on_throw = Vec::new();
-        for instruction in function.instructions(block) {
-            visit(instruction, &held);
-            held_on_throw.clone_from(&held);
-            match instruction.op {
-                Op::MonitorEnter => held.push(instruction.args[0]),
-                Op::MonitorExit => _ = held.pop(),
-                _ => {}
-            }
-        }
-        match function[block].terminator {
-            Terminator::Try { normal, handler, .. } => {
-                pending.extend([(handler.target, held_on_throw), (normal.target, held)]);
-            }
-            other => pending.extend(other.successors().map(|next| (next, held.clone()))),
-        }
-    }
+    });
+    exits.for_each(drop);
 }
 
 #[derive(Clone, Copy)]
