@@ -101,6 +101,11 @@ impl Mutator {
         self.exception().store(exception.compressed().0, Relaxed);
     }
 
+    #[inline]
+    pub(crate) fn set_raw_exception(&self, exception: RawRef<'_>) {
+        self.exception().store(exception.bits(), Relaxed);
+    }
+
     /// Takes the pending exception, or null, as a register holds it.
     #[inline]
     pub(crate) fn take_exception_bits(&self) -> u32 {

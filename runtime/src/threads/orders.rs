@@ -73,10 +73,15 @@ impl Thread {
         self.note_order();
     }
 
+    #[inline]
+    pub(crate) fn has_faulted(&self) -> bool {
+        self.orders.has_faulted.get()
+    }
+
     /// Throws for that. Unless it does, this is no safepoint.
     #[inline]
     pub(crate) fn check_fault(&self) -> Result<()> {
-        if !self.orders.has_faulted.get() {
+        if !self.has_faulted() {
             return Ok(());
         }
         self.orders.has_faulted.set(false);

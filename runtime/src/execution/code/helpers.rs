@@ -47,6 +47,15 @@ pub(super) fn help(thread: &Thread, helper: Helper, registers: &mut Registers) -
     Ok(())
 }
 
+/// Does [`Helper::Throw`] without an activation, unless an exception has to be made instead.
+#[inline]
+pub(super) fn throw_plainly(thread: &Thread, registers: &Registers) -> bool {
+    let bits = registers.integer(Helper::Throw.signature().convention, 0) as u32;
+    // SAFETY: the helper takes a reference, which is used at once.
+    let exception = unsafe { RawRef::from_bits(bits) }.filter(|_| !thread.has_faulted());
+    exception.map(|it| thread.set_raw_exception(it)).is_some()
+}
+
 #[inline]
 fn answer(thread: &Thread, helper: Helper, registers: &Registers) -> Result<u64> {
     let int = |index| registers.integer(helper.signature().convention, index) as i32;

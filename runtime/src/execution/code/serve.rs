@@ -96,6 +96,9 @@ pub(super) fn serve(thread: &Thread, entry: Entry, registers: &mut Registers) ->
         Entry::ZeroFault => Stop { kind: SiteKind::ZeroFault, ..registers.stop() },
         Entry::Enter => registers.stop_before_entry(),
         Entry::Helper(Helper::Deoptimize) => return deoptimize::at_failed_test(thread, registers),
+        Entry::Helper(Helper::Throw) if helpers::throw_plainly(thread, registers) => {
+            return unwind(thread, registers.stop());
+        }
         Entry::Helper(Helper::HotEntry) => {
             counters::move_method_up(registers.stop());
             return Exit::Resume;

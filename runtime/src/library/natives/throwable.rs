@@ -23,12 +23,8 @@ pub(super) const NATIVES: &[Native] = natives! {
 };
 
 fn fill_in_stack_trace<'t>(thread: &'t Thread, this: Object<'t>) -> Result<Object<'t>> {
-    if !config().flags.stack_trace_in_throwable.get() {
-        return Ok(this);
-    }
-    // Without memory for its trace, the exception is still the one to throw.
-    if let Err(thrown) = Backtrace::capture(thread, this.class()).store(thread, this) {
-        thread.catch(thrown);
+    if config().flags.stack_trace_in_throwable.get() {
+        Backtrace::fill_in(thread, this);
     }
     Ok(this)
 }

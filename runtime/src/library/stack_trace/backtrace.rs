@@ -1,11 +1,14 @@
 //! The frames that a throwable remembers.
 
-use super::max_depth;
+use std::ops::ControlFlow::{Break, Continue};
+
+use super::{USUAL_DEPTH, max_depth};
 use crate::classes::instances;
 use crate::classes::jdk::lang::OBJECT;
 use crate::execution::stack::JavaFrame;
 use crate::library::jdk::stack_trace::{THROWABLE_BACKTRACE, THROWABLE_DEPTH};
 use crate::library::prelude::*;
+use crate::memory::Group;
 
 const NO_POSITION: u32 = u32::MAX;
 
@@ -27,45 +30,64 @@ enum Phase {
     Listing { is_top_hidden: bool },
 }
 
+impl Phase {
+    /// What it is at a frame of this method, on the stack of a throwable of this class.
+    #[inline]
+    fn at(self, method: Method, class: Class) -> Self {
+        if let Self::Listing { .. } = self {
+            return self;
+        }
+        let is_own = |name| method.reference().name == name && class.is_subtype_of(method.class());
+        if is_own("<init>") {
+            Self::Constructing
+        } else if self == Self::Filling && is_own("fillInStackTrace") {
+            Self::Filling
+        } else {
+            Self::Listing { is_top_hidden: method.is_left_out() }
+        }
+    }
+}
+
 impl Backtrace {
-    /// The current frames, without those that are busy making a throwable of this class.
-    pub(crate) fn capture(thread: &Thread, class: Class) -> Self {
+    /// Gives a throwable the current frames, without those that are busy making it. Without memory
+    /// for them it has none, and is still the one to throw.
+    pub(crate) fn fill_in(thread: &Thread, throwable: Object) {
+        let (class, limit) = (throwable.class(), max_depth());
         let mut phase = Phase::Filling;
-        let frames = CallStack::Current(thread).frames(max_depth(), |method| {
-            if let Phase::Listing { .. } = phase {
-                return !method.is_left_out();
-            }
-            let is_own = class.is_subtype_of(method.class());
-            phase = match method.reference().name.0 {
-                b"fillInStackTrace" if is_own && phase == Phase::Filling => Phase::Filling,
-                b"<init>" if is_own => Phase::Constructing,
-                _ => Phase::Listing { is_top_hidden: method.is_left_out() },
-            };
-            phase == Phase::Listing { is_top_hidden: false }
-        });
-        Self { is_top_hidden: phase == Phase::Listing { is_top_hidden: true }, frames }
+        let (mut words, mut groups) = (Vec::with_capacity(1 + 2 * USUAL_DEPTH), Vec::new());
+        words.push(0);
+        thread.walk(
+            #[inline(always)]
+            |JavaFrame { method, position }| {
+                phase = phase.at(method, class);
+                if matches!(phase, Phase::Listing { .. }) && !method.is_left_out() {
+                    words.extend([method.record().bits(), position.unwrap_or(NO_POSITION)]);
+                    let group = method.class().group();
+                    if !group.is_permanent() && groups.last() != Some(&group) {
+                        groups.push(group);
+                    }
+                }
+                if words.len() / 2 < limit { Continue(()) } else { Break(()) }
+            },
+        );
+        words[0] = u32::from(phase == Phase::Listing { is_top_hidden: true });
+        if let Err(thrown) = Self::store(thread, throwable, &words, &groups) {
+            thread.catch(thrown);
+        }
     }
 
-    pub(crate) fn store(&self, thread: &Thread, throwable: Object) -> Result<()> {
-        let encode = |frame: &JavaFrame| {
-            [frame.method.record().bits(), frame.position.unwrap_or(NO_POSITION)]
-        };
-        let mut words = Vec::with_capacity(1 + 2 * self.frames.len());
-        words.push(u32::from(self.is_top_hidden));
-        self.frames.iter().for_each(|frame| words.extend(encode(frame)));
-        let words = instances::new_primitive_array(thread, Storage::Int, &words)?;
-        let groups = self.frames.iter().map(|frame| frame.method.class().group());
-        let mut groups = Vec::from_iter(groups.filter(|group| !group.is_permanent()));
-        groups.dedup();
+    fn store(thread: &Thread, throwable: Object, words: &[u32], groups: &[Group]) -> Result<()> {
+        let depth = words.len() / 2;
+        let words = instances::new_primitive_array(thread, Storage::Int, words)?;
         let stored = if groups.is_empty() {
             words
         } else {
-            let anchors = groups.into_iter().map(|group| group.anchor(thread));
+            let anchors = groups.iter().map(|group| group.anchor(thread));
             let elements = Vec::from_iter([Some(words)].into_iter().chain(anchors));
             instances::new_object_array(thread, OBJECT.load(thread)?, &elements)?
         };
         THROWABLE_BACKTRACE.set(throwable, stored);
-        THROWABLE_DEPTH.set(throwable, self.frames.len() as i32);
+        THROWABLE_DEPTH.set(throwable, depth as i32);
         Ok(())
     }
 

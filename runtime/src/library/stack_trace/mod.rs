@@ -98,9 +98,7 @@ pub(crate) fn throw_overflow(thread: &Thread) -> Thrown {
         let class = Loader::boot().load(thread, Exception::STACK_OVERFLOW.0)?;
         class.initialize(thread)?;
         let error = instances::new_object(thread, class)?;
-        if let Err(thrown) = Backtrace::capture(thread, class).store(thread, error) {
-            thread.catch(thrown);
-        }
+        Backtrace::fill_in(thread, error);
         Err(thread.throw(error))
     };
     let Err(thrown) = thread.scope(throw);
