@@ -223,6 +223,11 @@ impl Jdk {
         &self.modules
     }
 
+    /// What the names of [`Self::classes`] are parts of.
+    pub(crate) fn names(&self) -> &[u8] {
+        &self.names
+    }
+
     pub(crate) fn classes<'a>(
         &'a self,
         module: &'a Module,

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::scan::Scan;
 use super::source::{Content, expand_wildcard};
-use super::table::Definition;
+use super::table::Table;
 use super::{ClassPath, Element, Role, Source};
 use crate::container::{self, Manifest, Reference};
 use crate::{Error, Jdk, Origin, classfile};
@@ -70,13 +70,7 @@ impl Opener {
     }
 
     fn add_jdk(&mut self, jdk: Arc<Jdk>) {
-        let table = &mut self.path.table;
-        table.reserve(jdk.modules().iter().map(|module| jdk.classes(module).count()).sum());
-        for (module, index) in jdk.modules().iter().zip(0..) {
-            for (name, content) in jdk.classes(module) {
-                table.insert(name, Definition::Jdk { jdk: jdk.clone(), module: index, content });
-            }
-        }
+        self.path.table = Table::of_jdk(&jdk);
         let content = Content::Jdk(Arc::clone(&jdk));
         self.path.elements.push(Element { path: jdk.image_path(), role: Role::Jdk, content });
         self.path.jdk = Some(jdk);

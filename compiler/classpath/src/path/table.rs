@@ -36,6 +36,7 @@ pub(super) struct Stored {
 /// One class of a class path.
 #[derive(Debug)]
 pub(super) struct Entry {
+    /// Among the JDK's names if the class is the JDK's, or else among the table's.
     name: Span,
     pub(super) definition: Definition,
     pub(super) is_input: bool,
@@ -53,6 +54,13 @@ pub(super) struct Lazy {
 }
 
 impl Entry {
+    fn name<'a>(&'a self, names: &'a [u8]) -> &'a [u8] {
+        match &self.definition {
+            Definition::Jdk { jdk, .. } => self.name.of(jdk.names()),
+            _ => self.name.of(names),
+        }
+    }
+
     pub(super) fn lazy(&self) -> &Lazy {
         self.lazy.get_or_init(Box::default)
     }
@@ -74,30 +82,47 @@ pub(super) struct Table {
 }
 
 impl Table {
-    pub(super) fn reserve(&mut self, count: usize) {
-        self.entries.reserve(count);
-        self.by_name.reserve(count, |&id| hash(self.entries[id.0 as usize].name.of(&self.names)));
+    /// One that begins with the classes of a JDK.
+    pub(super) fn of_jdk(jdk: &Arc<Jdk>) -> Self {
+        let count = jdk.modules().iter().map(|module| jdk.classes(module).count()).sum();
+        let mut table = Self {
+            // Room that is never used takes no memory, but to grow would copy all these.
+            entries: Vec::with_capacity(2 * count),
+            names: Vec::new(),
+            by_name: HashTable::with_capacity(count),
+        };
+        for (module, index) in jdk.modules().iter().zip(0..) {
+            for (name, content) in jdk.classes(module) {
+                let definition = Definition::Jdk { jdk: jdk.clone(), module: index, content };
+                let id = table.add_entry(Span::locate(name, jdk.names()), definition);
+                table.add_name(name, id);
+            }
+        }
+        table
     }
 
     /// Adds a class that no name leads to.
     pub(super) fn push(&mut self, name: &[u8], definition: Definition) -> EntryId {
         let start = self.names.len();
         self.names.extend(name);
-        self.entries.push(Entry {
-            name: Span::locate(&self.names[start..], &self.names),
-            definition,
-            is_input: false,
-            lazy: OnceLock::new(),
-        });
-        EntryId(self.entries.len() as u32 - 1)
+        self.add_entry(Span::locate(&self.names[start..], &self.names), definition)
     }
 
     /// Adds a class under a name that is still free.
     pub(super) fn insert(&mut self, name: &[u8], definition: Definition) -> EntryId {
         let id = self.push(name, definition);
-        let rehash = |id: &EntryId| hash(self.entries[id.0 as usize].name.of(&self.names));
-        self.by_name.insert_unique(hash(name), id, rehash);
+        self.add_name(name, id);
         id
+    }
+
+    fn add_entry(&mut self, name: Span, definition: Definition) -> EntryId {
+        self.entries.push(Entry { name, definition, is_input: false, lazy: OnceLock::new() });
+        EntryId(self.entries.len() as u32 - 1)
+    }
+
+    fn add_name(&mut self, name: &[u8], id: EntryId) {
+        let rehash = |id: &EntryId| hash(self.entries[id.0 as usize].name(&self.names));
+        self.by_name.insert_unique(hash(name), id, rehash);
     }
 
     pub(super) fn find(&self, name: &[u8]) -> Option<EntryId> {
@@ -105,7 +130,7 @@ impl Table {
     }
 
     pub(super) fn name(&self, id: EntryId) -> ClassName<'_> {
-        ClassName(Mutf8(self[id].name.of(&self.names)))
+        ClassName(Mutf8(self[id].name(&self.names)))
     }
 
     pub(super) fn mark_input(&mut self, id: EntryId) {
