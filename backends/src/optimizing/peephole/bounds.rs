@@ -9,6 +9,10 @@ use super::decoded::{Decoded, LOAD, REX, signed};
 const IF_NOT_BELOW: u8 = 3;
 /// `xchg edi, esi`.
 const SWAP: [u8; 2] = [0x87, 0xf7];
+const PUSH_BYTE: u8 = 0x6a;
+/// These two hold a register in their low bits.
+const POP: u8 = 0x58;
+const SET: u8 = 0xb8;
 
 /// An operand besides the one that may be in memory.
 enum Operand {
@@ -32,24 +36,33 @@ pub(super) fn pass_operands(code: &mut Vec<u8>, comparison: Decoded<'_>, conditi
         Operand::Register(from) if from == other_to => load(code, to, comparison),
         Operand::Register(from) => {
             load(code, to, comparison);
-            code.extend((from >= 8).then_some(REX | REX_B));
-            code.extend([LOAD, 0xc0 | other_to << 3 | from & 7]);
+            copy(code, other_to, from);
         }
         Operand::Constant(number) => {
             load(code, to, comparison);
-            // `push` and `pop` are shorter than a `mov` of the small constants that most are.
-            match i8::try_from(number) {
-                Ok(byte) => code.extend([0x6a, byte.cast_unsigned(), 0x58 | other_to]),
-                Err(_) => code.extend([0xb8 | other_to].into_iter().chain(number.to_le_bytes())),
-            }
+            set(code, other_to, number);
         }
+    }
+}
+
+/// Appends a `mov` of 32 bits to one of the first eight registers.
+fn copy(code: &mut Vec<u8>, to: u8, from: u8) {
+    code.extend((from >= 8).then_some(REX | REX_B));
+    code.extend([LOAD, 0xc0 | to << 3 | from & 7]);
+}
+
+/// The same for a constant. Most are small, and then `push` and `pop` are shorter.
+fn set(code: &mut Vec<u8>, to: u8, number: i32) {
+    match i8::try_from(number) {
+        Ok(byte) => code.extend([PUSH_BYTE, byte.cast_unsigned(), POP | to]),
+        Err(_) => code.extend([SET | to].into_iter().chain(number.to_le_bytes())),
     }
 }
 
 /// Appends a load of the operand that may be in memory, unless it is in that register.
 fn load(code: &mut Vec<u8>, to: u8, comparison: Decoded<'_>) {
     let Some((modrm, at)) = comparison.parts.modrm else {
-        return code.extend([LOAD, 0xc0 | to << 3 | RAX]);
+        return copy(code, to, RAX);
     };
     let rex = comparison.parts.rex & !(REX | REX_R);
     if (rex, modrm & 0xc7) == (0, 0xc0 | to) {
