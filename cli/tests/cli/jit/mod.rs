@@ -66,6 +66,26 @@ fn baseline_code_that_stays_hot_is_optimised() {
 }
 
 #[test]
+fn only_a_long_method_has_baseline_code_while_it_is_compiled_speculatively() {
+    let (stopgap, last) = (" in baseline code", " in speculative code");
+    for (steps, expected) in [(100, &[last][..]), (300, &[stopgap, last])] {
+        let sandbox = Sandbox::new();
+        let body = "it = it * 31 + 7;".repeat(steps);
+        let sum =
+            format!("java.util.stream.IntStream.range(0, 1000).map(it -> {{ {body} return it; }})");
+        sandbox.program("steps", &format!("{sum}.sum()"));
+        let options = "--no-oat -Xbatch -verbose:jit -Xjitspeculate -Xjitthreshold:100";
+        let run = sandbox.launch(&format!("{options} -cp steps Main"), 0);
+        let step = |it: i32, _| it.wrapping_mul(31).wrapping_add(7);
+        let sum = (0..1000).map(|it| (0..steps).fold(it, step)).fold(0, i32::wrapping_add);
+        assert_eq!(run.stdout.trim_end(), sum.to_string());
+        let tiers =
+            run.stderr.lines().filter_map(|line| line.split_once("$0(I)I")?.1.split_once(':'));
+        assert_eq!(Vec::from_iter(tiers.map(|it| it.0)), expected, "{steps} steps");
+    }
+}
+
+#[test]
 fn with_a_threshold_of_zero_each_method_is_compiled_before_it_runs() {
     let run = run("-verbose:jit -Xjitthreshold:0", "");
     let main = "Hot.main([Ljava/lang/String;)V";

@@ -23,6 +23,9 @@ use crate::ground::config::config;
 
 /// So many requests that wait are a backlog.
 const BACKLOG: usize = 4;
+/// From so many bytes of bytecode on, a speculative compilation is too long to sit out in the
+/// interpreter.
+const LONG_METHOD: u32 = 2000;
 
 static SURVEY: Stage = Stage::new("Survey");
 static LINK: Stage = Stage::new("Link");
@@ -45,6 +48,14 @@ struct Compiled {
     entry: Option<LoopEntry>,
 }
 
+/// How a compilation has ended.
+enum Outcome {
+    InService,
+    NoRoom,
+    /// It has been reported.
+    Failed,
+}
+
 impl<'o> Worker<'o> {
     pub(super) fn new(
         [optimizing, baseline, explaining]: &'o [Options; 3],
@@ -64,15 +75,34 @@ impl<'o> Worker<'o> {
 
     /// What cannot be compiled stays with the interpreter.
     pub(super) fn serve(&mut self, subject: Subject) {
-        let (start, Subject { method, header }) = (Instant::now(), subject);
+        let method = subject.method;
         if EXECUTION.jit.queue.has_refused() {
             return EXECUTION.jit.queue.refuse(subject);
         }
         if method.class().poses_as_base() || !self.optimizing.admits(method.reference()) {
             return;
         }
-        self.arena.reset();
         let grade = grade_for(subject);
+        let needs_stopgap = grade == Grade::Speculative
+            && is_interpreted(subject)
+            && bytecode_size(method) >= LONG_METHOD;
+        if needs_stopgap {
+            self.provide(subject, Grade::Baseline);
+        }
+        match self.provide(subject, grade) {
+            // Its counter is to ask again.
+            Outcome::InService if grade == Grade::Baseline => {
+                method.jit_requests().store(0, Ordering::Release);
+            }
+            Outcome::NoRoom => EXECUTION.jit.queue.refuse(subject),
+            Outcome::InService | Outcome::Failed => {}
+        }
+    }
+
+    /// Compiles code of this grade, and puts it to use.
+    fn provide(&mut self, subject: Subject, grade: Grade) -> Outcome {
+        let (start, Subject { method, header }) = (Instant::now(), subject);
+        self.arena.reset();
         let compiler = match &mut self.explaining {
             _ if grade == Grade::Baseline => &mut self.baseline,
             Some((pattern, compiler)) if pattern.matches(method.reference()) => compiler,
@@ -82,8 +112,13 @@ impl<'o> Worker<'o> {
         compiler.take_output().lines().for_each(report::explain);
         let Compiled { blob, premises, facts, entry } = match outcome {
             Ok(compiled) => compiled,
-            Err(problem) if problem.blame() == Blame::Compiler => return report::warn(problem),
-            Err(problem) => return report::log(problem),
+            Err(problem) => {
+                match problem.blame() {
+                    Blame::Compiler => report::warn(problem),
+                    _ => report::log(problem),
+                }
+                return Outcome::Failed;
+            }
         };
 
         let _timing = LINK.enter();
@@ -96,37 +131,43 @@ impl<'o> Worker<'o> {
                         "{refusal}, so nothing more is compiled until code is freed"
                     ));
                 }
-                return EXECUTION.jit.queue.refuse(subject);
+                return Outcome::NoRoom;
             }
-            Err(refusal) => return report::warn(refusal),
+            Err(refusal) => {
+                report::warn(refusal);
+                return Outcome::Failed;
+            }
         };
         LINK.add_work(installed.code().len() as u64);
         symbols::note_method(method, header.is_some(), installed.code());
         report::compiled(subject, grade, bytecode_size, installed.code(), start.elapsed());
         match header.zip(entry) {
             Some((header, entry)) => loops::publish(method, header, LoopCode { entry, installed }),
-            None => {
-                installed.enter_service();
-                if grade == Grade::Baseline {
-                    // Its counter is to ask again.
-                    method.jit_requests().store(0, Ordering::Release);
-                }
-            }
+            None => installed.enter_service(),
         }
+        Outcome::InService
     }
 }
 
 /// Behind a backlog, a method would be interpreted for longer than it would take to run in baseline
 /// code. Most such methods never get hot enough to be worth more.
-fn grade_for(Subject { method, header }: Subject) -> Grade {
+fn grade_for(subject: Subject) -> Grade {
     let options = super::options().expect("requests are being served");
-    let is_interpreted = header.is_none() && matches!(method.body(), Body::Bytecode);
     let is_behind = options.starts_with_baseline || EXECUTION.jit.queue.len() >= BACKLOG;
-    match interpreter::is_studied(method) {
-        false if is_interpreted && is_behind => Grade::Baseline,
+    match interpreter::is_studied(subject.method) {
+        false if is_interpreted(subject) && is_behind => Grade::Baseline,
         false if !options.speculates_at_once => Grade::Optimized,
         _ => Grade::Speculative,
     }
+}
+
+/// Whether it is a whole method that has no code.
+fn is_interpreted(Subject { method, header }: Subject) -> bool {
+    header.is_none() && matches!(method.body(), Body::Bytecode)
+}
+
+fn bytecode_size(method: Method) -> u32 {
+    method.declared().code().ok().flatten().map_or(0, |code| code.bytes().len() as u32)
 }
 
 fn compile(
@@ -135,7 +176,6 @@ fn compile(
     Subject { method, header }: Subject,
     grade: Grade,
 ) -> Result<Compiled, Problem> {
-    let size = method.declared().code().ok().flatten().map_or(0, |code| code.bytes().len() as u32);
     let Observed { calls, mut branches } = interpreter::observed(method).unwrap_or_default();
     let mut entry = None;
     let function = compiler.build(arena, method.reference(), || {
@@ -154,7 +194,8 @@ fn compile(
     let grounds = Grounds::new(&names, grade, method);
     let survey = Survey::new(&function, &grounds, (method, entry.as_ref()), calls);
     drop(timing);
-    let blob = compiler.compile(function, &Window::new(&survey, &branches), size)?;
+    let blob =
+        compiler.compile(function, &Window::new(&survey, &branches), bytecode_size(method))?;
     let (facts, loans) = grounds.finish();
     let premises = Premises { grade, class_table: names.class_table(), loans };
     Ok(Compiled { blob, premises, facts, entry })
