@@ -346,9 +346,9 @@ impl Method {
         self.0.declared.expect("an adapter has no declaration")
     }
 
-    /// Whether it is declared, and neither native nor abstract.
-    pub(crate) fn has_bytecode(self) -> bool {
-        self.0.declared.is_some_and(|declared| declared.has_code())
+    /// How many bytes of bytecode it has, if it has any that can be read.
+    pub(crate) fn bytecode_size(self) -> Option<u32> {
+        Some(self.0.declared?.code().ok()??.bytes().len() as u32)
     }
 
     /// Its place in the vtables of its class and all subclasses.

@@ -86,8 +86,7 @@ pub(super) fn follows(callee: Method) -> bool {
     if let Some(program) = program(callee).filter(|program| program.study.has_begun()) {
         return program.study.is_under_way() || is_glue();
     }
-    let code = callee.has_bytecode().then(|| callee.declared().code().ok()).flatten().flatten();
-    code.is_some_and(|code| code.bytes().len() <= MAX_CALLEE_BYTES as usize || is_glue())
+    callee.bytecode_size().is_some_and(|size| size <= MAX_CALLEE_BYTES || is_glue())
         && !has_intrinsic(callee.reference())
         && begin(callee, Motive::Called).is_some()
 }

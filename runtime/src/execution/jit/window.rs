@@ -173,11 +173,10 @@ impl Program for Window<'_, '_> {
         let is_sound = class.is_initialized()
             || class.loader() == Loader::boot()
             || class == survey.own.1.class();
-        let bytes = method.declared().code().ok()??.bytes().len();
+        let bytes = method.bytecode_size()?;
         let is_marked = |annotation| self.is_speculative() && method.is_marked(annotation);
         let is_glue = is_marked(FORCE_INLINE);
-        let is_wanted =
-            is_sound && (is_glue || bytes <= max_bytes as usize) && !is_marked(DONT_INLINE);
+        let is_wanted = is_sound && (is_glue || bytes <= max_bytes) && !is_marked(DONT_INLINE);
         let function = is_wanted.then(|| survey.callee(method))??;
         Some(Callee { function, class: ClassBinding::default(), is_glue })
     }

@@ -85,7 +85,7 @@ impl<'o> Worker<'o> {
         let grade = grade_for(subject);
         let needs_stopgap = grade == Grade::Speculative
             && is_interpreted(subject)
-            && bytecode_size(method) >= LONG_METHOD;
+            && method.bytecode_size().is_some_and(|size| size >= LONG_METHOD);
         if needs_stopgap {
             self.provide(subject, Grade::Baseline);
         }
@@ -166,16 +166,13 @@ fn is_interpreted(Subject { method, header }: Subject) -> bool {
     header.is_none() && matches!(method.body(), Body::Bytecode)
 }
 
-fn bytecode_size(method: Method) -> u32 {
-    method.declared().code().ok().flatten().map_or(0, |code| code.bytes().len() as u32)
-}
-
 fn compile(
     compiler: &mut Compiler<'_>,
     arena: &Arena,
     Subject { method, header }: Subject,
     grade: Grade,
 ) -> Result<Compiled, Problem> {
+    let size = method.bytecode_size().unwrap_or(0);
     let Observed { calls, mut branches } = interpreter::observed(method).unwrap_or_default();
     let mut entry = None;
     let function = compiler.build(arena, method.reference(), || {
@@ -194,8 +191,7 @@ fn compile(
     let grounds = Grounds::new(&names, grade, method);
     let survey = Survey::new(&function, &grounds, (method, entry.as_ref()), calls);
     drop(timing);
-    let blob =
-        compiler.compile(function, &Window::new(&survey, &branches), bytecode_size(method))?;
+    let blob = compiler.compile(function, &Window::new(&survey, &branches), size)?;
     let (facts, loans) = grounds.finish();
     let premises = Premises { grade, class_table: names.class_table(), loans };
     Ok(Compiled { blob, premises, facts, entry })
