@@ -1,10 +1,13 @@
 //! The dispatch loop, with calls, returns and unwinding.
 
+use std::hint::cold_path;
+
 use super::frame::{Frame, Frames};
 use super::instruction::Instruction;
 use super::quick::{Cursor, Next, is_requested};
 use super::slow::{self, Then};
 use super::study;
+use super::target::CallTarget;
 use crate::classes::Body;
 use crate::execution::call::call_words;
 use crate::execution::code;
@@ -15,7 +18,8 @@ use crate::execution::prelude::*;
 /// Runs the first of `frames` to its end.
 pub(super) fn execute(thread: &Thread, frames: &Frames) -> Result<u64> {
     let mut frame = frames.top().expect("there is a first frame");
-    let mut at = enter(thread, frame);
+    let mut at = frame.current();
+    poll(thread);
     // If the dispatch straddles two cache lines, the whole loop is a fifth slower.
     // SAFETY: it only pads the code.
     unsafe { std::arch::asm!(".p2align 6", options(nomem, nostack, preserves_flags)) };
@@ -57,28 +61,55 @@ pub(super) fn execute(thread: &Thread, frames: &Frames) -> Result<u64> {
         };
         frame.set_calling(at);
         frame.pass(at);
-        let args = || frame.passed(target.method);
         let is_studied = frame.program().study.has_begun();
-        let is_interpreted =
-            is_studied && study::follows(target.method) || target.is_plain_bytecode();
-        let outcome = match if is_interpreted { Body::Bytecode } else { target.method.body() } {
-            Body::Bytecode if let Some(start) = target.start() => match frames.push(frame, start) {
-                Some(inner) => {
-                    (frame, at) = (inner, enter(thread, inner));
-                    continue;
+        let start = match target.plain_start() {
+            Some(start) if !is_studied => start,
+            _ => {
+                // The processor predicts the interpreter's jumps from the last few that were taken,
+                // so the way into an interpreted callee is laid out straight.
+                cold_path();
+                let is_followed = is_studied && study::follows(target.method);
+                match if is_followed { Body::Bytecode } else { target.method.body() } {
+                    Body::Bytecode if let Some(start) = target.find_start() => start,
+                    body => {
+                        let outcome = call_out(thread, frame, target, body, is_studied);
+                        (frame, at) = finish_call(thread, frames, frame, outcome)?;
+                        continue;
+                    }
                 }
-                None => super::run_deeper(thread, start.program, args()),
-            },
-            // SAFETY: the frame has just passed them.
-            Body::Compiled(entry) => unsafe { code::call(thread, target.method, entry, args()) },
-            // SAFETY: as above.
-            Body::Adapter(_) if is_studied => unsafe {
-                study::call_through(thread, target.method, args())
-            },
-            // SAFETY: as above.
-            _ => unsafe { call_other(thread, (target.method, target.short_way), args()) },
+            }
         };
-        (frame, at) = finish_call(thread, frames, frame, outcome)?;
+        (frame, at) = match frames.push(frame, start) {
+            Some(inner) => {
+                poll(thread);
+                (inner, start.first)
+            }
+            None => {
+                cold_path();
+                let outcome = super::run_deeper(thread, start.program, frame.passed(target.method));
+                finish_call(thread, frames, frame, outcome)?
+            }
+        };
+    }
+}
+
+/// Calls a method that gets no frame here, with the arguments that `frame` has just passed.
+#[inline(always)]
+fn call_out(
+    thread: &Thread,
+    frame: Frame,
+    target: &CallTarget,
+    body: Body,
+    is_studied: bool,
+) -> Result<u64> {
+    let (method, args) = (target.method, frame.passed(target.method));
+    // SAFETY: they suit the method, and no safepoint has come since they were passed.
+    unsafe {
+        match body {
+            Body::Compiled(entry) => code::call(thread, method, entry, args),
+            Body::Adapter(_) if is_studied => study::call_through(thread, method, args),
+            _ => call_other(thread, (method, target.short_way), args),
+        }
     }
 }
 
@@ -124,13 +155,13 @@ fn resume(caller: Frame, word: u64) -> Place {
     (caller, call.ahead(1))
 }
 
-/// Polls for a new frame, and returns its first instruction.
+/// The safepoint of a frame that has just begun.
 #[inline(always)]
-fn enter(thread: &Thread, frame: Frame) -> &'static Instruction {
+fn poll(thread: &Thread) {
     if is_requested(thread) {
+        cold_path();
         thread.safepoint();
     }
-    frame.current()
 }
 
 /// Ends frames until one has a handler for its current instruction.

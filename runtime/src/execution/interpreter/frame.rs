@@ -83,7 +83,7 @@ words! {
 #[derive(Clone, Copy)]
 pub(super) struct Start {
     pub(super) program: &'static Program,
-    first: &'static Instruction,
+    pub(super) first: &'static Instruction,
     extent: u32,
     registers: u16,
 }
@@ -202,8 +202,8 @@ impl Frame {
     /// # Safety
     /// There is room at `place` for the program's extent, and the parameters are there or will be.
     #[inline(always)]
-    unsafe fn start(place: *mut u64, start: &Start, caller: Option<Self>) -> Self {
-        let &Start { program, first: current, registers, .. } = start;
+    unsafe fn start(place: *mut u64, start: Start, caller: Option<Self>) -> Self {
+        let Start { program, first: current, registers, .. } = start;
         // SAFETY: the caller promises the room.
         unsafe {
             let header = NonNull::new_unchecked(place).cast();
@@ -240,7 +240,7 @@ impl Frames {
         buffer[HEADER_WORDS..][..args.len()].write_copy_of_slice(args);
         let range = buffer.as_mut_ptr_range();
         // SAFETY: the room was checked above.
-        let top = unsafe { Frame::start(range.start.cast(), &Start::of(program), None) };
+        let top = unsafe { Frame::start(range.start.cast(), Start::of(program), None) };
         Self { top: Cell::new(Some(top)), end: range.end.cast() }
     }
 
@@ -282,7 +282,7 @@ impl Frames {
 
     /// Starts a frame on the arguments that `top` has [passed](Frame::pass), if there is room.
     #[inline(always)]
-    pub(super) fn push(&self, top: Frame, start: &Start) -> Option<Frame> {
+    pub(super) fn push(&self, top: Frame, start: Start) -> Option<Frame> {
         if top.end().wrapping_add(start.extent as usize) > self.end {
             return None;
         }

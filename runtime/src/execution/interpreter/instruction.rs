@@ -203,6 +203,7 @@ impl Instruction {
         visit(self.right);
         let mut next = self.ahead(1);
         while next.opcode() == Opcode::Pass {
+            std::hint::cold_path();
             let data = next.data();
             for place in 0..PASS_ARGUMENTS as u32 {
                 visit(Register((data >> (place * u16::BITS)) as u16));

@@ -4,7 +4,6 @@
 //! in one table that all calls share, so a warm site is not written to and threads do not contend.
 
 use std::hash::BuildHasher;
-
 use std::sync::OnceLock;
 
 use rustc_hash::FxBuildHasher;
@@ -26,25 +25,39 @@ pub(super) struct CallTarget {
     /// That class's record, or null if the call is not dispatched.
     receiver: RecordAddress,
     callee_hash: u32,
+    callee: CalleeKey,
     pub(super) method: Method,
+    /// It is set only if the method had no other body than its bytecode.
     start: OnceLock<Start>,
-    /// Whether the method had nothing but bytecode when this was made.
-    was_bytecode: bool,
-    callee: Callee,
     pub(super) short_way: Option<ShortWay>,
+}
+
+/// A [`Callee`] in one word.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[repr(align(8))]
+struct CalleeKey([u32; 2]);
+
+impl CalleeKey {
+    fn of(callee: Callee) -> Self {
+        // No record has so low an address as these tags.
+        Self(match callee {
+            Callee::Direct(method) => [0, method.record().bits()],
+            Callee::Vtable(index) => [1, index],
+            Callee::Interface { interface, method } => {
+                [interface.record().bits(), method.record().bits()]
+            }
+        })
+    }
 }
 
 impl CallTarget {
     pub(super) fn get(callee: Callee, receiver: RecordAddress, method: Method) -> &'static Self {
+        let callee = CalleeKey::of(callee);
         let (callee_hash, start) = (FxBuildHasher.hash_one(callee) as u32, OnceLock::new());
-        let (was_bytecode, short_way) = (false, None);
-        let mut target =
-            Self { receiver, callee_hash, method, start, was_bytecode, callee, short_way };
+        let mut target = Self { receiver, callee_hash, callee, method, start, short_way: None };
         target.sibling(receiver).unwrap_or_else(|| {
-            match method.body() {
-                Body::Bytecode => target.was_bytecode = true,
-                Body::Builtin(_) | Body::Jni => target.short_way = ShortWay::of(method),
-                _ => {}
+            if matches!(method.body(), Body::Builtin(_) | Body::Jni) {
+                target.short_way = ShortWay::of(method);
             }
             TARGETS.insert(callee_hash ^ receiver.bits(), target)
         })
@@ -56,22 +69,20 @@ impl CallTarget {
         if self.receiver == receiver { Some(self) } else { self.sibling(receiver) }
     }
 
-    /// A quick way to tell, of most methods that have nothing but bytecode, that this is so.
+    /// How to start a frame of its method, if that is known and the method has never had other code.
     #[inline(always)]
-    pub(super) fn is_plain_bytecode(&self) -> bool {
-        self.was_bytecode && !self.method.has_changed_body()
+    pub(super) fn plain_start(&self) -> Option<Start> {
+        self.start.get().filter(|_| !self.method.has_changed_body()).copied()
     }
 
-    /// How to start a frame of its method, once that has been translated.
-    #[inline(always)]
-    pub(super) fn start(&self) -> Option<&Start> {
-        self.start.get().or_else(|| self.find_start())
-    }
-
+    /// How to start one in any case, once the method has been translated.
     #[cold]
-    fn find_start(&self) -> Option<&Start> {
-        let program = self.method.annex().get::<Program>()?;
-        Some(self.start.get_or_init(|| Start::of(program)))
+    pub(super) fn find_start(&self) -> Option<Start> {
+        let start = Start::of(self.method.annex().get::<Program>()?);
+        if matches!(self.method.body(), Body::Bytecode) {
+            self.start.get_or_init(|| start);
+        }
+        Some(start)
     }
 
     fn sibling(&self, receiver: RecordAddress) -> Option<&'static Self> {
