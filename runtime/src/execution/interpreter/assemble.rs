@@ -33,7 +33,11 @@ pub(super) fn assemble<'a>(
     let (mut switches, mut sites) = (Vec::new(), Sites::default());
     let (mut most_arguments, mut unpassed) = (0, [].iter());
     for (step, index) in selection.steps.iter().zip(0..) {
-        let &Step { opcode, source, mut data, .. } = step;
+        let &Step { source, mut data, .. } = step;
+        let opcode = match (step.opcode, selection.steps.get(index as usize + 1)) {
+            (Opcode::AddWith, Some(Step { opcode: Opcode::Loop, .. })) => Opcode::AddAndLoop,
+            (opcode, _) => opcode,
+        };
         let register = |value: Option<&Value>| value.map_or(Register::SCRATCH, |&it| registers[it]);
         let mut result = register(source.result.as_ref());
         let mut operands = [0, 1].map(|place| register(source.args.get(place)));

@@ -20,7 +20,8 @@ pub(super) fn execute(thread: &Thread, frames: &Frames) -> Result<u64> {
     let mut frame = frames.top().expect("there is a first frame");
     let mut at = frame.current();
     poll(thread);
-    // If the dispatch straddles two cache lines, the whole loop is a fifth slower.
+    // If the dispatch straddles two cache lines, the whole loop is a fifth slower. With this, only
+    // a change to the loop itself can move it there, which the benchmark's `interpreting` shows.
     // SAFETY: it only pads the code.
     unsafe { std::arch::asm!(".p2align 6", options(nomem, nostack, preserves_flags)) };
     loop {
@@ -159,7 +160,6 @@ fn resume(caller: Frame, word: u64) -> Place {
 #[inline(always)]
 fn poll(thread: &Thread) {
     if is_requested(thread) {
-        cold_path();
         thread.safepoint();
     }
 }

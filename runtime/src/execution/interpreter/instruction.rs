@@ -18,6 +18,8 @@ pub(super) enum Opcode {
 
     AddInt, SubInt, MulInt, DivInt, RemInt, AndInt, OrInt, XorInt, ShlInt, ShrInt, UshrInt,
     AddWith, MulWith, AndWith, OrWith, XorWith, ShlWith, ShrWith, UshrWith,
+    /// An `AddWith` that also does the `Loop` after it. Most loops end with these two.
+    AddAndLoop,
     AddLong, SubLong, MulLong, DivLong, RemLong, AndLong, OrLong, XorLong,
     ShlLong, ShrLong, UshrLong, NegateLong,
     AddFloat, SubFloat, MulFloat, DivFloat, RemFloat, NegateFloat,

@@ -110,8 +110,12 @@ impl Cursor {
             IfFloat => self.jump_if(self.holds(IfFloat)),
             IfDouble => self.jump_if(self.holds(IfDouble)),
             CountedIf => self.jump_if(self.count_branch()),
-            Loop if !is_requested(thread) => self.go(at.distance() + 1),
-            Goto | Loop => self.go(at.distance()),
+            Goto => self.go(at.distance()),
+            Loop => self.go_back(thread),
+            AddAndLoop => {
+                self.with(i32::wrapping_add);
+                Self(frame, at.ahead(1)).go_back(thread)
+            }
             Switch => self.go(frame.program().switches[at.low() as usize].distance(self.left())),
             Return => Some(Next::Return),
 
@@ -203,6 +207,12 @@ impl Cursor {
         // SAFETY: it is empty.
         unsafe { std::arch::asm!("", options(nomem, nostack, preserves_flags)) };
         Some(Next::Go(next))
+    }
+
+    #[inline(always)]
+    fn go_back(self, thread: &Mutator) -> Option<Next> {
+        let poll = self.1.distance();
+        if is_requested(thread) { self.go(poll) } else { self.go(poll + 1) }
     }
 
     #[inline(always)]
@@ -408,7 +418,11 @@ fn can_hold(array: RecordAddress, element: RecordAddress) -> bool {
 
 #[inline(always)]
 pub(super) fn is_requested(thread: &Mutator) -> bool {
-    thread.requests().load(Ordering::Relaxed) != 0
+    let is_requested = thread.requests().load(Ordering::Relaxed) != 0;
+    if is_requested {
+        std::hint::cold_path();
+    }
+    is_requested
 }
 
 #[inline(never)]
